@@ -1,0 +1,112 @@
+//! From a capture to facts, resolved imports and graphs: the part of a run that the gate and the queries share.
+
+mod library;
+mod state;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+pub use library::{Library, Progress, Silent, TokenSource};
+pub use state::State;
+
+use crate::cache::Cache;
+use crate::capture::Capture;
+use crate::config::{Choices, Config, Settings};
+use crate::error::Result;
+use crate::path::RepoPath;
+use crate::resolve::{Project, Resolution};
+use crate::view::View;
+
+/// How a run is carried out. Apart from `choices`, nothing in it can alter an answer.
+pub struct Options<'a> {
+    pub choices: Choices,
+    pub cache_root: Option<PathBuf>,
+    pub progress: &'a dyn Progress,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Gate,
+    Query,
+}
+
+pub struct Analysis<'a> {
+    pub capture: &'a Capture,
+    pub config: Config,
+    /// The after view's, by which every view is judged.
+    pub settings: Settings,
+    pub library: Library<'a>,
+    pub befores: Vec<State<'a>>,
+    pub after: State<'a>,
+    pub time_for_facts: Duration,
+    pub time_for_resolution: Duration,
+}
+
+fn views(capture: &Capture) -> Vec<&View> {
+    [&capture.after].into_iter().chain(&capture.befores).collect()
+}
+
+impl<'a> Analysis<'a> {
+    pub fn of(capture: &'a Capture, options: &Options<'a>, purpose: Purpose) -> Result<Self> {
+        let started = Instant::now();
+        let config = Config::of(&capture.after)?;
+        let settings = config.settings(&options.choices)?;
+        let cache = options.cache_root.as_ref().map(|root| Cache::open(root, &capture.home));
+        let library = Library::new(cache.unwrap_or_default(), options.progress);
+        let tables = library.load(&views(capture), &settings)?;
+        let time_for_facts = started.elapsed();
+
+        let mut states: Vec<State<'a>> = Vec::new();
+        for (view, facts) in views(capture).into_iter().zip(tables) {
+            let project = Project::new(view, &facts, &settings, purpose == Purpose::Query);
+            let resolution = Resolution::of(project, states.first().map(State::as_precedent))?;
+            states.push(State::new(view, facts, resolution));
+        }
+        let after = states.remove(0);
+        let time_for_resolution = started.elapsed() - time_for_facts;
+        Ok(Self { capture, config, settings, library, befores: states, after, time_for_facts, time_for_resolution })
+    }
+
+    /// Saves new facts, and names the files that were read though their names do not say that they would be.
+    pub fn finish(self) -> Vec<RepoPath> {
+        self.library.save(&views(self.capture));
+        let documents =
+            self.settings.values.documentation.bindings.iter().map(|binding| RepoPath::from(binding.document.as_str()));
+        let documents = documents
+            .chain(self.after.resolution.consulted.iter().map(|file| self.after.path(*file).clone()))
+            .collect();
+        // Freeing a large repository's facts takes milliseconds that the answer need not wait for.
+        let states = self.befores.into_iter().chain([self.after]);
+        let remains: Vec<_> = states.map(|state| (state.facts, state.resolution, state.graph)).collect();
+        rayon::spawn(move || drop(remains));
+        documents
+    }
+}
+
+/// Projects written as text, for tests: each file starts at a line `//- path`, and `//- path gone` deletes one.
+#[cfg(test)]
+pub mod fixture {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    /// Each text is a change to the state before it.
+    pub fn capture(texts: &[&str]) -> Capture {
+        let mut files = BTreeMap::new();
+        let apply = |text: &&str| {
+            for file in format!("\n{text}").split("\n//- ").skip(1) {
+                let (path, content) = file.split_once('\n').unwrap_or((file, ""));
+                match path.strip_suffix(" gone") {
+                    Some(path) => assert!(files.remove(path).is_some(), "{path}"),
+                    None => _ = files.insert(path.to_owned(), format!("{}\n", content.trim_end()).into_bytes()),
+                }
+            }
+            files.clone().into_iter().collect()
+        };
+        crate::capture::in_memory(&texts.iter().map(apply).collect::<Vec<_>>())
+    }
+
+    pub fn options() -> Options<'static> {
+        Options { choices: Choices::default(), cache_root: None, progress: &Silent }
+    }
+}

@@ -1,0 +1,105 @@
+//! One view with everything that is known of it.
+
+use crate::edge::GapKind;
+use crate::facts::{FactTable, Import};
+use crate::graph::files::FileGraph;
+use crate::language::Language;
+use crate::path::RepoPath;
+use crate::report::Gap;
+use crate::resolve::{Precedent, Reference, Resolution};
+use crate::view::{FileId, View};
+
+pub struct State<'a> {
+    pub view: &'a View,
+    pub facts: FactTable,
+    pub resolution: Resolution,
+    pub graph: FileGraph,
+}
+
+/// Where an import is written.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub line: u32,
+    pub last_line: u32,
+    pub specifier: &'a str,
+}
+
+impl<'a> State<'a> {
+    pub(super) fn new(view: &'a View, facts: FactTable, resolution: Resolution) -> Self {
+        Self { view, graph: FileGraph::new(&facts, &resolution), facts, resolution }
+    }
+
+    pub(super) fn as_precedent(&self) -> Precedent<'_> {
+        Precedent { view: self.view, facts: &self.facts, resolution: &self.resolution }
+    }
+
+    pub fn path(&self, file: FileId) -> &'a RepoPath {
+        self.view.path(file)
+    }
+
+    /// The language of a file that is in this view and is read as source.
+    pub fn language(&self, file: FileId) -> Option<Language> {
+        self.facts.get(file).and(self.view.class(file).language())
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = FileId> {
+        self.facts.files().filter(|file| self.view.class(*file).language().is_some())
+    }
+
+    pub fn node_of(&self, file: FileId) -> FileId {
+        self.resolution.packages.node_of(file)
+    }
+
+    pub fn members(&self, node: FileId) -> impl Iterator<Item = FileId> + Clone {
+        self.resolution.packages.members(node)
+    }
+
+    pub fn references(&self, file: FileId) -> &[Reference] {
+        self.resolution.references(file)
+    }
+
+    pub fn import(&self, file: FileId, index: Option<u32>) -> Option<&Import> {
+        self.facts.imports(file).get(index? as usize)
+    }
+
+    pub fn site(&self, file: FileId, index: Option<u32>) -> Site<'_> {
+        let unwritten = Site { line: 1, last_line: 1, specifier: "" };
+        self.import(file, index).map_or(unwritten, |it| Site {
+            line: it.line,
+            last_line: it.last_line,
+            specifier: &it.specifier,
+        })
+    }
+
+    pub fn failure_line(&self, file: FileId) -> Option<u32> {
+        self.facts.module(file)?.failure_line()
+    }
+
+    /// Every gap, by path.
+    pub fn gaps(&self) -> impl Iterator<Item = Gap> {
+        self.facts.files().flat_map(|file| self.gaps_in(file))
+    }
+
+    pub fn gaps_in(&self, file: FileId) -> impl Iterator<Item = Gap> {
+        let gap = move |line, specifier, kind| Gap { path: self.path(file).clone(), line, specifier, kind };
+        let of_reference = move |reference: &Reference| {
+            let kind = reference.outcome.gap()?;
+            Some(gap(self.site(file, reference.import).line, self.specifier(file, reference), kind))
+        };
+        let failure = self.failure_line(file).map(|line| gap(line, String::new(), GapKind::ParserFailed));
+        failure.into_iter().chain(self.references(file).iter().filter_map(of_reference))
+    }
+
+    /// The specifier, with the name that a Python `from` import takes if the reference is about that name.
+    pub fn specifier(&self, file: FileId, reference: &Reference) -> String {
+        use crate::resolve::Part;
+        let Some(import) = self.import(file, reference.import) else { return String::new() };
+        match reference.part {
+            Part::Name(index) | Part::Submodule(index) => {
+                let dot = if import.specifier.ends_with('.') { "" } else { "." };
+                format!("{}{dot}{}", import.specifier, import.selectors[index as usize].name)
+            }
+            Part::Whole | Part::Segments(_) => import.specifier.to_string(),
+        }
+    }
+}

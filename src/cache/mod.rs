@@ -1,0 +1,184 @@
+//! A store of bytes by key that is safe to lose: every failure here costs time and nothing else.
+//!
+//! Writers never lock. Each publishes a new segment by rename, and merging segments can at worst repeat or
+//! drop records.
+
+mod segment;
+
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
+use bytes::Bytes;
+use etcetera::BaseStrategy;
+use rustc_hash::FxHashSet;
+
+use self::segment::Segment;
+use crate::digest::Digest;
+
+/// More segments than this are merged.
+const SEGMENTS: usize = 8;
+/// Room for records that the current views do not use, on top of half the room of those that they do.
+const SPARE_BYTES: usize = 1 << 20;
+const UNFINISHED_LIFE: Duration = Duration::from_secs(600);
+const UNUSED_STORE_LIFE: Duration = Duration::from_secs(30 * 86_400);
+const STORE_PREFIX: &str = "store-";
+
+pub type Key = [u8; 24];
+
+/// Records of one kind lie together, so that a run touches only the kinds that it uses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shelf {
+    Module,
+    Prints,
+    Tokens,
+    Symbols,
+}
+
+impl Shelf {
+    const ALL: [Self; 4] = [Self::Module, Self::Prints, Self::Tokens, Self::Symbols];
+}
+
+#[derive(Clone)]
+pub struct Record {
+    pub shelf: Shelf,
+    pub key: Key,
+    pub bytes: Bytes,
+}
+
+#[derive(Default)]
+pub struct Cache {
+    folder: Option<PathBuf>,
+    /// Largest first: most lookups end there.
+    segments: Vec<Segment>,
+}
+
+/// The folder that holds every store.
+pub fn root() -> Option<PathBuf> {
+    match std::env::var_os("OPCORE_CACHE_DIR").filter(|folder| !folder.is_empty()) {
+        Some(folder) => std::path::absolute(folder).ok(),
+        None => Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("opcore")),
+    }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Only folders that this module named, since the user may keep other things beside them.
+fn stores(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_digest = |rest: &str| rest.len() == 32 && rest.bytes().all(|byte| byte.is_ascii_hexdigit());
+    entries(root).filter(move |store| {
+        store.file_name().and_then(|name| name.to_str()?.strip_prefix(STORE_PREFIX)).is_some_and(is_digest)
+    })
+}
+
+/// Removes every store, and says how many there were.
+pub fn clean(root: &Path) -> io::Result<usize> {
+    stores(root).try_fold(0, |count, store| fs::remove_dir_all(store).map(|()| count + 1))
+}
+
+fn is_older(location: &Path, life: Duration) -> bool {
+    let modified = fs::metadata(location).and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|time| SystemTime::now().duration_since(time).is_ok_and(|age| age > life))
+}
+
+fn has_extension(location: &Path, extension: &str) -> bool {
+    location.extension().is_some_and(|found| found == extension)
+}
+
+impl Cache {
+    pub fn open(root: &Path, home: &Path) -> Self {
+        let name = Digest::of([home.as_os_str().as_encoded_bytes()]).short_hex();
+        let folder = root.join(format!("{STORE_PREFIX}{name}"));
+        let mut segments = Vec::new();
+        // A segment that vanishes was merged into one that the first listing may have missed.
+        for _ in 0..3 {
+            let opened: Vec<_> =
+                entries(&folder).filter(|it| has_extension(it, "facts")).map(|it| Segment::open(&it)).collect();
+            let vanished =
+                opened.iter().any(|it| it.as_ref().is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound));
+            segments = opened.into_iter().flatten().collect();
+            if !vanished {
+                break;
+            }
+        }
+        segments.sort_by_key(|segment| Reverse(segment.size()));
+        Self { folder: Some(folder), segments }
+    }
+
+    pub fn get(&self, shelf: Shelf, key: &Key) -> Option<Bytes> {
+        self.segments.iter().find_map(|segment| segment.get(shelf, key))
+    }
+
+    /// Adds records. `in_use` gives the keys that must survive if the store has to shrink.
+    pub fn publish(&self, records: Vec<Record>, in_use: impl FnOnce() -> FxHashSet<Key>) {
+        if let Some(folder) = self.folder.as_ref().filter(|_| !records.is_empty()) {
+            _ = self.try_publish(folder, records, in_use);
+        }
+    }
+
+    fn try_publish(
+        &self,
+        folder: &Path,
+        mut records: Vec<Record>,
+        in_use: impl FnOnce() -> FxHashSet<Key>,
+    ) -> io::Result<()> {
+        if !folder.is_dir() {
+            let unused =
+                folder.parent().into_iter().flat_map(stores).filter(|store| is_older(store, UNUSED_STORE_LIFE));
+            unused.for_each(|store| _ = fs::remove_dir_all(store));
+            fs::create_dir_all(folder)?;
+            // CI systems want the cache inside the checkout, where it must stay out of the view.
+            fs::write(folder.join(".gitignore"), "*\n")?;
+        }
+        let abandoned = entries(folder).filter(|file| has_extension(file, "tmp") && is_older(file, UNFINISHED_LIFE));
+        abandoned.for_each(|file| _ = fs::remove_file(file));
+
+        let merged = if self.segments.len() < SEGMENTS { &[] } else { self.merge_into(&mut records, &in_use()) };
+        let mut file = tempfile::Builder::new().prefix("").rand_bytes(16).suffix(".tmp").tempfile_in(folder)?;
+        segment::write(records, &mut file)?;
+        let published = file.path().with_extension("facts");
+        file.persist(published)?;
+        merged.iter().for_each(|segment| _ = fs::remove_file(&segment.location));
+        Ok(())
+    }
+
+    /// Adds the records of the segments that are to be replaced, and returns those segments.
+    fn merge_into(&self, records: &mut Vec<Record>, in_use: &FxHashSet<Key>) -> &[Segment] {
+        let room_of = |key| self.segments.iter().map(|segment| segment.room_of(key)).max().unwrap_or(0);
+        let used: usize = in_use.iter().map(room_of).sum();
+        let spare = used / 2 + SPARE_BYTES;
+        if self.segments.iter().map(Segment::size).sum::<usize>() <= used + 2 * spare {
+            // Merging only segments of like size keeps the cost of an edit independent of the repository's size.
+            let mut first = self.segments.len() - SEGMENTS / 2;
+            while first > 0
+                && self.segments[first - 1].size()
+                    <= 2 * self.segments[first..].iter().map(Segment::size).sum::<usize>()
+            {
+                first -= 1;
+            }
+            records.extend(self.segments[first..].iter().flat_map(Segment::records));
+            return &self.segments[first..];
+        }
+        let mut newest_first: Vec<_> = self.segments.iter().collect();
+        newest_first.sort_by_key(|segment| Reverse(segment.written));
+        let mut taken = 0;
+        for segment in newest_first {
+            let mut by_file: Vec<_> = segment.records().collect();
+            by_file.sort_by_key(|record| record.key);
+            for file in by_file.chunk_by(|one, next| one.key == next.key) {
+                let is_used = in_use.contains(&file[0].key);
+                taken += if is_used { 0 } else { file.iter().map(segment::room).sum() };
+                if is_used || taken <= spare {
+                    records.extend_from_slice(file);
+                }
+            }
+        }
+        &self.segments
+    }
+}

@@ -1,0 +1,130 @@
+//! One immutable cache file.
+//!
+//! ```text
+//! magic | for each shelf: record count
+//! for each shelf, sorted by key: key, offset, length, checksum
+//! for each shelf: the records' bytes
+//! ```
+//!
+//! A checksum covers the key, the shelf and the bytes, so damage anywhere can only cause a miss.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use bytes::Bytes;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::{Key, Record, Shelf};
+
+const MAGIC: &[u8; 8] = b"opcore\0\x01";
+const HEADER: usize = MAGIC.len() + Shelf::ALL.len() * 4;
+const KEY: usize = size_of::<Key>();
+const SLOT: usize = KEY + 8 + 4 + 8;
+
+pub struct Segment {
+    pub location: PathBuf,
+    pub written: SystemTime,
+    bytes: Bytes,
+    slots: [std::ops::Range<usize>; Shelf::ALL.len()],
+}
+
+fn checksum(shelf: Shelf, key: &[u8], bytes: &[u8]) -> u64 {
+    xxh3_64_with_seed(bytes, xxh3_64(key).wrapping_add(shelf as u64))
+}
+
+fn number(bytes: &[u8]) -> u64 {
+    let mut padded = [0; 8];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(padded)
+}
+
+impl Segment {
+    /// A file that is not a segment opens as an empty one, which the next compaction removes.
+    pub fn open(location: &Path) -> io::Result<Self> {
+        let file = File::open(location)?;
+        let written = file.metadata()?.modified()?;
+        // SAFETY: segments are published by rename and never written again, and every record is checked before use.
+        let bytes = Bytes::from_owner(unsafe { memmap2::Mmap::map(&file)? });
+        Ok(Self::new(location.into(), written, bytes))
+    }
+
+    pub fn new(location: PathBuf, written: SystemTime, bytes: Bytes) -> Self {
+        let mut end = HEADER;
+        let slots = std::array::from_fn(|shelf| {
+            let count = bytes.get(MAGIC.len() + shelf * 4..).and_then(|rest| rest.get(..4)).map_or(0, number);
+            let start = end;
+            end = end.saturating_add((count as usize).saturating_mul(SLOT));
+            if bytes.starts_with(MAGIC) && end <= bytes.len() { start..end } else { 0..0 }
+        });
+        Self { location, written, bytes, slots }
+    }
+
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    fn slots(&self, shelf: Shelf) -> &[[u8; SLOT]] {
+        self.bytes[self.slots[shelf as usize].clone()].as_chunks().0
+    }
+
+    fn slot(&self, shelf: Shelf, key: &Key) -> Option<&[u8; SLOT]> {
+        let slots = self.slots(shelf);
+        let lead = |bytes: &[u8]| number(&bytes[..8]).swap_bytes();
+        let wanted = lead(key);
+        let first = slots.partition_point(|slot| lead(&slot[..]) < wanted);
+        slots[first..].iter().take_while(|slot| lead(&slot[..]) == wanted).find(|slot| slot[..KEY] == *key)
+    }
+
+    fn record(&self, shelf: Shelf, slot: &[u8; SLOT]) -> Option<Bytes> {
+        let start = usize::try_from(number(&slot[KEY..KEY + 8])).ok()?;
+        let range = start..start.checked_add(number(&slot[KEY + 8..KEY + 12]) as usize)?;
+        let is_whole = checksum(shelf, &slot[..KEY], self.bytes.get(range.clone())?) == number(&slot[KEY + 12..]);
+        is_whole.then(|| self.bytes.slice(range))
+    }
+
+    pub fn get(&self, shelf: Shelf, key: &Key) -> Option<Bytes> {
+        self.record(shelf, self.slot(shelf, key)?)
+    }
+
+    /// The room that a key takes on all shelves.
+    pub fn room_of(&self, key: &Key) -> usize {
+        let slots = Shelf::ALL.into_iter().filter_map(|shelf| self.slot(shelf, key));
+        slots.map(|slot| SLOT + number(&slot[KEY + 8..KEY + 12]) as usize).sum()
+    }
+
+    /// Every undamaged record.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        Shelf::ALL.into_iter().flat_map(move |shelf| {
+            let record = move |slot: &[u8; SLOT]| {
+                Some(Record { shelf, key: slot[..KEY].try_into().ok()?, bytes: self.record(shelf, slot)? })
+            };
+            self.slots(shelf).iter().filter_map(record)
+        })
+    }
+}
+
+pub fn room(record: &Record) -> usize {
+    SLOT + record.bytes.len()
+}
+
+pub fn write(mut records: Vec<Record>, output: impl Write) -> io::Result<()> {
+    records.sort_by_key(|record| (record.shelf, record.key));
+    records.dedup_by_key(|record| (record.shelf, record.key));
+    let mut output = io::BufWriter::with_capacity(1 << 16, output);
+    output.write_all(MAGIC)?;
+    for shelf in Shelf::ALL {
+        output.write_all(&(records.iter().filter(|record| record.shelf == shelf).count() as u32).to_le_bytes())?;
+    }
+    let mut offset = (HEADER + records.len() * SLOT) as u64;
+    for record in &records {
+        output.write_all(&record.key)?;
+        output.write_all(&offset.to_le_bytes())?;
+        output.write_all(&(record.bytes.len() as u32).to_le_bytes())?;
+        output.write_all(&checksum(record.shelf, &record.key, &record.bytes).to_le_bytes())?;
+        offset += record.bytes.len() as u64;
+    }
+    records.iter().try_for_each(|record| output.write_all(&record.bytes))?;
+    output.flush()
+}

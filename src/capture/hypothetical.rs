@@ -1,0 +1,108 @@
+//! A proposed edit, applied to a listing in memory.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use bytes::Bytes;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::objects::Objects;
+use crate::error::{Error, IssueCode, Result};
+use crate::path::{self, RepoPath};
+use crate::view::{Entry, Listing, Mode};
+use crate::{json, limits, text};
+
+const FORM: &str = r#"write {"schemaVersion":1,"changes":[{"action":"write","path":"a.ts","content":"..."},{"action":"delete","path":"b.ts"}]}"#;
+
+/// Edits to judge without making them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Request {
+    #[schemars(range(min = 1, max = 1))]
+    schema_version: u32,
+    changes: Vec<Edit>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "action", rename_all = "lowercase", deny_unknown_fields)]
+pub enum Edit {
+    Write { path: String, content: String },
+    Delete { path: String },
+}
+
+/// A validated request: the new bytes of each path, or `None` to delete it.
+#[derive(Debug, Clone)]
+pub struct Proposal(BTreeMap<RepoPath, Option<Bytes>>);
+
+fn refuse(message: String, next_step: &str) -> Error {
+    Error::new(IssueCode::BadRequest, message, next_step)
+}
+
+fn too_large() -> Error {
+    let message = format!("the hypothetical request is over the limit of {} bytes", limits::REQUEST_BYTES);
+    Error::new(IssueCode::RequestSizeLimit, message, "split it, or write the files and judge the worktree")
+        .with_limit(limits::REQUEST_BYTES)
+}
+
+impl Proposal {
+    pub fn read(input: impl Read) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let read = input.take(limits::REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes);
+        if read.map_err(|cause| Error::unreadable("the hypothetical request", cause))? > limits::REQUEST_BYTES {
+            return Err(too_large());
+        }
+        let request: Request = json::parse_strict(&text::decode(&bytes))
+            .and_then(serde_json::from_value)
+            .map_err(|cause| refuse(format!("the hypothetical request is not valid: {cause}"), FORM))?;
+        if request.schema_version != 1 {
+            return Err(refuse(format!("the request's schemaVersion is {}, not 1", request.schema_version), FORM));
+        }
+        Self::new(request.changes)
+    }
+
+    pub fn new(edits: Vec<Edit>) -> Result<Self> {
+        let mut files = BTreeMap::new();
+        for edit in edits {
+            let (path, content) = match edit {
+                Edit::Write { path, content } => (path, Some(Bytes::from(content))),
+                Edit::Delete { path } => (path, None),
+            };
+            let checked = RepoPath::checked(&path).map_err(|fault| {
+                let next_step = "give the path from the repository root, with `/` and without `..`";
+                refuse(format!("the hypothetical path `{path}` {fault}"), next_step)
+            })?;
+            if files.insert(checked, content).is_some() {
+                return Err(refuse(format!("the request names `{path}` twice"), "give one change for each path"));
+            }
+        }
+        let size: usize = files.values().flatten().map(Bytes::len).sum();
+        if size > limits::REQUEST_BYTES { Err(too_large()) } else { Ok(Self(files)) }
+    }
+
+    pub(super) fn apply(&self, listing: &Listing, objects: &mut Objects) -> Result<Listing> {
+        let mut files: BTreeMap<_, _> = listing.iter().cloned().collect();
+        for (path, content) in &self.0 {
+            let old = files.remove(path);
+            if let Some(bytes) = content {
+                let mode = old.map(|entry| entry.mode).filter(|mode| !mode.is_opaque()).unwrap_or(Mode::File);
+                files.insert(path.clone(), Entry { content: objects.keep(bytes.clone()), mode });
+            } else if old.is_none() {
+                let message = format!("the request deletes `{path}`, which is not a file of the worktree");
+                return Err(refuse(message, "check the path, or leave this change out"));
+            }
+        }
+        for path in self.0.keys().filter(|path| files.contains_key(*path)) {
+            let inner = files.range(RepoPath::from(&*format!("{path}/"))..).next().map(|(inner, _)| &**inner);
+            let outer = path::ancestors(path::parent(path)).find(|folder| files.contains_key(*folder));
+            if let Some(other) = outer.or(inner.filter(|inner| path::is_within(inner, path))) {
+                let message = format!("the request writes `{path}`, which cannot exist beside `{other}`");
+                return Err(refuse(
+                    message,
+                    "a path is a file or a folder, not both: delete the other in the same request",
+                ));
+            }
+        }
+        Ok(files.into_iter().collect())
+    }
+}

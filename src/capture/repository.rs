@@ -1,0 +1,165 @@
+//! Finds the repository and resolves revisions in it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use gix::ObjectId;
+
+use crate::error::{Error, IssueCode, Result};
+
+const DEEPEN: &str = "run `git fetch --unshallow`, or check out with full history (`fetch-depth: 0`, `GIT_DEPTH: 0`)";
+
+#[derive(Clone)]
+pub struct Repository {
+    pub(super) git: gix::Repository,
+}
+
+pub(super) struct Head {
+    /// `None` before the first commit.
+    pub commit: Option<ObjectId>,
+    /// The other parents of a merge that is being concluded.
+    pub merging: Vec<ObjectId>,
+    repository: gix::ThreadSafeRepository,
+}
+
+impl Head {
+    pub fn is_current(&self) -> Result<bool> {
+        let now = Repository { git: self.repository.to_thread_local() }.head()?;
+        Ok(now.commit == self.commit && now.merging == self.merging)
+    }
+}
+
+impl Repository {
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let missing = |cause: String| {
+            let next_step =
+                "run inside a Git repository, name one with --repo, or compare folders with --before and --after";
+            Error::new(IssueCode::NotARepository, cause, next_step)
+        };
+        let start = folder.canonicalize();
+        let start = start.map_err(|cause| missing(format!("cannot open `{}`: {cause}", folder.display())))?;
+        let mut git = gix::discover_with_environment_overrides(&start).map_err(|cause| {
+            if start.ancestors().any(|above| above.join(".git").exists()) {
+                missing(format!("cannot open the Git repository at `{}`: {cause}", folder.display()))
+            } else {
+                missing(format!("`{}` is not in a Git repository", folder.display()))
+            }
+        })?;
+        git.make_paths_absolute().map_err(|cause| Error::unreadable("the repository", cause))?;
+        Ok(Self { git })
+    }
+
+    /// The top of the worktree.
+    pub fn root(&self) -> Result<&Path> {
+        self.git.workdir().ok_or_else(|| {
+            let next_step = "name commits with --tree and --base, or run in a checkout";
+            Error::new(IssueCode::NotARepository, "this is a bare repository: it has no worktree or index", next_step)
+        })
+    }
+
+    /// The directory that all linked worktrees share.
+    pub fn home(&self) -> PathBuf {
+        let common = self.git.common_dir();
+        common.canonicalize().unwrap_or_else(|_| common.into())
+    }
+
+    /// Where Git looks for hooks.
+    pub fn hooks_folder(&self) -> Result<PathBuf> {
+        let Some(configured) = self.git.config_snapshot().string("core.hooksPath").map(|path| path.to_string()) else {
+            return Ok(self.home().join("hooks"));
+        };
+        Ok(match (configured.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => self.root()?.join(configured),
+        })
+    }
+
+    pub(super) fn head(&self) -> Result<Head> {
+        let commit = if self.uses_reftable() {
+            self.ask_git(&["rev-parse", "--quiet", "--verify", "HEAD"])?
+        } else {
+            self.git.head().map_err(|cause| Error::unreadable("HEAD", cause))?.id().map(gix::Id::detach)
+        };
+        let listed = std::fs::read_to_string(self.git.git_dir().join("MERGE_HEAD")).unwrap_or_default();
+        let merging = listed.lines().filter_map(|line| ObjectId::from_hex(line.trim().as_bytes()).ok()).collect();
+        Ok(Head { commit, merging, repository: self.git.clone().into_sync() })
+    }
+
+    /// The commit or tree that a revision names.
+    pub(super) fn resolve(&self, revision: &str) -> Result<ObjectId> {
+        let empty_tree = ObjectId::empty_tree(self.git.object_hash());
+        let found = if revision == empty_tree.to_string() {
+            Some(empty_tree)
+        } else if self.uses_reftable() {
+            self.ask_git(&["rev-parse", "--quiet", "--verify", "--end-of-options", revision])?
+        } else {
+            self.git.rev_parse_single(revision).ok().map(gix::Id::detach)
+        };
+        let object = found.and_then(|id| self.git.find_object(id).ok()?.peel_tags_to_end().ok());
+        match object {
+            Some(object) if object.kind != gix::object::Kind::Blob => Ok(object.id),
+            None if self.is_shallow() => {
+                let message = format!("revision `{revision}` is not in this shallow clone");
+                Err(Error::new(IssueCode::MissingHistory, message, format!("check the name; if it is right, {DEEPEN}")))
+            }
+            _ => Err(Error::new(
+                IssueCode::BadRevision,
+                format!("revision `{revision}` names no commit or tree"),
+                "check the name with `git rev-parse`; for a branch of the remote, run `git fetch` and use `origin/NAME`",
+            )),
+        }
+    }
+
+    pub(super) fn merge_base(&self, name: &str, base: ObjectId, tip: Option<ObjectId>) -> Result<ObjectId> {
+        let found = match tip {
+            None => None,
+            Some(tip) if self.uses_reftable() => self.ask_git(&["merge-base", &base.to_string(), &tip.to_string()])?,
+            Some(tip) => self.git.merge_base(base, tip).ok().flatten().map(gix::Id::detach),
+        };
+        found.ok_or_else(|| {
+            if self.is_shallow() {
+                let message = format!("this shallow clone does not reach the merge base with `{name}`");
+                Error::new(IssueCode::MissingHistory, message, DEEPEN)
+            } else {
+                let message = format!("`{name}` and the target have no common commit");
+                Error::new(IssueCode::BadRevision, message, "name a base that shares history, or drop --merge-base")
+            }
+        })
+    }
+
+    fn is_shallow(&self) -> bool {
+        self.git.common_dir().join("shallow").is_file()
+    }
+
+    fn uses_reftable(&self) -> bool {
+        self.git.config_snapshot().string("extensions.refStorage").is_some_and(|format| *format == *b"reftable")
+    }
+
+    /// gix cannot read reftable refs. These plumbing commands run no program that the repository names.
+    fn ask_git(&self, arguments: &[&str]) -> Result<Option<ObjectId>> {
+        let output = Command::new("git")
+            .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--git-dir"])
+            .arg(self.git.git_dir())
+            .args(arguments)
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .stdin(Stdio::null())
+            .output();
+        let failed = |cause: String| {
+            let message = format!("cannot read this reftable repository's refs through `git`: {cause}");
+            Error::new(IssueCode::Unreadable, message, "put Git 2.45 or later on PATH")
+        };
+        let output = output.map_err(|cause| failed(cause.to_string()))?;
+        match output.status.code() {
+            Some(0 | 1) => Ok(ObjectId::from_hex(output.stdout.trim_ascii()).ok()),
+            _ => Err(failed(String::from_utf8_lossy(output.stderr.trim_ascii()).into_owned())),
+        }
+    }
+}
+
+pub(super) fn missing_object(what: impl std::fmt::Display, id: ObjectId) -> Error {
+    Error::new(
+        IssueCode::MissingObject,
+        format!("Git object {id} ({what}) is missing or damaged"),
+        "in a partial clone run `git fetch --refetch --no-filter origin`; otherwise run `git fsck`",
+    )
+}

@@ -1,0 +1,94 @@
+//! Arguments, streams and exit codes.
+
+mod about;
+mod gate;
+mod graph;
+mod shared;
+mod terminal;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::shared::Place;
+use crate::error::Result;
+use crate::named::Named;
+use crate::render::Page;
+
+const USAGE: u8 = 2;
+
+/// Tells you what a change introduced, and what it touches.
+#[derive(Parser)]
+#[command(name = "opcore", version, max_term_width = 120)]
+#[command(after_help = "Examples:
+  opcore sense            judge the worktree against HEAD
+  opcore tests            print the tests that the change can affect
+  opcore init --git-hook  judge every commit from now on")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten, next_help_heading = "Common")]
+    place: Place,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report what a change introduced: cycles, broken imports, copies, swollen interfaces, stale documents
+    Sense(gate::Sense),
+    /// Run the gate with a workflow's settings and view
+    Run(gate::Run),
+    /// Show the import graph, its cycles and its gaps
+    Graph(graph::Graph),
+    /// List the rules, or explain one
+    Rules(about::Rules),
+    /// Show the effective settings, and where each came from
+    Status(about::Status),
+    /// Find or empty the cache
+    #[command(subcommand, after_help = "Examples:\n  opcore cache dir\n  opcore cache clean")]
+    Cache(about::Cache),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  opcore completions bash > ~/.local/share/bash-completion/completions/opcore")]
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    match Arguments::try_parse_from(arguments).map(dispatch) {
+        Ok(Ok(code)) => code,
+        Ok(Err(error)) => {
+            terminal::show_aside(&Page::of_error(&error));
+            ExitCode::FAILURE
+        }
+        Err(usage) => {
+            _ = usage.print();
+            if usage.use_stderr() { ExitCode::from(USAGE) } else { ExitCode::SUCCESS }
+        }
+    }
+}
+
+fn dispatch(Arguments { command, place }: Arguments) -> Result<ExitCode> {
+    match command {
+        Command::Sense(command) => return command.run(&place),
+        Command::Run(command) => return command.run(&place),
+        Command::Graph(command) => command.run(&place),
+        Command::Rules(command) => command.run(),
+        Command::Status(command) => command.run(&place),
+        Command::Cache(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "opcore", &mut script);
+            terminal::print(script)
+        }
+    }
+    .map(|()| ExitCode::SUCCESS)
+}
+
+fn usage_error(message: String) -> ExitCode {
+    _ = Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).print();
+    ExitCode::from(USAGE)
+}
+
+fn named_values<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::names()).try_map(|name| T::from_name(&name).ok_or("not one of the possible values"))
+}

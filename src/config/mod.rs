@@ -1,0 +1,198 @@
+//! `.opcore.json`: reading it from a view, and merging it with a workflow and flags.
+
+mod file;
+mod settings;
+mod validate;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+pub use file::{Binding, ResolutionMode, RuleLevel, Sections};
+use serde_json::{Value, json};
+pub use settings::{Settings, globs};
+pub use validate::schema;
+use validate::{FOREIGN_KEYS, fault};
+
+use crate::error::{Error, IssueCode, Result};
+use crate::json::{entries, parse_strict};
+use crate::language::CONFIG_FILE;
+use crate::named::{Named, named_enum, nearest};
+use crate::view::View;
+
+named_enum! {
+    /// The workflows that `opcore run` knows. They exist even where the file does not mention them.
+    Workflow {
+        PostEdit = "post-edit",
+        PreCommit = "pre-commit",
+        Ci = "ci",
+    }
+}
+
+named_enum! {
+    Origin {
+        Default = "default",
+        File = "file",
+        Workflow = "workflow",
+        Flag = "flag",
+    }
+}
+
+/// What the command line says about settings.
+#[derive(Debug, Clone, Default)]
+pub struct Choices {
+    pub workflow: Option<String>,
+    pub strict: bool,
+    pub require_complete: bool,
+    pub allow_partial: bool,
+    pub allow_node_builtins: bool,
+}
+
+impl Choices {
+    fn as_layer(&self) -> Value {
+        let mut layer = json!({});
+        if self.strict {
+            layer["sense"]["resolution"] = "strict".into();
+        }
+        if self.strict || self.require_complete || self.allow_partial {
+            layer["coverage"]["allowPartial"] = self.allow_partial.into();
+        }
+        if self.allow_node_builtins {
+            layer["coverage"]["allowNodeBuiltins"] = true.into();
+        }
+        layer
+    }
+}
+
+/// A valid configuration file, or the absence of one.
+#[derive(Default)]
+pub struct Config(Option<Value>);
+
+impl Config {
+    pub fn of(view: &View) -> Result<Self> {
+        let Some(file) = view.find(CONFIG_FILE) else { return Ok(Self(None)) };
+        let not_plain = || fault("", "cannot be read: the file is a link or is too large", "make it a plain JSON file");
+        Self::parse(&view.text(file)?.ok_or_else(not_plain)?)
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let value = parse_strict(text).map_err(|cause| {
+            let next_step = "mend it there; it is plain JSON, with each key once and no comments or trailing commas";
+            let message = format!("{CONFIG_FILE} is not valid: {cause}");
+            Error::new(IssueCode::BadConfiguration, message, next_step).with_paths([CONFIG_FILE.into()])
+        })?;
+        validate::check(&value, &schema(), "")?;
+        // A workflow that only CI uses should fail here, not there.
+        for (name, workflow) in entries(&value["workflows"]) {
+            let is_typo = |near: &&str| near != name && near.len() > 2 && strsim::levenshtein(near, name) <= 1;
+            if let Some(near) = nearest(name, Workflow::names()).filter(is_typo) {
+                return Err(fault(
+                    &format!("workflows.{name}"),
+                    "would never be used by `opcore run`",
+                    format!("did you mean `{near}`?"),
+                ));
+            }
+            compile(workflow, &format!("workflows.{name}."))?;
+        }
+        Ok(Self(Some(value)))
+    }
+
+    pub fn exists(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Weakest first.
+    fn layers(&self, choices: &Choices) -> Result<Vec<(Origin, Value)>> {
+        let file = self.0.clone().unwrap_or_else(|| json!({}));
+        let workflow = match &choices.workflow {
+            Some(name) if file["workflows"].get(name).is_some() => file["workflows"][name].clone(),
+            Some(name) if Workflow::from_name(name).is_none() => {
+                let mut known: Vec<_> = entries(&file["workflows"]).map(|(name, _)| name.as_str()).collect();
+                known.extend(
+                    Workflow::ALL
+                        .iter()
+                        .map(|it| -> &str { it.name() })
+                        .filter(|name| file["workflows"].get(name).is_none()),
+                );
+                let next_step = nearest(name, known.iter().copied()).map_or_else(
+                    || format!("use one of {}, or add it under `workflows`", known.join(", ")),
+                    |near| format!("did you mean `{near}`?"),
+                );
+                return Err(Error::new(
+                    IssueCode::BadConfiguration,
+                    format!("there is no workflow `{name}`"),
+                    next_step,
+                ));
+            }
+            _ => json!({}),
+        };
+        Ok(vec![(Origin::File, file), (Origin::Workflow, workflow), (Origin::Flag, choices.as_layer())])
+    }
+
+    pub fn settings(&self, choices: &Choices) -> Result<Settings> {
+        let mut merged = json!({});
+        for (_, layer) in self.layers(choices)? {
+            merge(&mut merged, layer);
+        }
+        compile(&merged, "")
+    }
+
+    /// Each effective setting by its dotted key, with where its value came from.
+    pub fn explain(&self, choices: &Choices) -> Result<Vec<(String, Value, Origin)>> {
+        let layers: Vec<_> = self.layers(choices)?.iter().map(|(origin, layer)| (*origin, flatten(layer))).collect();
+        let origin = |key: &str| {
+            layers.iter().rev().find(|(_, set)| set.contains_key(key)).map_or(Origin::Default, |(origin, _)| *origin)
+        };
+        let effective = flatten(&json!(self.settings(choices)?.values));
+        Ok(effective
+            .into_iter()
+            .map(|(key, value)| (origin(&key), key, value))
+            .map(|(origin, key, value)| (key, value, origin))
+            .collect())
+    }
+
+    /// The keys, other than bindings, whose values differ between two files.
+    pub fn policy_differences(&self, other: &Self) -> Vec<String> {
+        let policy = |config: &Self| {
+            let mut keys = config.0.as_ref().map(flatten).unwrap_or_default();
+            let is_foreign = |key: &str| key.split('.').any(|part| FOREIGN_KEYS.contains(&part));
+            keys.retain(|key, _| {
+                key != "schemaVersion" && !key.ends_with("documentation.bindings") && !is_foreign(key)
+            });
+            keys
+        };
+        let (ours, theirs, defaults) = (policy(self), policy(other), flatten(&json!(Sections::default())));
+        let differs = |key: &&String| ours.get(*key).or(defaults.get(*key)) != theirs.get(*key).or(defaults.get(*key));
+        let keys: std::collections::BTreeSet<_> = ours.keys().chain(theirs.keys()).filter(differs).cloned().collect();
+        keys.into_iter().collect()
+    }
+}
+
+fn compile(value: &Value, prefix: &str) -> Result<Settings> {
+    let sections =
+        serde::Deserialize::deserialize(value).map_err(|cause| fault(prefix, cause, "see `opcore schema config`"))?;
+    Settings::new(sections, prefix)
+}
+
+/// Objects merge by key; anything else is replaced.
+fn merge(target: &mut Value, layer: Value) {
+    match (target, layer) {
+        (Value::Object(target), Value::Object(layer)) => {
+            layer.into_iter().for_each(|(key, value)| merge(target.entry(key).or_insert(Value::Null), value));
+        }
+        (target, layer) => *target = layer,
+    }
+}
+
+fn flatten(value: &Value) -> BTreeMap<String, Value> {
+    let mut leaves = BTreeMap::new();
+    let mut pending: Vec<_> = entries(value).map(|(key, value)| (key.clone(), value)).collect();
+    while let Some((key, value)) = pending.pop() {
+        match value {
+            Value::Object(inner) => pending.extend(inner.iter().map(|(name, value)| (format!("{key}.{name}"), value))),
+            leaf => _ = leaves.insert(key, leaf.clone()),
+        }
+    }
+    leaves
+}

@@ -1,0 +1,136 @@
+//! The merged settings, with their paths checked and their globs compiled.
+
+use super::file::{Levels, ResolutionMode, RuleLevel, Sections};
+use super::validate::fault;
+use crate::code::RuleCode;
+use crate::error::Result;
+use crate::glob::Globs;
+use crate::path::{self, RepoPath};
+
+pub struct Settings {
+    pub values: Sections,
+    /// For each of `values.boundaries`: its `from` and its `forbid`.
+    pub boundaries: Vec<(Globs, Globs)>,
+    overrides: Vec<Globs>,
+}
+
+impl Settings {
+    /// `prefix` is put before the keys that errors name.
+    pub(super) fn new(mut values: Sections, prefix: &str) -> Result<Self> {
+        let key = |name: &str| format!("{prefix}{name}");
+        for excluded in &mut values.targets.exclude {
+            if excluded.contains(['*', '?']) {
+                let next_step = "name a file or folder literally; to turn rules off by glob, use `overrides`";
+                return Err(fault(&key("targets.exclude"), format!("has the glob \"{excluded}\""), next_step));
+            }
+            *excluded = literal_path(excluded, &key("targets.exclude"))?;
+        }
+        for binding in &mut values.documentation.bindings {
+            binding.source = literal_path(&binding.source, &key("documentation.bindings.source"))?;
+            binding.document = literal_path(&binding.document, &key("documentation.bindings.document"))?;
+        }
+        for root in &mut values.resolve.python_roots {
+            *root = folder_path(root, &key("resolve.pythonRoots"))?;
+        }
+        for (alias, target) in &mut values.resolve.aliases {
+            if alias.is_empty() || alias.starts_with('.') || alias.contains('*') || target.contains('*') {
+                let next_step = "map a prefix that is not relative to a path, without `*`: {\"@/\": \"src/\"}";
+                return Err(fault(&key("resolve.aliases"), format!("maps \"{alias}\" to \"{target}\""), next_step));
+            }
+            *target = folder_path(target, &key(&format!("resolve.aliases.{alias}")))?;
+        }
+        let (tests, surfaces) = (&values.tests, &values.surfaces);
+        let unused_by_the_gate = [
+            ("tests.include", &tests.include),
+            ("tests.exclude", &tests.exclude),
+            ("tests.ignore", &tests.ignore),
+            ("surfaces.global", &surfaces.global),
+            ("surfaces.ignore", &surfaces.ignore),
+        ];
+        for (name, patterns) in
+            unused_by_the_gate.into_iter().chain(surfaces.entries.values().map(|it| ("surfaces.entries", it)))
+        {
+            check_patterns(patterns, &key(name))?;
+        }
+        let compile = |patterns: &[String], name: &str| check_patterns(patterns, &key(name)).map(|()| globs(patterns));
+        let boundaries = values
+            .boundaries
+            .iter()
+            .map(|it| Ok((compile(&it.from, "boundaries.from")?, compile(&it.forbid, "boundaries.forbid")?)));
+        let overrides = values.overrides.iter().map(|it| compile(&it.paths, "overrides.paths"));
+        Ok(Self {
+            boundaries: boundaries.collect::<Result<_>>()?,
+            overrides: overrides.collect::<Result<_>>()?,
+            values,
+        })
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.values.sense.resolution == ResolutionMode::Strict
+    }
+
+    pub fn excludes(&self, file: &str) -> bool {
+        self.values.targets.exclude.iter().any(|excluded| path::is_within(file, excluded))
+    }
+
+    pub fn level(&self, code: RuleCode, file: &str) -> RuleLevel {
+        let overrides =
+            self.values.overrides.iter().zip(&self.overrides).rev().filter(|(_, paths)| paths.matches(file));
+        let mut tables = overrides.map(|(matching, _)| &matching.rules).chain([&self.values.rules]);
+        tables.find_map(|levels| level_in(levels, code)).unwrap_or_else(|| self.default_level(code))
+    }
+
+    /// Whether the rule is on for any path.
+    pub fn may_report(&self, code: RuleCode) -> bool {
+        let turns_on = |levels: &Levels| level_in(levels, code).is_some_and(|level| level != RuleLevel::Off);
+        level_in(&self.values.rules, code) != Some(RuleLevel::Off)
+            || self.values.overrides.iter().any(|it| turns_on(&it.rules))
+    }
+
+    /// A repository that has never bound a document has not agreed to the practice.
+    fn default_level(&self, code: RuleCode) -> RuleLevel {
+        let is_new_to_bindings = self.values.documentation.bindings.is_empty() && !self.is_strict();
+        if code == RuleCode::MissingBinding && is_new_to_bindings { RuleLevel::Warn } else { RuleLevel::Error }
+    }
+}
+
+fn level_in(levels: &Levels, code: RuleCode) -> Option<RuleLevel> {
+    code.prefixes().find_map(|prefix| levels.get(prefix).copied())
+}
+
+/// Compiles checked patterns. Each also matches itself literally, for names like `[id].tsx`, and what is below it.
+pub fn globs(patterns: &[String]) -> Globs {
+    let forms = patterns.iter().map(|pattern| trimmed(pattern)).flat_map(|pattern| {
+        let literal = (!pattern.contains('*')).then(|| crate::glob::escape(pattern));
+        let below = literal.as_ref().map(|literal| format!("{literal}/**"));
+        [Some(pattern.to_owned()), literal, below]
+    });
+    Globs::lenient(forms.flatten())
+}
+
+fn trimmed(text: &str) -> &str {
+    let text = text.strip_prefix("./").unwrap_or(text);
+    text.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(text)
+}
+
+fn literal_path(text: &str, key: &str) -> Result<String> {
+    RepoPath::checked(trimmed(text)).map(|path| path.to_string()).map_err(|problem| {
+        let next_step = "give the path from the repository root, with `/` and without `..`";
+        fault(key, format!("has the path \"{text}\", which {problem}"), next_step)
+    })
+}
+
+fn folder_path(text: &str, key: &str) -> Result<String> {
+    if matches!(text, "" | "." | "./") { Ok(String::new()) } else { literal_path(text, key) }
+}
+
+fn check_patterns(patterns: &[String], key: &str) -> Result<()> {
+    for pattern in patterns {
+        literal_path(pattern, key)?;
+        if let Err(cause) = globset::Glob::new(pattern) {
+            let next_step = "use `*` within a folder, `**` across folders and `{a,b}` for a choice";
+            return Err(fault(key, format!("has the bad glob \"{pattern}\": {}", cause.kind()), next_step));
+        }
+    }
+    Ok(())
+}

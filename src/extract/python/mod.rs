@@ -1,0 +1,87 @@
+//! Python.
+
+mod exports;
+mod imports;
+
+use std::borrow::Cow;
+
+use super::Declarations;
+use super::grammar::{Role, Traits, fill};
+use super::syntax::{Node, Syntax};
+use crate::text::{is_word_byte, word_offsets};
+
+pub static TRAITS: Traits = Traits { role, mask, declaring_words: &["import", "from", "__all__"] };
+
+/// The lexer rereads a block of comments once for each of its lines.
+const LONG_COMMENT_BLOCK: usize = 64;
+
+fn role(kind: &str) -> Role {
+    match kind {
+        "comment" | "line_continuation" => Role::Comment,
+        "string" => Role::Atom,
+        "list" | "dictionary" | "tuple" | "set" => Role::Table,
+        "function_definition" => Role::Callable,
+        _ => Role::Plain,
+    }
+}
+
+pub(super) fn read(syntax: &Syntax<'_>) -> Declarations {
+    let (imports, spans) = imports::read(syntax);
+    Declarations { surface: exports::read(syntax), imports, spans, ..Declarations::default() }
+}
+
+/// Blanks the tail of each long comment block. Inside a long string this changes nothing that the parser needs.
+pub fn without_long_comment_blocks(text: &str) -> Cow<'_, str> {
+    let mut blanked: Option<Vec<u8>> = None;
+    let (mut start, mut block) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        let code = line.trim_ascii_start();
+        block = if code.starts_with('#') {
+            block + 1
+        } else if code.is_empty() {
+            block
+        } else {
+            0
+        };
+        if block > LONG_COMMENT_BLOCK && !code.contains("\"\"\"") && !code.contains("'''") {
+            fill(blanked.get_or_insert_with(|| text.into()), start..start + line.len(), b' ');
+        }
+        start += line.len();
+    }
+    blanked.map_or(text.into(), |bytes| String::from_utf8_lossy(&bytes).into_owned().into())
+}
+
+fn mask(text: &str, masked: &mut [u8]) {
+    // Type parameter defaults: `class Box[T = int]`.
+    for keyword in ["class", "def", "type"] {
+        for start in word_offsets(text, keyword).map(|start| start + keyword.len() + 1) {
+            let rest = text.as_bytes().get(start..).unwrap_or_default();
+            let mut depth = 0;
+            for (offset, byte) in rest.iter().enumerate().skip_while(|(_, byte)| is_word_byte(**byte)).take(4096) {
+                depth += i32::from(*byte == b'[') - i32::from(*byte == b']');
+                match (depth, byte) {
+                    (..=0, _) => break,
+                    (1, b'=') => masked[start + offset] = b',',
+                    _ => {}
+                }
+            }
+        }
+    }
+    // `lazy import x` becomes two statements, so that the indentation stays.
+    for start in word_offsets(text, "lazy")
+        .filter(|start| ["lazy import ", "lazy from "].iter().any(|it| text[*start..].starts_with(it)))
+    {
+        masked[start..start + 4].copy_from_slice(b"___;");
+    }
+}
+
+/// The value of a string with no computed part.
+fn literal(node: Node<'_>) -> Option<&str> {
+    let is_fixed = node.kind() == "string" && node.part("interpolation").is_none();
+    is_fixed.then(|| node.part("string_content").map_or("", Node::text))
+}
+
+/// The names that an assignment target binds; `a.b` and `a[0]` bind none.
+fn target_names(target: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    target.walk(|node| !matches!(node.kind(), "attribute" | "subscript")).filter(|node| node.kind() == "identifier")
+}

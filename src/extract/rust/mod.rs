@@ -1,0 +1,94 @@
+//! Rust.
+
+mod paths;
+mod use_tree;
+
+use super::Declarations;
+use super::grammar::{Role, Traits, fill};
+use super::syntax::{Node, Syntax};
+use crate::facts::{Export, Form, Import, Selector, Surface};
+use crate::text::word_offsets;
+
+pub static TRAITS: Traits = Traits { role, mask, declaring_words: &["use", "mod", "pub"] };
+
+fn role(kind: &str) -> Role {
+    match kind {
+        "line_comment" | "block_comment" | "shebang" => Role::Comment,
+        "string_literal" | "raw_string_literal" | "char_literal" => Role::Atom,
+        "array_expression" | "token_tree" => Role::Table,
+        "function_item" | "closure_expression" => Role::Callable,
+        _ => Role::Plain,
+    }
+}
+
+fn mask(text: &str, masked: &mut [u8]) {
+    let qualifiers: [(&str, &[&str]); 2] =
+        [("safe", &[" fn ", " static "]), ("unsafe", &[" static ", " extern \"C\" {", " extern {"])];
+    for (word, followers) in qualifiers {
+        for start in word_offsets(text, word)
+            .filter(|start| followers.iter().any(|next| text[start + word.len()..].starts_with(next)))
+        {
+            fill(masked, start..start + word.len(), b' ');
+        }
+    }
+    // Macros take any token, but the grammar has none for `~` or a lone `$`.
+    for (at, sign) in text.match_indices(['~', '$']) {
+        if sign == "~" || !text[at + 1..].starts_with(|next: char| next.is_alphabetic() || matches!(next, '(' | '_')) {
+            masked[at] = b'+';
+        }
+    }
+    // `#[unsafe(no_mangle)]`, and `raw` as a plain name after `&`.
+    for (start, _) in text.match_indices("[unsafe(") {
+        masked[start + 1] = b'U';
+    }
+    for (start, _) in text
+        .match_indices("&raw")
+        .filter(|(start, _)| !["&raw const", "&raw mut"].iter().any(|it| text[*start..].starts_with(it)))
+    {
+        masked[start + 1] = b'R';
+    }
+}
+
+pub(super) fn read(syntax: &Syntax<'_>) -> Declarations {
+    let mut found = paths::read(syntax);
+    found.surface = surface(syntax, &found.imports);
+    found
+}
+
+/// Only plain `pub` is an export: `pub(crate)` offers nothing outside the crate.
+fn surface(syntax: &Syntax<'_>, imports: &[Import]) -> Surface {
+    let mut surface = Surface { is_authoritative: true, is_barrel: true, ..Surface::default() };
+    for item in syntax.statements().filter(|item| item.role() != Role::Comment && !item.kind().is_empty()) {
+        if item.part("visibility_modifier").is_some_and(|visibility| visibility.text() == "pub") {
+            surface.exports.extend(item.field_text("name").map(|name| Export::new(name, item.line())));
+        }
+        match item.kind() {
+            "use_declaration" | "extern_crate_declaration" | "attribute_item" | "inner_attribute_item" => {}
+            "mod_item" if item.field("body").is_none() || item.field_text("name") == Some("tests") => {}
+            "macro_invocation" | "expression_statement" => surface.is_authoritative &= !item.leaves().any(is_pub),
+            _ => surface.is_barrel = false,
+        }
+    }
+    for import in imports.iter().filter(|import| import.form == Form::ReExport && import.scope == 0) {
+        for selector in import.selectors.iter().filter(|selector| selector.local() != "_") {
+            surface.is_authoritative &= selector.name != Selector::ALL;
+            surface.exports.extend(selector.is_named().then(|| Export::new(selector.local(), import.line)));
+        }
+    }
+    surface.exports.sort_by(|one, other| one.name.cmp(&other.name));
+    surface.exports.dedup_by(|one, other| one.name == other.name);
+    surface
+}
+
+fn is_pub(leaf: Node<'_>) -> bool {
+    leaf.text() == "pub"
+}
+
+fn string_value(leaf: Node<'_>) -> Option<&str> {
+    let quoted = leaf.text().trim_start_matches('r').trim_matches('#');
+    quoted.strip_prefix('"')?.strip_suffix('"')
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_alphabetic() || first == '_') && !text.ends_with(['"', '\'', '#'])
+}

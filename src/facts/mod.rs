@@ -1,0 +1,83 @@
+//! What one file says, as it was written. Facts depend on neither the file's path nor any setting.
+
+mod module;
+mod prints;
+mod surface;
+mod tokens;
+pub mod winnow;
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+pub use module::{Build, Context, Fault, Form, Import, Module, RustFile, Scope, ScopeKind, Selector, Timing, Usage};
+pub use prints::{Body, Prints};
+pub use surface::{Export, Shape, Suppression, Surface};
+pub use tokens::{Lead, Token, Tokens};
+
+use crate::view::FileId;
+
+/// Part of every cache key. Raise it whenever any fact of any input changes.
+pub const VERSION: u8 = 1;
+
+pub type Name = compact_str::CompactString;
+
+pub fn encode(value: &impl serde::Serialize) -> Bytes {
+    postcard::to_stdvec(value).expect("facts have no unsized maps or sequences").into()
+}
+
+/// The facts that every run needs of a file. The surface is decoded only for the few files that are asked.
+pub struct FileFacts {
+    pub module: Module,
+    encoded_surface: Bytes,
+    surface: OnceLock<Surface>,
+}
+
+impl FileFacts {
+    pub fn encode(module: &Module, surface: &Surface) -> Bytes {
+        encode(&(module, surface))
+    }
+
+    pub fn decode(bytes: &Bytes) -> Option<Self> {
+        let (module, rest) = postcard::take_from_bytes(bytes).ok()?;
+        Some(Self { module, encoded_surface: bytes.slice(bytes.len() - rest.len()..), surface: OnceLock::new() })
+    }
+
+    pub fn surface(&self) -> &Surface {
+        self.surface.get_or_init(|| postcard::from_bytes(&self.encoded_surface).unwrap_or_default())
+    }
+}
+
+/// A file's facts with its prints for duplicate search.
+pub struct Extracted {
+    pub facts: FileFacts,
+    pub prints: Prints,
+}
+
+/// The facts of each readable file of one view.
+pub struct FactTable(pub Vec<Option<Arc<Extracted>>>);
+
+impl FactTable {
+    pub fn get(&self, file: FileId) -> Option<&FileFacts> {
+        self.0[file.index()].as_deref().map(|extracted| &extracted.facts)
+    }
+
+    pub fn module(&self, file: FileId) -> Option<&Module> {
+        self.get(file).map(|facts| &facts.module)
+    }
+
+    pub fn surface(&self, file: FileId) -> Option<&Surface> {
+        self.get(file).map(FileFacts::surface)
+    }
+
+    pub fn prints(&self, file: FileId) -> Option<&Prints> {
+        self.0[file.index()].as_deref().map(|extracted| &extracted.prints)
+    }
+
+    pub fn imports(&self, file: FileId) -> &[Import] {
+        self.module(file).map_or(&[], |module| &module.imports)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        (0..).zip(&self.0).filter(|(_, facts)| facts.is_some()).map(|(index, _)| FileId(index))
+    }
+}

@@ -1,0 +1,103 @@
+//! The graph of files: one edge for each pair, of its strongest kind.
+
+use std::sync::OnceLock;
+
+use super::walk::{Adjacency, components};
+use crate::edge::EdgeKind;
+use crate::facts::FactTable;
+use crate::resolve::{Outcome, Resolution};
+use crate::view::FileId;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub from: FileId,
+    pub to: FileId,
+    pub kind: EdgeKind,
+    pub is_pattern: bool,
+    /// The file that holds the import, which for a Go package need not be `from`.
+    pub holder: FileId,
+    pub import: Option<u32>,
+}
+
+pub struct FileGraph {
+    /// Sorted.
+    pub edges: Vec<Edge>,
+    /// Where each node's edges start.
+    starts: Vec<u32>,
+    importers: OnceLock<Adjacency>,
+}
+
+/// The edges that one file's references give its node.
+pub fn edges_held_by(resolution: &Resolution, holder: FileId) -> impl Iterator<Item = Edge> {
+    let from = resolution.packages.node_of(holder);
+    resolution.references(holder).iter().filter_map(move |reference| {
+        let (to, kind, is_pattern) = match reference.outcome {
+            Outcome::Edge(to, kind) => (to, kind, false),
+            Outcome::Match(to) => (to, EdgeKind::Deferred, true),
+            _ => return None,
+        };
+        let to = if kind == EdgeKind::Asset { resolution.packages.node_of(to) } else { to };
+        let is_inward = to == from && (is_pattern || matches!(kind, EdgeKind::Structural | EdgeKind::Asset));
+        (!is_inward).then_some(Edge { from, to, kind, is_pattern, holder, import: reference.import })
+    })
+}
+
+impl FileGraph {
+    pub fn new(facts: &FactTable, resolution: &Resolution) -> Self {
+        let mut edges = Vec::with_capacity(facts.files().map(|file| resolution.references(file).len()).sum());
+        let mut starts = Vec::with_capacity(facts.0.len() + 1);
+        let mut own = Vec::new();
+        for node in (0..facts.0.len() as u32).map(FileId) {
+            starts.push(edges.len() as u32);
+            if facts.get(node).is_some() && resolution.packages.node_of(node) == node {
+                own.extend(resolution.packages.members(node).flat_map(|holder| edges_held_by(resolution, holder)));
+                own.sort_unstable_by_key(|edge| (edge.to, edge.kind, edge.is_pattern, edge.holder, edge.import));
+                own.dedup_by_key(|edge| edge.to);
+                edges.append(&mut own);
+            }
+        }
+        starts.push(edges.len() as u32);
+        Self { edges, starts, importers: OnceLock::new() }
+    }
+
+    pub fn edges_from(&self, node: FileId) -> &[Edge] {
+        &self.edges[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
+    }
+
+    pub fn edge(&self, from: FileId, to: FileId) -> Option<&Edge> {
+        let edges = self.edges_from(from);
+        edges.binary_search_by_key(&to, |edge| edge.to).ok().map(|index| &edges[index])
+    }
+
+    /// The other nodes that have an edge of any kind to each node.
+    pub fn importers(&self) -> &Adjacency {
+        let reversed = self.edges.iter().filter(|edge| edge.from != edge.to).map(|edge| (edge.to.0, edge.from.0));
+        self.importers.get_or_init(|| Adjacency::new(self.starts.len() - 1, reversed))
+    }
+
+    pub fn edges_into(&self, node: FileId) -> impl Iterator<Item = &Edge> {
+        self.importers().of(node.0).iter().filter_map(move |from| self.edge(FileId(*from), node))
+    }
+
+    pub fn is_runtime(&self, from: FileId, to: FileId) -> bool {
+        self.edge(from, to).is_some_and(|edge| edge.kind == EdgeKind::Runtime)
+    }
+
+    pub fn runtime_edges(&self) -> impl Iterator<Item = &Edge> + Clone {
+        self.edges.iter().filter(|edge| edge.kind == EdgeKind::Runtime)
+    }
+
+    /// The cyclic components of the runtime edges.
+    pub fn cycles(&self) -> Vec<Vec<FileId>> {
+        cycles_among(self.runtime_edges().map(|edge| (edge.from, edge.to)))
+    }
+}
+
+pub fn cycles_among(pairs: impl Iterator<Item = (FileId, FileId)> + Clone) -> Vec<Vec<FileId>> {
+    let loops: rustc_hash::FxHashSet<_> =
+        pairs.clone().filter(|(from, to)| from == to).map(|(from, _)| from.0).collect();
+    let cyclic = components(pairs.map(|(from, to)| (from.0, to.0)))
+        .into_iter()
+        .filter(|nodes| nodes.len() > 1 || loops.contains(&nodes[0]));
+    cyclic.map(|nodes| nodes.into_iter().map(FileId).collect()).collect()
+}

@@ -1,0 +1,4 @@
+//! Graphs made for one request, and ways to walk them.
+
+pub mod files;
+pub mod walk;

@@ -1,0 +1,27 @@
+//! Every compiled-in bound. They count work, never time, so that output stays deterministic.
+
+const MIB: usize = 1 << 20;
+
+pub const SOURCE_FILES: usize = 250_000;
+pub const VIEW_ENTRIES: usize = 4_000_000;
+pub const FILE_BYTES: usize = 8 * MIB;
+pub const FILE_ANCHORS: usize = 262_144;
+pub const FILE_BODIES: usize = 65_536;
+pub const FILE_IMPORTS: usize = 65_536;
+pub const SPECIFIER_BYTES: usize = 4096;
+pub const REQUEST_BYTES: usize = 64 * MIB;
+pub const REPORT_BYTES: usize = 8 * MIB;
+
+/// How many times its own size the lexer may read of a file. Real files stay under 3.
+pub const LEXER_PASSES: usize = 20;
+pub const RUST_MODULES: usize = 1_000_000;
+pub const TOKEN_COMPARISONS: usize = 2_000_000_000;
+/// Edges followed for the reverse impact of all changed files together.
+pub const IMPACT_STEPS: usize = 200_000_000;
+
+/// Members, witnesses, occurrences and samples.
+pub const EVIDENCE_ITEMS: usize = 100;
+pub const GAP_SAMPLE: usize = 5;
+pub const UNKNOWN_SITES: usize = 1000;
+/// Nodes on all the reason paths of one `impact` answer.
+pub const REASON_NODES: usize = 1_000_000;

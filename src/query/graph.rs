@@ -1,0 +1,70 @@
+//! `opcore graph`: the file graph of one view, whole or around some paths.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::{Options, State};
+use crate::capture::Selection;
+use crate::edge::EdgeKind;
+use crate::error::Result;
+use crate::graph::files::Edge;
+use crate::report::query::{GraphEdge, GraphNode, GraphReport, GraphSchema};
+use crate::view::FileId;
+
+/// With `only_cycles`, nodes and edges outside every cycle are left out, which suits a picture.
+pub fn run(selection: &Selection, options: &Options<'_>, around: &[String], only_cycles: bool) -> Result<GraphReport> {
+    super::answer(selection, options, |analysis| {
+        let state = &analysis.after;
+        let mut focus = BTreeSet::new();
+        for argument in around {
+            focus.extend(
+                super::argument::files(analysis, selection, argument)?.into_iter().map(|file| state.node_of(file)),
+            );
+        }
+        Ok(report(state, (!around.is_empty()).then_some(&focus), only_cycles))
+    })
+}
+
+pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, only_cycles: bool) -> GraphReport {
+    let is_near = |node: FileId| focus.is_none_or(|focus| focus.contains(&node));
+    let mut cycles = state.graph.cycles();
+    cycles.retain(|cycle| cycle.iter().copied().any(is_near));
+    let edges: Vec<&Edge> = if only_cycles {
+        let inside = |cycle: &Vec<FileId>| {
+            let edges = cycle.iter().flat_map(|node| state.graph.edges_from(*node));
+            edges
+                .filter(|edge| edge.kind == EdgeKind::Runtime && cycle.binary_search(&edge.to).is_ok())
+                .collect::<Vec<_>>()
+        };
+        cycles.iter().flat_map(inside).collect()
+    } else {
+        state.graph.edges.iter().filter(|edge| is_near(edge.from) || is_near(edge.to)).collect()
+    };
+    let lone = state.sources().map(|file| state.node_of(file)).filter(|node| is_near(*node) && !only_cycles);
+    let nodes: BTreeSet<_> = edges.iter().flat_map(|edge| [edge.from, edge.to]).chain(lone).collect();
+    let path = |file: FileId| state.path(file).clone();
+    let edge = |edge: &Edge| {
+        let site = state.site(edge.holder, edge.import);
+        let (specifier, pattern) = (site.specifier.to_owned(), edge.is_pattern.then(|| site.specifier.to_owned()));
+        GraphEdge {
+            from: path(edge.from),
+            to: path(edge.to),
+            kind: edge.kind,
+            path: path(edge.holder),
+            line: site.line,
+            specifier,
+            pattern,
+        }
+    };
+    GraphReport {
+        schema: GraphSchema::V1,
+        nodes: nodes.into_iter().map(|node| GraphNode { path: path(node) }).collect(),
+        edges: edges.into_iter().map(edge).collect(),
+        gaps: state
+            .facts
+            .files()
+            .filter(|file| is_near(state.node_of(*file)))
+            .flat_map(|file| state.gaps_in(file))
+            .collect(),
+        cycles: cycles.into_iter().map(|cycle| cycle.into_iter().map(path).collect()).collect(),
+    }
+}

@@ -1,0 +1,80 @@
+//! SARIF 2.1.0, for code scanning.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::{blocks, fingerprints, full_message, issue_message, refused_gaps};
+use crate::code::{Level, RuleCode};
+use crate::named::Named;
+use crate::report::{Finding, SenseReport, Status};
+use crate::rules::guide;
+
+fn uri(path: &str) -> String {
+    path.bytes().fold(String::new(), |mut uri, byte| {
+        let is_plain = byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
+        let _ = if is_plain { write!(uri, "{}", char::from(byte)) } else { write!(uri, "%{byte:02X}") };
+        uri
+    })
+}
+
+/// In a message, square brackets make a link and braces a placeholder.
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") })
+}
+
+fn location(path: &str, line: u32, last_line: u32) -> Value {
+    let region = json!({ "startLine": line, "endLine": last_line.max(line) });
+    json!({ "physicalLocation": { "artifactLocation": { "uri": uri(path) }, "region": region } })
+}
+
+fn rule(code: &RuleCode) -> Value {
+    let guide = guide(*code);
+    json!({
+        "id": code,
+        "shortDescription": message(&code.name().rsplit('.').next().unwrap_or("").replace('_', " ")),
+        "fullDescription": message(guide.summary),
+        "help": message(guide.cure),
+        "defaultConfiguration": { "level": "error" },
+    })
+}
+
+fn result((finding, fingerprint): (&Finding, String)) -> Value {
+    let related = finding.places.iter().filter(|place| !place.label.is_empty()).enumerate().map(|(id, place)| {
+        let mut related = location(&place.path, place.line, place.last_line);
+        (related["id"], related["message"]) = (id.into(), message(&place.label));
+        related
+    });
+    let suppression =
+        (finding.level == Level::Suppressed).then(|| json!({ "kind": "inSource", "justification": finding.note }));
+    json!({
+        "ruleId": finding.code,
+        "ruleIndex": finding.code as usize,
+        "level": if finding.level == Level::Warn { "warning" } else { "error" },
+        "message": message(&full_message(finding)),
+        "locations": [location(&finding.path, finding.line, finding.places.first().map_or(1, |place| place.last_line))],
+        "relatedLocations": related.collect::<Vec<_>>(),
+        "partialFingerprints": { "opcore/v1": fingerprint },
+        "suppressions": Vec::from_iter(suppression),
+    })
+}
+
+pub fn sense(report: &SenseReport) -> String {
+    let notification = |id: String, is_error: bool, text: &str| json!({ "descriptor": { "id": id }, "level": if is_error { "error" } else { "warning" }, "message": message(text) });
+    let issues = report
+        .issues
+        .iter()
+        .map(|issue| notification(issue.code.to_string(), blocks(report, issue), &issue_message(issue)));
+    let gaps = refused_gaps(report).map(|(_, text)| notification("partial_coverage".into(), true, &text));
+    let is_successful = report.status != Status::Incomplete && !report.refuses_partial;
+    let driver = json!({ "name": "opcore", "version": env!("CARGO_PKG_VERSION"), "rules": RuleCode::ALL.iter().map(rule).collect::<Vec<_>>() });
+    let run = json!({
+        "tool": { "driver": driver },
+        "invocations": [{ "executionSuccessful": is_successful, "toolExecutionNotifications": issues.chain(gaps).collect::<Vec<_>>() }],
+        "results": report.findings.iter().zip(fingerprints(&report.findings)).map(result).collect::<Vec<_>>(),
+        "properties": { "status": report.status },
+    });
+    super::json(
+        &json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] }),
+    )
+}

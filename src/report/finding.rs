@@ -1,0 +1,151 @@
+//! A finding and its evidence.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::code::{Level, RuleCode};
+use crate::edge::EdgeKind;
+use crate::named::named_enum;
+use crate::path::RepoPath;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Finding {
+    pub code: RuleCode,
+    pub level: Level,
+    pub path: RepoPath,
+    pub line: u32,
+    pub message: String,
+    pub help: String,
+    /// The reason that a suppression gives, or why an error is only a warning.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// Tells this finding from others of its code, whatever its line.
+    #[serde(skip)]
+    pub identity: String,
+    /// The hops of a cycle, the copies of a duplicate, or just the finding's own line.
+    #[serde(skip)]
+    pub places: Vec<Place>,
+    #[serde(skip)]
+    pub evidence: Evidence,
+}
+
+#[derive(Debug, Clone)]
+pub struct Place {
+    pub path: RepoPath,
+    pub line: u32,
+    pub last_line: u32,
+    pub label: String,
+    /// The source there, on one line. Filled in only for what is shown to people.
+    pub excerpt: String,
+}
+
+impl Place {
+    pub fn new(path: &RepoPath, line: u32, last_line: u32, label: impl Into<String>) -> Self {
+        Self { path: path.clone(), line, last_line, label: label.into(), excerpt: String::new() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Evidence {
+    None,
+    Cycle(Cycle),
+    Duplicate(Duplicate),
+    Interface(InterfaceFinding),
+    Documentation(Requirement),
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cycle {
+    pub members: Vec<RepoPath>,
+    pub member_count: usize,
+    pub members_truncated: bool,
+    pub trigger: Trigger,
+    /// From the trigger's importer, through its target, and back.
+    pub witness: Vec<RepoPath>,
+    pub witness_truncated: bool,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Trigger {
+    pub from: RepoPath,
+    pub to: RepoPath,
+    pub kind: EdgeKind,
+}
+
+named_enum! {
+    DuplicateKind {
+        IdenticalFile = "identical_file",
+        CallableBody = "callable_body",
+        TokenRegion = "token_region",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Duplicate {
+    pub class_id: String,
+    pub kind: DuplicateKind,
+    pub before_count: usize,
+    pub after_count: usize,
+    pub introduced_count: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token_count: Option<usize>,
+    /// Changed ones first.
+    pub occurrences: Vec<Occurrence>,
+    pub occurrences_truncated: bool,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Occurrence {
+    pub path: RepoPath,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<LineRange>,
+    pub changed: bool,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct LineRange {
+    pub start: Position,
+    pub end: Position,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Position {
+    pub line: u32,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct InterfaceFinding {
+    pub code: RuleCode,
+    pub path: RepoPath,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<RepoPath>,
+    /// A shape's name, or for selectors `value` or `type`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<String>,
+    pub before: usize,
+    pub after: usize,
+    pub limit: usize,
+}
+
+named_enum! {
+    Obligation {
+        NewlyImportant = "newly_important",
+        PublicSurfaceChanged = "public_surface_changed",
+        Renamed = "renamed",
+        Deleted = "deleted",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Requirement {
+    pub code: RuleCode,
+    pub path: RepoPath,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before_path: Option<RepoPath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub document: Option<RepoPath>,
+    pub reasons: Vec<Obligation>,
+}

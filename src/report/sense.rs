@@ -1,0 +1,254 @@
+//! The gate's report.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Comparison, Cycle, Duplicate, Finding, Gap, InterfaceFinding, Issue, Requirement};
+use crate::code::Level;
+use crate::named::named_enum;
+use crate::path::RepoPath;
+
+named_enum! {
+    SenseSchema {
+        V1 = "opcore.sense.v1",
+    }
+}
+
+named_enum! {
+    Status {
+        Incomplete = "incomplete",
+        Findings = "findings",
+        Partial = "partial",
+        Clean = "clean",
+    }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SenseReport {
+    pub schema: SenseSchema,
+    pub status: Status,
+    /// Source files only.
+    pub changed_files: usize,
+    /// A digest of the views and the settings; empty when they could not be read.
+    pub valid_as_of: String,
+    pub comparison: Comparison,
+    pub findings: Vec<Finding>,
+    pub introduced_cycles: Vec<Cycle>,
+    pub introduced_duplicates: Vec<Duplicate>,
+    pub interface_findings: Vec<InterfaceFinding>,
+    pub documentation_requirements: Vec<Requirement>,
+    pub findings_truncated: bool,
+    pub observations: Observations,
+    pub before: ViewSummary,
+    pub after: ViewSummary,
+    pub dedup_coverage: DedupCoverage,
+    pub documentation_coverage: DocumentationCoverage,
+    pub effective_policy: Policy,
+    pub issues: Vec<Issue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timing: Option<Timing>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache: Option<CacheUse>,
+    /// Coverage is partial, and the settings do not allow that.
+    #[serde(skip)]
+    pub refuses_partial: bool,
+    #[serde(skip)]
+    pub views_are_equal: bool,
+    #[serde(skip)]
+    pub gaps_in_changed_files: Vec<Gap>,
+}
+
+impl SenseReport {
+    pub fn count(&self, level: Level) -> usize {
+        self.findings.iter().filter(|finding| finding.level == level).count()
+    }
+
+    pub fn passes(&self, is_advisory: bool) -> bool {
+        self.status != Status::Incomplete && !self.refuses_partial && (is_advisory || self.status != Status::Findings)
+    }
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Observations {
+    pub dependency_deltas: Vec<DependencyDelta>,
+    pub impact: Vec<Impact>,
+    pub high_impact_changes: Vec<HighImpactChange>,
+    pub interfaces: Vec<InterfaceDelta>,
+    pub important_nodes: Vec<ImportantNode>,
+    /// Changed files that no rule reads, for review by eye.
+    pub unmodeled_changes: Vec<RepoPath>,
+    /// These lists were cut to fit the report's size limit. No verdict rests on them.
+    pub truncated: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DependencyDelta {
+    pub path: RepoPath,
+    pub deleted: bool,
+    pub before_runtime: usize,
+    pub after_runtime: usize,
+    pub runtime_delta: isize,
+    pub before_type_only: usize,
+    pub after_type_only: usize,
+    pub type_only_delta: isize,
+    pub before_structural: usize,
+    pub after_structural: usize,
+    pub structural_delta: isize,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Impact {
+    pub path: RepoPath,
+    pub deleted: bool,
+    pub confirmed_direct_dependents: usize,
+    pub confirmed_reachable_dependents: usize,
+    pub reachable_count_is_lower_bound: bool,
+    pub sample: Vec<RepoPath>,
+    pub sample_truncated: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct HighImpactChange {
+    pub path: RepoPath,
+    pub confirmed_direct_dependents: usize,
+    pub threshold: usize,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InterfaceDelta {
+    pub path: RepoPath,
+    pub before_exports: usize,
+    pub after_exports: usize,
+    pub before_public_surface_authoritative: bool,
+    pub after_public_surface_authoritative: bool,
+    pub public_surface_changed: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ImportantNode {
+    pub path: RepoPath,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before_path: Option<RepoPath>,
+    pub deleted: bool,
+    pub newly_important: bool,
+    pub public_surface_changed: bool,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ViewSummary {
+    pub view_id: String,
+    /// Source files only.
+    pub files: usize,
+    pub runtime_edges: usize,
+    pub type_only_edges: usize,
+    pub structural_edges: usize,
+    pub deferred_edges: usize,
+    pub asset_edges: usize,
+    pub coverage: Coverage,
+    pub interface_coverage: InterfaceCoverage,
+    pub resolution_gaps: Vec<Gap>,
+    pub resolution_gaps_truncated: bool,
+    pub resolution_gap_count: usize,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Coverage {
+    pub resolved_references: usize,
+    pub external_references: usize,
+    /// A part of the external ones.
+    pub node_builtin_references: usize,
+    pub ambiguous_references: usize,
+    pub unresolved_references: usize,
+    pub unsupported_dynamic_references: usize,
+    pub parser_failed_files: usize,
+    pub unsupported_files: usize,
+    pub truncated_files: usize,
+    pub configuration_errors: usize,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InterfaceCoverage {
+    pub authoritative_files: usize,
+    pub non_authoritative_files: usize,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct DedupCoverage {
+    pub before: DedupViewCoverage,
+    pub after: DedupViewCoverage,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DedupViewCoverage {
+    pub request_truncated: bool,
+    pub malformed_evidence: bool,
+}
+
+named_enum! {
+    #[derive(Default)]
+    Registry {
+        #[default]
+        NotRead = "not_read",
+        Missing = "missing",
+        Valid = "valid",
+        Invalid = "invalid",
+    }
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DocumentationCoverage {
+    /// Whether any changed module called for a look at the bindings.
+    pub evaluated: bool,
+    pub before_registry: Registry,
+    pub after_registry: Registry,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Policy {
+    pub resolution: crate::config::ResolutionMode,
+    pub important_fan_in: usize,
+    pub minimum_identical_bytes: usize,
+    pub max_dependency_targets: usize,
+    pub max_edge_selectors: usize,
+    pub max_module_exports: usize,
+    pub max_shape_members: usize,
+    pub allow_partial: bool,
+    pub allow_node_builtins: bool,
+    pub excluded_paths: Vec<String>,
+}
+
+/// Microseconds.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Timing {
+    /// With the check that the views still hold, and any retry.
+    pub capture: u128,
+    pub facts: u128,
+    pub resolution: u128,
+    pub cycles: u128,
+    /// With continuity and the rules that have no stage of their own.
+    pub observations: u128,
+    pub duplication: u128,
+    pub rendering: u128,
+    pub total: u128,
+    pub bytes_analysed: usize,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct CacheUse {
+    pub hits: usize,
+    pub misses: usize,
+}

@@ -1,0 +1,60 @@
+//! `go.mod` and `go.work`.
+
+#[derive(Default)]
+pub struct Manifest {
+    pub module: String,
+    pub requires: Vec<String>,
+    /// A module path, and the folder that replaces it as written; `None` when another module does.
+    pub replacements: Vec<(String, Option<String>)>,
+    pub uses: Vec<String>,
+}
+
+fn words(line: &str) -> Option<Vec<&str>> {
+    let (mut words, mut rest) = (Vec::new(), line.trim_start());
+    while !rest.is_empty() && !rest.starts_with("//") {
+        let word;
+        (word, rest) = match rest.chars().next()? {
+            quote @ ('"' | '`') => rest[1..].split_once(quote)?,
+            '(' | ')' => rest.split_at(1),
+            _ => rest.split_at(
+                rest.find([' ', '\t', '(', ')']).into_iter().chain(rest.find("//")).min().unwrap_or(rest.len()),
+            ),
+        };
+        words.push(word);
+        rest = rest.trim_start();
+    }
+    Some(words)
+}
+
+pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
+    let mut manifest = Manifest::default();
+    let mut block = None;
+    for (number, line) in (1..).zip(text.lines()) {
+        let malformed = || format!("line {number} is not a directive that Go knows: `{}`", line.trim());
+        let words = words(line).ok_or_else(malformed)?;
+        let (verb, arguments) = match (block, &words[..]) {
+            (_, []) | (None, [_, "(", ")"]) => continue,
+            (Some(_), [")"]) | (None, [_, "("]) => {
+                block = block.xor(Some(words[0]));
+                continue;
+            }
+            (Some(verb), arguments) => (verb, arguments),
+            (None, [verb, arguments @ ..]) => (*verb, arguments),
+        };
+        match (verb, arguments) {
+            ("module", [name]) if manifest.module.is_empty() => manifest.module = (*name).into(),
+            ("require", [name, _]) => manifest.requires.push((*name).into()),
+            ("use", [folder]) => manifest.uses.push((*folder).into()),
+            ("replace", [name, "=>", target, ..] | [name, _, "=>", target, ..]) => {
+                manifest.replacements.push(((*name).into(), target.starts_with('.').then(|| (*target).into())));
+            }
+            ("go" | "toolchain" | "godebug" | "exclude" | "retract" | "tool" | "ignore", [_, ..]) => {}
+            _ => return Err(malformed()),
+        }
+    }
+    match block {
+        Some(verb) => Err(format!("the `{verb} (` block is never closed")),
+        None if manifest.module.is_empty() && !is_workspace => Err("it has no `module` line".into()),
+        None => Ok(manifest),
+    }
+}

@@ -1,0 +1,129 @@
+//! One view as the resolvers of all languages see it.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::Outcome;
+use crate::capture::IgnoreRules;
+use crate::config::Settings;
+use crate::edge::{EdgeKind, GapKind};
+use crate::error::Result;
+use crate::facts::FactTable;
+use crate::language::Language;
+use crate::path;
+use crate::view::{FileId, View};
+
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub file: FileId,
+    pub language: Language,
+    pub reason: String,
+}
+
+pub struct Project<'a> {
+    pub view: &'a View,
+    pub facts: &'a FactTable,
+    pub settings: &'a Settings,
+    /// Whether to list what computed names and test runners may load.
+    pub is_for_queries: bool,
+    ignore_rules: OnceLock<Result<IgnoreRules>>,
+    notes: Mutex<(Vec<Problem>, Vec<FileId>)>,
+}
+
+impl<'a> Project<'a> {
+    pub fn new(view: &'a View, facts: &'a FactTable, settings: &'a Settings, is_for_queries: bool) -> Self {
+        Self { view, facts, settings, is_for_queries, ignore_rules: OnceLock::new(), notes: Mutex::default() }
+    }
+
+    pub(super) fn finish(self) -> Result<(Vec<Problem>, Vec<FileId>)> {
+        self.ignore_rules.into_inner().transpose()?;
+        let (mut problems, consulted) = self.notes.into_inner().unwrap_or_else(PoisonError::into_inner);
+        problems.sort_by_key(|problem| problem.file);
+        problems.dedup_by_key(|problem| problem.file);
+        Ok((problems, consulted))
+    }
+
+    pub(super) fn path(&self, file: FileId) -> &'a str {
+        self.view.path(file)
+    }
+
+    pub(super) fn folder(&self, file: FileId) -> &'a str {
+        path::parent(self.view.path(file))
+    }
+
+    pub(super) fn report(&self, file: FileId, language: Language, reason: impl std::fmt::Display) {
+        let problem = Problem { file, language, reason: crate::text::abridge(&reason.to_string(), 200) };
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner).0.push(problem);
+    }
+
+    pub(super) fn text(&self, file: FileId) -> Result<String> {
+        if !self.view.class(file).is_manifest {
+            self.notes.lock().unwrap_or_else(PoisonError::into_inner).1.push(file);
+        }
+        Ok(self.view.text(file)?.unwrap_or_default())
+    }
+
+    /// The text of every manifest whose file name passes the test. Strict resolution reads none but `go.mod`.
+    pub(super) fn manifests(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(FileId, String)>> {
+        let is_read = |file: &FileId| {
+            let name = path::file_name(self.path(*file));
+            is_wanted(name)
+                && (!self.settings.is_strict() || name == "go.mod")
+                && !self.settings.excludes(self.path(*file))
+        };
+        let files = self.view.files().filter(|file| self.view.class(*file).is_manifest && !self.view.is_opaque(*file));
+        let files: Vec<_> = files.filter(is_read).collect();
+        let texts: Vec<_> = files.into_par_iter().with_min_len(16).map(|file| Ok((file, self.text(file)?))).collect();
+        texts.into_iter().collect()
+    }
+
+    /// TOML as JSON, which is simpler to pick through. `Null` when it is malformed.
+    pub(super) fn toml(&self, file: FileId, language: Language, text: &str) -> Value {
+        toml::from_str(text).unwrap_or_else(|cause: toml::de::Error| {
+            let line = crate::text::Lines::new(text).line_of(cause.span().map_or(0, |span| span.start));
+            self.report(file, language, format!("{} at line {line}", cause.message()));
+            Value::Null
+        })
+    }
+
+    /// The outcome of having found a file.
+    pub(super) fn edge(&self, target: FileId, kind: EdgeKind) -> Outcome {
+        let is_source = self.view.class(target).language().is_some();
+        let kind = if is_source { kind } else { EdgeKind::Asset };
+        if self.settings.excludes(self.path(target)) {
+            Outcome::Gap(GapKind::Excluded)
+        } else if is_source && self.view.is_opaque(target) {
+            Outcome::Gap(GapKind::Unresolved)
+        } else if !self.settings.is_strict() {
+            Outcome::Edge(target, kind)
+        } else {
+            match kind {
+                EdgeKind::Deferred => Outcome::Gap(GapKind::Conditional),
+                EdgeKind::Asset => Outcome::Gap(GapKind::Unresolved),
+                _ => Outcome::Edge(target, kind),
+            }
+        }
+    }
+
+    /// The outcome of having found none of these paths.
+    pub(super) fn absent(&self, candidates: impl IntoIterator<Item = String>) -> Outcome {
+        let mut outcome = Outcome::Missing;
+        for candidate in candidates {
+            let is_opaque = |place: &str| self.view.find(place).is_some_and(|file| self.view.is_opaque(file));
+            let is_omitted = |place: &str| self.view.omitted.binary_search_by(|omitted| (**omitted).cmp(place)).is_ok();
+            let rules = self.ignore_rules.get_or_init(|| IgnoreRules::of(self.view));
+            if self.settings.excludes(&candidate) {
+                return Outcome::Gap(GapKind::Excluded);
+            } else if rules.as_ref().is_ok_and(|rules| rules.covers(&candidate)) {
+                return Outcome::Gap(GapKind::Ignored);
+            } else if path::ancestors(&candidate)
+                .any(|place| is_opaque(place) || is_omitted(place) || path::file_name(place) == "node_modules")
+            {
+                outcome = outcome.uncertain();
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,161 @@
+//! Turns files as people save them into one form, and makes text safe to show.
+
+use std::borrow::Cow;
+
+/// Decodes by the byte-order mark, else as UTF-8 with stray bytes read as Windows-1252. Every line ends in `\n`.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let text = match bytes {
+        [0xFF, 0xFE, 0, 0, rest @ ..] => decode_utf32(rest, u32::from_le_bytes),
+        [0, 0, 0xFE, 0xFF, rest @ ..] => decode_utf32(rest, u32::from_be_bytes),
+        [0xFF, 0xFE, rest @ ..] => encoding_rs::UTF_16LE.decode_without_bom_handling(rest).0,
+        [0xFE, 0xFF, rest @ ..] => encoding_rs::UTF_16BE.decode_without_bom_handling(rest).0,
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => decode_utf8(rest),
+    };
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        None => text,
+    }
+}
+
+fn decode_utf8(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.push_str(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+    }
+    text.into()
+}
+
+fn decode_utf32(bytes: &[u8], number: fn([u8; 4]) -> u32) -> Cow<'_, str> {
+    let units = bytes.as_chunks().0.iter();
+    units.map(|unit| char::from_u32(number(*unit)).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+/// Source may hold a few control characters in its strings; binary data is full of them.
+pub fn is_binary(text: &str) -> bool {
+    let controls = text.bytes().filter(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31)).count();
+    controls * 50 > text.len() && controls > 4
+}
+
+/// Where each line of a text starts.
+pub struct Lines(Vec<u32>);
+
+impl Lines {
+    pub fn new(text: &str) -> Self {
+        let later = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
+        Self(std::iter::once(0).chain(later).collect())
+    }
+
+    /// The line, from 1, that holds a byte offset.
+    pub fn line_of(&self, offset: usize) -> u32 {
+        self.0.partition_point(|start| *start as usize <= offset) as u32
+    }
+
+    pub fn starts(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|start| *start as usize)
+    }
+
+    pub fn text<'a>(&self, text: &'a str, line: u32) -> &'a str {
+        let start = self.0.get((line as usize).wrapping_sub(1)).map_or(text.len(), |start| *start as usize);
+        let end = self.0.get(line as usize).map_or(text.len(), |next| *next as usize - 1);
+        text.get(start..end).unwrap_or("")
+    }
+}
+
+/// Escapes what a terminal or a line-based reader would act on: controls, line separators, direction overrides.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts) {
+        return text.into();
+    }
+    let mut safe = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if acts(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+    }
+    safe.into()
+}
+
+/// One line of at most `width` characters, with runs of white space folded.
+pub fn abridge(text: &str, width: usize) -> String {
+    let mut characters = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut short: String = characters.by_ref().take(width).collect();
+    if characters.next().is_some() {
+        short.push('…');
+    }
+    short
+}
+
+/// "1 file", "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first `most` items, then how many are left out.
+pub fn listed(items: &[impl std::fmt::Display], most: usize) -> String {
+    let shown = items.iter().take(most).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    if items.len() > most { format!("{shown} and {} more", items.len() - most) } else { shown }
+}
+
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+}
+
+/// Offsets at which `word` stands on its own.
+pub fn word_offsets<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let joins = |offset: usize| text.as_bytes().get(offset).is_some_and(|byte| is_word_byte(*byte));
+    memchr::memmem::find_iter(text.as_bytes(), word)
+        .filter(move |start| !joins(start.wrapping_sub(1)) && !joins(start + word.len()))
+}
+
+pub fn has_word(text: &str, word: &str) -> bool {
+    word_offsets(text, word).next().is_some()
+}
+
+/// The contents of the one-line quoted strings in a file that is scanned but not parsed.
+pub fn quoted_strings(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let open = rest.find(['"', '\'', '`'])?;
+            let (content, after) = rest[open + 1..].split_once(&rest[open..=open])?;
+            rest = after;
+            Some(content)
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_way_of_saving_gives_the_same_text() {
+        let clean = "// café\nx\n";
+        let utf16 = |order: fn(u16) -> [u8; 2]| "\u{feff}// café\r\nx\r\n".encode_utf16().flat_map(order).collect();
+        let utf32 = "\u{feff}// café\nx\n".chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+        let saved: [Vec<u8>; 6] = [
+            b"\xef\xbb\xbf// caf\xc3\xa9\nx\n".into(),
+            b"// caf\xe9\r\nx\r\n".into(),
+            b"// caf\xc3\xa9\rx\r".into(),
+            utf16(u16::to_le_bytes),
+            utf16(u16::to_be_bytes),
+            utf32,
+        ];
+        for bytes in saved {
+            assert_eq!(decode(&bytes), clean);
+        }
+    }
+
+    #[test]
+    fn escapes_and_line_breaks_are_shown_not_obeyed() {
+        assert_eq!(inert("a\x1b[31m\n\u{202e}é"), "a\\u{1b}[31m\\n\\u{202e}é");
+    }
+
+    #[test]
+    fn a_nul_in_a_string_is_not_binary() {
+        assert!(!is_binary("const separator = '\0';\n"));
+        assert!(is_binary("\0\x01\x02\0\0\x03PNG"));
+    }
+}
