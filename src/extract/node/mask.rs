@@ -50,6 +50,7 @@ pub fn apply(text: &str, masked: &mut [u8]) {
         }
     }
     attributes_of_re_exports(text, masked);
+    members_without_separators(text, masked);
 }
 
 /// ``styled.div<Props>`…` ``
@@ -101,5 +102,32 @@ fn attributes_of_re_exports(text: &str, masked: &mut [u8]) {
                 fill(masked, start..start + length + 1, b' ');
             }
         }
+    }
+}
+
+/// In an interface without semicolons, the grammar joins `<T>(x: T): T` and `in?: T` to the line before.
+fn members_without_separators(text: &str, masked: &mut [u8]) {
+    let (mut start, mut previous) = (0, "");
+    for line in text.split_inclusive('\n') {
+        let code = line.trim_ascii();
+        let indent = line.len() - line.trim_ascii_start().len();
+        let after_name = code.strip_prefix('<').map(|rest| rest.trim_start_matches(char::is_alphanumeric));
+        let is_generic = after_name.is_some_and(|rest| {
+            code == "<" || [" extends ", " = ", ", ", ">("].iter().any(|next| rest.starts_with(next))
+        });
+        let ends_member = !previous.ends_with("=>")
+            && previous.bytes().last().is_some_and(|last| is_word_byte(last) || b">])}'\"".contains(&last));
+        if is_generic && ends_member && indent > 0 {
+            masked[start + indent - 1] = b';';
+        } else if code.starts_with("in")
+            && code.split_once(':').is_some_and(|(name, _)| !name.contains(' '))
+            && !code.starts_with("interface")
+        {
+            masked[start + indent] = b'I';
+        }
+        if !code.is_empty() && !code.starts_with(['/', '*']) {
+            previous = code;
+        }
+        start += line.len();
     }
 }

@@ -188,6 +188,8 @@ impl<'a> Reader<'a> {
         if !frame.is_template || import.specifier.starts_with("crate::") {
             let timing = if is_conditional || frame.is_conditional { Timing::Later } else { Timing::Load };
             self.found.imports.push(Import { scope: frame.scope, timing, is_optional: frame.is_template, ..import });
+        } else if import.form != Form::Path {
+            self.file.scopes[frame.scope as usize].has_item_macros = true;
         }
     }
 

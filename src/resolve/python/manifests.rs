@@ -27,6 +27,8 @@ pub struct Layout<'a> {
     /// The last names of modules that a build makes.
     pub built: FxHashSet<String>,
     dependencies: FxHashSet<String>,
+    /// The distributions that the view's own projects are.
+    own_names: FxHashSet<String>,
 }
 
 fn normalised(name: &str) -> String {
@@ -66,12 +68,11 @@ impl<'a> Layout<'a> {
         Ok(layout)
     }
 
-    /// Whether a declared distribution is likely to provide a top-level module.
+    /// Whether a declared distribution from outside the view is likely to provide a module, or a package above it.
     pub fn is_dependency(&self, module: &str) -> bool {
         let name = normalised(module);
-        [format!("py{name}"), format!("python_{name}"), format!("{name}_python"), format!("{name}_py"), name]
-            .iter()
-            .any(|it| self.dependencies.contains(it))
+        let mut prefixes = module.match_indices('.').filter_map(|(dot, _)| name.get(..dot)).chain([name.as_str()]);
+        prefixes.any(|name| self.dependencies.contains(name) && !self.own_names.contains(name))
     }
 
     fn add(&mut self, project: &'a str, package: &str, relative: &str) {
@@ -84,7 +85,15 @@ impl<'a> Layout<'a> {
 
     fn require<'t>(&mut self, requirements: impl IntoIterator<Item = &'t str>) {
         let name = |line: &'t str| line.trim().split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next();
-        self.dependencies.extend(requirements.into_iter().filter_map(name).map(normalised));
+        for name in requirements.into_iter().filter_map(name).map(normalised) {
+            let affixes = [
+                name.strip_prefix("python_"),
+                name.strip_prefix("py"),
+                name.strip_suffix("_python"),
+                name.strip_suffix("_py"),
+            ];
+            self.dependencies.extend(affixes.into_iter().flatten().chain([name.as_str()]).map(String::from));
+        }
     }
 
     fn pyproject(&mut self, folder: &'a str, manifest: &Value) {
@@ -92,6 +101,9 @@ impl<'a> Layout<'a> {
             self.broken.push(folder);
         }
         let at = |pointer: &str| manifest.pointer(pointer).unwrap_or(&Value::Null);
+        self.own_names.extend(
+            [at("/project/name"), at("/tool/poetry/name")].into_iter().filter_map(Value::as_str).map(normalised),
+        );
         let mut folders: Vec<&str> = [
             "/tool/setuptools/packages/find/where",
             "/tool/pdm/build/package-dir",

@@ -4,6 +4,8 @@ mod manifests;
 mod search;
 mod stdlib;
 
+use rustc_hash::FxHashMap;
+
 use self::manifests::Layout;
 use self::search::{Place, Scope, Search};
 use super::{Outcome, Part, Project, Reference, References, each_import, fits};
@@ -17,6 +19,8 @@ use crate::view::FileId;
 pub struct Resolver<'p, 'a> {
     project: &'p Project<'a>,
     search: Search<'a>,
+    /// By name, the modules that only other views of the run have.
+    gone: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
 struct Importer<'a> {
@@ -31,7 +35,14 @@ type Located = std::result::Result<(String, Place), Outcome>;
 
 impl<'p, 'a> Resolver<'p, 'a> {
     pub fn new(project: &'p Project<'a>) -> Result<Self> {
-        Ok(Self { project, search: Search::new(project.view, Layout::read(project)?) })
+        let (view, mut gone) = (project.view, FxHashMap::<_, Vec<_>>::default());
+        for file in view.ids().filter(|file| !view.has(*file) && view.class(*file).language() == Some(Language::Python))
+        {
+            let stem = path::without_extension(view.path(file));
+            let location = stem.strip_suffix("/__init__").unwrap_or(stem);
+            gone.entry(path::file_name(location)).or_default().push(location);
+        }
+        Ok(Self { project, search: Search::new(view, Layout::read(project)?), gone })
     }
 
     pub fn resolve(&self, file: FileId) -> Vec<Reference> {
@@ -145,13 +156,19 @@ impl<'p, 'a> Resolver<'p, 'a> {
         }
 
         let top = dotted.split('.').next().unwrap_or(dotted);
-        let is_installed = || stdlib::contains(top) || self.search.layout.is_dependency(top);
+        let is_installed = || stdlib::contains(top) || self.search.layout.is_dependency(dotted);
         let mut candidates = self.search.candidates(self.project.view, &importer.scope, dotted);
         // A file named after the library that it wraps means that library.
         let own_location = path::without_extension(self.project.path(importer.file));
         candidates.retain(|it| {
             it.location[..it.top] != *own_location
                 || (!is_installed() && it.location == own_location && importer.folder.is_empty())
+        });
+        // Another project's script, such as a fixture's `build.py`, is not on this one's path when a dependency has the name.
+        candidates.retain(|it| {
+            it.rank < usize::MAX
+                || self.search.place(&it.location[..it.top]).is_none_or(|place| place.is_folder)
+                || !is_installed()
         });
         let mut namespace = None;
         for equals in candidates.chunk_by(|one, next| one.rank == next.rank) {
@@ -173,25 +190,15 @@ impl<'p, 'a> Resolver<'p, 'a> {
             _ if is_installed() => Err(Outcome::External),
             (Some(namespace), _) => Ok(namespace),
             (None, Some(first)) => Err(self.absent(&first.location)),
-            (None, None) => Err(if self.may_be_hidden(importer, top) { Outcome::External } else { Outcome::Presumed }),
+            (None, None) => Err(if self.may_be_hidden(top) { Outcome::External } else { Outcome::Presumed }),
         }
     }
 
-    /// Whether a top-level module that no root has could still be local: built, ignored, excluded or linked.
-    fn may_be_hidden(&self, importer: &Importer<'a>, top: &str) -> bool {
-        let was_ever_here = |location: &String| {
-            ["py", "pyi"].iter().any(|extension| {
-                [format!("{location}.{extension}"), format!("{location}/__init__.{extension}")]
-                    .iter()
-                    .any(|file| self.project.view.id_of(file).is_some())
-            })
-        };
-        let roots = self.search.layout.roots.iter().take(16).map(|root| root.folder.as_str());
-        roots
-            .chain([importer.folder])
-            .map(|root| path::child(root, top))
-            .filter(was_ever_here)
-            .any(|location| self.absent(&location) != Outcome::Missing)
+    /// Whether a top-level module that another view has could still be local here: built, ignored, excluded or linked.
+    fn may_be_hidden(&self, top: &str) -> bool {
+        self.gone
+            .get(top)
+            .is_some_and(|locations| locations.iter().any(|location| self.absent(location) != Outcome::Missing))
     }
 
     /// A regular package owns its name, unless it extends its own `__path__`.

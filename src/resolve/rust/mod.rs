@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use self::cargo::Cargo;
 use self::names::Walk;
-use self::tree::Tree;
+use self::tree::{Footing, Tree};
 use super::{Outcome, Part, Project, Reference, References, each_import};
 use crate::edge::{EdgeKind, GapKind};
 use crate::error::Result;
@@ -45,7 +45,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let mut tree = Tree::default();
         cargo.targets.sort_by_key(|target| target.kind);
         for target in &mut cargo.targets {
-            target.files = tree.grow(project, target.root, false)?;
+            target.files = tree.grow(project, target.root, Footing::Crate)?;
         }
         // What no manifest reaches: first the likely roots, so that their trees take in the rest.
         let mut rest = files.to_vec();
@@ -62,8 +62,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
             let is_root =
                 is_conventional_root(place) || (!is_strict && matches!(path::file_name(place), "lib.rs" | "main.rs"));
             if !tree.instances.contains_key(&file) && (is_root || !is_strict) {
-                let may_be_root = is_root || !path::has_folder(place, &["src"]);
-                tree.grow(project, file, !may_be_root)?;
+                let unsure = if path::has_folder(place, &["src"]) { Footing::Stray } else { Footing::Loose };
+                tree.grow(project, file, if is_root { Footing::Crate } else { unsure })?;
             }
         }
 
@@ -87,7 +87,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
             return vec![Reference { import: None, part: Part::Whole, outcome: Outcome::Gap(GapKind::Unresolved) }];
         };
         let is_strict = self.project.settings.is_strict();
-        each_import(self.project, file, |import, references| match import.form {
+        let mut references = each_import(self.project, file, |import, references| match import.form {
             Form::Module => self
                 .tree
                 .declarations
@@ -99,7 +99,13 @@ impl<'p, 'a> Resolver<'p, 'a> {
             _ if is_strict && import.timing == Timing::Later => references.add(Outcome::Gap(GapKind::Conditional)),
             Form::Embed | Form::Include => references.add(self.embedded(file, &import.specifier)),
             _ => self.path(&instances[..instances.len().min(INSTANCES)], import, references),
-        })
+        });
+        // A stray file has one fault, not one for each of its paths.
+        if self.tree.modules[instances[0][0]].footing == Footing::Stray {
+            let mut is_first = true;
+            references.retain(|reference| reference.outcome.gap().is_none() || std::mem::take(&mut is_first));
+        }
+        references
     }
 
     fn path(&self, instances: &[Vec<usize>], import: &'a Import, references: &mut References<'_>) {

@@ -1,7 +1,7 @@
 //! Follows a path through the module tree to the deepest module that it names.
 
 use super::Resolver;
-use super::tree::{ModuleId, scopes};
+use super::tree::{Footing, ModuleId, scopes};
 use crate::edge::GapKind;
 use crate::facts::{Form, Import, ScopeKind, Selector};
 use crate::resolve::Outcome;
@@ -84,8 +84,7 @@ impl<'r, 'p, 'a> Walk<'r, 'p, 'a> {
                 None => Vec::new(),
             };
             if next.is_empty() {
-                self.check_exists(end, import, &segments)?;
-                ends.push(end);
+                ends.extend((!self.is_missing(end, import, &segments)).then_some(end));
             }
             let named = end.named + 1;
             let step = |module| End {
@@ -99,7 +98,8 @@ impl<'r, 'p, 'a> Walk<'r, 'p, 'a> {
             };
             pending.extend(next.into_iter().map(step).take(LOOKUPS.saturating_sub(ends.len())));
         }
-        Ok(ends)
+        // Under another `cfg` a module may lack what the one that is built has.
+        if ends.is_empty() { Err(Outcome::Missing) } else { Ok(ends) }
     }
 
     fn parent(&self, id: ModuleId) -> Result<ModuleId, Outcome> {
@@ -125,7 +125,11 @@ impl<'r, 'p, 'a> Walk<'r, 'p, 'a> {
         let is_2015 = package.is_some_and(|package| package.is_2015);
         let (name, taken) = match *segments {
             ["self"] if import.form == Form::ExternCrate => return Ok((vec![root], 1)),
-            ["crate", ..] if self.module(from).is_stray => return Err(Outcome::Gap(GapKind::Unresolved)),
+            ["crate", next, ..]
+                if self.module(from).footing == Footing::Stray && self.children(root, next).is_empty() =>
+            {
+                return Err(Outcome::Gap(GapKind::Unresolved));
+            }
             ["crate", ..] => return Ok((vec![root], 1)),
             ["self", ..] => return Ok((vec![self.enclosing(from)], 1)),
             ["super", ..] => return Ok((vec![self.parent(from)?], 1)),
@@ -166,7 +170,7 @@ impl<'r, 'p, 'a> Walk<'r, 'p, 'a> {
         let may_be_unseen = import.form == Form::Path
             || segments.len() == 1
             || name.starts_with(char::is_uppercase)
-            || searched.iter().any(|scope| self.is_open(*scope));
+            || searched.iter().any(|scope| self.is_open(*scope) || !self.bindings(*scope, name).is_empty());
         let resembles = |package: &super::cargo::Package| {
             package.externs.keys().any(|known| known.replace('_', "").contains(&name.replace('_', "")))
         };
@@ -174,7 +178,7 @@ impl<'r, 'p, 'a> Walk<'r, 'p, 'a> {
             _ if import.form != Form::ExternCrate && may_be_unseen => Outcome::Local,
             _ if self.resolver.project.settings.is_strict() || import.form == Form::ExternCrate => Outcome::External,
             Some(package) if resembles(package) => Outcome::External,
-            Some(package) if !package.is_broken && !self.module(from).is_stray => Outcome::Missing,
+            Some(package) if !package.is_broken && self.module(from).footing == Footing::Crate => Outcome::Missing,
             _ => Outcome::Gap(GapKind::Unresolved),
         })
     }
@@ -223,18 +227,17 @@ impl<'r, 'p, 'a> Walk<'r, 'p, 'a> {
     }
 
     /// A lower-case name with more after it has to be a module.
-    fn check_exists(&self, end: End, import: &Import, segments: &[&str]) -> Result<(), Outcome> {
+    fn is_missing(&self, end: End, import: &Import, segments: &[&str]) -> bool {
         let Some(name) = segments.get(end.named).filter(|name| name.starts_with(char::is_lowercase)) else {
-            return Ok(());
+            return false;
         };
         let module = self.module(end.module);
         let is_declared = || scopes(self.resolver.project, module.file).iter().any(|scope| scope.name == *name);
         let is_bound = self.resolver.bindings.contains_key(&(module.file, module.scope, name));
-        let is_missing = import.form != Form::Path
+        import.form != Form::Path
             && end.named + 1 < segments.len()
             && !is_bound
             && !self.is_open(end.module)
-            && !is_declared();
-        if is_missing { Err(Outcome::Missing) } else { Ok(()) }
+            && !is_declared()
     }
 }

@@ -11,6 +11,16 @@ use crate::{limits, path};
 
 pub type ModuleId = usize;
 
+/// How sure it is that a tree's top is a crate root.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Footing {
+    Crate,
+    /// A file outside `src` that no target names, such as test data.
+    Loose,
+    /// A file in `src` that no `mod` reaches, so what is above it is unknown.
+    Stray,
+}
+
 /// A module, or a block with names of its own. A file that several crates share has one set of these in each.
 pub struct Module<'a> {
     pub file: FileId,
@@ -20,8 +30,7 @@ pub struct Module<'a> {
     pub root: ModuleId,
     /// Under different `cfg`s one name can be several modules.
     pub children: Vec<(&'a str, ModuleId)>,
-    /// No crate root leads here, so what is above is unknown.
-    pub is_stray: bool,
+    pub footing: Footing,
     /// Where `mod x;` and `#[path]` look.
     folder: String,
     path_base: String,
@@ -46,7 +55,7 @@ pub fn scopes<'a>(project: &Project<'a>, file: FileId) -> &'a [Scope] {
 
 impl<'a> Tree<'a> {
     /// Adds the tree below a root, and gives its files.
-    pub fn grow(&mut self, project: &Project<'a>, root: FileId, is_stray: bool) -> Result<Vec<FileId>> {
+    pub fn grow(&mut self, project: &Project<'a>, root: FileId, footing: Footing) -> Result<Vec<FileId>> {
         let top = self.modules.len();
         self.roots.entry(root).or_insert(top);
         let folder = project.folder(root).to_owned();
@@ -58,7 +67,7 @@ impl<'a> Tree<'a> {
             parent: None,
             root: top,
             children,
-            is_stray,
+            footing,
             path_base: folder.clone(),
             folder,
         });
@@ -89,7 +98,7 @@ impl<'a> Tree<'a> {
         folder: String,
         path_base: String,
     ) -> ModuleId {
-        let (id, Module { root, is_stray, .. }) = (self.modules.len(), &self.modules[parent]);
+        let (id, Module { root, footing, .. }) = (self.modules.len(), &self.modules[parent]);
         self.modules.push(Module {
             file,
             scope,
@@ -97,7 +106,7 @@ impl<'a> Tree<'a> {
             parent: Some(parent),
             root: *root,
             children: Vec::new(),
-            is_stray: *is_stray,
+            footing: *footing,
             folder,
             path_base,
         });
@@ -168,14 +177,23 @@ impl<'a> Tree<'a> {
             [only] => places.push((Some(only.clone()), false)),
             [_, _] => return vec![Outcome::Gap(GapKind::Ambiguous)],
             _ if scope.is_template => return vec![Outcome::Gap(GapKind::Conditional)],
-            _ if places.is_empty() && self.modules[parent].is_stray => return vec![project.absent(usual).uncertain()],
+            _ if places.is_empty() && self.modules[parent].footing != Footing::Crate => {
+                return vec![project.absent(usual).uncertain()];
+            }
             _ if places.is_empty() => return vec![project.absent(usual)],
             _ => {}
         }
         let mut outcomes = Vec::new();
         for (place, has_path) in places {
             let Some(file) = place.as_ref().and_then(|place| project.view.find(place)) else {
-                outcomes.push(place.map_or(Outcome::Gap(GapKind::Unresolved), |place| project.absent([place])));
+                let outcome = place.map_or(Outcome::Gap(GapKind::Unresolved), |place| project.absent([place]));
+                // A conditional path in a macro may be meant for another caller.
+                match (scope.paths_are_conditional || self.modules[parent].footing != Footing::Crate, scope.is_template)
+                {
+                    (true, true) => {}
+                    (true, false) => outcomes.push(outcome.uncertain()),
+                    (false, _) => outcomes.push(outcome),
+                }
                 continue;
             };
             outcomes.push(project.edge(file, EdgeKind::Structural));
