@@ -13,6 +13,7 @@ mod edge;
 mod error;
 mod extract;
 mod facts;
+mod files;
 mod glob;
 mod graph;
 mod json;

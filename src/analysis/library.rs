@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::cache::{Cache, Key, Record, Shelf};
 use crate::config::Settings;
 use crate::error::{Error, IssueCode, Result};
+use crate::facts::symbols::Symbols;
 use crate::facts::{self, Extracted, FactTable, FileFacts, Prints, Tokens};
 use crate::language::Dialect;
 use crate::report::CacheUse;
@@ -86,6 +87,16 @@ impl<'a> Library<'a> {
             decode(&records.module, records.prints).ok_or_else(|| malformed(wanted.view, wanted.file))
         };
         Ok(self.gather(&files, cached, extracted)?.into_iter().map(FactTable).collect())
+    }
+
+    /// The definitions and uses of the given files of each view.
+    pub fn symbols(&self, files: &[(&View, Vec<FileId>)]) -> Result<Vec<Vec<Option<Arc<Symbols>>>>> {
+        let cached = |key: &Key| Symbols::decode(&self.cache.get(Shelf::Symbols, key)?).map(Arc::new);
+        self.gather(files, cached, |wanted| {
+            let bytes = extract::symbols(self.read(wanted)?.as_deref(), wanted.dialect);
+            self.keep(wanted.key, [(Shelf::Symbols, &bytes)]);
+            Symbols::decode(&bytes).map(Arc::new).ok_or_else(|| malformed(wanted.view, wanted.file))
+        })
     }
 
     fn gather<T: Send + Sync>(

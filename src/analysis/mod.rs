@@ -60,7 +60,7 @@ impl<'a> Analysis<'a> {
         for (view, facts) in views(capture).into_iter().zip(tables) {
             let project = Project::new(view, &facts, &settings, purpose == Purpose::Query);
             let resolution = Resolution::of(project, states.first().map(State::as_precedent))?;
-            states.push(State::new(view, facts, resolution));
+            states.push(State::new(view, facts, resolution, purpose == Purpose::Query && !settings.is_strict()));
         }
         let after = states.remove(0);
         let time_for_resolution = started.elapsed() - time_for_facts;

@@ -14,6 +14,8 @@ pub struct State<'a> {
     pub facts: FactTable,
     pub resolution: Resolution,
     pub graph: FileGraph,
+    /// The files that each computed name with a fixed folder can match are edges.
+    pub has_pattern_edges: bool,
 }
 
 /// Where an import is written.
@@ -25,8 +27,8 @@ pub struct Site<'a> {
 }
 
 impl<'a> State<'a> {
-    pub(super) fn new(view: &'a View, facts: FactTable, resolution: Resolution) -> Self {
-        Self { view, graph: FileGraph::new(&facts, &resolution), facts, resolution }
+    pub(super) fn new(view: &'a View, facts: FactTable, resolution: Resolution, has_pattern_edges: bool) -> Self {
+        Self { view, graph: FileGraph::new(&facts, &resolution), facts, resolution, has_pattern_edges }
     }
 
     pub(super) fn as_precedent(&self) -> Precedent<'_> {

@@ -1,16 +1,16 @@
 //! The commands that describe opcore and its settings: `rules`, `status`, `cache`.
 
 use clap::{Args, Subcommand};
-use serde_json::json;
 
 use super::shared::{CoverageFlags, Place, SettingFlags, ViewFlags};
 use super::terminal::{print, show};
 use crate::code::RuleCode;
-use crate::config::{Config, Origin};
+use crate::config::{Config, Origin, Setting};
 use crate::error::{Error, IssueCode, Result};
 use crate::language::CONFIG_FILE;
 use crate::named::{Named, nearest};
 use crate::render::{self, Page};
+use crate::report::query::{StatusReport, StatusSchema};
 use crate::rules::guide;
 use crate::text::counted;
 use crate::{cache, capture};
@@ -87,18 +87,17 @@ impl Status {
             capture::stable(&self.view.selection(place), |capture| Ok((Config::of(&capture.after)?, Vec::new())))?;
         let settings = config.explain(&choices)?;
         if self.json {
-            let settings: Vec<_> = settings
-                .iter()
-                .map(|(key, value, origin)| json!({ "key": key, "value": value, "origin": origin }))
-                .collect();
             let file = config.exists().then_some(CONFIG_FILE);
-            return print(render::json(
-                &json!({ "schema": "opcore.status.v1", "file": file, "workflow": choices.workflow, "settings": settings }),
-            ));
+            return print(render::json(&StatusReport {
+                schema: StatusSchema::V1,
+                file,
+                workflow: choices.workflow,
+                settings,
+            }));
         }
         let mut page = Page::default();
-        let width = settings.iter().map(|(key, ..)| key.len()).max().unwrap_or(0);
-        for (key, value, origin) in settings {
+        let width = settings.iter().map(|setting| setting.key.len()).max().unwrap_or(0);
+        for Setting { key, value, origin } in settings {
             let origin = match (origin, &choices.workflow) {
                 (Origin::File, _) => CONFIG_FILE.to_owned(),
                 (Origin::Workflow, Some(name)) => format!("workflow {name}"),

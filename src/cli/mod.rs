@@ -3,6 +3,8 @@
 mod about;
 mod gate;
 mod graph;
+mod query;
+mod schema;
 mod shared;
 mod terminal;
 
@@ -41,6 +43,20 @@ enum Command {
     Run(gate::Run),
     /// Show the import graph, its cycles and its gaps
     Graph(graph::Graph),
+    /// Show what a change, or some nodes, can reach
+    Impact(query::Impact),
+    /// Show the shortest chain by which one node depends on another
+    Path(query::Path),
+    /// Print the test files that a change can affect
+    Tests(query::Tests),
+    /// Say which declared surfaces a change can alter
+    Affected(query::Affected),
+    /// Record where an unknown call lands
+    Link(query::Link),
+    /// List every file of a view, with its content-derived identity
+    Snapshot(query::Snapshot),
+    /// Print the JSON Schema of a report or an input file
+    Schema(schema::Schema),
     /// List the rules, or explain one
     Rules(about::Rules),
     /// Show the effective settings, and where each came from
@@ -72,6 +88,13 @@ fn dispatch(Arguments { command, place }: Arguments) -> Result<ExitCode> {
         Command::Sense(command) => return command.run(&place),
         Command::Run(command) => return command.run(&place),
         Command::Graph(command) => command.run(&place),
+        Command::Impact(command) => command.run(&place),
+        Command::Path(command) => command.run(&place),
+        Command::Tests(command) => command.run(&place),
+        Command::Affected(command) => command.run(&place),
+        Command::Link(command) => command.run(&place),
+        Command::Snapshot(command) => command.run(&place),
+        Command::Schema(command) => command.run(),
         Command::Rules(command) => command.run(),
         Command::Status(command) => command.run(&place),
         Command::Cache(command) => command.run(),

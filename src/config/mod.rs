@@ -39,6 +39,14 @@ named_enum! {
     }
 }
 
+/// An effective setting by its dotted key, with where its value came from.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+pub struct Setting {
+    pub key: String,
+    pub value: Value,
+    pub origin: Origin,
+}
+
 /// What the command line says about settings.
 #[derive(Debug, Clone, Default)]
 pub struct Choices {
@@ -138,18 +146,13 @@ impl Config {
         compile(&merged, "")
     }
 
-    /// Each effective setting by its dotted key, with where its value came from.
-    pub fn explain(&self, choices: &Choices) -> Result<Vec<(String, Value, Origin)>> {
+    pub fn explain(&self, choices: &Choices) -> Result<Vec<Setting>> {
         let layers: Vec<_> = self.layers(choices)?.iter().map(|(origin, layer)| (*origin, flatten(layer))).collect();
         let origin = |key: &str| {
             layers.iter().rev().find(|(_, set)| set.contains_key(key)).map_or(Origin::Default, |(origin, _)| *origin)
         };
         let effective = flatten(&json!(self.settings(choices)?.values));
-        Ok(effective
-            .into_iter()
-            .map(|(key, value)| (origin(&key), key, value))
-            .map(|(origin, key, value)| (key, value, origin))
-            .collect())
+        Ok(effective.into_iter().map(|(key, value)| Setting { origin: origin(&key), key, value }).collect())
     }
 
     /// The keys, other than bindings, whose values differ between two files.

@@ -14,6 +14,7 @@ mod parse;
 mod python;
 mod rust;
 mod stylesheet;
+mod symbols;
 mod syntax;
 mod tokens;
 
@@ -28,6 +29,7 @@ use bytes::Bytes;
 use self::component::Component;
 use self::grammar::Grammar;
 use self::syntax::Syntax;
+use crate::facts::symbols::Symbols;
 use crate::facts::{Context, Fault, FileFacts, Import, Module, Prints, Surface, Tokens, winnow};
 use crate::language::{Dialect, Language};
 use crate::{limits, text};
@@ -66,6 +68,16 @@ pub fn facts(bytes: Option<&[u8]>, dialect: Dialect) -> Records {
     let component = dialect.is_component().then(|| Component::split(&text, dialect));
     with_syntax(&text, dialect, language, component.as_ref(), |syntax| read(&text, syntax, dialect, component.as_ref()))
         .unwrap_or_else(|| without_tokens(unread(Fault::TooMuchLexing)))
+}
+
+/// Definitions and uses, which only the queries need. They get a parse of their own so that the gate never pays.
+pub fn symbols(bytes: Option<&[u8]>, dialect: Dialect) -> Bytes {
+    let read = || {
+        let text = bytes.map(text::decode).filter(|text| !text::is_binary(text))?;
+        let component = dialect.is_component().then(|| Component::split(&text, dialect));
+        with_syntax(&text, dialect, dialect.language()?, component.as_ref(), symbols::read)
+    };
+    crate::facts::encode(&read().unwrap_or_else(Symbols::default))
 }
 
 fn with_syntax<T>(

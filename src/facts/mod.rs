@@ -3,6 +3,7 @@
 mod module;
 mod prints;
 mod surface;
+pub mod symbols;
 mod tokens;
 pub mod winnow;
 

@@ -1,4 +1,5 @@
 //! Graphs made for one request, and ways to walk them.
 
+pub mod calls;
 pub mod files;
 pub mod walk;

@@ -1,7 +1,19 @@
 //! The queries: what a change touches. No edge is guessed, and no unknown is silent.
 
+pub mod affected;
 mod argument;
+mod calls;
 pub mod graph;
+pub mod impact;
+pub mod links;
+pub mod path;
+mod selection;
+pub mod snapshot;
+pub mod test_selection;
+mod unknown;
+
+#[cfg(test)]
+mod tests;
 
 use crate::analysis::{Analysis, Options, Purpose};
 use crate::capture::{self, Selection};

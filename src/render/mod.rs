@@ -5,6 +5,7 @@ pub mod gitlab;
 pub mod graph;
 pub mod markdown;
 mod page;
+pub mod query;
 pub mod sarif;
 pub mod text;
 

@@ -1,9 +1,11 @@
 //! The reports of the queries.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Gap;
+use super::{Comparison, Gap, Side};
 use crate::edge::EdgeKind;
 use crate::named::named_enum;
 use crate::path::RepoPath;
@@ -40,4 +42,339 @@ pub struct GraphEdge {
     /// Present when the target only matches a computed name, whose computed parts are `*` here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pattern: Option<String>,
+}
+
+named_enum! {
+    SnapshotSchema {
+        V1 = "opcore.snapshot.v1",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SnapshotReport {
+    pub schema: SnapshotSchema,
+    /// A digest of every entry's path, mode and digest.
+    pub id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
+    pub provider: Provider,
+    pub omitted: Vec<String>,
+    pub entries: Vec<SnapshotEntry>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Provider {
+    pub name: &'static str,
+    pub version: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SnapshotEntry {
+    pub path: RepoPath,
+    /// BLAKE3 of the content.
+    pub digest: String,
+    pub size: u64,
+    pub mode: &'static str,
+    pub category: Category,
+}
+
+named_enum! {
+    Category {
+        Source = "source",
+        Configuration = "configuration",
+        Unmodeled = "unmodeled",
+        Excluded = "excluded",
+        Opaque = "opaque",
+    }
+}
+
+named_enum! {
+    ImpactSchema {
+        V1 = "opcore.impact.v1",
+    }
+}
+
+named_enum! {
+    Completeness {
+        Complete = "complete",
+        Candidates = "candidates",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ImpactReport {
+    pub schema: ImpactSchema,
+    pub comparison: Comparison,
+    pub completeness: Completeness,
+    pub changed_files: Vec<ChangedFile>,
+    pub changed_definitions: Vec<ChangedDefinition>,
+    /// Nearest first.
+    pub affected: Vec<Affected>,
+    pub unknown: Vec<UnknownSite>,
+    pub unknown_count: usize,
+    /// Unknown sites, or the reasons of further origins, were left out.
+    pub truncated: bool,
+    pub links: Vec<LinkStatus>,
+}
+
+named_enum! {
+    ChangeKind {
+        Added = "added",
+        Removed = "removed",
+        Modified = "modified",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ChangedFile {
+    pub path: RepoPath,
+    pub change: ChangeKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before_digest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after_digest: Option<String>,
+}
+
+named_enum! {
+    DefinitionKind {
+        Function = "function",
+        Method = "method",
+        Class = "class",
+        Type = "type",
+        Constant = "constant",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ChangedDefinition {
+    pub id: String,
+    pub kind: DefinitionKind,
+    pub change: ChangeKind,
+    pub line: u32,
+}
+
+named_enum! {
+    Certainty {
+        Resolved = "resolved",
+        Asserted = "asserted",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Affected {
+    pub id: Arc<str>,
+    pub view: Side,
+    pub certainty: Certainty,
+    pub reasons: Vec<Reason>,
+    #[serde(skip)]
+    pub is_definition: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Reason {
+    pub origin: Arc<str>,
+    /// From the origin to this node.
+    pub path: Vec<Arc<str>>,
+}
+
+named_enum! {
+    UnknownReason {
+        ComputedCallee = "computed_callee",
+        ReflectiveCall = "reflective_call",
+        CallableValue = "callable_value",
+        UnknownReceiver = "unknown_receiver",
+        DynamicImport = "dynamic_import",
+        UnresolvedImport = "unresolved_import",
+        UnresolvedBase = "unresolved_base",
+        ParseFailure = "parse_failure",
+        ConfigurationChanged = "configuration_changed",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct UnknownSite {
+    pub path: RepoPath,
+    pub line: u32,
+    /// The callee or specifier as written.
+    pub text: String,
+    /// The node that the site is in.
+    pub enclosing: String,
+    #[schemars(length(min = 1))]
+    pub reasons: Vec<UnknownReason>,
+    pub linked: Vec<String>,
+}
+
+named_enum! {
+    LinkState {
+        Applied = "applied",
+        Stale = "stale",
+        Rejected = "rejected",
+    }
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct LinkStatus {
+    pub path: RepoPath,
+    pub line: u32,
+    pub target: String,
+    pub state: LinkState,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+named_enum! {
+    LinkSchema {
+        V1 = "opcore.link.v1",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct LinkReport {
+    pub schema: LinkSchema,
+    pub added: Vec<LinkStatus>,
+    pub removed: Vec<LinkStatus>,
+    /// What the file holds now.
+    pub links: Vec<LinkStatus>,
+}
+
+named_enum! {
+    PathSchema {
+        V1 = "opcore.path.v1",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PathReport {
+    pub schema: PathSchema,
+    pub found: bool,
+    pub hops: Vec<Hop>,
+    pub unknown: Vec<UnknownSite>,
+    pub unknown_count: usize,
+    pub links: Vec<LinkStatus>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Hop {
+    pub from: String,
+    pub to: String,
+    pub line: u32,
+    pub certainty: Certainty,
+    /// The file that holds the line.
+    pub path: RepoPath,
+}
+
+named_enum! {
+    TestsSchema {
+        V1 = "opcore.tests.v1",
+    }
+}
+
+named_enum! {
+    Extent {
+        Some = "some",
+        All = "all",
+    }
+}
+
+named_enum! {
+    WideningCode {
+        Forced = "forced",
+        ManifestChanged = "manifest_changed",
+        RunnerConfigurationChanged = "runner_configuration_changed",
+        UnreachedChange = "unreached_change",
+        GlobalChanged = "global_changed",
+        ImportedByGlobal = "imported_by_global",
+        GlobalImportChanged = "global_import_changed",
+        ReachesShell = "reaches_shell",
+        MissingEntry = "missing_entry",
+        DynamicImport = "dynamic_import",
+        UnresolvedImport = "unresolved_import",
+        ParseFailure = "parse_failure",
+    }
+}
+
+/// Why more is selected than the graph proves.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct Widening {
+    pub code: WideningCode,
+    pub path: RepoPath,
+}
+
+named_enum! {
+    TestCertainty {
+        Resolved = "resolved",
+        Asserted = "asserted",
+        Possible = "possible",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TestsReport {
+    pub schema: TestsSchema,
+    pub selection: Extent,
+    pub reasons: Vec<Widening>,
+    pub tests: Vec<SelectedTest>,
+    pub skipped: Vec<RepoPath>,
+    pub unknown: Vec<UnknownSite>,
+    pub links: Vec<LinkStatus>,
+    /// The selection as arguments for `go test`, and as one line of arguments for each run of `cargo test`.
+    #[serde(skip)]
+    pub go_packages: Vec<String>,
+    #[serde(skip)]
+    pub cargo_runs: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SelectedTest {
+    pub path: RepoPath,
+    pub certainty: TestCertainty,
+    /// From the changed file, or the file with the unknown import, to the test.
+    pub via: Vec<RepoPath>,
+}
+
+named_enum! {
+    AffectedSchema {
+        V1 = "opcore.affected.v1",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct AffectedReport {
+    pub schema: AffectedSchema,
+    pub selection: Extent,
+    pub reasons: Vec<Widening>,
+    pub affected: Vec<AffectedSurface>,
+    pub skipped: Vec<SkippedSurface>,
+    pub links: Vec<LinkStatus>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct AffectedSurface {
+    pub surface: String,
+    /// From the changed file to the surface's entry.
+    pub via: Vec<RepoPath>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SkippedSurface {
+    pub surface: String,
+    pub why: String,
+}
+
+named_enum! {
+    StatusSchema {
+        V1 = "opcore.status.v1",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct StatusReport {
+    pub schema: StatusSchema,
+    /// The configuration file, if there is one.
+    pub file: Option<&'static str>,
+    pub workflow: Option<String>,
+    pub settings: Vec<crate::config::Setting>,
 }

@@ -1,6 +1,7 @@
 //! Go.
 
 mod constraint;
+pub mod symbols;
 
 use super::grammar::{Role, Traits};
 use super::syntax::{Node, Syntax};

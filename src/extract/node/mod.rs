@@ -3,6 +3,7 @@
 mod exports;
 mod imports;
 mod mask;
+pub mod symbols;
 mod usage;
 
 use super::Declarations;

@@ -2,6 +2,7 @@
 
 mod exports;
 mod imports;
+pub mod symbols;
 
 use std::borrow::Cow;
 

@@ -1,6 +1,7 @@
 //! Rust.
 
 mod paths;
+pub mod symbols;
 mod use_tree;
 
 use super::Declarations;

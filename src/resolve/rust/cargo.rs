@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::json::{entries, items};
+use crate::json::{entries, items, strings};
 use crate::language::Language;
 use crate::path;
 use crate::resolve::Project;
@@ -27,6 +27,7 @@ pub struct CargoTarget {
     pub kind: TargetKind,
     pub name: String,
     pub root: FileId,
+    pub has_doctests: bool,
     /// Its module tree, the root included.
     pub files: Vec<FileId>,
     /// The roots of the local libraries that it links.
@@ -128,6 +129,9 @@ impl<'a> Cargo<'a> {
 
 fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<CargoTarget> {
     let package = manifest["package"]["name"].as_str().unwrap_or(path::file_name(folder));
+    let crate_types = strings(&manifest["lib"]["crate-type"]);
+    let has_doctests = manifest["lib"]["doctest"] != false
+        && (crate_types.is_empty() || crate_types.iter().any(|kind| matches!(*kind, "lib" | "rlib" | "proc-macro")));
     let mut targets: Vec<CargoTarget> = Vec::new();
     let mut add = |kind, name: &str, relative: &str| {
         let root = path::join(folder, relative)
@@ -137,7 +141,16 @@ fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<Carg
             !targets.iter().any(|known| known.kind == kind && (known.root == *root || known.name == name))
         }) {
             let (package, folder, name) = (package.into(), folder.into(), name.into());
-            targets.push(CargoTarget { package, folder, kind, name, root, files: Vec::new(), libraries: Vec::new() });
+            targets.push(CargoTarget {
+                package,
+                folder,
+                kind,
+                name,
+                root,
+                has_doctests: has_doctests && kind == TargetKind::Library,
+                files: Vec::new(),
+                libraries: Vec::new(),
+            });
         }
     };
     let library = &manifest["lib"];

@@ -1,0 +1,54 @@
+//! `opcore schema`.
+
+use clap::{Args, ValueEnum};
+
+use super::terminal::print;
+use crate::error::Result;
+use crate::report::SenseReport;
+use crate::report::query::*;
+use crate::schema::{of_input, of_output};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Name {
+    Config,
+    Hypothetical,
+    Links,
+    Sense,
+    Graph,
+    Snapshot,
+    Impact,
+    Path,
+    Link,
+    Tests,
+    Affected,
+    Status,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  opcore schema sense
+  opcore schema config > opcore.schema.json")]
+pub struct Schema {
+    /// An input (config, hypothetical, links), or the command whose report is meant
+    #[arg(value_enum)]
+    name: Name,
+}
+
+impl Schema {
+    pub fn run(self) -> Result<()> {
+        print(crate::json::pretty(&match self.name {
+            Name::Config => crate::config::schema(),
+            Name::Hypothetical => of_input::<crate::capture::Request>(),
+            Name::Links => of_input::<crate::query::links::LinksFile>(),
+            Name::Sense => of_output::<SenseReport>(),
+            Name::Graph => of_output::<GraphReport>(),
+            Name::Snapshot => of_output::<SnapshotReport>(),
+            Name::Impact => of_output::<ImpactReport>(),
+            Name::Path => of_output::<PathReport>(),
+            Name::Link => of_output::<LinkReport>(),
+            Name::Tests => of_output::<TestsReport>(),
+            Name::Affected => of_output::<AffectedReport>(),
+            Name::Status => of_output::<StatusReport>(),
+        }))
+    }
+}

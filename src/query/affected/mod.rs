@@ -1,0 +1,231 @@
+//! `opcore affected`: the declared surfaces that a change can alter. A wrong "unaffected" ships a regression, so
+//! any doubt answers `all`.
+
+mod global;
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::calls::Walk;
+use super::links::Links;
+use super::selection::{Pair, changed_files, link_pairs, package_pairs, toward_dependents, via, walk, widening};
+use super::unknown::open_imports;
+use crate::analysis::{Analysis, Options, State};
+use crate::capture::Selection;
+use crate::config::{Settings, globs};
+use crate::edge::EdgeKind;
+use crate::error::{Error, IssueCode, Result};
+use crate::graph::walk::{Adjacency, Search, components};
+use crate::language::{Dialect, is_test};
+use crate::report::query::{
+    AffectedReport, AffectedSchema, AffectedSurface, Extent, SkippedSurface, Widening, WideningCode,
+};
+use crate::text::{counted, listed};
+use crate::view::FileId;
+
+pub fn run(selection: &Selection, options: &Options<'_>, force_all: bool) -> Result<AffectedReport> {
+    super::answer(selection, options, |analysis| ask(analysis, force_all))
+}
+
+/// One view, as surfaces see it.
+struct Site<'s, 'a> {
+    state: &'s State<'a>,
+    /// The entry files of each surface, in the order of the configuration.
+    entries: Vec<Vec<FileId>>,
+    is_entry: FxHashSet<FileId>,
+    globals: FxHashSet<FileId>,
+    shell: FxHashSet<FileId>,
+    dependencies: Adjacency,
+    from_change: Walk,
+}
+
+impl<'s, 'a> Site<'s, 'a> {
+    fn new(state: &'s State<'a>, settings: &Settings, links: &Links, changed: &[FileId]) -> Self {
+        let (view, surfaces) = (state.view, &settings.values.surfaces);
+        let matching = |patterns: &Vec<String>| {
+            let patterns = globs(patterns);
+            view.files()
+                .filter(|file| patterns.matches(view.path(*file)))
+                .flat_map(|file| [file, state.node_of(file)])
+                .collect::<BTreeSet<_>>()
+        };
+        let entries: Vec<Vec<_>> =
+            surfaces.entries.values().map(|patterns| matching(patterns).into_iter().collect()).collect();
+        let is_entry: FxHashSet<_> = entries.iter().flatten().copied().collect();
+        // Vue makes props of the types that a component imports.
+        let edges = state
+            .graph
+            .edges
+            .iter()
+            .filter(|edge| edge.kind != EdgeKind::TypeOnly || view.class(edge.from).dialect == Some(Dialect::Vue));
+        let vue_types =
+            Search::new(edges.clone().filter(|edge| edge.kind == EdgeKind::TypeOnly).map(|edge| edge.to.0), |node| {
+                state.graph.edges_from(FileId(node)).iter().map(|edge| edge.to.0)
+            });
+        let behind_types =
+            state.graph.edges.iter().filter(|edge| edge.kind == EdgeKind::TypeOnly && vue_types.reaches(edge.from.0));
+        let pairs: Vec<Pair> =
+            edges.chain(behind_types).map(|edge| (edge.from, edge.to)).chain(package_pairs(state)).collect();
+        let declared = globs(&surfaces.global);
+        let numbered = pairs.iter().copied().chain(link_pairs(links)).map(|(from, to)| (from.0, to.0));
+        Self {
+            shell: shell(state, &is_entry),
+            globals: view.files().filter(|file| global::is_global(state, &declared, *file)).collect(),
+            dependencies: Adjacency::new(view.id_count(), numbered),
+            from_change: walk(
+                &toward_dependents(state, &pairs, links),
+                changed.iter().copied().filter(|file| view.has(*file)),
+            ),
+            state,
+            entries,
+            is_entry,
+        }
+    }
+
+    fn reached_from(&self, files: impl IntoIterator<Item = FileId>) -> Search {
+        Search::new(files.into_iter().map(|file| file.0), |node| self.dependencies.of(node).iter().copied())
+    }
+
+    fn globals_below(&self, file: FileId) -> BTreeSet<u32> {
+        self.reached_from([file])
+            .order
+            .into_iter()
+            .filter(|node| *node != file.0 && self.globals.contains(&FileId(*node)))
+            .collect()
+    }
+
+    /// The files that the shell reaches without passing through a surface.
+    fn below_shell(&self) -> Search {
+        let is_open = |node: &u32| !self.is_entry.contains(&FileId(*node));
+        Search::new(self.shell.iter().map(|file| file.0), |node| {
+            self.dependencies.of(node).iter().copied().filter(is_open)
+        })
+    }
+
+    fn is_read(&self, file: FileId) -> bool {
+        self.is_entry.contains(&file) || !self.state.graph.importers().of(self.state.node_of(file).0).is_empty()
+    }
+}
+
+/// The strongly connected components of source that nothing imports, other than surfaces and tests.
+fn shell(state: &State<'_>, is_entry: &FxHashSet<FileId>) -> FxHashSet<FileId> {
+    let nodes = state.sources().filter(|file| state.node_of(*file) == *file).map(|file| (file.0, file.0));
+    let is_top = |members: &Vec<u32>| {
+        members
+            .iter()
+            .flat_map(|node| state.graph.importers().of(*node))
+            .all(|importer| members.binary_search(importer).is_ok())
+    };
+    let is_exempt = |node: &u32| is_entry.contains(&FileId(*node)) || is_test(state.path(FileId(*node)));
+    let all = components(state.graph.edges.iter().map(|edge| (edge.from.0, edge.to.0)).chain(nodes));
+    all.into_iter().filter(is_top).flatten().filter(|node| !is_exempt(node)).map(FileId).collect()
+}
+
+pub(super) fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
+    let (after, settings, changed) = (&analysis.after, &analysis.settings, changed_files(analysis));
+    if settings.values.surfaces.entries.is_empty() {
+        let next_step =
+            r#"declare them in .opcore.json: "surfaces": { "entries": { "home": ["src/pages/Home.tsx"] } }"#;
+        return Err(Error::new(
+            IssueCode::BadConfiguration,
+            "no surfaces are declared, so there is nothing to select from",
+            next_step,
+        ));
+    }
+    let links = Links::of(analysis, after)?;
+    let mut sites = vec![Site::new(after, settings, &links, &changed)];
+    sites.extend(
+        analysis
+            .befores
+            .first()
+            .map(|before| Site::new(before, settings, &Links::of(analysis, before).unwrap_or_default(), &changed)),
+    );
+    let mut reasons = doubts(&sites, settings, &changed);
+    reasons.extend(force_all.then(|| Widening { code: WideningCode::Forced, path: "".into() }));
+
+    let (mut affected, mut skipped) = (Vec::new(), Vec::new());
+    for (index, (name, patterns)) in settings.values.surfaces.entries.iter().enumerate() {
+        let chains = sites
+            .iter()
+            .flat_map(|site| site.entries[index].iter().filter_map(|entry| via(after, &site.from_change, *entry)));
+        match chains.min_by_key(Vec::len) {
+            None if reasons.is_empty() => {
+                let size = counted(sites[0].reached_from(sites[0].entries[index].iter().copied()).order.len(), "file");
+                let why =
+                    format!("none of the {size} that {} loads is changed, and nothing global is", listed(patterns, 3));
+                skipped.push(SkippedSurface { surface: name.clone(), why });
+            }
+            chain => affected.push(AffectedSurface { surface: name.clone(), via: chain.unwrap_or_default() }),
+        }
+    }
+    let selection = if reasons.is_empty() { Extent::Some } else { Extent::All };
+    Ok(AffectedReport {
+        schema: AffectedSchema::V1,
+        selection,
+        reasons: reasons.into_iter().collect(),
+        affected,
+        skipped,
+        links: links.statuses.clone(),
+    })
+}
+
+/// Every reason to answer `all`. The after view's site comes first.
+fn doubts(sites: &[Site<'_, '_>], settings: &Settings, changed: &[FileId]) -> BTreeSet<Widening> {
+    let (now, mut reasons) = (&sites[0], BTreeSet::new());
+    let ignored = globs(&settings.values.surfaces.ignore);
+    let reach: Vec<_> =
+        sites.iter().map(|site| (site.reached_from(site.globals.iter().copied()), site.below_shell())).collect();
+    for file in changed.iter().copied() {
+        let path = now.state.path(file);
+        let is_read = sites.iter().any(|site| site.is_read(file));
+        let imports_differ = || {
+            sites.windows(2).any(|pair| {
+                pair[0].dependencies.of(file.0) != pair[1].dependencies.of(file.0)
+                    && pair[0].globals_below(file) != pair[1].globals_below(file)
+            })
+        };
+        let code = if sites.iter().any(|site| site.globals.contains(&file)) {
+            WideningCode::GlobalChanged
+        } else if reach.iter().any(|(globals, _)| globals.reaches(file.0)) {
+            WideningCode::ImportedByGlobal
+        } else if !is_read && is_test(path) && now.state.view.class(file).language().is_some() {
+            continue;
+        } else if imports_differ() {
+            WideningCode::GlobalImportChanged
+        } else if !is_read && ignored.matches(path) {
+            continue;
+        } else if reach.iter().any(|(_, shell)| shell.reaches(file.0)) {
+            WideningCode::ReachesShell
+        } else if !is_read {
+            WideningCode::UnreachedChange
+        } else {
+            continue;
+        };
+        reasons.insert(Widening { code, path: path.clone() });
+    }
+    for (_, patterns) in settings
+        .values
+        .surfaces
+        .entries
+        .values()
+        .enumerate()
+        .filter(|(index, _)| sites.iter().all(|site| site.entries[*index].is_empty()))
+    {
+        reasons.insert(Widening {
+            code: WideningCode::MissingEntry,
+            path: patterns.first().map_or("", String::as_str).into(),
+        });
+    }
+    if !changed.is_empty() {
+        let loaded = now.reached_from(now.is_entry.iter().chain(&now.shell).chain(&now.globals).copied());
+        reasons.extend(
+            loaded
+                .order
+                .iter()
+                .flat_map(|node| open_imports(now.state, FileId(*node)))
+                .map(|site| widening(now.state, &site)),
+        );
+    }
+    reasons
+}

@@ -1,0 +1,136 @@
+//! A state's call graph with its links applied, and the nodes that arguments name in it.
+
+use std::sync::Arc;
+
+use super::argument;
+use super::links::Links;
+use crate::analysis::{Analysis, State};
+use crate::capture::Selection;
+use crate::error::Result;
+use crate::facts::symbols::Symbols;
+use crate::graph::calls::{CallGraph, Dependency, NodeId, node_name};
+use crate::graph::walk::{Adjacency, Search};
+use crate::named::nearest;
+use crate::view::FileId;
+
+pub type SymbolTable = Vec<Option<Arc<Symbols>>>;
+
+/// The symbols of all the source of each state.
+pub fn symbols_of(analysis: &Analysis<'_>, states: &[&State<'_>]) -> Result<Vec<SymbolTable>> {
+    analysis.library.symbols(&states.iter().map(|state| (state.view, state.sources().collect())).collect::<Vec<_>>())
+}
+
+pub struct Calls<'a> {
+    pub state: &'a State<'a>,
+    pub graph: CallGraph<'a>,
+    pub links: Links,
+    /// What the valid links add: between the definitions, and between their files.
+    pub asserted: Vec<Dependency>,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(state: &'a State<'a>, symbols: &'a SymbolTable, links: Links) -> Self {
+        let graph = CallGraph::new(state.view, &state.facts, &state.resolution, &state.graph, symbols);
+        let mut asserted = Vec::new();
+        for link in &links.applied {
+            let ends = graph
+                .find(link.file, link.enclosing.as_deref())
+                .zip(graph.find(link.target_file, link.target_name.as_deref()));
+            let pairs = ends.into_iter().chain([(link.file.0, link.target_file.0)]).filter(|(from, to)| from != to);
+            asserted.extend(pairs.map(|(from, to)| Dependency { from, to, line: link.line }));
+        }
+        Self { state, graph, links, asserted }
+    }
+
+    pub fn walker(&self, is_forward: bool) -> Walker {
+        let pair = move |it: &Dependency| if is_forward { (it.from, it.to) } else { (it.to, it.from) };
+        Walker::new(self.graph.node_count(), self.graph.dependencies.iter().map(pair), self.asserted.iter().map(pair))
+    }
+
+    /// The nodes that an argument names: a definition, a file, or the files of a folder.
+    pub fn nodes(&self, analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> Result<Vec<NodeId>> {
+        let (files, wanted) = match argument.split_once('#') {
+            _ if !argument::files_at(analysis, selection, argument).is_empty() => {
+                return file_nodes(analysis, selection, argument);
+            }
+            Some((path, name)) => (argument::files(analysis, selection, path)?, name),
+            None if argument.contains('/') || !argument::files_ending_with(analysis, argument).is_empty() => {
+                return file_nodes(analysis, selection, argument);
+            }
+            None => (self.state.sources().collect(), argument),
+        };
+        let definitions = || files.iter().flat_map(|file| self.graph.definitions_in(*file));
+        let ending = format!(".{wanted}");
+        let mut found: Vec<_> = definitions().filter(|(_, name)| *name == wanted || name.ends_with(&ending)).collect();
+        if argument.contains('#') && found.iter().any(|(_, name)| *name == wanted) {
+            found.retain(|(_, name)| *name == wanted);
+        }
+        match found[..] {
+            [(only, _)] => Ok(vec![only]),
+            [] => {
+                let near = nearest(
+                    wanted,
+                    definitions().map(|(_, name)| name).filter(|name| name.len().abs_diff(wanted.len()) < 4),
+                );
+                let near = definitions()
+                    .find(|(_, name)| Some(*name) == near)
+                    .map(|(node, _)| format!("did you mean `{}`?", self.graph.name(node)));
+                let next_step =
+                    near.unwrap_or_else(|| format!("write a node as `{}`", node_name("path", Some("Class.method"))));
+                Err(argument::bad(format!("`{argument}` names no file or definition"), next_step))
+            }
+            _ => Err(argument::ambiguous(argument, found.iter().map(|(node, _)| self.graph.name(*node)).collect())),
+        }
+    }
+}
+
+fn file_nodes(analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> Result<Vec<NodeId>> {
+    Ok(argument::files(analysis, selection, argument)?.into_iter().map(|FileId(node)| node).collect())
+}
+
+/// Walks a graph without its links and, where there are any, with them too.
+pub struct Walker {
+    resolved: Adjacency,
+    asserted: Option<Adjacency>,
+}
+
+/// A chain needs no link unless every chain does.
+pub struct Walk {
+    pub resolved: Search,
+    with_links: Option<Search>,
+}
+
+impl Walker {
+    pub fn new(
+        nodes: usize,
+        resolved: impl Iterator<Item = (u32, u32)> + Clone,
+        asserted: impl Iterator<Item = (u32, u32)> + Clone,
+    ) -> Self {
+        let has_links = asserted.clone().next().is_some();
+        Self { resolved: Adjacency::new(nodes, resolved), asserted: has_links.then(|| Adjacency::new(nodes, asserted)) }
+    }
+
+    pub fn walk(&self, starts: &[NodeId]) -> Walk {
+        self.walk_with(starts, |_| &[])
+    }
+
+    /// `extra` gives neighbours that hold for this walk alone.
+    pub fn walk_with<'e>(&self, starts: &[NodeId], extra: impl Fn(NodeId) -> &'e [NodeId]) -> Walk {
+        let next = |node| self.resolved.of(node).iter().chain(extra(node)).copied();
+        let with_links = |links: &Adjacency| {
+            Search::new(starts.iter().copied(), |node| next(node).chain(links.of(node).iter().copied()))
+        };
+        Walk { resolved: Search::new(starts.iter().copied(), next), with_links: self.asserted.as_ref().map(with_links) }
+    }
+}
+
+impl Walk {
+    /// The search that may use links.
+    pub fn widest(&self) -> &Search {
+        self.with_links.as_ref().unwrap_or(&self.resolved)
+    }
+
+    pub fn chain_to(&self, node: NodeId) -> Option<Vec<NodeId>> {
+        self.resolved.path_to(node).or_else(|| self.with_links.as_ref()?.path_to(node))
+    }
+}

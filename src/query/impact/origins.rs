@@ -1,0 +1,144 @@
+//! What a change changed: files, definitions, and what manifests govern.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Analysis, State};
+use crate::config::Config;
+use crate::error::Result;
+use crate::facts::symbols::{Definition, Kind, Symbols};
+use crate::graph::calls::node_name;
+use crate::language::{CONFIG_FILE, LINKS_FILE, Language, is_project_file};
+use crate::path;
+use crate::query::calls::SymbolTable;
+use crate::report::query::{ChangeKind, ChangedDefinition, ChangedFile, DefinitionKind};
+use crate::view::FileId;
+
+#[derive(Default)]
+pub struct Origins {
+    pub files: Vec<ChangedFile>,
+    pub definitions: Vec<ChangedDefinition>,
+    /// Each changed file, and each changed definition by its qualified name.
+    pub nodes: Vec<(FileId, Option<String>)>,
+    /// Files whose tokens changed outside every definition, which seeds all their definitions.
+    pub reshaped: Vec<FileId>,
+    /// Each changed manifest, with the files that it seeds; none if it alters no resolution.
+    pub manifests: Vec<(FileId, Vec<FileId>)>,
+    /// Whether only the before view can know some of the callers.
+    pub needs_before: bool,
+}
+
+fn change_kind(before: bool, after: bool) -> ChangeKind {
+    match (before, after) {
+        (false, _) => ChangeKind::Added,
+        (_, false) => ChangeKind::Removed,
+        _ => ChangeKind::Modified,
+    }
+}
+
+fn public_kind(kind: Kind) -> DefinitionKind {
+    match kind {
+        Kind::Function | Kind::Macro => DefinitionKind::Function,
+        Kind::Method | Kind::Property => DefinitionKind::Method,
+        Kind::Class => DefinitionKind::Class,
+        Kind::Interface | Kind::Type | Kind::Namespace => DefinitionKind::Type,
+        Kind::Constant => DefinitionKind::Constant,
+    }
+}
+
+impl Origins {
+    pub fn of(analysis: &Analysis<'_>, before: &State<'_>, after_symbols: &SymbolTable) -> Result<Self> {
+        let after = &analysis.after;
+        let changed = after.view.differences(before.view);
+        let sources = changed.iter().copied().filter(|file| before.language(*file).is_some());
+        let before_symbols = analysis.library.symbols(&[(before.view, sources.collect())])?.remove(0);
+        let describe = |file: &FileId| {
+            let digest =
+                |state: &State<'_>| state.view.measure(*file).map(|measured| measured.map(|(digest, _)| digest));
+            let change = change_kind(before.view.has(*file), after.view.has(*file));
+            Ok(ChangedFile {
+                path: after.path(*file).clone(),
+                change,
+                before_digest: digest(before)?,
+                after_digest: digest(after)?,
+            })
+        };
+        let files: Vec<_> = changed.par_iter().map(describe).collect();
+        let mut origins = Self { files: files.into_iter().collect::<Result<_>>()?, ..Self::default() };
+        for file in changed.into_iter().filter(|file| &**after.path(*file) != LINKS_FILE) {
+            origins.nodes.push((file, None));
+            origins.needs_before |= !after.view.has(file);
+            origins.compare(
+                after,
+                file,
+                before_symbols[file.index()].as_deref(),
+                after_symbols[file.index()].as_deref(),
+            );
+            let is_consulted =
+                after.resolution.consulted.contains(&file) || before.resolution.consulted.contains(&file);
+            if is_project_file(after.path(file)) || &**after.path(file) == CONFIG_FILE || is_consulted {
+                let governed = governed(analysis, before, file);
+                origins.needs_before |= !governed.is_empty();
+                origins.manifests.push((file, governed));
+            }
+        }
+        Ok(origins)
+    }
+
+    fn compare(&mut self, after: &State<'_>, file: FileId, old: Option<&Symbols>, new: Option<&Symbols>) {
+        fn by_name(symbols: Option<&Symbols>) -> FxHashMap<&str, &Definition> {
+            symbols
+                .into_iter()
+                .flat_map(|symbols| symbols.nodes().map(|(id, name)| (name, symbols.definition(id))))
+                .collect()
+        }
+        let (olds, news) = (by_name(old), by_name(new));
+        let mut names: Vec<_> = news.iter().chain(olds.iter().filter(|(name, _)| !news.contains_key(*name))).collect();
+        names.sort_by_key(|(name, definition)| (definition.line, **name));
+        for (name, definition) in names
+            .into_iter()
+            .filter(|(name, _)| olds.get(*name).map(|it| it.digest) != news.get(*name).map(|it| it.digest))
+        {
+            let change = change_kind(olds.contains_key(name), news.contains_key(name));
+            self.needs_before |= change == ChangeKind::Removed;
+            self.nodes.push((file, Some((*name).to_owned())));
+            self.definitions.push(ChangedDefinition {
+                id: node_name(after.path(file), Some(name)),
+                kind: public_kind(definition.kind),
+                change,
+                line: definition.line,
+            });
+        }
+        if old.zip(new).is_some_and(|(old, new)| old.outside != new.outside) {
+            self.reshaped.push(file);
+            self.needs_before = true;
+        }
+    }
+}
+
+/// The files that a manifest governs, if its change alters how any import resolves.
+fn governed(analysis: &Analysis<'_>, before: &State<'_>, manifest: FileId) -> Vec<FileId> {
+    let (after, place) = (&analysis.after, analysis.after.path(manifest));
+    let language = match path::file_name(place) {
+        CONFIG_FILE => {
+            let keys = analysis.config.policy_differences(&Config::of(before.view).unwrap_or_default());
+            let alters = keys
+                .iter()
+                .any(|key| key.starts_with("resolve.") || key.starts_with("targets.") || key == "sense.resolution");
+            return after.sources().filter(|_| alters).collect();
+        }
+        _ if crate::language::is_lock_file(path::file_name(place)) => return Vec::new(),
+        "Cargo.toml" => Language::Rust,
+        "go.mod" | "go.work" => Language::Go,
+        name if name.ends_with(".json") || name.ends_with(".yaml") => Language::Node,
+        _ => Language::Python,
+    };
+    let own = || after.sources().filter(|file| after.language(*file) == Some(language));
+    let is_altered = |file: &FileId| {
+        after.facts.imports(*file) == before.facts.imports(*file) && after.references(*file) != before.references(*file)
+    };
+    let alters = own().any(|file| is_altered(&file));
+    own()
+        .filter(|file| alters && (path::is_within(after.path(*file), path::parent(place)) || is_altered(file)))
+        .collect()
+}

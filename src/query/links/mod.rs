@@ -1,0 +1,173 @@
+//! Links: what a reader has asserted about where an unknown call lands. They only ever add edges.
+
+pub mod edit;
+mod file;
+
+use std::collections::BTreeMap;
+
+pub use file::LinksFile;
+
+use self::file::{StoredLink, line_hash};
+use crate::analysis::{Analysis, State};
+use crate::error::Result;
+use crate::facts::Form;
+use crate::facts::symbols::{Symbols, last_name};
+use crate::graph::calls::UnknownCall;
+use crate::report::query::{LinkState, LinkStatus, UnknownReason};
+use crate::text::Lines;
+use crate::view::FileId;
+
+pub struct AppliedLink {
+    pub file: FileId,
+    pub line: u32,
+    callee: String,
+    pub enclosing: Option<String>,
+    pub target: String,
+    pub target_file: FileId,
+    pub target_name: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Links {
+    /// Sorted by file and line.
+    pub applied: Vec<AppliedLink>,
+    /// One for each stored link, in the file's order.
+    pub statuses: Vec<LinkStatus>,
+}
+
+/// The calls of one file, as links see them.
+struct CallSites<'a> {
+    state: &'a State<'a>,
+    file: FileId,
+    text: String,
+    lines: Lines,
+    /// The lines of the calls, by enclosing definition and callee.
+    calls: BTreeMap<(&'a str, &'a str), Vec<u32>>,
+}
+
+impl<'a> CallSites<'a> {
+    fn new(state: &'a State<'a>, file: FileId, symbols: &'a Symbols) -> Result<Self> {
+        let text = state.view.text(file)?.unwrap_or_default();
+        let mut calls: BTreeMap<_, Vec<u32>> = BTreeMap::new();
+        for (used, callee) in symbols.uses.iter().filter_map(|used| Some((used, symbols.text(used.callee?)))) {
+            let enclosing = used.owner.map_or("", |owner| symbols.text(symbols.definition(owner).qualified));
+            calls.entry((enclosing, callee)).or_default().push(used.line);
+        }
+        for lines in calls.values_mut() {
+            lines.sort_unstable();
+            lines.dedup();
+        }
+        Ok(Self { state, file, lines: Lines::new(&text), text, calls })
+    }
+
+    fn hash(&self, line: u32) -> String {
+        line_hash(self.lines.text(&self.text, line))
+    }
+
+    /// The lines that hold this call and have this text.
+    fn lines_like(&self, enclosing: &'a str, callee: &'a str, hash: &'a str) -> impl Iterator<Item = u32> {
+        self.calls.get(&(enclosing, callee)).into_iter().flatten().copied().filter(move |line| self.hash(*line) == hash)
+    }
+
+    /// A named member must be the target. Anything else that is called may hold any function.
+    fn fits(&self, callee: &str, line: u32, target_name: Option<&str>) -> bool {
+        let is_computed = |import: &crate::facts::Import| {
+            matches!(import.form, Form::Computed | Form::Pattern) && (import.line..=import.last_line).contains(&line)
+        };
+        let loads_a_module = self.state.facts.imports(self.file).iter().any(is_computed);
+        match (last_name(callee), target_name) {
+            _ if loads_a_module => true,
+            (_, None) => false,
+            (Some((member, true)), Some(target)) => is_named(target, member),
+            _ => true,
+        }
+    }
+}
+
+/// Whether calling `name` can run the definition: by its own name, or for a constructor by its class's.
+fn is_named(qualified: &str, name: &str) -> bool {
+    let mut parts = qualified.rsplit('.');
+    let last = parts.next();
+    last == Some(name) || (matches!(last, Some("__init__" | "__new__" | "constructor")) && parts.next() == Some(name))
+}
+
+fn split_target(target: &str) -> (String, Option<&str>) {
+    let (path, name) = target.split_once('#').map_or((target, None), |(path, name)| (path, Some(name)));
+    (path.replace("%23", "#"), name)
+}
+
+impl Links {
+    /// The links of a state's own view.
+    pub fn of(analysis: &Analysis<'_>, state: &State<'_>) -> Result<Self> {
+        Self::check(analysis, state, &file::read(state.view)?)
+    }
+
+    fn check(analysis: &Analysis<'_>, state: &State<'_>, stored: &[StoredLink]) -> Result<Self> {
+        let mut links = Self::default();
+        if stored.is_empty() {
+            return Ok(links);
+        }
+        let source = |path: &str| state.view.find(path).filter(|file| state.language(*file).is_some());
+        let named =
+            stored.iter().flat_map(|link| [source(&link.path), source(&split_target(&link.target).0)]).flatten();
+        let symbols = analysis.library.symbols(&[(state.view, named.collect())])?.remove(0);
+        let mut sites: Option<CallSites<'_>> = None;
+        for link in stored {
+            let holder = source(&link.path).and_then(|file| Some((file, symbols[file.index()].as_deref()?)));
+            if sites.as_ref().map(|sites| sites.file) != holder.map(|(file, _)| file) {
+                sites = holder.map(|(file, symbols)| CallSites::new(state, file, symbols)).transpose()?;
+            }
+            let (target_path, target_name) = split_target(&link.target);
+            let declares = |file: &FileId| {
+                target_name.is_none_or(|name| {
+                    symbols[file.index()].iter().flat_map(|it| it.nodes()).any(|(_, own)| own == name)
+                })
+            };
+            let line = sites.as_ref().and_then(|sites| {
+                sites.lines_like(&link.enclosing, &link.callee, &link.line_hash).nth(link.occurrence)
+            });
+            let (state, reason) = match (sites.as_ref().zip(line), source(&target_path).filter(declares)) {
+                (None, _) if sites.is_none() => (LinkState::Stale, Some("its file is gone")),
+                (None, _) => (LinkState::Stale, Some("its line was edited or removed")),
+                (_, None) => (LinkState::Rejected, Some("its target is not declared")),
+                (Some((sites, line)), _) if !sites.fits(&link.callee, line, target_name) => {
+                    (LinkState::Rejected, Some("its callee names another member"))
+                }
+                (Some((sites, line)), Some(target_file)) => {
+                    let (callee, target, target_name) =
+                        (link.callee.clone(), link.target.clone(), target_name.map(String::from));
+                    let enclosing = Some(link.enclosing.clone()).filter(|name| !name.is_empty());
+                    links.applied.push(AppliedLink {
+                        file: sites.file,
+                        line,
+                        callee,
+                        enclosing,
+                        target,
+                        target_file,
+                        target_name,
+                    });
+                    (LinkState::Applied, None)
+                }
+            };
+            let (path, target) = (link.path.as_str().into(), link.target.clone());
+            links.statuses.push(LinkStatus {
+                path,
+                line: line.unwrap_or(link.line),
+                target,
+                state,
+                reason: reason.map(String::from),
+            });
+        }
+        links.applied.sort_by_key(|link| (link.file, link.line));
+        Ok(links)
+    }
+
+    /// The links that speak for a site.
+    pub fn at<'s>(&'s self, site: &'s UnknownCall<'_>) -> impl Iterator<Item = &'s AppliedLink> {
+        let place = (site.file, site.line);
+        let on_line = self.applied[self.applied.partition_point(|link| (link.file, link.line) < place)..]
+            .iter()
+            .take_while(move |link| (link.file, link.line) == place);
+        on_line.filter(|link| link.callee == site.callee || site.reason == UnknownReason::DynamicImport)
+    }
+}

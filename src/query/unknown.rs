@@ -1,0 +1,87 @@
+//! The work list: the places where the graph may lack an edge, cut down to those that matter to one answer.
+
+use super::calls::Calls;
+use super::links::{AppliedLink, Links};
+use crate::analysis::State;
+use crate::edge::GapKind;
+use crate::facts::Form;
+use crate::facts::symbols::last_name;
+use crate::graph::calls::{NodeId, UnknownCall};
+use crate::limits::UNKNOWN_SITES;
+use crate::path;
+use crate::report::query::{UnknownReason, UnknownSite};
+use crate::view::FileId;
+
+/// The imports of a file that could lead anywhere. One with a fixed folder is not among them: its matches are edges.
+pub fn open_imports<'a>(state: &'a State<'_>, file: FileId) -> impl Iterator<Item = UnknownCall<'a>> {
+    let site =
+        move |line, callee, reason| UnknownCall { file, enclosing: file.0, line, callee, reason, is_virtual: false };
+    let imports = state.references(file).iter().filter_map(move |reference| {
+        let (kind, place) = (reference.outcome.gap()?, state.site(file, reference.import));
+        let reason = match (kind, state.import(file, reference.import).map(|import| import.form)) {
+            (GapKind::External | GapKind::NodeBuiltin, _) => return None,
+            (GapKind::UnsupportedDynamic, Some(Form::Pattern | Form::Glob)) if state.has_pattern_edges => return None,
+            (GapKind::UnsupportedDynamic, _) | (_, Some(Form::Pattern | Form::Glob)) => UnknownReason::DynamicImport,
+            _ => UnknownReason::UnresolvedImport,
+        };
+        Some(site(place.line, place.specifier, reason))
+    });
+    state.failure_line(file).map(|line| site(line, "", UnknownReason::ParseFailure)).into_iter().chain(imports)
+}
+
+pub fn all_sites<'a>(calls: &'a Calls<'a>) -> impl Iterator<Item = UnknownCall<'a>> {
+    calls
+        .graph
+        .unknown
+        .iter()
+        .copied()
+        .chain(calls.state.facts.files().flat_map(|file| open_imports(calls.state, file)))
+}
+
+/// Whether a site could land on anything at all.
+pub fn is_unbounded(site: &UnknownCall<'_>) -> bool {
+    use UnknownReason::{ComputedCallee, DynamicImport, ParseFailure, ReflectiveCall};
+    matches!(site.reason, ComputedCallee | ReflectiveCall | DynamicImport | ParseFailure)
+}
+
+/// The name that whatever the site lands on must have.
+pub fn wanted_name<'a>(site: &UnknownCall<'a>) -> Option<&'a str> {
+    let is_path = site.reason == UnknownReason::UnresolvedImport && site.callee.contains('/');
+    if is_path {
+        Some(path::without_extension(path::file_name(site.callee)))
+    } else {
+        last_name(site.callee).map(|(name, _)| name)
+    }
+}
+
+/// The name by which a call or an import would ask for a node.
+pub fn name_of<'a>(calls: &Calls<'a>, node: NodeId) -> &'a str {
+    let file = calls.state.path(calls.graph.file(node));
+    let module = match path::without_extension(path::file_name(file)) {
+        "index" | "__init__" | "mod" => path::file_name(path::parent(file)),
+        stem => stem,
+    };
+    calls.graph.definition(node).map_or(module, |(symbols, definition)| symbols.text(definition.name))
+}
+
+/// The first of the sites, lowest rank first, and how many there are. `is_used` says which links the answer uses.
+pub fn work_list<R: Ord + Copy>(
+    state: &State<'_>,
+    links: &Links,
+    mut sites: Vec<(R, UnknownCall<'_>)>,
+    name_of: impl Fn(NodeId) -> String,
+    is_used: impl Fn(&AppliedLink) -> bool,
+) -> (Vec<UnknownSite>, usize) {
+    sites.retain(|(_, site)| !links.at(site).any(&is_used));
+    sites.sort_unstable_by_key(|(rank, site)| (*rank, site.file, site.line, site.callee, site.reason, site.enclosing));
+    sites.dedup_by_key(|(_, site)| (site.file, site.line, site.callee));
+    let describe = |(_, site): &(R, UnknownCall<'_>)| UnknownSite {
+        path: state.path(site.file).clone(),
+        line: site.line,
+        text: site.callee.to_owned(),
+        enclosing: name_of(site.enclosing),
+        reasons: vec![site.reason],
+        linked: links.at(site).map(|link| link.target.clone()).collect(),
+    };
+    (sites.iter().take(UNKNOWN_SITES).map(describe).collect(), sites.len())
+}

@@ -1,0 +1,214 @@
+//! The queries' answers as text. Each fits in 40 lines; `--json` has the rest.
+
+use std::collections::BTreeMap;
+
+use super::Page;
+use crate::report::Side;
+use crate::report::query::*;
+use crate::text::{counted, listed};
+
+fn section(page: &mut Page, title: &str, count: usize, lines: impl Iterator<Item = String>, most: usize) {
+    if count > 0 {
+        page.styled(Page::BOLD, format_args!("{title}:")).line(format_args!(" {count}"));
+        lines.take(most).for_each(|line| _ = page.line(format_args!("  {line}")));
+    }
+    if count > most {
+        page.styled(Page::DIM, format_args!("  … and {} more; see --json", count - most)).end();
+    }
+}
+
+fn unknown(page: &mut Page, sites: &[UnknownSite], count: usize, most: usize) {
+    let line = |site: &UnknownSite| {
+        let linked =
+            if site.linked.is_empty() { String::new() } else { format!("; linked to {}", listed(&site.linked, 2)) };
+        let text = if site.text.is_empty() { String::new() } else { format!(" {}", site.text) };
+        format!("{}:{}{text} ({}{linked})", site.path, site.line, listed(&site.reasons, 3))
+    };
+    section(page, "unknown", count, sites.iter().map(line), most);
+}
+
+fn link_line(link: &LinkStatus) -> String {
+    let state = link.reason.as_ref().map_or("asserted".into(), |reason| format!("{}: {reason}", link.state));
+    format!("{}:{} -> {} [{state}]", link.path, link.line, link.target)
+}
+
+fn broken_links(page: &mut Page, links: &[LinkStatus]) {
+    let broken: Vec<_> = links.iter().filter(|link| link.state != LinkState::Applied).collect();
+    section(
+        page,
+        "links not applied (`opcore link --prune` drops them)",
+        broken.len(),
+        broken.iter().map(|link| link_line(link)),
+        2,
+    );
+}
+
+pub fn impact(report: &ImpactReport) -> Page {
+    let mut page = Page::default();
+    let definitions = report.changed_definitions.iter().map(|it| format!("{} ({} {})", it.id, it.change, it.kind));
+    let has_definition = |file: &ChangedFile| {
+        report
+            .changed_definitions
+            .iter()
+            .any(|it| it.id.strip_prefix(&*file.path).is_some_and(|rest| rest.starts_with('#')))
+    };
+    let files: Vec<_> = report
+        .changed_files
+        .iter()
+        .filter(|file| !has_definition(file))
+        .map(|it| format!("{} ({})", it.path, it.change))
+        .collect();
+    section(&mut page, "changed", report.changed_definitions.len() + files.len(), definitions.chain(files), 5);
+
+    let line = |node: &&Affected| {
+        let chain = node.reasons.first().map_or(&[][..], |reason| &reason.path);
+        let next = chain.len().checked_sub(2).map_or("", |index| &chain[index]);
+        let marks = [
+            (node.certainty == Certainty::Asserted, " [asserted]"),
+            (node.view == Side::Before, " [before the change]"),
+        ];
+        format!(
+            "{} <- {next}{}",
+            node.id,
+            marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect::<String>()
+        )
+    };
+    let (definitions, files): (Vec<_>, Vec<_>) = report.affected.iter().partition(|node| node.is_definition);
+    section(&mut page, "affected definitions", definitions.len(), definitions.iter().map(line), 8);
+    section(&mut page, "affected files", files.len(), files.iter().map(line), 5);
+    unknown(&mut page, &report.unknown, report.unknown_count, 6);
+    broken_links(&mut page, &report.links);
+    match report.completeness {
+        Completeness::Complete if report.affected.is_empty() => {
+            page.styled(Page::GOOD, "complete").line(": nothing else is affected")
+        }
+        Completeness::Complete => page.styled(Page::GOOD, "complete").line(": no unknown site could add to this"),
+        Completeness::Candidates => page
+            .styled(Page::WARY, "candidates")
+            .line(": an unknown site may add more; record where one lands with `opcore link FILE:LINE TARGET`"),
+    };
+    page
+}
+
+pub fn path(report: &PathReport, from: &str, to: &str) -> Page {
+    let mut page = Page::default();
+    match report.hops.first() {
+        Some(first) => {
+            let line = |hop: &Hop| {
+                format!(
+                    "-> {}  ({}:{}){}",
+                    hop.to,
+                    hop.path,
+                    hop.line,
+                    if hop.certainty == Certainty::Asserted { " [asserted]" } else { "" }
+                )
+            };
+            page.styled(Page::BOLD, &first.from).end().list(report.hops.iter().map(line), 30)
+        }
+        None if report.found => page.line(format_args!("{from} and {to} are one node, or one holds the other")),
+        None => page.line(format_args!("no known chain leads from {from} to {to}")),
+    };
+    unknown(&mut page, &report.unknown, report.unknown_count, 12);
+    broken_links(&mut page, &report.links);
+    page
+}
+
+pub fn links(report: &LinkReport, is_listing: bool) -> Page {
+    let mut page = Page::default();
+    report.added.iter().for_each(|link| _ = page.line(format_args!("linked {}", link_line(link))));
+    report
+        .removed
+        .iter()
+        .for_each(|link| _ = page.line(format_args!("removed {}:{} -> {}", link.path, link.line, link.target)));
+    report.links.iter().filter(|_| is_listing).for_each(|link| _ = page.line(link_line(link)));
+    page.line(format_args!("{} in {}", counted(report.links.len(), "link"), crate::language::LINKS_FILE));
+    page
+}
+
+fn widening(reason: &Widening) -> String {
+    let path = &reason.path;
+    match reason.code {
+        WideningCode::Forced => "--all was given".into(),
+        WideningCode::ManifestChanged => format!("{path} is a manifest or lock file"),
+        WideningCode::RunnerConfigurationChanged => format!("{path} configures a test runner"),
+        WideningCode::UnreachedChange => format!("{path} changed, and nothing is known to read it"),
+        WideningCode::GlobalChanged => format!("{path} is global"),
+        WideningCode::ImportedByGlobal => format!("{path} is imported by something global"),
+        WideningCode::GlobalImportChanged => format!("{path} adds or drops an import of something global"),
+        WideningCode::ReachesShell => format!("{path} is part of the app shell"),
+        WideningCode::MissingEntry => format!("the surface entry {path} matches no file"),
+        WideningCode::DynamicImport => format!("{path} has an import that could load anything"),
+        WideningCode::UnresolvedImport => format!("{path} has an import that could not be resolved"),
+        WideningCode::ParseFailure => format!("{path} could not be parsed"),
+    }
+}
+
+/// What goes to standard error, beside the bare list.
+pub fn tests_summary(report: &TestsReport, explains: bool) -> Page {
+    let mut page = Page::default();
+    for test in report.tests.iter().filter(|_| explains) {
+        let mark =
+            if test.certainty == TestCertainty::Resolved { String::new() } else { format!(" [{}]", test.certainty) };
+        page.styled(Page::BOLD, &test.path)
+            .put(mark)
+            .line(test.via.iter().rev().skip(1).map(|file| format!(" <- {file}")).collect::<String>());
+    }
+    let title = if report.selection == Extent::All {
+        "reasons to select every test"
+    } else {
+        "reasons to select possible tests"
+    };
+    section(&mut page, title, report.reasons.len(), report.reasons.iter().map(widening), 5);
+    broken_links(&mut page, &report.links);
+    let possible = report.tests.iter().filter(|test| test.certainty == TestCertainty::Possible).count();
+    let doubt = if possible > 0 { format!(", {possible} of them only as possible") } else { String::new() };
+    page.line(format_args!(
+        "selected {} of {}{doubt}",
+        report.tests.len(),
+        counted(report.tests.len() + report.skipped.len(), "test file")
+    ));
+    page
+}
+
+pub fn affected(report: &AffectedReport) -> Page {
+    let mut page = Page::default();
+    section(&mut page, "reasons to select every surface", report.reasons.len(), report.reasons.iter().map(widening), 6);
+    let line =
+        |it: &AffectedSurface| it.via.iter().rev().fold(it.surface.clone(), |line, file| format!("{line} <- {file}"));
+    section(&mut page, "affected", report.affected.len(), report.affected.iter().map(line), 15);
+    section(
+        &mut page,
+        "skipped",
+        report.skipped.len(),
+        report.skipped.iter().map(|it| format!("{}: {}", it.surface, it.why)),
+        15,
+    );
+    broken_links(&mut page, &report.links);
+    let total = counted(report.affected.len() + report.skipped.len(), "surface");
+    page.styled(Page::BOLD, report.selection)
+        .line(format_args!(": {} of {total} can be altered", report.affected.len()));
+    page
+}
+
+pub fn snapshot(report: &SnapshotReport) -> Page {
+    let mut page = Page::default();
+    let mut totals: BTreeMap<Category, (usize, u64)> = BTreeMap::new();
+    for entry in &report.entries {
+        let (files, bytes) = totals.entry(entry.category).or_default();
+        (*files, *bytes) = (*files + 1, *bytes + entry.size);
+    }
+    page.styled(Page::BOLD, "id").line(format_args!(": {}", report.id));
+    report
+        .revision
+        .iter()
+        .for_each(|revision| _ = page.styled(Page::BOLD, "revision").line(format_args!(": {revision}")));
+    totals.into_iter().for_each(|(category, (files, bytes))| {
+        _ = page.styled(Page::BOLD, category).line(format_args!(": {}, {bytes} bytes", counted(files, "file")))
+    });
+    if !report.omitted.is_empty() {
+        page.styled(Page::BOLD, "omitted").line(format_args!(": {}", report.omitted.join(", ")));
+    }
+    let line = |entry: &SnapshotEntry| format!("{} {} {}", entry.mode, &entry.digest[..12], entry.path);
+    section(&mut page, "files", report.entries.len(), report.entries.iter().map(line), 28);
+    page
+}
