@@ -39,8 +39,8 @@ impl Repository {
         let start = folder.canonicalize();
         let start = start.map_err(|cause| missing(format!("cannot open `{}`: {cause}", folder.display())))?;
         let mut git = gix::discover_with_environment_overrides(&start).map_err(|cause| {
-            if start.ancestors().any(|above| above.join(".git").exists()) {
-                missing(format!("cannot open the Git repository at `{}`: {cause}", folder.display()))
+            if start.ancestors().any(|above| above.join(".git").is_file() || above.join(".git/HEAD").exists()) {
+                Error::unreadable(format!("the Git repository at `{}`", folder.display()), cause)
             } else {
                 missing(format!("`{}` is not in a Git repository", folder.display()))
             }

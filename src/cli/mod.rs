@@ -3,6 +3,7 @@
 mod about;
 mod gate;
 mod graph;
+mod integrations;
 mod query;
 mod schema;
 mod shared;
@@ -57,6 +58,14 @@ enum Command {
     Snapshot(query::Snapshot),
     /// Print the JSON Schema of a report or an input file
     Schema(schema::Schema),
+    /// Write a minimal .opcore.json, and the hooks asked for
+    Init(integrations::Init),
+    /// Judge the worktree for a Claude Code event read from standard input
+    #[command(after_help = "Example:\n  echo '{\"cwd\":\".\",\"hook_event_name\":\"PostToolUse\"}' | opcore hook")]
+    Hook,
+    /// Serve the gate and the queries over MCP, on standard input and output
+    #[command(after_help = "Example:\n  claude mcp add opcore -- opcore mcp")]
+    Mcp,
     /// List the rules, or explain one
     Rules(about::Rules),
     /// Show the effective settings, and where each came from
@@ -95,6 +104,9 @@ fn dispatch(Arguments { command, place }: Arguments) -> Result<ExitCode> {
         Command::Link(command) => command.run(&place),
         Command::Snapshot(command) => command.run(&place),
         Command::Schema(command) => command.run(),
+        Command::Init(command) => command.run(&place),
+        Command::Hook => return integrations::hook(&place),
+        Command::Mcp => crate::mcp::Server { cache_root: place.cache_root(), repository: place.repo }.run(),
         Command::Rules(command) => command.run(),
         Command::Status(command) => command.run(&place),
         Command::Cache(command) => command.run(),

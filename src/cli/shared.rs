@@ -23,7 +23,11 @@ pub struct Place {
 
 impl Place {
     pub fn options<'a>(&self, choices: Choices, progress: &'a ProgressBar) -> Options<'a> {
-        Options { choices, cache_root: cache::root().filter(|_| !self.no_cache), progress }
+        Options { choices, cache_root: self.cache_root(), progress }
+    }
+
+    pub fn cache_root(&self) -> Option<PathBuf> {
+        cache::root().filter(|_| !self.no_cache)
     }
 
     pub fn select(&self, base: Base, target: Target) -> Selection {

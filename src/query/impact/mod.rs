@@ -90,18 +90,17 @@ pub(super) fn ask(analysis: &Analysis<'_>, selection: &Selection, nodes: &[Strin
 fn retargeted(after: &Calls<'_>, before: &Calls<'_>) -> Vec<NodeId> {
     let is_untouched = |file: FileId| after.state.view.entry(file) == before.state.view.entry(file);
     let targets = |calls: &Calls<'_>| {
-        let mut sums = vec![0u64; calls.graph.node_count()];
+        let mut sums = vec![(0usize, 0u64); calls.graph.node_count()];
         let key = |node| {
             (calls.graph.file(node), calls.graph.definition(node).map(|(symbols, it)| symbols.text(it.qualified)))
         };
         let hashes: Vec<_> = (0..sums.len() as NodeId)
             .map(|node| std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, key(node)))
             .collect();
-        calls
-            .graph
-            .dependencies
-            .iter()
-            .for_each(|it| sums[it.from as usize] = sums[it.from as usize].wrapping_add(hashes[it.to as usize]));
+        for dependency in &calls.graph.dependencies {
+            let (count, sum) = &mut sums[dependency.from as usize];
+            (*count, *sum) = (*count + 1, sum.wrapping_add(hashes[dependency.to as usize]));
+        }
         sums
     };
     let (new, old) = rayon::join(|| targets(after), || targets(before));
@@ -110,7 +109,12 @@ fn retargeted(after: &Calls<'_>, before: &Calls<'_>) -> Vec<NodeId> {
         .sources()
         .filter(|file| is_untouched(*file))
         .flat_map(|file| after.graph.definitions_in(file).zip(before.graph.definitions_in(file)));
-    pairs.filter(|((now, _), (then, _))| new[*now as usize] != old[*then as usize]).map(|((now, _), _)| now).collect()
+    // One that only lost a target is found through the before view.
+    let is_retargeted = |new: (usize, u64), old: (usize, u64)| new != old && new.0 >= old.0;
+    pairs
+        .filter(|((now, _), (then, _))| is_retargeted(new[*now as usize], old[*then as usize]))
+        .map(|((now, _), _)| now)
+        .collect()
 }
 
 /// The change's reach in one view.

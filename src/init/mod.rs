@@ -1,0 +1,94 @@
+//! `opcore init`. Every step is planned before any is taken, so that a refusal changes nothing.
+
+mod claude;
+mod git_hook;
+
+use std::path::{Path, PathBuf};
+
+use crate::capture::Repository;
+use crate::error::{Error, IssueCode, Result};
+use crate::language::CONFIG_FILE;
+
+pub struct Step {
+    /// The verb as in "would write", and as in "wrote".
+    pub verb: (&'static str, &'static str),
+    pub location: PathBuf,
+    pub detail: String,
+    action: Action,
+}
+
+enum Action {
+    None,
+    Write { content: Vec<u8>, is_executable: bool },
+    MoveTo(PathBuf),
+}
+
+impl Step {
+    fn keep(location: PathBuf, detail: &str) -> Self {
+        Self { verb: ("keep", "kept"), location, detail: detail.into(), action: Action::None }
+    }
+
+    fn write(location: PathBuf, content: impl Into<Vec<u8>>, is_executable: bool, detail: &str) -> Self {
+        Self {
+            verb: ("write", "wrote"),
+            location,
+            detail: detail.into(),
+            action: Action::Write { content: content.into(), is_executable },
+        }
+    }
+
+    fn extend(location: PathBuf, content: impl Into<Vec<u8>>, detail: &str) -> Self {
+        Self { verb: ("extend", "extended"), ..Self::write(location, content, false, detail) }
+    }
+
+    pub fn take(&self) -> Result<()> {
+        match &self.action {
+            Action::None => Ok(()),
+            Action::Write { content, is_executable } => crate::files::replace(&self.location, content, *is_executable),
+            Action::MoveTo(other) => {
+                std::fs::rename(&self.location, other).map_err(|cause| Error::unwritable(other.display(), cause))
+            }
+        }
+    }
+}
+
+/// The worktree's root, and the steps to take in it.
+pub fn plan(folder: &Path, wants_git_hook: bool, wants_claude: bool) -> Result<(PathBuf, Vec<Step>)> {
+    let repository = Repository::discover(folder)?;
+    let root = real(repository.root()?);
+    let config = root.join(CONFIG_FILE);
+    let mut steps = vec![match config.symlink_metadata() {
+        Ok(_) => Step::keep(config, "it is already there"),
+        Err(_) => Step::write(
+            config,
+            "{\n  \"schemaVersion\": 1\n}\n",
+            false,
+            "every setting has its default; see `opcore status`",
+        ),
+    }];
+    if wants_git_hook {
+        steps.extend(git_hook::plan(&repository, &root)?);
+    }
+    if wants_claude {
+        steps.push(claude::plan(&root)?);
+    }
+    Ok((root, steps))
+}
+
+/// A path with its links followed, as far as it exists.
+fn real(location: &Path) -> PathBuf {
+    let existing =
+        location.ancestors().find_map(|above| Some((above.canonicalize().ok()?, location.strip_prefix(above).ok()?)));
+    existing.map_or_else(|| location.into(), |(above, rest)| above.join(rest).components().collect())
+}
+
+fn outside(location: &Path, next_step: &str) -> Error {
+    let message = format!("`{}` is outside this repository, and others may share it", location.display());
+    Error::new(IssueCode::Unwritable, message, next_step)
+}
+
+/// Shell commands that run opcore, or say how to install it.
+fn guarded(command: &str) -> [String; 2] {
+    let advice = "opcore is not on PATH: install it with cargo install, and add ~/.cargo/bin to PATH";
+    [format!("command -v opcore >/dev/null 2>&1 || {{ echo '{advice}' >&2; exit 1; }}"), command.to_owned()]
+}

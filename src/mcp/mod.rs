@@ -1,0 +1,81 @@
+//! `opcore mcp`: the gate and the queries as tools, over standard input and output.
+
+mod tools;
+
+use std::path::PathBuf;
+
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation};
+use rmcp::model::{ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use crate::error::{Error, IssueCode, Result};
+use crate::render::Page;
+
+const INSTRUCTIONS: &str = "Call sense after editing, or with `changes` before editing. Call impact or tests to see what a \
+    change touches. A node is `path` or `path#Qualified.name`. A status of incomplete is never a pass.";
+
+#[derive(Clone)]
+pub struct Server {
+    pub repository: PathBuf,
+    pub cache_root: Option<PathBuf>,
+}
+
+impl Server {
+    /// Serves until the client hangs up.
+    pub fn run(self) -> Result<()> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            Error::new(
+                IssueCode::BadRequest,
+                format!("the MCP session failed: {cause}"),
+                "start `opcore mcp` from an MCP client, as a stdio server",
+            )
+        };
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|cause| failed(&cause))?;
+        let outcome = runtime.block_on(async {
+            match self.serve(rmcp::transport::stdio()).await {
+                Ok(session) => session.waiting().await.map(drop).map_err(|cause| failed(&cause)),
+                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+                Err(cause) => Err(failed(&cause)),
+            }
+        });
+        // A read of standard input cannot be cancelled, so it is not waited for.
+        runtime.shutdown_background();
+        outcome
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::list()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let server = self.clone();
+        let call = move || tools::call(&server, &request.name, request.arguments.unwrap_or_default());
+        let result = match tokio::task::spawn_blocking(call)
+            .await
+            .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?
+        {
+            Ok(tools::Answer { report, is_error: false }) => CallToolResult::structured(report),
+            Ok(tools::Answer { report, is_error: true }) => CallToolResult::structured_error(report),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(Page::of_error(&error).plain_text())]),
+        };
+        Ok(CallToolResponse::Complete(result))
+    }
+}

@@ -1,0 +1,210 @@
+//! The tools' arguments, and what each one runs. Every call takes a fresh capture.
+
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::Server;
+use crate::analysis::{Options, Silent};
+use crate::capture::{Base, Edit, Proposal, Selection, Target};
+use crate::config::Choices;
+use crate::error::{Error, IssueCode, Result};
+use crate::query::links::edit::Action;
+use crate::report::Status;
+use crate::{query, schema, sense};
+
+/// The arguments that choose the change, which several tools share.
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct ChangeArguments {
+    /// Compare with this revision, not HEAD.
+    base: String,
+    /// Take this commit, not the worktree. Needs base.
+    tree: String,
+    /// Compare with the merge base.
+    merge_base: bool,
+    /// Take the index, not the worktree.
+    staged: bool,
+    /// Settings from .opcore.json.
+    workflow: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SenseArguments {
+    /// Edits to judge without making them, applied to the worktree in memory.
+    changes: Option<Vec<Edit>>,
+}
+
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+struct ImpactArguments {
+    /// Start from these nodes, not from the change.
+    nodes: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct TestsArguments {
+    /// Start from these nodes, not from the change.
+    nodes: Vec<String>,
+    /// Only tests with a known chain; may miss one that fails.
+    confirmed_only: bool,
+}
+
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+struct AffectedArguments {
+    /// Select every surface.
+    all: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PathArguments {
+    from: String,
+    to: String,
+}
+
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+struct LinkArguments {
+    action: LinkAction,
+    /// The call, as FILE:LINE.
+    site: String,
+    /// The node that it lands on.
+    target: String,
+}
+
+#[derive(Deserialize, JsonSchema, Default, Clone, Copy)]
+#[serde(rename_all = "lowercase")]
+enum LinkAction {
+    #[default]
+    Add,
+    Remove,
+    List,
+    Prune,
+}
+
+fn tool<T: JsonSchema>(name: &'static str, description: &'static str, takes_change: bool) -> Tool {
+    let Value::Object(mut input) = schema::of_input::<T>() else { unreachable!("arguments are structs") };
+    input.retain(|key, _| key != "$schema" && key != "title");
+    if let Some(Value::Object(own)) = input.get_mut("properties") {
+        own.extend(change_properties().into_iter().filter(|_| takes_change));
+        own.values_mut().filter_map(Value::as_object_mut).for_each(|property| _ = property.shift_remove("default"));
+    }
+    Tool::new(name, description, input)
+        .with_annotations(ToolAnnotations::new().read_only(name != "link").open_world(false))
+}
+
+fn change_properties() -> JsonObject {
+    schema::of_input::<ChangeArguments>()["properties"].as_object().cloned().unwrap_or_default()
+}
+
+pub fn list() -> Vec<Tool> {
+    vec![
+        tool::<SenseArguments>(
+            "sense",
+            "What the change introduced: import cycles, broken imports, copied code, swollen interfaces, stale documents.",
+            true,
+        ),
+        tool::<ImpactArguments>(
+            "impact",
+            "The files and definitions that the change can reach, and the unknown call sites that may add more.",
+            true,
+        ),
+        tool::<PathArguments>("path", "The shortest chain by which one node depends on another.", false),
+        tool::<TestsArguments>("tests", "The test files that the change can affect.", true),
+        tool::<AffectedArguments>(
+            "affected",
+            "The declared surfaces (pages, stories, services) that the change can alter.",
+            true,
+        ),
+        tool::<LinkArguments>(
+            "link",
+            "Record in .opcore-links.json where an unknown call lands, or manage such links.",
+            false,
+        ),
+    ]
+}
+
+pub struct Answer {
+    pub report: Value,
+    pub is_error: bool,
+}
+
+fn refuse(message: impl Into<String>) -> Error {
+    Error::new(IssueCode::BadArgument, message, "see the tool list for each tool's arguments")
+}
+
+fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
+    serde_json::from_value(arguments.into()).map_err(|cause| refuse(format!("bad arguments: {cause}")))
+}
+
+impl ChangeArguments {
+    fn views(&self) -> Result<(Base, Target)> {
+        let base = match (self.base.as_str(), self.merge_base) {
+            ("", false) if self.tree.is_empty() => Base::Natural,
+            ("", _) => return Err(refuse("`tree` and `mergeBase` need `base`")),
+            _ if self.staged => return Err(refuse("`staged` goes with no other view")),
+            (_, true) => Base::MergeBase(self.base.clone()),
+            (_, false) => Base::Revision(self.base.clone()),
+        };
+        let in_place = if self.staged { Target::Index } else { Target::Worktree };
+        Ok((base, if self.tree.is_empty() { in_place } else { Target::Tree(self.tree.clone()) }))
+    }
+}
+
+pub fn call(server: &Server, name: &str, arguments: JsonObject) -> Result<Answer> {
+    let shared = if matches!(name, "path" | "link") { JsonObject::new() } else { change_properties() };
+    let (change, own): (JsonObject, JsonObject) =
+        arguments.into_iter().filter(|(_, value)| !value.is_null()).partition(|(key, _)| shared.contains_key(key));
+    let change: ChangeArguments = parse(change)?;
+    let (base, target) = change.views()?;
+    let selection = Selection { repository: server.repository.clone(), base, target };
+    let worktree = Selection { base: Base::None, ..selection.clone() };
+    let choices = Choices { workflow: Some(change.workflow).filter(|name| !name.is_empty()), ..Choices::default() };
+    let options = Options { choices, cache_root: server.cache_root.clone(), progress: &Silent };
+    let report = match name {
+        "sense" => return judge(selection, &options, parse::<SenseArguments>(own)?.changes),
+        "impact" => json!(query::impact::run(&selection, &options, &parse::<ImpactArguments>(own)?.nodes)?),
+        "affected" => json!(query::affected::run(&selection, &options, parse::<AffectedArguments>(own)?.all)?),
+        "tests" => {
+            let TestsArguments { nodes, confirmed_only } = parse(own)?;
+            json!(query::test_selection::run(&selection, &options, &nodes, confirmed_only)?)
+        }
+        "path" => {
+            let PathArguments { from, to } = parse(own)?;
+            json!(query::path::run(&worktree, &options, &from, &to)?)
+        }
+        "link" => json!(query::links::edit::run(&worktree, &options, &link_action(parse(own)?)?)?),
+        _ => return Err(refuse(format!("there is no tool `{name}`"))),
+    };
+    Ok(Answer { report, is_error: false })
+}
+
+fn judge(mut selection: Selection, options: &Options<'_>, changes: Option<Vec<Edit>>) -> Result<Answer> {
+    if let Some(changes) = changes {
+        if !matches!((&selection.base, &selection.target), (Base::Natural, Target::Worktree)) {
+            return Err(refuse("`changes` apply to the worktree, and go with no other view"));
+        }
+        selection.target = Target::Proposal(Proposal::new(changes)?);
+    }
+    let mut report = sense::run(&selection, options);
+    (report.timing, report.cache) = (None, None);
+    Ok(Answer { is_error: report.status == Status::Incomplete, report: json!(report) })
+}
+
+fn link_action(LinkArguments { action, site, target }: LinkArguments) -> Result<Action> {
+    Ok(match action {
+        LinkAction::Add if site.is_empty() || target.is_empty() => {
+            return Err(refuse("adding a link needs `site` and `target`"));
+        }
+        LinkAction::Add => Action::Add { site, target },
+        LinkAction::Remove => Action::Remove { site, target: Some(target).filter(|target| !target.is_empty()) },
+        LinkAction::List => Action::List,
+        LinkAction::Prune => Action::Prune,
+    })
+}
