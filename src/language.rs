@@ -10,6 +10,10 @@ pub enum Language {
     Go,
 }
 
+impl Language {
+    pub const ALL: [Self; 4] = [Self::Node, Self::Python, Self::Rust, Self::Go];
+}
+
 /// How a file is read. Part of the cache key, so the numbers are fixed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(u8)]
@@ -149,7 +153,7 @@ pub fn is_test(path: &str) -> bool {
 pub fn is_declaration(path: &str) -> bool {
     match path::extension(path) {
         "pyi" => true,
-        "ts" | "mts" | "cts" => path::file_name(path).contains(".d."),
+        "ts" | "mts" | "cts" => path::file_name(path).as_bytes().windows(3).any(|three| three == b".d."),
         _ => false,
     }
 }

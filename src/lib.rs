@@ -23,6 +23,7 @@ mod limits;
 mod mcp;
 mod named;
 mod path;
+mod process;
 mod query;
 mod render;
 mod report;

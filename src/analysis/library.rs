@@ -86,13 +86,13 @@ impl<'a> Library<'a> {
             let records = self.extract(wanted)?;
             decode(&records.module, records.prints).ok_or_else(|| malformed(wanted.view, wanted.file))
         };
-        Ok(self.gather(&files, cached, extracted)?.into_iter().map(FactTable).collect())
+        Ok(self.gather(&files, Shelf::Module, cached, extracted)?.into_iter().map(FactTable).collect())
     }
 
     /// The definitions and uses of the given files of each view.
     pub fn symbols(&self, files: &[(&View, Vec<FileId>)]) -> Result<Vec<Vec<Option<Arc<Symbols>>>>> {
         let cached = |key: &Key| Symbols::decode(&self.cache.get(Shelf::Symbols, key)?).map(Arc::new);
-        self.gather(files, cached, |wanted| {
+        self.gather(files, Shelf::Symbols, cached, |wanted| {
             let bytes = extract::symbols(self.read(wanted)?.as_deref(), wanted.dialect);
             self.keep(wanted.key, [(Shelf::Symbols, &bytes)]);
             Symbols::decode(&bytes).map(Arc::new).ok_or_else(|| malformed(wanted.view, wanted.file))
@@ -102,6 +102,7 @@ impl<'a> Library<'a> {
     fn gather<T: Send + Sync>(
         &self,
         files: &[(&View, Vec<FileId>)],
+        shelf: Shelf,
         cached: impl Fn(&Key) -> Option<Arc<T>> + Sync,
         extracted: impl Fn(Wanted<'_>) -> Result<Arc<T>> + Sync,
     ) -> Result<Vec<Vec<Option<Arc<T>>>>> {
@@ -114,16 +115,22 @@ impl<'a> Library<'a> {
                 places.push((table, wanted.file, slot));
             }
         }
-        let mut found: Vec<_> = distinct.par_iter().with_min_len(64).map(|wanted| cached(&wanted.key)).collect();
-        let missed: Vec<_> = (0..found.len()).filter(|slot| found[*slot].is_none()).collect();
-        self.hits.fetch_add(found.len() - missed.len(), Ordering::Relaxed);
-        self.misses.fetch_add(missed.len(), Ordering::Relaxed);
-
-        self.progress.begin(missed.len());
-        let parse = |slot: &usize| extracted(distinct[*slot]).inspect(|_| self.progress.advance());
-        let parsed: Vec<_> = missed.par_iter().with_max_len(8).map(parse).collect();
+        // Misses are known from the index alone, so that parsing one edited file overlaps decoding all the others.
+        let (listed, unlisted): (Vec<_>, Vec<_>) =
+            (0..distinct.len()).partition(|slot| self.cache.lists(shelf, &distinct[*slot].key));
+        let parse =
+            |slot: &usize| extracted(distinct[*slot]).inspect(|_| _ = self.misses.fetch_add(1, Ordering::Relaxed));
+        let decode = |slot: &usize| cached(&distinct[*slot].key).map_or_else(|| parse(slot), Ok);
+        let misses_before = self.misses.load(Ordering::Relaxed);
+        self.progress.begin(unlisted.len());
+        let (parsed, decoded): (Vec<_>, Vec<_>) = rayon::join(
+            || unlisted.par_iter().with_max_len(8).map(parse).inspect(|_| self.progress.advance()).collect(),
+            || listed.par_iter().with_min_len(64).map(decode).collect(),
+        );
         self.progress.end();
-        for (slot, result) in missed.into_iter().zip(parsed) {
+        self.hits.fetch_add(distinct.len() + misses_before - self.misses.load(Ordering::Relaxed), Ordering::Relaxed);
+        let mut found = vec![None; distinct.len()];
+        for (slot, result) in unlisted.into_iter().chain(listed).zip(parsed.into_iter().chain(decoded)) {
             found[slot] = Some(result?);
         }
 

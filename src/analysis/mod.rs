@@ -14,7 +14,7 @@ use crate::capture::Capture;
 use crate::config::{Choices, Config, Settings};
 use crate::error::Result;
 use crate::path::RepoPath;
-use crate::resolve::{Project, Resolution};
+use crate::process::discard;
 use crate::view::View;
 
 /// How a run is carried out. Apart from `choices`, nothing in it can alter an answer.
@@ -58,9 +58,7 @@ impl<'a> Analysis<'a> {
 
         let mut states: Vec<State<'a>> = Vec::new();
         for (view, facts) in views(capture).into_iter().zip(tables) {
-            let project = Project::new(view, &facts, &settings, purpose == Purpose::Query);
-            let resolution = Resolution::of(project, states.first().map(State::as_precedent))?;
-            states.push(State::new(view, facts, resolution, purpose == Purpose::Query && !settings.is_strict()));
+            states.push(State::new(view, facts, &settings, purpose == Purpose::Query, states.first())?);
         }
         let after = states.remove(0);
         let time_for_resolution = started.elapsed() - time_for_facts;
@@ -75,10 +73,7 @@ impl<'a> Analysis<'a> {
         let documents = documents
             .chain(self.after.resolution.consulted.iter().map(|file| self.after.path(*file).clone()))
             .collect();
-        // Freeing a large repository's facts takes milliseconds that the answer need not wait for.
-        let states = self.befores.into_iter().chain([self.after]);
-        let remains: Vec<_> = states.map(|state| (state.facts, state.resolution, state.graph)).collect();
-        rayon::spawn(move || drop(remains));
+        discard((self.befores, self.after, self.library));
         documents
     }
 }

@@ -1,19 +1,23 @@
 //! One view with everything that is known of it.
 
+use std::sync::Arc;
+
+use crate::config::Settings;
 use crate::edge::GapKind;
+use crate::error::Result;
 use crate::facts::{FactTable, Import};
 use crate::graph::files::FileGraph;
 use crate::language::Language;
 use crate::path::RepoPath;
 use crate::report::Gap;
-use crate::resolve::{Precedent, Reference, Resolution};
+use crate::resolve::{Part, Precedent, Project, Reference, Resolution};
 use crate::view::{FileId, View};
 
 pub struct State<'a> {
     pub view: &'a View,
     pub facts: FactTable,
-    pub resolution: Resolution,
-    pub graph: FileGraph,
+    pub resolution: Arc<Resolution>,
+    pub graph: Arc<FileGraph>,
     /// The files that each computed name with a fixed folder can match are edges.
     pub has_pattern_edges: bool,
 }
@@ -27,12 +31,25 @@ pub struct Site<'a> {
 }
 
 impl<'a> State<'a> {
-    pub(super) fn new(view: &'a View, facts: FactTable, resolution: Resolution, has_pattern_edges: bool) -> Self {
-        Self { view, graph: FileGraph::new(&facts, &resolution), facts, resolution, has_pattern_edges }
-    }
-
-    pub(super) fn as_precedent(&self) -> Precedent<'_> {
-        Precedent { view: self.view, facts: &self.facts, resolution: &self.resolution }
+    /// `resolved` is another state of the same run, from which all that still holds is taken.
+    pub(super) fn new(
+        view: &'a View,
+        facts: FactTable,
+        settings: &Settings,
+        is_for_queries: bool,
+        resolved: Option<&Self>,
+    ) -> Result<Self> {
+        let precedent =
+            resolved.map(|other| Precedent { view: other.view, facts: &other.facts, resolution: &other.resolution });
+        let (resolution, graph) = match resolved.filter(|_| precedent.is_some_and(|it| it.holds_wholly(view, &facts))) {
+            Some(other) => (other.resolution.clone(), other.graph.clone()),
+            None => {
+                let resolution =
+                    Arc::new(Resolution::of(Project::new(view, &facts, settings, is_for_queries), precedent)?);
+                (resolution.clone(), Arc::new(FileGraph::new(&facts, &resolution)))
+            }
+        };
+        Ok(Self { view, facts, resolution, graph, has_pattern_edges: is_for_queries && !settings.is_strict() })
     }
 
     pub fn path(&self, file: FileId) -> &'a RepoPath {
@@ -94,7 +111,6 @@ impl<'a> State<'a> {
 
     /// The specifier, with the name that a Python `from` import takes if the reference is about that name.
     pub fn specifier(&self, file: FileId, reference: &Reference) -> String {
-        use crate::resolve::Part;
         let Some(import) = self.import(file, reference.import) else { return String::new() };
         match reference.part {
             Part::Name(index) | Part::Submodule(index) => {

@@ -111,6 +111,11 @@ impl Cache {
         Self { folder: Some(folder), segments }
     }
 
+    /// Whether there is a record, whole or not.
+    pub fn lists(&self, shelf: Shelf, key: &Key) -> bool {
+        self.segments.iter().any(|segment| segment.slot(shelf, key).is_some())
+    }
+
     pub fn get(&self, shelf: Shelf, key: &Key) -> Option<Bytes> {
         self.segments.iter().find_map(|segment| segment.get(shelf, key))
     }

@@ -69,11 +69,21 @@ impl Segment {
         self.bytes[self.slots[shelf as usize].clone()].as_chunks().0
     }
 
-    fn slot(&self, shelf: Shelf, key: &Key) -> Option<&[u8; SLOT]> {
+    pub fn slot(&self, shelf: Shelf, key: &Key) -> Option<&[u8; SLOT]> {
         let slots = self.slots(shelf);
-        let lead = |bytes: &[u8]| number(&bytes[..8]).swap_bytes();
+        let lead = |bytes: &[u8]| bytes.first_chunk().map_or(0, |lead| u64::from_be_bytes(*lead));
         let wanted = lead(key);
-        let first = slots.partition_point(|slot| lead(&slot[..]) < wanted);
+        // Keys are hashes, so one lies close to where its value says it should.
+        let (guess, spread) = (((u128::from(wanted) * slots.len() as u128) >> 64) as usize, slots.len().isqrt());
+        let is_before = |slot: &[u8; SLOT]| lead(&slot[..]) < wanted;
+        let (start, end) = (guess.saturating_sub(spread), (guess + spread + 1).min(slots.len()));
+        let is_near =
+            (start == 0 || is_before(&slots[start - 1])) && slots.get(end).is_none_or(|slot| !is_before(slot));
+        let first = if is_near {
+            start + slots[start..end].partition_point(is_before)
+        } else {
+            slots.partition_point(is_before)
+        };
         slots[first..].iter().take_while(|slot| lead(&slot[..]) == wanted).find(|slot| slot[..KEY] == *key)
     }
 

@@ -90,7 +90,7 @@ pub struct Folder {
 }
 
 pub fn list(location: &Arc<Path>) -> io::Result<Folder> {
-    let stamp = Stamp::of(&fs::symlink_metadata(location)?);
+    let stamp = Stamp::of(&fs::metadata(location)?);
     let named = fs::read_dir(location)?.map(|entry| entry.map(|entry| (entry.file_name(), entry)));
     let entries: Vec<_> = named.collect::<io::Result<_>>()?;
     let names = stamp.is_recent().then(|| names_checksum(&entries));
@@ -182,20 +182,37 @@ pub struct Witness {
 impl Witness {
     fn holds(&self) -> bool {
         let same_names = |names| list(&self.folder).is_ok_and(|now| names_checksum(&now.entries) == names);
-        let mut location = self.folder.to_path_buf();
-        has_stamp(&location, self.stamp)
-            && self.names.is_none_or(same_names)
-            && self.files.iter().all(|(name, stamp)| {
-                location.push(name);
-                let holds = has_stamp(&location, *stamp);
-                location.pop();
-                holds
-            })
+        self.names.is_none_or(same_names) && self.stamps_hold().unwrap_or(false)
     }
-}
 
-fn has_stamp(location: &Path, stamp: Stamp) -> bool {
-    fs::symlink_metadata(location).is_ok_and(|metadata| Stamp::of(&metadata) == stamp)
+    /// Asking through the open folder spares the kernel a walk down the whole path for each file.
+    #[cfg(unix)]
+    #[allow(clippy::unnecessary_cast, reason = "the widths of a stat record differ between systems")]
+    fn stamps_hold(&self) -> io::Result<bool> {
+        use rustix::fs::{AtFlags, Stat, fstat, statat};
+        let stamp = |stat: Stat| Stamp {
+            modified: (stat.st_mtime as u32, stat.st_mtime_nsec as u32),
+            changed: (stat.st_ctime as u32, stat.st_ctime_nsec as u32),
+            size: stat.st_size as u32,
+            identity: (stat.st_ino as u32, stat.st_uid as u32, stat.st_gid as u32),
+        };
+        if self.files.is_empty() {
+            return Ok(Stamp::of(&fs::metadata(&self.folder)?) == self.stamp);
+        }
+        let folder = fs::File::open(&self.folder)?;
+        let holds = |(name, then): &(OsString, Stamp)| {
+            statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW).is_ok_and(|now| stamp(now) == *then)
+        };
+        Ok(stamp(fstat(&folder)?) == self.stamp && self.files.iter().all(holds))
+    }
+
+    #[cfg(not(unix))]
+    fn stamps_hold(&self) -> io::Result<bool> {
+        let holds = |(name, then): &(OsString, Stamp)| {
+            fs::symlink_metadata(self.folder.join(name)).is_ok_and(|now| Stamp::of(&now) == *then)
+        };
+        Ok(Stamp::of(&fs::metadata(&self.folder)?) == self.stamp && self.files.iter().all(holds))
+    }
 }
 
 /// What capture saw on disk. When it all holds, the views have not moved.

@@ -79,7 +79,9 @@ pub fn stable<T>(selection: &Selection, mut work: impl FnMut(&Capture) -> Result
     let mut attempt = || -> Result<Option<T>> {
         let capture = Capture::take(selection)?;
         let (result, documents) = work(&capture)?;
-        Ok(capture.still_holds(selection, &documents)?.then_some(result))
+        let holds = capture.still_holds(selection, &documents)?;
+        crate::process::discard(capture);
+        Ok(holds.then_some(result))
     };
     for _ in 0..2 {
         match attempt() {

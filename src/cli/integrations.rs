@@ -80,6 +80,7 @@ pub fn hook(place: &Place) -> Result<ExitCode> {
         target: Target::Worktree,
     };
     let choices = Choices { workflow: Some(Workflow::PostEdit.to_string()), ..Choices::default() };
+    crate::process::expect_one_run();
     let mut report = sense::run(&selection, &Options { choices, cache_root: place.cache_root(), progress: &Silent });
     if report.passes(false) || report.issues.iter().any(|issue| issue.code == IssueCode::NotARepository) {
         return Ok(ExitCode::SUCCESS);

@@ -23,6 +23,7 @@ pub struct Place {
 
 impl Place {
     pub fn options<'a>(&self, choices: Choices, progress: &'a ProgressBar) -> Options<'a> {
+        crate::process::expect_one_run();
         Options { choices, cache_root: self.cache_root(), progress }
     }
 

@@ -58,6 +58,14 @@ pub struct Import {
     pub selectors: Vec<Selector>,
 }
 
+impl Import {
+    /// Equal but for where in the file they stand.
+    pub fn means_the_same(&self, other: &Self) -> bool {
+        let meaning = |it: &Self| (it.form, it.timing, it.is_optional, it.scope);
+        meaning(self) == meaning(other) && self.specifier == other.specifier && self.selectors == other.selectors
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Form {
     /// `import`, `from … import`, `use`.
@@ -171,7 +179,6 @@ pub struct Scope {
     pub kind: ScopeKind,
     pub parent: u32,
     pub name: Name,
-    pub line: u32,
     /// From `#[path]`, or several from `cfg_attr`.
     pub paths: Vec<Name>,
     /// With `cfg_attr` paths, the conventional file may be used too.

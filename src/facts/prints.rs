@@ -21,7 +21,7 @@ pub struct Body {
 pub struct Prints(Bytes);
 
 fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
-    std::array::from_fn(|index| bytes[at + index])
+    bytes[at..].first_chunk().copied().unwrap_or([0; N])
 }
 
 fn number(bytes: &[u8], at: usize) -> u32 {

@@ -2,6 +2,7 @@
 
 mod go;
 mod node;
+mod precedent;
 mod project;
 mod python;
 mod rust;
@@ -12,15 +13,16 @@ mod tests;
 use std::sync::Arc;
 
 pub use go::Packages;
+pub use precedent::Precedent;
 pub use project::{Problem, Project};
 use rayon::prelude::*;
 pub use rust::{CargoTarget, TargetKind};
 
 use crate::edge::{EdgeKind, GapKind};
 use crate::error::Result;
-use crate::facts::{FactTable, Form, Import};
+use crate::facts::{Form, Import};
 use crate::language::Language;
-use crate::view::{FileId, View};
+use crate::view::FileId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -129,14 +131,6 @@ pub struct Resolution {
     pub consulted: Vec<FileId>,
 }
 
-/// Another view of the same run, already resolved.
-#[derive(Clone, Copy)]
-pub struct Precedent<'a> {
-    pub view: &'a View,
-    pub facts: &'a FactTable,
-    pub resolution: &'a Resolution,
-}
-
 impl Resolution {
     pub fn of(project: Project<'_>, precedent: Option<Precedent<'_>>) -> Result<Self> {
         let mut references = vec![None; project.view.id_count()];
@@ -145,13 +139,11 @@ impl Resolution {
             by_language[project.view.class(file).language().unwrap_or(Language::Node) as usize].push(file);
         }
         let (mut packages, mut cargo_targets) = (Packages::default(), Vec::new());
-        for (language, files) in
-            [Language::Node, Language::Python, Language::Rust, Language::Go].into_iter().zip(&by_language)
-        {
+        for (language, files) in Language::ALL.into_iter().zip(&by_language) {
             if files.is_empty() {
                 continue;
             }
-            let precedent = precedent.filter(|precedent| precedent.holds_for(&project, language));
+            let precedent = precedent.filter(|precedent| precedent.holds_for(project.view, project.facts, language));
             let mut resolve_all = |resolve: &(dyn Fn(FileId) -> Vec<Reference> + Sync)| {
                 let one = |file: &FileId| match precedent.filter(|it| it.view.entry(*file) == project.view.entry(*file))
                 {
@@ -188,30 +180,6 @@ impl Resolution {
 
     pub fn references(&self, file: FileId) -> &[Reference] {
         self.references[file.index()].as_deref().unwrap_or_default()
-    }
-}
-
-impl Precedent<'_> {
-    /// Whether the files that both views have alike must resolve alike.
-    fn holds_for(&self, project: &Project<'_>, language: Language) -> bool {
-        let view = project.view;
-        let is_harmless = |file: FileId| {
-            let class = view.class(file);
-            let same_kind =
-                view.entry(file).map(|it| it.mode.is_opaque()) == self.view.entry(file).map(|it| it.mode.is_opaque());
-            let looks_the_same = || match (language, project.facts.get(file), self.facts.get(file)) {
-                (Language::Node, Some(one), Some(other)) => node::looks_the_same(one, other),
-                (Language::Python, Some(one), Some(other)) => python::looks_the_same(view.path(file), one, other),
-                (Language::Rust, Some(one), Some(other)) => rust::looks_the_same(one, other),
-                (Language::Go, Some(one), Some(other)) => one.module.context == other.module.context,
-                _ => true,
-            };
-            same_kind
-                && !class.is_manifest
-                && !self.resolution.consulted.contains(&file)
-                && (class.language() != Some(language) || looks_the_same())
-        };
-        view.omitted == self.view.omitted && view.differences(self.view).into_iter().all(is_harmless)
     }
 }
 

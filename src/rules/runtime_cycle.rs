@@ -38,6 +38,9 @@ impl Membership {
 
 pub fn check(change: &Change<'_>) -> Vec<Finding> {
     let (before, after) = (change.before, change.after);
+    if std::sync::Arc::ptr_eq(&before.graph, &after.graph) {
+        return Vec::new();
+    }
     let old_nodes: Vec<_> =
         after.view.ids().map(|node| after.facts.get(node).and_then(|_| change.old_node(node))).collect();
     let old = |node: FileId| old_nodes[node.index()];

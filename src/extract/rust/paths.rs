@@ -152,7 +152,6 @@ impl<'a> Reader<'a> {
             kind: if is_inline { ScopeKind::Inline } else { ScopeKind::Declared },
             parent: frame.scope,
             name: self.text(at + 1).trim_start_matches("r#").into(),
-            line: self.tokens[at].line(),
             paths: attributes.paths,
             paths_are_conditional: attributes.paths_are_conditional,
             is_conditional: frame.is_conditional,

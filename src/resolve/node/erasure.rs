@@ -4,7 +4,6 @@ use super::Resolver;
 use super::locate::{Origin, Request};
 use crate::edge::EdgeKind;
 use crate::facts::{FileFacts, Form, Import, Selector, Timing, Usage};
-use crate::language::is_declaration;
 use crate::view::FileId;
 
 /// Files visited while following one name through re-exports.
@@ -12,13 +11,7 @@ const LONGEST_CHASE: usize = 512;
 
 impl<'a> Resolver<'_, 'a> {
     /// `target` is `None` before the import has been located; the answer is then the strongest possible.
-    pub(super) fn kind(
-        &self,
-        file: FileId,
-        origin: &Origin<'_, 'a>,
-        import: &Import,
-        target: Option<FileId>,
-    ) -> EdgeKind {
+    pub(super) fn kind(&self, origin: &Origin<'_, 'a>, import: &Import, target: Option<FileId>) -> EdgeKind {
         let is_kept = |selector: &Selector| match selector.usage {
             Usage::Value => true,
             Usage::MarkedType | Usage::TypeOrNone => false,
@@ -37,7 +30,7 @@ impl<'a> Resolver<'_, 'a> {
             _ => false,
         };
         match import.timing {
-            _ if is_erased || is_declaration(self.project.path(file)) => EdgeKind::TypeOnly,
+            _ if is_erased || origin.is_declaration => EdgeKind::TypeOnly,
             Timing::Never => EdgeKind::TypeOnly,
             Timing::Later => EdgeKind::Deferred,
             Timing::Load => EdgeKind::Runtime,
@@ -79,13 +72,18 @@ impl<'a> Resolver<'_, 'a> {
 /// Whether two versions of a file give `is_only_a_type` the same answers.
 pub fn looks_the_same(one: &FileFacts, other: &FileFacts) -> bool {
     fn exports(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
-        facts.surface().exports.iter().map(|export| (&export.name, export.is_type, &export.local))
+        // A value that the file declares gives the answer that no export at all would, unless it hides a star's name.
+        let has_star =
+            facts.module.imports.iter().flat_map(|import| &import.selectors).any(|it| it.name == Selector::ALL);
+        let telling =
+            facts.surface().exports.iter().filter(move |export| export.is_type || export.local.is_some() || has_star);
+        telling.map(|export| (&export.name, export.is_type, &export.local))
     }
     fn passed_on(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
-        let is_exported = |local: &str| {
-            local == Selector::ALL
-                || facts.surface().exports.iter().any(|export| export.local.as_ref().unwrap_or(&export.name) == local)
-        };
+        let locals =
+            facts.surface().exports.iter().map(|export| export.local.as_ref().unwrap_or(&export.name).as_str());
+        let locals: rustc_hash::FxHashSet<_> = locals.chain([Selector::ALL]).collect();
+        let is_exported = move |local: &str| locals.contains(local);
         let imports =
             facts.module.imports.iter().filter(move |import| import.selectors.iter().any(|it| is_exported(it.local())));
         imports.map(|import| (&import.specifier, import.form, import.timing, &import.selectors))

@@ -97,9 +97,8 @@ impl<'a> Files<'a> {
     pub fn file(&self, target: &str, prefers_written: bool) -> Option<Found<'_>> {
         let extension = path::extension(target);
         let written = if extension.is_empty() { None } else { self.view.find(target) };
-        let substituted = self
-            .with_stem(path::without_extension(target), substitutes(extension))
-            .filter(|_| !substitutes(extension).is_empty());
+        let allowed = Some(substitutes(extension)).filter(|allowed| !allowed.is_empty());
+        let substituted = allowed.and_then(|allowed| self.with_stem(path::without_extension(target), allowed));
         match (written, substituted) {
             (Some(file), Some(found)) if prefers_written => Some(Found { code: Some(file), ..found }),
             (_, Some(found)) => Some(found),

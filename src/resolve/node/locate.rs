@@ -5,7 +5,7 @@ use super::packages::{self, Package, Provider};
 use super::tsconfig::Tsconfig;
 use super::{Resolver, builtins};
 use crate::edge::GapKind;
-use crate::language::Dialect;
+use crate::language::{Dialect, is_declaration};
 use crate::path;
 use crate::resolve::Outcome;
 use crate::view::FileId;
@@ -19,6 +19,7 @@ pub struct Origin<'r, 'a> {
     pub config: &'r Tsconfig,
     pub packages: Vec<&'r Package<'a>>,
     pub is_javascript: bool,
+    pub is_declaration: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +43,13 @@ impl<'a> Resolver<'_, 'a> {
     pub(super) fn origin(&self, file: FileId) -> Origin<'_, 'a> {
         let (path, folder) = (self.project.path(file), self.project.folder(file));
         let is_javascript = self.project.view.class(file).dialect == Some(Dialect::Tsx) && !path.ends_with(".tsx");
-        Origin { folder, config: self.tsconfigs.governing(path), packages: self.packages.above(folder), is_javascript }
+        Origin {
+            folder,
+            config: self.tsconfigs.governing(path),
+            packages: self.packages.above(folder),
+            is_javascript,
+            is_declaration: is_declaration(path),
+        }
     }
 
     pub(super) fn locate(&self, origin: &Origin<'_, 'a>, request: Request<'_>) -> Located<'_> {

@@ -57,7 +57,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let origin = self.origin(file);
         each_import(self.project, file, |import, references| match import.form {
             Form::Style | Form::StyleUrl if self.project.settings.is_strict() => {}
-            _ if self.project.settings.is_strict() => references.add(self.strictly(file, &origin, import)),
+            _ if self.project.settings.is_strict() => references.add(self.strictly(&origin, import)),
             Form::Style | Form::StyleUrl => references.add(self.style(&origin, import)),
             Form::Pattern | Form::Glob => self.pattern(&origin, import, references),
             Form::Url => references.add(self.url(&origin, import)),
@@ -67,13 +67,13 @@ impl<'p, 'a> Resolver<'p, 'a> {
 
     fn module(&self, file: FileId, origin: &Origin<'_, 'a>, import: &Import, references: &mut References<'_>) {
         let (specifier, forced) = undecorated(&import.specifier);
-        let is_for_types = self.kind(file, origin, import, None) == EdgeKind::TypeOnly;
+        let is_for_types = self.kind(origin, import, None) == EdgeKind::TypeOnly;
         let found =
             match self.locate(origin, Request { specifier, is_require: import.form == Form::Require, is_for_types }) {
                 Ok(found) => found,
                 Err(outcome) => return references.add(outcome),
             };
-        let kind = forced.unwrap_or_else(|| self.kind(file, origin, import, found.file(true)));
+        let kind = forced.unwrap_or_else(|| self.kind(origin, import, found.file(true)));
         if let Some(target) = found.file(kind == EdgeKind::TypeOnly) {
             references.add(self.project.edge(target, kind));
         }
@@ -132,9 +132,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
         }
     }
 
-    fn strictly(&self, file: FileId, origin: &Origin<'_, 'a>, import: &Import) -> Outcome {
+    fn strictly(&self, origin: &Origin<'_, 'a>, import: &Import) -> Outcome {
         let specifier = import.specifier.as_str();
-        let kind = self.kind(file, origin, import, None);
+        let kind = self.kind(origin, import, None);
         let is_static = matches!(import.form, Form::Declaration | Form::SideEffect | Form::ReExport);
         if !is_static && import.timing != crate::facts::Timing::Never {
             return Outcome::Gap(GapKind::UnsupportedDynamic);
