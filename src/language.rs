@@ -137,6 +137,7 @@ pub fn is_named_as_test(path: &str) -> bool {
     let name = path::file_name(path);
     name.contains(".test.")
         || name.contains(".spec.")
+        || name.contains(".test-d.")
         || name.ends_with("_test.go")
         || name.ends_with("_test.py")
         || (name.starts_with("test_") && name.ends_with(".py"))

@@ -13,6 +13,7 @@ mod node;
 mod parse;
 mod python;
 mod rust;
+mod shape;
 mod stylesheet;
 mod symbols;
 mod syntax;
@@ -47,6 +48,8 @@ struct Declarations {
     imports: Vec<Import>,
     /// Imports and re-exports, which are not tokens.
     spans: Vec<Range<usize>>,
+    /// Code that its author has no choice in.
+    dictated: Vec<Range<usize>>,
     context: Context,
     surface: Surface,
 }
@@ -122,7 +125,7 @@ fn bound_imports(module: &mut Module) {
 }
 
 fn read(text: &str, syntax: &Syntax<'_>, dialect: Dialect, component: Option<&Component>) -> Records {
-    let Declarations { mut imports, mut spans, context, mut surface } = match syntax.grammar.language {
+    let Declarations { mut imports, mut spans, dictated, context, mut surface } = match syntax.grammar.language {
         Language::Node => node::read(syntax),
         Language::Python => python::read(syntax),
         Language::Rust => rust::read(syntax),
@@ -132,7 +135,11 @@ fn read(text: &str, syntax: &Syntax<'_>, dialect: Dialect, component: Option<&Co
         component.amend(&mut imports, &mut surface);
     }
     spans.sort_by_key(|span| span.start);
-    let tokens = tokens::tokenise(syntax, &spans);
+    let mut tokens = tokens::tokenise(syntax, &spans);
+    for span in dictated {
+        let span = tokens.within(span);
+        tokens.0[span].iter_mut().for_each(|token| token.is_dictated = true);
+    }
     let first_code = syntax.root().leaves().next().map_or(text.len(), |leaf| leaf.span().start);
     let damage = damage::hiding_line(syntax).or(component.and_then(|component| component.unclosed_line));
     let mut module = Module {
@@ -165,18 +172,4 @@ fn read(text: &str, syntax: &Syntax<'_>, dialect: Dialect, component: Option<&Co
         prints: Prints::encode(has_code.then_some(text), &bodies, anchors.iter().map(|anchor| anchor.hash)),
         tokens: tokens.encode(),
     }
-}
-
-/// A shape from its members' names and signatures. Their order and separators are no part of it.
-fn shape<'a>(name: syntax::Node<'a>, members: impl Iterator<Item = (&'a str, Vec<&'a str>)>) -> crate::facts::Shape {
-    use crate::digest::Digest;
-    let signature =
-        |words: Vec<&str>| Digest::of(words.into_iter().filter(|word| !matches!(*word, "," | ";"))).fingerprint();
-    let mut members: Vec<_> = members.map(|(name, words)| (name, signature(words))).collect();
-    members.sort_unstable();
-    let fingerprint =
-        Digest::of(members.iter().flat_map(|(name, signature)| [name.as_bytes(), signature])).fingerprint();
-    members.dedup_by_key(|(name, _)| *name);
-    members.retain(|(name, _)| !name.is_empty());
-    crate::facts::Shape { name: name.text().into(), line: name.line(), members: members.len() as u32, fingerprint }
 }

@@ -148,6 +148,7 @@ impl Writer<'_> {
             lead,
             starts_run,
             continues_table: false,
+            is_dictated: false,
         });
     }
 

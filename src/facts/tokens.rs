@@ -14,7 +14,7 @@ impl Lead {
     pub const NONE: Self = Self(0);
     pub const LINE: Self = Self(1);
     pub const INDENT: Self = Self(2);
-    const MASK: u8 = 0x3F;
+    const MASK: u8 = 0x1F;
 
     pub fn dedent(levels: usize) -> Self {
         Self(levels.saturating_add(2).min(Self::MASK.into()) as u8)
@@ -30,6 +30,8 @@ pub struct Token {
     pub starts_run: bool,
     /// It lies in the same table of data as the token before.
     pub continues_table: bool,
+    /// Another declaration dictates it, as a trait does the signatures that implement it.
+    pub is_dictated: bool,
 }
 
 impl Token {
@@ -46,11 +48,8 @@ impl Tokens {
         let mut end = 0;
         let pack = |token: &Token| {
             let gap = token.start - std::mem::replace(&mut end, token.end);
-            (
-                gap,
-                token.end - token.start,
-                token.lead.0 | u8::from(token.starts_run) << 6 | u8::from(token.continues_table) << 7,
-            )
+            let [dictated, run, table] = [token.is_dictated, token.starts_run, token.continues_table].map(u8::from);
+            (gap, token.end - token.start, token.lead.0 | dictated << 5 | run << 6 | table << 7)
         };
         super::encode(&self.0.iter().map(pack).collect::<Vec<_>>())
     }
@@ -62,7 +61,8 @@ impl Tokens {
             let start = end.checked_add(gap)?;
             end = start.checked_add(length).filter(|end| *end as usize <= text.len())?;
             let lead = Lead(marks & Lead::MASK);
-            Some(Token { start, end, lead, starts_run: marks & 0x40 != 0, continues_table: marks & 0x80 != 0 })
+            let [is_dictated, starts_run, continues_table] = [5, 6, 7].map(|bit| marks >> bit & 1 == 1);
+            Some(Token { start, end, lead, starts_run, continues_table, is_dictated })
         };
         postcard::from_bytes::<Vec<_>>(bytes).ok()?.into_iter().map(unpack).collect::<Option<_>>().map(Self)
     }

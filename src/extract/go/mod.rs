@@ -3,9 +3,10 @@
 mod constraint;
 pub mod symbols;
 
+use super::Declarations;
 use super::grammar::{Role, Traits};
+use super::shape::shape;
 use super::syntax::{Node, Syntax};
-use super::{Declarations, shape};
 use crate::facts::{Context, Export, Form, Import, Selector, Shape, Surface};
 use crate::text::word_offsets;
 

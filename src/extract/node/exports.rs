@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{name_of, pattern_names};
-use crate::extract::shape;
+use crate::extract::shape::shape;
 use crate::extract::syntax::{Node, Syntax};
 use crate::facts::{Export, Shape, Surface};
 

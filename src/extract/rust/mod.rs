@@ -4,6 +4,8 @@ mod paths;
 pub mod symbols;
 mod use_tree;
 
+use std::ops::Range;
+
 use super::Declarations;
 use super::grammar::{Role, Traits, fill};
 use super::syntax::{Node, Syntax};
@@ -53,7 +55,15 @@ fn mask(text: &str, masked: &mut [u8]) {
 pub(super) fn read(syntax: &Syntax<'_>) -> Declarations {
     let mut found = paths::read(syntax);
     found.surface = surface(syntax, &found.imports);
+    found.dictated = trait_signatures(syntax).collect();
     found
+}
+
+/// The headers of trait implementations, and of the methods in them.
+fn trait_signatures<'a>(syntax: &'a Syntax<'_>) -> impl Iterator<Item = Range<usize>> + 'a {
+    let blocks = syntax.nodes().filter(|node| node.kind() == "impl_item" && node.field("trait").is_some());
+    let items = blocks.flat_map(|block| block.field("body").into_iter().flat_map(Node::parts).chain([block]));
+    items.filter_map(|item| Some(item.span().start..item.field("body")?.span().start))
 }
 
 /// Only plain `pub` is an export: `pub(crate)` offers nothing outside the crate.

@@ -42,6 +42,8 @@ pub struct Index<'a> {
     symbols: &'a [Option<Arc<Symbols>>],
     /// The node of each file's first definition. Files come first among the nodes.
     first_nodes: Vec<NodeId>,
+    /// The file of each definition's node.
+    files_of_nodes: Vec<FileId>,
     scopes: Vec<Scope<'a>>,
     /// Go's package-level names, by folder and package.
     pub package_names: FxHashMap<(&'a str, &'a str, &'a str), Vec<Symbol>>,
@@ -73,6 +75,7 @@ impl<'a> Index<'a> {
             resolution,
             symbols,
             first_nodes,
+            files_of_nodes: Vec::new(),
             scopes: Vec::new(),
             package_names: FxHashMap::default(),
             macros: FxHashMap::default(),
@@ -86,7 +89,8 @@ impl<'a> Index<'a> {
             .with_min_len(256)
             .map(|file| index.scope_of(FileId(file)))
             .collect();
-        for (file, symbols, language) in index.files().collect::<Vec<_>>() {
+        for (file, symbols, language) in index.files() {
+            index.files_of_nodes.extend(std::iter::repeat_n(file, symbols.definitions.len()));
             index.member_names.extend(symbols.fields.iter().map(|field| (language, symbols.text(field.name))));
             for (id, definition) in (0..).zip(&symbols.definitions) {
                 let (symbol, name) = (Symbol { file, id }, symbols.text(definition.name));
@@ -183,7 +187,7 @@ impl<'a> Index<'a> {
 
     /// `None` for the node of a file.
     pub fn symbol(&self, node: NodeId) -> Option<Symbol> {
-        let file = self.first_nodes.partition_point(|first| *first <= node).checked_sub(1)?;
-        Some(Symbol { file: FileId(file as u32), id: node - self.first_nodes[file] })
+        let file = self.files_of_nodes[(node as usize).checked_sub(self.symbols.len())?];
+        Some(Symbol { file, id: node - self.first_nodes[file.index()] })
     }
 }

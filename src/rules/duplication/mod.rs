@@ -102,7 +102,9 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
         // Copies that a larger or commoner finding explains do not make another.
         let explained = group.spans.iter().filter(|span| claims.overlap(span)).count();
         let unexplained = group.spans.len().saturating_sub(explained + group.before_count.max(1));
-        if unexplained == 0 {
+        if unexplained == 0
+            || (group.kind == DuplicateKind::TokenRegion && is_mostly_dictated(&corpus, &group.spans[0]))
+        {
             continue;
         }
         history.prepare(&group)?;
@@ -125,6 +127,12 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
         findings.push(describe(&corpus, &group, is_changed).excused_if(was_hidden));
     }
     Ok(findings)
+}
+
+/// Two implementations of one trait must have the same signatures, and nobody can act on that.
+fn is_mostly_dictated(corpus: &Corpus<'_>, span: &Span) -> bool {
+    let tokens = &corpus.stream(Side::After, span.file).tokens[span.tokens.clone()];
+    tokens.iter().filter(|token| !token.is_dictated).count() < MINIMUM_RUN
 }
 
 fn grown(kind: DuplicateKind, groups: impl Iterator<Item = Holders>, files: &Files) -> Vec<Group> {
