@@ -30,7 +30,16 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
             _ => {}
         }
     }
+    imports.extend(jsx_runtime(syntax));
     (imports, spans)
+}
+
+/// The module that a `@jsxImportSource` comment makes the compiler import.
+fn jsx_runtime(syntax: &Syntax<'_>) -> Option<Import> {
+    let (before, rest) = syntax.text.split_once("@jsxImportSource ")?;
+    let (source, line) =
+        (rest.split([' ', '*', '\n']).next()?.trim_end_matches('/'), syntax.lines.line_of(before.len()));
+    Some(Import::new(&format!("{source}/jsx-runtime"), Form::Implicit, line, line))
 }
 
 fn selector(name: &str, alias: Option<&str>, is_type: bool) -> Selector {

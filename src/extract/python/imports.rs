@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
         });
         let first = arguments.next()?;
         let package = arguments.next().filter(|_| callee != "__import__");
-        let import = match pattern(first).and_then(|name| anchored(name, package)) {
+        let import = match pattern(first).or_else(|| assigned_pattern(first)).and_then(|name| anchored(name, package)) {
             Some(name) if name.contains('*') => call.import(&name, Form::Pattern),
             Some(name) => call.import(&name, Form::Call),
             None => call.import(&abridge(first.text(), 80), Form::Computed),
@@ -190,6 +190,24 @@ fn pattern(argument: Node<'_>) -> Option<String> {
         }
     }
     Some(name).filter(|name| !name.is_empty() && !name.starts_with('*'))
+}
+
+/// The pattern of a local variable that its function assigns once: `name = f"plugins.{x}"`.
+fn assigned_pattern(variable: Node<'_>) -> Option<String> {
+    let function = variable
+        .lineage()
+        .find(|above| above.kind() == "function_definition")
+        .filter(|it| it.raw().after - it.index < 10_000)?;
+    let mut bindings = function
+        .descendants()
+        .filter(|node| node.text() == variable.text() && node.kind() == "identifier" && !is_read(*node));
+    let only = bindings.next().filter(|name| name.parent().kind() == "assignment" && bindings.next().is_none())?;
+    pattern(only.parent().field("right")?).filter(|name| name.contains('*'))
+}
+
+fn is_read(name: Node<'_>) -> bool {
+    matches!(name.parent().kind(), "argument_list" | "interpolation" | "subscript")
+        || matches!(name.field_name(), "right" | "value" | "object")
 }
 
 /// Applies `import_module`'s `package` argument to a relative name.

@@ -192,13 +192,21 @@ fn node(state: &State<'_>, tests: &[FileId], pairs: &mut Vec<Pair>) -> Result<()
                     .unwrap_or_default(),
                 _ => text,
             };
+            let settings = without_file_lists(&settings);
             let names = quoted_strings(&settings)
                 .map(|name| name.trim_start_matches("<rootDir>").trim_start_matches('/'))
                 .filter(|name| !name.is_empty());
-            let named = names
-                .flat_map(|name| [path::join(folder, name), path::join("", name)])
-                .flatten()
-                .filter_map(|place| source_at(&place));
+            let places: Vec<_> =
+                names.flat_map(|name| [path::join(folder, name), path::join("", name)]).flatten().collect();
+            let jsx_runtimes = places
+                .iter()
+                .flat_map(|place| ["jsx-runtime", "jsx-dev-runtime"].map(|name| source_at(&path::child(place, name))));
+            for runtime in jsx_runtimes.flatten() {
+                pairs.extend(
+                    state.sources().filter(|file| state.path(*file).ends_with("sx")).map(|file| (file, runtime)),
+                );
+            }
+            let named = places.iter().filter_map(|place| source_at(place));
             let setup: Vec<_> = named
                 .chain([file])
                 .filter(|named| state.language(*named) == Some(Language::Node) && !tests.contains(named))
@@ -218,6 +226,22 @@ fn node(state: &State<'_>, tests: &[FileId], pairs: &mut Vec<Pair>) -> Result<()
         }
     }
     Ok(())
+}
+
+/// Drops the lists that choose files to run, bundle or cover, since naming a file there does not load it.
+fn without_file_lists(settings: &str) -> String {
+    let keys = ["exclude", "include", "collectCoverageFrom", "IgnorePatterns", "testMatch", "entry"];
+    let (mut kept, mut depth) = (String::new(), 0usize);
+    for character in settings.chars() {
+        let follows_key = || keys.iter().any(|key| kept.trim_end_matches([' ', ':', '"', '\'']).ends_with(key));
+        match character {
+            '[' if depth > 0 || follows_key() => depth += 1,
+            ']' if depth > 0 => depth -= 1,
+            _ if depth == 0 => kept.push(character),
+            _ => {}
+        }
+    }
+    kept
 }
 
 /// The test files of a folder are built into one program, with its package.

@@ -14,7 +14,7 @@ use self::files::Files;
 use self::locate::{Origin, Request, is_relative, names_folder};
 use self::packages::{Packages, Provider};
 use self::tsconfig::Tsconfigs;
-use super::{Outcome, Project, Reference, References, each_import, fits};
+use super::{Outcome, Part, Project, Reference, References, each_import, fits};
 use crate::edge::{EdgeKind, GapKind};
 use crate::error::Result;
 use crate::facts::{Form, Import};
@@ -55,14 +55,28 @@ impl<'p, 'a> Resolver<'p, 'a> {
 
     pub fn resolve(&self, file: FileId) -> Vec<Reference> {
         let origin = self.origin(file);
-        each_import(self.project, file, |import, references| match import.form {
+        let mut references = each_import(self.project, file, |import, references| match import.form {
             Form::Style | Form::StyleUrl if self.project.settings.is_strict() => {}
             _ if self.project.settings.is_strict() => references.add(self.strictly(&origin, import)),
             Form::Style | Form::StyleUrl => references.add(self.style(&origin, import)),
             Form::Pattern | Form::Glob => self.pattern(&origin, import, references),
             Form::Url => references.add(self.url(&origin, import)),
             _ => self.module(file, &origin, import, references),
-        })
+        });
+        let runtime = self.jsx_runtime(file, &origin).map(Outcome::Implicit);
+        references.extend(runtime.map(|outcome| Reference { import: None, part: Part::Whole, outcome }));
+        references
+    }
+
+    /// What the compiler imports for JSX, when the view holds it.
+    fn jsx_runtime(&self, file: FileId, origin: &Origin<'_, 'a>) -> Option<FileId> {
+        let source = origin
+            .config
+            .jsx_import_source
+            .as_ref()
+            .filter(|_| self.project.is_for_queries && self.project.path(file).ends_with("sx"))?;
+        let request = Request { specifier: &format!("{source}/jsx-runtime"), is_require: false, is_for_types: false };
+        self.locate(origin, request).ok()?.code
     }
 
     fn module(&self, file: FileId, origin: &Origin<'_, 'a>, import: &Import, references: &mut References<'_>) {

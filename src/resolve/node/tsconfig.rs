@@ -25,6 +25,7 @@ pub struct Tsconfig {
     pub root_dir: Option<String>,
     pub out_dirs: Vec<String>,
     pub conditions: Vec<String>,
+    pub jsx_import_source: Option<String>,
     pub is_verbatim: bool,
     pub emits_metadata: bool,
     /// Part of it could not be read, so a path that is not found may still exist.
@@ -234,6 +235,7 @@ impl Loader<'_, '_> {
             root_dir: places(option("rootDir")).pop(),
             out_dirs: [places(option("outDir")), places(option("declarationDir"))].concat(),
             conditions: strings(option("customConditions").1).into_iter().map(String::from).collect(),
+            jsx_import_source: option("jsxImportSource").1.as_str().map(String::from),
             is_verbatim: option("verbatimModuleSyntax").1 == true,
             emits_metadata: option("emitDecoratorMetadata").1 == true,
             references: references.filter_map(|target| self.find(&target)).collect(),
