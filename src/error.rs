@@ -17,6 +17,7 @@ named_enum! {
         BadConfiguration = "bad_configuration",
         BadLinks = "bad_links",
         BadArgument = "bad_argument",
+        AmbiguousName = "ambiguous_name",
         MalformedManifest = "malformed_manifest",
         ParserFailed = "parser_failed",
         SyntaxError = "syntax_error",

@@ -1,5 +1,7 @@
 //! From a capture to facts, resolved imports and graphs: the part of a run that the gate and the queries share.
 
+#[cfg(test)]
+pub mod fixture;
 mod library;
 mod state;
 
@@ -75,33 +77,5 @@ impl<'a> Analysis<'a> {
             .collect();
         discard((self.befores, self.after, self.library));
         documents
-    }
-}
-
-/// Projects written as text, for tests: each file starts at a line `//- path`, and `//- path gone` deletes one.
-#[cfg(test)]
-pub mod fixture {
-    use std::collections::BTreeMap;
-
-    use super::*;
-
-    /// Each text is a change to the state before it.
-    pub fn capture(texts: &[&str]) -> Capture {
-        let mut files = BTreeMap::new();
-        let apply = |text: &&str| {
-            for file in format!("\n{text}").split("\n//- ").skip(1) {
-                let (path, content) = file.split_once('\n').unwrap_or((file, ""));
-                match path.strip_suffix(" gone") {
-                    Some(path) => assert!(files.remove(path).is_some(), "{path}"),
-                    None => _ = files.insert(path.to_owned(), format!("{}\n", content.trim_end()).into_bytes()),
-                }
-            }
-            files.clone().into_iter().collect()
-        };
-        crate::capture::in_memory(&texts.iter().map(apply).collect::<Vec<_>>())
-    }
-
-    pub fn options() -> Options<'static> {
-        Options { choices: Choices::default(), cache_root: None, progress: &Silent }
     }
 }

@@ -87,6 +87,14 @@ fn is_older(location: &Path, life: Duration) -> bool {
     modified.is_ok_and(|time| SystemTime::now().duration_since(time).is_ok_and(|age| age > life))
 }
 
+/// A write past such a limit does not fail: it kills the process. One that no segment could reach is no limit.
+fn has_file_size_limit() -> bool {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::Fsize).current.is_some_and(|bytes| bytes < 1 << 32);
+    #[cfg(not(unix))]
+    false
+}
+
 fn has_extension(location: &Path, extension: &str) -> bool {
     location.extension().is_some_and(|found| found == extension)
 }
@@ -122,7 +130,7 @@ impl Cache {
 
     /// Adds records. `in_use` gives the keys that must survive if the store has to shrink.
     pub fn publish(&self, records: Vec<Record>, in_use: impl FnOnce() -> FxHashSet<Key>) {
-        if let Some(folder) = self.folder.as_ref().filter(|_| !records.is_empty()) {
+        if let Some(folder) = self.folder.as_ref().filter(|_| !records.is_empty() && !has_file_size_limit()) {
             _ = self.try_publish(folder, records, in_use);
         }
     }

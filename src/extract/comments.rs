@@ -4,6 +4,7 @@ use crate::facts::{Suppression, Tokens};
 use crate::text::Lines;
 
 const MARKER: &str = "opcore-ignore";
+const LONGEST_COMMENT: usize = 1000;
 const MINIFIED_LINE_TOKENS: usize = 400;
 
 pub fn is_generated(text: &str, tokens: &Tokens, first_code: usize) -> bool {
@@ -38,7 +39,10 @@ pub fn suppressions(text: &str, lines: &Lines, tokens: &Tokens) -> Vec<Suppressi
         if previous.is_some_and(|token| token.span().contains(&offset)) {
             return None;
         }
-        let rest = text[offset + MARKER.len()..].lines().next().unwrap_or("");
+        let rest = text[offset + MARKER.len()..text.floor_char_boundary(offset + LONGEST_COMMENT)]
+            .lines()
+            .next()
+            .unwrap_or("");
         let (is_for_file, rest) = rest.strip_prefix("-file").map_or((false, rest), |rest| (true, rest));
         let rest = rest.strip_prefix([' ', '\t'])?;
         let rest = rest.split("*/").next()?.split("-->").next()?.trim();

@@ -82,5 +82,9 @@ pub fn files(analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> 
 }
 
 pub fn ambiguous(argument: &str, candidates: Vec<String>) -> Error {
-    bad(format!("`{argument}` could be {}", listed(&candidates, 10)), "name one of them in full")
+    Error::new(
+        IssueCode::AmbiguousName,
+        format!("`{argument}` could be {}", listed(&candidates, 10)),
+        "name one of them in full",
+    )
 }

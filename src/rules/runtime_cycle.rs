@@ -78,9 +78,7 @@ pub fn check(change: &Change<'_>) -> Vec<Finding> {
     });
 
     let report = |(members, new_edges): (&Vec<FileId>, Vec<&Edge>)| {
-        // An edge inside the old debt did not make the cycle grow, so it is no use as the trigger.
-        let is_within_debt = |edge: &&&Edge| is_old(&old_membership, &[edge.from, edge.to]);
-        let trigger = new_edges.iter().find(|edge| !is_within_debt(edge)).or(new_edges.first())?;
+        let trigger = new_edges.first()?;
         let debt = members.iter().filter_map(|member| old_membership.holding([old(*member)].into_iter())).max();
         let is_repair = with_hidden.as_ref().is_some_and(|membership| is_old(membership, members));
         Some(describe(change, members, trigger, debt)?.excused_if(is_repair))

@@ -95,7 +95,10 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
     let is_scope = |above: &Node<'_>| {
         above.kind() == "block"
             || above.kind().ends_with("_case")
-            || ["if", "for", "switch"].iter().any(|word| above.has_keyword(word))
+            || matches!(
+                above.kind(),
+                "if_statement" | "for_statement" | "expression_switch_statement" | "type_switch_statement"
+            )
     };
     let start =
         if node.kind() == "type_switch_statement" { node.field("value").unwrap_or(node) } else { node }.span().end;

@@ -273,6 +273,7 @@ fn is_inert(node: Node<'_>) -> bool {
 fn is_common_js_export(name: Node<'_>) -> bool {
     let holder = name.lineage().skip(1).take(3).find(|above| !matches!(above.kind(), "object" | "pair"));
     holder
+        .filter(|it| it.kind() == "assignment_expression")
         .and_then(|it| it.field_text("left"))
         .is_some_and(|target| target.starts_with("module.exports") || target.starts_with("exports."))
 }

@@ -109,7 +109,9 @@ impl<'a> Reader<'a> {
         let mut timing = if is_lazy { Timing::Later } else { Timing::Load };
         for node in statement.lineage() {
             let parent = node.parent();
-            match (parent.kind(), node.field_name(), parent.field("condition")) {
+            let test =
+                matches!(parent.kind(), "if_statement" | "elif_clause").then(|| parent.field("condition")).flatten();
+            match (parent.kind(), node.field_name(), test) {
                 ("function_definition", ..) => timing = Timing::Later,
                 (_, "consequence", Some(test)) if self.is_guard(test) => return Timing::Never,
                 (_, "alternative", Some(test))

@@ -31,23 +31,21 @@ pub(super) fn read(syntax: &Syntax<'_>) -> Declarations {
     Declarations { surface: exports::read(syntax), imports, spans, ..Declarations::default() }
 }
 
-/// Blanks the tail of each long comment block. Inside a long string this changes nothing that the parser needs.
+/// Blanks each long comment block. Inside a long string this changes nothing that the parser needs.
 pub fn without_long_comment_blocks(text: &str) -> Cow<'_, str> {
     let mut blanked: Option<Vec<u8>> = None;
-    let (mut start, mut block) = (0, 0);
-    for line in text.split_inclusive('\n') {
+    let (mut block, mut comments) = (0..0, 0);
+    for line in text.split_inclusive('\n').chain(["end"]) {
         let code = line.trim_ascii_start();
-        block = if code.starts_with('#') {
-            block + 1
-        } else if code.is_empty() {
-            block
-        } else {
-            0
-        };
-        if block > LONG_COMMENT_BLOCK && !code.contains("\"\"\"") && !code.contains("'''") {
-            fill(blanked.get_or_insert_with(|| text.into()), start..start + line.len(), b' ');
+        if code.is_empty() || (code.starts_with('#') && !code.contains("\"\"\"") && !code.contains("'''")) {
+            comments += usize::from(!code.is_empty());
+            block.end += line.len();
+            continue;
         }
-        start += line.len();
+        if std::mem::take(&mut comments) > LONG_COMMENT_BLOCK {
+            fill(blanked.get_or_insert_with(|| text.into()), block.clone(), b' ');
+        }
+        block = block.end + line.len()..block.end + line.len();
     }
     blanked.map_or(text.into(), |bytes| String::from_utf8_lossy(&bytes).into_owned().into())
 }

@@ -21,8 +21,8 @@ impl<'a> Builder<'a> {
     pub(super) fn variable(&self, name: &str, at: Node<'_>) -> Option<(usize, &[Variable<'a>])> {
         let (all, offset) = (self.variables.get(name)?, at.span().start);
         let begun = &all[..all.partition_point(|variable| variable.scope.start <= offset)];
-        let last =
-            begun.len() - 1 - begun.iter().rev().take(NEAREST).position(|variable| offset < variable.scope.end)?;
+        let (last, _) =
+            begun.iter().enumerate().rev().take(NEAREST).find(|(_, variable)| offset < variable.scope.end)?;
         let start = all[last].scope.start;
         Some((start, &all[all.partition_point(|variable| variable.scope.start < start)..=last]))
     }

@@ -12,7 +12,7 @@ use super::links::Links;
 use super::unknown::{self, is_unbounded, wanted_name};
 use crate::analysis::{Analysis, Options};
 use crate::capture::Selection;
-use crate::error::Result;
+use crate::error::{Error, IssueCode, Result};
 use crate::graph::calls::{NodeId, UnknownCall};
 use crate::limits;
 use crate::report::Side;
@@ -45,9 +45,10 @@ pub(super) fn ask(analysis: &Analysis<'_>, selection: &Selection, nodes: &[Strin
         .zip(before_symbols.as_ref())
         .map(|(state, symbols)| Calls::new(state, symbols, Links::of(analysis, state).unwrap_or_default()));
     for (argument, found) in nodes.iter().zip(named) {
-        let in_before = |error| {
+        let in_before = |error: Error| {
             before
                 .as_ref()
+                .filter(|_| error.code == IssueCode::BadArgument)
                 .and_then(|calls| Some((calls, calls.nodes(analysis, selection, argument).ok()?)))
                 .ok_or(error)
         };

@@ -157,7 +157,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
 
         let top = dotted.split('.').next().unwrap_or(dotted);
         let is_installed = || stdlib::contains(top) || self.search.layout.is_dependency(dotted);
-        let mut candidates = self.search.candidates(self.project.view, &importer.scope, dotted);
+        let mut candidates = self.search.candidates(&importer.scope, dotted);
         // A file named after the library that it wraps means that library.
         let own_location = path::without_extension(self.project.path(importer.file));
         candidates.retain(|it| {

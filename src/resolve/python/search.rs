@@ -53,6 +53,8 @@ pub struct Search<'a> {
     mounts: FxHashMap<String, Vec<Mount<'a>>>,
     /// The roots other than projects' own folders. A file below one is no script.
     source_roots: FxHashSet<String>,
+    /// The folders that hold a package directly.
+    above_packages: FxHashSet<&'a str>,
 }
 
 /// What is searched for one importer.
@@ -107,7 +109,9 @@ impl<'a> Search<'a> {
         }
         let source_roots =
             layout.roots.iter().filter(|root| root.folder != root.project).map(|root| root.folder.clone()).collect();
-        Self { layout, places, mounts, source_roots }
+        let above_packages =
+            places.iter().filter(|(_, place)| place.is_package()).map(|(location, _)| path::parent(location)).collect();
+        Self { layout, places, mounts, source_roots, above_packages }
     }
 
     pub fn place(&self, location: &str) -> Option<&Place> {
@@ -125,21 +129,14 @@ impl<'a> Search<'a> {
         Scope {
             script_folder: is_script.then_some(folder),
             inferred_roots: path::ancestors(folder)
-                .filter(|above| !self.is_package(above) && !is_rooted(above))
+                .filter(|above| !self.is_package(above) && !is_rooted(above) && self.above_packages.contains(above))
                 .collect(),
             project,
             is_in_package: path::ancestors(folder).any(|above| self.is_package(above)),
         }
     }
 
-    /// Whether a folder with no `__init__.py` holds a package directly, which makes it the folder above one.
-    fn holds_package(&self, view: &View, folder: &str) -> bool {
-        let is_marker =
-            |file: &str| path::file_name(file).starts_with("__init__.py") && path::parent(path::parent(file)) == folder;
-        view.within(folder).any(|file| is_marker(view.path(file)))
-    }
-
-    pub fn candidates(&self, view: &View, scope: &Scope<'a>, dotted: &str) -> Vec<Candidate> {
+    pub fn candidates(&self, scope: &Scope<'a>, dotted: &str) -> Vec<Candidate> {
         let top = dotted.split('.').next().unwrap_or(dotted);
         let is_standard = stdlib::contains(top);
         let mut candidates = Vec::new();
@@ -154,10 +151,8 @@ impl<'a> Search<'a> {
             add(0, &base, rest);
         }
         let inferred = scope.inferred_roots.iter().filter(|root| !is_standard && !root.is_empty());
-        for (depth, root, base) in inferred.enumerate().filter_map(|(depth, root)| Some((depth, root, beside(root)?))) {
-            if self.is_package(&base) || self.holds_package(view, root) {
-                add(1 + depth, &base, rest);
-            }
+        for (depth, base) in inferred.filter_map(|root| beside(root)).enumerate() {
+            add(1 + depth, &base, rest);
         }
         for mount in self.mounts.get(top).into_iter().flatten() {
             let Some(rest) = dotted.strip_prefix(&mount.name).filter(|rest| rest.is_empty() || rest.starts_with('.'))

@@ -1,0 +1,150 @@
+//! Measures the release binary on generated repositories, or on a clone of a real one.
+//!
+//! `cargo bench --bench gate -- --help`
+
+mod generate;
+mod measure;
+mod parse;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Parser;
+
+use self::generate::Shape;
+use self::measure::{Bench, Sample};
+
+const MANY_CHANGES: usize = 1000;
+
+#[derive(Parser)]
+struct Arguments {
+    /// A repository to clone and measure, in place of the generated ones
+    repository: Option<PathBuf>,
+    /// The file to edit [default: one of middling size]
+    #[arg(long)]
+    edit: Option<PathBuf>,
+    /// The sizes of the generated repositories
+    #[arg(long, value_delimiter = ',', default_value = "1000,10000")]
+    files: Vec<usize>,
+    /// Runs for each median; cold rows take a third as many
+    #[arg(long, default_value_t = 15)]
+    runs: usize,
+    /// A shell command to time in the same repository
+    #[arg(long)]
+    peer: Vec<String>,
+    #[arg(long, hide = true)]
+    parse: Option<PathBuf>,
+    /// Passed by Cargo
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    let arguments = Arguments::parse();
+    if let Some(list) = &arguments.parse {
+        return parse::listed(list);
+    }
+    if let Some(source) = &arguments.repository {
+        let bench = Bench::new(&source.display().to_string(), arguments.runs);
+        bench.git(&["clone", "-q", &source.canonicalize().expect("the repository exists").to_string_lossy(), "."]);
+        let edited = common_rows(&bench, arguments.edit.as_deref());
+        let node = edited.to_string_lossy();
+        bench.row("impact of that file", bench.runs, || bench.opcore(&bench.root, &["impact", &node, "--json"]));
+        bench.row("tests of that file", bench.runs, || bench.opcore(&bench.root, &["tests", &node, "--json"]));
+        arguments
+            .peer
+            .iter()
+            .for_each(|peer| bench.row(peer, bench.cold_runs(), || bench.run(&bench.root, "sh", &["-c", peer])));
+        return;
+    }
+    for files in arguments.files {
+        let bench = generated(files, Shape::Layered, arguments.runs);
+        common_rows(&bench, None);
+        if files == 10_000 {
+            many_changes(&bench, files);
+            worktrees(&bench);
+            common_rows(&generated(files, Shape::Dense, arguments.runs), None);
+            common_rows(&generated(files, Shape::OldCycles, arguments.runs), None);
+        }
+    }
+}
+
+fn generated(files: usize, shape: Shape, runs: usize) -> Bench {
+    let bench = Bench::new(&format!("{files} generated files, {shape:?}"), runs);
+    (0..files).for_each(|index| generate::write(&bench.root, index, shape, 0));
+    for step in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "generated"], &["gc", "-q"]] {
+        bench.git(step);
+    }
+    bench
+}
+
+/// Gives the file that was edited.
+fn common_rows(bench: &Bench, edit: Option<&Path>) -> PathBuf {
+    let mut sources = parse::sources(bench);
+    sources.sort_by_cached_key(|file| (bench.root.join(file).metadata().map_or(0, |it| it.len()), file.clone()));
+    let edited = edit.map_or_else(|| sources[sources.len() / 2].clone(), Path::to_owned);
+    let original = std::fs::read_to_string(bench.root.join(&edited)).expect("the file to edit is text");
+    // An index written in the same moment as its files vouches for none of them.
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    bench.git(&["update-index", "--really-refresh", "--force-write-index"]);
+
+    let mut edits = 0;
+    let mut edit_afresh = || {
+        edits += 1;
+        let statement = match edited.extension().and_then(|it| it.to_str()) {
+            Some("py") => format!("EDIT = {edits}"),
+            Some("go") => format!("var edit = {edits}"),
+            Some("rs") => format!("const EDIT: u32 = {edits};"),
+            _ => format!("export const edit = {edits};"),
+        };
+        std::fs::write(bench.root.join(&edited), format!("{original}\n{statement}\n")).expect("the clone is writable");
+    };
+    bench.row("bare parse and walk", bench.cold_runs(), || parse::timed(bench, &sources));
+    bench.row("cold", bench.cold_runs(), || {
+        edit_afresh();
+        bench.clear_cache();
+        bench.sense(&bench.root)
+    });
+    bench.git(&["checkout", "-q", "."]);
+    bench.row("warm, no change", bench.runs, || bench.sense(&bench.root));
+    // In turns, so that both medians see the same machine.
+    let in_turn = |_| {
+        edit_afresh();
+        (bench.sense(&bench.root), bench.run(&bench.root, "git", &["--no-optional-locks", "status", "--porcelain"]))
+    };
+    let (ours, gits) = (0..bench.runs).map(in_turn).unzip();
+    measure::print("warm, one fresh edit", ours);
+    measure::print("git status --porcelain", gits);
+    edited
+}
+
+fn many_changes(bench: &Bench, files: usize) {
+    let changed: Vec<_> = (0..files).step_by(files / MANY_CHANGES).collect();
+    let mut revision = 0;
+    bench.row("warm, 1,000 fresh edits", bench.cold_runs(), || {
+        revision += 1;
+        changed.iter().for_each(|index| generate::write(&bench.root, *index, Shape::Layered, revision));
+        bench.sense(&bench.root)
+    });
+    let paths: Vec<_> = changed.into_iter().map(generate::path).collect();
+    bench.row("bare parse of those", bench.cold_runs(), || parse::timed(bench, &paths));
+}
+
+fn worktrees(bench: &Bench) {
+    let trees: Vec<_> = (0..8).map(|number| bench.root.with_file_name(format!("tree{number}"))).collect();
+    trees.iter().for_each(|tree| bench.git(&["worktree", "add", "-q", "--detach", &tree.to_string_lossy()]));
+    let mut revision = 100;
+    bench.row("8 worktrees at once, an edit each", bench.cold_runs(), || {
+        revision += 1;
+        trees
+            .iter()
+            .enumerate()
+            .for_each(|(index, tree)| generate::write(tree, 5000 + index, Shape::Layered, revision));
+        let started = Instant::now();
+        let slowest = std::thread::scope(|scope| {
+            let runs: Vec<_> = trees.iter().map(|tree| scope.spawn(|| bench.sense(tree))).collect();
+            runs.into_iter().map(|run| run.join().expect("a run does not panic")).max_by_key(|sample| sample.wall)
+        });
+        Sample { wall: started.elapsed(), ..slowest.unwrap_or_default() }
+    });
+}

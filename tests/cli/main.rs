@@ -1,0 +1,11 @@
+//! Runs the real binary on real Git repositories. Rules are tested in memory, beside their code.
+#![cfg(unix)]
+
+mod cache;
+mod docs;
+mod formats;
+mod integrations;
+mod queries;
+mod repositories;
+mod sandbox;
+mod views;
