@@ -138,6 +138,10 @@ impl View {
         self.entries[file.index()]
     }
 
+    pub fn content(&self, file: FileId) -> Option<ContentId> {
+        self.entry(file).map(|entry| entry.content)
+    }
+
     pub fn has(&self, file: FileId) -> bool {
         self.entries[file.index()].is_some()
     }

@@ -47,7 +47,8 @@ pub enum Base {
     /// What the target is a change to: HEAD and any merge parents, or the worktree under a proposal.
     Natural,
     Revision(String),
-    MergeBase(String),
+    /// The merge base of this revision and the target.
+    ForkPoint(String),
     Folder(PathBuf),
 }
 
@@ -78,7 +79,8 @@ pub struct Capture {
 pub fn stable<T>(selection: &Selection, mut work: impl FnMut(&Capture) -> Result<(T, Vec<RepoPath>)>) -> Result<T> {
     let mut attempt = || -> Result<Option<T>> {
         let capture = Capture::take(selection)?;
-        let (result, documents) = work(&capture)?;
+        let (result, mut documents) = work(&capture)?;
+        documents.sort_unstable();
         let holds = capture.still_holds(selection, &documents)?;
         crate::process::discard(capture);
         Ok(holds.then_some(result))
@@ -147,10 +149,10 @@ impl Capture {
                 comparison.base.resolved = tip.map(|id| id.to_string());
                 [tip].into_iter().chain(head.iter().flat_map(|head| head.merging.iter().copied().map(Some))).collect()
             }
-            (Base::Revision(revision) | Base::MergeBase(revision), _) => {
+            (Base::Revision(revision) | Base::ForkPoint(revision), _) => {
                 let id = repository.resolve(revision)?;
                 comparison.base.resolved = Some(id.to_string());
-                let wants_fork = matches!(selection.base, Base::MergeBase(_));
+                let wants_fork = matches!(selection.base, Base::ForkPoint(_));
                 vec![Some(if wants_fork { repository.merge_base(revision, id, tip)? } else { id })]
             }
         };
@@ -189,7 +191,8 @@ impl Capture {
 }
 
 fn what_matters<'a>(view: &'a View, documents: &'a [RepoPath]) -> impl Iterator<Item = impl PartialEq + 'a> {
-    let matters = view.files().filter(|file| view.class(*file).is_read() || documents.contains(view.path(*file)));
+    let matters =
+        view.files().filter(|file| view.class(*file).is_read() || documents.binary_search(view.path(*file)).is_ok());
     matters.map(|file| (view.path(file), view.entry(file)))
 }
 
@@ -199,13 +202,13 @@ impl Selection {
         let mode = match (&self.target, &self.base) {
             (Target::Worktree, _) => ComparisonMode::Worktree,
             (Target::Index, _) => ComparisonMode::Staged,
-            (Target::Tree(_), Base::MergeBase(_)) => ComparisonMode::PullRequest,
+            (Target::Tree(_), Base::ForkPoint(_)) => ComparisonMode::PullRequest,
             (Target::Tree(_), _) => ComparisonMode::Exact,
             (Target::Proposal(_), _) => ComparisonMode::Hypothetical,
             (Target::Folder(_), _) => ComparisonMode::Directory,
         };
         let base = match (&self.base, &self.target) {
-            (Base::Revision(revision) | Base::MergeBase(revision), _) => Some(revision.clone()),
+            (Base::Revision(revision) | Base::ForkPoint(revision), _) => Some(revision.clone()),
             (Base::Natural, Target::Worktree | Target::Index) => Some("HEAD".to_owned()),
             _ => None,
         };

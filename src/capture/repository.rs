@@ -88,7 +88,7 @@ impl Repository {
     /// The commit or tree that a revision names.
     pub(super) fn resolve(&self, revision: &str) -> Result<ObjectId> {
         let empty_tree = ObjectId::empty_tree(self.git.object_hash());
-        let found = if revision == empty_tree.to_string() {
+        let found = if ObjectId::from_hex(revision.as_bytes()).is_ok_and(|id| id == empty_tree) {
             Some(empty_tree)
         } else if self.uses_reftable() {
             self.ask_git(&["rev-parse", "--quiet", "--verify", "--end-of-options", revision])?

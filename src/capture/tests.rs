@@ -21,6 +21,8 @@ fn git(root: &Path, arguments: &str) {
     assert!(output.status.success(), "{output:?}");
 }
 
+type Disturbance<'a> = &'a dyn Fn(&Path, usize);
+
 /// Disturbs the repository during the first `times` runs of the work. Gives the runs made, or the error.
 fn runs(target: Target, times: usize, disturb: impl Fn(&Path, usize)) -> Result<usize, IssueCode> {
     let folder = tempfile::tempdir().unwrap();
@@ -42,7 +44,7 @@ fn runs(target: Target, times: usize, disturb: impl Fn(&Path, usize)) -> Result<
 #[test]
 fn a_view_that_moves_is_tried_once_more_and_then_refused() {
     let edit = |root: &Path, count: usize| fs::write(root.join("a.ts"), count.to_string()).unwrap();
-    let disturbances: [(Target, &dyn Fn(&Path, usize)); 5] = [
+    let disturbances: [(Target, Disturbance<'_>); 5] = [
         (Target::Worktree, &edit),
         (Target::Worktree, &|root, count| fs::write(root.join(format!("new{count}.ts")), "").unwrap()),
         (Target::Worktree, &|root, count| fs::write(root.join("notes.md"), count.to_string()).unwrap()),

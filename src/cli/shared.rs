@@ -66,7 +66,7 @@ impl ChangeFlags {
     pub fn selection(&self, place: &Place) -> Result<Selection> {
         let base = match (&self.before, &self.base) {
             (Some(folder), _) => Base::Folder(folder.clone()),
-            (_, Some(revision)) if self.merge_base => Base::MergeBase(revision.clone()),
+            (_, Some(revision)) if self.merge_base => Base::ForkPoint(revision.clone()),
             (_, Some(revision)) => Base::Revision(revision.clone()),
             (None, None) => Base::Natural,
         };

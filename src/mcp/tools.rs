@@ -149,7 +149,7 @@ impl ChangeArguments {
             ("", false) if self.tree.is_empty() => Base::Natural,
             ("", _) => return Err(refuse("`tree` and `mergeBase` need `base`")),
             _ if self.staged => return Err(refuse("`staged` goes with no other view")),
-            (_, true) => Base::MergeBase(self.base.clone()),
+            (_, true) => Base::ForkPoint(self.base.clone()),
             (_, false) => Base::Revision(self.base.clone()),
         };
         let in_place = if self.staged { Target::Index } else { Target::Worktree };

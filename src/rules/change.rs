@@ -63,6 +63,11 @@ impl<'a> Change<'a> {
         content(self.before) != content(self.after)
     }
 
+    /// Whether a file of the after view has bytes that it did not have, under this name or its old one.
+    pub fn is_written(&self, file: FileId) -> bool {
+        self.old_file(file).and_then(|old| self.before.view.content(old)) != self.after.view.content(file)
+    }
+
     /// The source files whose content differs.
     pub fn sources(&self) -> impl Iterator<Item = FileId> {
         let is_source = |file: FileId| self.after.language(file).or(self.before.language(file)).is_some();

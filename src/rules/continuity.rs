@@ -42,7 +42,7 @@ impl Continuity {
         };
         let endings = if is_strict { 0 } else { LONGEST_ENDING };
         for parts in 0..=endings {
-            pairing.by_key(parts, |state, file| state.view.entry(file).map(|entry| entry.content));
+            pairing.by_key(parts, |state, file| state.view.content(file));
         }
         if !is_strict {
             for parts in 0..=endings {

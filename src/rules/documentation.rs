@@ -148,11 +148,7 @@ fn judge(change: &Change<'_>, node: NodeChange, outcome: &mut Outcome) {
                 Some(document),
                 format!("and its document {document} does not exist"),
             ),
-            Some(id)
-                if public_surface_changed
-                    && change.old_file(id).and_then(|old| before.view.entry(old)).map(|it| it.content)
-                        == after.view.entry(id).map(|it| it.content) =>
-            {
+            Some(id) if public_surface_changed && !change.is_written(id) => {
                 require(RuleCode::DocumentNotUpdated, Some(document), format!("but {document} did not"));
             }
             Some(_) => {}

@@ -98,7 +98,9 @@ fn manifests(change: &Change<'_>) -> Vec<Issue> {
 }
 
 /// The code, the stage, the limit and what the limit counts.
-fn limit_of(fault: Fault) -> Option<(IssueCode, &'static str, usize, &'static str)> {
+type Limit = (IssueCode, &'static str, usize, &'static str);
+
+fn limit_of(fault: Fault) -> Option<Limit> {
     Some(match fault {
         Fault::Damaged(_) | Fault::Binary => return None,
         Fault::TooLarge => (IssueCode::FileSizeLimit, "capture", limits::FILE_BYTES, "bytes a file"),
@@ -125,14 +127,12 @@ fn faults(change: &Change<'_>) -> Vec<Issue> {
     let mut groups: BTreeMap<_, Vec<FileId>> = BTreeMap::new();
     for (file, fault) in after.facts.files().filter_map(|file| Some((file, after.facts.module(file)?.fault?))) {
         let concerns_only_duplicates = after.failure_line(file).is_none();
-        let is_written = change.old_file(file).and_then(|old| change.before.view.entry(old)).map(|it| it.content)
-            != after.view.entry(file).map(|it| it.content);
-        let is_fatal = is_written && limit_of(fault).is_some() && after.language(file).is_some();
+        let is_fatal = change.is_written(file) && limit_of(fault).is_some() && after.language(file).is_some();
         if !(concerns_only_duplicates && change.is_generated(file)) {
             groups.entry((limit_of(fault), is_fatal)).or_default().push(file);
         }
     }
-    let issue = |((limit, is_fatal), files): ((Option<(IssueCode, &'static str, usize, &str)>, bool), Vec<FileId>)| {
+    let issue = |((limit, is_fatal), files): ((Option<Limit>, bool), Vec<FileId>)| {
         let paths: Vec<_> = files.iter().map(|file| after.path(*file).clone()).collect();
         let effect = if is_fatal { Effect::Incomplete } else { Effect::Partial };
         let Some((code, stage, limit, unit)) = limit else {

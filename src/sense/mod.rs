@@ -192,10 +192,8 @@ fn conclude(change: &Change<'_>, report: &mut SenseReport) {
     let effect = report.issues.iter().map(|issue| issue.effect).max().unwrap_or(Effect::None);
     let is_partial = effect == Effect::Partial || report.after.resolution_gap_count > 0;
     let only_builtins = || effect == Effect::None && after.gaps().all(|gap| gap.kind == GapKind::NodeBuiltin);
-    report.refuses_partial = is_partial
-        && !report.views_are_equal
-        && !values.coverage.allow_partial
-        && !(values.coverage.allow_node_builtins && only_builtins());
+    let is_allowed = || values.coverage.allow_partial || (values.coverage.allow_node_builtins && only_builtins());
+    report.refuses_partial = is_partial && !report.views_are_equal && !is_allowed();
     report.status = match effect {
         Effect::Incomplete => Status::Incomplete,
         _ if report.count(Level::Error) > 0 => Status::Findings,

@@ -136,8 +136,7 @@ impl<'a> Builder<'a> {
         let (mut outside, mut previous) = (Digest::default(), None);
         for (token, owner) in tokens.iter().zip(sweep(declared, tokens.iter().map(|token| token.start as usize))) {
             // Only Python's layout has meaning of its own, and not where it leads in from another definition.
-            let has_layout = syntax.grammar.language == Language::Python
-                && std::mem::replace(&mut previous, Some(owner)) == Some(owner);
+            let has_layout = syntax.grammar.language == Language::Python && previous.replace(owner) == Some(owner);
             let (text, lead) = (&syntax.text.as_bytes()[token.span()], if has_layout { token.lead.0 } else { 1 });
             match owner.map(|id| &mut self.symbols.definitions[id as usize]).filter(|it| it.kind != Kind::Namespace) {
                 Some(definition)

@@ -10,6 +10,8 @@ use crate::path;
 use crate::resolve::Project;
 use crate::text::quoted_strings;
 
+const LONGEST_ARGUMENT: usize = 16_384;
+
 /// A folder whose contents are importable, under `package` or, if that is empty, at the top level.
 pub struct Root<'a> {
     pub package: String,
@@ -160,7 +162,9 @@ impl<'a> Layout<'a> {
     /// `setup.py` is never run; its usual literal arguments are picked out of the text.
     fn setup_script(&mut self, folder: &'a str, text: &str) {
         let after = |key: &'static str, close: char| {
-            text.match_indices(key).filter_map(move |(at, _)| text[at + key.len()..].split(close).next())
+            text.match_indices(key).take(1000).filter_map(move |(at, _)| {
+                text[at + key.len()..text.floor_char_boundary(at + LONGEST_ARGUMENT)].split(close).next()
+            })
         };
         for mapping in after("package_dir", '}')
             .filter(|mapping| mapping.trim_start_matches([' ', '=', ':', '"', '\'']).starts_with('{'))

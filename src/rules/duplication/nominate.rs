@@ -22,14 +22,11 @@ pub struct Files {
 
 impl Files {
     pub fn of(change: &Change<'_>) -> Self {
-        let content = |state: &State<'_>, file: Option<FileId>| Some(state.view.entry(file?)?.content);
         let (before, after) = (change.before, change.after);
         let candidates: Vec<_> = change.sources().filter(|file| !change.is_generated(*file)).collect();
-        let is_written = |file: &FileId| {
-            after.language(*file).is_some() && content(before, change.old_file(*file)) != content(after, Some(*file))
-        };
+        let is_written = |file: &FileId| after.language(*file).is_some() && change.is_written(*file);
         let is_replaced = |file: &FileId| {
-            before.language(*file).is_some() && content(after, change.new_file(*file)) != content(before, Some(*file))
+            before.language(*file).is_some() && change.new_file(*file).is_none_or(|new| change.is_written(new))
         };
         Self {
             written: candidates.iter().copied().filter(is_written).collect(),

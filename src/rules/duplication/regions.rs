@@ -197,30 +197,26 @@ fn extent(corpus: &Corpus<'_>, starts: &[Start]) -> (usize, usize) {
     let room = gaps.min().unwrap_or(usize::MAX);
     let copies: Vec<_> =
         starts.iter().map(|(file, start)| (corpus.stream(Side::After, *file), *start as usize)).collect();
-    let all_agree = |next: &dyn Fn(&Stream, usize) -> Option<(u64, u64)>| {
-        let first = next(copies[0].0, copies[0].1);
-        first.is_some() && copies[1..].iter().all(|(stream, start)| next(stream, *start) == first)
-    };
     let (mut left, mut length) = (0, MINIMUM_RUN);
-    while length < room
-        && all_agree(&|stream, start| {
-            stream
-                .tokens
-                .get(start + length)
-                .filter(|token| !token.starts_run)
-                .map(|_| (stream.symbols[start + length], 0))
-        })
-    {
+    let next = |stream: &Stream, end: usize| {
+        stream.tokens.get(end).filter(|token| !token.starts_run).map(|_| stream.symbols[end])
+    };
+    while length < room && all_agree(copies.iter().map(|(stream, start)| next(stream, start + length))) {
         length += 1;
     }
+    // Taking in one more token makes the layout before the present first one count.
     let earlier = |stream: &Stream, first: usize| {
         (first > 0 && !stream.tokens[first].starts_run)
             .then(|| (word(stream.symbols[first - 1]), stream.symbols[first]))
     };
-    while length + left < room && all_agree(&|stream, start| earlier(stream, start - left)) {
+    while length + left < room && all_agree(copies.iter().map(|(stream, start)| earlier(stream, start - left))) {
         left += 1;
     }
     (left, length + left)
+}
+
+fn all_agree<T: PartialEq>(mut tokens: impl Iterator<Item = Option<T>>) -> bool {
+    tokens.next().flatten().is_some_and(|first| tokens.all(|other| other.as_ref() == Some(&first)))
 }
 
 fn exhausted(corpus: &Corpus<'_>, starts: &[Start]) -> Error {
