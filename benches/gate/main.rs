@@ -14,6 +14,8 @@ use clap::Parser;
 use self::generate::Shape;
 use self::measure::{Bench, Sample};
 
+/// The size at which every workload is run.
+const FULL_SET: usize = 10_000;
 const MANY_CHANGES: usize = 1000;
 
 #[derive(Parser)]
@@ -58,15 +60,28 @@ fn main() {
         return;
     }
     for files in arguments.files {
-        let bench = generated(files, Shape::Layered, arguments.runs);
-        common_rows(&bench, None);
-        if files == 10_000 {
-            many_changes(&bench, files);
-            worktrees(&bench);
-            common_rows(&generated(files, Shape::Dense, arguments.runs), None);
-            common_rows(&generated(files, Shape::OldCycles, arguments.runs), None);
+        let shapes = [Shape::Layered, Shape::Dense, Shape::OldCycles];
+        for shape in shapes.into_iter().filter(|shape| *shape == Shape::Layered || files == FULL_SET) {
+            let bench = generated(files, shape, arguments.runs);
+            common_rows(&bench, None);
+            new_import(&bench, files, shape);
+            if shape == Shape::Layered && files == FULL_SET {
+                many_changes(&bench, files);
+                worktrees(&bench);
+            }
         }
     }
+}
+
+/// Unlike an edit to a body, this makes the gate resolve twice and search for cycles.
+fn new_import(bench: &Bench, files: usize, shape: Shape) {
+    bench.git(&["checkout", "-q", "."]);
+    let mut revision = 50;
+    bench.row("warm, one new import", bench.runs, || {
+        revision += 1;
+        generate::write(&bench.root, files / 2, shape, revision);
+        bench.sense(&bench.root)
+    });
 }
 
 fn generated(files: usize, shape: Shape, runs: usize) -> Bench {
