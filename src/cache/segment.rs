@@ -119,21 +119,27 @@ pub fn room(record: &Record) -> usize {
     SLOT + record.bytes.len()
 }
 
+/// The bytes keep the order in which they came, which is near the order of paths in which a run reads them.
 pub fn write(mut records: Vec<Record>, output: impl Write) -> io::Result<()> {
-    records.sort_by_key(|record| (record.shelf, record.key));
-    records.dedup_by_key(|record| (record.shelf, record.key));
+    let mut seen = rustc_hash::FxHashSet::default();
+    records.retain(|record| seen.insert((record.shelf as u8, record.key)));
+    records.sort_by_key(|record| record.shelf);
+    let offsets = records
+        .iter()
+        .scan(HEADER + records.len() * SLOT, |next, record| Some(std::mem::replace(next, *next + record.bytes.len())));
+    let mut slots: Vec<_> = records.iter().zip(offsets).collect();
+    slots.sort_unstable_by_key(|(record, _)| (record.shelf, record.key));
+
     let mut output = io::BufWriter::with_capacity(1 << 16, output);
     output.write_all(MAGIC)?;
     for shelf in Shelf::ALL {
         output.write_all(&(records.iter().filter(|record| record.shelf == shelf).count() as u32).to_le_bytes())?;
     }
-    let mut offset = (HEADER + records.len() * SLOT) as u64;
-    for record in &records {
+    for (record, offset) in slots {
         output.write_all(&record.key)?;
-        output.write_all(&offset.to_le_bytes())?;
+        output.write_all(&(offset as u64).to_le_bytes())?;
         output.write_all(&(record.bytes.len() as u32).to_le_bytes())?;
         output.write_all(&checksum(record.shelf, &record.key, &record.bytes).to_le_bytes())?;
-        offset += record.bytes.len() as u64;
     }
     records.iter().try_for_each(|record| output.write_all(&record.bytes))?;
     output.flush()
