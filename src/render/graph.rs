@@ -12,6 +12,8 @@ use crate::text::{counted, inert};
 
 /// More nodes than this cannot be read in one picture.
 const PICTURE_NODES: usize = 40;
+/// Folders have many more arrows each than files do, so fewer of them fit.
+const FOLDED_NODES: usize = 16;
 
 pub fn text(report: &GraphReport, only_cycles: bool, only_gaps: bool) -> Page {
     let mut page = Page::default();
@@ -80,8 +82,13 @@ fn opened_folders<'a>(files: &[&'a str]) -> BTreeSet<&'a str> {
     while let Some(index) = (0..closed.len()).max_by_key(|index| sizes[closed[*index]]) {
         let folder = closed.swap_remove(index);
         let inner = subfolders(folder);
+        // A picture of one box, such as `src`, says nothing.
+        let is_only_choice = sizes[folder] * 5 >= files.len() * 4 && inner.len() <= PICTURE_NODES;
         let growth = (inner.len() + usize::from(inner.len() < children[folder].len())).saturating_sub(1);
-        if shown + growth <= PICTURE_NODES && sizes[folder] * PICTURE_NODES >= files.len() && !inner.is_empty() {
+        if (shown + growth <= FOLDED_NODES || is_only_choice)
+            && sizes[folder] * FOLDED_NODES >= files.len()
+            && !inner.is_empty()
+        {
             shown += growth;
             opened.insert(folder);
             closed.extend(inner);

@@ -107,10 +107,13 @@ fn describe(change: &Change<'_>, members: &[FileId], trigger: &Edge, debt: Optio
     let language = after.language(trigger.from);
     let noun = if language == Some(Language::Go) { "package" } else { "file" };
     let (from, to) = (after.path(trigger.from), after.path(trigger.to));
+    let target = if language == Some(Language::Go) { format!("./{}", crate::path::parent(to)) } else { to.to_string() };
     let message = match debt.filter(|debt| *debt < members.len()) {
         _ if members.len() == 1 => format!("{from} imports itself"),
-        Some(debt) => format!("importing {to} grows an import cycle from {debt} to {}", counted(members.len(), noun)),
-        None => format!("importing {to} closes an import cycle of {}", counted(members.len(), noun)),
+        Some(debt) => {
+            format!("importing {target} grows an import cycle from {debt} to {}", counted(members.len(), noun))
+        }
+        None => format!("importing {target} closes an import cycle of {}", counted(members.len(), noun)),
     };
     let other_way = match language {
         _ if members.len() == 1 => "",
