@@ -14,6 +14,10 @@ pub const REPORT_BYTES: usize = 8 * MIB;
 
 /// How many times its own size the lexer may read of a file. Real files stay under 3.
 pub const LEXER_PASSES: usize = 20;
+/// What the parser may allocate for a file, freed or not: this much, and more for each byte that it has read.
+pub const PARSER_BYTES: usize = 256 * MIB;
+/// Real files take about 30, and minified ones under 90. Junk takes 500 or more.
+pub const PARSER_BYTES_PER_BYTE: usize = 160;
 pub const RUST_MODULES: usize = 1_000_000;
 pub const TOKEN_COMPARISONS: usize = 2_000_000_000;
 /// Edges followed for the reverse impact of all changed files together.

@@ -111,7 +111,7 @@ pub fn word_offsets<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = us
 }
 
 pub fn has_word(text: &str, word: &str) -> bool {
-    word_offsets(text, word).next().is_some()
+    text.len() >= word.len() && word_offsets(text, word).next().is_some()
 }
 
 /// The contents of the one-line quoted strings in a file that is scanned but not parsed.

@@ -6,6 +6,7 @@
 mod comments;
 mod component;
 mod damage;
+mod effort;
 mod global_style;
 mod go;
 mod grammar;
@@ -70,7 +71,7 @@ pub fn facts(bytes: Option<&[u8]>, dialect: Dialect) -> Records {
     };
     let component = dialect.is_component().then(|| Component::split(&text, dialect));
     with_syntax(&text, dialect, language, component.as_ref(), |syntax| read(&text, syntax, dialect, component.as_ref()))
-        .unwrap_or_else(|| without_tokens(unread(Fault::TooMuchLexing)))
+        .unwrap_or_else(|fault| without_tokens(unread(fault)))
 }
 
 /// Definitions and uses, which only the queries need. They get a parse of their own so that the gate never pays.
@@ -78,7 +79,7 @@ pub fn symbols(bytes: Option<&[u8]>, dialect: Dialect) -> Bytes {
     let read = || {
         let text = bytes.map(text::decode).filter(|text| !text::is_binary(text))?;
         let component = dialect.is_component().then(|| Component::split(&text, dialect));
-        with_syntax(&text, dialect, dialect.language()?, component.as_ref(), symbols::read)
+        with_syntax(&text, dialect, dialect.language()?, component.as_ref(), symbols::read).ok()
     };
     crate::facts::encode(&read().unwrap_or_else(Symbols::default))
 }
@@ -89,7 +90,7 @@ fn with_syntax<T>(
     language: Language,
     component: Option<&Component>,
     work: impl FnOnce(&Syntax<'_>) -> T,
-) -> Option<T> {
+) -> Result<T, Fault> {
     let code = match component {
         Some(component) => Cow::from(&component.code),
         None if language == Language::Python => python::without_long_comment_blocks(text),

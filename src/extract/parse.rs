@@ -1,14 +1,15 @@
 //! Runs tree-sitter within a bound on its work, and gets the most out of text that it trips on.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ops::{ControlFlow, Range};
-use std::sync::Once;
 
-use tree_sitter::{ParseOptions, Parser, Tree};
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use super::damage;
+use super::effort::Effort;
 use super::grammar::Grammar;
 use super::syntax::{Raw, Syntax};
+use crate::facts::Fault;
 use crate::limits;
 use crate::text::Lines;
 
@@ -17,34 +18,19 @@ const CHUNK: usize = 1024;
 /// Lets a small file have a long comment block, which some lexers read once for each line.
 const SPARE_CHUNKS: usize = 4096;
 
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(new_parser());
-}
-
-fn new_parser() -> Parser {
-    static ALLOCATOR: Once = Once::new();
-    ALLOCATOR.call_once(|| {
-        use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
-        let allocator =
-            tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
-        // SAFETY: only parsers allocate through tree-sitter, and every thread passes here before it makes one.
-        unsafe { tree_sitter::set_allocator(Some(allocator)) };
-    });
-    Parser::new()
-}
-
-/// `None` when the text takes too much work. Text without errors is parsed once.
-pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Option<Syntax<'a>> {
+/// Fails when the text takes too much work. Text without errors is parsed once.
+pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Result<Syntax<'a>, Fault> {
     let whole = std::slice::from_ref(&(0..text.len())).to_vec();
-    let mut syntax = parse_pieces(text, text.as_bytes(), &whole, grammar)?;
+    let mut reader = Reader::new(text, grammar);
+    let mut syntax = reader.parse_pieces(text.as_bytes(), &whole)?;
     if syntax.errors.is_empty() {
-        return Some(syntax);
+        return Ok(syntax);
     }
     let mut masked = text.as_bytes().to_vec();
     (grammar.traits.mask)(text, &mut masked);
     if masked != text.as_bytes() {
-        match parse_pieces(text, &masked, &whole, grammar) {
-            Some(mended) if damage::extent(&mended) < damage::extent(&syntax) => syntax = mended,
+        match reader.parse_pieces(&masked, &whole) {
+            Ok(mended) if damage::extent(&mended) < damage::extent(&syntax) => syntax = mended,
             _ => masked.copy_from_slice(text.as_bytes()),
         }
     }
@@ -55,47 +41,63 @@ pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Option<Syntax<'a>>
         let pieces: Vec<_> =
             [0].into_iter().chain(starts.iter().copied()).zip(ends).map(|(start, end)| start..end).collect();
         if pieces.len() > 1 {
-            syntax = parse_pieces(text, &masked, &pieces, grammar).unwrap_or(syntax);
+            syntax = reader.parse_pieces(&masked, &pieces).unwrap_or(syntax);
         }
     }
-    Some(syntax)
+    Ok(syntax)
 }
 
-fn parse_pieces<'a>(
+/// Parses one file, as often as it takes.
+struct Reader<'a> {
     text: &'a str,
-    input: &[u8],
-    pieces: &[Range<usize>],
     grammar: &'static Grammar,
-) -> Option<Syntax<'a>> {
-    let root = Raw { kind: 0, field: 0, start: 0, end: text.len() as u32, parent: 0, after: 1, is_missing: false };
-    let mut syntax = Syntax { text, lines: Lines::new(text), grammar, raw: vec![root], errors: Vec::new() };
-    let chunks_left = Cell::new(limits::LEXER_PASSES * (text.len() / CHUNK + pieces.len()) + SPARE_CHUNKS);
-    for piece in pieces {
-        append(&run_parser(&input[piece.clone()], grammar, &chunks_left)?, piece.start as u32, &mut syntax);
-    }
-    syntax.raw[0].after = syntax.raw.len() as u32;
-    Some(syntax)
+    parser: Parser,
+    effort: Effort,
 }
 
-fn run_parser(input: &[u8], grammar: &Grammar, chunks_left: &Cell<usize>) -> Option<Tree> {
-    let mut read = |offset: usize, _| {
-        chunks_left.set(chunks_left.get().saturating_sub(1));
-        let rest = input.get(offset..).filter(|_| chunks_left.get() > 0).unwrap_or_default();
-        &rest[..rest.len().min(CHUNK)]
-    };
-    // Called once in a hundred parser steps. Error recovery can take many steps over little text.
-    let mut checks_left = input.len() / 8 + 1000;
-    let mut progress = |_: &tree_sitter::ParseState| {
-        checks_left = checks_left.saturating_sub(1);
-        if checks_left == 0 || chunks_left.get() == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    PARSER.with_borrow_mut(|parser| {
-        parser.set_language(&grammar.tree_sitter).ok()?;
-        let tree =
-            parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
-        parser.reset();
-        tree.filter(|_| chunks_left.get() > 0)
-    })
+impl<'a> Reader<'a> {
+    fn new(text: &'a str, grammar: &'static Grammar) -> Self {
+        let (effort, mut parser) = Effort::with_parser();
+        parser.set_language(&grammar.tree_sitter).expect("the grammars are built for this tree-sitter");
+        Self { text, grammar, parser, effort }
+    }
+
+    /// `input` is the text, masked or not.
+    fn parse_pieces(&mut self, input: &[u8], pieces: &[Range<usize>]) -> Result<Syntax<'a>, Fault> {
+        let Self { text, grammar, .. } = *self;
+        let root = Raw { kind: 0, field: 0, start: 0, end: text.len() as u32, parent: 0, after: 1, is_missing: false };
+        let mut syntax = Syntax { text, lines: Lines::new(text), grammar, raw: vec![root], errors: Vec::new() };
+        let chunks_left = Cell::new(limits::LEXER_PASSES * (text.len() / CHUNK + pieces.len()) + SPARE_CHUNKS);
+        for piece in pieces {
+            append(&self.run_parser(&input[piece.clone()], &chunks_left)?, piece.start as u32, &mut syntax);
+        }
+        syntax.raw[0].after = syntax.raw.len() as u32;
+        Ok(syntax)
+    }
+
+    fn run_parser(&mut self, input: &[u8], chunks_left: &Cell<usize>) -> Result<Tree, Fault> {
+        let mut read = |offset: usize, _| {
+            chunks_left.set(chunks_left.get().saturating_sub(1));
+            let rest = input.get(offset..).filter(|_| chunks_left.get() > 0).unwrap_or_default();
+            &rest[..rest.len().min(CHUNK)]
+        };
+        // Called once in a hundred parser steps. Error recovery can take many steps over little text.
+        let mut checks_left = input.len() / 8 + 1000;
+        let mut progress = |state: &ParseState| {
+            checks_left = checks_left.saturating_sub(1);
+            let is_spent =
+                checks_left == 0 || chunks_left.get() == 0 || self.effort.is_excessive_at(state.current_byte_offset());
+            if is_spent { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let options = ParseOptions::new().progress_callback(&mut progress);
+        let tree = self.parser.parse_with_options(&mut read, None, Some(options));
+        self.parser.reset();
+        if chunks_left.get() == 0 {
+            return Err(Fault::TooMuchLexing);
+        }
+        // A short piece can end before the first call to `progress`.
+        tree.filter(|_| !self.effort.is_excessive_at(input.len())).ok_or(Fault::TooMuchParsing)
+    }
 }
 
 /// Adds a tree's nodes below the root, in the one cursor walk that it gets.

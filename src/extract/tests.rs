@@ -66,6 +66,7 @@ fn damage_counts_only_where_it_may_hide_an_import_or_export() {
 fn hostile_input_ends_with_a_fault_or_with_facts() {
     let many = |count: usize, line: &dyn Fn(usize) -> String| (0..count).map(line).collect::<String>();
     assert_eq!(module(&"/* a ".repeat(20_000), Dialect::TypeScript).fault, Some(Fault::TooMuchLexing));
+    assert_eq!(module(&"a<".repeat(1_000_000), Dialect::TypeScript).fault, Some(Fault::TooMuchParsing));
     assert_eq!(module(&"\0\x01".repeat(100), Dialect::Go).fault, Some(Fault::Binary));
     assert_eq!(
         module(&many(70_000, &|n| format!("@use 'a{n}';")), Dialect::Stylesheet).fault,
@@ -110,7 +111,7 @@ fn facts_change_only_with_their_version() {
     }
     assert_eq!(
         (VERSION, digest.short_hex().as_str()),
-        (1, "c985558ca7fda475a97497b8b3f076c4"),
+        (2, "c985558ca7fda475a97497b8b3f076c4"),
         "raise facts::VERSION, then pin the new digest"
     );
 }

@@ -18,7 +18,7 @@ pub use tokens::{Lead, Token, Tokens};
 use crate::view::FileId;
 
 /// Part of every cache key. Raise it whenever any fact of any input changes.
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 
 pub type Name = compact_str::CompactString;
 

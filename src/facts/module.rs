@@ -30,6 +30,7 @@ pub enum Fault {
     SpecifierTooLong,
     TooManyBodies,
     TooManyAnchors,
+    TooMuchParsing,
 }
 
 impl Module {

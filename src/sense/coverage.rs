@@ -107,6 +107,9 @@ fn limit_of(fault: Fault) -> Option<Limit> {
         Fault::TooMuchLexing => {
             (IssueCode::ParserWorkLimit, "parsing", limits::LEXER_PASSES, "parser passes over a file")
         }
+        Fault::TooMuchParsing => {
+            (IssueCode::ParserWorkLimit, "parsing", limits::PARSER_BYTES_PER_BYTE, "bytes of parser work for each byte")
+        }
         Fault::TooManyImports => {
             (IssueCode::ImportFileLimit, "import_extraction", limits::FILE_IMPORTS, "imports a file")
         }
