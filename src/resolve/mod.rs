@@ -82,6 +82,7 @@ pub enum Part {
 
 /// Collects the references of one file.
 struct References<'a> {
+    project: &'a Project<'a>,
     list: Vec<Reference>,
     current: Option<(u32, &'a Import)>,
 }
@@ -99,6 +100,9 @@ impl References<'_> {
             _ => outcome,
         };
         self.list.push(Reference { import: self.current.map(|(index, _)| index), part, outcome });
+        if matches!(outcome, Outcome::Edge(target, _) if self.project.hides_imports(target)) {
+            self.add_part(part, Outcome::Gap(GapKind::Unresolved));
+        }
     }
 }
 
@@ -106,10 +110,10 @@ impl References<'_> {
 fn each_import<'a>(
     project: &Project<'a>,
     file: FileId,
-    mut resolve: impl FnMut(&'a Import, &mut References<'a>),
+    mut resolve: impl FnMut(&'a Import, &mut References<'_>),
 ) -> Vec<Reference> {
     let imports = project.facts.imports(file);
-    let mut references = References { list: Vec::with_capacity(imports.len()), current: None };
+    let mut references = References { project, list: Vec::with_capacity(imports.len()), current: None };
     for (index, import) in (0..).zip(imports) {
         references.current = Some((index, import));
         match import.form {

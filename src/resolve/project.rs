@@ -88,13 +88,18 @@ impl<'a> Project<'a> {
         })
     }
 
+    /// A symbolic link named as source: it is the target, but what it imports in turn is unknown.
+    pub(super) fn hides_imports(&self, file: FileId) -> bool {
+        self.view.is_opaque(file) && self.view.class(file).language().is_some()
+    }
+
     /// The outcome of having found a file.
     pub(super) fn edge(&self, target: FileId, kind: EdgeKind) -> Outcome {
         let is_source = self.view.class(target).language().is_some();
         let kind = if is_source { kind } else { EdgeKind::Asset };
         if self.settings.excludes(self.path(target)) {
             Outcome::Gap(GapKind::Excluded)
-        } else if is_source && self.view.is_opaque(target) {
+        } else if self.settings.is_strict() && self.hides_imports(target) {
             Outcome::Gap(GapKind::Unresolved)
         } else if !self.settings.is_strict() {
             Outcome::Edge(target, kind)

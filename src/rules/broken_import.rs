@@ -74,7 +74,11 @@ pub fn check(change: &Change<'_>) -> Vec<Finding> {
 fn outcomes(change: &Change<'_>, old: FileId) -> FxHashMap<String, Outcome> {
     let mut outcomes = FxHashMap::default();
     for reference in change.before.references(old) {
-        outcomes.insert(change.before.specifier(old, reference), reference.outcome);
+        let known = outcomes.entry(change.before.specifier(old, reference)).or_insert(reference.outcome);
+        // An import of a symbolic link has a gap beside its edge.
+        if reference.outcome.gap().is_none() || !matches!(known, Outcome::Edge(..)) {
+            *known = reference.outcome;
+        }
         if reference.part != Part::Whole && reference.outcome.gap().is_none() {
             outcomes.entry(change.before.site(old, reference.import).specifier.into()).or_insert(reference.outcome);
         }

@@ -89,6 +89,23 @@ fn ignored_files_links_and_nested_repositories_are_not_read() {
 }
 
 #[test]
+fn a_link_to_source_is_an_edge_with_a_gap_behind_it() {
+    let repo =
+        Repo::with(&[("a.ts", "import { f } from './link';\nf();\n"), ("b.ts", "import './a';\n"), ("c.ts", "")]);
+    assert_eq!(repo.shell("ln -s b.ts link.ts").code, 0);
+    repo.commit();
+    let graph = repo.json("graph");
+    assert_eq!(column(&graph["edges"], "to"), ["link.ts", "a.ts"]);
+    assert_eq!(column(&graph["gaps"], "specifier"), ["./link"]);
+    assert_eq!(repo.json("impact a.ts")["completeness"], "candidates");
+
+    assert_eq!(repo.shell("ln -sf c.ts link.ts").code, 0);
+    assert!(column(&repo.json("impact")["affected"], "id").contains(&"b.ts".to_owned()));
+    assert_eq!(repo.shell("rm link.ts").code, 0);
+    assert_eq!(column(&repo.json("sense")["findings"], "code"), ["sense.broken_import"]);
+}
+
+#[test]
 fn source_as_editors_save_it() {
     let text = format!("// café\r\n{CLOSING}");
     let utf16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();

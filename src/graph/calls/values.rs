@@ -233,6 +233,9 @@ impl<'i, 'a> Evaluator<'i, 'a> {
         };
         let target = match reference.outcome {
             Outcome::Edge(target, _) if index.symbols(target).is_some() => target,
+            Outcome::Edge(target, _) if index.view.is_opaque(target) => {
+                return Value::Unknown(UnknownReason::UnresolvedImport);
+            }
             Outcome::Edge(..) | Outcome::External | Outcome::NodeBuiltin | Outcome::Presumed => return Value::External,
             Outcome::Local if index.view.class(file).language() == Some(Language::Rust) => return Value::Foreign,
             Outcome::Local => return OPAQUE,
