@@ -8,6 +8,8 @@ use crate::resolve::Outcome;
 
 /// `use` aliases and globs followed for one path.
 const LOOKUPS: usize = 200;
+/// Nested blocks that are searched for a `use`.
+const BLOCKS: usize = 64;
 const BUILT_IN: [&str; 9] =
     ["std", "core", "alloc", "proc_macro", "test", "clippy", "rustfmt", "rustdoc", "diagnostic"];
 
@@ -34,22 +36,24 @@ impl<'r, 'p, 'a> Walk<'r, 'p, 'a> {
         Self { resolver, lookups: 0, active: Vec::new() }
     }
 
-    fn module(&self, id: ModuleId) -> &'r super::tree::Module<'a> {
+    fn module(&self, id: ModuleId) -> &'r super::tree::Module {
         &self.resolver.tree.modules[id]
     }
 
     /// The blocks around a scope, innermost first, and then its module.
     fn surroundings(&self, id: ModuleId) -> impl Iterator<Item = ModuleId> + use<'r, 'a> {
         let modules = &self.resolver.tree.modules;
-        std::iter::successors(Some(id), move |id| modules[*id].parent.filter(|_| modules[*id].kind == ScopeKind::Block))
+        let outwards = std::iter::successors(Some(id), move |id| modules[*id].parent);
+        let blocks = outwards.take_while(move |id| modules[*id].kind == ScopeKind::Block);
+        blocks.take(BLOCKS).chain([self.enclosing(id)])
     }
 
     fn enclosing(&self, id: ModuleId) -> ModuleId {
-        self.surroundings(id).last().unwrap_or(id)
+        self.module(id).enclosing
     }
 
     fn children(&self, id: ModuleId, name: &str) -> Vec<ModuleId> {
-        self.module(id).children.iter().filter(|(child, _)| *child == name).map(|(_, child)| *child).collect()
+        self.resolver.tree.children.get(&(id, name)).cloned().unwrap_or_default()
     }
 
     fn bindings(&self, id: ModuleId, name: &str) -> Vec<&'a Import> {

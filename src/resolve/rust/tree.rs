@@ -11,6 +11,10 @@ use crate::{limits, path};
 
 pub type ModuleId = usize;
 
+/// Inline modules that nest past this get a folder that no view has, lest their paths fill the memory.
+const LONGEST_FOLDER: usize = 1024;
+const NO_FOLDER: &str = "\0";
+
 /// How sure it is that a tree's top is a crate root.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Footing {
@@ -22,14 +26,14 @@ pub enum Footing {
 }
 
 /// A module, or a block with names of its own. A file that several crates share has one set of these in each.
-pub struct Module<'a> {
+pub struct Module {
     pub file: FileId,
     pub scope: u32,
     pub kind: ScopeKind,
     pub parent: Option<ModuleId>,
     pub root: ModuleId,
-    /// Under different `cfg`s one name can be several modules.
-    pub children: Vec<(&'a str, ModuleId)>,
+    /// The module itself, or the one around a block.
+    pub enclosing: ModuleId,
     pub footing: Footing,
     /// Where `mod x;` and `#[path]` look.
     folder: String,
@@ -38,7 +42,9 @@ pub struct Module<'a> {
 
 #[derive(Default)]
 pub struct Tree<'a> {
-    pub modules: Vec<Module<'a>>,
+    pub modules: Vec<Module>,
+    /// By parent and name. Under different `cfg`s one name can be several modules.
+    pub children: FxHashMap<(ModuleId, &'a str), Vec<ModuleId>>,
     /// For each time that a file is in a tree: the module of each of its scopes.
     pub instances: FxHashMap<FileId, Vec<Vec<ModuleId>>>,
     /// What each `mod x;` found, by file and scope.
@@ -59,14 +65,13 @@ impl<'a> Tree<'a> {
         let top = self.modules.len();
         self.roots.entry(root).or_insert(top);
         let folder = project.folder(root).to_owned();
-        let (kind, children) = (ScopeKind::File, Vec::new());
         self.modules.push(Module {
             file: root,
             scope: 0,
-            kind,
+            kind: ScopeKind::File,
             parent: None,
             root: top,
-            children,
+            enclosing: top,
             footing,
             path_base: folder.clone(),
             folder,
@@ -98,19 +103,21 @@ impl<'a> Tree<'a> {
         folder: String,
         path_base: String,
     ) -> ModuleId {
-        let (id, Module { root, footing, .. }) = (self.modules.len(), &self.modules[parent]);
+        let (id, Module { root, footing, enclosing, .. }) = (self.modules.len(), &self.modules[parent]);
         self.modules.push(Module {
             file,
             scope,
             kind,
             parent: Some(parent),
             root: *root,
-            children: Vec::new(),
+            enclosing: if kind == ScopeKind::Block { *enclosing } else { id },
             footing: *footing,
             folder,
             path_base,
         });
-        self.modules[parent].children.extend((!name.is_empty()).then_some((name, id)));
+        if !name.is_empty() {
+            self.children.entry((parent, name)).or_default().push(id);
+        }
         id
     }
 
@@ -121,6 +128,9 @@ impl<'a> Tree<'a> {
             let parent = modules.get(scope.parent as usize).copied().unwrap_or(top);
             let above = &self.modules[parent];
             let folder = match (scope.kind, scope.paths.first()) {
+                (ScopeKind::Inline, _) if above.folder.len() > LONGEST_FOLDER || above.folder == NO_FOLDER => {
+                    NO_FOLDER.into()
+                }
                 (ScopeKind::Inline, Some(relative)) => path::join(&above.path_base, relative).unwrap_or_default(),
                 (ScopeKind::Inline, None) => path::child(&above.folder, &scope.name),
                 _ => above.folder.clone(),
@@ -161,7 +171,7 @@ impl<'a> Tree<'a> {
         if project.settings.is_strict() && (scope.is_conditional || scope.is_template || !scope.paths.is_empty()) {
             return vec![Outcome::Gap(GapKind::Conditional)];
         }
-        let conventional = |module: &Module<'_>| {
+        let conventional = |module: &Module| {
             [".rs", "/mod.rs"].map(|ending| path::child(&module.folder, &format!("{}{ending}", scope.name)))
         };
         let exists = |place: &String| project.view.find(place).is_some();
