@@ -1,6 +1,7 @@
 //! What one file says, as it was written. Facts depend on neither the file's path nor any setting.
 
 mod module;
+mod names;
 mod prints;
 mod surface;
 pub mod symbols;
@@ -15,6 +16,7 @@ pub use prints::{Body, Prints};
 pub use surface::{Export, Shape, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
+use self::names::Names;
 use crate::view::FileId;
 
 /// Part of every cache key. Raise it whenever any fact of any input changes.
@@ -31,6 +33,7 @@ pub struct FileFacts {
     pub module: Module,
     encoded_surface: Bytes,
     surface: OnceLock<Surface>,
+    names: OnceLock<Box<Names>>,
 }
 
 impl FileFacts {
@@ -40,11 +43,25 @@ impl FileFacts {
 
     pub fn decode(bytes: &Bytes) -> Option<Self> {
         let (module, rest) = postcard::take_from_bytes(bytes).ok()?;
-        Some(Self { module, encoded_surface: bytes.slice(bytes.len() - rest.len()..), surface: OnceLock::new() })
+        let encoded_surface = bytes.slice(bytes.len() - rest.len()..);
+        Some(Self { module, encoded_surface, surface: OnceLock::new(), names: OnceLock::new() })
     }
 
     pub fn surface(&self) -> &Surface {
         self.surface.get_or_init(|| postcard::from_bytes(&self.encoded_surface).unwrap_or_default())
+    }
+
+    fn names(&self) -> &Names {
+        self.names.get_or_init(|| Box::new(Names::new(&self.surface().exports, &self.module.imports)))
+    }
+
+    pub fn export(&self, name: &str) -> Option<&Export> {
+        self.names().export(&self.surface().exports, name)
+    }
+
+    /// The imports that bind a name in this file, in order. Star imports bind `Selector::ALL`.
+    pub fn imports_binding<'a>(&'a self, local: &'a str) -> impl Iterator<Item = (&'a Import, &'a Selector)> {
+        self.names().bindings(&self.module.imports, local)
     }
 }
 

@@ -1,5 +1,7 @@
 //! A file's definitions and what their code calls or names. Only the queries need these.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::digest::Fingerprint;
@@ -22,6 +24,9 @@ pub struct Symbols {
     pub outside: Fingerprint,
     texts: String,
     text_ends: Vec<u32>,
+    /// The nodes, sorted by qualified name.
+    #[serde(skip)]
+    by_name: OnceLock<Vec<DefinitionId>>,
 }
 
 impl Symbols {
@@ -76,6 +81,16 @@ impl Symbols {
             .zip(&self.definitions)
             .filter(|(_, it)| it.kind != Kind::Namespace)
             .map(|(id, it)| (id, self.text(it.qualified)))
+    }
+
+    pub fn node_named(&self, qualified: &str) -> Option<DefinitionId> {
+        let name = |id: &DefinitionId| self.text(self.definition(*id).qualified);
+        let sorted = self.by_name.get_or_init(|| {
+            let mut ids: Vec<_> = self.nodes().map(|(id, _)| id).collect();
+            ids.sort_unstable_by_key(name);
+            ids
+        });
+        sorted.binary_search_by_key(&qualified, name).ok().map(|at| sorted[at])
     }
 }
 

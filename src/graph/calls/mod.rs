@@ -121,7 +121,7 @@ impl<'a> CallGraph<'a> {
     pub fn find(&self, file: FileId, qualified: Option<&str>) -> Option<NodeId> {
         match qualified {
             None => self.index.view.has(file).then_some(file.0),
-            Some(wanted) => self.definitions_in(file).find(|(_, name)| *name == wanted).map(|(node, _)| node),
+            Some(wanted) => Some(self.index.node(Symbol { file, id: self.symbols(file)?.node_named(wanted)? })),
         }
     }
 }

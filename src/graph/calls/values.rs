@@ -199,7 +199,7 @@ impl<'i, 'a> Evaluator<'i, 'a> {
     /// What other files get when they take a name from this one.
     pub fn offered(&mut self, file: FileId, name: &str) -> Option<Value<'a>> {
         match self.index.view.class(file).language()? {
-            Language::Node => match self.index.facts.surface(file)?.exports.iter().find(|export| export.name == name) {
+            Language::Node => match self.index.facts.get(file)?.export(name) {
                 Some(export) => {
                     self.name(file, export.local.as_deref().unwrap_or(name)).or_else(|| self.name(file, name))
                 }

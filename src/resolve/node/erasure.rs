@@ -42,18 +42,14 @@ impl<'a> Resolver<'_, 'a> {
         while let Some((file, name)) = pending.pop().filter(|_| seen.len() < LONGEST_CHASE) {
             let Some(facts) = self.project.facts.get(file).filter(|_| !seen.contains(&(file, name))) else { continue };
             seen.push((file, name));
-            let export = facts.surface().exports.iter().find(|export| export.name == name);
+            let export = facts.export(name);
             if export.is_some_and(|export| export.is_type) {
                 return true;
             }
             let local = export.map_or(Selector::ALL, |export| export.local.as_ref().unwrap_or(&export.name));
             let count = pending.len();
-            for import in
-                facts.module.imports.iter().filter(|import| matches!(import.form, Form::Declaration | Form::ReExport))
-            {
-                let Some(selector) = import.selectors.iter().find(|selector| selector.local() == local) else {
-                    continue;
-                };
+            let bindings = facts.imports_binding(local);
+            for (import, selector) in bindings.filter(|(it, _)| matches!(it.form, Form::Declaration | Form::ReExport)) {
                 if export.is_some() && (import.timing == Timing::Never || selector.usage == Usage::MarkedType) {
                     return true;
                 }
@@ -73,8 +69,7 @@ impl<'a> Resolver<'_, 'a> {
 pub fn looks_the_same(one: &FileFacts, other: &FileFacts) -> bool {
     fn exports(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
         // A value that the file declares gives the answer that no export at all would, unless it hides a star's name.
-        let has_star =
-            facts.module.imports.iter().flat_map(|import| &import.selectors).any(|it| it.name == Selector::ALL);
+        let has_star = facts.imports_binding(Selector::ALL).next().is_some();
         let telling =
             facts.surface().exports.iter().filter(move |export| export.is_type || export.local.is_some() || has_star);
         telling.map(|export| (&export.name, export.is_type, &export.local))

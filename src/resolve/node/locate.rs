@@ -113,7 +113,7 @@ impl<'a> Resolver<'_, 'a> {
                 .filter(|rest| alias.ends_with(['/', '~', ':']) || rest.is_empty() || rest.starts_with('/'))?;
             path::join(target, rest.trim_start_matches('/'))
         });
-        let mut places: Vec<_> = aliased.into_iter().chain(origin.config.mapped(specifier)).collect();
+        let mut places: Vec<_> = aliased.into_iter().chain(origin.config.paths.places(specifier)).collect();
         match specifier.strip_prefix('/') {
             // A development server's root.
             Some(rest) => places.extend(origin.packages.first().into_iter().flat_map(|package| {

@@ -5,6 +5,7 @@ mod erasure;
 mod files;
 mod locate;
 mod packages;
+mod path_map;
 mod styles;
 mod tsconfig;
 

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::packages::{self, Packages, Provider};
+use super::path_map::PathMap;
 use crate::error::Result;
 use crate::glob::{Globs, escape};
 use crate::json::{entries, items, parse_commented, strings};
@@ -20,7 +21,7 @@ const LONGEST_CHAIN: usize = 64;
 #[derive(Default)]
 pub struct Tsconfig {
     pub base_url: Option<String>,
-    paths: Vec<(String, Vec<String>)>,
+    pub paths: PathMap,
     pub root_dirs: Vec<String>,
     pub root_dir: Option<String>,
     pub out_dirs: Vec<String>,
@@ -37,20 +38,6 @@ pub struct Tsconfig {
 }
 
 impl Tsconfig {
-    /// The paths that `paths` gives a specifier: by an exact key, else by the longest prefix.
-    pub fn mapped(&self, specifier: &str) -> impl Iterator<Item = String> {
-        let matching = self.paths.iter().filter_map(|(key, targets)| match key.split_once('*') {
-            None => (key == specifier).then_some((usize::MAX, targets, "")),
-            Some((prefix, suffix)) => {
-                Some((prefix.len(), targets, specifier.strip_prefix(prefix)?.strip_suffix(suffix)?))
-            }
-        });
-        let best = matching.rev().max_by_key(|(rank, ..)| *rank);
-        best.into_iter().flat_map(|(_, targets, star)| {
-            targets.iter().filter_map(move |target| path::join("", &target.replacen('*', star, 1)))
-        })
-    }
-
     fn includes(&self, file: &str) -> bool {
         let compile =
             |patterns: &[String]| Globs::lenient(patterns.iter().flat_map(|it| [it.clone(), path::child(it, "**")]));
@@ -221,7 +208,7 @@ impl Loader<'_, '_> {
         let base_url = places(option("baseUrl")).pop();
         let (paths_folder, paths) = option("paths");
         let paths = entries(paths)
-            .map(|(key, targets)| (key.clone(), places((base_url.as_deref().unwrap_or(paths_folder), targets))));
+            .map(|(key, targets)| (key.as_str(), places((base_url.as_deref().unwrap_or(paths_folder), targets))));
         let mut included = [patterns(inherited("/files")), patterns(inherited("/include"))].concat();
         if inherited("/files").1.is_null() && inherited("/include").1.is_null() {
             included.push(escape(own_folder));
@@ -230,7 +217,7 @@ impl Loader<'_, '_> {
             .iter()
             .filter_map(|it| path::join(own_folder, it["path"].as_str()?));
         Ok(Tsconfig {
-            paths: paths.collect(),
+            paths: PathMap::new(paths),
             root_dirs: places(option("rootDirs")),
             root_dir: places(option("rootDir")).pop(),
             out_dirs: [places(option("outDir")), places(option("declarationDir"))].concat(),

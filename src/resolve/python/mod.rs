@@ -131,8 +131,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let count = |name: &str| {
             bindings[bindings.partition_point(|it| it.as_str() < name)..].iter().take_while(|it| *it == name).count()
         };
-        let has_star =
-            || facts.module.imports.iter().flat_map(|import| &import.selectors).any(|it| it.name == Selector::ALL);
+        let has_star = || facts.imports_binding(Selector::ALL).next().is_some();
         count(name) > usize::from(is_own_import)
             || matches!(
                 name,
