@@ -109,6 +109,11 @@ fn declarations_platforms_and_patterns() {
         &["a.ts -> x.js runtime", "b.ts -> x.d.ts type_only"],
     );
     check(
+        "//- tsconfig.json\n{\"compilerOptions\": {\"paths\": {\"x\": [\"./x.d.ts\"]}}}\n\
+         //- a.ts\nimport 'x';\n//- b.ts\nimport type {} from 'x';\n//- x.js\n//- x.d.ts",
+        &["a.ts -> x.js runtime", "b.ts -> x.d.ts type_only"],
+    );
+    check(
         "//- a.ts\nimport './x';\n//- x.ios.ts\n//- x.web.ts",
         &["a.ts -> x.ios.ts deferred", "a.ts -> x.web.ts deferred"],
     );
@@ -116,6 +121,15 @@ fn declarations_platforms_and_patterns() {
         "//- a.ts\nimport(`./p/${x}`);\n//- p/one.ts\n//- q.ts",
         &["a.ts -> p/one.ts deferred", "a.ts unsupported_dynamic ./p/*"],
     );
+}
+
+#[test]
+fn a_computed_name_goes_through_package_imports_when_one_key_fits() {
+    let project = |keys: &str| {
+        format!("//- package.json\n{{\"imports\": {{{keys}}}}}\n//- a.ts\nimport(`#p/${{x}}`);\n//- p/one.ts")
+    };
+    check(&project(r##""#p/*": "./p/*.js""##), &["a.ts -> p/one.ts deferred", "a.ts unsupported_dynamic #p/*"]);
+    check(&project(r##""#p/*": "./p/*.js", "#p/odd": "./a.js""##), &["a.ts unresolved #p/*"]);
 }
 
 #[test]

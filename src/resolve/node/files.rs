@@ -102,9 +102,21 @@ impl<'a> Files<'a> {
         match (written, substituted) {
             (Some(file), Some(found)) if prefers_written => Some(Found { code: Some(file), ..found }),
             (_, Some(found)) => Some(found),
-            (Some(file), None) => Some(Found::exactly(file)),
+            (Some(file), None) => Some(self.declared_by(file).unwrap_or(Found::exactly(file))),
             (None, None) => self.with_stem(target, &EXTENSIONS),
         }
+    }
+
+    /// The script beside a declaration file, which is what runs even when `paths` names the declaration.
+    fn declared_by(&self, file: FileId) -> Option<Found<'_>> {
+        let (stem, rank) = split_extension(self.view.path(file))?;
+        let script = match EXTENSIONS[rank] {
+            "d.ts" => "js",
+            "d.mts" => "mjs",
+            "d.cts" => "cjs",
+            _ => return None,
+        };
+        self.with_stem(stem, &[EXTENSIONS[rank], script])
     }
 
     pub fn index(&self, folder: &str) -> Option<Found<'_>> {

@@ -119,13 +119,19 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let has_files =
             |place: &String| self.project.view.starting_with(place.split('*').next().unwrap_or("")).next().is_some();
         if !is_relative(pattern) && !places.iter().any(has_files) {
-            match self.packages.provider(name, origin.folder, &origin.packages) {
+            places = match self.packages.provider(name, origin.folder, &origin.packages) {
                 Provider::External => return references.add(Outcome::External),
                 Provider::Local(package) if package.manifest["exports"].is_null() => {
-                    places = vec![path::child(package.folder, subpath)]
+                    vec![path::child(package.folder, subpath)]
                 }
-                // With no known folder the name is as open as one with no fixed start.
-                _ => return references.add(Outcome::Gap(GapKind::Unresolved)),
+                Provider::Unknown if name.starts_with('#') => {
+                    origin.packages.first().map_or(Vec::new(), |package| package.imported_places(pattern))
+                }
+                _ => Vec::new(),
+            };
+            // With no known folder the name is as open as one with no fixed start.
+            if places.is_empty() || (name.starts_with('#') && !places.iter().any(has_files)) {
+                return references.add(Outcome::Gap(GapKind::Unresolved));
             }
         }
         references.add(Outcome::Gap(GapKind::UnsupportedDynamic));

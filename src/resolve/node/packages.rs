@@ -18,6 +18,21 @@ pub struct Package<'a> {
     pub manifest: Value,
 }
 
+impl Package<'_> {
+    /// Where `imports` sends a computed `#name`. Empty when the computed part could choose among several keys.
+    pub fn imported_places(&self, pattern: &str) -> Vec<String> {
+        let (map, fixed) = (&self.manifest["imports"], pattern.split('*').next().unwrap_or(pattern));
+        let is_rival = |key: &str| key.strip_prefix(fixed).is_some_and(|rest| !rest.starts_with('*'));
+        if entries(map).any(|(key, _)| is_rival(key)) {
+            return Vec::new();
+        }
+        // Disguised, so that the pattern is not taken for the key of the same spelling.
+        let targets = map_targets(map, &pattern.replace('*', "\0"), &|_| true);
+        let local = targets.iter().filter(|target| target.starts_with("./"));
+        local.filter_map(|target| path::join(self.folder, &target.replace('\0', "*"))).collect()
+    }
+}
+
 #[derive(Default)]
 pub struct Packages<'a> {
     by_folder: FxHashMap<&'a str, Package<'a>>,
