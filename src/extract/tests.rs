@@ -18,6 +18,7 @@ fn valid_code_that_trips_a_grammar_loses_nothing() {
         (Dialect::Tsx, "const a = <p>this & that</p>;", node),
         (Dialect::TypeScript, "export type * as all from './t';", node),
         (Dialect::TypeScript, "export { a } from './a' with { type: 'json' };", node),
+        (Dialect::TypeScript, "export import a = require('./a');", node),
         (Dialect::TypeScript, "import defer * as late from './late';", node),
         (Dialect::TypeScript, "interface Pipe<in out T> { item: T }", node),
         (Dialect::TypeScript, "async function f() { for (await using x of all()) {} }", node),
@@ -111,7 +112,7 @@ fn facts_change_only_with_their_version() {
     }
     assert_eq!(
         (VERSION, digest.short_hex().as_str()),
-        (2, "c985558ca7fda475a97497b8b3f076c4"),
+        (3, "ddd38222ed7f519918931443d55bde53"),
         "raise facts::VERSION, then pin the new digest"
     );
 }

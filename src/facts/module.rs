@@ -142,6 +142,8 @@ impl Selector {
 pub enum Usage {
     MarkedType,
     TypeOrNone,
+    /// The same in a file with JSX, which uses the binding if the tsconfig names it as the factory.
+    BesideJsx,
     /// Names the type of something decorated, which `emitDecoratorMetadata` turns into a value.
     Metadata,
     Exported,

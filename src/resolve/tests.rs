@@ -80,7 +80,10 @@ fn pnpm_members_need_no_node_modules() {
 fn erased_imports_are_type_only() {
     let kind = |config: &str, code: &str| {
         let project = format!(
-            "//- tsconfig.json\n{{\"compilerOptions\": {{{config}}}}}\n//- a.ts\n{code}\n//- b.ts\nexport * from './c';\n//- c.ts\nexport class V {{}}\nexport interface T {{}}"
+            "//- tsconfig.json\n{{\"compilerOptions\": {{{config}}}}}\n//- a.tsx\n{code}\n//- b.ts\nexport * from './c';\n\
+             //- c.ts\nexport class V {{}}\nexport interface T {{}}\n\
+             export namespace Types {{ export type A = 1; namespace B {{}} }}\n\
+             export namespace Values {{ export namespace B {{ export const c = 1; }} }}"
         );
         resolve(&project, false)[0].rsplit(' ').next().unwrap().to_owned()
     };
@@ -94,6 +97,19 @@ fn erased_imports_are_type_only() {
         ("", "import { T } from './b'; export { T };", "type_only"),
         ("", "export { V } from './b';", "runtime"),
         ("", "function f() { return require('./b'); }", "deferred"),
+        ("", "class A { b = require('./b'); }", "deferred"),
+        ("", "class A { static b = module.require('./b'); }", "runtime"),
+        ("", "export import b = require('./b');", "runtime"),
+        ("", "import { V } from './b'; for (const V of all) use(V);", "type_only"),
+        ("", "import { V } from './b'; { class V {} new V(); }", "type_only"),
+        ("", "import { V } from './b'; import A = V.A; import B = A.B; let b: B;", "type_only"),
+        ("", "import { V } from './b'; import A = V.A; import B = A.B; new B();", "runtime"),
+        ("", "import { V } from './b'; export import A = V.A;", "runtime"),
+        ("", "export { Types } from './b';", "type_only"),
+        ("", "export { Values } from './b';", "runtime"),
+        ("", "import { V } from './b'; const a = <p />;", "type_only"),
+        ("\"jsxFactory\": \"V.h\"", "import { V } from './b'; const a = <p />;", "runtime"),
+        ("", "import React from './b'; const a = <p />;", "runtime"),
         ("\"verbatimModuleSyntax\": true", "import { type T } from './b';", "runtime"),
         (metadata, "import { V } from './b'; class A { @on() run(v: V) {} }", "runtime"),
         (metadata, "import { T } from './b'; class A { @on() run(t: T) {} }", "type_only"),

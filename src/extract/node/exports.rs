@@ -21,6 +21,8 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
             add_exports(statement, &names, &mut surface);
         } else if statement.kind() == "expression_statement" {
             add_common_js(statement, &mut surface);
+        } else if let Some(name) = exported_require(statement) {
+            surface.exports.push(Export::new(name, statement.line()));
         }
         let is_directive = statement.first_part().is_some_and(|part| part.kind() == "string");
         let passes_on =
@@ -32,11 +34,30 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
     surface.exports.retain(|export| seen.insert(export.name.clone()));
     for export in &mut surface.exports {
         let Some(declarations) = declared.get(export.local.as_ref().unwrap_or(&export.name).as_str()) else { continue };
-        export.is_type |=
-            declarations.iter().all(|node| matches!(node.kind(), "interface_declaration" | "type_alias_declaration"));
+        export.is_type |= declarations.iter().copied().all(declares_only_types);
         surface.shapes.extend(shape_of(declarations).map(|shape| Shape { name: export.name.clone(), ..shape }));
     }
     surface
+}
+
+/// `export import x = require(…)`, whose `export` is masked before parsing.
+fn exported_require(statement: Node<'_>) -> Option<&str> {
+    let name = statement.part("import_require_clause")?.part("identifier")?;
+    statement.syntax.text[..statement.span().start].trim_end_matches(' ').ends_with("export").then_some(name.text())
+}
+
+/// A namespace that holds nothing but types is erased too.
+fn declares_only_types(declaration: Node<'_>) -> bool {
+    let is_wrapper = |node: Node<'_>| match node.kind() {
+        "internal_module" | "statement_block" | "expression_statement" | "ambient_declaration" => true,
+        "export_statement" => node.field("declaration").is_some(),
+        _ => false,
+    };
+    declaration.walk(is_wrapper).all(|node| {
+        is_wrapper(node)
+            || matches!(node.kind(), "" | "comment" | "interface_declaration" | "type_alias_declaration")
+            || (node != declaration && node.field_name() == "name")
+    })
 }
 
 fn unwrapped(declaration: Node<'_>) -> Node<'_> {

@@ -158,8 +158,9 @@ fn call(node: Node<'_>, imports: &mut Vec<Import>) {
             );
         }
         "import" => imports.push(loaded(node, first, Form::Call, Timing::Later)),
-        "require" if !is_parameter(node) => {
-            let is_lazy = node.lineage().any(|above| above.role() == Role::Callable);
+        "require" | "module.require" if !is_parameter(node) => {
+            let is_instance_field = |it: Node<'_>| it.kind() == "public_field_definition" && !it.has_keyword("static");
+            let is_lazy = node.lineage().any(|above| above.role() == Role::Callable || is_instance_field(above));
             imports.push(loaded(node, first, Form::Require, if is_lazy { Timing::Later } else { Timing::Load }));
         }
         "import.meta.glob" | "import.meta.globEager" => {

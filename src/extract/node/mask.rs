@@ -23,6 +23,11 @@ pub fn apply(text: &str, masked: &mut [u8]) {
     };
     let starts_name = |after: &str| after.starts_with(|first: char| first.is_alphabetic() || first == '_');
     blank_where("type", &|before, after| before.ends_with("export") && after.starts_with('*'));
+    blank_where("export", &|_, after| {
+        let value =
+            after.strip_prefix("import ").and_then(|rest| rest[..rest.floor_char_boundary(REACH)].split_once('='));
+        value.is_some_and(|(_, value)| value.trim_start().starts_with("require("))
+    });
     blank_where("defer", &|before, after| before.ends_with("import") && after.starts_with('*'));
     blank_where("source", &|before, after| {
         before.ends_with("import") && starts_name(after) && !after.starts_with("from")

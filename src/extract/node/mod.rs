@@ -45,6 +45,8 @@ fn name_of(node: Node<'_>) -> &str {
 /// The names that a binding pattern declares.
 fn pattern_names(pattern: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let binds = move |node: Node<'_>| node == pattern || !matches!(node.field_name(), "right" | "key");
-    let is_name = |node: Node<'_>| matches!(node.kind(), "identifier" | "shorthand_property_identifier_pattern");
+    let is_name = |node: Node<'_>| {
+        matches!(node.kind(), "identifier" | "type_identifier" | "shorthand_property_identifier_pattern")
+    };
     pattern.walk(binds).filter(move |node| binds(*node) && is_name(*node))
 }

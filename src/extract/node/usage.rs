@@ -14,6 +14,7 @@ struct Binding {
     uses: Vec<(usize, Usage)>,
     /// Spans in which a local declaration hides the import.
     shadows: Vec<Range<usize>>,
+    use_through_alias: Option<Usage>,
 }
 
 impl Binding {
@@ -27,7 +28,7 @@ impl Binding {
             }
             *offset >= hidden_until
         });
-        visible.map(|(_, usage)| *usage).max().unwrap_or(Usage::TypeOrNone)
+        visible.map(|(_, usage)| *usage).chain(self.use_through_alias).max().unwrap_or(Usage::TypeOrNone)
     }
 }
 
@@ -40,6 +41,8 @@ pub fn classify(syntax: &Syntax<'_>, imports: &mut [Import]) {
     if bindings.is_empty() {
         return;
     }
+    let aliases: Vec<_> = syntax.statements().filter_map(alias).collect();
+    bindings.extend(aliases.iter().map(|(name, _)| (name.text().into(), Binding::default())));
     let mut has_jsx = false;
     for node in syntax.root().walk(|node| !is_type_position(node) && !holds_no_use(node)) {
         match node.kind() {
@@ -64,17 +67,34 @@ pub fn classify(syntax: &Syntax<'_>, imports: &mut [Import]) {
             }
         }
     }
+    for (name, subject) in aliases.into_iter().rev() {
+        let usage = bindings.get_mut(name.text()).map(Binding::strongest_use);
+        if let Some((binding, usage)) = bindings.get_mut(subject.text()).zip(usage) {
+            binding.use_through_alias = binding.use_through_alias.max(Some(usage));
+        }
+    }
     let factory = syntax.text.split_once("@jsx ").and_then(|(_, rest)| rest.split([' ', '.', '*', '\n']).next());
     for selector in &mut selectors {
-        let is_factory = has_jsx && selector.local() == factory.unwrap_or("React");
-        let binding = bindings.get_mut(selector.local()).filter(|_| !is_factory);
-        selector.usage = binding.map_or(Usage::Value, Binding::strongest_use);
+        let by_jsx = match factory {
+            Some(factory) if has_jsx && selector.local() == factory => Usage::Value,
+            None if has_jsx => Usage::BesideJsx,
+            _ => Usage::TypeOrNone,
+        };
+        selector.usage = bindings.get_mut(selector.local()).map_or(Usage::Value, Binding::strongest_use).max(by_jsx);
     }
+}
+
+/// The two names that lead `import Name = Subject.Member`, which is erased unless `Name` is used.
+fn alias(statement: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
+    let mut names =
+        Some(statement).filter(|it| it.kind() == "import_alias")?.leaves().filter(|it| it.kind() == "identifier");
+    names.next().zip(names.next())
 }
 
 fn holds_no_use(node: Node<'_>) -> bool {
     match node.kind() {
         "import_statement" | "jsx_closing_element" => true,
+        "import_alias" => node.parent().index == 0,
         "export_statement" => node.field("source").is_some() || node.has_keyword("type"),
         _ => false,
     }
@@ -134,9 +154,14 @@ fn declaration(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
         "variable_declarator" if node.parent().kind() == "variable_declaration" => {
             Some((node.field("name")?, callable()?))
         }
-        "variable_declarator" | "function_declaration" | "enum_declaration" => Some((node.field("name")?, block()?)),
-        "function_expression" => Some((node.field("name")?, node)),
-        "for_in_statement" if node.field("kind").is_some() => Some((node.field("left")?, node.field("body")?)),
+        "variable_declarator"
+        | "function_declaration"
+        | "generator_function_declaration"
+        | "class_declaration"
+        | "abstract_class_declaration"
+        | "enum_declaration" => Some((node.field("name")?, block()?)),
+        "function_expression" | "generator_function" | "class" => Some((node.field("name")?, node)),
+        "for_in_statement" if node.field("kind").is_some() => Some((node.field("left")?, node)),
         _ => None,
     }
 }

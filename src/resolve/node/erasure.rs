@@ -15,6 +15,7 @@ impl<'a> Resolver<'_, 'a> {
         let is_kept = |selector: &Selector| match selector.usage {
             Usage::Value => true,
             Usage::MarkedType | Usage::TypeOrNone => false,
+            Usage::BesideJsx => origin.config.calls_for_jsx(selector.local()),
             Usage::Metadata if !origin.config.emits_metadata => false,
             Usage::Metadata | Usage::Exported => {
                 !target.is_some_and(|target| selector.is_named() && self.is_only_a_type(target, &selector.name))

@@ -27,6 +27,7 @@ pub struct Tsconfig {
     pub out_dirs: Vec<String>,
     pub conditions: Vec<String>,
     pub jsx_import_source: Option<String>,
+    jsx_factory: Option<String>,
     pub is_verbatim: bool,
     pub emits_metadata: bool,
     /// Part of it could not be read, so a path that is not found may still exist.
@@ -38,6 +39,12 @@ pub struct Tsconfig {
 }
 
 impl Tsconfig {
+    /// Whether compiled JSX calls this name, or a member of it.
+    pub fn calls_for_jsx(&self, name: &str) -> bool {
+        self.jsx_import_source.is_none()
+            && self.jsx_factory.as_deref().unwrap_or("React").split('.').next() == Some(name)
+    }
+
     fn includes(&self, file: &str) -> bool {
         let compile =
             |patterns: &[String]| Globs::lenient(patterns.iter().flat_map(|it| [it.clone(), path::child(it, "**")]));
@@ -223,6 +230,7 @@ impl Loader<'_, '_> {
             out_dirs: [places(option("outDir")), places(option("declarationDir"))].concat(),
             conditions: strings(option("customConditions").1).into_iter().map(String::from).collect(),
             jsx_import_source: option("jsxImportSource").1.as_str().map(String::from),
+            jsx_factory: option("jsxFactory").1.as_str().map(String::from),
             is_verbatim: option("verbatimModuleSyntax").1 == true,
             emits_metadata: option("emitDecoratorMetadata").1 == true,
             references: references.filter_map(|target| self.find(&target)).collect(),
