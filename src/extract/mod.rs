@@ -57,21 +57,19 @@ struct Declarations {
 
 /// `bytes` is `None` for a file over the size limit.
 pub fn facts(bytes: Option<&[u8]>, dialect: Dialect) -> Records {
-    let Some(text) = bytes.map(text::decode) else { return without_tokens(unread(Fault::TooLarge)) };
+    let Some(text) = bytes.map(text::decode) else { return unread(Fault::TooLarge) };
     if text::is_binary(&text) {
-        return without_tokens(unread(Fault::Binary));
+        return unread(Fault::Binary);
     }
     let Some(language) = dialect.language() else {
         let has_global_style = stylesheet::leaks_from_module(&text);
-        return without_tokens(Module {
-            imports: stylesheet::imports(&text, 1),
-            has_global_style,
-            ..Module::default()
-        });
+        let module = Module { imports: stylesheet::imports(&text, 1), has_global_style, ..Module::default() };
+        let suppressions = comments::suppressions(&text, &text::Lines::new(&text), &Tokens::default());
+        return without_tokens(module, &Surface { suppressions, ..Surface::default() });
     };
     let component = dialect.is_component().then(|| Component::split(&text, dialect));
     with_syntax(&text, dialect, language, component.as_ref(), |syntax| read(&text, syntax, dialect, component.as_ref()))
-        .unwrap_or_else(|fault| without_tokens(unread(fault)))
+        .unwrap_or_else(unread)
 }
 
 /// Definitions and uses, which only the queries need. They get a parse of their own so that the gate never pays.
@@ -100,14 +98,14 @@ fn with_syntax<T>(
     parse::parse(&code, grammar).map(|syntax| work(&syntax))
 }
 
-fn unread(fault: Fault) -> Module {
-    Module { fault: Some(fault), ..Module::default() }
+fn unread(fault: Fault) -> Records {
+    without_tokens(Module { fault: Some(fault), ..Module::default() }, &Surface::default())
 }
 
-fn without_tokens(mut module: Module) -> Records {
+fn without_tokens(mut module: Module, surface: &Surface) -> Records {
     bound_imports(&mut module);
     Records {
-        module: FileFacts::encode(&module, &Surface::default()),
+        module: FileFacts::encode(&module, surface),
         prints: Prints::encode(None, &[], std::iter::empty()),
         tokens: Tokens::default().encode(),
     }

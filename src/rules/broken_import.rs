@@ -59,7 +59,8 @@ pub fn check(change: &Change<'_>) -> Vec<Finding> {
                 _ => continue,
             };
             // Python asks nothing of a top-level name, so only a file's going shows that it was not a package's.
-            let is_still_there = former_target.is_some_and(|target| after.view.has(target) && old_file == Some(file));
+            let is_still_there = after.language(file) == Some(Language::Python)
+                && former_target.is_some_and(|target| after.view.has(target) && old_file == Some(file));
             if (reference.outcome == Outcome::Missing || !is_still_there) && seen.insert(specifier.clone()) {
                 let is_repair = former_target.is_none() && change.was_hidden(file, Some(import));
                 findings

@@ -25,6 +25,18 @@ fn ending(path: &str, parts: usize) -> &str {
         .map_or("", |slashes| path.rmatch_indices('/').nth(slashes).map_or(path, |(slash, _)| &path[slash + 1..]))
 }
 
+/// What `x.js`, `x.ts` and `x/index.ts` have in common. Importers cannot tell them apart, however the text was rewritten.
+fn import_name(file: &str) -> &str {
+    let stem = path::without_extension(file);
+    let entry = match path::extension(file) {
+        "py" => "/__init__",
+        "rs" => "/mod",
+        "go" | "pyi" => return file,
+        _ => "/index",
+    };
+    stem.strip_suffix(entry).unwrap_or(stem)
+}
+
 impl Continuity {
     pub fn new(before: &State<'_>, after: &State<'_>, changed: &[FileId], is_strict: bool) -> Self {
         let only_in = |state: &State<'_>, other: &State<'_>| -> Vec<_> {
@@ -49,6 +61,7 @@ impl Continuity {
                 pairing.by_key(parts, |state, file| tokens(state, file).filter(|tokens| tokens.is_some() || parts > 0));
             }
             pairing.by_anchors();
+            pairing.by_key(0, |state, file| state.language(file).map(|_| import_name(state.path(file)).to_owned()));
         }
         pairing.found
     }

@@ -77,6 +77,27 @@ fn an_edited_file_keeps_its_identity_by_its_anchors() {
 }
 
 #[test]
+fn a_rewritten_file_keeps_its_identity_while_its_importers_name_it_alike() {
+    check(RING, "//- c.ts gone\n//- c.tsx\nimport './a';\nrender();", &[]);
+    check(RING, "//- c.ts gone\n//- c/index.js\nimport '../a';\nrun();", &[]);
+    let package = "//- p/__init__.py\n//- p/a.py\nimport p.b\n//- p/b.py\nimport p.a";
+    check(package, "//- p/b.py gone\n//- p/b/__init__.py\nimport p.a\nrun()", &[]);
+}
+
+#[test]
+fn renaming_a_go_module_breaks_the_imports_of_its_old_name() {
+    check(GO, "//- go.mod\nmodule x.dev/m/v2", &["error broken_import a/a.go:2"]);
+    check(GO, "//- go.mod\nmodule x.dev/m/v2\nrequire x.dev/m v1.0.0", &[]);
+    check(GO, "//- go.mod\nmodule x.dev/n\n//- a/a.go\npackage a\nimport _ \"x.dev/n/b\"\nimport _ \"y.dev/z\"", &[]);
+}
+
+#[test]
+fn a_stylesheet_can_suppress_its_findings() {
+    let sheet = "//- a.css\n/* opcore-ignore sense.broken_import: the build writes it */\n@import './b.css';\n@import './c.css';";
+    check("", sheet, &["error broken_import a.css:3", "suppressed broken_import a.css:2"]);
+}
+
+#[test]
 fn go_cycles_are_between_packages_and_point_at_the_real_file() {
     let back = "package b\n\nimport _ \"x.dev/m/a\"";
     check(GO, &format!("//- b/z.go\n{back}"), &["error runtime_cycle b/z.go:3"]);

@@ -107,7 +107,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
             Form::Embed => self.embed(folder, &import.specifier, references),
             _ => references.add(match self.locate(module, folder, &import.specifier) {
                 Ok(package) => self.project.edge(package, kind),
-                Err(Outcome::External) if is_strict => Outcome::Gap(GapKind::External),
+                Err(Outcome::External | Outcome::Presumed) if is_strict => Outcome::Gap(GapKind::External),
                 Err(outcome) => outcome,
             }),
         });
@@ -150,7 +150,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         Err(match missing {
             Some((_, outcome)) => outcome,
             None if !is_standard && (module.is_none() || is_unwired()) => unresolved,
-            None => Outcome::External,
+            None => Outcome::Presumed,
         })
     }
 
