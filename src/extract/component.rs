@@ -6,7 +6,7 @@ use super::grammar::fill;
 use super::stylesheet;
 use crate::facts::{Form, Import, Surface, Usage};
 use crate::language::Dialect;
-use crate::text::Lines;
+use crate::text::{Lines, word_offsets};
 
 pub struct Component {
     /// The file with everything but its scripts blanked, so that offsets and lines stay true.
@@ -14,7 +14,7 @@ pub struct Component {
     pub has_jsx: bool,
     /// A script block that never ends.
     pub unclosed_line: Option<u32>,
-    /// From `src` attributes and style blocks.
+    /// From attributes and style blocks.
     imports: Vec<Import>,
 }
 
@@ -89,6 +89,19 @@ fn front_matter(text: &str) -> Option<Range<usize>> {
     Some(start..start + text[start..].find("\n---").unwrap_or(text.len() - start))
 }
 
+/// Vue's compiler makes an import of `<img src="./logo.svg">`.
+fn template_assets(text: &str, lines: &Lines) -> Vec<Import> {
+    let asset = |start: usize| {
+        let near = &text[start..text.floor_char_boundary(start + crate::limits::SPECIFIER_BYTES)];
+        let value = near.split_once('=')?.1.strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
+        let (line, is_fixed) = (lines.line_of(start), text[..start].ends_with(char::is_whitespace));
+        (is_fixed && value.starts_with(['.', '@', '~'])).then(|| Import::new(value, Form::Implicit, line, line))
+    };
+    let attributes =
+        |name: &'static str| word_offsets(text, name).filter(move |at| text[at + name.len()..].starts_with('='));
+    ["src", "poster", "href"].into_iter().flat_map(attributes).filter_map(asset).collect()
+}
+
 impl Component {
     pub fn split(text: &str, dialect: Dialect) -> Self {
         let lines = Lines::new(text);
@@ -109,6 +122,9 @@ impl Component {
                 imports.extend(source.map(|source| Import::new(source, Form::Style, line, line)));
                 imports.extend(stylesheet::imports(&text[block.content], line));
             }
+        }
+        if dialect == Dialect::Vue {
+            imports.extend(template_assets(text, &lines));
         }
         let mut code = text.as_bytes().to_vec();
         fill(&mut code, 0..text.len(), b' ');

@@ -112,7 +112,7 @@ fn facts_change_only_with_their_version() {
     }
     assert_eq!(
         (VERSION, digest.short_hex().as_str()),
-        (3, "ddd38222ed7f519918931443d55bde53"),
+        (4, "69938ba36109e4706e2f25bee719552a"),
         "raise facts::VERSION, then pin the new digest"
     );
 }

@@ -86,7 +86,7 @@ pub enum Form {
     Glob,
     /// A computed name that could be anything.
     Computed,
-    /// Loaded by a test runner on the file's behalf: `jest.mock`, `pytest_plugins`.
+    /// Loaded by a tool on the file's behalf: `jest.mock`, `pytest_plugins`, an image in a Vue template.
     Implicit,
     /// A qualified path in Rust code.
     Path,

@@ -7,6 +7,7 @@ use crate::graph::calls::UnknownCall;
 use crate::language::LINKS_FILE;
 use crate::path::RepoPath;
 use crate::report::query::{UnknownReason, Widening, WideningCode};
+use crate::resolve::Outcome;
 use crate::view::FileId;
 
 /// The first depends on the second.
@@ -22,6 +23,16 @@ pub fn changed_files(analysis: &Analysis<'_>) -> Vec<FileId> {
 /// A Go package's node depends on each of its files.
 pub fn package_pairs<'a>(state: &'a State<'_>) -> impl Iterator<Item = Pair> + 'a {
     state.sources().map(|file| (state.node_of(file), file)).filter(|(node, file)| node != file)
+}
+
+/// What a test runner or a compiler loads on a file's behalf.
+pub fn implicit_pairs<'a>(state: &'a State<'_>) -> impl Iterator<Item = Pair> + 'a {
+    state.sources().flat_map(|file| {
+        state.references(file).iter().filter_map(move |reference| match reference.outcome {
+            Outcome::Implicit(target) => Some((file, target)),
+            _ => None,
+        })
+    })
 }
 
 pub fn link_pairs<'a>(links: &'a Links) -> impl Iterator<Item = Pair> + Clone + 'a {

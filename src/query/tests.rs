@@ -219,6 +219,24 @@ fn selection_counts_what_runners_load() {
 }
 
 #[test]
+fn selection_counts_python_modules_that_are_named_in_strings() {
+    let project = "//- p/__init__.py\n//- p/a/__init__.py\n//- test_a.py\nimport p.a\n//- test_b.py\n//- ";
+    for (naming, is_loaded) in [
+        ("test_b.py\n@mock.patch('p.a.Class.method')\ndef test(): ...", true),
+        ("test_b.py\nmonkeypatch.setattr('p.a.limit', 1)", true),
+        ("test_b.py\npytest.importorskip('p.a')", true),
+        ("test_b.py\nclient.patch('/p/a.json')", false),
+        ("pytest.ini\n[pytest]\naddopts = -q -p p.a", true),
+        ("pytest.ini\n[pytest]\naddopts = -p no:a", false),
+        ("pyproject.toml\n[project.entry-points.pytest11]\nname = 'p.a:hooks'", true),
+        ("pyproject.toml\n[project.entry-points.pytest11]\na = 'p'\n[other]\nname = 'p.a'", false),
+    ] {
+        let expected = &["test_a.py", "test_b.py"][..1 + usize::from(is_loaded)];
+        check_tests(&format!("{project}{naming}"), "p/a/__init__.py", expected);
+    }
+}
+
+#[test]
 fn surfaces_are_skipped_only_when_nothing_is_in_doubt() {
     let site = r#"
 //- .opcore.json
@@ -228,12 +246,16 @@ import './home'; import './shop.vue'; import './frame'; import './plain.css';
 //- frame.ts
 //- plain.css
 //- home.ts
-import './card.module.scss'; import type { T } from './types';
+import './card.module.scss'; import type { T } from './types'; import './logo.svg';
+//- logo.svg
+//- package.json
+{"dependencies": {"kit": "1"}}
 //- card.module.scss
 @use './mixins'; .card { a { color: red } }
 //- _mixins.scss
 //- shop.vue
 <script lang="ts">import type { Props } from './props';</script>
+<template><img src="./logo.svg"></template>
 //- props.ts
 //- types.ts
 "#;
@@ -241,6 +263,9 @@ import './card.module.scss'; import type { T } from './types';
         ("_mixins.scss\n$gap: 1px;", "home"),
         ("props.ts\nexport type Props = {};", "shop"),
         ("types.ts\nexport type T = 1;", ""),
+        ("logo.svg\n<svg/>", "home+shop"),
+        ("home.ts\nimport 'kit';", "home"),
+        ("home.ts\nimport 'kit/all.css';", "all: global_import_changed"),
         ("notes.md\nWords.", ""),
         ("frame.ts\nrun();", "all: reaches_shell"),
         ("plain.css\n.x {}", "all: global_changed"),
@@ -251,7 +276,7 @@ import './card.module.scss'; import type { T } from './types';
         ("font.woff2\nx", "all: unreached_change"),
     ] {
         let report = ask(&[site, &format!("//- {change}")], |analysis, _| super::affected::ask(analysis, false));
-        let surfaces = || report.affected.iter().map(|it| it.surface.as_str()).collect();
+        let surfaces = || report.affected.iter().map(|it| it.surface.as_str()).collect::<Vec<_>>().join("+");
         assert_eq!(
             report.reasons.first().map_or_else(surfaces, |reason| format!("all: {}", reason.code)),
             expected,

@@ -29,7 +29,7 @@ pub enum Outcome {
     Edge(FileId, EdgeKind),
     /// A file that a computed name can match. For queries only.
     Match(FileId),
-    /// A file that a test runner loads on the importer's behalf. For queries only.
+    /// A file that a test runner or a compiler loads on the importer's behalf. For queries only.
     Implicit(FileId),
     /// Local, but no other file: a namespace package, a name of the same module.
     Local,

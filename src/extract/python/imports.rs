@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::literal;
 use crate::extract::syntax::{Node, Syntax};
 use crate::facts::{Form, Import, Selector, Timing};
-use crate::text::{abridge, has_word};
+use crate::text::{abridge, has_word, is_word_byte};
 
 /// The imports, and the spans of the import statements.
 pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
@@ -27,7 +29,11 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
             _ => {}
         }
     }
-    calls.into_iter().for_each(|call| _ = reader.call(call));
+    calls.iter().for_each(|call| _ = reader.call(*call));
+    let mut seen = FxHashSet::default();
+    reader
+        .imports
+        .extend(calls.into_iter().filter_map(named_to_test_tool).filter(|it| seen.insert(it.specifier.clone())));
     (reader.imports, spans)
 }
 
@@ -134,6 +140,20 @@ impl<'a> Reader<'a> {
             kind => kind == "false",
         })
     }
+}
+
+/// `mock.patch("a.b.name")` and its kin import the module that their string starts with.
+fn named_to_test_tool(call: Node<'_>) -> Option<Import> {
+    let callee = call.field("function")?;
+    let takes_member = match callee.field_text("attribute").unwrap_or(callee.text()) {
+        "patch" | "setattr" | "delattr" => true,
+        "importorskip" | "run_module" => false,
+        _ => return None,
+    };
+    let name = literal(call.field("arguments")?.first_part()?)?;
+    let module = if takes_member { name.rsplit_once('.')?.0 } else { name };
+    let is_dotted = module.split('.').all(|part| !part.is_empty() && part.bytes().all(is_word_byte));
+    is_dotted.then(|| Import { timing: Timing::Later, ..call.import(module, Form::Implicit) })
 }
 
 /// The conditions that must all hold for `test` to.

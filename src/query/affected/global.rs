@@ -3,8 +3,9 @@
 use crate::analysis::State;
 use crate::glob::Globs;
 use crate::graph::walk::Search;
-use crate::language::{CONFIG_FILE, Dialect, is_project_file};
+use crate::language::{CONFIG_FILE, Dialect, FileClass, is_project_file};
 use crate::path;
+use crate::resolve::Outcome;
 use crate::view::FileId;
 
 const TOOLS: [&str; 20] = [
@@ -38,6 +39,19 @@ fn is_only_in_modules(state: &State<'_>, file: FileId) -> bool {
     let is_module = |node: &u32| is_css_module(state, FileId(*node));
     users.iter().any(is_module)
         && users.iter().all(|node| is_module(node) || (is_plain(*node) && !importers(*node).is_empty()))
+}
+
+/// The specifiers by which source loads a dependency's plain stylesheet, as in `reset/all.css` or `swiper/css`.
+pub fn external_stylesheets<'s>(state: &'s State<'_>, file: FileId) -> impl Iterator<Item = &'s str> {
+    let is_plain_stylesheet = |name: &&str| {
+        let is_named_so =
+            FileClass::of(name).dialect == Some(Dialect::Stylesheet) || name.split('/').any(|it| it == "css");
+        is_named_so && !name.contains(".module.")
+    };
+    let external = state.references(file).iter().filter(|reference| reference.outcome == Outcome::External);
+    let imports = external.filter_map(move |reference| state.import(file, reference.import));
+    let for_effect = imports.filter(|import| import.selectors.is_empty());
+    for_effect.map(|import| import.specifier.as_str()).filter(is_plain_stylesheet)
 }
 
 pub fn is_global(state: &State<'_>, declared: &Globs, file: FileId) -> bool {

@@ -9,7 +9,9 @@ use rustc_hash::FxHashSet;
 
 use super::calls::Walk;
 use super::links::Links;
-use super::selection::{Pair, changed_files, link_pairs, package_pairs, toward_dependents, via, walk, widening};
+use super::selection::{
+    Pair, changed_files, implicit_pairs, link_pairs, package_pairs, toward_dependents, via, walk, widening,
+};
 use super::unknown::open_imports;
 use crate::analysis::{Analysis, Options, State};
 use crate::capture::Selection;
@@ -65,8 +67,12 @@ impl<'s, 'a> Site<'s, 'a> {
             });
         let behind_types =
             state.graph.edges.iter().filter(|edge| edge.kind == EdgeKind::TypeOnly && vue_types.reaches(edge.from.0));
-        let pairs: Vec<Pair> =
-            edges.chain(behind_types).map(|edge| (edge.from, edge.to)).chain(package_pairs(state)).collect();
+        let pairs: Vec<Pair> = edges
+            .chain(behind_types)
+            .map(|edge| (edge.from, edge.to))
+            .chain(package_pairs(state))
+            .chain(implicit_pairs(state))
+            .collect();
         let declared = globs(&surfaces.global);
         let numbered = pairs.iter().copied().chain(link_pairs(links)).map(|(from, to)| (from.0, to.0));
         Self {
@@ -87,12 +93,17 @@ impl<'s, 'a> Site<'s, 'a> {
         Search::new(files.into_iter().map(|file| file.0), |node| self.dependencies.of(node).iter().copied())
     }
 
-    fn globals_below(&self, file: FileId) -> BTreeSet<u32> {
-        self.reached_from([file])
-            .order
-            .into_iter()
-            .filter(|node| *node != file.0 && self.globals.contains(&FileId(*node)))
-            .collect()
+    /// The global files that one loads, and the stylesheets of other packages, by name.
+    fn globals_below(&self, file: FileId) -> BTreeSet<&str> {
+        let loaded = self.reached_from([file]).order.into_iter().map(FileId);
+        let own = loaded.clone().filter(|other| *other != file && self.globals.contains(other));
+        let external = loaded.flat_map(|other| global::external_stylesheets(self.state, other));
+        own.map(|global| &**self.state.path(global)).chain(external).collect()
+    }
+
+    fn has_same_imports(&self, other: &Self, file: FileId) -> bool {
+        self.dependencies.of(file.0) == other.dependencies.of(file.0)
+            && global::external_stylesheets(self.state, file).eq(global::external_stylesheets(other.state, file))
     }
 
     /// The files that the shell reaches without passing through a surface.
@@ -181,8 +192,7 @@ fn doubts(sites: &[Site<'_, '_>], settings: &Settings, changed: &[FileId]) -> BT
         let is_read = sites.iter().any(|site| site.is_read(file));
         let imports_differ = || {
             sites.windows(2).any(|pair| {
-                pair[0].dependencies.of(file.0) != pair[1].dependencies.of(file.0)
-                    && pair[0].globals_below(file) != pair[1].globals_below(file)
+                !pair[0].has_same_imports(&pair[1], file) && pair[0].globals_below(file) != pair[1].globals_below(file)
             })
         };
         let code = if sites.iter().any(|site| site.globals.contains(&file)) {

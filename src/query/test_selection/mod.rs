@@ -1,5 +1,6 @@
 //! `opcore tests`: the test files that a change can affect. On any doubt it selects more.
 
+mod pytest;
 mod runners;
 mod suite;
 

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
+use super::pytest::Pytest;
 use crate::analysis::State;
 use crate::config::{Settings, globs};
 use crate::error::Result;
 use crate::facts::Context;
-use crate::glob::Globs;
 use crate::language::{Language, is_declaration, is_named_as_test};
 use crate::path;
-use crate::query::selection::{Pair, package_pairs};
-use crate::resolve::{Outcome, TargetKind};
+use crate::query::selection::{Pair, implicit_pairs, package_pairs};
+use crate::resolve::TargetKind;
 use crate::text::quoted_strings;
 use crate::view::FileId;
 
@@ -64,18 +64,11 @@ impl Suite {
         let tests: Vec<_> =
             state.view.files().filter(is_test).filter(|file| !excluded.matches(state.path(*file))).collect();
 
-        let mut pairs: Vec<Pair> =
-            state.graph.edges.iter().map(|edge| (edge.from, edge.to)).chain(package_pairs(state)).collect();
-        for file in state.sources() {
-            pairs.extend(
-                state.references(file).iter().filter_map(|it| {
-                    if let Outcome::Implicit(target) = it.outcome { Some((file, target)) } else { None }
-                }),
-            );
-        }
+        let imports = state.graph.edges.iter().map(|edge| (edge.from, edge.to));
+        let mut pairs: Vec<Pair> = imports.chain(package_pairs(state)).chain(implicit_pairs(state)).collect();
         let of_language =
             |language| tests.iter().copied().filter(|test| state.language(*test) == Some(language)).collect::<Vec<_>>();
-        python(state, &of_language(Language::Python), &mut pairs);
+        conventions.pytest.add_pairs(state, &of_language(Language::Python), &mut pairs);
         node(state, &of_language(Language::Node), &mut pairs)?;
         go(state, &mut pairs);
         rust(state, &mut pairs);
@@ -85,8 +78,7 @@ impl Suite {
 
 struct Conventions<'s, 'a> {
     state: &'s State<'a>,
-    /// pytest's `python_files`, with the folder of the file that sets it.
-    python_files: Vec<(&'a str, Globs)>,
+    pytest: Pytest<'a>,
     /// Whether each `test` folder has files named as tests. Where none is, Mocha and `node --test` run them all.
     test_folders: FxHashMap<&'a str, bool>,
 }
@@ -97,26 +89,13 @@ fn test_folder(file: &str) -> Option<&str> {
 
 impl<'s, 'a> Conventions<'s, 'a> {
     fn of(state: &'s State<'a>) -> Result<Self> {
-        let (mut python_files, mut test_folders) = (Vec::new(), FxHashMap::default());
-        for (file, place) in state
-            .view
-            .files()
-            .map(|file| (file, &**state.path(file)))
-            .filter(|(file, _)| state.view.class(*file).is_read())
-        {
-            if let Some(folder) = test_folder(place).filter(|_| state.language(file) == Some(Language::Node)) {
-                *test_folders.entry(folder).or_default() |= is_named_as_test(place);
-            } else if matches!(path::file_name(place), "pyproject.toml" | "pytest.ini" | "tox.ini" | "setup.cfg") {
-                let text = state.view.text(file)?.unwrap_or_default();
-                let mut lines = text.lines().skip_while(|line| !line.starts_with("python_files"));
-                let setting = lines.next().into_iter().chain(lines.take_while(|line| line.starts_with([' ', '\t'])));
-                let words = setting
-                    .flat_map(|line| line.split(|c: char| " \t=,[]\"'".contains(c)))
-                    .filter(|word| word.ends_with(".py"));
-                python_files.push((path::parent(place), Globs::lenient(words.map(|word| format!("**/{word}")))));
+        let mut test_folders = FxHashMap::default();
+        for file in state.sources().filter(|file| state.language(*file) == Some(Language::Node)) {
+            if let Some(folder) = test_folder(state.path(file)) {
+                *test_folders.entry(folder).or_default() |= is_named_as_test(state.path(file));
             }
         }
-        Ok(Self { state, python_files, test_folders })
+        Ok(Self { state, pytest: Pytest::read(state)?, test_folders })
     }
 
     fn is_test(&self, file: FileId) -> bool {
@@ -133,10 +112,7 @@ impl<'s, 'a> Conventions<'s, 'a> {
                 is_named_as_test(place) || (is_in_test_folder && !is_support && is_unimported())
             }
             Some(Language::Python) => {
-                let is_configured = self
-                    .python_files
-                    .iter()
-                    .any(|(folder, patterns)| path::is_within(place, folder) && patterns.matches(place));
+                let is_configured = self.pytest.names_as_test(place);
                 let is_package_marker = path::file_name(place) == "__init__.py"
                     && (test_folder(place).is_none() || state.facts.surface(file).is_none_or(|it| it.tokens.is_none()));
                 is_named_as_test(place) || path::file_name(place) == "tests.py" || (is_configured && !is_package_marker)
@@ -153,21 +129,6 @@ impl<'s, 'a> Conventions<'s, 'a> {
             }
             None => false,
         }
-    }
-}
-
-/// Importing a module runs the packages above it, and pytest loads each `conftest.py` above a test.
-fn python(state: &State<'_>, tests: &[FileId], pairs: &mut Vec<Pair>) {
-    let above = |file: FileId, name: &'static str| {
-        path::ancestors(path::parent(state.path(file)))
-            .filter_map(move |folder| state.view.find(&path::child(folder, name)))
-            .filter(move |found| *found != file)
-    };
-    for file in state.sources().filter(|file| state.language(*file) == Some(Language::Python)) {
-        pairs.extend(above(file, "__init__.py").take(1).map(|package| (file, package)));
-    }
-    for test in tests {
-        pairs.extend(above(*test, "conftest.py").map(|fixtures| (*test, fixtures)));
     }
 }
 

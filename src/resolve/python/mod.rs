@@ -59,6 +59,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 references.add(Outcome::Gap(GapKind::UnsupportedDynamic))
             }
             Form::Pattern => self.pattern(&importer, import, references),
+            Form::Implicit => self.leading_module(&importer, &import.specifier).into_iter().for_each(|file| {
+                references.add(self.project.edge(file, EdgeKind::Deferred));
+            }),
             _ => self.import(&importer, import, references),
         });
         references
@@ -122,6 +125,12 @@ impl<'p, 'a> Resolver<'p, 'a> {
             };
             references.add_part(part, outcome);
         }
+    }
+
+    /// The deepest module that a dotted name starts with. The rest may name a class in it.
+    fn leading_module(&self, importer: &Importer<'a>, dotted: &str) -> Option<FileId> {
+        let mut starts = std::iter::successors(Some(dotted), |name| Some(name.rsplit_once('.')?.0));
+        starts.find_map(|name| self.locate(importer, name).ok()?.1.file(false))
     }
 
     /// Whether a package's `__init__.py` can supply a name. Its own `from . import name` does not count as supplying it.
