@@ -31,6 +31,8 @@ fn valid_code_that_trips_a_grammar_loses_nothing() {
         (Dialect::Python, "class Box[T: int = bool]: ...", "import last"),
         (Dialect::Python, "lazy import json", "import last"),
         (Dialect::Rust, "unsafe extern \"C\" { pub safe fn abs(x: i32) -> i32; }", "use last;"),
+        (Dialect::Rust, "fn f() { check(try!(run()), str![[r#\"out\"#]]); }", "use last;"),
+        (Dialect::Rust, "fn f() { let A { #[cfg(x)] b, c } = add((D, #[cfg(not(x))] e::F)); }", "use last;"),
         (Dialect::Go, "package p\nimport \"last\"\nvar x = new(1 + 2)", ""),
     ] {
         let module = module(&format!("{code}\n{last}\n"), dialect);
@@ -112,7 +114,7 @@ fn facts_change_only_with_their_version() {
     }
     assert_eq!(
         (VERSION, digest.short_hex().as_str()),
-        (4, "69938ba36109e4706e2f25bee719552a"),
+        (5, "69938ba36109e4706e2f25bee719552a"),
         "raise facts::VERSION, then pin the new digest"
     );
 }

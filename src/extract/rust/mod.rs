@@ -1,5 +1,6 @@
 //! Rust.
 
+mod mask;
 mod paths;
 pub mod symbols;
 mod use_tree;
@@ -7,12 +8,11 @@ mod use_tree;
 use std::ops::Range;
 
 use super::Declarations;
-use super::grammar::{Role, Traits, fill};
+use super::grammar::{Role, Traits};
 use super::syntax::{Node, Syntax};
 use crate::facts::{Export, Form, Import, Selector, Surface};
-use crate::text::word_offsets;
 
-pub static TRAITS: Traits = Traits { role, mask, declaring_words: &["use", "mod", "pub"] };
+pub static TRAITS: Traits = Traits { role, mask: mask::apply, declaring_words: &["use", "mod", "pub"] };
 
 fn role(kind: &str) -> Role {
     match kind {
@@ -21,34 +21,6 @@ fn role(kind: &str) -> Role {
         "array_expression" | "token_tree" => Role::Table,
         "function_item" | "closure_expression" => Role::Callable,
         _ => Role::Plain,
-    }
-}
-
-fn mask(text: &str, masked: &mut [u8]) {
-    let qualifiers: [(&str, &[&str]); 2] =
-        [("safe", &[" fn ", " static "]), ("unsafe", &[" static ", " extern \"C\" {", " extern {"])];
-    for (word, followers) in qualifiers {
-        for start in word_offsets(text, word)
-            .filter(|start| followers.iter().any(|next| text[start + word.len()..].starts_with(next)))
-        {
-            fill(masked, start..start + word.len(), b' ');
-        }
-    }
-    // Macros take any token, but the grammar has none for `~` or a lone `$`.
-    for (at, sign) in text.match_indices(['~', '$']) {
-        if sign == "~" || !text[at + 1..].starts_with(|next: char| next.is_alphabetic() || matches!(next, '(' | '_')) {
-            masked[at] = b'+';
-        }
-    }
-    // `#[unsafe(no_mangle)]`, and `raw` as a plain name after `&`.
-    for (start, _) in text.match_indices("[unsafe(") {
-        masked[start + 1] = b'U';
-    }
-    for (start, _) in text
-        .match_indices("&raw")
-        .filter(|(start, _)| !["&raw const", "&raw mut"].iter().any(|it| text[*start..].starts_with(it)))
-    {
-        masked[start + 1] = b'R';
     }
 }
 
