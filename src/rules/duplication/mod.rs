@@ -3,6 +3,7 @@
 mod corpus;
 mod history;
 mod nominate;
+mod reflow;
 mod regions;
 
 #[cfg(test)]
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 use self::corpus::Corpus;
 use self::history::History;
 use self::nominate::{Files, Holders, repeated};
+use self::reflow::Reflow;
 use self::regions::Grams;
 use super::{Change, Guide, finding};
 use crate::code::RuleCode;
@@ -94,6 +96,7 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
     let mut grams = Grams::count(&corpus, &files, &anchors, hash_mask)?;
     groups.extend(grams.regions()?);
     let (mut history, mut claims, mut findings) = (History::new(&corpus, &files), Claims::default(), Vec::new());
+    let mut reflow = Reflow::new(&corpus, &files);
     for mut group in groups {
         if group.kind == DuplicateKind::IdenticalFile {
             history.prepare(&group)?;
@@ -113,7 +116,10 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
             .iter()
             .find(|span| files.is_written(span.file))
             .and_then(|span| grams.tokens_beyond_old_grams(span));
-        if beyond_old.is_some_and(|tokens| tokens < MINIMUM_RUN) || history.was_a_group(&group) {
+        if beyond_old.is_some_and(|tokens| tokens < MINIMUM_RUN)
+            || history.was_a_group(&group)
+            || reflow.explains(&group.spans[0])?
+        {
             continue;
         }
         let has_new_tokens = group.spans.iter().any(|span| history.new_tokens(span) > 0);

@@ -70,6 +70,16 @@ fn moving_and_old_debt_introduce_nothing() {
 }
 
 #[test]
+fn wrapping_lines_anew_makes_no_copy() {
+    let (one, two) = (function("one"), function("two"));
+    let wrapped = two.replace("(sum, ", "(\nsum, ");
+    let before = format!("//- a.ts\n{one}//- b.ts\nfirst();\n{wrapped}");
+    check(&before, &format!("//- b.ts\nfirst();\n{two}"), &[]);
+    check(&before, &format!("//- b.ts\nfirst();\n//- c.ts\n{two}"), &[]);
+    check(&before, &format!("//- b.ts\nfirst();\n{wrapped}{}", function("three")), &["callable_body 1->2"]);
+}
+
+#[test]
 fn the_same_edit_to_every_copy_is_old_until_it_is_a_copy_itself() {
     let both = |edit: &dyn Fn(String) -> String| {
         format!("//- a.ts\n{}//- b.ts\n{}", edit(function("one")), edit(function("two")))
