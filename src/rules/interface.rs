@@ -103,7 +103,16 @@ fn names_taken<'a>(state: &'a State<'_>, file: FileId) -> BTreeMap<(FileId, bool
         };
         for selector in selectors.iter().filter(|selector| selector.is_named()) {
             let is_type = import.timing == Timing::Never || selector.usage == Usage::MarkedType;
-            taken.entry((target, is_type)).or_default().entry(selector.name.as_str()).or_insert(reference.import);
+            // `use facade::ui::{A, B}` takes only `ui` from the facade, which re-exports it.
+            let name = match reference.part {
+                Part::Segments(count) => import.specifier.split("::").nth(count as usize),
+                _ => None,
+            };
+            taken
+                .entry((target, is_type))
+                .or_default()
+                .entry(name.unwrap_or(&selector.name))
+                .or_insert(reference.import);
         }
     }
     taken

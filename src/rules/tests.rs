@@ -198,6 +198,15 @@ fn values_and_types_are_counted_apart() {
 }
 
 #[test]
+fn a_rust_path_takes_only_its_first_name_from_a_module() {
+    let facade = "//- src/lib.rs\nmod app;\nmod facade;\n//- src/facade.rs\npub use kit::*;\n//- src/app.rs";
+    let taking =
+        |prefix: &str| format!("//- src/app.rs\n{}", lines(9, |n| format!("use crate::facade::{prefix}N{n};")));
+    check(facade, &taking(""), &["error edge_selectors src/app.rs:1"]);
+    check(facade, &taking("ui::"), &[]);
+}
+
+#[test]
 fn targets_are_placed_at_the_first_new_import() {
     let importer = |count| format!("//- a.ts\n{}", lines(count, |n| format!("import './t{n}';")));
     check(
