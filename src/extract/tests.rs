@@ -114,7 +114,7 @@ fn facts_change_only_with_their_version() {
     }
     assert_eq!(
         (VERSION, digest.short_hex().as_str()),
-        (5, "69938ba36109e4706e2f25bee719552a"),
+        (6, "69938ba36109e4706e2f25bee719552a"),
         "raise facts::VERSION, then pin the new digest"
     );
 }

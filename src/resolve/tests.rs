@@ -77,6 +77,27 @@ fn pnpm_members_need_no_node_modules() {
 }
 
 #[test]
+fn a_committed_node_modules_folder_supplies_undeclared_names() {
+    let project = "//- package.json\n{\"dependencies\": {\"kit\": \"1\"}}\n//- node_modules/kit/index.js\n\
+        //- src/node_modules/util-x.js\n//- src/node_modules/ui/package.json\n{\"exports\": \"./ui.js\"}\n\
+        //- src/node_modules/ui/ui.js\n//- src/a/a.js\nimport 'kit'; import 'ui'; import 'util-x';\n//- b.js\nimport 'ui';";
+    check(
+        project,
+        &[
+            "src/a/a.js -> src/node_modules/ui/ui.js runtime",
+            "src/a/a.js -> src/node_modules/util-x.js runtime",
+            "b.js unresolved ui",
+        ],
+    );
+}
+
+#[test]
+fn a_require_parameter_counts_for_a_loader_but_not_in_a_bundle() {
+    check("//- a.js\ndefine(function (require) { require('./b'); });\n//- b.js", &["a.js -> b.js deferred"]);
+    check("//- a.js\nrun({ 1: [function (require) { require('./b'); }] });\n//- b.js", &[]);
+}
+
+#[test]
 fn erased_imports_are_type_only() {
     let kind = |config: &str, code: &str| {
         let project = format!(

@@ -249,13 +249,16 @@ fn statement_of_require(call: Node<'_>) -> Option<Node<'_>> {
     (is_plain && statement.parent().index == 0 && only_requires()).then_some(statement)
 }
 
-/// Bundles and AMD modules are handed a `require` that knows nothing of the repository's files.
+/// The modules of a bundle are handed a `require` that knows nothing of the repository's files. A loader's does.
 fn is_parameter(call: Node<'_>) -> bool {
-    let mut parameters = call
-        .lineage()
-        .filter(|above| above.role() == Role::Callable)
-        .filter_map(|callable| callable.field("parameters"));
-    parameters.any(|list| list.parts().any(|parameter| parameter.text() == "require"))
+    let takes_require = |callable: &Node<'_>| {
+        callable.field("parameters").is_some_and(|list| list.parts().any(|parameter| parameter.text() == "require"))
+    };
+    let is_given_to_loader = |callable: Node<'_>| {
+        matches!(callable.parent().parent().field_text("function"), Some("define" | "require" | "require.ensure"))
+    };
+    let mut callables = call.lineage().filter(|above| above.role() == Role::Callable);
+    callables.find(takes_require).is_some_and(|callable| !is_given_to_loader(callable))
 }
 
 fn is_in_type(call: Node<'_>) -> bool {

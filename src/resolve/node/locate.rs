@@ -29,6 +29,19 @@ pub struct Request<'s> {
     pub is_for_types: bool,
 }
 
+impl Request<'_> {
+    /// Whether a condition of `exports` or `imports` holds.
+    fn meets(&self, origin: &Origin<'_, '_>, condition: &str) -> bool {
+        match condition {
+            "default" | "node" | "module" => true,
+            "import" => !self.is_require,
+            "require" => self.is_require,
+            "types" => self.is_for_types,
+            custom => origin.config.conditions.iter().any(|condition| condition == custom),
+        }
+    }
+}
+
 pub type Located<'r> = Result<Found<'r>, Outcome>;
 
 pub fn is_relative(specifier: &str) -> bool {
@@ -152,16 +165,10 @@ impl<'a> Resolver<'_, 'a> {
         if ["http:", "https:", "data:", "npm:", "jsr:"].iter().any(|scheme| specifier.starts_with(scheme)) {
             return Some(Err(Outcome::External));
         }
-        let is_active = |condition: &str| match condition {
-            "default" | "node" | "module" => true,
-            "import" => !request.is_require,
-            "require" => request.is_require,
-            "types" => request.is_for_types,
-            custom => origin.config.conditions.iter().any(|condition| condition == custom),
-        };
         if specifier.starts_with('#') {
             let package = origin.packages.first()?;
-            let targets = packages::map_targets(&package.manifest["imports"], specifier, &is_active);
+            let targets =
+                packages::map_targets(&package.manifest["imports"], specifier, &|it| request.meets(origin, it));
             return match targets.first()? {
                 bare if !bare.starts_with(['.', '#']) => {
                     self.in_packages(origin, Request { specifier: bare, ..request })
@@ -174,13 +181,36 @@ impl<'a> Resolver<'_, 'a> {
             Provider::Local(package) => package,
             Provider::External => return Some(Err(Outcome::External)),
             Provider::Ambiguous => return Some(Err(Outcome::Gap(GapKind::Ambiguous))),
-            Provider::Unknown => return None,
+            Provider::Unknown => return self.in_committed_modules(origin, request),
         };
-        Some(match &package.manifest["exports"] {
+        Some(self.in_package(origin, request, package, subpath))
+    }
+
+    /// Some projects commit a `node_modules` folder, to give local code a bare name.
+    fn in_committed_modules(&self, origin: &Origin<'_, 'a>, request: Request<'_>) -> Option<Located<'_>> {
+        let (name, subpath) = packages::split(request.specifier);
+        path::ancestors(origin.folder).map(|above| path::child(above, "node_modules")).find_map(|modules| {
+            match self.packages.at(&path::child(&modules, name)) {
+                Some(package) => self.in_package(origin, request, package, subpath).ok(),
+                None => self.file_or_folder(origin, request, &path::join(&modules, request.specifier)?),
+            }
+            .map(Ok)
+        })
+    }
+
+    fn in_package(
+        &self,
+        origin: &Origin<'_, 'a>,
+        request: Request<'_>,
+        package: &Package<'a>,
+        subpath: &str,
+    ) -> Located<'_> {
+        let is_active = |condition: &str| request.meets(origin, condition);
+        match &package.manifest["exports"] {
             serde_json::Value::Null if subpath.is_empty() => self.main_of(package, request),
             serde_json::Value::Null => self.first_of(package, &[subpath]),
             exports => self.first_of(package, &packages::map_targets(exports, &path::child(".", subpath), &is_active)),
-        })
+        }
     }
 
     fn main_of(&self, package: &Package<'a>, request: Request<'_>) -> Located<'_> {
