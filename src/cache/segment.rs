@@ -40,6 +40,28 @@ fn number(bytes: &[u8]) -> u64 {
     u64::from_le_bytes(padded)
 }
 
+fn lead(key: &[u8]) -> u64 {
+    key.first_chunk().map_or(0, |lead| u64::from_be_bytes(*lead))
+}
+
+/// Keys are hashes, so one lies close to where its value says it should. In a large index each probe waits for
+/// memory, and correcting that guess takes far fewer than bisecting does.
+fn first_at_or_after(slots: &[[u8; SLOT]], wanted: u64) -> usize {
+    let Some(last) = slots.len().checked_sub(1) else { return 0 };
+    let place = |lead: u64| ((u128::from(lead) * slots.len() as u128) >> 64) as usize;
+    let corrected = |guess: usize| (guess + place(wanted)).saturating_sub(place(lead(&slots[guess]))).min(last);
+    let guess = (0..3).fold(place(wanted), |guess, _| corrected(guess));
+    let is_before = |slot: &[u8; SLOT]| lead(slot) < wanted;
+    let mut spread = 2;
+    loop {
+        let (start, end) = (guess.saturating_sub(spread), (guess + spread).min(slots.len()));
+        if (start == 0 || is_before(&slots[start - 1])) && slots.get(end).is_none_or(|slot| !is_before(slot)) {
+            return start + slots[start..end].partition_point(is_before);
+        }
+        spread *= 4;
+    }
+}
+
 impl Segment {
     /// A file that is not a segment opens as an empty one, which the next compaction removes.
     pub fn open(location: &Path) -> io::Result<Self> {
@@ -71,20 +93,9 @@ impl Segment {
 
     pub fn slot(&self, shelf: Shelf, key: &Key) -> Option<&[u8; SLOT]> {
         let slots = self.slots(shelf);
-        let lead = |bytes: &[u8]| bytes.first_chunk().map_or(0, |lead| u64::from_be_bytes(*lead));
         let wanted = lead(key);
-        // Keys are hashes, so one lies close to where its value says it should.
-        let (guess, spread) = (((u128::from(wanted) * slots.len() as u128) >> 64) as usize, slots.len().isqrt());
-        let is_before = |slot: &[u8; SLOT]| lead(&slot[..]) < wanted;
-        let (start, end) = (guess.saturating_sub(spread), (guess + spread + 1).min(slots.len()));
-        let is_near =
-            (start == 0 || is_before(&slots[start - 1])) && slots.get(end).is_none_or(|slot| !is_before(slot));
-        let first = if is_near {
-            start + slots[start..end].partition_point(is_before)
-        } else {
-            slots.partition_point(is_before)
-        };
-        slots[first..].iter().take_while(|slot| lead(&slot[..]) == wanted).find(|slot| slot[..KEY] == *key)
+        let candidates = &slots[first_at_or_after(slots, wanted)..];
+        candidates.iter().take_while(|slot| lead(*slot) == wanted).find(|slot| slot[..KEY] == *key)
     }
 
     fn record(&self, shelf: Shelf, slot: &[u8; SLOT]) -> Option<Bytes> {

@@ -41,6 +41,20 @@ fn any_damaged_byte_or_cut_can_only_cause_a_miss() {
 }
 
 #[test]
+fn keys_are_found_however_unevenly_they_are_spread() {
+    for (shared_bytes, filler) in [(0, 0), (1, 0), (1, 0xFF), (7, 0x80), (8, 0x80)] {
+        let crowded = |number| std::array::from_fn(|at| if at < shared_bytes { filler } else { key(number)[at] });
+        let records = (0..500).map(|number| Record { shelf: Shelf::Module, key: crowded(number), bytes: Bytes::new() });
+        let mut bytes = Vec::new();
+        segment::write(records.collect(), &mut bytes).unwrap();
+        let segment = Segment::new(PathBuf::new(), SystemTime::now(), bytes.into());
+        for number in 0..600 {
+            assert_eq!(segment.get(Shelf::Module, &crowded(number)).is_some(), number < 500, "{shared_bytes} {number}");
+        }
+    }
+}
+
+#[test]
 fn thousands_of_edits_leave_it_bounded_and_keep_what_is_in_use() {
     let root = tempfile::tempdir().unwrap();
     let open = || Cache::open(root.path(), Path::new("home"));
