@@ -48,6 +48,8 @@ pub fn check(change: &Change<'_>) -> Vec<Finding> {
                     .filter(|old| reference.part == Part::Whole || old.gap().is_some())
             };
             let former_target = match earlier.get(&specifier).or_else(whole) {
+                // What an unreadable manifest maps is unknown, and the report names that manifest.
+                Some(Outcome::Edge(target, _)) if after.view.has(*target) && change.breaks_manifest(file) => continue,
                 Some(Outcome::Edge(target, _)) => Some(*target),
                 Some(Outcome::Gap(_)) if change.had_broken_manifest(file) && is_relative(import) => None,
                 None if reference.outcome == Outcome::Missing

@@ -118,13 +118,18 @@ impl<'a> Change<'a> {
 
     /// Whether a manifest that governed a file's earlier version was malformed and no longer is.
     pub fn had_broken_manifest(&self, file: FileId) -> bool {
-        let is_mended =
-            |manifest: FileId| !self.after.resolution.problems.iter().any(|problem| problem.file == manifest);
-        self.before
-            .resolution
-            .problems
-            .iter()
-            .any(|problem| Some(problem.language) == self.after.language(file) && is_mended(problem.file))
+        self.is_manifest_broken_only_in(self.before, self.after, file)
+    }
+
+    /// Whether the change makes a manifest of this file's language unreadable.
+    pub fn breaks_manifest(&self, file: FileId) -> bool {
+        self.is_manifest_broken_only_in(self.after, self.before, file)
+    }
+
+    fn is_manifest_broken_only_in(&self, state: &State<'_>, other: &State<'_>, file: FileId) -> bool {
+        let is_whole_in_other = |manifest: FileId| other.resolution.problems.iter().all(|it| it.file != manifest);
+        let mut problems = state.resolution.problems.iter();
+        problems.any(|problem| Some(problem.language) == self.after.language(file) && is_whole_in_other(problem.file))
     }
 
     /// Whether an import was already written, where a parse failure or a broken manifest hid its target.

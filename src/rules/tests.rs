@@ -92,6 +92,26 @@ fn renaming_a_go_module_breaks_the_imports_of_its_old_name() {
 }
 
 #[test]
+fn a_manifest_that_cannot_be_read_breaks_no_import() {
+    check(GO, "//- go.mod\nmodul (((", &[]);
+    let workspace = r#"//- package.json
+{"workspaces": ["p/*"]}
+//- m.js
+import 'b/s';
+import './x.js';
+//- x.js
+//- p/b/package.json
+{"name": "b", "exports": {"./s": "./q.js"}}
+//- p/b/q.js
+"#;
+    check(workspace, "//- p/b/package.json\n{", &[]);
+    check(workspace, "//- p/b/package.json\n{\n//- x.js gone", &["error broken_import m.js:2"]);
+    let beside_old_damage = format!("{workspace}//- p/c/package.json\n{{\n//- p/c/c.js\n");
+    let unexported = "//- p/b/package.json\n{\"name\": \"b\", \"exports\": {\"./t\": \"./q.js\"}}";
+    check(&beside_old_damage, unexported, &["error broken_import m.js:1"]);
+}
+
+#[test]
 fn a_stylesheet_can_suppress_its_findings() {
     let sheet = "//- a.css\n/* opcore-ignore sense.broken_import: the build writes it */\n@import './b.css';\n@import './c.css';";
     check("", sheet, &["error broken_import a.css:3", "suppressed broken_import a.css:2"]);
