@@ -59,6 +59,10 @@ impl FileFacts {
         self.names().export(&self.surface().exports, name)
     }
 
+    pub fn has_star_import(&self) -> bool {
+        self.imports_binding(Selector::ALL).next().is_some()
+    }
+
     /// The imports that bind a name in this file, in order. Star imports bind `Selector::ALL`.
     pub fn imports_binding<'a>(&'a self, local: &'a str) -> impl Iterator<Item = (&'a Import, &'a Selector)> {
         self.names().bindings(&self.module.imports, local)

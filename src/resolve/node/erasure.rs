@@ -70,7 +70,7 @@ impl<'a> Resolver<'_, 'a> {
 pub fn looks_the_same(one: &FileFacts, other: &FileFacts) -> bool {
     fn exports(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
         // A value that the file declares gives the answer that no export at all would, unless it hides a star's name.
-        let has_star = facts.imports_binding(Selector::ALL).next().is_some();
+        let has_star = facts.has_star_import();
         let telling =
             facts.surface().exports.iter().filter(move |export| export.is_type || export.local.is_some() || has_star);
         telling.map(|export| (&export.name, export.is_type, &export.local))

@@ -140,13 +140,13 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let count = |name: &str| {
             bindings[bindings.partition_point(|it| it.as_str() < name)..].iter().take_while(|it| *it == name).count()
         };
-        let has_star = || facts.imports_binding(Selector::ALL).next().is_some();
         count(name) > usize::from(is_own_import)
             || matches!(
                 name,
                 "__name__" | "__file__" | "__path__" | "__doc__" | "__package__" | "__spec__" | "__all__" | "__dict__"
             )
-            || (!is_own_import && (count("__getattr__") > 0 || has_star() || facts.module.failure_line().is_some()))
+            || (!is_own_import
+                && (count("__getattr__") > 0 || facts.has_star_import() || facts.module.failure_line().is_some()))
     }
 
     fn locate(&self, importer: &Importer<'a>, specifier: &str) -> Located {
