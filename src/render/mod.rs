@@ -34,6 +34,8 @@ fn verdict(report: &SenseReport) -> String {
     let outcome = match report.status {
         Status::Incomplete => return "the change could not be judged".into(),
         _ if report.views_are_equal => return "the two views are equal, so there was nothing to judge".into(),
+        _ if report.changed_files == 0 && found.is_empty() => "nothing introduced; no source file changed".into(),
+        _ if report.changed_files == 0 => format!("{found}, though no source file changed"),
         _ if found.is_empty() => format!("nothing introduced by {files}"),
         _ => format!("{found} in {files}"),
     };

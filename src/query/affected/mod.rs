@@ -163,8 +163,7 @@ pub(super) fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedRe
         match chains.min_by_key(Vec::len) {
             None if reasons.is_empty() => {
                 let size = counted(sites[0].reached_from(sites[0].entries[index].iter().copied()).order.len(), "file");
-                let why =
-                    format!("none of the {size} that {} loads is changed, and nothing global is", listed(patterns, 3));
+                let why = format!("no change to the {size} that {} loads, or to anything global", listed(patterns, 3));
                 skipped.push(SkippedSurface { surface: name.clone(), why });
             }
             chain => affected.push(AffectedSurface { surface: name.clone(), via: chain.unwrap_or_default() }),
