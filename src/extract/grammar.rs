@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::syntax::Syntax;
 use super::{go, node, python, rust};
 use crate::language::Language;
 
@@ -24,7 +25,7 @@ pub enum Role {
 pub struct Traits {
     pub role: fn(&str) -> Role,
     /// Rewrites valid code that the grammar does not know into code of the same length that it does.
-    pub mask: fn(&str, &mut [u8]),
+    pub mask: fn(&Syntax<'_>, &mut [u8]),
     /// Words that start an import or an export.
     pub declaring_words: &'static [&'static str],
 }

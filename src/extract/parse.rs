@@ -27,7 +27,7 @@ pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Result<Syntax<'a>,
         return Ok(syntax);
     }
     let mut masked = text.as_bytes().to_vec();
-    (grammar.traits.mask)(text, &mut masked);
+    (grammar.traits.mask)(&syntax, &mut masked);
     if masked != text.as_bytes() {
         match reader.parse_pieces(&masked, &whole) {
             Ok(mended) if damage::extent(&mended) < damage::extent(&syntax) => syntax = mended,

@@ -33,6 +33,15 @@ fn valid_code_that_trips_a_grammar_loses_nothing() {
         (Dialect::Rust, "unsafe extern \"C\" { pub safe fn abs(x: i32) -> i32; }", "use last;"),
         (Dialect::Rust, "fn f() { check(try!(run()), str![[r#\"out\"#]]); }", "use last;"),
         (Dialect::Rust, "fn f() { let A { #[cfg(x)] b, c } = add((D, #[cfg(not(x))] e::F)); }", "use last;"),
+        (Dialect::Rust, "fn f() { g::<-1>(); g::<u8, -20>(-1); }", "use last;"),
+        (Dialect::Rust, "struct S { a: Vec::<a::B>, b: std::vec::Vec::<Vec::<u8>> }", "use last;"),
+        (Dialect::Rust, "fn f() { let x: Vec::<u8> = Vec::<u8>::new(); }", "use last;"),
+        (Dialect::Rust, "type B = A<-1>;", "use last;"),
+        (Dialect::Rust, "fn f(x: Vec::<u8>) -> Option::<u8> { g::<u8>(); None::<u8> }", "use last;"),
+        (Dialect::Rust, "impl From::<u8> for A::<1> {}", "use last;"),
+        (Dialect::Rust, "fn f<T: Into::<u8>>(x: <T as Into::<u8>>::X) {}", "use last;"),
+        (Dialect::TypeScript, "const m = f<<T>(x: T) => T>(1<<a, 2);", node),
+        (Dialect::TypeScript, "const m = f<<T extends A<B>, U>(x: T) => U>(), n = f<<T, U>(x: T) => U>();", node),
         (Dialect::Go, "package p\nimport \"last\"\nvar x = new(1 + 2)", ""),
     ] {
         let module = module(&format!("{code}\n{last}\n"), dialect);
@@ -56,6 +65,7 @@ fn damage_counts_only_where_it_may_hide_an_import_or_export() {
         (Dialect::Python, "from a import (b,", true),
         (Dialect::Python, "import a\ndef f():\n    x = = 1", false),
         (Dialect::Rust, "use a::{b, ;", true),
+        (Dialect::Rust, "fn f(x: Vec::<u8>) { let y = - ; }", false),
         (Dialect::Go, "package p\nimport (\"a\"", true),
         (Dialect::Vue, "<script>import './a'", true),
     ] {
@@ -114,7 +124,7 @@ fn facts_change_only_with_their_version() {
     }
     assert_eq!(
         (VERSION, digest.short_hex().as_str()),
-        (6, "69938ba36109e4706e2f25bee719552a"),
+        (7, "69938ba36109e4706e2f25bee719552a"),
         "raise facts::VERSION, then pin the new digest"
     );
 }

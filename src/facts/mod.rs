@@ -20,7 +20,7 @@ use self::names::Names;
 use crate::view::FileId;
 
 /// Part of every cache key. Raise it whenever any fact of any input changes.
-pub const VERSION: u8 = 6;
+pub const VERSION: u8 = 7;
 
 pub type Name = compact_str::CompactString;
 

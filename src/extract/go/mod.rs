@@ -23,7 +23,8 @@ fn role(kind: &str) -> Role {
 }
 
 /// The grammar wants a type after `new(`, but Go 1.26 takes any expression.
-fn mask(text: &str, masked: &mut [u8]) {
+fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let text = syntax.text;
     for start in word_offsets(text, "new").filter(|start| text[*start..].starts_with("new(")) {
         masked[start + 2] = b'W';
     }

@@ -2,15 +2,18 @@
 //! tokens and specifiers are read from the real text.
 
 use crate::extract::grammar::fill;
+use crate::extract::syntax::Syntax;
 use crate::text::{is_word_byte, word_offsets};
 
 /// How far a mask looks for the other end of a construct.
 const REACH: usize = 4096;
 
-pub fn apply(text: &str, masked: &mut [u8]) {
+pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let text = syntax.text;
     // A bare `&` in JSX. `|` is valid wherever `&` is.
     masked.iter_mut().filter(|byte| **byte == b'&').for_each(|byte| *byte = b'|');
     type_arguments_of_templates(text, masked);
+    generic_functions_as_type_arguments(text, masked);
     type_imports(text, masked);
 
     let before = |start: usize| text[..start].trim_end();
@@ -73,6 +76,21 @@ fn type_arguments_of_templates(text: &str, masked: &mut [u8]) {
             && !text[open..close].contains("${")
         {
             fill(masked, open..close + 1, b' ');
+        }
+    }
+}
+
+/// In `f<<T>(x: T) => T>()` the grammar reads a shift.
+fn generic_functions_as_type_arguments(text: &str, masked: &mut [u8]) {
+    for (shift, _) in text.match_indices("<<") {
+        let near = &text[shift + 2..text.floor_char_boundary(shift + REACH)];
+        let after_names = near.trim_start_matches(|next: char| next.is_alphanumeric() || matches!(next, '_' | ','));
+        let is_list = after_names.starts_with(">(")
+            || after_names.starts_with(" extends ")
+            || near[..near.len() - after_names.len()].ends_with(',');
+        let line = near.lines().next().unwrap_or_default();
+        if let Some(length) = line.find(">(").filter(|length| is_list && line[*length..].contains("=>")) {
+            fill(masked, shift + 1..shift + 2 + length + 1, b' ');
         }
     }
 }

@@ -50,7 +50,8 @@ pub fn without_long_comment_blocks(text: &str) -> Cow<'_, str> {
     blanked.map_or(text.into(), |bytes| String::from_utf8_lossy(&bytes).into_owned().into())
 }
 
-fn mask(text: &str, masked: &mut [u8]) {
+fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let text = syntax.text;
     // Type parameter defaults: `class Box[T = int]`.
     for keyword in ["class", "def", "type"] {
         for start in word_offsets(text, keyword).map(|start| start + keyword.len() + 1) {

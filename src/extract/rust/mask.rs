@@ -1,12 +1,14 @@
 //! Hides valid Rust that the grammar does not know.
 
 use crate::extract::grammar::fill;
+use crate::extract::syntax::Syntax;
 use crate::text::word_offsets;
 
-/// How far a mask looks for the end of an attribute.
+/// How far a mask looks for the end of a construct.
 const REACH: usize = 1024;
 
-pub fn apply(text: &str, masked: &mut [u8]) {
+pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let text = syntax.text;
     let qualifiers: [(&str, &[&str]); 2] =
         [("safe", &[" fn ", " static "]), ("unsafe", &[" static ", " extern \"C\" {", " extern {"])];
     for (word, followers) in qualifiers {
@@ -39,6 +41,35 @@ pub fn apply(text: &str, masked: &mut [u8]) {
         }
     }
     conditions_on_expressions(text, masked);
+    signs_in_generics(syntax, masked);
+}
+
+/// `Vec::<T>` as a type, and `A<-1>`. An expression needs the same signs, so only those at an error go.
+fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let (bytes, mut seen) = (syntax.text.as_bytes(), 0);
+    for span in syntax.errors.iter().map(|error| syntax.node(*error).span()) {
+        for at in span.start.saturating_sub("::".len()).max(seen)..span.end {
+            match &bytes[at..] {
+                [b':', b':', b'<', arguments @ ..] if ends_path(arguments) => fill(masked, at..at + 2, b' '),
+                [b'-', b'0'..=b'9', ..] if matches!(bytes[..at].trim_ascii_end(), [.., b'<' | b',']) => {
+                    masked[at] = b' '
+                }
+                _ => {}
+            }
+        }
+        seen = seen.max(span.end);
+    }
+}
+
+/// Whether no call and no further segment follows these generic arguments.
+fn ends_path(arguments: &[u8]) -> bool {
+    let mut depth = 1;
+    let close = (0..arguments.len().min(REACH)).find(|at| {
+        depth +=
+            i32::from(arguments[*at] == b'<') - i32::from(arguments[*at] == b'>' && !arguments[..*at].ends_with(b"-"));
+        depth == 0
+    });
+    close.is_some_and(|close| !matches!(arguments[close + 1..], [b'(' | b':', ..]))
 }
 
 /// The grammar has no place for `#[cfg(…)]` in a tuple or a pattern. On an item it stays, since it is read.
