@@ -160,6 +160,14 @@ table[key]();
     );
 }
 
+#[test]
+fn a_go_conversion_is_no_unknown_call() {
+    let project = "//- go.mod\nmodule x.dev/m\n//- a.go\npackage a\nfunc Save() {}\n\
+        func converts() { _ = interface{}(1); _ = []byte(\"a\") }\nfunc computes(all []func()) { all[0]() }";
+    let sites: Vec<_> = impact(&[project], &["Save"]).unknown.iter().map(|it| it.enclosing.to_string()).collect();
+    assert_eq!(sites, ["a.go#computes"]);
+}
+
 const HELPERS: &str = "//- lib.ts\nexport class A { one() { return 1; } two() {} }\nexport function b() {}\n//- index.ts\nexport { b as it } from './lib';\n//- app.ts\nimport { it } from './index';\nexport function uses() { it(); }";
 
 #[test]

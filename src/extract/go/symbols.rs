@@ -146,6 +146,8 @@ fn step(node: Node<'_>) -> Step<'_> {
             node.field("operand").map(Step::Through)
         }
         "parenthesized_expression" | "parenthesized_type" | "pointer_type" => node.first_part().map(Step::Through),
+        // `interface{}(x)` is a conversion, and its result has no methods to call.
+        "interface_type" if node.first_part().is_none() => Some(Step::Literal),
         "interpreted_string_literal"
         | "raw_string_literal"
         | "int_literal"
