@@ -5,6 +5,8 @@
 mod analysis;
 mod cache;
 mod capture;
+#[cfg(test)]
+mod cases;
 mod cli;
 mod code;
 mod config;

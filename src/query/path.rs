@@ -17,7 +17,7 @@ pub fn run(selection: &Selection, options: &Options<'_>, from: &str, to: &str) -
     super::answer(selection, options, |analysis| ask(analysis, selection, from, to))
 }
 
-pub(super) fn ask(analysis: &Analysis<'_>, selection: &Selection, from: &str, to: &str) -> Result<PathReport> {
+pub fn ask(analysis: &Analysis<'_>, selection: &Selection, from: &str, to: &str) -> Result<PathReport> {
     let symbols = symbols_of(analysis, &[&analysis.after])?.remove(0);
     let calls = Calls::new(&analysis.after, &symbols, Links::of(analysis, &analysis.after)?);
     let (from, to) = (calls.nodes(analysis, selection, from)?, calls.nodes(analysis, selection, to)?);

@@ -12,7 +12,9 @@ fn page(path: &str) -> String {
 fn published_schemas_are_those_of_the_binary() {
     let repo = Repo::unborn("");
     let help = repo.run("schema --help").out.split_whitespace().collect::<String>();
-    for name in help.split("possiblevalues:").nth(1).unwrap().split(']').next().unwrap().split(',') {
+    let names: Vec<_> = help.split("possiblevalues:").nth(1).unwrap().split(']').next().unwrap().split(',').collect();
+    assert_eq!(names.len(), fs::read_dir(project_file("docs/schemas")).unwrap().count());
+    for name in names {
         let (path, printed) = (format!("docs/schemas/{name}.json"), repo.run(&format!("schema {name}")).out);
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {
             fs::write(project_file(&path), &printed).unwrap();
@@ -42,7 +44,10 @@ fn readme_examples_are_real_output() {
 #[test]
 fn every_rule_is_in_the_manual_and_every_command_has_examples() {
     let repo = Repo::unborn("");
-    for code in repo.run("rules").out.lines().filter(|line| line.starts_with("sense.")) {
+    let listing = repo.run("rules").out;
+    let codes: Vec<_> = listing.lines().filter(|line| line.starts_with("sense.")).collect();
+    assert!(codes.contains(&CYCLE), "{listing}");
+    for code in codes {
         assert!(
             page("docs/gate.md").contains(code) && repo.run(&format!("rules {code}")).out.contains("cure"),
             "{code}"
@@ -55,7 +60,9 @@ fn every_rule_is_in_the_manual_and_every_command_has_examples() {
         .skip(1)
         .take_while(|line| !line.is_empty())
         .filter(|line| !line.starts_with("   "));
-    for command in commands.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help") {
+    let commands: Vec<_> = commands.filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"sense"), "{help}");
+    for command in commands.into_iter().filter(|command| *command != "help") {
         assert!(repo.run(&format!("{command} --help")).out.contains("Example"), "{command}");
     }
 }

@@ -133,7 +133,7 @@ fn shell(state: &State<'_>, is_entry: &FxHashSet<FileId>) -> FxHashSet<FileId> {
     all.into_iter().filter(is_top).flatten().filter(|node| !is_exempt(node)).map(FileId).collect()
 }
 
-pub(super) fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
+pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
     let (after, settings, changed) = (&analysis.after, &analysis.settings, changed_files(analysis));
     if settings.values.surfaces.entries.is_empty() {
         let next_step =

@@ -25,7 +25,7 @@ pub fn run(selection: &Selection, options: &Options<'_>, nodes: &[String]) -> Re
     super::answer(selection, options, |analysis| ask(analysis, selection, nodes))
 }
 
-pub(super) fn ask(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> Result<ImpactReport> {
+pub fn ask(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> Result<ImpactReport> {
     let symbols = symbols_of(analysis, &[&analysis.after])?.remove(0);
     let after = Calls::new(&analysis.after, &symbols, Links::of(analysis, &analysis.after)?);
     let before_state = analysis.befores.first();

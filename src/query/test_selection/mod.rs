@@ -65,7 +65,7 @@ fn files_of(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) ->
     Ok(found?.concat().into_iter().map(|node| calls.graph.file(node)).collect())
 }
 
-pub(super) fn ask(
+pub fn ask(
     analysis: &Analysis<'_>,
     selection: &Selection,
     nodes: &[String],

@@ -1,0 +1,68 @@
+//! Runs the cases under `fixtures/cases` in memory. `UPDATE_CASES=1` rewrites the expected answers.
+//!
+//! ```text
+//! === the name of a case
+//! //- a.ts                   the files before the change
+//! --- change
+//! //- b.ts                   the files that the change writes; `//- c.ts gone` deletes one
+//! --- sense --strict         a question, then the answer that is expected
+//! ```
+
+mod questions;
+
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+/// The case as it would be written with today's answers.
+fn answered(case: &str) -> String {
+    let mut sections = case.split("\n--- ");
+    let head = sections.next().unwrap();
+    let mut states = vec![head];
+    let mut rewritten = format!("{}\n", head.trim_end());
+    for section in sections {
+        let question = section.lines().next().unwrap();
+        if question == "change" {
+            states.push(section);
+            rewritten += &format!("--- {}\n", section.trim_end());
+        } else {
+            let answer = questions::ask(&states, question);
+            rewritten += format!("--- {question}\n{answer}").trim_end();
+            rewritten.push('\n');
+        }
+    }
+    assert!(rewritten.lines().any(|line| line.starts_with("--- ") && line != "--- change"), "no question in {head}");
+    rewritten
+}
+
+fn check(topic: &str) {
+    let location = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/cases/{topic}.txt"));
+    let text = format!("\n{}", fs::read_to_string(&location).unwrap().replace("\r\n", "\n"));
+    let cases: Vec<_> = text.split("\n=== ").skip(1).collect();
+    assert!(!cases.is_empty(), "{topic} has no cases");
+
+    let answers: Vec<_> = cases.par_iter().map(|case| answered(case)).collect();
+    if std::env::var_os("UPDATE_CASES").is_some() {
+        return fs::write(location, format!("=== {}", answers.join("\n=== "))).unwrap();
+    }
+    for (case, answer) in cases.iter().zip(answers) {
+        assert!(case.trim_end() == answer.trim_end(), "expected:\n{case}\nbut found:\n{answer}");
+    }
+}
+
+macro_rules! topics {
+    ($($topic:ident)+) => {
+        $(
+            #[test]
+            fn $topic() {
+                check(stringify!($topic));
+            }
+        )+
+    };
+}
+
+topics! {
+    broken_imports cycles documentation duplicates edges file_selection formats gaps impact interfaces manifests
+    settings surfaces
+}

@@ -1,0 +1,128 @@
+//! The questions that a case can ask, and the short form of each answer.
+
+use serde_json::{Value, json};
+
+use crate::analysis::fixture::{capture, options};
+use crate::analysis::{Analysis, Options, Purpose};
+use crate::capture::{Base, Capture, Selection, Target};
+use crate::config::Choices;
+use crate::error::Result;
+use crate::json::items;
+use crate::{query, render};
+
+/// The words of a question after its command: nodes, `--flag` and `--flag=value`.
+struct Words<'a>(Vec<&'a str>);
+
+impl Words<'_> {
+    fn has(&self, flag: &str) -> bool {
+        self.0.contains(&flag)
+    }
+
+    fn value(&self, flag: &str) -> Option<&str> {
+        self.0.iter().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='))
+    }
+
+    fn nodes(&self) -> Vec<String> {
+        self.0.iter().filter(|word| !word.starts_with("--")).map(|word| word.to_string()).collect()
+    }
+}
+
+pub fn ask(states: &[&str], question: &str) -> String {
+    let (command, rest) = question.split_once(' ').unwrap_or((question, ""));
+    let words = Words(rest.split_whitespace().collect());
+    let choices = Choices {
+        strict: words.has("--strict"),
+        workflow: words.value("--workflow").map(String::from),
+        ..Choices::default()
+    };
+    let (capture, options) = (capture(states), Options { choices, ..options() });
+    let answer = match command {
+        "sense" => sense(&capture, &options, &words),
+        _ => Analysis::of(&capture, &options, Purpose::Query).and_then(|it| run_query(&it, command, &words)),
+    };
+    answer.unwrap_or_else(|error| format!("{}: {}\n{}", error.code, error.message, error.next_step))
+}
+
+/// One line for each row of a list, with the values at the given JSON pointers.
+fn rows(label: &str, list: &Value, pointers: &str) -> String {
+    let mut text = String::new();
+    for row in items(list) {
+        let cells = pointers.split(' ').filter_map(|pointer| row.pointer(pointer));
+        let cells: Vec<_> = cells.map(|cell| cell.to_string().replace('"', "")).collect();
+        text += format!("{label} {}", cells.join(" ")).trim();
+        text.push('\n');
+    }
+    text
+}
+
+fn sense(capture: &Capture, options: &Options<'_>, words: &Words<'_>) -> Result<String> {
+    let (mut report, _) = crate::sense::judge(capture, options)?;
+    (report.timing, report.cache) = (None, None);
+    let pretty = |json: String| crate::json::pretty(&serde_json::from_str::<Value>(&json).unwrap());
+    Ok(match words.value("--format") {
+        Some("text") => render::text::sense(&report).plain_text(),
+        Some("json") => pretty(render::json(&report)),
+        Some("sarif") => {
+            let log: Value = serde_json::from_str(&render::sarif::sense(&report)).unwrap();
+            crate::json::pretty(&json!([log["runs"][0]["invocations"], log["runs"][0]["results"]]))
+        }
+        Some("gitlab") => pretty(render::gitlab::sense(&report)),
+        Some("github") => render::github::sense(&report),
+        Some("markdown") => render::markdown::sense(&report),
+        _ => summary(&json!(report)),
+    })
+}
+
+fn summary(report: &Value) -> String {
+    [
+        format!("{}\n", report["status"].as_str().unwrap()),
+        rows("", &report["findings"], "/level /code /path /line"),
+        rows("cycle", &report["introducedCycles"], "/members"),
+        rows("copy", &report["introducedDuplicates"], "/kind /beforeCount /afterCount"),
+        rows("growth", &report["interfaceFindings"], "/before /after"),
+        rows("crash", &report["importOrderFailures"], "/entry /name /chain"),
+        rows("mended", &report["mended"], "/code /path"),
+        rows("gap", &report["after"]["resolutionGaps"], "/path /kind /specifier"),
+        rows("issue", &report["issues"], "/code"),
+    ]
+    .concat()
+}
+
+fn run_query(analysis: &Analysis<'_>, command: &str, words: &Words<'_>) -> Result<String> {
+    let selection = Selection { repository: ".".into(), base: Base::None, target: Target::Worktree };
+    let (nodes, format) = (words.nodes(), words.value("--format"));
+    Ok(match command {
+        "graph" => graph(analysis, words),
+        "impact" => render::query::impact(&query::impact::ask(analysis, &selection, &nodes)?).plain_text(),
+        "path" => {
+            let report = query::path::ask(analysis, &selection, &nodes[0], &nodes[1])?;
+            render::query::path(&report, &nodes[0], &nodes[1]).plain_text()
+        }
+        "affected" => render::query::affected(&query::affected::ask(analysis, false)?).plain_text(),
+        "tests" => {
+            let report = query::test_selection::ask(analysis, &selection, &nodes, words.has("--confirmed-only"))?;
+            match format {
+                Some("text") => render::query::tests_summary(&report, true).plain_text(),
+                _ => {
+                    let report = json!(report);
+                    rows("", &report["tests"], "/path /certainty /runner")
+                        + &rows("because", &report["reasons"], "/code /path")
+                }
+            }
+        }
+        _ => panic!("there is no question `{command}`"),
+    })
+}
+
+fn graph(analysis: &Analysis<'_>, words: &Words<'_>) -> String {
+    let report = query::graph::report(&analysis.after, None, false);
+    match words.value("--format") {
+        Some("text") => render::graph::text(&report, words.has("--cycles"), words.has("--gaps")).plain_text(),
+        Some("dot") => render::graph::dot(&report),
+        Some("mermaid") => render::graph::mermaid(&report),
+        _ => {
+            let report = json!(report);
+            rows("", &report["edges"], "/from /to /kind") + &rows("gap", &report["gaps"], "/path /kind /specifier")
+        }
+    }
+}
