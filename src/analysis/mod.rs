@@ -2,22 +2,22 @@
 
 #[cfg(test)]
 pub mod fixture;
-mod library;
 mod state;
+mod store;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-pub use library::{Library, Progress, Silent, TokenSource};
 pub use state::State;
+pub use store::{FactStore, Progress, Silent, TokenSource};
 
+use crate::base::error::Result;
+use crate::base::path::RepoPath;
+use crate::base::process::discard;
 use crate::cache::Cache;
 use crate::capture::Capture;
 use crate::config::{Choices, Config, Settings};
-use crate::error::Result;
-use crate::path::RepoPath;
-use crate::process::discard;
-use crate::view::View;
+use crate::model::view::View;
 
 /// How a run is carried out. Apart from `choices`, nothing in it can alter an answer.
 pub struct Options<'a> {
@@ -37,7 +37,7 @@ pub struct Analysis<'a> {
     pub config: Config,
     /// The after view's, by which every view is judged.
     pub settings: Settings,
-    pub library: Library<'a>,
+    pub store: FactStore<'a>,
     pub befores: Vec<State<'a>>,
     pub after: State<'a>,
     pub time_for_facts: Duration,
@@ -54,8 +54,8 @@ impl<'a> Analysis<'a> {
         let config = Config::of(&capture.after)?;
         let settings = config.settings(&options.choices)?;
         let cache = options.cache_root.as_ref().map(|root| Cache::open(root, &capture.home));
-        let library = Library::new(cache.unwrap_or_default(), options.progress);
-        let tables = library.load(&views(capture), &settings)?;
+        let store = FactStore::new(cache.unwrap_or_default(), options.progress);
+        let tables = store.load(&views(capture), &settings)?;
         let time_for_facts = started.elapsed();
 
         let mut states: Vec<State<'a>> = Vec::new();
@@ -64,18 +64,18 @@ impl<'a> Analysis<'a> {
         }
         let after = states.remove(0);
         let time_for_resolution = started.elapsed() - time_for_facts;
-        Ok(Self { capture, config, settings, library, befores: states, after, time_for_facts, time_for_resolution })
+        Ok(Self { capture, config, settings, store, befores: states, after, time_for_facts, time_for_resolution })
     }
 
     /// Saves new facts, and names the files that were read though their names do not say that they would be.
     pub fn finish(self) -> Vec<RepoPath> {
-        self.library.save(&views(self.capture));
+        self.store.save(&views(self.capture));
         let documents =
             self.settings.values.documentation.bindings.iter().map(|binding| RepoPath::from(binding.document.as_str()));
         let documents = documents
             .chain(self.after.resolution.consulted.iter().map(|file| self.after.path(*file).clone()))
             .collect();
-        discard((self.befores, self.after, self.library));
+        discard((self.befores, self.after, self.store));
         documents
     }
 }

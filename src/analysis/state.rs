@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use crate::base::error::Result;
+use crate::base::path::RepoPath;
 use crate::config::Settings;
-use crate::edge::GapKind;
-use crate::error::Result;
-use crate::facts::{FactTable, Import};
 use crate::graph::files::FileGraph;
-use crate::language::Language;
-use crate::path::RepoPath;
+use crate::model::edge::GapKind;
+use crate::model::facts::{FactTable, Import};
+use crate::model::language::Language;
+use crate::model::view::{FileId, View};
 use crate::report::Gap;
 use crate::resolve::{Part, Precedent, Project, Reference, Resolution};
-use crate::view::{FileId, View};
 
 pub struct State<'a> {
     pub view: &'a View,

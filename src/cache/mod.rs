@@ -18,7 +18,7 @@ use etcetera::BaseStrategy;
 use rustc_hash::FxHashSet;
 
 use self::segment::Segment;
-use crate::digest::Digest;
+use crate::base::digest::Digest;
 
 /// More segments than this are merged.
 const SEGMENTS: usize = 8;
@@ -34,13 +34,13 @@ pub type Key = [u8; 24];
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shelf {
     Module,
-    Prints,
+    Fingerprints,
     Tokens,
     Symbols,
 }
 
 impl Shelf {
-    const ALL: [Self; 4] = [Self::Module, Self::Prints, Self::Tokens, Self::Symbols];
+    const ALL: [Self; 4] = [Self::Module, Self::Fingerprints, Self::Tokens, Self::Symbols];
 }
 
 #[derive(Clone)]

@@ -107,7 +107,7 @@ proptest! {
             let change = format!("//- m{file}.ts\nimport './m{target}';\nexport function f{file}() {{\n{lines}}}\n");
             let views = capture(&[&state, &change]);
             let [with, without] = [&cached, &options()].map(|options| {
-                let report = crate::sense::judge(&views, options).unwrap().0;
+                let report = crate::gate::judge(&views, options).unwrap().0;
                 crate::render::json(&crate::report::SenseReport { timing: None, cache: None, ..report })
             });
             prop_assert_eq!(with, without);

@@ -12,12 +12,12 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::objects::{Loose, blob_id};
-use crate::digest::Digest;
-use crate::error::{Error, Result};
-use crate::language::FileClass;
-use crate::limits;
-use crate::path::RepoPath;
-use crate::view::{ContentId, Entry, Mode};
+use crate::base::digest::Digest;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::path::RepoPath;
+use crate::model::language::FileClass;
+use crate::model::view::{ContentId, Entry, Mode};
 
 /// A stat record, cut to the widths that Git's index keeps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

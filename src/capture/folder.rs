@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::disk::{self, Stamp, Unhashed, Witnesses};
 use super::objects::Objects;
 use super::tree;
-use crate::error::{Error, Result};
-use crate::language::FileClass;
-use crate::path::RepoPath;
-use crate::view::{Entry, Listing};
+use crate::base::error::{Error, Result};
+use crate::base::path::RepoPath;
+use crate::model::language::FileClass;
+use crate::model::view::{Entry, Listing};
 
 pub const OMITTED: [&str; 10] =
     [".git", ".next", ".pnpm-store", ".venv", "__pycache__", "build", "coverage", "dist", "node_modules", "target"];

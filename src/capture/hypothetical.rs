@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::objects::Objects;
-use crate::error::{Error, IssueCode, Result};
-use crate::path::{self, RepoPath};
-use crate::view::{Entry, Listing, Mode};
-use crate::{json, limits, text};
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::path::{self, RepoPath};
+use crate::base::{json, limits, text};
+use crate::model::view::{Entry, Listing, Mode};
 
 const FORM: &str = r#"write {"schemaVersion":1,"changes":[{"action":"write","path":"a.ts","content":"..."},{"action":"delete","path":"b.ts"}]}"#;
 

@@ -7,10 +7,10 @@ use gix::index::entry::{Flags, Mode as IndexMode};
 use super::disk::{Stamp, Witnesses};
 use super::repository::Repository;
 use super::tree::{self, Known};
-use crate::error::{Error, IssueCode, Result};
-use crate::path::RepoPath;
-use crate::text::listed;
-use crate::view::{ContentId, Entry, Listing, Mode};
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::path::RepoPath;
+use crate::base::text::listed;
+use crate::model::view::{ContentId, Entry, Listing, Mode};
 
 pub struct Index {
     pub file: gix::index::File,

@@ -24,10 +24,10 @@ use self::disk::Witnesses;
 use self::index::Index;
 use self::objects::Objects;
 use self::tree::Known;
-use crate::error::{Error, IssueCode, Result};
-use crate::path::RepoPath;
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::path::RepoPath;
+use crate::model::view::{Listing, View};
 use crate::report::{BaseRevision, Comparison, ComparisonMode, TargetRevision};
-use crate::view::{Listing, View};
 
 /// The state that is judged or queried.
 #[derive(Debug, Clone)]
@@ -82,7 +82,7 @@ pub fn stable<T>(selection: &Selection, mut work: impl FnMut(&Capture) -> Result
         let (result, mut documents) = work(&capture)?;
         documents.sort_unstable();
         let holds = capture.still_holds(selection, &documents)?;
-        crate::process::discard(capture);
+        crate::base::process::discard(capture);
         Ok(holds.then_some(result))
     };
     for _ in 0..2 {
@@ -228,7 +228,7 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
     let mut list = |files: &Vec<(String, Vec<u8>)>| {
         let entry = |(path, bytes): &(String, Vec<u8>)| {
             let content = objects.keep(bytes.clone().into());
-            (RepoPath::from(path.as_str()), crate::view::Entry { content, mode: crate::view::Mode::File })
+            (RepoPath::from(path.as_str()), crate::model::view::Entry { content, mode: crate::model::view::Mode::File })
         };
         tree::sorted(files.iter().map(entry).collect())
     };

@@ -8,10 +8,10 @@ use gix::ObjectId;
 use rustc_hash::FxHashMap;
 
 use super::repository::{Repository, missing_object};
-use crate::error::{Error, Result};
-use crate::limits;
-use crate::path::RepoPath;
-use crate::view::{ContentId, Contents};
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::base::path::RepoPath;
+use crate::model::view::{ContentId, Contents};
 
 /// Content that Git's database may not have.
 pub enum Loose {

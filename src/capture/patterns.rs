@@ -6,9 +6,9 @@ use gix::glob::pattern::Case;
 use gix::glob::{Pattern, wildmatch};
 use rustc_hash::FxHashMap;
 
-use crate::error::Result;
-use crate::path;
-use crate::view::View;
+use crate::base::error::Result;
+use crate::base::path;
+use crate::model::view::View;
 
 /// Patterns by the folder of the file that holds them, each with the answer that it gives.
 #[derive(Default)]

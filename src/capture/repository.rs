@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use gix::ObjectId;
 
-use crate::error::{Error, IssueCode, Result};
+use crate::base::error::{Error, IssueCode, Result};
 
 const DEEPEN: &str = "run `git fetch --unshallow`, or check out with full history (`fetch-depth: 0`, `GIT_DEPTH: 0`)";
 

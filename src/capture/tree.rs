@@ -6,10 +6,10 @@ use gix::objs::tree::EntryKind;
 use rustc_hash::FxHashMap;
 
 use super::repository::{Repository, missing_object};
-use crate::error::{Error, IssueCode, Result};
-use crate::limits;
-use crate::path::RepoPath;
-use crate::view::{ContentId, Entry, Listing, Mode, prefix_range};
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::limits;
+use crate::base::path::RepoPath;
+use crate::model::view::{ContentId, Entry, Listing, Mode, prefix_range};
 
 /// A listing, with the tree id of each folder that is known to equal a tree.
 #[derive(Default)]

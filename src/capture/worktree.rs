@@ -18,10 +18,10 @@ use super::index::{Index, as_entry};
 use super::objects::{Loose, Objects, blob_id};
 use super::repository::Repository;
 use super::tree;
-use crate::error::{Error, Result};
-use crate::language::FileClass;
-use crate::path::RepoPath;
-use crate::view::{Entry, Listing, Mode};
+use crate::base::error::{Error, Result};
+use crate::base::path::RepoPath;
+use crate::model::language::FileClass;
+use crate::model::view::{Entry, Listing, Mode};
 
 pub fn scan(
     repository: &Repository,

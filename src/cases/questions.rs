@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use crate::analysis::fixture::{capture, options};
 use crate::analysis::{Analysis, Options, Purpose};
+use crate::base::error::Result;
+use crate::base::json::items;
 use crate::capture::{Base, Capture, Selection, Target};
 use crate::config::Choices;
-use crate::error::Result;
-use crate::json::items;
 use crate::{query, render};
 
 /// The words of a question after its command: nodes, `--flag` and `--flag=value`.
@@ -56,15 +56,15 @@ fn rows(label: &str, list: &Value, pointers: &str) -> String {
 }
 
 fn sense(capture: &Capture, options: &Options<'_>, words: &Words<'_>) -> Result<String> {
-    let (mut report, _) = crate::sense::judge(capture, options)?;
+    let (mut report, _) = crate::gate::judge(capture, options)?;
     (report.timing, report.cache) = (None, None);
-    let pretty = |json: String| crate::json::pretty(&serde_json::from_str::<Value>(&json).unwrap());
+    let pretty = |json: String| crate::base::json::pretty(&serde_json::from_str::<Value>(&json).unwrap());
     Ok(match words.value("--format") {
         Some("text") => render::text::sense(&report).plain_text(),
         Some("json") => pretty(render::json(&report)),
         Some("sarif") => {
             let log: Value = serde_json::from_str(&render::sarif::sense(&report)).unwrap();
-            crate::json::pretty(&json!([log["runs"][0]["invocations"], log["runs"][0]["results"]]))
+            crate::base::json::pretty(&json!([log["runs"][0]["invocations"], log["runs"][0]["results"]]))
         }
         Some("gitlab") => pretty(render::gitlab::sense(&report)),
         Some("github") => render::github::sense(&report),

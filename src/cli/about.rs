@@ -2,17 +2,17 @@
 
 use clap::{Args, Subcommand};
 
-use super::shared::{CoverageFlags, Place, SettingFlags, ViewFlags};
+use super::shared::{CommonFlags, CoverageFlags, SettingFlags, ViewFlags};
 use super::terminal::{print, show};
-use crate::code::RuleCode;
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::named::{Named, nearest};
+use crate::base::text::counted;
 use crate::config::{Config, Origin, Setting};
-use crate::error::{Error, IssueCode, Result};
-use crate::language::CONFIG_FILE;
-use crate::named::{Named, nearest};
+use crate::gate::rules::guide;
+use crate::model::code::RuleCode;
+use crate::model::language::CONFIG_FILE;
 use crate::render::{self, Page};
 use crate::report::query::{StatusReport, StatusSchema};
-use crate::rules::guide;
-use crate::text::counted;
 use crate::{cache, capture};
 
 #[derive(Args)]
@@ -81,10 +81,10 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
         let choices = self.coverage.onto(self.settings.choices());
         let config =
-            capture::stable(&self.view.selection(place), |capture| Ok((Config::of(&capture.after)?, Vec::new())))?;
+            capture::stable(&self.view.selection(common), |capture| Ok((Config::of(&capture.after)?, Vec::new())))?;
         let settings = config.explain(&choices)?;
         if self.json {
             let file = config.exists().then_some(CONFIG_FILE);

@@ -2,9 +2,9 @@
 
 use clap::{Args, ValueEnum};
 
-use super::shared::{Place, SettingFlags, ViewFlags};
+use super::shared::{CommonFlags, SettingFlags, ViewFlags};
 use super::terminal::{ProgressBar, print, show};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::{query, render};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -43,13 +43,13 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
         let format = if self.json { Format::Json } else { self.format };
         let only_cycles = self.cycles && matches!(format, Format::Dot | Format::Mermaid);
         let progress = ProgressBar::default();
         let report = query::graph::run(
-            &self.view.selection(place),
-            &place.options(self.settings.choices(), &progress),
+            &self.view.selection(common),
+            &common.options(self.settings.choices(), &progress),
             &self.paths,
             only_cycles,
         )?;

@@ -7,14 +7,15 @@ use std::process::ExitCode;
 use clap::Args;
 use serde::Deserialize;
 
-use super::shared::Place;
+use super::shared::CommonFlags;
 use super::terminal::show;
 use crate::analysis::{Options, Silent};
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::limits;
 use crate::capture::{Base, Selection, Target};
 use crate::config::{Choices, Workflow};
-use crate::error::{Error, IssueCode, Result};
 use crate::render::{self, Page};
-use crate::{init, limits, sense};
+use crate::{gate, init};
 
 /// The exit code that makes Claude Code show standard error to the model.
 const BLOCK: u8 = 2;
@@ -38,8 +39,8 @@ pub struct Init {
 }
 
 impl Init {
-    pub fn run(self, place: &Place) -> Result<()> {
-        let (root, steps) = init::plan(&place.repo, self.git_hook, self.claude)?;
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
+        let (root, steps) = init::plan(&common.repo, self.git_hook, self.claude)?;
         for step in steps {
             if !self.dry_run {
                 step.take()?;
@@ -59,13 +60,13 @@ struct Event {
     stop_hook_active: Option<bool>,
 }
 
-pub fn hook(place: &Place) -> Result<ExitCode> {
+pub fn hook(common: &CommonFlags) -> Result<ExitCode> {
     let mut input = Vec::new();
     std::io::stdin()
         .take(limits::REQUEST_BYTES as u64)
         .read_to_end(&mut input)
         .map_err(|cause| Error::unreadable("the hook event", cause))?;
-    let event: Event = serde_json::from_str(&crate::text::decode(&input)).map_err(|cause| {
+    let event: Event = serde_json::from_str(&crate::base::text::decode(&input)).map_err(|cause| {
         let next_step =
             "`opcore hook` is for Claude Code, which sends JSON on standard input; by hand, run `opcore run post-edit`";
         Error::new(IssueCode::BadRequest, format!("the hook event is not valid: {cause}"), next_step)
@@ -75,13 +76,13 @@ pub fn hook(place: &Place) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let selection = Selection {
-        repository: event.cwd.unwrap_or_else(|| place.repo.clone()),
+        repository: event.cwd.unwrap_or_else(|| common.repo.clone()),
         base: Base::Natural,
         target: Target::Worktree,
     };
     let choices = Choices { workflow: Some(Workflow::PostEdit.to_string()), ..Choices::default() };
-    crate::process::expect_one_run();
-    let mut report = sense::run(&selection, &Options { choices, cache_root: place.cache_root(), progress: &Silent });
+    crate::base::process::expect_one_run();
+    let mut report = gate::run(&selection, &Options { choices, cache_root: common.cache_root(), progress: &Silent });
     if report.passes(false) || report.issues.iter().any(|issue| issue.code == IssueCode::NotARepository) {
         return Ok(ExitCode::SUCCESS);
     }

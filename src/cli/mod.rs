@@ -1,11 +1,11 @@
 //! Arguments, streams and exit codes.
 
 mod about;
-mod gate;
 mod graph;
 mod integrations;
 mod query;
 mod schema;
+mod sense;
 mod shared;
 mod terminal;
 
@@ -15,9 +15,9 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::shared::Place;
-use crate::error::Result;
-use crate::named::Named;
+use self::shared::CommonFlags;
+use crate::base::error::Result;
+use crate::base::named::Named;
 use crate::render::Page;
 
 const USAGE: u8 = 2;
@@ -33,15 +33,15 @@ struct Arguments {
     #[command(subcommand)]
     command: Command,
     #[command(flatten, next_help_heading = "Common")]
-    place: Place,
+    common: CommonFlags,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Report what a change introduced: cycles, broken imports, copies, swollen interfaces, stale documents
-    Sense(gate::Sense),
+    Sense(sense::Sense),
     /// Run the gate with a workflow's settings and view
-    Run(gate::Run),
+    Run(sense::Run),
     /// Show the import graph, its cycles and its gaps
     Graph(graph::Graph),
     /// Show what a change, or some nodes, can reach
@@ -92,23 +92,23 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     }
 }
 
-fn dispatch(Arguments { command, place }: Arguments) -> Result<ExitCode> {
+fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
     match command {
-        Command::Sense(command) => return command.run(&place),
-        Command::Run(command) => return command.run(&place),
-        Command::Graph(command) => command.run(&place),
-        Command::Impact(command) => command.run(&place),
-        Command::Path(command) => command.run(&place),
-        Command::Tests(command) => command.run(&place),
-        Command::Affected(command) => command.run(&place),
-        Command::Link(command) => command.run(&place),
-        Command::Snapshot(command) => command.run(&place),
+        Command::Sense(command) => return command.run(&common),
+        Command::Run(command) => return command.run(&common),
+        Command::Graph(command) => command.run(&common),
+        Command::Impact(command) => command.run(&common),
+        Command::Path(command) => command.run(&common),
+        Command::Tests(command) => command.run(&common),
+        Command::Affected(command) => command.run(&common),
+        Command::Link(command) => command.run(&common),
+        Command::Snapshot(command) => command.run(&common),
         Command::Schema(command) => command.run(),
-        Command::Init(command) => command.run(&place),
-        Command::Hook => return integrations::hook(&place),
-        Command::Mcp => crate::mcp::Server { cache_root: place.cache_root(), repository: place.repo }.run(),
+        Command::Init(command) => command.run(&common),
+        Command::Hook => return integrations::hook(&common),
+        Command::Mcp => crate::mcp::Server { cache_root: common.cache_root(), repository: common.repo }.run(),
         Command::Rules(command) => command.run(),
-        Command::Status(command) => command.run(&place),
+        Command::Status(command) => command.run(&common),
         Command::Cache(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::shared::{ChangeFlags, Place, SettingFlags, ViewFlags};
+use super::shared::{ChangeFlags, CommonFlags, SettingFlags, ViewFlags};
 use super::terminal::{ProgressBar, print, show, show_aside};
+use crate::base::error::Result;
+use crate::base::text::inert;
 use crate::capture::{Base, Target};
 use crate::config::Choices;
-use crate::error::Result;
 use crate::query;
 use crate::query::links::edit::Action;
 use crate::render::{self, Page};
-use crate::text::inert;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
@@ -55,10 +55,10 @@ pub struct Impact {
 }
 
 impl Impact {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
         let report = query::impact::run(
-            &self.change.selection(place)?,
-            &place.options(self.settings.choices(), &ProgressBar::default()),
+            &self.change.selection(common)?,
+            &common.options(self.settings.choices(), &ProgressBar::default()),
             &self.nodes,
         )?;
         self.output.give(&report, render::query::impact)
@@ -83,10 +83,10 @@ pub struct Path {
 }
 
 impl Path {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
         let report = query::path::run(
-            &self.view.selection(place),
-            &place.options(self.settings.choices(), &ProgressBar::default()),
+            &self.view.selection(common),
+            &common.options(self.settings.choices(), &ProgressBar::default()),
             &self.from,
             &self.to,
         )?;
@@ -137,11 +137,11 @@ pub struct Tests {
 }
 
 impl Tests {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
         let progress = ProgressBar::default();
         let report = query::test_selection::run(
-            &self.change.selection(place)?,
-            &place.options(self.settings.choices(), &progress),
+            &self.change.selection(common)?,
+            &common.options(self.settings.choices(), &progress),
             &self.nodes,
             self.confirmed_only,
         )?;
@@ -181,10 +181,10 @@ pub struct Affected {
 }
 
 impl Affected {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
         let report = query::affected::run(
-            &self.change.selection(place)?,
-            &place.options(self.settings.choices(), &ProgressBar::default()),
+            &self.change.selection(common)?,
+            &common.options(self.settings.choices(), &ProgressBar::default()),
             self.all,
         )?;
         self.output.give(&report, render::query::affected)
@@ -218,7 +218,7 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
         let action = match (self.site, self.target) {
             (Some(site), Some(target)) if !self.remove => Action::Add { site, target },
             (Some(site), target) => Action::Remove { site, target },
@@ -226,8 +226,8 @@ impl Link {
             (None, _) => Action::List,
         };
         let report = query::links::edit::run(
-            &place.select(Base::None, Target::Worktree),
-            &place.options(Choices::default(), &ProgressBar::default()),
+            &common.select(Base::None, Target::Worktree),
+            &common.options(Choices::default(), &ProgressBar::default()),
             &action,
         )?;
         self.output.give(&report, |report| render::query::links(report, self.list))
@@ -251,10 +251,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn run(self, place: &Place) -> Result<()> {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
         let selection = self
             .dir
-            .map_or_else(|| self.view.selection(place), |folder| place.select(Base::None, Target::Folder(folder)));
+            .map_or_else(|| self.view.selection(common), |folder| common.select(Base::None, Target::Folder(folder)));
         self.output.give(&query::snapshot::run(&selection, &self.settings.choices())?, render::query::snapshot)
     }
 }

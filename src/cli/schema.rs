@@ -3,10 +3,10 @@
 use clap::{Args, ValueEnum};
 
 use super::terminal::print;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::schema::{of_input, of_output};
 use crate::report::SenseReport;
 use crate::report::query::*;
-use crate::schema::{of_input, of_output};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Name {
@@ -36,7 +36,7 @@ pub struct Schema {
 
 impl Schema {
     pub fn run(self) -> Result<()> {
-        print(crate::json::pretty(&match self.name {
+        print(crate::base::json::pretty(&match self.name {
             Name::Config => crate::config::schema(),
             Name::Hypothetical => of_input::<crate::capture::Request>(),
             Name::Links => of_input::<crate::query::links::LinksFile>(),

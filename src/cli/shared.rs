@@ -6,13 +6,13 @@ use clap::Args;
 
 use super::terminal::ProgressBar;
 use crate::analysis::Options;
+use crate::base::error::{Error, Result};
 use crate::cache;
 use crate::capture::{Base, Proposal, Selection, Target};
 use crate::config::Choices;
-use crate::error::{Error, Result};
 
 #[derive(Args)]
-pub struct Place {
+pub struct CommonFlags {
     /// Any folder of the repository
     #[arg(long, value_name = "DIR", default_value = ".", global = true)]
     pub repo: PathBuf,
@@ -21,9 +21,9 @@ pub struct Place {
     pub no_cache: bool,
 }
 
-impl Place {
+impl CommonFlags {
     pub fn options<'a>(&self, choices: Choices, progress: &'a ProgressBar) -> Options<'a> {
-        crate::process::expect_one_run();
+        crate::base::process::expect_one_run();
         Options { choices, cache_root: self.cache_root(), progress }
     }
 
@@ -63,7 +63,7 @@ pub struct ChangeFlags {
 }
 
 impl ChangeFlags {
-    pub fn selection(&self, place: &Place) -> Result<Selection> {
+    pub fn selection(&self, common: &CommonFlags) -> Result<Selection> {
         let base = match (&self.before, &self.base) {
             (Some(folder), _) => Base::Folder(folder.clone()),
             (_, Some(revision)) if self.merge_base => Base::ForkPoint(revision.clone()),
@@ -80,7 +80,7 @@ impl ChangeFlags {
             }
             (None, None) => target(self.staged, self.tree.as_ref()),
         };
-        Ok(place.select(base, target))
+        Ok(common.select(base, target))
     }
 }
 
@@ -100,8 +100,8 @@ pub struct ViewFlags {
 }
 
 impl ViewFlags {
-    pub fn selection(&self, place: &Place) -> Selection {
-        place.select(Base::None, target(self.staged, self.tree.as_ref()))
+    pub fn selection(&self, common: &CommonFlags) -> Selection {
+        common.select(Base::None, target(self.staged, self.tree.as_ref()))
     }
 }
 

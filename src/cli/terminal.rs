@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
 
 use crate::analysis::Progress;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::render::Page;
 
 /// Fewer files than this are parsed before a bar could be read.

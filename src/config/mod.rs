@@ -15,11 +15,11 @@ pub use settings::{Settings, globs};
 pub use validate::schema;
 use validate::{FOREIGN_KEYS, fault};
 
-use crate::error::{Error, IssueCode, Result};
-use crate::json::{entries, parse_strict};
-use crate::language::CONFIG_FILE;
-use crate::named::{Named, named_enum, nearest};
-use crate::view::View;
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::json::{entries, parse_strict};
+use crate::base::named::{Named, named_enum, nearest};
+use crate::model::language::CONFIG_FILE;
+use crate::model::view::View;
 
 named_enum! {
     /// The workflows that `opcore run` knows. They exist even where the file does not mention them.

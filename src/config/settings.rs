@@ -2,10 +2,10 @@
 
 use super::file::{Levels, ResolutionMode, RuleLevel, Sections};
 use super::validate::fault;
-use crate::code::RuleCode;
-use crate::error::Result;
-use crate::glob::Globs;
-use crate::path::{self, RepoPath};
+use crate::base::error::Result;
+use crate::base::glob::Globs;
+use crate::base::path::{self, RepoPath};
+use crate::model::code::RuleCode;
 
 pub struct Settings {
     pub values: Sections,
@@ -101,7 +101,7 @@ fn level_in(levels: &Levels, code: RuleCode) -> Option<RuleLevel> {
 /// Compiles checked patterns. Each also matches itself literally, for names like `[id].tsx`, and what is below it.
 pub fn globs(patterns: &[String]) -> Globs {
     let forms = patterns.iter().map(|pattern| trimmed(pattern)).flat_map(|pattern| {
-        let literal = (!pattern.contains('*')).then(|| crate::glob::escape(pattern));
+        let literal = (!pattern.contains('*')).then(|| crate::base::glob::escape(pattern));
         let below = literal.as_ref().map(|literal| format!("{literal}/**"));
         [Some(pattern.to_owned()), literal, below]
     });

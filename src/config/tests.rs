@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::analysis::fixture::{mutate, seeded};
-use crate::code::RuleCode;
+use crate::model::code::RuleCode;
 
 const FULL: &str = r#"{
   "$schema": "x", "verify": {"any": null}, "schemaVersion": 1,

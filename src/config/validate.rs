@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::file::Sections;
-use crate::code::RuleCode;
-use crate::error::{Error, IssueCode, Result};
-use crate::json::{entries, items, strings};
-use crate::language::CONFIG_FILE;
-use crate::named::nearest;
-use crate::text::abridge;
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::json::{entries, items, strings};
+use crate::base::named::nearest;
+use crate::base::text::abridge;
+use crate::model::code::RuleCode;
+use crate::model::language::CONFIG_FILE;
 
 /// Keys that other tools keep in the same file.
 pub const FOREIGN_KEYS: [&str; 4] = ["$schema", "verify", "providers", "native"];
@@ -20,7 +20,7 @@ pub fn fault(key: &str, problem: impl std::fmt::Display, next_step: impl Into<St
 }
 
 pub fn schema() -> Value {
-    let mut sections = crate::schema::of_input::<Sections>();
+    let mut sections = crate::base::schema::of_input::<Sections>();
     let levels = json!({ "enum": RuleCode::all_prefixes() });
     sections["properties"]["rules"]["propertyNames"] = levels.clone();
     sections["properties"]["overrides"]["items"]["properties"]["rules"]["propertyNames"] = levels;

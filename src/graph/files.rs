@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use super::walk::{Adjacency, components};
-use crate::edge::EdgeKind;
-use crate::facts::FactTable;
+use crate::model::edge::EdgeKind;
+use crate::model::facts::FactTable;
+use crate::model::view::FileId;
 use crate::resolve::{Outcome, Resolution};
-use crate::view::FileId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{Step, guarded, outside, real};
-use crate::error::{Error, IssueCode, Result};
-use crate::{json, text};
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::{json, text};
 
 const SETTINGS: &str = ".claude/settings.json";
 const EVENTS: [(&str, Option<&str>); 2] = [("PostToolUse", Some("Edit|MultiEdit|Write")), ("Stop", None)];

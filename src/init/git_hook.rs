@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::{Action, Step, guarded, outside, real};
+use crate::base::error::{Error, Result};
 use crate::capture::Repository;
-use crate::error::{Error, Result};
 
 const DETAIL: &str = "each commit now runs `opcore run pre-commit`";
 

@@ -5,9 +5,9 @@ mod git_hook;
 
 use std::path::{Path, PathBuf};
 
+use crate::base::error::{Error, IssueCode, Result};
 use crate::capture::Repository;
-use crate::error::{Error, IssueCode, Result};
-use crate::language::CONFIG_FILE;
+use crate::model::language::CONFIG_FILE;
 
 pub struct Step {
     /// The verb as in "would write", and as in "wrote".
@@ -44,7 +44,9 @@ impl Step {
     pub fn take(&self) -> Result<()> {
         match &self.action {
             Action::None => Ok(()),
-            Action::Write { content, is_executable } => crate::files::replace(&self.location, content, *is_executable),
+            Action::Write { content, is_executable } => {
+                crate::base::files::replace(&self.location, content, *is_executable)
+            }
             Action::MoveTo(other) => {
                 std::fs::rename(&self.location, other).map_err(|cause| Error::unwritable(other.display(), cause))
             }

@@ -9,7 +9,7 @@ use rmcp::model::{ListToolsResult, PaginatedRequestParams, ServerCapabilities, S
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::error::{Error, IssueCode, Result};
+use crate::base::error::{Error, IssueCode, Result};
 use crate::render::Page;
 
 const INSTRUCTIONS: &str = "Call sense after editing, or with `changes` before editing. Call impact or tests to see what a \

@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 
 use super::Server;
 use crate::analysis::{Options, Silent};
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::schema;
 use crate::capture::{Base, Edit, Proposal, Selection, Target};
 use crate::config::Choices;
-use crate::error::{Error, IssueCode, Result};
 use crate::query::links::edit::Action;
 use crate::report::Status;
-use crate::{query, schema, sense};
+use crate::{gate, query};
 
 /// The arguments that choose the change, which several tools share.
 #[derive(Deserialize, JsonSchema, Default)]
@@ -192,7 +193,7 @@ fn judge(mut selection: Selection, options: &Options<'_>, changes: Option<Vec<Ed
         }
         selection.target = Target::Proposal(Proposal::new(changes)?);
     }
-    let mut report = sense::run(&selection, options);
+    let mut report = gate::run(&selection, options);
     (report.timing, report.cache) = (None, None);
     Ok(Answer { is_error: report.status == Status::Incomplete, report: json!(report) })
 }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use crate::analysis::Analysis;
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::named::nearest;
+use crate::base::path;
+use crate::base::text::listed;
 use crate::capture::Selection;
-use crate::error::{Error, IssueCode, Result};
-use crate::named::nearest;
-use crate::path;
-use crate::text::listed;
-use crate::view::{FileId, View};
+use crate::model::view::{FileId, View};
 
 pub fn bad(message: String, next_step: impl Into<String>) -> Error {
     Error::new(IssueCode::BadArgument, message, next_step)

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use super::argument;
 use super::links::Links;
 use crate::analysis::{Analysis, State};
+use crate::base::error::Result;
+use crate::base::named::nearest;
 use crate::capture::Selection;
-use crate::error::Result;
-use crate::facts::symbols::Symbols;
 use crate::graph::calls::{CallGraph, Dependency, NodeId, node_name};
 use crate::graph::walk::{Adjacency, Search};
-use crate::named::nearest;
-use crate::view::FileId;
+use crate::model::facts::symbols::Symbols;
+use crate::model::view::FileId;
 
 pub type SymbolTable = Vec<Option<Arc<Symbols>>>;
 
 /// The symbols of all the source of each state.
 pub fn symbols_of(analysis: &Analysis<'_>, states: &[&State<'_>]) -> Result<Vec<SymbolTable>> {
-    analysis.library.symbols(&states.iter().map(|state| (state.view, state.sources().collect())).collect::<Vec<_>>())
+    analysis.store.symbols(&states.iter().map(|state| (state.view, state.sources().collect())).collect::<Vec<_>>())
 }
 
 pub struct Calls<'a> {

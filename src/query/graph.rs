@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::{Options, State};
+use crate::base::error::Result;
 use crate::capture::Selection;
-use crate::edge::EdgeKind;
-use crate::error::Result;
 use crate::graph::files::Edge;
+use crate::model::edge::EdgeKind;
+use crate::model::view::FileId;
 use crate::report::query::{GraphEdge, GraphNode, GraphReport, GraphSchema};
-use crate::view::FileId;
 
 /// With `only_cycles`, nodes and edges outside every cycle are left out, which suits a picture.
 pub fn run(selection: &Selection, options: &Options<'_>, around: &[String], only_cycles: bool) -> Result<GraphReport> {

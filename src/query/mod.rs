@@ -16,8 +16,8 @@ mod unknown;
 mod tests;
 
 use crate::analysis::{Analysis, Options, Purpose};
+use crate::base::error::Result;
 use crate::capture::{self, Selection};
-use crate::error::Result;
 
 /// Answers a question from a capture that still holds afterwards.
 fn answer<T>(selection: &Selection, options: &Options<'_>, ask: impl Fn(&Analysis<'_>) -> Result<T>) -> Result<T> {

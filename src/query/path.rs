@@ -6,12 +6,12 @@ use super::calls::{Calls, symbols_of};
 use super::links::Links;
 use super::unknown::{self, is_unbounded, wanted_name};
 use crate::analysis::{Analysis, Options};
+use crate::base::error::Result;
 use crate::capture::Selection;
-use crate::error::Result;
 use crate::graph::calls::{NodeId, UnknownCall};
 use crate::graph::walk::Search;
+use crate::model::view::FileId;
 use crate::report::query::{Certainty, Hop, PathReport, PathSchema};
-use crate::view::FileId;
 
 pub fn run(selection: &Selection, options: &Options<'_>, from: &str, to: &str) -> Result<PathReport> {
     super::answer(selection, options, |analysis| ask(analysis, selection, from, to))

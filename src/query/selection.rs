@@ -3,12 +3,12 @@
 use super::calls::{Walk, Walker};
 use super::links::Links;
 use crate::analysis::{Analysis, State};
+use crate::base::path::RepoPath;
 use crate::graph::calls::UnknownCall;
-use crate::language::LINKS_FILE;
-use crate::path::RepoPath;
+use crate::model::language::LINKS_FILE;
+use crate::model::view::FileId;
 use crate::report::query::{UnknownReason, Widening, WideningCode};
 use crate::resolve::Outcome;
-use crate::view::FileId;
 
 /// The first depends on the second.
 pub type Pair = (FileId, FileId);

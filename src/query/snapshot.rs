@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
+use crate::base::digest::Digest;
+use crate::base::error::Result;
 use crate::capture::{self, Capture, Selection};
 use crate::config::{Choices, Config};
-use crate::digest::Digest;
-use crate::error::Result;
-use crate::language::is_project_file;
+use crate::model::language::is_project_file;
+use crate::model::view::FileId;
 use crate::report::query::{Category, Provider, SnapshotEntry, SnapshotReport, SnapshotSchema};
-use crate::view::FileId;
 
 pub fn run(selection: &Selection, choices: &Choices) -> Result<SnapshotReport> {
     capture::stable(selection, |capture| {

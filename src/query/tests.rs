@@ -3,7 +3,7 @@ use crate::analysis::{Analysis, Purpose};
 use crate::capture::{Base, Selection, Target};
 use crate::report::query::{Extent, ImpactReport};
 
-fn ask<T>(states: &[&str], question: impl Fn(&Analysis<'_>, &Selection) -> crate::error::Result<T>) -> T {
+fn ask<T>(states: &[&str], question: impl Fn(&Analysis<'_>, &Selection) -> crate::base::error::Result<T>) -> T {
     let selection = Selection { repository: ".".into(), base: Base::None, target: Target::Worktree };
     question(&Analysis::of(&capture(states), &options(), Purpose::Query).unwrap(), &selection).unwrap()
 }

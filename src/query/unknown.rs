@@ -3,14 +3,14 @@
 use super::calls::Calls;
 use super::links::{AppliedLink, Links};
 use crate::analysis::State;
-use crate::edge::GapKind;
-use crate::facts::Form;
-use crate::facts::symbols::last_name;
+use crate::base::limits::UNKNOWN_SITES;
+use crate::base::path;
 use crate::graph::calls::{NodeId, UnknownCall};
-use crate::limits::UNKNOWN_SITES;
-use crate::path;
+use crate::model::edge::GapKind;
+use crate::model::facts::Form;
+use crate::model::facts::symbols::last_name;
+use crate::model::view::FileId;
 use crate::report::query::{UnknownReason, UnknownSite};
-use crate::view::FileId;
 
 /// The imports of a file that could lead anywhere. One with a fixed folder is not among them: its matches are edges.
 pub fn open_imports<'a>(state: &'a State<'_>, file: FileId) -> impl Iterator<Item = UnknownCall<'a>> {

@@ -1,9 +1,9 @@
 //! GitHub Actions workflow commands, which become annotations on a pull request.
 
 use super::{blocks, full_message, issue_message, refused_gaps, verdict};
-use crate::code::Level;
+use crate::base::text::inert;
+use crate::model::code::Level;
 use crate::report::SenseReport;
-use crate::text::inert;
 
 fn data(text: &str) -> String {
     inert(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{blocks, fingerprints, full_message, issue_message, refused_gaps};
-use crate::code::Level;
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::model::code::Level;
 use crate::report::SenseReport;
 
 fn item(check: &str, description: &str, fingerprint: String, severity: &str, (path, line): (&str, u32)) -> Value {

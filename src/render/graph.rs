@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use super::Page;
 use super::text::gap_line;
-use crate::edge::EdgeKind;
-use crate::path;
+use crate::base::path;
+use crate::base::text::{counted, inert};
+use crate::model::edge::EdgeKind;
 use crate::report::query::GraphReport;
-use crate::text::{counted, inert};
 
 /// More nodes than this cannot be read in one picture.
 const PICTURE_NODES: usize = 40;

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use super::graph::mermaid_label;
 use super::text::gap_line;
 use super::{blocks, verdict};
-use crate::code::Level;
+use crate::base::text::{counted, inert};
+use crate::model::code::Level;
 use crate::report::{Cycle, Evidence, Finding, SenseReport};
-use crate::text::{counted, inert};
 
 const FULL_FINDINGS: usize = 30;
 const PLACES: usize = 20;

@@ -12,10 +12,10 @@ pub mod text;
 pub use page::Page;
 use rustc_hash::FxHashMap;
 
-use crate::code::Level;
-use crate::digest::Digest;
+use crate::base::digest::Digest;
+use crate::base::text::counted;
+use crate::model::code::Level;
 use crate::report::{Effect, Finding, Issue, SenseReport, Status};
-use crate::text::counted;
 
 /// On one line: the readers of JSON are programs.
 pub fn json(report: &impl serde::Serialize) -> String {

@@ -4,8 +4,8 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::error::Error;
-use crate::text::inert;
+use crate::base::error::Error;
+use crate::base::text::inert;
 
 #[derive(Default)]
 pub struct Page(String);

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Page;
+use crate::base::text::{counted, listed};
 use crate::report::Side;
 use crate::report::query::*;
-use crate::text::{counted, listed};
 
 fn section(page: &mut Page, title: &str, count: usize, lines: impl Iterator<Item = String>, most: usize) {
     if count > 0 {
@@ -121,7 +121,7 @@ pub fn links(report: &LinkReport, is_listing: bool) -> Page {
         .iter()
         .for_each(|link| _ = page.line(format_args!("removed {}:{} -> {}", link.path, link.line, link.target)));
     report.links.iter().filter(|_| is_listing).for_each(|link| _ = page.line(link_line(link)));
-    page.line(format_args!("{} in {}", counted(report.links.len(), "link"), crate::language::LINKS_FILE));
+    page.line(format_args!("{} in {}", counted(report.links.len(), "link"), crate::model::language::LINKS_FILE));
     page
 }
 

@@ -5,10 +5,10 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::{blocks, fingerprints, full_message, issue_message, refused_gaps};
-use crate::code::{Level, RuleCode};
-use crate::named::Named;
+use crate::base::named::Named;
+use crate::gate::rules::guide;
+use crate::model::code::{Level, RuleCode};
 use crate::report::{Finding, SenseReport, Status};
-use crate::rules::guide;
 
 fn uri(path: &str) -> String {
     path.bytes().fold(String::new(), |mut uri, byte| {

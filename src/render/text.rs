@@ -1,9 +1,9 @@
 //! The gate's report for a person, or for an agent with little room.
 
 use super::{Page, blocks, verdict};
-use crate::code::Level;
+use crate::base::text::{abridge, counted, listed};
+use crate::model::code::Level;
 use crate::report::{Evidence, Finding, Gap, Place, SenseReport, Status};
-use crate::text::{abridge, counted, listed};
 
 const FULL_FINDINGS: usize = 20;
 const HOPS: usize = 12;

@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::code::{Level, RuleCode};
-use crate::edge::EdgeKind;
-use crate::named::named_enum;
-use crate::path::RepoPath;
+use crate::base::named::named_enum;
+use crate::base::path::RepoPath;
+use crate::model::code::{Level, RuleCode};
+use crate::model::edge::EdgeKind;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Finding {

@@ -12,10 +12,10 @@ use schemars::JsonSchema;
 pub use sense::*;
 use serde::Serialize;
 
-use crate::edge::GapKind;
-use crate::error::{Error, IssueCode};
-use crate::named::named_enum;
-use crate::path::RepoPath;
+use crate::base::error::{Error, IssueCode};
+use crate::base::named::named_enum;
+use crate::base::path::RepoPath;
+use crate::model::edge::GapKind;
 
 named_enum! {
     ComparisonMode {

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Comparison, Gap, Side};
-use crate::edge::EdgeKind;
-use crate::named::named_enum;
-use crate::path::RepoPath;
+use crate::base::named::named_enum;
+use crate::base::path::RepoPath;
+use crate::model::edge::EdgeKind;
 
 named_enum! {
     GraphSchema {

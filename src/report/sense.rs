@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Comparison, Cycle, Duplicate, Finding, Gap, InterfaceFinding, Issue, Requirement};
-use crate::code::Level;
-use crate::named::named_enum;
-use crate::path::RepoPath;
+use crate::base::named::named_enum;
+use crate::base::path::RepoPath;
+use crate::model::code::Level;
 
 named_enum! {
     SenseSchema {

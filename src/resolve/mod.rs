@@ -1,14 +1,7 @@
 //! Finds the file that each import names, as the language's own toolchain would, from the view's bytes alone.
 
-mod go;
-mod node;
 mod precedent;
 mod project;
-mod python;
-mod rust;
-
-#[cfg(test)]
-mod tests;
 
 use std::sync::Arc;
 
@@ -18,11 +11,12 @@ pub use project::{Problem, Project};
 use rayon::prelude::*;
 pub use rust::{CargoTarget, TargetKind};
 
-use crate::edge::{EdgeKind, GapKind};
-use crate::error::Result;
-use crate::facts::{Form, Import};
-use crate::language::Language;
-use crate::view::FileId;
+use crate::base::error::Result;
+use crate::languages::{go::resolve as go, node::resolve as node, python::resolve as python, rust::resolve as rust};
+use crate::model::edge::{EdgeKind, GapKind};
+use crate::model::facts::{Form, Import};
+use crate::model::language::Language;
+use crate::model::view::FileId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -51,7 +45,7 @@ impl Outcome {
         }
     }
 
-    fn uncertain(self) -> Self {
+    pub fn uncertain(self) -> Self {
         match self {
             Self::Missing => Self::Gap(GapKind::Unresolved),
             Self::Presumed => Self::External,
@@ -81,18 +75,18 @@ pub enum Part {
 }
 
 /// Collects the references of one file.
-struct References<'a> {
+pub struct References<'a> {
     project: &'a Project<'a>,
     list: Vec<Reference>,
     current: Option<(u32, &'a Import)>,
 }
 
 impl References<'_> {
-    fn add(&mut self, outcome: Outcome) {
+    pub fn add(&mut self, outcome: Outcome) {
         self.add_part(Part::Whole, outcome);
     }
 
-    fn add_part(&mut self, part: Part, outcome: Outcome) {
+    pub fn add_part(&mut self, part: Part, outcome: Outcome) {
         let outcome = match (self.current.map(|(_, import)| import), outcome) {
             (Some(import), Outcome::Edge(target, _)) if import.form == Form::Implicit => Outcome::Implicit(target),
             (Some(import), _) if import.form == Form::Implicit => return,
@@ -107,7 +101,7 @@ impl References<'_> {
 }
 
 /// Calls `resolve` for each import of a file.
-fn each_import<'a>(
+pub fn each_import<'a>(
     project: &Project<'a>,
     file: FileId,
     mut resolve: impl FnMut(&'a Import, &mut References<'_>),
@@ -188,7 +182,7 @@ impl Resolution {
 }
 
 /// Whether `text` fits a pattern in which `*` stands for any run of characters.
-fn fits(pattern: &str, text: &str) -> bool {
+pub fn fits(pattern: &str, text: &str) -> bool {
     let mut pieces = pattern.split('*');
     let (first, last) = (pieces.next().unwrap_or(""), pieces.next_back());
     let Some(rest) = text.strip_prefix(first) else { return false };

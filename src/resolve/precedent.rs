@@ -1,9 +1,12 @@
 //! Tells how much of one view's resolution holds for another, so that work follows the change.
 
-use super::{Resolution, node, python, rust};
-use crate::facts::FactTable;
-use crate::language::Language;
-use crate::view::{FileId, View};
+use super::Resolution;
+use crate::languages::node::resolve as node;
+use crate::languages::python::resolve as python;
+use crate::languages::rust::resolve as rust;
+use crate::model::facts::FactTable;
+use crate::model::language::Language;
+use crate::model::view::{FileId, View};
 
 /// Another view of the same run, already resolved.
 #[derive(Clone, Copy)]

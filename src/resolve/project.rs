@@ -6,14 +6,14 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::Outcome;
+use crate::base::error::Result;
+use crate::base::path;
 use crate::capture::IgnoreRules;
 use crate::config::Settings;
-use crate::edge::{EdgeKind, GapKind};
-use crate::error::Result;
-use crate::facts::FactTable;
-use crate::language::Language;
-use crate::path;
-use crate::view::{FileId, View};
+use crate::model::edge::{EdgeKind, GapKind};
+use crate::model::facts::FactTable;
+use crate::model::language::Language;
+use crate::model::view::{FileId, View};
 
 #[derive(Debug, Clone)]
 pub struct Problem {
@@ -37,7 +37,7 @@ impl<'a> Project<'a> {
         Self { view, facts, settings, is_for_queries, ignore_rules: OnceLock::new(), notes: Mutex::default() }
     }
 
-    pub(super) fn finish(self) -> Result<(Vec<Problem>, Vec<FileId>)> {
+    pub fn finish(self) -> Result<(Vec<Problem>, Vec<FileId>)> {
         self.ignore_rules.into_inner().transpose()?;
         let (mut problems, consulted) = self.notes.into_inner().unwrap_or_else(PoisonError::into_inner);
         problems.sort_by_key(|problem| problem.file);
@@ -45,20 +45,20 @@ impl<'a> Project<'a> {
         Ok((problems, consulted))
     }
 
-    pub(super) fn path(&self, file: FileId) -> &'a str {
+    pub fn path(&self, file: FileId) -> &'a str {
         self.view.path(file)
     }
 
-    pub(super) fn folder(&self, file: FileId) -> &'a str {
+    pub fn folder(&self, file: FileId) -> &'a str {
         path::parent(self.view.path(file))
     }
 
-    pub(super) fn report(&self, file: FileId, language: Language, reason: impl std::fmt::Display) {
-        let problem = Problem { file, language, reason: crate::text::abridge(&reason.to_string(), 200) };
+    pub fn report(&self, file: FileId, language: Language, reason: impl std::fmt::Display) {
+        let problem = Problem { file, language, reason: crate::base::text::abridge(&reason.to_string(), 200) };
         self.notes.lock().unwrap_or_else(PoisonError::into_inner).0.push(problem);
     }
 
-    pub(super) fn text(&self, file: FileId) -> Result<String> {
+    pub fn text(&self, file: FileId) -> Result<String> {
         if !self.view.class(file).is_manifest {
             self.notes.lock().unwrap_or_else(PoisonError::into_inner).1.push(file);
         }
@@ -66,7 +66,7 @@ impl<'a> Project<'a> {
     }
 
     /// The text of every manifest whose file name passes the test. Strict resolution reads none but `go.mod`.
-    pub(super) fn manifests(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(FileId, String)>> {
+    pub fn manifests(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(FileId, String)>> {
         let is_read = |file: &FileId| {
             let name = path::file_name(self.path(*file));
             is_wanted(name)
@@ -80,21 +80,21 @@ impl<'a> Project<'a> {
     }
 
     /// TOML as JSON, which is simpler to pick through. `Null` when it is malformed.
-    pub(super) fn toml(&self, file: FileId, language: Language, text: &str) -> Value {
+    pub fn toml(&self, file: FileId, language: Language, text: &str) -> Value {
         toml::from_str(text).unwrap_or_else(|cause: toml::de::Error| {
-            let line = crate::text::Lines::new(text).line_of(cause.span().map_or(0, |span| span.start));
+            let line = crate::base::text::Lines::new(text).line_of(cause.span().map_or(0, |span| span.start));
             self.report(file, language, format!("{} at line {line}", cause.message()));
             Value::Null
         })
     }
 
     /// A symbolic link named as source: it is the target, but what it imports in turn is unknown.
-    pub(super) fn hides_imports(&self, file: FileId) -> bool {
+    pub fn hides_imports(&self, file: FileId) -> bool {
         self.view.is_opaque(file) && self.view.class(file).language().is_some()
     }
 
     /// The outcome of having found a file.
-    pub(super) fn edge(&self, target: FileId, kind: EdgeKind) -> Outcome {
+    pub fn edge(&self, target: FileId, kind: EdgeKind) -> Outcome {
         let is_source = self.view.class(target).language().is_some();
         let kind = if is_source { kind } else { EdgeKind::Asset };
         if self.settings.excludes(self.path(target)) {
@@ -113,7 +113,7 @@ impl<'a> Project<'a> {
     }
 
     /// The outcome of having found none of these paths.
-    pub(super) fn absent(&self, candidates: impl IntoIterator<Item = String>) -> Outcome {
+    pub fn absent(&self, candidates: impl IntoIterator<Item = String>) -> Outcome {
         let mut outcome = Outcome::Missing;
         for candidate in candidates {
             let is_opaque = |place: &str| self.view.find(place).is_some_and(|file| self.view.is_opaque(file));

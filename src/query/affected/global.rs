@@ -1,12 +1,12 @@
 //! Which files can alter every surface.
 
 use crate::analysis::State;
-use crate::glob::Globs;
+use crate::base::glob::Globs;
+use crate::base::path;
 use crate::graph::walk::Search;
-use crate::language::{CONFIG_FILE, Dialect, FileClass, is_project_file};
-use crate::path;
+use crate::model::language::{CONFIG_FILE, Dialect, FileClass, is_project_file};
+use crate::model::view::FileId;
 use crate::resolve::Outcome;
-use crate::view::FileId;
 
 const TOOLS: [&str; 20] = [
     "tailwind", "postcss", "vite", "webpack", "rollup", "rspack", "rsbuild", "esbuild", "next", "nuxt", "svelte",

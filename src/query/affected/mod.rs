@@ -14,24 +14,24 @@ use super::selection::{
 };
 use super::unknown::open_imports;
 use crate::analysis::{Analysis, Options, State};
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::text::{counted, listed};
 use crate::capture::Selection;
 use crate::config::{Settings, globs};
-use crate::edge::EdgeKind;
-use crate::error::{Error, IssueCode, Result};
 use crate::graph::walk::{Adjacency, Search, components};
-use crate::language::{Dialect, is_test};
+use crate::model::edge::EdgeKind;
+use crate::model::language::{Dialect, is_test};
+use crate::model::view::FileId;
 use crate::report::query::{
     AffectedReport, AffectedSchema, AffectedSurface, Extent, SkippedSurface, Widening, WideningCode,
 };
-use crate::text::{counted, listed};
-use crate::view::FileId;
 
 pub fn run(selection: &Selection, options: &Options<'_>, force_all: bool) -> Result<AffectedReport> {
     super::answer(selection, options, |analysis| ask(analysis, force_all))
 }
 
 /// One view, as surfaces see it.
-struct Site<'s, 'a> {
+struct SurfaceView<'s, 'a> {
     state: &'s State<'a>,
     /// The entry files of each surface, in the order of the configuration.
     entries: Vec<Vec<FileId>>,
@@ -42,7 +42,7 @@ struct Site<'s, 'a> {
     from_change: Walk,
 }
 
-impl<'s, 'a> Site<'s, 'a> {
+impl<'s, 'a> SurfaceView<'s, 'a> {
     fn new(state: &'s State<'a>, settings: &Settings, links: &Links, changed: &[FileId]) -> Self {
         let (view, surfaces) = (state.view, &settings.values.surfaces);
         let matching = |patterns: &Vec<String>| {
@@ -145,12 +145,11 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
         ));
     }
     let links = Links::of(analysis, after)?;
-    let mut sites = vec![Site::new(after, settings, &links, &changed)];
+    let mut sites = vec![SurfaceView::new(after, settings, &links, &changed)];
     sites.extend(
-        analysis
-            .befores
-            .first()
-            .map(|before| Site::new(before, settings, &Links::of(analysis, before).unwrap_or_default(), &changed)),
+        analysis.befores.first().map(|before| {
+            SurfaceView::new(before, settings, &Links::of(analysis, before).unwrap_or_default(), &changed)
+        }),
     );
     let mut reasons = doubts(&sites, settings, &changed);
     reasons.extend(force_all.then(|| Widening { code: WideningCode::Forced, path: "".into() }));
@@ -181,7 +180,7 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
 }
 
 /// Every reason to answer `all`. The after view's site comes first.
-fn doubts(sites: &[Site<'_, '_>], settings: &Settings, changed: &[FileId]) -> BTreeSet<Widening> {
+fn doubts(sites: &[SurfaceView<'_, '_>], settings: &Settings, changed: &[FileId]) -> BTreeSet<Widening> {
     let (now, mut reasons) = (&sites[0], BTreeSet::new());
     let ignored = globs(&settings.values.surfaces.ignore);
     let reach: Vec<_> =

@@ -11,15 +11,15 @@ use super::calls::{Calls, Walk, Walker, symbols_of};
 use super::links::Links;
 use super::unknown::{self, is_unbounded, wanted_name};
 use crate::analysis::{Analysis, Options};
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::limits;
 use crate::capture::Selection;
-use crate::error::{Error, IssueCode, Result};
 use crate::graph::calls::{NodeId, UnknownCall};
-use crate::limits;
+use crate::model::view::FileId;
 use crate::report::Side;
 use crate::report::query::{
     Affected, Certainty, Completeness, ImpactReport, ImpactSchema, Reason, UnknownReason, UnknownSite,
 };
-use crate::view::FileId;
 
 pub fn run(selection: &Selection, options: &Options<'_>, nodes: &[String]) -> Result<ImpactReport> {
     super::answer(selection, options, |analysis| ask(analysis, selection, nodes))

@@ -4,15 +4,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Analysis, State};
+use crate::base::error::Result;
+use crate::base::path;
 use crate::config::Config;
-use crate::error::Result;
-use crate::facts::symbols::{Definition, Kind, Symbols};
 use crate::graph::calls::node_name;
-use crate::language::{CONFIG_FILE, LINKS_FILE, Language, is_project_file};
-use crate::path;
+use crate::model::facts::symbols::{Definition, Kind, Symbols};
+use crate::model::language::{CONFIG_FILE, LINKS_FILE, Language, is_project_file};
+use crate::model::view::FileId;
 use crate::query::calls::SymbolTable;
 use crate::report::query::{ChangeKind, ChangedDefinition, ChangedFile, DefinitionKind};
-use crate::view::FileId;
 
 #[derive(Default)]
 pub struct Origins {
@@ -51,7 +51,7 @@ impl Origins {
         let after = &analysis.after;
         let changed = after.view.differences(before.view);
         let sources = changed.iter().copied().filter(|file| before.language(*file).is_some());
-        let before_symbols = analysis.library.symbols(&[(before.view, sources.collect())])?.remove(0);
+        let before_symbols = analysis.store.symbols(&[(before.view, sources.collect())])?.remove(0);
         let describe = |file: &FileId| {
             let digest =
                 |state: &State<'_>| state.view.measure(*file).map(|measured| measured.map(|(digest, _)| digest));
@@ -127,7 +127,7 @@ fn governed(analysis: &Analysis<'_>, before: &State<'_>, manifest: FileId) -> Ve
                 .any(|key| key.starts_with("resolve.") || key.starts_with("targets.") || key == "sense.resolution");
             return after.sources().filter(|_| alters).collect();
         }
-        _ if crate::language::is_lock_file(path::file_name(place)) => return Vec::new(),
+        _ if crate::model::language::is_lock_file(path::file_name(place)) => return Vec::new(),
         "Cargo.toml" => Language::Rust,
         "go.mod" | "go.work" => Language::Go,
         name if name.ends_with(".json") || name.ends_with(".yaml") => Language::Node,

@@ -3,13 +3,13 @@
 use super::file::{self, StoredLink};
 use super::{CallSites, Links, is_named};
 use crate::analysis::{Analysis, Options};
+use crate::base::error::Result;
+use crate::base::text::listed;
 use crate::capture::{Repository, Selection};
-use crate::error::Result;
-use crate::facts::symbols::last_name;
+use crate::model::facts::symbols::last_name;
 use crate::query::argument::{self, bad};
 use crate::query::calls::{Calls, symbols_of};
 use crate::report::query::{LinkReport, LinkSchema, LinkState, LinkStatus};
-use crate::text::listed;
 
 pub enum Action {
     Add { site: String, target: String },
@@ -20,7 +20,7 @@ pub enum Action {
 
 pub fn run(selection: &Selection, options: &Options<'_>, action: &Action) -> Result<LinkReport> {
     let root = Repository::discover(&selection.repository)?.root()?.to_owned();
-    let _turn = crate::files::lock(&root)?;
+    let _turn = crate::base::files::lock(&root)?;
     let stored = file::read_from(&root)?;
     let (kept, report) =
         crate::query::answer(selection, options, |analysis| apply(analysis, selection, action, stored.clone()))?;

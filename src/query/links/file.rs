@@ -5,12 +5,12 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::digest::Digest;
-use crate::error::{Error, IssueCode, Result};
-use crate::json::parse_strict;
-use crate::language::LINKS_FILE;
-use crate::path::RepoPath;
-use crate::view::View;
+use crate::base::digest::Digest;
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::json::parse_strict;
+use crate::base::path::RepoPath;
+use crate::model::language::LINKS_FILE;
+use crate::model::view::View;
 
 /// Assertions about where calls land.
 #[derive(Deserialize, JsonSchema)]
@@ -76,7 +76,7 @@ pub fn read_from(root: &Path) -> Result<Vec<StoredLink>> {
     match location.symlink_metadata() {
         Err(_) => Ok(Vec::new()),
         Ok(metadata) if !metadata.is_file() => Err(damaged("it is not a plain file")),
-        Ok(_) => parse(&crate::text::decode(
+        Ok(_) => parse(&crate::base::text::decode(
             &std::fs::read(&location).map_err(|cause| Error::unreadable(LINKS_FILE, cause))?,
         )),
     }
@@ -86,5 +86,5 @@ pub fn write(root: &Path, mut links: Vec<StoredLink>) -> Result<()> {
     links.sort();
     let lines: Vec<_> = links.iter().map(|link| format!("\n    {}", serde_json::json!(link))).collect();
     let text = format!("{{\n  \"schemaVersion\": 1,\n  \"links\": [{}\n  ]\n}}\n", lines.join(","));
-    crate::files::replace(&root.join(LINKS_FILE), text.as_bytes(), false)
+    crate::base::files::replace(&root.join(LINKS_FILE), text.as_bytes(), false)
 }

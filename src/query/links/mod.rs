@@ -9,13 +9,13 @@ pub use file::LinksFile;
 
 use self::file::{StoredLink, line_hash};
 use crate::analysis::{Analysis, State};
-use crate::error::Result;
-use crate::facts::Form;
-use crate::facts::symbols::{Symbols, last_name};
+use crate::base::error::Result;
+use crate::base::text::Lines;
 use crate::graph::calls::UnknownCall;
+use crate::model::facts::Form;
+use crate::model::facts::symbols::{Symbols, last_name};
+use crate::model::view::FileId;
 use crate::report::query::{LinkState, LinkStatus, UnknownReason};
-use crate::text::Lines;
-use crate::view::FileId;
 
 pub struct AppliedLink {
     pub file: FileId,
@@ -71,7 +71,7 @@ impl<'a> CallSites<'a> {
 
     /// A named member must be the target. Anything else that is called may hold any function.
     fn fits(&self, callee: &str, line: u32, target_name: Option<&str>) -> bool {
-        let is_computed = |import: &crate::facts::Import| {
+        let is_computed = |import: &crate::model::facts::Import| {
             matches!(import.form, Form::Computed | Form::Pattern) && (import.line..=import.last_line).contains(&line)
         };
         let loads_a_module = self.state.facts.imports(self.file).iter().any(is_computed);
@@ -110,7 +110,7 @@ impl Links {
         let source = |path: &str| state.view.find(path).filter(|file| state.language(*file).is_some());
         let named =
             stored.iter().flat_map(|link| [source(&link.path), source(&split_target(&link.target).0)]).flatten();
-        let symbols = analysis.library.symbols(&[(state.view, named.collect())])?.remove(0);
+        let symbols = analysis.store.symbols(&[(state.view, named.collect())])?.remove(0);
         let mut sites: Option<CallSites<'_>> = None;
         for link in stored {
             let holder = source(&link.path).and_then(|file| Some((file, symbols[file.index()].as_deref()?)));

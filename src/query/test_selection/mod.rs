@@ -12,13 +12,13 @@ use super::links::Links;
 use super::selection::{changed_files, link_pairs, toward_dependents, via, walk, widening};
 use super::{argument, unknown};
 use crate::analysis::{Analysis, Options, State};
+use crate::base::error::Result;
 use crate::capture::Selection;
 use crate::config::globs;
-use crate::error::Result;
 use crate::graph::calls::node_name;
-use crate::language::{CONFIG_FILE, is_project_file};
+use crate::model::language::{CONFIG_FILE, is_project_file};
+use crate::model::view::FileId;
 use crate::report::query::{Extent, SelectedTest, TestCertainty, TestsReport, TestsSchema, Widening, WideningCode};
-use crate::view::FileId;
 
 pub fn run(
     selection: &Selection,

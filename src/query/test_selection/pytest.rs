@@ -1,12 +1,12 @@
 //! What pytest's settings say of which files are tests, and what runs with a Python test though no import says so.
 
 use crate::analysis::State;
-use crate::error::Result;
-use crate::glob::Globs;
-use crate::language::Language;
-use crate::path;
+use crate::base::error::Result;
+use crate::base::glob::Globs;
+use crate::base::path;
+use crate::model::language::Language;
+use crate::model::view::FileId;
 use crate::query::selection::Pair;
-use crate::view::FileId;
 
 const FILES: [&str; 6] = ["pyproject.toml", "pytest.ini", "pytest.toml", "tox.ini", "setup.cfg", "setup.py"];
 

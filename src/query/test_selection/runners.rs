@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::State;
-use crate::path;
+use crate::base::path;
+use crate::model::view::FileId;
 use crate::resolve::TargetKind;
-use crate::view::FileId;
 
 pub fn go_packages(state: &State<'_>, selected: &[FileId]) -> Vec<String> {
     let tests = selected.iter().map(|test| state.path(*test)).filter(|test| test.ends_with("_test.go"));

@@ -4,15 +4,15 @@ use rustc_hash::FxHashMap;
 
 use super::pytest::Pytest;
 use crate::analysis::State;
+use crate::base::error::Result;
+use crate::base::path;
+use crate::base::text::quoted_strings;
 use crate::config::{Settings, globs};
-use crate::error::Result;
-use crate::facts::Context;
-use crate::language::{Language, is_declaration, is_named_as_test};
-use crate::path;
+use crate::model::facts::Context;
+use crate::model::language::{Language, is_declaration, is_named_as_test};
+use crate::model::view::FileId;
 use crate::query::selection::{Pair, implicit_pairs, package_pairs};
 use crate::resolve::TargetKind;
-use crate::text::quoted_strings;
-use crate::view::FileId;
 
 const NOT_RUN: [&str; 6] = ["fixtures", "__fixtures__", "__mocks__", "testdata", "node_modules", "__snapshots__"];
 

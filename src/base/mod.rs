@@ -1,0 +1,13 @@
+//! Paths, text, digests, errors and limits. Nothing here knows what opcore is for.
+
+pub mod digest;
+pub mod error;
+pub mod files;
+pub mod glob;
+pub mod json;
+pub mod limits;
+pub mod named;
+pub mod path;
+pub mod process;
+pub mod schema;
+pub mod text;

@@ -1,0 +1,170 @@
+//! The two states that every rule compares, and which file or node of one is which of the other.
+
+use std::collections::BTreeSet;
+
+use super::continuity::Continuity;
+use super::surface::PublicSurface;
+use crate::analysis::{Analysis, State};
+use crate::base::error::Result;
+use crate::base::path;
+use crate::capture::GeneratedAttributes;
+use crate::config::Settings;
+use crate::model::facts::Import;
+use crate::model::view::FileId;
+
+pub struct Change<'a> {
+    pub analysis: &'a Analysis<'a>,
+    pub before: &'a State<'a>,
+    pub after: &'a State<'a>,
+    pub settings: &'a Settings,
+    /// Every file whose content, mode or presence differs.
+    pub files: Vec<FileId>,
+    /// The changed nodes of source, each in the states that have it.
+    pub nodes: Vec<NodeChange>,
+    continuity: Continuity,
+    attributes: GeneratedAttributes,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NodeChange {
+    /// The after node, or the before node if it is deleted.
+    pub id: FileId,
+    pub before: Option<FileId>,
+    pub after: Option<FileId>,
+}
+
+impl<'a> Change<'a> {
+    pub fn new(analysis: &'a Analysis<'a>, before: &'a State<'a>) -> Result<Self> {
+        let (after, settings) = (&analysis.after, &analysis.settings);
+        let files = after.view.differences(before.view);
+        let continuity = Continuity::new(before, after, &files, settings.is_strict());
+        let attributes = GeneratedAttributes::of(after.view)?;
+        let mut change = Self { analysis, before, after, settings, files, nodes: Vec::new(), continuity, attributes };
+
+        let mut nodes = BTreeSet::new();
+        let mut note = |before: Option<FileId>, after: Option<FileId>| {
+            nodes.extend(after.or(before).map(|id| NodeChange { id, before, after }))
+        };
+        for file in change.sources() {
+            if after.language(file).is_some() {
+                note(change.old_node(after.node_of(file)), Some(after.node_of(file)));
+            }
+            if before.language(file).is_some() {
+                let new = change.new_node(before.node_of(file));
+                note(new.and_then(|new| change.old_node(new)).or(Some(before.node_of(file))), new);
+            }
+        }
+        change.nodes = nodes.into_iter().collect();
+        Ok(change)
+    }
+
+    pub fn is_edited(&self, file: FileId) -> bool {
+        let content = |state: &State<'_>| state.view.entry(file).map(|entry| (entry.content, entry.mode.is_opaque()));
+        content(self.before) != content(self.after)
+    }
+
+    /// Whether a file of the after view has bytes that it did not have, under this name or its old one.
+    pub fn is_written(&self, file: FileId) -> bool {
+        self.old_file(file).and_then(|old| self.before.view.content(old)) != self.after.view.content(file)
+    }
+
+    /// The source files whose content differs.
+    pub fn sources(&self) -> impl Iterator<Item = FileId> {
+        let is_source = |file: FileId| self.after.language(file).or(self.before.language(file)).is_some();
+        self.files.iter().copied().filter(move |file| self.is_edited(*file) && is_source(*file))
+    }
+
+    /// What a file of the after view was called before, if it existed.
+    pub fn old_file(&self, file: FileId) -> Option<FileId> {
+        if self.before.view.has(file) { Some(file) } else { self.continuity.old_name(file) }
+    }
+
+    pub fn new_file(&self, file: FileId) -> Option<FileId> {
+        if self.after.view.has(file) { Some(file) } else { self.continuity.new_name(file) }
+    }
+
+    pub fn old_node(&self, node: FileId) -> Option<FileId> {
+        counterpart(node, self.after, self.before, |file| self.old_file(file))
+    }
+
+    pub fn new_node(&self, node: FileId) -> Option<FileId> {
+        counterpart(node, self.before, self.after, |file| self.new_file(file))
+    }
+
+    /// Judged by the after view where it has the file, so that dropping a marker does not make old code new.
+    pub fn is_generated(&self, file: FileId) -> bool {
+        let (state, file) = self.new_file(file).map_or((self.before, file), |new| (self.after, new));
+        let path = state.path(file);
+        state.facts.module(file).is_some_and(|module| module.is_generated)
+            || path.ends_with(".min.js")
+            || self.attributes.covers(path)
+    }
+
+    /// The files of a node that people write.
+    pub fn written_members(&self, state: &'a State<'a>, node: Option<FileId>) -> impl Iterator<Item = FileId> {
+        node.into_iter().flat_map(|node| state.members(node)).filter(|file| !self.is_generated(*file))
+    }
+
+    /// The before and after surfaces of a changed node.
+    pub(super) fn surfaces(&self, node: NodeChange) -> [PublicSurface<'a>; 2] {
+        [(self.before, node.before), (self.after, node.after)]
+            .map(|(state, node)| PublicSurface::of(state, self.written_members(state, node)))
+    }
+
+    /// Whether a file's earlier version could not be read in full.
+    pub fn was_damaged(&self, file: FileId) -> bool {
+        self.old_file(file).and_then(|old| self.before.facts.module(old)).is_some_and(|module| module.fault.is_some())
+    }
+
+    /// Whether a manifest that governed a file's earlier version was malformed and no longer is.
+    pub fn had_broken_manifest(&self, file: FileId) -> bool {
+        self.is_manifest_broken_only_in(self.before, self.after, file)
+    }
+
+    /// Whether the change makes a manifest of this file's language unreadable.
+    pub fn breaks_manifest(&self, file: FileId) -> bool {
+        self.is_manifest_broken_only_in(self.after, self.before, file)
+    }
+
+    fn is_manifest_broken_only_in(&self, state: &State<'_>, other: &State<'_>, file: FileId) -> bool {
+        let is_whole_in_other = |manifest: FileId| other.resolution.problems.iter().all(|it| it.file != manifest);
+        let mut problems = state.resolution.problems.iter();
+        problems.any(|problem| Some(problem.language) == self.after.language(file) && is_whole_in_other(problem.file))
+    }
+
+    /// Whether an import was already written, where a parse failure or a broken manifest hid its target.
+    pub fn was_hidden(&self, file: FileId, import: Option<&Import>) -> bool {
+        let Some((old, import)) = self.old_file(file).zip(import) else { return false };
+        let was_seen = self
+            .before
+            .facts
+            .imports(old)
+            .iter()
+            .any(|it| it.specifier == import.specifier && it.timing == import.timing);
+        if was_seen {
+            return self.had_broken_manifest(file);
+        }
+        let last_name = import.specifier.rsplit("::").next().unwrap_or("");
+        let was_written = || self.before.view.text(old).ok().flatten().is_none_or(|text| text.contains(last_name));
+        self.before.failure_line(old).is_some() && was_written()
+    }
+}
+
+/// A Go package is its folder, whichever file names it. One whose folder is new is followed through its files.
+fn counterpart(
+    node: FileId,
+    own: &State<'_>,
+    other: &State<'_>,
+    follow: impl Fn(FileId) -> Option<FileId>,
+) -> Option<FileId> {
+    let (own_packages, other_packages) = (&own.resolution.packages, &other.resolution.packages);
+    if !own_packages.is_member(node) {
+        return follow(node).filter(|file| !other_packages.is_member(*file));
+    }
+    other_packages.in_folder(path::parent(own.path(node))).or_else(|| {
+        let has_moved = |file: &FileId| {
+            other_packages.is_member(*file) && own_packages.in_folder(path::parent(other.path(*file))).is_none()
+        };
+        own.members(node).filter_map(follow).find(has_moved).map(|file| other.node_of(file))
+    })
+}

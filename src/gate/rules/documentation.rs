@@ -1,0 +1,207 @@
+//! An important module whose document did not keep up with it.
+
+use super::{Guide, finding};
+use crate::analysis::State;
+use crate::base::error::{Error, IssueCode};
+use crate::base::path::{self, RepoPath};
+use crate::config::Binding;
+use crate::gate::change::{Change, NodeChange};
+use crate::model::code::RuleCode;
+use crate::model::language::{Language, is_test};
+use crate::model::view::FileId;
+use crate::report::{Effect, Evidence, Finding, ImportantNode, Issue, Obligation, Place, Requirement};
+
+pub const MISSING_BINDING: Guide = Guide {
+    summary: "An important module is new, renamed or has a changed surface, and no document is bound to it.",
+    example: "// core.ts has 10 importers, and the change adds\nexport function open() {}",
+    cure: "bind a document to it under documentation.bindings in .opcore.json",
+    setting: Some("sense.importantFanIn"),
+};
+pub const MISSING_DOCUMENT: Guide = Guide {
+    summary: "An important module needs its bound document, and that file is not in the view.",
+    example: "// .opcore.json binds core.ts to docs/core.md, which does not exist",
+    cure: "write the document and add it to the change, or correct the binding",
+    setting: Some("documentation.bindings"),
+};
+pub const DOCUMENT_NOT_UPDATED: Guide = Guide {
+    summary: "An important module's exports or shapes changed while its bound document stayed the same.",
+    example: "// core.ts renames its export `open` to `connect`; docs/core.md is untouched",
+    cure: "describe the new surface in the document, in the same change",
+    setting: Some("documentation.bindings"),
+};
+pub const STALE_BINDING: Guide = Guide {
+    summary: "A bound module was renamed or deleted, and the binding still has its old path.",
+    example: "// core.ts becomes kernel.ts; .opcore.json still binds core.ts",
+    cure: "update or remove its entry under documentation.bindings in .opcore.json",
+    setting: Some("documentation.bindings"),
+};
+
+#[derive(Default)]
+pub struct Outcome {
+    pub findings: Vec<Finding>,
+    pub important_nodes: Vec<ImportantNode>,
+    pub issues: Vec<Issue>,
+    pub is_evaluated: bool,
+}
+
+fn importers(state: &State<'_>, node: Option<FileId>) -> usize {
+    node.map_or(0, |node| state.graph.edges_into(node).filter(|edge| edge.kind.counts_for_importance()).count())
+}
+
+pub fn check(change: &Change<'_>) -> Outcome {
+    let mut outcome = Outcome::default();
+    change.nodes.iter().for_each(|node| judge(change, *node, &mut outcome));
+    let stale = stale_bindings(change);
+    outcome.is_evaluated |= !stale.is_empty();
+    outcome.findings.extend(stale);
+    outcome
+}
+
+fn judge(change: &Change<'_>, node: NodeChange, outcome: &mut Outcome) {
+    let (before, after, limits) = (change.before, change.after, &change.settings.values.sense);
+    let [old, new] = change.surfaces(node);
+    let fan_in = importers(after, node.after);
+    let is_important = fan_in >= limits.important_fan_in || new.authoritative_exports() > limits.max_module_exports;
+    let was_important = importers(before, node.before) >= limits.important_fan_in
+        || old.authoritative_exports() > limits.max_module_exports;
+    if !is_important && !was_important {
+        return;
+    }
+    let path = after.path(node.id);
+    let is_package = after.resolution.packages.is_member(node.id);
+    let is_renamed = |old: &&RepoPath| if is_package { path::parent(old) != path::parent(path) } else { *old != path };
+    let before_path = node.before.map(|old| before.path(old)).filter(is_renamed).cloned();
+    let public_surface_changed = node.before.is_some() && node.after.is_some() && new.differs_from(&old);
+    let newly_important = is_important && !was_important;
+    let deleted = node.after.is_none();
+    outcome.important_nodes.push(ImportantNode {
+        path: path.clone(),
+        before_path: before_path.clone(),
+        deleted,
+        newly_important,
+        public_surface_changed,
+    });
+
+    let Some(file) = change
+        .written_members(after, node.after)
+        .min_by_key(|file| !change.is_edited(*file))
+        .filter(|_| !is_test(path))
+    else {
+        return;
+    };
+    let has_written_edit = [(before, node.before), (after, node.after)]
+        .into_iter()
+        .any(|(state, node)| change.written_members(state, node).any(|file| change.is_edited(file)));
+    let is_bound = |binding: &&Binding| {
+        after.members(node.id).any(|member| **after.path(member) == binding.source)
+            || (is_package && binding.source == path::parent(path))
+    };
+    let bindings: Vec<_> = change.settings.values.documentation.bindings.iter().filter(is_bound).collect();
+    if !bindings.is_empty()
+        && after.language(node.id) == Some(Language::Python)
+        && !(old.is_authoritative && new.is_authoritative)
+    {
+        outcome.is_evaluated = true;
+        outcome.issues.push(surface_unavailable(path));
+    }
+    let reasons = [
+        (Obligation::NewlyImportant, newly_important),
+        (Obligation::PublicSurfaceChanged, public_surface_changed),
+        (Obligation::Renamed, was_important && before_path.is_some()),
+    ];
+    let reasons: Vec<_> = reasons.into_iter().filter(|(_, applies)| *applies).map(|(reason, _)| reason).collect();
+    if reasons.is_empty() || !has_written_edit {
+        return;
+    }
+
+    outcome.is_evaluated = true;
+    let weight = if fan_in >= limits.important_fan_in {
+        format!("{fan_in} importers")
+    } else {
+        format!("{} exports", new.exports.len())
+    };
+    let event = match reasons[0] {
+        Obligation::NewlyImportant => format!("this module has become important ({weight})"),
+        Obligation::PublicSurfaceChanged => format!("the public surface of this important module ({weight}) changed"),
+        _ => format!("this important module ({weight}) was renamed"),
+    };
+    let was_hidden = newly_important && (old.is_damaged || change.had_broken_manifest(file));
+    let mut require = |code, document: Option<&str>, fault: String| {
+        let requirement = Requirement {
+            code,
+            path: path.clone(),
+            before_path: before_path.clone(),
+            document: document.map(RepoPath::from),
+            reasons: reasons.clone(),
+        };
+        outcome
+            .findings
+            .push(describe(requirement, after.path(file), format!("{event}, {fault}")).excused_if(was_hidden));
+    };
+    if bindings.is_empty() {
+        require(RuleCode::MissingBinding, None, "and no document is bound to it".into());
+    }
+    for document in bindings.iter().map(|binding| binding.document.as_str()) {
+        match after.view.find(document) {
+            None => require(
+                RuleCode::MissingDocument,
+                Some(document),
+                format!("and its document {document} does not exist"),
+            ),
+            Some(id) if public_surface_changed && !change.is_written(id) => {
+                require(RuleCode::DocumentNotUpdated, Some(document), format!("but {document} did not"));
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+fn stale_bindings(change: &Change<'_>) -> Vec<Finding> {
+    let (before, after) = (change.before, change.after);
+    let stale = |binding: &Binding| {
+        let exists = |state: &State<'_>| {
+            state.view.find(&binding.source).or(state.resolution.packages.in_folder(&binding.source))
+        };
+        let old = exists(before).filter(|old| exists(after).is_none() && !change.is_generated(*old))?;
+        let new = change.new_file(old).map(|new| after.path(new));
+        let source = RepoPath::from(binding.source.as_str());
+        let (reason, message) = match new {
+            Some(new) => (
+                Obligation::Renamed,
+                format!("{source} is now {new}, but its old path is still bound to {}", binding.document),
+            ),
+            None => (Obligation::Deleted, format!("{source} is deleted, but is still bound to {}", binding.document)),
+        };
+        let (path, before_path) = new.map_or((source.clone(), None), |new| (new.clone(), Some(source)));
+        let document = Some(binding.document.as_str().into());
+        Some(describe(
+            Requirement {
+                code: RuleCode::StaleBinding,
+                path: path.clone(),
+                before_path,
+                document,
+                reasons: vec![reason],
+            },
+            &path,
+            message,
+        ))
+    };
+    change.settings.values.documentation.bindings.iter().filter_map(stale).collect()
+}
+
+fn describe(requirement: Requirement, file: &RepoPath, message: String) -> Finding {
+    let identity = format!("{}\0{}", requirement.path, requirement.document.as_deref().unwrap_or(""));
+    let finding = finding(requirement.code, Place::new(file, 1, 1, ""), message, identity);
+    Finding { places: Vec::new(), evidence: Evidence::Documentation(requirement), ..finding }
+}
+
+fn surface_unavailable(path: &RepoPath) -> Issue {
+    let message =
+        format!("{path} has no static `__all__` in both views, so whether its document must change is unknown");
+    let error = Error::new(
+        IssueCode::SurfaceUnavailable,
+        message,
+        "give the module a literal `__all__`, and check its document by eye",
+    );
+    Issue::new(error.with_paths([path.clone()]), Effect::Partial)
+}

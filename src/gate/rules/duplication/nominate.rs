@@ -1,0 +1,89 @@
+//! Streams every file's prints past those of the changed files. Hashes only nominate; no source is read here.
+
+use std::hash::Hash;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Span;
+use crate::analysis::State;
+use crate::gate::change::Change;
+use crate::model::facts::Fingerprints;
+use crate::model::language::Language;
+use crate::model::view::FileId;
+
+/// The files that take part in the search.
+pub struct Files {
+    /// In the after view, with content that the change wrote.
+    pub written: Vec<FileId>,
+    /// In the before view, with content that the change replaced or deleted.
+    pub replaced: Vec<FileId>,
+}
+
+impl Files {
+    pub fn of(change: &Change<'_>) -> Self {
+        let (before, after) = (change.before, change.after);
+        let candidates: Vec<_> = change.sources().filter(|file| !change.is_generated(*file)).collect();
+        let is_written = |file: &FileId| after.language(*file).is_some() && change.is_written(*file);
+        let is_replaced = |file: &FileId| {
+            before.language(*file).is_some() && change.new_file(*file).is_none_or(|new| change.is_written(new))
+        };
+        Self {
+            written: candidates.iter().copied().filter(is_written).collect(),
+            replaced: candidates.into_iter().filter(is_replaced).collect(),
+        }
+    }
+
+    pub fn is_written(&self, file: FileId) -> bool {
+        self.written.binary_search(&file).is_ok()
+    }
+}
+
+/// Where one print of a written file stands.
+#[derive(Default)]
+pub struct Holders {
+    /// In the whole after view, in order.
+    pub after: Vec<Span>,
+    /// In the replaced files.
+    pub replaced: Vec<Span>,
+}
+
+/// The prints of written files that the after view has more than once.
+pub fn repeated<'a, K, I>(
+    change: &Change<'a>,
+    files: &Files,
+    prints_of: impl Fn(&'a Fingerprints) -> I + Sync,
+) -> FxHashMap<(Language, K), Holders>
+where
+    K: Hash + Eq + Copy + Send + Sync,
+    I: IntoIterator<Item = (K, std::ops::Range<usize>)>,
+{
+    let listed = |state: &'a State<'a>, file: FileId| {
+        let of_file =
+            state.language(file).zip(state.facts.prints(file)).map(|(language, prints)| (language, prints_of(prints)));
+        of_file.into_iter().flat_map(move |(language, prints)| {
+            prints.into_iter().map(move |(key, tokens)| ((language, key), Span { file, tokens }))
+        })
+    };
+    let mut counts: FxHashMap<(Language, K), u32> = FxHashMap::default();
+    counts.extend(files.written.iter().flat_map(|file| listed(change.after, *file)).map(|(key, _)| (key, 0)));
+    let sources: Vec<_> = change.after.sources().filter(|_| !counts.is_empty()).collect();
+    let hits_in = |file: &FileId| {
+        let mut hits = Vec::new();
+        listed(change.after, *file).filter(|(key, _)| counts.contains_key(key)).for_each(|hit| hits.push(hit));
+        if hits.is_empty() || !change.is_generated(*file) { hits } else { Vec::new() }
+    };
+    let hits: Vec<_> = sources.par_iter().with_min_len(256).flat_map_iter(hits_in).collect();
+
+    hits.iter().for_each(|(key, _)| *counts.entry(*key).or_default() += 1);
+    let mut groups: FxHashMap<_, Holders> = FxHashMap::default();
+    hits.into_iter()
+        .filter(|(key, _)| counts[key] > 1)
+        .for_each(|(key, span)| groups.entry(key).or_default().after.push(span));
+    for (key, span) in files.replaced.iter().flat_map(|file| listed(change.before, *file)) {
+        if let Some(group) = groups.get_mut(&key) {
+            group.replaced.push(span);
+        }
+    }
+    groups
+}

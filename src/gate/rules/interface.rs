@@ -1,0 +1,225 @@
+//! Growth, above a limit, in what a module imports or offers.
+
+use std::collections::BTreeMap;
+
+use super::{Guide, finding};
+use crate::analysis::State;
+use crate::gate::change::{Change, NodeChange};
+use crate::graph::files::{Edge, edges_held_by};
+use crate::model::code::RuleCode;
+use crate::model::edge::EdgeKind;
+use crate::model::facts::{Timing, Usage};
+use crate::model::language::{Language, is_declaration, is_test};
+use crate::model::view::FileId;
+use crate::report::{Evidence, Finding, InterfaceFinding, Place};
+use crate::resolve::{Outcome, Part};
+
+pub const DEPENDENCY_TARGETS: Guide = Guide {
+    summary: "A module that is over the limit for local imports gains one more.",
+    example: "// page.ts imports 20 local modules, and the change adds\nimport { audit } from './audit';",
+    cure: "split the module by job, or reach related modules through one that groups them",
+    setting: Some("sense.maxDependencyTargets"),
+};
+pub const EDGE_SELECTORS: Guide = Guide {
+    summary: "A module takes more names from one other module than the limit allows. Values and types count apart.",
+    example: "import { a, b, c, d, e, f, g, h, i } from './helpers';",
+    cure: "move the code that needs these names beside them, or give the target a higher-level entry point",
+    setting: Some("sense.maxEdgeSelectors"),
+};
+pub const MODULE_EXPORTS: Guide = Guide {
+    summary: "A module that is over the limit for exports gains one more. Tests, declarations and barrels are exempt.",
+    example: "// helpers.ts exports 20 names, and the change adds\nexport const another = 1;",
+    cure: "put the new export in a module of its own, or stop exporting what only this module uses",
+    setting: Some("sense.maxModuleExports"),
+};
+pub const SHAPE_MEMBERS: Guide = Guide {
+    summary: "An exported interface, object type, class or struct that is over the limit gains a public member.",
+    example: "export interface Options {\n  // 20 members, and the change adds\n  retries: number;\n}",
+    cure: "group related members into a type of their own, or make some private",
+    setting: Some("sense.maxShapeMembers"),
+};
+
+/// One count of one module, in both views.
+struct Growth {
+    code: RuleCode,
+    before: usize,
+    after: usize,
+    /// The file and line of the first new item.
+    place: (FileId, u32),
+    target: Option<FileId>,
+    entity: Option<String>,
+    was_hidden: bool,
+}
+
+impl Growth {
+    fn new(code: RuleCode, before: usize, after: usize, place: (FileId, u32), was_hidden: bool) -> Self {
+        Self { code, before, after, place, target: None, entity: None, was_hidden }
+    }
+}
+
+pub fn check(change: &Change<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (node, id) in change.nodes.iter().filter_map(|node| Some((*node, node.after?))) {
+        if !is_test(change.after.path(id)) && !is_declaration(change.after.path(id)) {
+            let growths = targets(change, node).into_iter().chain(selectors(change, node)).chain(offered(change, node));
+            findings.extend(growths.filter_map(|growth| describe(change, id, growth)));
+        }
+    }
+    findings
+}
+
+fn targets(change: &Change<'_>, node: NodeChange) -> Option<Growth> {
+    let distinct = |state, node| {
+        let edges = change.written_members(state, node).flat_map(|holder| edges_held_by(&state.resolution, holder));
+        let mut first: BTreeMap<FileId, Edge> = BTreeMap::new();
+        edges
+            .filter(|edge| edge.kind != EdgeKind::Asset && edge.to != edge.from)
+            .for_each(|edge| _ = first.entry(edge.to).or_insert(edge));
+        first
+    };
+    let (old, new) = (distinct(change.before, node.before), distinct(change.after, node.after));
+    let added: Vec<_> =
+        new.values().filter(|edge| !change.old_node(edge.to).is_some_and(|target| old.contains_key(&target))).collect();
+    let place = added.iter().map(|edge| (edge.holder, change.after.site(edge.holder, edge.import).line)).min()?;
+    let was_hidden =
+        added.iter().all(|edge| change.was_hidden(edge.holder, change.after.import(edge.holder, edge.import)));
+    Some(Growth::new(RuleCode::DependencyTargets, old.len(), new.len(), place, was_hidden))
+}
+
+/// For each target, and for values and types apart: the names taken, with the import that takes each.
+fn names_taken<'a>(state: &'a State<'_>, file: FileId) -> BTreeMap<(FileId, bool), BTreeMap<&'a str, Option<u32>>> {
+    let mut taken: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+    for reference in state.references(file) {
+        let (Outcome::Edge(target, kind), Some(import)) = (reference.outcome, state.import(file, reference.import))
+        else {
+            continue;
+        };
+        let selectors = match reference.part {
+            _ if target == file || kind == EdgeKind::Asset => &[],
+            Part::Name(index) => std::slice::from_ref(&import.selectors[index as usize]),
+            Part::Submodule(_) => &[],
+            Part::Segments(count) if import.specifier.split("::").count() == count as usize => &[],
+            Part::Whole | Part::Segments(_) => &import.selectors[..],
+        };
+        for selector in selectors.iter().filter(|selector| selector.is_named()) {
+            let is_type = import.timing == Timing::Never || selector.usage == Usage::MarkedType;
+            // `use facade::ui::{A, B}` takes only `ui` from the facade, which re-exports it.
+            let name = match reference.part {
+                Part::Segments(count) => import.specifier.split("::").nth(count as usize),
+                _ => None,
+            };
+            taken
+                .entry((target, is_type))
+                .or_default()
+                .entry(name.unwrap_or(&selector.name))
+                .or_insert(reference.import);
+        }
+    }
+    taken
+}
+
+fn selectors(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
+    let Some(file) = change
+        .written_members(change.after, node.after)
+        .next()
+        .filter(|file| change.after.language(*file) != Some(Language::Go))
+    else {
+        return Vec::new();
+    };
+    let old = node.before.map(|old| names_taken(change.before, old)).unwrap_or_default();
+    let growth = |((target, is_type), names): ((FileId, bool), BTreeMap<&str, Option<u32>>)| {
+        let earlier = |is_type| change.old_node(target).and_then(|target| old.get(&(target, is_type)));
+        // A name that only moves to another target, or between values and types, widens nothing.
+        let is_new = |name: &str| !old.values().any(|earlier| earlier.contains_key(name));
+        let import = names.iter().filter(|(name, _)| is_new(name)).map(|(_, import)| *import).min()?;
+        let (before, place) = (earlier(is_type).map_or(0, BTreeMap::len), (file, change.after.site(file, import).line));
+        let growth = Growth::new(
+            RuleCode::EdgeSelectors,
+            before,
+            names.len(),
+            place,
+            change.was_hidden(file, change.after.import(file, import)),
+        );
+        Some(Growth { target: Some(target), entity: Some(if is_type { "type" } else { "value" }.into()), ..growth })
+    };
+    let limit = change.settings.values.sense.max_edge_selectors;
+    names_taken(change.after, file).into_iter().filter(|(_, names)| names.len() > limit).filter_map(growth).collect()
+}
+
+fn offered(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
+    let [old, new] = change.surfaces(node);
+    let mut growths = Vec::new();
+    let first_new =
+        new.exports.iter().filter(|(name, _)| !old.exports.contains_key(*name)).map(|(_, place)| *place).min();
+    if let Some(place) =
+        first_new.filter(|_| new.is_authoritative && !new.is_barrel && (old.is_authoritative || old.is_damaged))
+    {
+        growths.push(Growth::new(RuleCode::ModuleExports, old.exports.len(), new.exports.len(), place, old.is_damaged));
+    }
+    for (name, (file, shape)) in new
+        .shapes
+        .iter()
+        .filter(|(_, (_, shape))| shape.members as usize > change.settings.values.sense.max_shape_members)
+    {
+        let earlier =
+            old.shapes.get(name).map(|(_, shape)| shape.members).or_else(|| moved_members(change, name, shape));
+        let growth = Growth::new(
+            RuleCode::ShapeMembers,
+            earlier.unwrap_or(0) as usize,
+            shape.members as usize,
+            (*file, shape.line),
+            old.is_damaged,
+        );
+        growths.push(Growth { entity: Some((*name).into()), ..growth });
+    }
+    growths
+}
+
+/// The size of a shape that the change took from elsewhere: moved under its name, or renamed as it was.
+fn moved_members(change: &Change<'_>, name: &str, shape: &crate::model::facts::Shape) -> Option<u32> {
+    change.sources().find_map(|file| {
+        let remains = |name: &str| {
+            change.after.facts.surface(file).is_some_and(|it| it.shapes.iter().any(|shape| shape.name == name))
+        };
+        let is_same = |old: &&crate::model::facts::Shape| {
+            (old.name == name && name != "default") || old.fingerprint == shape.fingerprint
+        };
+        change
+            .before
+            .facts
+            .surface(file)?
+            .shapes
+            .iter()
+            .filter(is_same)
+            .find(|old| !remains(&old.name))
+            .map(|old| old.members)
+    })
+}
+
+fn describe(change: &Change<'_>, node: FileId, growth: Growth) -> Option<Finding> {
+    let Growth { code, before, after, place: (file, line), target, entity, was_hidden } = growth;
+    let (limits, path) = (&change.settings.values.sense, change.after.path(node));
+    let target = target.map(|target| change.after.path(target).clone());
+    let name = entity.as_deref().unwrap_or("");
+    let module = if change.after.resolution.packages.is_member(node) { "this package" } else { "this module" };
+    let (limit, subject) = match code {
+        RuleCode::DependencyTargets => {
+            (limits.max_dependency_targets, format!("{module} imports {after} local modules"))
+        }
+        RuleCode::EdgeSelectors => {
+            (limits.max_edge_selectors, format!("{module} takes {after} {name}s from {}", target.as_ref()?))
+        }
+        RuleCode::ModuleExports => (limits.max_module_exports, format!("{module} exports {after} names")),
+        _ if name == "default" => (limits.max_shape_members, format!("the default export has {after} public members")),
+        _ => (limits.max_shape_members, format!("`{name}` has {after} public members")),
+    };
+    if after <= limit || after <= before {
+        return None;
+    }
+    let message = format!("{subject}, up from {before}; the limit is {limit}");
+    let identity = format!("{path}\0{}\0{name}", target.as_deref().unwrap_or(""));
+    let evidence =
+        Evidence::Interface(InterfaceFinding { code, path: path.clone(), target, entity, before, after, limit });
+    let finding = finding(code, Place::new(change.after.path(file), line, line, ""), message, identity);
+    Some(Finding { evidence, ..finding }.excused_if(was_hidden))
+}

@@ -1,0 +1,59 @@
+//! Evaluates Go build constraints for linux/amd64 with no custom tags.
+
+use std::iter::Peekable;
+
+use crate::base::text::has_word;
+use crate::model::facts::Build;
+
+const DEEPEST: usize = 64;
+
+/// `header` holds the comments above the package clause.
+pub fn evaluate<'a>(header: impl Iterator<Item = &'a str>) -> Build {
+    let header: Vec<_> = header.collect();
+    let modern = header.iter().find_map(|comment| comment.strip_prefix("//go:build "));
+    let legacy: Vec<_> =
+        header.iter().filter_map(|comment| comment.strip_prefix("//")?.trim_start().strip_prefix("+build ")).collect();
+    let holds = match modern {
+        Some(expression) => any_of(&mut words(expression).peekable(), 0),
+        None if legacy.is_empty() => return Build::Always,
+        None => legacy.iter().all(|line| line.split_whitespace().any(|option| option.split(',').all(legacy_term))),
+    };
+    if holds {
+        Build::ByDefault
+    } else if modern.iter().chain(&legacy).any(|line| has_word(line, "ignore")) {
+        Build::Ignored
+    } else {
+        Build::Elsewhere
+    }
+}
+
+fn is_set(tag: &str) -> bool {
+    matches!(tag, "linux" | "amd64" | "amd64.v1" | "unix" | "gc" | "cgo") || tag.starts_with("go1.")
+}
+
+fn legacy_term(term: &str) -> bool {
+    term.strip_prefix('!').map_or_else(|| is_set(term), |tag| !is_set(tag))
+}
+
+fn words(expression: &str) -> impl Iterator<Item = &str> {
+    let is_sign = |c: char| "()!&| \t".contains(c);
+    let pieces = expression.split_inclusive(is_sign).flat_map(move |piece| {
+        let (tag, sign) = piece.split_at(piece.trim_end_matches(is_sign).len());
+        [tag, sign]
+    });
+    pieces.filter(|word| !word.trim().is_empty())
+}
+
+fn any_of<'a>(words: &mut Peekable<impl Iterator<Item = &'a str>>, depth: usize) -> bool {
+    let (mut any, mut all, mut is_negated) = (false, true, false);
+    while let Some(word) = words.next().filter(|word| *word != ")") {
+        match word {
+            "&" => {}
+            "|" if words.next_if_eq(&"|").is_some() => any |= std::mem::replace(&mut all, true),
+            "!" => is_negated = !is_negated,
+            "(" if depth < DEEPEST => all &= any_of(words, depth + 1) != std::mem::take(&mut is_negated),
+            tag => all &= is_set(tag) != std::mem::take(&mut is_negated),
+        }
+    }
+    any || all
+}

@@ -1,0 +1,126 @@
+//! Go.
+
+mod constraint;
+pub mod symbols;
+
+use crate::base::text::word_offsets;
+use crate::model::facts::{Context, Export, Form, Import, Selector, Shape, Surface};
+use crate::syntax::Declarations;
+use crate::syntax::grammar::{Role, TokenRules};
+use crate::syntax::shape::shape;
+use crate::syntax::tree::{Node, Syntax};
+
+pub static TOKEN_RULES: TokenRules = TokenRules { role, mask, declaring_words: &["import", "package", "func", "type"] };
+
+fn role(kind: &str) -> Role {
+    match kind {
+        "comment" => Role::Comment,
+        "interpreted_string_literal" | "raw_string_literal" => Role::Atom,
+        "literal_value" => Role::Table,
+        "function_declaration" | "method_declaration" | "func_literal" => Role::Callable,
+        _ => Role::Plain,
+    }
+}
+
+/// The grammar wants a type after `new(`, but Go 1.26 takes any expression.
+fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let text = syntax.text;
+    for start in word_offsets(text, "new").filter(|start| text[*start..].starts_with("new(")) {
+        masked[start + 2] = b'W';
+    }
+}
+
+pub fn read(syntax: &Syntax<'_>) -> Declarations {
+    let mut found =
+        Declarations { surface: Surface { is_authoritative: true, ..Surface::default() }, ..Declarations::default() };
+    let mut package = "";
+    for statement in syntax.statements() {
+        match statement.kind() {
+            "package_clause" => {
+                package = statement.first_part().map_or("", Node::text);
+                found.spans.push(statement.span());
+            }
+            "import_declaration" => {
+                found
+                    .imports
+                    .extend(statement.descendants().filter(|node| node.kind() == "import_spec").filter_map(import));
+                found.spans.push(statement.span());
+            }
+            "function_declaration" => found.surface.exports.extend(exported(statement)),
+            "type_declaration" | "const_declaration" | "var_declaration" => {
+                for spec in specs(statement) {
+                    found.surface.exports.extend(exported(spec));
+                    found.surface.shapes.extend(shape_of(spec));
+                }
+            }
+            _ => {}
+        }
+    }
+    if syntax.text.contains("//go:embed") {
+        for comment in syntax.nodes().filter(|node| node.role() == Role::Comment) {
+            let patterns = comment.text().strip_prefix("//go:embed ").into_iter().flat_map(embed_patterns);
+            found.imports.extend(patterns.map(|pattern| comment.import(pattern, Form::Embed)));
+        }
+    }
+    let header = syntax.root().children().take_while(|node| node.role() == Role::Comment);
+    found.context = Context::Go { package: package.into(), build: constraint::evaluate(header.map(Node::text)) };
+    found
+}
+
+fn import(spec: Node<'_>) -> Option<Import> {
+    let selectors = spec.field_text("name").map(|name| match name {
+        "." => Selector::new(Selector::ALL, None),
+        alias => Selector::new(Selector::MODULE, Some(alias)),
+    });
+    let import = spec.import(spec.field_text("path")?.trim_matches(['"', '`']), Form::Declaration);
+    Some(Import { selectors: selectors.into_iter().collect(), ..import })
+}
+
+fn embed_patterns(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let pattern;
+        (pattern, rest) = match rest.chars().next()? {
+            quote @ ('"' | '`') => rest[1..].split_once(quote)?,
+            _ => rest.split_once(char::is_whitespace).unwrap_or((rest, "")),
+        };
+        Some(pattern)
+    })
+}
+
+fn specs(declaration: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let is_spec = |node: Node<'_>| matches!(node.kind(), "type_spec" | "type_alias" | "const_spec" | "var_spec");
+    declaration.walk(move |node| !is_spec(node)).filter(move |node| is_spec(*node))
+}
+
+fn is_exported(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+}
+
+fn exported(declaration: Node<'_>) -> impl Iterator<Item = Export> {
+    declaration.fields("name").filter(|name| is_exported(name.text())).map(|name| Export::new(name.text(), name.line()))
+}
+
+fn shape_of(spec: Node<'_>) -> Option<Shape> {
+    let name = spec.field("name").filter(|name| is_exported(name.text()))?;
+    let body = spec.field("type")?;
+    let list = match body.kind() {
+        "struct_type" if spec.kind().starts_with("type_") => body.first_part()?,
+        "interface_type" if spec.kind().starts_with("type_") => body,
+        _ => return None,
+    };
+    let members = list.parts().flat_map(|member| {
+        let signature: Vec<_> = member
+            .children()
+            .filter(|part| part.field_name() != "name")
+            .flat_map(Node::leaves)
+            .map(Node::text)
+            .collect();
+        let mut names: Vec<_> = member.fields("name").map(Node::text).collect();
+        if names.is_empty() {
+            names.extend(member.descendants().find(|node| node.kind() == "type_identifier").map(Node::text));
+        }
+        names.into_iter().filter(|name| is_exported(name)).map(move |name| (name, signature.clone()))
+    });
+    Some(shape(name, members))
+}

@@ -1,0 +1,180 @@
+//! What Go's nodes mean for definitions and calls.
+
+use crate::model::facts::symbols::Kind;
+use crate::syntax::grammar::Role;
+use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use crate::syntax::tree::Node;
+
+pub static RULES: SymbolRules = SymbolRules { declaration, variables, fields, step, core_of_type, is_inert };
+
+fn is_in_function(node: Node<'_>) -> bool {
+    node.lineage().any(|above| above.role() == Role::Callable)
+}
+
+/// The first result, which is the one that `x, err := f()` gives a name worth following.
+fn result(function: Node<'_>) -> Known<'_> {
+    let written = function.field("result");
+    let first = written
+        .filter(|list| list.kind() == "parameter_list")
+        .map(|list| list.first_part().and_then(|it| it.field("type")));
+    Known::from(first.unwrap_or(written), None)
+}
+
+fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
+    let whole = if node.parent().kind().ends_with("_declaration") && !node.parent().has_keyword("(") {
+        node.parent()
+    } else {
+        node
+    };
+    let named = |kind| Some(Declaration::new(node.field_text("name")?, kind, whole));
+    match node.kind() {
+        "function_declaration" => Some(Declaration { value: result(node), ..named(Kind::Function)? }),
+        "method_declaration" => Some(Declaration {
+            receiver: node.field("receiver")?.first_part()?.field("type"),
+            value: result(node),
+            ..named(Kind::Method)?
+        }),
+        "method_elem" if node.parent().parent().kind() == "type_spec" => {
+            Some(Declaration { value: result(node), ..named(Kind::Method)? })
+        }
+        "type_alias" => Some(Declaration { value: Known::from(node.field("type"), None), ..named(Kind::Type)? }),
+        "type_spec" => {
+            let body = node.field("type")?;
+            let fields = body.part("field_declaration_list").into_iter().flat_map(Node::parts);
+            let embedded = fields.filter(|field| field.field("name").is_none()).filter_map(|field| field.field("type"));
+            let bases = embedded
+                .chain(body.parts().filter(|it| it.kind() == "type_elem").filter_map(Node::first_part))
+                .collect();
+            Some(Declaration {
+                bases,
+                ..named(if body.kind() == "interface_type" { Kind::Interface } else { Kind::Type })?
+            })
+        }
+        "const_spec" | "var_spec" if !is_in_function(node) => Some(Declaration {
+            value: Known::from(node.field("type"), node.field("value").and_then(Node::first_part)),
+            ..named(Kind::Constant)?
+        }),
+        // The later names of `var a, b = …` have no tokens of their own to change, so the first stands in.
+        "identifier"
+            if node.field_name() == "name"
+                && node.parent().kind().ends_with("_spec")
+                && node.parent().field("name") != Some(node)
+                && !is_in_function(node) =>
+        {
+            Some(Declaration {
+                value: Known::Value(node.parent().field("name")?),
+                ..Declaration::new(node.text(), Kind::Constant, node)
+            })
+        }
+        _ => None,
+    }
+}
+
+fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
+    let list = |field: &'static str| node.field(field).into_iter().flat_map(Node::parts).collect::<Vec<_>>();
+    let (names, values) = match node.kind() {
+        "parameter_declaration" | "variadic_parameter_declaration" | "type_parameter_declaration" => {
+            let known = Known::from(node.field("type").filter(|_| node.kind() == "parameter_declaration"), None);
+            let holder = node.parent().parent();
+            let scope =
+                holder.field("body").filter(|_| node.kind() != "type_parameter_declaration").unwrap_or(node.parent());
+            let end = if node.kind() == "type_parameter_declaration" { holder.span().end } else { scope.span().end };
+            let start = if holder.field("body").is_some() || node.kind() == "type_parameter_declaration" {
+                scope.span().start
+            } else {
+                end
+            };
+            return node.fields("name").map(|name| Variable { name: name.text(), scope: start..end, known }).collect();
+        }
+        "short_var_declaration" => (list("left"), list("right")),
+        "var_spec" | "const_spec" => (node.fields("name").collect(), list("value")),
+        "range_clause" | "receive_statement" if node.has_keyword(":=") => (list("left"), Vec::new()),
+        "type_switch_statement" => (list("alias"), Vec::new()),
+        _ => return Vec::new(),
+    };
+    let is_scope = |above: &Node<'_>| {
+        above.kind() == "block"
+            || above.kind().ends_with("_case")
+            || matches!(
+                above.kind(),
+                "if_statement" | "for_statement" | "expression_switch_statement" | "type_switch_statement"
+            )
+    };
+    let start =
+        if node.kind() == "type_switch_statement" { node.field("value").unwrap_or(node) } else { node }.span().end;
+    let end = node.lineage().find(is_scope).map_or(start, |scope| scope.span().end);
+    let variable = |(index, name): (usize, Node<'_>)| Variable {
+        name: node.syntax.node(name.index).text(),
+        scope: start..end,
+        known: Known::from(node.field("type"), values.get(index).copied()),
+    };
+    names.into_iter().enumerate().map(variable).collect()
+}
+
+fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
+    if node.kind() != "field_declaration" || node.parent().parent().parent().kind() != "type_spec" {
+        return Vec::new();
+    }
+    let embedded =
+        node.field("type").filter(|_| node.field("name").is_none()).and_then(|written| written.leaves().last());
+    node.fields("name").chain(embedded).map(|name| (name.text(), Known::from(node.field("type"), None))).collect()
+}
+
+fn step(node: Node<'_>) -> Step<'_> {
+    let member = |object: &'static str, name: &'static str| {
+        node.field(object).zip(node.field_text(name)).map(|(object, name)| Step::Member(object, name))
+    };
+    let found = match node.kind() {
+        "identifier" | "type_identifier" | "package_identifier" => Some(Step::Name(node.text())),
+        "selector_expression" if node.field_text("field") == Some("MethodByName") => Some(Step::Reflective),
+        "selector_expression" => member("operand", "field"),
+        "qualified_type" => member("package", "name"),
+        "call_expression" if node.field_text("function") == Some("new") => {
+            node.field("arguments").and_then(Node::first_part).map(Step::Cast)
+        }
+        // `table[key]()` cannot be told from a generic call by syntax, so the callee is taken with its brackets.
+        "call_expression" if node.field("type_arguments").is_some() => node.field("type_arguments").map(Step::Call),
+        "type_arguments" if node.parent().kind() == "call_expression" => {
+            node.parent().field("function").map(Step::Index)
+        }
+        "call_expression" => node.field("function").map(Step::Call),
+        "type_conversion_expression" => node.field("type").map(Step::Call),
+        "generic_type" | "type_instantiation_expression" => node.field("type").map(Step::Index),
+        "index_expression" => node.field("operand").map(Step::Index),
+        "composite_literal" | "type_assertion_expression" => node.field("type").map(Step::Cast),
+        "unary_expression" if matches!(node.field_text("operator"), Some("&" | "*")) => {
+            node.field("operand").map(Step::Through)
+        }
+        "parenthesized_expression" | "parenthesized_type" | "pointer_type" => node.first_part().map(Step::Through),
+        // `interface{}(x)` is a conversion, and its result has no methods to call.
+        "interface_type" if node.first_part().is_none() => Some(Step::Literal),
+        "interpreted_string_literal"
+        | "raw_string_literal"
+        | "int_literal"
+        | "func_literal"
+        | "slice_type"
+        | "array_type"
+        | "map_type"
+        | "channel_type" => Some(Step::Literal),
+        _ => None,
+    };
+    found.unwrap_or(Step::Other)
+}
+
+fn core_of_type(node: Node<'_>) -> Step<'_> {
+    match node.kind() {
+        "generic_type" => node.field("type").map_or(Step::Other, Step::Through),
+        _ => step(node),
+    }
+}
+
+fn is_inert(node: Node<'_>) -> bool {
+    match node.kind() {
+        "import_declaration" | "package_clause" => true,
+        "identifier" | "type_identifier" => {
+            let is_declared = node.parent().field_name() == "left" && node.parent().parent().has_keyword(":=");
+            node.field_name() == "name" || is_declared
+        }
+        _ => false,
+    }
+}

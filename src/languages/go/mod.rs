@@ -1,0 +1,4 @@
+//! go.
+
+pub mod extract;
+pub mod resolve;

@@ -1,0 +1,147 @@
+//! Finds the script and style blocks of Vue, Svelte and Astro files.
+
+use std::ops::Range;
+
+use super::stylesheet;
+use crate::base::text::{Lines, word_offsets};
+use crate::model::facts::{Form, Import, Surface, Usage};
+use crate::model::language::Dialect;
+use crate::syntax::grammar::fill;
+
+pub struct Component {
+    /// The file with everything but its scripts blanked, so that offsets and lines stay true.
+    pub code: String,
+    pub has_jsx: bool,
+    /// A script block that never ends.
+    pub unclosed_line: Option<u32>,
+    /// From attributes and style blocks.
+    imports: Vec<Import>,
+}
+
+pub struct Block<'a> {
+    pub is_script: bool,
+    attributes: &'a str,
+    pub content: Range<usize>,
+    is_closed: bool,
+}
+
+impl<'a> Block<'a> {
+    /// The value of an attribute; "" when it has none.
+    pub fn attribute(&self, name: &str) -> Option<&'a str> {
+        let attributes = self.attributes;
+        let stands_alone = |start: &usize| attributes[..*start].ends_with(char::is_whitespace);
+        let start = attributes.match_indices(name).map(|(start, _)| start).find(stands_alone)?;
+        let Some(value) = attributes[start + name.len()..].trim_start().strip_prefix('=') else { return Some("") };
+        match value.trim_start().split_at_checked(1)? {
+            (quote @ ("\"" | "'"), rest) => rest.split(quote).next(),
+            _ => value.split_whitespace().next(),
+        }
+    }
+
+    fn holds_code(&self) -> bool {
+        let is_code = |kind: &str| kind == "module" || kind.ends_with("script") || kind == "ts";
+        self.is_script && self.attribute("type").is_none_or(is_code)
+    }
+}
+
+pub fn blocks(text: &str, from: usize) -> impl Iterator<Item = Block<'_>> {
+    let mut position = from;
+    std::iter::from_fn(move || {
+        loop {
+            position += text[position..].find('<')? + 1;
+            let rest = &text[position..];
+            if rest.starts_with("!--") {
+                position += rest.find("-->")?;
+                continue;
+            }
+            let opens =
+                |tag: &&str| rest.strip_prefix(tag).is_some_and(|after| after.starts_with([' ', '\t', '\n', '>']));
+            let Some(tag) = ["script", "style"].into_iter().find(opens) else { continue };
+            let attributes = &rest[tag.len()..end_of_tag(rest)?];
+            let start = position + tag.len() + attributes.len() + 1;
+            let length = if attributes.ends_with('/') { Some(0) } else { text[start..].find(&format!("</{tag}")) };
+            position = length.map_or(text.len(), |length| start + length);
+            return Some(Block {
+                is_script: tag == "script",
+                attributes,
+                content: start..position,
+                is_closed: length.is_some(),
+            });
+        }
+    })
+}
+
+/// Attributes such as `generic="T extends Array<U>"` hold a `>` of their own.
+fn end_of_tag(text: &str) -> Option<usize> {
+    let mut quote = None;
+    text.bytes().position(|byte| {
+        match (quote, byte) {
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (Some(open), _) if open == byte => quote = None,
+            _ => {}
+        }
+        quote.is_none() && byte == b'>'
+    })
+}
+
+fn front_matter(text: &str) -> Option<Range<usize>> {
+    let start = text.find("---").filter(|fence| text[..*fence].trim().is_empty())? + 3;
+    Some(start..start + text[start..].find("\n---").unwrap_or(text.len() - start))
+}
+
+/// Vue's compiler makes an import of `<img src="./logo.svg">`.
+fn template_assets(text: &str, lines: &Lines) -> Vec<Import> {
+    let asset = |start: usize| {
+        let near = &text[start..text.floor_char_boundary(start + crate::base::limits::SPECIFIER_BYTES)];
+        let value = near.split_once('=')?.1.strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
+        let (line, is_fixed) = (lines.line_of(start), text[..start].ends_with(char::is_whitespace));
+        (is_fixed && value.starts_with(['.', '@', '~'])).then(|| Import::new(value, Form::Implicit, line, line))
+    };
+    let attributes =
+        |name: &'static str| word_offsets(text, name).filter(move |at| text[at + name.len()..].starts_with('='));
+    ["src", "poster", "href"].into_iter().flat_map(attributes).filter_map(asset).collect()
+}
+
+impl Component {
+    pub fn split(text: &str, dialect: Dialect) -> Self {
+        let lines = Lines::new(text);
+        let mut scripts: Vec<_> = front_matter(text).filter(|_| dialect == Dialect::Astro).into_iter().collect();
+        let (mut imports, mut has_jsx, mut unclosed_line) = (Vec::new(), false, None);
+        for block in blocks(text, scripts.first().map_or(0, |front| front.end)) {
+            let line = lines.line_of(block.content.start);
+            let source = block.attribute("src").filter(|source| source.starts_with('.'));
+            if block.holds_code() {
+                imports.extend(source.map(|source| Import::new(source, Form::SideEffect, line, line)));
+                has_jsx |= match block.attribute("lang") {
+                    Some(lang) => lang.ends_with('x'),
+                    None => dialect == Dialect::Vue,
+                };
+                unclosed_line = unclosed_line.or((!block.is_closed).then_some(line));
+                scripts.push(block.content);
+            } else if !block.is_script {
+                imports.extend(source.map(|source| Import::new(source, Form::Style, line, line)));
+                imports.extend(stylesheet::imports(&text[block.content], line));
+            }
+        }
+        if dialect == Dialect::Vue {
+            imports.extend(template_assets(text, &lines));
+        }
+        let mut code = text.as_bytes().to_vec();
+        fill(&mut code, 0..text.len(), b' ');
+        for script in scripts {
+            code[script.clone()].copy_from_slice(&text.as_bytes()[script]);
+        }
+        Self { code: String::from_utf8_lossy(&code).into_owned(), has_jsx, unclosed_line, imports }
+    }
+
+    /// The template may use any binding, and the compiler adds exports of its own.
+    pub fn amend(&self, imports: &mut Vec<Import>, surface: &mut Surface) {
+        let selectors = imports.iter_mut().flat_map(|import| &mut import.selectors);
+        selectors
+            .filter(|selector| selector.usage != Usage::MarkedType)
+            .for_each(|selector| selector.usage = Usage::Value);
+        imports.extend_from_slice(&self.imports);
+        surface.is_authoritative = false;
+        surface.is_barrel = false;
+    }
+}

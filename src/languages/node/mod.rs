@@ -1,0 +1,4 @@
+//! node.
+
+pub mod extract;
+pub mod resolve;

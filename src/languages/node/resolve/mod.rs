@@ -1,0 +1,178 @@
+//! TypeScript, JavaScript, components and stylesheets.
+
+mod builtins;
+mod erasure;
+mod files;
+mod locate;
+mod packages;
+mod path_map;
+mod styles;
+mod tsconfig;
+
+pub use erasure::looks_the_same;
+
+use self::files::Files;
+use self::locate::{Importer, Request, is_relative, names_folder};
+use self::packages::{Packages, Provider};
+use self::tsconfig::Tsconfigs;
+use crate::base::error::Result;
+use crate::base::glob::{Globs, fixed_folder};
+use crate::base::path;
+use crate::model::edge::{EdgeKind, GapKind};
+use crate::model::facts::{Form, Import};
+use crate::model::view::FileId;
+use crate::resolve::{Outcome, Part, Project, Reference, References, each_import, fits};
+
+pub struct Resolver<'p, 'a> {
+    project: &'p Project<'a>,
+    files: Files<'a>,
+    packages: Packages<'a>,
+    tsconfigs: Tsconfigs<'a>,
+}
+
+/// A specifier without a bundler's loaders and query, and the kind of edge that those force.
+fn undecorated(specifier: &str) -> (&str, Option<EdgeKind>) {
+    if !specifier.bytes().skip(1).any(|byte| matches!(byte, b'!' | b'?' | b'#')) {
+        return (specifier, None);
+    }
+    let (loaders, specifier) = specifier.rsplit_once('!').unwrap_or(("", specifier));
+    let (specifier, query) = specifier.split_once('?').unwrap_or((specifier, ""));
+    let says = |word: &str| loaders.contains(word) || query.contains(word);
+    let forced =
+        if says("worker") { Some(EdgeKind::Deferred) } else { (says("raw") || says("url")).then_some(EdgeKind::Asset) };
+    let without_fragment =
+        specifier.rsplit_once('#').map(|(file, _)| file).filter(|file| !path::extension(file).is_empty());
+    (without_fragment.unwrap_or(specifier), forced)
+}
+
+impl<'p, 'a> Resolver<'p, 'a> {
+    pub fn new(project: &'p Project<'a>) -> Result<Self> {
+        let (files, manifests) = rayon::join(
+            || Files::new(project.view),
+            || Packages::read(project).and_then(|packages| Ok((Tsconfigs::read(project, &packages)?, packages))),
+        );
+        manifests.map(|(tsconfigs, packages)| Self { project, files, packages, tsconfigs })
+    }
+
+    pub fn resolve(&self, file: FileId) -> Vec<Reference> {
+        let importer = self.importer(file);
+        let mut references = each_import(self.project, file, |import, references| match import.form {
+            Form::Style | Form::StyleUrl if self.project.settings.is_strict() => {}
+            _ if self.project.settings.is_strict() => references.add(self.strictly(&importer, import)),
+            Form::Style | Form::StyleUrl => references.add(self.style(&importer, import)),
+            Form::Pattern | Form::Glob => self.pattern(&importer, import, references),
+            Form::Url => references.add(self.url(&importer, import)),
+            _ => self.module(file, &importer, import, references),
+        });
+        let runtime = self.jsx_runtime(file, &importer).map(Outcome::Implicit);
+        references.extend(runtime.map(|outcome| Reference { import: None, part: Part::Whole, outcome }));
+        references
+    }
+
+    /// What the compiler imports for JSX, when the view holds it.
+    fn jsx_runtime(&self, file: FileId, importer: &Importer<'_, 'a>) -> Option<FileId> {
+        let source = importer
+            .config
+            .jsx_import_source
+            .as_ref()
+            .filter(|_| self.project.is_for_queries && self.project.path(file).ends_with("sx"))?;
+        let request = Request { specifier: &format!("{source}/jsx-runtime"), is_require: false, is_for_types: false };
+        self.locate(importer, request).ok()?.code
+    }
+
+    fn module(&self, file: FileId, importer: &Importer<'_, 'a>, import: &Import, references: &mut References<'_>) {
+        let (specifier, forced) = undecorated(&import.specifier);
+        let is_for_types = self.kind(importer, import, None) == EdgeKind::TypeOnly;
+        let found = match self
+            .locate(importer, Request { specifier, is_require: import.form == Form::Require, is_for_types })
+        {
+            Ok(found) => found,
+            Err(outcome) => return references.add(outcome),
+        };
+        let kind = forced.unwrap_or_else(|| self.kind(importer, import, found.file(true)));
+        if let Some(target) = found.file(kind == EdgeKind::TypeOnly) {
+            references.add(self.project.edge(target, kind));
+        }
+        for variant in found.platforms.iter().filter(|variant| **variant != file) {
+            references.add(self.project.edge(*variant, kind.max(EdgeKind::Deferred)));
+        }
+    }
+
+    /// A URL may name a folder or a file that is yet to be written, so finding nothing proves little.
+    fn url(&self, importer: &Importer<'_, 'a>, import: &Import) -> Outcome {
+        let (specifier, _) = undecorated(&import.specifier);
+        let Some(place) = path::join(importer.folder, specifier).filter(|_| !specifier.contains(':')) else {
+            return Outcome::External;
+        };
+        match self.files.file(&place, true).and_then(|found| found.code).filter(|_| !names_folder(specifier)) {
+            Some(target) => self.project.edge(target, EdgeKind::Deferred),
+            None if crate::model::language::FileClass::of(&place).language().is_some() => {
+                self.project.absent([place]).uncertain()
+            }
+            None => Outcome::Local,
+        }
+    }
+
+    fn pattern(&self, importer: &Importer<'_, 'a>, import: &Import, references: &mut References<'_>) {
+        let pattern = if import.form == Form::Glob { &import.specifier } else { undecorated(&import.specifier).0 };
+        let mut places = self.places(importer, pattern);
+        let (name, subpath) = packages::split(pattern);
+        let has_files =
+            |place: &String| self.project.view.starting_with(place.split('*').next().unwrap_or("")).next().is_some();
+        if !is_relative(pattern) && !places.iter().any(has_files) {
+            places = match self.packages.provider(name, importer.folder, &importer.packages) {
+                Provider::External => return references.add(Outcome::External),
+                Provider::Local(package) if package.manifest["exports"].is_null() => {
+                    vec![path::child(package.folder, subpath)]
+                }
+                Provider::Unknown if name.starts_with('#') => {
+                    importer.packages.first().map_or(Vec::new(), |package| package.imported_places(pattern))
+                }
+                _ => Vec::new(),
+            };
+            // With no known folder the name is as open as one with no fixed start.
+            if places.is_empty() || (name.starts_with('#') && !places.iter().any(has_files)) {
+                return references.add(Outcome::Gap(GapKind::Unresolved));
+            }
+        }
+        references.add(Outcome::Gap(GapKind::UnsupportedDynamic));
+        for place in places.iter().filter(|_| self.project.is_for_queries) {
+            let glob = (import.form == Form::Glob).then(|| Globs::lenient([place]));
+            let matches = |file: &str| match &glob {
+                Some(glob) => glob.matches(file),
+                None => {
+                    let stem = files::split_extension(file).map(|(stem, _)| stem);
+                    let wanted = place.strip_suffix(".js").unwrap_or(place);
+                    fits(place, file)
+                        || stem.is_some_and(|stem| {
+                            fits(wanted, stem) || stem.strip_suffix("/index").is_some_and(|it| fits(wanted, it))
+                        })
+                }
+            };
+            let files = self.project.view.within(fixed_folder(place)).filter(|file| matches(self.project.path(*file)));
+            files.for_each(|file| references.add(Outcome::Match(file)));
+        }
+    }
+
+    fn strictly(&self, importer: &Importer<'_, 'a>, import: &Import) -> Outcome {
+        let specifier = import.specifier.as_str();
+        let kind = self.kind(importer, import, None);
+        let is_static = matches!(import.form, Form::Declaration | Form::SideEffect | Form::ReExport);
+        if !is_static && import.timing != crate::model::facts::Timing::Never {
+            return Outcome::Gap(GapKind::UnsupportedDynamic);
+        }
+        if !is_relative(specifier) {
+            let is_builtin = specifier.starts_with("node:") && builtins::contains(specifier);
+            return Outcome::Gap(if is_builtin { GapKind::NodeBuiltin } else { GapKind::External });
+        }
+        let Some(place) = path::join(importer.folder, specifier) else { return Outcome::Gap(GapKind::Unresolved) };
+        let as_file = self.files.file(&place, false).filter(|_| !names_folder(specifier));
+        match as_file.into_iter().chain(self.files.index(&place)).collect::<Vec<_>>()[..] {
+            [] => self.project.absent(files::candidates(&place)).uncertain(),
+            [only] if only.candidates == 1 && only.platforms.is_empty() => only
+                .file(kind == EdgeKind::TypeOnly)
+                .map_or(Outcome::Gap(GapKind::Unresolved), |target| self.project.edge(target, kind)),
+            _ => Outcome::Gap(GapKind::Ambiguous),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Reads the names that a Python module binds, and its `__all__`.
+
+use super::{imports, literal, target_names};
+use crate::model::facts::{Export, Name, Surface};
+use crate::syntax::tree::{Node, Syntax};
+
+pub fn read(syntax: &Syntax<'_>) -> Surface {
+    let mut surface = Surface { is_barrel: syntax.text.contains("import "), ..Surface::default() };
+    let (mut has_all, mut is_all_static) = (false, true);
+    let is_scope = |node: Node<'_>| matches!(node.kind(), "function_definition" | "class_definition" | "lambda");
+    for node in syntax.root().walk(|node| !is_scope(node)) {
+        let mut bind = |target: Option<Node<'_>>| {
+            surface.bindings.extend(target.into_iter().flat_map(target_names).map(|name| name.text().into()))
+        };
+        match node.kind() {
+            "function_definition" | "class_definition" => {
+                bind(node.field("name"));
+                surface.is_barrel &= matches!(node.field_text("name"), Some("__getattr__" | "__dir__"));
+            }
+            "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => {
+                let names = node.field("right").and_then(static_names).filter(|_| node.parent().parent().index == 0);
+                if node.kind() == "assignment" {
+                    surface.exports.clear();
+                }
+                (has_all, is_all_static) = (true, is_all_static && names.is_some());
+                surface.exports.extend(names.unwrap_or_default());
+            }
+            "assignment" | "for_statement" | "type_alias_statement" => {
+                bind(node.field("left"));
+                surface.is_barrel &= node.text().starts_with("__");
+            }
+            "named_expression" => bind(node.field("name")),
+            "as_pattern" => bind(node.field("alias")),
+            "attribute" if node.field_text("object") == Some("__all__") => is_all_static = false,
+            "import_statement" | "import_from_statement" => {
+                let local =
+                    |(name, alias): (String, Option<&str>)| Name::from(alias.or(name.split('.').next()).unwrap_or(""));
+                surface.bindings.extend(imports::items(node).map(local));
+            }
+            _ => {}
+        }
+    }
+    if syntax.text.contains("global ") {
+        let declared = syntax.nodes().filter(|node| node.kind() == "global_statement").flat_map(Node::parts);
+        surface.bindings.extend(declared.map(|name| name.text().into()));
+    }
+    surface.bindings.sort_unstable();
+    surface.exports.sort_by(|one, other| one.name.cmp(&other.name));
+    surface.exports.dedup_by(|one, other| one.name == other.name);
+    surface.is_authoritative = has_all && is_all_static;
+    surface.has_dynamic_names = !syntax.errors.is_empty()
+        || ["globals()", "locals()", "sys.modules", "exec(", "__path__", "lazy_loader"]
+            .iter()
+            .any(|sign| syntax.text.contains(sign));
+    surface
+}
+
+fn static_names(value: Node<'_>) -> Option<Vec<Export>> {
+    let is_list = |node: Node<'_>| {
+        matches!(node.kind(), "list" | "tuple" | "expression_list" | "parenthesized_expression")
+            || node.field_text("operator") == Some("+")
+    };
+    let items = value.walk(is_list).filter(|node| !is_list(*node) && !matches!(node.kind(), "" | "comment"));
+    items.map(|item| Some(Export::new(literal(item)?, item.line()))).collect()
+}

@@ -1,0 +1,87 @@
+//! Python.
+
+mod exports;
+mod imports;
+pub mod symbols;
+
+use std::borrow::Cow;
+
+use crate::base::text::{is_word_byte, word_offsets};
+use crate::syntax::Declarations;
+use crate::syntax::grammar::{Role, TokenRules, fill};
+use crate::syntax::tree::{Node, Syntax};
+
+pub static TOKEN_RULES: TokenRules = TokenRules { role, mask, declaring_words: &["import", "from", "__all__"] };
+
+/// The lexer rereads a block of comments once for each of its lines.
+const LONG_COMMENT_BLOCK: usize = 64;
+
+fn role(kind: &str) -> Role {
+    match kind {
+        "comment" | "line_continuation" => Role::Comment,
+        "string" => Role::Atom,
+        "list" | "dictionary" | "tuple" | "set" => Role::Table,
+        "function_definition" => Role::Callable,
+        _ => Role::Plain,
+    }
+}
+
+pub fn read(syntax: &Syntax<'_>) -> Declarations {
+    let (imports, spans) = imports::read(syntax);
+    Declarations { surface: exports::read(syntax), imports, spans, ..Declarations::default() }
+}
+
+/// Blanks each long comment block. Inside a long string this changes nothing that the parser needs.
+pub fn without_long_comment_blocks(text: &str) -> Cow<'_, str> {
+    let mut blanked: Option<Vec<u8>> = None;
+    let (mut block, mut comments) = (0..0, 0);
+    for line in text.split_inclusive('\n').chain(["end"]) {
+        let code = line.trim_ascii_start();
+        if code.is_empty() || (code.starts_with('#') && !code.contains("\"\"\"") && !code.contains("'''")) {
+            comments += usize::from(!code.is_empty());
+            block.end += line.len();
+            continue;
+        }
+        if std::mem::take(&mut comments) > LONG_COMMENT_BLOCK {
+            fill(blanked.get_or_insert_with(|| text.into()), block.clone(), b' ');
+        }
+        block = block.end + line.len()..block.end + line.len();
+    }
+    blanked.map_or(text.into(), |bytes| String::from_utf8_lossy(&bytes).into_owned().into())
+}
+
+fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let text = syntax.text;
+    // Type parameter defaults: `class Box[T = int]`.
+    for keyword in ["class", "def", "type"] {
+        for start in word_offsets(text, keyword).map(|start| start + keyword.len() + 1) {
+            let rest = text.as_bytes().get(start..).unwrap_or_default();
+            let mut depth = 0;
+            for (offset, byte) in rest.iter().enumerate().skip_while(|(_, byte)| is_word_byte(**byte)).take(4096) {
+                depth += i32::from(*byte == b'[') - i32::from(*byte == b']');
+                match (depth, byte) {
+                    (..=0, _) => break,
+                    (1, b'=') => masked[start + offset] = b',',
+                    _ => {}
+                }
+            }
+        }
+    }
+    // `lazy import x` becomes two statements, so that the indentation stays.
+    for start in word_offsets(text, "lazy")
+        .filter(|start| ["lazy import ", "lazy from "].iter().any(|it| text[*start..].starts_with(it)))
+    {
+        masked[start..start + 4].copy_from_slice(b"___;");
+    }
+}
+
+/// The value of a string with no computed part.
+fn literal(node: Node<'_>) -> Option<&str> {
+    let is_fixed = node.kind() == "string" && node.part("interpolation").is_none();
+    is_fixed.then(|| node.part("string_content").map_or("", Node::text))
+}
+
+/// The names that an assignment target binds; `a.b` and `a[0]` bind none.
+fn target_names(target: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    target.walk(|node| !matches!(node.kind(), "attribute" | "subscript")).filter(|node| node.kind() == "identifier")
+}

@@ -1,0 +1,4 @@
+//! python.
+
+pub mod extract;
+pub mod resolve;

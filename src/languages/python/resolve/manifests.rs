@@ -1,0 +1,211 @@
+//! What Python's build and test settings say about where modules are, and which packages are installed.
+
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+
+use crate::base::error::Result;
+use crate::base::json::{entries, items, strings};
+use crate::base::path;
+use crate::base::text::quoted_strings;
+use crate::model::language::Language;
+use crate::resolve::Project;
+
+const LONGEST_ARGUMENT: usize = 16_384;
+
+/// A folder whose contents are importable, under `package` or, if that is empty, at the top level.
+pub struct Root<'a> {
+    pub package: String,
+    pub folder: String,
+    /// The folder of the project that declares it.
+    pub project: &'a str,
+}
+
+#[derive(Default)]
+pub struct Layout<'a> {
+    pub roots: Vec<Root<'a>>,
+    pub projects: FxHashSet<&'a str>,
+    /// Projects whose manifest is malformed.
+    pub broken: Vec<&'a str>,
+    /// The last names of modules that a build makes.
+    pub built: FxHashSet<String>,
+    dependencies: FxHashSet<String>,
+    /// The distributions that the view's own projects are.
+    own_names: FxHashSet<String>,
+}
+
+fn normalised(name: &str) -> String {
+    name.to_lowercase().replace(['-', '.'], "_")
+}
+
+impl<'a> Layout<'a> {
+    pub fn read(project: &Project<'a>) -> Result<Self> {
+        let mut layout = Self::default();
+        layout.projects.insert("");
+        layout.add("", "", "");
+        let names = ["pyproject.toml", "setup.cfg", "setup.py", "pytest.ini", "tox.ini"];
+        for (file, text) in project.manifests(|name| names.contains(&name) || name.starts_with("requirements"))? {
+            let (folder, name) = (project.folder(file), path::file_name(project.path(file)));
+            let is_package = |folder: &str| project.view.find(&path::child(folder, "__init__.py")).is_some();
+            // A package may have a module that happens to be called `setup`.
+            if name == "setup.py" && is_package(folder) && !text.contains("setuptools") && !text.contains("distutils") {
+                continue;
+            }
+            if names[..3].contains(&name) {
+                layout.projects.insert(folder);
+                layout.add(folder, "", "");
+                if !is_package(&path::child(folder, "src")) {
+                    layout.add(folder, "", "src");
+                }
+            }
+            match name {
+                "pyproject.toml" => layout.pyproject(folder, &project.toml(file, Language::Python, &text)),
+                "setup.py" => layout.setup_script(folder, &text),
+                "setup.cfg" | "pytest.ini" | "tox.ini" => layout.ini(folder, &text),
+                _ => layout.require(text.lines()),
+            }
+        }
+        for folder in &project.settings.values.resolve.python_roots {
+            layout.add("", "", folder);
+        }
+        Ok(layout)
+    }
+
+    /// Whether a declared distribution from outside the view is likely to provide a module, or a package above it.
+    pub fn is_dependency(&self, module: &str) -> bool {
+        let name = normalised(module);
+        let mut prefixes = module.match_indices('.').filter_map(|(dot, _)| name.get(..dot)).chain([name.as_str()]);
+        prefixes.any(|name| self.dependencies.contains(name) && !self.own_names.contains(name))
+    }
+
+    fn add(&mut self, project: &'a str, package: &str, relative: &str) {
+        self.roots.extend(path::join(project, relative).map(|folder| Root {
+            package: package.into(),
+            folder,
+            project,
+        }));
+    }
+
+    fn require<'t>(&mut self, requirements: impl IntoIterator<Item = &'t str>) {
+        let name = |line: &'t str| line.trim().split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next();
+        for name in requirements.into_iter().filter_map(name).map(normalised) {
+            let affixes = [
+                name.strip_prefix("python_"),
+                name.strip_prefix("py"),
+                name.strip_suffix("_python"),
+                name.strip_suffix("_py"),
+            ];
+            self.dependencies.extend(affixes.into_iter().flatten().chain([name.as_str()]).map(String::from));
+        }
+    }
+
+    fn pyproject(&mut self, folder: &'a str, manifest: &Value) {
+        if manifest.is_null() {
+            self.broken.push(folder);
+        }
+        let at = |pointer: &str| manifest.pointer(pointer).unwrap_or(&Value::Null);
+        self.own_names.extend(
+            [at("/project/name"), at("/tool/poetry/name")].into_iter().filter_map(Value::as_str).map(normalised),
+        );
+        let mut folders: Vec<&str> = [
+            "/tool/setuptools/packages/find/where",
+            "/tool/pdm/build/package-dir",
+            "/tool/pdm/package-dir",
+            "/tool/uv/build-backend/module-root",
+            "/tool/maturin/python-source",
+        ]
+        .into_iter()
+        .flat_map(|pointer| strings(at(pointer)))
+        .collect();
+        for pointer in ["/tool/pytest/ini_options/pythonpath", "/tool/pytest/pythonpath"] {
+            folders.extend(
+                at(pointer).as_str().map_or_else(|| strings(at(pointer)), |list| list.split_whitespace().collect()),
+            );
+        }
+        folders.extend(items(at("/tool/poetry/packages")).iter().filter_map(|package| package["from"].as_str()));
+        for hatch in [at("/tool/hatch/build"), at("/tool/hatch/build/targets/wheel")] {
+            folders.extend(
+                strings(&hatch["packages"]).into_iter().map(|package| path::parent(package.trim_end_matches('/'))),
+            );
+            folders.extend(strings(&hatch["sources"]));
+            for (source, package) in entries(&hatch["sources"]) {
+                self.add(folder, &package.as_str().unwrap_or("").trim_matches('/').replace('/', "."), source);
+            }
+        }
+        folders.extend(strings(at("/tool/scikit-build/wheel/packages")).into_iter().map(path::parent));
+        folders.into_iter().for_each(|relative| self.add(folder, "", relative));
+        for (package, relative) in entries(at("/tool/setuptools/package-dir")) {
+            self.add(folder, package, relative.as_str().unwrap_or(""));
+        }
+
+        let extensions = items(at("/tool/setuptools/ext-modules")).iter().map(|module| &module["name"]);
+        let maturin = [at("/tool/maturin/module-name"), at("/project/name")]
+            .into_iter()
+            .filter(|_| !at("/tool/maturin").is_null());
+        self.builds(extensions.chain(maturin).filter_map(Value::as_str));
+        let groups = entries(at("/project/optional-dependencies"))
+            .chain(entries(at("/dependency-groups")))
+            .map(|(_, group)| group);
+        self.require(groups.chain([at("/project/dependencies"), at("/tool/uv/dev-dependencies")]).flat_map(strings));
+        let poetry = entries(at("/tool/poetry/group")).map(|(_, group)| &group["dependencies"]);
+        self.require(
+            poetry
+                .chain([at("/tool/poetry/dependencies"), at("/tool/poetry/dev-dependencies")])
+                .flat_map(entries)
+                .map(|(name, _)| name.as_str()),
+        );
+    }
+
+    fn builds<'t>(&mut self, modules: impl Iterator<Item = &'t str>) {
+        self.built.extend(modules.filter_map(|module| module.rsplit('.').next()).map(|name| name.replace('-', "_")));
+    }
+
+    /// `setup.py` is never run; its usual literal arguments are picked out of the text.
+    fn setup_script(&mut self, folder: &'a str, text: &str) {
+        let after = |key: &'static str, close: char| {
+            text.match_indices(key).take(1000).filter_map(move |(at, _)| {
+                text[at + key.len()..text.floor_char_boundary(at + LONGEST_ARGUMENT)].split(close).next()
+            })
+        };
+        for mapping in after("package_dir", '}')
+            .filter(|mapping| mapping.trim_start_matches([' ', '=', ':', '"', '\'']).starts_with('{'))
+        {
+            let words: Vec<_> = quoted_strings(mapping.split_once('{').map_or("", |(_, inside)| inside)).collect();
+            words.as_chunks().0.iter().for_each(|[package, relative]| self.add(folder, package, relative));
+        }
+        for arguments in after("find_packages(", ')').chain(after("find_namespace_packages(", ')')) {
+            let first = arguments.trim_start().trim_start_matches("where").trim_start_matches([' ', '=']);
+            if let Some(relative) = quoted_strings(first).next().filter(|_| first.starts_with(['"', '\''])) {
+                self.add(folder, "", relative);
+            }
+        }
+        self.builds(after("Extension(", ')').filter_map(|arguments| quoted_strings(arguments).next()));
+        self.require(after("install_requires", ']').flat_map(quoted_strings));
+    }
+
+    fn ini(&mut self, folder: &'a str, text: &str) {
+        let (mut section, mut key) = ("", "");
+        for line in text.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])) {
+            let value = if line.starts_with('[') {
+                (section, key) = (line.trim_end(), "");
+                continue;
+            } else if let Some((name, value)) = line.split_once(['=', ':']).filter(|_| !line.starts_with([' ', '\t'])) {
+                key = name.trim();
+                value.trim()
+            } else {
+                line.trim()
+            };
+            match (section, key) {
+                _ if value.is_empty() => {}
+                ("[options]", "package_dir") => {
+                    let (package, relative) = value.split_once('=').unwrap_or(("", value));
+                    self.add(folder, package.trim(), relative.trim());
+                }
+                ("[options.packages.find]", "where") | ("[pytest]" | "[tool:pytest]", "pythonpath") => {
+                    value.split_whitespace().for_each(|relative| self.add(folder, "", relative));
+                }
+                ("[options]", "install_requires") | ("[options.extras_require]", _) => self.require([value]),
+                _ => {}
+            }
+        }
+    }
+}

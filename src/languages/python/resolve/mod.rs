@@ -1,0 +1,293 @@
+//! Python.
+
+mod manifests;
+mod search;
+mod stdlib;
+
+use rustc_hash::FxHashMap;
+
+use self::manifests::Layout;
+use self::search::{ModuleFiles, Modules, SearchPath};
+use crate::base::error::Result;
+use crate::base::path;
+use crate::model::edge::{EdgeKind, GapKind};
+use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
+use crate::model::language::Language;
+use crate::model::view::FileId;
+use crate::resolve::{Outcome, Part, Project, Reference, References, each_import, fits};
+
+pub struct Resolver<'p, 'a> {
+    project: &'p Project<'a>,
+    search: Modules<'a>,
+    /// By name, the modules that only other views of the run have.
+    gone: FxHashMap<&'a str, Vec<&'a str>>,
+}
+
+struct Importer<'a> {
+    file: FileId,
+    folder: &'a str,
+    is_stub: bool,
+    scope: SearchPath<'a>,
+}
+
+/// A module, a package or a namespace folder, with its path less any extension.
+type Located = std::result::Result<(String, ModuleFiles), Outcome>;
+
+impl<'p, 'a> Resolver<'p, 'a> {
+    pub fn new(project: &'p Project<'a>) -> Result<Self> {
+        let (view, mut gone) = (project.view, FxHashMap::<_, Vec<_>>::default());
+        for file in view.ids().filter(|file| !view.has(*file) && view.class(*file).language() == Some(Language::Python))
+        {
+            let stem = path::without_extension(view.path(file));
+            let location = stem.strip_suffix("/__init__").unwrap_or(stem);
+            gone.entry(path::file_name(location)).or_default().push(location);
+        }
+        Ok(Self { project, search: Modules::new(view, Layout::read(project)?), gone })
+    }
+
+    pub fn resolve(&self, file: FileId) -> Vec<Reference> {
+        let folder = self.project.folder(file);
+        let importer = Importer {
+            file,
+            folder,
+            is_stub: self.project.path(file).ends_with('i'),
+            scope: self.search.scope(folder),
+        };
+        let is_unsure = self.search.layout.broken.iter().any(|project| path::is_within(folder, project));
+        let mut references = each_import(self.project, file, |import, references| match import.form {
+            Form::Call | Form::Pattern if self.project.settings.is_strict() => {
+                references.add(Outcome::Gap(GapKind::UnsupportedDynamic))
+            }
+            Form::Pattern => self.pattern(&importer, import, references),
+            Form::Implicit => self.leading_module(&importer, &import.specifier).into_iter().for_each(|file| {
+                references.add(self.project.edge(file, EdgeKind::Deferred));
+            }),
+            _ => self.import(&importer, import, references),
+        });
+        references
+            .iter_mut()
+            .filter(|_| is_unsure)
+            .for_each(|reference| reference.outcome = reference.outcome.uncertain());
+        references
+    }
+
+    fn import(&self, importer: &Importer<'a>, import: &Import, references: &mut References<'_>) {
+        let kind = match import.timing {
+            _ if importer.is_stub => EdgeKind::TypeOnly,
+            Timing::Never => EdgeKind::TypeOnly,
+            Timing::Later => EdgeKind::Deferred,
+            Timing::Load => EdgeKind::Runtime,
+        };
+        let edge = |place: &ModuleFiles| match place.file(importer.is_stub) {
+            _ if self.project.settings.is_strict() && place.collides() => Outcome::Gap(GapKind::Ambiguous),
+            Some(file) if file != importer.file || !place.is_package() => self.project.edge(file, kind),
+            _ => Outcome::Local,
+        };
+        let (mut location, place) = match self.locate(importer, &import.specifier) {
+            Ok(found) => found,
+            Err(outcome) => return references.add(outcome),
+        };
+        let is_plain_module = place.is_regular() && !place.is_package();
+        if is_plain_module
+            || place.collides() && self.project.settings.is_strict()
+            || !import.selectors.iter().any(Selector::is_named)
+        {
+            return references.add(edge(&place));
+        }
+        let length = location.len();
+        for (index, selector) in (0..).zip(&import.selectors) {
+            location.truncate(length);
+            location.extend([if length == 0 { "" } else { "/" }, &selector.name]);
+            let submodule = self.search.place(&location);
+            let binds = |initialiser| self.binds(initialiser, &selector.name, initialiser == importer.file);
+            let (part, outcome) = match (submodule, place.file(importer.is_stub)) {
+                // A module that asks its package for its own name means what the package has bound to it.
+                (Some(own), Some(initialiser)) if own.file(false) == Some(importer.file) && binds(initialiser) => {
+                    (Part::Name(index), edge(&place))
+                }
+                (Some(submodule), _) if submodule.is_regular() => (Part::Submodule(index), edge(submodule)),
+                (_, Some(initialiser)) if binds(initialiser) => (Part::Name(index), edge(&place)),
+                (Some(_), _) => (Part::Submodule(index), Outcome::Local),
+                (None, Some(initialiser)) => {
+                    let is_dynamic =
+                        self.project.facts.surface(initialiser).is_none_or(|surface| surface.has_dynamic_names);
+                    (
+                        Part::Name(index),
+                        if is_dynamic { self.absent(&location).uncertain() } else { self.absent(&location) },
+                    )
+                }
+                // Another root may hold more of the namespace.
+                (None, None) if !import.specifier.starts_with('.') => {
+                    let found = self.locate(importer, &format!("{}.{}", import.specifier, selector.name));
+                    (Part::Submodule(index), found.map_or_else(|outcome| outcome, |(_, place)| edge(&place)))
+                }
+                (None, None) => (Part::Submodule(index), self.absent(&location)),
+            };
+            references.add_part(part, outcome);
+        }
+    }
+
+    /// The deepest module that a dotted name starts with. The rest may name a class in it.
+    fn leading_module(&self, importer: &Importer<'a>, dotted: &str) -> Option<FileId> {
+        let mut starts = std::iter::successors(Some(dotted), |name| Some(name.rsplit_once('.')?.0));
+        starts.find_map(|name| self.locate(importer, name).ok()?.1.file(false))
+    }
+
+    /// Whether a package's `__init__.py` can supply a name. Its own `from . import name` does not count as supplying it.
+    fn binds(&self, initialiser: FileId, name: &str, is_own_import: bool) -> bool {
+        let Some(facts) = self.project.facts.get(initialiser) else { return true };
+        let bindings = &facts.surface().bindings;
+        let count = |name: &str| {
+            bindings[bindings.partition_point(|it| it.as_str() < name)..].iter().take_while(|it| *it == name).count()
+        };
+        count(name) > usize::from(is_own_import)
+            || matches!(
+                name,
+                "__name__" | "__file__" | "__path__" | "__doc__" | "__package__" | "__spec__" | "__all__" | "__dict__"
+            )
+            || (!is_own_import
+                && (count("__getattr__") > 0 || facts.has_star_import() || facts.module.failure_line().is_some()))
+    }
+
+    fn locate(&self, importer: &Importer<'a>, specifier: &str) -> Located {
+        let dotted = specifier.trim_start_matches('.');
+        let levels = specifier.len() - dotted.len();
+        if levels > 0 {
+            let base = path::ancestors(importer.folder).nth(levels - 1).ok_or(Outcome::Gap(GapKind::Unresolved))?;
+            let location = path::child(base, &dotted.replace('.', "/"));
+            return self.deepest(&location, base.len()).ok_or_else(|| self.absent(&location));
+        }
+        if self.project.settings.is_strict() {
+            let location = path::child(importer.folder, dotted);
+            let sibling = self.search.place(&location).filter(|place| place.is_regular() && !dotted.contains('.'));
+            return sibling.map(|place| (location, *place)).ok_or(Outcome::Gap(GapKind::Ambiguous));
+        }
+
+        let top = dotted.split('.').next().unwrap_or(dotted);
+        let is_installed = || stdlib::contains(top) || self.search.layout.is_dependency(dotted);
+        let mut candidates = self.search.candidates(&importer.scope, dotted);
+        // A file named after the library that it wraps means that library.
+        let own_location = path::without_extension(self.project.path(importer.file));
+        candidates.retain(|it| {
+            it.location[..it.top] != *own_location
+                || (!is_installed() && it.location == own_location && importer.folder.is_empty())
+        });
+        // Another project's script, such as a fixture's `build.py`, is not on this one's path when a dependency has the name.
+        candidates.retain(|it| {
+            it.rank < usize::MAX
+                || self.search.place(&it.location[..it.top]).is_none_or(|place| place.is_folder)
+                || !is_installed()
+        });
+        let mut namespace = None;
+        for equals in candidates.chunk_by(|one, next| one.rank == next.rank) {
+            let mut files = equals.iter().filter_map(|it| self.deepest(&it.location, it.top)).filter(|found| {
+                namespace = namespace.take().or_else(|| (!found.1.is_regular()).then(|| found.clone()));
+                found.1.is_regular()
+            });
+            match (files.next(), files.next()) {
+                (Some(only), None) => return Ok(only),
+                (Some(_), Some(_)) => return Err(Outcome::Gap(GapKind::Ambiguous)),
+                _ => {}
+            }
+            if let Some(owner) = equals.iter().find(|it| self.is_closed(&it.location[..it.top])) {
+                return namespace.ok_or_else(|| self.absent(&owner.location));
+            }
+        }
+        // An installed package beats a folder that merely has its name.
+        match (namespace, candidates.first()) {
+            _ if is_installed() => Err(Outcome::External),
+            (Some(namespace), _) => Ok(namespace),
+            (None, Some(first)) => Err(self.absent(&first.location)),
+            (None, None) => Err(if self.may_be_hidden(top) { Outcome::External } else { Outcome::Presumed }),
+        }
+    }
+
+    /// Whether a top-level module that another view has could still be local here: built, ignored, excluded or linked.
+    fn may_be_hidden(&self, top: &str) -> bool {
+        self.gone
+            .get(top)
+            .is_some_and(|locations| locations.iter().any(|location| self.absent(location) != Outcome::Missing))
+    }
+
+    /// A regular package owns its name, unless it extends its own `__path__`.
+    fn is_closed(&self, location: &str) -> bool {
+        let Some(place) = self.search.place(location) else { return false };
+        let file = place.file(false);
+        if !place.is_package() {
+            return file.is_some();
+        }
+        file.is_some_and(|file| {
+            !self
+                .project
+                .facts
+                .imports(file)
+                .iter()
+                .any(|it| matches!(it.specifier.as_str(), "pkgutil" | "pkg_resources"))
+                || self.project.facts.surface(file).is_none_or(|surface| surface.bindings.len() > 3)
+        })
+    }
+
+    /// The place at `location`, or the plain module above it that makes the rest up, as `os` does `os.path`.
+    fn deepest(&self, location: &str, shortest: usize) -> Option<(String, ModuleFiles)> {
+        let mut above = path::ancestors(location).take_while(|above| above.len() >= shortest);
+        let (found, place) = above.find_map(|above| Some((above, *self.search.place(above)?)))?;
+        (found == location || !place.is_folder).then(|| (found.to_owned(), place))
+    }
+
+    fn absent(&self, location: &str) -> Outcome {
+        let (view, name) = (self.project.view, path::file_name(location));
+        let outcome = self.project.absent([format!("{location}.py"), format!("{location}/__init__.py")]);
+        let has_sibling = |stem: &str, is_source: &dyn Fn(&str) -> bool| {
+            view.starting_with(&format!("{stem}.")).any(|file| is_source(path::extension(view.path(file))))
+        };
+        let is_native = |extension: &str| {
+            matches!(
+                extension,
+                "pyx" | "pxd" | "c" | "cc" | "cpp" | "cxx" | "rs" | "f" | "f90" | "so" | "pyd" | "in" | "tp" | "ui"
+            )
+        };
+        let is_built = self.search.layout.built.contains(name)
+            || has_sibling(location, &is_native)
+            || location
+                .rsplit_once("_pb2")
+                .is_some_and(|(stem, _)| has_sibling(stem, &|extension| extension == "proto"))
+            || view.within(location).next().is_some_and(|_| {
+                self.search.place(location).is_none() && view.id_of(&format!("{location}/__init__.py")).is_none()
+            })
+            || (name.starts_with('_')
+                && view.within(path::parent(location)).any(|file| is_native(path::extension(view.path(file)))));
+        if is_built { outcome.uncertain() } else { outcome }
+    }
+
+    fn pattern(&self, importer: &Importer<'a>, import: &Import, references: &mut References<'_>) {
+        let fixed = import.specifier.split('*').next().unwrap_or("");
+        let dots = fixed.len() - fixed.trim_start_matches('.').len();
+        let Some(last_dot) = fixed.rfind('.') else { return references.add(Outcome::Gap(GapKind::Unresolved)) };
+        let (package, rest) = (&fixed[..last_dot.max(dots)], &import.specifier[last_dot + 1..]);
+        let location = match self.locate(importer, package) {
+            Ok((location, _)) => location,
+            Err(outcome) => return references.add(outcome.uncertain()),
+        };
+        references.add(Outcome::Gap(GapKind::UnsupportedDynamic));
+        let (view, wanted) = (self.project.view, path::child(&location, &rest.replace('.', "/")));
+        for file in view
+            .within(&location)
+            .filter(|file| self.project.is_for_queries && view.class(*file).language() == Some(Language::Python))
+        {
+            let stem = path::without_extension(view.path(file));
+            if file != importer.file && fits(&wanted, stem.strip_suffix("/__init__").unwrap_or(stem)) {
+                references.add(Outcome::Match(file));
+            }
+        }
+    }
+}
+
+/// Whether two versions of a file give other files' imports the same answers.
+pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
+    fn offer(facts: &FileFacts) -> impl PartialEq + '_ {
+        let imports: Vec<_> =
+            facts.module.imports.iter().map(|import| (&import.specifier, &import.selectors)).collect();
+        (&facts.surface().bindings, facts.surface().has_dynamic_names, facts.module.failure_line().is_some(), imports)
+    }
+    !path::file_name(file).starts_with("__init__.") || offer(one) == offer(other)
+}

@@ -1,0 +1,174 @@
+//! Python's import path, rebuilt from a view: which folders are searched for a name, and in what order.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::manifests::Layout;
+use super::stdlib;
+use crate::base::path;
+use crate::model::language::Language;
+use crate::model::view::{FileId, View};
+
+/// What a path without its extension is, to Python.
+#[derive(Default, Clone, Copy)]
+pub struct ModuleFiles {
+    /// `x.py` and `x.pyi`.
+    module: [Option<FileId>; 2],
+    /// `x/__init__.py` and `x/__init__.pyi`.
+    package: [Option<FileId>; 2],
+    /// A folder with Python somewhere below.
+    pub is_folder: bool,
+}
+
+impl ModuleFiles {
+    /// A package beats a module of the same name, and code beats its stub except for another stub.
+    pub fn file(&self, prefers_stub: bool) -> Option<FileId> {
+        let (first, second) = (usize::from(prefers_stub), usize::from(!prefers_stub));
+        self.package[first].or(self.module[first]).or(self.package[second]).or(self.module[second])
+    }
+
+    pub fn is_package(&self) -> bool {
+        self.package[0].is_some() || (self.package[1].is_some() && self.module[0].is_none())
+    }
+
+    pub fn is_regular(&self) -> bool {
+        self.file(false).is_some()
+    }
+
+    pub fn collides(&self) -> bool {
+        self.package.iter().any(Option::is_some) && self.module.iter().any(Option::is_some)
+    }
+}
+
+/// A dotted name that a root makes importable.
+struct Mount<'a> {
+    name: String,
+    location: String,
+    project: &'a str,
+}
+
+pub struct Modules<'a> {
+    pub layout: Layout<'a>,
+    places: FxHashMap<&'a str, ModuleFiles>,
+    /// By the first part of their names.
+    mounts: FxHashMap<String, Vec<Mount<'a>>>,
+    /// The roots other than projects' own folders. A file below one is no script.
+    source_roots: FxHashSet<String>,
+    /// The folders that hold a package directly.
+    above_packages: FxHashSet<&'a str>,
+}
+
+/// What is searched for one importer.
+pub struct SearchPath<'a> {
+    script_folder: Option<&'a str>,
+    /// The folders above the top-level packages around or beside the importer, nearest first.
+    inferred_roots: Vec<&'a str>,
+    project: &'a str,
+    is_in_package: bool,
+}
+
+/// Where a dotted name would be under one root. Lower ranks are searched first.
+pub struct Candidate {
+    pub rank: usize,
+    pub location: String,
+    /// How much of `location` the root's own name accounts for.
+    pub top: usize,
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(view: &'a View, layout: Layout<'a>) -> Self {
+        let mut places: FxHashMap<&str, ModuleFiles> = FxHashMap::default();
+        for file in view.files().filter(|file| view.class(*file).language() == Some(Language::Python)) {
+            let (stem, is_stub) =
+                (path::without_extension(view.path(file)), usize::from(view.path(file).ends_with('i')));
+            for folder in path::ancestors(path::parent(stem)) {
+                if std::mem::replace(&mut places.entry(folder).or_default().is_folder, true) {
+                    break;
+                }
+            }
+            match path::file_name(stem) {
+                "__init__" => places.entry(path::parent(stem)).or_default().package[is_stub] = Some(file),
+                _ => places.entry(stem).or_default().module[is_stub] = Some(file),
+            }
+        }
+
+        let mut mounts: FxHashMap<String, Vec<Mount<'_>>> = FxHashMap::default();
+        let mut mount = |name: &str, location: &str, project| {
+            let top = name.split('.').next().unwrap_or(name);
+            mounts.entry(top.into()).or_default().push(Mount { name: name.into(), location: location.into(), project });
+        };
+        let mut projects_by_root: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        for root in &layout.roots {
+            match root.package.as_str() {
+                "" => projects_by_root.entry(&root.folder).or_default().push(root.project),
+                package => mount(package, &root.folder, root.project),
+            }
+        }
+        for location in places.keys().filter(|location| !location.is_empty()) {
+            let projects = projects_by_root.get(path::parent(location)).into_iter().flatten();
+            projects.for_each(|project| mount(path::file_name(location), location, project));
+        }
+        let source_roots =
+            layout.roots.iter().filter(|root| root.folder != root.project).map(|root| root.folder.clone()).collect();
+        let above_packages =
+            places.iter().filter(|(_, place)| place.is_package()).map(|(location, _)| path::parent(location)).collect();
+        Self { layout, places, mounts, source_roots, above_packages }
+    }
+
+    pub fn place(&self, location: &str) -> Option<&ModuleFiles> {
+        self.places.get(location)
+    }
+
+    fn is_package(&self, folder: &str) -> bool {
+        self.place(folder).is_some_and(ModuleFiles::is_package)
+    }
+
+    pub fn scope(&self, folder: &'a str) -> SearchPath<'a> {
+        let project = path::ancestors(folder).find(|above| self.layout.projects.contains(above)).unwrap_or("");
+        let is_rooted = |folder: &str| path::ancestors(folder).any(|above| self.source_roots.contains(above));
+        let is_script = !self.is_package(folder) && !is_rooted(folder);
+        SearchPath {
+            script_folder: is_script.then_some(folder),
+            inferred_roots: path::ancestors(folder)
+                .filter(|above| !self.is_package(above) && !is_rooted(above) && self.above_packages.contains(above))
+                .collect(),
+            project,
+            is_in_package: path::ancestors(folder).any(|above| self.is_package(above)),
+        }
+    }
+
+    pub fn candidates(&self, scope: &SearchPath<'a>, dotted: &str) -> Vec<Candidate> {
+        let top = dotted.split('.').next().unwrap_or(dotted);
+        let is_standard = stdlib::contains(top);
+        let mut candidates = Vec::new();
+        let mut add = |rank, base: &str, rest: &str| {
+            let location = base.chars().chain(rest.chars().map(|c| if c == '.' { '/' } else { c })).collect();
+            candidates.push(Candidate { rank, location, top: base.len() });
+        };
+        let beside =
+            |folder: &str| Some(path::child(folder, top)).filter(|base| self.places.contains_key(base.as_str()));
+        let rest = &dotted[top.len()..];
+        if let Some(base) = scope.script_folder.filter(|_| !(is_standard && scope.is_in_package)).and_then(beside) {
+            add(0, &base, rest);
+        }
+        let inferred = scope.inferred_roots.iter().filter(|root| !is_standard && !root.is_empty());
+        for (depth, base) in inferred.filter_map(|root| beside(root)).enumerate() {
+            add(1 + depth, &base, rest);
+        }
+        for mount in self.mounts.get(top).into_iter().flatten() {
+            let Some(rest) = dotted.strip_prefix(&mount.name).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+            else {
+                continue;
+            };
+            let is_own = mount.project == scope.project;
+            let may_shadow = is_own
+                && !self.is_package(path::parent(&mount.location))
+                && self.place(&mount.location).is_some_and(ModuleFiles::is_regular);
+            if !is_standard || may_shadow {
+                add(usize::MAX - usize::from(is_own), &mount.location, rest);
+            }
+        }
+        candidates.sort_by(|one, other| (one.rank, &one.location).cmp(&(other.rank, &other.location)));
+        candidates.dedup_by(|next, kept| next.location == kept.location);
+        candidates
+    }
+}

@@ -1,0 +1,85 @@
+//! Hides valid Rust that the grammar does not know.
+
+use crate::base::text::word_offsets;
+use crate::syntax::grammar::fill;
+use crate::syntax::tree::Syntax;
+
+/// How far a mask looks for the end of a construct.
+const REACH: usize = 1024;
+
+pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let text = syntax.text;
+    let qualifiers: [(&str, &[&str]); 2] =
+        [("safe", &[" fn ", " static "]), ("unsafe", &[" static ", " extern \"C\" {", " extern {"])];
+    for (word, followers) in qualifiers {
+        for start in word_offsets(text, word)
+            .filter(|start| followers.iter().any(|next| text[start + word.len()..].starts_with(next)))
+        {
+            fill(masked, start..start + word.len(), b' ');
+        }
+    }
+    // Macros take any token, but the grammar has none for `~` or a lone `$`.
+    for (at, sign) in text.match_indices(['~', '$']) {
+        if sign == "~" || !text[at + 1..].starts_with(|next: char| next.is_alphabetic() || matches!(next, '(' | '_')) {
+            masked[at] = b'+';
+        }
+    }
+    // `#[unsafe(no_mangle)]`, and `raw` as a plain name after `&`.
+    for (start, _) in text.match_indices("[unsafe(") {
+        masked[start + 1] = b'U';
+    }
+    for (start, _) in text
+        .match_indices("&raw")
+        .filter(|(start, _)| !["&raw const", "&raw mut"].iter().any(|it| text[*start..].starts_with(it)))
+    {
+        masked[start + 1] = b'R';
+    }
+    // Macros with names that the grammar reserves.
+    for start in ["str", "try"].into_iter().flat_map(|name| word_offsets(text, name)) {
+        if text[start + 3..].starts_with('!') {
+            masked[start] = b'_';
+        }
+    }
+    conditions_on_expressions(text, masked);
+    signs_in_generics(syntax, masked);
+}
+
+/// `Vec::<T>` as a type, and `A<-1>`. An expression needs the same signs, so only those at an error go.
+fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let (bytes, mut seen) = (syntax.text.as_bytes(), 0);
+    for span in syntax.errors.iter().map(|error| syntax.node(*error).span()) {
+        for at in span.start.saturating_sub("::".len()).max(seen)..span.end {
+            match &bytes[at..] {
+                [b':', b':', b'<', arguments @ ..] if ends_path(arguments) => fill(masked, at..at + 2, b' '),
+                [b'-', b'0'..=b'9', ..] if matches!(bytes[..at].trim_ascii_end(), [.., b'<' | b',']) => {
+                    masked[at] = b' '
+                }
+                _ => {}
+            }
+        }
+        seen = seen.max(span.end);
+    }
+}
+
+/// Whether no call and no further segment follows these generic arguments.
+fn ends_path(arguments: &[u8]) -> bool {
+    let mut depth = 1;
+    let close = (0..arguments.len().min(REACH)).find(|at| {
+        depth +=
+            i32::from(arguments[*at] == b'<') - i32::from(arguments[*at] == b'>' && !arguments[..*at].ends_with(b"-"));
+        depth == 0
+    });
+    close.is_some_and(|close| !matches!(arguments[close + 1..], [b'(' | b':', ..]))
+}
+
+/// The grammar has no place for `#[cfg(…)]` in a tuple or a pattern. On an item it stays, since it is read.
+fn conditions_on_expressions(text: &str, masked: &mut [u8]) {
+    let item_starts = ["mod ", "use ", "pub", "extern ", "fn ", "impl", "#", "{", "/"];
+    for (start, _) in text.match_indices("#[cfg(") {
+        let Some(length) = text[start..text.floor_char_boundary(start + REACH)].find(")]") else { continue };
+        let end = start + length + 2;
+        if !item_starts.iter().any(|item| text[end..].trim_start().starts_with(item)) {
+            fill(masked, start..end, b' ');
+        }
+    }
+}

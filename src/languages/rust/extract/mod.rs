@@ -1,0 +1,77 @@
+//! Rust.
+
+mod mask;
+mod paths;
+pub mod symbols;
+mod use_tree;
+
+use std::ops::Range;
+
+use crate::model::facts::{Export, Form, Import, Selector, Surface};
+use crate::syntax::Declarations;
+use crate::syntax::grammar::{Role, TokenRules};
+use crate::syntax::tree::{Node, Syntax};
+
+pub static TOKEN_RULES: TokenRules = TokenRules { role, mask: mask::apply, declaring_words: &["use", "mod", "pub"] };
+
+fn role(kind: &str) -> Role {
+    match kind {
+        "line_comment" | "block_comment" | "shebang" => Role::Comment,
+        "string_literal" | "raw_string_literal" | "char_literal" => Role::Atom,
+        "array_expression" | "token_tree" => Role::Table,
+        "function_item" | "closure_expression" => Role::Callable,
+        _ => Role::Plain,
+    }
+}
+
+pub fn read(syntax: &Syntax<'_>) -> Declarations {
+    let mut found = paths::read(syntax);
+    found.surface = surface(syntax, &found.imports);
+    found.dictated = trait_signatures(syntax).collect();
+    found
+}
+
+/// The headers of trait implementations, and of the methods in them.
+fn trait_signatures<'a>(syntax: &'a Syntax<'_>) -> impl Iterator<Item = Range<usize>> + 'a {
+    let blocks = syntax.nodes().filter(|node| node.kind() == "impl_item" && node.field("trait").is_some());
+    let items = blocks.flat_map(|block| block.field("body").into_iter().flat_map(Node::parts).chain([block]));
+    items.filter_map(|item| Some(item.span().start..item.field("body")?.span().start))
+}
+
+/// Only plain `pub` is an export: `pub(crate)` offers nothing outside the crate.
+fn surface(syntax: &Syntax<'_>, imports: &[Import]) -> Surface {
+    let mut surface = Surface { is_authoritative: true, is_barrel: true, ..Surface::default() };
+    for item in syntax.statements().filter(|item| item.role() != Role::Comment && !item.kind().is_empty()) {
+        if item.part("visibility_modifier").is_some_and(|visibility| visibility.text() == "pub") {
+            surface.exports.extend(item.field_text("name").map(|name| Export::new(name, item.line())));
+        }
+        match item.kind() {
+            "use_declaration" | "extern_crate_declaration" | "attribute_item" | "inner_attribute_item" => {}
+            "mod_item" if item.field("body").is_none() || item.field_text("name") == Some("tests") => {}
+            "macro_invocation" | "expression_statement" => surface.is_authoritative &= !item.leaves().any(is_pub),
+            _ => surface.is_barrel = false,
+        }
+    }
+    for import in imports.iter().filter(|import| import.form == Form::ReExport && import.scope == 0) {
+        for selector in import.selectors.iter().filter(|selector| selector.local() != "_") {
+            surface.is_authoritative &= selector.name != Selector::ALL;
+            surface.exports.extend(selector.is_named().then(|| Export::new(selector.local(), import.line)));
+        }
+    }
+    surface.exports.sort_by(|one, other| one.name.cmp(&other.name));
+    surface.exports.dedup_by(|one, other| one.name == other.name);
+    surface
+}
+
+fn is_pub(leaf: Node<'_>) -> bool {
+    leaf.text() == "pub"
+}
+
+fn string_value(leaf: Node<'_>) -> Option<&str> {
+    let quoted = leaf.text().trim_start_matches('r').trim_matches('#');
+    quoted.strip_prefix('"')?.strip_suffix('"')
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_alphabetic() || first == '_') && !text.ends_with(['"', '\'', '#'])
+}

@@ -1,0 +1,270 @@
+//! Finds modules, `use` declarations and qualified paths.
+//!
+//! It reads tokens, not nodes: the grammar gives macro arguments no structure, and real crates declare whole
+//! module trees inside `cfg_if!` and its kin.
+
+use rustc_hash::FxHashSet;
+
+use super::{is_name, string_value, use_tree};
+use crate::model::facts::{Context, Form, Import, Name, RustFile, Scope, ScopeKind, Selector, Timing};
+use crate::syntax::Declarations;
+use crate::syntax::tree::{Node, Syntax};
+
+/// Macros whose arguments are code for some other crate, or not code at all.
+const QUOTING_MACROS: [&str; 6] =
+    ["quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "stringify", "syn_quote"];
+
+pub fn read(syntax: &Syntax<'_>) -> Declarations {
+    let tokens: Vec<_> = syntax.root().leaves().collect();
+    let mut reader = PathReader {
+        tokens: &tokens,
+        found: Declarations::default(),
+        file: RustFile { scopes: vec![Scope::default()], has_tests: false },
+        frames: vec![Frame { end: usize::MAX, ..Frame::default() }],
+        attributes: Attributes::default(),
+        seen_paths: FxHashSet::default(),
+    };
+    let mut at = 0;
+    while at < tokens.len() {
+        while reader.frames.pop_if(|frame| frame.end <= tokens[at].span().start).is_some() {}
+        at = reader.step(at);
+    }
+    Declarations { context: Context::Rust(reader.file), ..reader.found }
+}
+
+/// What holds up to some byte of the file.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    end: usize,
+    scope: u32,
+    is_conditional: bool,
+    is_template: bool,
+}
+
+/// The attributes and visibility of the item that is about to start.
+#[derive(Default)]
+struct Attributes {
+    span: std::ops::Range<usize>,
+    paths: Vec<Name>,
+    paths_are_conditional: bool,
+    is_conditional: bool,
+    is_public: bool,
+}
+
+struct PathReader<'a> {
+    tokens: &'a [Node<'a>],
+    found: Declarations,
+    file: RustFile,
+    frames: Vec<Frame>,
+    attributes: Attributes,
+    seen_paths: FxHashSet<(u32, String)>,
+}
+
+impl<'a> PathReader<'a> {
+    fn text(&self, at: usize) -> &'a str {
+        self.tokens.get(at).map_or("", |token| token.text())
+    }
+
+    fn frame(&self) -> Frame {
+        self.frames.last().copied().unwrap_or_default()
+    }
+
+    /// The index past the bracketed group that opens at `open`.
+    fn past_group(&self, open: usize) -> usize {
+        let end = self.tokens.get(open).map_or(usize::MAX, |token| token.parent().span().end);
+        self.tokens.partition_point(|token| token.span().start < end).max(open + 1)
+    }
+
+    /// Deals with the token at `at`, and gives the index of the next one to look at.
+    fn step(&mut self, at: usize) -> usize {
+        let token = self.tokens[at];
+        let is_in_attribute = token.span().end <= self.attributes.span.end;
+        match (token.text(), self.text(at + 1)) {
+            ("#", "[") if !is_in_attribute => self.attribute(at),
+            ("pub", "(") => {
+                self.extend_item(token);
+                return at
+                    + 2
+                    + self.tokens[at + 1..].iter().take(16).position(|close| close.text() == ")").unwrap_or(0);
+            }
+            ("pub", _) => {
+                self.extend_item(token);
+                self.attributes.is_public = true;
+            }
+            ("mod", name) if is_name(name) && matches!(self.text(at + 2), ";" | "{") => return self.module(at),
+            ("use", _) => return self.use_declaration(at).unwrap_or(at + 1),
+            ("extern", "crate") => return self.extern_crate(at),
+            ("macro_rules!", _) | ("macro_rules", "!") => {
+                let name = at + 1 + usize::from(token.text() == "macro_rules");
+                let end = self.tokens.get(name + 1).map_or(0, |open| open.parent().span().end);
+                self.frames.push(Frame { end, is_template: true, ..self.frame() });
+            }
+            (name, "!") if is_name(name) && matches!(self.text(at + 2), "(" | "[" | "{") => return self.macro_call(at),
+            (name, "::") if is_name(name) || name == "$crate" => return self.path(at),
+            ("{", _) => self.block(token),
+            (";" | "}", _) if !is_in_attribute => self.attributes = Attributes::default(),
+            _ => {}
+        }
+        at + 1
+    }
+
+    fn extend_item(&mut self, token: Node<'_>) {
+        if self.attributes.span.is_empty() {
+            self.attributes.span = token.span();
+        }
+    }
+
+    fn attribute(&mut self, at: usize) {
+        self.extend_item(self.tokens[at]);
+        let inside = &self.tokens[(at + 2).min(self.tokens.len())..self.past_group(at + 1).min(self.tokens.len())];
+        self.attributes.span.end = inside.last().map_or(0, |close| close.span().end);
+        let name = inside
+            .iter()
+            .map(|token| token.text())
+            .take_while(|text| is_name(text) || *text == "::")
+            .last()
+            .unwrap_or("");
+        self.file.has_tests |= name.contains("test") || name == "bench";
+        self.attributes.is_conditional |= name == "cfg";
+        if name == "path" || name == "cfg_attr" {
+            let paths = inside.windows(3).filter(|three| three[0].text() == "path" && three[1].text() == "=");
+            let count = self.attributes.paths.len();
+            self.attributes.paths.extend(paths.filter_map(|three| string_value(three[2])).map(Name::from));
+            self.attributes.paths_are_conditional |= name == "cfg_attr" && self.attributes.paths.len() > count;
+        }
+    }
+
+    /// Takes the pending attributes for an item that is no token and ends at `last`.
+    fn finish_declaration(&mut self, first: usize, last: usize) -> Attributes {
+        self.extend_item(self.tokens[first]);
+        let attributes = std::mem::take(&mut self.attributes);
+        self.found.spans.push(attributes.span.start..self.tokens[last.min(self.tokens.len() - 1)].span().end);
+        attributes
+    }
+
+    fn module(&mut self, at: usize) -> usize {
+        let is_inline = self.text(at + 2) == "{";
+        let attributes =
+            if is_inline { std::mem::take(&mut self.attributes) } else { self.finish_declaration(at, at + 2) };
+        let mut frame = self.frame();
+        frame.is_conditional |= attributes.is_conditional;
+        self.file.scopes.push(Scope {
+            kind: if is_inline { ScopeKind::Inline } else { ScopeKind::Declared },
+            parent: frame.scope,
+            name: self.text(at + 1).trim_start_matches("r#").into(),
+            paths: attributes.paths,
+            paths_are_conditional: attributes.paths_are_conditional,
+            is_conditional: frame.is_conditional,
+            is_template: frame.is_template,
+            has_item_macros: false,
+        });
+        let scope = self.file.scopes.len() as u32 - 1;
+        if is_inline {
+            self.frames.push(Frame { end: self.tokens[at + 2].parent().span().end, scope, ..frame });
+        } else {
+            self.found.imports.push(Import { scope, ..self.tokens[at].import(self.text(at + 1), Form::Module) });
+        }
+        at + 3
+    }
+
+    fn block(&mut self, open: Node<'_>) {
+        let block = open.parent();
+        let mut frame = Frame { end: block.span().end, ..self.frame() };
+        let is_in_attribute = open.span().end <= self.attributes.span.end;
+        frame.is_conditional |= !is_in_attribute && std::mem::take(&mut self.attributes).is_conditional;
+        if block.kind() == "block" && block.part("use_declaration").is_some() {
+            self.file.scopes.push(Scope { kind: ScopeKind::Block, parent: frame.scope, ..Scope::default() });
+            frame.scope = self.file.scopes.len() as u32 - 1;
+        }
+        if !block.is_error() {
+            self.frames.push(frame);
+        }
+    }
+
+    fn add(&mut self, import: Import, is_conditional: bool) {
+        let frame = self.frame();
+        // A macro's body is resolved where it is called, so only a path from the crate root is known.
+        if !frame.is_template || import.specifier.starts_with("crate::") {
+            let timing = if is_conditional || frame.is_conditional { Timing::Later } else { Timing::Load };
+            self.found.imports.push(Import { scope: frame.scope, timing, is_optional: frame.is_template, ..import });
+        } else if import.form != Form::Path {
+            self.file.scopes[frame.scope as usize].has_item_macros = true;
+        }
+    }
+
+    fn use_declaration(&mut self, at: usize) -> Option<usize> {
+        let (leaves, length) = use_tree::read(&self.tokens[at + 1..])?;
+        let attributes = self.finish_declaration(at, at + length);
+        let form = if attributes.is_public { Form::ReExport } else { Form::Declaration };
+        for leaf in leaves {
+            let import = Import {
+                selectors: vec![leaf.selector],
+                ..Import::new(&leaf.path.join("::"), form, leaf.line, leaf.line)
+            };
+            self.add(import, attributes.is_conditional);
+        }
+        Some(at + length + 1)
+    }
+
+    fn extern_crate(&mut self, at: usize) -> usize {
+        let (name, alias) = (self.text(at + 2), (self.text(at + 3) == "as").then(|| self.text(at + 4)));
+        let last = at + if alias.is_some() { 5 } else { 3 };
+        let attributes = self.finish_declaration(at, last);
+        let import =
+            Import { selectors: vec![Selector::new(name, alias)], ..self.tokens[at].import(name, Form::ExternCrate) };
+        self.add(import, attributes.is_conditional);
+        last + 1
+    }
+
+    fn macro_call(&mut self, at: usize) -> usize {
+        let (name, arguments) = (self.text(at), self.tokens[at + 2].parent());
+        if QUOTING_MACROS.contains(&name) {
+            return self.past_group(at + 2);
+        }
+        if matches!(name, "include" | "include_str" | "include_bytes") {
+            let form = if name == "include" { Form::Include } else { Form::Embed };
+            let words: Vec<_> = arguments.leaves().take(32).collect();
+            let import = match words.iter().filter_map(|word| string_value(*word)).collect::<Vec<_>>()[..] {
+                [file] if words.len() <= 4 => self.tokens[at].import(file, form),
+                // A leading `/` stands for the package's folder, since no real absolute path is in the repository.
+                ["CARGO_MANIFEST_DIR", file] if file.starts_with('/') && words.len() <= 14 => {
+                    self.tokens[at].import(file, form)
+                }
+                _ => self.tokens[at]
+                    .import(&crate::base::text::abridge(&format!("{name}!{}", arguments.text()), 80), Form::Computed),
+            };
+            self.add(import, false);
+        }
+        let is_item = |holder: Node<'_>| holder.index == 0 || holder.kind() == "declaration_list";
+        let call = arguments.parent();
+        if call.kind() == "token_tree" || is_item(call.parent()) || is_item(call.parent().parent()) {
+            let scope = self.frame().scope;
+            self.file.scopes[scope as usize].has_item_macros = true;
+        }
+        self.frames.push(Frame { end: arguments.span().end, is_conditional: true, ..self.frame() });
+        at + 2
+    }
+
+    fn path(&mut self, at: usize) -> usize {
+        let mut last = at;
+        while self.text(last + 1) == "::" && is_name(self.text(last + 2)) {
+            last += 2;
+        }
+        let is_global = at > 0 && self.text(at - 1) == "::";
+        // `<T>::name`, `$module::name` and `value.name::<T>` start at no module.
+        let is_continued =
+            at > 0 && (self.text(at - 1) == "." || (is_global && at > 1 && self.text(at - 2).starts_with(['>', '$'])));
+        let is_variable = at > 0 && self.text(at - 1) == "$" && self.text(at) != "crate";
+        let names_a_module = self.text(at).starts_with(|first: char| !first.is_uppercase());
+        if last > at && names_a_module && !is_continued && !is_variable {
+            let names =
+                (at..=last).step_by(2).map(|index| self.text(index).trim_start_matches('$').trim_start_matches("r#"));
+            let path = is_global.then_some("").into_iter().chain(names).collect::<Vec<_>>().join("::");
+            if self.seen_paths.insert((self.frame().scope, path.clone())) {
+                self.add(self.tokens[at].import(&path, Form::Path), false);
+            }
+        }
+        // The last name may be a macro, which gets its own look.
+        if last > at && self.text(last + 1) == "!" { last } else { last + 1 }
+    }
+}

@@ -1,0 +1,247 @@
+//! Follows a path through the module tree to the deepest module that it names.
+
+use super::Resolver;
+use super::tree::{ModuleId, RootKind, scopes};
+use crate::model::edge::GapKind;
+use crate::model::facts::{Form, Import, ScopeKind, Selector};
+use crate::resolve::Outcome;
+
+/// `use` aliases and globs followed for one path.
+const LOOKUPS: usize = 200;
+/// Nested blocks that are searched for a `use`.
+const BLOCKS: usize = 64;
+const BUILT_IN: [&str; 9] =
+    ["std", "core", "alloc", "proc_macro", "test", "clippy", "rustfmt", "rustdoc", "diagnostic"];
+
+/// Where a path ends.
+#[derive(Clone, Copy, PartialEq)]
+pub struct End {
+    pub module: ModuleId,
+    /// How many segments name modules, and how many of those lead to the module's file.
+    pub named: usize,
+    pub to_file: usize,
+}
+
+pub type Followed = Result<Vec<End>, Outcome>;
+
+pub struct PathWalk<'r, 'p, 'a> {
+    resolver: &'r Resolver<'p, 'a>,
+    lookups: usize,
+    /// The imports being followed, since `use log::log` must not find itself.
+    active: Vec<&'a Import>,
+}
+
+impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
+    pub fn new(resolver: &'r Resolver<'p, 'a>) -> Self {
+        Self { resolver, lookups: 0, active: Vec::new() }
+    }
+
+    fn module(&self, id: ModuleId) -> &'r super::tree::Module {
+        &self.resolver.tree.modules[id]
+    }
+
+    /// The blocks around a scope, innermost first, and then its module.
+    fn surroundings(&self, id: ModuleId) -> impl Iterator<Item = ModuleId> + use<'r, 'a> {
+        let modules = &self.resolver.tree.modules;
+        let outwards = std::iter::successors(Some(id), move |id| modules[*id].parent);
+        let blocks = outwards.take_while(move |id| modules[*id].kind == ScopeKind::Block);
+        blocks.take(BLOCKS).chain([self.enclosing(id)])
+    }
+
+    fn enclosing(&self, id: ModuleId) -> ModuleId {
+        self.module(id).enclosing
+    }
+
+    fn children(&self, id: ModuleId, name: &str) -> Vec<ModuleId> {
+        self.resolver.tree.children.get(&(id, name)).cloned().unwrap_or_default()
+    }
+
+    fn bindings(&self, id: ModuleId, name: &str) -> Vec<&'a Import> {
+        let (file, scope) = (self.module(id).file, self.module(id).scope);
+        let all = self.resolver.bindings.get(&(file, scope, name)).into_iter().flatten().copied();
+        all.filter(|import| !self.active.iter().any(|active| std::ptr::eq(*active, *import))).collect()
+    }
+
+    pub fn follow(&mut self, from: ModuleId, import: &'a Import) -> Followed {
+        self.lookups += 1;
+        if self.lookups > LOOKUPS {
+            return Err(Outcome::Local);
+        }
+        self.active.push(import);
+        let followed = self.follow_segments(from, import);
+        self.active.pop();
+        followed
+    }
+
+    fn follow_segments(&mut self, from: ModuleId, import: &'a Import) -> Followed {
+        let segments: Vec<_> = import.specifier.split("::").collect();
+        // The last name of a path in code is a value or a type, even where a module has the same name.
+        let depth = segments.len() - usize::from(import.form == Form::Path);
+        let (starts, skipped) = self.start(from, import, &segments)?;
+        let mut pending: Vec<_> =
+            starts.into_iter().map(|module| End { module, named: skipped, to_file: skipped }).collect();
+        let mut ends = Vec::new();
+        while let Some(end) = pending.pop() {
+            let next = match segments[..depth].get(end.named) {
+                Some(&"super") => vec![self.parent(end.module)?],
+                Some(name) => self.children(end.module, name),
+                None => Vec::new(),
+            };
+            if next.is_empty() {
+                ends.extend((!self.is_missing(end, import, &segments)).then_some(end));
+            }
+            let named = end.named + 1;
+            let step = |module| End {
+                module,
+                named,
+                to_file: if self.module(module).scope == 0 || segments[end.named] == "super" {
+                    named
+                } else {
+                    end.to_file
+                },
+            };
+            pending.extend(next.into_iter().map(step).take(LOOKUPS.saturating_sub(ends.len())));
+        }
+        // Under another `cfg` a module may lack what the one that is built has.
+        if ends.is_empty() { Err(Outcome::Missing) } else { Ok(ends) }
+    }
+
+    fn parent(&self, id: ModuleId) -> Result<ModuleId, Outcome> {
+        self.module(self.enclosing(id))
+            .parent
+            .map(|parent| self.enclosing(parent))
+            .ok_or(Outcome::Gap(GapKind::Unresolved))
+    }
+
+    /// The modules that the first segments name, and how many segments that took.
+    fn start(
+        &mut self,
+        from: ModuleId,
+        import: &'a Import,
+        segments: &[&str],
+    ) -> Result<(Vec<ModuleId>, usize), Outcome> {
+        let root = self.module(from).root;
+        let package = self
+            .resolver
+            .cargo
+            .package_of(self.resolver.project.path(self.module(root).file))
+            .map(|(_, package)| package);
+        let is_2015 = package.is_some_and(|package| package.is_2015);
+        let (name, taken) = match *segments {
+            ["self"] if import.form == Form::ExternCrate => return Ok((vec![root], 1)),
+            ["crate", next, ..]
+                if self.module(from).root_kind == RootKind::Stray && self.children(root, next).is_empty() =>
+            {
+                return Err(Outcome::Gap(GapKind::Unresolved));
+            }
+            ["crate", ..] => return Ok((vec![root], 1)),
+            ["self", ..] => return Ok((vec![self.enclosing(from)], 1)),
+            ["super", ..] => return Ok((vec![self.parent(from)?], 1)),
+            ["", name, ..] => (name, 2),
+            _ => (segments[0], 1),
+        };
+        let mut searched: Vec<_> =
+            self.surroundings(from).filter(|_| taken == 1 && import.form != Form::ExternCrate).collect();
+        if is_2015 && import.form != Form::ExternCrate && (taken == 2 || import.form != Form::Path) {
+            searched.insert(0, root);
+        }
+        for scope in &searched {
+            if let Some(found) = self.own_name(*scope, name) {
+                return found.map(|modules| (modules, taken));
+            }
+        }
+        let renamed = self
+            .bindings(root, name)
+            .into_iter()
+            .find(|binding| binding.form == Form::ExternCrate && import.form != Form::ExternCrate);
+        if let Some(found) = renamed.and_then(|binding| self.through(root, binding)) {
+            return found.map(|modules| (modules, taken));
+        }
+        match package.and_then(|package| package.externs.get(name)) {
+            Some(library) => {
+                return library
+                    .and_then(|library| self.resolver.tree.roots.get(&library))
+                    .map(|root| (vec![*root], taken))
+                    .ok_or(Outcome::External);
+            }
+            None if BUILT_IN.contains(&name) => return Err(Outcome::External),
+            None => {}
+        }
+        if let Some(found) = searched.iter().find_map(|scope| self.globbed_name(*scope, name)) {
+            return found.map(|modules| (modules, taken));
+        }
+        // Types, primitives and names from globs or macros are no modules of ours. A crate's name may differ from its package's.
+        let may_be_unseen = import.form == Form::Path
+            || segments.len() == 1
+            || name.starts_with(char::is_uppercase)
+            || searched.iter().any(|scope| self.is_open(*scope) || !self.bindings(*scope, name).is_empty());
+        let resembles = |package: &super::cargo::Package| {
+            package.externs.keys().any(|known| known.replace('_', "").contains(&name.replace('_', "")))
+        };
+        Err(match package {
+            _ if import.form != Form::ExternCrate && may_be_unseen => Outcome::Local,
+            _ if self.resolver.project.settings.is_strict() || import.form == Form::ExternCrate => Outcome::External,
+            Some(package) if resembles(package) => Outcome::External,
+            Some(package) if !package.is_broken && self.module(from).root_kind == RootKind::Crate => Outcome::Missing,
+            _ => Outcome::Gap(GapKind::Unresolved),
+        })
+    }
+
+    /// A child module, or a name that a `use` in this scope binds.
+    fn own_name(&mut self, scope: ModuleId, name: &str) -> Option<Result<Vec<ModuleId>, Outcome>> {
+        let children = self.children(scope, name);
+        if !children.is_empty() {
+            return Some(Ok(children));
+        }
+        self.bindings(scope, name).into_iter().find_map(|binding| self.through(scope, binding))
+    }
+
+    /// `None` when the binding is a function or macro, which does not hide a module or crate of the same name.
+    fn through(&mut self, scope: ModuleId, binding: &'a Import) -> Option<Result<Vec<ModuleId>, Outcome>> {
+        let length = binding.specifier.split("::").count();
+        match self.follow(scope, binding) {
+            Ok(ends) => Some(ends.iter().filter(|end| end.named == length).map(|end| end.module).collect::<Vec<_>>())
+                .filter(|it| !it.is_empty())
+                .map(Ok),
+            Err(Outcome::External) => Some(Err(Outcome::External)),
+            // The `use` reports its own gap.
+            Err(_) => Some(Err(Outcome::Local)),
+        }
+    }
+
+    fn globbed_name(&mut self, scope: ModuleId, name: &str) -> Option<Result<Vec<ModuleId>, Outcome>> {
+        self.bindings(scope, Selector::ALL).into_iter().find_map(|glob| {
+            let sources = self.through(scope, glob)?.ok()?;
+            self.active.push(glob);
+            let found = sources
+                .into_iter()
+                .find_map(|source| self.own_name(source, name).or_else(|| self.globbed_name(source, name)));
+            self.active.pop();
+            found
+        })
+    }
+
+    /// Whether a scope may have names that are not written in it.
+    fn is_open(&self, id: ModuleId) -> bool {
+        let (project, module) = (self.resolver.project, self.module(id));
+        let has_failed = project.facts.module(module.file).is_none_or(|facts| facts.failure_line().is_some());
+        let has_macros =
+            scopes(project, module.file).get(module.scope as usize).is_none_or(|scope| scope.has_item_macros);
+        has_failed || has_macros || self.resolver.bindings.contains_key(&(module.file, module.scope, Selector::ALL))
+    }
+
+    /// A lower-case name with more after it has to be a module.
+    fn is_missing(&self, end: End, import: &Import, segments: &[&str]) -> bool {
+        let Some(name) = segments.get(end.named).filter(|name| name.starts_with(char::is_lowercase)) else {
+            return false;
+        };
+        let module = self.module(end.module);
+        let is_declared = || scopes(self.resolver.project, module.file).iter().any(|scope| scope.name == *name);
+        let is_bound = self.resolver.bindings.contains_key(&(module.file, module.scope, name));
+        import.form != Form::Path
+            && end.named + 1 < segments.len()
+            && !is_bound
+            && !self.is_open(end.module)
+            && !is_declared()
+    }
+}

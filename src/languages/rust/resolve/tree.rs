@@ -1,0 +1,224 @@
+//! Builds each crate's module tree by following `mod` declarations from its root.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::{limits, path};
+use crate::model::edge::{EdgeKind, GapKind};
+use crate::model::facts::{Context, Form, Scope, ScopeKind};
+use crate::model::view::FileId;
+use crate::resolve::{Outcome, Project};
+
+pub type ModuleId = usize;
+
+/// Inline modules that nest past this get a folder that no view has, lest their paths fill the memory.
+const LONGEST_FOLDER: usize = 1024;
+const NO_FOLDER: &str = "\0";
+
+/// How sure it is that a tree's top is a crate root.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RootKind {
+    Crate,
+    /// A file outside `src` that no target names, such as test data.
+    Loose,
+    /// A file in `src` that no `mod` reaches, so what is above it is unknown.
+    Stray,
+}
+
+/// A module, or a block with names of its own. A file that several crates share has one set of these in each.
+pub struct Module {
+    pub file: FileId,
+    pub scope: u32,
+    pub kind: ScopeKind,
+    pub parent: Option<ModuleId>,
+    pub root: ModuleId,
+    /// The module itself, or the one around a block.
+    pub enclosing: ModuleId,
+    pub root_kind: RootKind,
+    /// Where `mod x;` and `#[path]` look.
+    folder: String,
+    path_base: String,
+}
+
+#[derive(Default)]
+pub struct Tree<'a> {
+    pub modules: Vec<Module>,
+    /// By parent and name. Under different `cfg`s one name can be several modules.
+    pub children: FxHashMap<(ModuleId, &'a str), Vec<ModuleId>>,
+    /// For each time that a file is in a tree: the module of each of its scopes.
+    pub instances: FxHashMap<FileId, Vec<Vec<ModuleId>>>,
+    /// What each `mod x;` found, by file and scope.
+    pub declarations: FxHashMap<(FileId, u32), Vec<Outcome>>,
+    pub roots: FxHashMap<FileId, ModuleId>,
+}
+
+pub fn scopes<'a>(project: &Project<'a>, file: FileId) -> &'a [Scope] {
+    match project.facts.module(file).map(|module| &module.context) {
+        Some(Context::Rust(file)) => &file.scopes,
+        _ => &[],
+    }
+}
+
+impl<'a> Tree<'a> {
+    /// Adds the tree below a root, and gives its files.
+    pub fn grow(&mut self, project: &Project<'a>, root: FileId, root_kind: RootKind) -> Result<Vec<FileId>> {
+        let top = self.modules.len();
+        self.roots.entry(root).or_insert(top);
+        let folder = project.folder(root).to_owned();
+        self.modules.push(Module {
+            file: root,
+            scope: 0,
+            kind: ScopeKind::File,
+            parent: None,
+            root: top,
+            enclosing: top,
+            root_kind,
+            path_base: folder.clone(),
+            folder,
+        });
+        let (mut files, mut pending) = (Vec::new(), vec![top]);
+        while let Some(module) = pending.pop() {
+            if self.modules.len() > limits::RUST_MODULES {
+                let message = format!("the Rust module trees have more than {} modules", limits::RUST_MODULES);
+                let error = Error::new(
+                    IssueCode::RustModuleLimit,
+                    message,
+                    "add the crate that repeats its files to targets.exclude",
+                );
+                return Err(error.with_limit(limits::RUST_MODULES).with_paths([project.view.path(root).clone()]));
+            }
+            files.push(self.modules[module].file);
+            self.expand(project, module, &mut pending);
+        }
+        files.sort_unstable();
+        files.dedup();
+        Ok(files)
+    }
+
+    fn add(
+        &mut self,
+        parent: ModuleId,
+        name: &'a str,
+        (file, scope, kind): (FileId, u32, ScopeKind),
+        folder: String,
+        path_base: String,
+    ) -> ModuleId {
+        let (id, Module { root, root_kind, enclosing, .. }) = (self.modules.len(), &self.modules[parent]);
+        self.modules.push(Module {
+            file,
+            scope,
+            kind,
+            parent: Some(parent),
+            root: *root,
+            enclosing: if kind == ScopeKind::Block { *enclosing } else { id },
+            root_kind: *root_kind,
+            folder,
+            path_base,
+        });
+        if !name.is_empty() {
+            self.children.entry((parent, name)).or_default().push(id);
+        }
+        id
+    }
+
+    fn expand(&mut self, project: &Project<'a>, top: ModuleId, pending: &mut Vec<ModuleId>) {
+        let file = self.modules[top].file;
+        let mut modules = vec![top];
+        for (index, scope) in (0..).zip(scopes(project, file)).skip(1) {
+            let parent = modules.get(scope.parent as usize).copied().unwrap_or(top);
+            let above = &self.modules[parent];
+            let folder = match (scope.kind, scope.paths.first()) {
+                (ScopeKind::Inline, _) if above.folder.len() > LONGEST_FOLDER || above.folder == NO_FOLDER => {
+                    NO_FOLDER.into()
+                }
+                (ScopeKind::Inline, Some(relative)) => path::join(&above.path_base, relative).unwrap_or_default(),
+                (ScopeKind::Inline, None) => path::child(&above.folder, &scope.name),
+                _ => above.folder.clone(),
+            };
+            if scope.kind == ScopeKind::Declared {
+                let outcomes = self.declare(project, parent, scope, pending);
+                self.declarations.entry((file, index)).or_insert(outcomes);
+                modules.push(parent);
+            } else {
+                let path_base = if scope.kind == ScopeKind::Inline { folder.clone() } else { above.path_base.clone() };
+                modules.push(self.add(parent, &scope.name, (file, index, scope.kind), folder, path_base));
+            }
+        }
+        for import in project.facts.imports(file).iter().filter(|import| import.form == Form::Include) {
+            let included =
+                path::join(project.folder(file), &import.specifier).and_then(|place| project.view.find(&place));
+            let parent = modules.get(import.scope as usize).copied().unwrap_or(top);
+            if let Some(included) = included.filter(|included| !self.is_above(parent, *included)) {
+                let folder = project.folder(included).to_owned();
+                pending.push(self.add(parent, "", (included, 0, ScopeKind::Block), folder.clone(), folder));
+            }
+        }
+        self.instances.entry(file).or_default().push(modules);
+    }
+
+    fn is_above(&self, module: ModuleId, file: FileId) -> bool {
+        std::iter::successors(Some(module), |module| self.modules[*module].parent)
+            .any(|above| self.modules[above].file == file)
+    }
+
+    fn declare(
+        &mut self,
+        project: &Project<'a>,
+        mut parent: ModuleId,
+        scope: &'a Scope,
+        pending: &mut Vec<ModuleId>,
+    ) -> Vec<Outcome> {
+        if project.settings.is_strict() && (scope.is_conditional || scope.is_template || !scope.paths.is_empty()) {
+            return vec![Outcome::Gap(GapKind::Conditional)];
+        }
+        let conventional = |module: &Module| {
+            [".rs", "/mod.rs"].map(|ending| path::child(&module.folder, &format!("{}{ending}", scope.name)))
+        };
+        let exists = |place: &String| project.view.find(place).is_some();
+        // A macro that declares modules is usually called by the module above its own.
+        if scope.is_template && !conventional(&self.modules[parent]).iter().any(exists) {
+            parent = self.modules[parent].parent.unwrap_or(parent);
+        }
+        let usual = conventional(&self.modules[parent]);
+        let mut places: Vec<_> =
+            scope.paths.iter().map(|relative| (path::join(&self.modules[parent].path_base, relative), true)).collect();
+        match usual.iter().filter(|place| exists(place)).collect::<Vec<_>>()[..] {
+            _ if !scope.paths.is_empty() && !scope.paths_are_conditional => {}
+            [only] => places.push((Some(only.clone()), false)),
+            [_, _] => return vec![Outcome::Gap(GapKind::Ambiguous)],
+            _ if scope.is_template => return vec![Outcome::Gap(GapKind::Conditional)],
+            _ if places.is_empty() && self.modules[parent].root_kind != RootKind::Crate => {
+                return vec![project.absent(usual).uncertain()];
+            }
+            _ if places.is_empty() => return vec![project.absent(usual)],
+            _ => {}
+        }
+        let mut outcomes = Vec::new();
+        for (place, has_path) in places {
+            let Some(file) = place.as_ref().and_then(|place| project.view.find(place)) else {
+                let outcome = place.map_or(Outcome::Gap(GapKind::Unresolved), |place| project.absent([place]));
+                // A conditional path in a macro may be meant for another caller.
+                match (
+                    scope.paths_are_conditional || self.modules[parent].root_kind != RootKind::Crate,
+                    scope.is_template,
+                ) {
+                    (true, true) => {}
+                    (true, false) => outcomes.push(outcome.uncertain()),
+                    (false, _) => outcomes.push(outcome),
+                }
+                continue;
+            };
+            outcomes.push(project.edge(file, EdgeKind::Structural));
+            if !self.is_above(parent, file) {
+                let (place, beside) = (project.path(file), project.folder(file));
+                let folder = if has_path || path::file_name(place) == "mod.rs" {
+                    beside
+                } else {
+                    path::without_extension(place)
+                };
+                pending.push(self.add(parent, &scope.name, (file, 0, ScopeKind::File), folder.into(), beside.into()));
+            }
+        }
+        outcomes
+    }
+}

@@ -1,0 +1,207 @@
+//! What resolution needs of a file: its imports, and how far they can be trusted.
+
+use serde::{Deserialize, Serialize};
+
+use super::Name;
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Module {
+    pub imports: Vec<Import>,
+    pub context: Context,
+    pub fault: Option<Fault>,
+    /// The lines at which the grammar gave up, whether or not anything was hidden.
+    pub syntax_errors: Vec<u32>,
+    pub is_generated: bool,
+    /// The surface's `exports` are all that the file offers.
+    pub has_authoritative_surface: bool,
+    /// The file styles elements outside itself. For a stylesheet: it would even as a CSS module.
+    pub has_global_style: bool,
+}
+
+/// Why a file's facts are not whole.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fault {
+    /// A syntax error at this line may hide an import or an export.
+    Damaged(u32),
+    Binary,
+    TooLarge,
+    TooMuchLexing,
+    TooManyImports,
+    SpecifierTooLong,
+    TooManyBodies,
+    TooManyAnchors,
+    TooMuchParsing,
+}
+
+impl Module {
+    /// The line from which imports or exports may be missing.
+    pub fn failure_line(&self) -> Option<u32> {
+        match self.fault? {
+            Fault::Damaged(line) => Some(line),
+            Fault::TooManyBodies | Fault::TooManyAnchors => None,
+            _ => Some(1),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Import {
+    /// As written. For `Form::Pattern`, `*` stands for each computed part.
+    pub specifier: Name,
+    pub line: u32,
+    pub last_line: u32,
+    pub form: Form,
+    pub timing: Timing,
+    /// The importer expects that the target may be absent.
+    pub is_optional: bool,
+    /// In Rust, the index of the enclosing `Scope`.
+    pub scope: u32,
+    pub selectors: Vec<Selector>,
+}
+
+impl Import {
+    /// Equal but for where in the file they stand.
+    pub fn means_the_same(&self, other: &Self) -> bool {
+        let meaning = |it: &Self| (it.form, it.timing, it.is_optional, it.scope);
+        meaning(self) == meaning(other) && self.specifier == other.specifier && self.selectors == other.selectors
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Form {
+    /// `import`, `from … import`, `use`.
+    Declaration,
+    /// `import "x"`.
+    SideEffect,
+    /// `export … from`, `pub use`.
+    ReExport,
+    Require,
+    /// `import("x")`, `import_module("x")`.
+    Call,
+    /// `new URL("x", import.meta.url)`.
+    Url,
+    /// A computed name with a fixed start.
+    Pattern,
+    /// `import.meta.glob`.
+    Glob,
+    /// A computed name that could be anything.
+    Computed,
+    /// Loaded by a tool on the file's behalf: `jest.mock`, `pytest_plugins`, an image in a Vue template.
+    Implicit,
+    /// A qualified path in Rust code.
+    Path,
+    ExternCrate,
+    /// `mod x;`, whose `scope` is the declared module itself.
+    Module,
+    /// `include_str!`, `go:embed`.
+    Embed,
+    /// `include!`, whose target is code of the including module.
+    Include,
+    /// `@import`, `@use`, `@forward`, `composes`.
+    Style,
+    StyleUrl,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Timing {
+    Load,
+    /// In Rust: only under some `cfg`.
+    Later,
+    /// Marked as being for the type checker alone.
+    Never,
+}
+
+/// One name that an import takes or binds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Selector {
+    /// `Selector::MODULE` for the module itself, `Selector::ALL` for a star.
+    pub name: Name,
+    pub alias: Option<Name>,
+    pub usage: Usage,
+}
+
+impl Selector {
+    pub const MODULE: &str = "";
+    pub const ALL: &str = "*";
+
+    pub fn new(name: &str, alias: Option<&str>) -> Self {
+        Self { name: name.into(), alias: alias.filter(|alias| *alias != name).map(Name::from), usage: Usage::Value }
+    }
+
+    pub fn local(&self) -> &str {
+        self.alias.as_ref().unwrap_or(&self.name)
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.name != Self::MODULE && self.name != Self::ALL
+    }
+}
+
+/// The strongest use of a TypeScript binding, weakest first. Other languages always say `Value`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Usage {
+    MarkedType,
+    TypeOrNone,
+    /// The same in a file with JSX, which uses the binding if the tsconfig names it as the factory.
+    BesideJsx,
+    /// NameIndex the type of something decorated, which `emitDecoratorMetadata` turns into a value.
+    Metadata,
+    Exported,
+    Value,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Context {
+    #[default]
+    None,
+    Rust(RustFile),
+    Go {
+        package: Name,
+        build: Build,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Build {
+    Always,
+    /// Constrained, and built for linux/amd64 with no custom tags.
+    ByDefault,
+    Elsewhere,
+    Ignored,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RustFile {
+    /// The file itself comes first, and a parent always precedes its children.
+    pub scopes: Vec<Scope>,
+    pub has_tests: bool,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub kind: ScopeKind,
+    pub parent: u32,
+    pub name: Name,
+    /// From `#[path]`, or several from `cfg_attr`.
+    pub paths: Vec<Name>,
+    /// With `cfg_attr` paths, the conventional file may be used too.
+    pub paths_are_conditional: bool,
+    /// Under `cfg` or inside a macro call.
+    pub is_conditional: bool,
+    /// Inside `macro_rules!`, so declared wherever the macro is called.
+    pub is_template: bool,
+    /// A macro call at item level may declare names that cannot be seen.
+    pub has_item_macros: bool,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ScopeKind {
+    #[default]
+    File,
+    /// `mod x;`
+    Declared,
+    /// `mod x { … }`
+    Inline,
+    /// A block with a `use` of its own.
+    Block,
+}

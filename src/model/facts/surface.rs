@@ -1,0 +1,57 @@
+//! What a file offers to others, and what else only the rules for changed files need.
+
+use serde::{Deserialize, Serialize};
+
+use super::Name;
+use crate::base::digest::Fingerprint;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Surface {
+    pub exports: Vec<Export>,
+    /// `exports` is the whole public surface, as far as the file's text goes.
+    pub is_authoritative: bool,
+    /// The file only passes on what others define.
+    pub is_barrel: bool,
+    pub shapes: Vec<Shape>,
+    /// In Python, each binding of a module-level name, sorted.
+    pub bindings: Vec<Name>,
+    /// In Python, the module makes names at run time.
+    pub has_dynamic_names: bool,
+    pub suppressions: Vec<Suppression>,
+    /// Of the tokens outside imports; `None` when there are none.
+    pub tokens: Option<Fingerprint>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Export {
+    pub name: Name,
+    pub line: u32,
+    /// Declared here, and only as a type.
+    pub is_type: bool,
+    /// The name inside the file, where it differs.
+    pub local: Option<Name>,
+}
+
+impl Export {
+    pub fn new(name: &str, line: u32) -> Self {
+        Self { name: name.into(), line, is_type: false, local: None }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Shape {
+    pub name: Name,
+    pub line: u32,
+    pub members: u32,
+    /// Of the members' signatures, in any order.
+    pub fingerprint: Fingerprint,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Suppression {
+    pub code: Name,
+    pub line: u32,
+    /// The last line that it covers; `None` for the whole file.
+    pub through: Option<u32>,
+    pub reason: Option<String>,
+}

@@ -1,0 +1,160 @@
+//! What a file's name says about it: its language, and whether it is a test or a manifest.
+
+use crate::base::path;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Language {
+    Node,
+    Python,
+    Rust,
+    Go,
+}
+
+impl Language {
+    pub const ALL: [Self; 4] = [Self::Node, Self::Python, Self::Rust, Self::Go];
+}
+
+/// How a file is read. Part of the cache key, so the numbers are fixed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Dialect {
+    TypeScript = 1,
+    /// TSX, JSX and plain JavaScript: one grammar reads all three.
+    Tsx = 2,
+    Vue = 3,
+    Svelte = 4,
+    Astro = 5,
+    Python = 6,
+    Rust = 7,
+    Go = 8,
+    Stylesheet = 9,
+}
+
+impl Dialect {
+    /// `None` for a stylesheet, which has edges but is not source.
+    pub fn language(self) -> Option<Language> {
+        match self {
+            Self::TypeScript | Self::Tsx | Self::Vue | Self::Svelte | Self::Astro => Some(Language::Node),
+            Self::Python => Some(Language::Python),
+            Self::Rust => Some(Language::Rust),
+            Self::Go => Some(Language::Go),
+            Self::Stylesheet => None,
+        }
+    }
+
+    pub fn is_component(self) -> bool {
+        matches!(self, Self::Vue | Self::Svelte | Self::Astro)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct FileClass {
+    pub dialect: Option<Dialect>,
+    /// Read as data to resolve imports or to configure the run.
+    pub is_manifest: bool,
+    /// Source in a language that has no extractor.
+    pub is_unsupported: bool,
+}
+
+impl FileClass {
+    pub fn of(path: &str) -> Self {
+        let name = path::file_name(path);
+        let extension = path::extension(name);
+        Self { dialect: dialect(extension), is_manifest: is_manifest(name), is_unsupported: is_unsupported(extension) }
+    }
+
+    pub fn language(self) -> Option<Language> {
+        self.dialect?.language()
+    }
+
+    /// Whether a run may read the file's bytes and not just its identity.
+    pub fn is_read(self) -> bool {
+        self.dialect.is_some() || self.is_manifest
+    }
+}
+
+fn dialect(extension: &str) -> Option<Dialect> {
+    Some(match extension {
+        "ts" | "mts" | "cts" => Dialect::TypeScript,
+        "tsx" | "js" | "jsx" | "mjs" | "cjs" => Dialect::Tsx,
+        "vue" => Dialect::Vue,
+        "svelte" => Dialect::Svelte,
+        "astro" => Dialect::Astro,
+        "py" | "pyi" => Dialect::Python,
+        "rs" => Dialect::Rust,
+        "go" => Dialect::Go,
+        "css" | "scss" | "sass" | "less" | "styl" | "pcss" => Dialect::Stylesheet,
+        _ => return None,
+    })
+}
+
+#[rustfmt::skip]
+fn is_unsupported(extension: &str) -> bool {
+    matches!(
+        extension,
+        "sh" | "bash" | "zsh" | "fish" | "ps1" | "bat" | "tf" | "tfvars" | "hcl" | "proto" | "c" | "h" | "cc" | "cpp"
+            | "cxx" | "hh" | "hpp" | "hxx" | "m" | "mm" | "cu" | "java" | "kt" | "kts" | "scala" | "groovy" | "cs"
+            | "fs" | "vb" | "rb" | "php" | "swift" | "dart" | "lua" | "pl" | "pm" | "ex" | "exs" | "erl" | "hs"
+            | "ml" | "clj" | "zig" | "nim" | "jl" | "r" | "R" | "pyx" | "pxd" | "elm" | "coffee" | "sol"
+    )
+}
+
+pub const CONFIG_FILE: &str = ".opcore.json";
+pub const LINKS_FILE: &str = ".opcore-links.json";
+
+#[rustfmt::skip]
+fn is_manifest(name: &str) -> bool {
+    matches!(
+        name,
+        CONFIG_FILE | LINKS_FILE | ".gitignore" | ".gitattributes" | "package.json" | "pnpm-workspace.yaml"
+            | "pyproject.toml" | "setup.cfg" | "setup.py" | "pytest.ini" | "tox.ini" | "Cargo.toml" | "go.mod"
+            | "go.work"
+    ) || is_tsconfig(name) || (name.starts_with("requirements") && name.ends_with(".txt"))
+}
+
+pub fn is_tsconfig(name: &str) -> bool {
+    (name.starts_with("tsconfig") || name.starts_with("jsconfig")) && name.ends_with(".json")
+}
+
+#[rustfmt::skip]
+pub fn is_lock_file(name: &str) -> bool {
+    matches!(
+        name,
+        "package-lock.json" | "npm-shrinkwrap.json" | "yarn.lock" | "pnpm-lock.yaml" | "bun.lock" | "bun.lockb"
+            | "deno.lock" | "poetry.lock" | "uv.lock" | "pdm.lock" | "Pipfile" | "Pipfile.lock" | "pylock.toml"
+            | "Cargo.lock" | "go.sum" | "go.work.sum"
+    )
+}
+
+/// A manifest or lock file of a toolchain, as opposed to Git's files and our own.
+pub fn is_project_file(path: &str) -> bool {
+    let name = path::file_name(path);
+    is_lock_file(name) || (is_manifest(name) && !name.starts_with('.'))
+}
+
+/// A file that its name marks as a test that a runner would run.
+pub fn is_named_as_test(path: &str) -> bool {
+    let name = path::file_name(path);
+    name.contains(".test.")
+        || name.contains(".spec.")
+        || name.contains(".test-d.")
+        || name.ends_with("_test.go")
+        || name.ends_with("_test.py")
+        || (name.starts_with("test_") && name.ends_with(".py"))
+}
+
+/// Test code in the wide sense, helpers included.
+pub fn is_test(path: &str) -> bool {
+    is_named_as_test(path)
+        || path::file_name(path) == "conftest.py"
+        || path::has_folder(path, &["test", "tests", "__tests__"])
+}
+
+/// A file that only declares types and never runs.
+pub fn is_declaration(path: &str) -> bool {
+    match path::extension(path) {
+        "pyi" => true,
+        "ts" | "mts" | "cts" => path::file_name(path).as_bytes().windows(3).any(|three| three == b".d."),
+        _ => false,
+    }
+}

@@ -1,0 +1,195 @@
+//! A syntax tree as a flat list in document order, so that no pass needs recursion or a second cursor walk.
+
+use std::ops::Range;
+
+use super::grammar::{Grammar, Role};
+use crate::base::text::Lines;
+use crate::model::facts::{Form, Import, Timing};
+
+/// Hostile nesting must not make a walk up from every node quadratic.
+const DEEPEST_LOOKUP: usize = 256;
+
+#[derive(Clone, Copy)]
+pub struct Raw {
+    pub kind: u16,
+    pub field: u16,
+    pub start: u32,
+    pub end: u32,
+    pub parent: u32,
+    /// The index just past the last descendant.
+    pub after: u32,
+    pub is_missing: bool,
+}
+
+pub struct Syntax<'a> {
+    pub text: &'a str,
+    pub lines: Lines,
+    pub grammar: &'static Grammar,
+    pub raw: Vec<Raw>,
+    /// The error nodes and the tokens that the parser made up, in order.
+    pub errors: Vec<u32>,
+}
+
+impl Syntax<'_> {
+    pub fn node(&self, index: u32) -> Node<'_> {
+        Node { syntax: self, index }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.root().descendants()
+    }
+
+    /// The last node that starts at or before an offset.
+    pub fn node_at(&self, offset: usize) -> Node<'_> {
+        self.node(self.raw.partition_point(|raw| raw.start as usize <= offset).saturating_sub(1) as u32)
+    }
+
+    /// The top-level statements, those stranded in an error node too.
+    pub fn statements(&self) -> impl Iterator<Item = Node<'_>> {
+        self.root().children().flat_map(|node| {
+            let stranded = node.is_error().then(|| node.children());
+            stranded.into_iter().flatten().chain((!node.is_error()).then_some(node))
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    pub syntax: &'a Syntax<'a>,
+    pub index: u32,
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn raw(self) -> &'a Raw {
+        &self.syntax.raw[self.index as usize]
+    }
+
+    /// "" for keywords and punctuation, which are told apart by their text.
+    pub fn kind(self) -> &'static str {
+        self.syntax.grammar.kind(self.raw().kind).0
+    }
+
+    pub fn role(self) -> Role {
+        self.syntax.grammar.kind(self.raw().kind).1
+    }
+
+    /// The name under which the parent holds this node, or "".
+    pub fn field_name(self) -> &'static str {
+        self.syntax.grammar.field(self.raw().field)
+    }
+
+    pub fn is_error(self) -> bool {
+        self.raw().kind == u16::MAX
+    }
+
+    pub fn is_leaf(self) -> bool {
+        self.raw().after == self.index + 1
+    }
+
+    pub fn has_error(self) -> bool {
+        let errors = &self.syntax.errors;
+        errors.get(errors.partition_point(|error| *error < self.index)).is_some_and(|error| *error < self.raw().after)
+    }
+
+    pub fn span(self) -> Range<usize> {
+        self.raw().start as usize..self.raw().end as usize
+    }
+
+    pub fn text(self) -> &'a str {
+        self.syntax.text.get(self.span()).unwrap_or("")
+    }
+
+    pub fn line(self) -> u32 {
+        self.syntax.lines.line_of(self.span().start)
+    }
+
+    pub fn last_line(self) -> u32 {
+        self.syntax.lines.line_of(self.span().end.saturating_sub(1).max(self.span().start))
+    }
+
+    /// The root is its own parent.
+    pub fn parent(self) -> Self {
+        self.syntax.node(self.raw().parent)
+    }
+
+    /// This node and those above it, nearest first.
+    pub fn lineage(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |node| (node.index != 0).then(|| node.parent())).take(DEEPEST_LOOKUP)
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        let inside = move |index: u32| (index < self.raw().after).then(|| self.syntax.node(index));
+        std::iter::successors(inside(self.index + 1), move |child| inside(child.raw().after))
+    }
+
+    /// The children that are neither punctuation, keywords nor comments.
+    pub fn parts(self) -> impl Iterator<Item = Self> {
+        self.children().filter(|child| !child.kind().is_empty() && child.role() != Role::Comment)
+    }
+
+    pub fn first_part(self) -> Option<Self> {
+        self.parts().next()
+    }
+
+    pub fn part(self, kind: &str) -> Option<Self> {
+        self.children().find(|child| child.kind() == kind)
+    }
+
+    pub fn fields(self, name: &'static str) -> impl Iterator<Item = Self> {
+        self.children().filter(move |child| child.field_name() == name && child.text() != ",")
+    }
+
+    pub fn field(self, name: &'static str) -> Option<Self> {
+        self.fields(name).next()
+    }
+
+    pub fn field_text(self, name: &'static str) -> Option<&'a str> {
+        self.field(name).map(Node::text)
+    }
+
+    pub fn has_keyword(self, keyword: &str) -> bool {
+        self.children().any(|child| child.kind().is_empty() && child.text() == keyword)
+    }
+
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.index + 1..self.raw().after).map(|index| self.syntax.node(index))
+    }
+
+    /// This node and its descendants, leaving out what is inside those that `enter` refuses.
+    pub fn walk(self, enter: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), move |node| {
+            let next = if enter(*node) { node.index + 1 } else { node.raw().after };
+            (next < self.raw().after).then(|| self.syntax.node(next))
+        })
+    }
+
+    /// The tokens, with each string whole and no comments.
+    pub fn leaves(self) -> impl Iterator<Item = Self> {
+        let whole = |node: Self| matches!(node.role(), Role::Atom | Role::Comment);
+        self.walk(move |node| !whole(node)).filter(move |node| {
+            (node.is_leaf() || whole(*node)) && node.role() != Role::Comment && !node.span().is_empty()
+        })
+    }
+
+    /// An import that loads at once and takes no names, placed at this node.
+    pub fn import(self, specifier: &str, form: Form) -> Import {
+        Import::new(specifier, form, self.line(), self.last_line())
+    }
+}
+
+impl Import {
+    pub fn new(specifier: &str, form: Form, line: u32, last_line: u32) -> Self {
+        let (timing, selectors) = (Timing::Load, Vec::new());
+        Self { specifier: specifier.into(), line, last_line, form, timing, is_optional: false, scope: 0, selectors }
+    }
+}
