@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use state::State;
-pub use store::{FactStore, Progress, Silent, TokenSource};
+pub use store::{FactStore, Progress, Silent};
 
 use crate::base::error::Result;
 use crate::base::path::RepoPath;
@@ -18,6 +18,7 @@ use crate::cache::Cache;
 use crate::capture::Capture;
 use crate::config::{Choices, Config, Settings};
 use crate::model::view::View;
+use std::sync::Arc;
 
 /// How a run is carried out. Apart from `choices`, nothing in it can alter an answer.
 pub struct Options<'a> {
@@ -37,7 +38,7 @@ pub struct Analysis<'a> {
     pub config: Config,
     /// The after view's, by which every view is judged.
     pub settings: Settings,
-    pub store: FactStore<'a>,
+    pub store: Arc<FactStore>,
     pub befores: Vec<State<'a>>,
     pub after: State<'a>,
     pub time_for_facts: Duration,
@@ -54,8 +55,8 @@ impl<'a> Analysis<'a> {
         let config = Config::of(&capture.after)?;
         let settings = config.settings(&options.choices)?;
         let cache = options.cache_root.as_ref().map(|root| Cache::open(root, &capture.home));
-        let store = FactStore::new(cache.unwrap_or_default(), options.progress);
-        let tables = store.load(&views(capture), &settings)?;
+        let store = FactStore::new(cache.unwrap_or_default());
+        let tables = store.load(&views(capture), &settings, options.progress)?;
         let time_for_facts = started.elapsed();
 
         let mut states: Vec<State<'a>> = Vec::new();
@@ -68,14 +69,14 @@ impl<'a> Analysis<'a> {
     }
 
     /// Saves new facts, and names the files that were read though their names do not say that they would be.
-    pub fn finish(self) -> Vec<RepoPath> {
-        self.store.save(&views(self.capture));
+    pub fn finish(self) -> Result<Vec<RepoPath>> {
+        self.store.save(&views(self.capture))?;
         let documents =
             self.settings.values.documentation.bindings.iter().map(|binding| RepoPath::from(binding.document.as_str()));
         let documents = documents
             .chain(self.after.resolution.consulted.iter().map(|file| self.after.path(*file).clone()))
             .collect();
         discard((self.befores, self.after, self.store));
-        documents
+        Ok(documents)
     }
 }

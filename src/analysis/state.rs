@@ -6,16 +6,20 @@ use crate::base::error::Result;
 use crate::base::path::RepoPath;
 use crate::config::Settings;
 use crate::graph::files::FileGraph;
+use crate::languages::{import_rules, name_rules};
 use crate::model::edge::GapKind;
+use crate::model::facts::symbols::Symbols;
 use crate::model::facts::{FactTable, Import};
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
+use crate::names::Names;
+use crate::names::definitions::Definitions;
 use crate::report::Gap;
 use crate::resolve::{Part, Precedent, Project, Reference, Resolution};
 
 pub struct State<'a> {
     pub view: &'a View,
-    pub facts: FactTable,
+    pub facts: FactTable<'a>,
     pub resolution: Arc<Resolution>,
     pub graph: Arc<FileGraph>,
     /// The files that each computed name with a fixed folder can match are edges.
@@ -34,22 +38,35 @@ impl<'a> State<'a> {
     /// `resolved` is another state of the same run, from which all that still holds is taken.
     pub(super) fn new(
         view: &'a View,
-        facts: FactTable,
+        facts: FactTable<'a>,
         settings: &Settings,
         is_for_queries: bool,
         resolved: Option<&Self>,
     ) -> Result<Self> {
         let precedent =
             resolved.map(|other| Precedent { view: other.view, facts: &other.facts, resolution: &other.resolution });
-        let (resolution, graph) = match resolved.filter(|_| precedent.is_some_and(|it| it.holds_wholly(view, &facts))) {
-            Some(other) => (other.resolution.clone(), other.graph.clone()),
-            None => {
-                let resolution =
-                    Arc::new(Resolution::of(Project::new(view, &facts, settings, is_for_queries), precedent)?);
-                (resolution.clone(), Arc::new(FileGraph::new(&facts, &resolution)))
-            }
-        };
+        let (resolution, graph) =
+            match resolved.filter(|_| precedent.is_some_and(|it| it.holds_wholly(&facts, import_rules))) {
+                Some(other) => (other.resolution.clone(), other.graph.clone()),
+                None => {
+                    let resolution = Arc::new(Resolution::of(
+                        Project::new(view, &facts, settings, is_for_queries),
+                        precedent,
+                        import_rules,
+                    )?);
+                    (resolution.clone(), Arc::new(FileGraph::new(&facts, &resolution)))
+                }
+            };
         Ok(Self { view, facts, resolution, graph, has_pattern_edges: is_for_queries && !settings.is_strict() })
+    }
+
+    pub fn symbols(&self, file: FileId) -> Option<&Symbols> {
+        self.language(file).and_then(|_| self.facts.symbols(file))
+    }
+
+    /// Looks up names and definitions. It remembers its answers, so keep it for as long as there are questions.
+    pub fn definitions(&self) -> Definitions<'_> {
+        Definitions::new(Names::new(&self.facts, &*self.resolution, name_rules))
     }
 
     pub fn path(&self, file: FileId) -> &'a RepoPath {
@@ -66,11 +83,11 @@ impl<'a> State<'a> {
     }
 
     pub fn node_of(&self, file: FileId) -> FileId {
-        self.resolution.packages.node_of(file)
+        self.resolution.units.node_of(file)
     }
 
     pub fn members(&self, node: FileId) -> impl Iterator<Item = FileId> + Clone {
-        self.resolution.packages.members(node)
+        self.resolution.units.members(node)
     }
 
     pub fn references(&self, file: FileId) -> &[Reference] {
@@ -117,7 +134,7 @@ impl<'a> State<'a> {
                 let dot = if import.specifier.ends_with('.') { "" } else { "." };
                 format!("{}{dot}{}", import.specifier, import.selectors[index as usize].name)
             }
-            Part::Whole | Part::Segments(_) => import.specifier.to_string(),
+            Part::Whole | Part::Segments { .. } => import.specifier.to_string(),
         }
     }
 }

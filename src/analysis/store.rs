@@ -1,7 +1,7 @@
 //! Facts by content: from the cache where it has them, else extracted and added to it.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use bytes::Bytes;
 use rayon::prelude::*;
@@ -11,12 +11,12 @@ use crate::base::error::{Error, IssueCode, Result};
 use crate::base::limits;
 use crate::cache::{Cache, Key, Record, Shelf};
 use crate::config::Settings;
-use crate::model::facts::symbols::Symbols;
-use crate::model::facts::{self, Extracted, FactTable, FileFacts, Fingerprints, Tokens};
+use crate::languages;
+use crate::model::facts::{self, Extracted, FactTable, FileFacts, Fingerprints, SymbolSource, Tokens};
 use crate::model::language::Dialect;
 use crate::model::view::{FileId, View};
 use crate::report::CacheUse;
-use crate::syntax;
+use crate::syntax::Records;
 
 /// Told of parsing as it goes, from any thread.
 pub trait Progress: Sync {
@@ -29,10 +29,13 @@ pub struct Silent;
 
 impl Progress for Silent {}
 
-pub struct FactStore<'a> {
+#[derive(Default)]
+pub struct FactStore {
     cache: Cache,
-    progress: &'a dyn Progress,
-    fresh: Mutex<Vec<Record>>,
+    /// What this run has extracted.
+    fresh: RwLock<FxHashMap<Key, Arc<Records>>>,
+    /// The first failure to read a file whose symbols the cache had lost. It ends the run.
+    failure: OnceLock<Error>,
     hits: AtomicUsize,
     misses: AtomicUsize,
     bytes_parsed: AtomicUsize,
@@ -48,17 +51,18 @@ struct Wanted<'v> {
 }
 
 fn wanted(view: &View, file: FileId) -> Option<Wanted<'_>> {
-    const RELEASE: u16 = xxhash_rust::const_xxh3::xxh3_64(env!("CARGO_PKG_VERSION").as_bytes()) as u16;
     let dialect = view.class(file).dialect?;
     let content = view.entry(file).filter(|entry| !entry.mode.is_opaque())?.content;
     let mut key = Key::default();
-    key[..20].copy_from_slice(&content.0[..20]);
-    key[20..].copy_from_slice(&[dialect as u8, facts::VERSION, RELEASE as u8, (RELEASE >> 8) as u8]);
+    key[..18].copy_from_slice(&content.0[..18]);
+    key[18] = dialect as u8;
+    key[19..].copy_from_slice(&facts::VERSION.to_le_bytes()[..5]);
     Some(Wanted { key, view, file, dialect })
 }
 
 fn decode(module: &Bytes, prints: Bytes) -> Option<Arc<Extracted>> {
-    Some(Arc::new(Extracted { facts: FileFacts::decode(module)?, prints: Fingerprints::decode(prints)? }))
+    let (facts, prints) = (FileFacts::decode(module)?, Fingerprints::decode(prints)?);
+    Some(Arc::new(Extracted { facts, prints, symbols: OnceLock::new() }))
 }
 
 fn malformed(view: &View, file: FileId) -> Error {
@@ -67,121 +71,117 @@ fn malformed(view: &View, file: FileId) -> Error {
         .with_paths([view.path(file).clone()])
 }
 
-impl<'a> FactStore<'a> {
-    pub fn new(cache: Cache, progress: &'a dyn Progress) -> Self {
-        Self { cache, progress, fresh: Mutex::default(), hits: 0.into(), misses: 0.into(), bytes_parsed: 0.into() }
+impl FactStore {
+    pub fn new(cache: Cache) -> Arc<Self> {
+        Arc::new(Self { cache, ..Self::default() })
     }
 
-    /// The gate's facts for each view. Content that several places share is read once.
-    pub fn load(&self, views: &[&View], settings: &Settings) -> Result<Vec<FactTable>> {
-        let mut files = Vec::new();
+    /// The facts of each view. Content that several places share is read once.
+    pub fn load<'v>(
+        self: &Arc<Self>,
+        views: &[&'v View],
+        settings: &Settings,
+        progress: &dyn Progress,
+    ) -> Result<Vec<FactTable<'v>>> {
+        let (mut distinct, mut slots_of_views) = (Vec::new(), Vec::<Vec<Option<u32>>>::new());
+        let mut slots = FxHashMap::with_capacity_and_hasher(views[0].id_count(), Default::default());
         for view in views {
-            let readable =
-                view.files().filter(|file| view.class(*file).dialect.is_some() && !settings.excludes(view.path(*file)));
-            let readable: Vec<_> = readable.collect();
-            check_count(readable.iter().filter(|file| view.class(**file).language().is_some()).count())?;
-            files.push((*view, readable));
-        }
-        let cached =
-            |key: &Key| decode(&self.cache.get(Shelf::Module, key)?, self.cache.get(Shelf::Fingerprints, key)?);
-        let extracted = |wanted: Wanted<'_>| {
-            let records = self.extract(wanted)?;
-            decode(&records.module, records.prints).ok_or_else(|| malformed(wanted.view, wanted.file))
-        };
-        Ok(self.gather(&files, Shelf::Module, cached, extracted)?.into_iter().map(FactTable).collect())
-    }
-
-    /// The definitions and uses of the given files of each view.
-    pub fn symbols(&self, files: &[(&View, Vec<FileId>)]) -> Result<Vec<Vec<Option<Arc<Symbols>>>>> {
-        let cached = |key: &Key| Symbols::decode(&self.cache.get(Shelf::Symbols, key)?).map(Arc::new);
-        self.gather(files, Shelf::Symbols, cached, |wanted| {
-            let bytes = syntax::symbols(self.read(wanted)?.as_deref(), wanted.dialect);
-            self.keep(wanted.key, [(Shelf::Symbols, &bytes)]);
-            Symbols::decode(&bytes).map(Arc::new).ok_or_else(|| malformed(wanted.view, wanted.file))
-        })
-    }
-
-    fn gather<T: Send + Sync>(
-        &self,
-        files: &[(&View, Vec<FileId>)],
-        shelf: Shelf,
-        cached: impl Fn(&Key) -> Option<Arc<T>> + Sync,
-        extracted: impl Fn(Wanted<'_>) -> Result<Arc<T>> + Sync,
-    ) -> Result<Vec<Vec<Option<Arc<T>>>>> {
-        let (mut distinct, mut places, mut slots) = (Vec::new(), Vec::new(), FxHashMap::default());
-        slots.reserve(files.first().map_or(0, |(_, files)| files.len()));
-        for (table, (view, files)) in files.iter().enumerate() {
-            for wanted in files.iter().filter_map(|file| wanted(view, *file)) {
-                let slot = *slots.entry(wanted.key).or_insert(distinct.len());
-                distinct.extend((slot == distinct.len()).then_some(wanted));
-                places.push((table, wanted.file, slot));
+            let mut own = vec![None; view.id_count()];
+            for file in view.files() {
+                if let Some(first) = slots_of_views.first().filter(|_| views[0].entry(file) == view.entry(file)) {
+                    own[file.index()] = first[file.index()];
+                } else if let Some(wanted) = wanted(view, file).filter(|_| !settings.excludes(view.path(file))) {
+                    own[file.index()] = Some(*slots.entry(wanted.key).or_insert_with(|| {
+                        distinct.push(wanted);
+                        distinct.len() as u32 - 1
+                    }));
+                }
             }
+            check_count(
+                view.ids().filter(|it| own[it.index()].is_some() && view.class(*it).language().is_some()).count(),
+            )?;
+            slots_of_views.push(own);
         }
+
+        let found = self.gather(&distinct, progress)?;
+        let table = |(view, slots): (&&'v View, Vec<Option<u32>>)| FactTable {
+            view,
+            extracted: slots.into_iter().map(|slot| found[slot? as usize].clone()).collect(),
+            symbol_source: self.clone(),
+        };
+        Ok(views.iter().zip(slots_of_views).map(table).collect())
+    }
+
+    fn gather(&self, distinct: &[Wanted<'_>], progress: &dyn Progress) -> Result<Vec<Option<Arc<Extracted>>>> {
         // Misses are known from the index alone, so that parsing one edited file overlaps decoding all the others.
         let (listed, unlisted): (Vec<_>, Vec<_>) =
-            (0..distinct.len()).partition(|slot| self.cache.lists(shelf, &distinct[*slot].key));
-        let parse =
-            |slot: &usize| extracted(distinct[*slot]).inspect(|_| _ = self.misses.fetch_add(1, Ordering::Relaxed));
-        let decode = |slot: &usize| cached(&distinct[*slot].key).map_or_else(|| parse(slot), Ok);
-        let misses_before = self.misses.load(Ordering::Relaxed);
-        self.progress.begin(unlisted.len());
-        let (parsed, decoded): (Vec<_>, Vec<_>) = rayon::join(
-            || unlisted.par_iter().with_max_len(8).map(parse).inspect(|_| self.progress.advance()).collect(),
-            || listed.par_iter().with_min_len(64).map(decode).collect(),
+            (0..distinct.len()).partition(|slot| self.cache.lists(Shelf::Module, &distinct[*slot].key));
+        let parse = |slot: &usize| {
+            let wanted = distinct[*slot];
+            self.misses.fetch_add(1, Ordering::Relaxed);
+            let records = self.extract(wanted)?;
+            decode(&records.module, records.prints.clone()).ok_or_else(|| malformed(wanted.view, wanted.file))
+        };
+        let cached =
+            |key: &Key| decode(&self.cache.get(Shelf::Module, key)?, self.cache.get(Shelf::Fingerprints, key)?);
+        let recall = |slot: &usize| cached(&distinct[*slot].key).map_or_else(|| parse(slot), Ok);
+
+        progress.begin(unlisted.len());
+        let (parsed, recalled): (Vec<_>, Vec<_>) = rayon::join(
+            || unlisted.par_iter().with_max_len(8).map(parse).inspect(|_| progress.advance()).collect(),
+            || listed.par_iter().with_min_len(64).map(recall).collect(),
         );
-        self.progress.end();
-        self.hits.fetch_add(distinct.len() + misses_before - self.misses.load(Ordering::Relaxed), Ordering::Relaxed);
+        progress.end();
+        self.hits.store(distinct.len() - self.misses.load(Ordering::Relaxed), Ordering::Relaxed);
+
         let mut found = vec![None; distinct.len()];
-        for (slot, result) in unlisted.into_iter().chain(listed).zip(parsed.into_iter().chain(decoded)) {
+        for (slot, result) in unlisted.into_iter().chain(listed).zip(parsed.into_iter().chain(recalled)) {
             found[slot] = Some(result?);
         }
-
-        let mut tables: Vec<_> = files.iter().map(|(view, _)| vec![None; view.id_count()]).collect();
-        places.into_iter().for_each(|(table, file, slot)| tables[table][file.index()].clone_from(&found[slot]));
-        Ok(tables)
+        Ok(found)
     }
 
-    fn read(&self, wanted: Wanted<'_>) -> Result<Option<Bytes>> {
+    fn extract(&self, wanted: Wanted<'_>) -> Result<Arc<Records>> {
         let bytes = wanted.view.bytes(wanted.file)?;
         self.bytes_parsed.fetch_add(bytes.as_ref().map_or(0, Bytes::len), Ordering::Relaxed);
-        Ok(bytes)
-    }
-
-    fn extract(&self, wanted: Wanted<'_>) -> Result<syntax::Records> {
-        let records = syntax::facts(self.read(wanted)?.as_deref(), wanted.dialect);
-        self.keep(
-            wanted.key,
-            [
-                (Shelf::Module, &records.module),
-                (Shelf::Fingerprints, &records.prints),
-                (Shelf::Tokens, &records.tokens),
-            ],
-        );
+        let records = Arc::new(languages::extract(bytes.as_deref(), wanted.dialect));
+        self.fresh.write().unwrap_or_else(PoisonError::into_inner).insert(wanted.key, records.clone());
         Ok(records)
     }
 
-    fn keep<const N: usize>(&self, key: Key, records: [(Shelf, &Bytes); N]) {
-        let mut fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
-        fresh.extend(records.map(|(shelf, bytes)| Record { shelf, key, bytes: bytes.clone() }));
+    /// One record of a file. The file is parsed again only if the cache has lost it.
+    fn record(&self, wanted: Wanted<'_>, shelf: Shelf) -> Result<Bytes> {
+        let fresh = self.fresh.read().unwrap_or_else(PoisonError::into_inner).get(&wanted.key).cloned();
+        match fresh.map(|records| on_shelf(&records, shelf)).or_else(|| self.cache.get(shelf, &wanted.key)) {
+            Some(bytes) => Ok(bytes),
+            None => Ok(on_shelf(&*self.extract(wanted)?, shelf)),
+        }
     }
 
-    /// Makes what has been extracted so far available to `tokens`.
-    pub fn token_source(&self) -> TokenSource<'_> {
-        let fresh = self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
-        let tokens = fresh.iter().filter(|record| record.shelf == Shelf::Tokens);
-        TokenSource { store: self, fresh: tokens.map(|record| (record.key, record.bytes.clone())).collect() }
+    /// A file's text and the spans of its tokens.
+    pub fn tokens(&self, view: &View, file: FileId) -> Result<(String, Tokens)> {
+        let (Some(wanted), Some(text)) = (wanted(view, file), view.text(file)?) else { return Ok(Default::default()) };
+        let tokens =
+            Tokens::decode(&self.record(wanted, Shelf::Tokens)?, &text).ok_or_else(|| malformed(view, file))?;
+        Ok((text, tokens))
     }
 
-    /// Writes what this run extracted to the cache.
-    pub fn save(&self, views: &[&View]) {
-        let fresh = std::mem::take(&mut *self.fresh.lock().unwrap_or_else(PoisonError::into_inner));
-        let keys = || {
-            views
-                .iter()
-                .flat_map(|view| view.files().filter_map(|file| Some(wanted(view, file)?.key)))
-                .collect::<FxHashSet<_>>()
-        };
-        self.cache.publish(fresh, keys);
+    /// Writes what this run extracted to the cache. Fails if the run went on without some file's symbols.
+    pub fn save(&self, views: &[&View]) -> Result<()> {
+        let mut fresh = std::mem::take(&mut *self.fresh.write().unwrap_or_else(PoisonError::into_inner));
+        let keys = || views.iter().flat_map(|view| view.files().filter_map(|file| Some(wanted(view, file)?.key)));
+        // In the order of paths, which is the order in which the next run reads them.
+        let mut records = Vec::new();
+        for key in keys() {
+            if fresh.is_empty() {
+                break;
+            }
+            if let Some(own) = fresh.remove(&key) {
+                records.extend(Shelf::ALL.map(|shelf| Record { shelf, key, bytes: on_shelf(&own, shelf) }));
+            }
+        }
+        self.cache.publish(records, || keys().collect::<FxHashSet<_>>());
+        self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
     pub fn cache_use(&self) -> CacheUse {
@@ -193,21 +193,22 @@ impl<'a> FactStore<'a> {
     }
 }
 
-pub struct TokenSource<'a> {
-    store: &'a FactStore<'a>,
-    fresh: FxHashMap<Key, Bytes>,
+impl SymbolSource for FactStore {
+    fn encoded(&self, view: &View, file: FileId) -> Bytes {
+        let Some(wanted) = wanted(view, file) else { return Bytes::new() };
+        self.record(wanted, Shelf::Symbols).unwrap_or_else(|error| {
+            self.failure.get_or_init(|| error);
+            Bytes::new()
+        })
+    }
 }
 
-impl TokenSource<'_> {
-    /// A file's text and the spans of its tokens. It is parsed again only if the cache has lost them.
-    pub fn tokens(&self, view: &View, file: FileId) -> Result<(String, Tokens)> {
-        let (Some(wanted), Some(text)) = (wanted(view, file), view.text(file)?) else { return Ok(Default::default()) };
-        let known = self.fresh.get(&wanted.key).cloned().or_else(|| self.store.cache.get(Shelf::Tokens, &wanted.key));
-        let tokens = match known.and_then(|bytes| Tokens::decode(&bytes, &text)) {
-            Some(tokens) => tokens,
-            None => Tokens::decode(&self.store.extract(wanted)?.tokens, &text).ok_or_else(|| malformed(view, file))?,
-        };
-        Ok((text, tokens))
+fn on_shelf(records: &Records, shelf: Shelf) -> Bytes {
+    match shelf {
+        Shelf::Module => records.module.clone(),
+        Shelf::Fingerprints => records.prints.clone(),
+        Shelf::Tokens => records.tokens.clone(),
+        Shelf::Symbols => records.symbols.clone(),
     }
 }
 

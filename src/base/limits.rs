@@ -18,6 +18,10 @@ pub const LEXER_PASSES: usize = 20;
 pub const PARSER_BYTES: usize = 256 * MIB;
 /// Real files take about 30, and minified ones under 90. Junk takes 500 or more.
 pub const PARSER_BYTES_PER_BYTE: usize = 160;
+/// Re-exports, aliases or written types that are followed one after the other for one name.
+pub const NAME_CHAIN: usize = 128;
+/// Lookups for one expression, its base classes included.
+pub const EXPRESSION_STEPS: usize = 20_000;
 pub const RUST_MODULES: usize = 1_000_000;
 pub const TOKEN_COMPARISONS: usize = 2_000_000_000;
 /// Edges followed for the reverse impact of all changed files together.

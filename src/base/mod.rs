@@ -4,6 +4,7 @@ pub mod digest;
 pub mod error;
 pub mod files;
 pub mod glob;
+pub mod ini;
 pub mod json;
 pub mod limits;
 pub mod named;

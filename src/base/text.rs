@@ -2,36 +2,10 @@
 
 use std::borrow::Cow;
 
-/// Decodes by the byte-order mark, else as UTF-8 with stray bytes read as Windows-1252. Every line ends in `\n`.
+/// Decodes by the byte-order mark, else as UTF-8. Every line ends in `\n`.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let text = match bytes {
-        [0xFF, 0xFE, 0, 0, rest @ ..] => decode_utf32(rest, u32::from_le_bytes),
-        [0, 0, 0xFE, 0xFF, rest @ ..] => decode_utf32(rest, u32::from_be_bytes),
-        [0xFF, 0xFE, rest @ ..] => encoding_rs::UTF_16LE.decode_without_bom_handling(rest).0,
-        [0xFE, 0xFF, rest @ ..] => encoding_rs::UTF_16BE.decode_without_bom_handling(rest).0,
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => decode_utf8(rest),
-    };
-    match memchr::memchr(b'\r', text.as_bytes()) {
-        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n").into(),
-        None => text,
-    }
-}
-
-fn decode_utf8(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-    }
-    text.into()
-}
-
-fn decode_utf32(bytes: &[u8], number: fn([u8; 4]) -> u32) -> Cow<'_, str> {
-    let units = bytes.as_chunks().0.iter();
-    units.map(|unit| char::from_u32(number(*unit)).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 
 /// Source may hold a few control characters in its strings; binary data is full of them.

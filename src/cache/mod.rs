@@ -40,7 +40,7 @@ pub enum Shelf {
 }
 
 impl Shelf {
-    const ALL: [Self; 4] = [Self::Module, Self::Fingerprints, Self::Tokens, Self::Symbols];
+    pub const ALL: [Self; 4] = [Self::Module, Self::Fingerprints, Self::Tokens, Self::Symbols];
 }
 
 #[derive(Clone)]

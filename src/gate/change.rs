@@ -157,7 +157,7 @@ fn counterpart(
     other: &State<'_>,
     follow: impl Fn(FileId) -> Option<FileId>,
 ) -> Option<FileId> {
-    let (own_packages, other_packages) = (&own.resolution.packages, &other.resolution.packages);
+    let (own_packages, other_packages) = (&own.resolution.units, &other.resolution.units);
     if !own_packages.is_member(node) {
         return follow(node).filter(|file| !other_packages.is_member(*file));
     }

@@ -45,6 +45,9 @@ pub fn summarise(state: &State<'_>, settings: &Settings) -> ViewSummary {
             None => {}
         }
         for outcome in state.references(file).iter().map(|reference| reference.outcome) {
+            if matches!(outcome, Outcome::Implicit(_)) {
+                continue;
+            }
             summary.resolution_gap_count += usize::from(outcome.gap().is_some());
             coverage.node_builtin_references +=
                 usize::from(matches!(outcome, Outcome::NodeBuiltin | Outcome::Gap(GapKind::NodeBuiltin)));
@@ -52,13 +55,13 @@ pub fn summarise(state: &State<'_>, settings: &Settings) -> ViewSummary {
                 Outcome::Edge(..) | Outcome::Local | Outcome::Match(_) | Outcome::Implicit(_) => {
                     &mut coverage.resolved_references
                 }
-                Outcome::External | Outcome::NodeBuiltin | Outcome::Presumed => &mut coverage.external_references,
+                Outcome::External | Outcome::NodeBuiltin | Outcome::Presumed(_) => &mut coverage.external_references,
                 Outcome::Gap(GapKind::External | GapKind::NodeBuiltin) => &mut coverage.external_references,
                 Outcome::Gap(GapKind::Ambiguous) => &mut coverage.ambiguous_references,
                 Outcome::Gap(GapKind::UnsupportedDynamic | GapKind::Conditional) => {
                     &mut coverage.unsupported_dynamic_references
                 }
-                Outcome::Missing | Outcome::Gap(_) => &mut coverage.unresolved_references,
+                Outcome::Missing | Outcome::Undeclared(_) | Outcome::Gap(_) => &mut coverage.unresolved_references,
             } += 1;
         }
     }

@@ -122,7 +122,7 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, V
     (timing.bytes_analysed, report.cache) = (analysis.store.bytes_parsed(), Some(analysis.store.cache_use()));
     (timing.facts, timing.resolution) = (analysis.time_for_facts.as_micros(), analysis.time_for_resolution.as_micros());
     let saving = Instant::now();
-    let documents = analysis.finish();
+    let documents = analysis.finish()?;
     timing.facts += saving.elapsed().as_micros();
     report.timing = Some(timing);
     Ok((report, documents))

@@ -29,28 +29,28 @@ pub struct FileGraph {
 
 /// The edges that one file's references give its node.
 pub fn edges_held_by(resolution: &Resolution, holder: FileId) -> impl Iterator<Item = Edge> {
-    let from = resolution.packages.node_of(holder);
+    let from = resolution.units.node_of(holder);
     resolution.references(holder).iter().filter_map(move |reference| {
         let (to, kind, is_pattern) = match reference.outcome {
             Outcome::Edge(to, kind) => (to, kind, false),
             Outcome::Match(to) => (to, EdgeKind::Deferred, true),
             _ => return None,
         };
-        let to = if kind == EdgeKind::Asset { resolution.packages.node_of(to) } else { to };
+        let to = if kind == EdgeKind::Asset { resolution.units.node_of(to) } else { to };
         let is_inward = to == from && (is_pattern || matches!(kind, EdgeKind::Structural | EdgeKind::Asset));
         (!is_inward).then_some(Edge { from, to, kind, is_pattern, holder, import: reference.import })
     })
 }
 
 impl FileGraph {
-    pub fn new(facts: &FactTable, resolution: &Resolution) -> Self {
+    pub fn new(facts: &FactTable<'_>, resolution: &Resolution) -> Self {
         let mut edges = Vec::with_capacity(facts.files().map(|file| resolution.references(file).len()).sum());
-        let mut starts = Vec::with_capacity(facts.0.len() + 1);
+        let mut starts = Vec::with_capacity(facts.extracted.len() + 1);
         let mut own = Vec::new();
-        for node in (0..facts.0.len() as u32).map(FileId) {
+        for node in (0..facts.extracted.len() as u32).map(FileId) {
             starts.push(edges.len() as u32);
-            if facts.get(node).is_some() && resolution.packages.node_of(node) == node {
-                own.extend(resolution.packages.members(node).flat_map(|holder| edges_held_by(resolution, holder)));
+            if facts.get(node).is_some() && resolution.units.node_of(node) == node {
+                own.extend(resolution.units.members(node).flat_map(|holder| edges_held_by(resolution, holder)));
                 own.sort_unstable_by_key(|edge| (edge.to, edge.kind, edge.is_pattern, edge.holder, edge.import));
                 own.dedup_by_key(|edge| edge.to);
                 edges.append(&mut own);

@@ -2,4 +2,5 @@
 
 pub mod calls;
 pub mod files;
+pub mod uses;
 pub mod walk;

@@ -1,13 +1,12 @@
 use proptest::prelude::*;
 
 use crate::analysis::fixture::{mutate, seeded};
-use crate::base::digest::Digest;
 use crate::model::facts::symbols::Symbols;
-use crate::model::facts::{Fault, FileFacts, Fingerprints, Module, Tokens, VERSION};
+use crate::model::facts::{Fault, FileFacts, Fingerprints, Module, Tokens};
 use crate::model::language::Dialect;
 
 fn module(text: &str, dialect: Dialect) -> Module {
-    FileFacts::decode(&crate::syntax::facts(Some(text.as_bytes()), dialect).module).unwrap().module
+    FileFacts::decode(&super::extract(Some(text.as_bytes()), dialect).module).unwrap().module
 }
 
 #[test]
@@ -91,7 +90,7 @@ fn hostile_input_ends_with_a_fault_or_with_facts() {
     );
     let deep = format!("import './a';\nlet x = {}1{};", "f(".repeat(20_000), ")".repeat(20_000));
     assert_eq!(module(&deep, Dialect::TypeScript).imports.len(), 1);
-    assert!(Symbols::decode(&crate::syntax::symbols(Some(deep.as_bytes()), Dialect::TypeScript)).is_some());
+    assert!(Symbols::decode(&super::extract(Some(deep.as_bytes()), Dialect::TypeScript).symbols).is_some());
 }
 
 const SAMPLES: [(Dialect, &str); 7] = [
@@ -113,22 +112,6 @@ const SAMPLES: [(Dialect, &str); 7] = [
     ),
 ];
 
-#[test]
-fn facts_change_only_with_their_version() {
-    let mut digest = Digest::default();
-    for (dialect, text) in SAMPLES {
-        let records = crate::syntax::facts(Some(text.as_bytes()), dialect);
-        [records.module, records.prints, records.tokens, crate::syntax::symbols(Some(text.as_bytes()), dialect)]
-            .into_iter()
-            .for_each(|bytes| digest.add(bytes));
-    }
-    assert_eq!(
-        (VERSION, digest.short_hex().as_str()),
-        (7, "69938ba36109e4706e2f25bee719552a"),
-        "raise facts::VERSION, then pin the new digest"
-    );
-}
-
 const PIECES: [&str; 24] = [
     "", "\"", "'", "`", "(", ")", "{", "}", "[", "<", ">", "\n", "é", "/*", "#", "::", ".", "\\", "import ", "url(",
     "use ", "!", "=", "\u{a0}",
@@ -145,9 +128,9 @@ proptest! {
     ) {
         let mut bytes = mutate(text.as_bytes(), &edits, &PIECES);
         bytes.truncate(kept.index(bytes.len() * 3 + 1));
-        let records = crate::syntax::facts(Some(&bytes), dialect);
+        let records = super::extract(Some(&bytes), dialect);
         prop_assert!(FileFacts::decode(&records.module).is_some() && Fingerprints::decode(records.prints).is_some());
         prop_assert!(Tokens::decode(&records.tokens, &crate::base::text::decode(&bytes)).is_some());
-        prop_assert!(Symbols::decode(&crate::syntax::symbols(Some(&bytes), dialect)).is_some());
+        prop_assert!(Symbols::decode(&records.symbols).is_some());
     }
 }

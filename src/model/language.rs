@@ -1,17 +1,15 @@
 //! What a file's name says about it: its language, and whether it is a test or a manifest.
 
+use crate::base::named::named_enum;
 use crate::base::path;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Language {
-    Node,
-    Python,
-    Rust,
-    Go,
-}
-
-impl Language {
-    pub const ALL: [Self; 4] = [Self::Node, Self::Python, Self::Rust, Self::Go];
+named_enum! {
+    Language {
+        Node = "node",
+        Python = "python",
+        Rust = "rust",
+        Go = "go",
+    }
 }
 
 /// How a file is read. Part of the cache key, so the numbers are fixed.
@@ -42,6 +40,11 @@ impl Dialect {
         }
     }
 
+    /// The language whose tools read it.
+    pub fn home(self) -> Language {
+        self.language().unwrap_or(Language::Node)
+    }
+
     pub fn is_component(self) -> bool {
         matches!(self, Self::Vue | Self::Svelte | Self::Astro)
     }
@@ -60,7 +63,11 @@ impl FileClass {
     pub fn of(path: &str) -> Self {
         let name = path::file_name(path);
         let extension = path::extension(name);
-        Self { dialect: dialect(extension), is_manifest: is_manifest(name), is_unsupported: is_unsupported(extension) }
+        Self {
+            dialect: dialect(extension),
+            is_manifest: is_manifest(name) || is_requirements(path),
+            is_unsupported: is_unsupported(extension),
+        }
     }
 
     pub fn language(self) -> Option<Language> {
@@ -109,7 +116,12 @@ fn is_manifest(name: &str) -> bool {
         CONFIG_FILE | LINKS_FILE | ".gitignore" | ".gitattributes" | "package.json" | "pnpm-workspace.yaml"
             | "pyproject.toml" | "setup.cfg" | "setup.py" | "pytest.ini" | "tox.ini" | "Cargo.toml" | "go.mod"
             | "go.work"
-    ) || is_tsconfig(name) || (name.starts_with("requirements") && name.ends_with(".txt"))
+    ) || is_tsconfig(name) || name == "pytest.toml" }
+
+/// A list of Python packages for pip, such as `requirements-dev.txt` or `requirements/base.in`.
+pub fn is_requirements(file: &str) -> bool {
+    (file.ends_with(".txt") || file.ends_with(".in"))
+        && (path::file_name(file).contains("requirements") || path::file_name(path::parent(file)) == "requirements")
 }
 
 pub fn is_tsconfig(name: &str) -> bool {
@@ -129,7 +141,7 @@ pub fn is_lock_file(name: &str) -> bool {
 /// A manifest or lock file of a toolchain, as opposed to Git's files and our own.
 pub fn is_project_file(path: &str) -> bool {
     let name = path::file_name(path);
-    is_lock_file(name) || (is_manifest(name) && !name.starts_with('.'))
+    is_lock_file(name) || is_requirements(path) || (is_manifest(name) && !name.starts_with('.'))
 }
 
 /// A file that its name marks as a test that a runner would run.

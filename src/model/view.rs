@@ -169,6 +169,25 @@ impl View {
         self.starting_with(&if folder.is_empty() { String::new() } else { format!("{folder}/") })
     }
 
+    /// The files directly in a folder. What lies deeper is stepped over, not read.
+    pub fn children(&self, folder: &str) -> impl Iterator<Item = FileId> + use<'_> {
+        let (sorted, prefix) =
+            (&self.paths.sorted, if folder.is_empty() { String::new() } else { format!("{folder}/") });
+        let Range { start: mut next, end } = prefix_range(sorted, &prefix, |path| path);
+        let all = std::iter::from_fn(move || {
+            while next < end {
+                let Some(slash) = sorted[next][prefix.len()..].find('/') else {
+                    next += 1;
+                    return Some(FileId(next as u32 - 1));
+                };
+                let inner = &sorted[next][..=prefix.len() + slash];
+                next += sorted[next..end].partition_point(|path| path.starts_with(inner));
+            }
+            None
+        });
+        all.filter(|file| self.has(*file))
+    }
+
     /// `None` for a file that is absent, opaque or over the size limit.
     pub fn bytes(&self, file: FileId) -> Result<Option<Bytes>> {
         match self.entry(file) {

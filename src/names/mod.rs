@@ -1,4 +1,202 @@
-//! What a module offers under a name, and who uses it.
+//! What a module offers under a name, and who uses it. This is the one place that follows re-exports and stars.
+//!
+//! Each language's `NameRules` say what one module binds. `Names` follows that to its end, and `Evaluator` builds on
+//! it to work out what whole expressions stand for.
 
 pub mod definitions;
+mod lookup;
+mod members;
 pub mod values;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub use lookup::Names;
+
+use crate::base::named::named_enum;
+use crate::model::facts::symbols::Symbols;
+use crate::model::view::FileId;
+use crate::resolve::{Outcome, Reference, Resolution};
+
+/// A file, or in Rust one of the scopes in it. Any file of a Go package stands for the package.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModuleId {
+    pub file: FileId,
+    pub scope: u32,
+}
+
+impl From<FileId> for ModuleId {
+    fn from(file: FileId) -> Self {
+        Self { file, scope: 0 }
+    }
+}
+
+/// Who asks: the module's own code sees more than its importers do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Viewpoint {
+    Inside,
+    Outside,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Target<'a> {
+    /// What a module declares, under the name that it has there.
+    Declared(ModuleId, &'a str),
+    Module(ModuleId),
+    /// A Python package with no `__init__.py`, and some file below it.
+    Folder(&'a str, FileId),
+    External,
+    /// The name is bound, but to what cannot be told.
+    Opaque,
+    /// The name is bound by an import that leads nowhere. The fault lies at that import.
+    Unresolved,
+}
+
+impl Target<'_> {
+    /// What an import that gives no edge to source stands for.
+    pub fn of_outcome(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Local => Self::Opaque,
+            Outcome::Edge(..) => Self::External,
+            _ if outcome.is_external() => Self::External,
+            _ => Self::Unresolved,
+        }
+    }
+}
+
+/// One step toward a name's meaning: a target, and the names to look up in it, one inside the other.
+#[derive(Debug, Clone)]
+pub struct Route<'a> {
+    pub start: Target<'a>,
+    pub path: Vec<&'a str>,
+    /// The name is passed on for the type checker alone.
+    pub is_type: bool,
+}
+
+impl<'a> From<Target<'a>> for Route<'a> {
+    fn from(start: Target<'a>) -> Self {
+        Self { start, path: Vec::new(), is_type: false }
+    }
+}
+
+impl<'a> Route<'a> {
+    pub fn to_name(module: impl Into<ModuleId>, name: &'a str) -> Self {
+        Self { path: vec![name], ..Target::Module(module.into()).into() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Lookup<'a> {
+    Found(Arc<Found<'a>>),
+    Absent,
+    Unknown(Doubt),
+}
+
+#[derive(Debug, Default)]
+pub struct Found<'a> {
+    /// Never empty. A name that is bound several times has several, the likeliest first.
+    pub targets: Vec<Target<'a>>,
+    /// Every way to it is for the type checker alone.
+    pub is_type: bool,
+}
+
+/// Why a name that was not found may exist all the same.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Doubt {
+    pub reason: DoubtReason,
+    pub file: FileId,
+}
+
+named_enum! {
+    DoubtReason {
+        /// The module makes names as it runs or as it is compiled.
+        DynamicNames = "dynamic_names",
+        /// It takes all the names of a module that cannot be read.
+        ForeignStar = "foreign_star",
+        /// A part of it could not be read.
+        Unread = "unread",
+        /// The chain of re-exports is longer than the limit.
+        Limit = "limit",
+    }
+}
+
+/// Where imports lead: a finished resolution, or a resolver that is still at work.
+pub trait Imports: Sync {
+    fn references(&self, file: FileId, import: u32) -> Cow<'_, [Reference]>;
+
+    /// Whether some build compiles the file.
+    fn is_built(&self, _file: FileId) -> bool {
+        true
+    }
+}
+
+impl Imports for Resolution {
+    fn references(&self, file: FileId, import: u32) -> Cow<'_, [Reference]> {
+        self.references_of(file, import).into()
+    }
+
+    fn is_built(&self, file: FileId) -> bool {
+        self.unbuilt.binary_search(&file).is_err()
+    }
+}
+
+/// What a language says of its names. None of these follows an import: `Names` does that.
+pub trait NameRules: Sync {
+    /// What a module's own text binds to a name.
+    fn bindings<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str, from: Viewpoint) -> Vec<Route<'a>>;
+
+    /// Every name for which `bindings` has an answer from outside.
+    fn bound_names<'a>(&self, names: &Names<'a>, module: ModuleId) -> Vec<&'a str>;
+
+    /// The modules whose names show through this one.
+    fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, from: Viewpoint) -> Vec<Route<'a>>;
+
+    /// Whether a star passes a name on.
+    fn star_takes(&self, name: &str) -> bool;
+
+    /// Where one name of an import leads, or the whole import if it has no such list.
+    fn route<'a>(&self, names: &Names<'a>, file: FileId, import: u32, selector: Option<u32>) -> Vec<Route<'a>>;
+
+    /// What a `Target::Folder` holds under a name.
+    fn in_folder<'a>(&self, _names: &Names<'a>, _folder: &str, _name: &str) -> Option<Target<'a>> {
+        None
+    }
+
+    /// Why a module may have names that its text does not show.
+    fn doubt(&self, names: &Names<'_>, module: ModuleId, name: &str) -> Option<DoubtReason>;
+
+    /// Whether something far from the module may give it a name, or excuse its user. This may search the whole view,
+    /// so it is asked only before a finding.
+    fn may_be_supplied(&self, names: &Names<'_>, user: FileId, module: ModuleId, name: &str) -> bool;
+
+    /// Whether a bare name that no module declares is the language's own.
+    fn is_built_in(&self, name: &str) -> bool;
+
+    /// Whether a file's names and calls are checked by the toolchain or at run time, so that a wrong one is a fault.
+    fn checks(&self, names: &Names<'_>, file: FileId) -> Checks;
+
+    /// The method that runs when a class is called.
+    fn constructor(&self) -> &'static str;
+
+    /// Whether a call of this method on an object may reach another one than its written type declares.
+    fn may_be_intercepted(&self, names: &Names<'_>, method: &str) -> bool;
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Checks {
+    pub imported_names: bool,
+    /// As in `module.name`.
+    pub members: bool,
+    /// A name with no import, which the module or a star must supply.
+    pub bare_names: bool,
+    pub calls: bool,
+}
+
+impl Checks {
+    pub const ALL: Self = Self { imported_names: true, members: true, bare_names: true, calls: true };
+}
+
+/// Whether any definition in a file, at any depth, has a name.
+pub fn declares(symbols: &Symbols, name: &str) -> bool {
+    symbols.definitions.iter().any(|definition| symbols.text(definition.name) == name)
+}

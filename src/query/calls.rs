@@ -1,7 +1,5 @@
 //! A state's call graph with its links applied, and the nodes that arguments name in it.
 
-use std::sync::Arc;
-
 use super::argument;
 use super::links::Links;
 use crate::analysis::{Analysis, State};
@@ -10,15 +8,7 @@ use crate::base::named::nearest;
 use crate::capture::Selection;
 use crate::graph::calls::{CallGraph, Dependency, NodeId, node_name};
 use crate::graph::walk::{Adjacency, Search};
-use crate::model::facts::symbols::Symbols;
 use crate::model::view::FileId;
-
-pub type SymbolTable = Vec<Option<Arc<Symbols>>>;
-
-/// The symbols of all the source of each state.
-pub fn symbols_of(analysis: &Analysis<'_>, states: &[&State<'_>]) -> Result<Vec<SymbolTable>> {
-    analysis.store.symbols(&states.iter().map(|state| (state.view, state.sources().collect())).collect::<Vec<_>>())
-}
 
 pub struct Calls<'a> {
     pub state: &'a State<'a>,
@@ -29,22 +19,22 @@ pub struct Calls<'a> {
 }
 
 impl<'a> Calls<'a> {
-    pub fn new(state: &'a State<'a>, symbols: &'a SymbolTable, links: Links) -> Self {
-        let graph = CallGraph::new(state.view, &state.facts, &state.resolution, &state.graph, symbols);
+    pub fn new(state: &'a State<'a>, links: Links) -> Self {
+        let graph = CallGraph::new(state.definitions(), &state.resolution, &state.graph);
         let mut asserted = Vec::new();
         for link in &links.applied {
             let ends = graph
                 .find(link.file, link.enclosing.as_deref())
                 .zip(graph.find(link.target_file, link.target_name.as_deref()));
             let pairs = ends.into_iter().chain([(link.file.0, link.target_file.0)]).filter(|(from, to)| from != to);
-            asserted.extend(pairs.map(|(from, to)| Dependency { from, to, line: link.line }));
+            asserted.extend(pairs.map(|(from, to)| Dependency { from, to, line: link.line, is_type_only: false }));
         }
         Self { state, graph, links, asserted }
     }
 
     pub fn walker(&self, is_forward: bool) -> Walker {
         let pair = move |it: &Dependency| if is_forward { (it.from, it.to) } else { (it.to, it.from) };
-        Walker::new(self.graph.node_count(), self.graph.dependencies.iter().map(pair), self.asserted.iter().map(pair))
+        Walker::new(self.graph.count(), self.graph.dependencies.iter().map(pair), self.asserted.iter().map(pair))
     }
 
     /// The nodes that an argument names: a definition, a file, or the files of a folder.

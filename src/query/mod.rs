@@ -24,7 +24,7 @@ fn answer<T>(selection: &Selection, options: &Options<'_>, ask: impl Fn(&Analysi
     capture::stable(selection, |capture| {
         let analysis = Analysis::of(capture, options, Purpose::Query)?;
         let answer = ask(&analysis);
-        let documents = analysis.finish();
+        let documents = analysis.finish()?;
         Ok((answer?, documents))
     })
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::calls::{Calls, symbols_of};
+use super::calls::Calls;
 use super::links::Links;
 use super::unknown::{self, is_unbounded, wanted_name};
 use crate::analysis::{Analysis, Options};
@@ -18,8 +18,7 @@ pub fn run(selection: &Selection, options: &Options<'_>, from: &str, to: &str) -
 }
 
 pub fn ask(analysis: &Analysis<'_>, selection: &Selection, from: &str, to: &str) -> Result<PathReport> {
-    let symbols = symbols_of(analysis, &[&analysis.after])?.remove(0);
-    let calls = Calls::new(&analysis.after, &symbols, Links::of(analysis, &analysis.after)?);
+    let calls = Calls::new(&analysis.after, Links::of(&analysis.after)?);
     let (from, to) = (calls.nodes(analysis, selection, from)?, calls.nodes(analysis, selection, to)?);
     // A file stands for all that is in it. A Go file imports through its package.
     let with_contents = |nodes: &[NodeId]| {

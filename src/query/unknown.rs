@@ -14,8 +14,15 @@ use crate::report::query::{UnknownReason, UnknownSite};
 
 /// The imports of a file that could lead anywhere. One with a fixed folder is not among them: its matches are edges.
 pub fn open_imports<'a>(state: &'a State<'_>, file: FileId) -> impl Iterator<Item = UnknownCall<'a>> {
-    let site =
-        move |line, callee, reason| UnknownCall { file, enclosing: file.0, line, callee, reason, is_virtual: false };
+    let site = move |line, callee, reason| UnknownCall {
+        file,
+        enclosing: file.0,
+        line,
+        callee,
+        reason,
+        is_virtual: false,
+        is_read: false,
+    };
     let imports = state.references(file).iter().filter_map(move |reference| {
         let (kind, place) = (reference.outcome.gap()?, state.site(file, reference.import));
         let reason = match (kind, state.import(file, reference.import).map(|import| import.form)) {
@@ -29,7 +36,7 @@ pub fn open_imports<'a>(state: &'a State<'_>, file: FileId) -> impl Iterator<Ite
     state.failure_line(file).map(|line| site(line, "", UnknownReason::ParseFailure)).into_iter().chain(imports)
 }
 
-pub fn all_sites<'a>(calls: &'a Calls<'a>) -> impl Iterator<Item = UnknownCall<'a>> {
+pub fn all_sites<'a>(calls: &Calls<'a>) -> impl Iterator<Item = UnknownCall<'a>> {
     calls
         .graph
         .unknown
@@ -40,8 +47,8 @@ pub fn all_sites<'a>(calls: &'a Calls<'a>) -> impl Iterator<Item = UnknownCall<'
 
 /// Whether a site could land on anything at all.
 pub fn is_unbounded(site: &UnknownCall<'_>) -> bool {
-    use UnknownReason::{ComputedCallee, DynamicImport, ParseFailure, ReflectiveCall};
-    matches!(site.reason, ComputedCallee | ReflectiveCall | DynamicImport | ParseFailure)
+    use UnknownReason::{ComputedCallee, DynamicImport, LookupLimit, ParseFailure, ReflectiveCall};
+    matches!(site.reason, ComputedCallee | ReflectiveCall | DynamicImport | ParseFailure | LookupLimit)
 }
 
 /// The name that whatever the site lands on must have.

@@ -190,6 +190,7 @@ named_enum! {
         UnresolvedBase = "unresolved_base",
         ParseFailure = "parse_failure",
         ConfigurationChanged = "configuration_changed",
+        LookupLimit = "lookup_limit",
     }
 }
 

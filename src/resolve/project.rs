@@ -24,7 +24,7 @@ pub struct Problem {
 
 pub struct Project<'a> {
     pub view: &'a View,
-    pub facts: &'a FactTable,
+    pub facts: &'a FactTable<'a>,
     pub settings: &'a Settings,
     /// Whether to list what computed names and test runners may load.
     pub is_for_queries: bool,
@@ -33,7 +33,7 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(view: &'a View, facts: &'a FactTable, settings: &'a Settings, is_for_queries: bool) -> Self {
+    pub fn new(view: &'a View, facts: &'a FactTable<'a>, settings: &'a Settings, is_for_queries: bool) -> Self {
         Self { view, facts, settings, is_for_queries, ignore_rules: OnceLock::new(), notes: Mutex::default() }
     }
 
@@ -99,16 +99,8 @@ impl<'a> Project<'a> {
         let kind = if is_source { kind } else { EdgeKind::Asset };
         if self.settings.excludes(self.path(target)) {
             Outcome::Gap(GapKind::Excluded)
-        } else if self.settings.is_strict() && self.hides_imports(target) {
-            Outcome::Gap(GapKind::Unresolved)
-        } else if !self.settings.is_strict() {
-            Outcome::Edge(target, kind)
         } else {
-            match kind {
-                EdgeKind::Deferred => Outcome::Gap(GapKind::Conditional),
-                EdgeKind::Asset => Outcome::Gap(GapKind::Unresolved),
-                _ => Outcome::Edge(target, kind),
-            }
+            Outcome::Edge(target, kind)
         }
     }
 

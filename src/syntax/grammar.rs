@@ -1,12 +1,8 @@
 //! The tree-sitter grammars, with what the shared passes need to know of each.
 
-use std::sync::OnceLock;
+use super::symbols::SymbolRules;
 
 use super::tree::Syntax;
-use crate::languages::go::extract as go;
-use crate::languages::node::extract as node;
-use crate::languages::python::extract as python;
-use crate::languages::rust::extract as rust;
 use crate::model::language::Language;
 
 /// What a kind of node means to the tokeniser.
@@ -35,6 +31,7 @@ pub struct TokenRules {
 
 pub struct Grammar {
     pub language: Language,
+    pub symbols: &'static SymbolRules,
     pub tree_sitter: tree_sitter::Language,
     pub traits: &'static TokenRules,
     kinds: Vec<(&'static str, Role)>,
@@ -42,22 +39,21 @@ pub struct Grammar {
 }
 
 impl Grammar {
-    pub fn of(language: Language, has_jsx: bool) -> &'static Self {
-        static GRAMMARS: [OnceLock<Grammar>; 5] = [const { OnceLock::new() }; 5];
-        let (slot, source, traits) = match language {
-            Language::Node if has_jsx => (0, tree_sitter_typescript::LANGUAGE_TSX, &node::TOKEN_RULES),
-            Language::Node => (1, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, &node::TOKEN_RULES),
-            Language::Python => (2, tree_sitter_python::LANGUAGE, &python::TOKEN_RULES),
-            Language::Rust => (3, tree_sitter_rust::LANGUAGE, &rust::TOKEN_RULES),
-            Language::Go => (4, tree_sitter_go::LANGUAGE, &go::TOKEN_RULES),
-        };
-        GRAMMARS[slot].get_or_init(|| {
-            let named: &'static tree_sitter::Language = Box::leak(Box::new(source.into()));
-            let kind = |id| named.node_kind_for_id(id).filter(|_| named.node_kind_is_named(id)).unwrap_or("");
-            let kinds = (0..named.node_kind_count() as u16).map(kind).map(|kind| (kind, (traits.role)(kind))).collect();
-            let fields = (0..=named.field_count() as u16).map(|id| named.field_name_for_id(id).unwrap_or("")).collect();
-            Self { language, tree_sitter: named.clone(), traits, kinds, fields }
-        })
+    /// Each language makes its grammars once, and keeps them for the life of the process.
+    pub fn new(
+        language: Language,
+        source: impl Into<tree_sitter::Language>,
+        traits: &'static TokenRules,
+        symbols: &'static SymbolRules,
+    ) -> Self {
+        let named: &'static tree_sitter::Language = Box::leak(Box::new(source.into()));
+        let mut kinds = Vec::new();
+        for id in 0..named.node_kind_count() as u16 {
+            let kind = if named.node_kind_is_named(id) { named.node_kind_for_id(id).unwrap_or("") } else { "" };
+            kinds.push((kind, (traits.role)(kind)));
+        }
+        let fields = (0..=named.field_count() as u16).map(|id| named.field_name_for_id(id).unwrap_or("")).collect();
+        Self { language, symbols, tree_sitter: named.clone(), traits, kinds, fields }
     }
 
     pub fn kind(&self, id: u16) -> (&'static str, Role) {

@@ -1,106 +1,121 @@
-//! Turns the bytes of one file into facts.
+//! Turns the bytes of one file into facts, in a single parse. Each language's `Extractor` says what its nodes mean.
 //!
 //! Invariant: nothing here sees a path or a setting. Facts are cached by content, so a renamed file must yield
-//! the same ones. Locating targets is `resolve`'s job. Only this module names tree-sitter.
+//! the same ones. Locating targets is the job of `resolve`.
 
 mod comments;
 mod damage;
 mod effort;
 pub mod grammar;
-mod parse;
+pub mod parse;
 pub mod shape;
 pub mod symbols;
 mod tokens;
 pub mod tree;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use bytes::Bytes;
 
-use self::grammar::Grammar;
 use self::tree::Syntax;
 use crate::base::{limits, text};
-use crate::languages::node::extract::component::Component;
-use crate::languages::node::extract::{global_style, stylesheet};
-use crate::languages::{go::extract as go, node::extract as node, python::extract as python, rust::extract as rust};
 use crate::model::facts::symbols::Symbols;
-use crate::model::facts::{Context, Fault, FileFacts, Fingerprints, Import, Module, Surface, Tokens, winnow};
-use crate::model::language::{Dialect, Language};
+use crate::model::facts::{Fault, FileFacts, Fingerprints, Module, Surface, Tokens, encode, winnow};
+use crate::model::language::Dialect;
 
-/// The gate's facts of one file, encoded as the cache keeps them.
+/// Reads the decoded text of a file, and ends with `of_parsed` or `of_scanned`.
+pub type Extractor = fn(&str, Dialect) -> Result<Records, Fault>;
+
+/// The facts of one file, encoded as the cache keeps them.
 pub struct Records {
     pub module: Bytes,
     pub prints: Bytes,
     pub tokens: Bytes,
+    pub symbols: Bytes,
 }
 
 /// What a language reads from a tree.
 #[derive(Default)]
 pub struct Declarations {
-    pub imports: Vec<Import>,
+    pub module: Module,
+    pub surface: Surface,
     /// Imports and re-exports, which are not tokens.
     pub spans: Vec<Range<usize>>,
-    /// Code that its author has no choice in.
+    /// Code that its author has no choice in, such as a signature.
     pub dictated: Vec<Range<usize>>,
-    pub context: Context,
-    pub surface: Surface,
+    /// The text of each of Rust's inner scopes, with its index, in order.
+    pub scopes: Vec<(Range<usize>, u32)>,
+    /// Markup counts as code, though it has no tokens.
+    pub has_markup: bool,
 }
 
 /// `bytes` is `None` for a file over the size limit.
-pub fn facts(bytes: Option<&[u8]>, dialect: Dialect) -> Records {
-    let Some(text) = bytes.map(text::decode) else { return unread(Fault::TooLarge) };
-    if text::is_binary(&text) {
-        return unread(Fault::Binary);
-    }
-    let Some(language) = dialect.language() else {
-        let has_global_style = stylesheet::leaks_from_module(&text);
-        let module = Module { imports: stylesheet::imports(&text, 1), has_global_style, ..Module::default() };
-        let suppressions = comments::suppressions(&text, &text::Lines::new(&text), &Tokens::default());
-        return without_tokens(module, &Surface { suppressions, ..Surface::default() });
+pub fn extract(bytes: Option<&[u8]>, dialect: Dialect, extractor: Extractor) -> Records {
+    let records = match bytes.map(text::decode) {
+        None => Err(Fault::TooLarge),
+        Some(text) if text::is_binary(&text) => Err(Fault::Binary),
+        Some(text) => extractor(&text, dialect),
     };
-    let component = dialect.is_component().then(|| Component::split(&text, dialect));
-    with_syntax(&text, dialect, language, component.as_ref(), |syntax| read(&text, syntax, dialect, component.as_ref()))
-        .unwrap_or_else(unread)
+    records.unwrap_or_else(|fault| of_scanned("", Module { fault: Some(fault), ..Module::default() }))
 }
 
-/// Definitions and uses, which only the queries need. They get a parse of their own so that the gate never pays.
-pub fn symbols(bytes: Option<&[u8]>, dialect: Dialect) -> Bytes {
-    let read = || {
-        let text = bytes.map(text::decode).filter(|text| !text::is_binary(text))?;
-        let component = dialect.is_component().then(|| Component::split(&text, dialect));
-        with_syntax(&text, dialect, dialect.language()?, component.as_ref(), symbols::read).ok()
-    };
-    crate::model::facts::encode(&read().unwrap_or_else(Symbols::default))
-}
-
-fn with_syntax<T>(
-    text: &str,
-    dialect: Dialect,
-    language: Language,
-    component: Option<&Component>,
-    work: impl FnOnce(&Syntax<'_>) -> T,
-) -> Result<T, Fault> {
-    let code = match component {
-        Some(component) => Cow::from(&component.code),
-        None if language == Language::Python => python::without_long_comment_blocks(text),
-        None => text.into(),
-    };
-    let grammar = Grammar::of(language, component.map_or(dialect == Dialect::Tsx, |component| component.has_jsx));
-    parse::parse(&code, grammar).map(|syntax| work(&syntax))
-}
-
-fn unread(fault: Fault) -> Records {
-    without_tokens(Module { fault: Some(fault), ..Module::default() }, &Surface::default())
-}
-
-fn without_tokens(mut module: Module, surface: &Surface) -> Records {
+/// The records of a file that has no grammar, such as a stylesheet.
+pub fn of_scanned(text: &str, mut module: Module) -> Records {
     bound_imports(&mut module);
+    let suppressions = comments::suppressions(text, &text::Lines::new(text), &Tokens::default());
     Records {
-        module: FileFacts::encode(&module, surface),
+        module: FileFacts::encode(&module, &Surface { suppressions, ..Surface::default() }),
         prints: Fingerprints::encode(None, &[], std::iter::empty()),
         tokens: Tokens::default().encode(),
+        symbols: encode(&Symbols::default()),
     }
+}
+
+/// `items` is the tree that definitions are read from. It differs from `syntax` only where macros wrap Rust items.
+pub fn of_parsed(text: &str, syntax: &Syntax<'_>, items: &Syntax<'_>, mut declared: Declarations) -> Records {
+    declared.spans.sort_by_key(|span| span.start);
+    let mut tokens = tokens::tokenise(syntax, &declared.spans);
+    for span in &declared.dictated {
+        let span = tokens.within(span.clone());
+        for token in &mut tokens.0[span] {
+            token.is_dictated = true;
+        }
+    }
+    let (symbols, extended_types) = symbols::read(items, &tokens, &declared);
+
+    let Declarations { mut module, mut surface, has_markup, .. } = declared;
+    let first_code = syntax.root().leaves().next().map_or(text.len(), |leaf| leaf.span().start);
+    module.fault = damage::hiding_line(syntax).map(Fault::Damaged).or(module.fault);
+    module.syntax_errors = damage::error_lines(syntax);
+    module.is_generated = comments::is_generated(text, &tokens, first_code);
+    module.extended_types = extended_types;
+    bound_imports(&mut module);
+    module.has_authoritative_surface = surface.is_authoritative && module.fault.is_none();
+
+    surface.bindings.sort_unstable();
+    surface.suppressions = comments::suppressions(text, &syntax.lines, &tokens);
+    if !tokens.0.is_empty() {
+        surface.tokens = Some(Tokens::fingerprint(&tokens.0, text));
+    }
+
+    let has_code = surface.tokens.is_some() || has_markup;
+    let prints = fingerprints(has_code.then_some(text), syntax, &tokens, &mut module);
+    Records { module: FileFacts::encode(&module, &surface), prints, tokens: tokens.encode(), symbols: encode(&symbols) }
+}
+
+/// Half the evidence would pass for all of it, so a file over a limit keeps none.
+fn fingerprints(code: Option<&str>, syntax: &Syntax<'_>, tokens: &Tokens, module: &mut Module) -> Bytes {
+    let mut bodies = tokens::bodies(syntax, tokens);
+    if bodies.len() > limits::FILE_BODIES {
+        module.fault.get_or_insert(Fault::TooManyBodies);
+        bodies.clear();
+    }
+    let mut anchors = winnow::anchors(&tokens.0, code.unwrap_or(""));
+    if anchors.len() > limits::FILE_ANCHORS {
+        module.fault.get_or_insert(Fault::TooManyAnchors);
+        anchors.clear();
+    }
+    Fingerprints::encode(code, &bodies, anchors.iter().map(|anchor| anchor.hash))
 }
 
 fn bound_imports(module: &mut Module) {
@@ -112,55 +127,5 @@ fn bound_imports(module: &mut Module) {
     if module.imports.len() > limits::FILE_IMPORTS {
         module.imports.truncate(limits::FILE_IMPORTS);
         module.fault = Some(Fault::TooManyImports);
-    }
-}
-
-fn read(text: &str, syntax: &Syntax<'_>, dialect: Dialect, component: Option<&Component>) -> Records {
-    let Declarations { mut imports, mut spans, dictated, context, mut surface } = match syntax.grammar.language {
-        Language::Node => node::read(syntax),
-        Language::Python => python::read(syntax),
-        Language::Rust => rust::read(syntax),
-        Language::Go => go::read(syntax),
-    };
-    if let Some(component) = component {
-        component.amend(&mut imports, &mut surface);
-    }
-    spans.sort_by_key(|span| span.start);
-    let mut tokens = tokens::tokenise(syntax, &spans);
-    for span in dictated {
-        let span = tokens.within(span);
-        tokens.0[span].iter_mut().for_each(|token| token.is_dictated = true);
-    }
-    let first_code = syntax.root().leaves().next().map_or(text.len(), |leaf| leaf.span().start);
-    let damage = damage::hiding_line(syntax).or(component.and_then(|component| component.unclosed_line));
-    let mut module = Module {
-        has_global_style: global_style::is_in(text, dialect, &imports),
-        imports,
-        context,
-        fault: damage.map(Fault::Damaged),
-        syntax_errors: damage::error_lines(syntax),
-        has_authoritative_surface: false,
-        is_generated: comments::is_generated(text, &tokens, first_code),
-    };
-    bound_imports(&mut module);
-    module.has_authoritative_surface = surface.is_authoritative && module.fault.is_none();
-    surface.suppressions = comments::suppressions(text, &syntax.lines, &tokens);
-    surface.tokens = (!tokens.0.is_empty()).then(|| Tokens::fingerprint(&tokens.0, text));
-
-    let (mut bodies, mut anchors) = (tokens::bodies(syntax, &tokens), winnow::anchors(&tokens.0, text));
-    // Half the evidence would pass for all of it, so a file over a limit keeps none.
-    if bodies.len() > limits::FILE_BODIES {
-        module.fault.get_or_insert(Fault::TooManyBodies);
-        bodies.clear();
-    }
-    if anchors.len() > limits::FILE_ANCHORS {
-        module.fault.get_or_insert(Fault::TooManyAnchors);
-        anchors.clear();
-    }
-    let has_code = surface.tokens.is_some() || component.is_some();
-    Records {
-        module: FileFacts::encode(&module, &surface),
-        prints: Fingerprints::encode(has_code.then_some(text), &bodies, anchors.iter().map(|anchor| anchor.hash)),
-        tokens: tokens.encode(),
     }
 }

@@ -47,6 +47,11 @@ pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Result<Syntax<'a>,
     Ok(syntax)
 }
 
+/// Parses `masked` in place of the text, which has the same length.
+pub fn parse_masked<'a>(text: &'a str, masked: &[u8], grammar: &'static Grammar) -> Result<Syntax<'a>, Fault> {
+    FileParser::new(text, grammar).parse_pieces(masked, std::slice::from_ref(&(0..text.len())))
+}
+
 /// Parses one file, as often as it takes.
 struct FileParser<'a> {
     text: &'a str,

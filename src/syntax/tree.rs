@@ -83,6 +83,11 @@ impl<'a> Node<'a> {
         self.syntax.grammar.kind(self.raw().kind).1
     }
 
+    /// Whether it is more than a keyword or punctuation.
+    pub fn is_named(self) -> bool {
+        !self.kind().is_empty()
+    }
+
     /// The name under which the parent holds this node, or "".
     pub fn field_name(self) -> &'static str {
         self.syntax.grammar.field(self.raw().field)

@@ -32,7 +32,7 @@ pub fn check(change: &Change<'_>) -> Vec<Finding> {
         let mut suspects = after
             .references(file)
             .iter()
-            .filter(|it| matches!(it.outcome, Outcome::Missing | Outcome::Presumed))
+            .filter(|it| matches!(it.outcome, Outcome::Missing | Outcome::Presumed(_) | Outcome::Undeclared(_)))
             .peekable();
         if suspects.peek().is_none() {
             continue;

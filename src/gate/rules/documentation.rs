@@ -68,7 +68,7 @@ fn judge(change: &Change<'_>, node: NodeChange, outcome: &mut Outcome) {
         return;
     }
     let path = after.path(node.id);
-    let is_package = after.resolution.packages.is_member(node.id);
+    let is_package = after.resolution.units.is_member(node.id);
     let is_renamed = |old: &&RepoPath| if is_package { path::parent(old) != path::parent(path) } else { *old != path };
     let before_path = node.before.map(|old| before.path(old)).filter(is_renamed).cloned();
     let public_surface_changed = node.before.is_some() && node.after.is_some() && new.differs_from(&old);
@@ -159,9 +159,8 @@ fn judge(change: &Change<'_>, node: NodeChange, outcome: &mut Outcome) {
 fn stale_bindings(change: &Change<'_>) -> Vec<Finding> {
     let (before, after) = (change.before, change.after);
     let stale = |binding: &Binding| {
-        let exists = |state: &State<'_>| {
-            state.view.find(&binding.source).or(state.resolution.packages.in_folder(&binding.source))
-        };
+        let exists =
+            |state: &State<'_>| state.view.find(&binding.source).or(state.resolution.units.in_folder(&binding.source));
         let old = exists(before).filter(|old| exists(after).is_none() && !change.is_generated(*old))?;
         let new = change.new_file(old).map(|new| after.path(new));
         let source = RepoPath::from(binding.source.as_str());

@@ -98,14 +98,14 @@ fn names_taken<'a>(state: &'a State<'_>, file: FileId) -> BTreeMap<(FileId, bool
             _ if target == file || kind == EdgeKind::Asset => &[],
             Part::Name(index) => std::slice::from_ref(&import.selectors[index as usize]),
             Part::Submodule(_) => &[],
-            Part::Segments(count) if import.specifier.split("::").count() == count as usize => &[],
-            Part::Whole | Part::Segments(_) => &import.selectors[..],
+            Part::Segments { to_file: count, .. } if import.specifier.split("::").count() == count as usize => &[],
+            Part::Whole | Part::Segments { .. } => &import.selectors[..],
         };
         for selector in selectors.iter().filter(|selector| selector.is_named()) {
             let is_type = import.timing == Timing::Never || selector.usage == Usage::MarkedType;
             // `use facade::ui::{A, B}` takes only `ui` from the facade, which re-exports it.
             let name = match reference.part {
-                Part::Segments(count) => import.specifier.split("::").nth(count as usize),
+                Part::Segments { to_file: count, .. } => import.specifier.split("::").nth(count as usize),
                 _ => None,
             };
             taken
@@ -201,7 +201,7 @@ fn describe(change: &Change<'_>, node: FileId, growth: Growth) -> Option<Finding
     let (limits, path) = (&change.settings.values.sense, change.after.path(node));
     let target = target.map(|target| change.after.path(target).clone());
     let name = entity.as_deref().unwrap_or("");
-    let module = if change.after.resolution.packages.is_member(node) { "this package" } else { "this module" };
+    let module = if change.after.resolution.units.is_member(node) { "this package" } else { "this module" };
     let (limit, subject) = match code {
         RuleCode::DependencyTargets => {
             (limits.max_dependency_targets, format!("{module} imports {after} local modules"))

@@ -1,4 +1,20 @@
-//! node.
+//! TypeScript and JavaScript, with components and stylesheets.
 
-pub mod extract;
-pub mod resolve;
+mod extract;
+mod names;
+mod resolve;
+
+use super::Support;
+use crate::resolve::ImportRules;
+
+pub static SUPPORT: Support = Support {
+    extractor: extract::extract,
+    imports: ImportRules {
+        resolve: resolve::resolve,
+        looks_the_same: resolve::looks_the_same,
+        is_manifest: |name| name.ends_with(".json") || name.ends_with(".yaml") || name.contains(".config."),
+    },
+    names: &names::Exports,
+    node_noun: "file",
+    cycle_cure: "make one hop `import type` or a lazy `import()`",
+};

@@ -6,21 +6,30 @@ mod name_index;
 mod surface;
 pub mod symbols;
 mod tokens;
+pub mod uses;
 pub mod winnow;
 
+use rayon::prelude::*;
+
+use self::symbols::Symbols;
+use crate::model::language::Language;
+use crate::model::view::View;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 pub use fingerprints::{Body, Fingerprints};
-pub use module::{Build, Context, Fault, Form, Import, Module, RustFile, Scope, ScopeKind, Selector, Timing, Usage};
-pub use surface::{Export, Shape, Suppression, Surface};
+pub use module::{
+    Build, Context, Fault, Form, Import, Module, RustFile, Scope, ScopeKind, Selector, Timing, Usage, name_hash,
+};
+pub use name_index::Imported;
+pub use surface::{Binding, Export, Shape, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
 use self::name_index::NameIndex;
 use super::view::FileId;
 
-/// Part of every cache key. Raise it whenever any fact of any input changes.
-pub const VERSION: u8 = 7;
+/// Part of every cache key. The build derives it from the extraction source and the grammar versions.
+pub const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/facts_version.rs"));
 
 pub type Name = compact_str::CompactString;
 
@@ -59,28 +68,60 @@ impl FileFacts {
         self.names().export(&self.surface().exports, name)
     }
 
+    /// The bindings of a name at the top of one of the file's modules.
+    pub fn bindings(&self, scope: u32, name: &str) -> &[Binding] {
+        let all = &self.surface().bindings;
+        let start = all.partition_point(|it| (it.scope, it.name.as_str()) < (scope, name));
+        let count = all[start..].iter().take_while(|it| it.scope == scope && it.name == name).count();
+        &all[start..start + count]
+    }
+
     pub fn has_star_import(&self) -> bool {
         self.imports_binding(Selector::ALL).next().is_some()
     }
 
     /// The imports that bind a name in this file, in order. Star imports bind `Selector::ALL`.
-    pub fn imports_binding<'a>(&'a self, local: &'a str) -> impl Iterator<Item = (&'a Import, &'a Selector)> {
+    pub fn imports_binding<'a>(&'a self, local: &str) -> impl Iterator<Item = Imported<'a>> {
         self.names().bindings(&self.module.imports, local)
     }
 }
 
-/// A file's facts with its prints for duplicate search.
+/// All that is known of one content. Every view that has the content shares it.
 pub struct Extracted {
     pub facts: FileFacts,
     pub prints: Fingerprints,
+    pub symbols: OnceLock<Symbols>,
+}
+
+/// Where the encoded symbols of a file are kept until somebody asks for them.
+pub trait SymbolSource: Send + Sync {
+    fn encoded(&self, view: &View, file: FileId) -> Bytes;
 }
 
 /// The facts of each readable file of one view.
-pub struct FactTable(pub Vec<Option<Arc<Extracted>>>);
+pub struct FactTable<'a> {
+    pub view: &'a View,
+    pub extracted: Vec<Option<Arc<Extracted>>>,
+    pub symbol_source: Arc<dyn SymbolSource>,
+}
 
-impl FactTable {
+impl FactTable<'_> {
+    /// A file's definitions and uses, which are decoded on the first call.
+    pub fn symbols(&self, file: FileId) -> Option<&Symbols> {
+        let decode = || Symbols::decode(&self.symbol_source.encoded(self.view, file)).unwrap_or_default();
+        Some(self.extracted[file.index()].as_ref()?.symbols.get_or_init(decode))
+    }
+
+    /// The files of a language in whose names or strings a word occurs. Only those need to be decoded.
+    pub fn mentioning(&self, language: Language, word: &str) -> Vec<FileId> {
+        let finder = memchr::memmem::Finder::new(word);
+        let files: Vec<_> = self.files().filter(|file| self.view.class(*file).language() == Some(language)).collect();
+        let has_word = |file: &FileId| finder.find(&self.symbol_source.encoded(self.view, *file)).is_some();
+        files.into_par_iter().with_min_len(64).filter(has_word).collect()
+    }
+
     pub fn get(&self, file: FileId) -> Option<&FileFacts> {
-        self.0[file.index()].as_deref().map(|extracted| &extracted.facts)
+        self.extracted[file.index()].as_deref().map(|extracted| &extracted.facts)
     }
 
     pub fn module(&self, file: FileId) -> Option<&Module> {
@@ -92,7 +133,7 @@ impl FactTable {
     }
 
     pub fn prints(&self, file: FileId) -> Option<&Fingerprints> {
-        self.0[file.index()].as_deref().map(|extracted| &extracted.prints)
+        self.extracted[file.index()].as_deref().map(|extracted| &extracted.prints)
     }
 
     pub fn imports(&self, file: FileId) -> &[Import] {
@@ -100,6 +141,6 @@ impl FactTable {
     }
 
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        (0..).zip(&self.0).filter(|(_, facts)| facts.is_some()).map(|(index, _)| FileId(index))
+        (0..).zip(&self.extracted).filter(|(_, facts)| facts.is_some()).map(|(index, _)| FileId(index))
     }
 }

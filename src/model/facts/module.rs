@@ -16,6 +16,16 @@ pub struct Module {
     pub has_authoritative_surface: bool,
     /// The file styles elements outside itself. For a stylesheet: it would even as a CSS module.
     pub has_global_style: bool,
+    /// It has a shebang or a `__main__` guard, so it is run by its path.
+    pub is_script: bool,
+    /// The names and patterns after TypeScript's `declare module`.
+    pub ambient_modules: Vec<Name>,
+    /// The `name_hash` of each type that it adds methods or traits to, as Go and Rust allow any file to.
+    pub extended_types: Vec<u32>,
+}
+
+pub fn name_hash(name: &str) -> u32 {
+    xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32
 }
 
 /// Why a file's facts are not whole.
@@ -158,6 +168,8 @@ pub enum Context {
     Go {
         package: Name,
         build: Build,
+        /// The tags that its constraint asks for.
+        tags: Vec<Name>,
     },
 }
 
@@ -175,6 +187,8 @@ pub struct RustFile {
     /// The file itself comes first, and a parent always precedes its children.
     pub scopes: Vec<Scope>,
     pub has_tests: bool,
+    /// The macros under `#[macro_export]`, which are named from the crate's root.
+    pub exported_macros: Vec<Name>,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,15 @@
 
 use super::{Export, Import, Selector};
 
+/// One name that an import binds, with its place among the file's imports.
+#[derive(Clone, Copy)]
+pub struct Imported<'a> {
+    pub import: &'a Import,
+    pub selector: &'a Selector,
+    pub import_index: u32,
+    pub selector_index: u32,
+}
+
 pub(super) struct NameIndex {
     /// Positions of the exports, sorted by name.
     exports: Vec<usize>,
@@ -24,13 +33,14 @@ impl NameIndex {
         self.exports.get(first).map(|at| &exports[*at]).filter(|export| export.name == name)
     }
 
-    pub fn bindings<'a>(
-        &'a self,
-        imports: &'a [Import],
-        local: &'a str,
-    ) -> impl Iterator<Item = (&'a Import, &'a Selector)> {
-        let binding = |(at, own): &(usize, usize)| (&imports[*at], &imports[*at].selectors[*own]);
-        let first = self.selectors.partition_point(|position| binding(position).1.local() < local);
-        self.selectors[first..].iter().map(binding).take_while(move |(_, selector)| selector.local() == local)
+    pub fn bindings<'a>(&'a self, imports: &'a [Import], local: &str) -> impl Iterator<Item = Imported<'a>> {
+        let binding = |(at, own): &(usize, usize)| Imported {
+            import: &imports[*at],
+            selector: &imports[*at].selectors[*own],
+            import_index: *at as u32,
+            selector_index: *own as u32,
+        };
+        let first = self.selectors.partition_point(|position| binding(position).selector.local() < local);
+        self.selectors[first..].iter().map(binding).take_while(move |it| it.selector.local() == local)
     }
 }

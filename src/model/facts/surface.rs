@@ -13,13 +13,29 @@ pub struct Surface {
     /// The file only passes on what others define.
     pub is_barrel: bool,
     pub shapes: Vec<Shape>,
-    /// In Python, each binding of a module-level name, sorted.
-    pub bindings: Vec<Name>,
-    /// In Python, the module makes names at run time.
+    /// Each binding at the top of a module, exported or not, sorted. In TypeScript the exports say it all.
+    pub bindings: Vec<Binding>,
+    /// The module may offer names that its text does not show, as CommonJS and `globals()` do.
     pub has_dynamic_names: bool,
     pub suppressions: Vec<Suppression>,
     /// Of the tokens outside imports; `None` when there are none.
     pub tokens: Option<Fingerprint>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Binding {
+    /// In Rust, the index of the `Scope` that holds it.
+    pub scope: u32,
+    pub name: Name,
+    /// The line after which the name is bound, as the module runs. Zero when a function binds it.
+    pub line: u32,
+    pub is_import: bool,
+}
+
+impl Binding {
+    pub fn new(name: &str, line: u32) -> Self {
+        Self { scope: 0, name: name.into(), line, is_import: false }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,13 +44,15 @@ pub struct Export {
     pub line: u32,
     /// Declared here, and only as a type.
     pub is_type: bool,
+    /// Its members are inlined by `tsc`, unless each file is compiled on its own.
+    pub is_const_enum: bool,
     /// The name inside the file, where it differs.
     pub local: Option<Name>,
 }
 
 impl Export {
     pub fn new(name: &str, line: u32) -> Self {
-        Self { name: name.into(), line, is_type: false, local: None }
+        Self { name: name.into(), line, is_type: false, is_const_enum: false, local: None }
     }
 }
 

@@ -1,10 +1,10 @@
-//! A file's definitions and what their code calls or names. Only the queries need these.
+//! A file's definitions, and what their code calls or names. These are decoded only for the files that are asked.
 
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::digest::Fingerprint;
+use super::uses::{Guard, Signature, Use};
 
 /// Indices into the lists of one `Symbols`.
 pub type TextId = u32;
@@ -17,16 +17,23 @@ pub struct Symbols {
     /// Each is listed once, after the ones that it is made of.
     pub expressions: Vec<Expression>,
     pub uses: Vec<Use>,
+    /// Sorted by class and name.
     pub fields: Vec<Field>,
     /// Rust's `impl Trait for Type`, as (type, trait).
     pub implementations: Vec<(ExpressionId, ExpressionId)>,
     /// Of the tokens outside every definition, imports included.
-    pub outside: Fingerprint,
+    pub outside: u64,
+    /// The same without the imports and the lists of exports: of the code that loading the file runs.
+    pub statements: u64,
+    pub guards: Vec<Guard>,
     texts: String,
     text_ends: Vec<u32>,
     /// The nodes, sorted by qualified name.
     #[serde(skip)]
     by_name: OnceLock<Vec<DefinitionId>>,
+    /// The definitions that a name can lead to, sorted by their holders and names.
+    #[serde(skip)]
+    by_holder: OnceLock<Vec<DefinitionId>>,
 }
 
 impl Symbols {
@@ -53,6 +60,7 @@ impl Symbols {
         (0..).zip(&self.expressions).all(is_ordered)
             && (0..).zip(&self.definitions).all(is_whole)
             && self.uses.iter().all(|it| is_expression(&it.expression) && it.owner.is_none_or(is_definition))
+            && self.uses.iter().flat_map(|it| &it.call).all(|call| call.objects.iter().all(is_expression))
             && self
                 .fields
                 .iter()
@@ -92,6 +100,72 @@ impl Symbols {
         });
         sorted.binary_search_by_key(&qualified, name).ok().map(|at| sorted[at])
     }
+
+    /// What a class, an object or a module declares under a name.
+    pub fn declared_in(&self, holder: Holder, name: &str) -> Option<DefinitionId> {
+        let key = |id: &DefinitionId| (self.holder(*id), self.text(self.definition(*id).name));
+        let sorted = self.by_holder.get_or_init(|| {
+            let mut ids: Vec<_> = (0..self.definitions.len() as DefinitionId).collect();
+            ids.sort_by_key(key);
+            ids
+        });
+        let wanted = (Some(holder), name);
+        sorted.get(sorted.partition_point(|id| key(id) < wanted)).copied().filter(|id| key(id) == wanted)
+    }
+
+    /// `None` for a definition that no name leads to from outside: a local one, a macro, or a detached method.
+    pub fn holder(&self, id: DefinitionId) -> Option<Holder> {
+        let definition = self.definition(id);
+        if definition.receiver.is_some() || definition.kind == Kind::Macro {
+            return None;
+        }
+        match definition.parent {
+            None if definition.is_local => None,
+            None => Some(Holder::Module(0)),
+            Some(parent) if self.definition(parent).kind == Kind::Namespace && definition.scope != 0 => {
+                Some(Holder::Module(definition.scope))
+            }
+            Some(parent) => Some(Holder::Definition(parent)),
+        }
+    }
+
+    pub fn field(&self, class: DefinitionId, name: &str) -> Option<&Field> {
+        let found = self.fields.binary_search_by_key(&(class, name), |field| (field.class, self.text(field.name)));
+        found.ok().map(|index| &self.fields[index])
+    }
+
+    pub fn expression(&self, id: ExpressionId) -> Expression {
+        self.expressions[id as usize]
+    }
+
+    /// The name that an expression ends with: `c` for `a.b.c`.
+    pub fn last_name_of(&self, id: ExpressionId) -> Option<&str> {
+        match self.expression(id) {
+            Expression::Name(name, _) | Expression::Member(_, name) | Expression::Macro(name) => Some(self.text(name)),
+            Expression::Path(path, _) => self.text(path).rsplit("::").next(),
+            Expression::Local(id) => Some(self.text(self.definition(id).name)),
+            _ => None,
+        }
+    }
+
+    /// The strings that could be names or paths, each with its use.
+    pub fn strings(&self) -> impl Iterator<Item = (&Use, &str)> {
+        self.uses.iter().filter_map(|used| match self.expression(used.expression) {
+            Expression::Text(text) => Some((used, self.text(text))),
+            _ => None,
+        })
+    }
+
+    pub fn decorators<'s>(&'s self, definition: &'s Definition) -> impl Iterator<Item = &'s str> {
+        definition.decorators.iter().map(|text| self.text(*text))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holder {
+    /// The file itself, or in Rust one of its scopes.
+    Module(u32),
+    Definition(DefinitionId),
 }
 
 /// All the definitions of one qualified name in a file: overloads, accessors, Go's `init`.
@@ -103,6 +177,19 @@ pub struct Definition {
     pub line: u32,
     /// Of its own tokens, without those of the definitions inside it.
     pub digest: u64,
+    /// The same without its name, so that a renamed definition can be recognised.
+    pub nameless_digest: u64,
+    /// Of the tokens outside its function bodies: its header, and what it runs on loading.
+    pub header_digest: u64,
+    pub last_line: u32,
+    /// In Rust, the index of the `Scope` around it.
+    pub scope: u32,
+    /// It is declared more than once, as overloads and `cfg` twins are.
+    pub is_repeated: bool,
+    /// Its decorators or attributes as written, without `@` or `#[]`. A Python class has `metaclass=…` too.
+    pub decorators: Vec<TextId>,
+    /// `None` when it is no function, or something other than its parameter list decides what it takes.
+    pub signature: Option<Signature>,
     pub parent: Option<DefinitionId>,
     /// Declared inside a function, so that no outside name leads to it.
     pub is_local: bool,
@@ -130,13 +217,25 @@ pub enum Kind {
     Namespace,
 }
 
+impl Kind {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Function | Self::Method | Self::Property)
+    }
+
+    pub fn is_type(self) -> bool {
+        matches!(self, Self::Class | Self::Interface | Self::Type)
+    }
+}
+
 /// Code that stands for a value, with each local variable replaced by what is known of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Expression {
-    /// A name to look up in the module.
-    Name(TextId),
-    /// A Rust path that starts at a module, spelled as its import is.
-    Path(TextId),
+    /// A name to look up in the module, with the index of the Rust scope that it is written in.
+    Name(TextId, u32),
+    /// A Rust path that starts at a module, spelled as its import is, with its scope.
+    Path(TextId, u32),
+    /// A string that could be a name or a path. `*` stands for a computed end.
+    Text(TextId),
     Macro(TextId),
     Local(DefinitionId),
     /// The bases of a class.
@@ -152,16 +251,6 @@ pub enum Expression {
     Index(ExpressionId),
     /// A value of the type that the inner expression names.
     Instance(ExpressionId),
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Use {
-    /// `None` for code at the top level.
-    pub owner: Option<DefinitionId>,
-    pub expression: ExpressionId,
-    pub line: u32,
-    /// For a call, the callee as written.
-    pub callee: Option<TextId>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -144,12 +144,13 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
             next_step,
         ));
     }
-    let links = Links::of(analysis, after)?;
+    let links = Links::of(after)?;
     let mut sites = vec![SurfaceView::new(after, settings, &links, &changed)];
     sites.extend(
-        analysis.befores.first().map(|before| {
-            SurfaceView::new(before, settings, &Links::of(analysis, before).unwrap_or_default(), &changed)
-        }),
+        analysis
+            .befores
+            .first()
+            .map(|before| SurfaceView::new(before, settings, &Links::of(before).unwrap_or_default(), &changed)),
     );
     let mut reasons = doubts(&sites, settings, &changed);
     reasons.extend(force_all.then(|| Widening { code: WideningCode::Forced, path: "".into() }));

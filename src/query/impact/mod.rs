@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::origins::Origins;
-use super::calls::{Calls, Walk, Walker, symbols_of};
+use super::calls::{Calls, Walk, Walker};
 use super::links::Links;
 use super::unknown::{self, is_unbounded, wanted_name};
 use crate::analysis::{Analysis, Options};
@@ -26,11 +26,10 @@ pub fn run(selection: &Selection, options: &Options<'_>, nodes: &[String]) -> Re
 }
 
 pub fn ask(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> Result<ImpactReport> {
-    let symbols = symbols_of(analysis, &[&analysis.after])?.remove(0);
-    let after = Calls::new(&analysis.after, &symbols, Links::of(analysis, &analysis.after)?);
+    let after = Calls::new(&analysis.after, Links::of(&analysis.after)?);
     let before_state = analysis.befores.first();
     let mut origins = match before_state.filter(|_| nodes.is_empty()) {
-        Some(before) => Origins::of(analysis, before, &symbols)?,
+        Some(before) => Origins::of(analysis, before)?,
         None => Origins::default(),
     };
     // A node that the after view lacks may be one that the change removed.
@@ -39,11 +38,9 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> 
         found.as_ref().map_or(true, |found| found.iter().any(|node| !after.state.view.has(after.graph.file(*node))))
     });
     let before_state = before_state.filter(|_| origins.needs_before);
-    let before_symbols = symbols_of(analysis, before_state.as_slice())?.pop();
+
     // The before view's links file may be the damage that this change mends.
-    let before = before_state
-        .zip(before_symbols.as_ref())
-        .map(|(state, symbols)| Calls::new(state, symbols, Links::of(analysis, state).unwrap_or_default()));
+    let before = before_state.map(|state| Calls::new(state, Links::of(state).unwrap_or_default()));
     for (argument, found) in nodes.iter().zip(named) {
         let in_before = |error: Error| {
             before
@@ -88,10 +85,10 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> 
 }
 
 /// Definitions in untouched files that now call something else, as when a re-export is pointed elsewhere.
-fn retargeted(after: &Calls<'_>, before: &Calls<'_>) -> Vec<NodeId> {
+fn retargeted<'a>(after: &Calls<'a>, before: &Calls<'a>) -> Vec<NodeId> {
     let is_untouched = |file: FileId| after.state.view.entry(file) == before.state.view.entry(file);
     let targets = |calls: &Calls<'_>| {
-        let mut sums = vec![(0usize, 0u64); calls.graph.node_count()];
+        let mut sums = vec![(0usize, 0u64); calls.graph.count()];
         let key = |node| {
             (calls.graph.file(node), calls.graph.definition(node).map(|(symbols, it)| symbols.text(it.qualified)))
         };
@@ -242,12 +239,24 @@ impl<'c, 'a> Spread<'c, 'a> {
                     Some((1, in_file.unwrap_or(usize::MAX), 0))
                 }
                 Some(distance) => Some((2, distance, in_file.unwrap_or(usize::MAX))),
-                None => in_file.filter(|_| !site.is_virtual).map(|distance| (3, distance, 0)),
+                None if site.is_virtual || site.is_read => None,
+                None => in_file.map(|distance| (3, distance, 0)),
             }
         };
         let configured = origins.manifests.iter().map(|(file, _)| {
             let reason = UnknownReason::ConfigurationChanged;
-            ((0, 0, 0), UnknownCall { file: *file, enclosing: file.0, line: 1, callee: "", reason, is_virtual: false })
+            (
+                (0, 0, 0),
+                UnknownCall {
+                    file: *file,
+                    enclosing: file.0,
+                    line: 1,
+                    callee: "",
+                    reason,
+                    is_virtual: false,
+                    is_read: false,
+                },
+            )
         });
         let sites = configured.chain(unknown::all_sites(calls).filter_map(|site| Some((rank(&site)?, site)))).collect();
         let is_used = |link: &super::links::AppliedLink| {

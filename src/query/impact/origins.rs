@@ -5,13 +5,15 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
+use crate::base::named::Named;
 use crate::base::path;
 use crate::config::Config;
 use crate::graph::calls::node_name;
+use crate::languages::import_rules;
 use crate::model::facts::symbols::{Definition, Kind, Symbols};
+use crate::model::language::is_lock_file;
 use crate::model::language::{CONFIG_FILE, LINKS_FILE, Language, is_project_file};
 use crate::model::view::FileId;
-use crate::query::calls::SymbolTable;
 use crate::report::query::{ChangeKind, ChangedDefinition, ChangedFile, DefinitionKind};
 
 #[derive(Default)]
@@ -47,11 +49,10 @@ fn public_kind(kind: Kind) -> DefinitionKind {
 }
 
 impl Origins {
-    pub fn of(analysis: &Analysis<'_>, before: &State<'_>, after_symbols: &SymbolTable) -> Result<Self> {
+    pub fn of(analysis: &Analysis<'_>, before: &State<'_>) -> Result<Self> {
         let after = &analysis.after;
         let changed = after.view.differences(before.view);
-        let sources = changed.iter().copied().filter(|file| before.language(*file).is_some());
-        let before_symbols = analysis.store.symbols(&[(before.view, sources.collect())])?.remove(0);
+
         let describe = |file: &FileId| {
             let digest =
                 |state: &State<'_>| state.view.measure(*file).map(|measured| measured.map(|(digest, _)| digest));
@@ -68,12 +69,7 @@ impl Origins {
         for file in changed.into_iter().filter(|file| &**after.path(*file) != LINKS_FILE) {
             origins.nodes.push((file, None));
             origins.needs_before |= !after.view.has(file);
-            origins.compare(
-                after,
-                file,
-                before_symbols[file.index()].as_deref(),
-                after_symbols[file.index()].as_deref(),
-            );
+            origins.compare(after, file, before.symbols(file), after.symbols(file));
             let is_consulted =
                 after.resolution.consulted.contains(&file) || before.resolution.consulted.contains(&file);
             if is_project_file(after.path(file)) || &**after.path(file) == CONFIG_FILE || is_consulted {
@@ -119,20 +115,15 @@ impl Origins {
 /// The files that a manifest governs, if its change alters how any import resolves.
 fn governed(analysis: &Analysis<'_>, before: &State<'_>, manifest: FileId) -> Vec<FileId> {
     let (after, place) = (&analysis.after, analysis.after.path(manifest));
-    let language = match path::file_name(place) {
-        CONFIG_FILE => {
-            let keys = analysis.config.policy_differences(&Config::of(before.view).unwrap_or_default());
-            let alters = keys
-                .iter()
-                .any(|key| key.starts_with("resolve.") || key.starts_with("targets.") || key == "sense.resolution");
-            return after.sources().filter(|_| alters).collect();
-        }
-        _ if crate::model::language::is_lock_file(path::file_name(place)) => return Vec::new(),
-        "Cargo.toml" => Language::Rust,
-        "go.mod" | "go.work" => Language::Go,
-        name if name.ends_with(".json") || name.ends_with(".yaml") => Language::Node,
-        _ => Language::Python,
-    };
+    let name = path::file_name(place);
+    if name == CONFIG_FILE {
+        let keys = analysis.config.policy_differences(&Config::of(before.view).unwrap_or_default());
+        let alters_resolution =
+            |key: &String| key.starts_with("resolve.") || key.starts_with("targets.") || key == "sense.resolution";
+        return if keys.iter().any(alters_resolution) { after.sources().collect() } else { Vec::new() };
+    }
+    let owner = Language::ALL.iter().find(|language| (import_rules(**language).is_manifest)(name));
+    let Some(&language) = owner.filter(|_| !is_lock_file(name)) else { return Vec::new() };
     let own = || after.sources().filter(|file| after.language(*file) == Some(language));
     let is_altered = |file: &FileId| {
         after.facts.imports(*file) == before.facts.imports(*file) && after.references(*file) != before.references(*file)

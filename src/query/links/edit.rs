@@ -8,7 +8,7 @@ use crate::base::text::listed;
 use crate::capture::{Repository, Selection};
 use crate::model::facts::symbols::last_name;
 use crate::query::argument::{self, bad};
-use crate::query::calls::{Calls, symbols_of};
+use crate::query::calls::Calls;
 use crate::report::query::{LinkReport, LinkSchema, LinkState, LinkStatus};
 
 pub enum Action {
@@ -43,7 +43,7 @@ fn apply(
         added = known.or(Some(stored.len()));
         stored.extend(known.is_none().then_some(link));
     }
-    let statuses = Links::check(analysis, &analysis.after, &stored)?.statuses;
+    let statuses = Links::check(&analysis.after, &stored)?.statuses;
     let is_removed: Vec<bool> = match action {
         Action::Add { .. } | Action::List => vec![false; stored.len()],
         Action::Prune => statuses.iter().map(|status| status.state != LinkState::Applied).collect(),
@@ -90,8 +90,7 @@ fn split_site(site: &str) -> Result<(&str, u32)> {
 
 fn new_link(analysis: &Analysis<'_>, selection: &Selection, site: &str, target: &str) -> Result<StoredLink> {
     let (state, (path, line)) = (&analysis.after, split_site(site)?);
-    let symbols = symbols_of(analysis, &[state])?.remove(0);
-    let calls = Calls::new(state, &symbols, Links::default());
+    let calls = Calls::new(state, Links::default());
     let (file, symbols) = match argument::files(analysis, selection, path)?[..] {
         [file] => calls.graph.symbols(file).map(|symbols| (file, symbols)),
         _ => None,

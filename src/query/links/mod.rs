@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 pub use file::LinksFile;
 
 use self::file::{StoredLink, line_hash};
-use crate::analysis::{Analysis, State};
+use crate::analysis::State;
 use crate::base::error::Result;
 use crate::base::text::Lines;
 use crate::graph::calls::UnknownCall;
@@ -49,7 +49,9 @@ impl<'a> CallSites<'a> {
     fn new(state: &'a State<'a>, file: FileId, symbols: &'a Symbols) -> Result<Self> {
         let text = state.view.text(file)?.unwrap_or_default();
         let mut calls: BTreeMap<_, Vec<u32>> = BTreeMap::new();
-        for (used, callee) in symbols.uses.iter().filter_map(|used| Some((used, symbols.text(used.callee?)))) {
+        for (used, callee) in
+            symbols.uses.iter().filter_map(|used| Some((used, symbols.text(used.call.as_ref()?.callee))))
+        {
             let enclosing = used.owner.map_or("", |owner| symbols.text(symbols.definition(owner).qualified));
             calls.entry((enclosing, callee)).or_default().push(used.line);
         }
@@ -98,29 +100,27 @@ fn split_target(target: &str) -> (String, Option<&str>) {
 
 impl Links {
     /// The links of a state's own view.
-    pub fn of(analysis: &Analysis<'_>, state: &State<'_>) -> Result<Self> {
-        Self::check(analysis, state, &file::read(state.view)?)
+    pub fn of(state: &State<'_>) -> Result<Self> {
+        Self::check(state, &file::read(state.view)?)
     }
 
-    fn check(analysis: &Analysis<'_>, state: &State<'_>, stored: &[StoredLink]) -> Result<Self> {
+    fn check(state: &State<'_>, stored: &[StoredLink]) -> Result<Self> {
         let mut links = Self::default();
         if stored.is_empty() {
             return Ok(links);
         }
         let source = |path: &str| state.view.find(path).filter(|file| state.language(*file).is_some());
-        let named =
-            stored.iter().flat_map(|link| [source(&link.path), source(&split_target(&link.target).0)]).flatten();
-        let symbols = analysis.store.symbols(&[(state.view, named.collect())])?.remove(0);
+
         let mut sites: Option<CallSites<'_>> = None;
         for link in stored {
-            let holder = source(&link.path).and_then(|file| Some((file, symbols[file.index()].as_deref()?)));
+            let holder = source(&link.path).and_then(|file| Some((file, state.symbols(file)?)));
             if sites.as_ref().map(|sites| sites.file) != holder.map(|(file, _)| file) {
                 sites = holder.map(|(file, symbols)| CallSites::new(state, file, symbols)).transpose()?;
             }
             let (target_path, target_name) = split_target(&link.target);
             let declares = |file: &FileId| {
                 target_name.is_none_or(|name| {
-                    symbols[file.index()].iter().flat_map(|it| it.nodes()).any(|(_, own)| own == name)
+                    state.symbols(*file).into_iter().flat_map(Symbols::nodes).any(|(_, own)| own == name)
                 })
             };
             let line = sites.as_ref().and_then(|sites| {

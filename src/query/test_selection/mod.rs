@@ -7,7 +7,7 @@ mod suite;
 use std::collections::BTreeSet;
 
 use self::suite::{Suite, is_runner_configuration};
-use super::calls::{Calls, Walk, Walker, symbols_of};
+use super::calls::{Calls, Walk, Walker};
 use super::links::Links;
 use super::selection::{changed_files, link_pairs, toward_dependents, via, walk, widening};
 use super::{argument, unknown};
@@ -59,8 +59,7 @@ fn files_of(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) ->
     if let Ok(files) = as_files {
         return Ok(files.concat());
     }
-    let symbols = symbols_of(analysis, &[&analysis.after])?.remove(0);
-    let calls = Calls::new(&analysis.after, &symbols, Links::default());
+    let calls = Calls::new(&analysis.after, Links::default());
     let found: Result<Vec<_>> = nodes.iter().map(|node| calls.nodes(analysis, selection, node)).collect();
     Ok(found?.concat().into_iter().map(|node| calls.graph.file(node)).collect())
 }
@@ -73,17 +72,14 @@ pub fn ask(
 ) -> Result<TestsReport> {
     let (after, settings) = (&analysis.after, &analysis.settings);
     let origins = if nodes.is_empty() { changed_files(analysis) } else { files_of(analysis, selection, nodes)? };
-    let (suite, links) = (Suite::of(after, settings)?, Links::of(analysis, after)?);
+    let (suite, links) = (Suite::of(after, settings)?, Links::of(after)?);
     let present = Reach::new(after, &suite, &links, origins.iter().copied().filter(|file| after.view.has(*file)));
     // Only the before view knows who used a deleted file.
     let deleted: Vec<_> = origins.iter().copied().filter(|file| !after.view.has(*file)).collect();
     let earlier = match analysis.befores.first().filter(|_| !deleted.is_empty()) {
-        Some(before) => Some(Reach::new(
-            before,
-            &Suite::of(before, settings)?,
-            &Links::of(analysis, before).unwrap_or_default(),
-            deleted,
-        )),
+        Some(before) => {
+            Some(Reach::new(before, &Suite::of(before, settings)?, &Links::of(before).unwrap_or_default(), deleted))
+        }
         None => None,
     };
     let reaches = || [Some(&present), earlier.as_ref()].into_iter().flatten();

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::State;
 use crate::base::path;
+use crate::languages::rust::resolve::TargetKind;
 use crate::model::view::FileId;
-use crate::resolve::TargetKind;
 
 pub fn go_packages(state: &State<'_>, selected: &[FileId]) -> Vec<String> {
     let tests = selected.iter().map(|test| state.path(*test)).filter(|test| test.ends_with("_test.go"));
@@ -15,7 +15,7 @@ pub fn go_packages(state: &State<'_>, selected: &[FileId]) -> Vec<String> {
 /// One line for each run of `cargo test`. Cargo takes `--doc` only on its own, so doctests get a run of theirs.
 pub fn cargo_runs(state: &State<'_>, selected: &[FileId], is_reached: impl Fn(FileId) -> bool) -> Vec<String> {
     let mut runs: BTreeMap<(&str, bool), Vec<String>> = BTreeMap::new();
-    for target in &state.resolution.cargo_targets {
+    for target in state.resolution.layout::<crate::languages::rust::resolve::Targets>().map_or(&[][..], |it| &it.0) {
         let flag = match target.kind {
             TargetKind::Library => "--lib".to_owned(),
             TargetKind::Binary => format!("--bin {}", target.name),

@@ -8,11 +8,11 @@ use crate::base::error::Result;
 use crate::base::path;
 use crate::base::text::quoted_strings;
 use crate::config::{Settings, globs};
+use crate::languages::rust::resolve::TargetKind;
 use crate::model::facts::Context;
 use crate::model::language::{Language, is_declaration, is_named_as_test};
 use crate::model::view::FileId;
 use crate::query::selection::{Pair, implicit_pairs, package_pairs};
-use crate::resolve::TargetKind;
 
 const NOT_RUN: [&str; 6] = ["fixtures", "__fixtures__", "__mocks__", "testdata", "node_modules", "__snapshots__"];
 
@@ -123,7 +123,8 @@ impl<'s, 'a> Conventions<'s, 'a> {
                 has_tests
                     || state
                         .resolution
-                        .cargo_targets
+                        .layout::<crate::languages::rust::resolve::Targets>()
+                        .map_or(&[][..], |it| &it.0)
                         .iter()
                         .any(|target| target.kind == TargetKind::Test && target.root == file)
             }
@@ -214,14 +215,14 @@ fn go(state: &State<'_>, pairs: &mut Vec<Pair>) {
         pairs.extend(
             [(test, first), (first, test)]
                 .into_iter()
-                .chain(state.resolution.packages.in_folder(folder).map(|package| (test, package))),
+                .chain(state.resolution.units.in_folder(folder).map(|package| (test, package))),
         );
     }
 }
 
 /// A crate is built whole, with its libraries and build script, and integration tests can run its package's binaries.
 fn rust(state: &State<'_>, pairs: &mut Vec<Pair>) {
-    let targets = &state.resolution.cargo_targets;
+    let targets = state.resolution.layout::<crate::languages::rust::resolve::Targets>().map_or(&[][..], |it| &it.0);
     for target in targets {
         pairs.extend(target.files.iter().flat_map(|file| [(*file, target.root), (target.root, *file)]));
         pairs.extend(target.libraries.iter().map(|library| (target.root, *library)));

@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::innermost;
 use super::{Builder, Declaration, Known, Variable};
-use crate::base::digest::Digest;
+use crate::model::facts::symbols::TextId;
 use crate::model::facts::symbols::{Definition, DefinitionId, Kind};
-use crate::model::language::Language;
+use crate::model::facts::uses::{Parameter, Signature};
 use crate::syntax::grammar::Role;
-use crate::syntax::tokens::tokenise;
 use crate::syntax::tree::{Node, Syntax};
 
 /// What is nested deeper counts as part of the definition around it.
 const DEEPEST: usize = 16;
+const LONGEST_DECORATOR: usize = 200;
 
 pub struct Declared<'a> {
     id: DefinitionId,
@@ -22,16 +22,31 @@ pub struct Declared<'a> {
     declaration: Declaration<'a>,
 }
 
-/// Attributes and decorators are siblings of what they apply to.
-fn with_attributes(whole: Node<'_>) -> Range<usize> {
-    let previous = |node: &Node<'_>| {
+/// The attributes, decorators and comments that stand before a node, nearest first. They are its siblings.
+fn leading(whole: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let previous = move |node: &Node<'_>| {
         let earlier = whole.syntax.node(node.index.checked_sub(1)?);
         earlier.lineage().find(|it| it.parent() == whole.parent() && it.index != 0 && it.index != whole.parent().index)
     };
-    let leading = std::iter::successors(previous(&whole), previous);
-    let leading = leading
-        .take_while(|node| matches!(node.kind(), "attribute_item" | "decorator") || node.role() == Role::Comment);
-    leading.last().map_or(whole.span().start, |first| first.span().start)..whole.span().end
+    std::iter::successors(previous(&whole), previous)
+        .take_while(|node| matches!(node.kind(), "attribute_item" | "decorator") || node.role() == Role::Comment)
+}
+
+/// What is written around a declaration that may change its meaning.
+fn decorators<'a>(node: Node<'a>, whole: Node<'a>) -> Vec<&'a str> {
+    let mut found: Vec<_> = leading(whole).chain(whole.children()).collect();
+    if node != whole {
+        found.extend(node.children());
+    }
+    found.retain(|it| matches!(it.kind(), "attribute_item" | "decorator"));
+    let mut texts: Vec<_> = found.iter().filter_map(|it| it.first_part()).map(Node::text).collect();
+    let options = node.field("superclasses").into_iter().flat_map(Node::parts);
+    texts.extend(options.filter(|it| it.field_text("name") == Some("metaclass")).map(Node::text));
+    texts.iter().map(|text| &text[..text.floor_char_boundary(LONGEST_DECORATOR)]).collect()
+}
+
+fn function_around(node: Node<'_>) -> Option<Node<'_>> {
+    node.lineage().skip(1).find(|above| above.role() == Role::Callable)
 }
 
 /// The plain name in a type such as `&mut a::Stack<T>` or `*Stack[T]`.
@@ -40,77 +55,127 @@ fn type_name(written: Node<'_>) -> &str {
     names.filter(|node| matches!(node.kind(), "type_identifier" | "primitive_type")).last().map_or("_", Node::text)
 }
 
-/// For each of the ascending offsets, the innermost definition around it.
-fn sweep(declared: &[Declared<'_>], offsets: impl Iterator<Item = usize>) -> Vec<Option<DefinitionId>> {
-    let (mut rest, mut open) = (declared.iter().peekable(), Vec::<&Declared<'_>>::new());
-    let owner = |offset: usize| {
-        open.extend(std::iter::from_fn(|| rest.next_if(|next| next.span.start <= offset)));
-        while open.pop_if(|inner| inner.span.end <= offset).is_some() {}
-        open.last().map(|inner| inner.id)
-    };
-    offsets.map(owner).collect()
+pub fn spans_of(declared: &[Declared<'_>]) -> Vec<(Range<usize>, DefinitionId)> {
+    declared.iter().map(|it| (it.span.clone(), it.id)).collect()
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn declare(&mut self, syntax: &'a Syntax<'_>) -> Vec<Declared<'a>> {
-        let (mut declared, mut open, mut ids) = (Vec::new(), Vec::<(usize, DefinitionId)>::new(), FxHashMap::default());
-        for node in syntax.nodes().filter(|node| !node.kind().is_empty()) {
+        let mut declared = Vec::new();
+        let mut open = Vec::<(usize, DefinitionId)>::new();
+        let mut ids = FxHashMap::default();
+        for node in syntax.nodes().filter(|node| node.is_named()) {
             while open.pop_if(|(end, _)| *end <= node.span().start).is_some() {}
-            let Some(declaration) =
-                (self.rules.declaration)(node).filter(|it| open.len() < DEEPEST && it.name.len() < 256)
-            else {
-                (self.rules.variables)(node)
-                    .into_iter()
-                    .for_each(|variable| self.variables.entry(variable.name).or_default().push(variable));
+            let declaration = (self.rules.declaration)(node).filter(|it| open.len() < DEEPEST && it.name.len() < 256);
+            let Some(declaration) = declaration else {
+                for variable in (self.rules.variables)(node) {
+                    self.variables.entry(variable.name).or_default().push(variable);
+                }
                 continue;
             };
-            let parent = open.last().map(|(_, id)| *id);
-            let above = parent.map(|parent| self.symbols.text(self.symbols.definition(parent).qualified).to_owned());
-            let implemented =
-                declaration.receiver.and(declaration.bases.first()).map(|base| format!("<{}>", type_name(*base)));
-            let parts =
-                [above.as_deref(), declaration.receiver.map(type_name), implemented.as_deref(), Some(declaration.name)];
-            let qualified = self.text(&parts.into_iter().flatten().collect::<Vec<_>>().join("."));
-            let function = declaration.whole.lineage().skip(1).find(|above| above.role() == Role::Callable);
-            let id = *ids.entry(qualified).or_insert(self.symbols.definitions.len() as DefinitionId);
-            if id as usize == self.symbols.definitions.len() {
-                let (name, kind, line, is_local) =
-                    (self.text(declaration.name), declaration.kind, node.line(), function.is_some());
-                let definition = Definition {
-                    name,
-                    qualified,
-                    kind,
-                    line,
-                    digest: 0,
-                    parent,
-                    is_local,
-                    receiver: None,
-                    bases: Vec::new(),
-                    value: None,
-                };
-                self.symbols.definitions.push(definition);
-            }
 
-            // Inside a function or an inline module, a definition is found by scope like a variable.
-            let is_in_namespace = parent.is_some_and(|parent| self.symbols.definition(parent).kind == Kind::Namespace);
-            let scope = if is_in_namespace { Some(declaration.whole.parent()) } else { function };
-            if let Some(scope) = scope.filter(|_| !matches!(declaration.kind, Kind::Method | Kind::Property)) {
-                let variable = Variable { name: declaration.name, scope: scope.span(), known: Known::Definition(id) };
-                self.variables.entry(declaration.name).or_default().push(variable);
+            let parent = open.last().map(|(_, id)| *id);
+            let qualified = self.qualified_name(&declaration, parent);
+            let id = *ids.entry(qualified).or_insert(self.symbols.definitions.len() as DefinitionId);
+            match self.symbols.definitions.get_mut(id as usize) {
+                Some(earlier) => (earlier.is_repeated, earlier.last_line) = (true, node.last_line()),
+                None => self.add_definition(node, &declaration, qualified, parent),
             }
-            open.push((declaration.whole.span().end, id));
-            declared.push(Declared { id, span: with_attributes(declaration.whole), declaration });
+            for decorator in decorators(node, declaration.whole) {
+                let text = self.text(decorator);
+                self.symbols.definitions[id as usize].decorators.push(text);
+            }
+            self.put_in_scope(id, &declaration, parent);
+
+            let whole = declaration.whole;
+            open.push((whole.span().end, id));
+            let start = leading(whole).last().unwrap_or(whole).span().start;
+            declared.push(Declared { id, span: start..whole.span().end, declaration });
         }
-        self.variables.values_mut().for_each(|same_name| same_name.sort_by_key(|variable| variable.scope.start));
+        for same_name in self.variables.values_mut() {
+            same_name.sort_by_key(|variable| variable.scope.start);
+        }
         declared.sort_by_key(|it| it.span.start);
-        self.owners = sweep(&declared, syntax.raw.iter().map(|raw| raw.start as usize));
+        self.owners = innermost(&spans_of(&declared), syntax.raw.iter().map(|raw| raw.start as usize)).collect();
         declared
     }
 
-    /// Fills in what needs every scope to be known: types, bases and digests.
+    fn qualified_name(&mut self, declaration: &Declaration<'a>, parent: Option<DefinitionId>) -> TextId {
+        if parent.is_none() && declaration.receiver.is_none() {
+            return self.text(declaration.name);
+        }
+        let mut name = String::new();
+        if let Some(parent) = parent {
+            name.extend([self.symbols.text(self.symbols.definition(parent).qualified), "."]);
+        }
+        if let Some(receiver) = declaration.receiver {
+            name.extend([type_name(receiver), "."]);
+            if let Some(implemented) = declaration.bases.first() {
+                name.extend(["<", type_name(*implemented), ">."]);
+            }
+        }
+        self.text(name + declaration.name)
+    }
+
+    fn add_definition(
+        &mut self,
+        node: Node<'a>,
+        declaration: &Declaration<'a>,
+        qualified: TextId,
+        parent: Option<DefinitionId>,
+    ) {
+        let definition = Definition {
+            name: self.text(declaration.name),
+            qualified,
+            kind: declaration.kind,
+            line: node.line(),
+            last_line: node.last_line(),
+            scope: self.scope(node),
+            digest: 0,
+            nameless_digest: 0,
+            header_digest: 0,
+            parent,
+            is_local: function_around(declaration.whole).is_some(),
+            is_repeated: false,
+            decorators: Vec::new(),
+            signature: self.signature(node, declaration),
+            receiver: None,
+            bases: Vec::new(),
+            value: None,
+        };
+        self.symbols.definitions.push(definition);
+    }
+
+    fn signature(&mut self, node: Node<'a>, declaration: &Declaration<'a>) -> Option<Signature> {
+        let function = declaration.function.filter(|it| !it.field("parameters").is_some_and(Node::has_error))?;
+        let written = (self.rules.parameters)(function, &decorators(node, declaration.whole))?;
+        let mut parameters = Vec::new();
+        for (name, passing, is_optional) in written.list {
+            parameters.push(Parameter { name: self.text(name), passing, is_optional });
+        }
+        Some(Signature { receiver: written.receiver, parameters })
+    }
+
+    /// Inside a function or a TypeScript namespace, a definition is found by scope, as a variable is.
+    fn put_in_scope(&mut self, id: DefinitionId, declaration: &Declaration<'a>, parent: Option<DefinitionId>) {
+        let parent_kind = parent.map(|parent| self.symbols.definition(parent).kind);
+        let scope = match function_around(declaration.whole) {
+            _ if matches!(declaration.kind, Kind::Method | Kind::Property) => None,
+            None if parent_kind == Some(Kind::Namespace) && self.scopes.is_empty() => Some(declaration.whole.parent()),
+            function => function,
+        };
+        if let Some(scope) = scope {
+            let variable = Variable { name: declaration.name, scope: scope.span(), known: Known::Definition(id) };
+            self.variables.entry(declaration.name).or_default().push(variable);
+        }
+    }
+
+    /// Fills in what needs every scope to be known: types and bases.
     pub(super) fn describe(&mut self, syntax: &'a Syntax<'_>, declared: Vec<Declared<'a>>) {
-        self.digest(syntax, &declared);
         for Declared { id, declaration, .. } in declared {
+            if let Some(receiver) = declaration.receiver {
+                self.extend_type(type_name(receiver));
+            }
             self.symbols.definitions[id as usize].receiver =
                 declaration.receiver.map(|receiver| self.named_type(receiver, 0));
             let bases: Vec<_> = declaration.bases.iter().map(|base| self.named_type(*base, 0)).collect();
@@ -125,28 +190,10 @@ impl<'a> Builder<'a> {
         }
         for block in syntax.nodes().filter(|node| node.kind() == "impl_item") {
             if let Some((subject, base)) = block.field("type").zip(block.field("trait")) {
+                self.extend_type(type_name(subject));
                 let implementation = (self.named_type(subject, 0), self.named_type(base, 0));
                 self.symbols.implementations.push(implementation);
             }
         }
-    }
-
-    fn digest(&mut self, syntax: &Syntax<'_>, declared: &[Declared<'_>]) {
-        let tokens = tokenise(syntax, &[]).0;
-        let (mut outside, mut previous) = (Digest::default(), None);
-        for (token, owner) in tokens.iter().zip(sweep(declared, tokens.iter().map(|token| token.start as usize))) {
-            // Only Python's layout has meaning of its own, and not where it leads in from another definition.
-            let has_layout = syntax.grammar.language == Language::Python && previous.replace(owner) == Some(owner);
-            let (text, lead) = (&syntax.text.as_bytes()[token.span()], if has_layout { token.lead.0 } else { 1 });
-            match owner.map(|id| &mut self.symbols.definitions[id as usize]).filter(|it| it.kind != Kind::Namespace) {
-                Some(definition)
-                    if matches!(text, b";" | b",") && matches!(definition.kind, Kind::Class | Kind::Interface) => {}
-                Some(definition) => {
-                    definition.digest = xxh3_64_with_seed(text, definition.digest.wrapping_add(lead.into()))
-                }
-                None => [text, &[lead]].into_iter().for_each(|part| outside.add(part)),
-            }
-        }
-        self.symbols.outside = outside.fingerprint();
     }
 }

@@ -68,7 +68,7 @@ impl<'a> Builder<'a> {
     fn name(&mut self, name: &'a str, at: Node<'a>, depth: usize) -> ExpressionId {
         let Some((start, declarations)) = self.variable(name, at) else {
             let name = self.text(name);
-            return self.intern(Expression::Name(name));
+            return self.intern(Expression::Name(name, self.scope(at)));
         };
         if let Some(settled) = self.settled.get(&(name, start)) {
             return *settled;
@@ -95,13 +95,13 @@ impl<'a> Builder<'a> {
             ["self"] => self.apply(Step::Own, at, depth),
             ["Self", ..] => self.own_type(at),
             [first, _, ..] if !first.starts_with(char::is_uppercase) => {
-                let path = self.text(&path.join("::"));
-                return self.intern(Expression::Path(path));
+                let path = self.text(path.join("::"));
+                return self.intern(Expression::Path(path, self.scope(at)));
             }
             [first, ..] => self.name(first, at, depth),
         };
         for name in path.iter().skip(1) {
-            let name = self.text(name);
+            let name = self.text(*name);
             value = self.intern(Expression::Member(value, name));
         }
         value

@@ -1,20 +1,22 @@
 //! Reads definitions and uses. Each language only says what its nodes are; scopes and types are worked out here.
 
 mod definitions;
+mod digests;
 mod expressions;
+mod macro_arguments;
+mod uses;
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Declarations;
 use super::tree::{Node, Syntax};
-use crate::base::text::abridge;
-use crate::languages::go::extract as go;
-use crate::languages::node::extract as node;
-use crate::languages::python::extract as python;
-use crate::languages::rust::extract as rust;
-use crate::model::facts::symbols::{DefinitionId, Expression, ExpressionId, Field, Kind, Symbols, TextId, Use};
-use crate::model::language::Language;
+use crate::model::facts::symbols::{DefinitionId, Expression, ExpressionId, Field, Kind, Symbols, TextId};
+use crate::model::facts::uses::{Failures, Marks, Passing, Receiver};
+use crate::model::facts::{Tokens, name_hash};
 
 /// What one language knows of its own tree.
 pub struct SymbolRules {
@@ -26,9 +28,25 @@ pub struct SymbolRules {
     pub core_of_type: for<'a> fn(Node<'a>) -> Step<'a>,
     /// Whether nothing in this node calls or names anything.
     pub is_inert: fn(Node<'_>) -> bool,
+    /// What a node says of all that is inside it.
+    pub marks: fn(Node<'_>) -> Marks,
+    /// The part of a node in which failures are expected, and which ones.
+    pub guard: for<'a> fn(Node<'a>) -> Option<(Node<'a>, Failures)>,
+    /// What a function takes, given its decorators. `None` when something else may decide that.
+    pub parameters: for<'a> fn(Node<'a>, &[&str]) -> Option<Parameters<'a>>,
+    /// The value of a string, and whether a computed part follows it.
+    pub string: for<'a> fn(Node<'a>) -> Option<(&'a str, bool)>,
+}
+
+pub struct Parameters<'a> {
+    pub receiver: Receiver,
+    /// Each one's name, how it is passed, and whether it may be left out.
+    pub list: Vec<(&'a str, Passing, bool)>,
 }
 
 pub struct Declaration<'a> {
+    /// The node that has the parameters, if it is a function.
+    pub function: Option<Node<'a>>,
     pub name: &'a str,
     pub kind: Kind,
     /// The node with all that belongs to it, such as `export` or decorators.
@@ -40,7 +58,7 @@ pub struct Declaration<'a> {
 
 impl<'a> Declaration<'a> {
     pub fn new(name: &'a str, kind: Kind, whole: Node<'a>) -> Self {
-        Self { name, kind, whole, receiver: None, bases: Vec::new(), value: Known::Nothing }
+        Self { name, kind, whole, function: None, receiver: None, bases: Vec::new(), value: Known::Nothing }
     }
 }
 
@@ -94,52 +112,76 @@ pub enum Step<'a> {
 struct Builder<'a> {
     rules: &'static SymbolRules,
     symbols: Symbols,
-    texts: FxHashMap<String, TextId>,
+    texts: FxHashMap<Cow<'a, str>, TextId>,
     expressions: FxHashMap<Expression, ExpressionId>,
     /// By name, sorted by the start of their scopes.
     variables: FxHashMap<&'a str, Vec<Variable<'a>>>,
     settled: FxHashMap<(&'a str, usize), ExpressionId>,
     /// The innermost definition around each node.
     owners: Vec<Option<DefinitionId>>,
-    named: FxHashSet<(Option<DefinitionId>, ExpressionId)>,
+    /// The marks and the Rust scope of each node. `scopes` is empty when the file has only one.
+    marks: Vec<Marks>,
+    scopes: Vec<u32>,
+    /// The uses that are recorded, by owner and line.
+    named: FxHashSet<(Option<DefinitionId>, ExpressionId, u32, Marks)>,
+    extended_types: Vec<u32>,
 }
 
-pub fn read(syntax: &Syntax<'_>) -> Symbols {
-    let rules = match syntax.grammar.language {
-        Language::Node => &node::symbols::RULES,
-        Language::Python => &python::symbols::RULES,
-        Language::Rust => &rust::symbols::RULES,
-        Language::Go => &go::symbols::RULES,
-    };
+/// Gives the symbols, and the hashed names of the types that the file extends.
+pub fn read(syntax: &Syntax<'_>, tokens: &Tokens, declared: &Declarations) -> (Symbols, Vec<u32>) {
     let mut builder = Builder {
-        rules,
+        rules: syntax.grammar.symbols,
         symbols: Symbols::default(),
         texts: FxHashMap::default(),
         expressions: FxHashMap::default(),
         variables: FxHashMap::default(),
         settled: FxHashMap::default(),
         owners: Vec::new(),
+        marks: Vec::new(),
+        scopes: Vec::new(),
         named: FxHashSet::default(),
+        extended_types: Vec::new(),
     };
-    let declarations = builder.declare(syntax);
-    builder.describe(syntax, declarations);
-    builder.read_fields(syntax);
-    for node in syntax
-        .root()
-        .walk(|node| !(rules.is_inert)(node))
-        .filter(|node| !node.kind().is_empty() && !(rules.is_inert)(*node))
-    {
-        builder.read_use(node);
+    if !declared.scopes.is_empty() {
+        let starts = syntax.raw.iter().map(|raw| raw.start as usize);
+        builder.scopes = innermost(&declared.scopes, starts).map(|scope| scope.unwrap_or(0)).collect();
     }
-    builder.symbols
+    builder.mark(syntax);
+    let definitions = builder.declare(syntax);
+    builder.digest(syntax, tokens, &declared.spans, &definitions);
+    builder.describe(syntax, definitions);
+    builder.read_fields(syntax);
+    builder.read_uses(syntax);
+
+    builder.extended_types.sort_unstable();
+    builder.extended_types.dedup();
+    (builder.symbols, builder.extended_types)
+}
+
+/// For each of the ascending offsets, the number of the innermost span around it. The spans are sorted by start.
+fn innermost(spans: &[(Range<usize>, u32)], offsets: impl Iterator<Item = usize>) -> impl Iterator<Item = Option<u32>> {
+    let mut rest = spans.iter().peekable();
+    let mut open = Vec::new();
+    offsets.map(move |offset| {
+        while let Some(next) = rest.next_if(|(span, _)| span.start <= offset) {
+            open.push(next);
+        }
+        while open.pop_if(|(span, _)| span.end <= offset).is_some() {}
+        open.last().map(|(_, number)| *number)
+    })
 }
 
 impl<'a> Builder<'a> {
-    fn text(&mut self, text: &str) -> TextId {
-        self.texts
-            .get(text)
-            .copied()
-            .unwrap_or_else(|| *self.texts.entry(text.into()).or_insert(self.symbols.add_text(text)))
+    fn text(&mut self, text: impl Into<Cow<'a, str>>) -> TextId {
+        *self.texts.entry(text.into()).or_insert_with_key(|text| self.symbols.add_text(text))
+    }
+
+    fn scope(&self, node: Node<'_>) -> u32 {
+        self.scopes.get(node.index as usize).copied().unwrap_or(0)
+    }
+
+    fn extend_type(&mut self, name: &str) {
+        self.extended_types.push(name_hash(name));
     }
 
     /// The definitions around a node, innermost first.
@@ -148,132 +190,18 @@ impl<'a> Builder<'a> {
     }
 
     fn read_fields(&mut self, syntax: &'a Syntax<'_>) {
-        let mut found: FxHashMap<_, (DefinitionId, Vec<Known<'a>>)> = FxHashMap::default();
-        let mut order = Vec::new();
-        for node in syntax.nodes() {
+        let mut found: BTreeMap<_, (DefinitionId, Vec<Known<'a>>)> = BTreeMap::new();
+        for node in syntax.nodes().filter(|node| node.is_named()) {
             for (name, known) in (self.rules.fields)(node) {
-                let has_members = |id: &DefinitionId| {
-                    !matches!(self.symbols.definition(*id).kind, Kind::Function | Kind::Method | Kind::Property)
-                };
-                let Some((class, inner)) = self.around(node).find(has_members).zip(self.around(node).next()) else {
-                    continue;
-                };
-                order.extend((!found.contains_key(&(class, name))).then_some((class, name)));
-                found.entry((class, name)).or_insert((inner, Vec::new())).1.push(known);
+                let has_members = |id: &DefinitionId| !self.symbols.definition(*id).kind.is_function();
+                if let Some((class, inner)) = self.around(node).find(has_members).zip(self.around(node).next()) {
+                    found.entry((class, name)).or_insert((inner, Vec::new())).1.push(known);
+                }
             }
         }
-        for (class, name) in order {
-            let (declared_in, known) = &found[&(class, name)];
-            let field = Field { class, name: self.text(name), value: self.agreed(known, 0), declared_in: *declared_in };
+        for ((class, name), (declared_in, known)) in found {
+            let field = Field { class, name: self.text(name), value: self.agreed(&known, 0), declared_in };
             self.symbols.fields.push(field);
-        }
-    }
-
-    fn read_use(&mut self, node: Node<'a>) {
-        match (self.rules.step)(node) {
-            Step::Call(callee) | Step::Construct(callee) => {
-                let expression = self.expression(callee, 0);
-                let callee = self.without_wrappers(callee);
-                let written = node
-                    .syntax
-                    .text
-                    .get(node.span().start..callee.span().end)
-                    .filter(|_| callee.kind() == "type_arguments");
-                self.add_call(node, expression, callee.last_line(), written.unwrap_or(callee.text()));
-            }
-            Step::Name(name)
-                if self
-                    .variable(name, node)
-                    .is_some_and(|(_, found)| !matches!(found[0].known, Known::Definition(_))) => {}
-            Step::Name(_) | Step::Path(_) | Step::Macro(_) | Step::Member(..) => {
-                let expression = self.expression(node, 0);
-                self.add_mention(node, expression);
-            }
-            Step::Tokens => self.read_tokens(node),
-            _ => {}
-        }
-    }
-
-    /// A callee without its type arguments, so that it ends with its name.
-    fn without_wrappers(&self, callee: Node<'a>) -> Node<'a> {
-        match (self.rules.step)(callee) {
-            Step::Through(inner) if inner.span().start == callee.span().start => inner,
-            _ => callee,
-        }
-    }
-
-    fn owner(&self, node: Node<'_>) -> Option<DefinitionId> {
-        self.around(node).find(|id| self.symbols.definition(*id).kind != Kind::Namespace)
-    }
-
-    fn add_call(&mut self, node: Node<'_>, expression: ExpressionId, line: u32, written: &str) {
-        let end = &written[written.ceil_char_boundary(written.len().saturating_sub(200))..];
-        let folded =
-            if end.contains(char::is_whitespace) { abridge(end, 200).replace(" .", ".") } else { end.to_owned() };
-        let cut = folded.ceil_char_boundary(folded.len().saturating_sub(80));
-        let callee = Some(self.text(&if cut == 0 && end.len() == written.len() {
-            folded
-        } else {
-            format!("…{}", &folded[cut..])
-        }));
-        let owner = self.owner(node);
-        self.named.insert((owner, expression));
-        self.symbols.uses.push(Use { owner, expression, line, callee });
-    }
-
-    fn add_mention(&mut self, node: Node<'_>, expression: ExpressionId) {
-        let owner = self.owner(node);
-        let is_lost = |id: ExpressionId| {
-            matches!(
-                self.symbols.expressions[id as usize],
-                Expression::Opaque | Expression::Literal | Expression::Computed
-            )
-        };
-        let leads_nowhere =
-            matches!(self.symbols.expressions[expression as usize], Expression::Member(base, _) if is_lost(base));
-        if !leads_nowhere && self.named.insert((owner, expression)) {
-            self.symbols.uses.push(Use { owner, expression, line: node.line(), callee: None });
-        }
-    }
-
-    /// Finds `a::b(…).c(…)` among the direct children of a token tree.
-    fn read_tokens(&mut self, tree: Node<'a>) {
-        let tokens: Vec<_> = tree.children().collect();
-        let text = |at: usize| tokens.get(at).map_or("", |token| token.text());
-        let is_name = |at: usize| {
-            tokens.get(at).is_some_and(|token| matches!(token.kind(), "identifier" | "self" | "crate" | "super"))
-        };
-        let (mut at, mut value, mut start) = (0, None, 0);
-        while let Some(token) = tokens.get(at).copied() {
-            value = if text(at) == "." && is_name(at + 1) {
-                at += 1;
-                let (base, name) = (value.unwrap_or_else(|| self.intern(Expression::Opaque)), self.text(text(at)));
-                Some(self.intern(Expression::Member(base, name)))
-            } else if is_name(at) {
-                let mut path = vec![text(at)];
-                while text(at + 1) == "::" && is_name(at + 2) {
-                    at += 2;
-                    path.push(text(at));
-                }
-                start = token.span().start;
-                let is_variable = path.len() == 1 && self.variable(path[0], token).is_some();
-                let step = if text(at + 1) == "!" { Step::Macro(text(at)) } else { Step::Path(path) };
-                let expression = self.apply(step, token, 0);
-                if !is_variable && token.kind() != "self" {
-                    self.add_mention(token, expression);
-                }
-                Some(expression)
-            } else if let Some(callee) = value.filter(|_| token.kind() == "token_tree" && text(at).starts_with('(')) {
-                let written = token.syntax.text.get(start..token.span().start).unwrap_or("");
-                self.add_call(token, callee, token.line(), written.trim_end());
-                Some(self.intern(Expression::Call(callee)))
-            } else if token.kind() == "token_tree" && text(at).starts_with('[') {
-                value.map(|base| self.intern(Expression::Index(base)))
-            } else {
-                start = token.span().start;
-                None
-            };
-            at += 1;
         }
     }
 }

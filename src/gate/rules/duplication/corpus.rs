@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{State, TokenSource};
+use crate::analysis::State;
 use crate::base::digest::Fingerprint;
 use crate::base::error::Result;
 use crate::base::text::Lines;
@@ -76,7 +76,6 @@ impl Stream {
 
 pub struct Corpus<'a> {
     pub change: &'a Change<'a>,
-    source: TokenSource<'a>,
     streams: [Vec<OnceLock<Box<Stream>>>; 2],
     words: Mutex<FxHashMap<(Option<Language>, CompactString), u64>>,
     empty: Stream,
@@ -85,13 +84,7 @@ pub struct Corpus<'a> {
 impl<'a> Corpus<'a> {
     pub fn new(change: &'a Change<'a>) -> Self {
         let streams = [(); 2].map(|()| change.after.view.ids().map(|_| OnceLock::new()).collect());
-        Self {
-            change,
-            source: change.analysis.store.token_source(),
-            streams,
-            words: Mutex::default(),
-            empty: Stream::default(),
-        }
+        Self { change, streams, words: Mutex::default(), empty: Stream::default() }
     }
 
     pub fn state(&self, side: Side) -> &'a State<'a> {
@@ -118,7 +111,7 @@ impl<'a> Corpus<'a> {
 
     fn read(&self, side: Side, file: FileId) -> Result<Box<Stream>> {
         let state = self.state(side);
-        let (text, tokens) = self.source.tokens(state.view, file)?;
+        let (text, tokens) = self.change.analysis.store.tokens(state.view, file)?;
         let (tokens, index) = (tokens.0, Lines::new(&text));
         let mut own: FxHashMap<&str, usize> = FxHashMap::default();
         let number = |token: &Token| {

@@ -4,6 +4,7 @@ use std::iter::Peekable;
 
 use crate::base::text::has_word;
 use crate::model::facts::Build;
+use crate::model::facts::Name;
 
 const DEEPEST: usize = 64;
 
@@ -25,6 +26,20 @@ pub fn evaluate<'a>(header: impl Iterator<Item = &'a str>) -> Build {
     } else {
         Build::Elsewhere
     }
+}
+
+/// The custom tags that would make a `//go:build` line hold, such as `integration`. Empty when none would.
+pub fn required_tags(expression: &str) -> Vec<Name> {
+    let all: Vec<_> = words(expression).collect();
+    let mut tags: Vec<&str> = Vec::new();
+    for (index, word) in all.iter().enumerate() {
+        let is_negated = index > 0 && all[index - 1] == "!";
+        if word.starts_with(char::is_alphanumeric) && !is_set(word) && !is_negated {
+            tags.push(word);
+        }
+    }
+    let with_tags = all.iter().map(|word| if tags.contains(word) { "linux" } else { word });
+    if any_of(&mut with_tags.peekable(), 0) { tags.into_iter().map(Name::from).collect() } else { Vec::new() }
 }
 
 fn is_set(tag: &str) -> bool {

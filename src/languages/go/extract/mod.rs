@@ -1,14 +1,22 @@
 //! Go.
 
 mod constraint;
+mod context;
 pub mod symbols;
 
+use std::sync::LazyLock;
+
 use crate::base::text::word_offsets;
+use crate::model::facts::{Binding, Fault};
 use crate::model::facts::{Context, Export, Form, Import, Selector, Shape, Surface};
+use crate::model::language::{Dialect, Language};
 use crate::syntax::Declarations;
+use crate::syntax::grammar::Grammar;
 use crate::syntax::grammar::{Role, TokenRules};
+use crate::syntax::parse::parse;
 use crate::syntax::shape::shape;
 use crate::syntax::tree::{Node, Syntax};
+use crate::syntax::{Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules { role, mask, declaring_words: &["import", "package", "func", "type"] };
 
@@ -30,11 +38,22 @@ fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
     }
 }
 
-pub fn read(syntax: &Syntax<'_>) -> Declarations {
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(Language::Go, tree_sitter_go::LANGUAGE, &TOKEN_RULES, &symbols::RULES));
+
+pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
+    let syntax = parse(text, &GRAMMAR)?;
+    Ok(of_parsed(text, &syntax, &syntax, read(&syntax)))
+}
+
+fn read(syntax: &Syntax<'_>) -> Declarations {
     let mut found =
         Declarations { surface: Surface { is_authoritative: true, ..Surface::default() }, ..Declarations::default() };
     let mut package = "";
     for statement in syntax.statements() {
+        if let Some(body) = statement.field("body") {
+            found.dictated.push(statement.span().start..body.span().start);
+        }
         match statement.kind() {
             "package_clause" => {
                 package = statement.first_part().map_or("", Node::text);
@@ -42,14 +61,15 @@ pub fn read(syntax: &Syntax<'_>) -> Declarations {
             }
             "import_declaration" => {
                 found
+                    .module
                     .imports
                     .extend(statement.descendants().filter(|node| node.kind() == "import_spec").filter_map(import));
                 found.spans.push(statement.span());
             }
-            "function_declaration" => found.surface.exports.extend(exported(statement)),
+            "function_declaration" => add_names(statement, &mut found.surface),
             "type_declaration" | "const_declaration" | "var_declaration" => {
                 for spec in specs(statement) {
-                    found.surface.exports.extend(exported(spec));
+                    add_names(spec, &mut found.surface);
                     found.surface.shapes.extend(shape_of(spec));
                 }
             }
@@ -59,11 +79,17 @@ pub fn read(syntax: &Syntax<'_>) -> Declarations {
     if syntax.text.contains("//go:embed") {
         for comment in syntax.nodes().filter(|node| node.role() == Role::Comment) {
             let patterns = comment.text().strip_prefix("//go:embed ").into_iter().flat_map(embed_patterns);
-            found.imports.extend(patterns.map(|pattern| comment.import(pattern, Form::Embed)));
+            found.module.imports.extend(patterns.map(|pattern| comment.import(pattern, Form::Embed)));
         }
     }
     let header = syntax.root().children().take_while(|node| node.role() == Role::Comment);
-    found.context = Context::Go { package: package.into(), build: constraint::evaluate(header.map(Node::text)) };
+    let header: Vec<_> = header.map(Node::text).collect();
+    let constraint = header.iter().find_map(|comment| comment.strip_prefix("//go:build ")).unwrap_or("");
+    found.module.context = Context::Go {
+        package: package.into(),
+        build: constraint::evaluate(header.iter().copied()),
+        tags: constraint::required_tags(constraint),
+    };
     found
 }
 
@@ -97,8 +123,13 @@ fn is_exported(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
 }
 
-fn exported(declaration: Node<'_>) -> impl Iterator<Item = Export> {
-    declaration.fields("name").filter(|name| is_exported(name.text())).map(|name| Export::new(name.text(), name.line()))
+fn add_names(declaration: Node<'_>, surface: &mut Surface) {
+    for name in declaration.fields("name") {
+        surface.bindings.push(Binding::new(name.text(), name.line()));
+        if is_exported(name.text()) {
+            surface.exports.push(Export::new(name.text(), name.line()));
+        }
+    }
 }
 
 fn shape_of(spec: Node<'_>) -> Option<Shape> {

@@ -1,11 +1,23 @@
 //! What Go's nodes mean for definitions and calls.
 
+use super::context::{marks, parameters, string};
 use crate::model::facts::symbols::Kind;
 use crate::syntax::grammar::Role;
 use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
 use crate::syntax::tree::Node;
 
-pub static RULES: SymbolRules = SymbolRules { declaration, variables, fields, step, core_of_type, is_inert };
+pub static RULES: SymbolRules = SymbolRules {
+    declaration,
+    variables,
+    fields,
+    step,
+    core_of_type,
+    is_inert,
+    marks,
+    guard: |_| None,
+    parameters,
+    string,
+};
 
 fn is_in_function(node: Node<'_>) -> bool {
     node.lineage().any(|above| above.role() == Role::Callable)
@@ -28,14 +40,17 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
     };
     let named = |kind| Some(Declaration::new(node.field_text("name")?, kind, whole));
     match node.kind() {
-        "function_declaration" => Some(Declaration { value: result(node), ..named(Kind::Function)? }),
+        "function_declaration" => {
+            Some(Declaration { value: result(node), function: Some(node), ..named(Kind::Function)? })
+        }
         "method_declaration" => Some(Declaration {
             receiver: node.field("receiver")?.first_part()?.field("type"),
             value: result(node),
+            function: Some(node),
             ..named(Kind::Method)?
         }),
         "method_elem" if node.parent().parent().kind() == "type_spec" => {
-            Some(Declaration { value: result(node), ..named(Kind::Method)? })
+            Some(Declaration { value: result(node), function: Some(node), ..named(Kind::Method)? })
         }
         "type_alias" => Some(Declaration { value: Known::from(node.field("type"), None), ..named(Kind::Type)? }),
         "type_spec" => {
@@ -171,6 +186,7 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
 fn is_inert(node: Node<'_>) -> bool {
     match node.kind() {
         "import_declaration" | "package_clause" => true,
+        "type_identifier" if node.parent().kind() == "qualified_type" => true,
         "identifier" | "type_identifier" => {
             let is_declared = node.parent().field_name() == "left" && node.parent().parent().has_keyword(":=");
             node.field_name() == "name" || is_declared

@@ -1,64 +1,37 @@
-//! Groups Go files into packages, and tells which are built on the platform that cycles are judged for.
-
-use rustc_hash::FxHashMap;
+//! Tells which Go files are built on the platform that cycles are judged for.
 
 use crate::base::path;
+use crate::model::facts::FactTable;
 use crate::model::facts::{Build, Context};
 use crate::model::view::FileId;
-use crate::resolve::Project;
 
 const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos";
 const PROCESSORS: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le mips64p32 \
     mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm";
 
-/// A package's production files are one node, named by the first of them. Every other file is its own node.
-#[derive(Default)]
-pub struct Packages {
-    nodes: FxHashMap<FileId, FileId>,
-    members: FxHashMap<FileId, Vec<FileId>>,
-    by_folder: FxHashMap<String, FileId>,
+/// The `go` tool builds nothing in test data, or under a name that starts with `_` or `.`.
+pub fn is_skipped_by_go(file: &str) -> bool {
+    file.split('/').any(|name| name.starts_with(['_', '.']) || name == "testdata")
 }
 
-impl Packages {
-    pub(super) fn of(project: &Project<'_>, files: &[FileId]) -> Self {
-        let mut packages = Self::default();
-        for file in files
-            .iter()
-            .copied()
-            .filter(|file| !project.path(*file).ends_with("_test.go") && build(project, *file) != Build::Ignored)
-        {
-            let node = *packages.by_folder.entry(project.folder(file).into()).or_insert(file);
-            packages.nodes.insert(file, node);
-            packages.members.entry(node).or_default().push(file);
-        }
-        packages
-    }
+/// Whether a file belongs to the package of its folder, on any platform.
+pub fn is_in_package(facts: &FactTable<'_>, file: FileId) -> bool {
+    written_build(facts, file) != Build::Ignored
+}
 
-    pub fn node_of(&self, file: FileId) -> FileId {
-        self.nodes.get(&file).copied().unwrap_or(file)
-    }
-
-    pub fn is_member(&self, file: FileId) -> bool {
-        self.nodes.contains_key(&file)
-    }
-
-    pub fn members(&self, node: FileId) -> impl Iterator<Item = FileId> + Clone {
-        let members = self.members.get(&node);
-        members.into_iter().flatten().copied().chain(members.is_none().then_some(node))
-    }
-
-    pub fn in_folder(&self, folder: &str) -> Option<FileId> {
-        self.by_folder.get(folder).copied()
-    }
+/// How `go build ./...` treats a file.
+pub fn build_of(facts: &FactTable<'_>, file: FileId) -> Build {
+    if is_skipped_by_go(facts.view.path(file)) { Build::Ignored } else { written_build(facts, file) }
 }
 
 /// The file's constraint, together with the one that its name implies.
-pub fn build(project: &Project<'_>, file: FileId) -> Build {
-    let written = match project.facts.module(file).map(|module| &module.context) {
+pub fn written_build(facts: &FactTable<'_>, file: FileId) -> Build {
+    let written = match facts.module(file).map(|module| &module.context) {
         Some(Context::Go { build, .. }) => *build,
         _ => Build::Always,
     };
-    let name = path::file_name(project.path(file));
+    let place = facts.view.path(file);
+    let name = path::file_name(place);
     let stem = name.split('.').next().unwrap_or(name);
     let parts: Vec<_> = stem.strip_suffix("_test").unwrap_or(stem).split('_').skip(1).collect();
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);

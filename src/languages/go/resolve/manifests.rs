@@ -30,7 +30,7 @@ pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
     let mut manifest = Manifest::default();
     let mut block = None;
     for (number, line) in (1..).zip(text.lines()) {
-        let malformed = || format!("line {number} is not a directive that Go knows: `{}`", line.trim());
+        let malformed = || format!("line {number} is not a well-formed directive: `{}`", line.trim());
         let words = words(line).ok_or_else(malformed)?;
         let (verb, arguments) = match (block, &words[..]) {
             (_, []) | (None, [_, "(", ")"]) => continue,
@@ -48,8 +48,9 @@ pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
             ("replace", [name, "=>", target, ..] | [name, _, "=>", target, ..]) => {
                 manifest.replacements.push(((*name).into(), target.starts_with('.').then(|| (*target).into())));
             }
-            ("go" | "toolchain" | "godebug" | "exclude" | "retract" | "tool" | "ignore", [_, ..]) => {}
-            _ => return Err(malformed()),
+            ("module" | "require" | "use" | "replace", _) => return Err(malformed()),
+            // Later versions of Go add directives.
+            _ => {}
         }
     }
     match block {

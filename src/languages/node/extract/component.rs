@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use super::stylesheet;
 use crate::base::text::{Lines, word_offsets};
-use crate::model::facts::{Form, Import, Surface, Usage};
+use crate::model::facts::Fault;
+use crate::model::facts::{Form, Import, Usage};
 use crate::model::language::Dialect;
+use crate::syntax::Declarations;
 use crate::syntax::grammar::fill;
 
 pub struct Component {
@@ -135,13 +137,17 @@ impl Component {
     }
 
     /// The template may use any binding, and the compiler adds exports of its own.
-    pub fn amend(&self, imports: &mut Vec<Import>, surface: &mut Surface) {
-        let selectors = imports.iter_mut().flat_map(|import| &mut import.selectors);
-        selectors
-            .filter(|selector| selector.usage != Usage::MarkedType)
-            .for_each(|selector| selector.usage = Usage::Value);
-        imports.extend_from_slice(&self.imports);
-        surface.is_authoritative = false;
-        surface.is_barrel = false;
+    pub fn amend(&self, declared: &mut Declarations) {
+        for selector in declared.module.imports.iter_mut().flat_map(|import| &mut import.selectors) {
+            if selector.usage != Usage::MarkedType {
+                selector.usage = Usage::Value;
+            }
+        }
+        declared.module.imports.extend_from_slice(&self.imports);
+        declared.module.fault = self.unclosed_line.map(Fault::Damaged);
+        declared.surface.is_authoritative = false;
+        declared.surface.is_barrel = false;
+        declared.surface.has_dynamic_names = true;
+        declared.has_markup = true;
     }
 }

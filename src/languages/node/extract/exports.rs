@@ -30,10 +30,14 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
         surface.is_barrel &= passes_on || is_directive || statement.kind() == "import_statement";
     }
 
+    let is_module = syntax.statements().any(|it| matches!(it.kind(), "import_statement" | "export_statement"));
+    let assigns_exports = syntax.text.contains("module.exports") || syntax.text.contains("(exports,");
+    surface.has_dynamic_names |= !is_module || assigns_exports;
     let mut seen = FxHashSet::default();
     surface.exports.retain(|export| seen.insert(export.name.clone()));
     for export in &mut surface.exports {
         let Some(declarations) = declared.get(export.local.as_ref().unwrap_or(&export.name).as_str()) else { continue };
+        export.is_const_enum = declarations.iter().all(|it| it.kind() == "enum_declaration" && it.has_keyword("const"));
         export.is_type |= declarations.iter().copied().all(declares_only_types);
         surface.shapes.extend(shape_of(declarations).map(|shape| Shape { name: export.name.clone(), ..shape }));
     }
@@ -71,6 +75,8 @@ fn declared_names(declaration: Node<'_>) -> Vec<Node<'_>> {
             declaration.parts().filter_map(|declarator| declarator.field("name")).flat_map(pattern_names).collect()
         }
         "import_alias" => declaration.first_part().into_iter().collect(),
+        // `namespace A.B` declares `A`.
+        "internal_module" => declaration.field("name").and_then(|name| name.leaves().next()).into_iter().collect(),
         _ => declaration.field("name").into_iter().collect(),
     }
 }
@@ -93,6 +99,7 @@ fn add_exports(statement: Node<'_>, declared: &[Node<'_>], surface: &mut Surface
         surface.exports.push(Export::new(name_of(name), line));
     } else if statement.has_keyword("*") || statement.has_keyword("=") {
         surface.is_authoritative = false;
+        surface.has_dynamic_names |= statement.has_keyword("=");
     } else {
         surface.exports.extend(declared.iter().map(|name| Export::new(name.text(), line)));
     }
@@ -119,6 +126,7 @@ fn add_common_js(statement: Node<'_>, surface: &mut Surface) {
         None => surface.exports.push(export("default", value)),
     }
     surface.is_authoritative = false;
+    surface.has_dynamic_names = true;
 }
 
 /// Interfaces of one name merge, so a shape may have several declarations.

@@ -1,17 +1,26 @@
 //! TypeScript and JavaScript.
 
-pub mod component;
+mod component;
+mod context;
 mod exports;
-pub mod global_style;
+mod global_style;
 mod imports;
 mod mask;
-pub mod stylesheet;
+mod stylesheet;
 pub mod symbols;
 mod usage;
 
+use std::sync::LazyLock;
+
+use self::component::Component;
+use crate::model::facts::{Fault, Module};
+use crate::model::language::{Dialect, Language};
 use crate::syntax::Declarations;
+use crate::syntax::grammar::Grammar;
 use crate::syntax::grammar::{Role, TokenRules};
+use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
+use crate::syntax::{Records, of_parsed, of_scanned};
 
 pub static TOKEN_RULES: TokenRules =
     TokenRules { role, mask: mask::apply, declaring_words: &["import", "export", "require"] };
@@ -28,21 +37,56 @@ fn role(kind: &str) -> Role {
     }
 }
 
-pub fn read(syntax: &Syntax<'_>) -> Declarations {
+pub static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new(Language::Node, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, &TOKEN_RULES, &symbols::RULES)
+});
+static TSX: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(Language::Node, tree_sitter_typescript::LANGUAGE_TSX, &TOKEN_RULES, &symbols::RULES));
+
+pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
+    if dialect == Dialect::Stylesheet {
+        let has_global_style = stylesheet::leaks_from_module(text);
+        let module = Module { imports: stylesheet::imports(text, 1), has_global_style, ..Module::default() };
+        return Ok(of_scanned(text, module));
+    }
+    let component = dialect.is_component().then(|| Component::split(text, dialect));
+    let syntax = match &component {
+        Some(component) => parse(&component.code, if component.has_jsx { &TSX } else { &TYPESCRIPT }),
+        None => parse(text, if dialect == Dialect::Tsx { &TSX } else { &TYPESCRIPT }),
+    }?;
+
+    let mut declared = read(&syntax);
+    if let Some(component) = &component {
+        component.amend(&mut declared);
+    }
+    declared.module.has_global_style = global_style::is_in(text, dialect, &declared.module.imports);
+    Ok(of_parsed(text, &syntax, &syntax, declared))
+}
+
+fn read(syntax: &Syntax<'_>) -> Declarations {
     let (mut imports, spans) = imports::read(syntax);
     usage::classify(syntax, &mut imports);
-    Declarations { surface: exports::read(syntax), imports, spans, ..Declarations::default() }
+    let mut module = Module { imports, ..Module::default() };
+    let mut dictated = Vec::new();
+    for node in syntax.nodes() {
+        match node.kind() {
+            "module" => module.ambient_modules.extend(node.field("name").and_then(literal).map(Into::into)),
+            "export_clause" | "formal_parameters" => dictated.push(node.span()),
+            _ => {}
+        }
+    }
+    Declarations { surface: exports::read(syntax), module, spans, dictated, ..Declarations::default() }
 }
 
 /// The value of a string, or of a template without substitutions.
-fn literal(node: Node<'_>) -> Option<&str> {
+pub fn literal(node: Node<'_>) -> Option<&str> {
     let is_fixed =
         node.kind() == "string" || (node.kind() == "template_string" && node.part("template_substitution").is_none());
     node.text().get(1..node.text().len().checked_sub(1)?).filter(|_| is_fixed)
 }
 
 /// A name in an import or export list, which may be written as a string.
-fn name_of(node: Node<'_>) -> &str {
+pub fn name_of(node: Node<'_>) -> &str {
     literal(node).unwrap_or(node.text())
 }
 

@@ -1,12 +1,14 @@
 //! What TypeScript's nodes mean for definitions and calls.
 
+use super::context::{guard, marks, parameters, string};
 use super::{name_of, pattern_names};
 use crate::model::facts::symbols::Kind;
 use crate::syntax::grammar::Role;
 use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
 use crate::syntax::tree::Node;
 
-pub static RULES: SymbolRules = SymbolRules { declaration, variables, fields, step, core_of_type, is_inert };
+pub static RULES: SymbolRules =
+    SymbolRules { declaration, variables, fields, step, core_of_type, is_inert, marks, guard, parameters, string };
 
 fn is_function(node: &Node<'_>) -> bool {
     node.role() == Role::Callable
@@ -60,9 +62,11 @@ fn named_value<'a>(
 ) -> Option<Declaration<'a>> {
     let declared = |kind| Declaration::new(name, kind, whole(node));
     match value {
-        Some(function) if is_function(&function) => {
-            Some(Declaration { value: Known::from(function.field("return_type"), None), ..declared(Kind::Function) })
-        }
+        Some(function) if is_function(&function) => Some(Declaration {
+            value: Known::from(function.field("return_type"), None),
+            function: Some(function),
+            ..declared(Kind::Function)
+        }),
         Some(class) if class.kind() == "class" => Some(Declaration { bases: bases(class), ..declared(Kind::Class) }),
         Some(value) if is_import(value) => None,
         _ => Some(Declaration { value: Known::from(node.field("type"), value), ..declared(otherwise?) }),
@@ -71,7 +75,9 @@ fn named_value<'a>(
 
 fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
     let named = |kind| Some(Declaration::new(name_of(node.field("name")?), kind, whole(node)));
-    let returning = |kind| Some(Declaration { value: Known::from(node.field("return_type"), None), ..named(kind)? });
+    let returning = |kind| {
+        Some(Declaration { value: Known::from(node.field("return_type"), None), function: Some(node), ..named(kind)? })
+    };
     let is_member =
         || matches!(node.parent().kind(), "class_body" | "interface_body") || is_named_object(node.parent());
     let as_method = |declaration| Declaration { kind: Kind::Method, ..declaration };
@@ -142,6 +148,9 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
         "for_in_statement" => {
             (node.field("left").filter(|_| node.field("kind").is_some()), node.field("body"), Known::Nothing)
         }
+        "function_expression" | "generator_function" | "class" if node.parent().kind() == "arguments" => {
+            (node.field("name"), Some(node), Known::Nothing)
+        }
         "type_parameter" => {
             return node
                 .field_text("name")
@@ -188,6 +197,23 @@ fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
     field.into_iter().collect()
 }
 
+/// Inside `function () {}` or a method of a plain object, `this` is not an instance of the class around it.
+fn has_own_this(this: Node<'_>) -> bool {
+    let binder = this.lineage().find(|above| is_function(above) && above.kind() != "arrow_function");
+    binder.is_some_and(|it| it.parent().kind() != "class_body" && !is_named_object(it.parent()))
+        || binder
+            .is_some_and(|it| it.parent().parent().kind() == "class" && it.parent().parent().field_name() != "value")
+}
+
+/// The value that a property of a pattern is taken from, or the pattern itself when none is written.
+fn destructured(property: Node<'_>) -> Node<'_> {
+    let pattern = property.parent();
+    match pattern.parent().kind() {
+        "variable_declarator" => pattern.parent().field("value").unwrap_or(pattern),
+        _ => pattern,
+    }
+}
+
 fn step(node: Node<'_>) -> Step<'_> {
     let member = |object: &'static str, name: &'static str| {
         node.field(object).zip(node.field_text(name)).map(|(object, name)| Step::Member(object, name))
@@ -195,7 +221,11 @@ fn step(node: Node<'_>) -> Step<'_> {
     let found = match node.kind() {
         "identifier" if matches!(node.text(), "eval" | "Function") => Some(Step::Reflective),
         "identifier" | "type_identifier" | "shorthand_property_identifier" => Some(Step::Name(node.text())),
+        "this" if has_own_this(node) => Some(Step::Other),
         "this" => Some(Step::Own),
+        // `const { size } = box` reads a member.
+        "shorthand_property_identifier_pattern" => Some(Step::Member(destructured(node), node.text())),
+        "pair_pattern" => node.field("key").map(|key| Step::Member(destructured(node), name_of(key))),
         "super" => Some(Step::Super),
         "member_expression" if matches!(node.text(), "Reflect.apply" | "Reflect.construct") => Some(Step::Reflective),
         "member_expression" | "nested_identifier" => member("object", "property"),

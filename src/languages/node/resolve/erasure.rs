@@ -2,30 +2,33 @@
 
 use super::Resolver;
 use super::locate::{Importer, Request};
+use std::borrow::Cow;
+
+use super::tsconfig::Tsconfig;
 use crate::model::edge::EdgeKind;
 use crate::model::facts::{FileFacts, Form, Import, Selector, Timing, Usage};
 use crate::model::view::FileId;
-
-/// Files visited while following one name through re-exports.
-const LONGEST_CHASE: usize = 512;
+use crate::names::{Doubt, DoubtReason, Imports, Lookup, Names, Target};
+use crate::resolve::{Outcome, Part, Reference};
 
 impl<'a> Resolver<'_, 'a> {
-    /// `target` is `None` before the import has been located; the answer is then the strongest possible.
-    pub(super) fn kind(&self, importer: &Importer<'_, 'a>, import: &Import, target: Option<FileId>) -> EdgeKind {
+    /// `is_erased_name` says whether the target offers a name only as a type, or as something that is inlined.
+    pub(super) fn kind(
+        &self,
+        importer: &Importer<'_, 'a>,
+        import: &Import,
+        mut is_erased_name: impl FnMut(&Selector) -> bool,
+    ) -> EdgeKind {
         let is_kept = |selector: &Selector| match selector.usage {
-            Usage::Value => true,
             Usage::MarkedType | Usage::TypeOrNone => false,
             Usage::BesideJsx => importer.config.calls_for_jsx(selector.local()),
             Usage::Metadata if !importer.config.emits_metadata => false,
-            Usage::Metadata | Usage::Exported => {
-                !target.is_some_and(|target| selector.is_named() && self.is_only_a_type(target, &selector.name))
-            }
+            Usage::Metadata | Usage::Exported | Usage::Value => !(selector.is_named() && is_erased_name(selector)),
         };
-        let is_all_marked =
-            || !import.selectors.is_empty() && import.selectors.iter().all(|it| it.usage == Usage::MarkedType);
+        let goes_by_syntax = self.project.settings.is_strict() || importer.is_javascript;
         let is_erased = match import.form {
-            Form::Declaration | Form::ReExport if self.project.settings.is_strict() || importer.is_javascript => {
-                is_all_marked()
+            Form::Declaration | Form::ReExport if goes_by_syntax => {
+                !import.selectors.is_empty() && import.selectors.iter().all(|it| it.usage == Usage::MarkedType)
             }
             Form::Declaration | Form::ReExport => !importer.config.is_verbatim && !import.selectors.iter().any(is_kept),
             _ => false,
@@ -38,42 +41,53 @@ impl<'a> Resolver<'_, 'a> {
         }
     }
 
-    fn is_only_a_type(&self, file: FileId, name: &str) -> bool {
-        let (mut pending, mut seen) = (vec![(file, name)], Vec::new());
-        while let Some((file, name)) = pending.pop().filter(|_| seen.len() < LONGEST_CHASE) {
-            let Some(facts) = self.project.facts.get(file).filter(|_| !seen.contains(&(file, name))) else { continue };
-            seen.push((file, name));
-            let export = facts.export(name);
-            if export.is_some_and(|export| export.is_type) {
-                return true;
-            }
-            let local = export.map_or(Selector::ALL, |export| export.local.as_ref().unwrap_or(&export.name));
-            let count = pending.len();
-            let bindings = facts.imports_binding(local);
-            for (import, selector) in bindings.filter(|(it, _)| matches!(it.form, Form::Declaration | Form::ReExport)) {
-                if export.is_some() && (import.timing == Timing::Never || selector.usage == Usage::MarkedType) {
-                    return true;
-                }
-                let request = Request { specifier: &import.specifier, is_require: false, is_for_types: true };
-                let source = self.locate(&self.importer(file), request).ok().and_then(|found| found.file(true));
-                pending.extend(source.map(|source| (source, if export.is_some() { &*selector.name } else { name })));
-            }
-            if export.is_some() && pending.len() == count {
-                return false;
-            }
+    /// Whether an imported name leaves no trace in the compiled file. `None` when the lookup reached its limit.
+    pub(super) fn is_erased(names: &Names<'_>, config: &Tsconfig, target: FileId, selector: &Selector) -> Option<bool> {
+        let inlines_enums = config.inlines_const_enums;
+        if selector.usage == Usage::Value && !inlines_enums {
+            return Some(false);
         }
-        false
+        let is_const_enum = |target: &Target<'_>| match target {
+            Target::Declared(module, name) => {
+                names.facts.get(module.file).and_then(|it| it.export(name)).is_some_and(|it| it.is_const_enum)
+            }
+            _ => false,
+        };
+        match names.lookup(target.into(), &selector.name) {
+            Lookup::Found(found) if inlines_enums && found.targets.iter().all(is_const_enum) => Some(true),
+            Lookup::Found(found) => Some(found.is_type && selector.usage != Usage::Value),
+            Lookup::Unknown(Doubt { reason: DoubtReason::Limit, .. }) => None,
+            Lookup::Absent | Lookup::Unknown(_) => Some(false),
+        }
     }
 }
 
-/// Whether two versions of a file give `is_only_a_type` the same answers.
-pub fn looks_the_same(one: &FileFacts, other: &FileFacts) -> bool {
+/// Names are looked up while imports are still being resolved, so each is located when it is asked for.
+impl Imports for Resolver<'_, '_> {
+    fn references(&self, file: FileId, index: u32) -> Cow<'_, [Reference]> {
+        let specifier = &self.project.facts.imports(file)[index as usize].specifier;
+        let outcome =
+            match self.locate(&self.importer(file), Request { specifier, is_require: false, is_for_types: true }) {
+                Ok(matches) => {
+                    matches.file(true).map_or(Outcome::Local, |target| Outcome::Edge(target, EdgeKind::TypeOnly))
+                }
+                Err(outcome) => outcome,
+            };
+        vec![Reference { import: Some(index), part: Part::Whole, outcome }].into()
+    }
+}
+
+/// Whether two versions of a file give `is_erased` the same answers.
+pub fn looks_the_same(_: &str, one: &FileFacts, other: &FileFacts) -> bool {
     fn exports(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
         // A value that the file declares gives the answer that no export at all would, unless it hides a star's name.
         let has_star = facts.has_star_import();
-        let telling =
-            facts.surface().exports.iter().filter(move |export| export.is_type || export.local.is_some() || has_star);
-        telling.map(|export| (&export.name, export.is_type, &export.local))
+        let telling = facts
+            .surface()
+            .exports
+            .iter()
+            .filter(move |export| export.is_type || export.is_const_enum || export.local.is_some() || has_star);
+        telling.map(|export| (&export.name, export.is_type, export.is_const_enum, &export.local))
     }
     fn passed_on(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
         let locals =
@@ -84,5 +98,7 @@ pub fn looks_the_same(one: &FileFacts, other: &FileFacts) -> bool {
             facts.module.imports.iter().filter(move |import| import.selectors.iter().any(|it| is_exported(it.local())));
         imports.map(|import| (&import.specifier, import.form, import.timing, &import.selectors))
     }
-    exports(one).eq(exports(other)) && passed_on(one).eq(passed_on(other))
+    one.module.ambient_modules == other.module.ambient_modules
+        && exports(one).eq(exports(other))
+        && passed_on(one).eq(passed_on(other))
 }

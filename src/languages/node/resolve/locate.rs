@@ -153,7 +153,14 @@ impl<'a> Resolver<'_, 'a> {
                 .and_then(|package| self.main_of(package, request).ok())
                 .or_else(|| self.files.index(place))
         };
-        if file.as_ref().is_some_and(is_data) && !request.is_require { folder().or(file) } else { file.or_else(folder) }
+        let chosen = if file.as_ref().is_some_and(is_data) && !request.is_require {
+            folder().or(file)
+        } else {
+            file.or_else(folder)
+        }?;
+        // Only strict resolution asks whether a folder was a candidate too.
+        let has_rival = self.project.settings.is_strict() && file.is_some() && self.files.index(place).is_some();
+        Some(Matches { candidates: chosen.candidates + usize::from(has_rival), ..chosen })
     }
 
     /// `None` when no package has a claim to the specifier.

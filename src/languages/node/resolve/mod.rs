@@ -21,9 +21,18 @@ use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{Form, Import};
 use crate::model::view::FileId;
+use crate::names::Names;
+use crate::resolve::{Basis, Batch};
 use crate::resolve::{Outcome, Part, Project, Reference, References, each_import, fits};
 
-pub struct Resolver<'p, 'a> {
+pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
+    let resolver = Resolver::new(project)?;
+    let names = Names::new(project.facts, &resolver, |_| &super::names::Exports);
+    batch.resolve_each(|file| resolver.resolve(&names, file));
+    Ok(())
+}
+
+struct Resolver<'p, 'a> {
     project: &'p Project<'a>,
     files: Files<'a>,
     packages: Packages<'a>,
@@ -54,15 +63,13 @@ impl<'p, 'a> Resolver<'p, 'a> {
         manifests.map(|(tsconfigs, packages)| Self { project, files, packages, tsconfigs })
     }
 
-    pub fn resolve(&self, file: FileId) -> Vec<Reference> {
+    fn resolve(&self, names: &Names<'_>, file: FileId) -> Vec<Reference> {
         let importer = self.importer(file);
         let mut references = each_import(self.project, file, |import, references| match import.form {
-            Form::Style | Form::StyleUrl if self.project.settings.is_strict() => {}
-            _ if self.project.settings.is_strict() => references.add(self.strictly(&importer, import)),
             Form::Style | Form::StyleUrl => references.add(self.style(&importer, import)),
             Form::Pattern | Form::Glob => self.pattern(&importer, import, references),
             Form::Url => references.add(self.url(&importer, import)),
-            _ => self.module(file, &importer, import, references),
+            _ => self.module(names, file, &importer, import, references),
         });
         let runtime = self.jsx_runtime(file, &importer).map(Outcome::Implicit);
         references.extend(runtime.map(|outcome| Reference { import: None, part: Part::Whole, outcome }));
@@ -80,21 +87,45 @@ impl<'p, 'a> Resolver<'p, 'a> {
         self.locate(importer, request).ok()?.code
     }
 
-    fn module(&self, file: FileId, importer: &Importer<'_, 'a>, import: &Import, references: &mut References<'_>) {
+    fn module(
+        &self,
+        names: &Names<'_>,
+        file: FileId,
+        importer: &Importer<'_, 'a>,
+        import: &Import,
+        references: &mut References<'_>,
+    ) {
         let (specifier, forced) = undecorated(&import.specifier);
-        let is_for_types = self.kind(importer, import, None) == EdgeKind::TypeOnly;
-        let found = match self
-            .locate(importer, Request { specifier, is_require: import.form == Form::Require, is_for_types })
-        {
-            Ok(found) => found,
+        if !is_relative(specifier) {
+            references.rest_on(Basis::Manifest);
+        }
+        let is_for_types = self.kind(importer, import, |_| false) == EdgeKind::TypeOnly;
+        let request = Request { specifier, is_require: import.form == Form::Require, is_for_types };
+        let matches = match self.locate(importer, request) {
+            Ok(matches) => matches,
             Err(outcome) => return references.add(outcome),
         };
-        let kind = forced.unwrap_or_else(|| self.kind(importer, import, found.file(true)));
-        if let Some(target) = found.file(kind == EdgeKind::TypeOnly) {
+        if is_relative(specifier) && (matches.candidates > 1 || !matches.platforms.is_empty()) {
+            references.rest_on(Basis::Choice);
+        }
+
+        // A name that cannot be followed to its end must not close a cycle, and must not pass for known either.
+        let mut ran_out = false;
+        let is_erased = |selector: &_| {
+            let Some(target) = matches.file(true) else { return false };
+            let erased = Self::is_erased(names, importer.config, target, selector);
+            ran_out |= erased.is_none();
+            erased.unwrap_or(true)
+        };
+        let kind = forced.unwrap_or_else(|| self.kind(importer, import, is_erased));
+        if let Some(target) = matches.file(kind == EdgeKind::TypeOnly) {
             references.add(self.project.edge(target, kind));
         }
-        for variant in found.platforms.iter().filter(|variant| **variant != file) {
+        for variant in matches.platforms.iter().filter(|variant| **variant != file) {
             references.add(self.project.edge(*variant, kind.max(EdgeKind::Deferred)));
+        }
+        if ran_out {
+            references.add(Outcome::Gap(GapKind::Unresolved));
         }
     }
 
@@ -151,28 +182,6 @@ impl<'p, 'a> Resolver<'p, 'a> {
             };
             let files = self.project.view.within(fixed_folder(place)).filter(|file| matches(self.project.path(*file)));
             files.for_each(|file| references.add(Outcome::Match(file)));
-        }
-    }
-
-    fn strictly(&self, importer: &Importer<'_, 'a>, import: &Import) -> Outcome {
-        let specifier = import.specifier.as_str();
-        let kind = self.kind(importer, import, None);
-        let is_static = matches!(import.form, Form::Declaration | Form::SideEffect | Form::ReExport);
-        if !is_static && import.timing != crate::model::facts::Timing::Never {
-            return Outcome::Gap(GapKind::UnsupportedDynamic);
-        }
-        if !is_relative(specifier) {
-            let is_builtin = specifier.starts_with("node:") && builtins::contains(specifier);
-            return Outcome::Gap(if is_builtin { GapKind::NodeBuiltin } else { GapKind::External });
-        }
-        let Some(place) = path::join(importer.folder, specifier) else { return Outcome::Gap(GapKind::Unresolved) };
-        let as_file = self.files.file(&place, false).filter(|_| !names_folder(specifier));
-        match as_file.into_iter().chain(self.files.index(&place)).collect::<Vec<_>>()[..] {
-            [] => self.project.absent(files::candidates(&place)).uncertain(),
-            [only] if only.candidates == 1 && only.platforms.is_empty() => only
-                .file(kind == EdgeKind::TypeOnly)
-                .map_or(Outcome::Gap(GapKind::Unresolved), |target| self.project.edge(target, kind)),
-            _ => Outcome::Gap(GapKind::Ambiguous),
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::base::json::{entries, strings};
 use crate::base::path;
 use crate::model::language::Language;
 use crate::resolve::Project;
+use nodejs_semver::{Range, Version};
 
 const DEPENDENCY_TABLES: [&str; 4] = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 
@@ -38,6 +39,8 @@ pub struct Packages<'a> {
     by_folder: FxHashMap<&'a str, Package<'a>>,
     /// For each package name: the workspace root and the folder of each member that has it.
     members: FxHashMap<String, Vec<(&'a str, &'a str)>>,
+    /// The roots of the workspaces that link a sibling only when its range says `workspace:`.
+    registry_first: Vec<&'a str>,
 }
 
 pub enum Provider<'p, 'a> {
@@ -61,7 +64,13 @@ impl<'a> Packages<'a> {
         for (file, text) in project.manifests(|name| name == "package.json" || name == "pnpm-workspace.yaml")? {
             let folder = project.folder(file);
             if project.path(file).ends_with(".yaml") {
-                workspaces.push((folder, pnpm_patterns(&text)));
+                let parsed = serde_norway::from_str::<Value>(&text);
+                let settings =
+                    parsed.inspect_err(|cause| project.report(file, Language::Node, cause)).unwrap_or_default();
+                workspaces.push((folder, strings(&settings["packages"]).into_iter().map(String::from).collect()));
+                if !links_siblings(project, folder, &settings)? {
+                    packages.registry_first.push(folder);
+                }
                 continue;
             }
             let parsed = serde_json::from_str::<serde_json::Map<_, _>>(&text).map(Value::Object);
@@ -129,7 +138,7 @@ impl<'a> Packages<'a> {
             _ => {}
         }
         match (self.member(name, folder), declared) {
-            (Some(Provider::Local(member)), Some((_, range))) if is_other_major(range, &member.manifest["version"]) => {
+            (Some(Provider::Local(member)), Some((_, range))) if self.is_from_registry(member, range) => {
                 Provider::External
             }
             (Some(provider), _) => provider,
@@ -140,6 +149,21 @@ impl<'a> Packages<'a> {
                 Provider::External
             }
             (None, None) => Provider::Unknown,
+        }
+    }
+
+    /// Whether the package manager would install a range from the registry, though a sibling has the name.
+    fn is_from_registry(&self, sibling: &Package<'_>, range: &str) -> bool {
+        if range.starts_with("catalog:") {
+            return false;
+        }
+        if self.registry_first.iter().any(|root| path::is_within(sibling.folder, root)) {
+            return true;
+        }
+        let version = sibling.manifest["version"].as_str().and_then(|it| it.parse::<Version>().ok());
+        match (version, range.parse::<Range>()) {
+            (Some(version), Ok(wanted)) => range != "*" && !range.is_empty() && !wanted.satisfies(&version),
+            _ => false,
         }
     }
 
@@ -156,33 +180,19 @@ impl<'a> Packages<'a> {
     }
 }
 
-/// A range that the workspace's own version cannot satisfy is installed from the registry.
-fn is_other_major(range: &str, version: &Value) -> bool {
-    let major = |text: &str| text.split('.').next().and_then(|major| major.parse::<u32>().ok());
-    let wanted = major(range.trim_start_matches(['^', '~'])).filter(|_| !range.contains([' ', '|']));
-    wanted.zip(version.as_str().and_then(major)).is_some_and(|(wanted, own)| wanted != own && own != 0)
-}
-
-/// The `packages` list of `pnpm-workspace.yaml`, in block or flow style.
-fn pnpm_patterns(text: &str) -> Vec<String> {
-    let mut lines = text
-        .lines()
-        .map(|line| line.split(" #").next().unwrap_or(line))
-        .skip_while(|line| !line.starts_with("packages:"));
-    let first = lines.next().map_or("", |line| &line["packages:".len()..]);
-    let rest = lines.take_while(|line| !line.starts_with(|first: char| first.is_alphabetic()));
-    let items =
-        [first].into_iter().chain(rest).map(str::trim).filter(|line| !line.starts_with('#')).flat_map(
-            |line| match line.strip_prefix('-') {
-                Some(item) => vec![item],
-                None => line.split(',').collect(),
-            },
-        );
-    items
-        .map(|item| item.trim_matches([' ', '[', ']', '"', '\'']))
-        .filter(|item| !item.is_empty())
-        .map(String::from)
-        .collect()
+/// From version 9 on, pnpm links a plain range to a sibling only when it is told to.
+fn links_siblings(project: &Project<'_>, root: &str, workspace: &Value) -> Result<bool> {
+    let text_of = |name: &str| project.view.find(&path::child(root, name)).map(|file| project.text(file)).transpose();
+    let manifest: Value = serde_json::from_str(&text_of("package.json")?.unwrap_or_default()).unwrap_or_default();
+    let major = manifest["packageManager"]
+        .as_str()
+        .and_then(|it| it.strip_prefix("pnpm@")?.split('.').next()?.parse::<u32>().ok());
+    let in_npmrc = crate::base::ini::parse(&text_of(".npmrc")?.unwrap_or_default());
+    Ok(match (&workspace["linkWorkspacePackages"], in_npmrc["default"]["link-workspace-packages"].as_str()) {
+        (Value::Null, None) => major.is_none_or(|major| major < 9),
+        (Value::Null, Some(setting)) => setting != "false",
+        (setting, _) => setting != false,
+    })
 }
 
 /// The targets that an `exports` or `imports` map gives a key, best first. Those of inactive conditions come last,

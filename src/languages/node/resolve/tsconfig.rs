@@ -30,6 +30,9 @@ pub struct Tsconfig {
     jsx_factory: Option<String>,
     pub is_verbatim: bool,
     pub emits_metadata: bool,
+    /// `tsc` compiles the project as a whole, so a `const enum` needs no import at run time.
+    pub inlines_const_enums: bool,
+    pub module_suffixes: Vec<String>,
     /// Part of it could not be read, so a path that is not found may still exist.
     pub is_partial: bool,
     references: Vec<FileId>,
@@ -232,6 +235,8 @@ impl Loader<'_, '_> {
             jsx_import_source: option("jsxImportSource").1.as_str().map(String::from),
             jsx_factory: option("jsxFactory").1.as_str().map(String::from),
             is_verbatim: option("verbatimModuleSyntax").1 == true,
+            inlines_const_enums: option("isolatedModules").1 != true && option("noEmit").1 != true,
+            module_suffixes: strings(option("moduleSuffixes").1).into_iter().map(String::from).collect(),
             emits_metadata: option("emitDecoratorMetadata").1 == true,
             references: references.filter_map(|target| self.find(&target)).collect(),
             excluded: patterns(inherited("/exclude")),

@@ -1,7 +1,8 @@
 //! Reads the names that a Python module binds, and its `__all__`.
 
 use super::{imports, literal, target_names};
-use crate::model::facts::{Export, Name, Surface};
+use crate::model::facts::Binding;
+use crate::model::facts::{Export, Surface};
 use crate::syntax::tree::{Node, Syntax};
 
 pub fn read(syntax: &Syntax<'_>) -> Surface {
@@ -10,7 +11,10 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
     let is_scope = |node: Node<'_>| matches!(node.kind(), "function_definition" | "class_definition" | "lambda");
     for node in syntax.root().walk(|node| !is_scope(node)) {
         let mut bind = |target: Option<Node<'_>>| {
-            surface.bindings.extend(target.into_iter().flat_map(target_names).map(|name| name.text().into()))
+            let line = if node.kind() == "for_statement" { node.line() } else { node.last_line() };
+            for name in target.into_iter().flat_map(target_names) {
+                surface.bindings.push(Binding::new(name.text(), line));
+            }
         };
         match node.kind() {
             "function_definition" | "class_definition" => {
@@ -31,28 +35,45 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
             }
             "named_expression" => bind(node.field("name")),
             "as_pattern" => bind(node.field("alias")),
+            "case_pattern" => bind(Some(node)),
             "attribute" if node.field_text("object") == Some("__all__") => is_all_static = false,
             "import_statement" | "import_from_statement" => {
-                let local =
-                    |(name, alias): (String, Option<&str>)| Name::from(alias.or(name.split('.').next()).unwrap_or(""));
-                surface.bindings.extend(imports::items(node).map(local));
+                for (name, alias) in imports::items(node) {
+                    let local = alias.or(name.split('.').next()).unwrap_or("");
+                    surface.bindings.push(Binding { is_import: true, ..Binding::new(local, node.last_line()) });
+                }
             }
             _ => {}
         }
     }
     if syntax.text.contains("global ") {
         let declared = syntax.nodes().filter(|node| node.kind() == "global_statement").flat_map(Node::parts);
-        surface.bindings.extend(declared.map(|name| name.text().into()));
+        surface.bindings.extend(declared.map(|name| Binding::new(name.text(), 0)));
     }
-    surface.bindings.sort_unstable();
     surface.exports.sort_by(|one, other| one.name.cmp(&other.name));
     surface.exports.dedup_by(|one, other| one.name == other.name);
     surface.is_authoritative = has_all && is_all_static;
-    surface.has_dynamic_names = !syntax.errors.is_empty()
-        || ["globals()", "locals()", "sys.modules", "exec(", "__path__", "lazy_loader"]
-            .iter()
-            .any(|sign| syntax.text.contains(sign));
+    surface.has_dynamic_names = !syntax.errors.is_empty() || syntax.nodes().any(makes_names);
     surface
+}
+
+/// Whether a node can add to the module's names as it runs.
+fn makes_names(node: Node<'_>) -> bool {
+    if node.kind() != "identifier" {
+        return false;
+    }
+    let is_at_top = || !node.lineage().any(|above| above.kind() == "function_definition");
+    match node.text() {
+        "globals" | "__path__" | "lazy_loader" | "global_enum" | "_convert_" => true,
+        "exec" => node.field_name() == "function",
+        "locals" | "vars" => node.field_name() == "function" && is_at_top(),
+        "modules" => node.parent().text().ends_with("sys.modules"),
+        // `define_errors(__name__)` can reach this module through `sys.modules`. A logger does not.
+        "__name__" if node.parent().kind() == "argument_list" => {
+            node.parent().parent().parent().kind() == "expression_statement" && is_at_top()
+        }
+        _ => false,
+    }
 }
 
 fn static_names(value: Node<'_>) -> Option<Vec<Export>> {

@@ -21,7 +21,7 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
                 spans.push(node.span());
             }
             "call" => calls.push(node),
-            "assignment" if node.field_text("left") == Some("pytest_plugins") => {
+            "assignment" | "augmented_assignment" if node.field_text("left") == Some("pytest_plugins") => {
                 let plugins = node.descendants().filter_map(literal);
                 reader
                     .imports
@@ -162,7 +162,7 @@ fn conjuncts(test: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     test.walk(|node| node.kind() == "parenthesized_expression" || node.field_text("operator") == Some("and")).take(64)
 }
 
-fn is_main_guard(test: Node<'_>) -> bool {
+pub fn is_main_guard(test: Node<'_>) -> bool {
     test.kind() == "comparison_operator"
         && test.has_keyword("==")
         && test.parts().any(|side| side.text() == "__name__")

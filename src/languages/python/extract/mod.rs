@@ -1,15 +1,23 @@
 //! Python.
 
+mod context;
 mod exports;
 mod imports;
 pub mod symbols;
 
 use std::borrow::Cow;
 
+use std::sync::LazyLock;
+
 use crate::base::text::{is_word_byte, word_offsets};
+use crate::model::facts::{Fault, Module};
+use crate::model::language::{Dialect, Language};
 use crate::syntax::Declarations;
+use crate::syntax::grammar::Grammar;
 use crate::syntax::grammar::{Role, TokenRules, fill};
+use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
+use crate::syntax::{Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules { role, mask, declaring_words: &["import", "from", "__all__"] };
 
@@ -26,9 +34,30 @@ fn role(kind: &str) -> Role {
     }
 }
 
-pub fn read(syntax: &Syntax<'_>) -> Declarations {
-    let (imports, spans) = imports::read(syntax);
-    Declarations { surface: exports::read(syntax), imports, spans, ..Declarations::default() }
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(Language::Python, tree_sitter_python::LANGUAGE, &TOKEN_RULES, &symbols::RULES));
+
+pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
+    let code = without_long_comment_blocks(text);
+    let syntax = parse(&code, &GRAMMAR)?;
+    let (imports, spans) = imports::read(&syntax);
+    let has_main_guard = syntax.statements().any(|it| it.field("condition").is_some_and(imports::is_main_guard));
+    let module = Module { imports, is_script: has_main_guard || text.starts_with("#!"), ..Module::default() };
+
+    let mut dictated = Vec::new();
+    for node in syntax.nodes() {
+        match node.kind() {
+            "function_definition" => {
+                dictated.extend(node.field("body").map(|body| node.span().start..body.span().start))
+            }
+            "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => {
+                dictated.push(node.span());
+            }
+            _ => {}
+        }
+    }
+    let declared = Declarations { surface: exports::read(&syntax), module, spans, dictated, ..Declarations::default() };
+    Ok(of_parsed(text, &syntax, &syntax, declared))
 }
 
 /// Blanks each long comment block. Inside a long string this changes nothing that the parser needs.

@@ -1,13 +1,25 @@
 //! What Python's nodes mean for definitions and calls.
 
+use super::context::{self, guard, marks, string};
 use super::{literal, target_names};
 use crate::model::facts::symbols::Kind;
 use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
 use crate::syntax::tree::Node;
 
-pub static RULES: SymbolRules = SymbolRules { declaration, variables, fields, step, core_of_type, is_inert };
+pub static RULES: SymbolRules = SymbolRules {
+    declaration,
+    variables,
+    fields,
+    step,
+    core_of_type,
+    is_inert,
+    marks,
+    guard,
+    parameters: context::parameters,
+    string,
+};
 
-fn scope_of(node: Node<'_>) -> Option<Node<'_>> {
+pub fn scope_of(node: Node<'_>) -> Option<Node<'_>> {
     node.lineage().skip(1).find(|above| matches!(above.kind(), "function_definition" | "class_definition" | "lambda"))
 }
 
@@ -27,6 +39,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
             };
             Some(Declaration {
                 value: Known::from(node.field("return_type"), None),
+                function: Some(node),
                 ..Declaration::new(node.field_text("name")?, kind, whole)
             })
         }
@@ -68,12 +81,16 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
         "named_expression" => (node.field("name"), Known::from(None, node.field("value"))),
         "for_statement" | "for_in_clause" => (node.field("left"), Known::Nothing),
         "as_pattern" => (node.field("alias"), Known::Nothing),
+        "case_pattern" if node.descendants().count() <= 2 => (Some(node), Known::Nothing),
+        "augmented_assignment" if scope_of(node).is_some() => (node.field("left"), Known::Nothing),
         _ => return Vec::new(),
     };
     let scope = match (node.kind(), scope_of(node)) {
         ("for_in_clause", _) => node.parent(),
         (_, Some(function)) if function.kind() != "class_definition" => function.field("body").unwrap_or(function),
         (_, None) if node.kind() != "assignment" => node.syntax.root(),
+        // A class's own names hide the module's, but only outside its methods.
+        (_, Some(class)) => return class_variables(target, node, class),
         _ => return Vec::new(),
     };
     let is_global = |name: &str| {
@@ -92,6 +109,14 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
             known: if Some(name) == target { known } else { Known::Nothing },
         })
         .collect()
+}
+
+fn class_variables<'a>(target: Option<Node<'a>>, statement: Node<'a>, class: Node<'a>) -> Vec<Variable<'a>> {
+    let rest = (statement.raw().after..class.raw().after).map(|index| class.syntax.node(index));
+    let next_method = rest.take(2000).find(|node| node.kind() == "function_definition");
+    let scope = statement.span().end..next_method.map_or(class.span().end, |method| method.span().start);
+    let names = target.into_iter().flat_map(target_names);
+    names.map(|name| Variable { name: name.text(), scope: scope.clone(), known: Known::Nothing }).collect()
 }
 
 fn parameters(list: Node<'_>) -> Vec<Variable<'_>> {
@@ -192,6 +217,10 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
     }
 }
 
+fn holds_only_new_names(holder: Node<'_>) -> bool {
+    matches!(holder.kind(), "list_splat_pattern" | "dictionary_splat_pattern" | "pattern_list" | "keyword_pattern")
+}
+
 fn is_inert(node: Node<'_>) -> bool {
     match node.kind() {
         "import_statement" | "import_from_statement" | "future_import_statement" | "global_statement" => true,
@@ -199,6 +228,7 @@ fn is_inert(node: Node<'_>) -> bool {
             let is_target = node.field_name() == "left" && node.parent().kind() == "assignment";
             is_target
                 || matches!(node.field_name(), "attribute" | "name")
+                || holds_only_new_names(node.parent())
                 || matches!(node.parent().kind(), "parameters" | "typed_parameter" | "lambda_parameters")
         }
         _ => false,

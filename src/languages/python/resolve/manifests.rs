@@ -4,11 +4,14 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use crate::base::error::Result;
+use crate::base::ini;
 use crate::base::json::{entries, items, strings};
 use crate::base::path;
 use crate::base::text::quoted_strings;
 use crate::model::language::Language;
+use crate::model::view::FileId;
 use crate::resolve::Project;
+use rustc_hash::FxHashMap;
 
 const LONGEST_ARGUMENT: usize = 16_384;
 
@@ -31,9 +34,21 @@ pub struct Layout<'a> {
     dependencies: FxHashSet<String>,
     /// The distributions that the view's own projects are.
     own_names: FxHashSet<String>,
+    /// For each folder, its manifest that lists dependencies.
+    lists: FxHashMap<&'a str, FileId>,
+    /// How many requirements have been read, repeats included.
+    requirement_count: usize,
 }
 
-fn normalised(name: &str) -> String {
+const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
+
+pub fn is_manifest(name: &str) -> bool {
+    PROJECT_FILES.contains(&name)
+        || matches!(name, "pytest.ini" | "pytest.toml" | "tox.ini")
+        || matches!(path::extension(name), "txt" | "in")
+}
+
+pub fn normalised(name: &str) -> String {
     name.to_lowercase().replace(['-', '.'], "_")
 }
 
@@ -42,26 +57,35 @@ impl<'a> Layout<'a> {
         let mut layout = Self::default();
         layout.projects.insert("");
         layout.add("", "", "");
-        let names = ["pyproject.toml", "setup.cfg", "setup.py", "pytest.ini", "tox.ini"];
-        for (file, text) in project.manifests(|name| names.contains(&name) || name.starts_with("requirements"))? {
+        for (file, text) in project.manifests(is_manifest)? {
             let (folder, name) = (project.folder(file), path::file_name(project.path(file)));
             let is_package = |folder: &str| project.view.find(&path::child(folder, "__init__.py")).is_some();
             // A package may have a module that happens to be called `setup`.
             if name == "setup.py" && is_package(folder) && !text.contains("setuptools") && !text.contains("distutils") {
                 continue;
             }
-            if names[..3].contains(&name) {
+            if PROJECT_FILES.contains(&name) {
                 layout.projects.insert(folder);
                 layout.add(folder, "", "");
                 if !is_package(&path::child(folder, "src")) {
                     layout.add(folder, "", "src");
                 }
             }
+            let requirement_count = layout.requirement_count;
             match name {
                 "pyproject.toml" => layout.pyproject(folder, &project.toml(file, Language::Python, &text)),
+                "pytest.toml" => {
+                    for relative in strings(&project.toml(file, Language::Python, &text)["pytest"]["pythonpath"]) {
+                        layout.add(folder, "", relative);
+                    }
+                }
                 "setup.py" => layout.setup_script(folder, &text),
-                "setup.cfg" | "pytest.ini" | "tox.ini" => layout.ini(folder, &text),
+                "setup.cfg" | "pytest.ini" | "tox.ini" => layout.ini(folder, &ini::parse(&text)),
                 _ => layout.require(text.lines()),
+            }
+            if layout.requirement_count > requirement_count && name != "tox.ini" {
+                let holder = if path::file_name(folder) == "requirements" { path::parent(folder) } else { folder };
+                layout.lists.entry(holder).or_insert(file);
             }
         }
         for folder in &project.settings.values.resolve.python_roots {
@@ -77,6 +101,13 @@ impl<'a> Layout<'a> {
         prefixes.any(|name| self.dependencies.contains(name) && !self.own_names.contains(name))
     }
 
+    /// The nearest manifest that lists dependencies, and so should list the package that a file in `folder` imports.
+    pub fn manifest_for(&self, folder: &str) -> Option<FileId> {
+        let nearest =
+            path::ancestors(folder).find(|above| self.lists.contains_key(above) || self.projects.contains(above))?;
+        self.lists.get(nearest).copied()
+    }
+
     fn add(&mut self, project: &'a str, package: &str, relative: &str) {
         self.roots.extend(path::join(project, relative).map(|folder| Root {
             package: package.into(),
@@ -88,6 +119,7 @@ impl<'a> Layout<'a> {
     fn require<'t>(&mut self, requirements: impl IntoIterator<Item = &'t str>) {
         let name = |line: &'t str| line.trim().split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next();
         for name in requirements.into_iter().filter_map(name).map(normalised) {
+            self.requirement_count += usize::from(!name.is_empty());
             let affixes = [
                 name.strip_prefix("python_"),
                 name.strip_prefix("py"),
@@ -182,30 +214,18 @@ impl<'a> Layout<'a> {
         self.require(after("install_requires", ']').flat_map(quoted_strings));
     }
 
-    fn ini(&mut self, folder: &'a str, text: &str) {
-        let (mut section, mut key) = ("", "");
-        for line in text.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])) {
-            let value = if line.starts_with('[') {
-                (section, key) = (line.trim_end(), "");
-                continue;
-            } else if let Some((name, value)) = line.split_once(['=', ':']).filter(|_| !line.starts_with([' ', '\t'])) {
-                key = name.trim();
-                value.trim()
-            } else {
-                line.trim()
-            };
-            match (section, key) {
-                _ if value.is_empty() => {}
-                ("[options]", "package_dir") => {
-                    let (package, relative) = value.split_once('=').unwrap_or(("", value));
-                    self.add(folder, package.trim(), relative.trim());
-                }
-                ("[options.packages.find]", "where") | ("[pytest]" | "[tool:pytest]", "pythonpath") => {
-                    value.split_whitespace().for_each(|relative| self.add(folder, "", relative));
-                }
-                ("[options]", "install_requires") | ("[options.extras_require]", _) => self.require([value]),
-                _ => {}
-            }
+    fn ini(&mut self, folder: &'a str, sections: &Value) {
+        let text = |section: &str, key: &str| sections[section][key].as_str().unwrap_or("");
+        for line in text("options", "package_dir").lines().filter(|line| !line.trim().is_empty()) {
+            let (package, relative) = line.split_once('=').unwrap_or(("", line));
+            self.add(folder, package.trim(), relative.trim());
         }
+        let lists =
+            [text("options.packages.find", "where"), text("pytest", "pythonpath"), text("tool:pytest", "pythonpath")];
+        for relative in lists.into_iter().flat_map(str::split_whitespace) {
+            self.add(folder, "", relative);
+        }
+        let extras = entries(&sections["options.extras_require"]).filter_map(|(_, list)| list.as_str());
+        self.require(extras.chain([text("options", "install_requires")]).flat_map(str::lines));
     }
 }

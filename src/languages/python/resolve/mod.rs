@@ -8,15 +8,27 @@ use rustc_hash::FxHashMap;
 
 use self::manifests::Layout;
 use self::search::{ModuleFiles, Modules, SearchPath};
+use super::names::{is_implicit, is_native};
 use crate::base::error::Result;
 use crate::base::path;
+use crate::capture::IgnoreRules;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
 use crate::model::language::Language;
 use crate::model::view::FileId;
+use crate::model::view::View;
+use crate::resolve::{Basis, Batch};
 use crate::resolve::{Outcome, Part, Project, Reference, References, each_import, fits};
 
-pub struct Resolver<'p, 'a> {
+pub use manifests::is_manifest;
+
+pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
+    let resolver = Resolver::new(project)?;
+    batch.resolve_each(|file| resolver.resolve(file));
+    Ok(())
+}
+
+struct Resolver<'p, 'a> {
     project: &'p Project<'a>,
     search: Modules<'a>,
     /// By name, the modules that only other views of the run have.
@@ -55,9 +67,6 @@ impl<'p, 'a> Resolver<'p, 'a> {
         };
         let is_unsure = self.search.layout.broken.iter().any(|project| path::is_within(folder, project));
         let mut references = each_import(self.project, file, |import, references| match import.form {
-            Form::Call | Form::Pattern if self.project.settings.is_strict() => {
-                references.add(Outcome::Gap(GapKind::UnsupportedDynamic))
-            }
             Form::Pattern => self.pattern(&importer, import, references),
             Form::Implicit => self.leading_module(&importer, &import.specifier).into_iter().for_each(|file| {
                 references.add(self.project.edge(file, EdgeKind::Deferred));
@@ -79,7 +88,6 @@ impl<'p, 'a> Resolver<'p, 'a> {
             Timing::Load => EdgeKind::Runtime,
         };
         let edge = |place: &ModuleFiles| match place.file(importer.is_stub) {
-            _ if self.project.settings.is_strict() && place.collides() => Outcome::Gap(GapKind::Ambiguous),
             Some(file) if file != importer.file || !place.is_package() => self.project.edge(file, kind),
             _ => Outcome::Local,
         };
@@ -87,11 +95,11 @@ impl<'p, 'a> Resolver<'p, 'a> {
             Ok(found) => found,
             Err(outcome) => return references.add(outcome),
         };
+        if place.collides() {
+            references.rest_on(Basis::Choice);
+        }
         let is_plain_module = place.is_regular() && !place.is_package();
-        if is_plain_module
-            || place.collides() && self.project.settings.is_strict()
-            || !import.selectors.iter().any(Selector::is_named)
-        {
+        if is_plain_module || !import.selectors.iter().any(Selector::is_named) {
             return references.add(edge(&place));
         }
         let length = location.len();
@@ -99,6 +107,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
             location.truncate(length);
             location.extend([if length == 0 { "" } else { "/" }, &selector.name]);
             let submodule = self.search.place(&location);
+            if submodule.is_some_and(ModuleFiles::collides) {
+                references.rest_on(Basis::Choice);
+            }
             let binds = |initialiser| self.binds(initialiser, &selector.name, initialiser == importer.file);
             let (part, outcome) = match (submodule, place.file(importer.is_stub)) {
                 // A module that asks its package for its own name means what the package has bound to it.
@@ -110,11 +121,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 (Some(_), _) => (Part::Submodule(index), Outcome::Local),
                 (None, Some(initialiser)) => {
                     let is_dynamic =
-                        self.project.facts.surface(initialiser).is_none_or(|surface| surface.has_dynamic_names);
-                    (
-                        Part::Name(index),
-                        if is_dynamic { self.absent(&location).uncertain() } else { self.absent(&location) },
-                    )
+                        self.project.facts.get(initialiser).is_none_or(|it| it.surface().has_dynamic_names);
+                    let outcome = self.absent(&location);
+                    (Part::Name(index), if is_dynamic { outcome.uncertain() } else { outcome })
                 }
                 // Another root may hold more of the namespace.
                 (None, None) if !import.specifier.starts_with('.') => {
@@ -136,17 +145,12 @@ impl<'p, 'a> Resolver<'p, 'a> {
     /// Whether a package's `__init__.py` can supply a name. Its own `from . import name` does not count as supplying it.
     fn binds(&self, initialiser: FileId, name: &str, is_own_import: bool) -> bool {
         let Some(facts) = self.project.facts.get(initialiser) else { return true };
-        let bindings = &facts.surface().bindings;
-        let count = |name: &str| {
-            bindings[bindings.partition_point(|it| it.as_str() < name)..].iter().take_while(|it| *it == name).count()
-        };
-        count(name) > usize::from(is_own_import)
-            || matches!(
-                name,
-                "__name__" | "__file__" | "__path__" | "__doc__" | "__package__" | "__spec__" | "__all__" | "__dict__"
-            )
-            || (!is_own_import
-                && (count("__getattr__") > 0 || facts.has_star_import() || facts.module.failure_line().is_some()))
+        let may_have_any = facts.has_star_import()
+            || !facts.bindings(0, "__getattr__").is_empty()
+            || facts.module.failure_line().is_some();
+        facts.bindings(0, name).len() > usize::from(is_own_import)
+            || is_implicit(name)
+            || (may_have_any && !is_own_import)
     }
 
     fn locate(&self, importer: &Importer<'a>, specifier: &str) -> Located {
@@ -198,7 +202,11 @@ impl<'p, 'a> Resolver<'p, 'a> {
             _ if is_installed() => Err(Outcome::External),
             (Some(namespace), _) => Ok(namespace),
             (None, Some(first)) => Err(self.absent(&first.location)),
-            (None, None) => Err(if self.may_be_hidden(top) { Outcome::External } else { Outcome::Presumed }),
+            (None, None) => Err(if self.may_be_hidden(top) {
+                Outcome::External
+            } else {
+                Outcome::Presumed(self.search.layout.manifest_for(importer.folder))
+            }),
         }
     }
 
@@ -235,28 +243,14 @@ impl<'p, 'a> Resolver<'p, 'a> {
     }
 
     fn absent(&self, location: &str) -> Outcome {
-        let (view, name) = (self.project.view, path::file_name(location));
+        let view = self.project.view;
         let outcome = self.project.absent([format!("{location}.py"), format!("{location}/__init__.py")]);
-        let has_sibling = |stem: &str, is_source: &dyn Fn(&str) -> bool| {
-            view.starting_with(&format!("{stem}.")).any(|file| is_source(path::extension(view.path(file))))
-        };
-        let is_native = |extension: &str| {
-            matches!(
-                extension,
-                "pyx" | "pxd" | "c" | "cc" | "cpp" | "cxx" | "rs" | "f" | "f90" | "so" | "pyd" | "in" | "tp" | "ui"
-            )
-        };
-        let is_built = self.search.layout.built.contains(name)
-            || has_sibling(location, &is_native)
-            || location
-                .rsplit_once("_pb2")
-                .is_some_and(|(stem, _)| has_sibling(stem, &|extension| extension == "proto"))
-            || view.within(location).next().is_some_and(|_| {
-                self.search.place(location).is_none() && view.id_of(&format!("{location}/__init__.py")).is_none()
-            })
-            || (name.starts_with('_')
-                && view.within(path::parent(location)).any(|file| is_native(path::extension(view.path(file)))));
-        if is_built { outcome.uncertain() } else { outcome }
+        // A folder of data, or of compiled modules, can be imported as a namespace package.
+        let is_other_folder = view.within(location).next().is_some()
+            && self.search.place(location).is_none()
+            && view.id_of(&format!("{location}/__init__.py")).is_none();
+        let is_built = self.search.layout.built.contains(path::file_name(location)) || has_other_source(view, location);
+        if is_built || is_other_folder { outcome.uncertain() } else { outcome }
     }
 
     fn pattern(&self, importer: &Importer<'a>, import: &Import, references: &mut References<'_>) {
@@ -282,12 +276,28 @@ impl<'p, 'a> Resolver<'p, 'a> {
     }
 }
 
+/// Whether a build could make a module from Cython, C or Protocol Buffers beside it.
+fn has_other_source(view: &View, location: &str) -> bool {
+    let extensions = |stem: &str| view.starting_with(&format!("{stem}.")).map(|file| path::extension(view.path(file)));
+    extensions(location).any(is_native)
+        || location.rsplit_once("_pb2").is_some_and(|(stem, _)| extensions(stem).any(|it| it == "proto"))
+        || (path::file_name(location).starts_with('_')
+            && view.within(path::parent(location)).any(|file| is_native(path::extension(view.path(file)))))
+}
+
+/// Whether a module that the view lacks may be there when the code runs.
+pub fn may_be_built(view: &View, location: &str) -> bool {
+    has_other_source(view, location) || IgnoreRules::of(view).is_ok_and(|rules| rules.covers(&format!("{location}.py")))
+}
+
 /// Whether two versions of a file give other files' imports the same answers.
 pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
     fn offer(facts: &FileFacts) -> impl PartialEq + '_ {
         let imports: Vec<_> =
             facts.module.imports.iter().map(|import| (&import.specifier, &import.selectors)).collect();
-        (&facts.surface().bindings, facts.surface().has_dynamic_names, facts.module.failure_line().is_some(), imports)
+        let bound: Vec<_> = facts.surface().bindings.iter().map(|binding| &binding.name).collect();
+        (bound, facts.surface().has_dynamic_names, facts.module.failure_line().is_some(), imports)
     }
-    !path::file_name(file).starts_with("__init__.") || offer(one) == offer(other)
+    one.module.is_script == other.module.is_script
+        && (!path::file_name(file).starts_with("__init__.") || offer(one) == offer(other))
 }

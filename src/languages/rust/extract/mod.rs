@@ -1,16 +1,24 @@
 //! Rust.
 
+pub mod context;
 mod mask;
 mod paths;
 pub mod symbols;
 mod use_tree;
+mod wrapped_items;
 
 use std::ops::Range;
 
+use std::sync::LazyLock;
+
+use crate::model::facts::Fault;
 use crate::model::facts::{Export, Form, Import, Selector, Surface};
-use crate::syntax::Declarations;
+use crate::model::language::{Dialect, Language};
+use crate::syntax::grammar::Grammar;
 use crate::syntax::grammar::{Role, TokenRules};
+use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
+use crate::syntax::{Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules { role, mask: mask::apply, declaring_words: &["use", "mod", "pub"] };
 
@@ -24,18 +32,26 @@ fn role(kind: &str) -> Role {
     }
 }
 
-pub fn read(syntax: &Syntax<'_>) -> Declarations {
-    let mut found = paths::read(syntax);
-    found.surface = surface(syntax, &found.imports);
-    found.dictated = trait_signatures(syntax).collect();
-    found
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(Language::Rust, tree_sitter_rust::LANGUAGE, &TOKEN_RULES, &symbols::RULES));
+
+pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
+    let syntax = parse(text, &GRAMMAR)?;
+    let mut declared = paths::read(&syntax);
+    let bindings = std::mem::take(&mut declared.surface.bindings);
+    declared.surface = Surface { bindings, ..surface(&syntax, &declared.module.imports) };
+    declared.dictated = signatures(&syntax).collect();
+
+    let unwrapped = wrapped_items::unwrap(&syntax);
+    Ok(of_parsed(text, &syntax, unwrapped.as_ref().unwrap_or(&syntax), declared))
 }
 
-/// The headers of trait implementations, and of the methods in them.
-fn trait_signatures<'a>(syntax: &'a Syntax<'_>) -> impl Iterator<Item = Range<usize>> + 'a {
-    let blocks = syntax.nodes().filter(|node| node.kind() == "impl_item" && node.field("trait").is_some());
-    let items = blocks.flat_map(|block| block.field("body").into_iter().flat_map(Node::parts).chain([block]));
-    items.filter_map(|item| Some(item.span().start..item.field("body")?.span().start))
+/// The headers of functions and of trait implementations.
+fn signatures<'a>(syntax: &'a Syntax<'_>) -> impl Iterator<Item = Range<usize>> + 'a {
+    let has_header = |node: &Node<'_>| {
+        node.kind() == "function_item" || (node.kind() == "impl_item" && node.field("trait").is_some())
+    };
+    syntax.nodes().filter(has_header).filter_map(|item| Some(item.span().start..item.field("body")?.span().start))
 }
 
 /// Only plain `pub` is an export: `pub(crate)` offers nothing outside the crate.

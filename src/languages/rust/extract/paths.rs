@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{is_name, string_value, use_tree};
+use crate::model::facts::Binding;
 use crate::model::facts::{Context, Form, Import, Name, RustFile, Scope, ScopeKind, Selector, Timing};
 use crate::syntax::Declarations;
 use crate::syntax::tree::{Node, Syntax};
@@ -19,7 +20,8 @@ pub fn read(syntax: &Syntax<'_>) -> Declarations {
     let mut reader = PathReader {
         tokens: &tokens,
         found: Declarations::default(),
-        file: RustFile { scopes: vec![Scope::default()], has_tests: false },
+        file: RustFile { scopes: vec![Scope::default()], ..RustFile::default() },
+        expects_body: false,
         frames: vec![Frame { end: usize::MAX, ..Frame::default() }],
         attributes: Attributes::default(),
         seen_paths: FxHashSet::default(),
@@ -29,7 +31,8 @@ pub fn read(syntax: &Syntax<'_>) -> Declarations {
         while reader.frames.pop_if(|frame| frame.end <= tokens[at].span().start).is_some() {}
         at = reader.step(at);
     }
-    Declarations { context: Context::Rust(reader.file), ..reader.found }
+    reader.found.module.context = Context::Rust(reader.file);
+    reader.found
 }
 
 /// What holds up to some byte of the file.
@@ -39,6 +42,8 @@ struct Frame {
     scope: u32,
     is_conditional: bool,
     is_template: bool,
+    /// Inside a function, a type, a trait or an `impl`, whose items are not the module's.
+    is_in_body: bool,
 }
 
 /// The attributes and visibility of the item that is about to start.
@@ -49,6 +54,7 @@ struct Attributes {
     paths_are_conditional: bool,
     is_conditional: bool,
     is_public: bool,
+    exports_macro: bool,
 }
 
 struct PathReader<'a> {
@@ -57,6 +63,8 @@ struct PathReader<'a> {
     file: RustFile,
     frames: Vec<Frame>,
     attributes: Attributes,
+    /// An item has started whose body is the next block.
+    expects_body: bool,
     seen_paths: FxHashSet<(u32, String)>,
 }
 
@@ -96,16 +104,48 @@ impl<'a> PathReader<'a> {
             ("extern", "crate") => return self.extern_crate(at),
             ("macro_rules!", _) | ("macro_rules", "!") => {
                 let name = at + 1 + usize::from(token.text() == "macro_rules");
+                self.bind(name);
+                if std::mem::take(&mut self.attributes).exports_macro {
+                    self.file.exported_macros.push(self.text(name).into());
+                }
                 let end = self.tokens.get(name + 1).map_or(0, |open| open.parent().span().end);
                 self.frames.push(Frame { end, is_template: true, ..self.frame() });
             }
+            ("static", "mut" | "ref") if self.text(at + 3) == ":" => self.bind(at + 2),
+            ("const" | "static", name) if is_name(name) && self.text(at + 2) == ":" => self.bind(at + 1),
+            ("type", name) if is_name(name) => self.bind(at + 1),
+            ("fn" | "struct" | "enum" | "union" | "trait" | "macro", name) if is_name(name) => {
+                self.bind(at + 1);
+                self.expects_body = true;
+            }
+            ("impl", _) => self.expects_body = true,
             (name, "!") if is_name(name) && matches!(self.text(at + 2), "(" | "[" | "{") => return self.macro_call(at),
             (name, "::") if is_name(name) || name == "$crate" => return self.path(at),
             ("{", _) => self.block(token),
-            (";" | "}", _) if !is_in_attribute => self.attributes = Attributes::default(),
+            (";" | "}", _) if !is_in_attribute => {
+                self.attributes = Attributes::default();
+                // The `;` of an array type does not end the item.
+                self.expects_body &= token.parent().text().starts_with('[');
+            }
             _ => {}
         }
         at + 1
+    }
+
+    /// Records the name at `at` as an item of the module, if it is one.
+    fn bind(&mut self, at: usize) {
+        let frame = self.frame();
+        if let Some(name) = self.tokens.get(at).filter(|_| !frame.is_in_body && !frame.is_template) {
+            let binding = Binding::new(name.text().trim_start_matches("r#"), name.line());
+            self.found.surface.bindings.push(Binding { scope: frame.scope, ..binding });
+        }
+    }
+
+    fn enter(&mut self, block: Node<'_>, frame: Frame) {
+        if frame.scope != self.frame().scope {
+            self.found.scopes.push((block.span(), frame.scope));
+        }
+        self.frames.push(Frame { end: block.span().end, ..frame });
     }
 
     fn extend_item(&mut self, token: Node<'_>) {
@@ -126,6 +166,7 @@ impl<'a> PathReader<'a> {
             .unwrap_or("");
         self.file.has_tests |= name.contains("test") || name == "bench";
         self.attributes.is_conditional |= name == "cfg";
+        self.attributes.exports_macro |= inside.iter().any(|token| token.text() == "macro_export");
         if name == "path" || name == "cfg_attr" {
             let paths = inside.windows(3).filter(|three| three[0].text() == "path" && three[1].text() == "=");
             let count = self.attributes.paths.len();
@@ -160,9 +201,9 @@ impl<'a> PathReader<'a> {
         });
         let scope = self.file.scopes.len() as u32 - 1;
         if is_inline {
-            self.frames.push(Frame { end: self.tokens[at + 2].parent().span().end, scope, ..frame });
+            self.enter(self.tokens[at + 2].parent(), Frame { scope, is_in_body: false, ..frame });
         } else {
-            self.found.imports.push(Import { scope, ..self.tokens[at].import(self.text(at + 1), Form::Module) });
+            self.found.module.imports.push(Import { scope, ..self.tokens[at].import(self.text(at + 1), Form::Module) });
         }
         at + 3
     }
@@ -172,12 +213,13 @@ impl<'a> PathReader<'a> {
         let mut frame = Frame { end: block.span().end, ..self.frame() };
         let is_in_attribute = open.span().end <= self.attributes.span.end;
         frame.is_conditional |= !is_in_attribute && std::mem::take(&mut self.attributes).is_conditional;
+        frame.is_in_body |= std::mem::take(&mut self.expects_body);
         if block.kind() == "block" && block.part("use_declaration").is_some() {
             self.file.scopes.push(Scope { kind: ScopeKind::Block, parent: frame.scope, ..Scope::default() });
             frame.scope = self.file.scopes.len() as u32 - 1;
         }
         if !block.is_error() {
-            self.frames.push(frame);
+            self.enter(block, frame);
         }
     }
 
@@ -186,7 +228,12 @@ impl<'a> PathReader<'a> {
         // A macro's body is resolved where it is called, so only a path from the crate root is known.
         if !frame.is_template || import.specifier.starts_with("crate::") {
             let timing = if is_conditional || frame.is_conditional { Timing::Later } else { Timing::Load };
-            self.found.imports.push(Import { scope: frame.scope, timing, is_optional: frame.is_template, ..import });
+            self.found.module.imports.push(Import {
+                scope: frame.scope,
+                timing,
+                is_optional: frame.is_template,
+                ..import
+            });
         } else if import.form != Form::Path {
             self.file.scopes[frame.scope as usize].has_item_macros = true;
         }
@@ -237,7 +284,8 @@ impl<'a> PathReader<'a> {
         }
         let is_item = |holder: Node<'_>| holder.index == 0 || holder.kind() == "declaration_list";
         let call = arguments.parent();
-        if call.kind() == "token_tree" || is_item(call.parent()) || is_item(call.parent().parent()) {
+        let is_statement = call.kind() == "token_tree" || is_item(call.parent()) || is_item(call.parent().parent());
+        if is_statement && !self.frame().is_in_body && !self.frame().is_template {
             let scope = self.frame().scope;
             self.file.scopes[scope as usize].has_item_macros = true;
         }

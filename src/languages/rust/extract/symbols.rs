@@ -1,10 +1,22 @@
 //! What Rust's nodes mean for definitions and calls.
 
+use super::context::{marks, parameters, string};
 use crate::model::facts::symbols::Kind;
 use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
 use crate::syntax::tree::Node;
 
-pub static RULES: SymbolRules = SymbolRules { declaration, variables, fields, step, core_of_type, is_inert };
+pub static RULES: SymbolRules = SymbolRules {
+    declaration,
+    variables,
+    fields,
+    step,
+    core_of_type,
+    is_inert,
+    marks,
+    guard: |_| None,
+    parameters,
+    string,
+};
 
 /// Types through which a method call reaches the first type argument, at once or after `?` or `unwrap`.
 const WRAPPERS: [&str; 6] = ["Box", "Rc", "Arc", "Pin", "Option", "Result"];
@@ -23,7 +35,8 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
     let typed = |kind, field| Some(Declaration { value: Known::from(node.field(field), None), ..named(kind)? });
     match node.kind() {
         "function_item" | "function_signature_item" => {
-            typed(if holder.is_some() { Kind::Method } else { Kind::Function }, "return_type")
+            let kind = if holder.is_some() { Kind::Method } else { Kind::Function };
+            Some(Declaration { function: Some(node), ..typed(kind, "return_type")? })
         }
         "struct_item" | "enum_item" | "union_item" => named(Kind::Type),
         "type_item" => typed(Kind::Type, "type"),
@@ -46,6 +59,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
 fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
     let from_here_to = |scope: Node<'_>| node.span().end..scope.span().end;
     let (pattern, scope, known) = match node.kind() {
+        "const_parameter" => (node.field("name"), node.parent().parent().span(), Known::Nothing),
         "let_declaration" => {
             (node.field("pattern"), from_here_to(node.parent()), Known::from(node.field("type"), node.field("value")))
         }
@@ -181,8 +195,9 @@ fn is_inert(node: Node<'_>) -> bool {
                 .any(|above| above.parent().kind() == "impl_item" && matches!(above.field_name(), "type" | "trait"));
             is_header
                 || holder.kind() == "token_tree"
-                || node.field_name() == "pattern"
+                || (node.field_name() == "pattern" && !node.text().starts_with(char::is_uppercase))
                 || (node.field_name() == "name" && holder.kind() != "struct_expression")
+                || holder.kind() == "type_binding" && node.field_name() != "type"
                 || (node.field_name() == "path" && !node.text().starts_with(char::is_uppercase))
         }
         "scoped_identifier" => {

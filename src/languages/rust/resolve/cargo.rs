@@ -37,6 +37,7 @@ pub struct CargoTarget {
 pub struct Package {
     /// A crate's name in code, and the root of its library if that is local.
     pub externs: FxHashMap<String, Option<FileId>>,
+    pub manifest: FileId,
     pub is_2015: bool,
     pub is_broken: bool,
 }
@@ -68,6 +69,7 @@ impl<'a> Cargo<'a> {
         let libraries: FxHashMap<String, (String, FileId)> =
             libraries.map(|it| (it.folder.clone(), (it.name.clone(), it.root))).collect();
 
+        let files: FxHashMap<_, _> = texts.iter().map(|(file, _)| (project.folder(*file), *file)).collect();
         let mut packages = FxHashMap::default();
         for folder in folders {
             let manifest = &manifests[folder];
@@ -106,7 +108,12 @@ impl<'a> Cargo<'a> {
             let is_broken = manifest.is_null() || workspace.is_null();
             packages.insert(
                 folder,
-                Package { externs, is_2015: !is_broken && (edition.is_null() || edition == "2015"), is_broken },
+                Package {
+                    manifest: files[folder],
+                    externs,
+                    is_2015: !is_broken && (edition.is_null() || edition == "2015"),
+                    is_broken,
+                },
             );
         }
         for target in &mut targets {

@@ -15,12 +15,28 @@ use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{FileFacts, Form, Import, Timing};
 use crate::model::view::FileId;
+use crate::resolve::{Basis, Batch};
 use crate::resolve::{Outcome, Part, Project, Reference, References, each_import};
 
 /// A helper that many test crates share means much the same in each.
 const INSTANCES: usize = 4;
 
-pub struct Resolver<'p, 'a> {
+/// The Cargo targets of a view.
+pub struct Targets(pub Vec<CargoTarget>);
+
+pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
+    let resolver = Resolver::new(project, batch.files)?;
+    batch.resolve_each(|file| resolver.resolve(file));
+    let is_in_crate = |file: &FileId| {
+        let instances = resolver.tree.instances.get(file).into_iter().flatten();
+        instances.into_iter().any(|modules| resolver.tree.modules[modules[0]].root_kind == RootKind::Crate)
+    };
+    batch.keep_unbuilt(batch.files.iter().copied().filter(|file| !is_in_crate(file)));
+    batch.keep_layout(Targets(resolver.cargo.targets));
+    Ok(())
+}
+
+struct Resolver<'p, 'a> {
     project: &'p Project<'a>,
     cargo: Cargo<'a>,
     tree: Tree<'a>,
@@ -78,27 +94,19 @@ impl<'p, 'a> Resolver<'p, 'a> {
         Ok(Self { project, cargo, tree, bindings })
     }
 
-    pub fn into_targets(self) -> Vec<CargoTarget> {
-        self.cargo.targets
-    }
-
     pub fn resolve(&self, file: FileId) -> Vec<Reference> {
         let Some(instances) = self.tree.instances.get(&file) else {
             return vec![Reference { import: None, part: Part::Whole, outcome: Outcome::Gap(GapKind::Unresolved) }];
         };
-        let is_strict = self.project.settings.is_strict();
-        let mut references = each_import(self.project, file, |import, references| match import.form {
-            Form::Module => self
-                .tree
-                .declarations
-                .get(&(file, import.scope))
-                .into_iter()
-                .flatten()
-                .for_each(|outcome| references.add(*outcome)),
-            Form::Path | Form::Embed if is_strict => {}
-            _ if is_strict && import.timing == Timing::Later => references.add(Outcome::Gap(GapKind::Conditional)),
-            Form::Embed | Form::Include => references.add(self.embedded(file, &import.specifier)),
-            _ => self.path(&instances[..instances.len().min(INSTANCES)], import, references),
+        let mut references = each_import(self.project, file, |import, references| {
+            if import.timing == Timing::Later {
+                references.rest_on(Basis::Condition);
+            }
+            match import.form {
+                Form::Module => self.declared_module(file, import, references),
+                Form::Embed | Form::Include => references.add(self.embedded(file, &import.specifier)),
+                _ => self.path(&instances[..instances.len().min(INSTANCES)], import, references),
+            }
         });
         // A stray file has one fault, not one for each of its paths.
         if self.tree.modules[instances[0][0]].root_kind == RootKind::Stray {
@@ -108,26 +116,37 @@ impl<'p, 'a> Resolver<'p, 'a> {
         references
     }
 
+    fn declared_module(&self, file: FileId, import: &Import, references: &mut References<'_>) {
+        let is_conditional =
+            tree::scopes(self.project, file).get(import.scope as usize).is_some_and(|it| it.is_conditional);
+        for outcome in self.tree.declarations.get(&(file, import.scope)).into_iter().flatten() {
+            // The file of a module that no build turns on need not exist.
+            references.add(if is_conditional { outcome.uncertain() } else { *outcome });
+        }
+    }
+
     fn path(&self, instances: &[Vec<usize>], import: &'a Import, references: &mut References<'_>) {
-        let (mut edges, mut other) = (Vec::new(), None);
+        let (mut ends, mut other) = (Vec::new(), None);
         for from in instances.iter().filter_map(|modules| modules.get(import.scope as usize)) {
-            match PathWalk::new(self).follow(*from, import) {
-                Ok(ends) => {
-                    edges.extend(ends.iter().map(|end| (self.tree.modules[end.module].file, end.to_file as u32)))
-                }
+            let mut walk = PathWalk::new(self);
+            match walk.follow(*from, import) {
+                _ if walk.ran_out() => other = Some(Outcome::Gap(GapKind::Unresolved)),
+                Ok(found) => ends.extend(found),
                 Err(outcome) => other = other.or(Some(outcome)),
             }
         }
-        edges.sort_unstable();
-        edges.dedup_by_key(|(target, _)| *target);
-        match other.filter(|_| edges.is_empty()) {
-            Some(Outcome::External) if self.project.settings.is_strict() => {
-                references.add(Outcome::Gap(GapKind::External))
-            }
-            Some(outcome) => references.add(outcome),
-            None => edges.into_iter().for_each(|(target, segments)| {
-                references.add_part(Part::Segments(segments), self.project.edge(target, EdgeKind::Structural))
-            }),
+        let module = |end: &paths::End| (self.tree.modules[end.module].file, self.tree.modules[end.module].scope);
+        ends.sort_unstable_by_key(|end| (module(end), end.to_file));
+        ends.dedup_by_key(|end| module(end));
+        if ends.is_empty()
+            && let Some(outcome) = other
+        {
+            references.add(outcome);
+        }
+        for end in ends {
+            let ((target, scope), narrow) = (module(&end), |count| u8::try_from(count).unwrap_or(u8::MAX));
+            let part = Part::Segments { to_file: narrow(end.to_file), named: narrow(end.named), scope };
+            references.add_part(part, self.project.edge(target, EdgeKind::Structural));
         }
     }
 
@@ -148,7 +167,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
 }
 
 /// Whether two versions of a file give other files' paths the same answers.
-pub fn looks_the_same(one: &FileFacts, other: &FileFacts) -> bool {
+pub fn looks_the_same(_: &str, one: &FileFacts, other: &FileFacts) -> bool {
     fn names(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
         let declarations = facts.module.imports.iter().filter(|import| import.form != Form::Path);
         declarations.map(|import| (&import.specifier, import.form, import.scope, &import.selectors))

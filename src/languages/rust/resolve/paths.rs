@@ -2,12 +2,14 @@
 
 use super::Resolver;
 use super::tree::{ModuleId, RootKind, scopes};
+use rustc_hash::FxHashSet;
+
 use crate::model::edge::GapKind;
 use crate::model::facts::{Form, Import, ScopeKind, Selector};
 use crate::resolve::Outcome;
 
-/// `use` aliases and globs followed for one path.
-const LOOKUPS: usize = 200;
+/// `use` aliases and globs followed for one path. A path that needs more is a gap.
+const LOOKUPS: usize = 5000;
 /// Nested blocks that are searched for a `use`.
 const BLOCKS: usize = 64;
 const BUILT_IN: [&str; 9] =
@@ -27,13 +29,19 @@ pub type Followed = Result<Vec<End>, Outcome>;
 pub struct PathWalk<'r, 'p, 'a> {
     resolver: &'r Resolver<'p, 'a>,
     lookups: usize,
+    /// The globs that have been searched for a name. Globs form cycles, and none needs a second look.
+    searched: FxHashSet<(ModuleId, String)>,
     /// The imports being followed, since `use log::log` must not find itself.
     active: Vec<&'a Import>,
 }
 
 impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
     pub fn new(resolver: &'r Resolver<'p, 'a>) -> Self {
-        Self { resolver, lookups: 0, active: Vec::new() }
+        Self { resolver, lookups: 0, searched: FxHashSet::default(), active: Vec::new() }
+    }
+
+    pub fn ran_out(&self) -> bool {
+        self.lookups > LOOKUPS
     }
 
     fn module(&self, id: ModuleId) -> &'r super::tree::Module {
@@ -64,7 +72,8 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
 
     pub fn follow(&mut self, from: ModuleId, import: &'a Import) -> Followed {
         self.lookups += 1;
-        if self.lookups > LOOKUPS {
+        if self.ran_out() || self.active.len() > crate::base::limits::NAME_CHAIN {
+            self.lookups += LOOKUPS;
             return Err(Outcome::Local);
         }
         self.active.push(import);
@@ -180,9 +189,12 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         };
         Err(match package {
             _ if import.form != Form::ExternCrate && may_be_unseen => Outcome::Local,
-            _ if self.resolver.project.settings.is_strict() || import.form == Form::ExternCrate => Outcome::External,
+            _ if import.form == Form::ExternCrate => Outcome::External,
             Some(package) if resembles(package) => Outcome::External,
-            Some(package) if !package.is_broken && self.module(from).root_kind == RootKind::Crate => Outcome::Missing,
+            Some(package) if !package.is_broken && self.module(from).root_kind == RootKind::Crate => {
+                Outcome::Undeclared(Some(package.manifest))
+            }
+            None if self.resolver.project.settings.is_strict() => Outcome::External,
             _ => Outcome::Gap(GapKind::Unresolved),
         })
     }
@@ -210,6 +222,9 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
     }
 
     fn globbed_name(&mut self, scope: ModuleId, name: &str) -> Option<Result<Vec<ModuleId>, Outcome>> {
+        if !self.searched.insert((scope, name.to_owned())) {
+            return None;
+        }
         self.bindings(scope, Selector::ALL).into_iter().find_map(|glob| {
             let sources = self.through(scope, glob)?.ok()?;
             self.active.push(glob);

@@ -1,0 +1,265 @@
+//! Turns the uses in one file into dependencies between definitions, and into unknown sites.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::calls::{Dependency, NodeId, Nodes, UnknownCall};
+use crate::model::facts::symbols::{Definition, Expression, Kind, Symbols, last_name};
+use crate::model::facts::uses::{Marks, Use};
+use crate::model::language::Language;
+use crate::model::view::FileId;
+use crate::names::definitions::{Definitions, Symbol};
+use crate::names::values::{Evaluator, Meaning, Value};
+use crate::report::query::UnknownReason;
+
+/// What every expression of a file stands for.
+pub struct Meanings<'a> {
+    all: Vec<Meaning<'a>>,
+    /// The other things that an expression may stand for, sorted by expression.
+    rivals: Vec<(u32, Value<'a>)>,
+}
+
+impl<'a> Meanings<'a> {
+    pub fn of(definitions: &Definitions<'a>, file: FileId, symbols: &'a Symbols) -> Self {
+        let mut meanings = Self { all: Vec::with_capacity(symbols.expressions.len()), rivals: Vec::new() };
+        for id in 0..symbols.expressions.len() as u32 {
+            let mut evaluator = Evaluator::new(definitions);
+            let meaning = evaluator.step(file, symbols, id, |_, base| meanings.all[base as usize].value);
+            meanings.all.push(meaning);
+            if let Expression::Member(base, name) = symbols.expression(id) {
+                for rival in meanings.rivals(base) {
+                    let member = evaluator.member(rival, symbols.text(name));
+                    evaluator.rivals.push(member.value);
+                }
+            }
+            let local = evaluator.rivals.into_iter().filter(|it| matches!(it, Value::Definition(_) | Value::Module(_)));
+            meanings.rivals.extend(local.map(|rival| (id, rival)));
+        }
+        meanings
+    }
+
+    pub fn get(&self, id: u32) -> Meaning<'a> {
+        self.all[id as usize]
+    }
+
+    pub fn rivals(&self, id: u32) -> impl Iterator<Item = Value<'a>> {
+        let rest = &self.rivals[self.rivals.partition_point(|(own, _)| *own < id)..];
+        rest.iter().take_while(move |(own, _)| *own == id).map(|(_, rival)| *rival)
+    }
+
+    /// Every definition that an expression may name.
+    pub fn named(&self, id: u32) -> impl Iterator<Item = Symbol> {
+        let meaning = self.get(id);
+        meaning.names.into_iter().chain(meaning.value.definition()).chain(self.rivals(id).filter_map(Value::definition))
+    }
+}
+
+/// What the whole view says of members.
+pub struct Members<'a> {
+    /// The names of all methods and fields. An object from another package has no others that lead back here.
+    names: FxHashSet<(Option<Language>, &'a str)>,
+    properties: FxHashSet<(Option<Language>, &'a str)>,
+    /// Methods that a subclass replaces.
+    overridden: FxHashSet<Symbol>,
+}
+
+/// The method of a base class that this one replaces.
+pub fn replaced_by(definitions: &Definitions<'_>, method: Symbol) -> Option<Symbol> {
+    let (symbols, definition) = definitions.definition(method);
+    let class = definition.parent?;
+    if symbols.definition(class).kind != Kind::Class || symbols.definition(class).bases.is_empty() {
+        return None;
+    }
+    let name = symbols.text(definition.name);
+    Evaluator::new(definitions).inherited(Symbol { id: class, ..method }, name, true).ok()?.names
+}
+
+impl<'a> Members<'a> {
+    pub fn of(nodes: &Nodes<'a>, sources: &[(FileId, &'a Symbols)]) -> Self {
+        let replaced = |(file, symbols): &(FileId, &Symbols)| {
+            let (file, count) = (*file, symbols.definitions.len() as u32);
+            (0..count).filter_map(move |id| replaced_by(&nodes.definitions, Symbol { file, id }))
+        };
+        let overridden: Vec<_> = sources.par_iter().with_min_len(64).flat_map_iter(replaced).collect();
+        let (mut names, mut properties) = (FxHashSet::default(), FxHashSet::default());
+        for (file, symbols) in sources {
+            let language = nodes.definitions.names.view.class(*file).language();
+            names.extend(symbols.fields.iter().map(|field| (language, symbols.text(field.name))));
+            for member in symbols.definitions.iter().filter(|it| it.parent.is_some() || it.receiver.is_some()) {
+                names.insert((language, symbols.text(member.name)));
+                if member.kind == Kind::Property {
+                    properties.insert((language, symbols.text(member.name)));
+                }
+            }
+        }
+        Self { names, properties, overridden: overridden.into_iter().collect() }
+    }
+}
+
+pub struct FileUses<'n, 'a> {
+    nodes: &'n Nodes<'a>,
+    members: &'n Members<'a>,
+    file: FileId,
+    language: Option<Language>,
+    symbols: &'a Symbols,
+    meanings: Meanings<'a>,
+    dependencies: Vec<Dependency>,
+    unknown: Vec<UnknownCall<'a>>,
+}
+
+impl<'n, 'a> FileUses<'n, 'a> {
+    pub fn read(
+        nodes: &'n Nodes<'a>,
+        members: &'n Members<'a>,
+        file: FileId,
+        symbols: &'a Symbols,
+    ) -> (Vec<Dependency>, Vec<UnknownCall<'a>>) {
+        let meanings = Meanings::of(&nodes.definitions, file, symbols);
+        let language = nodes.definitions.names.view.class(file).language();
+        let (dependencies, unknown) = Default::default();
+        let mut uses = Self { nodes, members, file, language, symbols, meanings, dependencies, unknown };
+        for used in &symbols.uses {
+            uses.add_use(used);
+        }
+        for (id, definition) in (0..).zip(&symbols.definitions) {
+            uses.add_implied(Symbol { file, id }, definition);
+        }
+        uses.dependencies.sort_unstable();
+        uses.dependencies.dedup_by_key(|it| (it.from, it.to, it.line));
+        (uses.dependencies, uses.unknown)
+    }
+
+    fn depend(&mut self, from: NodeId, target: Symbol, line: u32, is_type_only: bool) {
+        let to = self.nodes.node(target);
+        if to != from && self.nodes.definitions.kind(target) != Kind::Namespace {
+            self.dependencies.push(Dependency { from, to, line, is_type_only });
+        }
+    }
+
+    fn add_use(&mut self, used: &Use) {
+        let enclosing = used.owner.map_or(self.file.0, |id| self.nodes.node(Symbol { file: self.file, id }));
+        let is_type_only = used.marks.contains(Marks::IN_TYPE);
+        for target in self.meanings.named(used.expression).collect::<Vec<_>>() {
+            self.depend(enclosing, target, used.line, is_type_only);
+        }
+        let meaning = self.meanings.get(used.expression);
+        let (text, reason) = match &used.call {
+            Some(call) => {
+                let callee = self.symbols.text(call.callee);
+                let (target, reason) = self.called(meaning, callee);
+                if let Some(target) = target {
+                    self.depend(enclosing, target, used.line, false);
+                }
+                (callee, reason)
+            }
+            None => {
+                let name = self.symbols.last_name_of(used.expression).unwrap_or("");
+                (name, self.doubt_of_read(used, meaning, name))
+            }
+        };
+        let is_virtual = reason.is_none() && used.call.is_some() && self.is_virtual(used, meaning);
+        if is_virtual || reason.is_some() {
+            let reason = reason.unwrap_or(UnknownReason::UnknownReceiver);
+            let (file, line, is_read) = (self.file, used.line, used.call.is_none());
+            self.unknown.push(UnknownCall { file, enclosing, line, callee: text, reason, is_virtual, is_read });
+        }
+    }
+
+    fn is_virtual(&self, used: &Use, meaning: Meaning<'a>) -> bool {
+        let Some(method) = meaning.names else { return false };
+        let is_on_bases = matches!(self.symbols.expression(used.expression), Expression::Member(base, _)
+            if matches!(self.meanings.get(base).value, Value::Super(_)));
+        let (symbols, definition) = self.nodes.definitions.definition(method);
+        let is_abstract = definition.parent.is_some_and(|holder| symbols.definition(holder).kind == Kind::Interface);
+        let is_overridden = meaning.is_on_instance && self.members.overridden.contains(&method);
+        !is_on_bases && definition.kind.is_function() && (is_abstract || is_overridden)
+    }
+
+    /// Reading `x.name` runs code if `x` has a property of that name.
+    fn doubt_of_read(&self, used: &Use, meaning: Meaning<'a>, name: &'a str) -> Option<UnknownReason> {
+        let is_member = matches!(self.symbols.expression(used.expression), Expression::Member(..));
+        match meaning.value {
+            Value::Unknown(UnknownReason::LookupLimit) => Some(UnknownReason::LookupLimit),
+            Value::Unknown(_) | Value::Foreign
+                if is_member && meaning.names.is_none() && self.members.properties.contains(&(self.language, name)) =>
+            {
+                Some(UnknownReason::UnknownReceiver)
+            }
+            _ => None,
+        }
+    }
+
+    /// What a call runs besides what its callee names, or why that is not known.
+    fn called(&self, meaning: Meaning<'a>, callee: &'a str) -> (Option<Symbol>, Option<UnknownReason>) {
+        let definitions = &self.nodes.definitions;
+        let mut evaluator = Evaluator::new(definitions);
+        let constructor = definitions.names.rules(self.file).constructor();
+        let is_named = meaning.value.definition().is_some();
+        let value = evaluator.settled(meaning.value);
+        let mut method = |class, name, skips_own| evaluator.inherited(class, name, skips_own).ok()?.names;
+        let target = match value {
+            Value::Definition(class) if definitions.kind(class) == Kind::Class => {
+                return (method(class, constructor, false), None);
+            }
+            Value::Super(class) => return (method(class, constructor, true), None),
+            Value::Definition(function) => Some(function),
+            Value::Instance(class) => method(class, "__call__", false),
+            Value::Module(module) => evaluator.member(Value::Module(module), "default").names,
+            Value::External => return (None, None),
+            // A constant made by external code names whatever of ours went into it.
+            Value::Foreign if is_named => return (None, None),
+            Value::Foreign => return (None, self.doubt_of_foreign(meaning, callee)),
+            Value::Unknown(reason) if !is_named => return (None, Some(reason)),
+            Value::Unknown(_) | Value::Folder(..) => None,
+        };
+        (target, if target.is_some() { None } else { Some(UnknownReason::CallableValue) })
+    }
+
+    fn doubt_of_foreign(&self, meaning: Meaning<'a>, callee: &'a str) -> Option<UnknownReason> {
+        match last_name(callee) {
+            Some((name, true)) if meaning.names.is_none() => {
+                self.members.names.contains(&(self.language, name)).then_some(UnknownReason::UnknownReceiver)
+            }
+            // A tuple struct or an enum's variant.
+            Some((name, _)) if self.language == Some(Language::Rust) && name.starts_with(char::is_uppercase) => None,
+            _ => Some(UnknownReason::CallableValue),
+        }
+    }
+
+    /// What a definition depends on though no call says so.
+    fn add_implied(&mut self, symbol: Symbol, definition: &Definition) {
+        let (node, name, line) = (self.nodes.node(symbol), self.symbols.text(definition.name), definition.line);
+        let bases: Vec<_> = definition.bases.iter().map(|base| self.meanings.get(*base)).collect();
+        let mut named: Vec<_> = bases.iter().filter_map(|base| base.names).collect();
+        if definition.kind == Kind::Constant {
+            named.extend(definition.value.and_then(|value| self.meanings.get(value).names));
+        }
+        for target in named {
+            self.depend(node, target, line, false);
+        }
+        if definition.receiver.is_none() && bases.iter().any(|base| matches!(base.value, Value::Unknown(_))) {
+            let (file, reason) = (self.file, UnknownReason::UnresolvedBase);
+            self.unknown.push(UnknownCall {
+                file,
+                enclosing: node,
+                line,
+                callee: name,
+                reason,
+                is_virtual: false,
+                is_read: false,
+            });
+        }
+
+        // The language itself runs special methods, and other crates' code runs the methods of their traits.
+        let is_special = name == "constructor" || (name.starts_with("__") && name.ends_with("__"));
+        let receiver = definition.receiver.and_then(|receiver| self.meanings.get(receiver).names);
+        let holder = match (definition.parent, receiver) {
+            (_, Some(holder)) if bases.first().is_some_and(|base| base.names.is_none()) => holder,
+            (Some(id), None) if is_special || self.symbols.definition(id).kind == Kind::Constant => {
+                Symbol { id, ..symbol }
+            }
+            _ => return,
+        };
+        self.depend(self.nodes.node(holder), symbol, line, false);
+    }
+}

@@ -1,0 +1,35 @@
+//! What surrounds a use in Go, and what a function takes.
+
+use crate::model::facts::uses::{Marks, Passing, Receiver};
+use crate::syntax::grammar::Role;
+use crate::syntax::symbols::Parameters;
+use crate::syntax::tree::Node;
+
+pub fn marks(node: Node<'_>) -> Marks {
+    match node.kind() {
+        _ if node.role() == Role::Callable => Marks::DEFERRED,
+        "call_expression" => Marks::IN_LOAD_CALL,
+        // The key in `T{name: 1}` is a field of a struct, or a constant in a map.
+        "identifier" if node.parent().field_name() == "key" => Marks::UNSURE,
+        _ => Marks::empty(),
+    }
+}
+
+pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parameters<'a>> {
+    let mut list = Vec::new();
+    for group in function.field("parameters")?.parts() {
+        let is_variadic = group.kind() == "variadic_parameter_declaration";
+        let passing = if is_variadic { Passing::OtherPositions } else { Passing::ByPosition };
+        let count = list.len();
+        list.extend(group.fields("name").map(|name| (name.text(), passing, is_variadic)));
+        if list.len() == count {
+            list.push((group.text(), passing, is_variadic));
+        }
+    }
+    let receiver = if function.kind() == "function_declaration" { Receiver::None } else { Receiver::Instance };
+    Some(Parameters { receiver, list })
+}
+
+pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
+    Some((node.text().trim_matches(['"', '`']), false))
+}

@@ -1,0 +1,134 @@
+//! The names of a Go package, which all the files of a folder share, and those that one file imports.
+
+use crate::base::path;
+use crate::capture::IgnoreRules;
+use crate::model::facts::{Build, Context, Form, Selector};
+use crate::model::language::Language;
+use crate::model::view::FileId;
+use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
+use crate::resolve::Outcome;
+
+pub struct PackageNames;
+
+const BUILT_INS: &str = "any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 \
+    rune string uint uint8 uint16 uint32 uint64 uintptr true false iota nil append cap clear close complex copy delete \
+    imag len make max min new panic print println real recover _ init main";
+
+fn package_name<'a>(names: &Names<'a>, file: FileId) -> Option<&'a str> {
+    match &names.facts.module(file)?.context {
+        Context::Go { package, .. } => Some(package),
+        _ => None,
+    }
+}
+
+fn siblings<'a>(names: &Names<'a>, file: FileId) -> impl Iterator<Item = FileId> + use<'a> {
+    let view = names.view;
+    view.children(path::parent(view.path(file)))
+        .filter(move |other| view.class(*other).language() == Some(Language::Go))
+}
+
+/// Under any build tag, and with its tests, which may export more to the tests beside them.
+fn package_files<'a>(names: &Names<'a>, file: FileId) -> impl Iterator<Item = FileId> {
+    let package = package_name(names, file);
+    siblings(names, file).filter(move |other| package_name(names, *other) == package)
+}
+
+impl PackageNames {
+    fn imported<'a>(&self, names: &Names<'a>, file: FileId, name: &str) -> Vec<Route<'a>> {
+        for (index, import) in (0..).zip(names.facts.imports(file)).filter(|(_, it)| it.form == Form::Declaration) {
+            let target = names.imports.references(file, index).first().map(|reference| reference.outcome);
+            let local = match (import.selectors.first(), target) {
+                (Some(selector), _) => selector.local(),
+                (None, Some(Outcome::Edge(package, _))) => package_name(names, package).unwrap_or(""),
+                (None, _) => path::file_name(&import.specifier),
+            };
+            if local == name {
+                return self.route(names, file, index, None);
+            }
+        }
+        Vec::new()
+    }
+}
+
+impl NameRules for PackageNames {
+    fn bindings<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str, from: Viewpoint) -> Vec<Route<'a>> {
+        let mut routes = if from == Viewpoint::Inside { self.imported(names, module.file, name) } else { Vec::new() };
+        if routes.is_empty() {
+            for file in package_files(names, module.file) {
+                let binding = names.facts.get(file).and_then(|facts| facts.bindings(0, name).first());
+                routes.extend(binding.map(|it| Route::from(Target::Declared(file.into(), &it.name))));
+            }
+        }
+        routes
+    }
+
+    fn bound_names<'a>(&self, names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
+        let surfaces = package_files(names, module.file).filter_map(|file| names.facts.surface(file));
+        surfaces.flat_map(|surface| &surface.bindings).map(|binding| binding.name.as_str()).collect()
+    }
+
+    fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, from: Viewpoint) -> Vec<Route<'a>> {
+        let Some(facts) = names.facts.get(module.file).filter(|_| from == Viewpoint::Inside) else { return Vec::new() };
+        facts
+            .imports_binding(Selector::ALL)
+            .flat_map(|it| self.route(names, module.file, it.import_index, None))
+            .collect()
+    }
+
+    fn star_takes(&self, name: &str) -> bool {
+        name.starts_with(char::is_uppercase)
+    }
+
+    fn route<'a>(&self, names: &Names<'a>, file: FileId, import: u32, _: Option<u32>) -> Vec<Route<'a>> {
+        let target = match names.imports.references(file, import).first().map(|reference| reference.outcome) {
+            Some(Outcome::Edge(package, _)) => Target::Module(package.into()),
+            outcome => outcome.map_or(Target::Opaque, Target::of_outcome),
+        };
+        vec![target.into()]
+    }
+
+    fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
+        for file in siblings(names, module.file) {
+            match names.facts.module(file) {
+                Some(it) if it.imports.iter().any(|import| import.specifier == "C") => {
+                    return Some(DoubtReason::DynamicNames);
+                }
+                Some(it) if it.fault.is_none() && it.syntax_errors.is_empty() => {}
+                _ => return Some(DoubtReason::Unread),
+            }
+        }
+        None
+    }
+
+    /// A generated file of the package may be ignored by Git.
+    fn may_be_supplied(&self, names: &Names<'_>, _: FileId, module: ModuleId, _: &str) -> bool {
+        let (view, folder) = (names.view, path::parent(names.view.path(module.file)));
+        let Ok(ignored) = IgnoreRules::of(view) else { return true };
+        let lists = path::ancestors(folder).filter_map(|above| view.find(&path::child(above, ".gitignore")));
+        let patterns: String = lists.filter_map(|list| view.text(list).ok()?).map(|text| text + "\n").collect();
+        patterns.lines().map(str::trim).any(|pattern| {
+            let example = path::file_name(pattern).replace(['*', '?'], "x");
+            let is_for_generated =
+                pattern.ends_with('*') && ["gen", "zz_", "mock"].iter().any(|it| pattern.contains(it));
+            let file = if is_for_generated { format!("{example}.go") } else { example };
+            file.ends_with(".go") && ignored.covers(&path::child(folder, &file))
+        })
+    }
+
+    fn is_built_in(&self, name: &str) -> bool {
+        BUILT_INS.split(' ').any(|known| known == name)
+    }
+
+    fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
+        let build = super::resolve::build_of(names.facts, file);
+        if build == Build::Ignored { Checks::default() } else { Checks::ALL }
+    }
+
+    fn constructor(&self) -> &'static str {
+        ""
+    }
+
+    fn may_be_intercepted(&self, _: &Names<'_>, _: &str) -> bool {
+        false
+    }
+}

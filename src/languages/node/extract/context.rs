@@ -1,0 +1,93 @@
+//! What surrounds a use in TypeScript, and what a function takes.
+
+use super::{literal, usage};
+use crate::model::facts::uses::{Failures, Marks, Passing, Receiver};
+use crate::syntax::grammar::Role;
+use crate::syntax::symbols::Parameters;
+use crate::syntax::tree::Node;
+
+pub fn marks(node: Node<'_>) -> Marks {
+    let mut marks = match node.kind() {
+        _ if node.role() == Role::Callable => Marks::DEFERRED,
+        "call_expression" | "new_expression" => Marks::IN_LOAD_CALL,
+        "decorator" => Marks::IN_DECORATOR,
+        "extends_clause" => Marks::IN_BASE,
+        "export_statement" if node.field("declaration").is_none() && node.field("value").is_none() => {
+            Marks::IN_EXPORT_LIST
+        }
+        "try_statement" | "switch_body" => Marks::CONDITIONAL,
+        "type_identifier" => Marks::IN_TYPE,
+        _ if usage::is_type_position(node) => Marks::IN_TYPE,
+        _ => Marks::empty(),
+    };
+    let holder = node.parent();
+    marks |= match (node.field_name(), holder.kind()) {
+        ("", _) => Marks::empty(),
+        ("value", "public_field_definition") if !holder.has_keyword("static") => Marks::DEFERRED,
+        ("left", "assignment_expression") => Marks::WRITTEN,
+        ("consequence" | "alternative", _) => Marks::CONDITIONAL,
+        ("body", "for_statement" | "for_in_statement" | "while_statement") => Marks::CONDITIONAL,
+        ("right", "binary_expression") if matches!(holder.field_text("operator"), Some("&&" | "||" | "??")) => {
+            Marks::CONDITIONAL
+        }
+        _ => Marks::empty(),
+    };
+    marks
+}
+
+/// A `try` excuses nothing that the compiler checks, but it does excuse a load that fails.
+pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
+    if node.kind() != "try_statement" {
+        return None;
+    }
+    Some((node.field("body")?, Failures::IMPORT))
+}
+
+pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parameters<'a>> {
+    // The type of the variable, not the function that it holds, says what a call must pass.
+    let is_typed_outside = function.field_name() == "value" && function.parent().field("type").is_some();
+    if is_typed_outside {
+        return None;
+    }
+    let mut list = Vec::new();
+    if let Some(only) = function.field("parameter") {
+        list.push((only.text(), Passing::ByPosition, false));
+    }
+    for parameter in function.field("parameters").into_iter().flat_map(Node::parts) {
+        let pattern = parameter.field("pattern")?;
+        if pattern.text() == "this" {
+            continue;
+        }
+        if parameter.field("type").is_some_and(may_be_void) {
+            return None;
+        }
+        let passing = if pattern.kind() == "rest_pattern" { Passing::OtherPositions } else { Passing::ByPosition };
+        let is_optional = parameter.kind() == "optional_parameter" || parameter.field("value").is_some();
+        let name = if pattern.is_leaf() { pattern.text() } else { "{…}" };
+        list.push((name, passing, is_optional));
+    }
+    Some(Parameters { receiver: Receiver::None, list })
+}
+
+/// An argument of type `void` may be left out. A type parameter may stand for `void`, as in `Deferred<void>`.
+fn may_be_void(annotation: Node<'_>) -> bool {
+    let is_choice = |node: Node<'_>| matches!(node.kind(), "type_annotation" | "union_type" | "parenthesized_type");
+    let is_parameter_of_class = |name: &str| {
+        let classes =
+            annotation.lineage().filter(|above| above.kind().contains("class") || above.kind().contains("interface"));
+        let mut parameters = classes.filter_map(|class| class.field("type_parameters")).flat_map(Node::parts);
+        parameters.any(|parameter| parameter.field_text("name") == Some(name))
+    };
+    annotation.walk(is_choice).any(|choice| {
+        choice.text() == "void" || (choice.kind() == "type_identifier" && is_parameter_of_class(choice.text()))
+    })
+}
+
+pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
+    if let Some(value) = literal(node) {
+        let is_start_of_sum = node.field_name() == "left" && node.parent().field_text("operator") == Some("+");
+        return Some((value, is_start_of_sum));
+    }
+    let start = node.first_part().filter(|part| part.kind() == "string_fragment")?;
+    Some((start.text(), true))
+}

@@ -1,0 +1,146 @@
+//! What surrounds a use in Python, and what a function takes.
+
+use crate::base::text::has_word;
+use crate::model::facts::uses::{Failures, Marks, Passing, Receiver};
+use crate::syntax::symbols::Parameters;
+use crate::syntax::tree::Node;
+
+pub fn marks(node: Node<'_>) -> Marks {
+    let mut marks = match node.kind() {
+        "call" => Marks::IN_LOAD_CALL,
+        "decorator" => Marks::IN_DECORATOR,
+        "type" => Marks::IN_TYPE,
+        "delete_statement" | "else_clause" | "elif_clause" | "except_clause" | "case_clause" => Marks::CONDITIONAL,
+        "conditional_expression" | "boolean_operator" | "generator_expression" => Marks::CONDITIONAL,
+        "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => Marks::IN_EXPORT_LIST,
+        _ => Marks::empty(),
+    };
+    let holder = node.parent();
+    marks |= match (node.field_name(), holder.kind()) {
+        ("", "pattern_list") | ("left", "assignment") => Marks::WRITTEN,
+        ("", _) => Marks::empty(),
+        ("body", "function_definition" | "lambda") => Marks::DEFERRED,
+        ("consequence", _) if holder.field("condition").is_some_and(super::imports::is_main_guard) => Marks::DEFERRED,
+        ("consequence", _) | ("body", "for_statement" | "while_statement") => Marks::CONDITIONAL,
+        ("superclasses", _) => Marks::IN_BASE,
+        _ => Marks::empty(),
+    };
+    marks
+}
+
+/// The failures that a handler for these exceptions expects. `except Exception` expects none in particular.
+fn expected_by(exceptions: &str) -> Failures {
+    let table = [
+        ("ImportError", Failures::IMPORT),
+        ("ModuleNotFoundError", Failures::IMPORT),
+        ("AttributeError", Failures::NAME),
+        ("NameError", Failures::NAME),
+        ("TypeError", Failures::CALL),
+    ];
+    table.into_iter().filter(|(name, _)| has_word(exceptions, name)).map(|(_, failure)| failure).collect()
+}
+
+/// Whether a condition asks what exists, or which version or system runs the code.
+fn tests_environment(condition: &str) -> bool {
+    let condition = condition.to_lowercase();
+    ["hasattr", "getattr", "version", "platform", "py2", "py3"].iter().any(|sign| condition.contains(sign))
+}
+
+pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
+    let (part, failures) = match node.kind() {
+        "try_statement" => {
+            let handlers = node.parts().filter(|part| part.kind() == "except_clause");
+            let expected = handlers.flat_map(|handler| handler.fields("value")).map(|it| expected_by(it.text()));
+            (node.field("body")?, expected.collect())
+        }
+        "with_statement" => {
+            let clause = node.part("with_clause")?.text();
+            let mut failures = expected_by(clause);
+            if clause.contains("aises") && has_word(clause, "Exception") {
+                failures = Failures::all();
+            }
+            // The patch may create the name, or put a function with other parameters in its place.
+            if clause.contains("patch") {
+                failures |= Failures::NAME;
+            }
+            (node.field("body")?, failures)
+        }
+        "if_statement" | "elif_clause" if tests_environment(node.field_text("condition")?) => (node, Failures::all()),
+        "conditional_expression" | "boolean_operator" if node.span().len() < 1000 && tests_environment(node.text()) => {
+            (node, Failures::NAME)
+        }
+        "call" if node.field_text("function")?.contains("aises") => {
+            (node, expected_by(node.field("arguments")?.first_part()?.text()))
+        }
+        _ => return None,
+    };
+    (!failures.is_empty()).then_some((part, failures))
+}
+
+/// The decorators of the standard library that leave what a function takes as it is.
+fn is_transparent(decorator: &str) -> bool {
+    let name = decorator.split('(').next().unwrap_or(decorator);
+    let (module, name) = name.rsplit_once('.').unwrap_or(("", name));
+    matches!(module, "" | "abc" | "functools" | "contextlib" | "typing" | "typing_extensions")
+        && matches!(
+            name,
+            "staticmethod"
+                | "classmethod"
+                | "abstractmethod"
+                | "lru_cache"
+                | "cache"
+                | "contextmanager"
+                | "asynccontextmanager"
+                | "final"
+                | "override"
+                | "no_type_check"
+        )
+}
+
+pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Parameters<'a>> {
+    if !decorators.iter().copied().all(is_transparent) {
+        return None;
+    }
+    let mut list: Vec<(&str, Passing, bool)> = Vec::new();
+    let mut passing = Passing::Either;
+    for parameter in function.field("parameters")?.parts() {
+        let inner = if parameter.kind() == "typed_parameter" { parameter.first_part()? } else { parameter };
+        let name = inner.leaves().find(|leaf| leaf.kind() == "identifier").map_or("", Node::text);
+        match inner.kind() {
+            "positional_separator" => {
+                for earlier in &mut list {
+                    earlier.1 = Passing::ByPosition;
+                }
+            }
+            "keyword_separator" => passing = Passing::ByKeyword,
+            "list_splat_pattern" => {
+                list.push((name, Passing::OtherPositions, true));
+                passing = Passing::ByKeyword;
+            }
+            "dictionary_splat_pattern" => list.push((name, Passing::OtherKeywords, true)),
+            _ => list.push((name, passing, parameter.field("value").is_some())),
+        }
+    }
+
+    let is_method = super::symbols::scope_of(function).is_some_and(|scope| scope.kind() == "class_definition");
+    if !is_method || decorators.contains(&"staticmethod") {
+        return Some(Parameters { receiver: Receiver::None, list });
+    }
+    if !matches!(list.first()?.1, Passing::Either | Passing::ByPosition) {
+        return None;
+    }
+    list.remove(0);
+    let is_bound_to_class = decorators.contains(&"classmethod")
+        || matches!(function.field_text("name"), Some("__init_subclass__" | "__class_getitem__"));
+    Some(Parameters { receiver: if is_bound_to_class { Receiver::None } else { Receiver::Instance }, list })
+}
+
+pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
+    let content = node.parts().nth(1).filter(|part| part.kind() == "string_content")?.text();
+    let holder = node.parent();
+    let operator = if node.field_name() == "left" { holder.field_text("operator") } else { None };
+    if operator == Some("%") || holder.field_text("attribute") == Some("format") {
+        return Some((content.split(['%', '{']).next()?, true));
+    }
+    Some((content, operator == Some("+") || node.part("interpolation").is_some()))
+}

@@ -1,0 +1,111 @@
+//! What surrounds a use in Rust, and what a function takes.
+
+use crate::model::facts::uses::{Marks, Passing, Receiver};
+use crate::syntax::symbols::Parameters;
+use crate::syntax::tree::Node;
+
+/// The macros of the standard library whose arguments are plain expressions.
+fn takes_expressions(name: &str) -> bool {
+    name.starts_with("assert")
+        || name.starts_with("debug_assert")
+        || matches!(
+            name,
+            "print"
+                | "println"
+                | "eprint"
+                | "eprintln"
+                | "format"
+                | "write"
+                | "writeln"
+                | "panic"
+                | "vec"
+                | "dbg"
+                | "matches"
+        )
+}
+
+pub fn marks(node: Node<'_>) -> Marks {
+    let holder = node.parent();
+    match node.kind() {
+        "block" if holder.kind() == "function_item" => Marks::DEFERRED,
+        "macro_definition" => Marks::UNSURE,
+        "token_tree" => {
+            let before = node.syntax.text[..node.span().start].trim_end();
+            let called = before.strip_suffix('!').map(|rest| {
+                let start = rest.trim_end_matches(|it: char| it.is_alphanumeric() || it == '_').len();
+                &rest[start..]
+            });
+            match called {
+                Some(name) if !name.is_empty() && !takes_expressions(name) => Marks::UNSURE,
+                _ => Marks::empty(),
+            }
+        }
+        _ => Marks::empty(),
+    }
+}
+
+/// Whether an attribute is the compiler's own, as opposed to a macro that may rewrite its item or add others.
+pub fn is_built_in(attribute: &str) -> bool {
+    let name = attribute.split(['(', '=', ' ']).next().unwrap_or(attribute);
+    name.starts_with("rustfmt::")
+        || name.starts_with("clippy::")
+        || matches!(
+            name,
+            "allow"
+                | "warn"
+                | "deny"
+                | "forbid"
+                | "expect"
+                | "cfg"
+                | "doc"
+                | "inline"
+                | "cold"
+                | "must_use"
+                | "deprecated"
+                | "track_caller"
+                | "test"
+                | "ignore"
+                | "should_panic"
+                | "no_mangle"
+                | "unsafe"
+                | "repr"
+                | "non_exhaustive"
+                | "path"
+                | "macro_use"
+                | "macro_export"
+                | "target_feature"
+        )
+        || (name == "cfg_attr" && ["doc(", "allow(", "inline", "track_caller"].iter().any(|it| attribute.contains(it)))
+}
+
+pub fn parameters<'a>(function: Node<'a>, attributes: &[&str]) -> Option<Parameters<'a>> {
+    if !attributes.iter().copied().all(is_built_in) || is_rewritten_by_holder(function) {
+        return None;
+    }
+    let mut parameters = Parameters { receiver: Receiver::None, list: Vec::new() };
+    for parameter in function.field("parameters")?.parts() {
+        let name = parameter.field_text("pattern").unwrap_or("_");
+        match parameter.kind() {
+            "attribute_item" | "variadic_parameter" => return None,
+            "self_parameter" => parameters.receiver = Receiver::Instance,
+            _ if name == "self" || name.ends_with(" self") => parameters.receiver = Receiver::Instance,
+            _ => parameters.list.push((name, Passing::ByPosition, false)),
+        }
+    }
+    Some(parameters)
+}
+
+/// An attribute macro on an `impl` or a trait may rewrite its methods.
+fn is_rewritten_by_holder(function: Node<'_>) -> bool {
+    let holder = function.parent().parent();
+    if !matches!(holder.kind(), "impl_item" | "trait_item") {
+        return false;
+    }
+    let previous = holder.syntax.node(holder.index - 1).lineage().find(|it| it.kind() == "attribute_item");
+    let attribute = previous.and_then(Node::first_part).map(Node::text);
+    attribute.is_some_and(|text| !is_built_in(text) && !text.contains("async_trait"))
+}
+
+pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
+    Some((super::string_value(node)?, false))
+}

@@ -1,0 +1,77 @@
+//! Reads the items inside a macro call such as `cfg_rt! { pub fn spawn() {} }`, which the grammar leaves as tokens.
+
+use crate::syntax::grammar::{Role, fill};
+use crate::syntax::parse::parse_masked;
+use crate::syntax::tree::{Node, Syntax};
+
+const ITEM_STARTS: [&str; 15] = [
+    "pub",
+    "fn",
+    "impl",
+    "use",
+    "mod",
+    "struct",
+    "enum",
+    "const",
+    "static",
+    "type",
+    "trait",
+    "unsafe",
+    "async",
+    "extern",
+    "macro_rules",
+];
+
+/// The file parsed again with such calls blanked out. `None` when there are none, or what they hold is not Rust.
+pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<Syntax<'a>> {
+    let mut masked: Option<Vec<u8>> = None;
+    let mut blank = |span| fill(masked.get_or_insert_with(|| syntax.text.into()), span, b' ');
+
+    let calls = syntax.nodes().filter(|node| node.kind() == "macro_invocation" && is_among_items(*node));
+    let mut pending: Vec<_> = calls.filter_map(|call| Some((call.span().start, call.part("token_tree")?))).collect();
+    while let Some((start, tree)) = pending.pop() {
+        let tokens: Vec<_> = tree.children().filter(|token| token.role() != Role::Comment).collect();
+        if !holds_items(&tokens) {
+            continue;
+        }
+        blank(start..tree.span().start + 1);
+        blank(tree.span().end - 1..tree.span().end);
+        let mut branch_start = None;
+        for (index, token) in tokens.iter().enumerate() {
+            let is_block = token.kind() == "token_tree" && token.text().starts_with('{');
+            if matches!(token.text(), "if" | "else") {
+                branch_start.get_or_insert(token.span().start);
+            } else if is_block && let Some(start) = branch_start.take() {
+                pending.push((start, *token));
+            } else if is_block && index > 2 && tokens[index - 1].text() == "!" {
+                pending.push((tokens[index - 2].span().start, *token));
+            }
+        }
+    }
+    let unwrapped = parse_masked(syntax.text, &masked?, syntax.grammar).ok()?;
+    (unwrapped.errors.len() <= syntax.errors.len()).then_some(unwrapped)
+}
+
+fn is_among_items(call: Node<'_>) -> bool {
+    let holder = call.parent();
+    holder.index == 0 || holder.kind() == "declaration_list"
+}
+
+/// Whether the tokens of a macro call start with an item, another such call, or the `if #[cfg]` of `cfg_if!`.
+fn holds_items(tokens: &[Node<'_>]) -> bool {
+    let words: Vec<_> = tokens.iter().map(|token| token.text()).collect();
+    let is_special = words.windows(2).any(|pair| pair == ["static", "ref"]) || words.contains(&"$");
+    let mut rest = &words[..];
+    if let ["{", inside @ .., "}"] = rest {
+        rest = inside;
+    }
+    while let ["#", _, after @ ..] = rest {
+        rest = after;
+    }
+    match rest {
+        _ if is_special || words.first() != Some(&"{") => false,
+        ["if", "#", ..] | [_, "!", ..] => true,
+        [first, ..] => ITEM_STARTS.contains(first),
+        [] => false,
+    }
+}

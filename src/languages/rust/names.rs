@@ -1,0 +1,200 @@
+//! The items of a Rust module, with what its `use` declarations and globs bring in.
+
+use super::extract::context::is_built_in;
+use crate::base::path;
+use crate::model::facts::symbols::Kind;
+use crate::model::facts::{Context, Form, Scope, ScopeKind, Selector};
+use crate::model::language::Language;
+use crate::model::view::FileId;
+use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
+use crate::resolve::{Outcome, Part};
+
+pub struct Items;
+
+const PRELUDE: &str = "drop size_of size_of_val align_of align_of_val Copy Send Sized Sync Unpin Drop Fn FnMut FnOnce Box \
+    ToOwned Clone PartialEq PartialOrd Eq Ord AsRef AsMut Into From Default Iterator Extend IntoIterator \
+    DoubleEndedIterator ExactSizeIterator Option Some None Result Ok Err String ToString Vec TryFrom TryInto \
+    FromIterator Future IntoFuture";
+
+/// Methods of the wrappers that a written type is seen through, and of traits that almost every type has.
+const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or and ok err ok_or ok_or_else take replace \
+    insert filter zip flatten iter iter_mut into_iter next get get_mut get_ref set is_some is_none is_ok is_err inspect \
+    cloned copied transpose unwrap_or unwrap_or_else unwrap_or_default as_deref as_ptr context with_context into \
+    try_into borrow borrow_mut to_owned to_string fmt eq ne cmp partial_cmp hash min max clamp count last chain \
+    contains read write flush poll lock then fuse boxed skip peekable by_ref bytes lines split sum fold find any all";
+
+const STANDARD_DERIVES: [&str; 11] =
+    ["Debug", "Clone", "Copy", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash", "Default", "Serialize", "Deserialize"];
+
+fn scopes<'a>(names: &Names<'a>, file: FileId) -> &'a [Scope] {
+    match names.facts.module(file).map(|module| &module.context) {
+        Some(Context::Rust(rust)) => &rust.scopes,
+        _ => &[],
+    }
+}
+
+/// The scope around a block, whose names the block sees.
+fn around(names: &Names<'_>, module: ModuleId) -> Option<ModuleId> {
+    let scope = scopes(names, module.file).get(module.scope as usize)?;
+    (scope.kind == ScopeKind::Block).then_some(ModuleId { scope: scope.parent, ..module })
+}
+
+impl Items {
+    fn child_modules<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str) -> Vec<Route<'a>> {
+        let mut routes = Vec::new();
+        for (index, scope) in (0..).zip(scopes(names, module.file)).skip(1) {
+            if scope.parent != module.scope || scope.name != name {
+                continue;
+            }
+            let mut imports = (0..).zip(names.facts.imports(module.file));
+            match imports.find(|(_, import)| import.form == Form::Module && import.scope == index) {
+                Some((import, _)) => routes.extend(self.route(names, module.file, import, None)),
+                None => routes.push(Target::Module(ModuleId { scope: index, ..module }).into()),
+            }
+        }
+        routes
+    }
+
+    fn imported<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str) -> Vec<Route<'a>> {
+        let all = names.facts.get(module.file).into_iter().flat_map(|facts| facts.imports_binding(name));
+        let own = all.filter(|it| it.import.scope == module.scope);
+        own.flat_map(|it| self.route(names, module.file, it.import_index, Some(0))).collect()
+    }
+}
+
+impl NameRules for Items {
+    fn bindings<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str, _: Viewpoint) -> Vec<Route<'a>> {
+        let Some(facts) = names.facts.get(module.file) else { return Vec::new() };
+        let name = name.trim_start_matches("r#");
+        let declared = facts.bindings(module.scope, name).first();
+        let mut routes: Vec<_> =
+            declared.map(|it| Route::from(Target::Declared(module, &it.name))).into_iter().collect();
+        routes.extend(self.imported(names, module, name));
+        routes.extend(self.child_modules(names, module, name));
+        routes
+    }
+
+    fn bound_names<'a>(&self, names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
+        let Some(facts) = names.facts.get(module.file) else { return Vec::new() };
+        let items = facts.surface().bindings.iter().filter(|it| it.scope == module.scope).map(|it| it.name.as_str());
+        let imports = facts.module.imports.iter().filter(|it| it.scope == module.scope).flat_map(|it| &it.selectors);
+        let children =
+            scopes(names, module.file).iter().filter(|it| it.parent == module.scope).map(|it| it.name.as_str());
+        let all = items.chain(imports.map(Selector::local)).chain(children);
+        all.filter(|name| !matches!(*name, "" | "_" | Selector::ALL)).collect()
+    }
+
+    fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, _: Viewpoint) -> Vec<Route<'a>> {
+        let mut routes = self.imported(names, module, Selector::ALL);
+        routes.extend(around(names, module).map(|outer| Route::from(Target::Module(outer))));
+        routes
+    }
+
+    fn star_takes(&self, _: &str) -> bool {
+        true
+    }
+
+    fn route<'a>(&self, names: &Names<'a>, file: FileId, index: u32, _: Option<u32>) -> Vec<Route<'a>> {
+        let import = &names.facts.imports(file)[index as usize];
+        let mut routes = Vec::new();
+        for reference in names.imports.references(file, index).iter() {
+            routes.push(match (reference.outcome, reference.part) {
+                (Outcome::Edge(file, _), Part::Segments { named, scope, .. }) => Route {
+                    path: import.specifier.split("::").skip(named.into()).collect(),
+                    ..Target::Module(ModuleId { file, scope }).into()
+                },
+                (Outcome::Edge(file, _), _) => Target::Module(file.into()).into(),
+                (outcome, _) => Target::of_outcome(outcome).into(),
+            });
+        }
+        if routes.is_empty() {
+            routes.push(Target::Opaque.into());
+        }
+        routes
+    }
+
+    fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
+        let Some(facts) =
+            names.facts.module(module.file).filter(|it| it.fault.is_none() && it.syntax_errors.is_empty())
+        else {
+            return Some(DoubtReason::Unread);
+        };
+        let has_macros =
+            scopes(names, module.file).get(module.scope as usize).is_none_or(|scope| scope.has_item_macros);
+        let includes = facts.imports.iter().any(|it| it.form == Form::Include || it.specifier.starts_with("include!"));
+        (has_macros || includes).then_some(DoubtReason::DynamicNames)
+    }
+
+    fn may_be_supplied(&self, names: &Names<'_>, _: FileId, module: ModuleId, name: &str) -> bool {
+        let exports_macro = |file: FileId| match names.facts.module(file).map(|it| &it.context) {
+            Some(Context::Rust(rust)) => rust.exported_macros.iter().any(|it| it == name),
+            _ => false,
+        };
+        // `pub use name;` passes on a macro that an earlier module declares.
+        let is_macro = |file: FileId| {
+            let symbols = names.facts.symbols(file);
+            symbols
+                .is_some_and(|it| it.definitions.iter().any(|own| own.kind == Kind::Macro && it.text(own.name) == name))
+        };
+        let mut searched = names.modules_behind(module);
+        searched.push(module);
+        searched.iter().any(|module| may_be_derived(names, module.file, name))
+            || names.facts.files().any(exports_macro)
+            || names.facts.mentioning(Language::Rust, name).into_iter().any(is_macro)
+    }
+
+    fn is_built_in(&self, name: &str) -> bool {
+        PRELUDE.split(' ').any(|known| known == name)
+    }
+
+    fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
+        let must_fail = path::has_folder(names.view.path(file), &["testdata", "test_data"]);
+        if must_fail || !names.imports.is_built(file) { Checks::default() } else { Checks::ALL }
+    }
+
+    fn constructor(&self) -> &'static str {
+        ""
+    }
+
+    /// A trait's method can come before the type's own.
+    fn may_be_intercepted(&self, names: &Names<'_>, method: &str) -> bool {
+        let has_trait_method = |file: FileId| {
+            let Some(symbols) = names.facts.symbols(file) else { return false };
+            symbols
+                .definitions
+                .iter()
+                .any(|it| symbols.text(it.name) == method && it.receiver.is_some() && !it.bases.is_empty())
+        };
+        COMMON_METHODS.split(' ').any(|known| known == method)
+            || names.facts.mentioning(Language::Rust, method).into_iter().any(has_trait_method)
+    }
+}
+
+/// Whether a derive or an attribute macro on one of a file's items may make an item of this name.
+fn may_be_derived(names: &Names<'_>, file: FileId, name: &str) -> bool {
+    let Some(symbols) = names.facts.symbols(file) else { return true };
+    let plain = |text: &str| text.to_lowercase().replace('_', "");
+    symbols.definitions.iter().any(|item| {
+        let own = symbols.text(item.name);
+        symbols.decorators(item).filter(|attribute| !is_built_in(attribute) && !attribute.contains("test")).any(
+            |attribute| {
+                let derives = attribute.strip_prefix("derive(").map(|list| list.split([',', ')']).map(str::trim));
+                match derives {
+                    Some(mut derives) => {
+                        derives.any(|it| !it.is_empty() && !STANDARD_DERIVES.contains(&it))
+                            && (plain(name).contains(&plain(own))
+                                || attribute.contains("Derive")
+                                || name == "Rule"
+                                || matches!(name, "Entity" | "Column" | "ActiveModel" | "PrimaryKey"))
+                    }
+                    // An attribute on a trait or a module often makes items under names of its own.
+                    None => {
+                        matches!(item.kind, Kind::Interface | Kind::Namespace)
+                            || plain(name).contains(&plain(own))
+                            || attribute.contains(name)
+                    }
+                }
+            },
+        )
+    })
+}

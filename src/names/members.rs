@@ -1,0 +1,151 @@
+//! Finds a member of a module, a class or an object, through base classes, traits and embedded types.
+
+use rustc_hash::FxHashSet;
+
+use super::definitions::Symbol;
+use super::values::{Evaluator, Meaning, OPAQUE, OVER_LIMIT, Value};
+use crate::model::facts::symbols::{Holder, Kind};
+use crate::report::query::UnknownReason;
+
+const UNKNOWN_RECEIVER: Value<'static> = Value::Unknown(UnknownReason::UnknownReceiver);
+const UNRESOLVED_BASE: Value<'static> = Value::Unknown(UnknownReason::UnresolvedBase);
+
+impl<'a> Evaluator<'_, 'a> {
+    pub fn member(&mut self, base: Value<'a>, name: &str) -> Meaning<'a> {
+        let names = &self.definitions.names;
+        Meaning::from(match base {
+            Value::Module(module) => self.value_of(names.lookup(module, name), UNKNOWN_RECEIVER),
+            Value::Folder(folder, inner) => match names.rules(inner).in_folder(names, folder, name) {
+                Some(target) => self.value_of_target(target),
+                None => UNKNOWN_RECEIVER,
+            },
+            Value::Definition(symbol) | Value::Instance(symbol) | Value::Super(symbol) => {
+                return self.member_of(symbol, base, name);
+            }
+            Value::External | Value::Foreign => base,
+            Value::Unknown(
+                UnknownReason::UnresolvedImport | UnknownReason::ReflectiveCall | UnknownReason::LookupLimit,
+            ) => base,
+            Value::Unknown(_) => UNKNOWN_RECEIVER,
+        })
+    }
+
+    fn member_of(&mut self, symbol: Symbol, base: Value<'a>, name: &str) -> Meaning<'a> {
+        let missing = match self.inherited(symbol, name, matches!(base, Value::Super(_))) {
+            Ok(found) => return Meaning { is_on_instance: !matches!(base, Value::Definition(_)), ..found },
+            Err(missing) => missing,
+        };
+        match (base, self.kind(symbol)) {
+            (Value::Definition(_), Kind::Constant) => {
+                let content = self.settled(base);
+                self.member(content, name)
+            }
+            (Value::Definition(_), Kind::Function | Kind::Method) if matches!(name, "call" | "apply" | "bind") => {
+                self.is_guess = true;
+                base.into()
+            }
+            (Value::Definition(_), Kind::Type) => {
+                let aliased = match self.content(symbol) {
+                    Value::Instance(aliased) => self.inherited(aliased, name, false).ok(),
+                    _ => None,
+                };
+                // An enum's variant, or what a derive supplies.
+                aliased.unwrap_or(Meaning { value: Value::Foreign, names: Some(symbol), is_on_instance: false })
+            }
+            (_, Kind::Class) if name == "__class__" => Value::Definition(symbol).into(),
+            _ => missing.into(),
+        }
+    }
+
+    /// A member of a class or of its bases. The error says what a missing one must be.
+    pub fn inherited(&mut self, class: Symbol, name: &str, skips_own: bool) -> Result<Meaning<'a>, Value<'a>> {
+        let mut missing = UNKNOWN_RECEIVER;
+        let mut found: Option<Meaning<'a>> = None;
+        let mut pending = vec![Value::Definition(class)];
+        let mut seen = FxHashSet::default();
+        while let Some(next) = pending.pop() {
+            let holder = match next {
+                _ if !self.spend() => return Err(OVER_LIMIT),
+                Value::Definition(holder) => holder,
+                // A base that cannot be read comes first in the order, so it may have the member.
+                other => {
+                    self.is_guess |= found.is_none();
+                    let is_foreign = matches!(other, Value::External | Value::Foreign) && missing != UNRESOLVED_BASE;
+                    missing = if is_foreign { Value::Foreign } else { UNRESOLVED_BASE };
+                    continue;
+                }
+            };
+            if !seen.insert(holder) {
+                continue;
+            }
+            let own = if holder == class && skips_own { None } else { self.own_member(holder, name) };
+            match (own, found) {
+                (Some(own), None) => found = Some(own),
+                // Two lines of bases have it, and their order is not as simple as this search.
+                (Some(own), Some(_)) => {
+                    self.is_guess = true;
+                    self.rivals.extend(own.names.map(Value::Definition));
+                }
+                (None, _) => pending.extend(self.bases(holder).into_iter().rev()),
+            }
+        }
+        found.ok_or(missing)
+    }
+
+    /// The base classes, embedded types and traits of a type, in order.
+    pub fn bases(&mut self, holder: Symbol) -> Vec<Value<'a>> {
+        let definition = self.definitions.definition(holder).1;
+        self.is_guess |= definition.is_repeated;
+        let mut bases = Vec::new();
+        if self.sees_extensions
+            && let Some(extensions) = self.definitions.extensions(holder)
+        {
+            bases.extend(extensions.traits.iter().map(|base| base.map_or(Value::External, Value::Definition)));
+        }
+        if definition.receiver.is_none() {
+            for base in &definition.bases {
+                let base = self.evaluate(holder.file, *base);
+                bases.push(self.settled(base));
+            }
+        }
+        bases
+    }
+
+    fn own_member(&mut self, holder: Symbol, name: &str) -> Option<Meaning<'a>> {
+        let (symbols, definition) = self.definitions.definition(holder);
+        let field = symbols.field(holder.id, name);
+        let mut members: Vec<_> = symbols
+            .declared_in(Holder::Definition(holder.id), name)
+            .map(|id| Symbol { id, ..holder })
+            .into_iter()
+            .collect();
+        if self.sees_extensions
+            && let Some(extensions) = self.definitions.extensions(holder)
+        {
+            members.extend(extensions.members.get(name).into_iter().flatten());
+        }
+
+        let Some((member, others)) = members.split_first() else {
+            let field = field?;
+            let value = match self.evaluate(holder.file, field.value) {
+                Value::Unknown(_) => OPAQUE,
+                value => value,
+            };
+            // A function in a field may be replaced, and may or may not be given the object.
+            self.is_guess |= !matches!(value, Value::Instance(_));
+            return Some(Meaning {
+                value,
+                names: Some(Symbol { id: field.declared_in, ..holder }),
+                is_on_instance: false,
+            });
+        };
+        self.rivals.extend(others.iter().map(|other| Value::Definition(*other)));
+        let is_also_assigned =
+            field.is_some_and(|field| field.declared_in != member.id) && definition.kind == Kind::Class;
+        self.is_guess |= !others.is_empty() || is_also_assigned || definition.is_repeated;
+
+        let value =
+            if self.kind(*member) == Kind::Property { self.content(*member) } else { Value::Definition(*member) };
+        Some(Meaning { value, names: Some(*member), is_on_instance: false })
+    }
+}
