@@ -52,7 +52,7 @@ fn views(capture: &Capture) -> Vec<&View> {
 impl<'a> Analysis<'a> {
     pub fn of(capture: &'a Capture, options: &Options<'a>, purpose: Purpose) -> Result<Self> {
         let started = Instant::now();
-        let config = Config::of(&capture.after)?;
+        let config = options.choices.earlier_settings.clone().map_or_else(|| Config::of(&capture.after), Ok)?;
         let settings = config.settings(&options.choices)?;
         let cache = options.cache_root.as_ref().map(|root| Cache::open(root, &capture.home));
         let store = FactStore::new(cache.unwrap_or_default());

@@ -1,7 +1,10 @@
 //! One view with everything that is known of it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use crate::graph::files::{Edge, edges_held_by};
+use crate::languages::support;
+use crate::model::edge::EdgeKind;
 use crate::base::error::Result;
 use crate::base::path::RepoPath;
 use crate::config::Settings;
@@ -24,6 +27,9 @@ pub struct State<'a> {
     pub graph: Arc<FileGraph>,
     /// The files that each computed name with a fixed folder can match are edges.
     pub has_pattern_edges: bool,
+    /// `None` inside when loading runs nothing but the graph's own edges.
+    loads: OnceLock<Option<FileGraph>>,
+    is_strict: bool,
 }
 
 /// Where an import is written.
@@ -57,7 +63,26 @@ impl<'a> State<'a> {
                     (resolution.clone(), Arc::new(FileGraph::new(&facts, &resolution)))
                 }
             };
-        Ok(Self { view, facts, resolution, graph, has_pattern_edges: is_for_queries && !settings.is_strict() })
+        Ok(Self { view, facts, resolution, graph, loads: OnceLock::new(), is_strict: settings.is_strict(), has_pattern_edges: is_for_queries && !settings.is_strict() })
+    }
+
+    /// The graph in which cycles are looked for. Importing a Python module also runs the packages above it, other than
+    /// those that the importer is in.
+    pub fn loads(&self) -> &FileGraph {
+        let with_packages = || {
+            let mut preludes = rustc_hash::FxHashMap::default();
+            let mut more = Vec::new();
+            for file in self.sources() {
+                let Some(loading) = self.language(file).and_then(|it| support(it).loading).filter(|it| it.starts_anywhere) else { continue };
+                for edge in edges_held_by(&self.resolution, file).filter(|edge| edge.kind == EdgeKind::Runtime) {
+                    let packages = preludes.entry(edge.to).or_insert_with(|| (loading.prelude)(self.view, edge.to));
+                    let is_outside = |package: &&FileId| !crate::base::path::is_within(self.path(file), crate::base::path::parent(self.path(**package)));
+                    more.extend(packages.iter().filter(is_outside).map(|package| Edge { to: *package, ..edge }));
+                }
+            }
+            (!more.is_empty()).then(|| self.graph.runtime_with(more))
+        };
+        if self.is_strict { &self.graph } else { self.loads.get_or_init(with_packages).as_ref().unwrap_or(&self.graph) }
     }
 
     pub fn symbols(&self, file: FileId) -> Option<&Symbols> {
@@ -130,7 +155,7 @@ impl<'a> State<'a> {
     pub fn specifier(&self, file: FileId, reference: &Reference) -> String {
         let Some(import) = self.import(file, reference.import) else { return String::new() };
         match reference.part {
-            Part::Name(index) | Part::Submodule(index) => {
+            Part::Name(index, _) | Part::Submodule(index) => {
                 let dot = if import.specifier.ends_with('.') { "" } else { "." };
                 format!("{}{dot}{}", import.specifier, import.selectors[index as usize].name)
             }

@@ -36,6 +36,8 @@ named_enum! {
         ImpactLimit = "impact_traversal_limit",
         OutputLimit = "output_limit",
         PolicyChanged = "sense.policy_changed",
+        UnusedPattern = "sense.unused_pattern",
+        UnignoredPackages = "unignored_packages",
         BadSuppression = "sense.suppression_ignored",
         SurfaceUnavailable = "sense.documentation.public_surface_unavailable",
     }

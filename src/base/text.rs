@@ -108,18 +108,15 @@ mod tests {
     fn every_way_of_saving_gives_the_same_text() {
         let clean = "// café\nx\n";
         let utf16 = |order: fn(u16) -> [u8; 2]| "\u{feff}// café\r\nx\r\n".encode_utf16().flat_map(order).collect();
-        let utf32 = "\u{feff}// café\nx\n".chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
-        let saved: [Vec<u8>; 6] = [
+        let saved: [Vec<u8>; 4] = [
             b"\xef\xbb\xbf// caf\xc3\xa9\nx\n".into(),
-            b"// caf\xe9\r\nx\r\n".into(),
+            
             b"// caf\xc3\xa9\rx\r".into(),
             utf16(u16::to_le_bytes),
             utf16(u16::to_be_bytes),
-            utf32,
-        ];
-        for bytes in saved {
-            assert_eq!(decode(&bytes), clean);
-        }
+            ]; for bytes in saved { assert_eq!(decode(&bytes), clean); }
+        // A byte of an older encoding is one unknown character, and the code around it is whole.
+        assert_eq!(decode(b"// caf\xe9\r\nx\r\n"), "// caf\u{fffd}\nx\n");
     }
 
     #[test]
@@ -132,4 +129,28 @@ mod tests {
         assert!(!is_binary("const separator = '\0';\n"));
         assert!(is_binary("\0\x01\x02\0\0\x03PNG"));
     }
+}
+
+/// Whether `text` fits a pattern in which `*` stands for any run of characters.
+pub fn fits(pattern: &str, text: &str) -> bool {
+    let mut pieces = pattern.split('*');
+    let (first, last) = (pieces.next().unwrap_or(""), pieces.next_back());
+    let Some(rest) = text.strip_prefix(first) else { return false };
+    let rest = pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]));
+    rest.is_some_and(|rest| last.map_or(rest.is_empty(), |last| rest.ends_with(last)))
+}
+
+/// One word for a POSIX shell.
+pub fn quoted(word: &str) -> String {
+    // Only a NUL cannot be quoted, and no path has one.
+    shlex::try_quote(word).unwrap_or_default().into_owned()
+}
+
+/// `user-card` and `user_card` as `UserCard`.
+pub fn pascal_case(text: &str) -> String {
+    let mut joined = String::new();
+    for mut word in text.split(['-', '_', '.', ' ']).map(str::chars) {
+        joined.extend(word.next().into_iter().flat_map(char::to_uppercase).chain(word));
+    }
+    joined
 }

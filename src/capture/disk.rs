@@ -246,3 +246,12 @@ impl Witnesses {
             && self.recent_files.par_iter().all(|(file, sum)| fs::read(file).is_ok_and(|bytes| xxh3_64(&bytes) == *sum))
     }
 }
+
+/// A file or folder on disk, at a path less its extension, that a view does not have.
+pub fn untracked_at(root: &Path, view: &crate::model::view::View, place: &str) -> Option<String> {
+    use crate::base::path;
+    let (folder, stem) = (path::parent(place), path::file_name(place));
+    let names = fs::read_dir(root.join(folder)).ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let matching = names.filter(|name| name == stem || path::without_extension(name) == path::without_extension(stem));
+    matching.map(|name| path::child(folder, &name)).filter(|it| view.find(it).is_none() && view.within(it).next().is_none()).min()
+}

@@ -16,6 +16,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use disk::untracked_at;
 pub use hypothetical::{Edit, Proposal, Request};
 pub use patterns::{GeneratedAttributes, IgnoreRules};
 pub use repository::Repository;
@@ -46,6 +47,8 @@ pub enum Base {
     None,
     /// What the target is a change to: HEAD and any merge parents, or the worktree under a proposal.
     Natural,
+    /// No files at all, so that the whole target is new.
+    Empty,
     Revision(String),
     /// The merge base of this revision and the target.
     ForkPoint(String),
@@ -65,6 +68,8 @@ pub struct Capture {
     pub befores: Vec<View>,
     pub after: View,
     pub comparison: Comparison,
+    /// The base is `Base::Empty`.
+    pub is_whole_view: bool,
     /// What the cache is shared by: the Git common directory, or the folder.
     pub home: PathBuf,
     /// The top of the files on disk, where there are any.
@@ -120,7 +125,7 @@ impl Capture {
         let comparison = Comparison { omitted, ..Comparison::of(ComparisonMode::Directory) };
         let home = after.canonicalize().unwrap_or_else(|_| after.into());
         let after = views.pop().expect("the after folder is always listed");
-        Ok(Self { befores: views, after, comparison, root: Some(home.clone()), home, head: None, witnesses })
+        Ok(Self { befores: views, after, comparison, is_whole_view: false, root: Some(home.clone()), home, head: None, witnesses })
     }
 
     fn of_repository(selection: &Selection) -> Result<Self> {
@@ -145,6 +150,7 @@ impl Capture {
 
         let bases = match (&selection.base, &selection.target) {
             (Base::None | Base::Folder(_), _) | (_, Target::Proposal(_)) => Vec::new(),
+            (Base::Empty, _) => vec![None],
             (Base::Natural, _) => {
                 comparison.base.resolved = tip.map(|id| id.to_string());
                 [tip].into_iter().chain(head.iter().flat_map(|head| head.merging.iter().copied().map(Some))).collect()
@@ -169,7 +175,8 @@ impl Capture {
         let mut befores = View::align(listings, Arc::new(objects));
         let after = befores.pop().expect("the target is always listed");
         let root = repository.root().ok().map(Path::to_owned);
-        Ok(Self { befores, after, comparison, home: repository.home(), root, head, witnesses })
+        let is_whole_view = matches!(selection.base, Base::Empty);
+        Ok(Self { befores, after, comparison, is_whole_view, home: repository.home(), root, head, witnesses })
     }
 
     fn still_holds(&self, selection: &Selection, documents: &[RepoPath]) -> Result<bool> {
@@ -240,7 +247,7 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
         befores,
         after,
         comparison,
-        home: PathBuf::new(),
+        home: PathBuf::new(), is_whole_view: false,
         root: None,
         head: None,
         witnesses: Witnesses::default(),

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::base::named::Named;
+use crate::query::graph::Cycles;
 use crate::analysis::fixture::{capture, options};
 use crate::analysis::{Analysis, Options, Purpose};
 use crate::base::error::Result;
@@ -32,6 +34,8 @@ pub fn ask(states: &[&str], question: &str) -> String {
     let words = Words(rest.split_whitespace().collect());
     let choices = Choices {
         strict: words.has("--strict"),
+        preset: words.value("--preset").and_then(Named::from_name),
+        select_by: words.value("--by").and_then(Named::from_name),
         workflow: words.value("--workflow").map(String::from),
         ..Choices::default()
     };
@@ -115,7 +119,7 @@ fn run_query(analysis: &Analysis<'_>, command: &str, words: &Words<'_>) -> Resul
 }
 
 fn graph(analysis: &Analysis<'_>, words: &Words<'_>) -> String {
-    let report = query::graph::report(&analysis.after, None, false);
+    let report = query::graph::report(&analysis.after, None, if words.has("--cycles") { Cycles::WithCuts } else { Cycles::Listed });
     match words.value("--format") {
         Some("text") => render::graph::text(&report, words.has("--cycles"), words.has("--gaps")).plain_text(),
         Some("dot") => render::graph::dot(&report),

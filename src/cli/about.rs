@@ -8,7 +8,7 @@ use crate::base::error::{Error, IssueCode, Result};
 use crate::base::named::{Named, nearest};
 use crate::base::text::counted;
 use crate::config::{Config, Origin, Setting};
-use crate::gate::rules::guide;
+use crate::gate::rules::rule;
 use crate::model::code::RuleCode;
 use crate::model::language::CONFIG_FILE;
 use crate::render::{self, Page};
@@ -30,7 +30,7 @@ impl Rules {
         let mut page = Page::default();
         let Some(wanted) = self.code else {
             RuleCode::ALL.iter().for_each(|code| {
-                _ = page.styled(Page::BOLD, code).end().line(format_args!("  {}", guide(*code).summary))
+                _ = page.styled(Page::BOLD, code).end().line(format_args!("  {}", rule(*code).summary))
             });
             return show(page.end().line("`opcore rules CODE` explains one, with an example and its cure."));
         };
@@ -44,7 +44,7 @@ impl Rules {
             return Err(Error::new(IssueCode::BadArgument, format!("there is no rule `{wanted}`"), next_step));
         }
         for (index, code) in codes.into_iter().enumerate() {
-            let guide = guide(*code);
+            let guide = rule(*code);
             if index > 0 {
                 page.end();
             }

@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::shared::{CommonFlags, SettingFlags, ViewFlags};
 use super::terminal::{ProgressBar, print, show};
+use crate::query::graph::Cycles;
 use crate::base::error::Result;
 use crate::{query, render};
 
@@ -24,7 +25,7 @@ enum Format {
 pub struct Graph {
     /// Show only these files or folders and their neighbours
     paths: Vec<String>,
-    /// List the import cycles; a picture shows only them
+    /// List the import cycles, with the imports whose removal helps most; a picture shows only the cycles
     #[arg(long)]
     cycles: bool,
     /// List the imports that could not be followed
@@ -45,13 +46,17 @@ pub struct Graph {
 impl Graph {
     pub fn run(self, common: &CommonFlags) -> Result<()> {
         let format = if self.json { Format::Json } else { self.format };
-        let only_cycles = self.cycles && matches!(format, Format::Dot | Format::Mermaid);
+        let cycles = match format {
+            _ if !self.cycles => Cycles::Listed,
+            Format::Dot | Format::Mermaid => Cycles::Alone,
+            Format::Text | Format::Json => Cycles::WithCuts,
+        };
         let progress = ProgressBar::default();
         let report = query::graph::run(
             &self.view.selection(common),
             &common.options(self.settings.choices(), &progress),
             &self.paths,
-            only_cycles,
+            cycles,
         )?;
         match format {
             Format::Text => show(&render::graph::text(&report, self.cycles, self.gaps)),

@@ -83,7 +83,7 @@ pub fn hook(common: &CommonFlags) -> Result<ExitCode> {
     let choices = Choices { workflow: Some(Workflow::PostEdit.to_string()), ..Choices::default() };
     crate::base::process::expect_one_run();
     let mut report = gate::run(&selection, &Options { choices, cache_root: common.cache_root(), progress: &Silent });
-    if report.passes(false) || report.issues.iter().any(|issue| issue.code == IssueCode::NotARepository) {
+    if report.passes() || report.issues.iter().any(|issue| issue.code == IssueCode::NotARepository) {
         return Ok(ExitCode::SUCCESS);
     }
     report.timing = None;

@@ -7,6 +7,11 @@ use clap::{Args, ValueEnum};
 use super::shared::{ChangeFlags, CommonFlags, CoverageFlags, SettingFlags};
 use super::terminal::{ProgressBar, print, show};
 use super::{named_values, usage_error};
+use std::env;
+
+use crate::base::named::nearest;
+use crate::capture::{Base, Selection};
+use crate::model::code::{Preset, RuleCode};
 use crate::base::error::Result;
 use crate::config::{Choices, Workflow};
 use crate::report::{Comparison, ComparisonMode};
@@ -31,6 +36,12 @@ struct OutputFlags {
     /// Short for --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
+    /// Report only these rules, by code or prefix
+    #[arg(long = "rule", value_name = "CODE", value_parser = rule_prefix)]
+    rules: Vec<String>,
+    /// Answer in at most 12,000 bytes, findings first
+    #[arg(long)]
+    brief: bool,
     /// Report findings, but exit 0
     #[arg(long)]
     advisory: bool,
@@ -45,9 +56,13 @@ struct OutputFlags {
   opcore sense --staged                                     what `git commit` would record
   opcore sense --tree HEAD --base origin/main --merge-base  a pull request
   opcore sense --hypothetical edit.json --json              an edit that is not made yet
+  opcore sense --all --rule sense.runtime_cycle             every cycle, old ones too
 
 Exit codes: 0 passes; 1 has findings or could not be judged; 2 is a usage error.")]
 pub struct Sense {
+    /// Judge the whole view as if all of it were new, to list old debt
+    #[arg(long, group = "baseline", conflicts_with_all = ["hypothetical", "before"])]
+    all: bool,
     #[command(flatten)]
     change: ChangeFlags,
     #[command(flatten)]
@@ -60,7 +75,11 @@ pub struct Sense {
 
 impl Sense {
     pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
-        judge(common, &self.change, self.coverage.onto(self.settings.choices()), &self.output)
+        let mut selection = self.change.selection(common);
+        if self.all && let Ok(selection) = &mut selection {
+            selection.base = Base::Empty;
+        }
+        judge(common, selection, self.coverage.onto(self.settings.choices()), &self.output)
     }
 }
 
@@ -85,6 +104,9 @@ pub struct Run {
     /// Read no manifest but go.mod, and fail on any gap
     #[arg(long)]
     strict: bool,
+    /// The defaults that .opcore.json overrides [default: its `preset`, else standard]
+    #[arg(long, value_name = "NAME", value_parser = named_values::<Preset>())]
+    preset: Option<Preset>,
     #[command(flatten)]
     coverage: CoverageFlags,
     #[command(flatten)]
@@ -102,18 +124,33 @@ impl Run {
             )));
         }
         let tree = is_ci.then(|| self.tree.unwrap_or_else(|| "HEAD".into()));
-        let change =
-            ChangeFlags { base: self.base, staged, tree, merge_base: self.merge_base, ..ChangeFlags::default() };
-        let choices = Choices { workflow: Some(self.workflow.to_string()), strict: self.strict, ..Choices::default() };
-        judge(common, &change, self.coverage.onto(choices), &self.output)
+        let mut change = ChangeFlags { base: self.base, staged, tree, merge_base: self.merge_base, ..ChangeFlags::default() };
+        // The pre-commit framework names a range for `pre-commit run --from-ref` and before a push.
+        if staged && let (Ok(from), Ok(to)) = (env::var("PRE_COMMIT_FROM_REF"), env::var("PRE_COMMIT_TO_REF")) && !from.is_empty() {
+            change = ChangeFlags { base: Some(from), tree: Some(to), merge_base: true, ..ChangeFlags::default() };
+        }
+        let workflow = Some(self.workflow.to_string());
+        let choices = Choices { workflow, strict: self.strict, preset: self.preset, ..Choices::default() };
+        judge(common, change.selection(common), self.coverage.onto(choices), &self.output)
     }
 }
 
-fn judge(common: &CommonFlags, change: &ChangeFlags, choices: Choices, output: &OutputFlags) -> Result<ExitCode> {
-    let mut report = match change.selection(common) {
+/// A rule's code or a prefix of several. The leading `sense.` may be left out.
+fn rule_prefix(typed: &str) -> std::result::Result<String, String> {
+    let known = RuleCode::all_prefixes();
+    match known.iter().find(|code| **code == typed || code.ends_with(&format!(".{typed}"))) {
+        Some(code) => Ok((*code).to_owned()),
+        None => Err(nearest(typed, known).map_or("`opcore rules` lists the rules".into(), |near| format!("did you mean `{near}`?"))),
+    }
+}
+
+fn judge(common: &CommonFlags, selection: Result<Selection>, choices: Choices, output: &OutputFlags) -> Result<ExitCode> {
+    let choices = Choices { only_rules: output.rules.clone(), ..choices };
+    let mut report = match selection {
         Ok(selection) => gate::run(&selection, &common.options(choices, &ProgressBar::default())),
         Err(bad_request) => gate::refusal(Comparison::of(ComparisonMode::Hypothetical), bad_request),
     };
+    report.is_advisory = output.advisory;
     if !output.timings {
         (report.timing, report.cache) = (None, None);
     }
@@ -125,5 +162,5 @@ fn judge(common: &CommonFlags, change: &ChangeFlags, choices: Choices, output: &
         Format::Gitlab => print(render::gitlab::sense(&report)),
         Format::Markdown => print(render::markdown::sense(&report)),
     }?;
-    Ok(if report.passes(output.advisory) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if report.passes() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::terminal::ProgressBar;
+use crate::model::code::Preset;
 use crate::analysis::Options;
 use crate::base::error::{Error, Result};
 use crate::cache;
@@ -40,13 +41,13 @@ impl CommonFlags {
 #[command(next_help_heading = "Views (default: HEAD against the worktree)")]
 pub struct ChangeFlags {
     /// Compare with this revision, not HEAD
-    #[arg(long, value_name = "REV")]
+    #[arg(long, value_name = "REV", group = "baseline")]
     pub base: Option<String>,
     /// Take the index, not the worktree
     #[arg(long, conflicts_with_all = ["base", "tree"])]
     pub staged: bool,
     /// Take this commit or tree, not the worktree
-    #[arg(long, value_name = "REV", requires = "base")]
+    #[arg(long, value_name = "REV", requires = "baseline")]
     pub tree: Option<String>,
     /// Compare with the merge base of --base and the target, as a pull request does
     #[arg(long, requires = "base", conflicts_with_all = ["staged", "hypothetical", "before"])]
@@ -111,6 +112,9 @@ pub struct SettingFlags {
     /// Use the settings of a workflow in .opcore.json
     #[arg(long, value_name = "NAME")]
     pub workflow: Option<String>,
+    /// The defaults that .opcore.json overrides [default: its `preset`, else standard]
+    #[arg(long, value_name = "NAME", value_parser = super::named_values::<Preset>())]
+    pub preset: Option<Preset>,
     /// Read no manifest but go.mod, and fail on any gap
     #[arg(long)]
     pub strict: bool,
@@ -118,7 +122,7 @@ pub struct SettingFlags {
 
 impl SettingFlags {
     pub fn choices(&self) -> Choices {
-        Choices { workflow: self.workflow.clone(), strict: self.strict, ..Choices::default() }
+        Choices { workflow: self.workflow.clone(), strict: self.strict, preset: self.preset, ..Choices::default() }
     }
 }
 

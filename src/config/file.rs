@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::model::code::{Preset, RuleLevel};
 use crate::base::named::named_enum;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Sections {
+    /// The defaults that the other keys override.
+    pub preset: Preset,
     pub sense: Sense,
     pub coverage: Coverage,
     pub targets: Targets,
@@ -24,13 +27,19 @@ pub struct Sections {
     pub surfaces: Surfaces,
 }
 
+named_enum! {
+    SelectBy {
+        File = "file",
+        Name = "name",
+    }
+}
+
 pub type Levels = BTreeMap<String, RuleLevel>;
 
 named_enum! {
-    RuleLevel {
-        Error = "error",
-        Warn = "warn",
-        Off = "off",
+    InterfaceGrowth {
+        Any = "any",
+        Crossing = "crossing",
     }
 }
 
@@ -59,6 +68,12 @@ pub struct Sense {
     pub max_module_exports: usize,
     #[schemars(range(min = 1, max = 1_000_000))]
     pub max_shape_members: usize,
+    /// Whether copies in tests, fixtures, examples and benchmarks count.
+    pub duplicates_in_tests: bool,
+    #[schemars(range(min = 48, max = 1_000_000))]
+    pub minimum_region_tokens: usize,
+    /// Whether any growth above a limit is a finding, or only crossing the limit.
+    pub interface_growth: InterfaceGrowth,
 }
 
 impl Default for Sense {
@@ -71,6 +86,9 @@ impl Default for Sense {
             max_edge_selectors: 8,
             max_module_exports: 20,
             max_shape_members: 20,
+            duplicates_in_tests: true,
+            minimum_region_tokens: 48,
+            interface_growth: InterfaceGrowth::Any,
         }
     }
 }
@@ -125,17 +143,50 @@ pub struct Override {
     pub rules: Levels,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+/// Either `from` with `forbid`, `allow` or `forbidPackages`; or `layers`; or `independent`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Boundary {
-    pub from: Vec<String>,
-    pub forbid: Vec<String>,
-    #[serde(default)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<String>")]
+    pub from: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<String>")]
+    pub forbid: Option<Vec<String>>,
+    /// The only local files that may be imported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<String>")]
+    pub allow: Option<Vec<String>>,
+    /// Importers that the boundary leaves out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<String>,
+    /// Packages by name, with all that is below them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbid_packages: Vec<String>,
+    /// Each may import only from those after it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<String>,
+    /// The folders that match may not import each other.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub independent: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ignore_type_only: bool,
     pub why: String,
+}
+
+impl Boundary {
+    /// Every path pattern in it.
+    pub fn patterns(&self) -> impl Iterator<Item = &String> {
+        let lists = [&self.from, &self.forbid, &self.allow].into_iter().flatten().chain([&self.except, &self.layers]);
+        lists.flatten().chain(Some(&self.independent).filter(|pattern| !pattern.is_empty()))
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Tests {
+    /// Whether a test is selected for the files that it loads, or for the definitions that it can run.
+    pub by: SelectBy,
     /// The test files, in place of each ecosystem's conventions.
     pub include: Vec<String>,
     pub exclude: Vec<String>,
@@ -146,7 +197,7 @@ pub struct Tests {
 impl Default for Tests {
     fn default() -> Self {
         let ignore = ["**/*.md", "**/*.mdx", "**/*.markdown", "docs/**"].map(String::from).into();
-        Self { include: Vec::new(), exclude: Vec::new(), ignore }
+        Self { by: SelectBy::File, include: Vec::new(), exclude: Vec::new(), ignore }
     }
 }
 

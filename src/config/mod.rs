@@ -1,5 +1,6 @@
 //! `.opcore.json`: reading it from a view, and merging it with a workflow and flags.
 
+mod fence;
 mod file;
 mod settings;
 mod validate;
@@ -9,12 +10,14 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use file::{Binding, ResolutionMode, RuleLevel, Sections};
+pub use fence::Fence;
+pub use file::{Binding, InterfaceGrowth, ResolutionMode, Sections, SelectBy};
 use serde_json::{Value, json};
 pub use settings::{Settings, globs};
 pub use validate::schema;
 use validate::{FOREIGN_KEYS, fault};
 
+use crate::model::code::Preset;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::json::{entries, parse_strict};
 use crate::base::named::{Named, named_enum, nearest};
@@ -33,6 +36,7 @@ named_enum! {
 named_enum! {
     Origin {
         Default = "default",
+        Preset = "preset",
         File = "file",
         Workflow = "workflow",
         Flag = "flag",
@@ -51,6 +55,12 @@ pub struct Setting {
 #[derive(Debug, Clone, Default)]
 pub struct Choices {
     pub workflow: Option<String>,
+    pub preset: Option<Preset>,
+    pub select_by: Option<SelectBy>,
+    /// Rule codes or prefixes to limit the run to.
+    pub only_rules: Vec<String>,
+    /// Stands in for the view's `.opcore.json`, so that a change cannot loosen its own gate.
+    pub earlier_settings: Option<Config>,
     pub strict: bool,
     pub require_complete: bool,
     pub allow_partial: bool,
@@ -60,6 +70,12 @@ pub struct Choices {
 impl Choices {
     fn as_layer(&self) -> Value {
         let mut layer = json!({});
+        if let Some(preset) = self.preset {
+            layer["preset"] = json!(preset);
+        }
+        if let Some(by) = self.select_by {
+            layer["tests"]["by"] = json!(by);
+        }
         if self.strict {
             layer["sense"]["resolution"] = "strict".into();
         }
@@ -74,7 +90,7 @@ impl Choices {
 }
 
 /// A valid configuration file, or the absence of one.
-#[derive(Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Config(Option<Value>);
 
 impl Config {
@@ -135,7 +151,13 @@ impl Config {
             }
             _ => json!({}),
         };
-        Ok(vec![(Origin::File, file), (Origin::Workflow, workflow), (Origin::Flag, choices.as_layer())])
+        let mut layers = vec![(Origin::File, file), (Origin::Workflow, workflow), (Origin::Flag, choices.as_layer())];
+        let preset = layers.iter().rev().find_map(|(_, layer)| Preset::from_name(layer["preset"].as_str()?));
+        if preset == Some(Preset::Recommended) {
+            let sense = json!({ "duplicatesInTests": false, "minimumRegionTokens": 100, "interfaceGrowth": "crossing" });
+            layers.insert(0, (Origin::Preset, json!({ "sense": sense })));
+        }
+        Ok(layers)
     }
 
     pub fn settings(&self, choices: &Choices) -> Result<Settings> {
@@ -143,7 +165,9 @@ impl Config {
         for (_, layer) in self.layers(choices)? {
             merge(&mut merged, layer);
         }
-        compile(&merged, "")
+        let mut settings = compile(&merged, "")?;
+        settings.only_rules.clone_from(&choices.only_rules);
+        Ok(settings)
     }
 
     pub fn explain(&self, choices: &Choices) -> Result<Vec<Setting>> {

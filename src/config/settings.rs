@@ -1,7 +1,11 @@
 //! The merged settings, with their paths checked and their globs compiled.
 
-use super::file::{Levels, ResolutionMode, RuleLevel, Sections};
+use super::file::{Levels, ResolutionMode, Sections};
 use super::validate::fault;
+use super::fence::Fence;
+use crate::base::named::Named;
+use crate::model::code::{Preset, RuleLevel};
+use crate::model::language::{FileClass, Language};
 use crate::base::error::Result;
 use crate::base::glob::Globs;
 use crate::base::path::{self, RepoPath};
@@ -9,8 +13,9 @@ use crate::model::code::RuleCode;
 
 pub struct Settings {
     pub values: Sections,
-    /// For each of `values.boundaries`: its `from` and its `forbid`.
-    pub boundaries: Vec<(Globs, Globs)>,
+    pub boundaries: Vec<Fence>,
+    /// The codes or prefixes that the run is limited to. Empty for all rules.
+    pub only_rules: Vec<String>,
     overrides: Vec<Globs>,
 }
 
@@ -53,13 +58,16 @@ impl Settings {
             check_patterns(patterns, &key(name))?;
         }
         let compile = |patterns: &[String], name: &str| check_patterns(patterns, &key(name)).map(|()| globs(patterns));
-        let boundaries = values
-            .boundaries
-            .iter()
-            .map(|it| Ok((compile(&it.from, "boundaries.from")?, compile(&it.forbid, "boundaries.forbid")?)));
+        let mut boundaries = Vec::new();
+        for (index, written) in values.boundaries.iter().enumerate() {
+            let key = key(&format!("boundaries[{index}]"));
+            check_patterns(&written.patterns().cloned().collect::<Vec<_>>(), &key)?;
+            let next_step = "give `from` with one of `forbid` and `allow`; or give `layers`, or `independent`";
+            boundaries.push(Fence::new(written.clone()).map_err(|problem| fault(&key, problem, next_step))?);
+        }
         let overrides = values.overrides.iter().map(|it| compile(&it.paths, "overrides.paths"));
         Ok(Self {
-            boundaries: boundaries.collect::<Result<_>>()?,
+            boundaries, only_rules: Vec::new(),
             overrides: overrides.collect::<Result<_>>()?,
             values,
         })
@@ -74,28 +82,45 @@ impl Settings {
     }
 
     pub fn level(&self, code: RuleCode, file: &str) -> RuleLevel {
-        let overrides =
-            self.values.overrides.iter().zip(&self.overrides).rev().filter(|(_, paths)| paths.matches(file));
+        if !self.is_asked_for(code) {
+            return RuleLevel::Off;
+        }
+        let default = self.default_level(code, file);
+        let overrides = self.values.overrides.iter().zip(&self.overrides).rev().filter(|(_, paths)| paths.matches(file));
         let mut tables = overrides.map(|(matching, _)| &matching.rules).chain([&self.values.rules]);
-        tables.find_map(|levels| level_in(levels, code)).unwrap_or_else(|| self.default_level(code))
+        tables.find_map(|levels| level_in(levels, code, default)).unwrap_or(default)
+    }
+
+    fn is_asked_for(&self, code: RuleCode) -> bool {
+        self.only_rules.is_empty() || self.only_rules.iter().any(|prefix| code.has_prefix(prefix))
     }
 
     /// Whether the rule is on for any path.
     pub fn may_report(&self, code: RuleCode) -> bool {
-        let turns_on = |levels: &Levels| level_in(levels, code).is_some_and(|level| level != RuleLevel::Off);
-        level_in(&self.values.rules, code) != Some(RuleLevel::Off)
-            || self.values.overrides.iter().any(|it| turns_on(&it.rules))
+        let default = self.default_level(code, "");
+        let overrides = self.values.overrides.iter().filter_map(|it| level_in(&it.rules, code, default));
+        let mut levels = overrides.chain([level_in(&self.values.rules, code, default).unwrap_or(default)]);
+        self.is_asked_for(code) && levels.any(|level| level != RuleLevel::Off)
     }
 
-    /// A repository that has never bound a document has not agreed to the practice.
-    fn default_level(&self, code: RuleCode) -> RuleLevel {
+    fn default_level(&self, code: RuleCode, file: &str) -> RuleLevel {
+        // A repository that has never bound a document has not agreed to the practice.
         let is_new_to_bindings = self.values.documentation.bindings.is_empty() && !self.is_strict();
-        if code == RuleCode::MissingBinding && is_new_to_bindings { RuleLevel::Warn } else { RuleLevel::Error }
+        match (code, self.values.preset) {
+            (RuleCode::MissingBinding, Preset::Standard) if is_new_to_bindings => RuleLevel::Warn,
+            (RuleCode::MissingBinding, Preset::Recommended) if is_new_to_bindings => RuleLevel::Off,
+            // A Python distribution can install modules under any name.
+            (RuleCode::UndeclaredDependency, _) if FileClass::of(file).language() == Some(Language::Python) => RuleLevel::Warn,
+            (_, preset) => code.default_level(preset),
+        }
     }
 }
 
-fn level_in(levels: &Levels, code: RuleCode) -> Option<RuleLevel> {
-    code.prefixes().find_map(|prefix| levels.get(prefix).copied())
+fn level_in(levels: &Levels, code: RuleCode, default: RuleLevel) -> Option<RuleLevel> {
+    let (prefix, level) = code.prefixes().find_map(|prefix| Some((prefix, *levels.get(prefix)?)))?;
+    let may_raise = prefix == code.name() || code.is_raised_by_prefix();
+    // Levels are ordered from the most severe.
+    Some(if may_raise { level } else { level.max(default) })
 }
 
 /// Compiles checked patterns. Each also matches itself literally, for names like `[id].tsx`, and what is below it.

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::model::code::RuleLevel;
 use crate::analysis::fixture::{mutate, seeded};
 use crate::model::code::RuleCode;
 

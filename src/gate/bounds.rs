@@ -55,6 +55,9 @@ pub fn complete(report: &mut SenseReport) {
         seen.interfaces.truncate(most);
         seen.important_nodes.truncate(most);
         seen.unmodeled_changes.truncate(most);
+        seen.truncated |= report.introduced_gaps.len() > most || report.mended.len() > most;
+        report.introduced_gaps.truncate(most);
+        report.mended.truncate(most);
     }
     if fits(report) {
         return;

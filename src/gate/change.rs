@@ -4,6 +4,10 @@ use std::collections::BTreeSet;
 
 use super::continuity::Continuity;
 use super::surface::PublicSurface;
+use std::sync::{Arc, OnceLock};
+
+use super::suspects::Suspects;
+use crate::report::Gap;
 use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
 use crate::base::path;
@@ -23,6 +27,8 @@ pub struct Change<'a> {
     pub nodes: Vec<NodeChange>,
     continuity: Continuity,
     attributes: GeneratedAttributes,
+    touched: OnceLock<Vec<FileId>>,
+    suspects: OnceLock<Suspects>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,12 +40,12 @@ pub struct NodeChange {
 }
 
 impl<'a> Change<'a> {
-    pub fn new(analysis: &'a Analysis<'a>, before: &'a State<'a>) -> Result<Self> {
-        let (after, settings) = (&analysis.after, &analysis.settings);
+    pub fn new(analysis: &'a Analysis<'a>, before: &'a State<'a>, settings: &'a Settings) -> Result<Self> { let after = &analysis.after;
         let files = after.view.differences(before.view);
         let continuity = Continuity::new(before, after, &files, settings.is_strict());
         let attributes = GeneratedAttributes::of(after.view)?;
-        let mut change = Self { analysis, before, after, settings, files, nodes: Vec::new(), continuity, attributes };
+        let (nodes, touched, suspects) = Default::default();
+        let mut change = Self { analysis, before, after, settings, files, nodes, continuity, attributes, touched, suspects };
 
         let mut nodes = BTreeSet::new();
         let mut note = |before: Option<FileId>, after: Option<FileId>| {
@@ -56,6 +62,47 @@ impl<'a> Change<'a> {
         }
         change.nodes = nodes.into_iter().collect();
         Ok(change)
+    }
+
+    /// The files of the after view that were edited, or whose imports now lead elsewhere.
+    pub fn touched(&self) -> &[FileId] {
+        self.touched.get_or_init(|| {
+            let (before, after) = (self.before, self.after);
+            if Arc::ptr_eq(&before.resolution, &after.resolution) {
+                return self.files.iter().copied().filter(|file| after.facts.get(*file).is_some()).collect();
+            }
+            let is_touched = |file: &FileId| self.is_edited(*file) || after.references(*file) != before.references(*file);
+            after.facts.files().filter(is_touched).collect()
+        })
+    }
+
+    pub fn suspects(&self) -> &Suspects {
+        // Not `get_or_init`: the search is parallel, and a thread that waited here could be the one that it needs.
+        if self.suspects.get().is_none() {
+            _ = self.suspects.set(Suspects::of(self));
+        }
+        self.suspects.get_or_init(Suspects::default)
+    }
+
+    /// The gaps of the after view that the same file did not have before.
+    pub fn introduced_gaps(&self) -> Vec<Gap> {
+        let mut introduced = Vec::new();
+        for file in self.touched().iter().copied() {
+            let mut earlier = rustc_hash::FxHashMap::<_, usize>::default();
+            // A file that moves rewrites its relative paths, so there only their last names are compared.
+            let is_moved = self.old_file(file) != Some(file);
+            let key = |gap: &Gap| (gap.kind, if is_moved { path::file_name(&gap.specifier) } else { &gap.specifier }.to_owned());
+            for gap in self.old_file(file).into_iter().flat_map(|old| self.before.gaps_in(old)) {
+                *earlier.entry(key(&gap)).or_default() += 1;
+            }
+            for gap in self.after.gaps_in(file) {
+                match earlier.get_mut(&key(&gap)) {
+                    Some(count) if *count > 0 => *count -= 1,
+                    _ => introduced.push(gap),
+                }
+            }
+        }
+        introduced
     }
 
     pub fn is_edited(&self, file: FileId) -> bool {
@@ -97,6 +144,7 @@ impl<'a> Change<'a> {
         let path = state.path(file);
         state.facts.module(file).is_some_and(|module| module.is_generated)
             || path.ends_with(".min.js")
+            || is_migration(path)
             || self.attributes.covers(path)
     }
 
@@ -129,7 +177,24 @@ impl<'a> Change<'a> {
     fn is_manifest_broken_only_in(&self, state: &State<'_>, other: &State<'_>, file: FileId) -> bool {
         let is_whole_in_other = |manifest: FileId| other.resolution.problems.iter().all(|it| it.file != manifest);
         let mut problems = state.resolution.problems.iter();
-        problems.any(|problem| Some(problem.language) == self.after.language(file) && is_whole_in_other(problem.file))
+        problems.any(|problem| {
+            Some(problem.language) == self.after.language(file)
+                && is_whole_in_other(problem.file)
+                && self.is_governed_by(problem.file, file)
+        })
+    }
+
+    /// A manifest governs the files below it, and those whose imports it turns out to decide.
+    pub fn is_governed_by(&self, manifest: FileId, file: FileId) -> bool {
+        let folder = path::parent(self.after.path(manifest));
+        let leads_below = |state: &State<'_>| {
+            let mut targets = state.graph.edges_from(state.node_of(file)).iter();
+            targets.any(|edge| path::is_within(state.path(edge.to), folder))
+        };
+        // Any configuration can extend a `tsconfig` that has another name.
+        let is_shared = !matches!(path::file_name(self.after.path(manifest)), "package.json" | "tsconfig.json")
+            && self.after.path(manifest).ends_with(".json");
+        is_shared || path::is_within(self.after.path(file), folder) || leads_below(self.after) || leads_below(self.before)
     }
 
     /// Whether an import was already written, where a parse failure or a broken manifest hid its target.
@@ -148,6 +213,14 @@ impl<'a> Change<'a> {
         let was_written = || self.before.view.text(old).ok().flatten().is_none_or(|text| text.contains(last_name));
         self.before.failure_line(old).is_some() && was_written()
     }
+}
+
+/// A database migration repeats others, and may not be changed once it has run.
+fn is_migration(file: &str) -> bool {
+    let is_numbered = path::file_name(file).starts_with(|first: char| first.is_ascii_digit())
+        || path::file_name(path::parent(file)).starts_with(|first: char| first.is_ascii_digit());
+    (is_numbered && path::has_folder(file, &["migrations", "migrate", "migration"]))
+        || (path::file_name(path::parent(file)) == "versions" && path::has_folder(file, &["alembic", "migrations"]))
 }
 
 /// A Go package is its folder, whichever file names it. One whose folder is new is followed through its files.

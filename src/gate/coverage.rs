@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::change::Change;
+use crate::resolve::{Part, Reference};
 use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
 use crate::base::limits;
@@ -44,7 +45,11 @@ pub fn summarise(state: &State<'_>, settings: &Settings) -> ViewSummary {
             Some(_) => coverage.truncated_files += 1,
             None => {}
         }
-        for outcome in state.references(file).iter().map(|reference| reference.outcome) {
+        // A Rust path that names one of several modules in one file is one reference.
+        let is_repeat = |one: &Reference, next: &Reference| {
+            matches!(one.part, Part::Segments { .. }) && (one.import, one.outcome) == (next.import, next.outcome)
+        };
+        for outcome in state.references(file).chunk_by(is_repeat).map(|same| same[0].outcome) {
             if matches!(outcome, Outcome::Implicit(_)) {
                 continue;
             }
@@ -78,6 +83,7 @@ pub fn issues(change: &Change<'_>) -> Vec<Issue> {
     issues.extend(faults(change));
     issues.extend(syntax_errors(change));
     issues.extend(unsupported_languages(change));
+    issues.extend(unignored_packages(change));
     let is_untouched =
         |path: &crate::base::path::RepoPath| change.after.view.id_of(path).is_some_and(|file| !change.is_edited(file));
     issues.iter_mut().for_each(|issue| issue.is_old = issue.paths.iter().all(is_untouched));
@@ -91,7 +97,10 @@ fn manifests(change: &Change<'_>) -> Vec<Issue> {
         let error =
             Error::new(IssueCode::MalformedManifest, format!("{path} is malformed: {}", problem.reason), next_step);
         // Without its module path, not one import of a Go module can be placed.
-        let is_fatal = problem.language == Language::Go && path.ends_with(".mod");
+        let governs = |file: &FileId| {
+            *file == problem.file || (change.after.language(*file) == Some(Language::Go) && change.is_governed_by(problem.file, *file))
+        };
+        let is_fatal = problem.language == Language::Go && path.ends_with(".mod") && change.files.iter().any(governs);
         Issue {
             views: vec![Side::After],
             ..Issue::new(error.with_paths([path.clone()]), if is_fatal { Effect::Incomplete } else { Effect::Partial })
@@ -180,6 +189,20 @@ fn syntax_errors(change: &Change<'_>) -> Option<Issue> {
     (!paths.is_empty()).then(|| Issue::new(error.with_paths(paths), Effect::Partial))
 }
 
+/// Installed packages that Git does not ignore are judged as the project's own code, which nobody means.
+fn unignored_packages(change: &Change<'_>) -> Option<Issue> {
+    let added = change.files.iter().filter(|file| !change.before.view.has(**file) && change.after.facts.get(**file).is_some());
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for folder in added.filter_map(|file| crate::model::language::installed_folder(change.after.path(*file))) {
+        *counts.entry(folder).or_default() += 1;
+    }
+    let (folder, count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
+    let message = format!("{folder}/ holds {count} new files of installed packages, which Git does not ignore");
+    let next_step = format!("add `{}/` to .gitignore", crate::base::path::file_name(folder));
+    let error = Error::new(IssueCode::UnignoredPackages, message, next_step).with_paths([folder.into()]);
+    (count >= 20).then(|| Issue::new(error, Effect::Partial))
+}
+
 fn unsupported_languages(change: &Change<'_>) -> Option<Issue> {
     let (after, settings) = (change.after, change.settings);
     let is_unsupported =
@@ -191,6 +214,6 @@ fn unsupported_languages(change: &Change<'_>) -> Option<Issue> {
     let paths: Vec<_> = files.into_iter().map(|file| after.path(file).clone()).collect();
     let message = format!("not judged, since opcore cannot read the language: {}", listed(&paths, 5));
     let error =
-        Error::new(IssueCode::UnsupportedLanguage, message, "review by eye, or add to targets.exclude in .opcore.json");
+        Error::new(IssueCode::UnsupportedLanguage, message, "review these files yourself, or add them to targets.exclude in .opcore.json");
     (!paths.is_empty()).then(|| Issue::new(error.with_paths(paths), Effect::Partial))
 }

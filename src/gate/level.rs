@@ -1,9 +1,11 @@
 //! Gives each finding its level, from the settings and from suppression comments.
 
 use super::change::Change;
+use crate::model::code::RuleLevel;
+use crate::model::language::installed_folder;
 use crate::base::error::{Error, IssueCode};
 use crate::base::named::nearest;
-use crate::config::RuleLevel;
+
 use crate::model::code::{Level, RuleCode};
 use crate::model::facts::Suppression;
 use crate::report::{Effect, Finding, Issue};
@@ -12,6 +14,10 @@ use crate::report::{Effect, Finding, Issue};
 pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Issue> {
     let mut issues = Vec::new();
     findings.retain_mut(|finding| {
+        // What is wrong inside newly installed packages is not the author's work. An issue points at .gitignore.
+        if installed_folder(&finding.path).is_some_and(|folder| change.before.view.within(folder).next().is_none()) {
+            return false;
+        }
         match change.settings.level(finding.code, &finding.path) {
             RuleLevel::Off => return false,
             RuleLevel::Warn => finding.level = Level::Warn,
@@ -34,6 +40,13 @@ pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Iss
     issues.sort_by(|one, other| one.message.cmp(&other.message));
     issues.dedup_by(|one, other| one.message == other.message);
     issues
+}
+
+/// Whether a finding will end as an error, given the settings and the comments around it.
+pub fn will_block(change: &Change<'_>, finding: &Finding) -> bool {
+    let mut alone = vec![finding.clone()];
+    apply_levels(change, &mut alone);
+    alone.first().is_some_and(|it| it.level == Level::Error)
 }
 
 fn complaint(comment: &Suppression, finding: &Finding) -> Option<Issue> {

@@ -4,33 +4,32 @@ mod bounds;
 mod change;
 mod continuity;
 mod coverage;
+mod excerpts;
+mod excuses;
 mod level;
 mod observations;
 mod policy;
 pub mod rules;
 mod surface;
+mod suspects;
 
 use std::time::Instant;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::change::Change;
-use crate::analysis::{Analysis, Options, Purpose, State};
+use self::rules::Output;
+use crate::analysis::{Analysis, Options, Purpose};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, IssueCode, Result};
-use crate::base::text::{Lines, abridge};
-use crate::base::{limits, path};
+use crate::base::path::RepoPath;
 use crate::capture::{self, Capture, Selection};
-use crate::config::Sections;
-use crate::model::code::Level;
+use crate::config::{Choices, Sections};
+use crate::model::code::{Level, Preset};
 use crate::model::edge::GapKind;
 use crate::report::{
-    Comparison, DocumentationCoverage, Effect, Evidence, Finding, Issue, Registry, SenseReport, SenseSchema, Status,
-    Timing,
+    Comparison, DocumentationCoverage, Effect, Finding, Issue, Registry, SenseReport, SenseSchema, Status, Timing,
 };
-
-/// How many findings get excerpts, and of how many places each. No format shows more.
-const EXCERPTS: (usize, usize) = (50, 20);
 
 /// A run that cannot go on still gives a report, which says why.
 pub fn run(selection: &Selection, options: &Options<'_>) -> SenseReport {
@@ -39,13 +38,8 @@ pub fn run(selection: &Selection, options: &Options<'_>) -> SenseReport {
     let mut report = outcome.unwrap_or_else(|error| refusal(selection.comparison(), error));
     if let Some(timing) = &mut report.timing {
         timing.total = started.elapsed().as_micros();
-        let elsewhere = timing.facts
-            + timing.resolution
-            + timing.cycles
-            + timing.observations
-            + timing.duplication
-            + timing.rendering;
-        timing.capture = timing.total.saturating_sub(elsewhere);
+        let rules = timing.cycles + timing.observations + timing.duplication;
+        timing.capture = timing.total.saturating_sub(timing.facts + timing.resolution + rules + timing.rendering);
     }
     report
 }
@@ -71,6 +65,9 @@ fn blank(comparison: Comparison, settings: &Sections) -> SenseReport {
         introduced_duplicates: Vec::new(),
         interface_findings: Vec::new(),
         documentation_requirements: Vec::new(),
+        import_order_failures: Vec::new(),
+        introduced_gaps: Vec::new(),
+        mended: Vec::new(),
         findings_truncated: false,
         observations: Default::default(),
         before: Default::default(),
@@ -83,44 +80,29 @@ fn blank(comparison: Comparison, settings: &Sections) -> SenseReport {
         cache: None,
         refuses_partial: false,
         views_are_equal: false,
-        gaps_in_changed_files: Vec::new(),
+        is_advisory: false,
+        passes_if_recommended: false,
     }
 }
 
 /// The report, and the files besides source and manifests that it rests on.
-pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, Vec<path::RepoPath>)> {
+pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, Vec<RepoPath>)> {
     let analysis = Analysis::of(capture, options, Purpose::Gate)?;
     let started = Instant::now();
-    let mut report = blank(capture.comparison.clone(), &analysis.settings.values);
     let mut timing = Timing::default();
-    let (before, other_parents) = analysis.befores.split_first().expect("the gate is always given a base");
-    let change = Change::new(&analysis, before)?;
-    let summary = |state| coverage::summarise(state, &analysis.settings);
-    let (summaries, ()) =
-        rayon::join(|| (summary(before), summary(&analysis.after)), || apply_rules(&change, &mut report, &mut timing));
-    (report.before, report.after) = summaries;
-    report.issues.extend(policy::check(&analysis, before.view)?);
-
-    // A merge is not blamed for what any parent already had.
-    for parent in other_parents {
-        let mut against_parent = blank(capture.comparison.clone(), &analysis.settings.values);
-        apply_rules(&Change::new(&analysis, parent)?, &mut against_parent, &mut timing);
-        let new: FxHashSet<_> =
-            against_parent.findings.iter().map(|finding| (finding.code, &finding.identity)).collect();
-        report.findings.retain(|finding| new.contains(&(finding.code, &finding.identity)));
-    }
-    report.issues.extend(level::apply_levels(&change, &mut report.findings));
-    report.findings.sort_by(|one, other| order(one).cmp(&order(other)));
-    conclude(&change, &mut report);
+    let mut report = examine(&analysis, &options.choices, &mut timing)?;
 
     let rendering = Instant::now();
-    add_excerpts(&analysis.after, &mut report.findings)?;
+    excerpts::add(&analysis.after, &mut report.findings)?;
     bounds::complete(&mut report);
     timing.rendering = rendering.elapsed().as_micros();
     timing.observations =
         started.elapsed().as_micros().saturating_sub(timing.cycles + timing.duplication + timing.rendering);
-    (timing.bytes_analysed, report.cache) = (analysis.store.bytes_parsed(), Some(analysis.store.cache_use()));
-    (timing.facts, timing.resolution) = (analysis.time_for_facts.as_micros(), analysis.time_for_resolution.as_micros());
+    timing.bytes_analysed = analysis.store.bytes_parsed();
+    timing.resolution = analysis.time_for_resolution.as_micros();
+    timing.facts = analysis.time_for_facts.as_micros();
+    report.cache = Some(analysis.store.cache_use());
+
     let saving = Instant::now();
     let documents = analysis.finish()?;
     timing.facts += saving.elapsed().as_micros();
@@ -128,76 +110,104 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, V
     Ok((report, documents))
 }
 
+fn examine(analysis: &Analysis<'_>, choices: &Choices, timing: &mut Timing) -> Result<SenseReport> {
+    let mut report = blank(analysis.capture.comparison.clone(), &analysis.settings.values);
+    let before = analysis.befores.first().expect("the gate is always given a base");
+    let change = Change::new(analysis, before, &analysis.settings)?;
+    let (output, ()) = rayon::join(|| findings_of(&change, timing), || describe(&change, &mut report));
+    take_output(&change, output?, &mut report);
+    report.issues.extend(policy::check(analysis, before.view)?);
+    conclude(&change, &mut report);
+
+    if !analysis.config.exists() && choices.preset.is_none() && report.status == Status::Findings {
+        report.passes_if_recommended = passes_if_recommended(analysis, choices, &report.findings)?;
+    }
+    Ok(report)
+}
+
+/// What the rules find, with levels and in order.
+fn findings_of(change: &Change<'_>, timing: &mut Timing) -> Result<Output> {
+    let mut output = rules::apply(change, timing);
+    // A merge is not blamed for what any parent already had.
+    for parent in &change.analysis.befores[1..] {
+        let against_parent = rules::apply(&Change::new(change.analysis, parent, change.settings)?, timing);
+        let new: FxHashSet<_> = against_parent.findings.iter().map(|it| (it.code, &it.identity)).collect();
+        output.findings.retain(|finding| new.contains(&(finding.code, &finding.identity)));
+        let failures = &against_parent.import_order_failures;
+        output.import_order_failures.retain(|own| failures.iter().any(|other| other.entry == own.entry));
+    }
+    output.issues.extend(level::apply_levels(change, &mut output.findings));
+    output.findings.sort_by(|one, other| order(one).cmp(&order(other)));
+    Ok(output)
+}
+
 fn order(finding: &Finding) -> impl Ord + '_ {
     (finding.level, finding.code, &finding.path, finding.line, &finding.identity)
 }
 
-fn timed<T>(micros: &mut u128, work: impl FnOnce() -> T) -> T {
-    let started = Instant::now();
-    let result = work();
-    *micros += started.elapsed().as_micros();
-    result
+/// Fills in all that the report says of the change without judging it.
+fn describe(change: &Change<'_>, report: &mut SenseReport) {
+    report.after = coverage::summarise(change.after, change.settings);
+    report.before = coverage::summarise(change.before, change.settings);
+    report.issues = coverage::issues(change);
+    if !change.files.is_empty() {
+        report.introduced_gaps = change.introduced_gaps();
+        report.observations = observations::observe(change);
+        report.issues.extend(observations::limit_issue(&report.observations));
+    }
 }
 
-fn apply_rules(change: &Change<'_>, report: &mut SenseReport, timing: &mut Timing) {
-    report.issues = coverage::issues(change);
-    if change.files.is_empty() {
-        return;
-    }
-    report.findings = timed(&mut timing.cycles, || rules::runtime_cycle::check(change));
-    report.findings.extend(rules::broken_import::check(change));
-    report.findings.extend(rules::boundary::check(change));
-    report.findings.extend(rules::interface::check(change));
-    match timed(&mut timing.duplication, || rules::duplication::check(change)) {
-        Ok(findings) => report.findings.extend(findings),
-        Err(error) => {
-            report.dedup_coverage.after.request_truncated = error.code == IssueCode::ComparisonLimit;
-            report.dedup_coverage.after.malformed_evidence = error.code == IssueCode::EvidenceMalformed;
-            let processed = error.limit.unwrap_or(0);
-            report.issues.push(Issue::new(error, Effect::Incomplete).in_stage("exact_token_comparison", processed));
-        }
-    }
-    let documentation = rules::documentation::check(change);
-    report.findings.extend(documentation.findings);
-    report.issues.extend(documentation.issues);
-    if documentation.is_evaluated {
+fn take_output(change: &Change<'_>, output: Output, report: &mut SenseReport) {
+    let has_issue = |code| output.issues.iter().any(|issue| issue.code == code);
+    report.dedup_coverage.after.request_truncated = has_issue(IssueCode::ComparisonLimit);
+    report.dedup_coverage.after.malformed_evidence = has_issue(IssueCode::EvidenceMalformed);
+    if output.has_read_bindings {
         let [before_registry, after_registry] = [change.before, change.after].map(|state| policy::registry(state.view));
         report.documentation_coverage = DocumentationCoverage { evaluated: true, before_registry, after_registry };
     }
-    report.observations = observations::observe(change);
-    report.observations.important_nodes = documentation.important_nodes;
-    if report.observations.impact.iter().any(|impact| impact.reachable_count_is_lower_bound) {
-        let message =
-            format!("reverse impact stopped at {} steps, so some counts are lower bounds", limits::IMPACT_STEPS);
-        let error = Error::new(IssueCode::ImpactLimit, message, "ask `opcore impact PATH` about the files that matter");
-        report.issues.push(
-            Issue::new(error.with_limit(limits::IMPACT_STEPS), Effect::Partial)
-                .in_stage("observations", limits::IMPACT_STEPS),
-        );
+    report.findings = output.findings;
+    report.issues.extend(output.issues);
+    report.mended = output.mended;
+    report.import_order_failures = output.import_order_failures;
+    report.observations.important_nodes = output.important_nodes;
+}
+
+/// The presets differ in what blocks only for copies and interfaces, so other errors need no second look.
+fn passes_if_recommended(analysis: &Analysis<'_>, choices: &Choices, findings: &[Finding]) -> Result<bool> {
+    let may_pass = |it: &Finding| it.code.has_prefix("sense.duplication") || it.code.has_prefix("sense.interface");
+    if !findings.iter().filter(|it| it.level == Level::Error).all(may_pass) {
+        return Ok(false);
     }
+    let settings = analysis.config.settings(&Choices { preset: Some(Preset::Recommended), ..choices.clone() })?;
+    let output = findings_of(&Change::new(analysis, &analysis.befores[0], &settings)?, &mut Timing::default())?;
+    Ok(output.findings.iter().all(|finding| finding.level != Level::Error))
 }
 
 /// Sets the status, and what else follows from the whole.
 fn conclude(change: &Change<'_>, report: &mut SenseReport) {
-    let (after, values) = (change.after, &change.settings.values);
+    let values = &change.settings.values;
     report.changed_files = change.sources().count();
     report.views_are_equal = change.files.is_empty();
-    let other_parents = change.analysis.befores[1..].iter().map(|parent| parent.view.identity());
-    let settings = serde_json::json!(values).to_string();
-    report.valid_as_of = Digest::of(
-        [report.before.view_id.clone(), report.after.view_id.clone(), settings].into_iter().chain(other_parents),
-    )
-    .hex();
-    report.gaps_in_changed_files =
-        change.sources().flat_map(|file| after.gaps_in(file)).filter(|gap| gap.kind != GapKind::ParserFailed).collect();
-    report.issues.sort_by_key(|issue| std::cmp::Reverse(issue.effect));
 
-    // With no change there is nothing that could have gone unjudged.
-    let most = if report.views_are_equal { Effect::Partial } else { Effect::Incomplete };
-    report.issues.iter_mut().for_each(|issue| issue.effect = issue.effect.min(most));
+    let mut identity = Digest::of([&report.before.view_id, &report.after.view_id, &serde_json::json!(values).to_string()]);
+    for parent in &change.analysis.befores[1..] {
+        identity.add(parent.view.identity());
+    }
+    for prefix in &change.settings.only_rules {
+        identity.add(prefix);
+    }
+    report.valid_as_of = identity.hex();
+
+    report.issues.sort_by_key(|issue| std::cmp::Reverse(issue.effect));
+    if report.views_are_equal {
+        // With no change there is nothing that could have gone unjudged.
+        for issue in &mut report.issues {
+            issue.effect = issue.effect.min(Effect::Partial);
+        }
+    }
     let effect = report.issues.iter().map(|issue| issue.effect).max().unwrap_or(Effect::None);
     let is_partial = effect == Effect::Partial || report.after.resolution_gap_count > 0;
-    let only_builtins = || effect == Effect::None && after.gaps().all(|gap| gap.kind == GapKind::NodeBuiltin);
+    let only_builtins = || effect == Effect::None && change.after.gaps().all(|gap| gap.kind == GapKind::NodeBuiltin);
     let is_allowed = || values.coverage.allow_partial || (values.coverage.allow_node_builtins && only_builtins());
     report.refuses_partial = is_partial && !report.views_are_equal && !is_allowed();
     report.status = match effect {
@@ -206,28 +216,4 @@ fn conclude(change: &Change<'_>, report: &mut SenseReport) {
         _ if is_partial => Status::Partial,
         _ => Status::Clean,
     };
-}
-
-fn add_excerpts(after: &State<'_>, findings: &mut [Finding]) -> Result<()> {
-    let mut texts = FxHashMap::default();
-    for finding in findings.iter_mut().take(EXCERPTS.0) {
-        let is_copy = matches!(finding.evidence, Evidence::Duplicate(_));
-        for place in finding.places.iter_mut().take(if is_copy { 1 } else { EXCERPTS.1 }) {
-            let Some(file) = after.view.find(&place.path) else { continue };
-            if let std::collections::hash_map::Entry::Vacant(slot) = texts.entry(file) {
-                let text = after.view.text(file)?.unwrap_or_default();
-                slot.insert((Lines::new(&text), text));
-            }
-            let (lines, text) = &texts[&file];
-            let shown: Vec<_> = (place.line..=place.last_line).take(100).map(|line| lines.text(text, line)).collect();
-            place.excerpt = match abridge(&shown.join(" "), 100) {
-                // The end of a long import says where it leads.
-                long if long.ends_with('…') && shown.len() > 1 && !is_copy => {
-                    format!("{} … {}", abridge(shown[0], 50), abridge(shown[shown.len() - 1], 60))
-                }
-                excerpt => excerpt,
-            };
-        }
-    }
-    Ok(())
 }

@@ -1,6 +1,13 @@
 //! What the report says of a change without judging it: dependency deltas, reverse impact, surfaces.
 
 use super::change::Change;
+use std::collections::BTreeSet;
+
+use crate::base::error::{Error, IssueCode};
+use crate::base::path;
+use crate::graph::walk::{Adjacency, Search};
+use crate::model::language::is_test;
+use crate::report::{Effect, Issue, Reach};
 use crate::analysis::State;
 use crate::base::limits;
 use crate::graph::walk::reach_from_each;
@@ -29,11 +36,51 @@ pub fn observe(change: &Change<'_>) -> Observations {
     Observations {
         dependency_deltas: dependency_deltas(change),
         high_impact_changes: high.collect(),
+        widest_reach: widest_reach(change, &impact),
+        new_folder_dependencies: new_folder_dependencies(change),
         impact,
         interfaces: interfaces(change),
         unmodeled_changes: unread.iter().map(|file| after.path(*file).clone()).collect(),
         ..Observations::default()
     }
+}
+
+pub fn limit_issue(observations: &Observations) -> Option<Issue> {
+    observations.impact.iter().find(|impact| impact.reachable_count_is_lower_bound)?;
+    let message = format!("reverse impact stopped at {} steps, so some counts are lower bounds", limits::IMPACT_STEPS);
+    let error = Error::new(IssueCode::ImpactLimit, message, "ask `opcore impact PATH` about the files that matter");
+    Some(Issue::new(error.with_limit(limits::IMPACT_STEPS), Effect::Partial).in_stage("observations", limits::IMPACT_STEPS))
+}
+
+/// A type-only import runs nothing, so it is not followed.
+fn widest_reach(change: &Change<'_>, impact: &[Impact]) -> Option<Reach> {
+    let widest = impact.iter().max_by_key(|it| it.confirmed_direct_dependents)?;
+    let state = if widest.deleted { change.before } else { change.after };
+    let start = state.view.id_of(&widest.path)?;
+    let running = state.graph.edges.iter().filter(|edge| edge.kind != EdgeKind::TypeOnly && edge.from != edge.to);
+    let loaders = Adjacency::new(state.view.id_count(), running.map(|edge| (edge.to.0, edge.from.0)));
+    let all = Search::new([start.0], |node| loaders.of(node).iter().copied()).order.len() - 1;
+    (all > 0).then(|| Reach { path: widest.path.clone(), direct: loaders.of(start.0).len(), all })
+}
+
+fn new_folder_dependencies(change: &Change<'_>) -> Vec<(String, String)> {
+    let (before, after) = (change.before, change.after);
+    let folder = |file: FileId| path::parent(after.path(file));
+    let mut pairs = BTreeSet::new();
+    for node in change.nodes.iter().filter_map(|node| node.after).filter(|node| !is_test(after.path(*node))) {
+        let edges = after.graph.edges_from(node).iter().filter(|edge| edge.kind != EdgeKind::Asset);
+        let new = edges.filter(|edge| before.graph.edge(node, edge.to).is_none());
+        pairs.extend(new.map(|edge| (folder(node), folder(edge.to))).filter(|(from, to)| from != to));
+    }
+    if !pairs.is_empty() {
+        let sources: BTreeSet<_> = pairs.iter().map(|(from, _)| *from).collect();
+        for file in sources.into_iter().flat_map(|from| before.view.children(from)) {
+            for edge in before.graph.edges_from(file) {
+                pairs.remove(&(folder(file), folder(edge.to)));
+            }
+        }
+    }
+    pairs.into_iter().map(|(from, to)| (from.to_owned(), to.to_owned())).collect()
 }
 
 fn dependency_deltas(change: &Change<'_>) -> Vec<DependencyDelta> {

@@ -9,7 +9,7 @@ use crate::report::{ComparisonMode, Effect, Issue, Policy, Registry};
 
 pub fn effective(values: &Sections) -> Policy {
     Policy {
-        resolution: values.sense.resolution,
+        preset: values.preset, resolution: values.sense.resolution,
         important_fan_in: values.sense.important_fan_in,
         minimum_identical_bytes: values.sense.minimum_identical_bytes,
         max_dependency_targets: values.sense.max_dependency_targets,
@@ -32,7 +32,8 @@ pub fn registry(view: &View) -> Registry {
 
 pub fn check(analysis: &Analysis<'_>, before: &View) -> Result<Option<Issue>> {
     let after = analysis.after.view;
-    if after.id_of(CONFIG_FILE).is_none_or(|file| after.entry(file) == before.entry(file)) {
+    let is_unchanged = after.id_of(CONFIG_FILE).is_none_or(|file| after.entry(file) == before.entry(file));
+    if is_unchanged || analysis.capture.is_whole_view {
         return Ok(None);
     }
     let keys = analysis.config.policy_differences(&Config::of(before).unwrap_or_default()).join(", ");

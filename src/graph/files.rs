@@ -60,6 +60,15 @@ impl FileGraph {
         Self { edges, starts, importers: OnceLock::new() }
     }
 
+    /// The runtime edges, with more that no import spells out.
+    pub fn runtime_with(&self, more: impl IntoIterator<Item = Edge>) -> Self {
+        let mut edges: Vec<_> = self.runtime_edges().copied().chain(more).collect();
+        edges.sort_by_key(|edge| (edge.from, edge.to));
+        edges.dedup_by_key(|edge| (edge.from, edge.to));
+        let starts = (0..self.starts.len() as u32).map(|node| edges.partition_point(|it| it.from.0 < node) as u32).collect();
+        Self { edges, starts, importers: OnceLock::new() }
+    }
+
     pub fn edges_from(&self, node: FileId) -> &[Edge] {
         &self.edges[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
     }

@@ -1,6 +1,7 @@
 //! Graphs made for one request, and ways to walk them.
 
 pub mod calls;
+pub mod cuts;
 pub mod files;
 pub mod uses;
 pub mod walk;

@@ -18,7 +18,11 @@ fn block() -> String {
 }
 
 pub fn plan(repository: &Repository, root: &Path) -> Result<Vec<Step>> {
-    let folder = real(&repository.hooks_folder()?);
+    let mut folder = real(&repository.hooks_folder()?);
+    // In a fresh clone Husky is not installed yet. Once it is, Git will no longer look in its own folder.
+    if folder == real(&repository.home().join("hooks")) && root.join(".husky").is_dir() {
+        folder = real(&root.join(".husky")).join("_");
+    }
     if !folder.starts_with(root) && !folder.starts_with(repository.home()) {
         return Err(outside(
             &folder,

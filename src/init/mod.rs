@@ -63,9 +63,7 @@ pub fn plan(folder: &Path, wants_git_hook: bool, wants_claude: bool) -> Result<(
         Ok(_) => Step::keep(config, "it is already there"),
         Err(_) => Step::write(
             config,
-            "{\n  \"schemaVersion\": 1\n}\n",
-            false,
-            "every setting has its default; see `opcore status`",
+            "{\n  \"schemaVersion\": 1,\n  \"preset\": \"recommended\"\n}\n", false, "it turns on the recommended preset; `opcore status` shows the settings",
         ),
     }];
     if wants_git_hook {

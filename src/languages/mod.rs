@@ -1,15 +1,21 @@
 //! The languages. Each is whole in its own folder, and is registered in [`support`].
 
 pub mod go;
+pub mod loading;
 pub mod node;
 pub mod python;
 pub mod rust;
+pub mod spelling;
 
 #[cfg(test)]
 mod extraction_tests;
 #[cfg(test)]
 mod resolution_tests;
 
+use self::loading::Loading;
+use self::spelling::Spelling;
+use crate::model::facts::FactTable;
+use crate::model::view::FileId;
 use crate::model::language::{Dialect, Language};
 use crate::names::NameRules;
 use crate::resolve::ImportRules;
@@ -20,10 +26,24 @@ pub struct Support {
     pub extractor: Extractor,
     pub imports: ImportRules,
     pub names: &'static dyn NameRules,
+    pub spelling: Spelling,
+    /// `None` where loading runs no code that an import cycle could upset.
+    pub loading: Option<&'static Loading>,
+    pub packages: PackageRules,
     /// What to call a node of its graph: a file, or a package.
     pub node_noun: &'static str,
     /// How else than by moving code one can break a cycle.
     pub cycle_cure: &'static str,
+}
+
+/// What a language says of the packages that a project uses and of those that it offers.
+pub struct PackageRules {
+    /// The package that a specifier names.
+    pub name_of: fn(&str) -> &str,
+    /// Whether a package that `manifest` does not list is there all the same. Asked only before a finding.
+    pub is_provided: fn(&FactTable<'_>, FileId, FileId, &str) -> bool,
+    /// Whether code outside the view may use a file's top-level name, or with `None` the file itself.
+    pub is_published: fn(&FactTable<'_>, FileId, Option<&str>) -> bool,
 }
 
 pub fn support(language: Language) -> &'static Support {

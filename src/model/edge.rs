@@ -32,3 +32,20 @@ named_enum! {
         NodeBuiltin = "node_builtin",
     }
 }
+
+impl GapKind {
+    /// Completes a sentence that starts with the specifier.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Unresolved => "is no local file and no declared package",
+            Self::Ambiguous => "could mean several files",
+            Self::UnsupportedDynamic => "is loaded at run time",
+            Self::Conditional => "is loaded only under a condition",
+            Self::Excluded => "leads to a file that targets.exclude leaves out",
+            Self::Ignored => "leads to a file that Git ignores",
+            Self::ParserFailed => "could not be parsed, so imports may be hidden",
+            Self::External => "is a package or an alias, which strict resolution does not follow",
+            Self::NodeBuiltin => "is a built-in module of Node",
+        }
+    }
+}

@@ -26,17 +26,18 @@ pub enum Dialect {
     Rust = 7,
     Go = 8,
     Stylesheet = 9,
+    Mdx = 10,
 }
 
 impl Dialect {
-    /// `None` for a stylesheet, which has edges but is not source.
+    /// `None` for a stylesheet or an MDX page, which has edges but is not source.
     pub fn language(self) -> Option<Language> {
         match self {
             Self::TypeScript | Self::Tsx | Self::Vue | Self::Svelte | Self::Astro => Some(Language::Node),
             Self::Python => Some(Language::Python),
             Self::Rust => Some(Language::Rust),
             Self::Go => Some(Language::Go),
-            Self::Stylesheet => None,
+            Self::Stylesheet | Self::Mdx => None,
         }
     }
 
@@ -85,6 +86,7 @@ fn dialect(extension: &str) -> Option<Dialect> {
         "ts" | "mts" | "cts" => Dialect::TypeScript,
         "tsx" | "js" | "jsx" | "mjs" | "cjs" => Dialect::Tsx,
         "vue" => Dialect::Vue,
+        "mdx" => Dialect::Mdx,
         "svelte" => Dialect::Svelte,
         "astro" => Dialect::Astro,
         "py" | "pyi" => Dialect::Python,
@@ -160,6 +162,30 @@ pub fn is_test(path: &str) -> bool {
     is_named_as_test(path)
         || path::file_name(path) == "conftest.py"
         || path::has_folder(path, &["test", "tests", "__tests__"])
+}
+
+/// Tests, and the other code that is not the product: fixtures, examples and benchmarks.
+pub fn is_auxiliary(file: &str) -> bool {
+    const FOLDERS: [&str; 22] = [
+        "fixtures", "__fixtures__", "fixture", "__mocks__", "mocks", "testdata", "test_data", "testing", "testutil",
+        "testutils", "test-utils", "test_utils", "spec", "e2e", "examples", "example", "bench", "benches", "benchmark",
+        "benchmarks", "__benchmarks__", "playground",
+    ];
+    let name = path::file_name(file);
+    is_test(file)
+        || path::has_folder(file, &FOLDERS)
+        || matches!(name, "tests.rs" | "tests.py" | "test.rs")
+        || name.ends_with("_tests.rs")
+        || [".bench.", ".stories.", ".cy."].iter().any(|mark| name.contains(mark))
+}
+
+/// The folder of installed packages that a file is in, if any.
+pub fn installed_folder(file: &str) -> Option<&str> {
+    let is_installed = |folder: &&str| match path::file_name(folder) {
+        "node_modules" | ".venv" => true,
+        _ => file[folder.len()..].starts_with("/lib/python") && file.contains("/site-packages/"),
+    };
+    path::ancestors(path::parent(file)).filter(is_installed).last()
 }
 
 /// A file that only declares types and never runs.

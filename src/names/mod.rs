@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 pub use lookup::Names;
 
+use self::definitions::Definitions;
+use self::values::Value;
 use crate::base::named::named_enum;
 use crate::model::facts::symbols::Symbols;
 use crate::model::view::FileId;
@@ -175,11 +177,25 @@ pub trait NameRules: Sync {
     /// Whether a file's names and calls are checked by the toolchain or at run time, so that a wrong one is a fault.
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks;
 
+    /// What a string in a file names, in a language that can import by such a string.
+    fn follow_string<'a>(&self, _: &Definitions<'a>, _: &Resolution, _file: FileId, _text: &str) -> Option<Spelled<'a>> {
+        None
+    }
+
     /// The method that runs when a class is called.
     fn constructor(&self) -> &'static str;
 
     /// Whether a call of this method on an object may reach another one than its written type declares.
     fn may_be_intercepted(&self, names: &Names<'_>, method: &str) -> bool;
+}
+
+/// How far a dotted string leads.
+pub struct Spelled<'a> {
+    /// What each of its leading parts stands for.
+    pub steps: Vec<Value<'a>>,
+    pub is_whole: bool,
+    /// The part after those is certainly not there.
+    pub is_absent: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -190,10 +206,12 @@ pub struct Checks {
     /// A name with no import, which the module or a star must supply.
     pub bare_names: bool,
     pub calls: bool,
+    /// A class's body can use the class's own names bare.
+    pub has_class_scope: bool,
 }
 
 impl Checks {
-    pub const ALL: Self = Self { imported_names: true, members: true, bare_names: true, calls: true };
+    pub const ALL: Self = Self { imported_names: true, members: true, bare_names: true, calls: true, has_class_scope: false };
 }
 
 /// Whether any definition in a file, at any depth, has a name.

@@ -219,7 +219,7 @@ impl<'d, 'a> Evaluator<'d, 'a> {
         self.value_of_target(found.targets[0])
     }
 
-    pub(super) fn value_of_target(&self, target: Target<'a>) -> Value<'a> {
+    pub fn value_of_target(&self, target: Target<'a>) -> Value<'a> {
         match target {
             Target::Declared(module, name) => self.definitions.declared(module, name).map_or(OPAQUE, Value::Definition),
             Target::Module(module) => Value::Module(module),

@@ -6,12 +6,18 @@ use crate::analysis::{Options, State};
 use crate::base::error::Result;
 use crate::capture::Selection;
 use crate::graph::files::Edge;
-use crate::model::edge::EdgeKind;
 use crate::model::view::FileId;
 use crate::report::query::{GraphEdge, GraphNode, GraphReport, GraphSchema};
 
-/// With `only_cycles`, nodes and edges outside every cycle are left out, which suits a picture.
-pub fn run(selection: &Selection, options: &Options<'_>, around: &[String], only_cycles: bool) -> Result<GraphReport> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cycles {
+    Listed,
+    WithCuts,
+    /// Nodes and edges outside every cycle are left out, which suits a picture.
+    Alone,
+}
+
+pub fn run(selection: &Selection, options: &Options<'_>, around: &[String], shown: Cycles) -> Result<GraphReport> {
     super::answer(selection, options, |analysis| {
         let state = &analysis.after;
         let mut focus = BTreeSet::new();
@@ -20,22 +26,17 @@ pub fn run(selection: &Selection, options: &Options<'_>, around: &[String], only
                 super::argument::files(analysis, selection, argument)?.into_iter().map(|file| state.node_of(file)),
             );
         }
-        Ok(report(state, (!around.is_empty()).then_some(&focus), only_cycles))
+        Ok(report(state, (!around.is_empty()).then_some(&focus), shown))
     })
 }
 
-pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, only_cycles: bool) -> GraphReport {
+pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles) -> GraphReport {
     let is_near = |node: FileId| focus.is_none_or(|focus| focus.contains(&node));
-    let mut cycles = state.graph.cycles();
+    let only_cycles = shown == Cycles::Alone;
+    let mut cycles = state.loads().cycles();
     cycles.retain(|cycle| cycle.iter().copied().any(is_near));
     let edges: Vec<&Edge> = if only_cycles {
-        let inside = |cycle: &Vec<FileId>| {
-            let edges = cycle.iter().flat_map(|node| state.graph.edges_from(*node));
-            edges
-                .filter(|edge| edge.kind == EdgeKind::Runtime && cycle.binary_search(&edge.to).is_ok())
-                .collect::<Vec<_>>()
-        };
-        cycles.iter().flat_map(inside).collect()
+        cycles.iter().flat_map(|cycle| super::cycles::inner_edges(state, cycle)).collect()
     } else {
         state.graph.edges.iter().filter(|edge| is_near(edge.from) || is_near(edge.to)).collect()
     };
@@ -55,8 +56,14 @@ pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, only_cycles: 
             pattern,
         }
     };
+    let (mut cuts, mut structural_cycles) = (Vec::new(), Vec::new());
+    if shown == Cycles::WithCuts {
+        cuts = super::cycles::cuts(state, &cycles);
+        structural_cycles = super::cycles::structural(state);
+        structural_cycles.retain(|cycle| cycle.iter().filter_map(|it| state.view.find(it)).any(is_near));
+    }
     GraphReport {
-        schema: GraphSchema::V1,
+        schema: GraphSchema::V1, cuts, structural_cycles,
         nodes: nodes.into_iter().map(|node| GraphNode { path: path(node) }).collect(),
         edges: edges.into_iter().map(edge).collect(),
         gaps: state

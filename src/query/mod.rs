@@ -3,6 +3,7 @@
 pub mod affected;
 mod argument;
 mod calls;
+mod cycles;
 pub mod graph;
 pub mod impact;
 pub mod links;

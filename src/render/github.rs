@@ -53,5 +53,6 @@ pub fn sense(report: &SenseReport) -> String {
     if let Some((gap, message)) = refused_gaps(report) {
         output += &command("error", Some((&gap.path, gap.line)), "partial_coverage", &message);
     }
-    output + &format!("opcore: {}: {}\n", report.status, verdict(report))
+    let (word, detail) = verdict(report);
+    output + &format!("opcore: {word}: {detail}\n")
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use super::Page;
 use super::text::gap_line;
+use crate::base::text::listed;
 use crate::base::path;
 use crate::base::text::{counted, inert};
 use crate::model::edge::EdgeKind;
@@ -32,10 +33,8 @@ pub fn text(report: &GraphReport, only_cycles: bool, only_gaps: bool) -> Page {
                 .end();
         }
     }
-    for cycle in report.cycles.iter().filter(|_| only_cycles) {
-        page.styled(Page::BOLD, format_args!("cycle of {}", counted(cycle.len(), "file")))
-            .end()
-            .list(cycle.iter(), usize::MAX);
+    if only_cycles {
+        cycles(&mut page, report);
     }
     report.gaps.iter().filter(|_| only_gaps).for_each(|gap| _ = page.line(gap_line(gap)));
     let counts = [
@@ -46,6 +45,24 @@ pub fn text(report: &GraphReport, only_cycles: bool, only_gaps: bool) -> Page {
     ];
     page.line(counts.map(|(count, noun)| counted(count, noun)).join(", "));
     page
+}
+
+fn cycles(page: &mut Page, report: &GraphReport) {
+    for cycle in &report.cycles {
+        page.styled(Page::BOLD, format_args!("cycle of {}", counted(cycle.len(), "file"))).end().list(cycle.iter(), usize::MAX);
+        for cut in report.cuts.iter().filter(|cut| cycle.binary_search(&cut.from).is_ok()) {
+            let names = if cut.names.is_empty() { String::new() } else { format!(" ({})", listed(&cut.names, 4)) };
+            let left = match cut.largest_cycle_after {
+                0 => "no cycle is left".to_owned(),
+                size => format!("a cycle of {size} is left"),
+            };
+            page.aside("cut", format_args!("{}:{} imports {}{names}; {left}", cut.path, cut.line, cut.to));
+        }
+    }
+    for cycle in &report.structural_cycles {
+        let title = format!("structural cycle of {}, which never blocks", counted(cycle.len(), "module"));
+        page.styled(Page::BOLD, title).end().list(cycle.iter(), usize::MAX);
+    }
 }
 
 /// Labels, and arrows between their indices.

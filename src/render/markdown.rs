@@ -5,11 +5,14 @@ use std::fmt::Write;
 use super::graph::mermaid_label;
 use super::text::gap_line;
 use super::{blocks, verdict};
+use super::{PRESET_HINT, grouped, issue_message};
 use crate::base::text::{counted, inert};
 use crate::model::code::Level;
 use crate::report::{Cycle, Evidence, Finding, SenseReport};
 
-const FULL_FINDINGS: usize = 30;
+const FULL_FINDINGS: usize = 5;
+const LISTED_PLACES: usize = 6;
+const FOLDED_LINES: usize = 100;
 const PLACES: usize = 20;
 
 /// Entities are inert in every flavour of Markdown, and stop `@name` and `#1` from linking.
@@ -31,58 +34,85 @@ fn code(text: &str) -> String {
     if text.contains(['`', '<', '>']) { format!("<code>{}</code>", prose(text)) } else { format!("`{}`", inert(text)) }
 }
 
+/// The verdict, the errors, what the change connects and reaches, and the rest folded away.
 pub fn sense(report: &SenseReport) -> String {
-    let mut blocks_of_text = vec![format!("## opcore: {}", report.status), format!("Result: {}.", verdict(report))];
-    for issue in &report.issues {
-        let label = if blocks(report, issue) { "Error" } else { "Note" };
-        blocks_of_text.push(format!(
-            "> **{label}** `{}`: {}. Next step: {}",
-            issue.code,
-            prose(&issue.message),
-            prose(&issue.next_step)
-        ));
+    let (word, detail) = verdict(report);
+    let mut sections = vec![format!("## opcore: {word}")];
+    for issue in report.issues.iter().filter(|issue| blocks(report, issue)) {
+        sections.push(format!("> **Error** `{}`: {}", issue.code, prose(&issue_message(issue))));
     }
-    let (full, brief) = report
-        .findings
-        .split_at(report.findings.iter().take(FULL_FINDINGS).take_while(|it| it.level != Level::Suppressed).count());
-    blocks_of_text.extend(full.iter().map(finding));
-    let line = |it: &Finding| {
-        format!(
-            "- {} `{}` at {}: {}",
-            it.level,
-            it.code,
-            code(&format!("{}:{}", it.path, it.line)),
-            prose(it.note.as_ref().unwrap_or(&it.message))
-        )
-    };
-    blocks_of_text.push(brief.iter().map(line).collect::<Vec<_>>().join("\n"));
-    if report.after.resolution_gap_count > 0 {
-        let sample =
-            report.after.resolution_gaps.iter().map(|gap| format!("\n- {}", code(&gap_line(gap).replace('`', ""))));
-        blocks_of_text.push(format!(
-            "{} could not be followed, such as:\n{}",
-            counted(report.after.resolution_gap_count, "import"),
-            sample.collect::<String>()
-        ));
+    let (errors, others): (Vec<_>, Vec<_>) = grouped(&report.findings).into_iter().partition(|it| it[0].level == Level::Error);
+    sections.extend(errors.iter().take(FULL_FINDINGS).map(|group| finding(group)));
+    sections.push(folded("more errors", errors.iter().skip(FULL_FINDINGS).map(|group| finding_line(group))));
+
+    let mended = report.mended.iter().map(|it| format!("{}: {}", code(&it.path), prose(&it.message)));
+    sections.push(short_list("Mended", mended));
+    let folder = |name: &str| code(&format!("{}/", if name.is_empty() { "." } else { name }));
+    let dependencies = report.observations.new_folder_dependencies.iter();
+    sections.push(short_list("New dependencies between folders", dependencies.map(|(from, to)| format!("{} → {}", folder(from), folder(to)))));
+    if let Some(reach) = &report.observations.widest_reach {
+        sections.push(format!("**Reach:** {} is loaded by {} directly, and by {} in all.", code(&reach.path), counted(reach.direct, "file"), reach.all));
     }
-    blocks_of_text.retain(|block| !block.is_empty());
-    blocks_of_text.join("\n\n") + "\n"
+
+    sections.push(folded("warnings and accepted findings", others.iter().map(|group| finding_line(group))));
+    let gaps = if report.refuses_partial && report.introduced_gaps.is_empty() { &report.after.resolution_gaps } else { &report.introduced_gaps };
+    sections.push(folded("imports that could not be followed", gaps.iter().map(|gap| prose(&gap_line(gap)))));
+    let notes = report.issues.iter().filter(|issue| !blocks(report, issue) && !issue.is_old);
+    sections.push(folded("notes", notes.map(|issue| format!("`{}`: {}", issue.code, prose(&issue_message(issue))))));
+    if report.passes_if_recommended {
+        sections.push(format!("Note: {PRESET_HINT}."));
+    }
+    sections.push(format!("{word}: {detail}"));
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n\n") + "\n"
 }
 
-fn finding(finding: &Finding) -> String {
-    let place = code(&format!("{}:{}", finding.path, finding.line));
-    let mut text = format!("### {} `{}`\n\n{place}: {}\n\n", finding.level, finding.code, prose(&finding.message));
-    if let Evidence::Cycle(cycle) = &finding.evidence {
+fn bullets(lines: &[String], most: usize) -> String {
+    let mut shown: Vec<_> = lines.iter().take(most).map(|line| format!("- {line}")).collect();
+    if lines.len() > most {
+        shown.push(format!("- and {} more", lines.len() - most));
+    }
+    shown.join("\n")
+}
+
+fn short_list(title: &str, lines: impl Iterator<Item = String>) -> String {
+    let lines: Vec<_> = lines.collect();
+    if lines.is_empty() { String::new() } else { format!("**{title}**\n\n{}", bullets(&lines, 5)) }
+}
+
+fn folded(title: &str, lines: impl Iterator<Item = String>) -> String {
+    let lines: Vec<_> = lines.collect();
+    if lines.is_empty() {
+        return String::new();
+    }
+    format!("<details><summary>{title}: {}</summary>\n\n{}\n\n</details>", lines.len(), bullets(&lines, FOLDED_LINES))
+}
+
+fn finding_line(group: &[&Finding]) -> String {
+    let first = group[0];
+    let others = if group.len() > 1 { format!(" and {}", counted(group.len() - 1, "other place")) } else { String::new() };
+    let reason = first.note.as_ref().filter(|_| first.level == Level::Suppressed).unwrap_or(&first.message);
+    format!("{} `{}` at {}{others}: {}", first.level, first.code, code(&format!("{}:{}", first.path, first.line)), prose(reason))
+}
+
+fn finding(group: &[&Finding]) -> String {
+    let first = group[0];
+    let place = code(&format!("{}:{}", first.path, first.line));
+    let mut text = format!("### {} `{}`\n\n{place}: {}\n\n", first.level, first.code, prose(&first.message));
+    if let Evidence::Cycle(cycle) = &first.evidence {
         text += &picture(cycle);
     }
-    for place in finding.places.iter().take(PLACES).filter(|place| !place.label.is_empty() || !place.excerpt.is_empty())
-    {
-        let is_copy = matches!(finding.evidence, Evidence::Duplicate(_));
+    let users = group.iter().map(|finding| &finding.places[0]).chain(first.places.get(1));
+    let places: Vec<_> = if first.cause.is_some() { users.collect() } else { first.places.iter().collect() };
+    let is_copy = matches!(first.evidence, Evidence::Duplicate(_));
+    let mut lines = Vec::new();
+    for place in places.into_iter().filter(|place| !place.label.is_empty() || !place.excerpt.is_empty()) {
         let what = if is_copy || place.excerpt.is_empty() { prose(&place.label) } else { code(&place.excerpt) };
-        text += &format!("- {} {what}\n", code(&format!("{}:{}", place.path, place.line)));
+        lines.push(format!("{} {what}", code(&format!("{}:{}", place.path, place.line))));
     }
-    let note = finding.note.as_ref().map(|note| format!("Note: {}. ", prose(note))).unwrap_or_default();
-    format!("{}\n\n{note}Help: {}", text.trim_end(), prose(&finding.help))
+    text += &bullets(&lines, LISTED_PLACES);
+    let note = first.note.as_ref().map(|note| format!("Note: {}. ", prose(note))).unwrap_or_default();
+    format!("{}\n\n{note}Help: {}", text.trim_end(), prose(&first.help))
 }
 
 /// The thick arrow is the import that closed the cycle.

@@ -22,29 +22,51 @@ pub fn json(report: &impl serde::Serialize) -> String {
     serde_json::to_string(report).expect("reports have only string keys") + "\n"
 }
 
-/// What the status means for this run, in a few words.
-fn verdict(report: &SenseReport) -> String {
-    let counts = [(Level::Error, "error"), (Level::Warn, "warning"), (Level::Suppressed, "suppressed finding")];
-    let found = counts
-        .into_iter()
-        .filter(|(level, _)| report.count(*level) > 0)
-        .map(|(level, noun)| counted(report.count(level), noun));
-    let found = found.collect::<Vec<_>>().join(", ");
-    let files = counted(report.changed_files, "changed source file");
-    let outcome = match report.status {
-        Status::Incomplete => return "the change could not be judged".into(),
-        _ if report.views_are_equal => return "the two views are equal, so there was nothing to judge".into(),
-        _ if report.changed_files == 0 && found.is_empty() => "nothing introduced; no source file changed".into(),
-        _ if report.changed_files == 0 => format!("{found}, though no source file changed"),
-        _ if found.is_empty() => format!("nothing introduced by {files}"),
-        _ => format!("{found} in {files}"),
-    };
-    if report.refuses_partial {
-        format!("{outcome}; coverage is partial, which the settings do not allow")
-    } else {
-        outcome
+/// One line that speaks of the change. It starts with `passed`, `blocked` or `not judged`.
+pub fn verdict(report: &SenseReport) -> (&'static str, String) {
+    if report.status == Status::Incomplete {
+        return ("not judged", "opcore could not examine the whole change".into());
     }
+    let levels = [(Level::Error, "error"), (Level::Warn, "warning"), (Level::Suppressed, "suppressed finding")];
+    let counts = levels.map(|(level, noun)| (report.count(level), noun)).into_iter().chain([(report.introduced_gaps.len(), "new gap")]);
+    let found = counts.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(", ");
+    let files = counted(report.changed_files, "changed source file");
+    let mut detail = match (report.changed_files, found.is_empty()) {
+        _ if report.views_are_equal => "the two views are equal, so there was nothing to judge".into(),
+        (0, true) => "nothing introduced; no source file changed".into(),
+        (0, false) => format!("{found}, though no source file changed"),
+        (_, true) => format!("nothing introduced by {files}"),
+        (_, false) => format!("{found} in {files}"),
+    };
+    if report.findings_truncated {
+        detail += "; more findings are left out";
+    }
+    if report.refuses_partial {
+        detail += "; coverage is partial, which the settings do not allow";
+    } else if report.is_advisory && report.status == Status::Findings {
+        detail += "; the run is advisory";
+    }
+    (if report.passes() { "passed" } else { "blocked" }, detail)
 }
+
+/// The findings in order, with those of one cause together.
+pub fn grouped(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+    let mut groups: Vec<Vec<&Finding>> = Vec::new();
+    let mut places = FxHashMap::default();
+    for finding in findings {
+        let place = match &finding.cause {
+            Some(cause) => *places.entry((finding.level, finding.code, cause, &finding.message)).or_insert(groups.len()),
+            None => groups.len(),
+        };
+        match groups.get_mut(place) {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    groups
+}
+
+const PRESET_HINT: &str = "the recommended preset would let this change pass; `opcore init` turns it on";
 
 /// A fingerprint for each finding that is unique in the report and ignores line numbers.
 fn fingerprints(findings: &[Finding]) -> Vec<String> {

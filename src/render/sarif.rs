@@ -1,21 +1,20 @@
 //! SARIF 2.1.0, for code scanning.
 
-use std::fmt::Write;
 
 use serde_json::{Value, json};
 
 use super::{blocks, fingerprints, full_message, issue_message, refused_gaps};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::model::code::{Preset, RuleLevel};
 use crate::base::named::Named;
-use crate::gate::rules::guide;
+use crate::gate::rules::rule;
 use crate::model::code::{Level, RuleCode};
 use crate::report::{Finding, SenseReport, Status};
 
 fn uri(path: &str) -> String {
-    path.bytes().fold(String::new(), |mut uri, byte| {
-        let is_plain = byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-        let _ = if is_plain { write!(uri, "{}", char::from(byte)) } else { write!(uri, "%{byte:02X}") };
-        uri
-    })
+    const RESERVED: AsciiSet = NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, &RESERVED).to_string()
 }
 
 /// In a message, square brackets make a link and braces a placeholder.
@@ -28,14 +27,18 @@ fn location(path: &str, line: u32, last_line: u32) -> Value {
     json!({ "physicalLocation": { "artifactLocation": { "uri": uri(path) }, "region": region } })
 }
 
-fn rule(code: &RuleCode) -> Value {
-    let guide = guide(*code);
+fn descriptor(code: &RuleCode) -> Value {
+    let guide = rule(*code);
     json!({
         "id": code,
         "shortDescription": message(&code.name().rsplit('.').next().unwrap_or("").replace('_', " ")),
         "fullDescription": message(guide.summary),
         "help": message(guide.cure),
-        "defaultConfiguration": { "level": "error" },
+        "defaultConfiguration": { "level": match code.default_level(Preset::Standard) {
+            RuleLevel::Error => "error",
+            RuleLevel::Warn => "warning",
+            RuleLevel::Off => "none",
+        } },
     })
 }
 
@@ -50,7 +53,12 @@ fn result((finding, fingerprint): (&Finding, String)) -> Value {
     json!({
         "ruleId": finding.code,
         "ruleIndex": finding.code as usize,
-        "level": if finding.level == Level::Warn { "warning" } else { "error" },
+        // GitHub ignores `suppressions`, so the level has to say that the finding is accepted.
+        "level": match finding.level {
+            Level::Error => "error",
+            Level::Warn => "warning",
+            Level::Suppressed => "note",
+        },
         "message": message(&full_message(finding)),
         "locations": [location(&finding.path, finding.line, finding.places.first().map_or(1, |place| place.last_line))],
         "relatedLocations": related.collect::<Vec<_>>(),
@@ -67,7 +75,7 @@ pub fn sense(report: &SenseReport) -> String {
         .map(|issue| notification(issue.code.to_string(), blocks(report, issue), &issue_message(issue)));
     let gaps = refused_gaps(report).map(|(_, text)| notification("partial_coverage".into(), true, &text));
     let is_successful = report.status != Status::Incomplete && !report.refuses_partial;
-    let driver = json!({ "name": "opcore", "version": env!("CARGO_PKG_VERSION"), "rules": RuleCode::ALL.iter().map(rule).collect::<Vec<_>>() });
+    let driver = json!({ "name": "opcore", "version": env!("CARGO_PKG_VERSION"), "rules": RuleCode::ALL.iter().map(descriptor).collect::<Vec<_>>() });
     let run = json!({
         "tool": { "driver": driver },
         "invocations": [{ "executionSuccessful": is_successful, "toolExecutionNotifications": issues.chain(gaps).collect::<Vec<_>>() }],

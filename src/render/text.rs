@@ -1,6 +1,10 @@
 //! The gate's report for a person, or for an agent with little room.
 
 use super::{Page, blocks, verdict};
+use super::{PRESET_HINT, grouped};
+use crate::base::error::IssueCode;
+use crate::model::code::RuleCode;
+use crate::report::Issue;
 use crate::base::text::{abridge, counted, listed};
 use crate::model::code::Level;
 use crate::report::{Evidence, Finding, Gap, Place, SenseReport, Status};
@@ -9,43 +13,93 @@ const FULL_FINDINGS: usize = 20;
 const HOPS: usize = 12;
 const COPIES: usize = 5;
 const ISSUES: usize = 20;
+const MENDED: usize = 5;
+const GAPS: usize = 5;
+const WIDEST_PLACE: usize = 70;
 
 pub fn sense(report: &SenseReport) -> Page {
     let mut page = Page::default();
-    for (index, finding) in report.findings.iter().enumerate() {
-        if index < FULL_FINDINGS && finding.level != Level::Suppressed {
-            full_finding(&mut page, finding);
-        } else {
-            let reason =
-                finding.note.as_ref().filter(|_| finding.level == Level::Suppressed).unwrap_or(&finding.message);
-            heading(&mut page, finding).line(format_args!(": {}:{}: {reason}", finding.path, finding.line));
-        }
-    }
-    // Old trouble in files that the change leaves alone gets one line, so that a harmless edit stays short.
-    let (old, pressing): (Vec<_>, Vec<_>) =
-        report.issues.iter().partition(|issue| issue.is_old && !blocks(report, issue));
-    for issue in pressing.iter().take(ISSUES) {
-        let (style, label) = if blocks(report, issue) { (Page::BAD, "error") } else { (Page::WARY, "note") };
-        page.styled(style, format_args!("{label}[{}]", issue.code))
-            .line(format_args!(": {}", issue.message))
-            .aside("help", &issue.next_step);
-    }
+    findings(&mut page, &report.findings);
+    issues(&mut page, report);
     if report.status != Status::Incomplete {
+        for mended in report.mended.iter().take(MENDED) {
+            page.styled(Page::GOOD, "mended").line(format_args!(": {}: {}", mended.path, mended.message));
+        }
+        if report.mended.len() > MENDED {
+            page.styled(Page::DIM, format_args!("  … and {} more", report.mended.len() - MENDED)).end();
+        }
         observations(&mut page, report);
         gaps(&mut page, report);
     }
-    if let Some(first) = old.first() {
-        let more = if old.len() > 1 { format!(" ({} more in --json)", old.len() - 1) } else { String::new() };
-        page.styled(Page::WARY, "unread").line(format_args!(": {}{more}", first.message));
+    if report.passes_if_recommended {
+        page.styled(Page::BOLD, "note").line(format_args!(": {PRESET_HINT}"));
     }
-    let style = match report.status {
-        Status::Clean => Page::GOOD,
-        Status::Partial if !report.refuses_partial => Page::WARY,
-        _ => Page::BAD,
-    };
-    page.styled(style, report.status).line(format_args!(": {}", verdict(report)));
     timings(&mut page, report);
+    let (word, detail) = verdict(report);
+    page.styled(if report.passes() { Page::GOOD } else { Page::BAD }, word).line(format_args!(": {detail}"));
     page
+}
+
+pub fn findings(page: &mut Page, findings: &[Finding]) {
+    for (index, group) in grouped(findings).into_iter().enumerate() {
+        let first = group[0];
+        if index >= FULL_FINDINGS || first.level == Level::Suppressed {
+            for finding in group {
+                let reason = finding.note.as_ref().filter(|_| finding.level == Level::Suppressed).unwrap_or(&finding.message);
+                heading(page, finding).line(format_args!(": {}:{}: {reason}", finding.path, finding.line));
+            }
+        } else if first.cause.is_some() {
+            users_of_one_cause(page, &group);
+        } else {
+            full_finding(page, first);
+        }
+    }
+}
+
+/// Old trouble in files that the change leaves alone is only counted, so that a harmless edit stays short.
+fn issues(page: &mut Page, report: &SenseReport) {
+    let is_told_as_finding = |issue: &Issue| {
+        let is_told = |path: &crate::base::path::RepoPath| report.findings.iter().any(|it| it.code == RuleCode::SyntaxError && it.path == *path);
+        issue.code == IssueCode::SyntaxError && issue.paths.iter().all(is_told)
+    };
+    let (old, pressing): (Vec<_>, Vec<_>) = report.issues.iter().partition(|issue| issue.is_old && !blocks(report, issue));
+    for issue in pressing.iter().filter(|issue| blocks(report, issue) || !is_told_as_finding(issue)).take(ISSUES) {
+        let (style, label) = if blocks(report, issue) { (Page::BAD, "error") } else { (Page::WARY, "note") };
+        page.styled(style, format_args!("{label}[{}]", issue.code)).line(format_args!(": {}", issue.message));
+        page.aside("help", &issue.next_step);
+    }
+    let unread: usize = old.iter().map(|issue| issue.paths.len()).sum();
+    if unread > 0 {
+        let text = format!("{} outside the change could not be read in full; --json has the reasons", counted(unread, "file"));
+        page.styled(Page::DIM, text).end();
+    }
+}
+
+/// One heading, the cause, and then each user with its source line.
+fn users_of_one_cause(page: &mut Page, group: &[&Finding]) {
+    let first = group[0];
+    heading(page, first).styled(Page::BOLD, format_args!(": {}", first.message)).end();
+    if let Some(cause) = first.places.get(1) {
+        page.styled(Page::FRAME, " --> ").line(format_args!("{}:{} ({})", cause.path, cause.line, cause.label));
+    }
+    let has_one_help = group.iter().all(|finding| finding.help == first.help);
+    let place = |finding: &Finding| format!("{}:{}", finding.path, finding.line);
+    let width = group.iter().map(|finding| place(finding).chars().count()).max().unwrap_or(0).min(WIDEST_PLACE);
+    for finding in group {
+        page.styled(Page::FRAME, "  | ").styled(Page::BOLD, format_args!("{:width$}", place(finding)));
+        page.put(format_args!("  {}", finding.places[0].excerpt));
+        if !has_one_help {
+            page.styled(Page::DIM, format_args!("  ({})", finding.help));
+        }
+        page.end();
+    }
+    if let Some(note) = &first.note {
+        page.aside("note", note);
+    }
+    if has_one_help {
+        page.aside("help", &first.help);
+    }
+    page.end();
 }
 
 fn heading<'p>(page: &'p mut Page, finding: &Finding) -> &'p mut Page {
@@ -103,14 +157,20 @@ fn full_finding(page: &mut Page, finding: &Finding) {
                     .end();
             }
         }
-        _ => first.into_iter().for_each(|place| _ = page.styled(Page::FRAME, "  | ").line(&place.excerpt)),
+        _ => {
+            if let Some(place) = first {
+                page.styled(Page::FRAME, "  | ").line(&place.excerpt);
+            }
+            let chain = finding.places.get(1..).unwrap_or_default();
+            table(page, &chain[..chain.len().min(HOPS)], |place| format!("{}:{}", place.path, place.line), |place| &place.label);
+        }
     }
     finding.note.iter().for_each(|note| _ = page.aside("note", note));
     page.aside("help", &finding.help).end();
 }
 
 fn table(page: &mut Page, places: &[Place], left: impl Fn(&Place) -> String, right: impl Fn(&Place) -> &String) {
-    let width = places.iter().map(|place| left(place).chars().count()).max().unwrap_or(0).min(70);
+    let width = places.iter().map(|place| left(place).chars().count()).max().unwrap_or(0).min(WIDEST_PLACE);
     for place in places {
         page.styled(Page::FRAME, "  | ")
             .styled(Page::BOLD, format_args!("{:width$}", left(place)))
@@ -120,49 +180,41 @@ fn table(page: &mut Page, places: &[Place], left: impl Fn(&Place) -> String, rig
 
 fn observations(page: &mut Page, report: &SenseReport) {
     let seen = &report.observations;
-    if let Some(widest) = seen
-        .impact
-        .iter()
-        .filter(|it| it.confirmed_direct_dependents > 0)
-        .max_by_key(|it| it.confirmed_direct_dependents)
-    {
-        let is_high = widest.confirmed_direct_dependents >= report.effective_policy.important_fan_in;
-        let (direct, all) =
-            (counted(widest.confirmed_direct_dependents, "direct dependent"), widest.confirmed_reachable_dependents);
-        page.styled(Page::BOLD, if is_high { "high impact" } else { "impact" })
-            .put(format_args!(": {} has {direct}, {all} in all", widest.path));
+    if let Some(reach) = &seen.widest_reach {
+        let is_high = reach.direct >= report.effective_policy.important_fan_in;
+        page.styled(Page::BOLD, if is_high { "high impact" } else { "impact" });
+        page.put(format_args!(": {} is loaded by {} directly, {} in all", reach.path, counted(reach.direct, "file"), reach.all));
         match seen.high_impact_changes.len() {
             0 | 1 => page.end(),
-            count => page.line(format_args!("; {} more changed files are high-impact too", count - 1)),
+            count => page.line(format_args!("; {} changed files have many importers", count)),
         };
     }
     if !seen.unmodeled_changes.is_empty() {
-        page.styled(Page::BOLD, "review by eye").line(format_args!(": {}", listed(&seen.unmodeled_changes, 3)));
+        let files = listed(&seen.unmodeled_changes, 3);
+        page.styled(Page::BOLD, "not examined").line(format_args!(": {files} (no rule reads files of this kind)"));
     }
 }
 
 pub fn gap_line(gap: &Gap) -> String {
-    let specifier =
-        if gap.specifier.is_empty() { String::new() } else { format!(" `{}`", abridge(&gap.specifier, 60)) };
-    format!("{}:{} {}{specifier}", gap.path, gap.line, gap.kind)
+    let subject = if gap.specifier.is_empty() { "the file".into() } else { format!("`{}`", abridge(&gap.specifier, 60)) };
+    format!("{}:{} {subject} {} ({})", gap.path, gap.line, gap.kind.explanation(), gap.kind)
 }
 
+/// New gaps are named. Old ones are counted, unless they are why the run fails.
 fn gaps(page: &mut Page, report: &SenseReport) {
-    let (count, nearby) = (report.after.resolution_gap_count, &report.gaps_in_changed_files);
-    if count == 0 {
-        return;
+    let is_explained = |gap: &&Gap| report.findings.iter().any(|it| it.path == gap.path && it.line == gap.line && it.code != RuleCode::RuntimeCycle);
+    let new: Vec<_> = report.introduced_gaps.iter().take(1000).filter(|gap| !is_explained(gap)).collect();
+    if !new.is_empty() {
+        page.styled(Page::WARY, "new gaps").line(": opcore cannot follow these imports");
+        page.list(new.into_iter().map(gap_line), GAPS);
     }
-    let place = if nearby.is_empty() { "none".into() } else { nearby.len().to_string() };
-    page.styled(Page::WARY, "gaps").line(format_args!(
-        ": {} not followed, {place} in changed files; `opcore graph --gaps` lists them",
-        counted(count, "import")
-    ));
-    let (shown, most) = match (report.refuses_partial, nearby.is_empty()) {
-        (true, true) => (&report.after.resolution_gaps, 5),
-        (true, false) => (nearby, 5),
-        (false, _) => (nearby, 2),
-    };
-    shown.iter().take(most).for_each(|gap| _ = page.line(format_args!("  {}", gap_line(gap))));
+    let old = report.after.resolution_gap_count.saturating_sub(report.introduced_gaps.len());
+    if old > 0 && report.refuses_partial {
+        page.styled(Page::WARY, "gaps").line(format_args!(": {} not followed; `opcore graph --gaps` lists them", counted(old, "older import")));
+        page.list(report.after.resolution_gaps.iter().map(gap_line), GAPS);
+    } else if old > 0 {
+        page.styled(Page::DIM, format_args!("{} outside the change; `opcore graph --gaps` lists them", counted(old, "old gap"))).end();
+    }
 }
 
 fn timings(page: &mut Page, report: &SenseReport) {

@@ -19,6 +19,9 @@ pub struct Finding {
     /// The reason that a suppression gives, or why an error is only a warning.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Where the fault comes from, when that is not the finding's own place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
     /// Tells this finding from others of its code, whatever its line.
     #[serde(skip)]
     pub identity: String,
@@ -27,6 +30,32 @@ pub struct Finding {
     pub places: Vec<Place>,
     #[serde(skip)]
     pub evidence: Evidence,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+pub struct Cause {
+    pub path: RepoPath,
+    pub line: u32,
+}
+
+/// A crash on loading, with the way to it.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct ImportOrderFailure {
+    /// The file that is loaded first.
+    pub entry: RepoPath,
+    pub path: RepoPath,
+    pub line: u32,
+    pub name: String,
+    /// From the entry to `path`.
+    pub chain: Vec<RepoPath>,
+}
+
+/// A fault that the before view had, and the change removed or made smaller.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Mended {
+    pub code: RuleCode,
+    pub path: RepoPath,
+    pub message: String,
 }
 
 #[derive(Debug, Clone)]

@@ -6,8 +6,7 @@ mod finding;
 pub mod query;
 mod sense;
 
-pub use finding::{Cycle, Duplicate, DuplicateKind, Evidence, Finding, InterfaceFinding, LineRange, Obligation};
-pub use finding::{Occurrence, Place, Position, Requirement, Trigger};
+pub use finding::*;
 use schemars::JsonSchema;
 pub use sense::*;
 use serde::Serialize;

@@ -23,6 +23,24 @@ pub struct GraphReport {
     pub edges: Vec<GraphEdge>,
     pub gaps: Vec<Gap>,
     pub cycles: Vec<Vec<RepoPath>>,
+    /// With `--cycles`: for each cycle, largest first, the imports to remove, in order.
+    pub cuts: Vec<CycleCut>,
+    /// With `--cycles`: Rust modules with one parent that use each other. They never block.
+    #[serde(rename = "structuralCycles")]
+    pub structural_cycles: Vec<Vec<RepoPath>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CycleCut {
+    pub from: RepoPath,
+    pub to: RepoPath,
+    /// The file that holds the import.
+    pub path: RepoPath,
+    pub line: u32,
+    pub names: Vec<String>,
+    /// What is left of this cycle after this cut and those before it. Zero when nothing is.
+    pub largest_cycle_after: usize,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Comparison, Cycle, Duplicate, Finding, Gap, InterfaceFinding, Issue, Requirement};
+use super::{ImportOrderFailure, Mended};
 use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
 use crate::model::code::Level;
@@ -38,6 +39,10 @@ pub struct SenseReport {
     pub introduced_duplicates: Vec<Duplicate>,
     pub interface_findings: Vec<InterfaceFinding>,
     pub documentation_requirements: Vec<Requirement>,
+    pub import_order_failures: Vec<ImportOrderFailure>,
+    /// The gaps that the before view did not have.
+    pub introduced_gaps: Vec<Gap>,
+    pub mended: Vec<Mended>,
     pub findings_truncated: bool,
     pub observations: Observations,
     pub before: ViewSummary,
@@ -56,7 +61,10 @@ pub struct SenseReport {
     #[serde(skip)]
     pub views_are_equal: bool,
     #[serde(skip)]
-    pub gaps_in_changed_files: Vec<Gap>,
+    pub is_advisory: bool,
+    /// There is no configuration, and `recommended` would let the change pass.
+    #[serde(skip)]
+    pub passes_if_recommended: bool,
 }
 
 impl SenseReport {
@@ -64,8 +72,9 @@ impl SenseReport {
         self.findings.iter().filter(|finding| finding.level == level).count()
     }
 
-    pub fn passes(&self, is_advisory: bool) -> bool {
-        self.status != Status::Incomplete && !self.refuses_partial && (is_advisory || self.status != Status::Findings)
+    pub fn passes(&self) -> bool {
+        let is_blocked = self.status == Status::Findings && !self.is_advisory;
+        self.status != Status::Incomplete && !self.refuses_partial && !is_blocked
     }
 }
 
@@ -79,8 +88,21 @@ pub struct Observations {
     pub important_nodes: Vec<ImportantNode>,
     /// Changed files that no rule reads, for review by eye.
     pub unmodeled_changes: Vec<RepoPath>,
+    /// Folders that import each other directly for the first time.
+    #[serde(skip)]
+    pub new_folder_dependencies: Vec<(String, String)>,
+    /// For the changed file with the most dependents: how many files load it, type-only imports left out.
+    #[serde(skip)]
+    pub widest_reach: Option<Reach>,
     /// These lists were cut to fit the report's size limit. No verdict rests on them.
     pub truncated: bool,
+}
+
+#[derive(Debug)]
+pub struct Reach {
+    pub path: RepoPath,
+    pub direct: usize,
+    pub all: usize,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -218,6 +240,7 @@ pub struct DocumentationCoverage {
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Policy {
+    pub preset: crate::model::code::Preset,
     pub resolution: crate::config::ResolutionMode,
     pub important_fan_in: usize,
     pub minimum_identical_bytes: usize,

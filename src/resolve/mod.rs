@@ -39,6 +39,8 @@ pub type RulesOf = fn(Language) -> &'static ImportRules;
 pub struct Resolution {
     references: Vec<Option<Arc<[Reference]>>>,
     pub units: Units,
+    /// Some references rest on the names that a file uses, so no other view can take them over.
+    pub rests_on_uses: bool,
     /// The files that no build reaches, sorted.
     pub unbuilt: Vec<FileId>,
     /// What the languages learned from their manifests and keep for later, each under a type of its own.
@@ -71,6 +73,12 @@ impl Batch<'_> {
         for (file, references) in self.files.iter().zip(resolved) {
             self.resolution.references[file.index()] = references;
         }
+    }
+
+    /// Says that references depend on more than imports and exports, as auto-imports do.
+    pub fn rest_on_uses(&mut self) {
+        self.resolution.rests_on_uses = true;
+        self.precedent = None;
     }
 
     pub fn keep_units(&mut self, units: Units) {
@@ -125,11 +133,4 @@ impl Resolution {
     }
 }
 
-/// Whether `text` fits a pattern in which `*` stands for any run of characters.
-pub fn fits(pattern: &str, text: &str) -> bool {
-    let mut pieces = pattern.split('*');
-    let (first, last) = (pieces.next().unwrap_or(""), pieces.next_back());
-    let Some(rest) = text.strip_prefix(first) else { return false };
-    let rest = pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]));
-    rest.is_some_and(|rest| last.map_or(rest.is_empty(), |last| rest.ends_with(last)))
-}
+

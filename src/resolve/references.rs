@@ -18,7 +18,7 @@ pub enum Outcome {
     NodeBuiltin,
     /// Taken for external only because nothing local has the name. Holds the manifest that could declare it.
     Presumed(Option<FileId>),
-    /// The same in a language whose packages must be declared, so it is an `unresolved` gap too.
+    /// Nothing local has the name and no manifest declares it, where one must. It is an `unresolved` gap too.
     Undeclared(Option<FileId>),
     /// Local by its form, and certainly not there. Reported as an `unresolved` gap.
     Missing,
@@ -73,8 +73,8 @@ pub struct Reference {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Part {
     Whole,
-    /// One name of a Python `from` import, found in the package's `__init__.py` or not at all.
-    Name(u32),
+    /// One name of a Python `from` import, found in this `__init__.py` or not at all.
+    Name(u32, FileId),
     /// One name of a Python `from` import, which is a module.
     Submodule(u32),
     /// The leading segments of a Rust path: `to_file` lead to the target, and `named` to the module `scope` in it.

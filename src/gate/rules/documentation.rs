@@ -1,6 +1,6 @@
 //! An important module whose document did not keep up with it.
 
-use super::{Guide, finding};
+use super::{Check, Needs, Output, Rule, finding};
 use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
 use crate::base::path::{self, RepoPath};
@@ -11,53 +11,51 @@ use crate::model::language::{Language, is_test};
 use crate::model::view::FileId;
 use crate::report::{Effect, Evidence, Finding, ImportantNode, Issue, Obligation, Place, Requirement};
 
-pub const MISSING_BINDING: Guide = Guide {
+pub static MISSING_BINDING: Rule = Rule {
     summary: "An important module is new, renamed or has a changed surface, and no document is bound to it.",
     example: "// core.ts has 10 importers, and the change adds\nexport function open() {}",
     cure: "bind a document to it under documentation.bindings in .opcore.json",
     setting: Some("sense.importantFanIn"),
+    check: &CHECK,
 };
-pub const MISSING_DOCUMENT: Guide = Guide {
+pub static MISSING_DOCUMENT: Rule = Rule {
     summary: "An important module needs its bound document, and that file is not in the view.",
     example: "// .opcore.json binds core.ts to docs/core.md, which does not exist",
     cure: "write the document and add it to the change, or correct the binding",
     setting: Some("documentation.bindings"),
+    check: &CHECK,
 };
-pub const DOCUMENT_NOT_UPDATED: Guide = Guide {
+pub static NOT_UPDATED: Rule = Rule {
     summary: "An important module's exports or shapes changed while its bound document stayed the same.",
     example: "// core.ts renames its export `open` to `connect`; docs/core.md is untouched",
     cure: "describe the new surface in the document, in the same change",
     setting: Some("documentation.bindings"),
+    check: &CHECK,
 };
-pub const STALE_BINDING: Guide = Guide {
+pub static STALE_BINDING: Rule = Rule {
     summary: "A bound module was renamed or deleted, and the binding still has its old path.",
     example: "// core.ts becomes kernel.ts; .opcore.json still binds core.ts",
     cure: "update or remove its entry under documentation.bindings in .opcore.json",
     setting: Some("documentation.bindings"),
+    check: &CHECK,
 };
 
-#[derive(Default)]
-pub struct Outcome {
-    pub findings: Vec<Finding>,
-    pub important_nodes: Vec<ImportantNode>,
-    pub issues: Vec<Issue>,
-    pub is_evaluated: bool,
-}
+static CHECK: Check = Check { needs: Needs::Surfaces, run: check };
 
 fn importers(state: &State<'_>, node: Option<FileId>) -> usize {
     node.map_or(0, |node| state.graph.edges_into(node).filter(|edge| edge.kind.counts_for_importance()).count())
 }
 
-pub fn check(change: &Change<'_>) -> Outcome {
-    let mut outcome = Outcome::default();
-    change.nodes.iter().for_each(|node| judge(change, *node, &mut outcome));
+fn check(change: &Change<'_>, output: &mut Output) {
+    for node in &change.nodes {
+        judge(change, *node, output);
+    }
     let stale = stale_bindings(change);
-    outcome.is_evaluated |= !stale.is_empty();
-    outcome.findings.extend(stale);
-    outcome
+    output.has_read_bindings |= !stale.is_empty();
+    output.findings.extend(stale);
 }
 
-fn judge(change: &Change<'_>, node: NodeChange, outcome: &mut Outcome) {
+fn judge(change: &Change<'_>, node: NodeChange, output: &mut Output) {
     let (before, after, limits) = (change.before, change.after, &change.settings.values.sense);
     let [old, new] = change.surfaces(node);
     let fan_in = importers(after, node.after);
@@ -74,7 +72,7 @@ fn judge(change: &Change<'_>, node: NodeChange, outcome: &mut Outcome) {
     let public_surface_changed = node.before.is_some() && node.after.is_some() && new.differs_from(&old);
     let newly_important = is_important && !was_important;
     let deleted = node.after.is_none();
-    outcome.important_nodes.push(ImportantNode {
+    output.important_nodes.push(ImportantNode {
         path: path.clone(),
         before_path: before_path.clone(),
         deleted,
@@ -101,8 +99,8 @@ fn judge(change: &Change<'_>, node: NodeChange, outcome: &mut Outcome) {
         && after.language(node.id) == Some(Language::Python)
         && !(old.is_authoritative && new.is_authoritative)
     {
-        outcome.is_evaluated = true;
-        outcome.issues.push(surface_unavailable(path));
+        output.has_read_bindings = true;
+        output.issues.push(surface_unavailable(path));
     }
     let reasons = [
         (Obligation::NewlyImportant, newly_important),
@@ -114,11 +112,15 @@ fn judge(change: &Change<'_>, node: NodeChange, outcome: &mut Outcome) {
         return;
     }
 
-    outcome.is_evaluated = true;
+    output.has_read_bindings = true;
     let weight = if fan_in >= limits.important_fan_in {
         format!("{fan_in} importers")
-    } else {
+    } else if is_important {
         format!("{} exports", new.exports.len())
+    } else if old.authoritative_exports() > limits.max_module_exports {
+        format!("{} exports before the change", old.exports.len())
+    } else {
+        format!("{} importers before the change", importers(before, node.before))
     };
     let event = match reasons[0] {
         Obligation::NewlyImportant => format!("this module has become important ({weight})"),
@@ -134,7 +136,7 @@ fn judge(change: &Change<'_>, node: NodeChange, outcome: &mut Outcome) {
             document: document.map(RepoPath::from),
             reasons: reasons.clone(),
         };
-        outcome
+        output
             .findings
             .push(describe(requirement, after.path(file), format!("{event}, {fault}")).excused_if(was_hidden));
     };

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Guide, finding};
+use super::{Check, Needs, Output, Rule, finding};
+use crate::config::InterfaceGrowth;
 use crate::analysis::State;
 use crate::gate::change::{Change, NodeChange};
 use crate::graph::files::{Edge, edges_held_by};
@@ -14,29 +15,33 @@ use crate::model::view::FileId;
 use crate::report::{Evidence, Finding, InterfaceFinding, Place};
 use crate::resolve::{Outcome, Part};
 
-pub const DEPENDENCY_TARGETS: Guide = Guide {
+pub static DEPENDENCY_TARGETS: Rule = Rule {
     summary: "A module that is over the limit for local imports gains one more.",
     example: "// page.ts imports 20 local modules, and the change adds\nimport { audit } from './audit';",
     cure: "split the module by job, or reach related modules through one that groups them",
     setting: Some("sense.maxDependencyTargets"),
+    check: &CHECK,
 };
-pub const EDGE_SELECTORS: Guide = Guide {
+pub static EDGE_SELECTORS: Rule = Rule {
     summary: "A module takes more names from one other module than the limit allows. Values and types count apart.",
     example: "import { a, b, c, d, e, f, g, h, i } from './helpers';",
     cure: "move the code that needs these names beside them, or give the target a higher-level entry point",
     setting: Some("sense.maxEdgeSelectors"),
+    check: &CHECK,
 };
-pub const MODULE_EXPORTS: Guide = Guide {
+pub static MODULE_EXPORTS: Rule = Rule {
     summary: "A module that is over the limit for exports gains one more. Tests, declarations and barrels are exempt.",
     example: "// helpers.ts exports 20 names, and the change adds\nexport const another = 1;",
     cure: "put the new export in a module of its own, or stop exporting what only this module uses",
     setting: Some("sense.maxModuleExports"),
+    check: &CHECK,
 };
-pub const SHAPE_MEMBERS: Guide = Guide {
+pub static SHAPE_MEMBERS: Rule = Rule {
     summary: "An exported interface, object type, class or struct that is over the limit gains a public member.",
     example: "export interface Options {\n  // 20 members, and the change adds\n  retries: number;\n}",
     cure: "group related members into a type of their own, or make some private",
     setting: Some("sense.maxShapeMembers"),
+    check: &CHECK,
 };
 
 /// One count of one module, in both views.
@@ -57,15 +62,15 @@ impl Growth {
     }
 }
 
-pub fn check(change: &Change<'_>) -> Vec<Finding> {
-    let mut findings = Vec::new();
+static CHECK: Check = Check { needs: Needs::Surfaces, run: check };
+
+fn check(change: &Change<'_>, output: &mut Output) {
     for (node, id) in change.nodes.iter().filter_map(|node| Some((*node, node.after?))) {
         if !is_test(change.after.path(id)) && !is_declaration(change.after.path(id)) {
             let growths = targets(change, node).into_iter().chain(selectors(change, node)).chain(offered(change, node));
-            findings.extend(growths.filter_map(|growth| describe(change, id, growth)));
+            output.findings.extend(growths.filter_map(|growth| describe(change, id, growth)));
         }
     }
-    findings
 }
 
 fn targets(change: &Change<'_>, node: NodeChange) -> Option<Growth> {
@@ -96,7 +101,7 @@ fn names_taken<'a>(state: &'a State<'_>, file: FileId) -> BTreeMap<(FileId, bool
         };
         let selectors = match reference.part {
             _ if target == file || kind == EdgeKind::Asset => &[],
-            Part::Name(index) => std::slice::from_ref(&import.selectors[index as usize]),
+            Part::Name(index, _) => std::slice::from_ref(&import.selectors[index as usize]),
             Part::Submodule(_) => &[],
             Part::Segments { to_file: count, .. } if import.specifier.split("::").count() == count as usize => &[],
             Part::Whole | Part::Segments { .. } => &import.selectors[..],
@@ -210,10 +215,14 @@ fn describe(change: &Change<'_>, node: FileId, growth: Growth) -> Option<Finding
             (limits.max_edge_selectors, format!("{module} takes {after} {name}s from {}", target.as_ref()?))
         }
         RuleCode::ModuleExports => (limits.max_module_exports, format!("{module} exports {after} names")),
-        _ if name == "default" => (limits.max_shape_members, format!("the default export has {after} public members")),
+        _ if name == "default" => {
+            let local = change.after.facts.get(file)?.export(name)?.local.as_deref().unwrap_or(name);
+            (limits.max_shape_members, format!("`{local}`, the default export, has {after} public members"))
+        }
         _ => (limits.max_shape_members, format!("`{name}` has {after} public members")),
     };
-    if after <= limit || after <= before {
+    let was_over = before > limit && limits.interface_growth == InterfaceGrowth::Crossing;
+    if after <= limit || after <= before || was_over {
         return None;
     }
     let message = format!("{subject}, up from {before}; the limit is {limit}");

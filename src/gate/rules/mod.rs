@@ -1,59 +1,121 @@
 //! The gate's rules. Each compares two states and reports only what the change introduced.
+//!
+//! `model/code.rs` has the table that names them. A rule's file holds its guide and its check.
 
-pub mod boundary;
-pub mod broken_import;
-
-pub mod documentation;
-pub mod duplication;
-pub mod interface;
-
-pub mod runtime_cycle;
+mod boundary;
+mod broken_import;
+mod call_mismatch;
+mod documentation;
+mod duplication;
+mod import_order;
+mod interface;
+mod missing_name;
+mod new_gap;
+mod orphan;
+mod runtime_cycle;
+mod stale_reference;
+mod syntax_error;
+mod undeclared_dependency;
 
 #[cfg(test)]
 mod tests;
 
-use crate::base::path::RepoPath;
-use crate::model::code::{Level, RuleCode};
-use crate::report::{Evidence, Finding, Place};
+use std::time::Instant;
 
-/// What `opcore rules` says of a rule.
-pub struct Guide {
+use super::change::Change;
+use crate::base::limits::EVIDENCE_ITEMS;
+use crate::base::named::Named;
+use crate::base::path::RepoPath;
+use crate::model::code::{Level, RuleCode, rule_table};
+use crate::report::{Evidence, Finding, ImportOrderFailure, ImportantNode, Issue, Mended, Place, Timing};
+
+pub struct Rule {
     pub summary: &'static str,
     pub example: &'static str,
     pub cure: &'static str,
     pub setting: Option<&'static str>,
+    /// Rules that share their work share one check, which runs once.
+    check: &'static Check,
 }
 
-pub fn guide(code: RuleCode) -> &'static Guide {
-    match code {
-        RuleCode::RuntimeCycle => &runtime_cycle::GUIDE,
-        RuleCode::BrokenImport => &broken_import::GUIDE,
-        RuleCode::Boundary => &boundary::GUIDE,
-        RuleCode::IdenticalFile => &duplication::IDENTICAL_FILE,
-        RuleCode::CallableBody => &duplication::CALLABLE_BODY,
-        RuleCode::TokenRegion => &duplication::TOKEN_REGION,
-        RuleCode::DependencyTargets => &interface::DEPENDENCY_TARGETS,
-        RuleCode::EdgeSelectors => &interface::EDGE_SELECTORS,
-        RuleCode::ModuleExports => &interface::MODULE_EXPORTS,
-        RuleCode::ShapeMembers => &interface::SHAPE_MEMBERS,
-        RuleCode::MissingBinding => &documentation::MISSING_BINDING,
-        RuleCode::MissingDocument => &documentation::MISSING_DOCUMENT,
-        RuleCode::DocumentNotUpdated => &documentation::DOCUMENT_NOT_UPDATED,
-        RuleCode::StaleBinding => &documentation::STALE_BINDING,
+struct Check {
+    needs: Needs,
+    run: fn(&Change<'_>, &mut Output),
+}
+
+/// The facts that a check reads.
+#[derive(Clone, Copy, PartialEq)]
+enum Needs {
+    /// The graph of files.
+    Edges,
+    /// Names, calls and manifests. Strict resolution has none of them, so the check is off there.
+    Names,
+    Tokens,
+    /// Public surfaces, which the report describes even when the rules are off.
+    Surfaces,
+}
+
+/// What the checks give.
+#[derive(Default)]
+pub struct Output {
+    pub findings: Vec<Finding>,
+    pub issues: Vec<Issue>,
+    pub mended: Vec<Mended>,
+    pub import_order_failures: Vec<ImportOrderFailure>,
+    pub important_nodes: Vec<ImportantNode>,
+    /// Some changed module called for a look at the document bindings.
+    pub has_read_bindings: bool,
+}
+
+macro_rules! define_dispatch {
+    ($($name:ident $code:literal $standard:ident $recommended:ident $follows_prefix:literal $rule:path,)+) => {
+        pub fn rule(code: RuleCode) -> &'static Rule {
+            match code {
+                $(RuleCode::$name => &$rule,)+
+            }
+        }
+    };
+}
+rule_table!(define_dispatch);
+
+/// Runs the check of every rule that is on, in the order of the table.
+pub fn apply(change: &Change<'_>, timing: &mut Timing) -> Output {
+    let mut output = Output::default();
+    let mut done: Vec<&Check> = Vec::new();
+    for code in RuleCode::ALL.iter().copied() {
+        let check = rule(code).check;
+        let is_on = match check.needs {
+            _ if change.files.is_empty() => false,
+            Needs::Surfaces => true,
+            Needs::Names if change.settings.is_strict() => false,
+            _ => change.settings.may_report(code),
+        };
+        if !is_on || done.iter().any(|earlier| std::ptr::eq(*earlier, check)) {
+            continue;
+        }
+        let started = Instant::now();
+        (check.run)(change, &mut output);
+        done.push(check);
+        match check.needs {
+            Needs::Edges => timing.cycles += started.elapsed().as_micros(),
+            Needs::Tokens => timing.duplication += started.elapsed().as_micros(),
+            Needs::Names | Needs::Surfaces => {}
+        }
     }
+    output
 }
 
 /// An error at `place`, with the rule's general cure as its help.
 fn finding(code: RuleCode, place: Place, message: String, identity: String) -> Finding {
-    let (path, line, help) = (place.path.clone(), place.line, guide(code).cure.to_owned());
     Finding {
         code,
         level: Level::Error,
-        path,
-        line,
+        path: place.path.clone(),
+        line: place.line,
         message,
-        help,
+        help: rule(code).cure.to_owned(),
         note: None,
+        cause: None,
         identity,
         places: vec![place],
         evidence: Evidence::None,
@@ -66,10 +128,17 @@ impl Finding {
         let note = "a parse failure or a broken manifest hid this before the change";
         if was_hidden { Self { level: Level::Warn, note: Some(note.into()), ..self } } else { self }
     }
+
+    /// Adds the place that the fault comes from. Findings with one cause and one message are shown together.
+    fn caused_by(mut self, cause: Place) -> Self {
+        self.cause = Some(crate::report::Cause { path: cause.path.clone(), line: cause.line });
+        self.places.push(cause);
+        self
+    }
 }
 
 /// The first paths of a list, and whether any were left out.
 fn sample<'a>(paths: impl ExactSizeIterator<Item = &'a RepoPath>) -> (Vec<RepoPath>, bool) {
-    let is_cut = paths.len() > crate::base::limits::EVIDENCE_ITEMS;
-    (paths.take(crate::base::limits::EVIDENCE_ITEMS).cloned().collect(), is_cut)
+    let is_cut = paths.len() > EVIDENCE_ITEMS;
+    (paths.take(EVIDENCE_ITEMS).cloned().collect(), is_cut)
 }

@@ -2,7 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Guide, finding, sample};
+use super::{Check, Needs, Output, Rule, finding, sample};
+use std::collections::BTreeMap;
+
+use crate::analysis::State;
+use crate::graph::files::{FileGraph, edges_held_by};
+use crate::languages::support;
+use crate::report::Mended;
 use crate::base::limits::EVIDENCE_ITEMS;
 use crate::base::text::counted;
 use crate::gate::change::Change;
@@ -10,15 +16,14 @@ use crate::graph::files::{Edge, cycles_among};
 use crate::graph::walk::Search;
 use crate::model::code::RuleCode;
 use crate::model::edge::EdgeKind;
-use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::report::{Cycle, Evidence, Finding, Place, Trigger};
 
-pub const GUIDE: Guide = Guide {
+pub static RULE: Rule = Rule {
     summary: "The change makes modules load each other, so one of them runs before what it imports is ready.",
     example: "// a.ts\nimport './b';\n// b.ts, after the change\nimport './a';",
     cure: "move what both sides need into a module that imports neither",
-    setting: None,
+    setting: None, check: &Check { needs: Needs::Edges, run: check },
 };
 
 /// Which cyclic component each node is in.
@@ -37,61 +42,133 @@ impl Membership {
     }
 }
 
-pub fn check(change: &Change<'_>) -> Vec<Finding> {
+fn check(change: &Change<'_>, output: &mut Output) {
     let (before, after) = (change.before, change.after);
     if std::sync::Arc::ptr_eq(&before.graph, &after.graph) {
-        return Vec::new();
+        return;
     }
-    let old_nodes: Vec<_> =
-        after.view.ids().map(|node| after.facts.get(node).and_then(|_| change.old_node(node))).collect();
-    let old = |node: FileId| old_nodes[node.index()];
-    let old_pair = |edge: &Edge| old(edge.from).zip(old(edge.to));
-    let new_edges: Vec<_> = after
-        .graph
-        .runtime_edges()
-        .filter(|edge| !old_pair(edge).is_some_and(|(from, to)| before.graph.is_runtime(from, to)))
-        .collect();
-    if new_edges.is_empty() {
-        return Vec::new();
+    let is_moved = |file: &FileId| before.facts.get(*file).is_some() != after.facts.get(*file).is_some();
+    let pairs = |edge: &Edge| (edge.from, edge.to);
+    if before.graph.runtime_edges().map(pairs).eq(after.graph.runtime_edges().map(pairs)) && !change.files.iter().any(is_moved) {
+        return;
     }
+    let (components, old_components) = rayon::join(|| after.loads().cycles(), || before.loads().cycles());
+    output.findings.extend(introduced(change, &components, &old_components));
+    output.mended.extend(mended(change, &components, &old_components));
+    if !change.settings.is_strict() {
+        output.findings.extend(through_tests(change, &Membership::new(&components)));
+    }
+}
 
-    let (components, old_components) = rayon::join(|| after.graph.cycles(), || before.graph.cycles());
-    let (membership, old_membership) = (Membership::new(&components), Membership::new(&old_components));
-    let mut inner_edges: Vec<Vec<&Edge>> = vec![Vec::new(); components.len()];
-    for edge in
-        new_edges.into_iter().filter(|edge| membership.holding([Some(edge.from), Some(edge.to)].into_iter()).is_some())
-    {
-        inner_edges[membership.0[&edge.from].0].push(edge);
-    }
+fn introduced(change: &Change<'_>, components: &[Vec<FileId>], old_components: &[Vec<FileId>]) -> Vec<Finding> {
+    let (graph, old_graph) = (change.after.loads(), change.before.loads());
+    let old_membership = Membership::new(old_components);
+    let old_pair = |edge: &Edge| change.old_node(edge.from).zip(change.old_node(edge.to));
     let is_old = |membership: &Membership, members: &[FileId]| {
-        membership.holding(members.iter().map(|member| old(*member))).is_some()
+        membership.holding(members.iter().map(|member| change.old_node(*member))).is_some()
     };
-    let introduced: Vec<_> =
-        components.iter().zip(inner_edges).filter(|(members, _)| !is_old(&old_membership, members)).collect();
 
-    let was_hidden = |edge: &&&Edge| change.was_hidden(edge.holder, after.import(edge.holder, edge.import));
-    let hidden: Vec<_> =
-        introduced.iter().flat_map(|(_, edges)| edges).filter(was_hidden).filter_map(|edge| old_pair(edge)).collect();
+    let mut introduced = Vec::new();
+    for members in components.iter().filter(|members| !is_old(&old_membership, members)) {
+        let inner = members.iter().flat_map(|member| graph.edges_from(*member));
+        let mut new_edges: Vec<_> = inner
+            .filter(|edge| edge.kind == EdgeKind::Runtime && members.binary_search(&edge.to).is_ok())
+            .filter(|edge| !old_pair(edge).is_some_and(|(from, to)| old_graph.is_runtime(from, to)))
+            .collect();
+        new_edges.sort_by_key(|edge| change.after.graph.edge(edge.from, edge.to).is_none());
+        introduced.push((members, new_edges));
+    }
+
+    let was_hidden = |edge: &&&Edge| change.was_hidden(edge.holder, change.after.import(edge.holder, edge.import));
+    let hidden: Vec<_> = introduced.iter().flat_map(|(_, edges)| edges).filter(was_hidden).filter_map(|it| old_pair(it)).collect();
     let with_hidden = (!hidden.is_empty()).then(|| {
-        Membership::new(&cycles_among(
-            before.graph.runtime_edges().map(|edge| (edge.from, edge.to)).chain(hidden.iter().copied()),
-        ))
+        let old_pairs = old_graph.runtime_edges().map(|edge| (edge.from, edge.to));
+        Membership::new(&cycles_among(old_pairs.chain(hidden.iter().copied())))
     });
-
     let report = |(members, new_edges): (&Vec<FileId>, Vec<&Edge>)| {
-        let trigger = new_edges.first()?;
-        let debt = members.iter().filter_map(|member| old_membership.holding([old(*member)].into_iter())).max();
+        let debt = members.iter().filter_map(|it| old_membership.holding([change.old_node(*it)].into_iter())).max();
         let is_repair = with_hidden.as_ref().is_some_and(|membership| is_old(membership, members));
-        Some(describe(change, members, trigger, debt)?.excused_if(is_repair))
+        Some(describe(change, graph, members, new_edges.first()?, debt)?.excused_if(is_repair))
     };
     introduced.into_iter().filter_map(report).collect()
 }
 
+/// The earlier cycles that are gone or smaller.
+fn mended(change: &Change<'_>, components: &[Vec<FileId>], old_components: &[Vec<FileId>]) -> Vec<Mended> {
+    let membership = Membership::new(components);
+    let mut mended = Vec::new();
+    for members in old_components {
+        // A file that cannot be read has no edges, but its cycle is not gone.
+        if members.iter().filter_map(|it| change.new_node(*it)).any(|it| change.after.failure_line(it).is_some() || change.breaks_manifest(it)) {
+            continue;
+        }
+        let left = members.iter().filter_map(|it| membership.holding([change.new_node(*it)].into_iter())).max();
+        let was = counted(members.len(), noun(change.before, members[0]));
+        let message = match left {
+            None => format!("an import cycle of {was} is gone"),
+            Some(left) if left < members.len() => format!("an import cycle of {was} is down to {left}"),
+            Some(_) => continue,
+        };
+        let edited = members.iter().find(|member| change.is_edited(**member)).unwrap_or(&members[0]);
+        mended.push(Mended { code: RuleCode::RuntimeCycle, path: change.before.path(*edited).clone(), message });
+    }
+    mended
+}
+
+fn noun(state: &State<'_>, node: FileId) -> &'static str {
+    state.language(node).map_or("file", |language| support(language).node_noun)
+}
+
+/// The imports of the tests that are compiled with their package, as Go's are, as edges from that package.
+fn test_edges(state: &State<'_>) -> BTreeMap<FileId, Vec<Edge>> {
+    let mut by_package: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let is_to_own_package = |edge: &&Edge| edge.import.is_none() && state.resolution.units.is_member(edge.to);
+    for own in state.graph.runtime_edges().filter(is_to_own_package) {
+        let imports = state.graph.edges_from(own.from).iter().filter(|it| it.kind == EdgeKind::Runtime && it.import.is_some());
+        by_package.entry(own.to).or_default().extend(imports.map(|edge| Edge { from: own.to, ..*edge }));
+    }
+    by_package
+}
+
+/// The test imports that lead back to their own package.
+fn closing<'e>(state: &State<'_>, package: FileId, edges: &'e [Edge]) -> Vec<&'e Edge> {
+    let importers = |node| state.graph.edges_into(FileId(node)).filter(|it| it.kind == EdgeKind::Runtime).map(|it| it.from.0);
+    let dependents = Search::new([package.0], importers);
+    edges.iter().filter(|edge| dependents.reaches(edge.to.0)).collect()
+}
+
+/// Only one package's tests are compiled at a time, so each package is tried on its own.
+fn through_tests(change: &Change<'_>, membership: &Membership) -> Vec<Finding> {
+    let (before, after) = (change.before, change.after);
+    let by_package = test_edges(after);
+    let touched = change.touched().iter().flat_map(|file| edges_held_by(&after.resolution, *file));
+    let new_targets = touched.filter(|it| before.graph.edge(it.from, it.to).is_none() || it.import.is_none()).map(|it| it.to.0);
+    let imports = |node| after.graph.edges_from(FileId(node)).iter().map(|edge| edge.to.0);
+    let at_risk = Search::new(new_targets.take(if by_package.is_empty() { 0 } else { usize::MAX }), imports);
+
+    let (mut findings, mut old_by_package) = (Vec::new(), None);
+    for (package, edges) in by_package.iter().filter(|(package, _)| at_risk.reaches(package.0)) {
+        let Some(trigger) = closing(after, *package, edges).first().copied() else { continue };
+        let old_edges = old_by_package.get_or_insert_with(|| test_edges(before));
+        let old = change.old_node(*package).and_then(|old| old_edges.get_key_value(&old));
+        if membership.0.contains_key(package) || old.is_some_and(|(old, edges)| !closing(before, *old, edges).is_empty()) {
+            continue;
+        }
+        let graph = after.graph.runtime_with([*trigger]);
+        let members = graph.cycles().into_iter().find(|members| members.contains(package)).unwrap_or_default();
+        findings.extend(describe(change, &graph, &members, trigger, None).map(|cycle| Finding {
+            help: "move the test to the package's `_test` twin, or move the helper that it imports".into(),
+            ..cycle
+        }));
+    }
+    findings
+}
+
 /// `debt` is the size of the largest earlier cycle that this one takes in.
-fn describe(change: &Change<'_>, members: &[FileId], trigger: &Edge, debt: Option<usize>) -> Option<Finding> {
+fn describe(change: &Change<'_>, graph: &FileGraph, members: &[FileId], trigger: &Edge, debt: Option<usize>) -> Option<Finding> {
     let after = change.after;
     let inside = |node| {
-        let edges = after.graph.edges_from(FileId(node)).iter();
+        let edges = graph.edges_from(FileId(node)).iter();
         edges
             .filter(|edge| edge.kind == EdgeKind::Runtime && members.binary_search(&edge.to).is_ok())
             .map(|edge| edge.to.0)
@@ -99,17 +176,17 @@ fn describe(change: &Change<'_>, members: &[FileId], trigger: &Edge, debt: Optio
     let back = Search::new([trigger.to.0], inside).path_to(trigger.from.0)?;
     let witness: Vec<_> = [trigger.from].into_iter().chain(back.into_iter().map(FileId)).collect();
     let hop = |pair: &[FileId]| {
-        let edge = after.graph.edge(pair[0], pair[1])?;
+        let edge = graph.edge(pair[0], pair[1])?;
         let site = after.site(edge.holder, edge.import);
         Some(Place::new(after.path(edge.holder), site.line, site.last_line, format!("imports {}", after.path(edge.to))))
     };
     let places: Vec<_> = witness.windows(2).take(EVIDENCE_ITEMS).filter_map(hop).collect();
 
     let language = after.language(trigger.from);
-    let noun = if language == Some(Language::Go) { "package" } else { "file" };
+    let noun = noun(after, trigger.from);
     let (from, to) = (after.path(trigger.from), after.path(trigger.to));
     let target =
-        if language == Some(Language::Go) { format!("./{}", crate::base::path::parent(to)) } else { to.to_string() };
+        if after.resolution.units.is_member(trigger.to) { format!("./{}", crate::base::path::parent(to)) } else { to.to_string() };
     let message = match debt.filter(|debt| *debt < members.len()) {
         _ if members.len() == 1 => format!("{from} imports itself"),
         Some(debt) => {
@@ -117,13 +194,10 @@ fn describe(change: &Change<'_>, members: &[FileId], trigger: &Edge, debt: Optio
         }
         None => format!("importing {target} closes an import cycle of {}", counted(members.len(), noun)),
     };
-    let other_way = match language {
-        _ if members.len() == 1 => "",
-        Some(Language::Node) => "; or make one hop `import type` or a lazy `import()`",
-        Some(Language::Python) => "; or move one hop into a function or under TYPE_CHECKING",
-        _ => "; or invert one hop with an interface",
+    let help = match language {
+        Some(language) if members.len() > 1 => format!("{}; or {}", RULE.cure, support(language).cycle_cure),
+        _ => "remove the import".into(),
     };
-    let help = if members.len() == 1 { "remove the import".into() } else { format!("{}{other_way}", GUIDE.cure) };
     let identity =
         crate::base::digest::Digest::of(members.iter().map(|member| after.path(*member).as_bytes())).short_hex();
     let (member_paths, members_truncated) = sample(members.iter().map(|member| after.path(*member)));

@@ -5,6 +5,11 @@ mod names;
 mod resolve;
 
 use super::Support;
+use super::PackageRules;
+use super::spelling::Spelling;
+use crate::base::path;
+use crate::model::facts::FactTable;
+use crate::model::view::FileId;
 use crate::resolve::ImportRules;
 
 pub static SUPPORT: Support = Support {
@@ -15,6 +20,14 @@ pub static SUPPORT: Support = Support {
         is_manifest: |name| matches!(name, "go.mod" | "go.work"),
     },
     names: &names::PackageNames,
+    spelling: Spelling { separator: "/", entry_stems: &[], names_folders: true },
+    loading: None,
+    packages: PackageRules { name_of: |path| path, is_provided: |_, _, _, _| false, is_published },
     node_noun: "package",
     cycle_cure: "invert one hop with an interface",
 };
+
+fn is_published(facts: &FactTable<'_>, file: FileId, name: Option<&str>) -> bool {
+    let is_open = !path::has_folder(facts.view.path(file), &["internal"]);
+    name.is_none_or(|name| matches!(name, "main" | "init") || (is_open && name.starts_with(char::is_uppercase)))
+}

@@ -1,10 +1,13 @@
 //! TypeScript and JavaScript, with components and stylesheets.
 
 mod extract;
+mod loading;
 mod names;
+mod packages;
 mod resolve;
 
 use super::Support;
+use super::spelling::Spelling;
 use crate::resolve::ImportRules;
 
 pub static SUPPORT: Support = Support {
@@ -15,6 +18,9 @@ pub static SUPPORT: Support = Support {
         is_manifest: |name| name.ends_with(".json") || name.ends_with(".yaml") || name.contains(".config."),
     },
     names: &names::Exports,
+    spelling: Spelling { separator: "/", entry_stems: &["index"], names_folders: false },
+    loading: Some(&loading::LOADING),
+    packages: packages::RULES,
     node_noun: "file",
     cycle_cure: "make one hop `import type` or a lazy `import()`",
 };

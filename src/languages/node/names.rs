@@ -155,7 +155,7 @@ impl NameRules for Exports {
         }
         let is_typed =
             matches!(names.view.class(file).dialect, Some(Dialect::TypeScript | Dialect::Tsx)) && !is_javascript(place);
-        Checks { imported_names: true, members: is_typed, bare_names: false, calls: is_typed }
+        Checks { imported_names: true, members: is_typed, bare_names: false, calls: is_typed, has_class_scope: false }
     }
 
     fn constructor(&self) -> &'static str {

@@ -1,10 +1,14 @@
 //! Python.
 
 mod extract;
+mod loading;
 mod names;
+mod packages;
+mod strings;
 mod resolve;
 
 use super::Support;
+use super::spelling::Spelling;
 use crate::resolve::ImportRules;
 
 pub static SUPPORT: Support = Support {
@@ -15,6 +19,9 @@ pub static SUPPORT: Support = Support {
         is_manifest: resolve::is_manifest,
     },
     names: &names::Attributes,
+    spelling: Spelling { separator: ".", entry_stems: &["__init__"], names_folders: false },
+    loading: Some(&loading::LOADING),
+    packages: packages::RULES,
     node_noun: "file",
     cycle_cure: "move one hop into a function or under TYPE_CHECKING",
 };

@@ -1,5 +1,9 @@
 //! The attributes of a Python module: what it binds, its stars, and a package's submodules.
 
+use crate::model::edge::GapKind;
+use crate::names::Spelled;
+use crate::names::definitions::Definitions;
+use crate::resolve::Resolution;
 use crate::base::path;
 use crate::model::facts::symbols::Expression;
 use crate::model::facts::uses::Marks;
@@ -167,14 +171,15 @@ impl NameRules for Attributes {
     fn route<'a>(&self, names: &Names<'a>, file: FileId, index: u32, selector: Option<u32>) -> Vec<Route<'a>> {
         let import = &names.facts.imports(file)[index as usize];
         let references = names.imports.references(file, index);
-        let is_about_it = |part| !matches!(part, Part::Name(at) | Part::Submodule(at) if Some(at) != selector);
+        let is_about_it = |part| !matches!(part, Part::Name(at, _) | Part::Submodule(at) if Some(at) != selector);
         let Some(reference) = references.iter().find(|it| is_about_it(it.part)) else {
             return vec![Target::Opaque.into()];
         };
-        let target = match reference.outcome {
-            Outcome::Edge(target, _) if names.view.is_opaque(target) => return vec![Target::Unresolved.into()],
-            Outcome::Edge(target, _) => target,
-            outcome => return vec![Target::of_outcome(outcome).into()],
+        let target = match (reference.outcome, reference.part) {
+            (Outcome::Edge(target, _), _) if names.view.is_opaque(target) => return vec![Target::Unresolved.into()],
+            (Outcome::Edge(target, _), _) => target,
+            (Outcome::Missing | Outcome::Gap(GapKind::Unresolved), Part::Name(_, package)) => package,
+            (outcome, _) => return vec![Target::of_outcome(outcome).into()],
         };
 
         let stem = path::without_extension(names.view.path(target));
@@ -237,7 +242,11 @@ impl NameRules for Attributes {
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let place = names.view.path(file);
-        if place.ends_with(".pyi") || path::has_folder(place, &["testdata"]) { Checks::default() } else { Checks::ALL }
+        if place.ends_with(".pyi") || path::has_folder(place, &["testdata"]) { Checks::default() } else { Checks { has_class_scope: true, ..Checks::ALL } }
+    }
+
+    fn follow_string<'a>(&self, all: &Definitions<'a>, resolution: &Resolution, file: FileId, text: &str) -> Option<Spelled<'a>> {
+        super::strings::follow(all, resolution, file, text)
     }
 
     fn constructor(&self) -> &'static str {

@@ -5,6 +5,8 @@ mod names;
 pub mod resolve;
 
 use super::Support;
+use super::PackageRules;
+use super::spelling::Spelling;
 use crate::resolve::ImportRules;
 
 pub static SUPPORT: Support = Support {
@@ -15,6 +17,14 @@ pub static SUPPORT: Support = Support {
         is_manifest: |name| name == "Cargo.toml",
     },
     names: &names::Items,
+    spelling: Spelling { separator: "::", entry_stems: &["mod", "lib", "main"], names_folders: false },
+    loading: None,
+    packages: PackageRules {
+        name_of: |path| path.trim_start_matches("::").split("::").next().unwrap_or(path),
+        // The compiler's own crates come with the toolchain.
+        is_provided: |_, _, _, name| name.starts_with("rustc_"),
+        is_published: |facts, file, name| name.is_none_or(|name| facts.get(file).is_some_and(|it| it.export(name).is_some())),
+    },
     node_noun: "module",
     cycle_cure: "invert one hop with a trait",
 };

@@ -114,9 +114,22 @@ impl FactTable<'_> {
 
     /// The files of a language in whose names or strings a word occurs. Only those need to be decoded.
     pub fn mentioning(&self, language: Language, word: &str) -> Vec<FileId> {
-        let finder = memchr::memmem::Finder::new(word);
+        self.mentioning_any(language, [word])
+    }
+
+    pub fn mentioning_any(&self, language: Language, words: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<FileId> {
         let files: Vec<_> = self.files().filter(|file| self.view.class(*file).language() == Some(language)).collect();
-        let has_word = |file: &FileId| finder.find(&self.symbol_source.encoded(self.view, *file)).is_some();
+        let words: Vec<_> = words.into_iter().collect();
+        // With more words than an automaton can hold, every file is a candidate.
+        let Ok(finder) = aho_corasick::AhoCorasick::new(words.iter().map(|word| word.as_ref())) else { return files };
+        let has_word = |file: &FileId| {
+            let encoded = self.symbol_source.encoded(self.view, *file);
+            let texts = Symbols::texts_in(&encoded);
+            finder.find_overlapping_iter(texts).any(|found| {
+                let joins = |at: usize| texts.get(at).is_some_and(|byte| crate::base::text::is_word_byte(*byte));
+                !joins(found.start().wrapping_sub(1)) && !joins(found.end())
+            })
+        };
         files.into_par_iter().with_min_len(64).filter(has_word).collect()
     }
 

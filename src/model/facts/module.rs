@@ -64,6 +64,8 @@ pub struct Import {
     pub timing: Timing,
     /// The importer expects that the target may be absent.
     pub is_optional: bool,
+    /// It stands in a branch or a loop, so it may not run.
+    pub is_conditional: bool,
     /// In Rust, the index of the enclosing `Scope`.
     pub scope: u32,
     pub selectors: Vec<Selector>,

@@ -18,6 +18,14 @@ pub struct Surface {
     /// The module may offer names that its text does not show, as CommonJS and `globals()` do.
     pub has_dynamic_names: bool,
     pub suppressions: Vec<Suppression>,
+    /// The first and last line of each of Rust's `#[cfg(test)]` items and `#[test]` functions.
+    pub test_lines: Vec<(u32, u32)>,
+    /// Python's `from __future__ import annotations`.
+    pub postpones_annotations: bool,
+    /// The tags and names in a component's template, sorted.
+    pub markup_names: Vec<Name>,
+    /// What a JavaScript configuration file exports, as JSON, as far as that is written out.
+    pub settings: Option<String>,
     /// Of the tokens outside imports; `None` when there are none.
     pub tokens: Option<Fingerprint>,
 }

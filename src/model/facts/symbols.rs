@@ -13,6 +13,8 @@ pub type ExpressionId = u32;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Symbols {
+    /// Every name and string, each followed by a space. It comes first, so that it can be searched undecoded.
+    texts: String,
     pub definitions: Vec<Definition>,
     /// Each is listed once, after the ones that it is made of.
     pub expressions: Vec<Expression>,
@@ -26,7 +28,6 @@ pub struct Symbols {
     /// The same without the imports and the lists of exports: of the code that loading the file runs.
     pub statements: u64,
     pub guards: Vec<Guard>,
-    texts: String,
     text_ends: Vec<u32>,
     /// The nodes, sorted by qualified name.
     #[serde(skip)]
@@ -68,15 +69,20 @@ impl Symbols {
             && self.implementations.iter().all(|(subject, base)| is_expression(subject) && is_expression(base))
     }
 
+    /// The names and strings of encoded symbols.
+    pub fn texts_in(encoded: &[u8]) -> &[u8] {
+        postcard::from_bytes(encoded).unwrap_or_default()
+    }
+
     pub fn add_text(&mut self, text: &str) -> TextId {
-        self.texts.push_str(text);
+        self.texts.extend([text, " "]);
         self.text_ends.push(self.texts.len() as u32);
         self.text_ends.len() as TextId - 1
     }
 
     pub fn text(&self, id: TextId) -> &str {
         let end_of = |id: usize| self.text_ends.get(id).map_or(0, |end| *end as usize);
-        self.texts.get(end_of((id as usize).wrapping_sub(1))..end_of(id as usize)).unwrap_or("")
+        self.texts.get(end_of((id as usize).wrapping_sub(1))..end_of(id as usize).saturating_sub(1)).unwrap_or("")
     }
 
     pub fn definition(&self, id: DefinitionId) -> &Definition {
@@ -186,6 +192,8 @@ pub struct Definition {
     pub scope: u32,
     /// It is declared more than once, as overloads and `cfg` twins are.
     pub is_repeated: bool,
+    /// A JavaScript `class`, `const` or `let`, which cannot be read before its line has run.
+    pub is_lexical: bool,
     /// Its decorators or attributes as written, without `@` or `#[]`. A Python class has `metaclass=…` too.
     pub decorators: Vec<TextId>,
     /// `None` when it is no function, or something other than its parameter list decides what it takes.

@@ -137,6 +137,9 @@ impl<'a> Builder<'a> {
             parent,
             is_local: function_around(declaration.whole).is_some(),
             is_repeated: false,
+            is_lexical: node.kind().ends_with("class_declaration")
+                || node.kind() == "export_statement" && declaration.kind != Kind::Function
+                || node.parent().kind() == "lexical_declaration",
             decorators: Vec::new(),
             signature: self.signature(node, declaration),
             receiver: None,

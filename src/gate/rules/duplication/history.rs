@@ -101,6 +101,14 @@ impl<'c> History<'c> {
         origins.map_or(0, |origins| origins.iter().filter(|origin| origin.is_none()).count())
     }
 
+    /// How many tokens of a span stand on lines that the change wrote.
+    pub fn tokens_on_touched_lines(&self, corpus: &Corpus<'_>, span: &Span) -> usize {
+        let Some(origins) = self.origins.get(&span.file) else { return 0 };
+        let lines = &corpus.stream(Side::After, span.file).lines;
+        let touched: FxHashSet<_> = span.tokens.clone().filter(|at| origins[*at].is_none()).map(|at| lines[at].0).collect();
+        span.tokens.clone().filter(|at| touched.contains(&lines[*at].0)).count()
+    }
+
     /// Whether the span was there before, in a version of its file that could not be read in full.
     pub fn was_hidden(&self, span: &Span) -> bool {
         let had_no_tokens =

@@ -19,7 +19,8 @@ use self::history::History;
 use self::nominate::{Files, Holders, repeated};
 use self::reflow::Reflow;
 use self::regions::Grams;
-use super::{Guide, finding};
+use super::{Check, Needs, Output, Rule, finding};
+use crate::report::{Effect, Issue};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::limits::EVIDENCE_ITEMS;
@@ -29,23 +30,26 @@ use crate::model::facts::winnow::MINIMUM_RUN;
 use crate::model::view::FileId;
 use crate::report::{Duplicate, DuplicateKind, Evidence, Finding, LineRange, Occurrence, Place, Position, Side};
 
-pub const IDENTICAL_FILE: Guide = Guide {
+pub static IDENTICAL_FILE: Rule = Rule {
     summary: "The change adds one more copy of a whole file.",
     example: "cp src/orders/retry.ts src/billing/retry.ts",
     cure: "import the original, or move it to a place that both can reach",
     setting: Some("sense.minimumIdenticalBytes"),
+    check: &CHECK,
 };
-pub const CALLABLE_BODY: Guide = Guide {
+pub static CALLABLE_BODY: Rule = Rule {
     summary: "The change adds one more copy of a function body of 48 tokens or more, whatever its name and comments.",
     example: "function retryOrder(job) { /* 14 statements */ }\nfunction retryInvoice(job) { /* the same 14 */ }",
     cure: "call the original, or move the body into a function that both use",
     setting: None,
+    check: &CHECK,
 };
-pub const TOKEN_REGION: Guide = Guide {
+pub static TOKEN_REGION: Rule = Rule {
     summary: "The change adds one more copy of a run of 48 tokens or more. Imports do not count, nor does moving code.",
     example: "// ten lines from inside one function, pasted into another",
     cure: "extract the shared lines into a function or constant",
     setting: None,
+    check: &CHECK,
 };
 
 #[derive(Debug, Clone)]
@@ -69,16 +73,21 @@ fn code(kind: DuplicateKind) -> RuleCode {
     }
 }
 
-pub fn check(change: &Change<'_>) -> Result<Vec<Finding>> {
-    search(change, u64::MAX)
+static CHECK: Check = Check { needs: Needs::Tokens, run: check };
+
+fn check(change: &Change<'_>, output: &mut Output) {
+    match search(change, u64::MAX) {
+        Ok(findings) => output.findings.extend(findings),
+        Err(error) => {
+            let processed = error.limit.unwrap_or(0);
+            output.issues.push(Issue::new(error, Effect::Incomplete).in_stage("exact_token_comparison", processed));
+        }
+    }
 }
 
 fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
     let files = Files::of(change);
-    let is_wanted = [RuleCode::IdenticalFile, RuleCode::CallableBody, RuleCode::TokenRegion]
-        .into_iter()
-        .any(|code| change.settings.may_report(code));
-    if files.written.is_empty() || !is_wanted {
+    if files.written.is_empty() {
         return Ok(Vec::new());
     }
     let minimum = change.settings.values.sense.minimum_identical_bytes;
@@ -103,6 +112,9 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
             history.prepare(&group)?;
             group.spans.iter_mut().for_each(|span| span.tokens = 0..corpus.stream(Side::After, span.file).tokens.len());
         }
+        if !leave_out_test_modules(change, &corpus, &mut history, &mut group)? {
+            continue;
+        }
         // Copies that a larger or commoner finding explains do not make another.
         let explained = group.spans.iter().filter(|span| claims.overlap(span)).count();
         let unexplained = group.spans.len().saturating_sub(explained + group.before_count.max(1));
@@ -123,6 +135,9 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
         {
             continue;
         }
+        if group.kind == DuplicateKind::TokenRegion && is_small_edit_of_near_copies(change, &corpus, &history, &group) {
+            continue;
+        }
         let has_new_tokens = group.spans.iter().any(|span| history.new_tokens(span) > 0);
         let is_changed =
             |span: &Span| if has_new_tokens { history.new_tokens(span) > 0 } else { files.is_written(span.file) };
@@ -136,10 +151,35 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// Two implementations of one trait must have the same signatures, and nobody can act on that.
+/// A signature or a list of exports repeats what is written elsewhere, and nobody can act on that.
 fn is_mostly_dictated(corpus: &Corpus<'_>, span: &Span) -> bool {
     let tokens = &corpus.stream(Side::After, span.file).tokens[span.tokens.clone()];
-    tokens.iter().filter(|token| !token.is_dictated).count() < MINIMUM_RUN
+    let chosen = tokens.iter().filter(|token| !token.is_dictated).count();
+    let minimum = corpus.change.settings.values.sense.minimum_region_tokens;
+    tokens.len() < minimum || (chosen < MINIMUM_RUN && chosen * 2 < tokens.len())
+}
+
+/// Code that was nearly alike already, and that a small edit has made wholly alike.
+fn is_small_edit_of_near_copies(change: &Change<'_>, corpus: &Corpus<'_>, history: &History<'_>, group: &Group) -> bool {
+    let is_small = |span: &Span| history.tokens_on_touched_lines(corpus, span) * 4 < span.tokens.len();
+    !change.settings.is_strict() && group.spans.iter().all(is_small)
+}
+
+/// Drops the copies in Rust's test modules, where tests do not count. False when no new copy is left.
+fn leave_out_test_modules(change: &Change<'_>, corpus: &Corpus<'_>, history: &mut History<'_>, group: &mut Group) -> Result<bool> {
+    let test_lines = |span: &Span| change.after.facts.surface(span.file).map_or(&[][..], |surface| &surface.test_lines);
+    if change.settings.values.sense.duplicates_in_tests || group.spans.iter().all(|span| test_lines(span).is_empty()) {
+        return Ok(true);
+    }
+    history.prepare(group)?;
+    let count = group.spans.len();
+    group.spans.retain(|span| {
+        let (line, _) = corpus.stream(Side::After, span.file).line_range(&span.tokens);
+        !test_lines(span).iter().any(|(first, last)| (*first..=*last).contains(&line))
+    });
+    group.before_count = group.before_count.min(group.spans.len().saturating_sub(1));
+    let has_new_copy = group.spans.iter().any(|span| history.new_tokens(span) > 0);
+    Ok(group.spans.len() == count || (group.spans.len() > 1 && has_new_copy))
 }
 
 fn grown(kind: DuplicateKind, groups: impl Iterator<Item = Holders>, files: &Files) -> Vec<Group> {
@@ -186,16 +226,15 @@ fn describe(corpus: &Corpus<'_>, group: &Group, is_changed: impl Fn(&Span) -> bo
         ));
         occurrences.push(Occurrence { path: after.path(span.file).clone(), range, changed: is_changed(span) });
     }
-    let original = places.iter().find(|place| place.label == "original").unwrap_or(&places[1]);
-    let (count, tokens) = (group.spans.len(), first.tokens.len());
-    let mut message = match group.kind {
-        DuplicateKind::IdenticalFile => format!("this file is a copy of {}", original.path),
-        DuplicateKind::CallableBody => {
-            format!("this body of {tokens} tokens is a copy of {}:{}", original.path, original.line)
-        }
-        DuplicateKind::TokenRegion => {
-            format!("these {tokens} tokens are a copy of {}:{}", original.path, original.line)
-        }
+    let original = places.iter().find(|place| place.label == "original");
+    let (other, count, tokens) = (original.unwrap_or(&places[1]), group.spans.len(), first.tokens.len());
+    let (path, line) = (&other.path, other.line);
+    let mut message = match (group.kind, original) {
+        (DuplicateKind::IdenticalFile, Some(_)) => format!("this file is a copy of {path}"),
+        (DuplicateKind::IdenticalFile, None) => format!("the change adds this file twice, here and as {path}"),
+        (DuplicateKind::CallableBody, Some(_)) => format!("this body of {tokens} tokens is a copy of {path}:{line}"),
+        (DuplicateKind::TokenRegion, Some(_)) => format!("these {tokens} tokens are a copy of {path}:{line}"),
+        (_, None) => format!("the change writes these {tokens} tokens twice, here and at {path}:{line}"),
     };
     if count > 2 {
         message.push_str(&format!(" ({count} copies, up from {})", group.before_count));

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Span;
+use crate::model::language::{installed_folder, is_auxiliary};
 use crate::analysis::State;
 use crate::gate::change::Change;
 use crate::model::facts::Fingerprints;
@@ -20,10 +21,16 @@ pub struct Files {
     pub replaced: Vec<FileId>,
 }
 
+fn takes_part(change: &Change<'_>, file: FileId) -> bool {
+    let place = change.after.path(file);
+    let is_left_out = !change.settings.values.sense.duplicates_in_tests && is_auxiliary(place);
+    !is_left_out && !change.is_generated(file) && installed_folder(place).is_none()
+}
+
 impl Files {
     pub fn of(change: &Change<'_>) -> Self {
         let (before, after) = (change.before, change.after);
-        let candidates: Vec<_> = change.sources().filter(|file| !change.is_generated(*file)).collect();
+        let candidates: Vec<_> = change.sources().filter(|file| takes_part(change, *file)).collect();
         let is_written = |file: &FileId| after.language(*file).is_some() && change.is_written(*file);
         let is_replaced = |file: &FileId| {
             before.language(*file).is_some() && change.new_file(*file).is_none_or(|new| change.is_written(new))
@@ -71,7 +78,7 @@ where
     let hits_in = |file: &FileId| {
         let mut hits = Vec::new();
         listed(change.after, *file).filter(|(key, _)| counts.contains_key(key)).for_each(|hit| hits.push(hit));
-        if hits.is_empty() || !change.is_generated(*file) { hits } else { Vec::new() }
+        if hits.is_empty() || takes_part(change, *file) { hits } else { Vec::new() }
     };
     let hits: Vec<_> = sources.par_iter().with_min_len(256).flat_map_iter(hits_in).collect();
 

@@ -9,7 +9,7 @@ use crate::report::Evidence;
 fn groups(before: &str, change: &str, hash_mask: u64) -> Vec<(String, usize, usize, usize)> {
     let capture = capture(&[before, change]);
     let analysis = Analysis::of(&capture, &options(), Purpose::Gate).unwrap();
-    let findings = super::search(&Change::new(&analysis, &analysis.befores[0]).unwrap(), hash_mask).unwrap();
+    let findings = super::search(&Change::new(&analysis, &analysis.befores[0], &analysis.settings).unwrap(), hash_mask).unwrap();
     let group = |evidence| match evidence {
         Evidence::Duplicate(it) => (it.kind.to_string(), it.before_count, it.after_count, it.token_count.unwrap_or(0)),
         other => panic!("{other:?}"),
@@ -141,7 +141,7 @@ fn what_nobody_could_act_on_is_no_duplicate() {
         )
     };
     check(&sink("a"), &sink("b"), &[]);
-    check(&sink("a").replace("Write for", ""), &sink("b").replace("Write for", ""), &["token_region 1->2"]);
+    check(&sink("a").replace("Write for", ""), &sink("b").replace("Write for", ""), &[]);
 }
 
 #[test]

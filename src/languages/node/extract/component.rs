@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::stylesheet;
+use crate::model::facts::Name;
 use crate::base::text::{Lines, word_offsets};
 use crate::model::facts::Fault;
 use crate::model::facts::{Form, Import, Usage};
@@ -134,6 +135,28 @@ impl Component {
             code[script.clone()].copy_from_slice(&text.as_bytes()[script]);
         }
         Self { code: String::from_utf8_lossy(&code).into_owned(), has_jsx, unclosed_line, imports }
+    }
+
+    /// The tags, as components are named, and the words inside the template's expressions and attributes.
+    pub fn markup_names(&self, text: &str) -> Vec<Name> {
+        let mut markup = text.to_owned().into_bytes();
+        for block in blocks(text, 0) {
+            fill(&mut markup, block.content, b' ');
+        }
+        let markup = String::from_utf8_lossy(&markup);
+        let mut names = std::collections::BTreeSet::new();
+        for tag in markup.split('<').skip(1).filter_map(|rest| rest.split(|it: char| !it.is_alphanumeric() && it != '-').next()) {
+            if tag.contains('-') || tag.starts_with(char::is_uppercase) {
+                names.insert(Name::from(crate::base::text::pascal_case(tag)));
+            }
+        }
+        let in_braces = markup.split('{').skip(1).filter_map(|rest| rest.split('}').next());
+        let in_bindings = markup.split("=\"").skip(1).filter_map(|rest| rest.split('"').next());
+        for code in in_braces.chain(in_bindings) {
+            let paths = code.split(|it: char| !it.is_alphanumeric() && !"_$.-".contains(it));
+            names.extend(paths.filter_map(|it| it.split('.').next()).filter(|it| it.len() > 2 && !it.contains('-')).map(Name::from));
+        }
+        names.into_iter().collect()
     }
 
     /// The template may use any binding, and the compiler adds exports of its own.

@@ -31,6 +31,11 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
         }
     }
     imports.extend(jsx_runtime(syntax));
+    // A virtual mock supplies its module, so nothing that imports it here needs the file.
+    let supplied: Vec<_> = imports.iter().filter(|it| it.form == Form::Implicit && it.is_optional).map(|it| it.specifier.clone()).collect();
+    for import in imports.iter_mut().filter(|import| supplied.contains(&import.specifier)) {
+        import.is_optional = true;
+    }
     for import in imports.iter_mut().filter(|import| import.form != Form::Computed && import.specifier.contains('\\')) {
         import.specifier = unescaped(&import.specifier).into();
     }
@@ -38,7 +43,7 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
 }
 
 /// The value of a string's text. A malformed escape stands for itself.
-fn unescaped(mut rest: &str) -> String {
+pub fn unescaped(mut rest: &str) -> String {
     let mut units = Vec::new();
     while let Some((plain, escape)) = rest.split_once('\\') {
         units.extend(plain.encode_utf16());
@@ -183,7 +188,8 @@ fn call(node: Node<'_>, imports: &mut Vec<Import>) {
         | "vi.doMock"
         | "vi.importActual"
         | "vi.importMock" => {
-            imports.extend(literal(first).map(|specifier| later(specifier, Form::Implicit)));
+            let is_optional = first.parent().parts().nth(2).is_some_and(|options| options.text().contains("virtual"));
+            imports.extend(literal(first).map(|specifier| Import { is_optional, ..later(specifier, Form::Implicit) }));
         }
         _ => {}
     }

@@ -57,6 +57,10 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
             fill(masked, start + "import".len()..start + phase.len() - 1, b' ');
         }
     }
+    // Inside `declare module`, a default function needs no body, but the grammar then wants a name.
+    for (start, found) in text.match_indices(" export default function (").chain(text.match_indices("\texport default function (")) {
+        masked[start + 1..start + found.len()].copy_from_slice(b"export function default_(");
+    }
     attributes_of_re_exports(text, masked);
     members_without_separators(text, masked);
 }

@@ -6,6 +6,7 @@ mod exports;
 mod global_style;
 mod imports;
 mod mask;
+mod settings;
 mod stylesheet;
 pub mod symbols;
 mod usage;
@@ -37,7 +38,7 @@ fn role(kind: &str) -> Role {
     }
 }
 
-pub static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| {
+static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar::new(Language::Node, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, &TOKEN_RULES, &symbols::RULES)
 });
 static TSX: LazyLock<Grammar> =
@@ -49,6 +50,10 @@ pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
         let module = Module { imports: stylesheet::imports(text, 1), has_global_style, ..Module::default() };
         return Ok(of_scanned(text, module));
     }
+    if dialect == Dialect::Mdx {
+        let imports = imports::read(&parse(&statements_of_mdx(text), &TSX)?).0;
+        return Ok(of_scanned(text, Module { imports, ..Module::default() }));
+    }
     let component = dialect.is_component().then(|| Component::split(text, dialect));
     let syntax = match &component {
         Some(component) => parse(&component.code, if component.has_jsx { &TSX } else { &TYPESCRIPT }),
@@ -58,9 +63,30 @@ pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
     let mut declared = read(&syntax);
     if let Some(component) = &component {
         component.amend(&mut declared);
+        declared.surface.markup_names = component.markup_names(text);
+    } else {
+        declared.surface.settings = settings::read(&syntax, &declared.module.imports);
     }
     declared.module.has_global_style = global_style::is_in(text, dialect, &declared.module.imports);
     Ok(of_parsed(text, &syntax, &syntax, declared))
+}
+
+/// An MDX page with all but its `import` and `export` paragraphs left empty.
+fn statements_of_mdx(text: &str) -> String {
+    let (mut code, mut fence, mut is_statement, mut follows_gap) = (String::new(), None, false, true);
+    for line in text.lines() {
+        let marks = &line.trim_start()[..line.trim_start().len() - line.trim_start().trim_start_matches(['`', '~']).len()];
+        match fence {
+            None if marks.len() >= 3 => fence = Some(marks),
+            Some(open) if marks.starts_with(open) => fence = None,
+            _ => {}
+        }
+        let starts = follows_gap && fence.is_none() && (line.starts_with("import ") || line.starts_with("export "));
+        follows_gap = line.trim().is_empty() || line == "---";
+        is_statement = (is_statement || starts) && !follows_gap;
+        code.extend([if is_statement { line } else { "" }, "\n"]);
+    }
+    code
 }
 
 fn read(syntax: &Syntax<'_>) -> Declarations {

@@ -14,6 +14,6 @@ static SET: std::sync::LazyLock<rustc_hash::FxHashSet<&str>> =
 pub fn contains(specifier: &str) -> bool {
     match specifier.strip_prefix("node:") {
         Some(name) => SET.contains(name) || PREFIXED_ONLY.contains(&name),
-        None => SET.contains(specifier),
+        None => SET.contains(specifier) || specifier == "bun" || specifier.starts_with("bun:"),
     }
 }

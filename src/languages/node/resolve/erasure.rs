@@ -78,7 +78,7 @@ impl Imports for Resolver<'_, '_> {
 }
 
 /// Whether two versions of a file give `is_erased` the same answers.
-pub fn looks_the_same(_: &str, one: &FileFacts, other: &FileFacts) -> bool {
+pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
     fn exports(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
         // A value that the file declares gives the answer that no export at all would, unless it hides a star's name.
         let has_star = facts.has_star_import();
@@ -98,7 +98,8 @@ pub fn looks_the_same(_: &str, one: &FileFacts, other: &FileFacts) -> bool {
             facts.module.imports.iter().filter(move |import| import.selectors.iter().any(|it| is_exported(it.local())));
         imports.map(|import| (&import.specifier, import.form, import.timing, &import.selectors))
     }
-    one.module.ambient_modules == other.module.ambient_modules
+    let is_same_configuration = !super::frameworks::is_configuration(file) || one.surface().settings == other.surface().settings;
+    is_same_configuration && one.module.ambient_modules == other.module.ambient_modules
         && exports(one).eq(exports(other))
         && passed_on(one).eq(passed_on(other))
 }

@@ -60,6 +60,8 @@ fn substitutes(extension: &str) -> &'static [&'static str] {
         "js" | "jsx" => &EXTENSIONS[0..5],
         "mjs" => &EXTENSIONS[5..8],
         "cjs" => &EXTENSIONS[8..11],
+        // With `allowImportingTsExtensions`, `./x.ts` may mean its declarations.
+        "ts" => &["ts", "d.ts"],
         _ => &[],
     }
 }
@@ -103,7 +105,11 @@ impl<'a> Files<'a> {
             (Some(file), Some(found)) if prefers_written => Some(Matches { code: Some(file), ..found }),
             (_, Some(found)) => Some(found),
             (Some(file), None) => Some(self.declared_by(file).unwrap_or(Matches::exactly(file))),
-            (None, None) => self.with_stem(target, &EXTENSIONS),
+            (None, None) => self.with_stem(target, &EXTENSIONS).or_else(|| {
+                // `data.d.json.ts` declares `data.json`.
+                let declaration = format!("{}.d.{extension}.ts", path::without_extension(target));
+                self.view.find(&declaration).map(Matches::exactly)
+            }),
         }
     }
 
@@ -122,6 +128,12 @@ impl<'a> Files<'a> {
     pub fn index(&self, folder: &str) -> Option<Matches<'_>> {
         self.with_stem(&path::child(folder, "index"), &EXTENSIONS)
     }
+}
+
+pub fn is_asset_extension(extension: &str) -> bool {
+    const ASSETS: &str = "css scss sass less styl svg png jpg jpeg gif webp avif ico woff woff2 ttf mp3 mp4 webm wav pdf \
+        md mdx txt html json yaml yml graphql gql vue svelte astro";
+    ASSETS.split(' ').any(|known| known == extension)
 }
 
 /// Every path that would have satisfied `target`.

@@ -4,6 +4,10 @@ use super::files::{self, EXTENSIONS, Matches};
 use super::packages::{self, Package, Provider};
 use super::tsconfig::Tsconfig;
 use super::{Resolver, builtins};
+use percent_encoding::percent_decode_str;
+
+use super::frameworks::Aliased;
+use crate::base::text::fits;
 use crate::base::path;
 use crate::model::edge::GapKind;
 use crate::model::language::{Dialect, is_declaration};
@@ -67,19 +71,80 @@ impl<'a> Resolver<'_, 'a> {
 
     pub(super) fn locate(&self, importer: &Importer<'_, 'a>, request: Request<'_>) -> Located<'_> {
         let specifier = request.specifier;
-        let places = self.places(importer, specifier);
-        if let Some(found) = places.iter().find_map(|place| self.file_or_folder(importer, request, place)) {
-            return Ok(found);
+        let mut places = self.places(importer, specifier);
+        if let Some(matches) = places.iter().find_map(|place| self.file_or_folder(importer, request, place)) {
+            return Ok(matches);
         }
         let is_path = is_relative(specifier) || specifier.starts_with('/');
-        let outcome = match (!is_path).then(|| self.in_packages(importer, request)).flatten() {
-            Some(Ok(found)) => return Ok(found),
-            Some(Err(outcome)) => outcome,
-            None if is_path && (places.is_empty() || specifier.starts_with('/')) => Outcome::Gap(GapKind::Unresolved),
-            None => self.absent(&places),
+        let in_packages = if is_path { None } else { self.in_packages(importer, request) };
+        let mut is_local_by_form = is_path || importer.config.paths.claims(specifier) || self.own_alias(specifier).is_some();
+        let outcome = match in_packages {
+            Some(Ok(matches)) => return Ok(matches),
+            Some(Err(outcome)) if outcome.is_external() => return Err(outcome),
+            Some(Err(outcome)) => Some(outcome),
+            None => None,
         };
-        let has_broken_manifest = !is_path && importer.packages.iter().any(|package| package.manifest.is_null());
-        Err(if importer.config.is_partial || has_broken_manifest { outcome.uncertain() } else { outcome })
+
+        // A framework's alias is tried last: Jest and Vitest also use them to put mocks in the place of packages.
+        match self.frameworks.aliased(importer.folder, specifier) {
+            Some(Aliased::Place(place, is_plain)) if !is_relative(specifier) => {
+                if let Some(matches) = self.file_or_folder(importer, request, &place) {
+                    return Ok(matches);
+                }
+                is_local_by_form |= is_plain;
+                places.push(place);
+            }
+            Some(Aliased::External) if places.is_empty() || specifier.ends_with("$types") => return Err(Outcome::External),
+            _ => {}
+        }
+        if let Some(matches) = self.by_other_spelling(importer, request, &places) {
+            return Ok(matches);
+        }
+
+        let outcome = match outcome.unwrap_or_else(|| self.absent(&places)) {
+            _ if is_path && (places.is_empty() || specifier.starts_with('/')) => Outcome::Gap(GapKind::Unresolved),
+            // A package's own entry may be built.
+            Outcome::Missing if outcome.is_some() && !specifier.starts_with('#') && packages::split(specifier).1.is_empty() => Outcome::Undeclared(None),
+            Outcome::Missing if outcome.is_none() && !is_local_by_form => {
+                Outcome::Undeclared(importer.packages.iter().find(|it| it.lists_dependencies()).map(|it| it.file))
+            }
+            other => other,
+        };
+        Err(self.with_doubts(importer, specifier, outcome))
+    }
+
+    /// Weakens an outcome by what could not be read, and by what `declare module` allows.
+    fn with_doubts(&self, importer: &Importer<'_, 'a>, specifier: &str, outcome: Outcome) -> Outcome {
+        let has_broken_manifest = !is_relative(specifier) && importer.packages.iter().any(|it| it.manifest.is_null());
+        // `*.svg` says what type a file has, and the bundler still needs the file.
+        let is_about_type = |pattern: &str| pattern.starts_with("*.") && files::is_asset_extension(path::extension(pattern));
+        let is_ambient = self.ambient_modules.iter().any(|it| !is_relative(it) && !is_about_type(it) && fits(it, specifier));
+        let is_certain = matches!(outcome, Outcome::Missing | Outcome::Undeclared(_));
+        if is_certain && importer.config.is_partial && importer.config.lacks_only_generated && !has_broken_manifest {
+            Outcome::Undeclared(None)
+        } else if importer.config.is_partial || has_broken_manifest || is_ambient {
+            outcome.uncertain()
+        } else {
+            outcome
+        }
+    }
+
+    /// By the compiler's `moduleSuffixes`, or as a URL, which is what an ES module's specifier is.
+    fn by_other_spelling(&self, importer: &Importer<'_, 'a>, request: Request<'_>, places: &[String]) -> Option<Matches<'_>> {
+        let suffixed = places.iter().flat_map(|place| {
+            importer.config.module_suffixes.iter().flat_map(move |it| [format!("{place}{it}"), format!("{place}/index{it}")])
+        });
+        let decoded = places.iter().filter(|it| it.contains('%')).map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned());
+        suffixed.chain(decoded).find_map(|place| self.file_or_folder(importer, request, &place))
+    }
+
+    /// Where `resolve.aliases` in .opcore.json sends a specifier.
+    fn own_alias(&self, specifier: &str) -> Option<String> {
+        self.project.settings.values.resolve.aliases.iter().rev().find_map(|(alias, target)| {
+            let rest = specifier.strip_prefix(alias)?;
+            let is_whole = alias.ends_with(['/', '~', ':']) || rest.is_empty() || rest.starts_with('/');
+            path::join(target, rest.trim_start_matches('/')).filter(|_| is_whole)
+        })
     }
 
     fn absent(&self, places: &[String]) -> Outcome {
@@ -120,12 +185,7 @@ impl<'a> Resolver<'_, 'a> {
                 inner.into_iter().flat_map(|inner| roots.iter().map(move |root| path::child(root, inner))).collect();
             return [direct].into_iter().chain(merged).collect();
         }
-        let aliased = self.project.settings.values.resolve.aliases.iter().rev().find_map(|(alias, target)| {
-            let rest = specifier
-                .strip_prefix(alias)
-                .filter(|rest| alias.ends_with(['/', '~', ':']) || rest.is_empty() || rest.starts_with('/'))?;
-            path::join(target, rest.trim_start_matches('/'))
-        });
+        let aliased = self.own_alias(specifier);
         let mut places: Vec<_> = aliased.into_iter().chain(importer.config.paths.places(specifier)).collect();
         match specifier.strip_prefix('/') {
             // A development server's root.
@@ -141,6 +201,12 @@ impl<'a> Resolver<'_, 'a> {
 
     fn file_or_folder(&self, importer: &Importer<'_, 'a>, request: Request<'_>, place: &str) -> Option<Matches<'_>> {
         let file = self.files.file(place, importer.is_javascript).filter(|_| !names_folder(request.specifier));
+        // `require` completes a path with `.js` and `.json`, never with `.cjs` or `.mjs`.
+        let is_unreachable = |file: FileId| {
+            let path = self.project.path(file);
+            request.is_require && importer.is_javascript && path::without_extension(path) == place && matches!(path::extension(path), "cjs" | "mjs")
+        };
+        let file = file.filter(|it| !it.code.is_some_and(is_unreachable));
         // The compiler never completes a path to data, so a folder of the same name comes first.
         let is_data = |found: &Matches<'_>| {
             found

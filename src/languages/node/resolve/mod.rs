@@ -1,10 +1,12 @@
 //! TypeScript, JavaScript, components and stylesheets.
 
+mod auto_imports;
 mod builtins;
+pub mod frameworks;
 mod erasure;
 mod files;
 mod locate;
-mod packages;
+pub mod packages;
 mod path_map;
 mod styles;
 mod tsconfig;
@@ -15,18 +17,24 @@ use self::files::Files;
 use self::locate::{Importer, Request, is_relative, names_folder};
 use self::packages::{Packages, Provider};
 use self::tsconfig::Tsconfigs;
+use self::auto_imports::AutoImports;
+use self::frameworks::Frameworks;
 use crate::base::error::Result;
 use crate::base::glob::{Globs, fixed_folder};
 use crate::base::path;
+use crate::base::text::fits;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{Form, Import};
 use crate::model::view::FileId;
 use crate::names::Names;
 use crate::resolve::{Basis, Batch};
-use crate::resolve::{Outcome, Part, Project, Reference, References, each_import, fits};
+use crate::resolve::{Outcome, Part, Project, Reference, References, each_import};
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
-    let resolver = Resolver::new(project)?;
+    let resolver = Resolver::new(project, batch.files)?;
+    if !resolver.auto_imports.is_empty() {
+        batch.rest_on_uses();
+    }
     let names = Names::new(project.facts, &resolver, |_| &super::names::Exports);
     batch.resolve_each(|file| resolver.resolve(&names, file));
     Ok(())
@@ -37,6 +45,10 @@ struct Resolver<'p, 'a> {
     files: Files<'a>,
     packages: Packages<'a>,
     tsconfigs: Tsconfigs<'a>,
+    frameworks: Frameworks<'a>,
+    auto_imports: AutoImports,
+    /// The names and patterns that `declare module` makes valid.
+    ambient_modules: Vec<&'a str>,
 }
 
 /// A specifier without a bundler's loaders and query, and the kind of edge that those force.
@@ -55,12 +67,17 @@ fn undecorated(specifier: &str) -> (&str, Option<EdgeKind>) {
 }
 
 impl<'p, 'a> Resolver<'p, 'a> {
-    pub fn new(project: &'p Project<'a>) -> Result<Self> {
+    fn new(project: &'p Project<'a>, sources: &[FileId]) -> Result<Self> {
         let (files, manifests) = rayon::join(
             || Files::new(project.view),
             || Packages::read(project).and_then(|packages| Ok((Tsconfigs::read(project, &packages)?, packages))),
         );
-        manifests.map(|(tsconfigs, packages)| Self { project, files, packages, tsconfigs })
+        let (tsconfigs, packages) = manifests?;
+        let frameworks = Frameworks::read(project, &packages, sources);
+        let auto_imports = AutoImports::read(project, &frameworks);
+        let modules = sources.iter().filter_map(|file| project.facts.module(*file));
+        let ambient_modules = modules.flat_map(|module| &module.ambient_modules).map(|name| name.as_str()).collect();
+        Ok(Self { project, files, packages, tsconfigs, frameworks, auto_imports, ambient_modules })
     }
 
     fn resolve(&self, names: &Names<'_>, file: FileId) -> Vec<Reference> {
@@ -71,8 +88,12 @@ impl<'p, 'a> Resolver<'p, 'a> {
             Form::Url => references.add(self.url(&importer, import)),
             _ => self.module(names, file, &importer, import, references),
         });
-        let runtime = self.jsx_runtime(file, &importer).map(Outcome::Implicit);
-        references.extend(runtime.map(|outcome| Reference { import: None, part: Part::Whole, outcome }));
+        let mut unwritten: Vec<_> = self.jsx_runtime(file, &importer).map(Outcome::Implicit).into_iter().collect();
+        if !self.auto_imports.is_empty() {
+            let targets = self.auto_imports.targets(self.project, file);
+            unwritten.extend(targets.into_iter().map(|target| self.project.edge(target, EdgeKind::Deferred)));
+        }
+        references.extend(unwritten.into_iter().map(|outcome| Reference { import: None, part: Part::Whole, outcome }));
         references
     }
 
@@ -119,7 +140,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
         };
         let kind = forced.unwrap_or_else(|| self.kind(importer, import, is_erased));
         if let Some(target) = matches.file(kind == EdgeKind::TypeOnly) {
-            references.add(self.project.edge(target, kind));
+            // A component that imports itself does so to render itself, later.
+            let is_recursive = target == file && self.project.view.class(file).dialect.is_some_and(|it| it.is_component());
+            references.add(self.project.edge(target, if is_recursive { kind.max(EdgeKind::Deferred) } else { kind }));
         }
         for variant in matches.platforms.iter().filter(|variant| **variant != file) {
             references.add(self.project.edge(*variant, kind.max(EdgeKind::Deferred)));

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use crate::model::view::FileId;
 use crate::base::error::Result;
 use crate::base::glob::Globs;
 use crate::base::json::{entries, strings};
@@ -14,12 +15,21 @@ use nodejs_semver::{Range, Version};
 const DEPENDENCY_TABLES: [&str; 4] = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 
 pub struct Package<'a> {
+    pub file: FileId,
     pub folder: &'a str,
     /// `Null` when the file is malformed.
     pub manifest: Value,
 }
 
 impl Package<'_> {
+    pub fn declares(&self, name: &str) -> bool {
+        DEPENDENCY_TABLES.iter().any(|table| self.manifest[table].get(name).is_some())
+    }
+
+    pub fn lists_dependencies(&self) -> bool {
+        DEPENDENCY_TABLES.iter().any(|table| self.manifest[table].is_object())
+    }
+
     /// Where `imports` sends a computed `#name`. Empty when the computed part could choose among several keys.
     pub fn imported_places(&self, pattern: &str) -> Vec<String> {
         let (map, fixed) = (&self.manifest["imports"], pattern.split('*').next().unwrap_or(pattern));
@@ -77,7 +87,7 @@ impl<'a> Packages<'a> {
             let manifest = parsed.inspect_err(|cause| project.report(file, Language::Node, cause)).unwrap_or_default();
             let listed = manifest["workspaces"].get("packages").unwrap_or(&manifest["workspaces"]);
             workspaces.push((folder, strings(listed).into_iter().map(String::from).collect()));
-            packages.by_folder.insert(folder, Package { folder, manifest });
+            packages.by_folder.insert(folder, Package { file, folder, manifest });
         }
         for (root, patterns) in workspaces.into_iter().filter(|(_, patterns)| !patterns.is_empty()) {
             let globs = |negated: bool| {
@@ -102,6 +112,10 @@ impl<'a> Packages<'a> {
 
     pub fn at(&self, folder: &str) -> Option<&Package<'a>> {
         self.by_folder.get(folder)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Package<'a>> {
+        self.by_folder.values()
     }
 
     /// Nearest first.

@@ -28,6 +28,13 @@ impl PathMap {
         map
     }
 
+    /// Whether a key other than a catch-all claims a specifier.
+    pub fn claims(&self, specifier: &str) -> bool {
+        let prefixes = self.prefix_lengths.iter().filter_map(|length| specifier.get(..*length));
+        let mut own = prefixes.filter(|prefix| !matches!(*prefix, "" | "@")).filter_map(|prefix| self.starred.get(prefix));
+        self.exact.contains_key(specifier) || own.any(|keys| keys.iter().any(|(suffix, _)| specifier.ends_with(suffix)))
+    }
+
     /// The paths that a specifier is given: by an exact key, else by the longest prefix.
     pub fn places(&self, specifier: &str) -> impl Iterator<Item = String> {
         let by_prefix = |length: &usize| {

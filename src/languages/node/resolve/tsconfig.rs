@@ -1,12 +1,14 @@
 //! `tsconfig.json` and `jsconfig.json`, with their `extends` chains applied.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::packages::{self, Packages, Provider};
 use super::path_map::PathMap;
+use crate::model::edge::GapKind;
+use crate::resolve::Outcome;
 use crate::base::error::Result;
 use crate::base::glob::{Globs, escape};
 use crate::base::json::{entries, items, parse_commented, strings};
@@ -21,7 +23,7 @@ const LONGEST_CHAIN: usize = 64;
 #[derive(Default)]
 pub struct Tsconfig {
     pub base_url: Option<String>,
-    pub paths: PathMap,
+    pub paths: Arc<PathMap>,
     pub root_dirs: Vec<String>,
     pub root_dir: Option<String>,
     pub out_dirs: Vec<String>,
@@ -35,6 +37,8 @@ pub struct Tsconfig {
     pub module_suffixes: Vec<String>,
     /// Part of it could not be read, so a path that is not found may still exist.
     pub is_partial: bool,
+    /// The part that is missing is one that a tool generates and Git ignores, so it is the same in every view.
+    pub lacks_only_generated: bool,
     references: Vec<FileId>,
     included: Vec<String>,
     excluded: Vec<String>,
@@ -69,7 +73,7 @@ pub struct Tsconfigs<'a> {
 impl<'a> Tsconfigs<'a> {
     pub fn read(project: &Project<'a>, packages: &Packages<'a>) -> Result<Self> {
         let mut configs = Self::default();
-        let mut loader = Loader { project, packages, parsed: FxHashMap::default() };
+        let mut loader = Loader { project, packages, parsed: FxHashMap::default(), path_maps: FxHashMap::default() };
         let mut pending = Vec::new();
         for (file, text) in project.manifests(is_tsconfig)? {
             loader.parse(file, text);
@@ -113,13 +117,23 @@ struct Loader<'p, 'a> {
     packages: &'p Packages<'a>,
     /// `Null` for a malformed file.
     parsed: FxHashMap<FileId, Value>,
+    /// By the file that declares them and the folder that they start from. Thousands of projects may share one.
+    path_maps: FxHashMap<(Option<FileId>, String), Arc<PathMap>>,
 }
 
 enum Parent {
     File(FileId),
     /// In a dependency, which cannot know this repository's paths.
     Installed,
+    Generated,
     Missing,
+}
+
+/// What a chain of `extends` lacks.
+#[derive(Default)]
+struct Lack {
+    is_partial: bool,
+    is_generated: bool,
 }
 
 impl Loader<'_, '_> {
@@ -142,7 +156,12 @@ impl Loader<'_, '_> {
             if name.contains("node_modules/") {
                 return Parent::Installed;
             }
-            path::join(folder, name).and_then(|target| self.find(&target))
+            let target = path::join(folder, name);
+            let found = target.as_ref().and_then(|target| self.find(target));
+            if found.is_none() && self.project.absent(target) == Outcome::Gap(GapKind::Ignored) {
+                return Parent::Generated;
+            }
+            found
         } else {
             let (package, subpath) = packages::split(name);
             match self.packages.provider(package, folder, &self.packages.above(folder)) {
@@ -166,13 +185,12 @@ impl Loader<'_, '_> {
     }
 
     /// The file and all that it extends, strongest first, and whether a part is missing.
-    fn chain(&mut self, file: FileId) -> Result<(Vec<FileId>, bool)> {
-        let (mut chain, mut pending, mut is_partial) = (Vec::new(), vec![file], false);
+    fn chain(&mut self, file: FileId) -> Result<(Vec<FileId>, Lack)> { let (mut chain, mut pending, mut lack) = (Vec::new(), vec![file], Lack::default());
         while let Some(next) = pending.pop().filter(|_| chain.len() < LONGEST_CHAIN) {
             if chain.contains(&next) {
                 if next == file {
                     self.project.report(file, Language::Node, "`extends` leads back to this file");
-                    is_partial = true;
+                    lack.is_partial = true;
                 }
                 continue;
             }
@@ -180,20 +198,21 @@ impl Loader<'_, '_> {
                 self.parse(next, self.project.text(next)?);
             }
             chain.push(next);
-            is_partial |= self.parsed[&next].is_null();
+            lack.is_partial |= self.parsed[&next].is_null();
             for name in strings(&self.parsed[&next]["extends"]) {
                 match self.parent(self.project.folder(next), name) {
                     Parent::File(parent) => pending.push(parent),
                     Parent::Installed => {}
-                    Parent::Missing => is_partial = true,
+                    Parent::Generated => lack.is_generated = true,
+                    Parent::Missing => lack.is_partial = true,
                 }
             }
         }
-        Ok((chain, is_partial))
+        Ok((chain, lack))
     }
 
     fn load(&mut self, file: FileId) -> Result<Tsconfig> {
-        let (chain, is_partial) = self.chain(file)?;
+        let (chain, lack) = self.chain(file)?;
         let own_folder = self.project.folder(file);
         // A value, with the folder of the file that declares it.
         let inherited = |pointer: &str| {
@@ -217,8 +236,15 @@ impl Loader<'_, '_> {
 
         let base_url = places(option("baseUrl")).pop();
         let (paths_folder, paths) = option("paths");
-        let paths = entries(paths)
-            .map(|(key, targets)| (key.as_str(), places((base_url.as_deref().unwrap_or(paths_folder), targets))));
+        let start = base_url.as_deref().unwrap_or(paths_folder);
+        let declaring = chain.iter().copied().find(|file| self.parsed[file].pointer("/compilerOptions/paths").is_some());
+        let paths = self.path_maps.get(&(declaring, start.to_owned())).cloned().unwrap_or_else(|| {
+            let map = Arc::new(PathMap::new(entries(paths).map(|(key, targets)| (key.as_str(), places((start, targets))))));
+            if !paths.to_string().contains("${configDir}") {
+                self.path_maps.insert((declaring, start.to_owned()), map.clone());
+            }
+            map
+        });
         let mut included = [patterns(inherited("/files")), patterns(inherited("/include"))].concat();
         if inherited("/files").1.is_null() && inherited("/include").1.is_null() {
             included.push(escape(own_folder));
@@ -227,7 +253,7 @@ impl Loader<'_, '_> {
             .iter()
             .filter_map(|it| path::join(own_folder, it["path"].as_str()?));
         Ok(Tsconfig {
-            paths: PathMap::new(paths),
+            paths,
             root_dirs: places(option("rootDirs")),
             root_dir: places(option("rootDir")).pop(),
             out_dirs: [places(option("outDir")), places(option("declarationDir"))].concat(),
@@ -242,8 +268,6 @@ impl Loader<'_, '_> {
             excluded: patterns(inherited("/exclude")),
             coverage: OnceLock::new(),
             base_url,
-            included,
-            is_partial,
-        })
+            included, is_partial: lack.is_partial || lack.is_generated, lacks_only_generated: !lack.is_partial, })
     }
 }

@@ -10,6 +10,8 @@ pub fn marks(node: Node<'_>) -> Marks {
         "call" => Marks::IN_LOAD_CALL,
         "decorator" => Marks::IN_DECORATOR,
         "type" => Marks::IN_TYPE,
+        // A forward reference, or a `Literal`.
+        "string" if node.parent().kind() == "type" => Marks::UNSURE,
         "delete_statement" | "else_clause" | "elif_clause" | "except_clause" | "case_clause" => Marks::CONDITIONAL,
         "conditional_expression" | "boolean_operator" | "generator_expression" => Marks::CONDITIONAL,
         "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => Marks::IN_EXPORT_LIST,

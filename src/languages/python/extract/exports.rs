@@ -35,6 +35,7 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
             }
             "named_expression" => bind(node.field("name")),
             "as_pattern" => bind(node.field("alias")),
+            "future_import_statement" => surface.postpones_annotations |= node.text().contains("annotations"),
             "case_pattern" => bind(Some(node)),
             "attribute" if node.field_text("object") == Some("__all__") => is_all_static = false,
             "import_statement" | "import_from_statement" => {

@@ -4,13 +4,14 @@ mod manifests;
 mod search;
 mod stdlib;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::manifests::Layout;
 use self::search::{ModuleFiles, Modules, SearchPath};
 use super::names::{is_implicit, is_native};
 use crate::base::error::Result;
 use crate::base::path;
+use crate::base::text::fits;
 use crate::capture::IgnoreRules;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
@@ -18,13 +19,17 @@ use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::model::view::View;
 use crate::resolve::{Basis, Batch};
-use crate::resolve::{Outcome, Part, Project, Reference, References, each_import, fits};
+use crate::resolve::{Outcome, Part, Project, Reference, References, each_import};
 
-pub use manifests::is_manifest;
+pub use manifests::{is_manifest, normalised};
+
+/// For each name that can start an import, the places that it can mean.
+pub struct TopLevel(pub FxHashMap<String, Vec<String>>);
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let resolver = Resolver::new(project)?;
     batch.resolve_each(|file| resolver.resolve(file));
+    batch.keep_layout(TopLevel(resolver.search.top_level()));
     Ok(())
 }
 
@@ -33,6 +38,8 @@ struct Resolver<'p, 'a> {
     search: Modules<'a>,
     /// By name, the modules that only other views of the run have.
     gone: FxHashMap<&'a str, Vec<&'a str>>,
+    /// The scripts inside packages, and the siblings that they import. Run by path, these find their siblings.
+    beside_scripts: FxHashSet<FileId>,
 }
 
 struct Importer<'a> {
@@ -54,7 +61,17 @@ impl<'p, 'a> Resolver<'p, 'a> {
             let location = stem.strip_suffix("/__init__").unwrap_or(stem);
             gone.entry(path::file_name(location)).or_default().push(location);
         }
-        Ok(Self { project, search: Modules::new(view, Layout::read(project)?), gone })
+        let search = Modules::new(view, Layout::read(project)?);
+        let mut beside_scripts = FxHashSet::default();
+        let mut pending: Vec<_> = project.facts.files().filter(|it| project.facts.module(*it).is_some_and(|it| it.is_script)).collect();
+        while let Some(file) = pending.pop() {
+            if beside_scripts.insert(file) {
+                let tops = project.facts.imports(file).iter().filter_map(|import| import.specifier.split('.').next());
+                let absolute = tops.filter(|top| !top.is_empty() && !stdlib::contains(top));
+                pending.extend(absolute.filter_map(|top| search.place(&path::child(project.folder(file), top))?.file(false)));
+            }
+        }
+        Ok(Self { project, search, gone, beside_scripts })
     }
 
     pub fn resolve(&self, file: FileId) -> Vec<Reference> {
@@ -113,17 +130,16 @@ impl<'p, 'a> Resolver<'p, 'a> {
             let binds = |initialiser| self.binds(initialiser, &selector.name, initialiser == importer.file);
             let (part, outcome) = match (submodule, place.file(importer.is_stub)) {
                 // A module that asks its package for its own name means what the package has bound to it.
-                (Some(own), Some(initialiser)) if own.file(false) == Some(importer.file) && binds(initialiser) => {
-                    (Part::Name(index), edge(&place))
+                (Some(own), Some(initialiser)) if own.file(false) == Some(importer.file) && binds(initialiser) => { (Part::Name(index, initialiser), edge(&place))
                 }
                 (Some(submodule), _) if submodule.is_regular() => (Part::Submodule(index), edge(submodule)),
-                (_, Some(initialiser)) if binds(initialiser) => (Part::Name(index), edge(&place)),
+                (_, Some(initialiser)) if binds(initialiser) => (Part::Name(index, initialiser), edge(&place)),
                 (Some(_), _) => (Part::Submodule(index), Outcome::Local),
                 (None, Some(initialiser)) => {
                     let is_dynamic =
                         self.project.facts.get(initialiser).is_none_or(|it| it.surface().has_dynamic_names);
                     let outcome = self.absent(&location);
-                    (Part::Name(index), if is_dynamic { outcome.uncertain() } else { outcome })
+                    (Part::Name(index, initialiser), if is_dynamic { outcome.uncertain() } else { outcome })
                 }
                 // Another root may hold more of the namespace.
                 (None, None) if !import.specifier.starts_with('.') => {
@@ -169,7 +185,10 @@ impl<'p, 'a> Resolver<'p, 'a> {
 
         let top = dotted.split('.').next().unwrap_or(dotted);
         let is_installed = || stdlib::contains(top) || self.search.layout.is_dependency(dotted);
-        let mut candidates = self.search.candidates(&importer.scope, dotted);
+        let mut candidates = self.search.candidates(&importer.scope, dotted, |location| self.is_closed(location));
+        if candidates.is_empty() && self.beside_scripts.contains(&importer.file) && !is_installed() {
+            candidates.extend(self.search.sibling(importer.folder, dotted));
+        }
         // A file named after the library that it wraps means that library.
         let own_location = path::without_extension(self.project.path(importer.file));
         candidates.retain(|it| {
@@ -194,14 +213,23 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 _ => {}
             }
             if let Some(owner) = equals.iter().find(|it| self.is_closed(&it.location[..it.top])) {
-                return namespace.ok_or_else(|| self.absent(&owner.location));
+                // Only a guess at the path says that another project's package, or a plain module, is the one meant.
+                let is_guess = owner.rank == usize::MAX || is_installed() || !self.search.is_package(&owner.location[..owner.top]);
+                return namespace.ok_or_else(|| match self.absent(&owner.location) {
+                    Outcome::Missing if is_guess => Outcome::Undeclared(None),
+                    outcome => outcome,
+                });
             }
         }
         // An installed package beats a folder that merely has its name.
         match (namespace, candidates.first()) {
             _ if is_installed() => Err(Outcome::External),
             (Some(namespace), _) => Ok(namespace),
-            (None, Some(first)) => Err(self.absent(&first.location)),
+            // More of a namespace package may be installed.
+            (None, Some(first)) => Err(match self.absent(&first.location) {
+                Outcome::Missing => Outcome::Undeclared(None),
+                doubt => doubt,
+            }),
             (None, None) => Err(if self.may_be_hidden(top) {
                 Outcome::External
             } else {
@@ -239,7 +267,11 @@ impl<'p, 'a> Resolver<'p, 'a> {
     fn deepest(&self, location: &str, shortest: usize) -> Option<(String, ModuleFiles)> {
         let mut above = path::ancestors(location).take_while(|above| above.len() >= shortest);
         let (found, place) = above.find_map(|above| Some((above, *self.search.place(above)?)))?;
-        (found == location || !place.is_folder).then(|| (found.to_owned(), place))
+        let makes_modules = || {
+            let facts = place.file(false).and_then(|file| self.project.facts.get(file));
+            facts.is_none_or(|it| it.surface().has_dynamic_names || it.module.fault.is_some())
+        };
+        (found == location || (!place.is_folder && makes_modules())).then(|| (found.to_owned(), place))
     }
 
     fn absent(&self, location: &str) -> Outcome {
@@ -298,6 +330,7 @@ pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
         let bound: Vec<_> = facts.surface().bindings.iter().map(|binding| &binding.name).collect();
         (bound, facts.surface().has_dynamic_names, facts.module.failure_line().is_some(), imports)
     }
-    one.module.is_script == other.module.is_script
-        && (!path::file_name(file).starts_with("__init__.") || offer(one) == offer(other))
+    let standing = |it: &FileFacts| (it.module.is_script, it.surface().has_dynamic_names, it.module.fault.is_some());
+    let tops = |it: &FileFacts| it.module.imports.iter().map(|import| import.specifier.clone()).collect::<Vec<_>>();
+    standing(one) == standing(other) && (!one.module.is_script || tops(one) == tops(other)) && (!path::file_name(file).starts_with("__init__.") || offer(one) == offer(other))
 }

@@ -107,6 +107,9 @@ impl<'a> Modules<'a> {
             let projects = projects_by_root.get(path::parent(location)).into_iter().flatten();
             projects.for_each(|project| mount(path::file_name(location), location, project));
         }
+        for same_name in mounts.values_mut() {
+            same_name.sort_by(|one, other| (one.project, &one.location).cmp(&(other.project, &other.location)));
+        }
         let source_roots =
             layout.roots.iter().filter(|root| root.folder != root.project).map(|root| root.folder.clone()).collect();
         let above_packages =
@@ -118,7 +121,29 @@ impl<'a> Modules<'a> {
         self.places.get(location)
     }
 
-    fn is_package(&self, folder: &str) -> bool {
+    /// The places of the top-level packages and modules, by name.
+    pub fn top_level(&self) -> FxHashMap<String, Vec<String>> {
+        let mut all: FxHashMap<String, Vec<String>> = FxHashMap::default();
+        let mounted = self.mounts.values().flatten().filter(|it| !it.name.contains('.')).map(|it| (&*it.name, &*it.location));
+        let outermost = self.places.iter().filter(|(location, it)| it.is_package() && !self.is_package(path::parent(location)));
+        for (name, location) in mounted.chain(outermost.map(|(location, _)| (path::file_name(location), *location))) {
+            all.entry(name.into()).or_default().push(location.into());
+        }
+        for locations in all.values_mut() {
+            locations.sort_unstable();
+            locations.dedup();
+        }
+        all
+    }
+
+    /// Where a script that is run by its path finds a name: beside itself.
+    pub fn sibling(&self, folder: &str, dotted: &str) -> Option<Candidate> {
+        let base = path::child(folder, dotted.split('.').next()?);
+        self.place(&base)?;
+        Some(Candidate { rank: 0, location: path::child(folder, &dotted.replace('.', "/")), top: base.len() })
+    }
+
+    pub fn is_package(&self, folder: &str) -> bool {
         self.place(folder).is_some_and(ModuleFiles::is_package)
     }
 
@@ -129,17 +154,26 @@ impl<'a> Modules<'a> {
         SearchPath {
             script_folder: is_script.then_some(folder),
             inferred_roots: path::ancestors(folder)
-                .filter(|above| !self.is_package(above) && !is_rooted(above) && self.above_packages.contains(above))
+                .filter(|above| !self.is_package(above) && !is_rooted(above) && (self.above_packages.contains(above) || self.has_conftest(above)))
                 .collect(),
             project,
             is_in_package: path::ancestors(folder).any(|above| self.is_package(above)),
         }
     }
 
-    pub fn candidates(&self, scope: &SearchPath<'a>, dotted: &str) -> Vec<Candidate> {
+    /// pytest puts the folder of a `conftest.py` on the path.
+    fn has_conftest(&self, folder: &str) -> bool {
+        self.places.contains_key(path::child(folder, "conftest").as_str())
+    }
+
+    /// `is_closed` says whether a package owns its name, so that other projects need not be searched.
+    pub fn candidates(&self, scope: &SearchPath<'a>, dotted: &str, is_closed: impl Fn(&str) -> bool) -> Vec<Candidate> {
         let top = dotted.split('.').next().unwrap_or(dotted);
         let is_standard = stdlib::contains(top);
         let mut candidates = Vec::new();
+        if stdlib::is_built_in(top) {
+            return candidates;
+        }
         let mut add = |rank, base: &str, rest: &str| {
             let location = base.chars().chain(rest.chars().map(|c| if c == '.' { '/' } else { c })).collect();
             candidates.push(Candidate { rank, location, top: base.len() });
@@ -154,7 +188,10 @@ impl<'a> Modules<'a> {
         for (depth, base) in inferred.filter_map(|root| beside(root)).enumerate() {
             add(1 + depth, &base, rest);
         }
-        for mount in self.mounts.get(top).into_iter().flatten() {
+        let all = self.mounts.get(top).map_or(&[][..], Vec::as_slice);
+        let own = &all[all.partition_point(|it| it.project < scope.project)..all.partition_point(|it| it.project <= scope.project)];
+        let is_settled = all.len() > own.len() && own.iter().any(|it| it.name == top && self.is_package(&it.location) && is_closed(&it.location));
+        for mount in if is_settled { own } else { all } {
             let Some(rest) = dotted.strip_prefix(&mount.name).filter(|rest| rest.is_empty() || rest.starts_with('.'))
             else {
                 continue;

@@ -35,3 +35,12 @@ static SET: LazyLock<FxHashSet<&str>> = LazyLock::new(|| MODULES.split(' ').coll
 pub fn contains(name: &str) -> bool {
     SET.contains(name)
 }
+
+/// Compiled into the interpreter or loaded as it starts, so that no file can take the name.
+pub fn is_built_in(name: &str) -> bool {
+    matches!(
+        name,
+        "sys" | "builtins" | "time" | "itertools" | "errno" | "gc" | "marshal" | "atexit" | "posix" | "os" | "io" | "abc"
+            | "codecs" | "stat" | "site"
+    )
+}

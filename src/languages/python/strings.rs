@@ -1,0 +1,50 @@
+//! Follows a dotted string, such as `"shop.cart.Cart"` or the entry point `"shop.cli:main"`, to what it names.
+
+use super::names::module_at;
+use super::resolve::TopLevel;
+use crate::base::path;
+use crate::base::text::is_word_byte;
+use crate::model::facts::symbols::Kind;
+use crate::model::view::FileId;
+use crate::names::definitions::Definitions;
+use crate::names::values::{Evaluator, Value};
+use crate::names::{Lookup, Spelled};
+use crate::resolve::Resolution;
+
+pub fn follow<'a>(definitions: &Definitions<'a>, resolution: &Resolution, file: FileId, text: &str) -> Option<Spelled<'a>> {
+    let names = &definitions.names;
+    let mut parts = text.split(['.', ':']);
+    let roots = resolution.layout::<TopLevel>()?.0.get(parts.next()?)?;
+    if !text.split(['.', ':']).all(|part| !part.is_empty() && part.bytes().all(is_word_byte)) {
+        return None;
+    }
+    let shared = |root: &&String| path::ancestors(root).find(|it| path::is_within(names.view.path(file), it)).map_or(0, str::len);
+    let root = roots.iter().max_by_key(shared)?;
+
+    let mut evaluator = Evaluator::new(definitions);
+    let mut spelled = Spelled { steps: vec![evaluator.value_of_target(module_at(names.view, root)?)], is_whole: false, is_absent: false };
+    let mut location = Some(root.clone());
+    for part in parts {
+        let holder = *spelled.steps.last()?;
+        // An importer takes the submodule, even where the package binds its name to something else.
+        location = location.map(|above| path::child(&above, part));
+        let submodule = location.as_ref().and_then(|place| module_at(names.view, place));
+        let next = match submodule {
+            Some(target) => evaluator.value_of_target(target),
+            None => evaluator.member(holder, part).value,
+        };
+        if submodule.is_none() && matches!(next, Value::Unknown(_) | Value::Foreign) {
+            spelled.is_absent = match holder {
+                Value::Module(module) => matches!(names.lookup(module, part), Lookup::Absent),
+                Value::Definition(class) if definitions.kind(class) == Kind::Class => {
+                    matches!(evaluator.inherited(class, part, false), Err(Value::Unknown(crate::report::query::UnknownReason::UnknownReceiver)))
+                }
+                _ => matches!(holder, Value::Folder(..)),
+            };
+            return Some(spelled);
+        }
+        spelled.steps.push(next);
+    }
+    spelled.is_whole = true;
+    Some(spelled)
+}
