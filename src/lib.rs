@@ -2,6 +2,7 @@
 //!
 //! The command line is the product, and [`run`] is the library's only item. `docs/architecture.md` maps the rest.
 
+mod agents;
 mod analysis;
 mod base;
 mod cache;

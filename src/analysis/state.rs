@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::graph::files::{Edge, edges_held_by};
-use crate::languages::support;
-use crate::model::edge::EdgeKind;
 use crate::base::error::Result;
 use crate::base::path::RepoPath;
 use crate::config::Settings;
 use crate::graph::files::FileGraph;
+use crate::graph::files::{Edge, edges_held_by};
+use crate::languages::support;
 use crate::languages::{import_rules, name_rules};
+use crate::model::edge::EdgeKind;
 use crate::model::edge::GapKind;
 use crate::model::facts::symbols::Symbols;
 use crate::model::facts::{FactTable, Import};
@@ -63,7 +63,15 @@ impl<'a> State<'a> {
                     (resolution.clone(), Arc::new(FileGraph::new(&facts, &resolution)))
                 }
             };
-        Ok(Self { view, facts, resolution, graph, loads: OnceLock::new(), is_strict: settings.is_strict(), has_pattern_edges: is_for_queries && !settings.is_strict() })
+        Ok(Self {
+            view,
+            facts,
+            resolution,
+            graph,
+            loads: OnceLock::new(),
+            is_strict: settings.is_strict(),
+            has_pattern_edges: is_for_queries && !settings.is_strict(),
+        })
     }
 
     /// The graph in which cycles are looked for. Importing a Python module also runs the packages above it, other than
@@ -73,10 +81,16 @@ impl<'a> State<'a> {
             let mut preludes = rustc_hash::FxHashMap::default();
             let mut more = Vec::new();
             for file in self.sources() {
-                let Some(loading) = self.language(file).and_then(|it| support(it).loading).filter(|it| it.starts_anywhere) else { continue };
+                let Some(loading) =
+                    self.language(file).and_then(|it| support(it).loading).filter(|it| it.starts_anywhere)
+                else {
+                    continue;
+                };
                 for edge in edges_held_by(&self.resolution, file).filter(|edge| edge.kind == EdgeKind::Runtime) {
                     let packages = preludes.entry(edge.to).or_insert_with(|| (loading.prelude)(self.view, edge.to));
-                    let is_outside = |package: &&FileId| !crate::base::path::is_within(self.path(file), crate::base::path::parent(self.path(**package)));
+                    let is_outside = |package: &&FileId| {
+                        !crate::base::path::is_within(self.path(file), crate::base::path::parent(self.path(**package)))
+                    };
                     more.extend(packages.iter().filter(is_outside).map(|package| Edge { to: *package, ..edge }));
                 }
             }

@@ -33,3 +33,6 @@ pub const GAP_SAMPLE: usize = 5;
 pub const UNKNOWN_SITES: usize = 1000;
 /// Nodes on all the reason paths of one `impact` answer.
 pub const REASON_NODES: usize = 1_000_000;
+/// A longer list of test names may not fit on a command line, so the runner gets none and runs them all.
+pub const FILTER_BYTES: usize = 30_000;
+pub const BRIEF_BYTES: usize = 12_000;

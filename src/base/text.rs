@@ -110,11 +110,13 @@ mod tests {
         let utf16 = |order: fn(u16) -> [u8; 2]| "\u{feff}// café\r\nx\r\n".encode_utf16().flat_map(order).collect();
         let saved: [Vec<u8>; 4] = [
             b"\xef\xbb\xbf// caf\xc3\xa9\nx\n".into(),
-            
             b"// caf\xc3\xa9\rx\r".into(),
             utf16(u16::to_le_bytes),
             utf16(u16::to_be_bytes),
-            ]; for bytes in saved { assert_eq!(decode(&bytes), clean); }
+        ];
+        for bytes in saved {
+            assert_eq!(decode(&bytes), clean);
+        }
         // A byte of an older encoding is one unknown character, and the code around it is whole.
         assert_eq!(decode(b"// caf\xe9\r\nx\r\n"), "// caf\u{fffd}\nx\n");
     }

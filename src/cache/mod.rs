@@ -3,6 +3,7 @@
 //! Writers never lock. Each publishes a new segment by rename, and merging segments can at worst repeat or
 //! drop records.
 
+mod note;
 mod segment;
 
 #[cfg(test)]
@@ -17,6 +18,7 @@ use bytes::Bytes;
 use etcetera::BaseStrategy;
 use rustc_hash::FxHashSet;
 
+pub use self::note::Note;
 use self::segment::Segment;
 use crate::base::digest::Digest;
 
@@ -99,10 +101,26 @@ fn has_extension(location: &Path, extension: &str) -> bool {
     location.extension().is_some_and(|found| found == extension)
 }
 
+fn store_of(root: &Path, home: &Path) -> PathBuf {
+    root.join(format!("{STORE_PREFIX}{}", Digest::of([home.as_os_str().as_encoded_bytes()]).short_hex()))
+}
+
+/// Makes a store's folder if it is new, and then removes the stores that have long been unused.
+fn prepare(store: &Path) -> io::Result<()> {
+    if store.is_dir() {
+        return Ok(());
+    }
+    for unused in store.parent().into_iter().flat_map(stores).filter(|it| is_older(it, UNUSED_STORE_LIFE)) {
+        _ = fs::remove_dir_all(unused);
+    }
+    fs::create_dir_all(store)?;
+    // CI systems want the cache inside the checkout, where it must stay out of the view.
+    fs::write(store.join(".gitignore"), "*\n")
+}
+
 impl Cache {
     pub fn open(root: &Path, home: &Path) -> Self {
-        let name = Digest::of([home.as_os_str().as_encoded_bytes()]).short_hex();
-        let folder = root.join(format!("{STORE_PREFIX}{name}"));
+        let folder = store_of(root, home);
         let mut segments = Vec::new();
         // A segment that vanishes was merged into one that the first listing may have missed.
         for _ in 0..3 {
@@ -141,14 +159,7 @@ impl Cache {
         mut records: Vec<Record>,
         in_use: impl FnOnce() -> FxHashSet<Key>,
     ) -> io::Result<()> {
-        if !folder.is_dir() {
-            let unused =
-                folder.parent().into_iter().flat_map(stores).filter(|store| is_older(store, UNUSED_STORE_LIFE));
-            unused.for_each(|store| _ = fs::remove_dir_all(store));
-            fs::create_dir_all(folder)?;
-            // CI systems want the cache inside the checkout, where it must stay out of the view.
-            fs::write(folder.join(".gitignore"), "*\n")?;
-        }
+        prepare(folder)?;
         let abandoned = entries(folder).filter(|file| has_extension(file, "tmp") && is_older(file, UNFINISHED_LIFE));
         abandoned.for_each(|file| _ = fs::remove_file(file));
 

@@ -253,5 +253,8 @@ pub fn untracked_at(root: &Path, view: &crate::model::view::View, place: &str) -
     let (folder, stem) = (path::parent(place), path::file_name(place));
     let names = fs::read_dir(root.join(folder)).ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
     let matching = names.filter(|name| name == stem || path::without_extension(name) == path::without_extension(stem));
-    matching.map(|name| path::child(folder, &name)).filter(|it| view.find(it).is_none() && view.within(it).next().is_none()).min()
+    matching
+        .map(|name| path::child(folder, &name))
+        .filter(|it| view.find(it).is_none() && view.within(it).next().is_none())
+        .min()
 }

@@ -2,6 +2,7 @@
 
 mod disk;
 mod folder;
+mod history;
 mod hypothetical;
 mod index;
 mod objects;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use disk::untracked_at;
+pub use history::{HeadMove, MoveKind};
 pub use hypothetical::{Edit, Proposal, Request};
 pub use patterns::{GeneratedAttributes, IgnoreRules};
 pub use repository::Repository;
@@ -125,7 +127,16 @@ impl Capture {
         let comparison = Comparison { omitted, ..Comparison::of(ComparisonMode::Directory) };
         let home = after.canonicalize().unwrap_or_else(|_| after.into());
         let after = views.pop().expect("the after folder is always listed");
-        Ok(Self { befores: views, after, comparison, is_whole_view: false, root: Some(home.clone()), home, head: None, witnesses })
+        Ok(Self {
+            befores: views,
+            after,
+            comparison,
+            is_whole_view: false,
+            root: Some(home.clone()),
+            home,
+            head: None,
+            witnesses,
+        })
     }
 
     fn of_repository(selection: &Selection) -> Result<Self> {
@@ -247,7 +258,8 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
         befores,
         after,
         comparison,
-        home: PathBuf::new(), is_whole_view: false,
+        home: PathBuf::new(),
+        is_whole_view: false,
         root: None,
         head: None,
         witnesses: Witnesses::default(),

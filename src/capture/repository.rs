@@ -82,11 +82,14 @@ impl Repository {
         };
         let listed = std::fs::read_to_string(self.git.git_dir().join("MERGE_HEAD")).unwrap_or_default();
         // Under `pre-merge-commit` there is no such file yet, and Git names each parent in a variable.
-        let announced = std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
+        let announced =
+            std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
         let mut merging = Vec::new();
         for hex in listed.lines().map(String::from).chain(announced.collect::<std::collections::BTreeSet<_>>()) {
             match ObjectId::from_hex(hex.trim().as_bytes()) {
-                Ok(id) if !merging.contains(&id) && (listed.contains(&hex) || self.git.has_object(id)) => merging.push(id),
+                Ok(id) if !merging.contains(&id) && (listed.contains(&hex) || self.git.has_object(id)) => {
+                    merging.push(id)
+                }
                 _ => {}
             }
         }

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::base::named::Named;
-use crate::query::graph::Cycles;
 use crate::analysis::fixture::{capture, options};
 use crate::analysis::{Analysis, Options, Purpose};
 use crate::base::error::Result;
 use crate::base::json::items;
+use crate::base::named::Named;
 use crate::capture::{Base, Capture, Selection, Target};
 use crate::config::Choices;
+use crate::query::graph::Cycles;
 use crate::{query, render};
 
 /// The words of a question after its command: nodes, `--flag` and `--flag=value`.
@@ -22,6 +22,10 @@ impl Words<'_> {
 
     fn value(&self, flag: &str) -> Option<&str> {
         self.0.iter().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='))
+    }
+
+    fn number(&self, flag: &str) -> Option<usize> {
+        self.value(flag).map(|number| number.parse().unwrap())
     }
 
     fn nodes(&self) -> Vec<String> {
@@ -97,16 +101,32 @@ fn run_query(analysis: &Analysis<'_>, command: &str, words: &Words<'_>) -> Resul
     let (nodes, format) = (words.nodes(), words.value("--format"));
     Ok(match command {
         "graph" => graph(analysis, words),
-        "impact" => render::query::impact(&query::impact::ask(analysis, &selection, &nodes)?).plain_text(),
+        "impact" => {
+            let question =
+                query::impact::Question { nodes, depth: words.number("--depth"), limit: words.number("--limit") };
+            render::query::impact(&query::impact::ask(analysis, &selection, &question)?, false).plain_text()
+        }
+        "callers" => {
+            let (depth, limit) = (words.number("--depth").unwrap_or(1), words.number("--limit").unwrap_or(100));
+            let question = query::callers::Question { node: nodes[0].clone(), depth, limit };
+            render::query::callers(&query::callers::ask(analysis, &selection, &question)?).plain_text()
+        }
         "path" => {
             let report = query::path::ask(analysis, &selection, &nodes[0], &nodes[1])?;
             render::query::path(&report, &nodes[0], &nodes[1]).plain_text()
         }
         "affected" => render::query::affected(&query::affected::ask(analysis, false)?).plain_text(),
         "tests" => {
-            let report = query::test_selection::ask(analysis, &selection, &nodes, words.has("--confirmed-only"))?;
+            let question = query::test_selection::Question {
+                nodes,
+                confirmed_only: words.has("--confirmed-only"),
+                runner: words.value("--runner").and_then(Named::from_name),
+                nearest: words.number("--nearest"),
+            };
+            let report = query::test_selection::ask(analysis, &selection, &question)?;
             match format {
-                Some("text") => render::query::tests_summary(&report, true).plain_text(),
+                Some("text") => render::query::tests_summary(&report, true, true).plain_text(),
+                Some("script") => report.commands.script.join("\n"),
                 _ => {
                     let report = json!(report);
                     rows("", &report["tests"], "/path /certainty /runner")
@@ -119,7 +139,11 @@ fn run_query(analysis: &Analysis<'_>, command: &str, words: &Words<'_>) -> Resul
 }
 
 fn graph(analysis: &Analysis<'_>, words: &Words<'_>) -> String {
-    let report = query::graph::report(&analysis.after, None, if words.has("--cycles") { Cycles::WithCuts } else { Cycles::Listed });
+    let report = query::graph::report(
+        &analysis.after,
+        None,
+        if words.has("--cycles") { Cycles::WithCuts } else { Cycles::Listed },
+    );
     match words.value("--format") {
         Some("text") => render::graph::text(&report, words.has("--cycles"), words.has("--gaps")).plain_text(),
         Some("dot") => render::graph::dot(&report),

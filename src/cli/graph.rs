@@ -4,8 +4,8 @@ use clap::{Args, ValueEnum};
 
 use super::shared::{CommonFlags, SettingFlags, ViewFlags};
 use super::terminal::{ProgressBar, print, show};
-use crate::query::graph::Cycles;
 use crate::base::error::Result;
+use crate::query::graph::Cycles;
 use crate::{query, render};
 
 #[derive(Clone, Copy, ValueEnum)]

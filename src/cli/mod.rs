@@ -2,12 +2,14 @@
 
 mod about;
 mod graph;
-mod integrations;
+mod hook;
+mod init;
 mod query;
 mod schema;
 mod sense;
 mod shared;
 mod terminal;
+mod tests;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -38,7 +40,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Report what a change introduced: cycles, broken imports, copies, swollen interfaces, stale documents
+    /// Report what a change introduced: broken imports and calls, cycles, copies, swollen interfaces, stale documents
     Sense(sense::Sense),
     /// Run the gate with a workflow's settings and view
     Run(sense::Run),
@@ -46,10 +48,12 @@ enum Command {
     Graph(graph::Graph),
     /// Show what a change, or some nodes, can reach
     Impact(query::Impact),
+    /// List the uses of a definition, line by line
+    Callers(query::Callers),
     /// Show the shortest chain by which one node depends on another
     Path(query::Path),
     /// Print the test files that a change can affect
-    Tests(query::Tests),
+    Tests(tests::Tests),
     /// Say which declared surfaces a change can alter
     Affected(query::Affected),
     /// Record where an unknown call lands
@@ -59,13 +63,16 @@ enum Command {
     /// Print the JSON Schema of a report or an input file
     Schema(schema::Schema),
     /// Write a minimal .opcore.json, and the hooks asked for
-    Init(integrations::Init),
-    /// Judge the worktree for a Claude Code event read from standard input
-    #[command(after_help = "Example:\n  echo '{\"cwd\":\".\",\"hook_event_name\":\"PostToolUse\"}' | opcore hook")]
-    Hook,
+    Init(init::Init),
+    /// Answer a coding agent's event, read from standard input
+    Hook(hook::Hook),
     /// Serve the gate and the queries over MCP, on standard input and output
-    #[command(after_help = "Example:\n  claude mcp add opcore -- opcore mcp")]
-    Mcp,
+    #[command(after_help = "Example:\n  claude mcp add opcore -- opcore mcp --brief")]
+    Mcp {
+        /// Keep each answer within 12,000 bytes, unless the call asks for more
+        #[arg(long)]
+        brief: bool,
+    },
     /// List the rules, or explain one
     Rules(about::Rules),
     /// Show the effective settings, and where each came from
@@ -105,8 +112,11 @@ fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
         Command::Snapshot(command) => command.run(&common),
         Command::Schema(command) => command.run(),
         Command::Init(command) => command.run(&common),
-        Command::Hook => return integrations::hook(&common),
-        Command::Mcp => crate::mcp::Server { cache_root: common.cache_root(), repository: common.repo }.run(),
+        Command::Callers(command) => command.run(&common),
+        Command::Hook(command) => return command.run(&common),
+        Command::Mcp { brief } => {
+            crate::mcp::Server { cache_root: common.cache_root(), repository: common.repo, is_brief: brief }.run()
+        }
         Command::Rules(command) => command.run(),
         Command::Status(command) => command.run(&common),
         Command::Cache(command) => command.run(),

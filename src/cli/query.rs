@@ -1,13 +1,13 @@
-//! `opcore impact`, `path`, `tests`, `affected`, `link` and `snapshot`.
+//! `opcore impact`, `callers`, `path`, `affected`, `link` and `snapshot`.
 
+use crate::render::brief::Brief;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
 use super::shared::{ChangeFlags, CommonFlags, SettingFlags, ViewFlags};
-use super::terminal::{ProgressBar, print, show, show_aside};
+use super::terminal::{ProgressBar, print, show};
 use crate::base::error::Result;
-use crate::base::text::inert;
 use crate::capture::{Base, Target};
 use crate::config::Choices;
 use crate::query;
@@ -31,6 +31,25 @@ struct Output {
     json: bool,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+struct BriefOutput {
+    #[command(flatten)]
+    output: Output,
+    /// Answer in at most 12,000 bytes, nearest things first
+    #[arg(long)]
+    brief: bool,
+}
+
+impl BriefOutput {
+    fn give<T: Brief>(&self, mut report: T, as_text: impl FnOnce(&T) -> Page) -> Result<()> {
+        if self.brief {
+            report.shorten();
+        }
+        self.output.give(&report, as_text)
+    }
+}
+
 impl Output {
     fn give<T: serde::Serialize>(&self, report: &T, as_text: impl FnOnce(&T) -> Page) -> Result<()> {
         if self.json || self.format == Format::Json { print(render::json(report)) } else { show(&as_text(report)) }
@@ -46,22 +65,61 @@ pub struct Impact {
     /// Start from these files or definitions, not from the change
     #[arg(value_name = "NODE")]
     nodes: Vec<String>,
+    /// List only what is this many hops away or fewer
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+    /// List only this many nodes, nearest first
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
     #[command(flatten)]
     change: ChangeFlags,
     #[command(flatten)]
     settings: SettingFlags,
     #[command(flatten)]
-    output: Output,
+    output: BriefOutput,
 }
 
 impl Impact {
     pub fn run(self, common: &CommonFlags) -> Result<()> {
+        let is_chosen = self.depth.is_some() || self.limit.is_some();
         let report = query::impact::run(
             &self.change.selection(common)?,
             &common.options(self.settings.choices(), &ProgressBar::default()),
-            &self.nodes,
+            &query::impact::Question { nodes: self.nodes, depth: self.depth, limit: self.limit },
         )?;
-        self.output.give(&report, render::query::impact)
+        self.output.give(report, |report| render::query::impact(report, is_chosen))
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  opcore callers Cart.total
+  opcore callers src/price.py#parse --depth 2")]
+pub struct Callers {
+    /// The definition or file whose users are wanted
+    node: String,
+    /// Also list the users of the users, this many levels in all
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    depth: u32,
+    /// The most uses to list, and the most possible ones
+    #[arg(long, value_name = "N", default_value_t = query::callers::DEFAULT_LIMIT)]
+    limit: usize,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    settings: SettingFlags,
+    #[command(flatten)]
+    output: BriefOutput,
+}
+
+impl Callers {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
+        let report = query::callers::run(
+            &self.view.selection(common),
+            &common.options(self.settings.choices(), &ProgressBar::default()),
+            &query::callers::Question { node: self.node, depth: self.depth as usize, limit: self.limit },
+        )?;
+        self.output.give(report, render::query::callers)
     }
 }
 
@@ -79,7 +137,7 @@ pub struct Path {
     #[command(flatten)]
     settings: SettingFlags,
     #[command(flatten)]
-    output: Output,
+    output: BriefOutput,
 }
 
 impl Path {
@@ -90,77 +148,7 @@ impl Path {
             &self.from,
             &self.to,
         )?;
-        self.output.give(&report, |report| render::query::path(report, &self.from, &self.to))
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum TestsFormat {
-    /// Files, for pytest, Vitest and Jest
-    Text,
-    Json,
-    /// Packages, for `go test`
-    Go,
-    /// One line of arguments for each run of `cargo test`
-    Cargo,
-}
-
-#[derive(Args)]
-#[command(after_help = "Examples:
-  opcore tests -0 | xargs -0 -r pytest
-  opcore tests --base origin/main --merge-base | xargs -r npx vitest run
-  opcore tests --format go | xargs -r go test
-  opcore tests --format cargo | xargs -r -L1 cargo test")]
-pub struct Tests {
-    /// Start from these files or definitions, not from the change
-    #[arg(value_name = "NODE")]
-    nodes: Vec<String>,
-    /// Select only tests with a known chain to the change; this can miss one that fails
-    #[arg(long)]
-    confirmed_only: bool,
-    /// Show each test's chain, on standard error
-    #[arg(long)]
-    explain: bool,
-    /// End each item with NUL, not a newline
-    #[arg(short = '0', long)]
-    null: bool,
-    /// The form of the answer
-    #[arg(long, value_enum, default_value = "text")]
-    format: TestsFormat,
-    /// Short for --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
-    #[command(flatten)]
-    change: ChangeFlags,
-    #[command(flatten)]
-    settings: SettingFlags,
-}
-
-impl Tests {
-    pub fn run(self, common: &CommonFlags) -> Result<()> {
-        let progress = ProgressBar::default();
-        let report = query::test_selection::run(
-            &self.change.selection(common)?,
-            &common.options(self.settings.choices(), &progress),
-            &self.nodes,
-            self.confirmed_only,
-        )?;
-        // A runner would take a name that starts with a dash for an option.
-        let as_argument = |path: &str| if path.starts_with(['-', '@']) { format!("./{path}") } else { path.to_owned() };
-        let items = match if self.json { TestsFormat::Json } else { self.format } {
-            TestsFormat::Json => return print(render::json(&report)),
-            TestsFormat::Text => report.tests.iter().map(|test| as_argument(&test.path)).collect(),
-            TestsFormat::Go => report.go_packages.clone(),
-            TestsFormat::Cargo => report.cargo_runs.clone(),
-        };
-        print(
-            items
-                .iter()
-                .map(|item| if self.null { format!("{item}\0") } else { format!("{}\n", inert(item)) })
-                .collect::<String>(),
-        )?;
-        show_aside(&render::query::tests_summary(&report, self.explain));
-        Ok(())
+        self.output.give(report, |report| render::query::path(report, &self.from, &self.to))
     }
 }
 
@@ -177,7 +165,7 @@ pub struct Affected {
     #[command(flatten)]
     settings: SettingFlags,
     #[command(flatten)]
-    output: Output,
+    output: BriefOutput,
 }
 
 impl Affected {
@@ -187,7 +175,7 @@ impl Affected {
             &common.options(self.settings.choices(), &ProgressBar::default()),
             self.all,
         )?;
-        self.output.give(&report, render::query::affected)
+        self.output.give(report, render::query::affected)
     }
 }
 

@@ -1,5 +1,7 @@
 //! `opcore schema`.
 
+use crate::report::callers::CallersReport;
+use crate::report::tests::TestsReport;
 use clap::{Args, ValueEnum};
 
 use super::terminal::print;
@@ -17,6 +19,7 @@ enum Name {
     Graph,
     Snapshot,
     Impact,
+    Callers,
     Path,
     Link,
     Tests,
@@ -44,6 +47,7 @@ impl Schema {
             Name::Graph => of_output::<GraphReport>(),
             Name::Snapshot => of_output::<SnapshotReport>(),
             Name::Impact => of_output::<ImpactReport>(),
+            Name::Callers => of_output::<CallersReport>(),
             Name::Path => of_output::<PathReport>(),
             Name::Link => of_output::<LinkReport>(),
             Name::Tests => of_output::<TestsReport>(),

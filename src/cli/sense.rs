@@ -9,11 +9,11 @@ use super::terminal::{ProgressBar, print, show};
 use super::{named_values, usage_error};
 use std::env;
 
+use crate::base::error::Result;
 use crate::base::named::nearest;
 use crate::capture::{Base, Selection};
-use crate::model::code::{Preset, RuleCode};
-use crate::base::error::Result;
 use crate::config::{Choices, Workflow};
+use crate::model::code::{Preset, RuleCode};
 use crate::report::{Comparison, ComparisonMode};
 use crate::{gate, render};
 
@@ -76,7 +76,9 @@ pub struct Sense {
 impl Sense {
     pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
         let mut selection = self.change.selection(common);
-        if self.all && let Ok(selection) = &mut selection {
+        if self.all
+            && let Ok(selection) = &mut selection
+        {
             selection.base = Base::Empty;
         }
         judge(common, selection, self.coverage.onto(self.settings.choices()), &self.output)
@@ -124,9 +126,13 @@ impl Run {
             )));
         }
         let tree = is_ci.then(|| self.tree.unwrap_or_else(|| "HEAD".into()));
-        let mut change = ChangeFlags { base: self.base, staged, tree, merge_base: self.merge_base, ..ChangeFlags::default() };
+        let mut change =
+            ChangeFlags { base: self.base, staged, tree, merge_base: self.merge_base, ..ChangeFlags::default() };
         // The pre-commit framework names a range for `pre-commit run --from-ref` and before a push.
-        if staged && let (Ok(from), Ok(to)) = (env::var("PRE_COMMIT_FROM_REF"), env::var("PRE_COMMIT_TO_REF")) && !from.is_empty() {
+        if staged
+            && let (Ok(from), Ok(to)) = (env::var("PRE_COMMIT_FROM_REF"), env::var("PRE_COMMIT_TO_REF"))
+            && !from.is_empty()
+        {
             change = ChangeFlags { base: Some(from), tree: Some(to), merge_base: true, ..ChangeFlags::default() };
         }
         let workflow = Some(self.workflow.to_string());
@@ -140,11 +146,17 @@ fn rule_prefix(typed: &str) -> std::result::Result<String, String> {
     let known = RuleCode::all_prefixes();
     match known.iter().find(|code| **code == typed || code.ends_with(&format!(".{typed}"))) {
         Some(code) => Ok((*code).to_owned()),
-        None => Err(nearest(typed, known).map_or("`opcore rules` lists the rules".into(), |near| format!("did you mean `{near}`?"))),
+        None => Err(nearest(typed, known)
+            .map_or("`opcore rules` lists the rules".into(), |near| format!("did you mean `{near}`?"))),
     }
 }
 
-fn judge(common: &CommonFlags, selection: Result<Selection>, choices: Choices, output: &OutputFlags) -> Result<ExitCode> {
+fn judge(
+    common: &CommonFlags,
+    selection: Result<Selection>,
+    choices: Choices,
+    output: &OutputFlags,
+) -> Result<ExitCode> {
     let choices = Choices { only_rules: output.rules.clone(), ..choices };
     let mut report = match selection {
         Ok(selection) => gate::run(&selection, &common.options(choices, &ProgressBar::default())),
@@ -153,6 +165,9 @@ fn judge(common: &CommonFlags, selection: Result<Selection>, choices: Choices, o
     report.is_advisory = output.advisory;
     if !output.timings {
         (report.timing, report.cache) = (None, None);
+    }
+    if output.brief {
+        render::brief::Brief::shorten(&mut report);
     }
     match if output.json { Format::Json } else { output.format } {
         Format::Text => show(&render::text::sense(&report)),

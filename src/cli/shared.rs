@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::terminal::ProgressBar;
-use crate::model::code::Preset;
 use crate::analysis::Options;
 use crate::base::error::{Error, Result};
 use crate::cache;
 use crate::capture::{Base, Proposal, Selection, Target};
 use crate::config::Choices;
+use crate::model::code::Preset;
 
 #[derive(Args)]
 pub struct CommonFlags {

@@ -62,6 +62,8 @@ impl Fence {
 
     /// The independent folder that a file is in.
     pub fn island<'f>(&self, file: &'f str) -> Option<&'f str> {
-        path::ancestors(path::parent(file)).filter(|folder| !folder.is_empty() && self.independent.matches(folder)).last()
+        path::ancestors(path::parent(file))
+            .filter(|folder| !folder.is_empty() && self.independent.matches(folder))
+            .last()
     }
 }

@@ -17,10 +17,10 @@ pub use settings::{Settings, globs};
 pub use validate::schema;
 use validate::{FOREIGN_KEYS, fault};
 
-use crate::model::code::Preset;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::json::{entries, parse_strict};
 use crate::base::named::{Named, named_enum, nearest};
+use crate::model::code::Preset;
 use crate::model::language::CONFIG_FILE;
 use crate::model::view::View;
 
@@ -122,6 +122,11 @@ impl Config {
         Ok(Self(Some(value)))
     }
 
+    /// What `opcore init` writes.
+    pub fn recommended() -> Self {
+        Self(Some(json!({ "schemaVersion": 1, "preset": Preset::Recommended })))
+    }
+
     pub fn exists(&self) -> bool {
         self.0.is_some()
     }
@@ -154,7 +159,8 @@ impl Config {
         let mut layers = vec![(Origin::File, file), (Origin::Workflow, workflow), (Origin::Flag, choices.as_layer())];
         let preset = layers.iter().rev().find_map(|(_, layer)| Preset::from_name(layer["preset"].as_str()?));
         if preset == Some(Preset::Recommended) {
-            let sense = json!({ "duplicatesInTests": false, "minimumRegionTokens": 100, "interfaceGrowth": "crossing" });
+            let sense =
+                json!({ "duplicatesInTests": false, "minimumRegionTokens": 100, "interfaceGrowth": "crossing" });
             layers.insert(0, (Origin::Preset, json!({ "sense": sense })));
         }
         Ok(layers)

@@ -1,15 +1,15 @@
 //! The merged settings, with their paths checked and their globs compiled.
 
+use super::fence::Fence;
 use super::file::{Levels, ResolutionMode, Sections};
 use super::validate::fault;
-use super::fence::Fence;
-use crate::base::named::Named;
-use crate::model::code::{Preset, RuleLevel};
-use crate::model::language::{FileClass, Language};
 use crate::base::error::Result;
 use crate::base::glob::Globs;
+use crate::base::named::Named;
 use crate::base::path::{self, RepoPath};
 use crate::model::code::RuleCode;
+use crate::model::code::{Preset, RuleLevel};
+use crate::model::language::{FileClass, Language};
 
 pub struct Settings {
     pub values: Sections,
@@ -66,11 +66,7 @@ impl Settings {
             boundaries.push(Fence::new(written.clone()).map_err(|problem| fault(&key, problem, next_step))?);
         }
         let overrides = values.overrides.iter().map(|it| compile(&it.paths, "overrides.paths"));
-        Ok(Self {
-            boundaries, only_rules: Vec::new(),
-            overrides: overrides.collect::<Result<_>>()?,
-            values,
-        })
+        Ok(Self { boundaries, only_rules: Vec::new(), overrides: overrides.collect::<Result<_>>()?, values })
     }
 
     pub fn is_strict(&self) -> bool {
@@ -86,7 +82,8 @@ impl Settings {
             return RuleLevel::Off;
         }
         let default = self.default_level(code, file);
-        let overrides = self.values.overrides.iter().zip(&self.overrides).rev().filter(|(_, paths)| paths.matches(file));
+        let overrides =
+            self.values.overrides.iter().zip(&self.overrides).rev().filter(|(_, paths)| paths.matches(file));
         let mut tables = overrides.map(|(matching, _)| &matching.rules).chain([&self.values.rules]);
         tables.find_map(|levels| level_in(levels, code, default)).unwrap_or(default)
     }
@@ -110,7 +107,9 @@ impl Settings {
             (RuleCode::MissingBinding, Preset::Standard) if is_new_to_bindings => RuleLevel::Warn,
             (RuleCode::MissingBinding, Preset::Recommended) if is_new_to_bindings => RuleLevel::Off,
             // A Python distribution can install modules under any name.
-            (RuleCode::UndeclaredDependency, _) if FileClass::of(file).language() == Some(Language::Python) => RuleLevel::Warn,
+            (RuleCode::UndeclaredDependency, _) if FileClass::of(file).language() == Some(Language::Python) => {
+                RuleLevel::Warn
+            }
             (_, preset) => code.default_level(preset),
         }
     }

@@ -1,9 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::code::RuleLevel;
 use crate::analysis::fixture::{mutate, seeded};
 use crate::model::code::RuleCode;
+use crate::model::code::RuleLevel;
 
 const FULL: &str = r#"{
   "$schema": "x", "verify": {"any": null}, "schemaVersion": 1,

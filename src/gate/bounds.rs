@@ -3,7 +3,7 @@
 use crate::base::error::{Error, IssueCode};
 use crate::base::limits::REPORT_BYTES;
 use crate::model::code::Level;
-use crate::report::{Effect, Evidence, Issue, SenseReport, Status};
+use crate::report::{Effect, Issue, SenseReport, Status};
 
 /// Room for the timings and for the issue that says that findings were cut.
 const RESERVE: usize = 4096;
@@ -12,24 +12,9 @@ fn fits(report: &SenseReport) -> bool {
     serde_json::to_vec(report).is_ok_and(|json| json.len() + RESERVE <= REPORT_BYTES)
 }
 
-fn list_evidence(report: &mut SenseReport) {
-    (report.introduced_cycles, report.introduced_duplicates) = Default::default();
-    (report.interface_findings, report.documentation_requirements) = Default::default();
-    for finding in &report.findings {
-        match finding.evidence.clone() {
-            Evidence::None => {}
-            Evidence::Cycle(cycle) => report.introduced_cycles.push(cycle),
-            Evidence::Duplicate(duplicate) => report.introduced_duplicates.push(duplicate),
-            Evidence::Interface(growth) => report.interface_findings.push(growth),
-            Evidence::Documentation(requirement) => report.documentation_requirements.push(requirement),
-        }
-    }
-    report.introduced_cycles.sort_by(|one, other| one.members.cmp(&other.members));
-}
-
 /// Lists each finding's evidence, then cuts the report until it fits.
 pub fn complete(report: &mut SenseReport) {
-    list_evidence(report);
+    report.list_evidence();
     if fits(report) {
         return;
     }
@@ -70,7 +55,7 @@ pub fn complete(report: &mut SenseReport) {
         let most = report.findings.len().max(1);
         report.issues.truncate(most.max(100));
         report.issues.iter_mut().for_each(|issue| issue.paths.truncate(most));
-        list_evidence(report);
+        report.list_evidence();
         if report.findings.is_empty() {
             break;
         }

@@ -7,7 +7,6 @@ use super::surface::PublicSurface;
 use std::sync::{Arc, OnceLock};
 
 use super::suspects::Suspects;
-use crate::report::Gap;
 use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
 use crate::base::path;
@@ -15,6 +14,7 @@ use crate::capture::GeneratedAttributes;
 use crate::config::Settings;
 use crate::model::facts::Import;
 use crate::model::view::FileId;
+use crate::report::Gap;
 
 pub struct Change<'a> {
     pub analysis: &'a Analysis<'a>,
@@ -40,12 +40,14 @@ pub struct NodeChange {
 }
 
 impl<'a> Change<'a> {
-    pub fn new(analysis: &'a Analysis<'a>, before: &'a State<'a>, settings: &'a Settings) -> Result<Self> { let after = &analysis.after;
+    pub fn new(analysis: &'a Analysis<'a>, before: &'a State<'a>, settings: &'a Settings) -> Result<Self> {
+        let after = &analysis.after;
         let files = after.view.differences(before.view);
         let continuity = Continuity::new(before, after, &files, settings.is_strict());
         let attributes = GeneratedAttributes::of(after.view)?;
         let (nodes, touched, suspects) = Default::default();
-        let mut change = Self { analysis, before, after, settings, files, nodes, continuity, attributes, touched, suspects };
+        let mut change =
+            Self { analysis, before, after, settings, files, nodes, continuity, attributes, touched, suspects };
 
         let mut nodes = BTreeSet::new();
         let mut note = |before: Option<FileId>, after: Option<FileId>| {
@@ -71,7 +73,8 @@ impl<'a> Change<'a> {
             if Arc::ptr_eq(&before.resolution, &after.resolution) {
                 return self.files.iter().copied().filter(|file| after.facts.get(*file).is_some()).collect();
             }
-            let is_touched = |file: &FileId| self.is_edited(*file) || after.references(*file) != before.references(*file);
+            let is_touched =
+                |file: &FileId| self.is_edited(*file) || after.references(*file) != before.references(*file);
             after.facts.files().filter(is_touched).collect()
         })
     }
@@ -91,7 +94,9 @@ impl<'a> Change<'a> {
             let mut earlier = rustc_hash::FxHashMap::<_, usize>::default();
             // A file that moves rewrites its relative paths, so there only their last names are compared.
             let is_moved = self.old_file(file) != Some(file);
-            let key = |gap: &Gap| (gap.kind, if is_moved { path::file_name(&gap.specifier) } else { &gap.specifier }.to_owned());
+            let key = |gap: &Gap| {
+                (gap.kind, if is_moved { path::file_name(&gap.specifier) } else { &gap.specifier }.to_owned())
+            };
             for gap in self.old_file(file).into_iter().flat_map(|old| self.before.gaps_in(old)) {
                 *earlier.entry(key(&gap)).or_default() += 1;
             }
@@ -194,7 +199,10 @@ impl<'a> Change<'a> {
         // Any configuration can extend a `tsconfig` that has another name.
         let is_shared = !matches!(path::file_name(self.after.path(manifest)), "package.json" | "tsconfig.json")
             && self.after.path(manifest).ends_with(".json");
-        is_shared || path::is_within(self.after.path(file), folder) || leads_below(self.after) || leads_below(self.before)
+        is_shared
+            || path::is_within(self.after.path(file), folder)
+            || leads_below(self.after)
+            || leads_below(self.before)
     }
 
     /// Whether an import was already written, where a parse failure or a broken manifest hid its target.

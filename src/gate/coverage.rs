@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::change::Change;
-use crate::resolve::{Part, Reference};
 use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
 use crate::base::limits;
@@ -15,6 +14,7 @@ use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::report::{Effect, Issue, Side, ViewSummary};
 use crate::resolve::Outcome;
+use crate::resolve::{Part, Reference};
 
 const EXCLUDE: &str = "if it is generated or vendored, add it to targets.exclude in .opcore.json; otherwise split it";
 
@@ -98,7 +98,8 @@ fn manifests(change: &Change<'_>) -> Vec<Issue> {
             Error::new(IssueCode::MalformedManifest, format!("{path} is malformed: {}", problem.reason), next_step);
         // Without its module path, not one import of a Go module can be placed.
         let governs = |file: &FileId| {
-            *file == problem.file || (change.after.language(*file) == Some(Language::Go) && change.is_governed_by(problem.file, *file))
+            *file == problem.file
+                || (change.after.language(*file) == Some(Language::Go) && change.is_governed_by(problem.file, *file))
         };
         let is_fatal = problem.language == Language::Go && path.ends_with(".mod") && change.files.iter().any(governs);
         Issue {
@@ -191,7 +192,8 @@ fn syntax_errors(change: &Change<'_>) -> Option<Issue> {
 
 /// Installed packages that Git does not ignore are judged as the project's own code, which nobody means.
 fn unignored_packages(change: &Change<'_>) -> Option<Issue> {
-    let added = change.files.iter().filter(|file| !change.before.view.has(**file) && change.after.facts.get(**file).is_some());
+    let added =
+        change.files.iter().filter(|file| !change.before.view.has(**file) && change.after.facts.get(**file).is_some());
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     for folder in added.filter_map(|file| crate::model::language::installed_folder(change.after.path(*file))) {
         *counts.entry(folder).or_default() += 1;
@@ -213,7 +215,10 @@ fn unsupported_languages(change: &Change<'_>) -> Option<Issue> {
     };
     let paths: Vec<_> = files.into_iter().map(|file| after.path(file).clone()).collect();
     let message = format!("not judged, since opcore cannot read the language: {}", listed(&paths, 5));
-    let error =
-        Error::new(IssueCode::UnsupportedLanguage, message, "review these files yourself, or add them to targets.exclude in .opcore.json");
+    let error = Error::new(
+        IssueCode::UnsupportedLanguage,
+        message,
+        "review these files yourself, or add them to targets.exclude in .opcore.json",
+    );
     (!paths.is_empty()).then(|| Issue::new(error.with_paths(paths), Effect::Partial))
 }

@@ -40,7 +40,9 @@ fn excerpt(place: &Place, lines: &Lines, text: &str, is_copy: bool) -> String {
     let whole = abridge(&shown.join(" "), 100);
     match shown[..] {
         // The end of a long import says where it leads.
-        [first, .., last] if whole.ends_with('…') && !is_copy => format!("{} … {}", abridge(first, 50), abridge(last, 60)),
+        [first, .., last] if whole.ends_with('…') && !is_copy => {
+            format!("{} … {}", abridge(first, 50), abridge(last, 60))
+        }
         _ => whole,
     }
 }

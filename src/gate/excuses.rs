@@ -39,9 +39,15 @@ impl<'a> Source<'a> {
     }
 
     pub fn expects(&self, failure: Failures, line: u32) -> bool {
-        let covers = |guard: &Guard| guard.against.contains(failure) && (guard.first_line..=guard.last_line).contains(&line);
-        let silences = |text: &str| ["type: ignore", "type:ignore", "pyright: ignore", "ty: ignore"].iter().any(|it| text.contains(it));
-        self.guards.iter().any(covers) || silences(self.line(line)) || self.has_directive_above(line) || self.is_unchecked()
+        let covers =
+            |guard: &Guard| guard.against.contains(failure) && (guard.first_line..=guard.last_line).contains(&line);
+        let silences = |text: &str| {
+            ["type: ignore", "type:ignore", "pyright: ignore", "ty: ignore"].iter().any(|it| text.contains(it))
+        };
+        self.guards.iter().any(covers)
+            || silences(self.line(line))
+            || self.has_directive_above(line)
+            || self.is_unchecked()
     }
 
     /// TypeScript's directives reach over other comments to the next line of code.
@@ -58,7 +64,10 @@ impl<'a> Source<'a> {
     }
 
     fn is_unchecked(&self) -> bool {
-        let mut head = self.text.lines().take_while(|line| line.trim().is_empty() || line.trim().starts_with(['/', '*', '#', '<']));
+        let mut head = self
+            .text
+            .lines()
+            .take_while(|line| line.trim().is_empty() || line.trim().starts_with(['/', '*', '#', '<']));
         head.any(|line| line.contains("@ts-nocheck") || line.trim() == "# type: ignore")
     }
 }

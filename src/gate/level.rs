@@ -1,10 +1,10 @@
 //! Gives each finding its level, from the settings and from suppression comments.
 
 use super::change::Change;
-use crate::model::code::RuleLevel;
-use crate::model::language::installed_folder;
 use crate::base::error::{Error, IssueCode};
 use crate::base::named::nearest;
+use crate::model::code::RuleLevel;
+use crate::model::language::installed_folder;
 
 use crate::model::code::{Level, RuleCode};
 use crate::model::facts::Suppression;

@@ -69,6 +69,7 @@ fn blank(comparison: Comparison, settings: &Sections) -> SenseReport {
         introduced_gaps: Vec::new(),
         mended: Vec::new(),
         findings_truncated: false,
+        totals: Default::default(),
         observations: Default::default(),
         before: Default::default(),
         after: Default::default(),
@@ -186,10 +187,12 @@ fn passes_if_recommended(analysis: &Analysis<'_>, choices: &Choices, findings: &
 /// Sets the status, and what else follows from the whole.
 fn conclude(change: &Change<'_>, report: &mut SenseReport) {
     let values = &change.settings.values;
+    report.add_totals();
     report.changed_files = change.sources().count();
     report.views_are_equal = change.files.is_empty();
 
-    let mut identity = Digest::of([&report.before.view_id, &report.after.view_id, &serde_json::json!(values).to_string()]);
+    let mut identity =
+        Digest::of([&report.before.view_id, &report.after.view_id, &serde_json::json!(values).to_string()]);
     for parent in &change.analysis.befores[1..] {
         identity.add(parent.view.identity());
     }

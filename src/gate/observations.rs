@@ -3,17 +3,17 @@
 use super::change::Change;
 use std::collections::BTreeSet;
 
-use crate::base::error::{Error, IssueCode};
-use crate::base::path;
-use crate::graph::walk::{Adjacency, Search};
-use crate::model::language::is_test;
-use crate::report::{Effect, Issue, Reach};
 use crate::analysis::State;
+use crate::base::error::{Error, IssueCode};
 use crate::base::limits;
+use crate::base::path;
 use crate::graph::walk::reach_from_each;
+use crate::graph::walk::{Adjacency, Search};
 use crate::model::edge::EdgeKind;
+use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::report::{DependencyDelta, HighImpactChange, Impact, InterfaceDelta, Observations};
+use crate::report::{Effect, Issue, Reach};
 
 pub fn observe(change: &Change<'_>) -> Observations {
     let (before, after) = (change.before, change.after);
@@ -49,7 +49,10 @@ pub fn limit_issue(observations: &Observations) -> Option<Issue> {
     observations.impact.iter().find(|impact| impact.reachable_count_is_lower_bound)?;
     let message = format!("reverse impact stopped at {} steps, so some counts are lower bounds", limits::IMPACT_STEPS);
     let error = Error::new(IssueCode::ImpactLimit, message, "ask `opcore impact PATH` about the files that matter");
-    Some(Issue::new(error.with_limit(limits::IMPACT_STEPS), Effect::Partial).in_stage("observations", limits::IMPACT_STEPS))
+    Some(
+        Issue::new(error.with_limit(limits::IMPACT_STEPS), Effect::Partial)
+            .in_stage("observations", limits::IMPACT_STEPS),
+    )
 }
 
 /// A type-only import runs nothing, so it is not followed.

@@ -9,7 +9,8 @@ use crate::report::{ComparisonMode, Effect, Issue, Policy, Registry};
 
 pub fn effective(values: &Sections) -> Policy {
     Policy {
-        preset: values.preset, resolution: values.sense.resolution,
+        preset: values.preset,
+        resolution: values.sense.resolution,
         important_fan_in: values.sense.important_fan_in,
         minimum_identical_bytes: values.sense.minimum_identical_bytes,
         max_dependency_targets: values.sense.max_dependency_targets,

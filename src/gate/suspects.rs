@@ -47,7 +47,12 @@ impl Suspects {
     }
 
     /// Adds the files that mention some altered names. Gives the names under which those files pass them on.
-    fn add_users(&mut self, change: &Change<'_>, language: Language, altered: Vec<(FileId, Name)>) -> Vec<(FileId, Name)> {
+    fn add_users(
+        &mut self,
+        change: &Change<'_>,
+        language: Language,
+        altered: Vec<(FileId, Name)>,
+    ) -> Vec<(FileId, Name)> {
         let after = change.after;
         let (mut fresh, mut passed_on) = (FxHashSet::default(), Vec::new());
         for (file, name) in altered {
@@ -95,7 +100,11 @@ impl Suspects {
 }
 
 /// The other names that a file gives to some names: by importing, exporting, subclassing or aliasing them.
-fn aliases<'a>(state: &'a State<'_>, file: FileId, is_altered: impl Fn(&str) -> bool) -> impl Iterator<Item = Name> + 'a {
+fn aliases<'a>(
+    state: &'a State<'_>,
+    file: FileId,
+    is_altered: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = Name> + 'a {
     let mut found: Vec<&str> = Vec::new();
     if let Some((facts, symbols)) = state.facts.get(file).zip(state.symbols(file)) {
         let selectors = facts.module.imports.iter().flat_map(|import| &import.selectors);
@@ -126,7 +135,8 @@ fn altered_names(change: &Change<'_>, old: FileId, new: Option<FileId>) -> Vec<N
         altered.extend(taken_from(after, new));
     }
 
-    let old_by_name: FxHashMap<_, _> = old_symbols.nodes().map(|(id, name)| (name, old_symbols.definition(id))).collect();
+    let old_by_name: FxHashMap<_, _> =
+        old_symbols.nodes().map(|(id, name)| (name, old_symbols.definition(id))).collect();
     for (symbols, (id, qualified)) in new_symbols.iter().flat_map(|it| it.nodes().map(move |node| (it, node))) {
         let (definition, earlier) = (symbols.definition(id), old_by_name.get(qualified));
         let name = symbols.text(definition.name);
@@ -143,7 +153,8 @@ fn altered_names(change: &Change<'_>, old: FileId, new: Option<FileId>) -> Vec<N
     }
     // Every class mentions its own constructor. Its users name the class.
     altered.retain(|name| !name.starts_with("__") && name != "constructor" && name != "_");
-    let renamed: Vec<_> = new.iter().flat_map(|new| aliases(after, *new, |name| altered.iter().any(|it| it == name))).collect();
+    let renamed: Vec<_> =
+        new.iter().flat_map(|new| aliases(after, *new, |name| altered.iter().any(|it| it == name))).collect();
     altered.extend(renamed);
     altered
 }
@@ -152,7 +163,8 @@ fn altered_names(change: &Change<'_>, old: FileId, new: Option<FileId>) -> Vec<N
 fn bindings(facts: &FileFacts) -> FxHashSet<(&str, &str, &str)> {
     let surface = facts.surface();
     let exports = surface.exports.iter().map(|it| (it.name.as_str(), "", it.local.as_deref().unwrap_or("")));
-    let declared = surface.bindings.iter().map(|it| (it.name.as_str(), "", if it.is_import { "import" } else { "declared" }));
+    let declared =
+        surface.bindings.iter().map(|it| (it.name.as_str(), "", if it.is_import { "import" } else { "declared" }));
     let mut all: FxHashSet<_> = exports.chain(declared).collect();
     let has_private_imports = surface.bindings.is_empty() && facts.module.context == Default::default();
     for import in &facts.module.imports {
@@ -165,7 +177,9 @@ fn bindings(facts: &FileFacts) -> FxHashSet<(&str, &str, &str)> {
         }
     }
     if let crate::model::facts::Context::Rust(rust) = &facts.module.context {
-        all.extend(rust.scopes.iter().filter(|scope| !scope.name.is_empty()).map(|scope| (scope.name.as_str(), "", "mod")));
+        all.extend(
+            rust.scopes.iter().filter(|scope| !scope.name.is_empty()).map(|scope| (scope.name.as_str(), "", "mod")),
+        );
     }
     all
 }

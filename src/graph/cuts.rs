@@ -35,13 +35,19 @@ fn candidates(edges: &[(u32, u32)], plan: &Plan) -> Vec<usize> {
     let is_cut = |index: usize| plan.cuts.iter().any(|(cut, _)| *cut == index);
     let largest = cycles_without(edges, is_cut).into_iter().max_by_key(Vec::len).unwrap_or_default();
     let place = |node: u32| largest.binary_search(&node).ok();
-    let inside: Vec<_> = (0..edges.len()).filter(|index| !is_cut(*index)).filter_map(|index| Some((index, place(edges[index].0)?, place(edges[index].1)?))).collect();
+    let inside: Vec<_> = (0..edges.len())
+        .filter(|index| !is_cut(*index))
+        .filter_map(|index| Some((index, place(edges[index].0)?, place(edges[index].1)?)))
+        .collect();
     let (mut ins, mut outs) = (vec![0usize; largest.len()], vec![0usize; largest.len()]);
     for (_, from, to) in &inside {
         outs[*from] += 1;
         ins[*to] += 1;
     }
-    let mut ranked: Vec<_> = inside.iter().map(|(index, from, to)| (outs[*from].min(ins[*to]), usize::MAX - ins[*from] * outs[*to], *index)).collect();
+    let mut ranked: Vec<_> = inside
+        .iter()
+        .map(|(index, from, to)| (outs[*from].min(ins[*to]), usize::MAX - ins[*from] * outs[*to], *index))
+        .collect();
     ranked.sort_unstable();
     ranked.into_iter().map(|(.., index)| index).take((STEPS / BEAM / edges.len()).max(4)).collect()
 }
@@ -53,7 +59,8 @@ pub fn best_cuts(edges: &[(u32, u32)]) -> Vec<Cut> {
         let mut longer = Vec::new();
         for plan in &plans {
             for edge in candidates(edges, plan) {
-                let cycles = cycles_without(edges, |index| index == edge || plan.cuts.iter().any(|(cut, _)| *cut == index));
+                let cycles =
+                    cycles_without(edges, |index| index == edge || plan.cuts.iter().any(|(cut, _)| *cut == index));
                 let largest = cycles.iter().map(Vec::len).max().unwrap_or(0);
                 let cuts = plan.cuts.iter().copied().chain([(edge, largest)]).collect();
                 longer.push(Plan { cuts, score: (largest, cycles.iter().map(|cycle| cycle.len().pow(2)).sum()) });
@@ -62,7 +69,9 @@ pub fn best_cuts(edges: &[(u32, u32)]) -> Vec<Cut> {
         // The sort is stable, so of two orders of the same cuts the one that helps sooner is kept.
         longer.sort_by_key(|plan| plan.score);
         let mut seen = rustc_hash::FxHashSet::default();
-        longer.retain(|plan| seen.insert(plan.cuts.iter().map(|(edge, _)| *edge).collect::<std::collections::BTreeSet<_>>()));
+        longer.retain(|plan| {
+            seen.insert(plan.cuts.iter().map(|(edge, _)| *edge).collect::<std::collections::BTreeSet<_>>())
+        });
         longer.truncate(BEAM);
         if longer.is_empty() {
             break;

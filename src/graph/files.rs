@@ -65,7 +65,8 @@ impl FileGraph {
         let mut edges: Vec<_> = self.runtime_edges().copied().chain(more).collect();
         edges.sort_by_key(|edge| (edge.from, edge.to));
         edges.dedup_by_key(|edge| (edge.from, edge.to));
-        let starts = (0..self.starts.len() as u32).map(|node| edges.partition_point(|it| it.from.0 < node) as u32).collect();
+        let starts =
+            (0..self.starts.len() as u32).map(|node| edges.partition_point(|it| it.from.0 < node) as u32).collect();
         Self { edges, starts, importers: OnceLock::new() }
     }
 

@@ -1,8 +1,10 @@
 //! `opcore init`. Every step is planned before any is taken, so that a refusal changes nothing.
 
-mod claude;
+mod agent;
 mod git_hook;
 
+use crate::agents::Agent;
+use crate::config::Config;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, IssueCode, Result};
@@ -55,22 +57,28 @@ impl Step {
 }
 
 /// The worktree's root, and the steps to take in it.
-pub fn plan(folder: &Path, wants_git_hook: bool, wants_claude: bool) -> Result<(PathBuf, Vec<Step>)> {
-    let repository = Repository::discover(folder)?;
+pub fn plan(repository: &Repository, wants_git_hook: bool, agents: &[Agent]) -> Result<(PathBuf, Vec<Step>)> {
     let root = real(repository.root()?);
     let config = root.join(CONFIG_FILE);
     let mut steps = vec![match config.symlink_metadata() {
         Ok(_) => Step::keep(config, "it is already there"),
         Err(_) => Step::write(
             config,
-            "{\n  \"schemaVersion\": 1,\n  \"preset\": \"recommended\"\n}\n", false, "it turns on the recommended preset; `opcore status` shows the settings",
+            crate::base::json::pretty(&Config::recommended()),
+            false,
+            "it turns on the recommended preset; `opcore status` shows the settings",
         ),
     }];
     if wants_git_hook {
-        steps.extend(git_hook::plan(&repository, &root)?);
+        steps.extend(git_hook::plan(repository, &root)?);
     }
-    if wants_claude {
-        steps.push(claude::plan(&root)?);
+    for agent in agents {
+        for step in agent::plan(&root, *agent)? {
+            // Two agents may read the same list of servers.
+            if !steps.iter().any(|earlier| earlier.location == step.location) {
+                steps.push(step);
+            }
+        }
     }
     Ok((root, steps))
 }
@@ -89,6 +97,6 @@ fn outside(location: &Path, next_step: &str) -> Error {
 
 /// Shell commands that run opcore, or say how to install it.
 fn guarded(command: &str) -> [String; 2] {
-    let advice = "opcore is not on PATH: install it with cargo install, and add ~/.cargo/bin to PATH";
+    let advice = "opcore is not on PATH: install it, or add its folder (such as ~/.cargo/bin) to PATH";
     [format!("command -v opcore >/dev/null 2>&1 || {{ echo '{advice}' >&2; exit 1; }}"), command.to_owned()]
 }

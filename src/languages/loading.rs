@@ -28,5 +28,9 @@ pub enum Action<'a> {
     /// A load that may not happen, or whose failure is caught.
     MayLoad(FileId),
     /// Reads a name, which `module` binds at `position`.
-    Read { module: FileId, name: &'a str, position: u32 },
+    Read {
+        module: FileId,
+        name: &'a str,
+        position: u32,
+    },
 }

@@ -6,6 +6,7 @@ pub mod node;
 pub mod python;
 pub mod rust;
 pub mod spelling;
+pub mod testing;
 
 #[cfg(test)]
 mod extraction_tests;
@@ -15,8 +16,8 @@ mod resolution_tests;
 use self::loading::Loading;
 use self::spelling::Spelling;
 use crate::model::facts::FactTable;
-use crate::model::view::FileId;
 use crate::model::language::{Dialect, Language};
+use crate::model::view::FileId;
 use crate::names::NameRules;
 use crate::resolve::ImportRules;
 use crate::syntax::{self, Extractor, Records};
@@ -30,6 +31,7 @@ pub struct Support {
     /// `None` where loading runs no code that an import cycle could upset.
     pub loading: Option<&'static Loading>,
     pub packages: PackageRules,
+    pub testing: &'static testing::Testing,
     /// What to call a node of its graph: a file, or a package.
     pub node_noun: &'static str,
     /// How else than by moving code one can break a cycle.

@@ -20,7 +20,8 @@ impl Spelling {
 
     /// `written` leads from `importer` to `old`. Gives what would lead to `new`, if that can be told.
     pub fn respell(&self, importer: &str, written: &str, old: &str, new: &str) -> Option<String> {
-        let extension = Some(path::extension(written)).filter(|it| self.separator == "/" && !self.names_folders && !it.is_empty());
+        let extension =
+            Some(path::extension(written)).filter(|it| self.separator == "/" && !self.names_folders && !it.is_empty());
         let has_extension = extension.is_some_and(|it| it == path::extension(old) || it.ends_with("js"));
         let (written, old_place, new_place) = match has_extension {
             true => (path::without_extension(written), path::without_extension(old), path::without_extension(new)),
@@ -38,7 +39,9 @@ impl Spelling {
     /// Drops the parts that the specifier and the old path end with, which leaves an alias and the folder that it means.
     fn by_same_root(&self, written: &str, old: &str, new: &str) -> Option<String> {
         let (mut root, mut folder) = (written, old);
-        while !path::is_within(new, folder) || (folder == old && new != old && !root.is_empty() && root.ends_with(path::file_name(old))) {
+        while !path::is_within(new, folder)
+            || (folder == old && new != old && !root.is_empty() && root.ends_with(path::file_name(old)))
+        {
             let (rest, last) = root.rsplit_once(self.separator).unwrap_or(("", root));
             if last != path::file_name(folder) || folder.is_empty() {
                 return None;

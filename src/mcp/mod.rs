@@ -12,13 +12,15 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use crate::base::error::{Error, IssueCode, Result};
 use crate::render::Page;
 
-const INSTRUCTIONS: &str = "Call sense after editing, or with `changes` before editing. Call impact or tests to see what a \
+const INSTRUCTIONS: &str = "Call sense after editing, or with `changes` before editing. Call callers, impact or tests to see what a \
     change touches. A node is `path` or `path#Qualified.name`. A status of incomplete is never a pass.";
 
 #[derive(Clone)]
 pub struct Server {
     pub repository: PathBuf,
     pub cache_root: Option<PathBuf>,
+    /// Answers are brief unless a call asks otherwise.
+    pub is_brief: bool,
 }
 
 impl Server {
@@ -58,7 +60,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list()))
+        Ok(ListToolsResult::with_all_items(tools::list(self.is_brief)))
     }
 
     async fn call_tool(
@@ -66,14 +68,27 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if !tools::NAMES.contains(&&*request.name) {
+            let message = format!("there is no tool `{}`; the tools are {}", request.name, tools::NAMES.join(", "));
+            return Err(ErrorData::invalid_params(message, None));
+        }
         let server = self.clone();
         let call = move || tools::call(&server, &request.name, request.arguments.unwrap_or_default());
         let result = match tokio::task::spawn_blocking(call)
             .await
             .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?
         {
-            Ok(tools::Answer { report, is_error: false }) => CallToolResult::structured(report),
-            Ok(tools::Answer { report, is_error: true }) => CallToolResult::structured_error(report),
+            Ok(tools::Answer { report, text, is_error }) => {
+                let mut result = if is_error {
+                    CallToolResult::structured_error(report)
+                } else {
+                    CallToolResult::structured(report)
+                };
+                if let Some(text) = text {
+                    result.content = vec![ContentBlock::text(text)];
+                }
+                result
+            }
             Err(error) => CallToolResult::error(vec![ContentBlock::text(Page::of_error(&error).plain_text())]),
         };
         Ok(CallToolResponse::Complete(result))

@@ -1,5 +1,8 @@
 //! The tools' arguments, and what each one runs. Every call takes a fresh capture.
 
+use crate::base::limits::BRIEF_BYTES;
+use crate::config::SelectBy;
+use crate::render::brief::Brief;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -44,6 +47,19 @@ struct SenseArguments {
 struct ImpactArguments {
     /// Start from these nodes, not from the change.
     nodes: Vec<String>,
+    /// The most hops.
+    depth: Option<usize>,
+    /// The most nodes.
+    limit: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CallersArguments {
+    node: String,
+    /// Levels of callers; 1 by default.
+    depth: Option<usize>,
+    limit: Option<usize>,
 }
 
 #[derive(Deserialize, JsonSchema, Default)]
@@ -53,6 +69,10 @@ struct TestsArguments {
     nodes: Vec<String>,
     /// Only tests with a known chain; may miss one that fails.
     confirmed_only: bool,
+    /// `name` selects fewer: only the tests that can run the changed code.
+    by: Option<SelectBy>,
+    /// Only this many of the closest.
+    nearest: Option<usize>,
 }
 
 #[derive(Deserialize, JsonSchema, Default)]
@@ -104,17 +124,36 @@ fn change_properties() -> JsonObject {
     schema::of_input::<ChangeArguments>()["properties"].as_object().cloned().unwrap_or_default()
 }
 
-pub fn list() -> Vec<Tool> {
+pub const NAMES: [&str; 7] = ["sense", "impact", "callers", "path", "tests", "affected", "link"];
+
+pub fn list(is_brief: bool) -> Vec<Tool> {
+    let mut tools = all();
+    if is_brief {
+        let brief =
+            json!({ "type": "boolean", "description": "false gives the whole answer, which may be very large." });
+        for tool in tools.iter_mut().filter(|tool| tool.name != "link") {
+            std::sync::Arc::make_mut(&mut tool.input_schema)["properties"]["brief"] = brief.clone();
+        }
+    }
+    tools
+}
+
+fn all() -> Vec<Tool> {
     vec![
         tool::<SenseArguments>(
             "sense",
-            "What the change introduced: import cycles, broken imports, copied code, swollen interfaces, stale documents.",
+            "What the change introduced: broken imports and calls, import cycles, copied code, swollen interfaces, stale documents.",
             true,
         ),
         tool::<ImpactArguments>(
             "impact",
             "The files and definitions that the change can reach, and the unknown call sites that may add more.",
             true,
+        ),
+        tool::<CallersArguments>(
+            "callers",
+            "Who uses a definition: each use with its line, then the possible ones.",
+            false,
         ),
         tool::<PathArguments>("path", "The shortest chain by which one node depends on another.", false),
         tool::<TestsArguments>("tests", "The test files that the change can affect.", true),
@@ -133,7 +172,20 @@ pub fn list() -> Vec<Tool> {
 
 pub struct Answer {
     pub report: Value,
+    /// The text report. Without it, the content is the JSON.
+    pub text: Option<String>,
     pub is_error: bool,
+}
+
+impl Answer {
+    /// A client may show both forms, so they share the room.
+    fn new(mut report: impl Brief, is_brief: bool) -> Self {
+        const ENVELOPE: usize = 600;
+        if is_brief {
+            report.shorten_until(|json, text| json + text + ENVELOPE <= BRIEF_BYTES);
+        }
+        Self { text: is_brief.then(|| report.page().plain_text()), report: json!(report), is_error: false }
+    }
 }
 
 fn refuse(message: impl Into<String>) -> Error {
@@ -158,8 +210,13 @@ impl ChangeArguments {
     }
 }
 
-pub fn call(server: &Server, name: &str, arguments: JsonObject) -> Result<Answer> {
-    let shared = if matches!(name, "path" | "link") { JsonObject::new() } else { change_properties() };
+pub fn call(server: &Server, name: &str, mut arguments: JsonObject) -> Result<Answer> {
+    let is_brief = match arguments.shift_remove("brief") {
+        None | Some(Value::Null) => server.is_brief,
+        Some(Value::Bool(is_brief)) => is_brief,
+        Some(_) => return Err(refuse("`brief` is true or false")),
+    };
+    let shared = if matches!(name, "path" | "link" | "callers") { JsonObject::new() } else { change_properties() };
     let (change, own): (JsonObject, JsonObject) =
         arguments.into_iter().filter(|(_, value)| !value.is_null()).partition(|(key, _)| shared.contains_key(key));
     let change: ChangeArguments = parse(change)?;
@@ -167,26 +224,51 @@ pub fn call(server: &Server, name: &str, arguments: JsonObject) -> Result<Answer
     let selection = Selection { repository: server.repository.clone(), base, target };
     let worktree = Selection { base: Base::None, ..selection.clone() };
     let choices = Choices { workflow: Some(change.workflow).filter(|name| !name.is_empty()), ..Choices::default() };
-    let options = Options { choices, cache_root: server.cache_root.clone(), progress: &Silent };
-    let report = match name {
-        "sense" => return judge(selection, &options, parse::<SenseArguments>(own)?.changes),
-        "impact" => json!(query::impact::run(&selection, &options, &parse::<ImpactArguments>(own)?.nodes)?),
-        "affected" => json!(query::affected::run(&selection, &options, parse::<AffectedArguments>(own)?.all)?),
+    let mut options = Options { choices, cache_root: server.cache_root.clone(), progress: &Silent };
+    Ok(match name {
+        "sense" => judge(selection, &options, parse::<SenseArguments>(own)?.changes, is_brief)?,
+        "impact" => {
+            let ImpactArguments { nodes, depth, limit } = parse(own)?;
+            Answer::new(
+                query::impact::run(&selection, &options, &query::impact::Question { nodes, depth, limit })?,
+                is_brief,
+            )
+        }
+        "callers" => {
+            let CallersArguments { node, depth, limit } = parse(own)?;
+            let (depth, limit) = (depth.unwrap_or(1).max(1), limit.unwrap_or(query::callers::DEFAULT_LIMIT));
+            Answer::new(
+                query::callers::run(&worktree, &options, &query::callers::Question { node, depth, limit })?,
+                is_brief,
+            )
+        }
+        "affected" => {
+            Answer::new(query::affected::run(&selection, &options, parse::<AffectedArguments>(own)?.all)?, is_brief)
+        }
         "tests" => {
-            let TestsArguments { nodes, confirmed_only } = parse(own)?;
-            json!(query::test_selection::run(&selection, &options, &nodes, confirmed_only)?)
+            let TestsArguments { nodes, confirmed_only, by, nearest } = parse(own)?;
+            options.choices.select_by = by;
+            let question = query::test_selection::Question { nodes, confirmed_only, nearest, runner: None };
+            Answer::new(query::test_selection::run(&selection, &options, &question)?, is_brief)
         }
         "path" => {
             let PathArguments { from, to } = parse(own)?;
-            json!(query::path::run(&worktree, &options, &from, &to)?)
+            Answer::new(query::path::run(&worktree, &options, &from, &to)?, is_brief)
         }
-        "link" => json!(query::links::edit::run(&worktree, &options, &link_action(parse(own)?)?)?),
+        "link" => {
+            let report = query::links::edit::run(&worktree, &options, &link_action(parse(own)?)?)?;
+            Answer { report: json!(report), text: None, is_error: false }
+        }
         _ => return Err(refuse(format!("there is no tool `{name}`"))),
-    };
-    Ok(Answer { report, is_error: false })
+    })
 }
 
-fn judge(mut selection: Selection, options: &Options<'_>, changes: Option<Vec<Edit>>) -> Result<Answer> {
+fn judge(
+    mut selection: Selection,
+    options: &Options<'_>,
+    changes: Option<Vec<Edit>>,
+    is_brief: bool,
+) -> Result<Answer> {
     if let Some(changes) = changes {
         if !matches!((&selection.base, &selection.target), (Base::Natural, Target::Worktree)) {
             return Err(refuse("`changes` apply to the worktree, and go with no other view"));
@@ -195,7 +277,7 @@ fn judge(mut selection: Selection, options: &Options<'_>, changes: Option<Vec<Ed
     }
     let mut report = gate::run(&selection, options);
     (report.timing, report.cache) = (None, None);
-    Ok(Answer { is_error: report.status == Status::Incomplete, report: json!(report) })
+    Ok(Answer { is_error: report.status == Status::Incomplete, ..Answer::new(report, is_brief) })
 }
 
 fn link_action(LinkArguments { action, site, target }: LinkArguments) -> Result<Action> {

@@ -167,9 +167,28 @@ pub fn is_test(path: &str) -> bool {
 /// Tests, and the other code that is not the product: fixtures, examples and benchmarks.
 pub fn is_auxiliary(file: &str) -> bool {
     const FOLDERS: [&str; 22] = [
-        "fixtures", "__fixtures__", "fixture", "__mocks__", "mocks", "testdata", "test_data", "testing", "testutil",
-        "testutils", "test-utils", "test_utils", "spec", "e2e", "examples", "example", "bench", "benches", "benchmark",
-        "benchmarks", "__benchmarks__", "playground",
+        "fixtures",
+        "__fixtures__",
+        "fixture",
+        "__mocks__",
+        "mocks",
+        "testdata",
+        "test_data",
+        "testing",
+        "testutil",
+        "testutils",
+        "test-utils",
+        "test_utils",
+        "spec",
+        "e2e",
+        "examples",
+        "example",
+        "bench",
+        "benches",
+        "benchmark",
+        "benchmarks",
+        "__benchmarks__",
+        "playground",
     ];
     let name = path::file_name(file);
     is_test(file)

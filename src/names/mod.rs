@@ -178,7 +178,13 @@ pub trait NameRules: Sync {
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks;
 
     /// What a string in a file names, in a language that can import by such a string.
-    fn follow_string<'a>(&self, _: &Definitions<'a>, _: &Resolution, _file: FileId, _text: &str) -> Option<Spelled<'a>> {
+    fn follow_string<'a>(
+        &self,
+        _: &Definitions<'a>,
+        _: &Resolution,
+        _file: FileId,
+        _text: &str,
+    ) -> Option<Spelled<'a>> {
         None
     }
 
@@ -211,7 +217,8 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub const ALL: Self = Self { imported_names: true, members: true, bare_names: true, calls: true, has_class_scope: false };
+    pub const ALL: Self =
+        Self { imported_names: true, members: true, bare_names: true, calls: true, has_class_scope: false };
 }
 
 /// Whether any definition in a file, at any depth, has a name.

@@ -1,5 +1,6 @@
 //! Finds what a user's argument names.
 
+use crate::graph::calls::{NodeId, Nodes, node_name};
 use std::path::Path;
 
 use crate::analysis::Analysis;
@@ -78,6 +79,38 @@ pub fn files(analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> 
             Err(bad(format!("`{argument}` is not a file or folder of this view"), next_step))
         }
         ref several => Err(ambiguous(argument, several.iter().map(|file| view.path(*file).to_string()).collect())),
+    }
+}
+
+/// The nodes that an argument names: a definition, a file, or the files of a folder.
+pub fn nodes(graph: &Nodes<'_>, analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> Result<Vec<NodeId>> {
+    let file_nodes = || Ok(files(analysis, selection, argument)?.into_iter().map(|FileId(node)| node).collect());
+    let (holders, wanted) = match argument.split_once('#') {
+        _ if !files_at(analysis, selection, argument).is_empty() => return file_nodes(),
+        Some((path, name)) => (files(analysis, selection, path)?, name),
+        None if argument.contains('/') || !files_ending_with(analysis, argument).is_empty() => return file_nodes(),
+        None => (graph.definitions.names.facts.files().collect(), argument),
+    };
+    let definitions = || holders.iter().flat_map(|file| graph.definitions_in(*file));
+    let ending = format!(".{wanted}");
+    let mut found: Vec<_> = definitions().filter(|(_, name)| *name == wanted || name.ends_with(&ending)).collect();
+    if argument.contains('#') && found.iter().any(|(_, name)| *name == wanted) {
+        found.retain(|(_, name)| *name == wanted);
+    }
+    match found[..] {
+        [(only, _)] => Ok(vec![only]),
+        [] => {
+            let near = nearest(
+                wanted,
+                definitions().map(|(_, name)| name).filter(|name| name.len().abs_diff(wanted.len()) < 4),
+            );
+            let next_step = match definitions().find(|(_, name)| Some(*name) == near) {
+                Some((node, _)) => format!("did you mean `{}`?", graph.name(node)),
+                None => format!("write a node as `{}`", node_name("path", Some("Class.method"))),
+            };
+            Err(bad(format!("`{argument}` names no file or definition"), next_step))
+        }
+        _ => Err(ambiguous(argument, found.iter().map(|(node, _)| graph.name(*node)).collect())),
     }
 }
 

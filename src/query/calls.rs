@@ -4,11 +4,9 @@ use super::argument;
 use super::links::Links;
 use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
-use crate::base::named::nearest;
 use crate::capture::Selection;
-use crate::graph::calls::{CallGraph, Dependency, NodeId, node_name};
+use crate::graph::calls::{CallGraph, Dependency, NodeId};
 use crate::graph::walk::{Adjacency, Search};
-use crate::model::view::FileId;
 
 pub struct Calls<'a> {
     pub state: &'a State<'a>,
@@ -39,43 +37,8 @@ impl<'a> Calls<'a> {
 
     /// The nodes that an argument names: a definition, a file, or the files of a folder.
     pub fn nodes(&self, analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> Result<Vec<NodeId>> {
-        let (files, wanted) = match argument.split_once('#') {
-            _ if !argument::files_at(analysis, selection, argument).is_empty() => {
-                return file_nodes(analysis, selection, argument);
-            }
-            Some((path, name)) => (argument::files(analysis, selection, path)?, name),
-            None if argument.contains('/') || !argument::files_ending_with(analysis, argument).is_empty() => {
-                return file_nodes(analysis, selection, argument);
-            }
-            None => (self.state.sources().collect(), argument),
-        };
-        let definitions = || files.iter().flat_map(|file| self.graph.definitions_in(*file));
-        let ending = format!(".{wanted}");
-        let mut found: Vec<_> = definitions().filter(|(_, name)| *name == wanted || name.ends_with(&ending)).collect();
-        if argument.contains('#') && found.iter().any(|(_, name)| *name == wanted) {
-            found.retain(|(_, name)| *name == wanted);
-        }
-        match found[..] {
-            [(only, _)] => Ok(vec![only]),
-            [] => {
-                let near = nearest(
-                    wanted,
-                    definitions().map(|(_, name)| name).filter(|name| name.len().abs_diff(wanted.len()) < 4),
-                );
-                let near = definitions()
-                    .find(|(_, name)| Some(*name) == near)
-                    .map(|(node, _)| format!("did you mean `{}`?", self.graph.name(node)));
-                let next_step =
-                    near.unwrap_or_else(|| format!("write a node as `{}`", node_name("path", Some("Class.method"))));
-                Err(argument::bad(format!("`{argument}` names no file or definition"), next_step))
-            }
-            _ => Err(argument::ambiguous(argument, found.iter().map(|(node, _)| self.graph.name(*node)).collect())),
-        }
+        argument::nodes(&self.graph, analysis, selection, argument)
     }
-}
-
-fn file_nodes(analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> Result<Vec<NodeId>> {
-    Ok(argument::files(analysis, selection, argument)?.into_iter().map(|FileId(node)| node).collect())
 }
 
 /// Walks a graph without its links and, where there are any, with them too.

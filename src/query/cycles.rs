@@ -39,9 +39,13 @@ pub fn cuts(state: &State<'_>, cycles: &[Vec<FileId>]) -> Vec<CycleCut> {
 
 fn names_taken(state: &State<'_>, edge: &Edge) -> Vec<String> {
     let is_same = |it: &Edge| (it.to == edge.to || it.import == edge.import) && it.kind == EdgeKind::Runtime;
-    let imports = edges_held_by(&state.resolution, edge.holder).filter(is_same).filter_map(|it| state.import(it.holder, it.import));
+    let imports = edges_held_by(&state.resolution, edge.holder)
+        .filter(is_same)
+        .filter_map(|it| state.import(it.holder, it.import));
     let selectors = imports.flat_map(|import| &import.selectors);
-    let mut names: Vec<_> = selectors.map(|it| if it.is_named() && it.name != "default" { &it.name } else { it.local() }.to_owned()).collect();
+    let mut names: Vec<_> = selectors
+        .map(|it| if it.is_named() && it.name != "default" { &it.name } else { it.local() }.to_owned())
+        .collect();
     names.sort_unstable();
     names.dedup();
     names
@@ -55,11 +59,19 @@ fn module_place(file: &str) -> &str {
 
 /// Modules with one parent that use each other, each with all that is below it. A parent and its child always may.
 pub fn structural(state: &State<'_>) -> Vec<Vec<RepoPath>> {
-    let files: BTreeMap<_, _> = state.graph.edges.iter().filter(|it| it.kind == EdgeKind::Structural).map(|it| (module_place(state.path(it.to)), it.to)).collect();
+    let files: BTreeMap<_, _> = state
+        .graph
+        .edges
+        .iter()
+        .filter(|it| it.kind == EdgeKind::Structural)
+        .map(|it| (module_place(state.path(it.to)), it.to))
+        .collect();
     let mut pairs = Vec::new();
     for edge in state.graph.edges.iter().filter(|edge| edge.kind == EdgeKind::Structural) {
         let (from, to) = (module_place(state.path(edge.from)), module_place(state.path(edge.to)));
-        let sibling = |own, other| path::ancestors(own).take_while(|above| !path::is_within(other, above)).last().and_then(|it| files.get(it));
+        let sibling = |own, other| {
+            path::ancestors(own).take_while(|above| !path::is_within(other, above)).last().and_then(|it| files.get(it))
+        };
         if let Some((from, to)) = sibling(from, to).zip(sibling(to, from)) {
             pairs.push((from.0, to.0));
         }

@@ -63,7 +63,9 @@ pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles
         structural_cycles.retain(|cycle| cycle.iter().filter_map(|it| state.view.find(it)).any(is_near));
     }
     GraphReport {
-        schema: GraphSchema::V1, cuts, structural_cycles,
+        schema: GraphSchema::V1,
+        cuts,
+        structural_cycles,
         nodes: nodes.into_iter().map(|node| GraphNode { path: path(node) }).collect(),
         edges: edges.into_iter().map(edge).collect(),
         gaps: state

@@ -2,6 +2,7 @@
 
 pub mod affected;
 mod argument;
+pub mod callers;
 mod calls;
 mod cycles;
 pub mod graph;

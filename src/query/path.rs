@@ -78,6 +78,7 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, from: &str, to: &str)
     Ok(PathReport {
         schema: PathSchema::V1,
         found: chain.is_some(),
+        truncated: unknown.len() < unknown_count,
         hops,
         unknown,
         unknown_count,

@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use super::Page;
 use super::text::gap_line;
-use crate::base::text::listed;
 use crate::base::path;
+use crate::base::text::listed;
 use crate::base::text::{counted, inert};
 use crate::model::edge::EdgeKind;
 use crate::report::query::GraphReport;
@@ -49,7 +49,9 @@ pub fn text(report: &GraphReport, only_cycles: bool, only_gaps: bool) -> Page {
 
 fn cycles(page: &mut Page, report: &GraphReport) {
     for cycle in &report.cycles {
-        page.styled(Page::BOLD, format_args!("cycle of {}", counted(cycle.len(), "file"))).end().list(cycle.iter(), usize::MAX);
+        page.styled(Page::BOLD, format_args!("cycle of {}", counted(cycle.len(), "file")))
+            .end()
+            .list(cycle.iter(), usize::MAX);
         for cut in report.cuts.iter().filter(|cut| cycle.binary_search(&cut.from).is_ok()) {
             let names = if cut.names.is_empty() { String::new() } else { format!(" ({})", listed(&cut.names, 4)) };
             let left = match cut.largest_cycle_after {

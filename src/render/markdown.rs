@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use super::graph::mermaid_label;
 use super::text::gap_line;
-use super::{blocks, verdict};
 use super::{PRESET_HINT, grouped, issue_message};
+use super::{blocks, verdict};
 use crate::base::text::{counted, inert};
 use crate::model::code::Level;
 use crate::report::{Cycle, Evidence, Finding, SenseReport};
@@ -41,7 +41,8 @@ pub fn sense(report: &SenseReport) -> String {
     for issue in report.issues.iter().filter(|issue| blocks(report, issue)) {
         sections.push(format!("> **Error** `{}`: {}", issue.code, prose(&issue_message(issue))));
     }
-    let (errors, others): (Vec<_>, Vec<_>) = grouped(&report.findings).into_iter().partition(|it| it[0].level == Level::Error);
+    let (errors, others): (Vec<_>, Vec<_>) =
+        grouped(&report.findings).into_iter().partition(|it| it[0].level == Level::Error);
     sections.extend(errors.iter().take(FULL_FINDINGS).map(|group| finding(group)));
     sections.push(folded("more errors", errors.iter().skip(FULL_FINDINGS).map(|group| finding_line(group))));
 
@@ -49,13 +50,25 @@ pub fn sense(report: &SenseReport) -> String {
     sections.push(short_list("Mended", mended));
     let folder = |name: &str| code(&format!("{}/", if name.is_empty() { "." } else { name }));
     let dependencies = report.observations.new_folder_dependencies.iter();
-    sections.push(short_list("New dependencies between folders", dependencies.map(|(from, to)| format!("{} → {}", folder(from), folder(to)))));
+    sections.push(short_list(
+        "New dependencies between folders",
+        dependencies.map(|(from, to)| format!("{} → {}", folder(from), folder(to))),
+    ));
     if let Some(reach) = &report.observations.widest_reach {
-        sections.push(format!("**Reach:** {} is loaded by {} directly, and by {} in all.", code(&reach.path), counted(reach.direct, "file"), reach.all));
+        sections.push(format!(
+            "**Reach:** {} is loaded by {} directly, and by {} in all.",
+            code(&reach.path),
+            counted(reach.direct, "file"),
+            reach.all
+        ));
     }
 
     sections.push(folded("warnings and accepted findings", others.iter().map(|group| finding_line(group))));
-    let gaps = if report.refuses_partial && report.introduced_gaps.is_empty() { &report.after.resolution_gaps } else { &report.introduced_gaps };
+    let gaps = if report.refuses_partial && report.introduced_gaps.is_empty() {
+        &report.after.resolution_gaps
+    } else {
+        &report.introduced_gaps
+    };
     sections.push(folded("imports that could not be followed", gaps.iter().map(|gap| prose(&gap_line(gap)))));
     let notes = report.issues.iter().filter(|issue| !blocks(report, issue) && !issue.is_old);
     sections.push(folded("notes", notes.map(|issue| format!("`{}`: {}", issue.code, prose(&issue_message(issue))))));
@@ -90,9 +103,16 @@ fn folded(title: &str, lines: impl Iterator<Item = String>) -> String {
 
 fn finding_line(group: &[&Finding]) -> String {
     let first = group[0];
-    let others = if group.len() > 1 { format!(" and {}", counted(group.len() - 1, "other place")) } else { String::new() };
+    let others =
+        if group.len() > 1 { format!(" and {}", counted(group.len() - 1, "other place")) } else { String::new() };
     let reason = first.note.as_ref().filter(|_| first.level == Level::Suppressed).unwrap_or(&first.message);
-    format!("{} `{}` at {}{others}: {}", first.level, first.code, code(&format!("{}:{}", first.path, first.line)), prose(reason))
+    format!(
+        "{} `{}` at {}{others}: {}",
+        first.level,
+        first.code,
+        code(&format!("{}:{}", first.path, first.line)),
+        prose(reason)
+    )
 }
 
 fn finding(group: &[&Finding]) -> String {

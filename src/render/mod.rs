@@ -1,5 +1,7 @@
 //! Turns reports into text. Paths and source are the user's, and stay inert in every format.
 
+pub mod agent;
+pub mod brief;
 pub mod github;
 pub mod gitlab;
 pub mod graph;
@@ -28,8 +30,12 @@ pub fn verdict(report: &SenseReport) -> (&'static str, String) {
         return ("not judged", "opcore could not examine the whole change".into());
     }
     let levels = [(Level::Error, "error"), (Level::Warn, "warning"), (Level::Suppressed, "suppressed finding")];
-    let counts = levels.map(|(level, noun)| (report.count(level), noun)).into_iter().chain([(report.introduced_gaps.len(), "new gap")]);
-    let found = counts.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(", ");
+    let counts = levels
+        .map(|(level, noun)| (report.count(level), noun))
+        .into_iter()
+        .chain([(report.totals.new_gaps, "new gap")]);
+    let found =
+        counts.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(", ");
     let files = counted(report.changed_files, "changed source file");
     let mut detail = match (report.changed_files, found.is_empty()) {
         _ if report.views_are_equal => "the two views are equal, so there was nothing to judge".into(),
@@ -55,7 +61,9 @@ pub fn grouped(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     let mut places = FxHashMap::default();
     for finding in findings {
         let place = match &finding.cause {
-            Some(cause) => *places.entry((finding.level, finding.code, cause, &finding.message)).or_insert(groups.len()),
+            Some(cause) => {
+                *places.entry((finding.level, finding.code, cause, &finding.message)).or_insert(groups.len())
+            }
             None => groups.len(),
         };
         match groups.get_mut(place) {
@@ -69,7 +77,7 @@ pub fn grouped(findings: &[Finding]) -> Vec<Vec<&Finding>> {
 const PRESET_HINT: &str = "the recommended preset would let this change pass; `opcore init` turns it on";
 
 /// A fingerprint for each finding that is unique in the report and ignores line numbers.
-fn fingerprints(findings: &[Finding]) -> Vec<String> {
+pub fn fingerprints(findings: &[Finding]) -> Vec<String> {
     let mut repeats = FxHashMap::default();
     let fingerprint = |finding: &Finding| {
         let key = [finding.code.to_string(), finding.identity.clone()];

@@ -37,6 +37,10 @@ impl Page {
         self
     }
 
+    pub fn append(&mut self, other: &Self) {
+        self.0 += &other.0;
+    }
+
     /// `  = help: text`
     pub fn aside(&mut self, label: &str, text: impl Display) -> &mut Self {
         self.styled(Self::FRAME, "  = ").styled(Self::BOLD, label).line(format_args!(": {text}"))

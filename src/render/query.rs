@@ -1,5 +1,8 @@
 //! The queries' answers as text. Each fits in 40 lines; `--json` has the rest.
 
+use crate::config::SelectBy;
+use crate::report::callers::CallersReport;
+use crate::report::tests::{TestCertainty, TestsReport};
 use std::collections::BTreeMap;
 
 use super::Page;
@@ -8,12 +11,17 @@ use crate::report::Side;
 use crate::report::query::*;
 
 fn section(page: &mut Page, title: &str, count: usize, lines: impl Iterator<Item = String>, most: usize) {
-    if count > 0 {
-        page.styled(Page::BOLD, format_args!("{title}:")).line(format_args!(" {count}"));
-        lines.take(most).for_each(|line| _ = page.line(format_args!("  {line}")));
+    if count == 0 {
+        return;
     }
-    if count > most {
-        page.styled(Page::DIM, format_args!("  … and {} more; see --json", count - most)).end();
+    page.styled(Page::BOLD, format_args!("{title}:")).line(format_args!(" {count}"));
+    let mut left = count;
+    for line in lines.take(most) {
+        page.line(format_args!("  {line}"));
+        left -= 1;
+    }
+    if left > 0 {
+        page.styled(Page::DIM, format_args!("  … and {left} more; see --json")).end();
     }
 }
 
@@ -43,7 +51,34 @@ fn broken_links(page: &mut Page, links: &[LinkStatus]) {
     );
 }
 
-pub fn impact(report: &ImpactReport) -> Page {
+pub fn callers(report: &CallersReport) -> Page {
+    let mut page = Page::default();
+    let place = |path: &str, line: u32, id: &str| match id.split_once('#') {
+        Some((_, definition)) => format!("{path}:{line} in {definition}"),
+        None => format!("{path}:{line}"),
+    };
+    let mut sure = Vec::new();
+    for caller in &report.callers {
+        let depth = if caller.depth > 1 { format!(" [depth {}]", caller.depth) } else { String::new() };
+        let mark = if caller.certainty == Certainty::Asserted { " [asserted]" } else { "" };
+        sure.push(format!("{}{depth}{mark}: {}", place(&caller.path, caller.line, &caller.id), caller.text));
+    }
+    let possible =
+        report.possible.iter().map(|it| format!("{} [{}]: {}", place(&it.path, it.line, &it.id), it.reason, it.text));
+    let lists = [("callers", report.caller_count, sure), ("possible", report.possible_count, possible.collect())];
+    for (title, count, lines) in lists.into_iter().filter(|(_, count, _)| *count > 0) {
+        page.styled(Page::BOLD, format_args!("{title}:")).line(format_args!(" {count}")).list(lines.iter(), usize::MAX);
+        if lines.len() < count {
+            page.styled(Page::DIM, format_args!("  … and {} more; raise --limit", count - lines.len())).end();
+        }
+    }
+    let (sure, possible) = (counted(report.caller_count, "use"), report.possible_count);
+    page.line(format_args!("{} has {sure}, and {possible} possible", report.node));
+    page
+}
+
+/// `is_chosen` says that the reader chose how many nodes to see, so all of the report's are shown.
+pub fn impact(report: &ImpactReport, is_chosen: bool) -> Page {
     let mut page = Page::default();
     let definitions = report.changed_definitions.iter().map(|it| format!("{} ({} {})", it.id, it.change, it.kind));
     let has_definition = |file: &ChangedFile| {
@@ -66,20 +101,35 @@ pub fn impact(report: &ImpactReport) -> Page {
         let marks = [
             (node.certainty == Certainty::Asserted, " [asserted]"),
             (node.view == Side::Before, " [before the change]"),
+            (node.is_type_only, " [type only]"),
         ];
         format!(
-            "{} <- {next}{}",
+            "{}:{} <- {next}{}",
             node.id,
+            node.line,
             marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect::<String>()
         )
     };
     let (definitions, files): (Vec<_>, Vec<_>) = report.affected.iter().partition(|node| node.is_definition);
-    section(&mut page, "affected definitions", definitions.len(), definitions.iter().map(line), 8);
-    section(&mut page, "affected files", files.len(), files.iter().map(line), 5);
+    section(
+        &mut page,
+        "affected definitions",
+        definitions.len(),
+        definitions.iter().map(line),
+        if is_chosen { usize::MAX } else { 8 },
+    );
+    section(&mut page, "affected files", files.len(), files.iter().map(line), if is_chosen { usize::MAX } else { 5 });
+    if report.affected.len() < report.affected_count {
+        page.line(format_args!(
+            "these are the nearest {} of {} affected nodes",
+            report.affected.len(),
+            report.affected_count
+        ));
+    }
     unknown(&mut page, &report.unknown, report.unknown_count, 6);
     broken_links(&mut page, &report.links);
     match report.completeness {
-        Completeness::Complete if report.affected.is_empty() => {
+        Completeness::Complete if report.affected_count == 0 => {
             page.styled(Page::GOOD, "complete").line(": nothing else is affected")
         }
         Completeness::Complete => page.styled(Page::GOOD, "complete").line(": no unknown site could add to this"),
@@ -143,8 +193,18 @@ fn widening(reason: &Widening) -> String {
     }
 }
 
+/// The list with its summary, for a reader who has only one stream.
+pub fn tests(report: &TestsReport) -> Page {
+    let mut page = Page::default();
+    for test in &report.tests {
+        page.line(&test.path);
+    }
+    page.append(&tests_summary(report, false, false));
+    page
+}
+
 /// What goes to standard error, beside the bare list.
-pub fn tests_summary(report: &TestsReport, explains: bool) -> Page {
+pub fn tests_summary(report: &TestsReport, explains: bool, gives_commands: bool) -> Page {
     let mut page = Page::default();
     for test in report.tests.iter().filter(|_| explains) {
         let mark =
@@ -162,11 +222,17 @@ pub fn tests_summary(report: &TestsReport, explains: bool) -> Page {
     broken_links(&mut page, &report.links);
     let possible = report.tests.iter().filter(|test| test.certainty == TestCertainty::Possible).count();
     let doubt = if possible > 0 { format!(", {possible} of them only as possible") } else { String::new() };
-    page.line(format_args!(
-        "selected {} of {}{doubt}",
-        report.tests.len(),
-        counted(report.tests.len() + report.skipped.len(), "test file")
-    ));
+    let total = report.test_count + report.skipped_count;
+    if gives_commands {
+        let left_out = &report.commands.left_out;
+        section(&mut page, "left out, as the plain runner does", left_out.len(), left_out.iter().cloned(), 5);
+    }
+    page.line(format_args!("selected {} of {}{doubt}", report.test_count, counted(total, "test file")));
+    if report.tests.len() < report.test_count {
+        page.line(format_args!("this is not the whole set: only the {} nearest are given", report.tests.len()));
+    } else if report.by == SelectBy::File && report.selection == Extent::Some && report.test_count * 2 > total.max(6) {
+        page.line("`--by name` may select fewer: it follows what each test can run, not what it loads");
+    }
     page
 }
 
@@ -175,18 +241,18 @@ pub fn affected(report: &AffectedReport) -> Page {
     section(&mut page, "reasons to select every surface", report.reasons.len(), report.reasons.iter().map(widening), 6);
     let line =
         |it: &AffectedSurface| it.via.iter().rev().fold(it.surface.clone(), |line, file| format!("{line} <- {file}"));
-    section(&mut page, "affected", report.affected.len(), report.affected.iter().map(line), 15);
+    section(&mut page, "affected", report.affected_count, report.affected.iter().map(line), 15);
     section(
         &mut page,
         "skipped",
-        report.skipped.len(),
+        report.skipped_count,
         report.skipped.iter().map(|it| format!("{}: {}", it.surface, it.why)),
         15,
     );
     broken_links(&mut page, &report.links);
-    let total = counted(report.affected.len() + report.skipped.len(), "surface");
+    let total = counted(report.affected_count + report.skipped_count, "surface");
     page.styled(Page::BOLD, report.selection)
-        .line(format_args!(": {} of {total} can be altered", report.affected.len()));
+        .line(format_args!(": {} of {total} can be altered", report.affected_count));
     page
 }
 

@@ -1,12 +1,12 @@
 //! The gate's report for a person, or for an agent with little room.
 
-use super::{Page, blocks, verdict};
 use super::{PRESET_HINT, grouped};
+use super::{Page, blocks, verdict};
 use crate::base::error::IssueCode;
-use crate::model::code::RuleCode;
-use crate::report::Issue;
 use crate::base::text::{abridge, counted, listed};
 use crate::model::code::Level;
+use crate::model::code::RuleCode;
+use crate::report::Issue;
 use crate::report::{Evidence, Finding, Gap, Place, SenseReport, Status};
 
 const FULL_FINDINGS: usize = 20;
@@ -45,7 +45,8 @@ pub fn findings(page: &mut Page, findings: &[Finding]) {
         let first = group[0];
         if index >= FULL_FINDINGS || first.level == Level::Suppressed {
             for finding in group {
-                let reason = finding.note.as_ref().filter(|_| finding.level == Level::Suppressed).unwrap_or(&finding.message);
+                let reason =
+                    finding.note.as_ref().filter(|_| finding.level == Level::Suppressed).unwrap_or(&finding.message);
                 heading(page, finding).line(format_args!(": {}:{}: {reason}", finding.path, finding.line));
             }
         } else if first.cause.is_some() {
@@ -59,10 +60,13 @@ pub fn findings(page: &mut Page, findings: &[Finding]) {
 /// Old trouble in files that the change leaves alone is only counted, so that a harmless edit stays short.
 fn issues(page: &mut Page, report: &SenseReport) {
     let is_told_as_finding = |issue: &Issue| {
-        let is_told = |path: &crate::base::path::RepoPath| report.findings.iter().any(|it| it.code == RuleCode::SyntaxError && it.path == *path);
+        let is_told = |path: &crate::base::path::RepoPath| {
+            report.findings.iter().any(|it| it.code == RuleCode::SyntaxError && it.path == *path)
+        };
         issue.code == IssueCode::SyntaxError && issue.paths.iter().all(is_told)
     };
-    let (old, pressing): (Vec<_>, Vec<_>) = report.issues.iter().partition(|issue| issue.is_old && !blocks(report, issue));
+    let (old, pressing): (Vec<_>, Vec<_>) =
+        report.issues.iter().partition(|issue| issue.is_old && !blocks(report, issue));
     for issue in pressing.iter().filter(|issue| blocks(report, issue) || !is_told_as_finding(issue)).take(ISSUES) {
         let (style, label) = if blocks(report, issue) { (Page::BAD, "error") } else { (Page::WARY, "note") };
         page.styled(style, format_args!("{label}[{}]", issue.code)).line(format_args!(": {}", issue.message));
@@ -70,7 +74,8 @@ fn issues(page: &mut Page, report: &SenseReport) {
     }
     let unread: usize = old.iter().map(|issue| issue.paths.len()).sum();
     if unread > 0 {
-        let text = format!("{} outside the change could not be read in full; --json has the reasons", counted(unread, "file"));
+        let text =
+            format!("{} outside the change could not be read in full; --json has the reasons", counted(unread, "file"));
         page.styled(Page::DIM, text).end();
     }
 }
@@ -162,7 +167,12 @@ fn full_finding(page: &mut Page, finding: &Finding) {
                 page.styled(Page::FRAME, "  | ").line(&place.excerpt);
             }
             let chain = finding.places.get(1..).unwrap_or_default();
-            table(page, &chain[..chain.len().min(HOPS)], |place| format!("{}:{}", place.path, place.line), |place| &place.label);
+            table(
+                page,
+                &chain[..chain.len().min(HOPS)],
+                |place| format!("{}:{}", place.path, place.line),
+                |place| &place.label,
+            );
         }
     }
     finding.note.iter().for_each(|note| _ = page.aside("note", note));
@@ -183,7 +193,12 @@ fn observations(page: &mut Page, report: &SenseReport) {
     if let Some(reach) = &seen.widest_reach {
         let is_high = reach.direct >= report.effective_policy.important_fan_in;
         page.styled(Page::BOLD, if is_high { "high impact" } else { "impact" });
-        page.put(format_args!(": {} is loaded by {} directly, {} in all", reach.path, counted(reach.direct, "file"), reach.all));
+        page.put(format_args!(
+            ": {} is loaded by {} directly, {} in all",
+            reach.path,
+            counted(reach.direct, "file"),
+            reach.all
+        ));
         match seen.high_impact_changes.len() {
             0 | 1 => page.end(),
             count => page.line(format_args!("; {} changed files have many importers", count)),
@@ -196,24 +211,32 @@ fn observations(page: &mut Page, report: &SenseReport) {
 }
 
 pub fn gap_line(gap: &Gap) -> String {
-    let subject = if gap.specifier.is_empty() { "the file".into() } else { format!("`{}`", abridge(&gap.specifier, 60)) };
+    let subject =
+        if gap.specifier.is_empty() { "the file".into() } else { format!("`{}`", abridge(&gap.specifier, 60)) };
     format!("{}:{} {subject} {} ({})", gap.path, gap.line, gap.kind.explanation(), gap.kind)
 }
 
 /// New gaps are named. Old ones are counted, unless they are why the run fails.
 fn gaps(page: &mut Page, report: &SenseReport) {
-    let is_explained = |gap: &&Gap| report.findings.iter().any(|it| it.path == gap.path && it.line == gap.line && it.code != RuleCode::RuntimeCycle);
+    let is_explained = |gap: &&Gap| {
+        report.findings.iter().any(|it| it.path == gap.path && it.line == gap.line && it.code != RuleCode::RuntimeCycle)
+    };
     let new: Vec<_> = report.introduced_gaps.iter().take(1000).filter(|gap| !is_explained(gap)).collect();
     if !new.is_empty() {
         page.styled(Page::WARY, "new gaps").line(": opcore cannot follow these imports");
         page.list(new.into_iter().map(gap_line), GAPS);
     }
-    let old = report.after.resolution_gap_count.saturating_sub(report.introduced_gaps.len());
+    let old = report.after.resolution_gap_count.saturating_sub(report.totals.new_gaps);
     if old > 0 && report.refuses_partial {
-        page.styled(Page::WARY, "gaps").line(format_args!(": {} not followed; `opcore graph --gaps` lists them", counted(old, "older import")));
+        page.styled(Page::WARY, "gaps")
+            .line(format_args!(": {} not followed; `opcore graph --gaps` lists them", counted(old, "older import")));
         page.list(report.after.resolution_gaps.iter().map(gap_line), GAPS);
     } else if old > 0 {
-        page.styled(Page::DIM, format_args!("{} outside the change; `opcore graph --gaps` lists them", counted(old, "old gap"))).end();
+        page.styled(
+            Page::DIM,
+            format_args!("{} outside the change; `opcore graph --gaps` lists them", counted(old, "old gap")),
+        )
+        .end();
     }
 }
 

@@ -2,9 +2,11 @@
 //!
 //! Fields and codes may be added. None may change or go.
 
+pub mod callers;
 mod finding;
 pub mod query;
 mod sense;
+pub mod tests;
 
 pub use finding::*;
 use schemars::JsonSchema;

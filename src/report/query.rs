@@ -129,9 +129,12 @@ pub struct ImpactReport {
     pub changed_definitions: Vec<ChangedDefinition>,
     /// Nearest first.
     pub affected: Vec<Affected>,
+    pub affected_count: usize,
+    pub changed_file_count: usize,
+    pub changed_definition_count: usize,
     pub unknown: Vec<UnknownSite>,
     pub unknown_count: usize,
-    /// Unknown sites, or the reasons of further origins, were left out.
+    /// Some nodes, unknown sites, or the reasons of further origins, were left out.
     pub truncated: bool,
     pub links: Vec<LinkStatus>,
 }
@@ -186,8 +189,20 @@ pub struct Affected {
     pub view: Side,
     pub certainty: Certainty,
     pub reasons: Vec<Reason>,
+    /// Where it uses the node before it on its first path.
+    pub line: u32,
+    /// Only the type checker sees that use.
+    #[serde(rename = "typeOnly")]
+    pub is_type_only: bool,
     #[serde(skip)]
     pub is_definition: bool,
+}
+
+impl Affected {
+    /// The hops from its nearest origin.
+    pub fn depth(&self) -> usize {
+        self.reasons.first().map_or(0, |reason| reason.path.len() - 1)
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -270,6 +285,7 @@ pub struct PathReport {
     pub schema: PathSchema,
     pub found: bool,
     pub hops: Vec<Hop>,
+    pub truncated: bool,
     pub unknown: Vec<UnknownSite>,
     pub unknown_count: usize,
     pub links: Vec<LinkStatus>,
@@ -283,12 +299,6 @@ pub struct Hop {
     pub certainty: Certainty,
     /// The file that holds the line.
     pub path: RepoPath,
-}
-
-named_enum! {
-    TestsSchema {
-        V1 = "opcore.tests.v1",
-    }
 }
 
 named_enum! {
@@ -323,38 +333,6 @@ pub struct Widening {
 }
 
 named_enum! {
-    TestCertainty {
-        Resolved = "resolved",
-        Asserted = "asserted",
-        Possible = "possible",
-    }
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct TestsReport {
-    pub schema: TestsSchema,
-    pub selection: Extent,
-    pub reasons: Vec<Widening>,
-    pub tests: Vec<SelectedTest>,
-    pub skipped: Vec<RepoPath>,
-    pub unknown: Vec<UnknownSite>,
-    pub links: Vec<LinkStatus>,
-    /// The selection as arguments for `go test`, and as one line of arguments for each run of `cargo test`.
-    #[serde(skip)]
-    pub go_packages: Vec<String>,
-    #[serde(skip)]
-    pub cargo_runs: Vec<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct SelectedTest {
-    pub path: RepoPath,
-    pub certainty: TestCertainty,
-    /// From the changed file, or the file with the unknown import, to the test.
-    pub via: Vec<RepoPath>,
-}
-
-named_enum! {
     AffectedSchema {
         V1 = "opcore.affected.v1",
     }
@@ -367,6 +345,11 @@ pub struct AffectedReport {
     pub reasons: Vec<Widening>,
     pub affected: Vec<AffectedSurface>,
     pub skipped: Vec<SkippedSurface>,
+    #[serde(rename = "affectedCount")]
+    pub affected_count: usize,
+    #[serde(rename = "skippedCount")]
+    pub skipped_count: usize,
+    pub truncated: bool,
     pub links: Vec<LinkStatus>,
 }
 

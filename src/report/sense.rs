@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Comparison, Cycle, Duplicate, Finding, Gap, InterfaceFinding, Issue, Requirement};
-use super::{ImportOrderFailure, Mended};
+use super::{Evidence, ImportOrderFailure, Mended};
 use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
 use crate::model::code::Level;
@@ -44,6 +44,7 @@ pub struct SenseReport {
     pub introduced_gaps: Vec<Gap>,
     pub mended: Vec<Mended>,
     pub findings_truncated: bool,
+    pub totals: Totals,
     pub observations: Observations,
     pub before: ViewSummary,
     pub after: ViewSummary,
@@ -67,9 +68,45 @@ pub struct SenseReport {
     pub passes_if_recommended: bool,
 }
 
+/// What was found, whether or not the lists were cut.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    pub errors: usize,
+    pub warnings: usize,
+    pub suppressed: usize,
+    pub new_gaps: usize,
+}
+
 impl SenseReport {
+    pub fn add_totals(&mut self) {
+        let count = |level| self.findings.iter().filter(|finding| finding.level == level).count();
+        let (errors, warnings, suppressed) = (count(Level::Error), count(Level::Warn), count(Level::Suppressed));
+        self.totals = Totals { errors, warnings, suppressed, new_gaps: self.introduced_gaps.len() };
+    }
+
     pub fn count(&self, level: Level) -> usize {
-        self.findings.iter().filter(|finding| finding.level == level).count()
+        match level {
+            Level::Error => self.totals.errors,
+            Level::Warn => self.totals.warnings,
+            Level::Suppressed => self.totals.suppressed,
+        }
+    }
+
+    /// Fills the lists of cycles, copies and the rest from the findings.
+    pub fn list_evidence(&mut self) {
+        (self.introduced_cycles, self.introduced_duplicates) = Default::default();
+        (self.interface_findings, self.documentation_requirements) = Default::default();
+        for finding in &self.findings {
+            match finding.evidence.clone() {
+                Evidence::None => {}
+                Evidence::Cycle(cycle) => self.introduced_cycles.push(cycle),
+                Evidence::Duplicate(duplicate) => self.introduced_duplicates.push(duplicate),
+                Evidence::Interface(growth) => self.interface_findings.push(growth),
+                Evidence::Documentation(requirement) => self.documentation_requirements.push(requirement),
+            }
+        }
+        self.introduced_cycles.sort_by(|one, other| one.members.cmp(&other.members));
     }
 
     pub fn passes(&self) -> bool {

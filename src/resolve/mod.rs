@@ -132,5 +132,3 @@ impl Resolution {
         self.layouts.iter().find_map(|layout| layout.downcast_ref())
     }
 }
-
-

@@ -22,7 +22,9 @@ impl Precedent<'_> {
                 && ours.len() == theirs.len()
                 && ours.iter().zip(theirs).all(|(one, other)| one.means_the_same(other))
         };
-        !self.resolution.rests_on_uses && facts.view.omitted == self.view.omitted && facts.view.differences(self.view).into_iter().all(is_alike)
+        !self.resolution.rests_on_uses
+            && facts.view.omitted == self.view.omitted
+            && facts.view.differences(self.view).into_iter().all(is_alike)
     }
 
     /// Whether the files of one language that are the same in both views resolve alike.

@@ -34,6 +34,14 @@ impl Outcome {
         }
     }
 
+    /// The file that it leads to, or may.
+    pub fn target(self) -> Option<FileId> {
+        match self {
+            Self::Edge(file, _) | Self::Match(file) | Self::Implicit(file) => Some(file),
+            _ => None,
+        }
+    }
+
     /// The same outcome, but no ground for a finding.
     pub fn uncertain(self) -> Self {
         match self {

@@ -195,6 +195,16 @@ impl<'a> Node<'a> {
 impl Import {
     pub fn new(specifier: &str, form: Form, line: u32, last_line: u32) -> Self {
         let (timing, selectors) = (Timing::Load, Vec::new());
-        Self { specifier: specifier.into(), line, last_line, form, timing, is_optional: false, is_conditional: false, scope: 0, selectors }
+        Self {
+            specifier: specifier.into(),
+            line,
+            last_line,
+            form,
+            timing,
+            is_optional: false,
+            is_conditional: false,
+            scope: 0,
+            selectors,
+        }
     }
 }

@@ -51,9 +51,11 @@ fn check(change: &Change<'_>, output: &mut Output) {
         }
         let mut known = FxHashSet::default();
         for holder in change.old_node(after.node_of(file)).into_iter().flat_map(|node| before.members(node)) {
-            known.extend(crossings(fences, before, &old_definitions.names, holder).into_iter().filter_map(|old| match old.target {
-                Forbidden::Node(node) => change.new_node(node).map(Forbidden::Node),
-                package => Some(package),
+            known.extend(crossings(fences, before, &old_definitions.names, holder).into_iter().filter_map(|old| {
+                match old.target {
+                    Forbidden::Node(node) => change.new_node(node).map(Forbidden::Node),
+                    package => Some(package),
+                }
             }));
         }
         for crossing in new.into_iter().filter(|crossing| known.insert(crossing.target)) {
@@ -68,7 +70,9 @@ fn check(change: &Change<'_>, output: &mut Output) {
             };
             let place = Place::new(path, site.line, site.last_line, "");
             let is_repair = change.was_hidden(file, after.import(file, crossing.import));
-            output.findings.push(finding(RuleCode::Boundary, place, message, format!("{path}\0{target}")).excused_if(is_repair));
+            output
+                .findings
+                .push(finding(RuleCode::Boundary, place, message, format!("{path}\0{target}")).excused_if(is_repair));
         }
     }
 }
@@ -78,7 +82,8 @@ fn crossings<'a>(fences: &'a [Fence], state: &State<'_>, names: &Names<'_>, file
     let (importer, mut found) = (state.path(file), Vec::new());
     let applying = |is_type_only: bool| fences.iter().filter(move |it| !(is_type_only && it.written.ignore_type_only));
     let mut add_edge = |node: FileId, import: Option<u32>, kind: EdgeKind| {
-        let is_forbidden = |fence: &&Fence| state.members(node).any(|target| fence.forbids(importer, state.path(target)));
+        let is_forbidden =
+            |fence: &&Fence| state.members(node).any(|target| fence.forbids(importer, state.path(target)));
         let fence = applying(kind == EdgeKind::TypeOnly).find(is_forbidden);
         found.extend(fence.map(|fence| Crossing { fence, target: Forbidden::Node(node), import }));
     };
@@ -104,7 +109,11 @@ fn crossings<'a>(fences: &'a [Fence], state: &State<'_>, names: &Names<'_>, file
         }
         for fence in applying(import.timing == Timing::Never) {
             let package = fence.forbidden_package(importer, &import.specifier);
-            found.extend(package.map(|name| Crossing { fence, target: Forbidden::Package(name), import: reference.import }));
+            found.extend(package.map(|name| Crossing {
+                fence,
+                target: Forbidden::Package(name),
+                import: reference.import,
+            }));
         }
     }
     found
@@ -118,11 +127,14 @@ fn unused_patterns(change: &Change<'_>) -> Vec<Issue> {
     for fence in &change.settings.boundaries {
         for pattern in fence.written.patterns().filter(|pattern| seen.insert(*pattern)) {
             let glob = globs(std::slice::from_ref(pattern));
-            let matches = |file: &str| glob.matches(file) || (*pattern == fence.written.independent && fence.island(file).is_some());
+            let matches = |file: &str| {
+                glob.matches(file) || (*pattern == fence.written.independent && fence.island(file).is_some())
+            };
             let folder = crate::base::glob::fixed_folder(pattern.trim_start_matches("./"));
             if !view.within(folder).any(|file| matches(view.path(file))) {
                 let message = format!("the boundary pattern \"{pattern}\" matches no file");
-                let error = Error::new(IssueCode::UnusedPattern, message, format!("correct or remove it in {CONFIG_FILE}"));
+                let error =
+                    Error::new(IssueCode::UnusedPattern, message, format!("correct or remove it in {CONFIG_FILE}"));
                 issues.push(Issue::new(error.with_paths([CONFIG_FILE.into()]), Effect::None));
             }
         }

@@ -7,15 +7,15 @@ use std::collections::BTreeSet;
 
 use crate::base::path;
 use crate::base::text::quoted;
+use crate::gate::change::Change;
 use crate::gate::excuses::Source;
 use crate::languages::support;
-use crate::model::facts::uses::Failures;
-use crate::report::{ComparisonMode, Mended};
-use crate::gate::change::Change;
 use crate::model::code::RuleCode;
+use crate::model::facts::uses::Failures;
 use crate::model::facts::{Form, Import};
 use crate::model::language::Language;
 use crate::model::view::FileId;
+use crate::report::{ComparisonMode, Mended};
 use crate::report::{Finding, Place};
 use crate::resolve::{Outcome, Part, Reference};
 
@@ -23,7 +23,8 @@ pub static RULE: Rule = Rule {
     summary: "An import names a local file that is not there. It fires only when that is certain.",
     example: "// b.ts is deleted, and a.ts still has\nimport './b';",
     cure: "correct the path, or add the file to the change",
-    setting: None, check: &Check { needs: Needs::Names, run: check },
+    setting: None,
+    check: &Check { needs: Needs::Names, run: check },
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
@@ -35,7 +36,8 @@ fn check(change: &Change<'_>, output: &mut Output) {
 
 fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
     let after = change.after;
-    let is_suspect = |it: &&Reference| matches!(it.outcome, Outcome::Missing | Outcome::Presumed(_) | Outcome::Undeclared(_));
+    let is_suspect =
+        |it: &&Reference| matches!(it.outcome, Outcome::Missing | Outcome::Presumed(_) | Outcome::Undeclared(_));
     let suspects: Vec<_> = after.references(file).iter().filter(is_suspect).collect();
     if suspects.is_empty() {
         return Vec::new();
@@ -45,7 +47,8 @@ fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
     for reference in suspects {
         let Some(import) = after.import(file, reference.import) else { continue };
         let specifier = after.specifier(file, reference);
-        let whole = earlier.get(import.specifier.as_str()).filter(|old| reference.part == Part::Whole || old.gap().is_some());
+        let whole =
+            earlier.get(import.specifier.as_str()).filter(|old| reference.part == Part::Whole || old.gap().is_some());
         let former = match earlier.get(&specifier).or(whole) {
             // What an unreadable manifest maps is unknown, and the report names that manifest.
             Some(Outcome::Edge(target, _)) if after.view.has(*target) && change.breaks_manifest(file) => continue,
@@ -91,7 +94,9 @@ pub fn is_about_a_name(file: FileId, reference: &Reference, import: &Import, for
 /// The imports of a file that led nowhere before, and no longer do.
 fn repaired_in(change: &Change<'_>, file: FileId) -> Vec<Mended> {
     let (before, after) = (change.before, change.after);
-    let Some(old) = change.old_file(file).filter(|old| *old == file && after.failure_line(file).is_none()) else { return Vec::new() };
+    let Some(old) = change.old_file(file).filter(|old| *old == file && after.failure_line(file).is_none()) else {
+        return Vec::new();
+    };
     let broken = before.references(old).iter().filter(|it| it.outcome == Outcome::Missing);
     let mut specifiers: BTreeSet<_> = broken.map(|it| before.specifier(old, it)).collect();
     if !specifiers.is_empty() {
@@ -153,14 +158,21 @@ fn describe(change: &Change<'_>, file: FileId, import: &Import, specifier: &str,
             let help = "update the path, or the manifest or `mod` line that led there";
             found(format!("`{specifier}` no longer leads to {old}"), help.into())
         }
-        None if after.view.has(target) => found(format!("`{specifier}` no longer leads to {old}"), respelled(change, file, import, target, target)),
+        None if after.view.has(target) => {
+            found(format!("`{specifier}` no longer leads to {old}"), respelled(change, file, import, target, target))
+        }
         None => {
             let help = "restore that file, or update its importers".to_owned();
             found(format!("{old} is gone, but is still imported"), help).caused_by(Place::new(old, 1, 1, "deleted"))
         }
         Some(new) => {
             let message = format!("{old} has moved to {}, but is still imported from its old place", after.path(new));
-            found(message, respelled(change, file, import, target, new)).caused_by(Place::new(after.path(new), 1, 1, "moved here"))
+            found(message, respelled(change, file, import, target, new)).caused_by(Place::new(
+                after.path(new),
+                1,
+                1,
+                "moved here",
+            ))
         }
     }
 }
@@ -183,10 +195,13 @@ fn unstaged_target(change: &Change<'_>, file: FileId, specifier: &str) -> Option
     let parts: Vec<_> = specifier.split(separator).filter(|part| !matches!(*part, "" | "." | "..")).collect();
     // An alias or a module path stands before the parts that name folders, and Rust's items come after them.
     let spans = (0..parts.len()).flat_map(|first| (first + 1..=parts.len()).rev().map(move |end| first..end));
-    let tails: Vec<_> = spans.filter(|it| it.end == parts.len() || separator == "::").map(|it| parts[it].join("/")).take(64).collect();
+    let tails: Vec<_> =
+        spans.filter(|it| it.end == parts.len() || separator == "::").map(|it| parts[it].join("/")).take(64).collect();
     let importer = change.after.path(file);
-    let bases = path::ancestors(path::without_extension(importer)).flat_map(|above| [above.to_owned(), path::child(above, "src")]);
+    let bases = path::ancestors(path::without_extension(importer))
+        .flat_map(|above| [above.to_owned(), path::child(above, "src")]);
     let places = bases.flat_map(|base| tails.iter().map(move |tail| path::child(&base, tail)));
-    let unstaged = places.into_iter().find_map(|place| crate::capture::untracked_at(root, change.after.view, &place))?;
+    let unstaged =
+        places.into_iter().find_map(|place| crate::capture::untracked_at(root, change.after.view, &place))?;
     Some(format!("it is on disk but not in the index: run `git add {}`", quoted(&unstaged)))
 }

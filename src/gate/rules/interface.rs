@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Check, Needs, Output, Rule, finding};
-use crate::config::InterfaceGrowth;
 use crate::analysis::State;
+use crate::config::InterfaceGrowth;
 use crate::gate::change::{Change, NodeChange};
 use crate::graph::files::{Edge, edges_held_by};
 use crate::model::code::RuleCode;

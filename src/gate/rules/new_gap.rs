@@ -17,13 +17,20 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
-    let explains = |code| matches!(code, RuleCode::BrokenImport | RuleCode::MissingName | RuleCode::UndeclaredDependency);
-    let reported: FxHashSet<_> = output.findings.iter().filter(|it| explains(it.code)).map(|it| (it.path.clone(), it.line)).collect();
+    let explains =
+        |code| matches!(code, RuleCode::BrokenImport | RuleCode::MissingName | RuleCode::UndeclaredDependency);
+    let reported: FxHashSet<_> =
+        output.findings.iter().filter(|it| explains(it.code)).map(|it| (it.path.clone(), it.line)).collect();
     for gap in change.introduced_gaps() {
         if gap.kind != GapKind::ParserFailed && !reported.contains(&(gap.path.clone(), gap.line)) {
             let message = format!("`{}` {}", gap.specifier, gap.kind.explanation());
             let identity = format!("{}\0{}", gap.path, gap.specifier);
-            output.findings.push(finding(RuleCode::NewGap, Place::new(&gap.path, gap.line, gap.line, ""), message, identity));
+            output.findings.push(finding(
+                RuleCode::NewGap,
+                Place::new(&gap.path, gap.line, gap.line, ""),
+                message,
+                identity,
+            ));
         }
     }
 }

@@ -34,9 +34,12 @@ fn check(change: &Change<'_>, output: &mut Output) {
     for old in change.sources().filter(|file| before.language(*file).is_some()) {
         let kept = change.new_file(old).map(|new| words(after, new)).unwrap_or_default();
         if words(before, old).iter().any(|word| !kept.contains(word)) {
-            dropped.extend(used_by(&old_definitions, old).into_iter().filter(|it| !kept.contains(old_definitions.name(*it))));
+            dropped.extend(
+                used_by(&old_definitions, old).into_iter().filter(|it| !kept.contains(old_definitions.name(*it))),
+            );
         }
-        dropped_files.extend(before.graph.edges_from(before.node_of(old)).iter().filter_map(|edge| change.new_node(edge.to)));
+        dropped_files
+            .extend(before.graph.edges_from(before.node_of(old)).iter().filter_map(|edge| change.new_node(edge.to)));
     }
     // A file that cannot be read may still hold the user.
     if change.sources().any(|file| after.facts.module(file).is_some_and(|it| it.fault.is_some())) {
@@ -46,14 +49,27 @@ fn check(change: &Change<'_>, output: &mut Output) {
     dropped_files.retain(|file| is_orphan_file(after, *file));
     for file in &dropped_files {
         let path = after.path(*file);
-        output.findings.push(finding(RuleCode::Orphan, Place::new(path, 1, 1, ""), "nothing imports this file any more".into(), path.to_string()));
+        output.findings.push(finding(
+            RuleCode::Orphan,
+            Place::new(path, 1, 1, ""),
+            "nothing imports this file any more".into(),
+            path.to_string(),
+        ));
     }
-    let candidates: Vec<_> = dropped.iter().filter_map(|it| Some((change.new_file(it.file)?, old_definitions.name(*it)))).collect();
+    let candidates: Vec<_> =
+        dropped.iter().filter_map(|it| Some((change.new_file(it.file)?, old_definitions.name(*it)))).collect();
     let used = still_used(after, candidates.iter().map(|(_, name)| *name).collect());
-    for (file, name) in candidates.into_iter().filter(|(file, name)| !used.contains(name) && !dropped_files.contains(file)) {
+    for (file, name) in
+        candidates.into_iter().filter(|(file, name)| !used.contains(name) && !dropped_files.contains(file))
+    {
         if let Some(line) = line_if_orphan(after, file, name) {
             let (path, message) = (after.path(file), format!("nothing uses `{name}` any more"));
-            output.findings.push(finding(RuleCode::Orphan, Place::new(path, line, line, ""), message, format!("{path}\0{name}")));
+            output.findings.push(finding(
+                RuleCode::Orphan,
+                Place::new(path, line, line, ""),
+                message,
+                format!("{path}\0{name}"),
+            ));
         }
     }
 }
@@ -102,9 +118,12 @@ fn still_used<'n>(state: &State<'_>, mut names: FxHashSet<&'n str>) -> FxHashSet
         return used;
     }
     let mentioning = Language::ALL.iter().flat_map(|language| state.facts.mentioning_any(*language, &names));
-    let takes_one = |file: &FileId| state.facts.imports(*file).iter().flat_map(|it| &it.selectors).any(|it| names.contains(it.name.as_str()));
+    let takes_one = |file: &FileId| {
+        state.facts.imports(*file).iter().flat_map(|it| &it.selectors).any(|it| names.contains(it.name.as_str()))
+    };
     let is_component = |file: &FileId| state.view.class(*file).dialect.is_some_and(|it| it.is_component());
-    let files: Vec<_> = mentioning.chain(state.facts.files().filter(|file| takes_one(file) || is_component(file))).collect();
+    let files: Vec<_> =
+        mentioning.chain(state.facts.files().filter(|file| takes_one(file) || is_component(file))).collect();
     for file in files {
         let words = words(state, file);
         used.extend(names.extract_if(|name| words.contains(name)));
@@ -118,7 +137,10 @@ fn still_used<'n>(state: &State<'_>, mut names: FxHashSet<&'n str>) -> FxHashSet
 fn is_exempt(state: &State<'_>, file: FileId, name: Option<&str>) -> bool {
     let (Some(language), Some(module)) = (state.language(file), state.facts.module(file)) else { return true };
     let place = state.path(file);
-    is_auxiliary(place) || is_declaration(place) || module.is_generated || (support(language).packages.is_published)(&state.facts, file, name)
+    is_auxiliary(place)
+        || is_declaration(place)
+        || module.is_generated
+        || (support(language).packages.is_published)(&state.facts, file, name)
 }
 
 fn is_orphan_file(state: &State<'_>, file: FileId) -> bool {
@@ -127,20 +149,31 @@ fn is_orphan_file(state: &State<'_>, file: FileId) -> bool {
     }
     let stem = path::file_name(path::without_extension(state.path(file)));
     let is_named_in_string = |other: FileId| {
-        other != file && state.symbols(other).is_some_and(|it| it.strings().any(|(_, text)| crate::base::text::has_word(text, stem)))
+        other != file
+            && state
+                .symbols(other)
+                .is_some_and(|it| it.strings().any(|(_, text)| crate::base::text::has_word(text, stem)))
     };
     let is_script = state.facts.module(file).is_some_and(|module| module.is_script);
-    !is_script && !state.language(file).into_iter().flat_map(|it| state.facts.mentioning(it, stem)).any(is_named_in_string)
+    !is_script
+        && !state.language(file).into_iter().flat_map(|it| state.facts.mentioning(it, stem)).any(is_named_in_string)
 }
 
 fn line_if_orphan(state: &State<'_>, file: FileId, name: &str) -> Option<u32> {
     let (facts, symbols) = (state.facts.get(file)?, state.symbols(file)?);
     let definition = symbols.definition(symbols.declared_in(Holder::Module(0), name)?);
     // It may be exported under another name, passed on by a star, or registered by a decorator.
-    let has_other_name = facts.surface().exports.iter().any(|it| it.local.as_deref() == Some(name) || (it.name == "default" && name == "default"));
-    let is_passed_on = state.graph.edges_into(file).filter_map(|edge| state.import(edge.holder, edge.import)).any(|import| {
-        import.form == crate::model::facts::Form::ReExport && import.selectors.iter().any(|it| !it.is_named())
-    });
-    let may_be_registered = definition.kind != Kind::Type && !definition.decorators.is_empty() && definition.signature.is_none();
-    (!has_other_name && !is_passed_on && !may_be_registered && !is_exempt(state, file, Some(name))).then_some(definition.line)
+    let has_other_name = facts
+        .surface()
+        .exports
+        .iter()
+        .any(|it| it.local.as_deref() == Some(name) || (it.name == "default" && name == "default"));
+    let is_passed_on =
+        state.graph.edges_into(file).filter_map(|edge| state.import(edge.holder, edge.import)).any(|import| {
+            import.form == crate::model::facts::Form::ReExport && import.selectors.iter().any(|it| !it.is_named())
+        });
+    let may_be_registered =
+        definition.kind != Kind::Type && !definition.decorators.is_empty() && definition.signature.is_none();
+    (!has_other_name && !is_passed_on && !may_be_registered && !is_exempt(state, file, Some(name)))
+        .then_some(definition.line)
 }

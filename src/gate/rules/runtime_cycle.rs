@@ -6,24 +6,25 @@ use super::{Check, Needs, Output, Rule, finding, sample};
 use std::collections::BTreeMap;
 
 use crate::analysis::State;
-use crate::graph::files::{FileGraph, edges_held_by};
-use crate::languages::support;
-use crate::report::Mended;
 use crate::base::limits::EVIDENCE_ITEMS;
 use crate::base::text::counted;
 use crate::gate::change::Change;
 use crate::graph::files::{Edge, cycles_among};
+use crate::graph::files::{FileGraph, edges_held_by};
 use crate::graph::walk::Search;
+use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::edge::EdgeKind;
 use crate::model::view::FileId;
+use crate::report::Mended;
 use crate::report::{Cycle, Evidence, Finding, Place, Trigger};
 
 pub static RULE: Rule = Rule {
     summary: "The change makes modules load each other, so one of them runs before what it imports is ready.",
     example: "// a.ts\nimport './b';\n// b.ts, after the change\nimport './a';",
     cure: "move what both sides need into a module that imports neither",
-    setting: None, check: &Check { needs: Needs::Edges, run: check },
+    setting: None,
+    check: &Check { needs: Needs::Edges, run: check },
 };
 
 /// Which cyclic component each node is in.
@@ -49,7 +50,9 @@ fn check(change: &Change<'_>, output: &mut Output) {
     }
     let is_moved = |file: &FileId| before.facts.get(*file).is_some() != after.facts.get(*file).is_some();
     let pairs = |edge: &Edge| (edge.from, edge.to);
-    if before.graph.runtime_edges().map(pairs).eq(after.graph.runtime_edges().map(pairs)) && !change.files.iter().any(is_moved) {
+    if before.graph.runtime_edges().map(pairs).eq(after.graph.runtime_edges().map(pairs))
+        && !change.files.iter().any(is_moved)
+    {
         return;
     }
     let (components, old_components) = rayon::join(|| after.loads().cycles(), || before.loads().cycles());
@@ -80,7 +83,8 @@ fn introduced(change: &Change<'_>, components: &[Vec<FileId>], old_components: &
     }
 
     let was_hidden = |edge: &&&Edge| change.was_hidden(edge.holder, change.after.import(edge.holder, edge.import));
-    let hidden: Vec<_> = introduced.iter().flat_map(|(_, edges)| edges).filter(was_hidden).filter_map(|it| old_pair(it)).collect();
+    let hidden: Vec<_> =
+        introduced.iter().flat_map(|(_, edges)| edges).filter(was_hidden).filter_map(|it| old_pair(it)).collect();
     let with_hidden = (!hidden.is_empty()).then(|| {
         let old_pairs = old_graph.runtime_edges().map(|edge| (edge.from, edge.to));
         Membership::new(&cycles_among(old_pairs.chain(hidden.iter().copied())))
@@ -99,7 +103,11 @@ fn mended(change: &Change<'_>, components: &[Vec<FileId>], old_components: &[Vec
     let mut mended = Vec::new();
     for members in old_components {
         // A file that cannot be read has no edges, but its cycle is not gone.
-        if members.iter().filter_map(|it| change.new_node(*it)).any(|it| change.after.failure_line(it).is_some() || change.breaks_manifest(it)) {
+        if members
+            .iter()
+            .filter_map(|it| change.new_node(*it))
+            .any(|it| change.after.failure_line(it).is_some() || change.breaks_manifest(it))
+        {
             continue;
         }
         let left = members.iter().filter_map(|it| membership.holding([change.new_node(*it)].into_iter())).max();
@@ -124,7 +132,8 @@ fn test_edges(state: &State<'_>) -> BTreeMap<FileId, Vec<Edge>> {
     let mut by_package: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let is_to_own_package = |edge: &&Edge| edge.import.is_none() && state.resolution.units.is_member(edge.to);
     for own in state.graph.runtime_edges().filter(is_to_own_package) {
-        let imports = state.graph.edges_from(own.from).iter().filter(|it| it.kind == EdgeKind::Runtime && it.import.is_some());
+        let imports =
+            state.graph.edges_from(own.from).iter().filter(|it| it.kind == EdgeKind::Runtime && it.import.is_some());
         by_package.entry(own.to).or_default().extend(imports.map(|edge| Edge { from: own.to, ..*edge }));
     }
     by_package
@@ -132,7 +141,8 @@ fn test_edges(state: &State<'_>) -> BTreeMap<FileId, Vec<Edge>> {
 
 /// The test imports that lead back to their own package.
 fn closing<'e>(state: &State<'_>, package: FileId, edges: &'e [Edge]) -> Vec<&'e Edge> {
-    let importers = |node| state.graph.edges_into(FileId(node)).filter(|it| it.kind == EdgeKind::Runtime).map(|it| it.from.0);
+    let importers =
+        |node| state.graph.edges_into(FileId(node)).filter(|it| it.kind == EdgeKind::Runtime).map(|it| it.from.0);
     let dependents = Search::new([package.0], importers);
     edges.iter().filter(|edge| dependents.reaches(edge.to.0)).collect()
 }
@@ -142,7 +152,8 @@ fn through_tests(change: &Change<'_>, membership: &Membership) -> Vec<Finding> {
     let (before, after) = (change.before, change.after);
     let by_package = test_edges(after);
     let touched = change.touched().iter().flat_map(|file| edges_held_by(&after.resolution, *file));
-    let new_targets = touched.filter(|it| before.graph.edge(it.from, it.to).is_none() || it.import.is_none()).map(|it| it.to.0);
+    let new_targets =
+        touched.filter(|it| before.graph.edge(it.from, it.to).is_none() || it.import.is_none()).map(|it| it.to.0);
     let imports = |node| after.graph.edges_from(FileId(node)).iter().map(|edge| edge.to.0);
     let at_risk = Search::new(new_targets.take(if by_package.is_empty() { 0 } else { usize::MAX }), imports);
 
@@ -151,7 +162,9 @@ fn through_tests(change: &Change<'_>, membership: &Membership) -> Vec<Finding> {
         let Some(trigger) = closing(after, *package, edges).first().copied() else { continue };
         let old_edges = old_by_package.get_or_insert_with(|| test_edges(before));
         let old = change.old_node(*package).and_then(|old| old_edges.get_key_value(&old));
-        if membership.0.contains_key(package) || old.is_some_and(|(old, edges)| !closing(before, *old, edges).is_empty()) {
+        if membership.0.contains_key(package)
+            || old.is_some_and(|(old, edges)| !closing(before, *old, edges).is_empty())
+        {
             continue;
         }
         let graph = after.graph.runtime_with([*trigger]);
@@ -165,7 +178,13 @@ fn through_tests(change: &Change<'_>, membership: &Membership) -> Vec<Finding> {
 }
 
 /// `debt` is the size of the largest earlier cycle that this one takes in.
-fn describe(change: &Change<'_>, graph: &FileGraph, members: &[FileId], trigger: &Edge, debt: Option<usize>) -> Option<Finding> {
+fn describe(
+    change: &Change<'_>,
+    graph: &FileGraph,
+    members: &[FileId],
+    trigger: &Edge,
+    debt: Option<usize>,
+) -> Option<Finding> {
     let after = change.after;
     let inside = |node| {
         let edges = graph.edges_from(FileId(node)).iter();
@@ -185,8 +204,11 @@ fn describe(change: &Change<'_>, graph: &FileGraph, members: &[FileId], trigger:
     let language = after.language(trigger.from);
     let noun = noun(after, trigger.from);
     let (from, to) = (after.path(trigger.from), after.path(trigger.to));
-    let target =
-        if after.resolution.units.is_member(trigger.to) { format!("./{}", crate::base::path::parent(to)) } else { to.to_string() };
+    let target = if after.resolution.units.is_member(trigger.to) {
+        format!("./{}", crate::base::path::parent(to))
+    } else {
+        to.to_string()
+    };
     let message = match debt.filter(|debt| *debt < members.len()) {
         _ if members.len() == 1 => format!("{from} imports itself"),
         Some(debt) => {

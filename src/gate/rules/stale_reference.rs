@@ -55,7 +55,9 @@ fn removed_names<'c>(change: &'c Change<'_>) -> FxHashSet<&'c str> {
         let bindings = before.facts.surface(file).into_iter().flat_map(|surface| &surface.bindings);
         removed.extend(bindings.map(|it| it.name.as_str()).filter(|name| facts.bindings(0, name).is_empty()));
         let definitions = before.symbols(file).into_iter().flat_map(|old| old.nodes()).map(|(_, name)| name);
-        removed.extend(definitions.filter(|name| symbols.node_named(name).is_none()).filter_map(|name| name.rsplit('.').next()));
+        removed.extend(
+            definitions.filter(|name| symbols.node_named(name).is_none()).filter_map(|name| name.rsplit('.').next()),
+        );
     }
     removed
 }
@@ -77,6 +79,10 @@ fn dotted_names(change: &Change<'_>, output: &mut Output) {
     for file in after.facts.mentioning_any(Language::Python, &removed) {
         let is_import = |line| after.facts.imports(file).iter().any(|it| it.form == Form::Call && it.line == line);
         for (used, text) in after.symbols(file).into_iter().flat_map(|symbols| symbols.strings()) {
+            // A word of a command line or of a doctest is no reference of its own.
+            if used.marks.contains(crate::model::facts::uses::Marks::UNSURE) {
+                continue;
+            }
             if let Some(former) = former(file, text)
                 && !is_import(used.line)
                 && !Source::of(after, file).expects(Failures::IMPORT, used.line)
@@ -85,11 +91,15 @@ fn dotted_names(change: &Change<'_>, output: &mut Output) {
             }
         }
     }
-    for file in after.view.files().filter(|it| matches!(path::file_name(after.path(*it)), "pyproject.toml" | "setup.cfg")) {
+    for file in
+        after.view.files().filter(|it| matches!(path::file_name(after.path(*it)), "pyproject.toml" | "setup.cfg"))
+    {
         let text = after.view.text(file).ok().flatten().unwrap_or_default();
         for (line, content) in (1..).zip(text.lines()) {
             let value = content.rsplit('=').next().unwrap_or("").trim().trim_matches(['"', '\'', ',']);
-            if content.contains('=') && let Some(former) = former(file, value) {
+            if content.contains('=')
+                && let Some(former) = former(file, value)
+            {
                 output.findings.push(stale(change, (file, line), value, former));
             }
         }
@@ -111,7 +121,10 @@ fn mocks(change: &Change<'_>, output: &mut Output) {
     for file in change.touched().iter().copied().filter(|file| after.language(*file) == Some(Language::Node)) {
         let Some(old) = change.old_file(file) else { continue };
         for (index, import) in (0..).zip(after.facts.imports(file)) {
-            if import.form != Form::Implicit || import.is_optional || !after.resolution.references_of(file, index).is_empty() {
+            if import.form != Form::Implicit
+                || import.is_optional
+                || !after.resolution.references_of(file, index).is_empty()
+            {
                 continue;
             }
             let former = before.references(old).iter().find_map(|it| match it.outcome {
@@ -128,13 +141,17 @@ fn entry_files(change: &Change<'_>, output: &mut Output) {
     let (before, after) = (change.before.view, change.after.view);
     let deleted = change.files.iter().filter(|file| !after.has(**file));
     let folders: FxHashSet<_> = deleted.flat_map(|file| path::ancestors(path::parent(before.path(*file)))).collect();
-    for (folder, file) in folders.into_iter().filter_map(|it| Some((it, after.find(&path::child(it, "package.json"))?))) {
+    for (folder, file) in folders.into_iter().filter_map(|it| Some((it, after.find(&path::child(it, "package.json"))?)))
+    {
         let text = after.text(file).ok().flatten().unwrap_or_default();
         let manifest: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
-        let entries = ["main", "module", "types", "typings", "browser", "bin", "exports"].map(|key| manifest[key].to_string()).join("\n");
+        let entries = ["main", "module", "types", "typings", "browser", "bin", "exports"]
+            .map(|key| manifest[key].to_string())
+            .join("\n");
         for entry in quoted_strings(&entries).collect::<std::collections::BTreeSet<_>>() {
             let Some(former) = path::join(folder, entry).and_then(|place| before.find(&place)) else { continue };
-            let is_built_now = || crate::capture::IgnoreRules::of(after).is_ok_and(|rules| rules.covers(before.path(former)));
+            let is_built_now =
+                || crate::capture::IgnoreRules::of(after).is_ok_and(|rules| rules.covers(before.path(former)));
             if !after.has(former) && !is_built_now() {
                 let line = text.lines().position(|line| line.contains(&format!("\"{entry}\""))).unwrap_or(0) + 1;
                 output.findings.push(stale(change, (file, line as u32), entry, former));

@@ -16,12 +16,24 @@ pub static RULE: Rule = Rule {
 fn check(change: &Change<'_>, output: &mut Output) {
     for file in change.sources() {
         let Some(new) = change.after.facts.module(file).map(|module| &module.syntax_errors) else { continue };
-        let old = change.old_file(file).and_then(|old| change.before.facts.module(old)).map_or(&[][..], |it| &it.syntax_errors);
+        let old = change
+            .old_file(file)
+            .and_then(|old| change.before.facts.module(old))
+            .map_or(&[][..], |it| &it.syntax_errors);
         let path = change.after.path(file);
-        let is_broken_on_purpose = crate::base::path::has_folder(path, &["testdata", "test_data", "fixtures", "__fixtures__"]);
-        if new.len() > old.len() && !is_broken_on_purpose && let Some(line) = new.iter().find(|line| !old.contains(line)) {
+        let is_broken_on_purpose =
+            crate::base::path::has_folder(path, &["testdata", "test_data", "fixtures", "__fixtures__"]);
+        if new.len() > old.len()
+            && !is_broken_on_purpose
+            && let Some(line) = new.iter().find(|line| !old.contains(line))
+        {
             let place = Place::new(path, *line, *line, "");
-            output.findings.push(finding(RuleCode::SyntaxError, place, "this could not be parsed".into(), path.to_string()));
+            output.findings.push(finding(
+                RuleCode::SyntaxError,
+                place,
+                "this could not be parsed".into(),
+                path.to_string(),
+            ));
         }
     }
 }

@@ -34,11 +34,17 @@ fn undeclared<'s>(state: &'s State<'_>, file: FileId) -> impl Iterator<Item = (&
 
 fn check(change: &Change<'_>, output: &mut Output) {
     let (before, after) = (change.before, change.after);
-    let broken: FxHashSet<_> = output.findings.iter().filter(|it| it.code == RuleCode::BrokenImport).map(|it| (it.path.clone(), it.line)).collect();
+    let broken: FxHashSet<_> = output
+        .findings
+        .iter()
+        .filter(|it| it.code == RuleCode::BrokenImport)
+        .map(|it| (it.path.clone(), it.line))
+        .collect();
     let mut old_debts: FxHashMap<FileId, FxHashSet<&str>> = FxHashMap::default();
     let mut provided = FxHashMap::default();
     for file in change.touched().iter().copied() {
-        let own_debt: FxHashSet<_> = change.old_file(file).into_iter().flat_map(|old| undeclared(before, old)).map(|it| it.1).collect();
+        let own_debt: FxHashSet<_> =
+            change.old_file(file).into_iter().flat_map(|old| undeclared(before, old)).map(|it| it.1).collect();
         let mut seen = FxHashSet::default();
         for (import, package, manifest) in undeclared(after, file) {
             let Some((manifest, language)) = manifest.zip(after.language(file)) else { continue };
@@ -47,11 +53,16 @@ fn check(change: &Change<'_>, output: &mut Output) {
                 continue;
             }
             let old_debt = old_debts.entry(manifest).or_insert_with(|| {
-                let project = before.view.within(project_folder(after.path(manifest))).filter(|it| before.language(*it) == Some(language));
+                let project = before
+                    .view
+                    .within(project_folder(after.path(manifest)))
+                    .filter(|it| before.language(*it) == Some(language));
                 project.flat_map(|old| undeclared(before, old)).map(|(_, package, _)| package).collect()
             });
             let is_provided = || (support(language).packages.is_provided)(&after.facts, file, manifest, package);
-            if old_debt.contains(package) || *provided.entry((path::parent(after.path(file)), package)).or_insert_with(is_provided) {
+            if old_debt.contains(package)
+                || *provided.entry((path::parent(after.path(file)), package)).or_insert_with(is_provided)
+            {
                 continue;
             }
             if !Source::of(after, file).expects(Failures::IMPORT, import.line) {

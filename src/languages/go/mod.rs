@@ -3,9 +3,10 @@
 mod extract;
 mod names;
 mod resolve;
+mod testing;
 
-use super::Support;
 use super::PackageRules;
+use super::Support;
 use super::spelling::Spelling;
 use crate::base::path;
 use crate::model::facts::FactTable;
@@ -23,6 +24,7 @@ pub static SUPPORT: Support = Support {
     spelling: Spelling { separator: "/", entry_stems: &[], names_folders: true },
     loading: None,
     packages: PackageRules { name_of: |path| path, is_provided: |_, _, _, _| false, is_published },
+    testing: &testing::TESTING,
     node_noun: "package",
     cycle_cure: "invert one hop with an interface",
 };

@@ -5,6 +5,7 @@ mod loading;
 mod names;
 mod packages;
 mod resolve;
+mod testing;
 
 use super::Support;
 use super::spelling::Spelling;
@@ -21,6 +22,7 @@ pub static SUPPORT: Support = Support {
     spelling: Spelling { separator: "/", entry_stems: &["index"], names_folders: false },
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
+    testing: &testing::TESTING,
     node_noun: "file",
     cycle_cure: "make one hop `import type` or a lazy `import()`",
 };

@@ -13,7 +13,25 @@ pub const RULES: PackageRules = PackageRules { name_of: |specifier| split(specif
 
 /// For a framework or a host: the packages that it brings, or makes up.
 const HOSTS: [(&str, &[&str]); 9] = [
-    ("nuxt", &["vue", "vue-router", "h3", "ofetch", "ufo", "defu", "nitropack", "consola", "pathe", "@nuxt/*", "@vue/*", "@unhead/*", "vite", "unstorage"]),
+    (
+        "nuxt",
+        &[
+            "vue",
+            "vue-router",
+            "h3",
+            "ofetch",
+            "ufo",
+            "defu",
+            "nitropack",
+            "consola",
+            "pathe",
+            "@nuxt/*",
+            "@vue/*",
+            "@unhead/*",
+            "vite",
+            "unstorage",
+        ],
+    ),
     ("@docusaurus/core", &["@docusaurus/*", "@theme/*", "@theme-original/*", "@site/*", "@generated/*"]),
     ("vitepress", &["vue", "@theme/*", "vite"]),
     ("next", &["server-only", "client-only", "styled-jsx"]),
@@ -31,20 +49,25 @@ fn manifest(facts: &FactTable<'_>, file: FileId) -> Value {
 
 fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, name: &str) -> bool {
     let (view, manifest) = (facts.view, manifest(facts, manifest_file));
-    let is_declared = |host: &str| ["dependencies", "devDependencies"].iter().any(|table| !manifest[table][host].is_null());
+    let is_declared =
+        |host: &str| ["dependencies", "devDependencies"].iter().any(|table| !manifest[table][host].is_null());
     let is_from_host = HOSTS.iter().any(|(host, brought)| is_declared(host) && brought.iter().any(|it| fits(it, name)));
-    let is_package_name = name.trim_start_matches('@').starts_with(|first: char| first.is_ascii_lowercase() || first.is_ascii_digit())
-        && !name.contains([':', '!', '?', '$', '*', '{']);
+    let is_package_name =
+        name.trim_start_matches('@').starts_with(|first: char| first.is_ascii_lowercase() || first.is_ascii_digit())
+            && !name.contains([':', '!', '?', '$', '*', '{']);
     // A bundler may be told, in ways that cannot be read, to look for bare names in the project's own folders.
     let local_name = name.trim_start_matches('@').split('/').next().unwrap_or(name);
     let may_be_local = |folder: &str| {
         let place = path::child(folder, local_name);
-        let is_file = view.starting_with(&format!("{place}.")).any(|it| it != importer && path::without_extension(view.path(it)) == place);
+        let is_file = view
+            .starting_with(&format!("{place}."))
+            .any(|it| it != importer && path::without_extension(view.path(it)) == place);
         view.within(&place).next().is_some() || is_file
     };
     let root = path::parent(view.path(manifest_file));
     !is_package_name
-        || is_declared(name) || is_from_host
+        || is_declared(name)
+        || is_from_host
         || FROM_THE_RUNTIME.contains(&name)
         || manifest["name"] == name
         || may_be_local(root)
@@ -54,11 +77,14 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, n
 
 fn is_published(facts: &FactTable<'_>, file: FileId, _: Option<&str>) -> bool {
     let (view, place) = (facts.view, facts.view.path(file));
-    let Some(nearest) = path::ancestors(path::parent(place)).find_map(|it| view.find(&path::child(it, "package.json"))) else {
+    let Some(nearest) = path::ancestors(path::parent(place)).find_map(|it| view.find(&path::child(it, "package.json")))
+    else {
         return false;
     };
     let manifest = manifest(facts, nearest);
-    let entries = ["main", "module", "exports", "bin", "types", "browser", "scripts"].map(|key| manifest[key].to_string()).concat();
+    let entries = ["main", "module", "exports", "bin", "types", "browser", "scripts"]
+        .map(|key| manifest[key].to_string())
+        .concat();
     let stem = path::file_name(path::without_extension(place));
     let offers_everything = manifest["private"] != true && manifest["exports"].to_string().contains('*');
     offers_everything || crate::base::text::has_word(&entries, stem)

@@ -18,7 +18,8 @@ pub static LOADING: Loading = Loading { steps, prelude, starts_anywhere: true, c
 fn prelude(view: &View, file: FileId) -> Vec<FileId> {
     let folders = path::ancestors(path::parent(view.path(file))).filter(|folder| !folder.is_empty());
     let initialisers = folders.map(|folder| view.find(&path::child(folder, "__init__.py")));
-    let mut packages: Vec<_> = initialisers.skip_while(Option::is_none).map_while(|found| found).filter(|it| *it != file).collect();
+    let mut packages: Vec<_> =
+        initialisers.skip_while(Option::is_none).map_while(|found| found).filter(|it| *it != file).collect();
     packages.reverse();
     packages
 }
@@ -29,7 +30,8 @@ fn command(view: &View, file: FileId) -> String {
     let place = package_folder(view.path(file)).unwrap_or(path::without_extension(view.path(file)));
     let module = path::below(place, root).unwrap_or(place).replace('/', ".");
     let is_plain = module.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '.'));
-    let program = if is_plain { format!("\"import {module}\"") } else { crate::base::text::quoted(&format!("import {module}")) };
+    let program =
+        if is_plain { format!("\"import {module}\"") } else { crate::base::text::quoted(&format!("import {module}")) };
     match root {
         "" => format!("python -c {program}"),
         _ => format!("PYTHONPATH={} python -c {program}", crate::base::text::quoted(root)),
@@ -93,7 +95,8 @@ fn attribute_reads<'a>(definitions: &Definitions<'a>, file: FileId, symbols: &'a
 /// `None` when the read cannot fail for coming too early, or nothing is sure of it.
 fn read<'a>(names: &Names<'a>, module: FileId, name: &'a str) -> Option<Action<'a>> {
     let facts = names.facts.get(module).filter(|facts| doubt_of(facts).is_none())?;
-    let is_submodule = package_folder(names.view.path(module)).is_some_and(|it| module_at(names.view, &path::child(it, name)).is_some());
+    let is_submodule = package_folder(names.view.path(module))
+        .is_some_and(|it| module_at(names.view, &path::child(it, name)).is_some());
     if is_submodule {
         return None;
     }

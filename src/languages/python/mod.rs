@@ -4,8 +4,9 @@ mod extract;
 mod loading;
 mod names;
 mod packages;
-mod strings;
 mod resolve;
+mod strings;
+mod testing;
 
 use super::Support;
 use super::spelling::Spelling;
@@ -22,6 +23,7 @@ pub static SUPPORT: Support = Support {
     spelling: Spelling { separator: ".", entry_stems: &["__init__"], names_folders: false },
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
+    testing: &testing::TESTING,
     node_noun: "file",
     cycle_cure: "move one hop into a function or under TYPE_CHECKING",
 };

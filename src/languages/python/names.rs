@@ -1,16 +1,16 @@
 //! The attributes of a Python module: what it binds, its stars, and a package's submodules.
 
-use crate::model::edge::GapKind;
-use crate::names::Spelled;
-use crate::names::definitions::Definitions;
-use crate::resolve::Resolution;
 use crate::base::path;
+use crate::model::edge::GapKind;
 use crate::model::facts::symbols::Expression;
 use crate::model::facts::uses::Marks;
 use crate::model::facts::{FileFacts, Form, Import, Selector};
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
+use crate::names::Spelled;
+use crate::names::definitions::Definitions;
 use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
+use crate::resolve::Resolution;
 use crate::resolve::{Outcome, Part};
 
 pub struct Attributes;
@@ -242,10 +242,20 @@ impl NameRules for Attributes {
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let place = names.view.path(file);
-        if place.ends_with(".pyi") || path::has_folder(place, &["testdata"]) { Checks::default() } else { Checks { has_class_scope: true, ..Checks::ALL } }
+        if place.ends_with(".pyi") || path::has_folder(place, &["testdata"]) {
+            Checks::default()
+        } else {
+            Checks { has_class_scope: true, ..Checks::ALL }
+        }
     }
 
-    fn follow_string<'a>(&self, all: &Definitions<'a>, resolution: &Resolution, file: FileId, text: &str) -> Option<Spelled<'a>> {
+    fn follow_string<'a>(
+        &self,
+        all: &Definitions<'a>,
+        resolution: &Resolution,
+        file: FileId,
+        text: &str,
+    ) -> Option<Spelled<'a>> {
         super::strings::follow(all, resolution, file, text)
     }
 

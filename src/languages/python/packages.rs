@@ -12,13 +12,36 @@ pub const RULES: PackageRules =
 
 /// Modules whose distribution has a name that cannot be guessed from theirs.
 const EXCEPTIONS: [(&str, &str); 30] = [
-    ("PIL", "pillow"), ("sklearn", "scikit_learn"), ("skimage", "scikit_image"), ("cv2", "opencv"), ("bs4", "beautifulsoup4"),
-    ("attr", "attrs"), ("git", "gitpython"), ("MySQLdb", "mysqlclient"), ("Crypto", "pycryptodome"),
-    ("Cryptodome", "pycryptodomex"), ("pkg_resources", "setuptools"), ("_pytest", "pytest"), ("rest_framework", "djangorestframework"),
-    ("google", "protobuf"), ("grpc", "grpcio"), ("dns", "dnspython"), ("fitz", "pymupdf"), ("Bio", "biopython"),
-    ("wx", "wxpython"), ("gi", "pygobject"), ("win32api", "pywin32"), ("win32con", "pywin32"), ("mpl_toolkits", "matplotlib"),
-    ("bson", "pymongo"), ("gridfs", "pymongo"), ("corsheaders", "django_cors_headers"), ("django_filters", "django_filter"),
-    ("ruamel", "ruamel_yaml"), ("faiss", "faiss_cpu"), ("OpenSSL", "pyopenssl"),
+    ("PIL", "pillow"),
+    ("sklearn", "scikit_learn"),
+    ("skimage", "scikit_image"),
+    ("cv2", "opencv"),
+    ("bs4", "beautifulsoup4"),
+    ("attr", "attrs"),
+    ("git", "gitpython"),
+    ("MySQLdb", "mysqlclient"),
+    ("Crypto", "pycryptodome"),
+    ("Cryptodome", "pycryptodomex"),
+    ("pkg_resources", "setuptools"),
+    ("_pytest", "pytest"),
+    ("rest_framework", "djangorestframework"),
+    ("google", "protobuf"),
+    ("grpc", "grpcio"),
+    ("dns", "dnspython"),
+    ("fitz", "pymupdf"),
+    ("Bio", "biopython"),
+    ("wx", "wxpython"),
+    ("gi", "pygobject"),
+    ("win32api", "pywin32"),
+    ("win32con", "pywin32"),
+    ("mpl_toolkits", "matplotlib"),
+    ("bson", "pymongo"),
+    ("gridfs", "pymongo"),
+    ("corsheaders", "django_cors_headers"),
+    ("django_filters", "django_filter"),
+    ("ruamel", "ruamel_yaml"),
+    ("faiss", "faiss_cpu"),
+    ("OpenSSL", "pyopenssl"),
 ];
 /// They come with any environment that can install or test a project.
 const ALWAYS_THERE: [&str; 4] = ["setuptools", "pip", "pkg_resources", "wheel"];
@@ -39,20 +62,27 @@ fn is_provided(facts: &FactTable<'_>, _: FileId, _: FileId, module: &str) -> boo
     };
     let is_list = |file: &str| {
         let name = path::file_name(file);
-        let is_python_lock = is_lock_file(name) && !name.starts_with("Cargo") && !name.starts_with("yarn") && (name.ends_with(".lock") || name.starts_with(['P', 'p']) && !name.contains("-lock"));
-        is_python_lock || is_requirements(file) || matches!(name, "tox.ini" | "noxfile.py" | "environment.yml" | "setup.py" | "setup.cfg")
+        let is_python_lock = is_lock_file(name)
+            && !name.starts_with("Cargo")
+            && !name.starts_with("yarn")
+            && (name.ends_with(".lock") || name.starts_with(['P', 'p']) && !name.contains("-lock"));
+        is_python_lock
+            || is_requirements(file)
+            || matches!(name, "tox.ini" | "noxfile.py" | "environment.yml" | "setup.py" | "setup.cfg")
     };
     // A script or a test may put any folder on the path.
     let is_local = |file: FileId| {
         let stem = path::without_extension(view.path(file));
-        view.class(file).language() == Some(Language::Python) && path::file_name(stem.trim_end_matches("/__init__")) == module
+        view.class(file).language() == Some(Language::Python)
+            && path::file_name(stem.trim_end_matches("/__init__")) == module
     };
     ALWAYS_THERE.contains(&module)
         || view.files().any(|file| is_local(file) || (is_list(view.path(file)) && lists_it(file)))
         || view.files().filter(|file| view.path(*file).ends_with("pyproject.toml")).any(|file| {
             let text = view.text(file).ok().flatten().unwrap_or_default();
             let keys = text.lines().filter_map(|line| Some(line.split_once(" = ")?.0));
-            let requirements = crate::base::text::quoted_strings(&text).filter_map(|it| it.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next());
+            let requirements = crate::base::text::quoted_strings(&text)
+                .filter_map(|it| it.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next());
             keys.chain(requirements).any(provides)
         })
 }
@@ -66,5 +96,7 @@ fn is_published(facts: &FactTable<'_>, file: FileId, name: Option<&str>) -> bool
         let text = |name: &str| view.text(view.find(&path::child(folder, name))?).ok()?;
         text("setup.py").is_some() || text("pyproject.toml").is_some_and(|it| it.contains("[build-system]"))
     };
-    is_listed || path::file_name(place).starts_with("__") && name.is_none() || (!is_private && path::ancestors(path::parent(place)).any(builds_package))
+    is_listed
+        || path::file_name(place).starts_with("__") && name.is_none()
+        || (!is_private && path::ancestors(path::parent(place)).any(builds_package))
 }

@@ -11,18 +11,29 @@ use crate::names::values::{Evaluator, Value};
 use crate::names::{Lookup, Spelled};
 use crate::resolve::Resolution;
 
-pub fn follow<'a>(definitions: &Definitions<'a>, resolution: &Resolution, file: FileId, text: &str) -> Option<Spelled<'a>> {
+pub fn follow<'a>(
+    definitions: &Definitions<'a>,
+    resolution: &Resolution,
+    file: FileId,
+    text: &str,
+) -> Option<Spelled<'a>> {
     let names = &definitions.names;
     let mut parts = text.split(['.', ':']);
     let roots = resolution.layout::<TopLevel>()?.0.get(parts.next()?)?;
     if !text.split(['.', ':']).all(|part| !part.is_empty() && part.bytes().all(is_word_byte)) {
         return None;
     }
-    let shared = |root: &&String| path::ancestors(root).find(|it| path::is_within(names.view.path(file), it)).map_or(0, str::len);
+    let shared = |root: &&String| {
+        path::ancestors(root).find(|it| path::is_within(names.view.path(file), it)).map_or(0, str::len)
+    };
     let root = roots.iter().max_by_key(shared)?;
 
     let mut evaluator = Evaluator::new(definitions);
-    let mut spelled = Spelled { steps: vec![evaluator.value_of_target(module_at(names.view, root)?)], is_whole: false, is_absent: false };
+    let mut spelled = Spelled {
+        steps: vec![evaluator.value_of_target(module_at(names.view, root)?)],
+        is_whole: false,
+        is_absent: false,
+    };
     let mut location = Some(root.clone());
     for part in parts {
         let holder = *spelled.steps.last()?;
@@ -37,7 +48,10 @@ pub fn follow<'a>(definitions: &Definitions<'a>, resolution: &Resolution, file: 
             spelled.is_absent = match holder {
                 Value::Module(module) => matches!(names.lookup(module, part), Lookup::Absent),
                 Value::Definition(class) if definitions.kind(class) == Kind::Class => {
-                    matches!(evaluator.inherited(class, part, false), Err(Value::Unknown(crate::report::query::UnknownReason::UnknownReceiver)))
+                    matches!(
+                        evaluator.inherited(class, part, false),
+                        Err(Value::Unknown(crate::report::query::UnknownReason::UnknownReceiver))
+                    )
                 }
                 _ => matches!(holder, Value::Folder(..)),
             };

@@ -2,10 +2,11 @@
 
 mod extract;
 mod names;
-pub mod resolve;
+mod resolve;
+mod testing;
 
-use super::Support;
 use super::PackageRules;
+use super::Support;
 use super::spelling::Spelling;
 use crate::resolve::ImportRules;
 
@@ -23,8 +24,11 @@ pub static SUPPORT: Support = Support {
         name_of: |path| path.trim_start_matches("::").split("::").next().unwrap_or(path),
         // The compiler's own crates come with the toolchain.
         is_provided: |_, _, _, name| name.starts_with("rustc_"),
-        is_published: |facts, file, name| name.is_none_or(|name| facts.get(file).is_some_and(|it| it.export(name).is_some())),
+        is_published: |facts, file, name| {
+            name.is_none_or(|name| facts.get(file).is_some_and(|it| it.export(name).is_some()))
+        },
     },
+    testing: &testing::TESTING,
     node_noun: "module",
     cycle_cure: "invert one hop with a trait",
 };

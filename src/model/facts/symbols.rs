@@ -198,6 +198,8 @@ pub struct Definition {
     pub decorators: Vec<TextId>,
     /// `None` when it is no function, or something other than its parameter list decides what it takes.
     pub signature: Option<Signature>,
+    /// The names of its parameters, where it has no `signature`.
+    pub parameter_names: Vec<TextId>,
     pub parent: Option<DefinitionId>,
     /// Declared inside a function, so that no outside name leads to it.
     pub is_local: bool,

@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const UNSURE = 1 << 8;
         /// In a list of exports, which neither runs anything nor uses anything.
         const IN_EXPORT_LIST = 1 << 9;
+        /// It runs only when the file is started by itself: under Python's `__main__` guard, or in a doctest.
+        const IN_MAIN = 1 << 10;
     }
 }
 

@@ -173,6 +173,9 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
     Ok(AffectedReport {
         schema: AffectedSchema::V1,
         selection,
+        affected_count: affected.len(),
+        skipped_count: skipped.len(),
+        truncated: false,
         reasons: reasons.into_iter().collect(),
         affected,
         skipped,

@@ -21,11 +21,21 @@ use crate::report::query::{
     Affected, Certainty, Completeness, ImpactReport, ImpactSchema, Reason, UnknownReason, UnknownSite,
 };
 
-pub fn run(selection: &Selection, options: &Options<'_>, nodes: &[String]) -> Result<ImpactReport> {
-    super::answer(selection, options, |analysis| ask(analysis, selection, nodes))
+#[derive(Default)]
+pub struct Question {
+    /// Start from these, and not from the change.
+    pub nodes: Vec<String>,
+    /// The most hops, and the most nodes, to list.
+    pub depth: Option<usize>,
+    pub limit: Option<usize>,
 }
 
-pub fn ask(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> Result<ImpactReport> {
+pub fn run(selection: &Selection, options: &Options<'_>, question: &Question) -> Result<ImpactReport> {
+    super::answer(selection, options, |analysis| ask(analysis, selection, question))
+}
+
+pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) -> Result<ImpactReport> {
+    let nodes = &question.nodes;
     let after = Calls::new(&analysis.after, Links::of(&analysis.after)?);
     let before_state = analysis.befores.first();
     let mut origins = match before_state.filter(|_| nodes.is_empty()) {
@@ -70,11 +80,20 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> 
         );
     }
     let (unknown, unknown_count) = spread.unknown(&origins, &affected);
+    let affected_count = affected.len();
+    if question.depth.is_some() || question.limit.is_some() {
+        affected.sort_by_key(Affected::depth);
+        affected.retain(|node| node.depth() <= question.depth.unwrap_or(usize::MAX));
+        affected.truncate(question.limit.unwrap_or(usize::MAX));
+    }
     Ok(ImpactReport {
         schema: ImpactSchema::V1,
         comparison: analysis.capture.comparison.clone(),
         completeness: if unknown_count == 0 { Completeness::Complete } else { Completeness::Candidates },
-        truncated: budget == 0 || unknown.len() < unknown_count,
+        truncated: budget == 0 || unknown.len() < unknown_count || affected.len() < affected_count,
+        affected_count,
+        changed_file_count: origins.files.len(),
+        changed_definition_count: origins.definitions.len(),
         changed_files: origins.files,
         changed_definitions: origins.definitions,
         affected,
@@ -148,6 +167,18 @@ impl<'c, 'a> Spread<'c, 'a> {
         Self { calls, walker, origins, seeds, whole }
     }
 
+    /// For each pair of reached nodes: whether only types join them, and the first line that does.
+    fn hops(&self) -> FxHashMap<(NodeId, NodeId), (bool, u32)> {
+        let mut hops = FxHashMap::default();
+        for hop in self.calls.graph.dependencies.iter().chain(&self.calls.asserted) {
+            if self.whole.widest().reaches(hop.to) {
+                let known = hops.entry((hop.from, hop.to)).or_insert((hop.is_type_only, hop.line));
+                *known = (hop.is_type_only, hop.line).min(*known);
+            }
+        }
+        hops
+    }
+
     /// Each node has the path from its nearest origin. The other origins' paths are added while `budget` lasts.
     fn affected(&self, view: Side, budget: &mut usize, is_wanted: impl Fn(&str) -> bool) -> Vec<Affected> {
         let graph = &self.calls.graph;
@@ -157,6 +188,7 @@ impl<'c, 'a> Spread<'c, 'a> {
             origin: names[&chain[0]].clone(),
             path: chain.iter().map(|node| names[node].clone()).collect(),
         };
+        let hops = self.hops();
         let (mut affected, mut places) = (Vec::new(), FxHashMap::default());
         let mut add = |walk: &Walk, node: NodeId| {
             let Some(chain) = walk.chain_to(node).filter(|chain| chain.len() > 1 && is_wanted(&names[&node])) else {
@@ -165,7 +197,12 @@ impl<'c, 'a> Spread<'c, 'a> {
             let place = *places.entry(node).or_insert(affected.len());
             if place == affected.len() {
                 let certainty = if walk.resolved.reaches(node) { Certainty::Resolved } else { Certainty::Asserted };
+                let own_line = graph.definition(node).map_or(1, |(_, definition)| definition.line);
+                let (is_type_only, line) =
+                    hops.get(&(node, chain[chain.len() - 2])).copied().unwrap_or((false, own_line));
                 affected.push(Affected {
+                    line,
+                    is_type_only,
                     id: names[&node].clone(),
                     view,
                     certainty,
@@ -181,11 +218,15 @@ impl<'c, 'a> Spread<'c, 'a> {
             0
         };
         self.whole.widest().order.iter().for_each(|node| _ = add(&self.whole, *node));
-        for origin in self.origins.iter().filter(|_| self.origins.len() > 1) {
+        if self.origins.len() == 1 {
+            return affected;
+        }
+        let is_origin: FxHashSet<_> = self.origins.iter().copied().collect();
+        for origin in &self.origins {
             let seeds = |node: NodeId| {
                 self.seeds
                     .get(&node)
-                    .filter(|_| node == *origin || !self.origins.contains(&node))
+                    .filter(|_| node == *origin || !is_origin.contains(&node))
                     .map_or(&[][..], Vec::as_slice)
             };
             let walk = self.walker.walk_with(&[*origin], seeds);
@@ -235,10 +276,10 @@ impl<'c, 'a> Spread<'c, 'a> {
             match by_name {
                 _ if site.is_virtual && reached.reaches(site.enclosing) => None,
                 Some(distance) if distance < self.origins.len() => Some((0, distance, in_file.unwrap_or(usize::MAX))),
-                _ if is_unbounded(site) && language(site.file).is_some_and(|own| languages.contains(&own)) => {
-                    Some((1, in_file.unwrap_or(usize::MAX), 0))
+                Some(distance) => Some((1, distance, in_file.unwrap_or(usize::MAX))),
+                None if is_unbounded(site) && language(site.file).is_some_and(|own| languages.contains(&own)) => {
+                    Some((2, in_file.unwrap_or(usize::MAX), 0))
                 }
-                Some(distance) => Some((2, distance, in_file.unwrap_or(usize::MAX))),
                 None if site.is_virtual || site.is_read => None,
                 None => in_file.map(|distance| (3, distance, 0)),
             }

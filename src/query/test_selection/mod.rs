@@ -1,150 +1,295 @@
 //! `opcore tests`: the test files that a change can affect. On any doubt it selects more.
 
-mod pytest;
-mod runners;
-mod suite;
+mod by_name;
+mod data;
+mod edits;
+mod locks;
+mod reach;
 
 use std::collections::BTreeSet;
 
-use self::suite::{Suite, is_runner_configuration};
-use super::calls::{Calls, Walk, Walker};
-use super::links::Links;
-use super::selection::{changed_files, link_pairs, toward_dependents, via, walk, widening};
+use rustc_hash::FxHashMap;
+
+use self::reach::{Reach, with_ground};
+use super::links::{AppliedLink, Links};
+use super::selection::{changed_files, walk, widening};
 use super::{argument, unknown};
-use crate::analysis::{Analysis, Options, State};
+use crate::analysis::{Analysis, Options};
 use crate::base::error::Result;
+use crate::base::named::Named;
 use crate::capture::Selection;
-use crate::config::globs;
-use crate::graph::calls::node_name;
-use crate::model::language::{CONFIG_FILE, is_project_file};
+use crate::config::{SelectBy, globs};
+use crate::graph::calls::Nodes;
+use crate::graph::calls::{UnknownCall, node_name};
+use crate::languages::support;
+use crate::languages::testing::{Choice, Chosen, Ground, Test};
+use crate::model::language::{CONFIG_FILE, Language, is_project_file};
 use crate::model::view::FileId;
-use crate::report::query::{Extent, SelectedTest, TestCertainty, TestsReport, TestsSchema, Widening, WideningCode};
+use crate::report::query::{Extent, UnknownReason, Widening, WideningCode};
+use crate::report::tests::{Commands, Runner, SelectedTest, TestCertainty, TestsReport, TestsSchema};
 
-pub fn run(
-    selection: &Selection,
-    options: &Options<'_>,
-    nodes: &[String],
-    confirmed_only: bool,
-) -> Result<TestsReport> {
-    super::answer(selection, options, |analysis| ask(analysis, selection, nodes, confirmed_only))
+#[derive(Default)]
+pub struct Question {
+    /// Start from these, and not from the change.
+    pub nodes: Vec<String>,
+    pub confirmed_only: bool,
+    pub runner: Option<Runner>,
+    pub nearest: Option<usize>,
 }
 
-/// The tests that some files reach in one view, and the files that any test reaches.
-struct Reach {
-    from_origins: Walk,
-    from_tests: Walk,
-    dependents: Walker,
+/// A changed file, or with a name one definition in it.
+type Origin = (FileId, Option<String>);
+
+/// Why one test is selected.
+#[derive(Clone)]
+struct Evidence<'a> {
+    certainty: TestCertainty,
+    via: Vec<String>,
+    /// `None` for all the tests of the file.
+    functions: Option<Vec<&'a str>>,
 }
 
-impl Reach {
-    /// What tests are known to reach leaves links out, so that a link never narrows a selection.
-    fn new(state: &State<'_>, suite: &Suite, links: &Links, origins: impl IntoIterator<Item = FileId>) -> Self {
-        let dependents = toward_dependents(state, &suite.pairs, links);
-        let forward = |(from, to): (FileId, FileId)| (from.0, to.0);
-        let dependencies = Walker::new(
-            state.view.id_count(),
-            suite.pairs.iter().copied().map(forward),
-            link_pairs(links).map(forward),
-        );
-        Self {
-            from_origins: walk(&dependents, origins),
-            from_tests: walk(&dependencies, suite.tests.iter().copied()),
-            dependents,
-        }
-    }
+pub fn run(selection: &Selection, options: &Options<'_>, question: &Question) -> Result<TestsReport> {
+    super::answer(selection, options, |analysis| ask(analysis, selection, question))
 }
 
-fn files_of(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> Result<Vec<FileId>> {
+fn named_origins(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> Result<Vec<Origin>> {
     let as_files: Result<Vec<_>> = nodes.iter().map(|node| argument::files(analysis, selection, node)).collect();
     if let Ok(files) = as_files {
-        return Ok(files.concat());
+        return Ok(files.concat().into_iter().map(|file| (file, None)).collect());
     }
-    let calls = Calls::new(&analysis.after, Links::default());
-    let found: Result<Vec<_>> = nodes.iter().map(|node| calls.nodes(analysis, selection, node)).collect();
-    Ok(found?.concat().into_iter().map(|node| calls.graph.file(node)).collect())
+    let (graph, mut origins) = (Nodes::new(analysis.after.definitions()), Vec::new());
+    for named in nodes {
+        for node in argument::nodes(&graph, analysis, selection, named)? {
+            let name = graph.definition(node).map(|(symbols, it)| symbols.text(it.qualified).to_owned());
+            origins.push((graph.file(node), name));
+        }
+    }
+    Ok(origins)
 }
 
-pub fn ask(
-    analysis: &Analysis<'_>,
-    selection: &Selection,
-    nodes: &[String],
-    confirmed_only: bool,
-) -> Result<TestsReport> {
+pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) -> Result<TestsReport> {
+    let origins = match question.nodes.is_empty() {
+        true => changed_files(analysis).into_iter().map(|file| (file, None)).collect(),
+        false => named_origins(analysis, selection, &question.nodes)?,
+    };
     let (after, settings) = (&analysis.after, &analysis.settings);
-    let origins = if nodes.is_empty() { changed_files(analysis) } else { files_of(analysis, selection, nodes)? };
-    let (suite, links) = (Suite::of(after, settings)?, Links::of(after)?);
-    let present = Reach::new(after, &suite, &links, origins.iter().copied().filter(|file| after.view.has(*file)));
     // Only the before view knows who used a deleted file.
-    let deleted: Vec<_> = origins.iter().copied().filter(|file| !after.view.has(*file)).collect();
-    let earlier = match analysis.befores.first().filter(|_| !deleted.is_empty()) {
+    let earlier = match analysis.befores.first().filter(|_| origins.iter().any(|(file, _)| !after.view.has(*file))) {
         Some(before) => {
-            Some(Reach::new(before, &Suite::of(before, settings)?, &Links::of(before).unwrap_or_default(), deleted))
+            let links = Links::of(before).unwrap_or_default();
+            Some(with_ground(before, settings, |ground| Reach::new(before, ground, links))?)
         }
         None => None,
     };
-    let reaches = || [Some(&present), earlier.as_ref()].into_iter().flatten();
+    with_ground(after, settings, |ground| {
+        let present = Reach::new(after, ground, Links::of(after)?)?;
+        Selector { analysis, question, ground, present, earlier, origins }.report()
+    })
+}
 
-    let ignored = globs(&settings.values.tests.ignore);
-    let is_tested = |file: FileId| reaches().any(|reach| reach.from_tests.resolved.reaches(file.0));
-    let widens = |file: &FileId| {
-        let path = after.path(*file);
-        let code = match is_tested(*file) {
-            false if ignored.matches(path) => return None,
-            _ if is_runner_configuration(path) => WideningCode::RunnerConfigurationChanged,
-            _ if is_project_file(path) || &**path == CONFIG_FILE || after.resolution.consulted.contains(file) => {
-                WideningCode::ManifestChanged
-            }
-            false => WideningCode::UnreachedChange,
-            true => return None,
-        };
-        Some(Widening { code, path: path.clone() })
-    };
-    let mut reasons: BTreeSet<_> = origins.iter().filter(|_| !confirmed_only).filter_map(widens).collect();
-    let is_all = !reasons.is_empty();
+struct Selector<'s, 'a> {
+    analysis: &'a Analysis<'a>,
+    question: &'s Question,
+    ground: &'s Ground<'s, 'a>,
+    present: Reach,
+    earlier: Option<Reach>,
+    origins: Vec<Origin>,
+}
 
-    let matters = origins.iter().any(|file| is_tested(*file) || !ignored.matches(after.path(*file)));
-    let tested_files = after.facts.files().filter(|file| matters && present.from_tests.widest().reaches(file.0));
-    let open: Vec<_> = tested_files.flat_map(|file| unknown::open_imports(after, file)).collect();
-    let doubted = walk(&present.dependents, open.iter().map(|site| site.file).filter(|_| !confirmed_only));
-
-    let (mut tests, mut selected, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
-    for test in suite.tests.iter().copied() {
-        let resolved = reaches()
-            .find(|reach| reach.from_origins.resolved.reaches(test.0))
-            .map(|reach| (TestCertainty::Resolved, &reach.from_origins));
-        let asserted = || {
-            reaches()
-                .find(|reach| reach.from_origins.widest().reaches(test.0))
-                .map(|reach| (TestCertainty::Asserted, &reach.from_origins))
-        };
-        let possible = || (is_all || doubted.widest().reaches(test.0)).then_some((TestCertainty::Possible, &doubted));
-        let path = after.path(test).clone();
-        let Some((certainty, walk)) = resolved.or_else(asserted).or_else(possible) else {
-            skipped.push(path);
-            continue;
-        };
-        if certainty == TestCertainty::Possible && !is_all {
-            let source = doubted.widest().path_back(test.0).last();
-            reasons.extend(open.iter().find(|site| Some(site.file.0) == source).map(|site| widening(after, site)));
-        }
-        selected.push(test);
-        tests.push(SelectedTest { path, certainty, via: via(after, walk, test).unwrap_or_default() });
+impl<'a> Selector<'_, 'a> {
+    fn is_tested(&self, file: FileId) -> bool {
+        self.present.is_tested(file) || self.earlier.as_ref().is_some_and(|reach| reach.is_tested(file))
     }
 
-    let is_reached = |file: FileId| {
-        is_all || reaches().map(|reach| &reach.from_origins).chain([&doubted]).any(|walk| walk.widest().reaches(file.0))
-    };
-    let is_used = |link: &super::links::AppliedLink| present.from_origins.widest().reaches(link.target_file.0);
-    let name = |node| node_name(after.path(FileId(node)), None);
-    Ok(TestsReport {
-        schema: TestsSchema::V1,
-        selection: if is_all { Extent::All } else { Extent::Some },
-        reasons: reasons.into_iter().collect(),
-        unknown: unknown::work_list(after, &links, open.iter().map(|site| ((), *site)).collect(), name, is_used).0,
-        go_packages: runners::go_packages(after, &selected),
-        cargo_runs: runners::cargo_runs(after, &selected, is_reached),
-        links: links.statuses.clone(),
-        tests,
-        skipped,
-    })
+    fn is_by_name(&self) -> bool {
+        self.analysis.settings.values.tests.by == SelectBy::Name
+    }
+
+    /// Where the change starts, and the reasons why that may be anywhere.
+    fn starts(&self) -> Result<(Vec<Origin>, BTreeSet<Widening>)> {
+        let (after, ignored) = (&self.analysis.after, globs(&self.analysis.settings.values.tests.ignore));
+        let (mut starts, mut reasons) = (Vec::new(), BTreeSet::new());
+        let mut readers = None;
+        for origin @ (file, _) in &self.origins {
+            let (place, is_tested) = (after.path(*file), self.is_tested(*file));
+            let is_idle = data::is_about_the_project(place) || (ignored.matches(place) && !data::is_test_data(place));
+            let is_configuration = Language::ALL.iter().any(|it| (support(*it).testing.is_configuration)(place));
+            let is_manifest =
+                is_project_file(place) || &**place == CONFIG_FILE || after.resolution.consulted.contains(file);
+            let is_data = !is_configuration && !is_manifest && after.view.class(*file).language().is_none();
+            let mut users = Vec::new();
+            if is_data && (is_idle || self.is_by_name()) {
+                let readers =
+                    readers.get_or_insert_with(|| data::Readers::new(after, |file| self.present.is_tested(file)));
+                users = readers.of(place, is_idle);
+            } else if is_manifest && self.is_by_name() {
+                users = locks::users(self.analysis, *file)?.into_iter().map(|file| (file, None)).collect();
+            }
+            let code = match () {
+                () if !is_tested && (is_idle || !users.is_empty()) => None,
+                () if is_configuration => Some(WideningCode::RunnerConfigurationChanged),
+                () if is_manifest => Some(WideningCode::ManifestChanged),
+                () => (!is_tested).then_some(WideningCode::UnreachedChange),
+            };
+            if is_tested || !is_idle {
+                starts.push(origin.clone());
+            }
+            starts.append(&mut users);
+            if !self.question.confirmed_only {
+                reasons.extend(code.map(|code| Widening { code, path: place.clone() }));
+            }
+        }
+        Ok((starts, reasons))
+    }
+
+    /// The tests that load some files, in either view.
+    fn by_file(&self, files: &[FileId]) -> FxHashMap<FileId, Evidence<'a>> {
+        let after = &self.analysis.after;
+        let (kept, deleted): (Vec<_>, Vec<_>) = files.iter().partition(|file| after.view.has(**file));
+        let mut walks = vec![walk(&self.present.dependents, kept)];
+        walks.extend(self.earlier.as_ref().map(|reach| walk(&reach.dependents, deleted)));
+        let mut found = FxHashMap::default();
+        for test in &self.present.suite.tests {
+            let resolved = walks.iter().find(|walk| walk.resolved.reaches(test.file.0));
+            let Some(chain) = resolved.into_iter().chain(&walks).find_map(|walk| walk.chain_to(test.file.0)) else {
+                continue;
+            };
+            let certainty = if resolved.is_some() { TestCertainty::Resolved } else { TestCertainty::Asserted };
+            found.insert(test.file, Evidence { certainty, via: self.paths(chain), functions: None });
+        }
+        found
+    }
+
+    fn paths(&self, files: Vec<u32>) -> Vec<String> {
+        files.into_iter().map(|file| self.ground.path(FileId(file)).to_owned()).collect()
+    }
+
+    /// The imports that could lead anywhere, in the files that tests load.
+    fn open_imports(&self, starts: &[Origin]) -> Vec<UnknownCall<'a>> {
+        let tests: BTreeSet<_> = self.present.suite.tests.iter().map(|test| test.file).collect();
+        let is_test_only =
+            |file: FileId| tests.contains(&file) && (self.ground.view.class(file).language() != Some(Language::Rust));
+        if starts.iter().all(|(file, _)| is_test_only(*file)) {
+            return Vec::new();
+        }
+        let after = &self.analysis.after;
+        let loaded = after.facts.files().filter(|file| self.present.from_tests.widest().reaches(file.0));
+        loaded.flat_map(|file| unknown::open_imports(after, file)).collect()
+    }
+
+    /// Adds the tests that reach an open import, as possible ones.
+    fn add_doubted(
+        &self,
+        open: &[UnknownCall<'_>],
+        found: &mut FxHashMap<FileId, Evidence<'a>>,
+        reasons: &mut BTreeSet<Widening>,
+    ) {
+        let doubted = walk(&self.present.dependents, open.iter().map(|site| site.file));
+        for test in &self.present.suite.tests {
+            if let Some(chain) = doubted.chain_to(test.file.0).filter(|_| !found.contains_key(&test.file)) {
+                let site = open.iter().find(|site| site.file.0 == chain[0]);
+                reasons.extend(site.map(|site| widening(&self.analysis.after, site)));
+                let via = self.paths(chain);
+                found.insert(test.file, Evidence { certainty: TestCertainty::Possible, via, functions: None });
+            }
+        }
+    }
+
+    fn report(&self) -> Result<TestsReport> {
+        let (after, links) = (&self.analysis.after, &self.present.links);
+        let (starts, mut reasons) = self.starts()?;
+        let is_all = !reasons.is_empty();
+        let files: Vec<_> = starts.iter().map(|(file, _)| *file).collect();
+        let open = self.open_imports(&starts);
+        let mut doubts = if self.question.confirmed_only || is_all { Vec::new() } else { open.clone() };
+
+        let mut found = self.by_file(&files);
+        if self.is_by_name() && !is_all {
+            self.add_doubted(&doubts, &mut found, &mut BTreeSet::new());
+            found = by_name::narrow(self, &starts, &found);
+            // What a computed import can load has been followed by name.
+            doubts.retain(|site| site.reason != UnknownReason::DynamicImport);
+        }
+        self.add_doubted(&doubts, &mut found, &mut reasons);
+
+        let (mut selected, mut skipped) = (Vec::new(), Vec::new());
+        let unproven = Evidence { certainty: TestCertainty::Possible, via: Vec::new(), functions: None };
+        let is_wanted = |test: &&Test| self.question.runner.is_none_or(|wanted| runner_of(test) == Some(wanted));
+        for test in self.present.suite.tests.iter().filter(is_wanted) {
+            match found.get(&test.file).or(is_all.then_some(&unproven)) {
+                Some(evidence) => selected.push((test, evidence)),
+                None => skipped.push(after.path(test.file).clone()),
+            }
+        }
+        let test_count = selected.len();
+        if let Some(nearest) = self.question.nearest {
+            selected.sort_by_key(|(_, evidence)| evidence.distance().unwrap_or(usize::MAX));
+            selected.truncate(nearest);
+        }
+
+        let from_change = walk(&self.present.dependents, files.iter().copied().chain(doubts.iter().map(|it| it.file)));
+        let has_deletion = files.iter().any(|file| !after.view.has(*file));
+        let is_affected = |file: FileId| is_all || has_deletion || from_change.widest().reaches(file.0);
+        let from_origins = walk(&self.present.dependents, files.iter().copied());
+        let is_used = |link: &AppliedLink| from_origins.widest().reaches(link.target_file.0);
+        let name = |node| node_name(after.path(FileId(node)), None);
+        Ok(TestsReport {
+            schema: TestsSchema::V1,
+            by: self.analysis.settings.values.tests.by,
+            selection: if is_all { Extent::All } else { Extent::Some },
+            reasons: reasons.into_iter().collect(),
+            unknown: unknown::work_list(after, links, open.iter().map(|site| ((), *site)).collect(), name, is_used).0,
+            commands: self.commands(&selected, &is_affected),
+            links: links.statuses.clone(),
+            tests: selected.iter().map(|(test, evidence)| self.describe(test, evidence)).collect(),
+            truncated: selected.len() < test_count,
+            skipped_count: skipped.len(),
+            test_count,
+            skipped,
+        })
+    }
+
+    fn describe(&self, test: &Test, evidence: &Evidence<'_>) -> SelectedTest {
+        SelectedTest {
+            path: self.analysis.after.path(test.file).clone(),
+            certainty: evidence.certainty,
+            via: evidence.via.clone(),
+            distance: evidence.distance(),
+            runner: runner_of(test),
+        }
+    }
+
+    fn commands(&self, selected: &[(&Test, &Evidence<'_>)], is_affected: &dyn Fn(FileId) -> bool) -> Commands {
+        let mut commands = Commands::default();
+        // Doctests are no files, so they are left out where only some files were asked for.
+        let is_whole = self.question.nearest.is_none() && self.question.runner.is_none_or(|it| it == Runner::Cargo);
+        let is_affected = |file| is_whole && is_affected(file);
+        for language in Language::ALL {
+            let mut tests = Vec::new();
+            for (test, evidence) in selected {
+                if let Some(launch) = &test.launch
+                    && self.ground.view.class(test.file).language() == Some(*language)
+                {
+                    tests.push(Chosen { file: test.file, launch, functions: evidence.functions.clone() });
+                }
+            }
+            (support(*language).testing.commands)(
+                self.ground,
+                &Choice { tests, is_affected: &is_affected },
+                &mut commands,
+            );
+        }
+        commands
+    }
+}
+
+fn runner_of(test: &Test) -> Option<Runner> {
+    test.launch.as_ref().map(|launch| launch.runner)
+}
+
+impl Evidence<'_> {
+    fn distance(&self) -> Option<usize> {
+        self.via.len().checked_sub(1).filter(|_| self.certainty != TestCertainty::Possible)
+    }
 }

@@ -124,6 +124,16 @@ impl<'a> Builder<'a> {
         qualified: TextId,
         parent: Option<DefinitionId>,
     ) {
+        let signature = self.signature(node, declaration);
+        let mut parameter_names = Vec::new();
+        if signature.is_none() {
+            for parameter in
+                declaration.function.and_then(|it| it.field("parameters")).into_iter().flat_map(Node::parts)
+            {
+                let name = parameter.leaves().find(|leaf| leaf.kind() == "identifier");
+                parameter_names.extend(name.map(|name| self.text(name.text())));
+            }
+        }
         let definition = Definition {
             name: self.text(declaration.name),
             qualified,
@@ -141,7 +151,8 @@ impl<'a> Builder<'a> {
                 || node.kind() == "export_statement" && declaration.kind != Kind::Function
                 || node.parent().kind() == "lexical_declaration",
             decorators: Vec::new(),
-            signature: self.signature(node, declaration),
+            signature,
+            parameter_names,
             receiver: None,
             bases: Vec::new(),
             value: None,

@@ -13,7 +13,10 @@ impl<'a> Row<'a> {
     }
 
     fn is_name(&self, at: usize) -> bool {
-        self.0.get(at).is_some_and(|token| matches!(token.kind(), "identifier" | "self" | "crate" | "super"))
+        let is_word =
+            self.0.get(at).is_some_and(|token| matches!(token.kind(), "identifier" | "self" | "crate" | "super"));
+        // Among a macro's arguments the grammar takes some keywords for names.
+        is_word && !matches!(self.text(at), "break" | "continue" | "else" | "in" | "move" | "ref" | "dyn" | "yield")
     }
 
     fn opens(&self, at: usize, bracket: char) -> bool {

@@ -12,6 +12,7 @@ use crate::syntax::tree::{Node, Syntax};
 /// A longer string is text or data, and names nothing.
 const LONGEST_STRING: usize = 200;
 const LONGEST_CALLEE: usize = 80;
+const LONGEST_PROGRAM: usize = 20_000;
 /// These describe one node, and not what is inside it.
 const OWN_MARKS: Marks = Marks::WRITTEN.union(Marks::RECEIVER);
 
@@ -72,13 +73,38 @@ impl<'a> Builder<'a> {
 
     fn read_string(&mut self, node: Node<'a>) {
         let Some((value, is_open)) = (self.rules.string)(node) else { return };
-        let is_command = || value.contains(" -m ");
-        let is_one_word = !value.bytes().any(|byte| byte.is_ascii_whitespace());
-        if (2..=LONGEST_STRING).contains(&value.len()) && (is_one_word || is_command()) {
-            let text = self.text(if is_open { Cow::from(format!("{value}*")) } else { Cow::from(value) });
-            let expression = self.intern(Expression::Text(text));
-            self.add_mention(node, expression);
+        if value.bytes().any(|byte| byte.is_ascii_whitespace()) {
+            self.read_embedded_code(node);
+        } else if (2..=LONGEST_STRING).contains(&value.len()) {
+            self.add_string(node, if is_open { Cow::from(format!("{value}*")) } else { Cow::from(value) });
         }
+    }
+
+    /// A command line, a doctest or a program inside a string may be run, so each of its words may name something.
+    fn read_embedded_code(&mut self, node: Node<'a>) {
+        let text = node.text();
+        let starts_an_import = |line: &str| {
+            let line = line.rsplit(['"', '`']).next().unwrap_or(line).trim_start_matches([' ', '\t', '\'']);
+            line.starts_with("import ") || line.starts_with("from ")
+        };
+        let is_program = text.contains("import ") && text.trim_end_matches(['"', '`']).lines().any(starts_an_import);
+        let is_command =
+            text.len() <= LONGEST_STRING && [" -", "node ", "python"].iter().any(|sign| text.contains(sign));
+        if !(is_program || is_command || text.contains(">>> ")) || text.len() > LONGEST_PROGRAM {
+            return;
+        }
+        self.marks[node.index as usize] |= Marks::UNSURE;
+        for word in text.split(|it: char| !it.is_alphanumeric() && !"_./->".contains(it)) {
+            if (2..=LONGEST_STRING).contains(&word.len()) {
+                self.add_string(node, word.into());
+            }
+        }
+    }
+
+    fn add_string(&mut self, node: Node<'a>, value: Cow<'a, str>) {
+        let text = self.text(value);
+        let expression = self.intern(Expression::Text(text));
+        self.add_mention(node, expression);
     }
 
     fn read_call(&mut self, node: Node<'a>, callee: Node<'a>) {

@@ -7,10 +7,15 @@ use crate::model::facts::uses::{Parameter, Passing};
 /// Why the arguments do not fit, completing the sentence "this call ...". `None` when they do.
 pub fn problem(symbols: &Symbols, parameters: &[Parameter], positional: usize, keywords: &[&str]) -> Option<String> {
     let has = |passing| parameters.iter().any(|it| it.passing == passing);
-    let slots: Vec<_> = parameters.iter().filter(|it| matches!(it.passing, Passing::ByPosition | Passing::Either)).collect();
+    let slots: Vec<_> =
+        parameters.iter().filter(|it| matches!(it.passing, Passing::ByPosition | Passing::Either)).collect();
     if positional > slots.len() && !has(Passing::OtherPositions) {
         let manner = if has(Passing::ByKeyword) { " by position" } else { "" };
-        return Some(format!("passes {}{manner}, {} too many", counted(positional, "argument"), positional - slots.len()));
+        return Some(format!(
+            "passes {}{manner}, {} too many",
+            counted(positional, "argument"),
+            positional - slots.len()
+        ));
     }
 
     let (filled, open) = slots.split_at(positional.min(slots.len()));

@@ -40,7 +40,9 @@ fn check(change: &Change<'_>, output: &mut Output) {
             return new;
         }
         for old in change.old_file(*file).map(|old| mismatches(&before, old, |_| true)).unwrap_or_default() {
-            let is_same = |it: &Mismatch<'_>| after.name(it.callee.function) == before.name(old.callee.function) && it.problem == old.problem;
+            let is_same = |it: &Mismatch<'_>| {
+                after.name(it.callee.function) == before.name(old.callee.function) && it.problem == old.problem
+            };
             if let Some(index) = new.iter().position(is_same) {
                 new.remove(index);
             }
@@ -58,7 +60,8 @@ fn check(change: &Change<'_>, output: &mut Output) {
         let is_on_self = mismatch.written.strip_prefix("self.").is_some_and(|rest| !rest.contains('.'));
         let may_run_another = || {
             let rules = after.names.rules(function.file);
-            callee::is_overridden(&after, function) || (!is_on_self && rules.may_be_intercepted(&after.names, after.name(function)))
+            callee::is_overridden(&after, function)
+                || (!is_on_self && rules.may_be_intercepted(&after.names, after.name(function)))
         };
         if !is_on_instance || !*is_virtual.entry((function, is_on_self)).or_insert_with(may_run_another) {
             output.findings.extend(describe(change, &after, &mismatch));
@@ -68,10 +71,14 @@ fn check(change: &Change<'_>, output: &mut Output) {
 
 fn mismatches<'a>(definitions: &Definitions<'a>, file: FileId, is_asked: impl Fn(&str) -> bool) -> Vec<Mismatch<'a>> {
     let names = &definitions.names;
-    let Some(symbols) = definitions.symbols(file).filter(|_| names.rules(file).checks(names, file).calls) else { return Vec::new() };
+    let Some(symbols) = definitions.symbols(file).filter(|_| names.rules(file).checks(names, file).calls) else {
+        return Vec::new();
+    };
     let mut found = Vec::new();
     for used in symbols.uses.iter().filter(|used| !used.marks.contains(Marks::UNSURE)) {
-        let Some((call, arguments)) = used.call.as_ref().and_then(|call| Some((call, call.arguments.as_ref()?))) else { continue };
+        let Some((call, arguments)) = used.call.as_ref().and_then(|call| Some((call, call.arguments.as_ref()?))) else {
+            continue;
+        };
         // A constructor is asked for under its class's name, which `super` does not have.
         let is_wanted = symbols.last_name_of(used.expression).is_none_or(|name| name == "__init__" || is_asked(name));
         let Some(callee) = is_wanted.then(|| callee::of(definitions, file, symbols, used)).flatten() else { continue };
@@ -91,11 +98,21 @@ fn mismatches<'a>(definitions: &Definitions<'a>, file: FileId, is_asked: impl Fn
 fn describe(change: &Change<'_>, definitions: &Definitions<'_>, mismatch: &Mismatch<'_>) -> Option<Finding> {
     let Mismatch { file, line, callee, problem, .. } = mismatch;
     let (symbols, definition) = definitions.definition(callee.function);
-    let (path, home, name) = (change.after.path(*file), change.after.path(callee.function.file), symbols.text(definition.qualified));
+    let (path, home, name) =
+        (change.after.path(*file), change.after.path(callee.function.file), symbols.text(definition.qualified));
     let signature = format!("{name}({})", binding::written(symbols, &definition.signature.as_ref()?.parameters));
     let message = format!("a call of `{signature}` {problem}");
-    let found = finding(RuleCode::CallMismatch, Place::new(path, *line, *line, ""), message, format!("{path}\0{home}\0{name}\0{problem}"));
+    let found = finding(
+        RuleCode::CallMismatch,
+        Place::new(path, *line, *line, ""),
+        message,
+        format!("{path}\0{home}\0{name}\0{problem}"),
+    );
     let help = format!("call it as `{signature}`, or change its parameters in {home}");
     let is_repair = change.was_damaged(*file) || change.was_damaged(callee.function.file);
-    Some(Finding { help, ..found }.caused_by(Place::new(home, definition.line, definition.line, "declared here")).excused_if(is_repair))
+    Some(
+        Finding { help, ..found }
+            .caused_by(Place::new(home, definition.line, definition.line, "declared here"))
+            .excused_if(is_repair),
+    )
 }

@@ -105,7 +105,8 @@ impl<'c> History<'c> {
     pub fn tokens_on_touched_lines(&self, corpus: &Corpus<'_>, span: &Span) -> usize {
         let Some(origins) = self.origins.get(&span.file) else { return 0 };
         let lines = &corpus.stream(Side::After, span.file).lines;
-        let touched: FxHashSet<_> = span.tokens.clone().filter(|at| origins[*at].is_none()).map(|at| lines[at].0).collect();
+        let touched: FxHashSet<_> =
+            span.tokens.clone().filter(|at| origins[*at].is_none()).map(|at| lines[at].0).collect();
         span.tokens.clone().filter(|at| touched.contains(&lines[*at].0)).count()
     }
 

@@ -20,7 +20,6 @@ use self::nominate::{Files, Holders, repeated};
 use self::reflow::Reflow;
 use self::regions::Grams;
 use super::{Check, Needs, Output, Rule, finding};
-use crate::report::{Effect, Issue};
 use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::limits::EVIDENCE_ITEMS;
@@ -29,6 +28,7 @@ use crate::model::code::RuleCode;
 use crate::model::facts::winnow::MINIMUM_RUN;
 use crate::model::view::FileId;
 use crate::report::{Duplicate, DuplicateKind, Evidence, Finding, LineRange, Occurrence, Place, Position, Side};
+use crate::report::{Effect, Issue};
 
 pub static IDENTICAL_FILE: Rule = Rule {
     summary: "The change adds one more copy of a whole file.",
@@ -160,13 +160,23 @@ fn is_mostly_dictated(corpus: &Corpus<'_>, span: &Span) -> bool {
 }
 
 /// Code that was nearly alike already, and that a small edit has made wholly alike.
-fn is_small_edit_of_near_copies(change: &Change<'_>, corpus: &Corpus<'_>, history: &History<'_>, group: &Group) -> bool {
+fn is_small_edit_of_near_copies(
+    change: &Change<'_>,
+    corpus: &Corpus<'_>,
+    history: &History<'_>,
+    group: &Group,
+) -> bool {
     let is_small = |span: &Span| history.tokens_on_touched_lines(corpus, span) * 4 < span.tokens.len();
     !change.settings.is_strict() && group.spans.iter().all(is_small)
 }
 
 /// Drops the copies in Rust's test modules, where tests do not count. False when no new copy is left.
-fn leave_out_test_modules(change: &Change<'_>, corpus: &Corpus<'_>, history: &mut History<'_>, group: &mut Group) -> Result<bool> {
+fn leave_out_test_modules(
+    change: &Change<'_>,
+    corpus: &Corpus<'_>,
+    history: &mut History<'_>,
+    group: &mut Group,
+) -> Result<bool> {
     let test_lines = |span: &Span| change.after.facts.surface(span.file).map_or(&[][..], |surface| &surface.test_lines);
     if change.settings.values.sense.duplicates_in_tests || group.spans.iter().all(|span| test_lines(span).is_empty()) {
         return Ok(true);

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Span;
-use crate::model::language::{installed_folder, is_auxiliary};
 use crate::analysis::State;
 use crate::gate::change::Change;
 use crate::model::facts::Fingerprints;
 use crate::model::language::Language;
+use crate::model::language::{installed_folder, is_auxiliary};
 use crate::model::view::FileId;
 
 /// The files that take part in the search.

@@ -9,7 +9,8 @@ use crate::report::Evidence;
 fn groups(before: &str, change: &str, hash_mask: u64) -> Vec<(String, usize, usize, usize)> {
     let capture = capture(&[before, change]);
     let analysis = Analysis::of(&capture, &options(), Purpose::Gate).unwrap();
-    let findings = super::search(&Change::new(&analysis, &analysis.befores[0], &analysis.settings).unwrap(), hash_mask).unwrap();
+    let findings =
+        super::search(&Change::new(&analysis, &analysis.befores[0], &analysis.settings).unwrap(), hash_mask).unwrap();
     let group = |evidence| match evidence {
         Evidence::Duplicate(it) => (it.kind.to_string(), it.before_count, it.after_count, it.token_count.unwrap_or(0)),
         other => panic!("{other:?}"),

@@ -31,7 +31,8 @@ fn loading_of(state: &State<'_>, file: FileId) -> Option<&'static Loading> {
 
 fn check(change: &Change<'_>, output: &mut Output) {
     let after = change.after;
-    let reordered: FxHashSet<_> = change.touched().iter().copied().filter(|file| loads_otherwise(change, *file)).collect();
+    let reordered: FxHashSet<_> =
+        change.touched().iter().copied().filter(|file| loads_otherwise(change, *file)).collect();
     if reordered.is_empty() {
         return;
     }
@@ -47,7 +48,9 @@ fn check(change: &Change<'_>, output: &mut Output) {
 /// Whether a file loads or reads other things than it did, or binds its names at other points among its imports.
 fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
     let Some(loading) = loading_of(change.after, file) else { return false };
-    let (Some(old), true) = (change.old_file(file), change.after.graph.edges_from(file).len() > 0) else { return change.old_file(file).is_none() };
+    let (Some(old), true) = (change.old_file(file), change.after.graph.edges_from(file).len() > 0) else {
+        return change.old_file(file).is_none();
+    };
     let outline = |state: &State<'_>, file| {
         let steps = (loading.steps)(&state.definitions(), file, true);
         let describe = |action| match action {
@@ -55,9 +58,12 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
             Action::MayLoad(target) => (target, "?".to_owned()),
             Action::Read { module, name, .. } => (module, name.to_owned()),
         };
-        let last_load = steps.iter().rev().find(|it| !matches!(it.action, Action::Read { .. })).map_or(0, |it| it.position);
+        let last_load =
+            steps.iter().rev().find(|it| !matches!(it.action, Action::Read { .. })).map_or(0, |it| it.position);
         let bindings = state.facts.surface(file).into_iter().flat_map(|surface| &surface.bindings);
-        let early = bindings.filter(|it| it.line < last_load).map(|it| (it.name.clone(), steps.partition_point(|step| step.position <= it.line)));
+        let early = bindings
+            .filter(|it| it.line < last_load)
+            .map(|it| (it.name.clone(), steps.partition_point(|step| step.position <= it.line)));
         (steps.iter().map(|step| describe(step.action)).collect::<Vec<_>>(), early.collect::<Vec<_>>())
     };
     outline(change.before, old) != outline(change.after, file)
@@ -81,7 +87,8 @@ fn judge(change: &Change<'_>, loading: &Loading, members: &[FileId], output: &mu
     }
 
     let old_members: FxHashSet<_> = members.iter().filter_map(|member| change.old_file(*member)).collect();
-    let old_cycles = before.loads().cycles().into_iter().filter(|cycle| cycle.iter().any(|it| old_members.contains(it)));
+    let old_cycles =
+        before.loads().cycles().into_iter().filter(|cycle| cycle.iter().any(|it| old_members.contains(it)));
     let old_replay = Replay::new(before, loading, &old_cycles.flatten().collect::<Vec<_>>());
     crashes.retain(|(old_entry, _)| matches!(old_replay.from(*old_entry), Ending::Loads));
     crashes.sort_by_key(|(_, crash)| crash.chain.len());
@@ -110,7 +117,8 @@ fn report(change: &Change<'_>, crash: Finding, members: &[FileId], output: &mut 
     };
     match output.findings.iter_mut().find(is_this_cycle).filter(|cycle| will_block(change, cycle)) {
         Some(cycle) => {
-            let evidence = format!("{}:{} crashes: {}; {}", crash.path, crash.line, crash.message, crash.note.unwrap_or_default());
+            let evidence =
+                format!("{}:{} crashes: {}; {}", crash.path, crash.line, crash.message, crash.note.unwrap_or_default());
             cycle.note.get_or_insert(evidence);
         }
         None => output.findings.push(crash),
@@ -119,13 +127,25 @@ fn report(change: &Change<'_>, crash: Finding, members: &[FileId], output: &mut 
 
 fn describe(change: &Change<'_>, loading: &Loading, crash: &Crash<'_>) -> Finding {
     let after = change.after;
-    let (entry, reader, module) = (crash.chain[0], after.path(crash.chain[crash.chain.len() - 1]), after.path(crash.module));
-    let message = format!("`{}` is read before {module} has bound it, when {} is loaded first", crash.name, after.path(entry));
-    let mut found = finding(RuleCode::ImportOrder, Place::new(reader, crash.line, crash.line, ""), message, format!("{reader}\0{module}\0{}", crash.name));
+    let (entry, reader, module) =
+        (crash.chain[0], after.path(crash.chain[crash.chain.len() - 1]), after.path(crash.module));
+    let message =
+        format!("`{}` is read before {module} has bound it, when {} is loaded first", crash.name, after.path(entry));
+    let mut found = finding(
+        RuleCode::ImportOrder,
+        Place::new(reader, crash.line, crash.line, ""),
+        message,
+        format!("{reader}\0{module}\0{}", crash.name),
+    );
     for pair in crash.chain.windows(2).take(EVIDENCE_ITEMS) {
         let import = after.loads().edge(pair[0], pair[1]).and_then(|edge| edge.import);
         let site = after.site(pair[0], import);
-        found.places.push(Place::new(after.path(pair[0]), site.line, site.last_line, format!("loads {}", after.path(pair[1]))));
+        found.places.push(Place::new(
+            after.path(pair[0]),
+            site.line,
+            site.last_line,
+            format!("loads {}", after.path(pair[1])),
+        ));
     }
     Finding { note: Some(format!("to see it, run `{}`", (loading.command)(after.view, entry))), ..found }
 }

@@ -40,7 +40,8 @@ struct Frame {
 impl<'a> Replay<'a> {
     pub fn new(state: &'a State<'a>, loading: &Loading, members: &[FileId]) -> Self {
         let (graph, definitions) = (state.loads(), state.definitions());
-        let importers = |node| graph.edges_into(FileId(node)).filter(|it| graph.is_runtime(it.from, it.to)).map(|it| it.from.0);
+        let importers =
+            |node| graph.edges_into(FileId(node)).filter(|it| graph.is_runtime(it.from, it.to)).map(|it| it.from.0);
         let leading = Search::new(members.iter().map(|member| member.0), importers);
         let members: FxHashSet<_> = members.iter().copied().collect();
 

@@ -50,8 +50,16 @@ impl<'c, 'a> Advisor<'c, 'a> {
         let subject = if name == "default" { "the default export".to_owned() } else { format!("`{name}`") };
         let Some(former) = former else {
             let module = self.label(want.module.file);
-            let message = if name == "default" { format!("{module} has no default export") } else { format!("{module} has no `{name}`") };
-            return Advice { message, help: self.nearest(want), cause: Place::new(after.path(want.module.file), 1, 1, "looked for here") };
+            let message = if name == "default" {
+                format!("{module} has no default export")
+            } else {
+                format!("{module} has no `{name}`")
+            };
+            return Advice {
+                message,
+                help: self.nearest(want),
+                cause: Place::new(after.path(want.module.file), 1, 1, "looked for here"),
+            };
         };
         let home = self.change.before.path(former.0.file);
         let fate = self.fates.get(&former).copied().unwrap_or_else(|| self.fate_of(former));
@@ -64,7 +72,10 @@ impl<'c, 'a> Advisor<'c, 'a> {
                 cause: at(file, line, "renamed here"),
             },
             Fate::Moved(file, line) => Advice {
-                message: format!("{subject} has moved from {home} to {}, but is still used from its old place", after.path(file)),
+                message: format!(
+                    "{subject} has moved from {home} to {}, but is still used from its old place",
+                    after.path(file)
+                ),
                 help: format!("import it from {}", self.specifier(user, want, file)),
                 cause: at(file, line, "moved here"),
             },
@@ -87,7 +98,11 @@ impl<'c, 'a> Advisor<'c, 'a> {
     /// A Go package goes by its folder.
     fn label(&self, module: FileId) -> String {
         let (after, path) = (self.change.after, self.change.after.path(module));
-        if after.resolution.units.is_member(module) { format!("the package ./{}", crate::base::path::parent(path)) } else { path.to_string() }
+        if after.resolution.units.is_member(module) {
+            format!("the package ./{}", crate::base::path::parent(path))
+        } else {
+            path.to_string()
+        }
     }
 
     fn old_definition(&self, (module, name): Former<'a>) -> Option<&'c Definition> {
@@ -112,7 +127,9 @@ impl<'c, 'a> Advisor<'c, 'a> {
         let is_same_body = |new: &Definition| old.is_some_and(|old| old.nameless_digest == new.nameless_digest);
         let at_home = home.map(|file| self.added_to(file)).unwrap_or_default();
         let same_body = at_home.iter().filter(|(_, new)| is_same_body(new));
-        if let Some((file, (name, new))) = home.zip(same_body.min_by_key(|(name, _)| strsim::levenshtein(name, former.1))) {
+        if let Some((file, (name, new))) =
+            home.zip(same_body.min_by_key(|(name, _)| strsim::levenshtein(name, former.1)))
+        {
             return Fate::Renamed(file, name, new.line);
         }
         let language = self.change.before.language(former.0.file);
@@ -122,16 +139,22 @@ impl<'c, 'a> Advisor<'c, 'a> {
             }
         }
         // Edited as it was renamed: the one new definition of its kind that stands where it stood.
-        let in_its_place = |(_, new): &&(&str, &Definition)| old.is_some_and(|old| old.kind == new.kind && old.line == new.line);
-        home.zip(at_home.iter().find(in_its_place)).map_or(Fate::Removed, |(file, (name, new))| Fate::Renamed(file, name, new.line))
+        let in_its_place =
+            |(_, new): &&(&str, &Definition)| old.is_some_and(|old| old.kind == new.kind && old.line == new.line);
+        home.zip(at_home.iter().find(in_its_place))
+            .map_or(Fate::Removed, |(file, (name, new))| Fate::Renamed(file, name, new.line))
     }
 
     fn nearest(&self, want: &Want<'a>) -> String {
         let offered = self.after.names.offered_names(want.module);
-        let is_longer_form = |other: &&str| want.name.len() > 3 && other.len() > 3 && (other.starts_with(want.name) || want.name.starts_with(other));
+        let is_longer_form = |other: &&str| {
+            want.name.len() > 3 && other.len() > 3 && (other.starts_with(want.name) || want.name.starts_with(other))
+        };
         match nearest(want.name, offered.iter().copied()).or_else(|| offered.iter().copied().find(is_longer_form)) {
             Some(near) => format!("did you mean `{near}`?"),
-            None if want.name == "default" && !offered.is_empty() => format!("import by name: it offers {}", crate::base::text::listed(&offered, 5)),
+            None if want.name == "default" && !offered.is_empty() => {
+                format!("import by name: it offers {}", crate::base::text::listed(&offered, 5))
+            }
             None => format!("add `{}` to {}, or stop using it", want.name, self.label(want.module.file)),
         }
     }
@@ -154,7 +177,12 @@ impl<'c, 'a> Advisor<'c, 'a> {
         let written = after.import(user, want.import).map_or(".", |import| &import.specifier);
         let module = written.strip_suffix(want.name).and_then(|rest| rest.strip_suffix("::")).unwrap_or(written);
         let spelled = after.language(user).and_then(|language| {
-            support(language).spelling.respell(after.path(user), module, after.path(want.module.file), after.path(target))
+            support(language).spelling.respell(
+                after.path(user),
+                module,
+                after.path(want.module.file),
+                after.path(target),
+            )
         });
         spelled.map_or_else(|| self.label(target), |specifier| format!("`{specifier}`"))
     }

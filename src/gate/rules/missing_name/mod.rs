@@ -45,7 +45,8 @@ fn check(change: &Change<'_>, output: &mut Output) {
     let mut advisor = advice::Advisor::new(change, &judge.after);
     for (file, want, former) in faults {
         let names = &judge.after.names;
-        let has_mocks = change.after.references(file).iter().any(|it| matches!(it.outcome, crate::resolve::Outcome::Implicit(_)));
+        let has_mocks =
+            change.after.references(file).iter().any(|it| matches!(it.outcome, crate::resolve::Outcome::Implicit(_)));
         let is_supplied = || names.rules(file).may_be_supplied(names, file, want.module, want.name);
         if !*supplied.entry((want.module, want.name, has_mocks.then_some(file))).or_insert_with(is_supplied) {
             output.findings.push(describe(change, &mut advisor, file, &want, former));
@@ -66,16 +67,20 @@ impl<'a> Judge<'_, 'a> {
 
         let (mut faults, mut seen, mut source) = (Vec::new(), FxHashSet::default(), None);
         for mut want in unmet {
-            let is_alike = |old: &&Want<'_>| old.name == want.name && (old.form == Form::Bare) == (want.form == Form::Bare);
+            let is_alike =
+                |old: &&Want<'_>| old.name == want.name && (old.form == Form::Bare) == (want.form == Form::Bare);
             let mut old_wants: Vec<_> = earlier.iter().flatten().filter(is_alike).collect();
-            let is_same_module = |old: &&Want<'_>| change.new_node(change.before.node_of(old.module.file)) == Some(change.after.node_of(want.module.file));
+            let is_same_module = |old: &&Want<'_>| {
+                change.new_node(change.before.node_of(old.module.file)) == Some(change.after.node_of(want.module.file))
+            };
             if old_wants.iter().any(is_same_module) {
                 old_wants.retain(is_same_module);
             }
             let Some(former) = self.verdict(&want, &old_wants) else { continue };
 
             let source = source.get_or_insert_with(|| Source::of(change.after, file));
-            let (first_line, failure) = (want.line, if want.form == Form::Import { Failures::IMPORT } else { Failures::NAME });
+            let (first_line, failure) =
+                (want.line, if want.form == Form::Import { Failures::IMPORT } else { Failures::NAME });
             want.line = source.line_with(want.name, want.line, want.last_line);
             let is_expected = source.expects(failure, want.line) || source.expects(failure, first_line);
             if !is_expected && seen.insert((want.name, want.line)) {
@@ -87,14 +92,18 @@ impl<'a> Judge<'_, 'a> {
 
     /// `Some` when the change is certainly at fault, with the declaration that it removed if there was one.
     fn verdict(&self, want: &Want<'a>, old_wants: &[&Want<'a>]) -> Option<Option<Former<'a>>> {
-        let was_broken = |old: &&Want<'_>| matches!(old.lookup, Lookup::Absent | Lookup::Unknown(Doubt { reason: DoubtReason::Unread, .. }));
+        let was_broken = |old: &&Want<'_>| {
+            matches!(old.lookup, Lookup::Absent | Lookup::Unknown(Doubt { reason: DoubtReason::Unread, .. }))
+        };
         if old_wants.iter().any(was_broken) {
             return None;
         }
         let old_lookup = match old_wants.first() {
             Some(old) => old.lookup.clone(),
             None if want.form == Form::Bare => return None,
-            None => self.change.old_file(want.module.file).map_or(Lookup::Absent, |old| self.before.names.lookup(ModuleId { file: old, ..want.module }, want.name)),
+            None => self.change.old_file(want.module.file).map_or(Lookup::Absent, |old| {
+                self.before.names.lookup(ModuleId { file: old, ..want.module }, want.name)
+            }),
         };
         let targets = if let Lookup::Found(found) = &old_lookup { &found.targets[..] } else { &[] };
         let former = targets.iter().find_map(|target| match target {
@@ -121,7 +130,9 @@ impl<'a> Judge<'_, 'a> {
     fn is_plainly_removed(&self, want: &Want<'a>, (module, name): Former<'a>, doubtful: FileId) -> bool {
         let change = self.change;
         let home = change.new_file(module.file);
-        let is_still_declared = home.and_then(|file| change.after.symbols(file)).is_some_and(|it| it.declared_in(crate::model::facts::symbols::Holder::Module(module.scope), name).is_some());
+        let is_still_declared = home.and_then(|file| change.after.symbols(file)).is_some_and(|it| {
+            it.declared_in(crate::model::facts::symbols::Holder::Module(module.scope), name).is_some()
+        });
         if self.before.declared(module, name).is_none() || is_still_declared {
             return false;
         }
@@ -133,7 +144,9 @@ impl<'a> Judge<'_, 'a> {
         };
         let has_new_macros = |file: FileId| {
             let macros = |symbols: Option<&Symbols>| symbols.map(makers).unwrap_or_default();
-            macros(change.after.symbols(file)).iter().any(|new| !macros(change.old_file(file).and_then(|old| change.before.symbols(old))).contains(new))
+            macros(change.after.symbols(file))
+                .iter()
+                .any(|new| !macros(change.old_file(file).and_then(|old| change.before.symbols(old))).contains(new))
         };
         ![doubtful, want.module.file].into_iter().any(may_supply) && !change.sources().any(has_new_macros)
     }
@@ -142,7 +155,8 @@ impl<'a> Judge<'_, 'a> {
 /// The digests of the definitions that can make names: macros, and a module's `__getattr__`.
 fn makers(symbols: &Symbols) -> Vec<u64> {
     let is_hook = |name| symbols.text(name) == "__getattr__";
-    let makers = symbols.definitions.iter().filter(|it| it.kind == Kind::Macro || (it.parent.is_none() && is_hook(it.name)));
+    let makers =
+        symbols.definitions.iter().filter(|it| it.kind == Kind::Macro || (it.parent.is_none() && is_hook(it.name)));
     makers.map(|definition| definition.digest).collect()
 }
 

@@ -91,7 +91,8 @@ fn add_imported<'a>(
         };
         let Some((module, name, lookup)) = ends.into_iter().flatten().min_by_key(rank) else { continue };
         let references = names.imports.references(file, index);
-        let own = references.iter().find(|it| matches!(it.part, crate::resolve::Part::Name(at, _) if Some(at) == selector));
+        let own =
+            references.iter().find(|it| matches!(it.part, crate::resolve::Part::Name(at, _) if Some(at) == selector));
         wants.push(Want {
             module,
             name,
@@ -101,7 +102,9 @@ fn add_imported<'a>(
             import: Some(index),
             lookup,
             is_doubted: own.is_some_and(|it| matches!(it.outcome, Outcome::Gap(_))),
-            is_unresolved: own.filter(|it| it.outcome == Outcome::Missing).map(|_| import.specifier.chars().all(|it| it == '.')),
+            is_unresolved: own
+                .filter(|it| it.outcome == Outcome::Missing)
+                .map(|_| import.specifier.chars().all(|it| it == '.')),
         });
     }
 }
@@ -114,13 +117,24 @@ fn end_of<'a>(names: &Names<'a>, route: &Route<'a>) -> Option<(ModuleId, &'a str
         let name = path.next()?;
         let lookup = names.lookup(module, name);
         match &lookup {
-            Lookup::Found(found) if path.peek().is_some() && let [Target::Module(inner)] = found.targets[..] => module = inner,
+            Lookup::Found(found)
+                if path.peek().is_some()
+                    && let [Target::Module(inner)] = found.targets[..] =>
+            {
+                module = inner
+            }
             _ => return Some((module, name, lookup)),
         }
     }
 }
 
-fn want_of_use<'a>(definitions: &Definitions<'a>, file: FileId, symbols: &'a Symbols, used: &Use, checks: Checks) -> Option<Want<'a>> {
+fn want_of_use<'a>(
+    definitions: &Definitions<'a>,
+    file: FileId,
+    symbols: &'a Symbols,
+    used: &Use,
+    checks: Checks,
+) -> Option<Want<'a>> {
     let names = &definitions.names;
     let (module, name, form, lookup) = match symbols.expression(used.expression) {
         Expression::Member(base, name) if checks.members => {
@@ -135,15 +149,28 @@ fn want_of_use<'a>(definitions: &Definitions<'a>, file: FileId, symbols: &'a Sym
             let (module, name) = (ModuleId { file, scope }, symbols.text(name));
             let lookup = names.lookup_inside(module, name);
             // The body of a Python class sees the class's own names.
-            let is_in_class_body = || used.owner.is_some() && !used.marks.contains(Marks::DEFERRED) && checks.has_class_scope;
-            if !matches!(lookup, Lookup::Found(_)) && (names.rules(file).is_built_in(name) || is_in_class_body() && has_member(symbols, name)) {
+            let is_in_class_body =
+                || used.owner.is_some() && !used.marks.contains(Marks::DEFERRED) && checks.has_class_scope;
+            if !matches!(lookup, Lookup::Found(_))
+                && (names.rules(file).is_built_in(name) || is_in_class_body() && has_member(symbols, name))
+            {
                 return None;
             }
             (module, name, Form::Bare, lookup)
         }
         _ => return None,
     };
-    Some(Want { module, name, form, line: used.line, last_line: used.line, import: None, lookup, is_doubted: false, is_unresolved: None })
+    Some(Want {
+        module,
+        name,
+        form,
+        line: used.line,
+        last_line: used.line,
+        import: None,
+        lookup,
+        is_doubted: false,
+        is_unresolved: None,
+    })
 }
 
 fn has_member(symbols: &Symbols, name: &str) -> bool {

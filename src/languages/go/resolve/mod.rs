@@ -4,7 +4,7 @@ mod build;
 mod manifests;
 mod modules;
 
-pub use build::build_of;
+pub use build::{build_of, is_skipped_by_go};
 pub use modules::Modules;
 
 use crate::base::error::Result;

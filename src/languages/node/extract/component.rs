@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::stylesheet;
-use crate::model::facts::Name;
 use crate::base::text::{Lines, word_offsets};
 use crate::model::facts::Fault;
+use crate::model::facts::Name;
 use crate::model::facts::{Form, Import, Usage};
 use crate::model::language::Dialect;
 use crate::syntax::Declarations;
@@ -145,7 +145,11 @@ impl Component {
         }
         let markup = String::from_utf8_lossy(&markup);
         let mut names = std::collections::BTreeSet::new();
-        for tag in markup.split('<').skip(1).filter_map(|rest| rest.split(|it: char| !it.is_alphanumeric() && it != '-').next()) {
+        for tag in markup
+            .split('<')
+            .skip(1)
+            .filter_map(|rest| rest.split(|it: char| !it.is_alphanumeric() && it != '-').next())
+        {
             if tag.contains('-') || tag.starts_with(char::is_uppercase) {
                 names.insert(Name::from(crate::base::text::pascal_case(tag)));
             }
@@ -154,7 +158,12 @@ impl Component {
         let in_bindings = markup.split("=\"").skip(1).filter_map(|rest| rest.split('"').next());
         for code in in_braces.chain(in_bindings) {
             let paths = code.split(|it: char| !it.is_alphanumeric() && !"_$.-".contains(it));
-            names.extend(paths.filter_map(|it| it.split('.').next()).filter(|it| it.len() > 2 && !it.contains('-')).map(Name::from));
+            names.extend(
+                paths
+                    .filter_map(|it| it.split('.').next())
+                    .filter(|it| it.len() > 2 && !it.contains('-'))
+                    .map(Name::from),
+            );
         }
         names.into_iter().collect()
     }

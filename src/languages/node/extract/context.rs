@@ -12,6 +12,7 @@ pub fn marks(node: Node<'_>) -> Marks {
         "call_expression" | "new_expression" => Marks::IN_LOAD_CALL,
         "decorator" => Marks::IN_DECORATOR,
         "extends_clause" => Marks::IN_BASE,
+        "implements_clause" => Marks::IN_BASE | Marks::IN_TYPE,
         "export_statement" if node.field("declaration").is_none() && node.field("value").is_none() => {
             Marks::IN_EXPORT_LIST
         }

@@ -32,7 +32,11 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
     }
     imports.extend(jsx_runtime(syntax));
     // A virtual mock supplies its module, so nothing that imports it here needs the file.
-    let supplied: Vec<_> = imports.iter().filter(|it| it.form == Form::Implicit && it.is_optional).map(|it| it.specifier.clone()).collect();
+    let supplied: Vec<_> = imports
+        .iter()
+        .filter(|it| it.form == Form::Implicit && it.is_optional)
+        .map(|it| it.specifier.clone())
+        .collect();
     for import in imports.iter_mut().filter(|import| supplied.contains(&import.specifier)) {
         import.is_optional = true;
     }

@@ -58,7 +58,9 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
         }
     }
     // Inside `declare module`, a default function needs no body, but the grammar then wants a name.
-    for (start, found) in text.match_indices(" export default function (").chain(text.match_indices("\texport default function (")) {
+    for (start, found) in
+        text.match_indices(" export default function (").chain(text.match_indices("\texport default function ("))
+    {
         masked[start + 1..start + found.len()].copy_from_slice(b"export function default_(");
     }
     attributes_of_re_exports(text, masked);

@@ -75,7 +75,8 @@ pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
 fn statements_of_mdx(text: &str) -> String {
     let (mut code, mut fence, mut is_statement, mut follows_gap) = (String::new(), None, false, true);
     for line in text.lines() {
-        let marks = &line.trim_start()[..line.trim_start().len() - line.trim_start().trim_start_matches(['`', '~']).len()];
+        let marks =
+            &line.trim_start()[..line.trim_start().len() - line.trim_start().trim_start_matches(['`', '~']).len()];
         match fence {
             None if marks.len() >= 3 => fence = Some(marks),
             Some(open) if marks.starts_with(open) => fence = None,

@@ -18,8 +18,20 @@ const DEEPEST: usize = 24;
 const MOST_NODES: usize = 20_000;
 /// An exported object that has none of these words configures nothing that opcore reads.
 const KEYS: [&str; 14] = [
-    "alias", "moduleNameMapper", "test", "Test", "dirs", "srcDir", "spec", "kit", "roots", "setup", "projects", "require",
-    "defineNuxtConfig", "defineWorkspace",
+    "alias",
+    "moduleNameMapper",
+    "test",
+    "Test",
+    "dirs",
+    "srcDir",
+    "spec",
+    "kit",
+    "roots",
+    "setup",
+    "projects",
+    "require",
+    "defineNuxtConfig",
+    "defineWorkspace",
 ];
 
 struct Folder<'a> {
@@ -45,8 +57,12 @@ pub fn read<'a>(syntax: &'a Syntax<'_>, imports: &'a [Import]) -> Option<String>
 
 fn exported_value(statement: Node<'_>) -> Option<Node<'_>> {
     match statement.kind() {
-        "export_statement" if statement.has_keyword("default") => statement.field("value").or(statement.field("declaration")),
-        "expression_statement" => statement.first_part().filter(|it| it.field_text("left") == Some("module.exports"))?.field("right"),
+        "export_statement" if statement.has_keyword("default") => {
+            statement.field("value").or(statement.field("declaration"))
+        }
+        "expression_statement" => {
+            statement.first_part().filter(|it| it.field_text("left") == Some("module.exports"))?.field("right")
+        }
         _ => None,
     }
 }
@@ -83,8 +99,12 @@ impl<'a> Folder<'a> {
             }
             "true" | "false" => (node.kind() == "true").into(),
             "regex" => json!({ "$regex": node.field_text("pattern") }),
-            "parenthesized_expression" | "as_expression" | "satisfies_expression" | "await_expression" => inner(node.first_part()),
-            "member_expression" if matches!(node.field_text("property"), Some("pathname" | "href")) => inner(node.field("object")),
+            "parenthesized_expression" | "as_expression" | "satisfies_expression" | "await_expression" => {
+                inner(node.first_part())
+            }
+            "member_expression" if matches!(node.field_text("property"), Some("pathname" | "href")) => {
+                inner(node.field("object"))
+            }
             "member_expression" => inner(node.field("object"))[node.field_text("property").unwrap_or("")].clone(),
             "identifier" | "shorthand_property_identifier" => match self.constants.get(node.text()).copied() {
                 Some(constant) => self.value(constant, depth),
@@ -158,11 +178,16 @@ impl<'a> Folder<'a> {
     fn call(&mut self, node: Node<'a>, depth: usize) -> Value {
         let Some(callee) = node.field("function").or(node.field("constructor")) else { return Value::Null };
         let name = callee.field_text("property").unwrap_or(callee.text());
-        let arguments: Vec<_> = node.field("arguments").into_iter().flat_map(Node::parts).map(|it| self.value(it, depth)).collect();
+        let arguments: Vec<_> =
+            node.field("arguments").into_iter().flat_map(Node::parts).map(|it| self.value(it, depth)).collect();
         let texts: Option<Vec<_>> = arguments.iter().map(Value::as_str).collect();
         match (name, texts) {
-            ("dirname", _) if node.text().contains("import.meta.url") || node.text().contains("__filename") => "./".into(),
-            ("URL", _) if node.text().contains("import.meta.url") => arguments[0].as_str().map_or(Value::Null, |it| format!("./{it}").into()),
+            ("dirname", _) if node.text().contains("import.meta.url") || node.text().contains("__filename") => {
+                "./".into()
+            }
+            ("URL", _) if node.text().contains("import.meta.url") => {
+                arguments[0].as_str().map_or(Value::Null, |it| format!("./{it}").into())
+            }
             ("require", Some(texts)) => json!({ "$from": texts.first() }),
             ("RegExp", Some(texts)) => json!({ "$regex": texts.first() }),
             ("resolve", Some(texts)) if callee.text() == "require.resolve" => texts.concat().into(),

@@ -36,11 +36,17 @@ fn component_name(inner: &str) -> String {
 fn add_exports(project: &Project<'_>, folders: &[String], providers: &mut Providers) {
     for folder in folders {
         let is_glob = folder.contains('*');
-        let patterns = if is_glob { vec![folder.clone()] } else { ["*", "*/index.*"].map(|it| path::child(&escape(folder), it)).into() };
+        let patterns = if is_glob {
+            vec![folder.clone()]
+        } else {
+            ["*", "*/index.*"].map(|it| path::child(&escape(folder), it)).into()
+        };
         let glob = Globs::lenient(patterns);
         for file in project.view.within(if is_glob { fixed_folder(folder) } else { folder }) {
             let place = project.path(file);
-            for export in project.facts.surface(file).filter(|_| glob.matches(place)).into_iter().flat_map(|it| &it.exports) {
+            for export in
+                project.facts.surface(file).filter(|_| glob.matches(place)).into_iter().flat_map(|it| &it.exports)
+            {
                 let stem = pascal_case(path::without_extension(path::file_name(place)));
                 let name = match stem.split_at_checked(1) {
                     Some((first, rest)) if export.name == "default" => first.to_lowercase() + rest,
@@ -66,7 +72,9 @@ impl AutoImports {
             let components: Vec<_> = components.collect();
             // A name with its folders comes first. Without them is how unplugin, and `pathPrefix: false`, name it.
             let by_path = components.iter().map(|(file, inner)| (component_name(inner), *file));
-            for (name, file) in by_path.chain(components.iter().map(|(file, inner)| (component_name(path::file_name(inner)), *file))) {
+            for (name, file) in
+                by_path.chain(components.iter().map(|(file, inner)| (component_name(path::file_name(inner)), *file)))
+            {
                 scope.app.entry(format!("Lazy{name}")).or_insert(file);
                 scope.app.entry(name).or_insert(file);
             }
@@ -86,12 +94,18 @@ impl AutoImports {
         let nearest = path::ancestors(project.folder(file)).find_map(|folder| self.0.get_key_value(folder));
         let Some(((root, scope), facts)) = nearest.zip(project.facts.get(file)) else { return BTreeSet::new() };
         let Some(symbols) = project.facts.symbols(file) else { return BTreeSet::new() };
-        let is_on_server = !scope.server.is_empty() && path::is_within(project.path(file), &path::child(root, "server"));
+        let is_on_server =
+            !scope.server.is_empty() && path::is_within(project.path(file), &path::child(root, "server"));
         let providers = if is_on_server { &scope.server } else { &scope.app };
 
-        let in_code = symbols.expressions.iter().filter_map(|it| if let Expression::Name(name, _) = it { Some(symbols.text(*name)) } else { None });
+        let in_code = symbols
+            .expressions
+            .iter()
+            .filter_map(|it| if let Expression::Name(name, _) = it { Some(symbols.text(*name)) } else { None });
         let used = in_code.chain(facts.surface().markup_names.iter().map(|name| name.as_str()));
-        let is_free = |name: &&str| symbols.declared_in(Holder::Module(0), name).is_none() && facts.imports_binding(name).next().is_none();
+        let is_free = |name: &&str| {
+            symbols.declared_in(Holder::Module(0), name).is_none() && facts.imports_binding(name).next().is_none()
+        };
         used.filter(is_free).filter_map(|name| providers.get(name).copied()).filter(|target| *target != file).collect()
     }
 }

@@ -98,8 +98,10 @@ pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
             facts.module.imports.iter().filter(move |import| import.selectors.iter().any(|it| is_exported(it.local())));
         imports.map(|import| (&import.specifier, import.form, import.timing, &import.selectors))
     }
-    let is_same_configuration = !super::frameworks::is_configuration(file) || one.surface().settings == other.surface().settings;
-    is_same_configuration && one.module.ambient_modules == other.module.ambient_modules
+    let is_same_configuration =
+        !super::frameworks::is_configuration(file) || one.surface().settings == other.surface().settings;
+    is_same_configuration
+        && one.module.ambient_modules == other.module.ambient_modules
         && exports(one).eq(exports(other))
         && passed_on(one).eq(passed_on(other))
 }

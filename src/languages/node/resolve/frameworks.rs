@@ -44,7 +44,9 @@ pub struct Frameworks<'a>(pub FxHashMap<&'a str, Framework>);
 
 pub fn is_configuration(file: &str) -> bool {
     let name = path::file_name(file);
-    ["vite.", "vitest.", "webpack.", "rspack.", "svelte.config.", "nuxt.config.", "jest."].iter().any(|it| name.starts_with(it))
+    ["vite.", "vitest.", "webpack.", "rspack.", "svelte.config.", "nuxt.config.", "jest."]
+        .iter()
+        .any(|it| name.starts_with(it))
 }
 
 pub fn settings_of(facts: &crate::model::facts::FactTable<'_>, file: FileId) -> Value {
@@ -55,7 +57,10 @@ pub fn settings_of(facts: &crate::model::facts::FactTable<'_>, file: FileId) -> 
 /// A path in a configuration, from the root of the view. A bare name is a package, unless `is_path` says otherwise.
 fn place(folder: &str, written: &Value, is_path: bool) -> Option<String> {
     let text = *strings(written).first()?;
-    let relative = text.strip_prefix("<rootDir>").or(text.strip_prefix('/')).or((is_path || text.starts_with('.')).then_some(text))?;
+    let relative = text
+        .strip_prefix("<rootDir>")
+        .or(text.strip_prefix('/'))
+        .or((is_path || text.starts_with('.')).then_some(text))?;
     let joined = path::join(folder, relative.trim_start_matches('/'))?;
     Some(if text.ends_with('/') { format!("{joined}/") } else { joined })
 }
@@ -67,8 +72,10 @@ impl<'a> Frameworks<'a> {
             return all;
         }
         for file in files.iter().copied().filter(|file| is_configuration(project.path(*file))) {
-            let (folder, name, settings) = (project.folder(file), path::file_name(project.path(file)), settings_of(project.facts, file));
-            let is_kit = packages.at(folder).is_some_and(|it| it.declares("@sveltejs/kit")) || settings["kit"].is_object();
+            let (folder, name, settings) =
+                (project.folder(file), path::file_name(project.path(file)), settings_of(project.facts, file));
+            let is_kit =
+                packages.at(folder).is_some_and(|it| it.declares("@sveltejs/kit")) || settings["kit"].is_object();
             let framework = all.0.entry(folder).or_default();
             match name.split('.').next() {
                 Some("svelte") if is_kit => framework.add_sveltekit(folder, &settings["kit"]),
@@ -125,7 +132,9 @@ impl Framework {
     }
 
     fn add_regex(&mut self, source: &str, target: Option<String>) {
-        let numbered = |it: String| (1..=9).fold(it, |text, number| text.replace(&format!("${number}"), &format!("${{{number}}}")));
+        let numbered = |it: String| {
+            (1..=9).fold(it, |text, number| text.replace(&format!("${number}"), &format!("${{{number}}}")))
+        };
         if let Ok(regex) = Regex::new(source) {
             self.aliases.push(Alias { pattern: Pattern::Regex(regex), target: target.map(numbered) });
         }
@@ -167,7 +176,8 @@ impl Framework {
     /// Jest replaces the whole specifier, not just the part that matches.
     fn add_jest(&mut self, folder: &str, settings: &Value) {
         for one in items(&settings["projects"]).iter().chain([settings]) {
-            let root = one["rootDir"].as_str().and_then(|root| path::join(folder, root)).unwrap_or_else(|| folder.into());
+            let root =
+                one["rootDir"].as_str().and_then(|root| path::join(folder, root)).unwrap_or_else(|| folder.into());
             for (pattern, target) in entries(&one["moduleNameMapper"]).filter(|(key, _)| *key != "$from") {
                 self.add_regex(&format!("^.*?(?:{pattern}).*$"), place(&root, target, false));
             }
@@ -182,14 +192,19 @@ impl Framework {
 
     fn add_nuxt(&mut self, project: &Project<'_>, folder: &str, settings: &Value) {
         let app = path::child(folder, "app");
-        let has_app_folder = ["app.vue", "pages", "components", "composables"].iter().any(|it| project.view.starting_with(&path::child(&app, it)).next().is_some());
-        let source = place(folder, &settings["srcDir"], true).unwrap_or(if has_app_folder { app } else { folder.into() });
+        let has_app_folder = ["app.vue", "pages", "components", "composables"]
+            .iter()
+            .any(|it| project.view.starting_with(&path::child(&app, it)).next().is_some());
+        let source =
+            place(folder, &settings["srcDir"], true).unwrap_or(if has_app_folder { app } else { folder.into() });
         let source = source.trim_end_matches('/');
 
         self.add_aliases(folder, &settings["alias"], false);
         self.add_bundler(folder, &settings["vite"]);
         let (shared, server) = (path::child(folder, "shared"), path::child(folder, "server"));
-        for (prefix, target) in [("~~", folder), ("@@", folder), ("~", source), ("@", source), ("#shared", &shared), ("#server", &server)] {
+        for (prefix, target) in
+            [("~~", folder), ("@@", folder), ("~", source), ("@", source), ("#shared", &shared), ("#server", &server)]
+        {
             self.add_prefix(prefix, Some(target.into()));
         }
         // Nuxt and its modules generate whatever else starts with `#`.
@@ -197,7 +212,9 @@ impl Framework {
 
         let in_source = |it: &str| path::join(source, it.trim_start_matches("~/"));
         let shared_folders = ["utils", "types"].map(|it| path::child(&shared, it));
-        self.auto_imports.extend(["composables", "utils"].into_iter().chain(strings(&settings["imports"]["dirs"])).filter_map(in_source));
+        self.auto_imports.extend(
+            ["composables", "utils"].into_iter().chain(strings(&settings["imports"]["dirs"])).filter_map(in_source),
+        );
         self.auto_imports.extend(shared_folders.clone());
         self.server_imports.extend(shared_folders.into_iter().chain([path::child(&server, "utils")]));
         let listed = items(&settings["components"]).iter().filter_map(|it| it.as_str().or(it["path"].as_str()));

@@ -7,8 +7,8 @@ use super::{Resolver, builtins};
 use percent_encoding::percent_decode_str;
 
 use super::frameworks::Aliased;
-use crate::base::text::fits;
 use crate::base::path;
+use crate::base::text::fits;
 use crate::model::edge::GapKind;
 use crate::model::language::{Dialect, is_declaration};
 use crate::model::view::FileId;
@@ -77,7 +77,8 @@ impl<'a> Resolver<'_, 'a> {
         }
         let is_path = is_relative(specifier) || specifier.starts_with('/');
         let in_packages = if is_path { None } else { self.in_packages(importer, request) };
-        let mut is_local_by_form = is_path || importer.config.paths.claims(specifier) || self.own_alias(specifier).is_some();
+        let mut is_local_by_form =
+            is_path || importer.config.paths.claims(specifier) || self.own_alias(specifier).is_some();
         let outcome = match in_packages {
             Some(Ok(matches)) => return Ok(matches),
             Some(Err(outcome)) if outcome.is_external() => return Err(outcome),
@@ -94,7 +95,9 @@ impl<'a> Resolver<'_, 'a> {
                 is_local_by_form |= is_plain;
                 places.push(place);
             }
-            Some(Aliased::External) if places.is_empty() || specifier.ends_with("$types") => return Err(Outcome::External),
+            Some(Aliased::External) if places.is_empty() || specifier.ends_with("$types") => {
+                return Err(Outcome::External);
+            }
             _ => {}
         }
         if let Some(matches) = self.by_other_spelling(importer, request, &places) {
@@ -104,7 +107,11 @@ impl<'a> Resolver<'_, 'a> {
         let outcome = match outcome.unwrap_or_else(|| self.absent(&places)) {
             _ if is_path && (places.is_empty() || specifier.starts_with('/')) => Outcome::Gap(GapKind::Unresolved),
             // A package's own entry may be built.
-            Outcome::Missing if outcome.is_some() && !specifier.starts_with('#') && packages::split(specifier).1.is_empty() => Outcome::Undeclared(None),
+            Outcome::Missing
+                if outcome.is_some() && !specifier.starts_with('#') && packages::split(specifier).1.is_empty() =>
+            {
+                Outcome::Undeclared(None)
+            }
             Outcome::Missing if outcome.is_none() && !is_local_by_form => {
                 Outcome::Undeclared(importer.packages.iter().find(|it| it.lists_dependencies()).map(|it| it.file))
             }
@@ -117,8 +124,10 @@ impl<'a> Resolver<'_, 'a> {
     fn with_doubts(&self, importer: &Importer<'_, 'a>, specifier: &str, outcome: Outcome) -> Outcome {
         let has_broken_manifest = !is_relative(specifier) && importer.packages.iter().any(|it| it.manifest.is_null());
         // `*.svg` says what type a file has, and the bundler still needs the file.
-        let is_about_type = |pattern: &str| pattern.starts_with("*.") && files::is_asset_extension(path::extension(pattern));
-        let is_ambient = self.ambient_modules.iter().any(|it| !is_relative(it) && !is_about_type(it) && fits(it, specifier));
+        let is_about_type =
+            |pattern: &str| pattern.starts_with("*.") && files::is_asset_extension(path::extension(pattern));
+        let is_ambient =
+            self.ambient_modules.iter().any(|it| !is_relative(it) && !is_about_type(it) && fits(it, specifier));
         let is_certain = matches!(outcome, Outcome::Missing | Outcome::Undeclared(_));
         if is_certain && importer.config.is_partial && importer.config.lacks_only_generated && !has_broken_manifest {
             Outcome::Undeclared(None)
@@ -130,11 +139,23 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     /// By the compiler's `moduleSuffixes`, or as a URL, which is what an ES module's specifier is.
-    fn by_other_spelling(&self, importer: &Importer<'_, 'a>, request: Request<'_>, places: &[String]) -> Option<Matches<'_>> {
+    fn by_other_spelling(
+        &self,
+        importer: &Importer<'_, 'a>,
+        request: Request<'_>,
+        places: &[String],
+    ) -> Option<Matches<'_>> {
         let suffixed = places.iter().flat_map(|place| {
-            importer.config.module_suffixes.iter().flat_map(move |it| [format!("{place}{it}"), format!("{place}/index{it}")])
+            importer
+                .config
+                .module_suffixes
+                .iter()
+                .flat_map(move |it| [format!("{place}{it}"), format!("{place}/index{it}")])
         });
-        let decoded = places.iter().filter(|it| it.contains('%')).map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned());
+        let decoded = places
+            .iter()
+            .filter(|it| it.contains('%'))
+            .map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned());
         suffixed.chain(decoded).find_map(|place| self.file_or_folder(importer, request, &place))
     }
 
@@ -204,7 +225,10 @@ impl<'a> Resolver<'_, 'a> {
         // `require` completes a path with `.js` and `.json`, never with `.cjs` or `.mjs`.
         let is_unreachable = |file: FileId| {
             let path = self.project.path(file);
-            request.is_require && importer.is_javascript && path::without_extension(path) == place && matches!(path::extension(path), "cjs" | "mjs")
+            request.is_require
+                && importer.is_javascript
+                && path::without_extension(path) == place
+                && matches!(path::extension(path), "cjs" | "mjs")
         };
         let file = file.filter(|it| !it.code.is_some_and(is_unreachable));
         // The compiler never completes a path to data, so a folder of the same name comes first.

@@ -2,9 +2,9 @@
 
 mod auto_imports;
 mod builtins;
-pub mod frameworks;
 mod erasure;
 mod files;
+pub mod frameworks;
 mod locate;
 pub mod packages;
 mod path_map;
@@ -13,12 +13,12 @@ mod tsconfig;
 
 pub use erasure::looks_the_same;
 
+use self::auto_imports::AutoImports;
 use self::files::Files;
+use self::frameworks::Frameworks;
 use self::locate::{Importer, Request, is_relative, names_folder};
 use self::packages::{Packages, Provider};
 use self::tsconfig::Tsconfigs;
-use self::auto_imports::AutoImports;
-use self::frameworks::Frameworks;
 use crate::base::error::Result;
 use crate::base::glob::{Globs, fixed_folder};
 use crate::base::path;
@@ -141,7 +141,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let kind = forced.unwrap_or_else(|| self.kind(importer, import, is_erased));
         if let Some(target) = matches.file(kind == EdgeKind::TypeOnly) {
             // A component that imports itself does so to render itself, later.
-            let is_recursive = target == file && self.project.view.class(file).dialect.is_some_and(|it| it.is_component());
+            let is_recursive =
+                target == file && self.project.view.class(file).dialect.is_some_and(|it| it.is_component());
             references.add(self.project.edge(target, if is_recursive { kind.max(EdgeKind::Deferred) } else { kind }));
         }
         for variant in matches.platforms.iter().filter(|variant| **variant != file) {

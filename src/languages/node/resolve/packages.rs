@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::model::view::FileId;
 use crate::base::error::Result;
 use crate::base::glob::Globs;
 use crate::base::json::{entries, strings};
 use crate::base::path;
 use crate::model::language::Language;
+use crate::model::view::FileId;
 use crate::resolve::Project;
 use nodejs_semver::{Range, Version};
 

@@ -31,7 +31,8 @@ impl PathMap {
     /// Whether a key other than a catch-all claims a specifier.
     pub fn claims(&self, specifier: &str) -> bool {
         let prefixes = self.prefix_lengths.iter().filter_map(|length| specifier.get(..*length));
-        let mut own = prefixes.filter(|prefix| !matches!(*prefix, "" | "@")).filter_map(|prefix| self.starred.get(prefix));
+        let mut own =
+            prefixes.filter(|prefix| !matches!(*prefix, "" | "@")).filter_map(|prefix| self.starred.get(prefix));
         self.exact.contains_key(specifier) || own.any(|keys| keys.iter().any(|(suffix, _)| specifier.ends_with(suffix)))
     }
 

@@ -7,14 +7,14 @@ use serde_json::Value;
 
 use super::packages::{self, Packages, Provider};
 use super::path_map::PathMap;
-use crate::model::edge::GapKind;
-use crate::resolve::Outcome;
 use crate::base::error::Result;
 use crate::base::glob::{Globs, escape};
 use crate::base::json::{entries, items, parse_commented, strings};
 use crate::base::path;
+use crate::model::edge::GapKind;
 use crate::model::language::{Language, is_tsconfig};
 use crate::model::view::FileId;
+use crate::resolve::Outcome;
 use crate::resolve::Project;
 
 const LONGEST_CHAIN: usize = 64;
@@ -185,7 +185,8 @@ impl Loader<'_, '_> {
     }
 
     /// The file and all that it extends, strongest first, and whether a part is missing.
-    fn chain(&mut self, file: FileId) -> Result<(Vec<FileId>, Lack)> { let (mut chain, mut pending, mut lack) = (Vec::new(), vec![file], Lack::default());
+    fn chain(&mut self, file: FileId) -> Result<(Vec<FileId>, Lack)> {
+        let (mut chain, mut pending, mut lack) = (Vec::new(), vec![file], Lack::default());
         while let Some(next) = pending.pop().filter(|_| chain.len() < LONGEST_CHAIN) {
             if chain.contains(&next) {
                 if next == file {
@@ -237,9 +238,11 @@ impl Loader<'_, '_> {
         let base_url = places(option("baseUrl")).pop();
         let (paths_folder, paths) = option("paths");
         let start = base_url.as_deref().unwrap_or(paths_folder);
-        let declaring = chain.iter().copied().find(|file| self.parsed[file].pointer("/compilerOptions/paths").is_some());
+        let declaring =
+            chain.iter().copied().find(|file| self.parsed[file].pointer("/compilerOptions/paths").is_some());
         let paths = self.path_maps.get(&(declaring, start.to_owned())).cloned().unwrap_or_else(|| {
-            let map = Arc::new(PathMap::new(entries(paths).map(|(key, targets)| (key.as_str(), places((start, targets))))));
+            let map =
+                Arc::new(PathMap::new(entries(paths).map(|(key, targets)| (key.as_str(), places((start, targets))))));
             if !paths.to_string().contains("${configDir}") {
                 self.path_maps.insert((declaring, start.to_owned()), map.clone());
             }
@@ -268,6 +271,9 @@ impl Loader<'_, '_> {
             excluded: patterns(inherited("/exclude")),
             coverage: OnceLock::new(),
             base_url,
-            included, is_partial: lack.is_partial || lack.is_generated, lacks_only_generated: !lack.is_partial, })
+            included,
+            is_partial: lack.is_partial || lack.is_generated,
+            lacks_only_generated: !lack.is_partial,
+        })
     }
 }

@@ -12,6 +12,7 @@ pub fn marks(node: Node<'_>) -> Marks {
         "type" => Marks::IN_TYPE,
         // A forward reference, or a `Literal`.
         "string" if node.parent().kind() == "type" => Marks::UNSURE,
+        "string" if node.parent().kind() == "expression_statement" => Marks::IN_MAIN,
         "delete_statement" | "else_clause" | "elif_clause" | "except_clause" | "case_clause" => Marks::CONDITIONAL,
         "conditional_expression" | "boolean_operator" | "generator_expression" => Marks::CONDITIONAL,
         "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => Marks::IN_EXPORT_LIST,
@@ -22,7 +23,9 @@ pub fn marks(node: Node<'_>) -> Marks {
         ("", "pattern_list") | ("left", "assignment") => Marks::WRITTEN,
         ("", _) => Marks::empty(),
         ("body", "function_definition" | "lambda") => Marks::DEFERRED,
-        ("consequence", _) if holder.field("condition").is_some_and(super::imports::is_main_guard) => Marks::DEFERRED,
+        ("consequence", _) if holder.field("condition").is_some_and(super::imports::is_main_guard) => {
+            Marks::DEFERRED | Marks::IN_MAIN
+        }
         ("consequence", _) | ("body", "for_statement" | "while_statement") => Marks::CONDITIONAL,
         ("superclasses", _) => Marks::IN_BASE,
         _ => Marks::empty(),

@@ -59,7 +59,10 @@ impl<'a> ImportReader<'a> {
     fn statement(&mut self, statement: Node<'a>) {
         let (timing, is_optional) = (self.timing(statement), is_guarded(statement));
         let import = |specifier: &str, selectors| Import {
-            timing, is_optional, is_conditional: statement.parent().index != 0, selectors,
+            timing,
+            is_optional,
+            is_conditional: statement.parent().index != 0,
+            selectors,
             ..statement.import(specifier, Form::Declaration)
         };
         if statement.kind() == "import_statement" {

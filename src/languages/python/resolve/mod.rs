@@ -63,12 +63,15 @@ impl<'p, 'a> Resolver<'p, 'a> {
         }
         let search = Modules::new(view, Layout::read(project)?);
         let mut beside_scripts = FxHashSet::default();
-        let mut pending: Vec<_> = project.facts.files().filter(|it| project.facts.module(*it).is_some_and(|it| it.is_script)).collect();
+        let mut pending: Vec<_> =
+            project.facts.files().filter(|it| project.facts.module(*it).is_some_and(|it| it.is_script)).collect();
         while let Some(file) = pending.pop() {
             if beside_scripts.insert(file) {
                 let tops = project.facts.imports(file).iter().filter_map(|import| import.specifier.split('.').next());
                 let absolute = tops.filter(|top| !top.is_empty() && !stdlib::contains(top));
-                pending.extend(absolute.filter_map(|top| search.place(&path::child(project.folder(file), top))?.file(false)));
+                pending.extend(
+                    absolute.filter_map(|top| search.place(&path::child(project.folder(file), top))?.file(false)),
+                );
             }
         }
         Ok(Self { project, search, gone, beside_scripts })
@@ -130,7 +133,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
             let binds = |initialiser| self.binds(initialiser, &selector.name, initialiser == importer.file);
             let (part, outcome) = match (submodule, place.file(importer.is_stub)) {
                 // A module that asks its package for its own name means what the package has bound to it.
-                (Some(own), Some(initialiser)) if own.file(false) == Some(importer.file) && binds(initialiser) => { (Part::Name(index, initialiser), edge(&place))
+                (Some(own), Some(initialiser)) if own.file(false) == Some(importer.file) && binds(initialiser) => {
+                    (Part::Name(index, initialiser), edge(&place))
                 }
                 (Some(submodule), _) if submodule.is_regular() => (Part::Submodule(index), edge(submodule)),
                 (_, Some(initialiser)) if binds(initialiser) => (Part::Name(index, initialiser), edge(&place)),
@@ -214,7 +218,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
             }
             if let Some(owner) = equals.iter().find(|it| self.is_closed(&it.location[..it.top])) {
                 // Only a guess at the path says that another project's package, or a plain module, is the one meant.
-                let is_guess = owner.rank == usize::MAX || is_installed() || !self.search.is_package(&owner.location[..owner.top]);
+                let is_guess =
+                    owner.rank == usize::MAX || is_installed() || !self.search.is_package(&owner.location[..owner.top]);
                 return namespace.ok_or_else(|| match self.absent(&owner.location) {
                     Outcome::Missing if is_guess => Outcome::Undeclared(None),
                     outcome => outcome,
@@ -332,5 +337,7 @@ pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
     }
     let standing = |it: &FileFacts| (it.module.is_script, it.surface().has_dynamic_names, it.module.fault.is_some());
     let tops = |it: &FileFacts| it.module.imports.iter().map(|import| import.specifier.clone()).collect::<Vec<_>>();
-    standing(one) == standing(other) && (!one.module.is_script || tops(one) == tops(other)) && (!path::file_name(file).starts_with("__init__.") || offer(one) == offer(other))
+    standing(one) == standing(other)
+        && (!one.module.is_script || tops(one) == tops(other))
+        && (!path::file_name(file).starts_with("__init__.") || offer(one) == offer(other))
 }

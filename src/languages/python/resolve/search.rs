@@ -124,8 +124,10 @@ impl<'a> Modules<'a> {
     /// The places of the top-level packages and modules, by name.
     pub fn top_level(&self) -> FxHashMap<String, Vec<String>> {
         let mut all: FxHashMap<String, Vec<String>> = FxHashMap::default();
-        let mounted = self.mounts.values().flatten().filter(|it| !it.name.contains('.')).map(|it| (&*it.name, &*it.location));
-        let outermost = self.places.iter().filter(|(location, it)| it.is_package() && !self.is_package(path::parent(location)));
+        let mounted =
+            self.mounts.values().flatten().filter(|it| !it.name.contains('.')).map(|it| (&*it.name, &*it.location));
+        let outermost =
+            self.places.iter().filter(|(location, it)| it.is_package() && !self.is_package(path::parent(location)));
         for (name, location) in mounted.chain(outermost.map(|(location, _)| (path::file_name(location), *location))) {
             all.entry(name.into()).or_default().push(location.into());
         }
@@ -154,7 +156,11 @@ impl<'a> Modules<'a> {
         SearchPath {
             script_folder: is_script.then_some(folder),
             inferred_roots: path::ancestors(folder)
-                .filter(|above| !self.is_package(above) && !is_rooted(above) && (self.above_packages.contains(above) || self.has_conftest(above)))
+                .filter(|above| {
+                    !self.is_package(above)
+                        && !is_rooted(above)
+                        && (self.above_packages.contains(above) || self.has_conftest(above))
+                })
                 .collect(),
             project,
             is_in_package: path::ancestors(folder).any(|above| self.is_package(above)),
@@ -189,8 +195,10 @@ impl<'a> Modules<'a> {
             add(1 + depth, &base, rest);
         }
         let all = self.mounts.get(top).map_or(&[][..], Vec::as_slice);
-        let own = &all[all.partition_point(|it| it.project < scope.project)..all.partition_point(|it| it.project <= scope.project)];
-        let is_settled = all.len() > own.len() && own.iter().any(|it| it.name == top && self.is_package(&it.location) && is_closed(&it.location));
+        let own = &all[all.partition_point(|it| it.project < scope.project)
+            ..all.partition_point(|it| it.project <= scope.project)];
+        let is_settled = all.len() > own.len()
+            && own.iter().any(|it| it.name == top && self.is_package(&it.location) && is_closed(&it.location));
         for mount in if is_settled { own } else { all } {
             let Some(rest) = dotted.strip_prefix(&mount.name).filter(|rest| rest.is_empty() || rest.starts_with('.'))
             else {

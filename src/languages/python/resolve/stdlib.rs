@@ -40,7 +40,20 @@ pub fn contains(name: &str) -> bool {
 pub fn is_built_in(name: &str) -> bool {
     matches!(
         name,
-        "sys" | "builtins" | "time" | "itertools" | "errno" | "gc" | "marshal" | "atexit" | "posix" | "os" | "io" | "abc"
-            | "codecs" | "stat" | "site"
+        "sys"
+            | "builtins"
+            | "time"
+            | "itertools"
+            | "errno"
+            | "gc"
+            | "marshal"
+            | "atexit"
+            | "posix"
+            | "os"
+            | "io"
+            | "abc"
+            | "codecs"
+            | "stat"
+            | "site"
     )
 }

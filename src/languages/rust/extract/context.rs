@@ -28,7 +28,7 @@ pub fn marks(node: Node<'_>) -> Marks {
     let holder = node.parent();
     match node.kind() {
         "block" if holder.kind() == "function_item" => Marks::DEFERRED,
-        "macro_definition" => Marks::UNSURE,
+        "macro_definition" | "attribute_item" => Marks::UNSURE,
         "token_tree" => {
             let before = node.syntax.text[..node.span().start].trim_end();
             let called = before.strip_suffix('!').map(|rest| {

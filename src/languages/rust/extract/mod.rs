@@ -39,7 +39,8 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let syntax = parse(text, &GRAMMAR)?;
     let mut declared = paths::read(&syntax);
     let bindings = std::mem::take(&mut declared.surface.bindings);
-    declared.surface = Surface { bindings, test_lines: test_lines(&syntax), ..surface(&syntax, &declared.module.imports) };
+    declared.surface =
+        Surface { bindings, test_lines: test_lines(&syntax), ..surface(&syntax, &declared.module.imports) };
     declared.dictated = signatures(&syntax).collect();
 
     let unwrapped = wrapped_items::unwrap(&syntax);
@@ -53,7 +54,9 @@ fn test_lines(syntax: &Syntax<'_>) -> Vec<(u32, u32)> {
         let is_for_tests = text.ends_with("test]") || text.contains("cfg(test") || text.contains("(all(test");
         if is_for_tests && lines.last().is_none_or(|(_, last)| *last < attribute.line()) {
             let mut later = attribute.parent().parts().filter(|node| node.index > attribute.index);
-            lines.extend(later.find(|node| node.kind() != "attribute_item").map(|item| (attribute.line(), item.last_line())));
+            lines.extend(
+                later.find(|node| node.kind() != "attribute_item").map(|item| (attribute.line(), item.last_line())),
+            );
         }
     }
     lines

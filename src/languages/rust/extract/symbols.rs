@@ -178,15 +178,21 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
     inner.map_or(Step::Other, Step::Through)
 }
 
+fn is_the_compilers(attribute: &str) -> bool {
+    super::context::is_built_in(attribute) || attribute.starts_with("cfg_attr(doc")
+}
+
 fn is_inert(node: Node<'_>) -> bool {
     let holder = node.parent();
     match node.kind() {
-        "use_declaration"
-        | "extern_crate_declaration"
-        | "attribute_item"
-        | "inner_attribute_item"
-        | "lifetime"
-        | "token_tree_pattern" => true,
+        // `#[serde(default = "fallback")]` and `#[arg(value_parser = parse)]` use functions.
+        "attribute_item" => {
+            !node.text().contains('=') || node.first_part().is_none_or(|it| is_the_compilers(it.text()))
+        }
+        "identifier" | "scoped_identifier" if holder.kind() == "attribute" => true,
+        "use_declaration" | "extern_crate_declaration" | "inner_attribute_item" | "lifetime" | "token_tree_pattern" => {
+            true
+        }
         "identifier" | "type_identifier" => {
             // The type in an `impl` line is where methods belong, not something that the file uses.
             let is_header = node

@@ -28,6 +28,12 @@ pub struct CargoTarget {
     pub name: String,
     pub root: FileId,
     pub has_doctests: bool,
+    /// It takes the names of the tests to run.
+    pub has_harness: bool,
+    /// The features that it requires, and that are not on by default.
+    pub missing_features: Vec<String>,
+    /// `cargo test -p` finds its package from the root of the view.
+    pub is_named_from_root: bool,
     /// Its module tree, the root included.
     pub files: Vec<FileId>,
     /// The roots of the local libraries that it links.
@@ -125,6 +131,7 @@ impl<'a> Cargo<'a> {
                 .filter(|root| *root != target.root)
                 .collect();
             target.libraries.sort_unstable();
+            target.is_named_from_root = is_named_from_root(&manifests, target);
         }
         Ok(Self { packages, targets })
     }
@@ -155,6 +162,9 @@ fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<Carg
                 name,
                 root,
                 has_doctests: has_doctests && kind == TargetKind::Library,
+                has_harness: true,
+                missing_features: Vec::new(),
+                is_named_from_root: false,
                 files: Vec::new(),
                 libraries: Vec::new(),
             });
@@ -197,5 +207,45 @@ fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<Carg
             }
         }
     }
+    add_settings(manifest, &mut targets);
     targets
+}
+
+/// Fills in what each target's own table says of running it.
+fn add_settings(manifest: &Value, targets: &mut [CargoTarget]) {
+    let mut enabled = vec!["default"];
+    let mut done = 0;
+    while let Some(feature) = enabled.get(done) {
+        for implied in strings(&manifest["features"][*feature]) {
+            if !enabled.contains(&implied) {
+                enabled.push(implied);
+            }
+        }
+        done += 1;
+    }
+    for (kind, table, ..) in FOLDERS {
+        for declared in items(&manifest[table]) {
+            let Some(target) = targets.iter_mut().find(|it| it.kind == kind && declared["name"] == it.name.as_str())
+            else {
+                continue;
+            };
+            target.has_harness = declared["harness"] != false;
+            let required = strings(&declared["required-features"]).into_iter();
+            target.missing_features = required.filter(|it| !enabled.contains(it)).map(String::from).collect();
+        }
+    }
+}
+
+/// Whether a package belongs to the workspace at the root, and shares its name with none of its dependencies.
+fn is_named_from_root(manifests: &FxHashMap<&str, Value>, target: &CargoTarget) -> bool {
+    let (Some(root), Some(own)) = (manifests.get(""), manifests.get(target.folder.as_str())) else { return false };
+    let dependencies = ["dependencies", "dev-dependencies"].into_iter().flat_map(|table| entries(&own[table]));
+    if dependencies.into_iter().any(|(_, it)| it["package"] == target.package.as_str()) {
+        return false;
+    }
+    let has_workspace = |folder: &&str| manifests.get(folder).is_some_and(|it| !it["workspace"].is_null());
+    let mut excluded = strings(&root["workspace"]["exclude"]).into_iter().filter_map(|it| path::join("", it));
+    let is_member = path::ancestors(&target.folder).find(has_workspace) == Some("")
+        && !excluded.any(|folder| path::is_within(&target.folder, &folder));
+    target.folder.is_empty() || is_member
 }

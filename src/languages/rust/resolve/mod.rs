@@ -172,5 +172,5 @@ pub fn looks_the_same(_: &str, one: &FileFacts, other: &FileFacts) -> bool {
         let declarations = facts.module.imports.iter().filter(|import| import.form != Form::Path);
         declarations.map(|import| (&import.specifier, import.form, import.scope, &import.selectors))
     }
-     one.module.context == other.module.context && one.module.fault == other.module.fault && names(one).eq(names(other))
+    one.module.context == other.module.context && one.module.fault == other.module.fault && names(one).eq(names(other))
 }

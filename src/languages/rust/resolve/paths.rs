@@ -254,7 +254,9 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         let is_declared = || scopes(self.resolver.project, module.file).iter().any(|scope| scope.name == *name);
         let is_bound = self.resolver.bindings.contains_key(&(module.file, module.scope, name));
         // A path in code may go through a lower-case type or a derived module, so `missing_name` judges it.
-        import.form != Form::Path && end.named + 1 < segments.len() && !is_bound
+        import.form != Form::Path
+            && end.named + 1 < segments.len()
+            && !is_bound
             && !self.is_open(end.module)
             && !is_declared()
     }

@@ -1,0 +1,59 @@
+//! `opcore hook`.
+
+use std::io::{Read, Write};
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::named_values;
+use super::shared::CommonFlags;
+use super::terminal::{print, show_aside};
+use crate::agents::{self, Agent, Event};
+use crate::base::error::{Error, IssueCode, Result};
+use crate::base::{limits, process, text};
+use crate::render::{self, Page};
+
+/// The exit code that makes Claude Code show standard error to the model.
+const BLOCK: u8 = 2;
+
+#[derive(Args)]
+#[command(after_help = "Example:
+  echo '{\"session_id\":\"s1\",\"cwd\":\".\",\"hook_event_name\":\"Stop\"}' | opcore hook --agent claude")]
+pub struct Hook {
+    /// Answer in this agent's JSON, and tell it only what its own session caused
+    #[arg(long, value_name = "NAME", value_parser = named_values::<Agent>())]
+    agent: Option<Agent>,
+    /// The event's name, for an agent whose events carry none
+    #[arg(long, value_name = "NAME", requires = "agent")]
+    event: Option<String>,
+}
+
+impl Hook {
+    pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
+        process::expect_one_run();
+        let event = read_event().map(|json| Event::new(&json, self.event.as_deref(), &common.repo));
+        let Some(agent) = self.agent else {
+            let Some(report) = agents::plain::judge(&event?, common.cache_root()) else { return Ok(ExitCode::SUCCESS) };
+            _ = std::io::stderr().write_all(report.as_bytes());
+            return Ok(ExitCode::from(BLOCK));
+        };
+        // Each agent gives other exit codes a meaning of its own.
+        match event.and_then(|event| agents::answer(agent, &event, common.cache_root())) {
+            Ok(Some(answer)) => print(render::json(&answer))?,
+            Ok(None) => {}
+            Err(error) => show_aside(&Page::of_error(&error)),
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn read_event() -> Result<serde_json::Value> {
+    let mut input = Vec::new();
+    let mut stream = std::io::stdin().take(limits::REQUEST_BYTES as u64);
+    stream.read_to_end(&mut input).map_err(|cause| Error::unreadable("the hook event", cause))?;
+    let members: serde_json::Map<_, _> = serde_json::from_str(&text::decode(&input)).map_err(|cause| {
+        let next_step = "`opcore hook` is for coding agents, which send JSON on standard input; by hand, run `opcore run post-edit`";
+        Error::new(IssueCode::BadRequest, format!("the hook event is not valid: {cause}"), next_step)
+    })?;
+    Ok(members.into())
+}

@@ -1,0 +1,184 @@
+//! When a definition runs though no use names it: as a method, a fixture, a hook, or a part of another.
+
+use rustc_hash::FxHashSet;
+
+use super::uses::Reader;
+use crate::graph::calls::NodeId;
+use crate::languages::testing::Trigger;
+use crate::model::facts::symbols::{Definition, DefinitionId, Kind};
+use crate::model::facts::uses::Marks;
+use crate::names::definitions::Symbol;
+use crate::names::values::{Evaluator, Value};
+
+/// What the bases of a class, and theirs, do with it.
+#[derive(Default)]
+struct Ancestry {
+    /// Another package is among them, and may call any method.
+    is_open: bool,
+    /// One of them runs code for each new subclass.
+    hooks: Vec<Symbol>,
+    local: Vec<Symbol>,
+}
+
+impl<'a> Reader<'_, 'a> {
+    pub fn add_definitions(&mut self) {
+        let mut is_open = vec![false; self.symbols.definitions.len()];
+        for used in &self.symbols.uses {
+            let Some(owner) = used.owner else { continue };
+            let (definition, node) = (self.symbols.definition(owner), self.node(owner));
+            let is_foreign = matches!(self.meanings.get(used.expression).value, Value::External | Value::Foreign);
+            if used.marks.contains(Marks::IN_BASE | Marks::IN_TYPE) && is_foreign {
+                is_open[owner as usize] = true;
+            }
+            // Loading hands what is written in such a constant to a function, which may run it or keep it.
+            if definition.kind == Kind::Constant && used.marks.contains(Marks::IN_LOAD_CALL | Marks::DEFERRED) {
+                self.add(self.file.0, node);
+            }
+        }
+        for (id, definition) in (0..).zip(&self.symbols.definitions) {
+            if definition.kind == Kind::Class {
+                is_open[id as usize] |= self.add_class(id, definition);
+            }
+            if is_open[id as usize] {
+                self.add(self.node(id), self.layout.whole(self.node(id)));
+            }
+            let trigger = (self.testing.trigger)(self.symbols, definition);
+            // Validators and injectors read the annotations of what they decorate or are a base of.
+            let is_decorated =
+                !definition.decorators.is_empty() && matches!(trigger, Trigger::Loading | Trigger::Holder);
+            let in_such_a_class = definition.parent.is_some_and(|class| self.has_live_types[class as usize]);
+            let is_constructor = matches!(self.symbols.text(definition.name), "constructor" | "__init__");
+            let is_read = is_decorated || is_open[id as usize] || (in_such_a_class && is_constructor);
+            self.has_live_types.push(self.testing.is_compiled || is_read);
+            self.add_definition(id, definition, trigger);
+        }
+    }
+
+    /// The class or type that a member belongs to, if that is one of the view's own.
+    fn holder(&self, definition: &Definition) -> Option<NodeId> {
+        let nodes = self.layout.nodes;
+        let Some(receiver) = definition.receiver else {
+            let parent = definition.parent.filter(|parent| self.symbols.definition(*parent).kind == Kind::Class);
+            return parent.map(|class| self.node(class));
+        };
+        let holder = self.meanings.get(receiver).value.definition()?;
+        let declared = nodes.definitions.definition(holder).1;
+        let is_alias = declared.value.is_some() || self.meanings.rivals(receiver).next().is_some();
+        (declared.kind == Kind::Type && !is_alias).then(|| nodes.node(holder))
+    }
+
+    fn add_definition(&mut self, id: DefinitionId, definition: &'a Definition, trigger: Trigger<'a>) {
+        let (layout, node, loaded) = (self.layout, self.node(id), self.file.0);
+        let holder = self.holder(definition);
+        let word = layout.words.number(self.symbols.text(definition.name));
+        let parent_kind = definition.parent.map(|parent| self.symbols.definition(parent).kind);
+        if let Some(receiver) = definition.receiver {
+            self.edges.plain.extend(self.meanings.named(receiver).map(|it| (node, layout.nodes.node(it))));
+        }
+        if let Some(value) = definition.value.filter(|_| definition.kind == Kind::Constant) {
+            self.edges.plain.extend(self.meanings.get(value).names.map(|it| (node, layout.nodes.node(it))));
+        }
+        if let Some(holder) = holder {
+            self.add(layout.whole(holder), node);
+        }
+        let is_member = holder.is_some() || definition.receiver.is_some() || parent_kind == Some(Kind::Interface);
+        match (definition.parent, word) {
+            (_, Some(word)) if is_member => {
+                self.edges.joint.push((layout.member(word), holder.unwrap_or(loaded), node));
+                if let Some(holder) = holder.filter(|_| !self.testing.is_compiled) {
+                    self.edges.unless_asked.push((layout.member(word), holder, node));
+                }
+            }
+            (Some(parent), _) if parent_kind != Some(Kind::Namespace) || !self.testing.is_compiled => {
+                self.add(self.node(parent), node);
+            }
+            _ => {}
+        }
+        let is_inside_function = definition.is_local && !is_member;
+        let context = holder.unwrap_or(loaded);
+        match trigger {
+            Trigger::Nothing => {}
+            _ if is_inside_function => {}
+            Trigger::Loading | Trigger::Holder => self.add(context, node),
+            Trigger::Word(name) => {
+                self.edges.joint.extend(layout.words.number(name).map(|word| (layout.spelled(word), context, node)));
+            }
+            Trigger::Fixture { name, is_automatic } => {
+                if let Some(word) = layout.words.number(name) {
+                    self.edges.joint.push((layout.spelled(word), context, node));
+                    // One that nothing asks for replaces a plug-in's fixture.
+                    self.edges.unless_asked.push((layout.member(word), context, node));
+                }
+                if is_automatic {
+                    self.add(context, node);
+                }
+            }
+        }
+        let asks_for_fixtures =
+            matches!(trigger, Trigger::Fixture { .. }) || self.symbols.text(definition.name).starts_with("test");
+        if asks_for_fixtures && !self.testing.is_compiled {
+            let written = definition.signature.iter().flat_map(|it| &it.parameters).map(|it| &it.name);
+            for name in written.chain(&definition.parameter_names) {
+                self.edges
+                    .plain
+                    .extend(layout.words.number(self.symbols.text(*name)).map(|it| (node, layout.spelled(it))));
+            }
+        }
+    }
+
+    /// Whether another package may call any of the class's methods.
+    fn add_class(&mut self, id: DefinitionId, class: &Definition) -> bool {
+        let (layout, node) = (self.layout, self.node(id));
+        let ancestry = self.ancestry(Symbol { file: self.file, id });
+        let declarer = class.parent.filter(|_| class.is_local).map_or(self.file.0, |parent| self.node(parent));
+        for hook in &ancestry.hooks {
+            self.edges.plain.extend([(declarer, node), (declarer, layout.nodes.node(*hook))]);
+        }
+        for base in ancestry.local.iter().map(|base| layout.nodes.node(*base)) {
+            self.edges.plain.extend([(node, base), (layout.whole(node), layout.whole(base))]);
+            self.edges.joint.push((layout.whole(base), node, layout.whole(node)));
+        }
+        if !ancestry.local.is_empty() {
+            self.edges.joint.push((layout.subclasses(), declarer, node));
+        }
+        ancestry.is_open
+    }
+
+    fn ancestry(&self, class: Symbol) -> Ancestry {
+        let definitions = &self.layout.nodes.definitions;
+        let (mut ancestry, mut pending, mut seen) = (Ancestry::default(), vec![class], FxHashSet::default());
+        while let Some(next) = pending.pop() {
+            let (symbols, definition) = definitions.definition(next);
+            let has_metaclass =
+                symbols.decorators(definition).any(|it| it.starts_with("metaclass") && !it.ends_with("ABCMeta"));
+            let hook =
+                symbols.declared_in(crate::model::facts::symbols::Holder::Definition(next.id), "__init_subclass__");
+            if next != class {
+                ancestry.hooks.extend(hook.map(|id| Symbol { id, ..next }).or(has_metaclass.then_some(next)));
+            }
+            for base in &definition.bases {
+                let mut evaluator = Evaluator::new(definitions);
+                let value = evaluator.evaluate(next.file, *base);
+                match evaluator.settled(value) {
+                    Value::Definition(base) if seen.insert(base) => {
+                        ancestry.local.push(base);
+                        pending.push(base);
+                    }
+                    Value::Definition(_) => {}
+                    _ => ancestry.is_open |= !base_name(symbols, *base).is_some_and(self.testing.is_passive_base),
+                }
+            }
+        }
+        ancestry
+    }
+}
+
+/// The name of a base, without its type arguments.
+fn base_name(symbols: &crate::model::facts::symbols::Symbols, base: u32) -> Option<&str> {
+    match symbols.expression(base) {
+        crate::model::facts::symbols::Expression::Index(generic) => base_name(symbols, generic),
+        // Python's built-in collections are read as literals.
+        crate::model::facts::symbols::Expression::Literal => Some("object"),
+        _ => symbols.last_name_of(base),
+    }
+}

@@ -1,0 +1,284 @@
+//! What one file's code and imports can make run.
+
+use super::{Edges, Layout};
+use crate::base::path;
+use crate::graph::calls::NodeId;
+use crate::graph::strings::Named;
+use crate::graph::uses::Meanings;
+use crate::languages::testing::Testing;
+use crate::model::edge::{EdgeKind, GapKind};
+use crate::model::facts::symbols::{DefinitionId, Expression, ExpressionId, Kind, Symbols};
+use crate::model::facts::uses::{Call, Marks, Use};
+use crate::model::facts::{Form, Import, Timing};
+use crate::model::view::FileId;
+use crate::names::definitions::Symbol;
+use crate::names::values::{Evaluator, Value};
+use crate::resolve::Outcome;
+
+/// These keep, compare or describe an object, and call none of its ordinary methods.
+const KEEPERS: [&str; 22] = [
+    "append",
+    "appendleft",
+    "add",
+    "push",
+    "insert",
+    "extend",
+    "set",
+    "get",
+    "has",
+    "delete",
+    "remove",
+    "setdefault",
+    "put",
+    "includes",
+    "indexOf",
+    "copy",
+    "deepcopy",
+    "ref",
+    "debug",
+    "info",
+    "warning",
+    "error",
+];
+
+pub struct Reader<'r, 'a> {
+    pub layout: &'r Layout<'r, 'a>,
+    pub file: FileId,
+    pub symbols: &'a Symbols,
+    pub testing: &'static Testing,
+    pub meanings: Meanings<'a>,
+    pub edges: Edges,
+    /// For each definition, whether its written types are read as the program runs.
+    pub has_live_types: Vec<bool>,
+}
+
+pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -> Edges {
+    let Some((symbols, testing)) = layout.nodes.symbols(file).zip(layout.testing(file)) else {
+        return Edges::default();
+    };
+    let meanings = Meanings::of(&layout.nodes.definitions, file, symbols);
+    let mut reader =
+        Reader { layout, file, symbols, testing, meanings, edges: Edges::default(), has_live_types: Vec::new() };
+    reader.add_definitions();
+    reader.add_imports();
+    for used in &symbols.uses {
+        reader.add_use(used);
+    }
+    for (index, target) in named {
+        let to = match *target {
+            Named::Loaded(file) => file.0,
+            Named::Started(file) => layout.started(file),
+            Named::Definition(symbol) => layout.nodes.node(symbol),
+        };
+        reader.add(reader.runner_of(&symbols.uses[*index as usize]), to);
+    }
+    reader.edges.plain.sort_unstable();
+    reader.edges.plain.dedup();
+    reader.edges
+}
+
+impl<'a> Reader<'_, 'a> {
+    pub fn add(&mut self, from: NodeId, to: NodeId) {
+        self.edges.plain.push((from, to));
+    }
+
+    pub fn node(&self, id: DefinitionId) -> NodeId {
+        self.layout.nodes.node(Symbol { file: self.file, id })
+    }
+
+    /// The node whose running runs a use.
+    fn runner_of(&self, used: &Use) -> NodeId {
+        let is_loading = used.marks.contains(Marks::IN_LOAD_CALL)
+            || (used.marks.contains(Marks::IN_DECORATOR) && !used.marks.contains(Marks::DEFERRED));
+        match used.owner {
+            _ if used.marks.contains(Marks::IN_MAIN) => self.layout.started(self.file),
+            Some(owner) if !is_loading => self.node(owner),
+            _ => self.file.0,
+        }
+    }
+
+    fn add_use(&mut self, used: &Use) {
+        let has_live_types = used.owner.is_some_and(|owner| self.has_live_types[owner as usize]);
+        if used.marks.contains(Marks::IN_EXPORT_LIST) || (used.marks.contains(Marks::IN_TYPE) && !has_live_types) {
+            return;
+        }
+        let (from, layout) = (self.runner_of(used), self.layout);
+        for target in self.meanings.named(used.expression) {
+            self.edges.plain.push((from, layout.nodes.node(target)));
+        }
+        let meaning = self.meanings.get(used.expression);
+        if !used.marks.contains(Marks::RECEIVER) && !self.testing.is_compiled {
+            self.add_whole_module(from, meaning.value);
+        }
+        match self.symbols.expression(used.expression) {
+            Expression::Text(text) => {
+                for word in layout.words.in_string(self.symbols.text(text)) {
+                    self.add(from, layout.spelled(word));
+                }
+            }
+            Expression::Member(base, name) => self.add_member(from, used.expression, base, self.symbols.text(name)),
+            Expression::Name(name, _) if meaning.names.is_none() => {
+                self.add_free_name(from, used, self.symbols.text(name))
+            }
+            Expression::Path(..) if meaning.names.is_none() || self.testing.is_compiled => {
+                let name = self.symbols.last_name_of(used.expression).unwrap_or("");
+                let is_unsure = meaning.names.is_none() && meaning.value != Value::External;
+                if let Some(word) = layout.words.number(name) {
+                    let is_spelled = is_unsure || (meaning.names.is_none() && used.marks.contains(Marks::UNSURE));
+                    self.add(from, if is_spelled { layout.spelled(word) } else { layout.member(word) });
+                }
+            }
+            Expression::Index(base) if used.call.is_some() => self.add_whole_object(from, base),
+            _ => {}
+        }
+        if let Some(call) = &used.call {
+            self.add_call(from, used, call);
+        }
+    }
+
+    /// A module that is used as a value brings its exports.
+    fn add_whole_module(&mut self, from: NodeId, value: Value<'_>) {
+        match value {
+            Value::Module(module) => self.add(from, self.layout.whole(module.file.0)),
+            Value::Folder(folder, _) => self.add_folder(from, folder),
+            _ => {}
+        }
+    }
+
+    fn add_folder(&mut self, from: NodeId, folder: &str) {
+        for file in self.layout.ground.view.within(folder) {
+            self.add(from, self.layout.whole(file.0));
+        }
+    }
+
+    fn add_member(&mut self, from: NodeId, whole: ExpressionId, base: ExpressionId, name: &str) {
+        let (layout, is_found) = (self.layout, self.meanings.get(whole).names.is_some());
+        if name == "__subclasses__" {
+            self.add(from, layout.subclasses());
+        }
+        match self.meanings.get(base).value {
+            Value::Module(_) if is_found => return,
+            Value::Module(module) => {
+                let has_hidden_names = layout.ground.facts.surface(module.file).is_some_and(|it| it.has_dynamic_names);
+                if (has_hidden_names && !name.starts_with("__")) || name == "__dict__" {
+                    self.add(from, layout.whole(module.file.0));
+                } else if name == "__path__" {
+                    self.add_folder(from, path::parent(layout.ground.path(module.file)));
+                }
+            }
+            // Only `sys.modules` leads from another package to one of the view's modules.
+            Value::External if name == "modules" => self.add(from, layout.whole(self.file.0)),
+            Value::External if name == "entry_points" => self.add(from, layout.dynamic_import()),
+            _ => {}
+        }
+        if let Some(word) = layout.words.number(name) {
+            self.add(from, layout.member(word));
+        }
+    }
+
+    /// A name that leads to no definition: a built-in, a class's own name in its body, or a word of a macro.
+    fn add_free_name(&mut self, from: NodeId, used: &Use, name: &str) {
+        let layout = self.layout;
+        match name {
+            "globals" | "eval" | "exec" => self.add(from, layout.whole(self.file.0)),
+            "entry_points" => self.add(from, layout.dynamic_import()),
+            "__path__" => self.add_folder(from, path::parent(layout.ground.path(self.file))),
+            _ => {}
+        }
+        if let Some(word) = layout.words.number(name) {
+            self.add(from, if self.testing.is_compiled { layout.spelled(word) } else { layout.member(word) });
+        }
+        if matches!(name, "getattr" | "dir" | "getmembers") && !self.has_string_on(used.line) {
+            let method = used.owner.map(|owner| self.symbols.definition(owner));
+            if let Some(class) = method.filter(|it| it.kind == Kind::Method).and_then(|it| it.parent) {
+                self.add(from, layout.whole(self.node(class)));
+            }
+        }
+    }
+
+    fn has_string_on(&self, line: u32) -> bool {
+        self.symbols.strings().any(|(used, _)| used.line == line)
+    }
+
+    fn add_whole_object(&mut self, from: NodeId, object: ExpressionId) {
+        let definitions = &self.layout.nodes.definitions;
+        if let Value::Instance(class) | Value::Definition(class) =
+            Evaluator::new(definitions).settled(self.meanings.get(object).value)
+            && definitions.kind(class).is_type()
+        {
+            self.add(from, self.layout.whole(self.layout.nodes.node(class)));
+        }
+    }
+
+    /// Another package can call any method of an object that it is handed.
+    fn add_call(&mut self, from: NodeId, used: &Use, call: &Call) {
+        if call.objects.is_empty() || self.testing.is_compiled {
+            return;
+        }
+        let name = self.symbols.last_name_of(used.expression).unwrap_or("");
+        let is_own = match self.symbols.expression(used.expression) {
+            Expression::Name(..) => {
+                self.layout.nodes.definitions.names.rules(self.file).is_built_in(name) || name == "expect"
+            }
+            Expression::Member(base, _) => {
+                KEEPERS.contains(&name)
+                    || matches!(self.symbols.expression(base), Expression::Literal | Expression::Super(_))
+            }
+            _ => true,
+        };
+        if !is_own && matches!(self.meanings.get(used.expression).value, Value::External | Value::Foreign) {
+            for object in &call.objects {
+                self.add_whole_object(from, *object);
+            }
+        }
+    }
+
+    /// The definition that has to run for an import to.
+    fn importer_of(&self, import: &Import) -> NodeId {
+        let is_around = |(_, it): &(DefinitionId, &crate::model::facts::symbols::Definition)| {
+            it.kind.is_function() && !it.is_repeated && (it.line..=it.last_line).contains(&import.line)
+        };
+        let is_later = import.timing == Timing::Later && !self.testing.is_compiled && import.form != Form::Implicit;
+        let function = if is_later { (0..).zip(&self.symbols.definitions).find(is_around) } else { None };
+        function.map_or(self.file.0, |(id, _)| self.node(id))
+    }
+
+    fn add_imports(&mut self) {
+        let (layout, ground) = (self.layout, self.layout.ground);
+        // What a template or a damaged file does with its imports cannot be seen.
+        let is_opaque = ground.view.class(self.file).dialect.is_some_and(|it| it.is_component())
+            || path::extension(ground.path(self.file)) == "mdx"
+            || ground.facts.module(self.file).is_some_and(|it| it.failure_line().is_some());
+        if is_opaque {
+            self.add(self.file.0, layout.whole(self.file.0));
+            let markup = ground.facts.surface(self.file).into_iter().flat_map(|it| &it.markup_names);
+            for word in markup.filter_map(|name| layout.words.number(name)) {
+                self.add(self.file.0, layout.member(word));
+            }
+        }
+        let unit = ground.resolution.units.node_of(self.file);
+        if unit != self.file {
+            self.edges.plain.extend([(unit.0, self.file.0), (self.file.0, unit.0)]);
+        }
+        for reference in ground.resolution.references(self.file) {
+            let import = reference.import.map(|index| &ground.facts.imports(self.file)[index as usize]);
+            let from = import.map_or(self.file.0, |import| self.importer_of(import));
+            let is_for_types = matches!(reference.outcome, Outcome::Edge(_, EdgeKind::TypeOnly));
+            if reference.outcome.gap() == Some(GapKind::UnsupportedDynamic)
+                && import.is_none_or(|it| it.form == Form::Computed)
+            {
+                self.add(from, layout.dynamic_import());
+            }
+            let Some(target) = reference.outcome.target().filter(|_| !is_for_types) else { continue };
+            let is_taken_whole = import.is_none_or(|import| match import.form {
+                Form::Call | Form::Pattern | Form::Glob | Form::Url | Form::Include => true,
+                Form::Require => import.selectors.is_empty(),
+                _ => false,
+            });
+            self.add(from, target.0);
+            if (is_opaque || is_taken_whole) && ground.facts.get(target).is_some() {
+                self.add(from, layout.whole(target.0));
+            }
+        }
+    }
+}

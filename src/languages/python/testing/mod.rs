@@ -1,0 +1,156 @@
+//! pytest and unittest: which files they run, and what they load first.
+
+mod settings;
+mod triggers;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::settings::Project;
+use crate::base::error::Result;
+use crate::base::path;
+use crate::languages::testing::{Choice, Commands, Ground, Launch, Suite, Test, Testing, whole_file};
+use crate::model::facts::uses::Marks;
+use crate::model::language::{Language, is_named_as_test, is_test};
+use crate::model::view::FileId;
+use crate::names::values::Value;
+use crate::report::tests::Runner;
+
+pub static TESTING: Testing = Testing {
+    discover,
+    is_configuration: |file| {
+        matches!(path::file_name(file).trim_start_matches('.'), "pytest.ini" | "pytest.toml" | "tox.ini" | "noxfile.py")
+    },
+    cases: whole_file,
+    commands,
+    trigger: triggers::trigger,
+    is_passive_base: triggers::is_passive_base,
+    is_compiled: false,
+};
+
+fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
+    let projects = settings::read(ground)?;
+    let undeclared = Project::default();
+    for file in ground.sources(Language::Python) {
+        let (place, folder) = (ground.path(file), path::parent(ground.path(file)));
+        // Importing a module runs the packages above it.
+        let package = ground.above(folder, "__init__.py").find(|found| *found != file);
+        suite.loads.extend(package.map(|package| (file, package)));
+
+        let nearest_first = || path::ancestors(folder).filter_map(|above| projects.get(above));
+        let project = nearest_first().find(|it| it.is_configured).or(nearest_first().next()).unwrap_or(&undeclared);
+        let launch = match ((ground.declared)(place), launch_of(ground, project, file)) {
+            (Some(false), _) | (None, None) => continue,
+            (_, launch) => launch.unwrap_or_else(|| pytest(project)),
+        };
+        suite.tests.push(Test { file, launch: Some(launch) });
+        suite.loads.extend(ground.above(folder, "conftest.py").map(|fixtures| (file, fixtures)));
+        for project in nearest_first() {
+            suite.loads.extend(project.plugins.iter().map(|plugin| (file, *plugin)));
+            suite.runs.extend(project.django_settings.iter().map(|settings| (file, *settings)));
+        }
+    }
+    let mut in_order: Vec<_> = projects.into_iter().collect();
+    in_order.sort_by_key(|(folder, _)| *folder);
+    for (_, project) in in_order {
+        suite.programs.extend(project.programs);
+        suite.entry_points.extend(project.entry_points);
+    }
+    Ok(())
+}
+
+fn pytest(project: &Project<'_>) -> Arc<Launch> {
+    Launch::new(Runner::Pytest, if project.is_configured { project.folder } else { "" }, "pytest")
+}
+
+/// The runner that would run a file, if any.
+fn launch_of(ground: &Ground<'_, '_>, project: &Project<'_>, file: FileId) -> Option<Arc<Launch>> {
+    let (place, name) = (ground.path(file), path::file_name(ground.path(file)));
+    let is_unittest_name = name.starts_with("test") && name.ends_with(".py");
+    let is_named = match &project.python_files {
+        Some(patterns) => patterns.matches(place) && !is_package_marker(ground, file),
+        None => is_named_as_test(place) && name.ends_with(".py"),
+    };
+    let has_doctests = project.runs_doctests && name != "conftest.py" && has_examples(ground, file);
+    if !is_named && !is_unittest_name && !has_doctests {
+        return None;
+    }
+    let folder = path::parent(place);
+    let uses_pytest = project.is_configured
+        || project.depends_on_pytest
+        || ground.imports_any(file, &["pytest"])
+        || ground.above(folder, "conftest.py").next().is_some();
+    if uses_pytest && (is_named || has_doctests) {
+        return (project.collects(place) && !is_ignored_by_conftest(ground, place)).then(|| pytest(project));
+    }
+    let has_cases = is_unittest_name && (name == "tests.py" || has_test_case(ground, file));
+    match ground.above(folder, "manage.py").next() {
+        Some(manager) if has_cases => {
+            Some(Launch::new(Runner::Unittest, path::parent(ground.path(manager)), "python3 manage.py test"))
+        }
+        _ if has_cases && !project.is_configured => {
+            Some(Launch::new(Runner::Unittest, project.folder, "python3 -m unittest"))
+        }
+        _ => is_named.then(|| pytest(project)),
+    }
+}
+
+fn is_package_marker(ground: &Ground<'_, '_>, file: FileId) -> bool {
+    let place = ground.path(file);
+    path::file_name(place) == "__init__.py"
+        && (!is_test(place) || ground.facts.surface(file).is_none_or(|it| it.tokens.is_none()))
+}
+
+fn has_examples(ground: &Ground<'_, '_>, file: FileId) -> bool {
+    ground.facts.symbols(file).is_some_and(|symbols| symbols.strings().any(|(_, text)| text == ">>>"))
+}
+
+/// Whether a file has a class that unittest could load: one with a base, and a name or a method that says `test`.
+fn has_test_case(ground: &Ground<'_, '_>, file: FileId) -> bool {
+    let Some(symbols) = ground.facts.symbols(file) else { return false };
+    symbols.definitions.iter().any(|definition| {
+        let class = definition.parent.map_or(definition, |parent| symbols.definition(parent));
+        let name = symbols.text(definition.name);
+        !class.bases.is_empty() && (name.starts_with("test") || name.contains("Test"))
+    })
+}
+
+fn is_ignored_by_conftest(ground: &Ground<'_, '_>, place: &str) -> bool {
+    ground.above(path::parent(place), "conftest.py").any(|conftest| {
+        let Some(symbols) = ground.facts.symbols(conftest) else { return false };
+        let Some(list) = symbols.node_named("collect_ignore") else { return false };
+        let is_certain = |marks: Marks| !marks.intersects(Marks::CONDITIONAL | Marks::IN_LOAD_CALL);
+        let listed = symbols.strings().filter(|(used, _)| used.owner == Some(list) && is_certain(used.marks));
+        let mut ignored = listed.filter_map(|(_, text)| path::join(path::parent(ground.path(conftest)), text));
+        ignored.any(|ignored| path::is_within(place, &ignored))
+    })
+}
+
+/// The module that a dotted name in a manifest or a script leads to.
+fn module_named(ground: &Ground<'_, '_>, written_in: FileId, name: &str) -> Option<FileId> {
+    let spelled = super::strings::follow(ground.definitions, ground.resolution, written_in, name)?;
+    spelled.steps.iter().rev().find_map(|step| match step {
+        Value::Module(module) => Some(module.file),
+        _ => None,
+    })
+}
+
+type Projects<'a> = FxHashMap<&'a str, Project<'a>>;
+
+fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
+    for (launch, tests) in choice.by_launch() {
+        let mut arguments: Vec<_> = tests.iter().map(|test| launch.argument(ground.path(test.file))).collect();
+        if launch.runner == Runner::Unittest {
+            let as_module = |file: &String| path::without_extension(file.trim_start_matches("./")).replace('/', ".");
+            commands.script.push(launch.line(arguments.iter().map(as_module)));
+            continue;
+        }
+        // pytest reads these as the name of one case, and has no way to escape them.
+        if arguments.iter().any(|file| file.contains('[') || file.contains("::")) {
+            arguments.clear();
+        }
+        // Status 5 means that the files held no test.
+        commands.script.push(format!("{} || [ $? -eq 5 ]", launch.line(arguments)));
+    }
+}

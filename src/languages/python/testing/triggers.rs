@@ -1,0 +1,57 @@
+//! What Python and pytest run without being told to by name.
+
+use crate::base::text::quoted_strings;
+use crate::languages::testing::Trigger;
+use crate::model::facts::symbols::{Definition, Kind, Symbols};
+
+/// These give back what they decorate, or a wrapper, and keep no list of it.
+const PLAIN_DECORATORS: &str = "property setter getter deleter staticmethod classmethod abstractmethod abstractproperty \
+    cached_property cache lru_cache wraps total_ordering contextmanager asynccontextmanager dataclass overload override \
+    final runtime_checkable no_type_check deprecated unique inlineCallbacks";
+/// The standard library calls these on files, mappings, iterators and the like that it is handed.
+const PROTOCOL_METHODS: &str = "read readline readlines readinto write writelines flush close seek tell fileno isatty \
+    readable writable seekable keys items values get send throw filter format emit _missing_";
+const PASSIVE_BASES: &str = "object ABC Generic Protocol NamedTuple TypedDict Enum IntEnum StrEnum Flag IntFlag type \
+    Exception BaseException Warning str int float bytes tuple list set frozenset";
+
+fn is_among(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|known| known == name)
+}
+
+pub fn is_passive_base(name: &str) -> bool {
+    is_among(PASSIVE_BASES, name) || name.ends_with("Error")
+}
+
+fn last_name(decorator: &str) -> &str {
+    let callee = decorator.split('(').next().unwrap_or(decorator);
+    callee.rsplit('.').next().unwrap_or(callee)
+}
+
+pub fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<'a> {
+    let name = symbols.text(definition.name);
+    if let Some(fixture) = symbols.decorators(definition).find(|it| last_name(it).ends_with("fixture")) {
+        let alias = fixture.split_once("name=").and_then(|(_, rest)| quoted_strings(rest).next());
+        return Trigger::Fixture { name: alias.unwrap_or(name), is_automatic: fixture.contains("autouse") };
+    }
+    let is_plain = |decorator: &str| {
+        is_among(PLAIN_DECORATORS, last_name(decorator))
+            || decorator.contains("mark.")
+            || decorator.ends_with("ABCMeta")
+    };
+    let may_be_registered = !symbols.decorators(definition).all(is_plain);
+    let is_special = name.starts_with("__") && name.ends_with("__");
+    match definition.kind {
+        Kind::Method | Kind::Property if may_be_registered || is_special || is_among(PROTOCOL_METHODS, name) => {
+            Trigger::Holder
+        }
+        Kind::Method | Kind::Property => Trigger::Nothing,
+        _ if may_be_registered => Trigger::Loading,
+        Kind::Function if is_special || name.starts_with("pytest_") || is_module_hook(name) => Trigger::Loading,
+        Kind::Class => Trigger::Word(name),
+        _ => Trigger::Nothing,
+    }
+}
+
+fn is_module_hook(name: &str) -> bool {
+    matches!(name, "setup_module" | "teardown_module" | "setUpModule" | "tearDownModule" | "load_tests")
+}

@@ -1,0 +1,168 @@
+//! What a language says of its tests: which files they are, what runs with them, and how to start them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::base::error::Result;
+use crate::base::path;
+use crate::base::text::quoted;
+use crate::model::facts::FactTable;
+use crate::model::facts::symbols::{Definition, DefinitionId, Symbols};
+use crate::model::language::Language;
+use crate::model::view::{FileId, View};
+use crate::names::definitions::Definitions;
+use crate::report::tests::Runner;
+use crate::resolve::Resolution;
+
+pub struct Testing {
+    pub discover: fn(&Ground<'_, '_>, &mut Suite) -> Result<()>,
+    /// Whether a file's name says that it configures a runner.
+    pub is_configuration: fn(&str) -> bool,
+    /// The parts of a test file that the runner can start one by one.
+    pub cases: fn(&FactTable<'_>, FileId) -> Vec<Case>,
+    pub commands: fn(&Ground<'_, '_>, &Choice<'_>, &mut Commands),
+    pub trigger: for<'a> fn(&'a Symbols, &'a Definition) -> Trigger<'a>,
+    /// Whether a base class from another package is known to call none of the methods that it is given.
+    pub is_passive_base: fn(&str) -> bool,
+    /// A compiler links all of a program, and a written type can make a value. Otherwise files load as they run.
+    pub is_compiled: bool,
+}
+
+/// One view, as much of it as finding tests needs.
+pub struct Ground<'g, 'a> {
+    pub view: &'a View,
+    pub facts: &'a FactTable<'a>,
+    pub resolution: &'a Resolution,
+    pub definitions: &'g Definitions<'a>,
+    pub is_imported: &'g (dyn Fn(FileId) -> bool + Sync),
+    /// What `.opcore.json` says of whether a path is a test. It overrules the conventions.
+    pub declared: &'g (dyn Fn(&str) -> Option<bool> + Sync),
+}
+
+impl<'a> Ground<'_, 'a> {
+    pub fn path(&self, file: FileId) -> &'a str {
+        self.view.path(file)
+    }
+
+    pub fn sources(&self, language: Language) -> impl Iterator<Item = FileId> {
+        self.facts.files().filter(move |file| self.view.class(*file).language() == Some(language))
+    }
+
+    pub fn text(&self, file: FileId) -> Result<String> {
+        Ok(self.view.text(file)?.unwrap_or_default())
+    }
+
+    /// The files with a name in a folder and in those above it, nearest first.
+    pub fn above(&self, folder: &str, name: &str) -> impl Iterator<Item = FileId> {
+        path::ancestors(folder).filter_map(move |above| self.view.find(&path::child(above, name)))
+    }
+
+    pub fn imports_any(&self, file: FileId, specifiers: &[&str]) -> bool {
+        self.facts.imports(file).iter().any(|import| specifiers.contains(&import.specifier.as_str()))
+    }
+}
+
+#[derive(Default)]
+pub struct Suite {
+    pub tests: Vec<Test>,
+    /// Loading the first file loads the second, though no import says so.
+    pub loads: Vec<(FileId, FileId)>,
+    /// Loading the first file can run anything in the second: set-up, a mock, a build script.
+    pub runs: Vec<(FileId, FileId)>,
+    /// The commands that the manifests install, and the file that each starts.
+    pub programs: Vec<(String, FileId)>,
+    /// The files that the manifests offer to plug-in loaders.
+    pub entry_points: Vec<FileId>,
+}
+
+pub struct Test {
+    pub file: FileId,
+    /// `None` for a file that `.opcore.json` calls a test, in no language that opcore reads.
+    pub launch: Option<Arc<Launch>>,
+}
+
+/// How one project's runner is started.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Launch {
+    pub runner: Runner,
+    pub folder: String,
+    /// The start of the shell line, already quoted.
+    pub program: String,
+    pub takes_files: bool,
+}
+
+impl Launch {
+    pub fn new(runner: Runner, folder: &str, program: &str) -> Arc<Self> {
+        Arc::new(Self { runner, folder: folder.into(), program: program.into(), takes_files: true })
+    }
+
+    /// A line that runs in the project's folder, and leaves the shell where it was.
+    pub fn line(&self, arguments: impl IntoIterator<Item = String>) -> String {
+        let mut line = self.program.clone();
+        for argument in arguments.into_iter().take_while(|_| self.takes_files) {
+            line = line + " " + &quoted(&argument);
+        }
+        match self.folder.as_str() {
+            "" => line,
+            folder => format!("(cd {} && {line})", quoted(&format!("./{folder}"))),
+        }
+    }
+
+    /// A test's path from the project's folder, in a form that cannot be taken for an option.
+    pub fn argument(&self, test: &str) -> String {
+        let shared = path::ancestors(&self.folder).take_while(|above| !path::is_within(test, above));
+        let steps_up = shared.count();
+        let common = path::ancestors(&self.folder).nth(steps_up).unwrap_or("");
+        let relative = "../".repeat(steps_up) + path::below(test, common).unwrap_or(test);
+        if relative.starts_with(['-', '@', '+']) { format!("./{relative}") } else { relative }
+    }
+}
+
+/// One test function, or with `None` a whole file.
+pub type Case = Option<DefinitionId>;
+
+pub fn whole_file(_: &FactTable<'_>, _: FileId) -> Vec<Case> {
+    vec![None]
+}
+
+/// What can start a definition though no code names it.
+pub enum Trigger<'a> {
+    Nothing,
+    /// Loading its file may run it, or register it to be run.
+    Loading,
+    /// Having its class is enough, as with a constructor or a method of a protocol.
+    Holder,
+    /// A string can ask for it by this name.
+    Word(&'a str),
+    /// A pytest fixture. Parameters ask for it by name, and its own ask for others.
+    Fixture {
+        name: &'a str,
+        is_automatic: bool,
+    },
+}
+
+/// The selected tests of one language.
+pub struct Choice<'c> {
+    pub tests: Vec<Chosen<'c>>,
+    /// Whether the change can affect a file, be it a test or not.
+    pub is_affected: &'c dyn Fn(FileId) -> bool,
+}
+
+pub struct Chosen<'c> {
+    pub file: FileId,
+    pub launch: &'c Launch,
+    /// The test functions to run. `None` for all that the file has.
+    pub functions: Option<Vec<&'c str>>,
+}
+
+impl<'c> Choice<'c> {
+    pub fn by_launch(&self) -> BTreeMap<&'c Launch, Vec<&Chosen<'c>>> {
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for test in &self.tests {
+            groups.entry(test.launch).or_default().push(test);
+        }
+        groups
+    }
+}
+
+pub use crate::report::tests::Commands;

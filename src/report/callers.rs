@@ -1,0 +1,59 @@
+//! The report of `opcore callers`.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::query::Certainty;
+use crate::base::named::named_enum;
+use crate::base::path::RepoPath;
+
+named_enum! {
+    CallersSchema {
+        V1 = "opcore.callers.v1",
+    }
+}
+
+named_enum! {
+    /// Why a use may, or may not, be of the node.
+    PossibleReason {
+        /// It names a method of an interface, trait or base class, and the node may run in its place.
+        ThroughBase = "through_base",
+        UnknownReceiver = "unknown_receiver",
+        PropertyRead = "property_read",
+        UnresolvedName = "unresolved_name",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CallersReport {
+    pub schema: CallersSchema,
+    pub node: String,
+    /// Nearest first, then by place.
+    pub callers: Vec<Caller>,
+    pub possible: Vec<PossibleCaller>,
+    pub caller_count: usize,
+    pub possible_count: usize,
+    pub truncated: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Caller {
+    /// The node that the use is in.
+    pub id: String,
+    pub path: RepoPath,
+    pub line: u32,
+    /// The source line.
+    pub text: String,
+    pub depth: usize,
+    pub certainty: Certainty,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct PossibleCaller {
+    pub id: String,
+    pub path: RepoPath,
+    pub line: u32,
+    pub text: String,
+    pub reason: PossibleReason,
+}

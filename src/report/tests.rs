@@ -1,0 +1,86 @@
+//! The report of `opcore tests`.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::query::{Extent, LinkStatus, UnknownSite, Widening};
+use crate::base::named::named_enum;
+use crate::base::path::RepoPath;
+use crate::config::SelectBy;
+
+named_enum! {
+    TestsSchema {
+        V1 = "opcore.tests.v1",
+    }
+}
+
+named_enum! {
+    TestCertainty {
+        Resolved = "resolved",
+        Asserted = "asserted",
+        Possible = "possible",
+    }
+}
+
+named_enum! {
+    Runner {
+        Pytest = "pytest",
+        Unittest = "unittest",
+        Vitest = "vitest",
+        Jest = "jest",
+        Mocha = "mocha",
+        Playwright = "playwright",
+        Node = "node",
+        Bun = "bun",
+        Go = "go",
+        Cargo = "cargo",
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TestsReport {
+    pub schema: TestsSchema,
+    pub by: SelectBy,
+    pub selection: Extent,
+    pub reasons: Vec<Widening>,
+    pub tests: Vec<SelectedTest>,
+    pub skipped: Vec<RepoPath>,
+    pub unknown: Vec<UnknownSite>,
+    pub links: Vec<LinkStatus>,
+    /// How many tests the change can affect, listed or not.
+    pub test_count: usize,
+    pub skipped_count: usize,
+    /// `--nearest` or `--brief` left something out.
+    pub truncated: bool,
+    #[serde(skip)]
+    pub commands: Commands,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SelectedTest {
+    pub path: RepoPath,
+    pub certainty: TestCertainty,
+    /// From the change, or the file with the unknown import, to the test.
+    pub via: Vec<String>,
+    /// The number of hops in `via`. Absent when there is no chain from the change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub distance: Option<usize>,
+    /// Absent for a declared test in a language that opcore does not read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runner: Option<Runner>,
+}
+
+/// A selection in the forms that runners take.
+#[derive(Default)]
+pub struct Commands {
+    /// Shell lines, to be run from the root.
+    pub script: Vec<String>,
+    /// The packages that `go test` accepts from the root, and those that it does not.
+    pub go_packages: Vec<String>,
+    pub distant_go_packages: Vec<String>,
+    /// One line of arguments for each run of `cargo test`.
+    pub cargo_runs: Vec<String>,
+    /// Selected tests that the plain runner skips, each with what it would need.
+    pub left_out: Vec<String>,
+}
