@@ -52,7 +52,8 @@ impl Judge<'_> {
     fn settings_at(&self, commit: &str) -> Config {
         let selection =
             Selection { repository: self.folder.into(), base: Base::None, target: Target::Tree(commit.into()) };
-        capture::stable(&selection, |capture| Ok((Config::of(&capture.after)?, Vec::new()))).unwrap_or_default()
+        capture::stable(&selection, |capture| Ok((Config::of(&capture.after)?, capture::Reliance::default())))
+            .unwrap_or_default()
     }
 }
 

@@ -15,7 +15,7 @@ use crate::base::error::Result;
 use crate::base::path::RepoPath;
 use crate::base::process::discard;
 use crate::cache::Cache;
-use crate::capture::Capture;
+use crate::capture::{Capture, Reliance};
 use crate::config::{Choices, Config, Settings};
 use crate::model::view::View;
 use std::sync::Arc;
@@ -69,7 +69,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// Saves new facts, and names the files that were read though their names do not say that they would be.
-    pub fn finish(self) -> Result<Vec<RepoPath>> {
+    pub fn finish(self) -> Result<Reliance> {
         self.store.save(&views(self.capture))?;
         let documents =
             self.settings.values.documentation.bindings.iter().map(|binding| RepoPath::from(binding.document.as_str()));
@@ -77,6 +77,6 @@ impl<'a> Analysis<'a> {
             .chain(self.after.resolution.consulted.iter().map(|file| self.after.path(*file).clone()))
             .collect();
         discard((self.befores, self.after, self.store));
-        Ok(documents)
+        Ok(Reliance { documents, settings: Some(self.settings) })
     }
 }

@@ -18,6 +18,9 @@ pub const LEXER_PASSES: usize = 20;
 pub const PARSER_BYTES: usize = 256 * MIB;
 /// Real files take about 30, and minified ones under 90. Junk takes 500 or more.
 pub const PARSER_BYTES_PER_BYTE: usize = 160;
+/// Whatever its size, so that no file takes more than a few seconds or a gigabyte.
+pub const PARSER_BYTES_AT_MOST: usize = 320 * MIB;
+
 /// Re-exports, aliases or written types that are followed one after the other for one name.
 pub const NAME_CHAIN: usize = 128;
 /// Lookups for one expression, its base classes included.
@@ -36,3 +39,5 @@ pub const REASON_NODES: usize = 1_000_000;
 /// A longer list of test names may not fit on a command line, so the runner gets none and runs them all.
 pub const FILTER_BYTES: usize = 30_000;
 pub const BRIEF_BYTES: usize = 12_000;
+/// Files counted for the reasons of all skipped surfaces together.
+pub const SURFACE_STEPS: usize = 1_000_000;

@@ -7,6 +7,7 @@ pub mod glob;
 pub mod ini;
 pub mod json;
 pub mod limits;
+pub mod mapped;
 pub mod named;
 pub mod path;
 pub mod process;

@@ -67,9 +67,7 @@ impl Segment {
     pub fn open(location: &Path) -> io::Result<Self> {
         let file = File::open(location)?;
         let written = file.metadata()?.modified()?;
-        // SAFETY: segments are published by rename and never written again, and every record is checked before use.
-        let bytes = Bytes::from_owner(unsafe { memmap2::Mmap::map(&file)? });
-        Ok(Self::new(location.into(), written, bytes))
+        Ok(Self::new(location.into(), written, crate::base::mapped::read(&file)?))
     }
 
     pub fn new(location: PathBuf, written: SystemTime, bytes: Bytes) -> Self {

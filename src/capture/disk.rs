@@ -122,7 +122,8 @@ impl Unhashed {
     pub fn hash(&self, kind: gix::hash::Kind) -> Result<Hashed> {
         let is_read = FileClass::of(&self.path).is_read();
         self.try_hash(kind, is_read).or_else(|cause| match cause.kind() {
-            io::ErrorKind::NotFound if is_read => Err(super::moved()),
+            // It went after it was listed. If the run needs it, that shows when it is read.
+            io::ErrorKind::NotFound => Ok(self.unread()),
             _ if is_read => Err(Error::unreadable(format!("`{}`", self.path), cause).with_paths([self.path.clone()])),
             _ => Ok(self.unread()),
         })
@@ -164,7 +165,7 @@ impl Unhashed {
     }
 }
 
-/// Whether Git's line-end, `ident` or encoding conversion could alter these bytes.
+/// Whether Git's line-end, `ident` or encoding conversion could alter bytes that no rule reads.
 pub fn may_be_converted(bytes: &[u8]) -> bool {
     let is_text = memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_none();
     let is_marked = bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]);

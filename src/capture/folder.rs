@@ -20,7 +20,8 @@ pub const OMITTED: [&str; 10] =
 pub fn scan(root: &Path, objects: &mut Objects, witnesses: &mut Witnesses) -> Result<(Listing, Vec<RepoPath>)> {
     let unreadable = |location: &Path, cause| Error::unreadable(format!("the folder `{}`", location.display()), cause);
     let (mut files, mut omitted) = (Vec::new(), Vec::new());
-    let mut pending = vec![(Arc::from(root.canonicalize().map_err(|cause| unreadable(root, cause))?), Vec::new())];
+    let mut pending =
+        vec![(Arc::from(dunce::canonicalize(root).map_err(|cause| unreadable(root, cause))?), Vec::new())];
     while let Some((location, prefix)) = pending.pop() {
         let mut folder = disk::list(&location).map_err(|cause| unreadable(&location, cause))?;
         for (name, entry) in folder.entries {

@@ -1,5 +1,6 @@
 //! Reads repository states into `View`s. All Git access is here, and nothing here writes.
 
+mod convert;
 mod disk;
 mod folder;
 mod history;
@@ -14,6 +15,9 @@ mod worktree;
 #[cfg(test)]
 mod tests;
 
+use crate::base::mapped;
+use crate::config::Settings;
+use crate::model::view::FileId;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -78,33 +82,65 @@ pub struct Capture {
     pub root: Option<PathBuf>,
     head: Option<repository::Head>,
     witnesses: Witnesses,
+    /// Keeps the repository's objects in reach, where that takes a temporary folder.
+    scratch: Option<Arc<tempfile::TempDir>>,
+}
+
+/// What a result rests on, where the names of the files do not say.
+#[derive(Default)]
+pub struct Reliance {
+    /// The files that were read, though they are neither source nor manifests.
+    pub documents: Vec<RepoPath>,
+    /// The source that they exclude was not read.
+    pub settings: Option<Settings>,
+}
+
+impl Reliance {
+    fn covers(&self, view: &View, file: FileId) -> bool {
+        let is_excluded = self.settings.as_ref().is_some_and(|settings| settings.excludes(view.path(file)));
+        (view.class(file).is_read() && !is_excluded) || self.documents.binary_search(view.path(file)).is_ok()
+    }
+
+    /// The first file that matters and differs between two captures of one view.
+    fn first_difference(&self, one: &View, other: &View) -> Option<RepoPath> {
+        let differing = |view: &View, other: &View| {
+            let entry_there = |file: FileId| other.id_of(view.path(file)).and_then(|twin| other.entry(twin));
+            let file = view.files().find(|file| self.covers(view, *file) && view.entry(*file) != entry_there(*file))?;
+            Some(view.path(file).clone())
+        };
+        differing(one, other).or_else(|| differing(other, one))
+    }
 }
 
 /// Runs `work` on a capture that is still true afterwards, trying twice.
-///
-/// Besides its result, `work` names the files that it depended on and that are neither source nor manifests.
-pub fn stable<T>(selection: &Selection, mut work: impl FnMut(&Capture) -> Result<(T, Vec<RepoPath>)>) -> Result<T> {
-    let mut attempt = || -> Result<Option<T>> {
-        let capture = Capture::take(selection)?;
-        let (result, mut documents) = work(&capture)?;
-        documents.sort_unstable();
-        let holds = capture.still_holds(selection, &documents)?;
-        crate::base::process::discard(capture);
-        Ok(holds.then_some(result))
-    };
-    for _ in 0..2 {
-        match attempt() {
-            Ok(Some(result)) => return Ok(result),
-            Err(error) if error.code != IssueCode::ViewMoved => return Err(error),
-            _ => {}
+pub fn stable<T>(selection: &Selection, mut work: impl FnMut(&Capture) -> Result<(T, Reliance)>) -> Result<T> {
+    let mut attempt = || -> Result<T> {
+        let (mut capture, lost_pages) = (Capture::take(selection)?, mapped::lost_pages());
+        let outcome = work(&capture);
+        if mapped::lost_pages() != lost_pages {
+            return Err(moved("a file of the cache or of Git"));
         }
+        let (result, mut reliance) = outcome?;
+        reliance.documents.sort_unstable();
+        capture.check(selection, &reliance)?;
+        capture.scratch = None;
+        crate::base::process::discard(capture);
+        Ok(result)
+    };
+    match attempt() {
+        Err(error) if error.code == IssueCode::ViewMoved => attempt(),
+        outcome => outcome,
     }
-    Err(moved())
 }
 
-fn moved() -> Error {
-    let message = "HEAD, the index or a file changed during the run, and again during the retry";
+fn moved(what: &str) -> Error {
+    let message = format!("{what} changed during the run, and the view had already moved once");
     Error::new(IssueCode::ViewMoved, message, "wait for whatever is writing to finish, then run again")
+}
+
+fn file_moved(path: &RepoPath) -> Error {
+    let next_step = "wait for whatever is writing it, or add it to .gitignore or targets.exclude".into();
+    Error { next_step, ..moved(&format!("`{path}`")) }.with_paths([path.clone()])
 }
 
 impl Capture {
@@ -125,7 +161,7 @@ impl Capture {
         views.iter_mut().zip(omitted).for_each(|(view, omitted)| view.omitted = omitted);
         let omitted = folder::OMITTED.map(String::from).into();
         let comparison = Comparison { omitted, ..Comparison::of(ComparisonMode::Directory) };
-        let home = after.canonicalize().unwrap_or_else(|_| after.into());
+        let home = dunce::canonicalize(after).unwrap_or_else(|_| after.into());
         let after = views.pop().expect("the after folder is always listed");
         Ok(Self {
             befores: views,
@@ -136,6 +172,7 @@ impl Capture {
             home,
             head: None,
             witnesses,
+            scratch: None,
         })
     }
 
@@ -187,31 +224,40 @@ impl Capture {
         let after = befores.pop().expect("the target is always listed");
         let root = repository.root().ok().map(Path::to_owned);
         let is_whole_view = matches!(selection.base, Base::Empty);
-        Ok(Self { befores, after, comparison, is_whole_view, home: repository.home(), root, head, witnesses })
+        Ok(Self {
+            befores,
+            after,
+            comparison,
+            is_whole_view,
+            home: repository.home(),
+            root,
+            head,
+            witnesses,
+            scratch: repository.scratch,
+        })
     }
 
-    fn still_holds(&self, selection: &Selection, documents: &[RepoPath]) -> Result<bool> {
-        let same_head = match &self.head {
-            Some(head) => head.is_current()?,
-            None => true,
-        };
-        if same_head && self.witnesses.hold(self.root.as_deref(), documents) {
-            return Ok(true);
+    /// Fails if something that the result rests on is no longer as it was captured.
+    fn check(&self, selection: &Selection, reliance: &Reliance) -> Result<()> {
+        if let Some(head) = &self.head
+            && !head.is_current()?
+        {
+            return Err(moved("HEAD"));
+        }
+        if self.witnesses.hold(self.root.as_deref(), &reliance.documents) {
+            return Ok(());
         }
         // A touched file, a refreshed index or a new ignored file moves no view, so look before blaming it.
         let again = Self::take(selection)?;
-        let same = |one: &View, other: &View| what_matters(one, documents).eq(what_matters(other, documents));
-        Ok(same_head
-            && self.befores.len() == again.befores.len()
-            && self.befores.iter().zip(&again.befores).all(|(one, other)| same(one, other))
-            && same(&self.after, &again.after))
+        if self.befores.len() != again.befores.len() {
+            return Err(moved("HEAD"));
+        }
+        let mut pairs = self.befores.iter().zip(&again.befores).chain([(&self.after, &again.after)]);
+        match pairs.find_map(|(one, other)| reliance.first_difference(one, other)) {
+            Some(path) => Err(file_moved(&path)),
+            None => Ok(()),
+        }
     }
-}
-
-fn what_matters<'a>(view: &'a View, documents: &'a [RepoPath]) -> impl Iterator<Item = impl PartialEq + 'a> {
-    let matters =
-        view.files().filter(|file| view.class(*file).is_read() || documents.binary_search(view.path(*file)).is_ok());
-    matters.map(|file| (view.path(file), view.entry(file)))
 }
 
 impl Selection {
@@ -263,5 +309,6 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
         root: None,
         head: None,
         witnesses: Witnesses::default(),
+        scratch: None,
     }
 }

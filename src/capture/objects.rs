@@ -7,7 +7,7 @@ use bytes::Bytes;
 use gix::ObjectId;
 use rustc_hash::FxHashMap;
 
-use super::repository::{Repository, missing_object};
+use super::repository::{Repository, missing_object, or_out_of_memory};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::path::RepoPath;
@@ -67,7 +67,10 @@ impl Objects {
         let git = lent.or_else(|| Some(self.database.as_ref()?.to_thread_local())).ok_or_else(missing)?;
         let bytes = match git.find_header(id) {
             Ok(header) if header.size() > most => Ok(None),
-            _ => git.find_object(id).map(|blob| Some(Bytes::copy_from_slice(&blob.data))).map_err(|_| missing()),
+            _ => git
+                .find_object(id)
+                .map(|blob| Some(Bytes::copy_from_slice(&blob.data)))
+                .map_err(|cause| or_out_of_memory(missing(), &cause)),
         };
         idle().push(git);
         bytes
@@ -80,11 +83,15 @@ impl Contents for Objects {
             None => self.read_blob(path, content, limits::FILE_BYTES as u64),
             Some(Loose::Memory(bytes)) => Ok(Some(bytes.clone()).filter(|bytes| bytes.len() <= limits::FILE_BYTES)),
             Some(Loose::Disk(location)) => {
-                if std::fs::metadata(location).map_err(|_| super::moved())?.len() > limits::FILE_BYTES as u64 {
+                if std::fs::metadata(location).map_err(|_| super::file_moved(path))?.len() > limits::FILE_BYTES as u64 {
                     return Ok(None);
                 }
                 let bytes = std::fs::read(location).map_err(|cause| Error::unreadable(format!("`{path}`"), cause))?;
-                if blob_id(self.hash, &bytes) == content { Ok(Some(bytes.into())) } else { Err(super::moved()) }
+                if blob_id(self.hash, &bytes) == content {
+                    Ok(Some(bytes.into()))
+                } else {
+                    Err(super::file_moved(path))
+                }
             }
         }
     }

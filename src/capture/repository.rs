@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use gix::ObjectId;
 
@@ -12,6 +13,7 @@ const DEEPEN: &str = "run `git fetch --unshallow`, or check out with full histor
 #[derive(Clone)]
 pub struct Repository {
     pub(super) git: gix::Repository,
+    pub(super) scratch: Option<Arc<tempfile::TempDir>>,
 }
 
 pub(super) struct Head {
@@ -24,7 +26,7 @@ pub(super) struct Head {
 
 impl Head {
     pub fn is_current(&self) -> Result<bool> {
-        let now = Repository { git: self.repository.to_thread_local() }.head()?;
+        let now = Repository { git: self.repository.to_thread_local(), scratch: None }.head()?;
         Ok(now.commit == self.commit && now.merging == self.merging)
     }
 }
@@ -36,7 +38,7 @@ impl Repository {
                 "run inside a Git repository, name one with --repo, or compare folders with --before and --after";
             Error::new(IssueCode::NotARepository, cause, next_step)
         };
-        let start = folder.canonicalize();
+        let start = dunce::canonicalize(folder);
         let start = start.map_err(|cause| missing(format!("cannot open `{}`: {cause}", folder.display())))?;
         let mut git = gix::discover_with_environment_overrides(&start).map_err(|cause| {
             if start.ancestors().any(|above| above.join(".git").is_file() || above.join(".git/HEAD").exists()) {
@@ -46,7 +48,40 @@ impl Repository {
             }
         })?;
         git.make_paths_absolute().map_err(|cause| Error::unreadable("the repository", cause))?;
-        Ok(Self { git })
+        let repository = Self { git, scratch: None };
+        repository
+            .with_quarantine()
+            .map_err(|cause| Error::unreadable("the objects that Git's environment names", cause))
+    }
+
+    /// A `pre-receive` hook is given the pushed objects in a folder apart. gix can join folders only through an
+    /// `alternates` file, so one is made outside the repository.
+    fn with_quarantine(self) -> std::io::Result<Self> {
+        let others = std::env::var_os("GIT_ALTERNATE_OBJECT_DIRECTORIES").unwrap_or_default();
+        let named = std::env::var_os("GIT_OBJECT_DIRECTORY")
+            .map(PathBuf::from)
+            .into_iter()
+            .chain(std::env::split_paths(&others));
+        let mut folders: Vec<_> = named.filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
+        if folders.is_empty() {
+            return Ok(self);
+        }
+        folders.push(dunce::canonicalize(self.git.common_dir().join("objects"))?);
+        folders.sort();
+        folders.dedup();
+        let scratch = tempfile::tempdir()?;
+        let lines: Vec<_> = folders.iter().map(|folder| folder.as_os_str().as_encoded_bytes()).collect();
+        std::fs::create_dir(scratch.path().join("info"))?;
+        std::fs::write(scratch.path().join("info/alternates"), lines.join(&b'\n'))?;
+        let store = gix::odb::Store::at_opts(
+            scratch.path().into(),
+            self.git.object_hash(),
+            &mut std::iter::empty(),
+            Default::default(),
+        );
+        let mut shared = self.git.into_sync();
+        shared.objects = Arc::new(store.map_err(|cause| std::io::Error::other(cause.to_string()))?);
+        Ok(Self { git: shared.to_thread_local(), scratch: Some(Arc::new(scratch)) })
     }
 
     /// The top of the worktree.
@@ -60,7 +95,7 @@ impl Repository {
     /// The directory that all linked worktrees share.
     pub fn home(&self) -> PathBuf {
         let common = self.git.common_dir();
-        common.canonicalize().unwrap_or_else(|_| common.into())
+        dunce::canonicalize(common).unwrap_or_else(|_| common.into())
     }
 
     /// Where Git looks for hooks.
@@ -104,7 +139,14 @@ impl Repository {
         } else if self.uses_reftable() {
             self.ask_git(&["rev-parse", "--quiet", "--verify", "--end-of-options", revision])?
         } else {
-            self.git.rev_parse_single(revision).ok().map(gix::Id::detach)
+            match self.git.rev_parse_single(revision) {
+                Ok(id) => Some(id.detach()),
+                // gix does not follow an upstream that is a local branch.
+                Err(_) if revision.contains("@{") => {
+                    self.ask_git(&["rev-parse", "--quiet", "--verify", "--end-of-options", revision]).unwrap_or(None)
+                }
+                Err(_) => None,
+            }
         };
         let object = found.and_then(|id| self.git.find_object(id).ok()?.peel_tags_to_end().ok());
         match object {
@@ -173,4 +215,17 @@ pub(super) fn missing_object(what: impl std::fmt::Display, id: ObjectId) -> Erro
         format!("Git object {id} ({what}) is missing or damaged"),
         "in a partial clone run `git fetch --refetch --no-filter origin`; otherwise run `git fsck`",
     )
+}
+
+/// An object that there was no room to read is not damaged, and `git fsck` would not help.
+pub(super) fn or_out_of_memory(otherwise: Error, cause: &impl std::fmt::Debug) -> Error {
+    let cause = format!("{cause:?}").to_lowercase();
+    if !["outofmemory", "out of memory", "allocate memory", "memory allocation", "tryreserve"]
+        .iter()
+        .any(|it| cause.contains(it))
+    {
+        return otherwise;
+    }
+    let next_step = "give the run more memory, or raise `ulimit -v`: Git's packs are mapped whole";
+    Error::new(IssueCode::Unreadable, "there was not enough memory to read a Git object", next_step)
 }

@@ -36,7 +36,7 @@ fn runs(target: Target, times: usize, disturb: impl Fn(&Path, usize)) -> Result<
         if count <= times {
             disturb(root, count);
         }
-        Ok((count, vec!["notes.md".into()]))
+        Ok((count, super::Reliance { documents: vec!["notes.md".into()], settings: None }))
     };
     stable(&Selection { repository: root.into(), base: Base::Natural, target }, work).map_err(|error| error.code)
 }

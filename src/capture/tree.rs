@@ -5,7 +5,7 @@ use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryKind;
 use rustc_hash::FxHashMap;
 
-use super::repository::{Repository, missing_object};
+use super::repository::{Repository, missing_object, or_out_of_memory};
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::limits;
 use crate::base::path::RepoPath;
@@ -20,8 +20,9 @@ pub struct Known {
 }
 
 pub fn list(repository: &Repository, commit_or_tree: ObjectId, known: &Known) -> Result<Known> {
-    let tree = repository.git.find_object(commit_or_tree).ok().and_then(|object| object.peel_to_tree().ok());
-    let root = tree.ok_or_else(|| missing_object("a commit, or its tree", commit_or_tree))?.id;
+    let missing = || missing_object("a commit, or its tree", commit_or_tree);
+    let object = repository.git.find_object(commit_or_tree).map_err(|cause| or_out_of_memory(missing(), &cause))?;
+    let root = object.peel_to_tree().map_err(|cause| or_out_of_memory(missing(), &cause))?.id;
     list_below(repository, Vec::new(), root, known)
 }
 
@@ -40,7 +41,7 @@ pub fn list_below(repository: &Repository, prefix: Vec<u8>, tree: ObjectId, know
             found.listing.extend_from_slice(&known.listing[range]);
         } else {
             let missing = || missing_object(format!("the folder `{}`", RepoPath::from_bytes(&path)), id);
-            let object = repository.git.find_object(id).map_err(|_| missing())?;
+            let object = repository.git.find_object(id).map_err(|cause| or_out_of_memory(missing(), &cause))?;
             let entries = TreeRefIter::from_bytes(&object.data, id.kind()).entries().map_err(|_| missing())?;
             for entry in entries.iter().rev() {
                 let mode = match entry.mode.kind() {

@@ -3,19 +3,23 @@
 //! gix's own status is slower than Git's and runs clean filters, so folders are listed here, each once, and
 //! the ignore rules are asked only about names that the index does not have.
 
-use std::io::{self, Read};
+use super::convert::Converter;
+use crate::model::view::ContentId;
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gix::bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode as IndexMode};
-use gix::worktree::stack::state::{attributes, ignore};
+use gix::worktree::stack::state::ignore;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::disk::{self, Hashed, Stamp, Unhashed, Witness, Witnesses};
+use super::disk::{self, Stamp, Unhashed, Witness, Witnesses};
 use super::index::{Index, as_entry};
-use super::objects::{Loose, Objects, blob_id};
+use super::objects::Objects;
 use super::repository::Repository;
 use super::tree;
 use crate::base::error::{Error, Result};
@@ -31,76 +35,115 @@ pub fn scan(
 ) -> Result<Listing> {
     let root = repository.root()?;
     let scanner = Scanner::new(repository, index);
-    let mut excludes = None;
-    let mut kept: Vec<_> = index.file.entries().iter().map(|entry| is_sparse(entry).then(|| as_entry(entry))).collect();
-    let (mut others, mut unhashed) = (index.folded.clone(), Vec::new());
-
+    let kept = index.file.entries().iter().map(|entry| is_sparse(entry).then(|| as_entry(entry))).collect();
+    let mut found = Found { repository, index, kept, others: Vec::new(), unhashed: Vec::new(), excludes: None };
     let mut level: Vec<(Arc<Path>, Vec<u8>)> = vec![(root.into(), Vec::new())];
     while !level.is_empty() {
         let visits: Vec<_> = level.par_iter().map(|(location, prefix)| scanner.visit(location, prefix)).collect();
         level.clear();
         for visit in visits {
             let Some(mut visit) = visit? else { continue };
-            for position in visit.unchanged {
-                kept[position] = Some(as_entry(&index.file.entries()[position]));
-            }
-            unhashed.extend(visit.changed.into_iter().map(|(file, position)| (file, Some(position))));
+            found.add_tracked(&mut visit);
+            found.add_untracked(&scanner, &mut visit)?;
             level.extend(visit.folders);
-            for (location, raw) in visit.untracked {
-                let Ok(metadata) = location.symlink_metadata() else { continue };
-                let excludes = match &mut excludes {
-                    Some(excludes) => excludes,
-                    None => excludes.insert(ignore_rules(repository, index)?),
-                };
-                let kind = if metadata.is_dir() { IndexMode::DIR } else { IndexMode::FILE };
-                if excludes.at_entry(raw.as_bstr(), Some(kind)).is_ok_and(|platform| platform.is_excluded()) {
-                    continue;
-                }
-                let path = RepoPath::from_bytes(&raw);
-                if metadata.is_dir() && location.join(".git").exists() {
-                    others.push((path, disk::nested_repository()));
-                } else if metadata.is_dir() {
-                    level.push((location.into(), [&raw[..], b"/"].concat()));
-                } else if let Some(mode) = disk::mode_of(&metadata) {
-                    if FileClass::of(&path).is_read() {
-                        let name = location.file_name().unwrap_or_default().to_owned();
-                        visit.witness.files.push((name, Stamp::of(&metadata)));
-                    }
-                    let mode = scanner.recorded_mode(mode, Mode::File);
-                    unhashed.push((Unhashed { location, path, metadata, mode, is_tracked: false }, None));
-                }
-            }
             witnesses.folders.push(visit.witness);
         }
-        tree::check_size(kept.len() + unhashed.len() + witnesses.folders.len())?;
+        tree::check_size(found.kept.len() + found.unhashed.len() + witnesses.folders.len())?;
+    }
+    found.hash(root, objects, witnesses)?;
+    Ok(found.into_listing())
+}
+
+/// What the folders that have been visited hold.
+struct Found<'a> {
+    repository: &'a Repository,
+    index: &'a Index,
+    /// For each entry of the index, what stands at its path now.
+    kept: Vec<Option<Entry>>,
+    others: Listing,
+    /// With their positions in the index.
+    unhashed: Vec<(Unhashed, Option<usize>)>,
+    excludes: Option<gix::AttributeStack<'a>>,
+}
+
+impl Found<'_> {
+    fn add_tracked(&mut self, visit: &mut Visit) {
+        for position in visit.unchanged.drain(..) {
+            self.kept[position] = Some(as_entry(&self.index.file.entries()[position]));
+        }
+        for (position, commit) in visit.submodules.drain(..) {
+            self.kept[position] = Some(Entry { content: ContentId::new(commit.as_bytes()), mode: Mode::Submodule });
+        }
+        self.unhashed.extend(visit.changed.drain(..).map(|(file, position)| (file, Some(position))));
     }
 
-    let mut converter = Converter { repository, index, root, pipeline: None };
-    // In batches, so that the bytes of files that turn out unchanged are not all held at once.
-    for batch in unhashed.chunks(1024) {
-        let hashed: Vec<_> = batch.par_iter().map(|(file, _)| file.hash(objects.hash)).collect();
-        for ((file, position), hashed) in batch.iter().zip(hashed) {
-            let mut hashed = hashed?;
-            witnesses.recent_files.extend(hashed.checksum.map(|checksum| (file.location.clone(), checksum)));
-            let recorded = position.map(|position| as_entry(&index.file.entries()[position]).content);
-            if recorded != Some(hashed.content) {
-                converter.convert(file, &mut hashed)?;
+    fn add_untracked(&mut self, scanner: &Scanner<'_>, visit: &mut Visit) -> Result<()> {
+        for (location, raw) in visit.untracked.drain(..) {
+            let Ok(metadata) = location.symlink_metadata() else { continue };
+            let excludes = match &mut self.excludes {
+                Some(excludes) => excludes,
+                None => self.excludes.insert(ignore_rules(self.repository, self.index)?),
+            };
+            let kind = if metadata.is_dir() { IndexMode::DIR } else { IndexMode::FILE };
+            if excludes.at_entry(raw.as_bstr(), Some(kind)).is_ok_and(|platform| platform.is_excluded()) {
+                continue;
             }
-            let entry = Entry { content: hashed.content, mode: file.mode };
-            if recorded != Some(hashed.content) {
-                objects.add(hashed.content, hashed.loose);
-            }
-            match position {
-                Some(position) => kept[*position] = Some(entry),
-                None => others.push((file.path.clone(), entry)),
+            let path = RepoPath::from_bytes(&raw);
+            if metadata.is_dir() && location.join(".git").exists() {
+                self.others.push((path, disk::nested_repository()));
+            } else if metadata.is_dir() {
+                visit.folders.push((location.into(), [&raw[..], b"/"].concat()));
+            } else if let Some(mode) = disk::mode_of(&metadata) {
+                if FileClass::of(&path).is_read() {
+                    let name = location.file_name().unwrap_or_default().to_owned();
+                    visit.witness.files.push((name, Stamp::of(&metadata)));
+                }
+                let mode = scanner.recorded_mode(mode, Mode::File);
+                self.unhashed.push((Unhashed { location, path, metadata, mode, is_tracked: false }, None));
             }
         }
+        Ok(())
     }
 
-    let tracked = index.paths.iter().zip(kept).filter(|(path, _)| !path.ends_with('/'));
-    let mut listing = Vec::with_capacity(index.paths.len() + others.len());
-    listing.extend(tracked.filter_map(|(path, entry)| Some((path.clone(), entry?))).chain(others));
-    Ok(tree::sorted(listing))
+    fn hash(&mut self, root: &Path, objects: &mut Objects, witnesses: &mut Witnesses) -> Result<()> {
+        let mut converter = Converter::new(self.repository, self.index, root);
+        // In batches, so that the bytes of files that turn out unchanged are not all held at once.
+        for batch in self.unhashed.chunks(1024) {
+            let hashed: Vec<_> = batch.par_iter().map(|(file, _)| file.hash(objects.hash)).collect();
+            for ((file, position), hashed) in batch.iter().zip(hashed) {
+                let mut hashed = hashed?;
+                witnesses.recent_files.extend(hashed.checksum.map(|checksum| (file.location.clone(), checksum)));
+                let recorded = position.map(|position| as_entry(&self.index.file.entries()[position]).content);
+                if recorded != Some(hashed.content) {
+                    converter.convert(file, &mut hashed)?;
+                }
+                let entry = Entry { content: hashed.content, mode: file.mode };
+                if recorded != Some(hashed.content) {
+                    objects.add(hashed.content, hashed.loose);
+                }
+                match position {
+                    Some(position) => self.kept[*position] = Some(entry),
+                    None => self.others.push((file.path.clone(), entry)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn into_listing(self) -> Listing {
+        let mut listing = Vec::with_capacity(self.index.paths.len() + self.others.len());
+        for (path, entry) in self.index.paths.iter().zip(self.kept) {
+            if let Some(entry) = entry
+                && !path.ends_with('/')
+            {
+                listing.push((path.clone(), entry));
+            }
+        }
+        // Of two entries for one path the first stays, so a file on disk wins over its folded folder.
+        listing.extend(self.others);
+        listing.extend_from_slice(&self.index.folded);
+        tree::sorted(listing)
+    }
 }
 
 fn is_sparse(entry: &gix::index::Entry) -> bool {
@@ -118,12 +161,19 @@ struct Scanner<'a> {
     tracked: FxHashMap<&'a [u8], Vec<(&'a [u8], usize)>>,
     trusts_executable_bit: bool,
     has_symlinks: bool,
+    /// Git then takes a file outside the sparse cone for what it is, if it is on disk.
+    is_sparse_checkout: bool,
+    precomposes_unicode: bool,
+    /// Under `core.ignoreCase`, the last name of each tracked path, by the path in lower case.
+    spellings: Option<FxHashMap<Vec<u8>, &'a [u8]>>,
 }
 
 /// What one folder holds.
 struct Visit {
     unchanged: Vec<usize>,
     changed: Vec<(Unhashed, usize)>,
+    /// The commit that each one has checked out.
+    submodules: Vec<(usize, gix::ObjectId)>,
     folders: Vec<(Arc<Path>, Vec<u8>)>,
     untracked: Vec<(PathBuf, Vec<u8>)>,
     witness: Witness,
@@ -145,8 +195,32 @@ impl<'a> Scanner<'a> {
                 tracked.entry(folder).or_default();
             }
         }
-        let setting = |key: &str| repository.git.config_snapshot().boolean(key).unwrap_or(true);
-        Self { index, tracked, trusts_executable_bit: setting("core.fileMode"), has_symlinks: setting("core.symlinks") }
+        let setting = |key: &str, default: bool| repository.git.config_snapshot().boolean(key).unwrap_or(default);
+        Self {
+            spellings: setting("core.ignoreCase", false).then(|| spellings(index, &tracked)),
+            index,
+            tracked,
+            trusts_executable_bit: setting("core.fileMode", true),
+            has_symlinks: setting("core.symlinks", true),
+            is_sparse_checkout: setting("core.sparseCheckout", false),
+            precomposes_unicode: setting("core.precomposeUnicode", false),
+        }
+    }
+
+    /// A name on disk as the index would spell it.
+    fn recorded_name<'n>(&'n self, prefix: &[u8], name: &'n OsStr) -> Cow<'n, [u8]> {
+        let composed = match name.to_str() {
+            Some(text) if self.precomposes_unicode && !text.is_ascii() => {
+                Cow::Owned(gix::utils::str::precompose(text.into()).into_owned().into_bytes())
+            }
+            _ => Cow::Borrowed(name.as_encoded_bytes()),
+        };
+        let Some(spellings) = &self.spellings else { return composed };
+        let tracked = self.tracked.get(prefix).map_or(&[][..], Vec::as_slice);
+        if tracked.binary_search_by(|(own, _)| (*own).cmp(&composed)).is_ok() {
+            return composed;
+        }
+        spellings.get(&[prefix, &composed].concat().to_ascii_lowercase()).map_or(composed, |name| Cow::Borrowed(*name))
     }
 
     /// `None` for a folder that Git would pass over too.
@@ -161,16 +235,20 @@ impl<'a> Scanner<'a> {
         let mut visit = Visit {
             unchanged: Vec::with_capacity(tracked.len()),
             changed: Vec::new(),
+            submodules: Vec::new(),
             folders: Vec::new(),
             untracked: Vec::new(),
             witness: folder.witness,
         };
         for (name, found) in folder.entries.into_iter().filter(|(name, _)| name != ".git") {
             let is_folder = found.file_type().is_ok_and(|kind| kind.is_dir());
-            let place = tracked.binary_search_by(|(tracked, _)| tracked.cmp(&name.as_encoded_bytes())).ok();
+            let recorded_name = self.recorded_name(prefix, &name);
+            let place = tracked.binary_search_by(|(tracked, _)| (*tracked).cmp(&recorded_name)).ok();
             match place.map(|place| (tracked[place].1, &self.index.file.entries()[tracked[place].1])) {
-                Some((_, entry)) if is_sparse(entry) => {}
-                Some((position, entry)) if is_folder && entry.mode.is_submodule() => visit.unchanged.push(position),
+                Some((_, entry)) if is_sparse(entry) && !self.is_sparse_checkout => {}
+                Some((position, entry)) if is_folder && entry.mode.is_submodule() => {
+                    visit.submodules.push((position, checked_out(&found.path()).unwrap_or(entry.id)));
+                }
                 Some((position, entry)) if !is_folder => {
                     let path = &self.index.paths[position];
                     let metadata = match found.metadata() {
@@ -193,7 +271,7 @@ impl<'a> Scanner<'a> {
                     }
                 }
                 _ => {
-                    let raw = disk::child_path(prefix, &name);
+                    let raw = [prefix, &recorded_name].concat();
                     let inner = [&raw[..], b"/"].concat();
                     if is_folder && self.tracked.contains_key(&inner[..]) {
                         visit.folders.push((found.path().into(), inner));
@@ -231,62 +309,23 @@ impl<'a> Scanner<'a> {
     }
 }
 
+fn spellings<'a>(
+    index: &'a Index,
+    folders: &FxHashMap<&'a [u8], Vec<(&'a [u8], usize)>>,
+) -> FxHashMap<Vec<u8>, &'a [u8]> {
+    let files = index.file.entries().iter().map(|entry| -> &[u8] { entry.path(&index.file) });
+    let mut paths: Vec<_> = folders.keys().filter_map(|folder| folder.strip_suffix(b"/")).chain(files).collect();
+    paths.sort_unstable();
+    paths.into_iter().map(|path| (path.to_ascii_lowercase(), split_name(path).1)).collect()
+}
+
+/// `None` for a submodule that has not been cloned.
+fn checked_out(submodule: &Path) -> Option<gix::ObjectId> {
+    let repository = gix::open_opts(submodule, gix::open::Options::isolated()).ok()?;
+    Some(repository.head_id().ok()?.detach())
+}
+
 /// The folder with its final slash, and the name.
 fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
     path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1))
-}
-
-/// Converts line ends and encodings as `git add` would, but never runs a filter program.
-struct Converter<'a> {
-    repository: &'a Repository,
-    index: &'a Index,
-    root: &'a Path,
-    pipeline: Option<(gix::filter::plumbing::Pipeline, gix::worktree::Stack)>,
-}
-
-impl Converter<'_> {
-    fn convert(&mut self, file: &Unhashed, hashed: &mut Hashed) -> Result<()> {
-        let Loose::Memory(bytes) = &hashed.loose else { return Ok(()) };
-        if file.mode.is_opaque() || !disk::may_be_converted(bytes) {
-            return Ok(());
-        }
-        let failed = |cause: String| Error::unreadable(format!("`{}` as Git would store it", file.path), cause);
-        let git = &self.repository.git;
-        let (pipeline, stack) = match &mut self.pipeline {
-            Some(parts) => parts,
-            None => self.pipeline.insert(Self::pipeline(git, self.index).map_err(failed)?),
-        };
-        let relative = file.location.strip_prefix(self.root).unwrap_or(&file.location);
-        let place = stack.at_path(relative, None, &git.objects).map_err(|cause| failed(cause.to_string()))?;
-        let staged = self.index.file.entry_by_path(file.path.as_bytes().as_bstr());
-        let outcome = pipeline.convert_to_git(
-            &bytes[..],
-            relative,
-            &mut |_, found| _ = place.matching_attributes(found),
-            &mut |buffer| {
-                Ok(staged.and_then(|entry| git.find_blob(entry.id).ok()).map(|blob| buffer.clone_from(&blob.data)))
-            },
-        );
-        let mut converted = Vec::new();
-        // A file that Git could not convert is still readable as it is.
-        if outcome.is_ok_and(|mut outcome| outcome.read_to_end(&mut converted).is_ok()) {
-            hashed.content = blob_id(git.object_hash(), &converted);
-            hashed.loose = Loose::Memory(converted.into());
-        }
-        Ok(())
-    }
-
-    fn pipeline(
-        git: &gix::Repository,
-        index: &Index,
-    ) -> Result<(gix::filter::plumbing::Pipeline, gix::worktree::Stack), String> {
-        let stack = git.attributes_only(&index.file, attributes::Source::WorktreeThenIdMapping);
-        let stack = stack.map_err(|cause| cause.to_string())?.detach();
-        let (mut pipeline, stack) =
-            gix::filter::Pipeline::new(git, stack).map_err(|cause| cause.to_string())?.into_parts();
-        let options = pipeline.options_mut();
-        options.drivers.clear();
-        options.crlf_roundtrip_check = gix::filter::plumbing::pipeline::CrlfRoundTripCheck::Skip;
-        Ok((pipeline, stack))
-    }
 }

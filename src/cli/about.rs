@@ -83,8 +83,9 @@ pub struct Status {
 impl Status {
     pub fn run(self, common: &CommonFlags) -> Result<()> {
         let choices = self.coverage.onto(self.settings.choices());
-        let config =
-            capture::stable(&self.view.selection(common), |capture| Ok((Config::of(&capture.after)?, Vec::new())))?;
+        let config = capture::stable(&self.view.selection(common), |capture| {
+            Ok((Config::of(&capture.after)?, capture::Reliance::default()))
+        })?;
         let settings = config.explain(&choices)?;
         if self.json {
             let file = config.exists().then_some(CONFIG_FILE);

@@ -57,7 +57,7 @@ pub fn summarise(state: &State<'_>, settings: &Settings) -> ViewSummary {
             coverage.node_builtin_references +=
                 usize::from(matches!(outcome, Outcome::NodeBuiltin | Outcome::Gap(GapKind::NodeBuiltin)));
             *match outcome {
-                Outcome::Edge(..) | Outcome::Local | Outcome::Match(_) | Outcome::Implicit(_) => {
+                Outcome::Edge(..) | Outcome::Local | Outcome::Matches(_) | Outcome::Implicit(_) => {
                     &mut coverage.resolved_references
                 }
                 Outcome::External | Outcome::NodeBuiltin | Outcome::Presumed(_) => &mut coverage.external_references,

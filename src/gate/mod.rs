@@ -22,7 +22,6 @@ use self::rules::Output;
 use crate::analysis::{Analysis, Options, Purpose};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, IssueCode, Result};
-use crate::base::path::RepoPath;
 use crate::capture::{self, Capture, Selection};
 use crate::config::{Choices, Sections};
 use crate::model::code::{Level, Preset};
@@ -87,7 +86,7 @@ fn blank(comparison: Comparison, settings: &Sections) -> SenseReport {
 }
 
 /// The report, and the files besides source and manifests that it rests on.
-pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, Vec<RepoPath>)> {
+pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, capture::Reliance)> {
     let analysis = Analysis::of(capture, options, Purpose::Gate)?;
     let started = Instant::now();
     let mut timing = Timing::default();

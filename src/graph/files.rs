@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::walk::{Adjacency, components};
+use super::walk::{Adjacency, Bundles, components};
 use crate::model::edge::EdgeKind;
 use crate::model::facts::FactTable;
 use crate::model::view::FileId;
@@ -30,16 +30,42 @@ pub struct FileGraph {
 /// The edges that one file's references give its node.
 pub fn edges_held_by(resolution: &Resolution, holder: FileId) -> impl Iterator<Item = Edge> {
     let from = resolution.units.node_of(holder);
-    resolution.references(holder).iter().filter_map(move |reference| {
-        let (to, kind, is_pattern) = match reference.outcome {
-            Outcome::Edge(to, kind) => (to, kind, false),
-            Outcome::Match(to) => (to, EdgeKind::Deferred, true),
-            _ => return None,
-        };
-        let to = if kind == EdgeKind::Asset { resolution.units.node_of(to) } else { to };
-        let is_inward = to == from && (is_pattern || matches!(kind, EdgeKind::Structural | EdgeKind::Asset));
-        (!is_inward).then_some(Edge { from, to, kind, is_pattern, holder, import: reference.import })
+    resolution.references(holder).iter().flat_map(move |reference| {
+        resolution.targets(holder, &reference.outcome).iter().filter_map(move |to| {
+            let (kind, is_pattern) = match reference.outcome {
+                Outcome::Edge(_, kind) => (kind, false),
+                Outcome::Matches(_) => (EdgeKind::Deferred, true),
+                _ => return None,
+            };
+            let to = if kind == EdgeKind::Asset { resolution.units.node_of(*to) } else { *to };
+            let is_inward = to == from && (is_pattern || matches!(kind, EdgeKind::Structural | EdgeKind::Asset));
+            (!is_inward).then_some(Edge { from, to, kind, is_pattern, holder, import: reference.import })
+        })
     })
+}
+
+/// The edges of wide sets of matches, which the file graph has only some of.
+pub fn wide_edges(resolution: &Resolution, is_wanted: impl Fn(FileId, FileId) -> bool) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for set in resolution.wide_sets() {
+        for (from, import) in set.importers.iter().copied() {
+            for to in set.targets.iter().copied().filter(|to| *to != from && is_wanted(from, *to)) {
+                edges.push(Edge { from, to, kind: EdgeKind::Deferred, is_pattern: true, holder: from, import });
+            }
+        }
+    }
+    edges
+}
+
+/// The same edges for a walk, from importers to their targets or the other way.
+pub fn bundles(resolution: &Resolution, is_forward: bool) -> Bundles {
+    let mut bundles = Bundles::default();
+    for set in resolution.wide_sets() {
+        let importers: Vec<_> = set.importers.iter().map(|(file, _)| file.0).collect();
+        let targets: Vec<_> = set.targets.iter().map(|file| file.0).collect();
+        if is_forward { bundles.add(&importers, targets) } else { bundles.add(&targets, importers) }
+    }
+    bundles
 }
 
 impl FileGraph {

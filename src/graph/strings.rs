@@ -59,6 +59,8 @@ struct Writer<'a> {
     symbols: &'a Symbols,
     /// It starts processes or imports by computed names, so a bare word or a folder may be something to run.
     can_start: bool,
+    /// It may run whatever it finds in a folder.
+    can_list: bool,
 }
 
 impl<'g, 'a> Strings<'g, 'a> {
@@ -82,12 +84,15 @@ impl<'g, 'a> Strings<'g, 'a> {
             return found;
         }
         let imports = ground.facts.imports(file);
-        let can_start = ground.imports_any(file, &STARTERS)
-            || imports.iter().any(|import| import.form == Form::Computed)
-            || symbols.strings().any(|(_, text)| text == "-m");
+        let computes_imports = imports.iter().any(|import| import.form == Form::Computed);
+        let has_module_option = || symbols.strings().any(|(_, text)| text == "-m");
+        let is_test_code = is_test(ground.path(file));
+        let can_start =
+            computes_imports || ground.imports_any(file, &STARTERS) || (is_test_code && has_module_option());
+        let can_list = computes_imports || (can_start && is_test_code);
         let specifiers: FxHashSet<_> =
             imports.iter().filter(|it| it.form != Form::Implicit).map(|it| it.specifier.as_str()).collect();
-        let (writer, mut named) = (Writer { file, symbols, can_start }, Vec::new());
+        let (writer, mut named) = (Writer { file, symbols, can_start, can_list }, Vec::new());
         for (index, used) in (0..).zip(&symbols.uses) {
             let Expression::Text(text) = symbols.expression(used.expression) else { continue };
             let text = symbols.text(text);
@@ -153,7 +158,7 @@ impl<'g, 'a> Strings<'g, 'a> {
     fn add_path(&self, writer: &Writer<'_>, text: &str, named: &mut Vec<Named>) {
         let ground = self.ground;
         let is_source = text.contains('.') && FileClass::of(text).language().is_some();
-        if !is_source && !writer.can_start {
+        if !writer.can_list && (!is_source || text.contains('*')) {
             return;
         }
         let own = ground.path(writer.file);
@@ -167,7 +172,7 @@ impl<'g, 'a> Strings<'g, 'a> {
             let ending = relative.trim_start_matches(['.', '/']);
             let namesakes = self.scripts.get(path::file_name(text)).into_iter().flatten();
             named.extend(namesakes.filter(|it| ground.path(**it).ends_with(ending)).map(|it| Named::Started(*it)));
-        } else if !relative.is_empty()
+        } else if !relative.trim_matches(['.', '/']).is_empty()
             && let Some(folder) = places.find(|place| !place.is_empty() && ground.view.within(place).next().is_some())
         {
             let is_listed = |file| !(ground.is_imported)(file) || (!is_test(own) && text.contains('*'));

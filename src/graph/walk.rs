@@ -34,6 +34,36 @@ impl Adjacency {
     }
 }
 
+/// Edges from each of some nodes to each of some others, without a list of the pairs.
+#[derive(Default)]
+pub struct Bundles {
+    of_node: FxHashMap<u32, Vec<usize>>,
+    ends: Vec<Vec<u32>>,
+}
+
+impl Bundles {
+    pub fn add(&mut self, starts: &[u32], ends: Vec<u32>) {
+        for start in starts {
+            self.of_node.entry(*start).or_default().push(self.ends.len());
+        }
+        self.ends.push(ends);
+    }
+
+    /// The neighbours of each node in one search. A bundle gives its ends only the first time that it is met.
+    pub fn once(&self) -> impl FnMut(u32) -> Vec<u32> {
+        let mut is_met = vec![false; self.ends.len()];
+        move |node| {
+            let mut ends = Vec::new();
+            for bundle in self.of_node.get(&node).into_iter().flatten() {
+                if !std::mem::replace(&mut is_met[*bundle], true) {
+                    ends.extend(&self.ends[*bundle]);
+                }
+            }
+            ends
+        }
+    }
+}
+
 /// The strongly connected components of the nodes that `pairs` mention, each sorted.
 pub fn components(pairs: impl Iterator<Item = (u32, u32)>) -> Vec<Vec<u32>> {
     let mut graph = DiGraph::<u32, ()>::new();

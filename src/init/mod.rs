@@ -85,8 +85,9 @@ pub fn plan(repository: &Repository, wants_git_hook: bool, agents: &[Agent]) -> 
 
 /// A path with its links followed, as far as it exists.
 fn real(location: &Path) -> PathBuf {
-    let existing =
-        location.ancestors().find_map(|above| Some((above.canonicalize().ok()?, location.strip_prefix(above).ok()?)));
+    let existing = location
+        .ancestors()
+        .find_map(|above| Some((dunce::canonicalize(above).ok()?, location.strip_prefix(above).ok()?)));
     existing.map_or_else(|| location.into(), |(above, rest)| above.join(rest).components().collect())
 }
 

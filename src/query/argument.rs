@@ -21,7 +21,7 @@ fn spellings(analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> 
         let inner = location.strip_prefix(analysis.capture.root.as_ref()?).ok()?;
         Some(inner.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
     };
-    let here = selection.repository.canonicalize().ok().and_then(|folder| from_root(&folder));
+    let here = dunce::canonicalize(&selection.repository).ok().and_then(|folder| from_root(&folder));
     let decoded = argument.replace("%23", "#");
     let mut places: Vec<_> =
         [path::join("", &decoded), path::join("", argument), here.and_then(|here| path::join(&here, &decoded))]
@@ -32,11 +32,7 @@ fn spellings(analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> 
         places.reverse();
     }
     places.extend(
-        Path::new(argument)
-            .canonicalize()
-            .ok()
-            .filter(|_| Path::new(argument).is_absolute())
-            .and_then(|it| from_root(&it)),
+        dunce::canonicalize(argument).ok().filter(|_| Path::new(argument).is_absolute()).and_then(|it| from_root(&it)),
     );
     places
 }

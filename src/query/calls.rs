@@ -6,6 +6,8 @@ use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
 use crate::capture::Selection;
 use crate::graph::calls::{CallGraph, Dependency, NodeId};
+use crate::graph::files::bundles;
+use crate::graph::walk::Bundles;
 use crate::graph::walk::{Adjacency, Search};
 
 pub struct Calls<'a> {
@@ -32,7 +34,12 @@ impl<'a> Calls<'a> {
 
     pub fn walker(&self, is_forward: bool) -> Walker {
         let pair = move |it: &Dependency| if is_forward { (it.from, it.to) } else { (it.to, it.from) };
-        Walker::new(self.graph.count(), self.graph.dependencies.iter().map(pair), self.asserted.iter().map(pair))
+        Walker::new(
+            self.graph.count(),
+            self.graph.dependencies.iter().map(pair),
+            self.asserted.iter().map(pair),
+            bundles(&self.state.resolution, is_forward),
+        )
     }
 
     /// The nodes that an argument names: a definition, a file, or the files of a folder.
@@ -45,6 +52,7 @@ impl<'a> Calls<'a> {
 pub struct Walker {
     resolved: Adjacency,
     asserted: Option<Adjacency>,
+    bundles: Bundles,
 }
 
 /// A chain needs no link unless every chain does.
@@ -58,9 +66,14 @@ impl Walker {
         nodes: usize,
         resolved: impl Iterator<Item = (u32, u32)> + Clone,
         asserted: impl Iterator<Item = (u32, u32)> + Clone,
+        bundles: Bundles,
     ) -> Self {
         let has_links = asserted.clone().next().is_some();
-        Self { resolved: Adjacency::new(nodes, resolved), asserted: has_links.then(|| Adjacency::new(nodes, asserted)) }
+        Self {
+            resolved: Adjacency::new(nodes, resolved),
+            asserted: has_links.then(|| Adjacency::new(nodes, asserted)),
+            bundles,
+        }
     }
 
     pub fn walk(&self, starts: &[NodeId]) -> Walk {
@@ -69,11 +82,14 @@ impl Walker {
 
     /// `extra` gives neighbours that hold for this walk alone.
     pub fn walk_with<'e>(&self, starts: &[NodeId], extra: impl Fn(NodeId) -> &'e [NodeId]) -> Walk {
-        let next = |node| self.resolved.of(node).iter().chain(extra(node)).copied();
-        let with_links = |links: &Adjacency| {
-            Search::new(starts.iter().copied(), |node| next(node).chain(links.of(node).iter().copied()))
+        let search = |links: Option<&Adjacency>| {
+            let mut bundled = self.bundles.once();
+            Search::new(starts.iter().copied(), |node| {
+                let linked = links.map_or(&[][..], |links| links.of(node));
+                self.resolved.of(node).iter().chain(extra(node)).chain(linked).copied().chain(bundled(node))
+            })
         };
-        Walk { resolved: Search::new(starts.iter().copied(), next), with_links: self.asserted.as_ref().map(with_links) }
+        Walk { resolved: search(None), with_links: self.asserted.as_ref().map(|links| search(Some(links))) }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::analysis::{Options, State};
 use crate::base::error::Result;
 use crate::capture::Selection;
-use crate::graph::files::Edge;
+use crate::graph::files::{Edge, wide_edges};
 use crate::model::view::FileId;
 use crate::report::query::{GraphEdge, GraphNode, GraphReport, GraphSchema};
 
@@ -35,11 +35,18 @@ pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles
     let only_cycles = shown == Cycles::Alone;
     let mut cycles = state.loads().cycles();
     cycles.retain(|cycle| cycle.iter().copied().any(is_near));
-    let edges: Vec<&Edge> = if only_cycles {
+    let is_missing = |from, to| (is_near(from) || is_near(to)) && !only_cycles && state.graph.edge(from, to).is_none();
+    let wide = wide_edges(&state.resolution, is_missing);
+    let mut edges: Vec<&Edge> = if only_cycles {
         cycles.iter().flat_map(|cycle| super::cycles::inner_edges(state, cycle)).collect()
     } else {
         state.graph.edges.iter().filter(|edge| is_near(edge.from) || is_near(edge.to)).collect()
     };
+    if !wide.is_empty() {
+        edges.extend(&wide);
+        edges.sort();
+        edges.dedup_by_key(|edge| (edge.from, edge.to));
+    }
     let lone = state.sources().map(|file| state.node_of(file)).filter(|node| is_near(*node) && !only_cycles);
     let nodes: BTreeSet<_> = edges.iter().flat_map(|edge| [edge.from, edge.to]).chain(lone).collect();
     let path = |file: FileId| state.path(file).clone();

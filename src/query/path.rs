@@ -46,8 +46,13 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, from: &str, to: &str)
     let hop = |pair: &[NodeId]| {
         let is_it = |it: &&crate::graph::calls::Dependency| (it.from, it.to) == (pair[0], pair[1]);
         let resolved = calls.graph.dependencies.iter().find(is_it).map(|it| (it.line, Certainty::Resolved));
-        let (line, certainty) =
-            resolved.or_else(|| calls.asserted.iter().find(is_it).map(|it| (it.line, Certainty::Asserted)))?;
+        let (line, certainty) = resolved
+            .or_else(|| calls.asserted.iter().find(is_it).map(|it| (it.line, Certainty::Asserted)))
+            .or_else(|| {
+                let mut importers = calls.state.resolution.wide_sets().flat_map(|set| &set.importers);
+                let (file, import) = importers.find(|(file, _)| file.0 == pair[0])?;
+                Some((calls.state.site(*file, *import).line, Certainty::Resolved))
+            })?;
         let import = calls
             .graph
             .definition(pair[0])

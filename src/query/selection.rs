@@ -5,6 +5,7 @@ use super::links::Links;
 use crate::analysis::{Analysis, State};
 use crate::base::path::RepoPath;
 use crate::graph::calls::UnknownCall;
+use crate::graph::files::bundles;
 use crate::model::language::LINKS_FILE;
 use crate::model::view::FileId;
 use crate::report::query::{UnknownReason, Widening, WideningCode};
@@ -41,7 +42,12 @@ pub fn link_pairs<'a>(links: &'a Links) -> impl Iterator<Item = Pair> + Clone + 
 
 pub fn toward_dependents(state: &State<'_>, pairs: &[Pair], links: &Links) -> Walker {
     let reversed = |(from, to): Pair| (to.0, from.0);
-    Walker::new(state.view.id_count(), pairs.iter().copied().map(reversed), link_pairs(links).map(reversed))
+    Walker::new(
+        state.view.id_count(),
+        pairs.iter().copied().map(reversed),
+        link_pairs(links).map(reversed),
+        bundles(&state.resolution, false),
+    )
 }
 
 pub fn walk(walker: &Walker, starts: impl IntoIterator<Item = FileId>) -> Walk {

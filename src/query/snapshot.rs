@@ -14,7 +14,7 @@ pub fn run(selection: &Selection, choices: &Choices) -> Result<SnapshotReport> {
     capture::stable(selection, |capture| {
         let report = inventory(capture, choices)?;
         let files = report.entries.iter().map(|entry| entry.path.clone()).collect();
-        Ok((report, files))
+        Ok((report, capture::Reliance { documents: files, settings: None }))
     })
 }
 

@@ -2,13 +2,17 @@
 //!
 //! This is the driver and what all languages share. Each language's `ImportRules` do the looking.
 
+mod patterns;
 mod precedent;
 mod project;
 mod references;
 mod strict;
 mod units;
 
+use self::patterns::PatternKey;
+pub use patterns::MatchSet;
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use precedent::Precedent;
@@ -38,6 +42,7 @@ pub type RulesOf = fn(Language) -> &'static ImportRules;
 #[derive(Default)]
 pub struct Resolution {
     references: Vec<Option<Arc<[Reference]>>>,
+    match_sets: BTreeMap<PatternKey, MatchSet>,
     pub units: Units,
     /// Some references rest on the names that a file uses, so no other view can take them over.
     pub rests_on_uses: bool,
@@ -112,8 +117,40 @@ impl Resolution {
             let mut batch = Batch { files, project: &project, precedent, resolution: &mut resolution };
             (rules_of(*language).resolve)(&project, &mut batch)?;
         }
+        if project.is_for_queries {
+            resolution.gather_match_sets(&project, precedent);
+        }
         (resolution.problems, resolution.consulted) = project.finish()?;
         Ok(resolution)
+    }
+
+    fn gather_match_sets(&mut self, project: &Project<'_>, precedent: Option<Precedent<'_>>) {
+        let mut found = project.patterns.take();
+        for (file, references) in (0..).map(FileId).zip(&self.references) {
+            for reference in references.as_deref().unwrap_or_default() {
+                let Outcome::Matches(key) = reference.outcome else { continue };
+                let inherited = || Some(precedent?.resolution.match_sets.get(&key)?.targets.clone());
+                let set = self.match_sets.entry(key).or_insert_with(|| MatchSet {
+                    targets: found.remove(&key).map(|set| set.targets).or_else(inherited).unwrap_or_default(),
+                    importers: Vec::new(),
+                });
+                set.importers.push((file, reference.import));
+            }
+        }
+    }
+
+    /// The files to which one of a file's references leads, or may.
+    pub fn targets<'r>(&'r self, file: FileId, outcome: &'r Outcome) -> &'r [FileId] {
+        match outcome {
+            Outcome::Edge(target, _) | Outcome::Implicit(target) => std::slice::from_ref(target),
+            Outcome::Matches(key) => self.match_sets.get(key).map_or(&[], |set| set.edges_of(file)),
+            _ => &[],
+        }
+    }
+
+    /// The sets of matches that are too large for the file graph to hold every edge of.
+    pub fn wide_sets(&self) -> impl Iterator<Item = &MatchSet> {
+        self.match_sets.values().filter(|set| set.is_wide())
     }
 
     pub fn references(&self, file: FileId) -> &[Reference] {

@@ -28,13 +28,22 @@ pub struct Project<'a> {
     pub settings: &'a Settings,
     /// Whether to list what computed names and test runners may load.
     pub is_for_queries: bool,
+    pub(super) patterns: super::patterns::Patterns,
     ignore_rules: OnceLock<Result<IgnoreRules>>,
     notes: Mutex<(Vec<Problem>, Vec<FileId>)>,
 }
 
 impl<'a> Project<'a> {
     pub fn new(view: &'a View, facts: &'a FactTable<'a>, settings: &'a Settings, is_for_queries: bool) -> Self {
-        Self { view, facts, settings, is_for_queries, ignore_rules: OnceLock::new(), notes: Mutex::default() }
+        Self {
+            view,
+            facts,
+            settings,
+            is_for_queries,
+            patterns: Default::default(),
+            ignore_rules: OnceLock::new(),
+            notes: Mutex::default(),
+        }
     }
 
     pub fn finish(self) -> Result<(Vec<Problem>, Vec<FileId>)> {

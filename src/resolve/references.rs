@@ -1,5 +1,6 @@
 //! What resolving one import can give, and the collector that every language fills.
 
+use super::patterns::PatternKey;
 use super::{Project, strict};
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{Form, Import};
@@ -8,8 +9,8 @@ use crate::model::view::FileId;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
     Edge(FileId, EdgeKind),
-    /// A file that a computed name can match. For queries only.
-    Match(FileId),
+    /// The files that a computed name can match. For queries only.
+    Matches(PatternKey),
     /// A file that a test runner or a compiler loads on the importer's behalf. It is no edge.
     Implicit(FileId),
     /// Local, but no other file: a namespace package, a name of the same module.
@@ -30,14 +31,6 @@ impl Outcome {
         match self {
             Self::Gap(kind) => Some(kind),
             Self::Missing | Self::Undeclared(_) => Some(GapKind::Unresolved),
-            _ => None,
-        }
-    }
-
-    /// The file that it leads to, or may.
-    pub fn target(self) -> Option<FileId> {
-        match self {
-            Self::Edge(file, _) | Self::Match(file) | Self::Implicit(file) => Some(file),
             _ => None,
         }
     }
@@ -117,6 +110,13 @@ impl References<'_> {
         self.list.push(Reference { import: Some(self.index), part, outcome });
         if matches!(outcome, Outcome::Edge(target, _) if self.project.hides_imports(target)) {
             self.add_part(part, Outcome::Gap(GapKind::Unresolved));
+        }
+    }
+
+    /// `find` gives the files that a pattern matches. It is called once for all the imports with the same `pattern`.
+    pub fn add_matches(&mut self, pattern: &str, find: impl FnOnce() -> Vec<FileId>) {
+        if self.project.is_for_queries {
+            self.add(Outcome::Matches(self.project.patterns.intern(pattern, find)));
         }
     }
 

@@ -56,6 +56,6 @@ impl Effort {
     pub fn is_excessive_at(&self, offset: usize) -> bool {
         self.furthest_offset.set(self.furthest_offset.get().max(offset));
         let allowance = limits::PARSER_BYTES + limits::PARSER_BYTES_PER_BYTE * self.furthest_offset.get();
-        ALLOCATED.get().wrapping_sub(self.allocated_before) > allowance
+        ALLOCATED.get().wrapping_sub(self.allocated_before) > allowance.min(limits::PARSER_BYTES_AT_MOST)
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::uses::Reader;
 use crate::graph::calls::NodeId;
 use crate::languages::testing::Trigger;
-use crate::model::facts::symbols::{Definition, DefinitionId, Kind};
+use crate::model::facts::symbols::{Definition, DefinitionId, Expression, Holder, Kind, Symbols};
 use crate::model::facts::uses::Marks;
 use crate::names::definitions::Symbol;
 use crate::names::values::{Evaluator, Value};
@@ -15,8 +15,10 @@ use crate::names::values::{Evaluator, Value};
 struct Ancestry {
     /// Another package is among them, and may call any method.
     is_open: bool,
-    /// One of them runs code for each new subclass.
+    /// What runs for each new subclass, and whether that may keep a list of them.
     hooks: Vec<Symbol>,
+    metaclasses: Vec<Symbol>,
+    is_registered: bool,
     local: Vec<Symbol>,
 }
 
@@ -131,8 +133,11 @@ impl<'a> Reader<'_, 'a> {
         let (layout, node) = (self.layout, self.node(id));
         let ancestry = self.ancestry(Symbol { file: self.file, id });
         let declarer = class.parent.filter(|_| class.is_local).map_or(self.file.0, |parent| self.node(parent));
-        for hook in &ancestry.hooks {
-            self.edges.plain.extend([(declarer, node), (declarer, layout.nodes.node(*hook))]);
+        for hook in ancestry.hooks.iter().chain(&ancestry.metaclasses) {
+            self.add(declarer, layout.nodes.node(*hook));
+        }
+        if ancestry.is_registered {
+            self.add(declarer, node);
         }
         for base in ancestry.local.iter().map(|base| layout.nodes.node(*base)) {
             self.edges.plain.extend([(node, base), (layout.whole(node), layout.whole(base))]);
@@ -144,17 +149,34 @@ impl<'a> Reader<'_, 'a> {
         ancestry.is_open
     }
 
+    fn metaclass_of(&self, class: Symbol) -> Option<Value<'a>> {
+        let definitions = &self.layout.nodes.definitions;
+        let (symbols, definition) = definitions.definition(class);
+        let written = symbols.decorators(definition).find_map(|it| it.strip_prefix("metaclass"))?;
+        let name = written.trim_start_matches([' ', '=']);
+        let lookup = definitions.names.lookup_inside(class.file.into(), name);
+        (!name.ends_with("ABCMeta")).then(|| Evaluator::new(definitions).value_of(lookup, Value::External))
+    }
+
     fn ancestry(&self, class: Symbol) -> Ancestry {
         let definitions = &self.layout.nodes.definitions;
         let (mut ancestry, mut pending, mut seen) = (Ancestry::default(), vec![class], FxHashSet::default());
         while let Some(next) = pending.pop() {
             let (symbols, definition) = definitions.definition(next);
-            let has_metaclass =
-                symbols.decorators(definition).any(|it| it.starts_with("metaclass") && !it.ends_with("ABCMeta"));
-            let hook =
-                symbols.declared_in(crate::model::facts::symbols::Holder::Definition(next.id), "__init_subclass__");
-            if next != class {
-                ancestry.hooks.extend(hook.map(|id| Symbol { id, ..next }).or(has_metaclass.then_some(next)));
+            if let Some(metaclass) = self.metaclass_of(next) {
+                ancestry.metaclasses.extend(metaclass.definition());
+                let registers = |meta: Symbol| {
+                    ["__new__", "__init__"]
+                        .iter()
+                        .any(|name| Evaluator::new(definitions).inherited(meta, name, false).is_ok())
+                };
+                ancestry.is_registered |= metaclass.definition().is_none_or(registers);
+            }
+            if next != class
+                && let Some(id) = symbols.declared_in(Holder::Definition(next.id), "__init_subclass__")
+            {
+                ancestry.hooks.push(Symbol { id, ..next });
+                ancestry.is_registered = true;
             }
             for base in &definition.bases {
                 let mut evaluator = Evaluator::new(definitions);
@@ -174,11 +196,11 @@ impl<'a> Reader<'_, 'a> {
 }
 
 /// The name of a base, without its type arguments.
-fn base_name(symbols: &crate::model::facts::symbols::Symbols, base: u32) -> Option<&str> {
+fn base_name(symbols: &Symbols, base: u32) -> Option<&str> {
     match symbols.expression(base) {
-        crate::model::facts::symbols::Expression::Index(generic) => base_name(symbols, generic),
+        Expression::Index(generic) => base_name(symbols, generic),
         // Python's built-in collections are read as literals.
-        crate::model::facts::symbols::Expression::Literal => Some("object"),
+        Expression::Literal => Some("object"),
         _ => symbols.last_name_of(base),
     }
 }

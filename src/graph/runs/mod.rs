@@ -31,6 +31,8 @@ struct Edges {
     plain: Vec<(NodeId, NodeId)>,
     /// The third runs once both of the others do.
     joint: Vec<(NodeId, NodeId, NodeId)>,
+    /// From a table to the words in it. Unlike code, a table asks for nothing by itself.
+    listed: Vec<(NodeId, NodeId)>,
     /// What must be called from outside the view if no code asks for the word: (word, holder, definition).
     unless_asked: Vec<(NodeId, NodeId, NodeId)>,
 }
@@ -121,6 +123,7 @@ impl<'n, 'a> RunGraph<'n, 'a> {
                 more.push((*holder, *definition));
             }
         }
+        more.extend(parts.iter().flat_map(|part| &part.listed));
         more.extend((0..layout.words.count()).map(|word| (layout.spelled(word), layout.member(word))));
 
         let plain = Adjacency::new(layout.count(), parts.iter().flat_map(|part| &part.plain).chain(&more).copied());
@@ -134,6 +137,11 @@ impl Layout<'_, '_> {
     fn runner_edges(&self, suite: &Suite, strings: &[(FileId, Vec<(u32, Named)>)]) -> Edges {
         let mut plain: Vec<_> = suite.loads.iter().map(|(from, to)| (from.0, to.0)).collect();
         plain.extend(suite.runs.iter().map(|(from, to)| (from.0, self.started(*to))));
+        // Every importer of a large set of matches has an edge to the first, which so stands for the set.
+        for set in self.ground.resolution.wide_sets() {
+            let hub = self.whole(set.targets[0].0);
+            plain.extend(set.targets.iter().map(|target| (hub, self.whole(target.0))));
+        }
         let unnamed = self.unnamed_modules(strings);
         for file in suite.entry_points.iter().chain(&unnamed) {
             plain.push((self.dynamic_import(), self.started(*file)));
@@ -150,7 +158,8 @@ impl Layout<'_, '_> {
         let mut named = FxHashSet::default();
         for (file, found) in strings.iter().filter(|(file, _)| is_product(*file)) {
             named.extend(found.iter().map(|(_, it)| it.file()));
-            named.extend(self.ground.resolution.references(*file).iter().filter_map(|it| it.outcome.target()));
+            let resolution = self.ground.resolution;
+            named.extend(resolution.references(*file).iter().flat_map(|it| resolution.targets(*file, &it.outcome)));
         }
         let can_be_loaded = |file: &FileId| {
             let is_script = self.ground.facts.module(*file).is_some_and(|module| module.is_script);

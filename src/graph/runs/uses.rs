@@ -7,9 +7,11 @@ use crate::graph::strings::Named;
 use crate::graph::uses::Meanings;
 use crate::languages::testing::Testing;
 use crate::model::edge::{EdgeKind, GapKind};
+use crate::model::facts::symbols::Definition;
 use crate::model::facts::symbols::{DefinitionId, Expression, ExpressionId, Kind, Symbols};
 use crate::model::facts::uses::{Call, Marks, Use};
 use crate::model::facts::{Form, Import, Timing};
+use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::definitions::Symbol;
 use crate::names::values::{Evaluator, Value};
@@ -50,6 +52,8 @@ pub struct Reader<'r, 'a> {
     pub edges: Edges,
     /// For each definition, whether its written types are read as the program runs.
     pub has_live_types: Vec<bool>,
+    /// The file asks objects for members whose names it does not write out there.
+    reflects: bool,
 }
 
 pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -> Edges {
@@ -57,8 +61,12 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
         return Edges::default();
     };
     let meanings = Meanings::of(&layout.nodes.definitions, file, symbols);
-    let mut reader =
-        Reader { layout, file, symbols, testing, meanings, edges: Edges::default(), has_live_types: Vec::new() };
+    let (edges, has_live_types) = Default::default();
+    let mut reader = Reader { layout, file, symbols, testing, meanings, edges, has_live_types, reflects: true };
+    // Elsewhere any `object[key]` may be reflection.
+    if layout.ground.view.class(file).language() == Some(Language::Python) {
+        reader.reflects = symbols.uses.iter().any(|used| reader.is_open_reflection(used));
+    }
     reader.add_definitions();
     reader.add_imports();
     for used in &symbols.uses {
@@ -103,19 +111,13 @@ impl<'a> Reader<'_, 'a> {
             return;
         }
         let (from, layout) = (self.runner_of(used), self.layout);
-        for target in self.meanings.named(used.expression) {
-            self.edges.plain.push((from, layout.nodes.node(target)));
-        }
+        self.add_targets(from, used);
         let meaning = self.meanings.get(used.expression);
         if !used.marks.contains(Marks::RECEIVER) && !self.testing.is_compiled {
             self.add_whole_module(from, meaning.value);
         }
         match self.symbols.expression(used.expression) {
-            Expression::Text(text) => {
-                for word in layout.words.in_string(self.symbols.text(text)) {
-                    self.add(from, layout.spelled(word));
-                }
-            }
+            Expression::Text(text) => self.add_string(from, used, self.symbols.text(text)),
             Expression::Member(base, name) => self.add_member(from, used.expression, base, self.symbols.text(name)),
             Expression::Name(name, _) if meaning.names.is_none() => {
                 self.add_free_name(from, used, self.symbols.text(name))
@@ -133,6 +135,42 @@ impl<'a> Reader<'_, 'a> {
         }
         if let Some(call) = &used.call {
             self.add_call(from, used, call);
+        }
+    }
+
+    fn add_targets(&mut self, from: NodeId, used: &Use) {
+        let (nodes, meaning) = (self.layout.nodes, self.meanings.get(used.expression));
+        // Reading a field does not run the method that first assigns it.
+        let declarer = meaning.names.filter(|holder| match self.symbols.expression(used.expression) {
+            Expression::Member(base, name) => {
+                matches!(self.meanings.get(base).value, Value::Instance(_))
+                    && nodes.definitions.name(*holder) != self.symbols.text(name)
+                    && meaning.value.definition() != Some(*holder)
+            }
+            _ => false,
+        });
+        for target in self.meanings.named(used.expression).filter(|target| Some(*target) != declarer) {
+            let (node, kind) = (nodes.node(target), nodes.definitions.kind(target));
+            if kind != Kind::Class || !used.marks.contains(Marks::INSPECTED) {
+                self.edges.plain.push((from, node));
+            }
+            if kind == Kind::Constant && self.reflects {
+                self.edges.plain.push((from, self.layout.whole(node)));
+            }
+        }
+    }
+
+    /// A string may be the name of a member. One in a table is, only for code that reflects and uses the table.
+    fn add_string(&mut self, from: NodeId, used: &Use, text: &str) {
+        let is_in_table = |owner: &DefinitionId| {
+            self.symbols.definition(*owner).kind == Kind::Constant && !used.marks.contains(Marks::IN_LOAD_CALL)
+        };
+        let table = used.owner.filter(|_| !self.reflects).filter(is_in_table);
+        for word in self.layout.words.in_string(text) {
+            match table {
+                Some(table) => self.edges.listed.push((self.layout.whole(self.node(table)), self.layout.spelled(word))),
+                None => self.add(from, self.layout.spelled(word)),
+            }
         }
     }
 
@@ -162,7 +200,7 @@ impl<'a> Reader<'_, 'a> {
                 let has_hidden_names = layout.ground.facts.surface(module.file).is_some_and(|it| it.has_dynamic_names);
                 if (has_hidden_names && !name.starts_with("__")) || name == "__dict__" {
                     self.add(from, layout.whole(module.file.0));
-                } else if name == "__path__" {
+                } else if name == "__path__" && self.lists_modules() {
                     self.add_folder(from, path::parent(layout.ground.path(module.file)));
                 }
             }
@@ -182,13 +220,13 @@ impl<'a> Reader<'_, 'a> {
         match name {
             "globals" | "eval" | "exec" => self.add(from, layout.whole(self.file.0)),
             "entry_points" => self.add(from, layout.dynamic_import()),
-            "__path__" => self.add_folder(from, path::parent(layout.ground.path(self.file))),
+            "__path__" if self.lists_modules() => self.add_folder(from, path::parent(layout.ground.path(self.file))),
             _ => {}
         }
         if let Some(word) = layout.words.number(name) {
             self.add(from, if self.testing.is_compiled { layout.spelled(word) } else { layout.member(word) });
         }
-        if matches!(name, "getattr" | "dir" | "getmembers") && !self.has_string_on(used.line) {
+        if self.reflects && self.is_open_reflection(used) {
             let method = used.owner.map(|owner| self.symbols.definition(owner));
             if let Some(class) = method.filter(|it| it.kind == Kind::Method).and_then(|it| it.parent) {
                 self.add(from, layout.whole(self.node(class)));
@@ -196,8 +234,21 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    fn has_string_on(&self, line: u32) -> bool {
-        self.symbols.strings().any(|(used, _)| used.line == line)
+    fn is_open_reflection(&self, used: &Use) -> bool {
+        let name = self.symbols.last_name_of(used.expression);
+        let is_plain_string = |(other, text): (&Use, &str)| other.line == used.line && !text.is_empty();
+        matches!(name, Some("getattr" | "getmembers" | "methodcaller" | "attrgetter"))
+            && !self.symbols.strings().any(is_plain_string)
+    }
+
+    fn lists_modules(&self) -> bool {
+        let is_computed = |import: &Import| matches!(import.form, Form::Computed | Form::Pattern);
+        self.layout
+            .ground
+            .facts
+            .imports(self.file)
+            .iter()
+            .any(|import| is_computed(import) || import.specifier == "pkgutil")
     }
 
     fn add_whole_object(&mut self, from: NodeId, object: ExpressionId) {
@@ -235,12 +286,18 @@ impl<'a> Reader<'_, 'a> {
 
     /// The definition that has to run for an import to.
     fn importer_of(&self, import: &Import) -> NodeId {
-        let is_around = |(_, it): &(DefinitionId, &crate::model::facts::symbols::Definition)| {
-            it.kind.is_function() && !it.is_repeated && (it.line..=it.last_line).contains(&import.line)
+        let is_around = |(_, it): &(DefinitionId, &Definition)| {
+            it.kind.is_function() && (it.line..=it.last_line).contains(&import.line)
         };
         let is_later = import.timing == Timing::Later && !self.testing.is_compiled && import.form != Form::Implicit;
         let function = if is_later { (0..).zip(&self.symbols.definitions).find(is_around) } else { None };
-        function.map_or(self.file.0, |(id, _)| self.node(id))
+        match function {
+            // The lines of one that is declared twice take in what stands between.
+            Some((id, definition)) if !definition.is_repeated => self.node(id),
+            // Outside a function, only a `__main__` guard puts off a plain import.
+            None if is_later && import.form == Form::Declaration => self.layout.started(self.file),
+            _ => self.file.0,
+        }
     }
 
     fn add_imports(&mut self) {
@@ -269,15 +326,19 @@ impl<'a> Reader<'_, 'a> {
             {
                 self.add(from, layout.dynamic_import());
             }
-            let Some(target) = reference.outcome.target().filter(|_| !is_for_types) else { continue };
+            if is_for_types {
+                continue;
+            }
             let is_taken_whole = import.is_none_or(|import| match import.form {
                 Form::Call | Form::Pattern | Form::Glob | Form::Url | Form::Include => true,
                 Form::Require => import.selectors.is_empty(),
                 _ => false,
             });
-            self.add(from, target.0);
-            if (is_opaque || is_taken_whole) && ground.facts.get(target).is_some() {
-                self.add(from, layout.whole(target.0));
+            for target in ground.resolution.targets(self.file, &reference.outcome) {
+                self.add(from, target.0);
+                if is_opaque || is_taken_whole {
+                    self.add(from, layout.whole(target.0));
+                }
             }
         }
     }

@@ -5,7 +5,7 @@ use crate::model::facts::symbols::Holder;
 use crate::model::facts::{Form, Imported, Selector, Timing, Usage};
 use crate::model::language::{Dialect, Language, is_declaration};
 use crate::model::view::FileId;
-use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint, declares};
+use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
 use crate::resolve::Outcome;
 
 pub struct Exports;
@@ -124,7 +124,7 @@ impl NameRules for Exports {
 
         let is_augmented_by = |file: FileId| {
             names.facts.module(file).is_some_and(|it| !it.ambient_modules.is_empty())
-                && names.facts.symbols(file).is_some_and(|symbols| declares(symbols, name) || has_word(file))
+                && names.view.text(file).ok().flatten().is_none_or(|text| is_in_ambient_module(&text, name))
         };
         let is_mock_of_module = |file: FileId| {
             let mocked = names.view.path(file).replacen("__mocks__/", "", 1);
@@ -165,6 +165,18 @@ impl NameRules for Exports {
     fn may_be_intercepted(&self, _: &Names<'_>, method: &str) -> bool {
         matches!(method, "then" | "catch" | "finally")
     }
+}
+
+/// Whether a word stands between some `declare module` and the brace that closes it.
+fn is_in_ambient_module(text: &str, word: &str) -> bool {
+    text.split("declare module").skip(1).any(|rest| {
+        let mut depth = 0;
+        let end = rest.find(|character| {
+            depth += i32::from(character == '{') - i32::from(character == '}');
+            character == '}' && depth == 0
+        });
+        crate::base::text::has_word(&rest[..end.unwrap_or(rest.len())], word)
+    })
 }
 
 /// Whether a file mocks a module with a factory that has the name as a key.

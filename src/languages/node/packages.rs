@@ -12,7 +12,8 @@ use crate::model::view::FileId;
 pub const RULES: PackageRules = PackageRules { name_of: |specifier| split(specifier).0, is_provided, is_published };
 
 /// For a framework or a host: the packages that it brings, or makes up.
-const HOSTS: [(&str, &[&str]); 9] = [
+const HOSTS: [(&str, &[&str]); 10] = [
+    ("sapper", &["@sapper/*"]),
     (
         "nuxt",
         &[
@@ -70,7 +71,11 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, n
         || is_from_host
         || FROM_THE_RUNTIME.contains(&name)
         || manifest["name"] == name
-        || may_be_local(root)
+        || manifest["browser"].get(name).is_some()
+|| may_be_local(&path::child(root, "src/node_modules"))
+// These tools take aliases from their themes and add-ons.
+|| (name.starts_with('@') && path::has_folder(view.path(importer), &[".vitepress", ".vuepress"]))
+|| may_be_local(root)
         || may_be_local(&path::child(root, "src"))
         || path::has_folder(view.path(importer), &["fixtures", "__fixtures__", "fixture", "templates", "template"])
 }

@@ -40,6 +40,8 @@ bitflags::bitflags! {
         const IN_EXPORT_LIST = 1 << 9;
         /// It runs only when the file is started by itself: under Python's `__main__` guard, or in a doctest.
         const IN_MAIN = 1 << 10;
+        /// It is only tested or patched, as the class in `isinstance(x, Cart)` is. No object is made of it.
+        const INSPECTED = 1 << 11;
     }
 }
 

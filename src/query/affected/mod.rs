@@ -3,6 +3,9 @@
 
 mod global;
 
+use crate::base::limits;
+use crate::graph::files::bundles;
+use crate::graph::walk::Bundles;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
@@ -39,6 +42,7 @@ struct SurfaceView<'s, 'a> {
     globals: FxHashSet<FileId>,
     shell: FxHashSet<FileId>,
     dependencies: Adjacency,
+    bundles: Bundles,
     from_change: Walk,
 }
 
@@ -46,11 +50,18 @@ impl<'s, 'a> SurfaceView<'s, 'a> {
     fn new(state: &'s State<'a>, settings: &Settings, links: &Links, changed: &[FileId]) -> Self {
         let (view, surfaces) = (state.view, &settings.values.surfaces);
         let matching = |patterns: &Vec<String>| {
-            let patterns = globs(patterns);
-            view.files()
-                .filter(|file| patterns.matches(view.path(*file)))
-                .flat_map(|file| [file, state.node_of(file)])
-                .collect::<BTreeSet<_>>()
+            let mut files = BTreeSet::new();
+            for pattern in patterns {
+                let glob = globs(std::slice::from_ref(pattern));
+                let start = &pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())];
+                let candidates = view.starting_with(start.trim_start_matches("./").trim_matches('/'));
+                files.extend(
+                    candidates
+                        .filter(|file| glob.matches(view.path(*file)))
+                        .flat_map(|file| [file, state.node_of(file)]),
+                );
+            }
+            files
         };
         let entries: Vec<Vec<_>> =
             surfaces.entries.values().map(|patterns| matching(patterns).into_iter().collect()).collect();
@@ -77,6 +88,7 @@ impl<'s, 'a> SurfaceView<'s, 'a> {
         let numbered = pairs.iter().copied().chain(link_pairs(links)).map(|(from, to)| (from.0, to.0));
         Self {
             shell: shell(state, &is_entry),
+            bundles: bundles(&state.resolution, true),
             globals: view.files().filter(|file| global::is_global(state, &declared, *file)).collect(),
             dependencies: Adjacency::new(view.id_count(), numbered),
             from_change: walk(
@@ -90,7 +102,10 @@ impl<'s, 'a> SurfaceView<'s, 'a> {
     }
 
     fn reached_from(&self, files: impl IntoIterator<Item = FileId>) -> Search {
-        Search::new(files.into_iter().map(|file| file.0), |node| self.dependencies.of(node).iter().copied())
+        let mut bundled = self.bundles.once();
+        Search::new(files.into_iter().map(|file| file.0), |node| {
+            self.dependencies.of(node).iter().copied().chain(bundled(node))
+        })
     }
 
     /// The global files that one loads, and the stylesheets of other packages, by name.
@@ -109,8 +124,9 @@ impl<'s, 'a> SurfaceView<'s, 'a> {
     /// The files that the shell reaches without passing through a surface.
     fn below_shell(&self) -> Search {
         let is_open = |node: &u32| !self.is_entry.contains(&FileId(*node));
+        let mut bundled = self.bundles.once();
         Search::new(self.shell.iter().map(|file| file.0), |node| {
-            self.dependencies.of(node).iter().copied().filter(is_open)
+            self.dependencies.of(node).iter().copied().chain(bundled(node)).filter(is_open)
         })
     }
 
@@ -155,14 +171,21 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
     let mut reasons = doubts(&sites, settings, &changed);
     reasons.extend(force_all.then(|| Widening { code: WideningCode::Forced, path: "".into() }));
 
-    let (mut affected, mut skipped) = (Vec::new(), Vec::new());
+    let (mut affected, mut skipped, mut steps) = (Vec::new(), Vec::new(), 0);
     for (index, (name, patterns)) in settings.values.surfaces.entries.iter().enumerate() {
         let chains = sites
             .iter()
             .flat_map(|site| site.entries[index].iter().filter_map(|entry| via(after, &site.from_change, *entry)));
         match chains.min_by_key(Vec::len) {
             None if reasons.is_empty() => {
-                let size = counted(sites[0].reached_from(sites[0].entries[index].iter().copied()).order.len(), "file");
+                // With very many surfaces, counting the files of each would cost more than the answer.
+                let size = if steps < limits::SURFACE_STEPS {
+                    let count = sites[0].reached_from(sites[0].entries[index].iter().copied()).order.len();
+                    steps += count;
+                    counted(count, "file")
+                } else {
+                    "files".into()
+                };
                 let why = format!("no change to the {size} that {} loads, or to anything global", listed(patterns, 3));
                 skipped.push(SkippedSurface { surface: name.clone(), why });
             }

@@ -99,7 +99,10 @@ impl Versions<'_> {
             let import = state.import(self.file, reference.import);
             let is_in_body = |it: &Import| it.timing != Timing::Load && !self.testing.is_compiled;
             if !import.is_some_and(|it| is_in_body(it) || it.form == crate::model::facts::Form::Path) {
-                loaded.push((reference.outcome.target(), import.map_or("", |import| import.specifier.as_str())));
+                loaded.push((
+                    state.resolution.targets(self.file, &reference.outcome).first().copied(),
+                    import.map_or("", |import| import.specifier.as_str()),
+                ));
             }
         }
         loaded.dedup();
@@ -118,6 +121,14 @@ impl Versions<'_> {
     fn user_of_removed(&self, id: DefinitionId) -> Option<Option<String>> {
         let definition = self.old.definition(id);
         if !definition.is_local && (self.testing.is_compiled || !self.is_quiet(self.old, id)) {
+            return None;
+        }
+        let is_spelled = |file: &FileId| {
+            let mut strings = self.after.symbols(*file).into_iter().flat_map(Symbols::strings);
+            strings.any(|(_, text)| text.rsplit('.').next() == Some(self.old.text(definition.name)))
+        };
+        // A patch by name fails when the name is gone, though it runs nothing.
+        if self.after.facts.mentioning(self.language, self.old.text(definition.name)).iter().any(is_spelled) {
             return None;
         }
         match definition.parent {

@@ -1,5 +1,6 @@
 //! The tests of one view, and the files that each one loads.
 
+use crate::graph::files::bundles;
 use rayon::prelude::*;
 
 use crate::analysis::State;
@@ -82,8 +83,12 @@ impl Reach {
             }
         }
         let forward = |(from, to): Pair| (from.0, to.0);
-        let dependencies =
-            Walker::new(state.view.id_count(), pairs.iter().copied().map(forward), link_pairs(&links).map(forward));
+        let dependencies = Walker::new(
+            state.view.id_count(),
+            pairs.iter().copied().map(forward),
+            link_pairs(&links).map(forward),
+            bundles(&state.resolution, true),
+        );
         Ok(Self {
             dependents: toward_dependents(state, &pairs, &links),
             from_tests: walk(&dependencies, suite.tests.iter().map(|test| test.file)),

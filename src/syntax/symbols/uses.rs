@@ -157,7 +157,10 @@ impl<'a> Builder<'a> {
         for argument in call.field("arguments").into_iter().flat_map(Node::parts) {
             let value = argument.field("value").filter(|_| argument.kind() == "keyword_argument").unwrap_or(argument);
             let step = (self.rules.step)(value);
-            if matches!(step, Step::Name(_) | Step::Own | Step::Call(_) | Step::Construct(_) | Step::Member(..)) {
+            let is_inspected = self.marks[argument.index as usize].contains(Marks::INSPECTED);
+            if !is_inspected
+                && matches!(step, Step::Name(_) | Step::Own | Step::Call(_) | Step::Construct(_) | Step::Member(..))
+            {
                 let id = self.apply(step, value, 0);
                 if !matches!(self.symbols.expression(id), Expression::Opaque | Expression::Literal) {
                     objects.push(id);

@@ -1,5 +1,6 @@
 //! Finds the one function that a call certainly runs.
 
+use crate::languages::support;
 use rustc_hash::FxHashSet;
 
 use crate::model::facts::symbols::{Expression, Kind, Symbols};
@@ -47,7 +48,11 @@ pub fn of(definitions: &Definitions<'_>, file: FileId, symbols: &Symbols, used: 
             }
             let is_on_bases = base.is_some_and(|base| matches!(symbols.expression(base), Expression::Super(_)));
             let is_on_instance = (meaning.is_on_instance && !is_on_bases) || base.is_some_and(is_own_class);
-            Callee { function, is_bound: meaning.is_on_instance, is_on_instance }
+            // Where a path has a separator of its own, a dot follows a value, even one that is spelled like its type.
+            let separator = support(definitions.names.view.class(file).language()?).spelling.separator;
+            let follows_value =
+                separator == "::" && written.trim_end_matches(definitions.name(function)).ends_with('.');
+            Callee { function, is_bound: meaning.is_on_instance || follows_value, is_on_instance }
         }
         _ => return None,
     };

@@ -26,6 +26,7 @@ pub fn marks(node: Node<'_>) -> Marks {
         ("", _) => Marks::empty(),
         ("value", "public_field_definition") if !holder.has_keyword("static") => Marks::DEFERRED,
         ("left", "assignment_expression") => Marks::WRITTEN,
+        ("right", "binary_expression") if holder.field_text("operator") == Some("instanceof") => Marks::INSPECTED,
         ("consequence" | "alternative", _) => Marks::CONDITIONAL,
         ("body", "for_statement" | "for_in_statement" | "while_statement") => Marks::CONDITIONAL,
         ("right", "binary_expression") if matches!(holder.field_text("operator"), Some("&&" | "||" | "??")) => {

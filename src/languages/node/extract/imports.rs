@@ -282,7 +282,11 @@ fn url(node: Node<'_>) -> Option<Import> {
     let first = arguments.next().filter(|_| arguments.next().is_some_and(|base| base.text() == "import.meta.url"))?;
     let import = match literal(first) {
         Some(specifier) => node.import(specifier, Form::Url),
-        None => node.import(&pattern(first)?, Form::Pattern),
+        None => {
+            // With no extension at its end, the URL is of some entry of one folder, and not of a module below it.
+            let pattern = pattern(first)?;
+            node.import(&pattern, if pattern.ends_with("/*") { Form::Glob } else { Form::Pattern })
+        }
     };
     Some(Import { timing: Timing::Later, ..import })
 }

@@ -95,7 +95,7 @@ impl<'a> Resolver<'_, 'a> {
                 is_local_by_form |= is_plain;
                 places.push(place);
             }
-            Some(Aliased::External) if places.is_empty() || specifier.ends_with("$types") => {
+            Some(Aliased::External) if places.is_empty() || specifier.contains('$') => {
                 return Err(Outcome::External);
             }
             _ => {}

@@ -191,21 +191,21 @@ impl<'p, 'a> Resolver<'p, 'a> {
             }
         }
         references.add(Outcome::Gap(GapKind::UnsupportedDynamic));
-        for place in places.iter().filter(|_| self.project.is_for_queries) {
-            let glob = (import.form == Form::Glob).then(|| Globs::lenient([place]));
-            let matches = |file: &str| match &glob {
-                Some(glob) => glob.matches(file),
-                None => {
-                    let stem = files::split_extension(file).map(|(stem, _)| stem);
-                    let wanted = place.strip_suffix(".js").unwrap_or(place);
-                    fits(place, file)
-                        || stem.is_some_and(|stem| {
-                            fits(wanted, stem) || stem.strip_suffix("/index").is_some_and(|it| fits(wanted, it))
-                        })
-                }
-            };
-            let files = self.project.view.within(fixed_folder(place)).filter(|file| matches(self.project.path(*file)));
-            files.for_each(|file| references.add(Outcome::Match(file)));
+        for place in &places {
+            let is_glob = import.form == Form::Glob;
+            references.add_matches(&format!("node {is_glob} {place}"), || self.matches(place, is_glob));
         }
+    }
+
+    fn matches(&self, place: &str, is_glob: bool) -> Vec<FileId> {
+        let glob = is_glob.then(|| Globs::lenient([place]));
+        let wanted = place.strip_suffix(".js").unwrap_or(place);
+        let has_its_stem =
+            |stem: &str| fits(wanted, stem) || stem.strip_suffix("/index").is_some_and(|it| fits(wanted, it));
+        let matches = |file: &str| match &glob {
+            Some(glob) => glob.matches(file),
+            None => fits(place, file) || files::split_extension(file).is_some_and(|(stem, _)| has_its_stem(stem)),
+        };
+        self.project.view.within(fixed_folder(place)).filter(|file| matches(self.project.path(*file))).collect()
     }
 }

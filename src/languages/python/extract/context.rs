@@ -21,6 +21,7 @@ pub fn marks(node: Node<'_>) -> Marks {
     let holder = node.parent();
     marks |= match (node.field_name(), holder.kind()) {
         ("", "pattern_list") | ("left", "assignment") => Marks::WRITTEN,
+        ("", "argument_list") if is_inspected(node) => Marks::INSPECTED,
         ("", _) => Marks::empty(),
         ("body", "function_definition" | "lambda") => Marks::DEFERRED,
         ("consequence", _) if holder.field("condition").is_some_and(super::imports::is_main_guard) => {
@@ -31,6 +32,17 @@ pub fn marks(node: Node<'_>) -> Marks {
         _ => Marks::empty(),
     };
     marks
+}
+
+fn is_inspected(argument: Node<'_>) -> bool {
+    let callee = argument.parent().parent().field_text("function").unwrap_or("");
+    let is_first = argument.parent().first_part() == Some(argument);
+    let is_plain = argument.walk(|_| true).take(32).all(|part| part.kind() != "call");
+    match callee.rsplit('.').next() {
+        Some("isinstance" | "issubclass") => !is_first && is_plain,
+        Some("setattr" | "delattr" | "hasattr" | "object") => is_first && is_plain,
+        _ => false,
+    }
 }
 
 /// The failures that a handler for these exceptions expects. `except Exception` expects none in particular.
@@ -69,6 +81,11 @@ pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
                 failures |= Failures::NAME;
             }
             (node.field("body")?, failures)
+        }
+        "decorated_definition" => {
+            let mut decorators = node.parts().take_while(|part| part.kind() == "decorator");
+            let is_to_fail = decorators.any(|it| it.text().contains("xfail") || it.text().contains("expectedFailure"));
+            (node, if is_to_fail { Failures::all() } else { Failures::empty() })
         }
         "if_statement" | "elif_clause" if tests_environment(node.field_text("condition")?) => (node, Failures::all()),
         "conditional_expression" | "boolean_operator" if node.span().len() < 1000 && tests_environment(node.text()) => {
@@ -128,7 +145,7 @@ pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Paramet
     }
 
     let is_method = super::symbols::scope_of(function).is_some_and(|scope| scope.kind() == "class_definition");
-    if !is_method || decorators.contains(&"staticmethod") {
+    if !is_method || decorators.contains(&"staticmethod") || function.field_text("name") == Some("__new__") {
         return Some(Parameters { receiver: Receiver::None, list });
     }
     if !matches!(list.first()?.1, Passing::Either | Passing::ByPosition) {

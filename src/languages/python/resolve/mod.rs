@@ -301,15 +301,12 @@ impl<'p, 'a> Resolver<'p, 'a> {
         };
         references.add(Outcome::Gap(GapKind::UnsupportedDynamic));
         let (view, wanted) = (self.project.view, path::child(&location, &rest.replace('.', "/")));
-        for file in view
-            .within(&location)
-            .filter(|file| self.project.is_for_queries && view.class(*file).language() == Some(Language::Python))
-        {
-            let stem = path::without_extension(view.path(file));
-            if file != importer.file && fits(&wanted, stem.strip_suffix("/__init__").unwrap_or(stem)) {
-                references.add(Outcome::Match(file));
-            }
-        }
+        let matches = |file: &FileId| {
+            let stem = path::without_extension(view.path(*file));
+            view.class(*file).language() == Some(Language::Python)
+                && fits(&wanted, stem.strip_suffix("/__init__").unwrap_or(stem))
+        };
+        references.add_matches(&format!("python {wanted}"), || view.within(&location).filter(matches).collect());
     }
 }
 

@@ -3,6 +3,7 @@
 mod settings;
 mod triggers;
 
+use crate::resolve::Outcome;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -38,6 +39,7 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
         let package = ground.above(folder, "__init__.py").find(|found| *found != file);
         suite.loads.extend(package.map(|package| (file, package)));
 
+        suite.loads.extend(packages_above_namespaces(ground, file).map(|package| (file, package)));
         let nearest_first = || path::ancestors(folder).filter_map(|above| projects.get(above));
         let project = nearest_first().find(|it| it.is_configured).or(nearest_first().next()).unwrap_or(&undeclared);
         let launch = match ((ground.declared)(place), launch_of(ground, project, file)) {
@@ -58,6 +60,13 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
         suite.entry_points.extend(project.entry_points);
     }
     Ok(())
+}
+
+/// A folder with no `__init__.py` has no file to be imported, but the packages above it still run.
+fn packages_above_namespaces(ground: &Ground<'_, '_>, file: FileId) -> impl Iterator<Item = FileId> {
+    let namespaces = ground.resolution.references(file).iter().filter(|it| it.outcome == Outcome::Local);
+    let imports = namespaces.filter_map(move |it| ground.facts.imports(file).get(it.import? as usize));
+    imports.filter_map(move |import| module_named(ground, file, &import.specifier))
 }
 
 fn pytest(project: &Project<'_>) -> Arc<Launch> {

@@ -11,6 +11,8 @@ const PLAIN_DECORATORS: &str = "property setter getter deleter staticmethod clas
 /// The standard library calls these on files, mappings, iterators and the like that it is handed.
 const PROTOCOL_METHODS: &str = "read readline readlines readinto write writelines flush close seek tell fileno isatty \
     readable writable seekable keys items values get send throw filter format emit _missing_";
+const LONG_SPECIAL_NAMES: &str = "init_subclass class_getitem set_name post_init attrs_post_init attrs_pre_init reduce_ex \
+    getnewargs_ex length_hint mro_entries release_buffer";
 const PASSIVE_BASES: &str = "object ABC Generic Protocol NamedTuple TypedDict Enum IntEnum StrEnum Flag IntFlag type \
     Exception BaseException Warning str int float bytes tuple list set frozenset";
 
@@ -36,10 +38,14 @@ pub fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<
     let is_plain = |decorator: &str| {
         is_among(PLAIN_DECORATORS, last_name(decorator))
             || decorator.contains("mark.")
-            || decorator.ends_with("ABCMeta")
+            || decorator.starts_with("metaclass")
     };
     let may_be_registered = !symbols.decorators(definition).all(is_plain);
-    let is_special = name.starts_with("__") && name.ends_with("__");
+    // Libraries make up longer names, such as `__rich_repr__`, and ask for them as for any other method.
+    let is_special = match name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")) {
+        Some(inner) => !inner.contains('_') || is_among(LONG_SPECIAL_NAMES, inner),
+        None => false,
+    };
     match definition.kind {
         Kind::Method | Kind::Property if may_be_registered || is_special || is_among(PROTOCOL_METHODS, name) => {
             Trigger::Holder

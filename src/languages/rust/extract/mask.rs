@@ -40,8 +40,28 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
             masked[start] = b'_';
         }
     }
+    rare_spellings(text, masked);
     conditions_on_expressions(text, masked);
     signs_in_generics(syntax, masked);
+}
+
+/// `auto trait`, a lifetime that comes first after `dyn`, and a binding that has the name of a primitive type.
+fn rare_spellings(text: &str, masked: &mut [u8]) {
+    for start in word_offsets(text, "auto").filter(|start| text[*start..].starts_with("auto trait ")) {
+        fill(masked, start..start + "auto".len(), b' ');
+    }
+    for (start, _) in text.match_indices("dyn '") {
+        let bound = start + "dyn ".len();
+        let after_name = text[bound + 1..].trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+        if let Some(rest) = after_name.strip_prefix(" +") {
+            fill(masked, bound..text.len() - rest.len(), b' ');
+        }
+    }
+    for name in ["char", "str", "bool"] {
+        for start in word_offsets(text, name).filter(|start| text[start + name.len()..].starts_with(" @")) {
+            masked[start] = b'_';
+        }
+    }
 }
 
 /// `Vec::<T>` as a type, and `A<-1>`. An expression needs the same signs, so only those at an error go.
@@ -75,7 +95,7 @@ fn ends_path(arguments: &[u8]) -> bool {
 /// The grammar has no place for `#[cfg(…)]` in a tuple or a pattern. On an item it stays, since it is read.
 fn conditions_on_expressions(text: &str, masked: &mut [u8]) {
     let item_starts = ["mod ", "use ", "pub", "extern ", "fn ", "impl", "#", "{", "/"];
-    for (start, _) in text.match_indices("#[cfg(") {
+    for (start, _) in ["#[cfg(", "#[allow(", "#[expect("].into_iter().flat_map(|opening| text.match_indices(opening)) {
         let Some(length) = text[start..text.floor_char_boundary(start + REACH)].find(")]") else { continue };
         let end = start + length + 2;
         if !item_starts.iter().any(|item| text[end..].trim_start().starts_with(item)) {

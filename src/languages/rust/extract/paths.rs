@@ -304,7 +304,10 @@ impl<'a> PathReader<'a> {
             at > 0 && (self.text(at - 1) == "." || (is_global && at > 1 && self.text(at - 2).starts_with(['>', '$'])));
         let is_variable = at > 0 && self.text(at - 1) == "$" && self.text(at) != "crate";
         let names_a_module = self.text(at).starts_with(|first: char| !first.is_uppercase());
-        if last > at && names_a_module && !is_continued && !is_variable {
+        // These start the attributes of tools, and are no crates.
+        let is_tool =
+            at > 0 && self.text(at - 1) == "[" && matches!(self.text(at), "rust_analyzer" | "diagnostic" | "miri");
+        if last > at && names_a_module && !is_tool && !is_continued && !is_variable {
             let names =
                 (at..=last).step_by(2).map(|index| self.text(index).trim_start_matches('$').trim_start_matches("r#"));
             let path = is_global.then_some("").into_iter().chain(names).collect::<Vec<_>>().join("::");

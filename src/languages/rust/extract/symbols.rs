@@ -199,9 +199,12 @@ fn is_inert(node: Node<'_>) -> bool {
                 .lineage()
                 .take(3)
                 .any(|above| above.parent().kind() == "impl_item" && matches!(above.field_name(), "type" | "trait"));
+            let is_in_pattern = node.field_name() == "pattern"
+                || (holder.kind().ends_with("_pattern") && !matches!(node.field_name(), "type" | "condition"))
+                || holder.kind() == "closure_parameters";
             is_header
                 || holder.kind() == "token_tree"
-                || (node.field_name() == "pattern" && !node.text().starts_with(char::is_uppercase))
+                || (is_in_pattern && !node.text().starts_with(char::is_uppercase))
                 || (node.field_name() == "name" && holder.kind() != "struct_expression")
                 || holder.kind() == "type_binding" && node.field_name() != "type"
                 || (node.field_name() == "path" && !node.text().starts_with(char::is_uppercase))
