@@ -44,7 +44,6 @@ impl Bench {
         _ = std::fs::remove_dir_all(self.scratch.path().join("cache"));
     }
 
-    #[expect(clippy::zombie_processes, reason = "wait4 reaps the child, and is the only way to its peak memory")]
     pub fn run(&self, folder: &Path, program: &str, arguments: &[&str]) -> Sample {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(folder).env("OPCORE_CACHE_DIR", self.scratch.path().join("cache"));
@@ -52,10 +51,8 @@ impl Bench {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the program is installed");
         let mut output = String::new();
         child.stdout.take().expect("it is piped").read_to_string(&mut output).expect("the output is text");
-        // SAFETY: an all-zero `rusage` is valid, and both pointers outlive the call.
-        let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
-        unsafe { libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) };
-        Sample { wall: started.elapsed(), peak_kilobytes: usage.ru_maxrss, output, is_success: status == 0 }
+        let (is_success, peak_kilobytes) = wait(child);
+        Sample { wall: started.elapsed(), peak_kilobytes, output, is_success }
     }
 
     pub fn git(&self, arguments: &[&str]) {
@@ -94,4 +91,18 @@ pub fn print(work: &str, mut samples: Vec<Sample>) {
         stages.join(" | "),
         counts.join(" | ")
     );
+}
+
+/// Whether a process succeeded, and its peak memory in kilobytes, which only `wait4` tells.
+#[cfg(unix)]
+fn wait(child: std::process::Child) -> (bool, i64) {
+    // SAFETY: an all-zero `rusage` is valid, and both pointers outlive the call.
+    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
+    unsafe { libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage) };
+    (status == 0, usage.ru_maxrss)
+}
+
+#[cfg(not(unix))]
+fn wait(mut child: std::process::Child) -> (bool, i64) {
+    (child.wait().is_ok_and(|status| status.success()), 0)
 }

@@ -90,6 +90,7 @@ fn pipeline(git: &gix::Repository, index: &Index) -> Result<Pipeline, String> {
     let (mut pipeline, stack) = gix::filter::Pipeline::new(git, stack).map_err(|cause| cause.to_string())?.into_parts();
     let options = pipeline.options_mut();
     options.drivers.clear();
+
     options.crlf_roundtrip_check = gix::filter::plumbing::pipeline::CrlfRoundTripCheck::Skip;
     Ok((pipeline, stack))
 }

@@ -92,3 +92,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_file_that_keeps_moving_is_named_unless_it_is_excluded() {
+    let folder = tempfile::tempdir().unwrap();
+    let selection =
+        Selection { repository: ".".into(), base: Base::None, target: Target::Folder(folder.path().into()) };
+    let mut writes = 0;
+    let mut run = |config: &str| {
+        stable(&selection, |_| {
+            writes += 1;
+            fs::write(folder.path().join("built.ts"), writes.to_string()).unwrap();
+            let settings = crate::config::Config::parse(config)?.settings(&Default::default())?;
+            Ok(((), super::Reliance { documents: Vec::new(), settings: Some(settings) }))
+        })
+    };
+    assert!(run("{}").unwrap_err().message.contains("`built.ts`"));
+    assert!(run(r#"{"targets": {"exclude": ["built.ts"]}}"#).is_ok());
+}
+
+#[test]
+fn a_lack_of_memory_is_not_called_damage() {
+    let error = |cause: std::io::ErrorKind| {
+        let damaged = super::repository::missing_object("a file", gix::hash::Kind::Sha1.null());
+        super::repository::or_out_of_memory(damaged, &std::io::Error::from(cause)).code
+    };
+    assert_eq!(error(std::io::ErrorKind::OutOfMemory), IssueCode::Unreadable);
+    assert_eq!(error(std::io::ErrorKind::InvalidData), IssueCode::MissingObject);
+}

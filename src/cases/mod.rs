@@ -63,6 +63,6 @@ macro_rules! topics {
 }
 
 topics! {
-    broken_imports cycles documentation duplicates edges file_selection formats gaps impact interfaces manifests
+    adoption broken_imports callers calls leftovers loading missing_names name_selection runners cycles documentation duplicates edges file_selection formats gaps impact interfaces manifests
     settings surfaces
 }

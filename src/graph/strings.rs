@@ -15,7 +15,9 @@ use crate::names::definitions::Symbol;
 use crate::names::values::Value;
 
 /// The modules with which code starts a process.
-const STARTERS: [&str; 11] = [
+const STARTERS: [&str; 13] = [
+    "worker_threads",
+    "node:worker_threads",
     "subprocess",
     "pexpect",
     "runpy",
@@ -166,8 +168,11 @@ impl<'g, 'a> Strings<'g, 'a> {
         let mut places = path::ancestors(path::parent(own)).filter_map(|above| path::join(above, relative));
         if is_source && !text.contains('*') {
             if let Some(file) = places.find_map(|place| ground.view.find(&place)) {
-                return named
-                    .extend((file != writer.file && !self.tests.contains(&file)).then_some(Named::Started(file)));
+                if file != writer.file && !self.tests.contains(&file) {
+                    let may_be_run = writer.can_start || !(ground.is_imported)(file);
+                    named.push(if may_be_run { Named::Started(file) } else { Named::Loaded(file) });
+                }
+                return;
             }
             let ending = relative.trim_start_matches(['.', '/']);
             let namesakes = self.scripts.get(path::file_name(text)).into_iter().flatten();

@@ -10,7 +10,14 @@ fn ask<T>(states: &[&str], question: impl Fn(&Analysis<'_>, &Selection) -> crate
 
 fn impact(states: &[&str], nodes: &[&str]) -> ImpactReport {
     ask(states, |analysis, selection| {
-        super::impact::ask(analysis, selection, &nodes.iter().map(|node| node.to_string()).collect::<Vec<_>>())
+        super::impact::ask(
+            analysis,
+            selection,
+            &super::impact::Question {
+                nodes: nodes.iter().map(|node| node.to_string()).collect(),
+                ..Default::default()
+            },
+        )
     })
 }
 
@@ -201,7 +208,7 @@ fn callers_are_found_in_the_view_that_has_them() {
 #[track_caller]
 fn check_tests(project: &str, changed: &str, expected: &[&str]) {
     let report = ask(&[project, &format!("//- {changed}\n// changed")], |analysis, selection| {
-        super::test_selection::ask(analysis, selection, &[], false)
+        super::test_selection::ask(analysis, selection, &Default::default())
     });
     let selected: Vec<_> = report.tests.iter().map(|test| &*test.path).collect();
     assert_eq!(if report.selection == Extent::All { vec!["all"] } else { selected }, expected, "{changed}");

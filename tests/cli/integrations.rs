@@ -55,9 +55,9 @@ fn the_claude_hook_keeps_other_settings_and_speaks_only_of_trouble() {
         (&json!("m"), &json!("own"))
     );
     let command = settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
-    assert!(repo.shell(&format!("PATH=/nowhere; {command}")).err.contains("cargo install"));
+    assert!(repo.shell(&format!("PATH=/nowhere; {command}")).err.contains("install it"));
 
-    let hook = |event: Value| finish(repo.at("..").command("sh").args(["-c", command]), &event.to_string());
+    let hook = |event: Value| repo.at("..").feed("hook", &event.to_string());
     let quiet = hook(json!({"cwd": repo.root}));
     assert_eq!((quiet.code, quiet.out + &quiet.err), (0, String::new()));
     (0..300).for_each(|n| _ = repo.write(format!("m{n}.ts"), format!("import './m{n}';\n")));
@@ -78,7 +78,8 @@ fn the_mcp_server_answers_from_fresh_captures_and_survives_bad_calls() {
     let mut request = |method: &str, params: Value| {
         id += 1;
         writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).unwrap();
-        let result = serde_json::from_str::<Value>(&output.next().unwrap().unwrap()).unwrap()["result"].take();
+        let answer: Value = serde_json::from_str(&output.next().unwrap().unwrap()).unwrap();
+        let result = answer.get("error").unwrap_or(&answer["result"]).clone();
         if method == "initialize" {
             writeln!(input, "{}", json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).unwrap();
         }
@@ -91,16 +92,13 @@ fn the_mcp_server_answers_from_fresh_captures_and_survives_bad_calls() {
     let tools = request("tools/list", json!({}));
     assert!(
         tools.to_string().len() < 8192
-            && column(&tools["tools"], "name") == ["sense", "impact", "path", "tests", "affected", "link"]
+            && column(&tools["tools"], "name") == ["sense", "impact", "callers", "path", "tests", "affected", "link"]
     );
 
     let mut call = |name: &str, arguments: Value| request("tools/call", json!({"name": name, "arguments": arguments}));
-    for (name, arguments) in [
-        ("sense", json!({"stage": true})),
-        ("path", json!({"from": "a.ts"})),
-        ("absent", json!({})),
-        ("sense", json!({"base": "nowhere"})),
-    ] {
+    for (name, arguments) in
+        [("sense", json!({"stage": true})), ("path", json!({"from": "a.ts"})), ("sense", json!({"base": "nowhere"}))]
+    {
         assert_eq!(call(name, arguments)["isError"], true);
     }
     assert_eq!(
@@ -108,6 +106,9 @@ fn the_mcp_server_answers_from_fresh_captures_and_survives_bad_calls() {
             ["status"],
         "findings"
     );
+    assert_eq!(call("absent", json!({}))["code"], -32602);
+    let brief = call("callers", json!({"node": "b.ts", "brief": true}));
+    assert!(brief["content"][0]["text"].as_str().unwrap().starts_with("callers: 1"));
     repo.write("b.ts", CLOSING);
     for name in ["sense", "impact", "tests"] {
         assert_eq!(call(name, json!({}))["structuredContent"], repo.json(name));

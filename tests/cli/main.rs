@@ -1,7 +1,8 @@
 //! Runs the real binary on real Git repositories. Rules are tested in memory, beside their code.
-#![cfg(unix)]
 
+mod agents;
 mod cache;
+mod corners;
 mod docs;
 mod formats;
 mod integrations;

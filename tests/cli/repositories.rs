@@ -1,7 +1,5 @@
 //! Repositories and files as people really have them.
 
-use std::os::unix::ffi::OsStrExt;
-
 use crate::sandbox::*;
 
 #[test]
@@ -76,6 +74,7 @@ fn line_ends_are_converted_but_no_program_is_run() {
     assert!(!repo.root.join("../ran").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn ignored_files_links_and_nested_repositories_are_not_read() {
     let repo = Repo::with(&[("a.ts", "import './link';\n"), (".gitignore", "out/\n"), ("sub/x.ts", "")]);
@@ -88,6 +87,7 @@ fn ignored_files_links_and_nested_repositories_are_not_read() {
     assert_eq!(repo.verdict(""), "0 partial");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_to_source_is_an_edge_with_a_gap_behind_it() {
     let repo =
@@ -118,6 +118,7 @@ fn source_as_editors_save_it() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_name_that_is_not_utf8_is_escaped() {
+    use std::os::unix::ffi::OsStrExt;
     let repo = Repo::with(CHAIN);
     repo.write(std::ffi::OsStr::from_bytes(b"bad\xff.ts"), "import './gone';\n");
     assert_eq!(column(&repo.json("sense")["findings"], "path"), ["bad\\xff.ts"]);

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -48,15 +48,10 @@ impl Repo {
 
     pub fn fixture(name: &str) -> Self {
         let repo = Self::unborn("");
-        assert!(
-            Command::new("cp")
-                .arg("-R")
-                .arg(project_file("fixtures").join(name).join("."))
-                .arg(&repo.root)
-                .status()
-                .unwrap()
-                .success()
-        );
+        let folder = project_file("fixtures").join(name);
+        for file in files_below(&folder) {
+            repo.write(file.strip_prefix(&folder).unwrap(), fs::read(&file).unwrap());
+        }
         repo.commit();
         repo
     }
@@ -79,7 +74,8 @@ impl Repo {
 
     pub fn script(&self, path: &str, text: &str) -> &Self {
         self.write(path, text);
-        fs::set_permissions(self.root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(self.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         self
     }
 
@@ -94,13 +90,17 @@ impl Repo {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:{}", Path::new(OPCORE).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let folders = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
+        let path =
+            std::env::join_paths([Path::new(OPCORE).parent().unwrap().into()].into_iter().chain(folders)).unwrap();
         command
             .current_dir(&self.root)
             .env_clear()
             .env("PATH", path)
             .env("HOME", self.home.path())
             .env("OPCORE_CACHE_DIR", self.cache());
+        // Windows starts no program, and finds no temporary folder, without these.
+        command.envs(["SYSTEMROOT", "TEMP"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", self.home.path().parent().unwrap());
         for who in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{who}_NAME"), "dev").env(format!("GIT_{who}_EMAIL"), "dev@example.invalid");

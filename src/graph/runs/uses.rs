@@ -54,6 +54,8 @@ pub struct Reader<'r, 'a> {
     pub has_live_types: Vec<bool>,
     /// The file asks objects for members whose names it does not write out there.
     reflects: bool,
+    /// It uses `attrgetter`, which reads each part of a dotted string.
+    follows_chains: bool,
 }
 
 pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -> Edges {
@@ -62,7 +64,9 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
     };
     let meanings = Meanings::of(&layout.nodes.definitions, file, symbols);
     let (edges, has_live_types) = Default::default();
-    let mut reader = Reader { layout, file, symbols, testing, meanings, edges, has_live_types, reflects: true };
+    let follows_chains = symbols.uses.iter().any(|used| symbols.last_name_of(used.expression) == Some("attrgetter"));
+    let mut reader =
+        Reader { layout, file, symbols, testing, meanings, edges, has_live_types, reflects: true, follows_chains };
     // Elsewhere any `object[key]` may be reflection.
     if layout.ground.view.class(file).language() == Some(Language::Python) {
         reader.reflects = symbols.uses.iter().any(|used| reader.is_open_reflection(used));
@@ -166,6 +170,9 @@ impl<'a> Reader<'_, 'a> {
             self.symbols.definition(*owner).kind == Kind::Constant && !used.marks.contains(Marks::IN_LOAD_CALL)
         };
         let table = used.owner.filter(|_| !self.reflects).filter(is_in_table);
+        // A dotted string is mostly a key or a path, whose end alone may be a member.
+        let is_chain = used.marks.contains(Marks::UNSURE) || self.follows_chains;
+        let text = if is_chain { text } else { text.rsplit(['.', ':']).next().unwrap_or(text) };
         for word in self.layout.words.in_string(text) {
             match table {
                 Some(table) => self.edges.listed.push((self.layout.whole(self.node(table)), self.layout.spelled(word))),
@@ -277,7 +284,13 @@ impl<'a> Reader<'_, 'a> {
             }
             _ => true,
         };
-        if !is_own && matches!(self.meanings.get(used.expression).value, Value::External | Value::Foreign) {
+        let is_outside = match self.meanings.get(used.expression).value {
+            Value::External => true,
+            // An object of unknown origin is taken for one of the view's own, if one of those has such a method.
+            Value::Foreign => self.layout.words.number(name).is_none(),
+            _ => false,
+        };
+        if is_outside && !is_own {
             for object in &call.objects {
                 self.add_whole_object(from, *object);
             }

@@ -27,11 +27,20 @@ pub fn marks(node: Node<'_>) -> Marks {
         ("consequence", _) if holder.field("condition").is_some_and(super::imports::is_main_guard) => {
             Marks::DEFERRED | Marks::IN_MAIN
         }
+        ("consequence", _) if holder.field_text("condition").is_some_and(needs_main) => {
+            Marks::CONDITIONAL | Marks::IN_MAIN
+        }
         ("consequence", _) | ("body", "for_statement" | "while_statement") => Marks::CONDITIONAL,
         ("superclasses", _) => Marks::IN_BASE,
         _ => Marks::empty(),
     };
     marks
+}
+
+/// Whether a longer condition holds only in a file that is run as a script.
+fn needs_main(condition: &str) -> bool {
+    let is_guard = |part: &str| matches!(part.trim(), "__name__ == \"__main__\"" | "__name__ == '__main__'");
+    !has_word(condition, "or") && condition.split(" and ").any(is_guard)
 }
 
 fn is_inspected(argument: Node<'_>) -> bool {

@@ -1,0 +1,45 @@
+name: opcore
+description: Reports what a pull request introduced. On the default branch it fills the cache that pull requests read.
+inputs:
+  preset:
+    description: The preset, or empty for the one in .opcore.json.
+    default: recommended
+  base:
+    description: The revision to compare with. By default the pull request's base.
+    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+runs:
+  using: composite
+  steps:
+    - name: Install opcore
+      shell: bash
+      run: |
+        version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$GITHUB_ACTION_PATH/../../../Cargo.toml" | head -n 1)
+        pipx install --force "opcore==$version"
+    - uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/opcore
+        key: opcore-${{ runner.os }}-${{ github.sha }}
+        restore-keys: opcore-${{ runner.os }}-
+    - name: Judge the change
+      if: inputs.base != ''
+      shell: bash
+      env:
+        OPCORE_CACHE_DIR: ${{ runner.temp }}/opcore
+        BASE: ${{ inputs.base }}
+        PRESET: ${{ inputs.preset }}
+      run: |
+        judge() { opcore run ci --base "$BASE" --merge-base ${PRESET:+--preset "$PRESET"} "$@"; }
+        judge --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+        judge --format github
+    # A cache that a pull request saves serves that pull request alone, so only the default branch saves one.
+    - name: Fill the cache
+      if: github.ref_name == github.event.repository.default_branch
+      shell: bash
+      env:
+        OPCORE_CACHE_DIR: ${{ runner.temp }}/opcore
+      run: opcore sense --tree HEAD --base HEAD --advisory
+    - uses: actions/cache/save@v4
+      if: always() && github.ref_name == github.event.repository.default_branch
+      with:
+        path: ${{ runner.temp }}/opcore
+        key: opcore-${{ runner.os }}-${{ github.sha }}
