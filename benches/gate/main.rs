@@ -53,10 +53,9 @@ fn main() {
         let node = edited.to_string_lossy();
         bench.row("impact of that file", bench.runs, || bench.opcore(&bench.root, &["impact", &node, "--json"]));
         bench.row("tests of that file", bench.runs, || bench.opcore(&bench.root, &["tests", &node, "--json"]));
-        arguments
-            .peer
-            .iter()
-            .for_each(|peer| bench.row(peer, bench.cold_runs(), || bench.run(&bench.root, "sh", &["-c", peer])));
+        for peer in arguments.peer.iter() {
+            bench.row(peer, bench.cold_runs(), || bench.run(&bench.root, "sh", &["-c", peer]));
+        }
         return;
     }
     for files in arguments.files {
@@ -86,7 +85,9 @@ fn new_import(bench: &Bench, files: usize, shape: Shape) {
 
 fn generated(files: usize, shape: Shape, runs: usize) -> Bench {
     let bench = Bench::new(&format!("{files} generated files, {shape:?}"), runs);
-    (0..files).for_each(|index| generate::write(&bench.root, index, shape, 0));
+    for index in 0..files {
+        generate::write(&bench.root, index, shape, 0);
+    }
     for step in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "generated"], &["gc", "-q"]] {
         bench.git(step);
     }
@@ -138,7 +139,9 @@ fn many_changes(bench: &Bench, files: usize) {
     let mut revision = 0;
     bench.row("warm, 1,000 fresh edits", bench.cold_runs(), || {
         revision += 1;
-        changed.iter().for_each(|index| generate::write(&bench.root, *index, Shape::Layered, revision));
+        for index in changed.iter() {
+            generate::write(&bench.root, *index, Shape::Layered, revision);
+        }
         bench.sense(&bench.root)
     });
     let paths: Vec<_> = changed.into_iter().map(generate::path).collect();
@@ -147,14 +150,15 @@ fn many_changes(bench: &Bench, files: usize) {
 
 fn worktrees(bench: &Bench) {
     let trees: Vec<_> = (0..8).map(|number| bench.root.with_file_name(format!("tree{number}"))).collect();
-    trees.iter().for_each(|tree| bench.git(&["worktree", "add", "-q", "--detach", &tree.to_string_lossy()]));
+    for tree in trees.iter() {
+        bench.git(&["worktree", "add", "-q", "--detach", &tree.to_string_lossy()]);
+    }
     let mut revision = 100;
     bench.row("8 worktrees at once, an edit each", bench.cold_runs(), || {
         revision += 1;
-        trees
-            .iter()
-            .enumerate()
-            .for_each(|(index, tree)| generate::write(tree, 5000 + index, Shape::Layered, revision));
+        for (index, tree) in trees.iter().enumerate() {
+            generate::write(tree, 5000 + index, Shape::Layered, revision);
+        }
         let started = Instant::now();
         let slowest = std::thread::scope(|scope| {
             let runs: Vec<_> = trees.iter().map(|tree| scope.spawn(|| bench.sense(tree))).collect();

@@ -88,9 +88,13 @@ impl FactStore {
         for view in views {
             let mut own = vec![None; view.id_count()];
             for file in view.files() {
-                if let Some(first) = slots_of_views.first().filter(|_| views[0].entry(file) == view.entry(file)) {
+                if let Some(first) = slots_of_views.first()
+                    && views[0].entry(file) == view.entry(file)
+                {
                     own[file.index()] = first[file.index()];
-                } else if let Some(wanted) = wanted(view, file).filter(|_| !settings.excludes(view.path(file))) {
+                } else if let Some(wanted) = wanted(view, file)
+                    && !settings.excludes(view.path(file))
+                {
                     own[file.index()] = Some(*slots.entry(wanted.key).or_insert_with(|| {
                         distinct.push(wanted);
                         distinct.len() as u32 - 1

@@ -14,7 +14,9 @@ pub struct Digest {
 impl Digest {
     pub fn of(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let mut digest = Self::default();
-        parts.into_iter().for_each(|part| digest.add(part));
+        for part in parts {
+            digest.add(part);
+        }
         digest
     }
 

@@ -51,7 +51,9 @@ mod guard {
     unsafe extern "C" fn replace_page(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
         // SAFETY: the kernel gives a valid `info`, and the page that is replaced has nothing behind it any more.
         unsafe {
-            if let Some(size) = PAGE_BYTES.get().filter(|_| (*info).si_code == libc::BUS_ADRERR) {
+            if let Some(size) = PAGE_BYTES.get()
+                && (*info).si_code == libc::BUS_ADRERR
+            {
                 let page = ((*info).si_addr() as usize / size * size) as *mut c_void;
                 let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
                 super::LOST_PAGES.fetch_add(1, Ordering::SeqCst);

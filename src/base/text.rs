@@ -100,6 +100,30 @@ pub fn quoted_strings(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether `text` fits a pattern in which `*` stands for any run of characters.
+pub fn fits(pattern: &str, text: &str) -> bool {
+    let mut pieces = pattern.split('*');
+    let (first, last) = (pieces.next().unwrap_or(""), pieces.next_back());
+    let Some(rest) = text.strip_prefix(first) else { return false };
+    let rest = pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]));
+    rest.is_some_and(|rest| last.map_or(rest.is_empty(), |last| rest.ends_with(last)))
+}
+
+/// One word for a POSIX shell.
+pub fn quoted(word: &str) -> String {
+    // Only a NUL cannot be quoted, and no path has one.
+    shlex::try_quote(word).unwrap_or_default().into_owned()
+}
+
+/// `user-card` and `user_card` as `UserCard`.
+pub fn pascal_case(text: &str) -> String {
+    let mut joined = String::new();
+    for mut word in text.split(['-', '_', '.', ' ']).map(str::chars) {
+        joined.extend(word.next().into_iter().flat_map(char::to_uppercase).chain(word));
+    }
+    joined
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -131,28 +155,4 @@ mod tests {
         assert!(!is_binary("const separator = '\0';\n"));
         assert!(is_binary("\0\x01\x02\0\0\x03PNG"));
     }
-}
-
-/// Whether `text` fits a pattern in which `*` stands for any run of characters.
-pub fn fits(pattern: &str, text: &str) -> bool {
-    let mut pieces = pattern.split('*');
-    let (first, last) = (pieces.next().unwrap_or(""), pieces.next_back());
-    let Some(rest) = text.strip_prefix(first) else { return false };
-    let rest = pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]));
-    rest.is_some_and(|rest| last.map_or(rest.is_empty(), |last| rest.ends_with(last)))
-}
-
-/// One word for a POSIX shell.
-pub fn quoted(word: &str) -> String {
-    // Only a NUL cannot be quoted, and no path has one.
-    shlex::try_quote(word).unwrap_or_default().into_owned()
-}
-
-/// `user-card` and `user_card` as `UserCard`.
-pub fn pascal_case(text: &str) -> String {
-    let mut joined = String::new();
-    for mut word in text.split(['-', '_', '.', ' ']).map(str::chars) {
-        joined.extend(word.next().into_iter().flat_map(char::to_uppercase).chain(word));
-    }
-    joined
 }

@@ -148,7 +148,10 @@ impl Cache {
 
     /// Adds records. `in_use` gives the keys that must survive if the store has to shrink.
     pub fn publish(&self, records: Vec<Record>, in_use: impl FnOnce() -> FxHashSet<Key>) {
-        if let Some(folder) = self.folder.as_ref().filter(|_| !records.is_empty() && !has_file_size_limit()) {
+        if let Some(folder) = self.folder.as_ref()
+            && !records.is_empty()
+            && !has_file_size_limit()
+        {
             _ = self.try_publish(folder, records, in_use);
         }
     }
@@ -161,14 +164,18 @@ impl Cache {
     ) -> io::Result<()> {
         prepare(folder)?;
         let abandoned = entries(folder).filter(|file| has_extension(file, "tmp") && is_older(file, UNFINISHED_LIFE));
-        abandoned.for_each(|file| _ = fs::remove_file(file));
+        for file in abandoned {
+            _ = fs::remove_file(file);
+        }
 
         let merged = if self.segments.len() < SEGMENTS { &[] } else { self.merge_into(&mut records, &in_use()) };
         let mut file = tempfile::Builder::new().prefix("").rand_bytes(16).suffix(".tmp").tempfile_in(folder)?;
         segment::write(records, &mut file)?;
         let published = file.path().with_extension("facts");
         file.persist(published)?;
-        merged.iter().for_each(|segment| _ = fs::remove_file(&segment.location));
+        for segment in merged.iter() {
+            _ = fs::remove_file(&segment.location);
+        }
         Ok(())
     }
 

@@ -158,7 +158,9 @@ impl Capture {
         let scans = before.into_iter().chain([after]).map(|root| folder::scan(root, &mut objects, &mut witnesses));
         let (listings, omitted): (Vec<_>, Vec<_>) = scans.collect::<Result<_>>()?;
         let mut views = View::align(listings, Arc::new(objects));
-        views.iter_mut().zip(omitted).for_each(|(view, omitted)| view.omitted = omitted);
+        for (view, omitted) in views.iter_mut().zip(omitted) {
+            view.omitted = omitted;
+        }
         let omitted = folder::OMITTED.map(String::from).into();
         let comparison = Comparison { omitted, ..Comparison::of(ComparisonMode::Directory) };
         let home = dunce::canonicalize(after).unwrap_or_else(|_| after.into());

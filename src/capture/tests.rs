@@ -29,7 +29,9 @@ fn runs(target: Target, times: usize, disturb: impl Fn(&Path, usize)) -> Result<
     let root = folder.path();
     fs::write(root.join("a.ts"), "9").unwrap();
     fs::write(root.join(".gitignore"), "*.log").unwrap();
-    ["init -q", "add -A", "commit -qm first"].into_iter().for_each(|step| git(root, step));
+    for step in ["init -q", "add -A", "commit -qm first"] {
+        git(root, step);
+    }
     let mut count = 0;
     let work = |_: &Capture| {
         count += 1;

@@ -29,9 +29,9 @@ impl Rules {
     pub fn run(self) -> Result<()> {
         let mut page = Page::default();
         let Some(wanted) = self.code else {
-            RuleCode::ALL.iter().for_each(|code| {
+            for code in RuleCode::ALL.iter() {
                 _ = page.styled(Page::BOLD, code).end().line(format_args!("  {}", rule(*code).summary))
-            });
+            }
             return show(page.end().line("`opcore rules CODE` explains one, with an example and its cure."));
         };
         let codes: Vec<_> = RuleCode::ALL
@@ -49,12 +49,13 @@ impl Rules {
                 page.end();
             }
             page.styled(Page::BOLD, code).end().line(guide.summary).end();
-            guide.example.lines().for_each(|line| _ = page.styled(Page::FRAME, "  | ").line(line));
+            for line in guide.example.lines() {
+                page.styled(Page::FRAME, "  | ").line(line);
+            }
             page.aside("cure", guide.cure);
-            guide
-                .setting
-                .into_iter()
-                .for_each(|setting| _ = page.aside("setting", format_args!("{setting} in {CONFIG_FILE}")));
+            if let Some(setting) = guide.setting {
+                page.aside("setting", format_args!("{setting} in {CONFIG_FILE}"));
+            }
             page.aside(
                 "to accept one",
                 format_args!("add the comment `opcore-ignore {code}: reason` on or above its line"),

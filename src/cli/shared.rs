@@ -29,7 +29,7 @@ impl CommonFlags {
     }
 
     pub fn cache_root(&self) -> Option<PathBuf> {
-        cache::root().filter(|_| !self.no_cache)
+        if !self.no_cache { cache::root() } else { None }
     }
 
     pub fn select(&self, base: Base, target: Target) -> Selection {

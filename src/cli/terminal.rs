@@ -50,10 +50,14 @@ impl Progress for ProgressBar {
     }
 
     fn advance(&self) {
-        self.0.get().into_iter().for_each(|bar| bar.inc(1));
+        if let Some(bar) = self.0.get() {
+            bar.inc(1);
+        }
     }
 
     fn end(&self) {
-        self.0.get().into_iter().for_each(indicatif::ProgressBar::finish_and_clear);
+        if let Some(bar) = self.0.get() {
+            bar.finish_and_clear();
+        }
     }
 }

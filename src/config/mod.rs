@@ -212,7 +212,9 @@ fn compile(value: &Value, prefix: &str) -> Result<Settings> {
 fn merge(target: &mut Value, layer: Value) {
     match (target, layer) {
         (Value::Object(target), Value::Object(layer)) => {
-            layer.into_iter().for_each(|(key, value)| merge(target.entry(key).or_insert(Value::Null), value));
+            for (key, value) in layer {
+                merge(target.entry(key).or_insert(Value::Null), value);
+            }
         }
         (target, layer) => *target = layer,
     }

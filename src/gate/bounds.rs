@@ -54,7 +54,9 @@ pub fn complete(report: &mut SenseReport) {
         report.findings.truncate(report.findings.len() * 3 / 4);
         let most = report.findings.len().max(1);
         report.issues.truncate(most.max(100));
-        report.issues.iter_mut().for_each(|issue| issue.paths.truncate(most));
+        for issue in report.issues.iter_mut() {
+            issue.paths.truncate(most);
+        }
         report.list_evidence();
         if report.findings.is_empty() {
             break;

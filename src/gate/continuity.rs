@@ -115,23 +115,31 @@ impl Pairing<'_, '_> {
             state.facts.prints(file).into_iter().flat_map(|prints| prints.anchors()).collect::<FxHashSet<_>>()
         };
         let (mut holders, mut sizes) = (FxHashMap::<u64, Vec<FileId>>::default(), FxHashMap::default());
-        for old in self.deleted.iter().copied().filter(|_| !self.added.is_empty()) {
-            let own = anchors(self.before, old);
-            sizes.insert(old, own.len());
-            own.into_iter().for_each(|anchor| holders.entry(anchor).or_default().push(old));
+        if !self.added.is_empty() {
+            for old in self.deleted.iter().copied() {
+                let own = anchors(self.before, old);
+                sizes.insert(old, own.len());
+                for anchor in own {
+                    holders.entry(anchor).or_default().push(old);
+                }
+            }
         }
         let mut matches = Vec::new();
-        for new in self.added.iter().copied().filter(|_| !holders.is_empty()) {
-            let own = anchors(self.after, new);
-            let mut shared = FxHashMap::<FileId, usize>::default();
-            let sharers =
-                own.iter().filter_map(|anchor| holders.get(anchor)).filter(|files| files.len() <= COMMON_ANCHOR);
-            sharers.flatten().for_each(|old| *shared.entry(*old).or_default() += 1);
-            for (old, count) in
-                shared.into_iter().filter(|(old, _)| self.before.language(*old) == self.after.language(new))
-            {
-                let same_name = path::file_name(self.before.path(old)) == path::file_name(self.after.path(new));
-                matches.extend((count * 2 > own.len().max(sizes[&old])).then_some(((count, same_name), old, new)));
+        if !holders.is_empty() {
+            for new in self.added.iter().copied() {
+                let own = anchors(self.after, new);
+                let mut shared = FxHashMap::<FileId, usize>::default();
+                let sharers =
+                    own.iter().filter_map(|anchor| holders.get(anchor)).filter(|files| files.len() <= COMMON_ANCHOR);
+                for old in sharers.flatten() {
+                    *shared.entry(*old).or_default() += 1;
+                }
+                for (old, count) in
+                    shared.into_iter().filter(|(old, _)| self.before.language(*old) == self.after.language(new))
+                {
+                    let same_name = path::file_name(self.before.path(old)) == path::file_name(self.after.path(new));
+                    matches.extend((count * 2 > own.len().max(sizes[&old])).then_some(((count, same_name), old, new)));
+                }
             }
         }
         // The best score of each file, and how many matches have it.

@@ -86,7 +86,9 @@ pub fn issues(change: &Change<'_>) -> Vec<Issue> {
     issues.extend(unignored_packages(change));
     let is_untouched =
         |path: &crate::base::path::RepoPath| change.after.view.id_of(path).is_some_and(|file| !change.is_edited(file));
-    issues.iter_mut().for_each(|issue| issue.is_old = issue.paths.iter().all(is_untouched));
+    for issue in issues.iter_mut() {
+        issue.is_old = issue.paths.iter().all(is_untouched);
+    }
     issues
 }
 
@@ -177,10 +179,10 @@ fn syntax_errors(change: &Change<'_>) -> Option<Issue> {
     let added = |file: FileId| {
         let (old, new) =
             (errors(change.before, change.old_file(file)).unwrap_or_default(), errors(change.after, Some(file))?);
-        let line = new
-            .iter()
-            .find(|line| !old.contains(line))
-            .filter(|_| new.len() > old.len() && change.after.failure_line(file).is_none())?;
+        if new.len() <= old.len() || change.after.failure_line(file).is_some() {
+            return None;
+        }
+        let line = new.iter().find(|line| !old.contains(line))?;
         Some((change.after.path(file).clone(), format!("{}:{line}", change.after.path(file))))
     };
     let (paths, places): (Vec<_>, Vec<_>) = change.sources().filter_map(added).unzip();

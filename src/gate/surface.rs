@@ -22,11 +22,12 @@ impl<'a> PublicSurface<'a> {
         let mut whole = Self { is_authoritative: true, is_barrel: true, ..Self::default() };
         for (file, facts) in files.filter_map(|file| Some((file, state.facts.get(file)?))) {
             let surface = facts.surface();
-            surface
-                .exports
-                .iter()
-                .for_each(|export| _ = whole.exports.entry(&export.name).or_insert((file, export.line)));
-            surface.shapes.iter().for_each(|shape| _ = whole.shapes.entry(&shape.name).or_insert((file, shape)));
+            for export in surface.exports.iter() {
+                whole.exports.entry(&export.name).or_insert((file, export.line));
+            }
+            for shape in surface.shapes.iter() {
+                whole.shapes.entry(&shape.name).or_insert((file, shape));
+            }
             whole.is_authoritative &= facts.module.has_authoritative_surface;
             whole.is_damaged |= facts.module.failure_line().is_some();
             whole.is_barrel &= surface.is_barrel;

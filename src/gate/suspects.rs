@@ -147,7 +147,7 @@ fn altered_names(change: &Change<'_>, old: FileId, new: Option<FileId>) -> Vec<N
         };
         if has_changed {
             altered.push(name.into());
-            let class = definition.parent.filter(|_| is_constructor);
+            let class = if is_constructor { definition.parent } else { None };
             altered.extend(class.map(|class| symbols.text(symbols.definition(class).name).into()));
         }
     }

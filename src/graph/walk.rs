@@ -15,8 +15,12 @@ impl Adjacency {
     /// Neighbours keep the order in which `pairs` gives them.
     pub fn new(nodes: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts = vec![0u32; nodes + 2];
-        pairs.clone().for_each(|(from, _)| starts[from as usize + 2] += 1);
-        (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
+        for (from, _) in pairs.clone() {
+            starts[from as usize + 2] += 1;
+        }
+        for node in 1..starts.len() {
+            starts[node] += starts[node - 1];
+        }
         let mut targets = vec![0; starts[nodes + 1] as usize];
         for (from, to) in pairs {
             targets[starts[from as usize + 1] as usize] = to;
@@ -96,10 +100,14 @@ impl Search {
         mut next: impl FnMut(u32) -> I,
     ) -> Self {
         let mut search = Self { order: Vec::new(), came_from: FxHashMap::default() };
-        starts.into_iter().for_each(|start| search.visit(start, start));
+        for start in starts {
+            search.visit(start, start);
+        }
         let mut done = 0;
         while let Some(node) = search.order.get(done).copied() {
-            next(node).into_iter().for_each(|neighbour| search.visit(neighbour, node));
+            for neighbour in next(node) {
+                search.visit(neighbour, node);
+            }
             done += 1;
         }
         search
@@ -153,10 +161,9 @@ pub fn reach_from_each(adjacency: &Adjacency, starts: &[u32], sample: usize, ste
                     }
                 }
             };
-        starts
-            .iter()
-            .enumerate()
-            .for_each(|(bit, start)| spread(*start, 1 << bit, &mut masks, &mut queue, &mut is_queued));
+        for (bit, start) in starts.iter().enumerate() {
+            spread(*start, 1 << bit, &mut masks, &mut queue, &mut is_queued);
+        }
         let mut unfinished = 0;
         while let Some(node) = queue.pop_front() {
             is_queued[node as usize] = false;
@@ -182,7 +189,9 @@ pub fn reach_from_each(adjacency: &Adjacency, starts: &[u32], sample: usize, ste
                 }
             }
         }
-        reaches.iter_mut().enumerate().for_each(|(bit, reach)| reach.is_lower_bound = unfinished >> bit & 1 == 1);
+        for (bit, reach) in reaches.iter_mut().enumerate() {
+            reach.is_lower_bound = unfinished >> bit & 1 == 1;
+        }
     }
     reaches
 }

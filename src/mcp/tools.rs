@@ -114,7 +114,9 @@ fn tool<T: JsonSchema>(name: &'static str, description: &'static str, takes_chan
     input.retain(|key, _| key != "$schema" && key != "title");
     if let Some(Value::Object(own)) = input.get_mut("properties") {
         own.extend(change_properties().into_iter().filter(|_| takes_change));
-        own.values_mut().filter_map(Value::as_object_mut).for_each(|property| _ = property.shift_remove("default"));
+        for property in own.values_mut().filter_map(Value::as_object_mut) {
+            property.shift_remove("default");
+        }
     }
     Tool::new(name, description, input)
         .with_annotations(ToolAnnotations::new().read_only(name != "link").open_world(false))

@@ -216,7 +216,10 @@ impl Reader<'_, '_> {
                 definition.receiver.and_then(|it| Evaluator::new(definitions).evaluate(member.file, it).definition());
             receiver.or(definition.parent.map(|id| Symbol { id, ..member }))
         };
-        let Some(base) = holder_of(other).filter(|_| other != method) else { return false };
+        if other == method {
+            return false;
+        }
+        let Some(base) = holder_of(other) else { return false };
         // Most interfaces are met by having their methods, with nothing written to say so.
         let is_interface = |holder: Symbol| matches!(definitions.kind(holder), Kind::Interface);
         if is_interface(base) || holder_of(method).is_some_and(is_interface) {

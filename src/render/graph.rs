@@ -19,24 +19,30 @@ const FOLDED_NODES: usize = 16;
 pub fn text(report: &GraphReport, only_cycles: bool, only_gaps: bool) -> Page {
     let mut page = Page::default();
     let shows_edges = !only_cycles && !only_gaps;
-    for edges in report.edges.chunk_by(|one, next| one.from == next.from).filter(|_| shows_edges) {
-        page.styled(Page::BOLD, &edges[0].from).end();
-        for edge in edges {
-            let how = if edge.pattern.is_some() { ", by pattern" } else { "" };
-            let place = if edge.path == edge.from {
-                format!("line {}", edge.line)
-            } else {
-                format!("{}:{}", edge.path, edge.line)
-            };
-            page.put(format_args!("  -> {}", edge.to))
-                .styled(Page::DIM, format_args!("  ({}{how}, {place})", edge.kind))
-                .end();
+    if shows_edges {
+        for edges in report.edges.chunk_by(|one, next| one.from == next.from) {
+            page.styled(Page::BOLD, &edges[0].from).end();
+            for edge in edges {
+                let how = if edge.pattern.is_some() { ", by pattern" } else { "" };
+                let place = if edge.path == edge.from {
+                    format!("line {}", edge.line)
+                } else {
+                    format!("{}:{}", edge.path, edge.line)
+                };
+                page.put(format_args!("  -> {}", edge.to))
+                    .styled(Page::DIM, format_args!("  ({}{how}, {place})", edge.kind))
+                    .end();
+            }
         }
     }
     if only_cycles {
         cycles(&mut page, report);
     }
-    report.gaps.iter().filter(|_| only_gaps).for_each(|gap| _ = page.line(gap_line(gap)));
+    if only_gaps {
+        for gap in report.gaps.iter() {
+            page.line(gap_line(gap));
+        }
+    }
     let counts = [
         (report.nodes.len(), "node"),
         (report.edges.len(), "edge"),

@@ -94,7 +94,10 @@ fn blocks(report: &SenseReport, issue: &Issue) -> bool {
 
 /// For formats that list only single problems: a failure that no finding or issue would show.
 fn refused_gaps(report: &SenseReport) -> Option<(&crate::report::Gap, String)> {
-    let first = report.after.resolution_gaps.first().filter(|_| report.refuses_partial)?;
+    if !report.refuses_partial {
+        return None;
+    }
+    let first = report.after.resolution_gaps.first()?;
     let count = counted(report.after.resolution_gap_count, "import");
     Some((first, format!("{count} could not be followed, which the settings do not allow; see `opcore graph --gaps`")))
 }

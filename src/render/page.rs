@@ -49,7 +49,9 @@ impl Page {
     /// One indented line for each of the first `most` items, then how many are left.
     pub fn list(&mut self, items: impl ExactSizeIterator<Item = impl Display>, most: usize) -> &mut Self {
         let left = items.len().saturating_sub(most);
-        items.take(most).for_each(|item| _ = self.line(format_args!("  {item}")));
+        for item in items.take(most) {
+            self.line(format_args!("  {item}"));
+        }
         if left > 0 {
             self.styled(Self::DIM, format_args!("  … and {left} more")).end();
         }

@@ -165,12 +165,17 @@ pub fn path(report: &PathReport, from: &str, to: &str) -> Page {
 
 pub fn links(report: &LinkReport, is_listing: bool) -> Page {
     let mut page = Page::default();
-    report.added.iter().for_each(|link| _ = page.line(format_args!("linked {}", link_line(link))));
-    report
-        .removed
-        .iter()
-        .for_each(|link| _ = page.line(format_args!("removed {}:{} -> {}", link.path, link.line, link.target)));
-    report.links.iter().filter(|_| is_listing).for_each(|link| _ = page.line(link_line(link)));
+    for link in report.added.iter() {
+        page.line(format_args!("linked {}", link_line(link)));
+    }
+    for link in report.removed.iter() {
+        page.line(format_args!("removed {}:{} -> {}", link.path, link.line, link.target));
+    }
+    if is_listing {
+        for link in report.links.iter() {
+            page.line(link_line(link));
+        }
+    }
     page.line(format_args!("{} in {}", counted(report.links.len(), "link"), crate::model::language::LINKS_FILE));
     page
 }
@@ -206,12 +211,17 @@ pub fn tests(report: &TestsReport) -> Page {
 /// What goes to standard error, beside the bare list.
 pub fn tests_summary(report: &TestsReport, explains: bool, gives_commands: bool) -> Page {
     let mut page = Page::default();
-    for test in report.tests.iter().filter(|_| explains) {
-        let mark =
-            if test.certainty == TestCertainty::Resolved { String::new() } else { format!(" [{}]", test.certainty) };
-        page.styled(Page::BOLD, &test.path)
-            .put(mark)
-            .line(test.via.iter().rev().skip(1).map(|file| format!(" <- {file}")).collect::<String>());
+    if explains {
+        for test in report.tests.iter() {
+            let mark = if test.certainty == TestCertainty::Resolved {
+                String::new()
+            } else {
+                format!(" [{}]", test.certainty)
+            };
+            page.styled(Page::BOLD, &test.path)
+                .put(mark)
+                .line(test.via.iter().rev().skip(1).map(|file| format!(" <- {file}")).collect::<String>());
+        }
     }
     let title = if report.selection == Extent::All {
         "reasons to select every test"
@@ -264,13 +274,12 @@ pub fn snapshot(report: &SnapshotReport) -> Page {
         (*files, *bytes) = (*files + 1, *bytes + entry.size);
     }
     page.styled(Page::BOLD, "id").line(format_args!(": {}", report.id));
-    report
-        .revision
-        .iter()
-        .for_each(|revision| _ = page.styled(Page::BOLD, "revision").line(format_args!(": {revision}")));
-    totals.into_iter().for_each(|(category, (files, bytes))| {
+    if let Some(revision) = &report.revision {
+        page.styled(Page::BOLD, "revision").line(format_args!(": {revision}"));
+    }
+    for (category, (files, bytes)) in totals {
         _ = page.styled(Page::BOLD, category).line(format_args!(": {}, {bytes} bytes", counted(files, "file")))
-    });
+    }
     if !report.omitted.is_empty() {
         page.styled(Page::BOLD, "omitted").line(format_args!(": {}", report.omitted.join(", ")));
     }

@@ -139,9 +139,9 @@ fn full_finding(page: &mut Page, finding: &Finding) {
             }
         }
         Evidence::Duplicate(duplicate) => {
-            first
-                .into_iter()
-                .for_each(|place| _ = page.styled(Page::FRAME, "  | ").styled(Page::DIM, &place.excerpt).end());
+            if let Some(place) = first {
+                page.styled(Page::FRAME, "  | ").styled(Page::DIM, &place.excerpt).end();
+            }
             let lines = |place: &Place| match duplicate.token_count {
                 Some(_) => format!("{}:{}-{}", place.path, place.line, place.last_line),
                 None => place.path.to_string(),
@@ -175,7 +175,9 @@ fn full_finding(page: &mut Page, finding: &Finding) {
             );
         }
     }
-    finding.note.iter().for_each(|note| _ = page.aside("note", note));
+    if let Some(note) = &finding.note {
+        page.aside("note", note);
+    }
     page.aside("help", &finding.help).end();
 }
 

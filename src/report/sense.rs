@@ -189,7 +189,7 @@ pub struct InterfaceDelta {
     pub public_surface_changed: bool,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ImportantNode {
     pub path: RepoPath,

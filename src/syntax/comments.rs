@@ -27,7 +27,7 @@ pub fn is_generated(text: &str, tokens: &Tokens, first_code: usize) -> bool {
         GENERATED_SIGNS.iter().any(|sign| line.contains(sign))
     };
     // A Python file may say so in its docstring.
-    let docstring = tokens.0.first().filter(|_| text[first_code.min(text.len())..].starts_with("\"\"\""));
+    let docstring = if text[first_code.min(text.len())..].starts_with("\"\"\"") { tokens.0.first() } else { None };
     let opening = docstring.iter().flat_map(|token| text[token.span()].lines().take(3));
     text.get(..first_code).unwrap_or("").lines().take(100).any(says_so)
         || opening.into_iter().any(|line| says_so(line) && line.to_lowercase().contains("file"))

@@ -67,5 +67,7 @@ impl Grammar {
 
 /// Overwrites a span with `filler`, keeping its line breaks.
 pub fn fill(masked: &mut [u8], span: std::ops::Range<usize>, filler: u8) {
-    masked[span].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = filler);
+    for byte in masked[span].iter_mut().filter(|byte| **byte != b'\n') {
+        *byte = filler;
+    }
 }

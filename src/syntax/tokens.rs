@@ -63,7 +63,9 @@ fn mark_tables(syntax: &Syntax<'_>, tokens: &mut Tokens) {
         syntax.root().walk(|node| !is_table(node)).filter(|node| node.span().len() > MINIMUM_RUN && is_table(*node))
     {
         let span = tokens.within(table.span());
-        tokens.0[span].iter_mut().skip(1).for_each(|token| token.continues_table = true);
+        for token in tokens.0[span].iter_mut().skip(1) {
+            token.continues_table = true;
+        }
     }
 }
 

@@ -36,7 +36,9 @@ fn no_state_of_the_cache_changes_the_answer() {
     ];
     for damage in damages {
         assert_eq!(answer(""), expected);
-        files_below(&repo.cache()).iter().for_each(|file| fs::write(file, damage(fs::read(file).unwrap())).unwrap());
+        for file in files_below(&repo.cache()).iter() {
+            fs::write(file, damage(fs::read(file).unwrap())).unwrap();
+        }
         assert_eq!(answer(""), expected);
     }
     assert_eq!(repo.run("cache dir").out.trim(), repo.cache().to_str().unwrap());

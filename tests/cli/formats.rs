@@ -88,7 +88,9 @@ fn colour_follows_the_environment_and_a_closed_pipe_is_quiet() {
 #[test]
 fn large_pictures_fold_to_folders() {
     let repo = Repo::unborn("");
-    (0..60).for_each(|n| _ = repo.write(format!("app/m{n}.ts"), "import '../lib/base';\n"));
+    for n in 0..60 {
+        repo.write(format!("app/m{n}.ts"), "import '../lib/base';\n");
+    }
     assert_eq!(
         repo.write("lib/base.ts", "").run("graph --format mermaid").out,
         "flowchart LR\n  n0[\"app/\"]\n  n1[\"lib/\"]\n  n0 --> n1\n"

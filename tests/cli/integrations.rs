@@ -60,7 +60,9 @@ fn the_claude_hook_keeps_other_settings_and_speaks_only_of_trouble() {
     let hook = |event: Value| repo.at("..").feed("hook", &event.to_string());
     let quiet = hook(json!({"cwd": repo.root}));
     assert_eq!((quiet.code, quiet.out + &quiet.err), (0, String::new()));
-    (0..300).for_each(|n| _ = repo.write(format!("m{n}.ts"), format!("import './m{n}';\n")));
+    for n in 0..300 {
+        repo.write(format!("m{n}.ts"), format!("import './m{n}';\n"));
+    }
     let loud = hook(json!({"cwd": repo.root}));
     assert!(loud.code == 2 && loud.err.contains(CYCLE) && loud.err.len() < 10_000);
     assert_eq!(

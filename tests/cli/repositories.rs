@@ -68,7 +68,9 @@ fn an_edit_that_keeps_size_and_time_is_seen() {
 fn line_ends_are_converted_but_no_program_is_run() {
     let repo = Repo::with(&[CHAIN, &[(".gitattributes", "*.ts text eol=crlf filter=mark\n")]].concat());
     repo.script("../mark", "#!/bin/sh\ntouch ../ran\ncat\n");
-    ["filter.mark.clean", "core.fsmonitor"].iter().for_each(|key| _ = repo.git(&format!("config {key} ../mark")));
+    for key in ["filter.mark.clean", "core.fsmonitor"].iter() {
+        repo.git(&format!("config {key} ../mark"));
+    }
     assert_eq!(repo.write("a.ts", "import './b';\r\n").json("sense")["changedFiles"], 0);
     assert_eq!(repo.write("b.ts", CLOSING.replace('\n', "\r\n")).verdict(""), blocked());
     assert!(!repo.root.join("../ran").exists());

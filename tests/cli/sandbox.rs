@@ -41,7 +41,9 @@ impl Repo {
 
     pub fn with(files: &[(&str, &str)]) -> Self {
         let repo = Self::unborn("");
-        files.iter().for_each(|(path, text)| _ = repo.write(path, text));
+        for (path, text) in files.iter() {
+            repo.write(path, text);
+        }
         repo.commit();
         repo
     }

@@ -90,7 +90,8 @@ fn crossings<'a>(fences: &'a [Fence], state: &State<'_>, names: &Names<'_>, file
     for edge in edges_held_by(&state.resolution, file) {
         add_edge(edge.to, edge.import, edge.kind);
         // A Rust path names the module that re-exports an item, but depends on the one that declares it.
-        if let Some(import) = edge.import.filter(|_| edge.kind == EdgeKind::Structural)
+        if let Some(import) = edge.import
+            && edge.kind == EdgeKind::Structural
             && let Lookup::Found(ends) = names.imported(file, import, None)
         {
             for end in &ends.targets {

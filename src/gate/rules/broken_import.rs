@@ -190,7 +190,10 @@ fn respelled(change: &Change<'_>, file: FileId, import: &Import, old: FileId, ne
 /// Under `--staged`, the likeliest cause is a file that is on disk but was never added.
 fn unstaged_target(change: &Change<'_>, file: FileId, specifier: &str) -> Option<String> {
     let capture = change.analysis.capture;
-    let root = capture.root.as_ref().filter(|_| capture.comparison.mode == ComparisonMode::Staged)?;
+    if capture.comparison.mode != ComparisonMode::Staged {
+        return None;
+    }
+    let root = capture.root.as_ref()?;
     let separator = support(change.after.language(file)?).spelling.separator;
     let parts: Vec<_> = specifier.split(separator).filter(|part| !matches!(*part, "" | "." | "..")).collect();
     // An alias or a module path stands before the parts that name folders, and Rust's items come after them.

@@ -55,102 +55,119 @@ fn check(change: &Change<'_>, output: &mut Output) {
     output.findings.extend(stale);
 }
 
-fn judge(change: &Change<'_>, node: NodeChange, output: &mut Output) {
+/// What a change did to a module that is important in either view.
+struct Standing {
+    node: ImportantNode,
+    reasons: Vec<Obligation>,
+    /// Why it is important, in words.
+    weight: String,
+    has_known_surface: bool,
+    was_damaged: bool,
+}
+
+fn standing(change: &Change<'_>, node: NodeChange) -> Option<Standing> {
     let (before, after, limits) = (change.before, change.after, &change.settings.values.sense);
     let [old, new] = change.surfaces(node);
-    let fan_in = importers(after, node.after);
+    let (old_fan_in, fan_in) = (importers(before, node.before), importers(after, node.after));
+    let was_wide = old.authoritative_exports() > limits.max_module_exports;
     let is_important = fan_in >= limits.important_fan_in || new.authoritative_exports() > limits.max_module_exports;
-    let was_important = importers(before, node.before) >= limits.important_fan_in
-        || old.authoritative_exports() > limits.max_module_exports;
-    if !is_important && !was_important {
-        return;
-    }
-    let path = after.path(node.id);
-    let is_package = after.resolution.units.is_member(node.id);
-    let is_renamed = |old: &&RepoPath| if is_package { path::parent(old) != path::parent(path) } else { *old != path };
-    let before_path = node.before.map(|old| before.path(old)).filter(is_renamed).cloned();
-    let public_surface_changed = node.before.is_some() && node.after.is_some() && new.differs_from(&old);
-    let newly_important = is_important && !was_important;
-    let deleted = node.after.is_none();
-    output.important_nodes.push(ImportantNode {
-        path: path.clone(),
-        before_path: before_path.clone(),
-        deleted,
-        newly_important,
-        public_surface_changed,
-    });
-
-    let Some(file) = change
-        .written_members(after, node.after)
-        .min_by_key(|file| !change.is_edited(*file))
-        .filter(|_| !is_test(path))
-    else {
-        return;
-    };
-    let has_written_edit = [(before, node.before), (after, node.after)]
-        .into_iter()
-        .any(|(state, node)| change.written_members(state, node).any(|file| change.is_edited(file)));
-    let is_bound = |binding: &&Binding| {
-        after.members(node.id).any(|member| **after.path(member) == binding.source)
-            || (is_package && binding.source == path::parent(path))
-    };
-    let bindings: Vec<_> = change.settings.values.documentation.bindings.iter().filter(is_bound).collect();
-    if !bindings.is_empty()
-        && after.language(node.id) == Some(Language::Python)
-        && !(old.is_authoritative && new.is_authoritative)
-    {
-        output.has_read_bindings = true;
-        output.issues.push(surface_unavailable(path));
-    }
-    let reasons = [
-        (Obligation::NewlyImportant, newly_important),
-        (Obligation::PublicSurfaceChanged, public_surface_changed),
-        (Obligation::Renamed, was_important && before_path.is_some()),
-    ];
-    let reasons: Vec<_> = reasons.into_iter().filter(|(_, applies)| *applies).map(|(reason, _)| reason).collect();
-    if reasons.is_empty() || !has_written_edit {
-        return;
-    }
-
-    output.has_read_bindings = true;
+    let was_important = old_fan_in >= limits.important_fan_in || was_wide;
     let weight = if fan_in >= limits.important_fan_in {
         format!("{fan_in} importers")
     } else if is_important {
         format!("{} exports", new.exports.len())
-    } else if old.authoritative_exports() > limits.max_module_exports {
+    } else if was_wide {
         format!("{} exports before the change", old.exports.len())
+    } else if was_important {
+        format!("{old_fan_in} importers before the change")
     } else {
-        format!("{} importers before the change", importers(before, node.before))
+        return None;
     };
+
+    let (path, is_package) = (after.path(node.id), after.resolution.units.is_member(node.id));
+    let is_renamed = |old: &&RepoPath| if is_package { path::parent(old) != path::parent(path) } else { *old != path };
+    let node = ImportantNode {
+        path: path.clone(),
+        before_path: node.before.map(|old| before.path(old)).filter(is_renamed).cloned(),
+        deleted: node.after.is_none(),
+        newly_important: is_important && !was_important,
+        public_surface_changed: node.before.is_some() && node.after.is_some() && new.differs_from(&old),
+    };
+    let reasons = [
+        (Obligation::NewlyImportant, node.newly_important),
+        (Obligation::PublicSurfaceChanged, node.public_surface_changed),
+        (Obligation::Renamed, was_important && node.before_path.is_some()),
+    ];
+    let reasons = reasons.into_iter().filter(|(_, applies)| *applies).map(|(reason, _)| reason).collect();
+    let has_known_surface = old.is_authoritative && new.is_authoritative;
+    Some(Standing { node, reasons, weight, has_known_surface, was_damaged: old.is_damaged })
+}
+
+fn documents_of<'c>(change: &'c Change<'_>, node: FileId) -> Vec<&'c str> {
+    let after = change.after;
+    let is_bound = |binding: &&Binding| {
+        after.members(node).any(|member| **after.path(member) == binding.source)
+            || (after.resolution.units.is_member(node) && binding.source == path::parent(after.path(node)))
+    };
+    change.settings.values.documentation.bindings.iter().filter(is_bound).map(|it| it.document.as_str()).collect()
+}
+
+fn judge(change: &Change<'_>, node: NodeChange, output: &mut Output) {
+    let Some(standing) = standing(change, node) else { return };
+    output.important_nodes.push(standing.node.clone());
+    let (before, after, path) = (change.before, change.after, &standing.node.path);
+    if is_test(path) {
+        return;
+    }
+    let Some(file) = change.written_members(after, node.after).min_by_key(|file| !change.is_edited(*file)) else {
+        return;
+    };
+    let documents = documents_of(change, node.id);
+    if !documents.is_empty() && after.language(node.id) == Some(Language::Python) && !standing.has_known_surface {
+        output.has_read_bindings = true;
+        output.issues.push(surface_unavailable(path));
+    }
+    let has_written_edit = [(before, node.before), (after, node.after)]
+        .into_iter()
+        .any(|(state, node)| change.written_members(state, node).any(|file| change.is_edited(file)));
+    if !standing.reasons.is_empty() && has_written_edit {
+        output.has_read_bindings = true;
+        require_documents(change, &standing, file, &documents, &mut output.findings);
+    }
+}
+
+fn require_documents(
+    change: &Change<'_>,
+    standing: &Standing,
+    file: FileId,
+    documents: &[&str],
+    findings: &mut Vec<Finding>,
+) {
+    let Standing { node, reasons, weight, .. } = standing;
     let event = match reasons[0] {
         Obligation::NewlyImportant => format!("this module has become important ({weight})"),
         Obligation::PublicSurfaceChanged => format!("the public surface of this important module ({weight}) changed"),
         _ => format!("this important module ({weight}) was renamed"),
     };
-    let was_hidden = newly_important && (old.is_damaged || change.had_broken_manifest(file));
+    let was_hidden = node.newly_important && (standing.was_damaged || change.had_broken_manifest(file));
     let mut require = |code, document: Option<&str>, fault: String| {
-        let requirement = Requirement {
-            code,
-            path: path.clone(),
-            before_path: before_path.clone(),
-            document: document.map(RepoPath::from),
-            reasons: reasons.clone(),
-        };
-        output
-            .findings
-            .push(describe(requirement, after.path(file), format!("{event}, {fault}")).excused_if(was_hidden));
+        let (path, before_path) = (node.path.clone(), node.before_path.clone());
+        let requirement =
+            Requirement { code, path, before_path, document: document.map(RepoPath::from), reasons: reasons.clone() };
+        findings
+            .push(describe(requirement, change.after.path(file), format!("{event}, {fault}")).excused_if(was_hidden));
     };
-    if bindings.is_empty() {
+    if documents.is_empty() {
         require(RuleCode::MissingBinding, None, "and no document is bound to it".into());
     }
-    for document in bindings.iter().map(|binding| binding.document.as_str()) {
-        match after.view.find(document) {
+    for document in documents {
+        match change.after.view.find(document) {
             None => require(
                 RuleCode::MissingDocument,
                 Some(document),
                 format!("and its document {document} does not exist"),
             ),
-            Some(id) if public_surface_changed && !change.is_written(id) => {
+            Some(id) if node.public_surface_changed && !change.is_written(id) => {
                 require(RuleCode::DocumentNotUpdated, Some(document), format!("but {document} did not"));
             }
             Some(_) => {}

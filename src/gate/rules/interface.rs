@@ -77,9 +77,9 @@ fn targets(change: &Change<'_>, node: NodeChange) -> Option<Growth> {
     let distinct = |state, node| {
         let edges = change.written_members(state, node).flat_map(|holder| edges_held_by(&state.resolution, holder));
         let mut first: BTreeMap<FileId, Edge> = BTreeMap::new();
-        edges
-            .filter(|edge| edge.kind != EdgeKind::Asset && edge.to != edge.from)
-            .for_each(|edge| _ = first.entry(edge.to).or_insert(edge));
+        for edge in edges.filter(|edge| edge.kind != EdgeKind::Asset && edge.to != edge.from) {
+            first.entry(edge.to).or_insert(edge);
+        }
         first
     };
     let (old, new) = (distinct(change.before, node.before), distinct(change.after, node.after));
@@ -156,8 +156,10 @@ fn offered(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
     let mut growths = Vec::new();
     let first_new =
         new.exports.iter().filter(|(name, _)| !old.exports.contains_key(*name)).map(|(_, place)| *place).min();
-    if let Some(place) =
-        first_new.filter(|_| new.is_authoritative && !new.is_barrel && (old.is_authoritative || old.is_damaged))
+    if let Some(place) = first_new
+        && new.is_authoritative
+        && !new.is_barrel
+        && (old.is_authoritative || old.is_damaged)
     {
         growths.push(Growth::new(RuleCode::ModuleExports, old.exports.len(), new.exports.len(), place, old.is_damaged));
     }

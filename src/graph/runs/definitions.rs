@@ -77,7 +77,9 @@ impl<'a> Reader<'_, 'a> {
         if let Some(receiver) = definition.receiver {
             self.edges.plain.extend(self.meanings.named(receiver).map(|it| (node, layout.nodes.node(it))));
         }
-        if let Some(value) = definition.value.filter(|_| definition.kind == Kind::Constant) {
+        if let Some(value) = definition.value
+            && definition.kind == Kind::Constant
+        {
             self.edges.plain.extend(self.meanings.get(value).names.map(|it| (node, layout.nodes.node(it))));
         }
         if let Some(holder) = holder {
@@ -87,7 +89,9 @@ impl<'a> Reader<'_, 'a> {
         match (definition.parent, word) {
             (_, Some(word)) if is_member => {
                 self.edges.joint.push((layout.member(word), holder.unwrap_or(loaded), node));
-                if let Some(holder) = holder.filter(|_| !self.testing.is_compiled) {
+                if let Some(holder) = holder
+                    && !self.testing.is_compiled
+                {
                     self.edges.unless_asked.push((layout.member(word), holder, node));
                 }
             }

@@ -68,7 +68,10 @@ impl NameRules for PackageNames {
     }
 
     fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, from: Viewpoint) -> Vec<Route<'a>> {
-        let Some(facts) = names.facts.get(module.file).filter(|_| from == Viewpoint::Inside) else { return Vec::new() };
+        if from != Viewpoint::Inside {
+            return Vec::new();
+        }
+        let Some(facts) = names.facts.get(module.file) else { return Vec::new() };
         facts
             .imports_binding(Selector::ALL)
             .flat_map(|it| self.route(names, module.file, it.import_index, None))

@@ -41,7 +41,10 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
     steps.extend(later);
     // A component's script runs when the component is made, not when it is loaded.
     let is_component = names.view.class(file).dialect.is_some_and(|dialect| dialect.is_component());
-    let Some(symbols) = definitions.symbols(file).filter(|_| with_uses && !is_component) else { return steps };
+    if !with_uses || is_component {
+        return steps;
+    }
+    let Some(symbols) = definitions.symbols(file) else { return steps };
 
     for used in symbols.uses.iter().filter(|used| !used.marks.intersects(NOT_READ)) {
         let mut evaluator = Evaluator::new(definitions);

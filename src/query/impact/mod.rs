@@ -47,7 +47,7 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) 
     origins.needs_before |= named.iter().any(|found| {
         found.as_ref().map_or(true, |found| found.iter().any(|node| !after.state.view.has(after.graph.file(*node))))
     });
-    let before_state = before_state.filter(|_| origins.needs_before);
+    let before_state = if origins.needs_before { before_state } else { None };
 
     // The before view's links file may be the damage that this change mends.
     let before = before_state.map(|state| Calls::new(state, Links::of(state).unwrap_or_default()));
@@ -148,7 +148,9 @@ impl<'c, 'a> Spread<'c, 'a> {
     fn new(calls: &'c Calls<'a>, origins: &Origins, retargeted: Vec<NodeId>) -> Self {
         let graph = &calls.graph;
         let mut seeds: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
-        retargeted.into_iter().for_each(|node| seeds.entry(graph.file(node).0).or_default().push(node));
+        for node in retargeted {
+            seeds.entry(graph.file(node).0).or_default().push(node);
+        }
         for file in &origins.reshaped {
             seeds.insert(file.0, graph.definitions_in(*file).map(|(node, _)| node).collect());
         }
@@ -217,7 +219,9 @@ impl<'c, 'a> Spread<'c, 'a> {
             }
             0
         };
-        self.whole.widest().order.iter().for_each(|node| _ = add(&self.whole, *node));
+        for node in self.whole.widest().order.iter() {
+            add(&self.whole, *node);
+        }
         if self.origins.len() == 1 {
             return affected;
         }

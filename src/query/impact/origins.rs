@@ -123,7 +123,10 @@ fn governed(analysis: &Analysis<'_>, before: &State<'_>, manifest: FileId) -> Ve
         return if keys.iter().any(alters_resolution) { after.sources().collect() } else { Vec::new() };
     }
     let owner = Language::ALL.iter().find(|language| (import_rules(**language).is_manifest)(name));
-    let Some(&language) = owner.filter(|_| !is_lock_file(name)) else { return Vec::new() };
+    if is_lock_file(name) {
+        return Vec::new();
+    }
+    let Some(&language) = owner else { return Vec::new() };
     let own = || after.sources().filter(|file| after.language(*file) == Some(language));
     let is_altered = |file: &FileId| {
         after.facts.imports(*file) == before.facts.imports(*file) && after.references(*file) != before.references(*file)

@@ -67,8 +67,11 @@ impl<'s> Readers<'s> {
         for file in state.sources().filter(|file| is_tested(*file)) {
             let Some(symbols) = state.symbols(file) else { continue };
             for (used, text) in symbols.strings() {
-                let function =
-                    used.owner.filter(|_| used.marks & (Marks::DEFERRED | Marks::IN_LOAD_CALL) == Marks::DEFERRED);
+                let function = if used.marks & (Marks::DEFERRED | Marks::IN_LOAD_CALL) == Marks::DEFERRED {
+                    used.owner
+                } else {
+                    None
+                };
                 strings.push((text, file, function.map(|id| symbols.text(symbols.definition(id).qualified))));
             }
         }

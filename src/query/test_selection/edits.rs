@@ -162,7 +162,10 @@ impl Versions<'_> {
             for used in &self.new.uses {
                 let is_use = matches!(self.new.expression(used.expression), Expression::Name(own, _) if self.new.text(own) == *name);
                 if is_use && !used.marks.intersects(Marks::IN_TYPE | Marks::IN_EXPORT_LIST) {
-                    let owner = used.owner.filter(|_| used.marks.contains(Marks::DEFERRED))?;
+                    if !used.marks.contains(Marks::DEFERRED) {
+                        return None;
+                    }
+                    let owner = used.owner?;
                     changed.push(Some(self.new.text(self.new.definition(owner).qualified).to_owned()));
                 }
             }

@@ -85,7 +85,10 @@ fn touched(old: &Packages, new: &Packages) -> BTreeSet<String> {
 /// Empty when that cannot be told, so that every test is selected.
 pub fn users(analysis: &Analysis<'_>, lock: FileId) -> Result<Vec<FileId>> {
     let (after, name) = (&analysis.after, path::file_name(analysis.after.path(lock)));
-    let Some(before) = analysis.befores.first().filter(|_| is_lock_file(name)) else { return Ok(Vec::new()) };
+    if !is_lock_file(name) {
+        return Ok(Vec::new());
+    }
+    let Some(before) = analysis.befores.first() else { return Ok(Vec::new()) };
     let read = |text: Option<String>| packages(name, &text?);
     let Some((old, new)) = read(before.view.text(lock)?).zip(read(after.view.text(lock)?)) else {
         return Ok(Vec::new());

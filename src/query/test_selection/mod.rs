@@ -187,7 +187,9 @@ impl<'a> Selector<'_, 'a> {
     ) {
         let doubted = walk(&self.present.dependents, open.iter().map(|site| site.file));
         for test in &self.present.suite.tests {
-            if let Some(chain) = doubted.chain_to(test.file.0).filter(|_| !found.contains_key(&test.file)) {
+            if let Some(chain) = doubted.chain_to(test.file.0)
+                && !found.contains_key(&test.file)
+            {
                 let site = open.iter().find(|site| site.file.0 == chain[0]);
                 reasons.extend(site.map(|site| widening(&self.analysis.after, site)));
                 let via = self.paths(chain);
@@ -290,6 +292,6 @@ fn runner_of(test: &Test) -> Option<Runner> {
 
 impl Evidence<'_> {
     fn distance(&self) -> Option<usize> {
-        self.via.len().checked_sub(1).filter(|_| self.certainty != TestCertainty::Possible)
+        if self.certainty != TestCertainty::Possible { self.via.len().checked_sub(1) } else { None }
     }
 }

@@ -71,9 +71,10 @@ fn check(change: &Change<'_>, output: &mut Output) {
 
 fn mismatches<'a>(definitions: &Definitions<'a>, file: FileId, is_asked: impl Fn(&str) -> bool) -> Vec<Mismatch<'a>> {
     let names = &definitions.names;
-    let Some(symbols) = definitions.symbols(file).filter(|_| names.rules(file).checks(names, file).calls) else {
+    if !names.rules(file).checks(names, file).calls {
         return Vec::new();
-    };
+    }
+    let Some(symbols) = definitions.symbols(file) else { return Vec::new() };
     let mut found = Vec::new();
     for used in symbols.uses.iter().filter(|used| !used.marks.contains(Marks::UNSURE)) {
         let Some((call, arguments)) = used.call.as_ref().and_then(|call| Some((call, call.arguments.as_ref()?))) else {

@@ -61,10 +61,14 @@ fn origins(old: &Stream, new: &Stream) -> Origins {
         if old_from < old_line.start && new_from < new_line.start {
             let same_tokens =
                 kept(old_words[old_from..old_line.start].iter(), new_words[new_from..new_line.start].iter());
-            same_tokens.into_iter().for_each(|(old, new)| origins[new_from + new] = Some((old_from + old) as u32));
+            for (old, new) in same_tokens {
+                origins[new_from + new] = Some((old_from + old) as u32);
+            }
         }
         (old_from, new_from) = (old_line.end, new_line.end);
-        old_line.zip(new_line).for_each(|(old, new)| origins[new] = Some(old as u32));
+        for (old, new) in old_line.zip(new_line) {
+            origins[new] = Some(old as u32);
+        }
     }
     origins
 }

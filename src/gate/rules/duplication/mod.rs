@@ -110,7 +110,9 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
     for mut group in groups {
         if group.kind == DuplicateKind::IdenticalFile {
             history.prepare(&group)?;
-            group.spans.iter_mut().for_each(|span| span.tokens = 0..corpus.stream(Side::After, span.file).tokens.len());
+            for span in group.spans.iter_mut() {
+                span.tokens = 0..corpus.stream(Side::After, span.file).tokens.len();
+            }
         }
         if !leave_out_test_modules(change, &corpus, &mut history, &mut group)? {
             continue;
@@ -144,7 +146,9 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
         group.spans.sort_by_cached_key(|span| {
             Reverse((is_changed(span), !claims.overlap(span), history.new_tokens(span) * 2 > span.tokens.len()))
         });
-        group.spans.iter().take(unexplained).for_each(|span| claims.add(span));
+        for span in group.spans.iter().take(unexplained) {
+            claims.add(span);
+        }
         let was_hidden = group.spans.iter().filter(|span| is_changed(span)).all(|span| history.was_hidden(span));
         findings.push(describe(&corpus, &group, is_changed).excused_if(was_hidden));
     }

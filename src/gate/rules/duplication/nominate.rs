@@ -77,16 +77,20 @@ where
     let sources: Vec<_> = change.after.sources().filter(|_| !counts.is_empty()).collect();
     let hits_in = |file: &FileId| {
         let mut hits = Vec::new();
-        listed(change.after, *file).filter(|(key, _)| counts.contains_key(key)).for_each(|hit| hits.push(hit));
+        for hit in listed(change.after, *file).filter(|(key, _)| counts.contains_key(key)) {
+            hits.push(hit);
+        }
         if hits.is_empty() || takes_part(change, *file) { hits } else { Vec::new() }
     };
     let hits: Vec<_> = sources.par_iter().with_min_len(256).flat_map_iter(hits_in).collect();
 
-    hits.iter().for_each(|(key, _)| *counts.entry(*key).or_default() += 1);
+    for (key, _) in hits.iter() {
+        *counts.entry(*key).or_default() += 1;
+    }
     let mut groups: FxHashMap<_, Holders> = FxHashMap::default();
-    hits.into_iter()
-        .filter(|(key, _)| counts[key] > 1)
-        .for_each(|(key, span)| groups.entry(key).or_default().after.push(span));
+    for (key, span) in hits.into_iter().filter(|(key, _)| counts[key] > 1) {
+        groups.entry(key).or_default().after.push(span);
+    }
     for (key, span) in files.replaced.iter().flat_map(|file| listed(change.before, *file)) {
         if let Some(group) = groups.get_mut(&key) {
             group.replaced.push(span);

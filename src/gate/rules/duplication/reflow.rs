@@ -30,7 +30,9 @@ impl Eq for Words<'_> {}
 
 impl Hash for Words<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.iter().for_each(|symbol| state.write_u64(word(*symbol)));
+        for symbol in self.0.iter() {
+            state.write_u64(word(*symbol));
+        }
     }
 }
 
@@ -73,9 +75,15 @@ impl<'c> Reflow<'c> {
             Ok(files.into_iter().flat_map(move |file| grams(&corpus.stream(side, file).symbols)))
         };
         let mut growth = FxHashMap::default();
-        grams_of(Side::Before, &self.files.replaced)?.for_each(|gram| *growth.entry(gram).or_default() -= 1);
+        for gram in grams_of(Side::Before, &self.files.replaced)? {
+            *growth.entry(gram).or_default() -= 1;
+        }
         if !growth.is_empty() {
-            grams_of(Side::After, &self.files.written)?.for_each(|gram| _ = growth.get_mut(&gram).map(|it| *it += 1));
+            for gram in grams_of(Side::After, &self.files.written)? {
+                if let Some(count) = growth.get_mut(&gram) {
+                    *count += 1;
+                }
+            }
         }
         Ok(growth)
     }

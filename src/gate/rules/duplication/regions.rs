@@ -98,7 +98,9 @@ impl<'c> Grams<'c> {
                 match side {
                     Side::After => tallies.entry(gram).or_default().written.add(stream, (file, start)),
                     Side::Before => {
-                        tallies.get_mut(&gram).into_iter().for_each(|tally| tally.replaced.add(stream, (file, start)))
+                        if let Some(tally) = tallies.get_mut(&gram) {
+                            tally.replaced.add(stream, (file, start));
+                        }
                     }
                 }
             }
@@ -121,7 +123,9 @@ impl<'c> Grams<'c> {
             for (start, gram) in
                 grams_around(stream, |hash| key(Side::After, file, hash).is_some_and(|key| wanted.contains(&key)))
             {
-                tallies.get_mut(&gram).into_iter().for_each(|tally| tally.untouched.add(stream, (file, start)));
+                if let Some(tally) = tallies.get_mut(&gram) {
+                    tally.untouched.add(stream, (file, start));
+                }
             }
         }
         Ok(Self { corpus, tallies, comparisons_left: limits::TOKEN_COMPARISONS })

@@ -184,7 +184,7 @@ proptest! {
     #[test]
     fn colliding_hashes_change_no_answer(original in words("x", 60..120), edits in prop::collection::vec(0..120usize, 1..4), mask in 0..4u64) {
         let mut copy = original.clone();
-        edits.iter().for_each(|place| copy[place % original.len()] = "other".into());
+for place in edits.iter() { copy[place % original.len()] = "other".into(); }
         let fenced = |fence: &str, words: &[String]| source(fence, &[&[fence.to_owned()], words, &[fence.to_owned()]].concat());
         let found = groups(&fenced("a", &original), &fenced("b", &copy), mask);
         let longest = Some(longest_common_run(&original, &copy)).filter(|length| *length >= 48);

@@ -48,7 +48,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
 /// Whether a file loads or reads other things than it did, or binds its names at other points among its imports.
 fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
     let Some(loading) = loading_of(change.after, file) else { return false };
-    let (Some(old), true) = (change.old_file(file), change.after.graph.edges_from(file).len() > 0) else {
+    let (Some(old), true) = (change.old_file(file), !change.after.graph.edges_from(file).is_empty()) else {
         return change.old_file(file).is_none();
     };
     let outline = |state: &State<'_>, file| {

@@ -137,6 +137,8 @@ impl Resolver<'_, '_> {
             let place = path::child(folder, pattern);
             references.add(self.project.absent([path::child(&place, "index.html"), place]));
         }
-        files.for_each(|file| references.add(self.project.edge(file, EdgeKind::Asset)));
+        for file in files {
+            references.add(self.project.edge(file, EdgeKind::Asset));
+        }
     }
 }

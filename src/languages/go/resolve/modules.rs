@@ -84,7 +84,9 @@ impl Modules {
         let mut providers = Providers::default();
         for (folder, manifest) in &members {
             providers.entry(manifest.module.clone()).or_default().push(Some(folder.to_string()));
-            if let Some(module) = self.by_folder.get_mut(**folder).filter(|_| path::is_within(folder, root)) {
+            if let Some(module) = self.by_folder.get_mut(**folder)
+                && path::is_within(folder, root)
+            {
                 module.workspace = Some(root.into());
             }
         }

@@ -235,11 +235,11 @@ fn pattern(argument: Node<'_>) -> Option<String> {
 /// What `const x = require(…)`, `const { a } = await import(…)` or `const a = require(…).a` binds.
 fn bound_names(call: Node<'_>) -> Vec<Selector> {
     let mut value = if call.parent().kind() == "await_expression" { call.parent() } else { call };
-    let member = value.parent().field_text("property").filter(|_| value.field_name() == "object");
+    let member = if value.field_name() == "object" { value.parent().field_text("property") } else { None };
     if member.is_some() {
         value = value.parent();
     }
-    let target = value.parent().field("name").filter(|_| value.parent().kind() == "variable_declarator");
+    let target = if value.parent().kind() == "variable_declarator" { value.parent().field("name") } else { None };
     let property = |property: Node<'_>| match property.kind() {
         "shorthand_property_identifier_pattern" => Some(Selector::new(property.text(), None)),
         _ => Some(Selector::new(property.field_text("key")?, property.field_text("value"))),

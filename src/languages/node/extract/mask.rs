@@ -11,7 +11,9 @@ const REACH: usize = 4096;
 pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     let text = syntax.text;
     // A bare `&` in JSX. `|` is valid wherever `&` is.
-    masked.iter_mut().filter(|byte| **byte == b'&').for_each(|byte| *byte = b'|');
+    for byte in masked.iter_mut().filter(|byte| **byte == b'&') {
+        *byte = b'|';
+    }
     type_arguments_of_templates(text, masked);
     generic_functions_as_type_arguments(text, masked);
     type_imports(text, masked);
@@ -127,7 +129,9 @@ fn attributes_of_re_exports(text: &str, masked: &mut [u8]) {
             word_offsets(text, word).filter(|start| text[..*start].trim_end_matches(' ').ends_with(['"', '\'']))
         {
             let near = &text[start..text.floor_char_boundary(start + REACH)];
-            if let Some(length) = near.find('}').filter(|_| near[word.len()..].trim_start().starts_with('{')) {
+            if let Some(length) = near.find('}')
+                && near[word.len()..].trim_start().starts_with('{')
+            {
                 fill(masked, start..start + length + 1, b' ');
             }
         }

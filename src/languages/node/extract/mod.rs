@@ -109,7 +109,7 @@ fn read(syntax: &Syntax<'_>) -> Declarations {
 pub fn literal(node: Node<'_>) -> Option<&str> {
     let is_fixed =
         node.kind() == "string" || (node.kind() == "template_string" && node.part("template_substitution").is_none());
-    node.text().get(1..node.text().len().checked_sub(1)?).filter(|_| is_fixed)
+    if is_fixed { node.text().get(1..node.text().len().checked_sub(1)?) } else { None }
 }
 
 /// A name in an import or export list, which may be written as a string.

@@ -41,7 +41,10 @@ struct Folder<'a> {
 }
 
 pub fn read<'a>(syntax: &'a Syntax<'_>, imports: &'a [Import]) -> Option<String> {
-    let exported = syntax.statements().find_map(exported_value).filter(|_| syntax.text.len() <= LARGEST_FILE)?;
+    if syntax.text.len() > LARGEST_FILE {
+        return None;
+    }
+    let exported = syntax.statements().find_map(exported_value)?;
     if !KEYS.iter().any(|key| syntax.text.contains(key)) {
         return None;
     }
@@ -146,7 +149,7 @@ impl<'a> Folder<'a> {
     fn list(&mut self, node: Node<'a>, depth: usize) -> Value {
         let mut items = Vec::new();
         for item in node.parts() {
-            let spread = item.first_part().filter(|_| item.kind() == "spread_element");
+            let spread = if item.kind() == "spread_element" { item.first_part() } else { None };
             match self.value(spread.unwrap_or(item), depth) {
                 Value::Array(inner) if spread.is_some() => items.extend(inner),
                 value => items.push(value),
@@ -165,10 +168,11 @@ impl<'a> Folder<'a> {
                 ("shorthand_property_identifier", _) => {
                     object.insert(property.text().into(), self.value(property, depth));
                 }
-                ("spread_element", _) => match property.first_part().map(|it| self.value(it, depth)) {
-                    Some(Value::Object(spread)) => object.extend(spread),
-                    _ => {}
-                },
+                ("spread_element", _) => {
+                    if let Some(Value::Object(spread)) = property.first_part().map(|it| self.value(it, depth)) {
+                        object.extend(spread)
+                    }
+                }
                 _ => {}
             }
         }

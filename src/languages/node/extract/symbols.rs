@@ -161,7 +161,7 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
         "variable_declarator" if !node.field("value").is_some_and(is_import) => {
             let scope =
                 if node.parent().kind() == "variable_declaration" { node.lineage().find(is_function) } else { None };
-            let value = node.field("value").filter(|_| node.parent().has_keyword("const"));
+            let value = if node.parent().has_keyword("const") { node.field("value") } else { None };
             (node.field("name"), scope.or(node.lineage().find(is_block)), Known::from(node.field("type"), value))
         }
         _ => return Vec::new(),

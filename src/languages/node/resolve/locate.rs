@@ -164,7 +164,7 @@ impl<'a> Resolver<'_, 'a> {
         self.project.settings.values.resolve.aliases.iter().rev().find_map(|(alias, target)| {
             let rest = specifier.strip_prefix(alias)?;
             let is_whole = alias.ends_with(['/', '~', ':']) || rest.is_empty() || rest.starts_with('/');
-            path::join(target, rest.trim_start_matches('/')).filter(|_| is_whole)
+            if is_whole { path::join(target, rest.trim_start_matches('/')) } else { None }
         })
     }
 
@@ -221,7 +221,7 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     fn file_or_folder(&self, importer: &Importer<'_, 'a>, request: Request<'_>, place: &str) -> Option<Matches<'_>> {
-        let file = self.files.file(place, importer.is_javascript).filter(|_| !names_folder(request.specifier));
+        let file = if !names_folder(request.specifier) { self.files.file(place, importer.is_javascript) } else { None };
         // `require` completes a path with `.js` and `.json`, never with `.cjs` or `.mjs`.
         let is_unreachable = |file: FileId| {
             let path = self.project.path(file);

@@ -99,11 +99,10 @@ impl<'p, 'a> Resolver<'p, 'a> {
 
     /// What the compiler imports for JSX, when the view holds it.
     fn jsx_runtime(&self, file: FileId, importer: &Importer<'_, 'a>) -> Option<FileId> {
-        let source = importer
-            .config
-            .jsx_import_source
-            .as_ref()
-            .filter(|_| self.project.is_for_queries && self.project.path(file).ends_with("sx"))?;
+        if !self.project.is_for_queries || !self.project.path(file).ends_with("sx") {
+            return None;
+        }
+        let source = importer.config.jsx_import_source.as_ref()?;
         let request = Request { specifier: &format!("{source}/jsx-runtime"), is_require: false, is_for_types: false };
         self.locate(importer, request).ok()?.code
     }
@@ -156,9 +155,10 @@ impl<'p, 'a> Resolver<'p, 'a> {
     /// A URL may name a folder or a file that is yet to be written, so finding nothing proves little.
     fn url(&self, importer: &Importer<'_, 'a>, import: &Import) -> Outcome {
         let (specifier, _) = undecorated(&import.specifier);
-        let Some(place) = path::join(importer.folder, specifier).filter(|_| !specifier.contains(':')) else {
+        if specifier.contains(':') {
             return Outcome::External;
-        };
+        }
+        let Some(place) = path::join(importer.folder, specifier) else { return Outcome::External };
         match self.files.file(&place, true).and_then(|found| found.code).filter(|_| !names_folder(specifier)) {
             Some(target) => self.project.edge(target, EdgeKind::Deferred),
             None if crate::model::language::FileClass::of(&place).language().is_some() => {

@@ -22,7 +22,8 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
                 surface.is_barrel &= matches!(node.field_text("name"), Some("__getattr__" | "__dir__"));
             }
             "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => {
-                let names = node.field("right").and_then(static_names).filter(|_| node.parent().parent().index == 0);
+                let names =
+                    if node.parent().parent().index == 0 { node.field("right").and_then(static_names) } else { None };
                 if node.kind() == "assignment" {
                     surface.exports.clear();
                 }

@@ -30,7 +30,9 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
             _ => {}
         }
     }
-    calls.iter().for_each(|call| _ = reader.call(*call));
+    for call in calls.iter() {
+        reader.call(*call);
+    }
     let mut seen = FxHashSet::default();
     reader
         .imports

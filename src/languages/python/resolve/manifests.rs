@@ -164,16 +164,18 @@ impl<'a> Layout<'a> {
             }
         }
         folders.extend(strings(at("/tool/scikit-build/wheel/packages")).into_iter().map(path::parent));
-        folders.into_iter().for_each(|relative| self.add(folder, "", relative));
+        for relative in folders {
+            self.add(folder, "", relative);
+        }
         for (package, relative) in entries(at("/tool/setuptools/package-dir")) {
             self.add(folder, package, relative.as_str().unwrap_or(""));
         }
 
         let extensions = items(at("/tool/setuptools/ext-modules")).iter().map(|module| &module["name"]);
-        let maturin = [at("/tool/maturin/module-name"), at("/project/name")]
-            .into_iter()
-            .filter(|_| !at("/tool/maturin").is_null());
-        self.builds(extensions.chain(maturin).filter_map(Value::as_str));
+        self.builds(extensions.filter_map(Value::as_str));
+        if !at("/tool/maturin").is_null() {
+            self.builds([at("/tool/maturin/module-name"), at("/project/name")].into_iter().filter_map(Value::as_str));
+        }
         let groups = entries(at("/project/optional-dependencies"))
             .chain(entries(at("/dependency-groups")))
             .map(|(_, group)| group);
@@ -202,7 +204,9 @@ impl<'a> Layout<'a> {
             .filter(|mapping| mapping.trim_start_matches([' ', '=', ':', '"', '\'']).starts_with('{'))
         {
             let words: Vec<_> = quoted_strings(mapping.split_once('{').map_or("", |(_, inside)| inside)).collect();
-            words.as_chunks().0.iter().for_each(|[package, relative]| self.add(folder, package, relative));
+            for [package, relative] in words.as_chunks().0.iter() {
+                self.add(folder, package, relative);
+            }
         }
         for arguments in after("find_packages(", ')').chain(after("find_namespace_packages(", ')')) {
             let first = arguments.trim_start().trim_start_matches("where").trim_start_matches([' ', '=']);

@@ -88,15 +88,18 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let is_unsure = self.search.layout.broken.iter().any(|project| path::is_within(folder, project));
         let mut references = each_import(self.project, file, |import, references| match import.form {
             Form::Pattern => self.pattern(&importer, import, references),
-            Form::Implicit => self.leading_module(&importer, &import.specifier).into_iter().for_each(|file| {
-                references.add(self.project.edge(file, EdgeKind::Deferred));
-            }),
+            Form::Implicit => {
+                if let Some(file) = self.leading_module(&importer, &import.specifier) {
+                    references.add(self.project.edge(file, EdgeKind::Deferred));
+                }
+            }
             _ => self.import(&importer, import, references),
         });
-        references
-            .iter_mut()
-            .filter(|_| is_unsure)
-            .for_each(|reference| reference.outcome = reference.outcome.uncertain());
+        if is_unsure {
+            for reference in references.iter_mut() {
+                reference.outcome = reference.outcome.uncertain();
+            }
+        }
         references
     }
 

@@ -105,7 +105,9 @@ impl<'a> Modules<'a> {
         }
         for location in places.keys().filter(|location| !location.is_empty()) {
             let projects = projects_by_root.get(path::parent(location)).into_iter().flatten();
-            projects.for_each(|project| mount(path::file_name(location), location, project));
+            for project in projects {
+                mount(path::file_name(location), location, project);
+            }
         }
         for same_name in mounts.values_mut() {
             same_name.sort_by(|one, other| (one.project, &one.location).cmp(&(other.project, &other.location)));

@@ -135,7 +135,10 @@ impl<'a> PathReader<'a> {
     /// Records the name at `at` as an item of the module, if it is one.
     fn bind(&mut self, at: usize) {
         let frame = self.frame();
-        if let Some(name) = self.tokens.get(at).filter(|_| !frame.is_in_body && !frame.is_template) {
+        if let Some(name) = self.tokens.get(at)
+            && !frame.is_in_body
+            && !frame.is_template
+        {
             let binding = Binding::new(name.text().trim_start_matches("r#"), name.line());
             self.found.surface.bindings.push(Binding { scope: frame.scope, ..binding });
         }

@@ -104,9 +104,11 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
 }
 
 fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
-    let name = node
-        .field_text("name")
-        .filter(|_| node.kind() == "field_declaration" && node.parent().parent().kind() == "struct_item");
+    let name = if node.kind() == "field_declaration" && node.parent().parent().kind() == "struct_item" {
+        node.field_text("name")
+    } else {
+        None
+    };
     name.map(|name| (name, Known::from(node.field("type"), None))).into_iter().collect()
 }
 

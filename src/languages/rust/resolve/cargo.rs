@@ -185,9 +185,10 @@ fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<Carg
         {
             match declared["path"].as_str() {
                 Some(relative) => add(kind, name, relative),
-                None => [".rs", "/main.rs"]
-                    .iter()
-                    .for_each(|ending| add(kind, name, &format!("{conventional}/{name}{ending}"))),
+                None => {
+                    add(kind, name, &format!("{conventional}/{name}.rs"));
+                    add(kind, name, &format!("{conventional}/{name}/main.rs"));
+                }
             }
         }
         if kind == TargetKind::Binary {
