@@ -34,7 +34,10 @@ fn objects_merge_by_key_and_lists_are_replaced() {
     );
     let origins = Config::parse(FULL).unwrap().explain(&choices).unwrap();
     let origin = |key: &str| origins.iter().find(|setting| setting.key == format!("sense.{key}")).unwrap().origin;
-    assert_eq!(["maxShapeMembers", "importantFanIn", "maxModuleExports", "resolution"].map(origin), Origin::ALL);
+    assert_eq!(
+        ["maxShapeMembers", "importantFanIn", "maxModuleExports", "resolution"].map(origin),
+        [Origin::Default, Origin::File, Origin::Workflow, Origin::Flag]
+    );
 }
 
 #[test]
@@ -60,7 +63,7 @@ fn errors_name_the_key_the_value_and_the_fix() {
         ),
         ("\"gen\"", "\"gen/**\"", ["targets.exclude", "gen/**", "literally"]),
         ("\"docs\"", "\"../docs\"", ["workflows.ci.targets.exclude", "../docs", "root"]),
-        ("a/**", "a/{", ["boundaries.from", "a/{", "**"]),
+        ("a/**", "a/{", ["boundaries[0]", "a/{", "**"]),
         ("\"coverage\"", "\"sense\"", ["`sense`", "repeated", "line 4"]),
         ("\"ci\"", "\"precommit\"", ["workflows.precommit", "never", "pre-commit"]),
     ] {

@@ -34,7 +34,7 @@ const GO: &str = "//- go.mod\nmodule x.dev/m\n//- a/a.go\npackage a\nimport _ \"
 fn only_runtime_edges_close_a_cycle() {
     check(CHAIN, "//- b.ts\n\nexport * from './a';", &["error runtime_cycle b.ts:2"]);
     check(CHAIN, "//- b.ts\nimport './b';", &["error runtime_cycle b.ts:1"]);
-    check(CHAIN, "//- b.ts\nimport type { A } from './a';", &[]);
+    check(CHAIN, "//- b.ts\nimport type * as a from './a';", &[]);
     check(CHAIN, "//- b.ts\nexport const load = () => import('./a');", &[]);
     let rust = "//- src/lib.rs\nmod a;\nmod b;\n//- src/a.rs\nuse crate::b::B;\n//- src/b.rs\n";
     check(rust, "//- src/b.rs\nuse crate::a::A;", &[]);
@@ -88,7 +88,11 @@ fn a_rewritten_file_keeps_its_identity_while_its_importers_name_it_alike() {
 fn renaming_a_go_module_breaks_the_imports_of_its_old_name() {
     check(GO, "//- go.mod\nmodule x.dev/m/v2", &["error broken_import a/a.go:2"]);
     check(GO, "//- go.mod\nmodule x.dev/m/v2\nrequire x.dev/m v1.0.0", &[]);
-    check(GO, "//- go.mod\nmodule x.dev/n\n//- a/a.go\npackage a\nimport _ \"x.dev/n/b\"\nimport _ \"y.dev/z\"", &[]);
+    check(
+        GO,
+        "//- go.mod\nmodule x.dev/n\n//- a/a.go\npackage a\nimport _ \"x.dev/n/b\"\nimport _ \"y.dev/z\"",
+        &["warn undeclared_dependency a/a.go:3"],
+    );
 }
 
 #[test]
@@ -155,7 +159,7 @@ fn broken_imports_fire_when_certain() {
     check(
         "//- p/__init__.py\nX = 1\n//- app.py\nfrom p import X",
         "//- p/__init__.py\nY = 1",
-        &["error broken_import app.py:1"],
+        &["error missing_name app.py:1"],
     );
     check(GO, "//- b/b.go gone", &["error broken_import a/a.go:2"]);
     check("//- src/lib.rs\nmod a;\n//- src/a.rs\n", "//- src/a.rs gone", &["error broken_import src/lib.rs:1"]);

@@ -48,6 +48,10 @@ fn check(change: &Change<'_>, output: &mut Output) {
         let mut seen = FxHashSet::default();
         for (import, package, manifest) in undeclared(after, file) {
             let Some((manifest, language)) = manifest.zip(after.language(file)) else { continue };
+            // What a malformed manifest declares is unknown.
+            if after.resolution.problems.iter().any(|problem| problem.file == manifest) {
+                continue;
+            }
             let is_broken_import = broken.contains(&(after.path(file).clone(), import.line));
             if own_debt.contains(package) || is_broken_import || import.form == Form::Pattern || !seen.insert(package) {
                 continue;

@@ -349,7 +349,7 @@ impl<'a> Reader<'_, 'a> {
             });
             for target in ground.resolution.targets(self.file, &reference.outcome) {
                 self.add(from, target.0);
-                if is_opaque || is_taken_whole {
+                if is_opaque || (is_taken_whole && (import.is_some() || !self.testing.is_compiled)) {
                     self.add(from, layout.whole(target.0));
                 }
             }

@@ -317,7 +317,7 @@ fn project(
     let mut excluded = regexes(&settings["testPathIgnorePatterns"], &root, true);
     excluded.extend(regexes(&settings["testIgnore"], &root, false));
 
-    let named = SET_UP.iter().flat_map(|key| strings_within(&settings[*key]));
+    let named = SET_UP.iter().flat_map(|key| [&settings[*key], &source.settings[*key]]).flat_map(strings_within);
     let named = named.chain(started.iter().flat_map(|it| &it.preloaded).map(String::as_str));
     let places = named.flat_map(|it| [&root, &launch.folder].map(|base| path::join(base, inner_path(it)))).flatten();
     let project = Project {
