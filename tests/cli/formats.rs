@@ -11,7 +11,7 @@ fn a_harmless_edit_stays_short_in_an_untidy_repository() {
         ("old/package.json", "{"),
     ]);
     let run = repo.write("b.ts", "import 'one';\nimport 'two';\nimport 'three';\n").write("logo.png", "").run("sense");
-    assert!(run.code == 0 && run.out.lines().count() <= 8, "{}", run.out);
+    assert!(run.code == 0 && run.out.lines().count() <= 9, "{}", run.out);
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn only_runtime_edges_close_a_cycle() {
     check(CHAIN, "//- b.ts\nimport type * as a from './a';", &[]);
     check(CHAIN, "//- b.ts\nexport const load = () => import('./a');", &[]);
     let rust = "//- src/lib.rs\nmod a;\nmod b;\n//- src/a.rs\nuse crate::b::B;\n//- src/b.rs\n";
-    check(rust, "//- src/b.rs\nuse crate::a::A;", &[]);
+    check(rust, "//- src/b.rs\nuse crate::a;\npub struct B;", &[]);
 }
 
 #[test]
