@@ -1,18 +1,21 @@
-//! Derives the version of the cached facts from all that they depend on: the code that extracts them, and the
-//! versions of the grammars. Nobody has to remember to raise it.
+//! Derives the versions of what is cached from the source that makes it, so that nobody has to remember to raise them.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    let mut pending: Vec<PathBuf> =
+    let mut extraction: Vec<PathBuf> =
         ["Cargo.lock", "src/base", "src/model/facts", "src/syntax"].map(PathBuf::from).into();
     for language in fs::read_dir("src/languages")? {
-        pending.push(language?.path().join("extract"));
+        extraction.push(language?.path().join("extract"));
     }
-    pending.retain(|input| input.exists());
+    write_version("facts_version.rs", extraction)?;
+    write_version("program_version.rs", ["Cargo.lock", "src"].map(PathBuf::from).into())
+}
 
+fn write_version(name: &str, mut pending: Vec<PathBuf>) -> io::Result<()> {
+    pending.retain(|input| input.exists());
     let mut files = Vec::new();
     while let Some(input) = pending.pop() {
         println!("cargo::rerun-if-changed={}", input.display());
@@ -31,5 +34,5 @@ fn main() -> io::Result<()> {
         fs::read(file)?.hash(&mut hasher);
     }
     let folder = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("Cargo did not set OUT_DIR"))?;
-    fs::write(Path::new(&folder).join("facts_version.rs"), format!("{}", hasher.finish()))
+    fs::write(Path::new(&folder).join(name), hasher.finish().to_string())
 }

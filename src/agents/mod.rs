@@ -14,7 +14,7 @@ use serde_json::Value;
 use self::checkout::Checkout;
 use crate::analysis::{Options, Silent};
 use crate::base::error::{Error, IssueCode, Result};
-use crate::cache::Note;
+use crate::cache::{Note, NoteKind};
 use crate::capture::{self, Base, Repository, Selection, Target};
 use crate::config::{Choices, Config, Workflow};
 use crate::gate;
@@ -69,8 +69,9 @@ pub fn answer(agent: Agent, event: &Event, cache_root: Option<PathBuf>) -> Resul
     let Some((moment, home)) = event.moment().zip(home) else { return Ok(None) };
 
     let name = event.session.as_ref().map(|session| format!("{agent} {session}"));
-    let note = cache_root.as_ref().zip(name).map(|(root, name)| Note::new(root, &home.home(), &name));
-    let stored = note.as_ref().map(Note::read).unwrap_or_default();
+    let note =
+        cache_root.as_ref().zip(name).map(|(root, name)| Note::new(root, &home.home(), NoteKind::Session, &name));
+    let stored = note.as_ref().and_then(Note::read).unwrap_or_default();
     let mut session: Session = serde_json::from_slice(&stored).unwrap_or_default();
     if moment == Moment::End {
         repositories.extend(session.checkouts.keys().filter_map(|root| open(root)));

@@ -14,10 +14,12 @@ pub use store::{FactStore, Progress, Silent};
 use crate::base::error::Result;
 use crate::base::path::RepoPath;
 use crate::base::process::discard;
-use crate::cache::Cache;
+use crate::cache::{Cache, Note, NoteKind};
 use crate::capture::{Capture, Reliance};
 use crate::config::{Choices, Config, Settings};
+use crate::model::facts::FactTable;
 use crate::model::view::View;
+use crate::resolve::Resolution;
 use std::sync::Arc;
 
 /// How a run is carried out. Apart from `choices`, nothing in it can alter an answer.
@@ -49,6 +51,46 @@ fn views(capture: &Capture) -> Vec<&View> {
     [&capture.after].into_iter().chain(&capture.befores).collect()
 }
 
+/// Where a view's resolution is kept between runs, and what was found there.
+struct Memo {
+    note: Note,
+    found: Option<Resolution>,
+}
+
+impl Memo {
+    fn read(note: Note, view: &View) -> Self {
+        Self { found: note.read().and_then(|bytes| Resolution::decode(&bytes, view)), note }
+    }
+}
+
+/// The views that were resolved in an earlier run come first, so that the others can take over from them.
+fn states<'a>(
+    tables: Vec<FactTable<'a>>,
+    memos: Vec<Option<Memo>>,
+    settings: &Settings,
+    purpose: Purpose,
+) -> Result<Vec<State<'a>>> {
+    let mut pending: Vec<_> = tables.into_iter().zip(memos).enumerate().collect();
+    pending.sort_by_key(|(_, (_, memo))| memo.as_ref().is_none_or(|memo| memo.found.is_none()));
+    let mut states: Vec<(usize, State<'a>)> = Vec::new();
+    for (index, (facts, memo)) in pending {
+        let (note, found) = memo.map(|memo| (memo.note, memo.found)).unzip();
+        if let Some(resolution) = found.flatten() {
+            states.push((index, State::new(facts, resolution, settings, false)));
+            continue;
+        }
+        let state = State::resolve(facts, settings, purpose == Purpose::Query, states.first().map(|(_, first)| first))?;
+        if let Some(note) = note
+            && let Some(bytes) = state.resolution.encode(state.view)
+        {
+            note.write(&bytes);
+        }
+        states.push((index, state));
+    }
+    states.sort_by_key(|(index, _)| *index);
+    Ok(states.into_iter().map(|(_, state)| state).collect())
+}
+
 impl<'a> Analysis<'a> {
     pub fn of(capture: &'a Capture, options: &Options<'a>, purpose: Purpose) -> Result<Self> {
         let started = Instant::now();
@@ -56,13 +98,22 @@ impl<'a> Analysis<'a> {
         let settings = config.settings(&options.choices)?;
         let cache = options.cache_root.as_ref().map(|root| Cache::open(root, &capture.home));
         let store = FactStore::new(cache.unwrap_or_default());
-        let tables = store.load(&views(capture), &settings, options.progress)?;
+        let memo_of = |(index, view): (usize, &View)| {
+            // A worktree or an index is seldom seen twice, but the commit under it is.
+            let is_commit = index > 0 || capture.comparison.target.resolved.is_some();
+            let root = options.cache_root.as_ref().filter(|_| is_commit && purpose == Purpose::Gate)?;
+            Some(Memo::read(
+                Note::new(root, &capture.home, NoteKind::Resolution, &Resolution::memo_key(view, &settings)),
+                view,
+            ))
+        };
+        let (tables, memos) = rayon::join(
+            || store.load(&views(capture), &settings, options.progress),
+            || views(capture).into_iter().enumerate().map(memo_of).collect(),
+        );
         let time_for_facts = started.elapsed();
 
-        let mut states: Vec<State<'a>> = Vec::new();
-        for (view, facts) in views(capture).into_iter().zip(tables) {
-            states.push(State::new(view, facts, &settings, purpose == Purpose::Query, states.first())?);
-        }
+        let mut states = states(tables?, memos, &settings, purpose)?;
         let after = states.remove(0);
         let time_for_resolution = started.elapsed() - time_for_facts;
         Ok(Self { capture, config, settings, store, befores: states, after, time_for_facts, time_for_resolution })

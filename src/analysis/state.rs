@@ -42,8 +42,7 @@ pub struct Site<'a> {
 
 impl<'a> State<'a> {
     /// `resolved` is another state of the same run, from which all that still holds is taken.
-    pub(super) fn new(
-        view: &'a View,
+    pub(super) fn resolve(
         facts: FactTable<'a>,
         settings: &Settings,
         is_for_queries: bool,
@@ -51,27 +50,38 @@ impl<'a> State<'a> {
     ) -> Result<Self> {
         let precedent =
             resolved.map(|other| Precedent { view: other.view, facts: &other.facts, resolution: &other.resolution });
-        let (resolution, graph) =
-            match resolved.filter(|_| precedent.is_some_and(|it| it.holds_wholly(&facts, import_rules))) {
-                Some(other) => (other.resolution.clone(), other.graph.clone()),
-                None => {
-                    let resolution = Arc::new(Resolution::of(
-                        Project::new(view, &facts, settings, is_for_queries),
-                        precedent,
-                        import_rules,
-                    )?);
-                    (resolution.clone(), Arc::new(FileGraph::new(&facts, &resolution)))
-                }
-            };
-        Ok(Self {
+        if let Some((other, precedent)) = resolved.zip(precedent)
+            && precedent.holds_wholly(&facts, import_rules)
+        {
+            return Ok(Self::of_parts(facts, other.resolution.clone(), other.graph.clone(), settings, is_for_queries));
+        }
+        let project = Project::new(facts.view, &facts, settings, is_for_queries);
+        let resolution = Resolution::of(project, precedent, import_rules)?;
+        Ok(Self::new(facts, resolution, settings, is_for_queries))
+    }
+
+    pub(super) fn new(facts: FactTable<'a>, resolution: Resolution, settings: &Settings, is_for_queries: bool) -> Self {
+        let graph = Arc::new(FileGraph::new(&facts, &resolution));
+        Self::of_parts(facts, Arc::new(resolution), graph, settings, is_for_queries)
+    }
+
+    fn of_parts(
+        facts: FactTable<'a>,
+        resolution: Arc<Resolution>,
+        graph: Arc<FileGraph>,
+        settings: &Settings,
+        is_for_queries: bool,
+    ) -> Self {
+        let (view, is_strict) = (facts.view, settings.is_strict());
+        Self {
             view,
             facts,
             resolution,
             graph,
             loads: OnceLock::new(),
-            is_strict: settings.is_strict(),
-            has_pattern_edges: is_for_queries && !settings.is_strict(),
-        })
+            is_strict,
+            has_pattern_edges: is_for_queries && !is_strict,
+        }
     }
 
     /// The graph in which cycles are looked for. Importing a Python module also runs the packages above it, other than

@@ -18,7 +18,7 @@ use bytes::Bytes;
 use etcetera::BaseStrategy;
 use rustc_hash::FxHashSet;
 
-pub use self::note::Note;
+pub use self::note::{Note, NoteKind};
 use self::segment::Segment;
 use crate::base::digest::Digest;
 

@@ -23,7 +23,7 @@ fn unsupported<'s>(state: &'s State<'_>, settings: &'s Settings) -> impl Iterato
 }
 
 pub fn summarise(state: &State<'_>, settings: &Settings) -> ViewSummary {
-    let mut summary = ViewSummary { view_id: state.view.identity(), ..ViewSummary::default() };
+    let mut summary = ViewSummary { view_id: state.view.identity().to_owned(), ..ViewSummary::default() };
     for edge in &state.graph.edges {
         *match edge.kind {
             EdgeKind::Runtime => &mut summary.runtime_edges,

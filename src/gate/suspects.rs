@@ -71,7 +71,8 @@ impl Suspects {
                 || (import.specifier.contains("::") && import.specifier.split("::").any(|part| fresh.contains(part)))
         };
         let mut users = after.facts.mentioning_any(language, &fresh);
-        let sources = after.sources().filter(|file| after.language(*file) == Some(language));
+        let importers = after.facts.importing_any(fresh.iter().map(|name| name.as_bytes()));
+        let sources = importers.into_iter().filter(|file| after.language(*file) == Some(language));
         users.extend(sources.filter(|file| after.facts.imports(*file).iter().any(takes)));
         users.sort_unstable();
         users.dedup();
@@ -167,7 +168,7 @@ fn bindings(facts: &FileFacts) -> FxHashSet<(&str, &str, &str)> {
         surface.bindings.iter().map(|it| (it.name.as_str(), "", if it.is_import { "import" } else { "declared" }));
     let mut all: FxHashSet<_> = exports.chain(declared).collect();
     let has_private_imports = surface.bindings.is_empty() && facts.module.context == Default::default();
-    for import in &facts.module.imports {
+    for import in facts.module.imports.iter() {
         for selector in &import.selectors {
             let local = selector.local();
             let is_offered = !has_private_imports || local == Selector::ALL || facts.export(local).is_some();

@@ -15,7 +15,7 @@ use crate::base::path::RepoPath;
 use crate::base::text;
 
 /// A path's place among all the paths of a run. It is the same in every view, and ordered like the paths.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct FileId(pub u32);
 
 impl FileId {
@@ -87,6 +87,7 @@ pub struct View {
     paths: Arc<Paths>,
     entries: Vec<Option<Entry>>,
     contents: Arc<dyn Contents>,
+    identity: std::sync::OnceLock<String>,
     /// Folders that capture left out: what is in them is unknown, not absent.
     pub omitted: Vec<RepoPath>,
 }
@@ -109,7 +110,13 @@ impl View {
             || sorted.iter().cloned().zip((0..).map(FileId)).collect(),
         );
         let paths = Arc::new(Paths { sorted, classes, ids });
-        let view = |entries| Self { paths: paths.clone(), entries, contents: contents.clone(), omitted: Vec::new() };
+        let view = |entries| Self {
+            paths: paths.clone(),
+            entries,
+            contents: contents.clone(),
+            identity: Default::default(),
+            omitted: Vec::new(),
+        };
         columns.into_iter().map(view).collect()
     }
 
@@ -215,7 +222,11 @@ impl View {
         self.ids().filter(|file| self.entry(*file) != other.entry(*file)).collect()
     }
 
-    pub fn identity(&self) -> String {
+    pub fn identity(&self) -> &str {
+        self.identity.get_or_init(|| self.digest())
+    }
+
+    fn digest(&self) -> String {
         let mut digest = Digest::default();
         for (path, entry) in self.paths.sorted.iter().zip(&self.entries) {
             if let Some(entry) = entry {

@@ -2,6 +2,7 @@
 //!
 //! This is the driver and what all languages share. Each language's `ImportRules` do the looking.
 
+mod memo;
 mod patterns;
 mod precedent;
 mod project;
@@ -15,7 +16,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use precedent::Precedent;
+pub use precedent::{Newcomers, Precedent};
 pub use project::{Problem, Project};
 use rayon::prelude::*;
 pub use references::{Basis, Outcome, Part, Reference, References, each_import};
@@ -33,6 +34,8 @@ pub struct ImportRules {
     pub resolve: fn(&Project<'_>, &mut Batch<'_>) -> Result<()>,
     /// Whether two versions of the file at a path give other files' imports the same answers.
     pub looks_the_same: fn(&str, &FileFacts, &FileFacts) -> bool,
+    /// Whether some files can come or go without altering where the imports of unchanged files lead.
+    pub go_unnoticed: fn(&Newcomers<'_>) -> bool,
     /// Whether a manifest with this file name is the language's own.
     pub is_manifest: fn(&str) -> bool,
 }
@@ -48,7 +51,9 @@ pub struct Resolution {
     pub rests_on_uses: bool,
     /// The files that no build reaches, sorted.
     pub unbuilt: Vec<FileId>,
-    /// What the languages learned from their manifests and keep for later, each under a type of its own.
+    /// For each name that can start a dotted string, the places that it can mean.
+    pub roots: BTreeMap<String, Vec<String>>,
+    /// What the languages learned from their manifests and keep for queries, each under a type of its own.
     layouts: Vec<Box<dyn Any + Send + Sync>>,
     /// The manifests that are malformed.
     pub problems: Vec<Problem>,
@@ -95,6 +100,10 @@ impl Batch<'_> {
         self.resolution.unbuilt.sort_unstable();
     }
 
+    pub fn keep_roots(&mut self, roots: impl IntoIterator<Item = (String, Vec<String>)>) {
+        self.resolution.roots.extend(roots);
+    }
+
     pub fn keep_layout(&mut self, layout: impl Any + Send + Sync) {
         self.resolution.layouts.push(Box::new(layout));
     }
@@ -113,7 +122,7 @@ impl Resolution {
             if files.is_empty() {
                 continue;
             }
-            let precedent = precedent.filter(|it| it.holds_for(project.facts, *language, rules_of));
+            let precedent = precedent.filter(|it| it.holds_for(&project, *language, rules_of));
             let mut batch = Batch { files, project: &project, precedent, resolution: &mut resolution };
             (rules_of(*language).resolve)(&project, &mut batch)?;
         }

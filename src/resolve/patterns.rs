@@ -10,7 +10,7 @@ use crate::model::view::FileId;
 const MOST_PAIRS: usize = 10_000;
 
 /// A hash of the pattern, in halves so that a reference stays small.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct PatternKey([u32; 2]);
 
 #[derive(Clone, Default)]

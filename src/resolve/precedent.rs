@@ -1,9 +1,12 @@
 //! Tells how much of one view's resolution holds for another, so that work follows the change.
 
-use super::{Resolution, RulesOf};
+use super::{Project, Resolution, RulesOf};
 use crate::model::facts::FactTable;
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
+
+/// With more, resolving everything costs less than showing that nothing need be.
+const MOST_NEWCOMERS: usize = 32;
 
 /// Another view of the same run, already resolved.
 #[derive(Clone, Copy)]
@@ -11,6 +14,16 @@ pub struct Precedent<'a> {
     pub view: &'a View,
     pub facts: &'a FactTable<'a>,
     pub resolution: &'a Resolution,
+}
+
+/// Files that only one of two views has.
+#[derive(Clone, Copy)]
+pub struct Newcomers<'a> {
+    pub files: &'a [FileId],
+    pub one: &'a FactTable<'a>,
+    pub other: &'a FactTable<'a>,
+    /// The files that were read as manifests though their names do not say so.
+    pub consulted: &'a [FileId],
 }
 
 impl Precedent<'_> {
@@ -28,14 +41,25 @@ impl Precedent<'_> {
     }
 
     /// Whether the files of one language that are the same in both views resolve alike.
-    pub(super) fn holds_for(&self, facts: &FactTable<'_>, language: Language, rules_of: RulesOf) -> bool {
-        let view = facts.view;
-        let is_harmless = |file: FileId| {
-            let is_of_another_language = view.class(file).language().is_some_and(|own| own != language);
-            (is_of_another_language && self.has_same_standing(view, file))
-                || self.leaves_others_alone(facts, file, rules_of)
+    pub(super) fn holds_for(&self, project: &Project<'_>, language: Language, rules_of: RulesOf) -> bool {
+        let (view, facts) = (project.view, project.facts);
+        let is_harmless = |file: &FileId| {
+            let is_of_another_language = view.class(*file).language().is_some_and(|own| own != language);
+            (is_of_another_language && self.has_same_standing(view, *file))
+                || self.leaves_others_alone(facts, *file, rules_of)
         };
-        view.omitted == self.view.omitted && view.differences(self.view).into_iter().all(is_harmless)
+        // Queries list the files that patterns match, and a pattern need not hold a file's name.
+        let is_newcomer = |file: &FileId| {
+            view.has(*file) != self.view.has(*file)
+                && !(view.is_opaque(*file) || self.view.is_opaque(*file) || view.class(*file).is_manifest)
+                && !project.is_for_queries
+        };
+        let (files, edited): (Vec<_>, Vec<_>) = view.differences(self.view).into_iter().partition(is_newcomer);
+        let newcomers =
+            Newcomers { files: &files, one: facts, other: self.facts, consulted: &self.resolution.consulted };
+        view.omitted == self.view.omitted
+            && edited.iter().all(is_harmless)
+            && (files.is_empty() || (files.len() <= MOST_NEWCOMERS && (rules_of(language).go_unnoticed)(&newcomers)))
     }
 
     /// Whether a file is there in both views, and is no manifest.

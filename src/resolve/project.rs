@@ -15,7 +15,7 @@ use crate::model::facts::FactTable;
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Problem {
     pub file: FileId,
     pub language: Language,

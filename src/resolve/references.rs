@@ -1,12 +1,14 @@
 //! What resolving one import can give, and the collector that every language fills.
 
+use serde::{Deserialize, Serialize};
+
 use super::patterns::PatternKey;
 use super::{Project, strict};
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{Form, Import};
 use crate::model::view::FileId;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     Edge(FileId, EdgeKind),
     /// The files that a computed name can match. For queries only.
@@ -62,7 +64,7 @@ pub enum Basis {
     Condition,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reference {
     /// An index into the file's imports. `None` for an edge that no line spells out.
     pub import: Option<u32>,
@@ -71,7 +73,7 @@ pub struct Reference {
 }
 
 /// How much of its import a reference accounts for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
     Whole,
     /// One name of a Python `from` import, found in this `__init__.py` or not at all.

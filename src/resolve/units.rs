@@ -38,6 +38,13 @@ impl Units {
         self.by_folder.get(folder).copied()
     }
 
+    /// Every file that is in a unit, in order.
+    pub fn files(&self) -> Vec<FileId> {
+        let mut files: Vec<_> = self.nodes.keys().copied().collect();
+        files.sort_unstable();
+        files
+    }
+
     pub fn extend(&mut self, other: Self) {
         self.nodes.extend(other.nodes);
         self.members.extend(other.members);

@@ -89,6 +89,7 @@ pub fn of_parsed(text: &str, syntax: &Syntax<'_>, items: &Syntax<'_>, mut declar
     module.syntax_errors = damage::error_lines(syntax);
     module.is_generated = comments::is_generated(text, &tokens, first_code);
     module.extended_types = extended_types;
+    module.has_inlined_exports = surface.exports.iter().any(|export| export.is_const_enum);
     bound_imports(&mut module);
     module.has_authoritative_surface = surface.is_authoritative && module.fault.is_none();
 

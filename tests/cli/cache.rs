@@ -70,3 +70,56 @@ fn linked_worktrees_share_facts_but_not_verdicts() {
     let runs: Vec<_> = trees.into_iter().map(|tree| std::thread::spawn(move || tree.run("sense").code)).collect();
     assert_eq!(runs.into_iter().map(|run| run.join().unwrap()).collect::<Vec<_>>(), [0, 1].repeat(4));
 }
+
+/// Random edits, moves and changes of manifests, in four languages, with commits on the way.
+#[test]
+fn no_memo_changes_an_answer() {
+    const FILES: [(&str, &[&str]); 16] = [
+        ("ant.ts", &["import './bee';", "export * from './bee';", "export { Cow } from '@/cow';", "import 'dog';"]),
+        ("bee.ts", &["export type Cow = 1;", "export const Cow = 1; import './ant';", "export * from './lib/cow';"]),
+        ("bee.js", &["import './ant';", "export const Cow = 2;"]),
+        ("bee/index.ts", &["import '../ant';", "export const enum Cow { A }"]),
+        ("lib/cow.ts", &["export { Cow } from '../ant';", "export type Cow = 2;", "import './elk';"]),
+        ("lib/elk.ts", &["import { Cow } from '../bee'; export { Cow };", "declare module 'dog';", "import './cow';"]),
+        ("tsconfig.json", &[r#"{"compilerOptions": {"paths": {"@/*": ["./lib/*"], "dog": ["./lib/elk"]}}}"#, "{}"]),
+        ("package.json", &[r#"{"dependencies": {"dog": "1"}}"#, r#"{"dependencies": {"fox": "1"}}"#]),
+        ("pkg/__init__.py", &["", "from . import hen", "hen = 1"]),
+        ("pkg/hen.py", &["import main", "from pkg import hen", "egg = 1"]),
+        ("main.py", &["from pkg import hen", "from pkg.hen import egg", "X = 'pkg.hen.egg'"]),
+        ("src/lib.rs", &["mod owl;", "mod owl; pub use owl::hoot;", "pub fn call() {}"]),
+        ("src/owl.rs", &["pub fn hoot() {}", "use crate::call;"]),
+        ("go.mod", &["module x.io/m", "module x.io/n"]),
+        ("yak/a.go", &["package yak", "package yak\nimport _ \"x.io/m\""]),
+        ("m.go", &["package m", "package m\nimport _ \"x.io/m/yak\""]),
+    ];
+    let mut seed = 7u64;
+    let mut below = |bound: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 33) as usize % bound
+    };
+    let repo = Repo::with(&FILES.map(|(path, texts)| (path, texts[0])));
+    let mut with_findings = 0;
+    for step in 0..150 {
+        let (path, texts) = FILES[below(FILES.len())];
+        match below(6) {
+            0 => _ = std::fs::remove_file(repo.root.join(path)),
+            1 => _ = std::fs::rename(repo.root.join(path), repo.root.join(path.replace('.', "2."))),
+            _ => _ = repo.write(path, texts[below(texts.len())]),
+        }
+        let mut flags = "";
+        if below(2) == 0 {
+            repo.commit();
+            flags = "--tree HEAD --base HEAD~1";
+        }
+        let run = |cache: &str| {
+            repo.command(OPCORE).args(format!("sense --json {flags} {cache}").split_whitespace()).output()
+        };
+        let (warm, cold) = (run("").unwrap().stdout, run("--no-cache").unwrap().stdout);
+        assert_eq!(String::from_utf8_lossy(&warm), String::from_utf8_lossy(&cold), "step {step}");
+        with_findings += usize::from(String::from_utf8_lossy(&warm).contains("\"status\":\"findings\""));
+    }
+    assert!(
+        with_findings > 10
+            && files_below(&repo.cache()).iter().any(|file| file.parent().unwrap().ends_with("resolutions"))
+    );
+}

@@ -125,7 +125,9 @@ impl NameRules for Attributes {
             for it in facts.imports_binding(name) {
                 routes.extend(self.route(names, file, it.import_index, Some(it.selector_index)));
             }
-            for (index, _) in (0..).zip(&facts.module.imports).filter(|(_, import)| binds_top_package(import, name)) {
+            for (index, _) in
+                (0..).zip(facts.module.imports.iter()).filter(|(_, import)| binds_top_package(import, name))
+            {
                 routes.extend(self.route(names, file, index, None));
             }
         }

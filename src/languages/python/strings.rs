@@ -1,7 +1,7 @@
 //! Follows a dotted string, such as `"shop.cart.Cart"` or the entry point `"shop.cli:main"`, to what it names.
 
 use super::names::module_at;
-use super::resolve::TopLevel;
+
 use crate::base::path;
 use crate::base::text::is_word_byte;
 use crate::model::facts::symbols::Kind;
@@ -19,7 +19,7 @@ pub fn follow<'a>(
 ) -> Option<Spelled<'a>> {
     let names = &definitions.names;
     let mut parts = text.split(['.', ':']);
-    let roots = resolution.layout::<TopLevel>()?.0.get(parts.next()?)?;
+    let roots = resolution.roots.get(parts.next()?)?;
     if !text.split(['.', ':']).all(|part| !part.is_empty() && part.bytes().all(is_word_byte)) {
         return None;
     }

@@ -1,6 +1,7 @@
 //! What one file says, as it was written. Facts depend on neither the file's path nor any setting.
 
 mod fingerprints;
+mod lazy_list;
 mod module;
 mod name_index;
 mod surface;
@@ -131,6 +132,13 @@ impl FactTable<'_> {
             })
         };
         files.into_par_iter().with_min_len(64).filter(has_word).collect()
+    }
+
+    /// The files whose imports may hold one of some words, even as a part of a longer one. No import is decoded.
+    pub fn importing_any(&self, words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<FileId> {
+        let finder = aho_corasick::AhoCorasick::new(words).ok();
+        let has_word = |module: &Module| finder.as_ref().is_none_or(|finder| finder.is_match(module.imports.encoded()));
+        self.files().filter(|file| self.module(*file).is_some_and(has_word)).collect()
     }
 
     pub fn get(&self, file: FileId) -> Option<&FileFacts> {

@@ -6,7 +6,7 @@ use super::Name;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Module {
-    pub imports: Vec<Import>,
+    pub imports: super::lazy_list::LazyList<Import>,
     pub context: Context,
     pub fault: Option<Fault>,
     /// The lines at which the grammar gave up, whether or not anything was hidden.
@@ -18,6 +18,8 @@ pub struct Module {
     pub has_global_style: bool,
     /// It has a shebang or a `__main__` guard, so it is run by its path.
     pub is_script: bool,
+    /// It exports a TypeScript `const enum`.
+    pub has_inlined_exports: bool,
     /// The names and patterns after TypeScript's `declare module`.
     pub ambient_modules: Vec<Name>,
     /// The `name_hash` of each type that it adds methods or traits to, as Go and Rust allow any file to.

@@ -47,12 +47,12 @@ static TSX: LazyLock<Grammar> =
 pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
     if dialect == Dialect::Stylesheet {
         let has_global_style = stylesheet::leaks_from_module(text);
-        let module = Module { imports: stylesheet::imports(text, 1), has_global_style, ..Module::default() };
+        let module = Module { imports: stylesheet::imports(text, 1).into(), has_global_style, ..Module::default() };
         return Ok(of_scanned(text, module));
     }
     if dialect == Dialect::Mdx {
         let imports = imports::read(&parse(&statements_of_mdx(text), &TSX)?).0;
-        return Ok(of_scanned(text, Module { imports, ..Module::default() }));
+        return Ok(of_scanned(text, Module { imports: imports.into(), ..Module::default() }));
     }
     let component = dialect.is_component().then(|| Component::split(text, dialect));
     let syntax = match &component {
@@ -93,7 +93,7 @@ fn statements_of_mdx(text: &str) -> String {
 fn read(syntax: &Syntax<'_>) -> Declarations {
     let (mut imports, spans) = imports::read(syntax);
     usage::classify(syntax, &mut imports);
-    let mut module = Module { imports, ..Module::default() };
+    let mut module = Module { imports: imports.into(), ..Module::default() };
     let mut dictated = Vec::new();
     for node in syntax.nodes() {
         match node.kind() {

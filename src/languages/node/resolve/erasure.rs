@@ -42,8 +42,14 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     /// Whether an imported name leaves no trace in the compiled file. `None` when the lookup reached its limit.
-    pub(super) fn is_erased(names: &Names<'_>, config: &Tsconfig, target: FileId, selector: &Selector) -> Option<bool> {
-        let inlines_enums = config.inlines_const_enums;
+    pub(super) fn is_erased(
+        &self,
+        names: &Names<'_>,
+        config: &Tsconfig,
+        target: FileId,
+        selector: &Selector,
+    ) -> Option<bool> {
+        let inlines_enums = config.inlines_const_enums && self.has_const_enums;
         if selector.usage == Usage::Value && !inlines_enums {
             return Some(false);
         }

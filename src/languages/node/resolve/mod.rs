@@ -6,12 +6,14 @@ mod erasure;
 mod files;
 pub mod frameworks;
 mod locate;
+mod newcomers;
 pub mod packages;
 mod path_map;
 mod styles;
 mod tsconfig;
 
 pub use erasure::looks_the_same;
+pub use newcomers::go_unnoticed;
 
 use self::auto_imports::AutoImports;
 use self::files::Files;
@@ -49,6 +51,7 @@ struct Resolver<'p, 'a> {
     auto_imports: AutoImports,
     /// The names and patterns that `declare module` makes valid.
     ambient_modules: Vec<&'a str>,
+    has_const_enums: bool,
 }
 
 /// A specifier without a bundler's loaders and query, and the kind of edge that those force.
@@ -76,8 +79,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let frameworks = Frameworks::read(project, &packages, sources);
         let auto_imports = AutoImports::read(project, &frameworks);
         let modules = sources.iter().filter_map(|file| project.facts.module(*file));
+        let has_const_enums = modules.clone().any(|module| module.has_inlined_exports);
         let ambient_modules = modules.flat_map(|module| &module.ambient_modules).map(|name| name.as_str()).collect();
-        Ok(Self { project, files, packages, tsconfigs, frameworks, auto_imports, ambient_modules })
+        Ok(Self { project, files, packages, tsconfigs, frameworks, auto_imports, ambient_modules, has_const_enums })
     }
 
     fn resolve(&self, names: &Names<'_>, file: FileId) -> Vec<Reference> {
@@ -133,7 +137,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let mut ran_out = false;
         let is_erased = |selector: &_| {
             let Some(target) = matches.file(true) else { return false };
-            let erased = Self::is_erased(names, importer.config, target, selector);
+            let erased = self.is_erased(names, importer.config, target, selector);
             ran_out |= erased.is_none();
             erased.unwrap_or(true)
         };

@@ -42,7 +42,8 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let syntax = parse(&code, &GRAMMAR)?;
     let (imports, spans) = imports::read(&syntax);
     let has_main_guard = syntax.statements().any(|it| it.field("condition").is_some_and(imports::is_main_guard));
-    let module = Module { imports, is_script: has_main_guard || text.starts_with("#!"), ..Module::default() };
+    let module =
+        Module { imports: imports.into(), is_script: has_main_guard || text.starts_with("#!"), ..Module::default() };
 
     let mut dictated = Vec::new();
     for node in syntax.nodes() {

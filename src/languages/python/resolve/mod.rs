@@ -23,13 +23,10 @@ use crate::resolve::{Outcome, Part, Project, Reference, References, each_import}
 
 pub use manifests::{is_manifest, normalised};
 
-/// For each name that can start an import, the places that it can mean.
-pub struct TopLevel(pub FxHashMap<String, Vec<String>>);
-
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let resolver = Resolver::new(project)?;
     batch.resolve_each(|file| resolver.resolve(file));
-    batch.keep_layout(TopLevel(resolver.search.top_level()));
+    batch.keep_roots(resolver.search.top_level());
     Ok(())
 }
 

@@ -206,7 +206,8 @@ impl<'a> PathReader<'a> {
         if is_inline {
             self.enter(self.tokens[at + 2].parent(), Frame { scope, is_in_body: false, ..frame });
         } else {
-            self.found.module.imports.push(Import { scope, ..self.tokens[at].import(self.text(at + 1), Form::Module) });
+            let import = self.tokens[at].import(self.text(at + 1), Form::Module);
+            self.found.module.imports.push(Import { scope, ..import });
         }
         at + 3
     }
