@@ -8,7 +8,7 @@ use super::change::Change;
 use crate::analysis::State;
 use crate::base::named::Named;
 use crate::model::facts::symbols::{Definition, Kind, Symbols};
-use crate::model::facts::{FileFacts, Import, Name, Selector};
+use crate::model::facts::{Context, FileFacts, Form, Import, Name, Selector};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 
@@ -18,6 +18,8 @@ pub struct Suspects {
     files: BTreeMap<FileId, bool>,
     /// The names whose meaning or signature changed, and the other names that they go by.
     names: FxHashSet<Name>,
+    /// Like `names`, but so few files can see them that the view is not searched.
+    names_of_few: FxHashSet<Name>,
 }
 
 impl Suspects {
@@ -28,7 +30,13 @@ impl Suspects {
             let mut pending = Vec::new();
             for old in change.sources().filter(|file| change.before.language(*file) == Some(language)) {
                 let new = change.new_file(old);
-                pending.extend(altered_names(change, old, new).into_iter().map(|name| (new.unwrap_or(old), name)));
+                let mut altered = altered_names(change, old, new);
+                if let Some(new) = new {
+                    let private: Vec<_> =
+                        altered.extract_if(.., |name| is_private_use(change.before, old, name)).collect();
+                    suspects.add_inner_modules(change.after, new, private);
+                }
+                pending.extend(altered.into_iter().map(|name| (new.unwrap_or(old), name)));
             }
             while !pending.is_empty() {
                 pending = suspects.add_users(change, language, pending);
@@ -43,7 +51,7 @@ impl Suspects {
     }
 
     pub fn concerns(&self, file: FileId, name: &str) -> bool {
-        self.files.get(&file) == Some(&true) || self.names.contains(name)
+        self.files.get(&file) == Some(&true) || self.names.contains(name) || self.names_of_few.contains(name)
     }
 
     /// Adds the files that mention some altered names. Gives the names under which those files pass them on.
@@ -81,6 +89,24 @@ impl Suspects {
             passed_on.extend(aliases(after, file, |name| fresh.contains(name)).map(|name| (file, name)));
         }
         passed_on
+    }
+
+    /// Only the modules inside a Rust module can use the names that it imports for itself.
+    fn add_inner_modules(&mut self, after: &State<'_>, file: FileId, names: Vec<Name>) {
+        if names.is_empty() {
+            return;
+        }
+        self.names_of_few.extend(names);
+        let (mut pending, mut seen) = (vec![file], FxHashSet::default());
+        while let Some(outer) = pending.pop() {
+            for edge in after.graph.edges_from(outer) {
+                let form = after.import(edge.holder, edge.import).map(|import| import.form);
+                if matches!(form, Some(Form::Module | Form::Include)) && seen.insert(edge.to) {
+                    self.files.entry(edge.to).or_insert(false);
+                    pending.push(edge.to);
+                }
+            }
+        }
     }
 
     /// A default export has another name in each file that imports it.
@@ -160,6 +186,16 @@ fn altered_names(change: &Change<'_>, old: FileId, new: Option<FileId>) -> Vec<N
     altered
 }
 
+/// Whether a Rust file binds a name by nothing but a `use` that is not `pub`.
+fn is_private_use(state: &State<'_>, file: FileId, name: &str) -> bool {
+    let Some(facts) = state.facts.get(file) else { return false };
+    let Context::Rust(rust) = &facts.module.context else { return false };
+    let forms: Vec<_> = facts.imports_binding(name).map(|it| it.import.form).collect();
+    let is_declared =
+        facts.surface().bindings.iter().any(|it| it.name == name) || rust.scopes.iter().any(|scope| scope.name == name);
+    !is_declared && !forms.is_empty() && forms.iter().all(|form| *form == Form::Declaration)
+}
+
 /// Each name that a file binds, with how: by which import or under which local name.
 fn bindings(facts: &FileFacts) -> FxHashSet<(&str, &str, &str)> {
     let surface = facts.surface();
@@ -177,7 +213,7 @@ fn bindings(facts: &FileFacts) -> FxHashSet<(&str, &str, &str)> {
             }
         }
     }
-    if let crate::model::facts::Context::Rust(rust) = &facts.module.context {
+    if let Context::Rust(rust) = &facts.module.context {
         all.extend(
             rust.scopes.iter().filter(|scope| !scope.name.is_empty()).map(|scope| (scope.name.as_str(), "", "mod")),
         );

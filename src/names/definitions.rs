@@ -8,7 +8,7 @@ use super::lookup::Memo;
 use super::values::{Evaluator, Value};
 use super::{ModuleId, Names};
 use crate::base::path;
-use crate::model::facts::symbols::{Definition, DefinitionId, Holder, Kind, Symbols};
+use crate::model::facts::symbols::{Definition, DefinitionId, ExpressionId, Holder, Kind, Symbols};
 use crate::model::facts::{Context, Form, name_hash};
 use crate::model::view::FileId;
 
@@ -123,17 +123,22 @@ impl<'a> Definitions<'a> {
         })
     }
 
+    fn means(&self, file: FileId, expression: ExpressionId, subject: Symbol) -> bool {
+        if self.symbols(file).and_then(|symbols| symbols.last_name_of(expression)) != Some(self.name(subject)) {
+            return false;
+        }
+        let mut evaluator = Evaluator::without_extensions(self);
+        evaluator.evaluate(file, expression) == Value::Definition(subject) || evaluator.has_rival(subject)
+    }
+
     fn add_extensions(&self, file: FileId, subject: Symbol, extensions: &mut Extensions<'a>) {
         let Some(symbols) = self.symbols(file) else { return };
-        let is_subject = |expression| {
-            if symbols.last_name_of(expression) != Some(self.name(subject)) {
-                return false;
-            }
-            let mut evaluator = Evaluator::without_extensions(self);
-            evaluator.evaluate(file, expression) == Value::Definition(subject) || evaluator.has_rival(subject)
-        };
+        // The methods of one type share their receiver's expression.
+        let mut answers = FxHashMap::default();
+        let mut is_subject =
+            |expression| *answers.entry(expression).or_insert_with(|| self.means(file, expression, subject));
         for (id, definition) in (0..).zip(&symbols.definitions) {
-            if definition.receiver.is_some_and(is_subject) {
+            if definition.receiver.is_some_and(&mut is_subject) {
                 extensions.members.entry(symbols.text(definition.name)).or_default().push(Symbol { file, id });
             }
         }

@@ -71,6 +71,12 @@ struct Trail {
     ran_out: bool,
 }
 
+impl Trail {
+    fn is_asking(&self, module: ModuleId, name: &str) -> bool {
+        self.open.iter().any(|open| open.0 == module && open.1 == Viewpoint::Outside && open.2 == name)
+    }
+}
+
 impl<'a> Names<'a> {
     pub fn new(
         facts: &'a FactTable<'a>,
@@ -92,6 +98,11 @@ impl<'a> Names<'a> {
 
     /// What a bare name means in a module's own code.
     pub fn lookup_inside(&self, module: ModuleId, name: &str) -> Lookup<'a> {
+        // A name that the module binds itself costs less to follow than to remember.
+        let routes = self.rules(module.file).bindings(self, module, name, Viewpoint::Inside);
+        if !routes.is_empty() {
+            return self.ask(module.file, |trail| self.follow_all(routes, trail));
+        }
         self.ask(module.file, |trail| self.find(module, Viewpoint::Inside, name, trail))
     }
 
@@ -180,8 +191,10 @@ impl<'a> Names<'a> {
                 routes.extend(bound);
             }
         }
-        if !routes.is_empty() {
-            return self.follow_all(routes, trail);
+        // A module behind a star may only import the name back from here, and then it supplies nothing.
+        let found = self.reach(routes, trail);
+        if !found.targets.is_empty() {
+            return Lookup::Found(Arc::new(found));
         }
 
         searched.extend(indexes.iter().flat_map(|index| &index.modules).map(|module| (*module, Viewpoint::Outside)));
@@ -197,6 +210,16 @@ impl<'a> Names<'a> {
     }
 
     fn follow_all(&self, routes: Vec<Route<'a>>, trail: &mut Trail) -> Lookup<'a> {
+        let otherwise = if routes.is_empty() { Target::Opaque } else { Target::Unresolved };
+        let mut found = self.reach(routes, trail);
+        if found.targets.is_empty() {
+            found = Found { targets: vec![otherwise], is_type: false };
+        }
+        Lookup::Found(Arc::new(found))
+    }
+
+    /// Where some routes end. One that leads back to an open question ends nowhere.
+    fn reach(&self, routes: Vec<Route<'a>>, trail: &mut Trail) -> Found<'a> {
         let mut all = Found { targets: Vec::new(), is_type: true };
         for route in routes {
             let found = self.follow(&route, trail);
@@ -209,10 +232,7 @@ impl<'a> Names<'a> {
         }
         // Where one of several bindings is known, the others are most often its fallbacks.
         all.targets.sort_by_key(|target| !matches!(target, Target::Declared(..) | Target::Module(_)));
-        if all.targets.is_empty() {
-            all = Found { targets: vec![Target::Opaque], is_type: false };
-        }
-        Lookup::Found(Arc::new(all))
+        all
     }
 
     fn follow(&self, route: &Route<'a>, trail: &mut Trail) -> Found<'a> {
@@ -224,6 +244,7 @@ impl<'a> Names<'a> {
             }
             for target in std::mem::take(&mut reached.targets) {
                 match target {
+                    Target::Module(module) if trail.is_asking(module, name) => trail.cuts += 1,
                     Target::Module(module) => match self.find(module, Viewpoint::Outside, name, trail) {
                         Lookup::Found(found) => {
                             reached.targets.extend(&found.targets);
@@ -248,7 +269,9 @@ impl<'a> Names<'a> {
         }
         let (mut stars, cuts) = (Stars::default(), trail.cuts);
         for route in self.rules(module.file).stars(self, module, from) {
-            for target in self.follow(&route, trail).targets {
+            let targets = self.follow(&route, trail).targets;
+            stars.has_foreign |= targets.is_empty();
+            for target in targets {
                 match target {
                     Target::Module(source) => stars.modules.push(source),
                     _ => stars.has_foreign = true,

@@ -78,28 +78,41 @@ macro_rules! define_dispatch {
 }
 rule_table!(define_dispatch);
 
-/// Runs the check of every rule that is on, in the order of the table.
+/// Runs the check of every rule that is on.
 pub fn apply(change: &Change<'_>, timing: &mut Timing) -> Output {
-    let mut output = Output::default();
-    let mut done: Vec<&Check> = Vec::new();
-    for code in RuleCode::ALL.iter().copied() {
+    let mut checks: Vec<&Check> = Vec::new();
+    for code in RuleCode::ALL.iter().copied().filter(|code| is_on(change, *code)) {
         let check = rule(code).check;
-        let is_on = match check.needs {
-            _ if change.files.is_empty() => false,
-            Needs::Surfaces => true,
-            Needs::Names if change.settings.is_strict() => false,
-            _ => change.settings.may_report(code),
-        };
-        if !is_on || done.iter().any(|earlier| std::ptr::eq(*earlier, check)) {
-            continue;
+        if !checks.iter().any(|earlier| std::ptr::eq(*earlier, check)) {
+            checks.push(check);
         }
+    }
+    // A check may read what those before it in the table found. None reads the copies, so they are sought meanwhile.
+    let (of_tokens, others): (Vec<_>, Vec<_>) = checks.into_iter().partition(|check| check.needs == Needs::Tokens);
+    let (mut output, copies) =
+        rayon::join(|| run(change, &others, &mut timing.cycles), || run(change, &of_tokens, &mut timing.duplication));
+    output.findings.extend(copies.findings);
+    output.issues.extend(copies.issues);
+    output
+}
+
+fn is_on(change: &Change<'_>, code: RuleCode) -> bool {
+    match rule(code).check.needs {
+        _ if change.files.is_empty() => false,
+        Needs::Surfaces => true,
+        Needs::Names if change.settings.is_strict() => false,
+        _ => change.settings.may_report(code),
+    }
+}
+
+/// `microseconds` gains the time of the checks that the report times apart.
+fn run(change: &Change<'_>, checks: &[&Check], microseconds: &mut u128) -> Output {
+    let mut output = Output::default();
+    for check in checks {
         let started = Instant::now();
         (check.run)(change, &mut output);
-        done.push(check);
-        match check.needs {
-            Needs::Edges => timing.cycles += started.elapsed().as_micros(),
-            Needs::Tokens => timing.duplication += started.elapsed().as_micros(),
-            Needs::Names | Needs::Surfaces => {}
+        if matches!(check.needs, Needs::Edges | Needs::Tokens) {
+            *microseconds += started.elapsed().as_micros();
         }
     }
     output

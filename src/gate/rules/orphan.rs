@@ -9,13 +9,13 @@ use crate::analysis::State;
 use crate::base::named::Named;
 use crate::base::path;
 use crate::gate::change::Change;
-use crate::graph::uses::Meanings;
 use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::facts::symbols::{Holder, Kind};
 use crate::model::language::{Language, is_auxiliary, is_declaration};
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};
+use crate::names::values::Evaluator;
 use crate::names::{Lookup, Target};
 use crate::report::Place;
 
@@ -34,9 +34,8 @@ fn check(change: &Change<'_>, output: &mut Output) {
     for old in change.sources().filter(|file| before.language(*file).is_some()) {
         let kept = change.new_file(old).map(|new| words(after, new)).unwrap_or_default();
         if words(before, old).iter().any(|word| !kept.contains(word)) {
-            dropped.extend(
-                used_by(&old_definitions, old).into_iter().filter(|it| !kept.contains(old_definitions.name(*it))),
-            );
+            let used = used_by(&old_definitions, old, |word| !kept.contains(word));
+            dropped.extend(used.into_iter().filter(|it| !kept.contains(old_definitions.name(*it))));
         }
         dropped_files
             .extend(before.graph.edges_from(before.node_of(old)).iter().filter_map(|edge| change.new_node(edge.to)));
@@ -91,8 +90,8 @@ fn words<'s>(state: &'s State<'_>, file: FileId) -> FxHashSet<&'s str> {
     words
 }
 
-/// The top-level definitions of other files that a file imports or names.
-fn used_by(definitions: &Definitions<'_>, file: FileId) -> Vec<Symbol> {
+/// The top-level definitions of other files that a file imports, or names by one of some words.
+fn used_by(definitions: &Definitions<'_>, file: FileId, is_asked: impl Fn(&str) -> bool) -> Vec<Symbol> {
     let (names, mut used) = (&definitions.names, Vec::new());
     for (index, import) in (0..).zip(names.facts.imports(file)) {
         for selector in 0..import.selectors.len() as u32 {
@@ -104,8 +103,11 @@ fn used_by(definitions: &Definitions<'_>, file: FileId) -> Vec<Symbol> {
         }
     }
     if let Some(symbols) = definitions.symbols(file) {
-        let meanings = Meanings::of(definitions, file, symbols);
-        used.extend(symbols.uses.iter().flat_map(|it| meanings.named(it.expression)));
+        for expression in symbols.uses.iter().map(|it| it.expression) {
+            if symbols.last_name_of(expression).is_some_and(&is_asked) {
+                used.extend(Evaluator::new(definitions).meaning(file, expression).names);
+            }
+        }
     }
     used.retain(|it| it.file != file && definitions.definition(*it).0.holder(it.id) == Some(Holder::Module(0)));
     used
@@ -122,8 +124,8 @@ fn still_used<'n>(state: &State<'_>, mut names: FxHashSet<&'n str>) -> FxHashSet
         state.facts.imports(*file).iter().flat_map(|it| &it.selectors).any(|it| names.contains(it.name.as_str()))
     };
     let is_component = |file: &FileId| state.view.class(*file).dialect.is_some_and(|it| it.is_component());
-    let files: Vec<_> =
-        mentioning.chain(state.facts.files().filter(|file| takes_one(file) || is_component(file))).collect();
+    let importing = state.facts.importing_any(&names).into_iter().filter(takes_one);
+    let files: Vec<_> = mentioning.chain(importing).chain(state.facts.files().filter(is_component)).collect();
     for file in files {
         let words = words(state, file);
         used.extend(names.extract_if(|name| words.contains(name)));

@@ -203,6 +203,11 @@ impl<'a> Reader<'_, 'a> {
         }
         match self.meanings.get(base).value {
             Value::Module(_) if is_found => return,
+            // Neither a literal nor a class that is named outright can turn out to be another type's object.
+            Value::External if self.symbols.expression(base) == Expression::Literal && !self.testing.is_compiled => {
+                return;
+            }
+            Value::Definition(class) if is_found && self.is_named_class(base, class) => return,
             Value::Module(module) => {
                 let has_hidden_names = layout.ground.facts.surface(module.file).is_some_and(|it| it.has_dynamic_names);
                 if (has_hidden_names && !name.starts_with("__")) || name == "__dict__" {
@@ -219,6 +224,12 @@ impl<'a> Reader<'_, 'a> {
         if let Some(word) = layout.words.number(name) {
             self.add(from, layout.member(word));
         }
+    }
+
+    /// Unlike `cls`, which may be a subclass.
+    fn is_named_class(&self, expression: ExpressionId, class: Symbol) -> bool {
+        let is_name = matches!(self.symbols.expression(expression), Expression::Name(..));
+        is_name && !self.testing.is_compiled && self.layout.nodes.definitions.kind(class) == Kind::Class
     }
 
     /// A name that leads to no definition: a built-in, a class's own name in its body, or a word of a macro.

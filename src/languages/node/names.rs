@@ -167,16 +167,29 @@ impl NameRules for Exports {
     }
 }
 
-/// Whether a word stands between some `declare module` and the brace that closes it.
-fn is_in_ambient_module(text: &str, word: &str) -> bool {
+/// Whether some `declare module` block declares a name, or exports it from elsewhere.
+fn is_in_ambient_module(text: &str, name: &str) -> bool {
+    const DECLARING: [&str; 9] = ["const", "let", "var", "function", "class", "interface", "type", "enum", "namespace"];
     text.split("declare module").skip(1).any(|rest| {
         let mut depth = 0;
         let end = rest.find(|character| {
             depth += i32::from(character == '{') - i32::from(character == '}');
             character == '}' && depth == 0
         });
-        crate::base::text::has_word(&rest[..end.unwrap_or(rest.len())], word)
+        let block = &rest[..end.unwrap_or(rest.len())];
+        let words: Vec<_> = block
+            .split(|it: char| !it.is_alphanumeric() && it != '_' && it != '$')
+            .filter(|word| !word.is_empty())
+            .collect();
+        let is_declared = words.windows(2).any(|pair| DECLARING.contains(&pair[0]) && pair[1] == name);
+        is_declared || (words.contains(&name) && exports_a_list(block))
     })
+}
+
+fn exports_a_list(block: &str) -> bool {
+    let mut after_export =
+        block.split("export").skip(1).map(|rest| rest.trim_start().trim_start_matches("type").trim_start());
+    after_export.any(|rest| rest.starts_with(['{', '*']) || rest.starts_with("default") || rest.starts_with("import"))
 }
 
 /// Whether a file mocks a module with a factory that has the name as a key.

@@ -191,6 +191,7 @@ pub struct RustFile {
     /// The file itself comes first, and a parent always precedes its children.
     pub scopes: Vec<Scope>,
     pub has_tests: bool,
+    pub has_includes: bool,
     /// The macros under `#[macro_export]`, which are named from the crate's root.
     pub exported_macros: Vec<Name>,
 }

@@ -1,5 +1,6 @@
 //! Narrows a selection to the tests that can run the changed definitions.
 
+use crate::base::process::discard;
 use rustc_hash::FxHashMap;
 
 use super::edits::{self, Edit};
@@ -75,7 +76,8 @@ pub(super) fn narrow<'a>(
             _ => evidence.functions = None,
         }
     }
-    crate::base::process::discard(graph);
+    discard(graph);
+    discard(nodes);
     found
 }
 

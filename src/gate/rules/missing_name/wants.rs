@@ -1,6 +1,6 @@
 //! Lists the names that a file wants of local modules, each with what a lookup makes of it.
 
-use crate::model::facts::symbols::{Expression, Symbols};
+use crate::model::facts::symbols::{Expression, ExpressionId, Symbols};
 use crate::model::facts::uses::{Marks, Use};
 use crate::model::facts::{self, Import};
 use crate::model::view::FileId;
@@ -137,7 +137,7 @@ fn want_of_use<'a>(
 ) -> Option<Want<'a>> {
     let names = &definitions.names;
     let (module, name, form, lookup) = match symbols.expression(used.expression) {
-        Expression::Member(base, name) if checks.members => {
+        Expression::Member(base, name) if checks.members && is_plain_path(symbols, base) => {
             let mut evaluator = Evaluator::new(definitions);
             let Value::Module(module) = evaluator.evaluate(file, base) else { return None };
             if evaluator.is_guess {
@@ -171,6 +171,14 @@ fn want_of_use<'a>(
         is_doubted: false,
         is_unresolved: None,
     })
+}
+
+/// Only a name, or names joined by dots, can stand for a module with certainty.
+fn is_plain_path(symbols: &Symbols, expression: ExpressionId) -> bool {
+    match symbols.expression(expression) {
+        Expression::Member(base, _) => is_plain_path(symbols, base),
+        other => matches!(other, Expression::Name(..) | Expression::Path(..)),
+    }
 }
 
 fn has_member(symbols: &Symbols, name: &str) -> bool {

@@ -7,8 +7,14 @@ use crate::model::view::FileId;
 use crate::resolve::Newcomers;
 
 /// What any way of spelling a name must hold, whatever its extension, platform, prefix or escapes.
-fn telling_part(name: &str) -> Option<&str> {
-    name.split(|character: char| !character.is_ascii_alphanumeric()).find(|part| !part.is_empty())
+fn parts(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_ascii_alphanumeric()).filter(|part| !part.is_empty())
+}
+
+/// Whether a pattern such as `icons/Icon*` can put a name together from pieces.
+fn splices_names(text: &str) -> bool {
+    let is_splice = |pair: &[u8]| pair.contains(&b'*') && pair.iter().any(u8::is_ascii_alphanumeric);
+    text.as_bytes().windows(2).any(is_splice)
 }
 
 /// An import reaches a file by its name, unless it is an index. So the name is in the import, or in a manifest.
@@ -23,14 +29,15 @@ pub fn go_unnoticed(newcomers: &Newcomers<'_>) -> bool {
         let new_folders =
             path::ancestors(path::parent(place)).take_while(|it| without.view.within(it).next().is_none());
         for name in new_folders.chain([&**place]).map(path::file_name) {
-            match telling_part(name) {
+            // Every way of spelling a name holds its first part, whatever its extension, platform or prefix.
+            match parts(name).next() {
                 Some(word) if !word.starts_with("index") && !has_wide_effect => words.push(word),
                 _ => return false,
             }
         }
     }
     let is_unchanged = |file: &FileId| one.view.entry(*file) == other.view.entry(*file);
-    let is_named_in = |text: &str| words.iter().any(|word| text.contains(word));
+    let is_named_in = |text: &str| parts(text).any(|part| words.contains(&part));
     // A changed file is resolved anew, but others may look up names through what it passes on.
     let passes_on = |facts: &FactTable<'_>, file: FileId| {
         let Some(facts) = facts.get(file) else { return false };
@@ -56,6 +63,8 @@ pub fn go_unnoticed(newcomers: &Newcomers<'_>) -> bool {
             || is_configuration(name)
             || newcomers.consulted.contains(file)
     };
-    let names_one = |file| one.view.text(file).map_or(true, |text| is_named_in(&text.unwrap_or_default()));
+    let names_one = |file| {
+        one.view.text(file).map_or(true, |text| text.is_some_and(|text| is_named_in(&text) || splices_names(&text)))
+    };
     !one.view.files().filter(is_setting).any(names_one)
 }

@@ -274,6 +274,7 @@ impl<'a> PathReader<'a> {
         }
         if matches!(name, "include" | "include_str" | "include_bytes") {
             let form = if name == "include" { Form::Include } else { Form::Embed };
+            self.file.has_includes |= form == Form::Include;
             let words: Vec<_> = arguments.leaves().take(32).collect();
             let import = match words.iter().filter_map(|word| string_value(*word)).collect::<Vec<_>>()[..] {
                 [file] if words.len() <= 4 => self.tokens[at].import(file, form),

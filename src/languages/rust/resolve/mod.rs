@@ -6,6 +6,7 @@ mod tree;
 
 pub use cargo::{CargoTarget, TargetKind};
 use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
 
 use self::cargo::Cargo;
 use self::paths::PathWalk;
@@ -40,9 +41,12 @@ struct Resolver<'p, 'a> {
     project: &'p Project<'a>,
     cargo: Cargo<'a>,
     tree: Tree<'a>,
-    /// The `use` declarations that bind a name, by file and scope.
-    bindings: FxHashMap<(FileId, u32, &'a str), Vec<&'a Import>>,
+    /// For each file, made when a path first leads through it.
+    bindings: Vec<OnceLock<Bindings<'a>>>,
 }
+
+/// The `use` declarations that bind a name, by scope.
+type Bindings<'a> = FxHashMap<(u32, &'a str), Vec<&'a Import>>;
 
 fn is_conventional_root(file: &str) -> bool {
     let folder = if path::file_name(file) == "main.rs" && !path::parent(file).ends_with("bin") {
@@ -83,15 +87,20 @@ impl<'p, 'a> Resolver<'p, 'a> {
             }
         }
 
-        let mut bindings: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for file in files {
-            for (import, selector) in
-                project.facts.imports(*file).iter().filter_map(|import| Some((import, import.selectors.first()?)))
-            {
-                bindings.entry((*file, import.scope, selector.local())).or_default().push(import);
+        Ok(Self { project, cargo, tree, bindings: vec![OnceLock::new(); project.view.id_count()] })
+    }
+
+    fn bindings<'s>(&'s self, file: FileId, scope: u32, name: &'s str) -> &'s [&'a Import] {
+        let all = self.bindings[file.index()].get_or_init(|| {
+            let mut all = Bindings::default();
+            for import in self.project.facts.imports(file) {
+                if let Some(selector) = import.selectors.first() {
+                    all.entry((import.scope, selector.local())).or_default().push(import);
+                }
             }
-        }
-        Ok(Self { project, cargo, tree, bindings })
+            all
+        });
+        all.get(&(scope, name)).map_or(&[], Vec::as_slice)
     }
 
     pub fn resolve(&self, file: FileId) -> Vec<Reference> {

@@ -66,7 +66,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
 
     fn bindings(&self, id: ModuleId, name: &str) -> Vec<&'a Import> {
         let (file, scope) = (self.module(id).file, self.module(id).scope);
-        let all = self.resolver.bindings.get(&(file, scope, name)).into_iter().flatten().copied();
+        let all = self.resolver.bindings(file, scope, name).iter().copied();
         all.filter(|import| !self.active.iter().any(|active| std::ptr::eq(*active, *import))).collect()
     }
 
@@ -242,7 +242,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         let has_failed = project.facts.module(module.file).is_none_or(|facts| facts.failure_line().is_some());
         let has_macros =
             scopes(project, module.file).get(module.scope as usize).is_none_or(|scope| scope.has_item_macros);
-        has_failed || has_macros || self.resolver.bindings.contains_key(&(module.file, module.scope, Selector::ALL))
+        has_failed || has_macros || !self.resolver.bindings(module.file, module.scope, Selector::ALL).is_empty()
     }
 
     /// A lower-case name with more after it has to be a module.
@@ -252,7 +252,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         };
         let module = self.module(end.module);
         let is_declared = || scopes(self.resolver.project, module.file).iter().any(|scope| scope.name == *name);
-        let is_bound = self.resolver.bindings.contains_key(&(module.file, module.scope, name));
+        let is_bound = !self.resolver.bindings(module.file, module.scope, name).is_empty();
         // A path in code may go through a lower-case type or a derived module, so `missing_name` judges it.
         import.form != Form::Path
             && end.named + 1 < segments.len()

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::{limits, path};
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::{Context, Form, Scope, ScopeKind};
+use crate::model::facts::{Context, Form, Import, Scope, ScopeKind};
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Project};
 
@@ -56,6 +56,16 @@ pub fn scopes<'a>(project: &Project<'a>, file: FileId) -> &'a [Scope] {
     match project.facts.module(file).map(|module| &module.context) {
         Some(Context::Rust(file)) => &file.scopes,
         _ => &[],
+    }
+}
+
+/// Few files have an `include!`, and the imports of the others need not be decoded for this.
+fn includes<'a>(project: &Project<'a>, file: FileId) -> Vec<&'a Import> {
+    match project.facts.module(file) {
+        Some(module) if matches!(&module.context, Context::Rust(rust) if rust.has_includes) => {
+            module.imports.iter().filter(|import| import.form == Form::Include).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -144,7 +154,7 @@ impl<'a> Tree<'a> {
                 modules.push(self.add(parent, &scope.name, (file, index, scope.kind), folder, path_base));
             }
         }
-        for import in project.facts.imports(file).iter().filter(|import| import.form == Form::Include) {
+        for import in includes(project, file) {
             let included =
                 path::join(project.folder(file), &import.specifier).and_then(|place| project.view.find(&place));
             let parent = modules.get(import.scope as usize).copied().unwrap_or(top);
