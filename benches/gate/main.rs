@@ -17,6 +17,7 @@ use self::measure::{Bench, Sample};
 /// The size at which every workload is run.
 const FULL_SET: usize = 10_000;
 const MANY_CHANGES: usize = 1000;
+const COMMITS: usize = 100;
 
 #[derive(Parser)]
 struct Arguments {
@@ -51,11 +52,18 @@ fn main() {
         bench.git(&["clone", "-q", &source.canonicalize().expect("the repository exists").to_string_lossy(), "."]);
         let edited = common_rows(&bench, arguments.edit.as_deref());
         let node = edited.to_string_lossy();
+        bench.row("tests --by name of that edit", bench.runs, || {
+            bench.opcore(&bench.root, &["tests", "--by", "name", "--json"])
+        });
         bench.row("impact of that file", bench.runs, || bench.opcore(&bench.root, &["impact", &node, "--json"]));
         bench.row("tests of that file", bench.runs, || bench.opcore(&bench.root, &["tests", &node, "--json"]));
-        for peer in arguments.peer.iter() {
+        for peer in &arguments.peer {
             bench.row(peer, bench.cold_runs(), || bench.run(&bench.root, "sh", &["-c", peer]));
         }
+        if edited.extension().is_some_and(|it| it == "ts") {
+            new_file(&bench, &edited);
+        }
+        commits(&bench);
         return;
     }
     for files in arguments.files {
@@ -69,6 +77,40 @@ fn main() {
                 worktrees(&bench);
             }
         }
+    }
+}
+
+/// A file that comes or goes can change what other files' imports mean.
+fn new_file(bench: &Bench, edited: &Path) {
+    bench.git(&["checkout", "-q", "."]);
+    let location = bench.root.join(edited);
+    let original = std::fs::read_to_string(&location).expect("the file to edit is text");
+    let stem = edited.file_stem().unwrap_or_default().to_string_lossy();
+    let in_turn = |run| {
+        let exporter = format!("{original}\nexport const added{run} = 1;\n");
+        let importer = format!("import {{ added{run} }} from './{stem}';\nconsole.log(added{run});\n");
+        std::fs::write(&location, exporter).expect("the clone is writable");
+        std::fs::write(location.with_file_name("newcomer.ts"), importer).expect("the clone is writable");
+        (bench.sense(&bench.root), bench.status())
+    };
+    let (ours, gits) = (0..bench.runs).map(in_turn).unzip();
+    measure::print("warm, a new export and a file that imports it", ours);
+    measure::print("git status --porcelain", gits);
+}
+
+/// Oldest first, so that each commit's own files are new to the cache, as they are in CI.
+fn commits(bench: &Bench) {
+    let count = format!("--max-count={COMMITS}");
+    let log = bench.run(&bench.root, "git", &["log", "--first-parent", "--reverse", "--format=%H %P", &count]).output;
+    let mut samples = Vec::new();
+    for line in log.lines() {
+        if let [commit, parent, ..] = line.split_whitespace().collect::<Vec<_>>()[..] {
+            let arguments = ["sense", "--json", "--timings", "--advisory", "--tree", commit, "--base", parent];
+            samples.push(bench.opcore(&bench.root, &arguments));
+        }
+    }
+    if !samples.is_empty() {
+        measure::print(&format!("the last {} commits", samples.len()), samples);
     }
 }
 
@@ -126,7 +168,7 @@ fn common_rows(bench: &Bench, edit: Option<&Path>) -> PathBuf {
     // In turns, so that both medians see the same machine.
     let in_turn = |_| {
         edit_afresh();
-        (bench.sense(&bench.root), bench.run(&bench.root, "git", &["--no-optional-locks", "status", "--porcelain"]))
+        (bench.sense(&bench.root), bench.status())
     };
     let (ours, gits) = (0..bench.runs).map(in_turn).unzip();
     measure::print("warm, one fresh edit", ours);

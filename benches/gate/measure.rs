@@ -70,6 +70,10 @@ impl Bench {
         self.opcore(folder, &["sense", "--json", "--timings", "--advisory"])
     }
 
+    pub fn status(&self) -> Sample {
+        self.run(&self.root, "git", &["--no-optional-locks", "status", "--porcelain"])
+    }
+
     pub fn row(&self, work: &str, runs: usize, run: impl FnMut() -> Sample) {
         print(work, std::iter::repeat_with(run).take(runs).collect());
     }

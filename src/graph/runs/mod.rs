@@ -8,6 +8,7 @@ mod spread;
 mod uses;
 mod words;
 
+use crate::model::facts::Timing;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -199,6 +200,13 @@ impl Layout<'_, '_> {
         collected
     }
 
+    /// A name that only the type checker imports is no attribute of the running module.
+    fn is_imported_for_types(&self, file: FileId, name: &str) -> bool {
+        let Some(facts) = self.ground.facts.get(file) else { return false };
+        let timings: Vec<_> = facts.imports_binding(name).map(|it| it.import.timing).collect();
+        !timings.is_empty() && timings.iter().all(|timing| *timing == Timing::Never) && !facts.has_star_import()
+    }
+
     fn exports_of(&self, file: FileId) -> Vec<(NodeId, NodeId)> {
         let (definitions, from) = (&self.nodes.definitions, self.whole(file.0));
         let Some(symbols) = definitions.symbols(file) else { return Vec::new() };
@@ -214,6 +222,9 @@ impl Layout<'_, '_> {
         // A Python module has each module that it imports as an attribute, but offers none of them.
         let offers_modules = self.ground.view.class(file).language() != Some(Language::Python);
         for name in definitions.names.offered_names(file.into()) {
+            if self.is_imported_for_types(file, name) {
+                continue;
+            }
             let Lookup::Found(found) = definitions.names.lookup(file.into(), name) else { continue };
             for target in &found.targets {
                 match Evaluator::new(definitions).value_of_target(*target) {

@@ -109,9 +109,19 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
+    /// Whether a written type can be read as the program runs.
+    fn is_live_type(&self, used: &Use) -> bool {
+        let is_unbound = || match self.symbols.expression(used.expression) {
+            Expression::Name(name, _) => self.layout.is_imported_for_types(self.file, self.symbols.text(name)),
+            _ => false,
+        };
+        used.owner.is_some_and(|owner| self.has_live_types[owner as usize]) && !is_unbound()
+    }
+
     fn add_use(&mut self, used: &Use) {
-        let has_live_types = used.owner.is_some_and(|owner| self.has_live_types[owner as usize]);
-        if used.marks.contains(Marks::IN_EXPORT_LIST) || (used.marks.contains(Marks::IN_TYPE) && !has_live_types) {
+        if used.marks.contains(Marks::IN_EXPORT_LIST)
+            || (used.marks.contains(Marks::IN_TYPE) && !self.is_live_type(used))
+        {
             return;
         }
         let (from, layout) = (self.runner_of(used), self.layout);
@@ -203,11 +213,7 @@ impl<'a> Reader<'_, 'a> {
         }
         match self.meanings.get(base).value {
             Value::Module(_) if is_found => return,
-            // Neither a literal nor a class that is named outright can turn out to be another type's object.
-            Value::External if self.symbols.expression(base) == Expression::Literal && !self.testing.is_compiled => {
-                return;
-            }
-            Value::Definition(class) if is_found && self.is_named_class(base, class) => return,
+            _ if !self.testing.is_compiled && self.is_exact(whole, base, name) => return,
             Value::Module(module) => {
                 let has_hidden_names = layout.ground.facts.surface(module.file).is_some_and(|it| it.has_dynamic_names);
                 if (has_hidden_names && !name.starts_with("__")) || name == "__dict__" {
@@ -226,10 +232,27 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    /// Unlike `cls`, which may be a subclass.
-    fn is_named_class(&self, expression: ExpressionId, class: Symbol) -> bool {
-        let is_name = matches!(self.symbols.expression(expression), Expression::Name(..));
-        is_name && !self.testing.is_compiled && self.layout.nodes.definitions.kind(class) == Kind::Class
+    /// Whether `base.name` cannot turn out to be a member of another type: the base is a literal, a class, or an
+    /// object that was made on the spot. A written type does not count, since a subtype or a fake may stand in.
+    fn is_exact(&self, whole: ExpressionId, base: ExpressionId, name: &str) -> bool {
+        let definitions = &self.layout.nodes.definitions;
+        let class_name = match self.symbols.expression(base) {
+            Expression::Literal => return true,
+            Expression::Call(callee) => callee,
+            _ => base,
+        };
+        let (Expression::Name(..), Value::Definition(class)) =
+            (self.symbols.expression(class_name), self.meanings.get(class_name).value)
+        else {
+            return false;
+        };
+        let (symbols, definition) = definitions.definition(class);
+        let is_plain_class = definition.kind == Kind::Class
+            && !symbols.decorators(definition).any(|decorator| decorator.starts_with("metaclass"))
+            && self.meanings.rivals(class_name).next().is_none();
+        is_plain_class
+            && self.meanings.get(whole).names.is_some_and(|member| definitions.name(member) == name)
+            && Evaluator::new(definitions).inherited(class, "__new__", false).is_err()
     }
 
     /// A name that leads to no definition: a built-in, a class's own name in its body, or a word of a macro.
@@ -285,6 +308,12 @@ impl<'a> Reader<'_, 'a> {
             return;
         }
         let name = self.symbols.last_name_of(used.expression).unwrap_or("");
+        // pytest's `monkeypatch` can put a class in the place of one that other code names.
+        if let ("setattr", Some(stand_in)) = (name, call.objects.last())
+            && self.meanings.get(*stand_in).value.definition().is_some()
+        {
+            self.add_whole_object(from, *stand_in);
+        }
         let is_own = match self.symbols.expression(used.expression) {
             Expression::Name(..) => {
                 self.layout.nodes.definitions.names.rules(self.file).is_built_in(name) || name == "expect"

@@ -77,6 +77,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
 fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
     let (target, known) = match node.kind() {
         "parameters" | "lambda_parameters" => return parameters(node),
+        "nonlocal_statement" => return outer_variables(node),
         "assignment" => (node.field("left"), Known::from(node.field("type"), node.field("right"))),
         "named_expression" => (node.field("name"), Known::from(None, node.field("value"))),
         "for_statement" | "for_in_clause" => (node.field("left"), Known::Nothing),
@@ -109,6 +110,14 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
             known: if Some(name) == target { known } else { Known::Nothing },
         })
         .collect()
+}
+
+/// An inner function may give these any value, so the outer function's own assignments do not settle them.
+fn outer_variables(statement: Node<'_>) -> Vec<Variable<'_>> {
+    let Some(body) = scope_of(statement).and_then(scope_of).and_then(|outer| outer.field("body")) else {
+        return Vec::new();
+    };
+    statement.parts().map(|name| Variable { name: name.text(), scope: body.span(), known: Known::Nothing }).collect()
 }
 
 fn class_variables<'a>(target: Option<Node<'a>>, statement: Node<'a>, class: Node<'a>) -> Vec<Variable<'a>> {

@@ -7,7 +7,7 @@ use crate::model::facts::symbols::{Definition, Kind, Symbols};
 /// These give back what they decorate, or a wrapper, and keep no list of it.
 const PLAIN_DECORATORS: &str = "property setter getter deleter staticmethod classmethod abstractmethod abstractproperty \
     cached_property cache lru_cache wraps total_ordering contextmanager asynccontextmanager dataclass overload override \
-    final runtime_checkable no_type_check deprecated unique inlineCallbacks";
+    final runtime_checkable no_type_check deprecated unique singledispatch dataclass_transform inlineCallbacks implementer";
 /// The standard library calls these on files, mappings, iterators and the like that it is handed.
 const PROTOCOL_METHODS: &str = "read readline readlines readinto write writelines flush close seek tell fileno isatty \
     readable writable seekable keys items values get send throw filter format emit _missing_";
@@ -37,6 +37,7 @@ pub fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<
     }
     let is_plain = |decorator: &str| {
         is_among(PLAIN_DECORATORS, last_name(decorator))
+            || ["attr.", "attrs."].iter().any(|package| decorator.trim_start_matches('@').starts_with(package))
             || decorator.contains("mark.")
             || decorator.starts_with("metaclass")
     };
