@@ -13,7 +13,7 @@ pub enum Outcome {
     Edge(FileId, EdgeKind),
     /// The files that a computed name can match. For queries only.
     Matches(PatternKey),
-    /// A file that a test runner or a compiler loads on the importer's behalf. It is no edge.
+    /// A file that a test runner or a compiler consults on the importer's behalf. It is no edge.
     Implicit(FileId),
     /// Local, but no other file: a namespace package, a name of the same module.
     Local,

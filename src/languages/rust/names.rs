@@ -26,6 +26,9 @@ const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or
 const STANDARD_DERIVES: [&str; 11] =
     ["Debug", "Clone", "Copy", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash", "Default", "Serialize", "Deserialize"];
 
+/// What the derives of pest and SeaORM make, whatever the item is called.
+const DERIVED_NAMES: [&str; 5] = ["Rule", "Entity", "Column", "ActiveModel", "PrimaryKey"];
+
 fn scopes<'a>(names: &Names<'a>, file: FileId) -> &'a [Scope] {
     match names.facts.module(file).map(|module| &module.context) {
         Some(Context::Rust(rust)) => &rust.scopes,
@@ -99,7 +102,7 @@ impl NameRules for Items {
         let mut routes = Vec::new();
         for reference in names.imports.references(file, index).iter() {
             routes.push(match (reference.outcome, reference.part) {
-                (Outcome::Edge(file, _), Part::Segments { named, scope, .. }) => Route {
+                (Outcome::Edge(file, _) | Outcome::Implicit(file), Part::Segments { named, scope, .. }) => Route {
                     path: import.specifier.split("::").skip(named.into()).collect(),
                     ..Target::Module(ModuleId { file, scope }).into()
                 },
@@ -173,28 +176,25 @@ impl NameRules for Items {
 /// Whether a derive or an attribute macro on one of a file's items may make an item of this name.
 fn may_be_derived(names: &Names<'_>, file: FileId, name: &str) -> bool {
     let Some(symbols) = names.facts.symbols(file) else { return true };
-    let plain = |text: &str| text.to_lowercase().replace('_', "");
     symbols.definitions.iter().any(|item| {
-        let own = symbols.text(item.name);
-        symbols.decorators(item).filter(|attribute| !is_built_in(attribute) && !attribute.contains("test")).any(
-            |attribute| {
-                let derives = attribute.strip_prefix("derive(").map(|list| list.split([',', ')']).map(str::trim));
-                match derives {
-                    Some(mut derives) => {
-                        derives.any(|it| !it.is_empty() && !STANDARD_DERIVES.contains(&it))
-                            && (plain(name).contains(&plain(own))
-                                || attribute.contains("Derive")
-                                || name == "Rule"
-                                || matches!(name, "Entity" | "Column" | "ActiveModel" | "PrimaryKey"))
-                    }
-                    // An attribute on a trait or a module often makes items under names of its own.
-                    None => {
-                        matches!(item.kind, Kind::Interface | Kind::Namespace)
-                            || plain(name).contains(&plain(own))
-                            || attribute.contains(name)
-                    }
-                }
-            },
-        )
+        symbols.decorators(item).any(|attribute| may_make(attribute, item.kind, symbols.text(item.name), name))
     })
+}
+
+fn may_make(attribute: &str, item_kind: Kind, item_name: &str, name: &str) -> bool {
+    if is_built_in(attribute) || attribute.contains("test") {
+        return false;
+    }
+    let plain = |text: &str| text.to_lowercase().replace('_', "");
+    let is_named_after_item = plain(name).contains(&plain(item_name));
+    // The list may stand inside a `cfg_attr`.
+    let Some((_, list)) = attribute.split_once("derive(") else {
+        // An attribute on a trait or a module often makes items under names of its own.
+        let makes_any_name = matches!(item_kind, Kind::Interface | Kind::Namespace);
+        return !attribute.contains("serde(") && (makes_any_name || is_named_after_item || attribute.contains(name));
+    };
+    let derives = list.split(')').next().unwrap_or(list).split(',');
+    let mut derives = derives.map(|path| path.rsplit("::").next().unwrap_or(path).trim());
+    derives.any(|derive| !derive.is_empty() && !STANDARD_DERIVES.contains(&derive))
+        && (is_named_after_item || attribute.contains("Derive") || DERIVED_NAMES.contains(&name))
 }

@@ -36,6 +36,12 @@ pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<Syntax<'a>> {
         }
         blank(start..tree.span().start + 1);
         blank(tree.span().end - 1..tree.span().end);
+        // Such a macro may take its condition in the form of an inner attribute.
+        if let [_, hash, bang, condition, ..] = tokens[..]
+            && [hash.text(), bang.text()] == ["#", "!"]
+        {
+            blank(hash.span().start..condition.span().end);
+        }
         let mut branch_start = None;
         for (index, token) in tokens.iter().enumerate() {
             let is_block = token.kind() == "token_tree" && token.text().starts_with('{');
@@ -65,7 +71,7 @@ fn holds_items(tokens: &[Node<'_>]) -> bool {
     if let ["{", inside @ .., "}"] = rest {
         rest = inside;
     }
-    while let ["#", _, after @ ..] = rest {
+    while let ["#", "!", _, after @ ..] | ["#", _, after @ ..] = rest {
         rest = after;
     }
     match rest {

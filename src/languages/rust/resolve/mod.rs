@@ -14,7 +14,7 @@ use self::tree::{RootKind, Tree};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::{FileFacts, Form, Import, Timing};
+use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
 use crate::model::view::FileId;
 use crate::resolve::{Basis, Batch};
 use crate::resolve::{Outcome, Part, Project, Reference, References, each_import};
@@ -152,8 +152,22 @@ impl<'p, 'a> Resolver<'p, 'a> {
         {
             references.add(outcome);
         }
+        let narrow = |count| u8::try_from(count).unwrap_or(u8::MAX);
+        // `use task::spawn` takes a function `spawn` as well as the module of that name.
+        let takes_namesakes = |end: &&paths::End| {
+            end.named == import.specifier.split("::").count() && import.selectors.iter().all(Selector::is_named)
+        };
+        for end in ends.iter().filter(takes_namesakes) {
+            if let Some(outer) = end.found_in.map(|id| &self.tree.modules[id]) {
+                let named = narrow(end.named - 1);
+                references.add_part(
+                    Part::Segments { to_file: named, named, scope: outer.scope },
+                    Outcome::Implicit(outer.file),
+                );
+            }
+        }
         for end in ends {
-            let ((target, scope), narrow) = (module(&end), |count| u8::try_from(count).unwrap_or(u8::MAX));
+            let (target, scope) = module(&end);
             let part = Part::Segments { to_file: narrow(end.to_file), named: narrow(end.named), scope };
             references.add_part(part, self.project.edge(target, EdgeKind::Structural));
         }

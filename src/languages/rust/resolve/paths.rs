@@ -22,6 +22,8 @@ pub struct End {
     /// How many segments name modules, and how many of those lead to the module's file.
     pub named: usize,
     pub to_file: usize,
+    /// The module in which the last of those segments was found.
+    pub found_in: Option<ModuleId>,
 }
 
 pub type Followed = Result<Vec<End>, Outcome>;
@@ -88,7 +90,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         let depth = segments.len() - usize::from(import.form == Form::Path);
         let (starts, skipped) = self.start(from, import, &segments)?;
         let mut pending: Vec<_> =
-            starts.into_iter().map(|module| End { module, named: skipped, to_file: skipped }).collect();
+            starts.into_iter().map(|module| End { module, named: skipped, to_file: skipped, found_in: None }).collect();
         let mut ends = Vec::new();
         while let Some(end) = pending.pop() {
             let next = match segments[..depth].get(end.named) {
@@ -103,6 +105,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
             let step = |module| End {
                 module,
                 named,
+                found_in: (segments[end.named] != "super").then_some(end.module),
                 to_file: if self.module(module).scope == 0 || segments[end.named] == "super" {
                     named
                 } else {
