@@ -193,7 +193,8 @@ fn is_private_use(state: &State<'_>, file: FileId, name: &str) -> bool {
     let forms: Vec<_> = facts.imports_binding(name).map(|it| it.import.form).collect();
     let is_declared =
         facts.surface().bindings.iter().any(|it| it.name == name) || rust.scopes.iter().any(|scope| scope.name == name);
-    !is_declared && !forms.is_empty() && forms.iter().all(|form| *form == Form::Declaration)
+    let is_shared = rust.shared_uses.iter().any(|shared| shared == name);
+    !is_declared && !is_shared && !forms.is_empty() && forms.iter().all(|form| *form == Form::Declaration)
 }
 
 /// Each name that a file binds, with how: by which import or under which local name.

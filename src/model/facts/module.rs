@@ -192,6 +192,8 @@ pub struct RustFile {
     pub scopes: Vec<Scope>,
     pub has_tests: bool,
     pub has_includes: bool,
+    /// The names that a `pub(crate) use` binds: no exports, but not private either.
+    pub shared_uses: Vec<Name>,
     /// The macros under `#[macro_export]`, which are named from the crate's root.
     pub exported_macros: Vec<Name>,
 }

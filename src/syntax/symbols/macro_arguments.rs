@@ -93,6 +93,10 @@ impl<'a> Builder<'a> {
         if (!is_variable || is_local_item) && row.text(*at) != "self" {
             self.add_mention(first, expression);
         }
-        expression
+        // A variable that the arguments themselves declare is not known as one.
+        let is_unknown_object = matches!(self.symbols.expression(expression), Expression::Name(..))
+            && row.text(*at + 1) == "."
+            && first.text().starts_with(char::is_lowercase);
+        if is_unknown_object { self.intern(Expression::Opaque) } else { expression }
     }
 }

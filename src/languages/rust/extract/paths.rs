@@ -54,6 +54,8 @@ struct Attributes {
     paths_are_conditional: bool,
     is_conditional: bool,
     is_public: bool,
+    /// `pub(crate)` and its kin.
+    is_shared: bool,
     exports_macro: bool,
 }
 
@@ -65,7 +67,8 @@ struct PathReader<'a> {
     attributes: Attributes,
     /// An item has started whose body is the next block.
     expects_body: bool,
-    seen_paths: FxHashSet<(u32, String)>,
+    /// By scope, and by whether they stand in a macro's body.
+    seen_paths: FxHashSet<(u32, bool, String)>,
 }
 
 impl<'a> PathReader<'a> {
@@ -91,6 +94,7 @@ impl<'a> PathReader<'a> {
             ("#", "[") if !is_in_attribute => self.attribute(at),
             ("pub", "(") => {
                 self.extend_item(token);
+                self.attributes.is_shared = true;
                 return at
                     + 2
                     + self.tokens[at + 1..].iter().take(16).position(|close| close.text() == ")").unwrap_or(0);
@@ -248,6 +252,9 @@ impl<'a> PathReader<'a> {
         let attributes = self.finish_declaration(at, at + length);
         let form = if attributes.is_public { Form::ReExport } else { Form::Declaration };
         for leaf in leaves {
+            if attributes.is_shared {
+                self.file.shared_uses.push(leaf.selector.local().into());
+            }
             let import = Import {
                 selectors: vec![leaf.selector],
                 ..Import::new(&leaf.path.join("::"), form, leaf.line, leaf.line)
@@ -316,7 +323,7 @@ impl<'a> PathReader<'a> {
             let names =
                 (at..=last).step_by(2).map(|index| self.text(index).trim_start_matches('$').trim_start_matches("r#"));
             let path = is_global.then_some("").into_iter().chain(names).collect::<Vec<_>>().join("::");
-            if self.seen_paths.insert((self.frame().scope, path.clone())) {
+            if self.seen_paths.insert((self.frame().scope, self.frame().is_template, path.clone())) {
                 self.add(self.tokens[at].import(&path, Form::Path), false);
             }
         }
