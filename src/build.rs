@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    let mut extraction: Vec<PathBuf> =
-        ["Cargo.lock", "src/base", "src/model/facts", "src/syntax"].map(PathBuf::from).into();
+    let mut extraction: Vec<PathBuf> = ["Cargo.lock", "src/base", "src/model/facts", "src/syntax"]
+        .map(PathBuf::from)
+        .into();
     for language in fs::read_dir("src/languages")? {
         extraction.push(language?.path().join("extract"));
     }
     write_version("facts_version.rs", extraction)?;
-    write_version("program_version.rs", ["Cargo.lock", "src"].map(PathBuf::from).into())
+    write_version(
+        "program_version.rs",
+        ["Cargo.lock", "src"].map(PathBuf::from).into(),
+    )
 }
 
 fn write_version(name: &str, mut pending: Vec<PathBuf>) -> io::Result<()> {
@@ -33,6 +37,7 @@ fn write_version(name: &str, mut pending: Vec<PathBuf>) -> io::Result<()> {
     for file in files {
         fs::read(file)?.hash(&mut hasher);
     }
-    let folder = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("Cargo did not set OUT_DIR"))?;
+    let folder =
+        env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("Cargo did not set OUT_DIR"))?;
     fs::write(Path::new(&folder).join(name), hasher.finish().to_string())
 }

@@ -25,6 +25,8 @@ mod resolve;
 mod syntax;
 
 /// Runs the `opcore` command line. The first argument is the program's name.
-pub fn run(arguments: impl IntoIterator<Item = impl Into<std::ffi::OsString>>) -> std::process::ExitCode {
+pub fn run(
+    arguments: impl IntoIterator<Item = impl Into<std::ffi::OsString>>,
+) -> std::process::ExitCode {
     cli::run(arguments.into_iter().map(Into::into))
 }

@@ -19,21 +19,36 @@ pub fn path(index: usize) -> PathBuf {
 
 /// Each `revision` of a module imports one other module and has other text.
 pub fn write(root: &Path, index: usize, shape: Shape, revision: usize) {
-    let earlier = |step: usize| (index.wrapping_mul(2_654_435_761) / 7 + step * step * 131) % (index & !1);
+    let earlier =
+        |step: usize| (index.wrapping_mul(2_654_435_761) / 7 + step * step * 131) % (index & !1);
     let count = if shape == Shape::Dense { 50 } else { 5 };
-    let mut targets: Vec<_> = (1..count).chain([count + revision]).filter(|_| index > 1).map(earlier).collect();
+    let mut targets: Vec<_> = (1..count)
+        .chain([count + revision])
+        .filter(|_| index > 1)
+        .map(earlier)
+        .collect();
     targets.extend((shape == Shape::OldCycles).then_some(index ^ 1));
     let mut text = String::new();
     for (slot, target) in targets.iter().enumerate() {
-        let _ = writeln!(text, "import {{ run0 as step{slot} }} from '../p{}/m{target}';", target / 50);
+        let _ = writeln!(
+            text,
+            "import {{ run0 as step{slot} }} from '../p{}/m{target}';",
+            target / 50
+        );
     }
     let _ = writeln!(
         text,
         "const steps = [{}];",
-        (0..targets.len()).map(|slot| format!("[step{slot}, {index}]")).collect::<Vec<_>>().join(", ")
+        (0..targets.len())
+            .map(|slot| format!("[step{slot}, {index}]"))
+            .collect::<Vec<_>>()
+            .join(", ")
     );
     for function in 0..5 {
-        let _ = writeln!(text, "\nexport function run{function}(total: number, items: number[]): number {{");
+        let _ = writeln!(
+            text,
+            "\nexport function run{function}(total: number, items: number[]): number {{"
+        );
         for line in 0..6 {
             let _ = writeln!(
                 text,

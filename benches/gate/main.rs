@@ -49,16 +49,30 @@ fn main() {
     }
     if let Some(source) = &arguments.repository {
         let bench = Bench::new(&source.display().to_string(), arguments.runs);
-        bench.git(&["clone", "-q", &source.canonicalize().expect("the repository exists").to_string_lossy(), "."]);
+        bench.git(&[
+            "clone",
+            "-q",
+            &source
+                .canonicalize()
+                .expect("the repository exists")
+                .to_string_lossy(),
+            ".",
+        ]);
         let edited = common_rows(&bench, arguments.edit.as_deref());
         let node = edited.to_string_lossy();
         bench.row("tests --by name of that edit", bench.runs, || {
             bench.opcore(&bench.root, &["tests", "--by", "name", "--json"])
         });
-        bench.row("impact of that file", bench.runs, || bench.opcore(&bench.root, &["impact", &node, "--json"]));
-        bench.row("tests of that file", bench.runs, || bench.opcore(&bench.root, &["tests", &node, "--json"]));
+        bench.row("impact of that file", bench.runs, || {
+            bench.opcore(&bench.root, &["impact", &node, "--json"])
+        });
+        bench.row("tests of that file", bench.runs, || {
+            bench.opcore(&bench.root, &["tests", &node, "--json"])
+        });
         for peer in &arguments.peer {
-            bench.row(peer, bench.cold_runs(), || bench.run(&bench.root, "sh", &["-c", peer]));
+            bench.row(peer, bench.cold_runs(), || {
+                bench.run(&bench.root, "sh", &["-c", peer])
+            });
         }
         if edited.extension().is_some_and(|it| it == "ts") {
             new_file(&bench, &edited);
@@ -68,7 +82,10 @@ fn main() {
     }
     for files in arguments.files {
         let shapes = [Shape::Layered, Shape::Dense, Shape::OldCycles];
-        for shape in shapes.into_iter().filter(|shape| *shape == Shape::Layered || files == FULL_SET) {
+        for shape in shapes
+            .into_iter()
+            .filter(|shape| *shape == Shape::Layered || files == FULL_SET)
+        {
             let bench = generated(files, shape, arguments.runs);
             common_rows(&bench, None);
             new_import(&bench, files, shape);
@@ -88,9 +105,11 @@ fn new_file(bench: &Bench, edited: &Path) {
     let stem = edited.file_stem().unwrap_or_default().to_string_lossy();
     let in_turn = |run| {
         let exporter = format!("{original}\nexport const added{run} = 1;\n");
-        let importer = format!("import {{ added{run} }} from './{stem}';\nconsole.log(added{run});\n");
+        let importer =
+            format!("import {{ added{run} }} from './{stem}';\nconsole.log(added{run});\n");
         std::fs::write(&location, exporter).expect("the clone is writable");
-        std::fs::write(location.with_file_name("newcomer.ts"), importer).expect("the clone is writable");
+        std::fs::write(location.with_file_name("newcomer.ts"), importer)
+            .expect("the clone is writable");
         (bench.sense(&bench.root), bench.status())
     };
     let (ours, gits) = (0..bench.runs).map(in_turn).unzip();
@@ -101,11 +120,32 @@ fn new_file(bench: &Bench, edited: &Path) {
 /// Oldest first, so that each commit's own files are new to the cache, as they are in CI.
 fn commits(bench: &Bench) {
     let count = format!("--max-count={COMMITS}");
-    let log = bench.run(&bench.root, "git", &["log", "--first-parent", "--reverse", "--format=%H %P", &count]).output;
+    let log = bench
+        .run(
+            &bench.root,
+            "git",
+            &[
+                "log",
+                "--first-parent",
+                "--reverse",
+                "--format=%H %P",
+                &count,
+            ],
+        )
+        .output;
     let mut samples = Vec::new();
     for line in log.lines() {
         if let [commit, parent, ..] = line.split_whitespace().collect::<Vec<_>>()[..] {
-            let arguments = ["sense", "--json", "--timings", "--advisory", "--tree", commit, "--base", parent];
+            let arguments = [
+                "sense",
+                "--json",
+                "--timings",
+                "--advisory",
+                "--tree",
+                commit,
+                "--base",
+                parent,
+            ];
             samples.push(bench.opcore(&bench.root, &arguments));
         }
     }
@@ -130,7 +170,12 @@ fn generated(files: usize, shape: Shape, runs: usize) -> Bench {
     for index in 0..files {
         generate::write(&bench.root, index, shape, 0);
     }
-    for step in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "generated"], &["gc", "-q"]] {
+    for step in [
+        &["init", "-q"][..],
+        &["add", "-A"],
+        &["commit", "-qm", "generated"],
+        &["gc", "-q"],
+    ] {
         bench.git(step);
     }
     bench
@@ -139,9 +184,15 @@ fn generated(files: usize, shape: Shape, runs: usize) -> Bench {
 /// Gives the file that was edited.
 fn common_rows(bench: &Bench, edit: Option<&Path>) -> PathBuf {
     let mut sources = parse::sources(bench);
-    sources.sort_by_cached_key(|file| (bench.root.join(file).metadata().map_or(0, |it| it.len()), file.clone()));
+    sources.sort_by_cached_key(|file| {
+        (
+            bench.root.join(file).metadata().map_or(0, |it| it.len()),
+            file.clone(),
+        )
+    });
     let edited = edit.map_or_else(|| sources[sources.len() / 2].clone(), Path::to_owned);
-    let original = std::fs::read_to_string(bench.root.join(&edited)).expect("the file to edit is text");
+    let original =
+        std::fs::read_to_string(bench.root.join(&edited)).expect("the file to edit is text");
     // An index written in the same moment as its files vouches for none of them.
     std::thread::sleep(std::time::Duration::from_secs(2));
     bench.git(&["update-index", "--really-refresh", "--force-write-index"]);
@@ -155,9 +206,15 @@ fn common_rows(bench: &Bench, edit: Option<&Path>) -> PathBuf {
             Some("rs") => format!("const EDIT: u32 = {edits};"),
             _ => format!("export const edit = {edits};"),
         };
-        std::fs::write(bench.root.join(&edited), format!("{original}\n{statement}\n")).expect("the clone is writable");
+        std::fs::write(
+            bench.root.join(&edited),
+            format!("{original}\n{statement}\n"),
+        )
+        .expect("the clone is writable");
     };
-    bench.row("bare parse and walk", bench.cold_runs(), || parse::timed(bench, &sources));
+    bench.row("bare parse and walk", bench.cold_runs(), || {
+        parse::timed(bench, &sources)
+    });
     bench.row("cold", bench.cold_runs(), || {
         edit_afresh();
         bench.clear_cache();
@@ -187,25 +244,41 @@ fn many_changes(bench: &Bench, files: usize) {
         bench.sense(&bench.root)
     });
     let paths: Vec<_> = changed.into_iter().map(generate::path).collect();
-    bench.row("bare parse of those", bench.cold_runs(), || parse::timed(bench, &paths));
+    bench.row("bare parse of those", bench.cold_runs(), || {
+        parse::timed(bench, &paths)
+    });
 }
 
 fn worktrees(bench: &Bench) {
-    let trees: Vec<_> = (0..8).map(|number| bench.root.with_file_name(format!("tree{number}"))).collect();
+    let trees: Vec<_> = (0..8)
+        .map(|number| bench.root.with_file_name(format!("tree{number}")))
+        .collect();
     for tree in trees.iter() {
         bench.git(&["worktree", "add", "-q", "--detach", &tree.to_string_lossy()]);
     }
     let mut revision = 100;
-    bench.row("8 worktrees at once, an edit each", bench.cold_runs(), || {
-        revision += 1;
-        for (index, tree) in trees.iter().enumerate() {
-            generate::write(tree, 5000 + index, Shape::Layered, revision);
-        }
-        let started = Instant::now();
-        let slowest = std::thread::scope(|scope| {
-            let runs: Vec<_> = trees.iter().map(|tree| scope.spawn(|| bench.sense(tree))).collect();
-            runs.into_iter().map(|run| run.join().expect("a run does not panic")).max_by_key(|sample| sample.wall)
-        });
-        Sample { wall: started.elapsed(), ..slowest.unwrap_or_default() }
-    });
+    bench.row(
+        "8 worktrees at once, an edit each",
+        bench.cold_runs(),
+        || {
+            revision += 1;
+            for (index, tree) in trees.iter().enumerate() {
+                generate::write(tree, 5000 + index, Shape::Layered, revision);
+            }
+            let started = Instant::now();
+            let slowest = std::thread::scope(|scope| {
+                let runs: Vec<_> = trees
+                    .iter()
+                    .map(|tree| scope.spawn(|| bench.sense(tree)))
+                    .collect();
+                runs.into_iter()
+                    .map(|run| run.join().expect("a run does not panic"))
+                    .max_by_key(|sample| sample.wall)
+            });
+            Sample {
+                wall: started.elapsed(),
+                ..slowest.unwrap_or_default()
+            }
+        },
+    );
 }

@@ -7,7 +7,15 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-const STAGES: [&str; 7] = ["capture", "facts", "resolution", "cycles", "observations", "duplication", "rendering"];
+const STAGES: [&str; 7] = [
+    "capture",
+    "facts",
+    "resolution",
+    "cycles",
+    "observations",
+    "duplication",
+    "rendering",
+];
 
 #[derive(Default)]
 pub struct Sample {
@@ -33,7 +41,11 @@ impl Bench {
         let scratch = tempfile::tempdir().expect("there is a temporary folder");
         let root = scratch.path().join("repository");
         std::fs::create_dir(&root).expect("the temporary folder is writable");
-        Self { scratch, root, runs }
+        Self {
+            scratch,
+            root,
+            runs,
+        }
     }
 
     pub fn cold_runs(&self) -> usize {
@@ -46,23 +58,55 @@ impl Bench {
 
     pub fn run(&self, folder: &Path, program: &str, arguments: &[&str]) -> Sample {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(folder).env("OPCORE_CACHE_DIR", self.scratch.path().join("cache"));
+        command
+            .args(arguments)
+            .current_dir(folder)
+            .env("OPCORE_CACHE_DIR", self.scratch.path().join("cache"));
         let started = Instant::now();
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the program is installed");
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("the program is installed");
         let mut output = String::new();
-        child.stdout.take().expect("it is piped").read_to_string(&mut output).expect("the output is text");
+        child
+            .stdout
+            .take()
+            .expect("it is piped")
+            .read_to_string(&mut output)
+            .expect("the output is text");
         let (is_success, peak_kilobytes) = wait(child);
-        Sample { wall: started.elapsed(), peak_kilobytes, output, is_success }
+        Sample {
+            wall: started.elapsed(),
+            peak_kilobytes,
+            output,
+            is_success,
+        }
     }
 
     pub fn git(&self, arguments: &[&str]) {
-        let settings = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"];
-        assert!(self.run(&self.root, "git", &[&settings, arguments].concat()).is_success, "git {arguments:?} failed");
+        let settings = [
+            "-c",
+            "user.name=bench",
+            "-c",
+            "user.email=bench@example.invalid",
+            "-c",
+            "gc.auto=0",
+        ];
+        assert!(
+            self.run(&self.root, "git", &[&settings, arguments].concat())
+                .is_success,
+            "git {arguments:?} failed"
+        );
     }
 
     pub fn opcore(&self, folder: &Path, arguments: &[&str]) -> Sample {
         let sample = self.run(folder, env!("CARGO_BIN_EXE_opcore"), arguments);
-        assert!(sample.is_success, "opcore {arguments:?} gave no answer: {}", sample.output);
+        assert!(
+            sample.is_success,
+            "opcore {arguments:?} gave no answer: {}",
+            sample.output
+        );
         sample
     }
 
@@ -71,7 +115,11 @@ impl Bench {
     }
 
     pub fn status(&self) -> Sample {
-        self.run(&self.root, "git", &["--no-optional-locks", "status", "--porcelain"])
+        self.run(
+            &self.root,
+            "git",
+            &["--no-optional-locks", "status", "--porcelain"],
+        )
     }
 
     pub fn row(&self, work: &str, runs: usize, run: impl FnMut() -> Sample) {
@@ -84,11 +132,25 @@ pub fn print(work: &str, mut samples: Vec<Sample>) {
     let median = &samples[samples.len() / 2];
     let report: Value = serde_json::from_str(&median.output).unwrap_or_default();
     let stages = STAGES.map(|stage| {
-        report["timing"][stage].as_f64().map_or(String::new(), |micros| format!("{:.1}", micros / 1000.0))
+        report["timing"][stage]
+            .as_f64()
+            .map_or(String::new(), |micros| format!("{:.1}", micros / 1000.0))
     });
-    let counts = [&report["timing"]["bytesAnalysed"], &report["cache"]["hits"], &report["cache"]["misses"]];
-    let counts = counts.map(|count| count.as_u64().map_or(String::new(), |count| count.to_string()));
-    let peak = if median.peak_kilobytes > 0 { (median.peak_kilobytes / 1024).to_string() } else { String::new() };
+    let counts = [
+        &report["timing"]["bytesAnalysed"],
+        &report["cache"]["hits"],
+        &report["cache"]["misses"],
+    ];
+    let counts = counts.map(|count| {
+        count
+            .as_u64()
+            .map_or(String::new(), |count| count.to_string())
+    });
+    let peak = if median.peak_kilobytes > 0 {
+        (median.peak_kilobytes / 1024).to_string()
+    } else {
+        String::new()
+    };
     println!(
         "| {work} | {:.1} | {peak} | {} | {} |",
         median.wall.as_secs_f64() * 1000.0,

@@ -20,16 +20,32 @@ fn grammar(file: &Path) -> Option<tree_sitter::Language> {
 
 pub fn sources(bench: &Bench) -> Vec<PathBuf> {
     let listed = bench.run(&bench.root, "git", &["ls-files", "-z"]).output;
-    listed.split('\0').map(PathBuf::from).filter(|file| grammar(file).is_some()).collect()
+    listed
+        .split('\0')
+        .map(PathBuf::from)
+        .filter(|file| grammar(file).is_some())
+        .collect()
 }
 
 /// In a process of its own, since a child's peak memory starts from its parent's.
 pub fn timed(bench: &Bench, files: &[PathBuf]) -> Sample {
-    let (list, program) =
-        (bench.root.with_file_name("list"), std::env::current_exe().expect("the benchmark has a path"));
-    std::fs::write(&list, files.iter().map(|file| format!("{}\0", file.display())).collect::<String>())
-        .expect("the folder is writable");
-    bench.run(&bench.root, &program.to_string_lossy(), &["--parse", &list.to_string_lossy()])
+    let (list, program) = (
+        bench.root.with_file_name("list"),
+        std::env::current_exe().expect("the benchmark has a path"),
+    );
+    std::fs::write(
+        &list,
+        files
+            .iter()
+            .map(|file| format!("{}\0", file.display()))
+            .collect::<String>(),
+    )
+    .expect("the folder is writable");
+    bench.run(
+        &bench.root,
+        &program.to_string_lossy(),
+        &["--parse", &list.to_string_lossy()],
+    )
 }
 
 pub fn listed(list: &Path) {
@@ -50,5 +66,11 @@ pub fn listed(list: &Path) {
             }
         }
     };
-    std::hint::black_box(files.par_iter().map_init(tree_sitter::Parser::new, walk).flatten().sum::<usize>());
+    std::hint::black_box(
+        files
+            .par_iter()
+            .map_init(tree_sitter::Parser::new, walk)
+            .flatten()
+            .sum::<usize>(),
+    );
 }

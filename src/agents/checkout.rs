@@ -40,13 +40,23 @@ fn settings_on_disk(judge: &Judge<'_>) -> Result<Config> {
 fn obstacles(report: &SenseReport) -> Vec<String> {
     let mut lines = Vec::new();
     for issue in &report.issues {
-        if issue.effect == Effect::Incomplete || (issue.effect == Effect::Partial && report.refuses_partial) {
+        if issue.effect == Effect::Incomplete
+            || (issue.effect == Effect::Partial && report.refuses_partial)
+        {
             let (message, help) = (abridge(&issue.message, 250), abridge(&issue.next_step, 150));
-            lines.push(format!("error[{}]: {}\n  help: {}\n", issue.code, inert(&message), inert(&help)));
+            lines.push(format!(
+                "error[{}]: {}\n  help: {}\n",
+                issue.code,
+                inert(&message),
+                inert(&help)
+            ));
         }
     }
     if report.refuses_partial {
-        let gaps = report.introduced_gaps.iter().map(|gap| abridge(&render::text::gap_line(gap), 300));
+        let gaps = report
+            .introduced_gaps
+            .iter()
+            .map(|gap| abridge(&render::text::gap_line(gap), 300));
         lines.extend(gaps.map(|gap| format!("error: {}\n", inert(&gap))));
     }
     lines
@@ -57,7 +67,10 @@ impl Checkout {
     pub fn at_head(repository: &Repository, judge: &Judge<'_>) -> Self {
         let head = repository.head_commit();
         Self {
-            settings: head.as_ref().map(|commit| judge.settings_at(commit)).unwrap_or_default(),
+            settings: head
+                .as_ref()
+                .map(|commit| judge.settings_at(commit))
+                .unwrap_or_default(),
             base: head.clone(),
             head,
             log_length: repository.head_log_length(),
@@ -73,7 +86,11 @@ impl Checkout {
             checkout.settings = settings;
         }
         let report = checkout.judge(judge, Target::Worktree);
-        checkout.excused.extend(fingerprints(&report.findings).into_iter().chain(obstacles(&report)));
+        checkout.excused.extend(
+            fingerprints(&report.findings)
+                .into_iter()
+                .chain(obstacles(&report)),
+        );
         checkout.excused.extend(checkout.change_of_settings(judge));
         checkout
     }
@@ -105,7 +122,9 @@ impl Checkout {
     }
 
     fn follow_others(&mut self, step: &HeadMove, judge: &Judge<'_>) {
-        let Some(from) = self.head.clone().filter(|from| *from != step.to) else { return };
+        let Some(from) = self.head.clone().filter(|from| *from != step.to) else {
+            return;
+        };
         if let Some(base) = self.own_commits.get(&step.to) {
             self.base = base.clone();
             return;
@@ -114,24 +133,35 @@ impl Checkout {
             self.base = Some(step.to.clone());
         } else {
             // The agent's commits are mixed with those of others, so the base stays and their findings are excused.
-            let found_at = |commit: &str| fingerprints(&self.judge(judge, Target::Tree(commit.into())).findings);
+            let found_at = |commit: &str| {
+                fingerprints(&self.judge(judge, Target::Tree(commit.into())).findings)
+            };
             let (own, all) = (found_at(&from), found_at(&step.to));
-            self.excused.extend(all.into_iter().filter(|finding| !own.contains(finding)));
+            self.excused
+                .extend(all.into_iter().filter(|finding| !own.contains(finding)));
             self.own_commits.insert(step.to.clone(), self.base.clone());
         }
-        if self.settings.policy_differences(&judge.settings_at(&from)).is_empty() {
+        if self
+            .settings
+            .policy_differences(&judge.settings_at(&from))
+            .is_empty()
+        {
             self.settings = judge.settings_at(&step.to);
         }
     }
 
     fn change_of_settings(&self, judge: &Judge<'_>) -> Option<String> {
-        let change = match settings_on_disk(judge).map(|now| now.policy_differences(&self.settings)) {
+        let change = match settings_on_disk(judge).map(|now| now.policy_differences(&self.settings))
+        {
             Ok(keys) if keys.is_empty() => return None,
             Ok(keys) => format!("{CONFIG_FILE} now differs in {}", listed(&keys, 5)),
             Err(error) => error.message,
         };
         let change = abridge(&change, 250);
-        Some(format!("note: {}. This session is judged by the settings that it began with.\n", inert(&change)))
+        Some(format!(
+            "note: {}. This session is judged by the settings that it began with.\n",
+            inert(&change)
+        ))
     }
 
     /// The agent's own findings, each with its fingerprint as its identity, and its other troubles as lines of text.
@@ -139,16 +169,35 @@ impl Checkout {
         let report = self.judge(judge, Target::Worktree);
         let (keys, mut lines) = (fingerprints(&report.findings), obstacles(&report));
         lines.retain(|line| !self.excused.contains(line));
-        let findings = report.findings.into_iter().zip(keys).map(|(finding, identity)| Finding { identity, ..finding });
-        (findings.filter(|it| it.level != Level::Suppressed && !self.excused.contains(&it.identity)).collect(), lines)
+        let findings = report
+            .findings
+            .into_iter()
+            .zip(keys)
+            .map(|(finding, identity)| Finding {
+                identity,
+                ..finding
+            });
+        (
+            findings
+                .filter(|it| it.level != Level::Suppressed && !self.excused.contains(&it.identity))
+                .collect(),
+            lines,
+        )
     }
 
     /// What the agent has not heard yet. A half-finished refactoring is normal, so this only advises.
     pub fn advice(&mut self, judge: &Judge<'_>, place: &str, room: usize) -> String {
         let (mut findings, mut lines) = self.news(judge);
-        lines.extend(self.change_of_settings(judge).filter(|note| !self.excused.contains(note)));
+        lines.extend(
+            self.change_of_settings(judge)
+                .filter(|note| !self.excused.contains(note)),
+        );
         // A mistake that was mended and is made again is told again.
-        let present: BTreeSet<_> = findings.iter().map(|finding| &finding.identity).chain(&lines).collect();
+        let present: BTreeSet<_> = findings
+            .iter()
+            .map(|finding| &finding.identity)
+            .chain(&lines)
+            .collect();
         self.told.retain(|told| present.contains(told));
         findings.retain(|finding| !self.told.contains(&finding.identity));
         lines.retain(|line| !self.told.contains(line));
@@ -161,7 +210,11 @@ impl Checkout {
             lines.concat()
         );
         let (text, told) = render::agent::findings(&findings, room.saturating_sub(start.len()));
-        self.told.extend(told.into_iter().map(|finding| finding.identity.clone()).chain(lines));
+        self.told.extend(
+            told.into_iter()
+                .map(|finding| finding.identity.clone())
+                .chain(lines),
+        );
         start + &text
     }
 
@@ -173,9 +226,14 @@ impl Checkout {
             return String::new();
         }
         lines.truncate(5);
-        lines.extend(self.change_of_settings(judge).filter(|note| !self.excused.contains(note)));
-        let start =
-            format!("opcore: your changes{place} leave these errors. Mend them before you finish.\n{}", lines.concat());
+        lines.extend(
+            self.change_of_settings(judge)
+                .filter(|note| !self.excused.contains(note)),
+        );
+        let start = format!(
+            "opcore: your changes{place} leave these errors. Mend them before you finish.\n{}",
+            lines.concat()
+        );
         let (text, _) = render::agent::findings(&findings, room.saturating_sub(start.len()));
         start + &text
     }

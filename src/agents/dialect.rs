@@ -52,7 +52,9 @@ impl Agent {
         match self {
             Self::Cursor => json!({ "followup_message": text }),
             Self::Gemini => json!({ "decision": "deny", "reason": text }),
-            Self::Claude | Self::Codex | Self::Copilot => json!({ "decision": "block", "reason": text }),
+            Self::Claude | Self::Codex | Self::Copilot => {
+                json!({ "decision": "block", "reason": text })
+            }
         }
     }
 }
@@ -71,22 +73,35 @@ pub struct Event {
 
 impl Event {
     pub fn new(event: &Value, name: Option<&str>, default_folder: &Path) -> Self {
-        let text = |keys: &[&str]| keys.iter().find_map(|key| event[*key].as_str().filter(|it| !it.is_empty()));
-        let mut folders: Vec<PathBuf> = strings(&event["workspace_roots"]).into_iter().map(PathBuf::from).collect();
+        let text = |keys: &[&str]| {
+            keys.iter()
+                .find_map(|key| event[*key].as_str().filter(|it| !it.is_empty()))
+        };
+        let mut folders: Vec<PathBuf> = strings(&event["workspace_roots"])
+            .into_iter()
+            .map(PathBuf::from)
+            .collect();
         if folders.is_empty() {
             folders.push(text(&["cwd"]).map_or(default_folder, Path::new).into());
         }
         // Copilot may send a tool's arguments as JSON inside a string.
         let input = match &event["toolArgs"] {
             Value::Null => event["tool_input"].clone(),
-            Value::String(written) => serde_json::from_str(written).unwrap_or_else(|_| written.as_str().into()),
+            Value::String(written) => {
+                serde_json::from_str(written).unwrap_or_else(|_| written.as_str().into())
+            }
             arguments => arguments.clone(),
         };
         Self {
             name: name.or(text(&["hook_event_name"])).map(String::from),
             session: text(&["session_id", "conversation_id", "sessionId"]).map(String::from),
-            edited: edited_files(&input).into_iter().map(|file| folders[0].join(file)).collect(),
-            is_retry: event["stop_hook_active"].as_bool().or(event["loop_count"].as_u64().map(|count| count > 0)),
+            edited: edited_files(&input)
+                .into_iter()
+                .map(|file| folders[0].join(file))
+                .collect(),
+            is_retry: event["stop_hook_active"]
+                .as_bool()
+                .or(event["loop_count"].as_u64().map(|count| count > 0)),
             is_aborted: event["status"] == "aborted",
             folders,
         }
@@ -104,7 +119,10 @@ impl Event {
 
     /// A folder of each checkout that the event is about.
     pub fn places(&self) -> Vec<&Path> {
-        let near_edits = self.edited.iter().filter_map(|file| file.ancestors().find(|above| above.is_dir()));
+        let near_edits = self
+            .edited
+            .iter()
+            .filter_map(|file| file.ancestors().find(|above| above.is_dir()));
         let mut places: Vec<_> = near_edits.collect();
         if places.is_empty() {
             places.extend(self.folders.iter().map(PathBuf::as_path));
@@ -115,12 +133,26 @@ impl Event {
 }
 
 fn edited_files(input: &Value) -> Vec<&str> {
-    let mut files: Vec<_> =
-        ["file_path", "path", "notebook_path"].iter().filter_map(|key| input[*key].as_str()).collect();
-    let patches = [input, &input["command"], &input["input"], &input["patch"]].into_iter().filter_map(Value::as_str);
+    let mut files: Vec<_> = ["file_path", "path", "notebook_path"]
+        .iter()
+        .filter_map(|key| input[*key].as_str())
+        .collect();
+    let patches = [input, &input["command"], &input["input"], &input["patch"]]
+        .into_iter()
+        .filter_map(Value::as_str);
     for line in patches.flat_map(str::lines) {
-        let headings = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-        files.extend(headings.iter().find_map(|heading| line.strip_prefix(heading)).map(str::trim));
+        let headings = [
+            "*** Add File: ",
+            "*** Update File: ",
+            "*** Delete File: ",
+            "*** Move to: ",
+        ];
+        files.extend(
+            headings
+                .iter()
+                .find_map(|heading| line.strip_prefix(heading))
+                .map(str::trim),
+        );
     }
     files
 }

@@ -42,18 +42,41 @@ struct Judge<'j> {
 impl Judge<'_> {
     fn run(&self, base: Base, target: Target, settings: Option<&Config>) -> SenseReport {
         let workflow = Some(Workflow::PostEdit.to_string());
-        let choices = Choices { workflow, earlier_settings: settings.cloned(), ..Choices::default() };
-        let options = Options { choices, cache_root: self.cache_root.clone(), progress: &Silent };
-        let report = gate::run(&Selection { repository: self.folder.into(), base, target }, &options);
-        SenseReport { timing: None, ..report }
+        let choices = Choices {
+            workflow,
+            earlier_settings: settings.cloned(),
+            ..Choices::default()
+        };
+        let options = Options {
+            choices,
+            cache_root: self.cache_root.clone(),
+            progress: &Silent,
+        };
+        let report = gate::run(
+            &Selection {
+                repository: self.folder.into(),
+                base,
+                target,
+            },
+            &options,
+        );
+        SenseReport {
+            timing: None,
+            ..report
+        }
     }
 
     /// The settings in a commit. Those that cannot be read are the defaults.
     fn settings_at(&self, commit: &str) -> Config {
-        let selection =
-            Selection { repository: self.folder.into(), base: Base::None, target: Target::Tree(commit.into()) };
-        capture::stable(&selection, |capture| Ok((Config::of(&capture.after)?, capture::Reliance::default())))
-            .unwrap_or_default()
+        let selection = Selection {
+            repository: self.folder.into(),
+            base: Base::None,
+            target: Target::Tree(commit.into()),
+        };
+        capture::stable(&selection, |capture| {
+            Ok((Config::of(&capture.after)?, capture::Reliance::default()))
+        })
+        .unwrap_or_default()
     }
 }
 
@@ -61,35 +84,70 @@ impl Judge<'_> {
 pub fn answer(agent: Agent, event: &Event, cache_root: Option<PathBuf>) -> Result<Option<Value>> {
     if event.name.is_none() {
         let next_step = format!("pass it, as in `--event {}`", agent.event_name(Moment::End));
-        return Err(Error::new(IssueCode::BadRequest, "the hook event has no name", next_step));
+        return Err(Error::new(
+            IssueCode::BadRequest,
+            "the hook event has no name",
+            next_step,
+        ));
     }
-    let open = |folder: &Path| Repository::discover(folder).ok().filter(|it| it.root().is_ok());
+    let open = |folder: &Path| {
+        Repository::discover(folder)
+            .ok()
+            .filter(|it| it.root().is_ok())
+    };
     let mut repositories: Vec<_> = event.places().into_iter().filter_map(open).collect();
-    let home = event.folders.iter().find_map(|folder| open(folder)).or(repositories.first().cloned());
-    let Some((moment, home)) = event.moment().zip(home) else { return Ok(None) };
+    let home = event
+        .folders
+        .iter()
+        .find_map(|folder| open(folder))
+        .or(repositories.first().cloned());
+    let Some((moment, home)) = event.moment().zip(home) else {
+        return Ok(None);
+    };
 
-    let name = event.session.as_ref().map(|session| format!("{agent} {session}"));
-    let note =
-        cache_root.as_ref().zip(name).map(|(root, name)| Note::new(root, &home.home(), NoteKind::Session, &name));
+    let name = event
+        .session
+        .as_ref()
+        .map(|session| format!("{agent} {session}"));
+    let note = cache_root
+        .as_ref()
+        .zip(name)
+        .map(|(root, name)| Note::new(root, &home.home(), NoteKind::Session, &name));
     let stored = note.as_ref().and_then(Note::read).unwrap_or_default();
     let mut session: Session = serde_json::from_slice(&stored).unwrap_or_default();
     if moment == Moment::End {
         repositories.extend(session.checkouts.keys().filter_map(|root| open(root)));
     }
-    let by_root: BTreeMap<_, _> = repositories.iter().filter_map(|it| Some((it.root().ok()?.to_owned(), it))).collect();
+    let by_root: BTreeMap<_, _> = repositories
+        .iter()
+        .filter_map(|it| Some((it.root().ok()?.to_owned(), it)))
+        .collect();
     let is_retry = event.is_retry.unwrap_or(session.has_refused);
-    let room = if moment == Moment::End { REFUSAL_BYTES } else { ADVICE_BYTES } / by_root.len().max(1);
+    let room = if moment == Moment::End {
+        REFUSAL_BYTES
+    } else {
+        ADVICE_BYTES
+    } / by_root.len().max(1);
 
     let mut text = String::new();
     for (root, repository) in by_root {
-        let judge = Judge { folder: &root, cache_root: cache_root.clone() };
-        let checkout = session.checkouts.entry(root.clone()).or_insert_with(|| match moment {
-            Moment::Start => Checkout::as_found(repository, &judge),
-            _ => Checkout::at_head(repository, &judge),
-        });
+        let judge = Judge {
+            folder: &root,
+            cache_root: cache_root.clone(),
+        };
+        let checkout = session
+            .checkouts
+            .entry(root.clone())
+            .or_insert_with(|| match moment {
+                Moment::Start => Checkout::as_found(repository, &judge),
+                _ => Checkout::at_head(repository, &judge),
+            });
         checkout.follow_head(repository, &judge);
-        let place =
-            if home.root().is_ok_and(|own| own == root) { String::new() } else { format!(" in {}", root.display()) };
+        let place = if home.root().is_ok_and(|own| own == root) {
+            String::new()
+        } else {
+            format!(" in {}", root.display())
+        };
         text += &match moment {
             Moment::AfterEdit => checkout.advice(&judge, &place, room),
             Moment::End if !is_retry && !event.is_aborted => checkout.errors(&judge, &place, room),

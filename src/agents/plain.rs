@@ -17,10 +17,17 @@ pub fn judge(event: &Event, cache_root: Option<PathBuf>) -> Option<String> {
     if event.is_retry == Some(true) {
         return None;
     }
-    let has_issue = |report: &SenseReport, code| report.issues.iter().any(|issue| issue.code == code);
-    let (judge, report) =
-        event.places().into_iter().chain(event.folders.iter().map(PathBuf::as_path)).find_map(|folder| {
-            let judge = Judge { folder, cache_root: cache_root.clone() };
+    let has_issue =
+        |report: &SenseReport, code| report.issues.iter().any(|issue| issue.code == code);
+    let (judge, report) = event
+        .places()
+        .into_iter()
+        .chain(event.folders.iter().map(PathBuf::as_path))
+        .find_map(|folder| {
+            let judge = Judge {
+                folder,
+                cache_root: cache_root.clone(),
+            };
             let report = judge.run(Base::Natural, Target::Worktree, None);
             (!has_issue(&report, IssueCode::NotARepository)).then_some((judge, report))
         })?;
@@ -33,11 +40,19 @@ pub fn judge(event: &Event, cache_root: Option<PathBuf>) -> Option<String> {
     // Adopting the advised preset, as `opcore init` does, is no loosening.
     let committed = judge.settings_at("HEAD");
     let is_adopted = !committed.exists() && report.effective_policy.preset == Preset::Recommended;
-    let earlier =
-        judge.run(Base::Natural, Target::Worktree, Some(&if is_adopted { Config::recommended() } else { committed }));
+    let earlier = judge.run(
+        Base::Natural,
+        Target::Worktree,
+        Some(&if is_adopted {
+            Config::recommended()
+        } else {
+            committed
+        }),
+    );
     let is_hidden = earlier.status == Status::Findings;
-    let warning =
-        format!("the change to {CONFIG_FILE} hides these errors; mend them, or ask the user to commit it\n\n");
+    let warning = format!(
+        "the change to {CONFIG_FILE} hides these errors; mend them, or ask the user to commit it\n\n"
+    );
     is_hidden.then(|| shortened(warning + &render::text::sense(&earlier).plain_text()))
 }
 
@@ -47,6 +62,12 @@ fn shortened(text: String) -> String {
         return text;
     }
     let start = &text[..text.floor_char_boundary(REFUSAL_BYTES - 500)];
-    let whole_lines = start.rfind("\n\n").or(start.rfind('\n')).map_or(start, |end| &start[..end]);
-    format!("{whole_lines}\n\n… run `opcore run post-edit` for the rest\n{}\n", text.lines().last().unwrap_or(""))
+    let whole_lines = start
+        .rfind("\n\n")
+        .or(start.rfind('\n'))
+        .map_or(start, |end| &start[..end]);
+    format!(
+        "{whole_lines}\n\n… run `opcore run post-edit` for the rest\n{}\n",
+        text.lines().last().unwrap_or("")
+    )
 }

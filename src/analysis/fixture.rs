@@ -12,7 +12,12 @@ pub fn capture(texts: &[&str]) -> Capture {
             let (path, content) = file.split_once('\n').unwrap_or((file, ""));
             match path.strip_suffix(" gone") {
                 Some(path) => assert!(files.remove(path).is_some(), "{path}"),
-                None => _ = files.insert(path.to_owned(), format!("{}\n", content.trim_end()).into_bytes()),
+                None => {
+                    _ = files.insert(
+                        path.to_owned(),
+                        format!("{}\n", content.trim_end()).into_bytes(),
+                    )
+                }
             }
         }
         files.clone().into_iter().collect()
@@ -23,7 +28,12 @@ pub fn capture(texts: &[&str]) -> Capture {
 /// Property tests are seeded, so that a failure can be had again.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(48);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 /// Edits at random places: a few bytes to remove, and one of `pieces` to put there.
@@ -31,11 +41,18 @@ pub fn mutate(text: &[u8], edits: &[(usize, usize, usize)], pieces: &[&str]) -> 
     let mut bytes = text.to_vec();
     for (place, removed, piece) in edits {
         let start = place % (bytes.len() + 1);
-        bytes.splice(start..(start + removed % 6).min(bytes.len()), pieces[piece % pieces.len()].bytes());
+        bytes.splice(
+            start..(start + removed % 6).min(bytes.len()),
+            pieces[piece % pieces.len()].bytes(),
+        );
     }
     bytes
 }
 
 pub fn options() -> Options<'static> {
-    Options { choices: Choices::default(), cache_root: None, progress: &Silent }
+    Options {
+        choices: Choices::default(),
+        cache_root: None,
+        progress: &Silent,
+    }
 }

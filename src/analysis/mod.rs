@@ -48,7 +48,10 @@ pub struct Analysis<'a> {
 }
 
 fn views(capture: &Capture) -> Vec<&View> {
-    [&capture.after].into_iter().chain(&capture.befores).collect()
+    [&capture.after]
+        .into_iter()
+        .chain(&capture.befores)
+        .collect()
 }
 
 /// Where a view's resolution is kept between runs, and what was found there.
@@ -59,7 +62,12 @@ struct Memo {
 
 impl Memo {
     fn read(note: Note, view: &View) -> Self {
-        Self { found: note.read().and_then(|bytes| Resolution::decode(&bytes, view)), note }
+        Self {
+            found: note
+                .read()
+                .and_then(|bytes| Resolution::decode(&bytes, view)),
+            note,
+        }
     }
 }
 
@@ -79,7 +87,12 @@ fn states<'a>(
             states.push((index, State::new(facts, resolution, settings, false)));
             continue;
         }
-        let state = State::resolve(facts, settings, purpose == Purpose::Query, states.first().map(|(_, first)| first))?;
+        let state = State::resolve(
+            facts,
+            settings,
+            purpose == Purpose::Query,
+            states.first().map(|(_, first)| first),
+        )?;
         if let Some(note) = note
             && let Some(bytes) = state.resolution.encode(state.view)
         {
@@ -94,40 +107,84 @@ fn states<'a>(
 impl<'a> Analysis<'a> {
     pub fn of(capture: &'a Capture, options: &Options<'a>, purpose: Purpose) -> Result<Self> {
         let started = Instant::now();
-        let config = options.choices.earlier_settings.clone().map_or_else(|| Config::of(&capture.after), Ok)?;
+        let config = options
+            .choices
+            .earlier_settings
+            .clone()
+            .map_or_else(|| Config::of(&capture.after), Ok)?;
         let settings = config.settings(&options.choices)?;
-        let cache = options.cache_root.as_ref().map(|root| Cache::open(root, &capture.home));
+        let cache = options
+            .cache_root
+            .as_ref()
+            .map(|root| Cache::open(root, &capture.home));
         let store = FactStore::new(cache.unwrap_or_default());
         let memo_of = |(index, view): (usize, &View)| {
             // A worktree or an index is seldom seen twice, but the commit under it is.
             let is_commit = index > 0 || capture.comparison.target.resolved.is_some();
-            let root = options.cache_root.as_ref().filter(|_| is_commit && purpose == Purpose::Gate)?;
+            let root = options
+                .cache_root
+                .as_ref()
+                .filter(|_| is_commit && purpose == Purpose::Gate)?;
             Some(Memo::read(
-                Note::new(root, &capture.home, NoteKind::Resolution, &Resolution::memo_key(view, &settings)),
+                Note::new(
+                    root,
+                    &capture.home,
+                    NoteKind::Resolution,
+                    &Resolution::memo_key(view, &settings),
+                ),
                 view,
             ))
         };
         let (tables, memos) = rayon::join(
             || store.load(&views(capture), &settings, options.progress),
-            || views(capture).into_iter().enumerate().map(memo_of).collect(),
+            || {
+                views(capture)
+                    .into_iter()
+                    .enumerate()
+                    .map(memo_of)
+                    .collect()
+            },
         );
         let time_for_facts = started.elapsed();
 
         let mut states = states(tables?, memos, &settings, purpose)?;
         let after = states.remove(0);
         let time_for_resolution = started.elapsed() - time_for_facts;
-        Ok(Self { capture, config, settings, store, befores: states, after, time_for_facts, time_for_resolution })
+        Ok(Self {
+            capture,
+            config,
+            settings,
+            store,
+            befores: states,
+            after,
+            time_for_facts,
+            time_for_resolution,
+        })
     }
 
     /// Saves new facts, and names the files that were read though their names do not say that they would be.
     pub fn finish(self) -> Result<Reliance> {
         self.store.save(&views(self.capture))?;
-        let documents =
-            self.settings.values.documentation.bindings.iter().map(|binding| RepoPath::from(binding.document.as_str()));
+        let documents = self
+            .settings
+            .values
+            .documentation
+            .bindings
+            .iter()
+            .map(|binding| RepoPath::from(binding.document.as_str()));
         let documents = documents
-            .chain(self.after.resolution.consulted.iter().map(|file| self.after.path(*file).clone()))
+            .chain(
+                self.after
+                    .resolution
+                    .consulted
+                    .iter()
+                    .map(|file| self.after.path(*file).clone()),
+            )
             .collect();
         discard((self.befores, self.after, self.store));
-        Ok(Reliance { documents, settings: Some(self.settings) })
+        Ok(Reliance {
+            documents,
+            settings: Some(self.settings),
+        })
     }
 }

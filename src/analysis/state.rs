@@ -48,19 +48,33 @@ impl<'a> State<'a> {
         is_for_queries: bool,
         resolved: Option<&Self>,
     ) -> Result<Self> {
-        let precedent =
-            resolved.map(|other| Precedent { view: other.view, facts: &other.facts, resolution: &other.resolution });
+        let precedent = resolved.map(|other| Precedent {
+            view: other.view,
+            facts: &other.facts,
+            resolution: &other.resolution,
+        });
         if let Some((other, precedent)) = resolved.zip(precedent)
             && precedent.holds_wholly(&facts, import_rules)
         {
-            return Ok(Self::of_parts(facts, other.resolution.clone(), other.graph.clone(), settings, is_for_queries));
+            return Ok(Self::of_parts(
+                facts,
+                other.resolution.clone(),
+                other.graph.clone(),
+                settings,
+                is_for_queries,
+            ));
         }
         let project = Project::new(facts.view, &facts, settings, is_for_queries);
         let resolution = Resolution::of(project, precedent, import_rules)?;
         Ok(Self::new(facts, resolution, settings, is_for_queries))
     }
 
-    pub(super) fn new(facts: FactTable<'a>, resolution: Resolution, settings: &Settings, is_for_queries: bool) -> Self {
+    pub(super) fn new(
+        facts: FactTable<'a>,
+        resolution: Resolution,
+        settings: &Settings,
+        is_for_queries: bool,
+    ) -> Self {
         let graph = Arc::new(FileGraph::new(&facts, &resolution));
         Self::of_parts(facts, Arc::new(resolution), graph, settings, is_for_queries)
     }
@@ -91,22 +105,41 @@ impl<'a> State<'a> {
             let mut preludes = rustc_hash::FxHashMap::default();
             let mut more = Vec::new();
             for file in self.sources() {
-                let Some(loading) =
-                    self.language(file).and_then(|it| support(it).loading).filter(|it| it.starts_anywhere)
+                let Some(loading) = self
+                    .language(file)
+                    .and_then(|it| support(it).loading)
+                    .filter(|it| it.starts_anywhere)
                 else {
                     continue;
                 };
-                for edge in edges_held_by(&self.resolution, file).filter(|edge| edge.kind == EdgeKind::Runtime) {
-                    let packages = preludes.entry(edge.to).or_insert_with(|| (loading.prelude)(self.view, edge.to));
+                for edge in edges_held_by(&self.resolution, file)
+                    .filter(|edge| edge.kind == EdgeKind::Runtime)
+                {
+                    let packages = preludes
+                        .entry(edge.to)
+                        .or_insert_with(|| (loading.prelude)(self.view, edge.to));
                     let is_outside = |package: &&FileId| {
-                        !crate::base::path::is_within(self.path(file), crate::base::path::parent(self.path(**package)))
+                        !crate::base::path::is_within(
+                            self.path(file),
+                            crate::base::path::parent(self.path(**package)),
+                        )
                     };
-                    more.extend(packages.iter().filter(is_outside).map(|package| Edge { to: *package, ..edge }));
+                    more.extend(packages.iter().filter(is_outside).map(|package| Edge {
+                        to: *package,
+                        ..edge
+                    }));
                 }
             }
             (!more.is_empty()).then(|| self.graph.runtime_with(more))
         };
-        if self.is_strict { &self.graph } else { self.loads.get_or_init(with_packages).as_ref().unwrap_or(&self.graph) }
+        if self.is_strict {
+            &self.graph
+        } else {
+            self.loads
+                .get_or_init(with_packages)
+                .as_ref()
+                .unwrap_or(&self.graph)
+        }
     }
 
     pub fn symbols(&self, file: FileId) -> Option<&Symbols> {
@@ -128,7 +161,9 @@ impl<'a> State<'a> {
     }
 
     pub fn sources(&self) -> impl Iterator<Item = FileId> {
-        self.facts.files().filter(|file| self.view.class(*file).language().is_some())
+        self.facts
+            .files()
+            .filter(|file| self.view.class(*file).language().is_some())
     }
 
     pub fn node_of(&self, file: FileId) -> FileId {
@@ -148,7 +183,11 @@ impl<'a> State<'a> {
     }
 
     pub fn site(&self, file: FileId, index: Option<u32>) -> Site<'_> {
-        let unwritten = Site { line: 1, last_line: 1, specifier: "" };
+        let unwritten = Site {
+            line: 1,
+            last_line: 1,
+            specifier: "",
+        };
         self.import(file, index).map_or(unwritten, |it| Site {
             line: it.line,
             last_line: it.last_line,
@@ -166,22 +205,44 @@ impl<'a> State<'a> {
     }
 
     pub fn gaps_in(&self, file: FileId) -> impl Iterator<Item = Gap> {
-        let gap = move |line, specifier, kind| Gap { path: self.path(file).clone(), line, specifier, kind };
+        let gap = move |line, specifier, kind| Gap {
+            path: self.path(file).clone(),
+            line,
+            specifier,
+            kind,
+        };
         let of_reference = move |reference: &Reference| {
             let kind = reference.outcome.gap()?;
-            Some(gap(self.site(file, reference.import).line, self.specifier(file, reference), kind))
+            Some(gap(
+                self.site(file, reference.import).line,
+                self.specifier(file, reference),
+                kind,
+            ))
         };
-        let failure = self.failure_line(file).map(|line| gap(line, String::new(), GapKind::ParserFailed));
-        failure.into_iter().chain(self.references(file).iter().filter_map(of_reference))
+        let failure = self
+            .failure_line(file)
+            .map(|line| gap(line, String::new(), GapKind::ParserFailed));
+        failure
+            .into_iter()
+            .chain(self.references(file).iter().filter_map(of_reference))
     }
 
     /// The specifier, with the name that a Python `from` import takes if the reference is about that name.
     pub fn specifier(&self, file: FileId, reference: &Reference) -> String {
-        let Some(import) = self.import(file, reference.import) else { return String::new() };
+        let Some(import) = self.import(file, reference.import) else {
+            return String::new();
+        };
         match reference.part {
             Part::Name(index, _) | Part::Submodule(index) => {
-                let dot = if import.specifier.ends_with('.') { "" } else { "." };
-                format!("{}{dot}{}", import.specifier, import.selectors[index as usize].name)
+                let dot = if import.specifier.ends_with('.') {
+                    ""
+                } else {
+                    "."
+                };
+                format!(
+                    "{}{dot}{}",
+                    import.specifier, import.selectors[index as usize].name
+                )
             }
             Part::Whole | Part::Segments { .. } => import.specifier.to_string(),
         }

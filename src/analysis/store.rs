@@ -12,7 +12,9 @@ use crate::base::limits;
 use crate::cache::{Cache, Key, Record, Shelf};
 use crate::config::Settings;
 use crate::languages;
-use crate::model::facts::{self, Extracted, FactTable, FileFacts, Fingerprints, SymbolSource, Tokens};
+use crate::model::facts::{
+    self, Extracted, FactTable, FileFacts, Fingerprints, SymbolSource, Tokens,
+};
 use crate::model::language::Dialect;
 use crate::model::view::{FileId, View};
 use crate::report::CacheUse;
@@ -52,28 +54,47 @@ struct Wanted<'v> {
 
 fn wanted(view: &View, file: FileId) -> Option<Wanted<'_>> {
     let dialect = view.class(file).dialect?;
-    let content = view.entry(file).filter(|entry| !entry.mode.is_opaque())?.content;
+    let content = view
+        .entry(file)
+        .filter(|entry| !entry.mode.is_opaque())?
+        .content;
     let mut key = Key::default();
     key[..18].copy_from_slice(&content.0[..18]);
     key[18] = dialect as u8;
     key[19..].copy_from_slice(&facts::VERSION.to_le_bytes()[..5]);
-    Some(Wanted { key, view, file, dialect })
+    Some(Wanted {
+        key,
+        view,
+        file,
+        dialect,
+    })
 }
 
 fn decode(module: &Bytes, prints: Bytes) -> Option<Arc<Extracted>> {
     let (facts, prints) = (FileFacts::decode(module)?, Fingerprints::decode(prints)?);
-    Some(Arc::new(Extracted { facts, prints, symbols: OnceLock::new() }))
+    Some(Arc::new(Extracted {
+        facts,
+        prints,
+        symbols: OnceLock::new(),
+    }))
 }
 
 fn malformed(view: &View, file: FileId) -> Error {
     let message = format!("the facts of `{}` cannot be decoded", view.path(file));
-    Error::new(IssueCode::EvidenceMalformed, message, "add the file to targets.exclude, and report this as a bug")
-        .with_paths([view.path(file).clone()])
+    Error::new(
+        IssueCode::EvidenceMalformed,
+        message,
+        "add the file to targets.exclude, and report this as a bug",
+    )
+    .with_paths([view.path(file).clone()])
 }
 
 impl FactStore {
     pub fn new(cache: Cache) -> Arc<Self> {
-        Arc::new(Self { cache, ..Self::default() })
+        Arc::new(Self {
+            cache,
+            ..Self::default()
+        })
     }
 
     /// The facts of each view. Content that several places share is read once.
@@ -84,7 +105,8 @@ impl FactStore {
         progress: &dyn Progress,
     ) -> Result<Vec<FactTable<'v>>> {
         let (mut distinct, mut slots_of_views) = (Vec::new(), Vec::<Vec<Option<u32>>>::new());
-        let mut slots = FxHashMap::with_capacity_and_hasher(views[0].id_count(), Default::default());
+        let mut slots =
+            FxHashMap::with_capacity_and_hasher(views[0].id_count(), Default::default());
         for view in views {
             let mut own = vec![None; view.id_count()];
             for file in view.files() {
@@ -102,7 +124,9 @@ impl FactStore {
                 }
             }
             check_count(
-                view.ids().filter(|it| own[it.index()].is_some() && view.class(*it).language().is_some()).count(),
+                view.ids()
+                    .filter(|it| own[it.index()].is_some() && view.class(*it).language().is_some())
+                    .count(),
             )?;
             slots_of_views.push(own);
         }
@@ -110,36 +134,62 @@ impl FactStore {
         let found = self.gather(&distinct, progress)?;
         let table = |(view, slots): (&&'v View, Vec<Option<u32>>)| FactTable {
             view,
-            extracted: slots.into_iter().map(|slot| found[slot? as usize].clone()).collect(),
+            extracted: slots
+                .into_iter()
+                .map(|slot| found[slot? as usize].clone())
+                .collect(),
             symbol_source: self.clone(),
         };
         Ok(views.iter().zip(slots_of_views).map(table).collect())
     }
 
-    fn gather(&self, distinct: &[Wanted<'_>], progress: &dyn Progress) -> Result<Vec<Option<Arc<Extracted>>>> {
+    fn gather(
+        &self,
+        distinct: &[Wanted<'_>],
+        progress: &dyn Progress,
+    ) -> Result<Vec<Option<Arc<Extracted>>>> {
         // Misses are known from the index alone, so that parsing one edited file overlaps decoding all the others.
-        let (listed, unlisted): (Vec<_>, Vec<_>) =
-            (0..distinct.len()).partition(|slot| self.cache.lists(Shelf::Module, &distinct[*slot].key));
+        let (listed, unlisted): (Vec<_>, Vec<_>) = (0..distinct.len())
+            .partition(|slot| self.cache.lists(Shelf::Module, &distinct[*slot].key));
         let parse = |slot: &usize| {
             let wanted = distinct[*slot];
             self.misses.fetch_add(1, Ordering::Relaxed);
             let records = self.extract(wanted)?;
-            decode(&records.module, records.prints.clone()).ok_or_else(|| malformed(wanted.view, wanted.file))
+            decode(&records.module, records.prints.clone())
+                .ok_or_else(|| malformed(wanted.view, wanted.file))
         };
-        let cached =
-            |key: &Key| decode(&self.cache.get(Shelf::Module, key)?, self.cache.get(Shelf::Fingerprints, key)?);
+        let cached = |key: &Key| {
+            decode(
+                &self.cache.get(Shelf::Module, key)?,
+                self.cache.get(Shelf::Fingerprints, key)?,
+            )
+        };
         let recall = |slot: &usize| cached(&distinct[*slot].key).map_or_else(|| parse(slot), Ok);
 
         progress.begin(unlisted.len());
         let (parsed, recalled): (Vec<_>, Vec<_>) = rayon::join(
-            || unlisted.par_iter().with_max_len(8).map(parse).inspect(|_| progress.advance()).collect(),
+            || {
+                unlisted
+                    .par_iter()
+                    .with_max_len(8)
+                    .map(parse)
+                    .inspect(|_| progress.advance())
+                    .collect()
+            },
             || listed.par_iter().with_min_len(64).map(recall).collect(),
         );
         progress.end();
-        self.hits.store(distinct.len() - self.misses.load(Ordering::Relaxed), Ordering::Relaxed);
+        self.hits.store(
+            distinct.len() - self.misses.load(Ordering::Relaxed),
+            Ordering::Relaxed,
+        );
 
         let mut found = vec![None; distinct.len()];
-        for (slot, result) in unlisted.into_iter().chain(listed).zip(parsed.into_iter().chain(recalled)) {
+        for (slot, result) in unlisted
+            .into_iter()
+            .chain(listed)
+            .zip(parsed.into_iter().chain(recalled))
+        {
             found[slot] = Some(result?);
         }
         Ok(found)
@@ -147,16 +197,28 @@ impl FactStore {
 
     fn extract(&self, wanted: Wanted<'_>) -> Result<Arc<Records>> {
         let bytes = wanted.view.bytes(wanted.file)?;
-        self.bytes_parsed.fetch_add(bytes.as_ref().map_or(0, Bytes::len), Ordering::Relaxed);
+        self.bytes_parsed
+            .fetch_add(bytes.as_ref().map_or(0, Bytes::len), Ordering::Relaxed);
         let records = Arc::new(languages::extract(bytes.as_deref(), wanted.dialect));
-        self.fresh.write().unwrap_or_else(PoisonError::into_inner).insert(wanted.key, records.clone());
+        self.fresh
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(wanted.key, records.clone());
         Ok(records)
     }
 
     /// One record of a file. The file is parsed again only if the cache has lost it.
     fn record(&self, wanted: Wanted<'_>, shelf: Shelf) -> Result<Bytes> {
-        let fresh = self.fresh.read().unwrap_or_else(PoisonError::into_inner).get(&wanted.key).cloned();
-        match fresh.map(|records| on_shelf(&records, shelf)).or_else(|| self.cache.get(shelf, &wanted.key)) {
+        let fresh = self
+            .fresh
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&wanted.key)
+            .cloned();
+        match fresh
+            .map(|records| on_shelf(&records, shelf))
+            .or_else(|| self.cache.get(shelf, &wanted.key))
+        {
             Some(bytes) => Ok(bytes),
             None => Ok(on_shelf(&*self.extract(wanted)?, shelf)),
         }
@@ -164,16 +226,24 @@ impl FactStore {
 
     /// A file's text and the spans of its tokens.
     pub fn tokens(&self, view: &View, file: FileId) -> Result<(String, Tokens)> {
-        let (Some(wanted), Some(text)) = (wanted(view, file), view.text(file)?) else { return Ok(Default::default()) };
-        let tokens =
-            Tokens::decode(&self.record(wanted, Shelf::Tokens)?, &text).ok_or_else(|| malformed(view, file))?;
+        let (Some(wanted), Some(text)) = (wanted(view, file), view.text(file)?) else {
+            return Ok(Default::default());
+        };
+        let tokens = Tokens::decode(&self.record(wanted, Shelf::Tokens)?, &text)
+            .ok_or_else(|| malformed(view, file))?;
         Ok((text, tokens))
     }
 
     /// Writes what this run extracted to the cache. Fails if the run went on without some file's symbols.
     pub fn save(&self, views: &[&View]) -> Result<()> {
-        let mut fresh = std::mem::take(&mut *self.fresh.write().unwrap_or_else(PoisonError::into_inner));
-        let keys = || views.iter().flat_map(|view| view.files().filter_map(|file| Some(wanted(view, file)?.key)));
+        let mut fresh =
+            std::mem::take(&mut *self.fresh.write().unwrap_or_else(PoisonError::into_inner));
+        let keys = || {
+            views.iter().flat_map(|view| {
+                view.files()
+                    .filter_map(|file| Some(wanted(view, file)?.key))
+            })
+        };
         // In the order of paths, which is the order in which the next run reads them.
         let mut records = Vec::new();
         for key in keys() {
@@ -181,15 +251,23 @@ impl FactStore {
                 break;
             }
             if let Some(own) = fresh.remove(&key) {
-                records.extend(Shelf::ALL.map(|shelf| Record { shelf, key, bytes: on_shelf(&own, shelf) }));
+                records.extend(Shelf::ALL.map(|shelf| Record {
+                    shelf,
+                    key,
+                    bytes: on_shelf(&own, shelf),
+                }));
             }
         }
-        self.cache.publish(records, || keys().collect::<FxHashSet<_>>());
+        self.cache
+            .publish(records, || keys().collect::<FxHashSet<_>>());
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
     pub fn cache_use(&self) -> CacheUse {
-        CacheUse { hits: self.hits.load(Ordering::Relaxed), misses: self.misses.load(Ordering::Relaxed) }
+        CacheUse {
+            hits: self.hits.load(Ordering::Relaxed),
+            misses: self.misses.load(Ordering::Relaxed),
+        }
     }
 
     pub fn bytes_parsed(&self) -> usize {
@@ -199,7 +277,9 @@ impl FactStore {
 
 impl SymbolSource for FactStore {
     fn encoded(&self, view: &View, file: FileId) -> Bytes {
-        let Some(wanted) = wanted(view, file) else { return Bytes::new() };
+        let Some(wanted) = wanted(view, file) else {
+            return Bytes::new();
+        };
         self.record(wanted, Shelf::Symbols).unwrap_or_else(|error| {
             self.failure.get_or_init(|| error);
             Bytes::new()
@@ -220,7 +300,10 @@ fn check_count(sources: usize) -> Result<()> {
     if sources <= limits::SOURCE_FILES {
         return Ok(());
     }
-    let message = format!("the view has {sources} source files, over the limit of {}", limits::SOURCE_FILES);
+    let message = format!(
+        "the view has {sources} source files, over the limit of {}",
+        limits::SOURCE_FILES
+    );
     let next_step = "add vendored or generated folders to targets.exclude in .opcore.json";
     Err(Error::new(IssueCode::ViewFileLimit, message, next_step).with_limit(limits::SOURCE_FILES))
 }

@@ -56,24 +56,44 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub fn new(code: IssueCode, message: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self { code, message: message.into(), next_step: next_step.into(), paths: Vec::new(), limit: None }
+        Self {
+            code,
+            message: message.into(),
+            next_step: next_step.into(),
+            paths: Vec::new(),
+            limit: None,
+        }
     }
 
     pub fn unreadable(what: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
         let message = format!("cannot read {what}: {cause}");
-        Self::new(IssueCode::Unreadable, message, "check that it exists, is whole and may be read, then run again")
+        Self::new(
+            IssueCode::Unreadable,
+            message,
+            "check that it exists, is whole and may be read, then run again",
+        )
     }
 
     pub fn unwritable(what: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
         let message = format!("cannot write {what}: {cause}");
-        Self::new(IssueCode::Unwritable, message, "check its permissions and the free space, then run again")
+        Self::new(
+            IssueCode::Unwritable,
+            message,
+            "check its permissions and the free space, then run again",
+        )
     }
 
     pub fn with_paths(self, paths: impl IntoIterator<Item = RepoPath>) -> Self {
-        Self { paths: paths.into_iter().collect(), ..self }
+        Self {
+            paths: paths.into_iter().collect(),
+            ..self
+        }
     }
 
     pub fn with_limit(self, limit: usize) -> Self {
-        Self { limit: Some(limit), ..self }
+        Self {
+            limit: Some(limit),
+            ..self
+        }
     }
 }

@@ -13,7 +13,9 @@ pub fn replace(location: &Path, content: &[u8], is_executable: bool) -> Result<(
         fs::create_dir_all(folder)?;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_executable { 0o777 } else { 0o666 }));
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(
+            if is_executable { 0o777 } else { 0o666 },
+        ));
         let mut file = builder.prefix(".opcore-").tempfile_in(folder)?;
         if let Ok(existing) = fs::metadata(location) {
             file.as_file().set_permissions(existing.permissions())?;
@@ -31,7 +33,8 @@ pub fn lock(root: &Path) -> Result<File> {
     let handle = if cfg!(unix) {
         File::open(root)
     } else {
-        let name = crate::base::digest::Digest::of([root.as_os_str().as_encoded_bytes()]).short_hex();
+        let name =
+            crate::base::digest::Digest::of([root.as_os_str().as_encoded_bytes()]).short_hex();
         File::create(std::env::temp_dir().join(format!("opcore-{name}.lock")))
     };
     handle

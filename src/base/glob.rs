@@ -6,17 +6,26 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 pub struct Globs(GlobSet);
 
 impl Globs {
-    pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, globset::Error> {
+    pub fn new(
+        patterns: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self, globset::Error> {
         let mut set = GlobSetBuilder::new();
         for pattern in patterns {
-            set.add(GlobBuilder::new(pattern.as_ref()).literal_separator(true).empty_alternates(true).build()?);
+            set.add(
+                GlobBuilder::new(pattern.as_ref())
+                    .literal_separator(true)
+                    .empty_alternates(true)
+                    .build()?,
+            );
         }
         set.build().map(Self)
     }
 
     /// For patterns that come from other tools' files: a malformed one matches nothing.
     pub fn lenient(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let valid = patterns.into_iter().filter(|pattern| globset::Glob::new(pattern.as_ref()).is_ok());
+        let valid = patterns
+            .into_iter()
+            .filter(|pattern| globset::Glob::new(pattern.as_ref()).is_ok());
         Self::new(valid).unwrap_or_default()
     }
 
@@ -29,5 +38,7 @@ pub use globset::escape;
 
 /// The folders at the start of a pattern that hold no wildcard.
 pub fn fixed_folder(pattern: &str) -> &str {
-    crate::base::path::parent(&pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())])
+    crate::base::path::parent(
+        &pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())],
+    )
 }

@@ -7,9 +7,11 @@ use serde_json::Value;
 pub fn parse(text: &str) -> Value {
     let mut reader = Ini::new_cs();
     reader.set_multiline(true);
-    reader.read(text.to_owned()).map_or(Value::Null, |sections| {
-        let mut all = serde_json::json!(sections);
-        all.sort_all_objects();
-        all
-    })
+    reader
+        .read(text.to_owned())
+        .map_or(Value::Null, |sections| {
+            let mut all = serde_json::json!(sections);
+            all.sort_all_objects();
+            all
+        })
 }

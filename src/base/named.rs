@@ -34,7 +34,10 @@ pub trait Named: Copy + 'static {
     fn name(self) -> &'static str;
 
     fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|variant| variant.name() == name)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|variant| variant.name() == name)
     }
 
     fn names() -> impl Iterator<Item = &'static str> {
@@ -45,6 +48,14 @@ pub trait Named: Copy + 'static {
 /// The candidate that `typed` is most likely a typo of.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    let scored = candidates.into_iter().map(|name| (strsim::damerau_levenshtein(&typed, &name.to_lowercase()), name));
-    scored.filter(|(distance, name)| *distance <= name.len().div_ceil(3)).min().map(|(_, name)| name)
+    let scored = candidates.into_iter().map(|name| {
+        (
+            strsim::damerau_levenshtein(&typed, &name.to_lowercase()),
+            name,
+        )
+    });
+    scored
+        .filter(|(distance, name)| *distance <= name.len().div_ceil(3))
+        .min()
+        .map(|(_, name)| name)
 }

@@ -108,11 +108,17 @@ pub fn without_extension(path: &str) -> &str {
 
 /// `folder` itself, then each folder above it, ending with the root.
 pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
+    std::iter::successors(Some(folder), |folder| {
+        (!folder.is_empty()).then(|| parent(folder))
+    })
 }
 
 pub fn child(folder: &str, name: &str) -> String {
-    if folder.is_empty() || name.is_empty() { [folder, name].concat() } else { [folder, "/", name].concat() }
+    if folder.is_empty() || name.is_empty() {
+        [folder, name].concat()
+    } else {
+        [folder, "/", name].concat()
+    }
 }
 
 /// Applies a relative path that may hold `.` and `..`. `None` when it is absolute or leaves the root.
@@ -152,7 +158,9 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 
 /// Whether any folder above the file has one of these names.
 pub fn has_folder(path: &str, names: &[&str]) -> bool {
-    parent(path).split('/').any(|folder| names.contains(&folder))
+    parent(path)
+        .split('/')
+        .any(|folder| names.contains(&folder))
 }
 
 #[cfg(test)]
@@ -175,12 +183,26 @@ mod tests {
 
     #[test]
     fn bytes_that_are_not_utf8_are_escaped() {
-        assert_eq!(&*RepoPath::from_bytes(b"d\xc3\xa9/bad\xff.ts"), "dé/bad\\xff.ts");
+        assert_eq!(
+            &*RepoPath::from_bytes(b"d\xc3\xa9/bad\xff.ts"),
+            "dé/bad\\xff.ts"
+        );
     }
 
     #[test]
     fn unsafe_paths_are_refused() {
-        for path in ["", "/x", "C:/x", "a\\b", "a/../b", ".GIT/config", "a//b", "./a", "a/", "a\0"] {
+        for path in [
+            "",
+            "/x",
+            "C:/x",
+            "a\\b",
+            "a/../b",
+            ".GIT/config",
+            "a//b",
+            "./a",
+            "a/",
+            "a\0",
+        ] {
             assert!(RepoPath::checked(path).is_err(), "{path:?}");
         }
         assert!(RepoPath::checked("a/.github/b..c").is_ok());

@@ -10,7 +10,9 @@ pub fn expect_one_run() {
     // SAFETY: this sets a number that the allocator reads. It stops it handing pages back one by one just before exit.
     unsafe { libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_purge_delay, -1) };
     // The calling thread works too, which saves a hand-over at every parallel step. A pool may exist already.
-    _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+    _ = rayon::ThreadPoolBuilder::new()
+        .use_current_thread()
+        .build_global();
 }
 
 /// Drops a large value, unless the process is about to end: freeing a repository's facts takes milliseconds.

@@ -23,5 +23,9 @@ fn generate<T: JsonSchema>(settings: SchemaSettings) -> Value {
         // `uint32` and its kin are not standard formats, and strict validators refuse them.
         schema.remove("format");
     };
-    settings.with_transform(RecursiveTransform(close)).into_generator().into_root_schema_for::<T>().into()
+    settings
+        .with_transform(RecursiveTransform(close))
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .into()
 }

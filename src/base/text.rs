@@ -5,12 +5,19 @@ use std::borrow::Cow;
 /// Decodes by the byte-order mark, else as UTF-8. Every line ends in `\n`.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text
+    }
 }
 
 /// Source may hold a few control characters in its strings; binary data is full of them.
 pub fn is_binary(text: &str) -> bool {
-    let controls = text.bytes().filter(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31)).count();
+    let controls = text
+        .bytes()
+        .filter(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31))
+        .count();
     controls * 50 > text.len() && controls > 4
 }
 
@@ -33,28 +40,42 @@ impl Lines {
     }
 
     pub fn text<'a>(&self, text: &'a str, line: u32) -> &'a str {
-        let start = self.0.get((line as usize).wrapping_sub(1)).map_or(text.len(), |start| *start as usize);
-        let end = self.0.get(line as usize).map_or(text.len(), |next| *next as usize - 1);
+        let start = self
+            .0
+            .get((line as usize).wrapping_sub(1))
+            .map_or(text.len(), |start| *start as usize);
+        let end = self
+            .0
+            .get(line as usize)
+            .map_or(text.len(), |next| *next as usize - 1);
         text.get(start..end).unwrap_or("")
     }
 }
 
 /// Escapes what a terminal or a line-based reader would act on: controls, line separators, direction overrides.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let acts =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     if !text.contains(acts) {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len() + 8);
     for c in text.chars() {
-        if acts(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+        if acts(c) {
+            safe.extend(c.escape_default())
+        } else {
+            safe.push(c)
+        }
     }
     safe.into()
 }
 
 /// One line of at most `width` characters, with runs of white space folded.
 pub fn abridge(text: &str, width: usize) -> String {
-    let mut characters = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut characters = text
+        .split_whitespace()
+        .flat_map(|word| " ".chars().chain(word.chars()))
+        .skip(1);
     let mut short: String = characters.by_ref().take(width).collect();
     if characters.next().is_some() {
         short.push('…');
@@ -69,8 +90,17 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// The first `most` items, then how many are left out.
 pub fn listed(items: &[impl std::fmt::Display], most: usize) -> String {
-    let shown = items.iter().take(most).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    if items.len() > most { format!("{shown} and {} more", items.len() - most) } else { shown }
+    let shown = items
+        .iter()
+        .take(most)
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(", ");
+    if items.len() > most {
+        format!("{shown} and {} more", items.len() - most)
+    } else {
+        shown
+    }
 }
 
 pub fn is_word_byte(byte: u8) -> bool {
@@ -79,7 +109,11 @@ pub fn is_word_byte(byte: u8) -> bool {
 
 /// Offsets at which `word` stands on its own.
 pub fn word_offsets<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let joins = |offset: usize| text.as_bytes().get(offset).is_some_and(|byte| is_word_byte(*byte));
+    let joins = |offset: usize| {
+        text.as_bytes()
+            .get(offset)
+            .is_some_and(|byte| is_word_byte(*byte))
+    };
     memchr::memmem::find_iter(text.as_bytes(), word)
         .filter(move |start| !joins(start.wrapping_sub(1)) && !joins(start + word.len()))
 }
@@ -104,8 +138,12 @@ pub fn quoted_strings(text: &str) -> impl Iterator<Item = &str> {
 pub fn fits(pattern: &str, text: &str) -> bool {
     let mut pieces = pattern.split('*');
     let (first, last) = (pieces.next().unwrap_or(""), pieces.next_back());
-    let Some(rest) = text.strip_prefix(first) else { return false };
-    let rest = pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]));
+    let Some(rest) = text.strip_prefix(first) else {
+        return false;
+    };
+    let rest = pieces.try_fold(rest, |rest, piece| {
+        Some(&rest[rest.find(piece)? + piece.len()..])
+    });
     rest.is_some_and(|rest| last.map_or(rest.is_empty(), |last| rest.ends_with(last)))
 }
 
@@ -119,7 +157,12 @@ pub fn quoted(word: &str) -> String {
 pub fn pascal_case(text: &str) -> String {
     let mut joined = String::new();
     for mut word in text.split(['-', '_', '.', ' ']).map(str::chars) {
-        joined.extend(word.next().into_iter().flat_map(char::to_uppercase).chain(word));
+        joined.extend(
+            word.next()
+                .into_iter()
+                .flat_map(char::to_uppercase)
+                .chain(word),
+        );
     }
     joined
 }
@@ -131,7 +174,12 @@ mod tests {
     #[test]
     fn every_way_of_saving_gives_the_same_text() {
         let clean = "// café\nx\n";
-        let utf16 = |order: fn(u16) -> [u8; 2]| "\u{feff}// café\r\nx\r\n".encode_utf16().flat_map(order).collect();
+        let utf16 = |order: fn(u16) -> [u8; 2]| {
+            "\u{feff}// café\r\nx\r\n"
+                .encode_utf16()
+                .flat_map(order)
+                .collect()
+        };
         let saved: [Vec<u8>; 4] = [
             b"\xef\xbb\xbf// caf\xc3\xa9\nx\n".into(),
             b"// caf\xc3\xa9\rx\r".into(),

@@ -42,7 +42,12 @@ pub enum Shelf {
 }
 
 impl Shelf {
-    pub const ALL: [Self; 4] = [Self::Module, Self::Fingerprints, Self::Tokens, Self::Symbols];
+    pub const ALL: [Self; 4] = [
+        Self::Module,
+        Self::Fingerprints,
+        Self::Tokens,
+        Self::Symbols,
+    ];
 }
 
 #[derive(Clone)]
@@ -63,36 +68,57 @@ pub struct Cache {
 pub fn root() -> Option<PathBuf> {
     match std::env::var_os("OPCORE_CACHE_DIR").filter(|folder| !folder.is_empty()) {
         Some(folder) => std::path::absolute(folder).ok(),
-        None => Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join("opcore")),
+        None => Some(
+            etcetera::base_strategy::choose_native_strategy()
+                .ok()?
+                .cache_dir()
+                .join("opcore"),
+        ),
     }
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }
 
 /// Only folders that this module named, since the user may keep other things beside them.
 fn stores(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_digest = |rest: &str| rest.len() == 32 && rest.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_digest =
+        |rest: &str| rest.len() == 32 && rest.bytes().all(|byte| byte.is_ascii_hexdigit());
     entries(root).filter(move |store| {
-        store.file_name().and_then(|name| name.to_str()?.strip_prefix(STORE_PREFIX)).is_some_and(is_digest)
+        store
+            .file_name()
+            .and_then(|name| name.to_str()?.strip_prefix(STORE_PREFIX))
+            .is_some_and(is_digest)
     })
 }
 
 /// Removes every store, and says how many there were.
 pub fn clean(root: &Path) -> io::Result<usize> {
-    stores(root).try_fold(0, |count, store| fs::remove_dir_all(store).map(|()| count + 1))
+    stores(root).try_fold(0, |count, store| {
+        fs::remove_dir_all(store).map(|()| count + 1)
+    })
 }
 
 fn is_older(location: &Path, life: Duration) -> bool {
     let modified = fs::metadata(location).and_then(|metadata| metadata.modified());
-    modified.is_ok_and(|time| SystemTime::now().duration_since(time).is_ok_and(|age| age > life))
+    modified.is_ok_and(|time| {
+        SystemTime::now()
+            .duration_since(time)
+            .is_ok_and(|age| age > life)
+    })
 }
 
 /// A write past such a limit does not fail: it kills the process. One that no segment could reach is no limit.
 fn has_file_size_limit() -> bool {
     #[cfg(unix)]
-    return rustix::process::getrlimit(rustix::process::Resource::Fsize).current.is_some_and(|bytes| bytes < 1 << 32);
+    return rustix::process::getrlimit(rustix::process::Resource::Fsize)
+        .current
+        .is_some_and(|bytes| bytes < 1 << 32);
     #[cfg(not(unix))]
     false
 }
@@ -102,7 +128,10 @@ fn has_extension(location: &Path, extension: &str) -> bool {
 }
 
 fn store_of(root: &Path, home: &Path) -> PathBuf {
-    root.join(format!("{STORE_PREFIX}{}", Digest::of([home.as_os_str().as_encoded_bytes()]).short_hex()))
+    root.join(format!(
+        "{STORE_PREFIX}{}",
+        Digest::of([home.as_os_str().as_encoded_bytes()]).short_hex()
+    ))
 }
 
 /// Makes a store's folder if it is new, and then removes the stores that have long been unused.
@@ -110,7 +139,12 @@ fn prepare(store: &Path) -> io::Result<()> {
     if store.is_dir() {
         return Ok(());
     }
-    for unused in store.parent().into_iter().flat_map(stores).filter(|it| is_older(it, UNUSED_STORE_LIFE)) {
+    for unused in store
+        .parent()
+        .into_iter()
+        .flat_map(stores)
+        .filter(|it| is_older(it, UNUSED_STORE_LIFE))
+    {
         _ = fs::remove_dir_all(unused);
     }
     fs::create_dir_all(store)?;
@@ -124,26 +158,37 @@ impl Cache {
         let mut segments = Vec::new();
         // A segment that vanishes was merged into one that the first listing may have missed.
         for _ in 0..3 {
-            let opened: Vec<_> =
-                entries(&folder).filter(|it| has_extension(it, "facts")).map(|it| Segment::open(&it)).collect();
-            let vanished =
-                opened.iter().any(|it| it.as_ref().is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound));
+            let opened: Vec<_> = entries(&folder)
+                .filter(|it| has_extension(it, "facts"))
+                .map(|it| Segment::open(&it))
+                .collect();
+            let vanished = opened.iter().any(|it| {
+                it.as_ref()
+                    .is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound)
+            });
             segments = opened.into_iter().flatten().collect();
             if !vanished {
                 break;
             }
         }
         segments.sort_by_key(|segment| Reverse(segment.size()));
-        Self { folder: Some(folder), segments }
+        Self {
+            folder: Some(folder),
+            segments,
+        }
     }
 
     /// Whether there is a record, whole or not.
     pub fn lists(&self, shelf: Shelf, key: &Key) -> bool {
-        self.segments.iter().any(|segment| segment.slot(shelf, key).is_some())
+        self.segments
+            .iter()
+            .any(|segment| segment.slot(shelf, key).is_some())
     }
 
     pub fn get(&self, shelf: Shelf, key: &Key) -> Option<Bytes> {
-        self.segments.iter().find_map(|segment| segment.get(shelf, key))
+        self.segments
+            .iter()
+            .find_map(|segment| segment.get(shelf, key))
     }
 
     /// Adds records. `in_use` gives the keys that must survive if the store has to shrink.
@@ -163,13 +208,22 @@ impl Cache {
         in_use: impl FnOnce() -> FxHashSet<Key>,
     ) -> io::Result<()> {
         prepare(folder)?;
-        let abandoned = entries(folder).filter(|file| has_extension(file, "tmp") && is_older(file, UNFINISHED_LIFE));
+        let abandoned = entries(folder)
+            .filter(|file| has_extension(file, "tmp") && is_older(file, UNFINISHED_LIFE));
         for file in abandoned {
             _ = fs::remove_file(file);
         }
 
-        let merged = if self.segments.len() < SEGMENTS { &[] } else { self.merge_into(&mut records, &in_use()) };
-        let mut file = tempfile::Builder::new().prefix("").rand_bytes(16).suffix(".tmp").tempfile_in(folder)?;
+        let merged = if self.segments.len() < SEGMENTS {
+            &[]
+        } else {
+            self.merge_into(&mut records, &in_use())
+        };
+        let mut file = tempfile::Builder::new()
+            .prefix("")
+            .rand_bytes(16)
+            .suffix(".tmp")
+            .tempfile_in(folder)?;
         segment::write(records, &mut file)?;
         let published = file.path().with_extension("facts");
         file.persist(published)?;
@@ -181,7 +235,13 @@ impl Cache {
 
     /// Adds the records of the segments that are to be replaced, and returns those segments.
     fn merge_into(&self, records: &mut Vec<Record>, in_use: &FxHashSet<Key>) -> &[Segment] {
-        let room_of = |key| self.segments.iter().map(|segment| segment.room_of(key)).max().unwrap_or(0);
+        let room_of = |key| {
+            self.segments
+                .iter()
+                .map(|segment| segment.room_of(key))
+                .max()
+                .unwrap_or(0)
+        };
         let used: usize = in_use.iter().map(room_of).sum();
         let spare = used / 2 + SPARE_BYTES;
         if self.segments.iter().map(Segment::size).sum::<usize>() <= used + 2 * spare {
@@ -189,7 +249,10 @@ impl Cache {
             let mut first = self.segments.len() - SEGMENTS / 2;
             while first > 0
                 && self.segments[first - 1].size()
-                    <= 2 * self.segments[first..].iter().map(Segment::size).sum::<usize>()
+                    <= 2 * self.segments[first..]
+                        .iter()
+                        .map(Segment::size)
+                        .sum::<usize>()
             {
                 first -= 1;
             }
@@ -204,7 +267,11 @@ impl Cache {
             by_file.sort_by_key(|record| record.key);
             for file in by_file.chunk_by(|one, next| one.key == next.key) {
                 let is_used = in_use.contains(&file[0].key);
-                taken += if is_used { 0 } else { file.iter().map(segment::room).sum() };
+                taken += if is_used {
+                    0
+                } else {
+                    file.iter().map(segment::room).sum()
+                };
                 if is_used || taken <= spare {
                     records.extend_from_slice(file);
                 }

@@ -34,7 +34,11 @@ pub struct Note {
 
 impl Note {
     pub fn new(root: &Path, home: &Path, kind: NoteKind, name: &str) -> Self {
-        Self { kind, store: store_of(root, home), name: Digest::of([name]).short_hex() }
+        Self {
+            kind,
+            store: store_of(root, home),
+            name: Digest::of([name]).short_hex(),
+        }
     }
 
     fn location(&self) -> PathBuf {
@@ -76,7 +80,9 @@ impl Note {
 /// Removes the oldest notes, and those that have long been unused.
 fn make_room(folder: &Path, most: usize) {
     let mut notes: Vec<_> = entries(folder).collect();
-    notes.sort_by_cached_key(|note| std::cmp::Reverse(note.metadata().and_then(|it| it.modified()).ok()));
+    notes.sort_by_cached_key(|note| {
+        std::cmp::Reverse(note.metadata().and_then(|it| it.modified()).ok())
+    });
     for (newer, note) in notes.iter().enumerate() {
         if newer + 1 >= most || is_older(note, UNUSED_STORE_LIFE) {
             _ = std::fs::remove_file(note);

@@ -41,21 +41,33 @@ fn number(bytes: &[u8]) -> u64 {
 }
 
 fn lead(key: &[u8]) -> u64 {
-    key.first_chunk().map_or(0, |lead| u64::from_be_bytes(*lead))
+    key.first_chunk()
+        .map_or(0, |lead| u64::from_be_bytes(*lead))
 }
 
 /// Keys are hashes, so one lies close to where its value says it should. In a large index each probe waits for
 /// memory, and correcting that guess takes far fewer than bisecting does.
 fn first_at_or_after(slots: &[[u8; SLOT]], wanted: u64) -> usize {
-    let Some(last) = slots.len().checked_sub(1) else { return 0 };
+    let Some(last) = slots.len().checked_sub(1) else {
+        return 0;
+    };
     let place = |lead: u64| ((u128::from(lead) * slots.len() as u128) >> 64) as usize;
-    let corrected = |guess: usize| (guess + place(wanted)).saturating_sub(place(lead(&slots[guess]))).min(last);
+    let corrected = |guess: usize| {
+        (guess + place(wanted))
+            .saturating_sub(place(lead(&slots[guess])))
+            .min(last)
+    };
     let guess = (0..3).fold(place(wanted), |guess, _| corrected(guess));
     let is_before = |slot: &[u8; SLOT]| lead(slot) < wanted;
     let mut spread = 2;
     loop {
-        let (start, end) = (guess.saturating_sub(spread), (guess + spread).min(slots.len()));
-        if (start == 0 || is_before(&slots[start - 1])) && slots.get(end).is_none_or(|slot| !is_before(slot)) {
+        let (start, end) = (
+            guess.saturating_sub(spread),
+            (guess + spread).min(slots.len()),
+        );
+        if (start == 0 || is_before(&slots[start - 1]))
+            && slots.get(end).is_none_or(|slot| !is_before(slot))
+        {
             return start + slots[start..end].partition_point(is_before);
         }
         spread *= 4;
@@ -67,18 +79,34 @@ impl Segment {
     pub fn open(location: &Path) -> io::Result<Self> {
         let file = File::open(location)?;
         let written = file.metadata()?.modified()?;
-        Ok(Self::new(location.into(), written, crate::base::mapped::read(&file)?))
+        Ok(Self::new(
+            location.into(),
+            written,
+            crate::base::mapped::read(&file)?,
+        ))
     }
 
     pub fn new(location: PathBuf, written: SystemTime, bytes: Bytes) -> Self {
         let mut end = HEADER;
         let slots = std::array::from_fn(|shelf| {
-            let count = bytes.get(MAGIC.len() + shelf * 4..).and_then(|rest| rest.get(..4)).map_or(0, number);
+            let count = bytes
+                .get(MAGIC.len() + shelf * 4..)
+                .and_then(|rest| rest.get(..4))
+                .map_or(0, number);
             let start = end;
             end = end.saturating_add((count as usize).saturating_mul(SLOT));
-            if bytes.starts_with(MAGIC) && end <= bytes.len() { start..end } else { 0..0 }
+            if bytes.starts_with(MAGIC) && end <= bytes.len() {
+                start..end
+            } else {
+                0..0
+            }
         });
-        Self { location, written, bytes, slots }
+        Self {
+            location,
+            written,
+            bytes,
+            slots,
+        }
     }
 
     pub fn size(&self) -> usize {
@@ -93,13 +121,17 @@ impl Segment {
         let slots = self.slots(shelf);
         let wanted = lead(key);
         let candidates = &slots[first_at_or_after(slots, wanted)..];
-        candidates.iter().take_while(|slot| lead(*slot) == wanted).find(|slot| slot[..KEY] == *key)
+        candidates
+            .iter()
+            .take_while(|slot| lead(*slot) == wanted)
+            .find(|slot| slot[..KEY] == *key)
     }
 
     fn record(&self, shelf: Shelf, slot: &[u8; SLOT]) -> Option<Bytes> {
         let start = usize::try_from(number(&slot[KEY..KEY + 8])).ok()?;
         let range = start..start.checked_add(number(&slot[KEY + 8..KEY + 12]) as usize)?;
-        let is_whole = checksum(shelf, &slot[..KEY], self.bytes.get(range.clone())?) == number(&slot[KEY + 12..]);
+        let is_whole = checksum(shelf, &slot[..KEY], self.bytes.get(range.clone())?)
+            == number(&slot[KEY + 12..]);
         is_whole.then(|| self.bytes.slice(range))
     }
 
@@ -109,15 +141,23 @@ impl Segment {
 
     /// The room that a key takes on all shelves.
     pub fn room_of(&self, key: &Key) -> usize {
-        let slots = Shelf::ALL.into_iter().filter_map(|shelf| self.slot(shelf, key));
-        slots.map(|slot| SLOT + number(&slot[KEY + 8..KEY + 12]) as usize).sum()
+        let slots = Shelf::ALL
+            .into_iter()
+            .filter_map(|shelf| self.slot(shelf, key));
+        slots
+            .map(|slot| SLOT + number(&slot[KEY + 8..KEY + 12]) as usize)
+            .sum()
     }
 
     /// Every undamaged record.
     pub fn records(&self) -> impl Iterator<Item = Record> {
         Shelf::ALL.into_iter().flat_map(move |shelf| {
             let record = move |slot: &[u8; SLOT]| {
-                Some(Record { shelf, key: slot[..KEY].try_into().ok()?, bytes: self.record(shelf, slot)? })
+                Some(Record {
+                    shelf,
+                    key: slot[..KEY].try_into().ok()?,
+                    bytes: self.record(shelf, slot)?,
+                })
             };
             self.slots(shelf).iter().filter_map(record)
         })
@@ -135,14 +175,22 @@ pub fn write(mut records: Vec<Record>, output: impl Write) -> io::Result<()> {
     records.sort_by_key(|record| record.shelf);
     let offsets = records
         .iter()
-        .scan(HEADER + records.len() * SLOT, |next, record| Some(std::mem::replace(next, *next + record.bytes.len())));
+        .scan(HEADER + records.len() * SLOT, |next, record| {
+            Some(std::mem::replace(next, *next + record.bytes.len()))
+        });
     let mut slots: Vec<_> = records.iter().zip(offsets).collect();
     slots.sort_unstable_by_key(|(record, _)| (record.shelf, record.key));
 
     let mut output = io::BufWriter::with_capacity(1 << 16, output);
     output.write_all(MAGIC)?;
     for shelf in Shelf::ALL {
-        output.write_all(&(records.iter().filter(|record| record.shelf == shelf).count() as u32).to_le_bytes())?;
+        output.write_all(
+            &(records
+                .iter()
+                .filter(|record| record.shelf == shelf)
+                .count() as u32)
+                .to_le_bytes(),
+        )?;
     }
     for (record, offset) in slots {
         output.write_all(&record.key)?;
@@ -150,6 +198,8 @@ pub fn write(mut records: Vec<Record>, output: impl Write) -> io::Result<()> {
         output.write_all(&(record.bytes.len() as u32).to_le_bytes())?;
         output.write_all(&checksum(record.shelf, &record.key, &record.bytes).to_le_bytes())?;
     }
-    records.iter().try_for_each(|record| output.write_all(&record.bytes))?;
+    records
+        .iter()
+        .try_for_each(|record| output.write_all(&record.bytes))?;
     output.flush()
 }

@@ -9,7 +9,11 @@ fn key(number: usize) -> Key {
 }
 
 fn record(number: usize, size: usize) -> Record {
-    Record { shelf: Shelf::ALL[number % 4], key: key(number), bytes: vec![number as u8; size].into() }
+    Record {
+        shelf: Shelf::ALL[number % 4],
+        key: key(number),
+        bytes: vec![number as u8; size].into(),
+    }
 }
 
 fn has(cache: &Cache, number: usize) -> bool {
@@ -24,9 +28,19 @@ fn any_damaged_byte_or_cut_can_only_cause_a_miss() {
     let mut whole = Vec::new();
     segment::write((0..6).map(|number| record(number, 9)).collect(), &mut whole).unwrap();
     let found = |bytes: Vec<u8>| {
-        let cache =
-            Cache { folder: None, segments: vec![Segment::new(PathBuf::new(), SystemTime::now(), bytes.into())] };
-        assert!(cache.segments[0].records().all(|kept| kept.bytes.len() == 9));
+        let cache = Cache {
+            folder: None,
+            segments: vec![Segment::new(
+                PathBuf::new(),
+                SystemTime::now(),
+                bytes.into(),
+            )],
+        };
+        assert!(
+            cache.segments[0]
+                .records()
+                .all(|kept| kept.bytes.len() == 9)
+        );
         (0..6).filter(|number| has(&cache, *number)).count()
     };
     assert_eq!(found(whole.clone()), 6);
@@ -43,13 +57,29 @@ fn any_damaged_byte_or_cut_can_only_cause_a_miss() {
 #[test]
 fn keys_are_found_however_unevenly_they_are_spread() {
     for (shared_bytes, filler) in [(0, 0), (1, 0), (1, 0xFF), (7, 0x80), (8, 0x80)] {
-        let crowded = |number| std::array::from_fn(|at| if at < shared_bytes { filler } else { key(number)[at] });
-        let records = (0..500).map(|number| Record { shelf: Shelf::Module, key: crowded(number), bytes: Bytes::new() });
+        let crowded = |number| {
+            std::array::from_fn(|at| {
+                if at < shared_bytes {
+                    filler
+                } else {
+                    key(number)[at]
+                }
+            })
+        };
+        let records = (0..500).map(|number| Record {
+            shelf: Shelf::Module,
+            key: crowded(number),
+            bytes: Bytes::new(),
+        });
         let mut bytes = Vec::new();
         segment::write(records.collect(), &mut bytes).unwrap();
         let segment = Segment::new(PathBuf::new(), SystemTime::now(), bytes.into());
         for number in 0..600 {
-            assert_eq!(segment.get(Shelf::Module, &crowded(number)).is_some(), number < 500, "{shared_bytes} {number}");
+            assert_eq!(
+                segment.get(Shelf::Module, &crowded(number)).is_some(),
+                number < 500,
+                "{shared_bytes} {number}"
+            );
         }
     }
 }
@@ -58,13 +88,19 @@ fn keys_are_found_however_unevenly_they_are_spread() {
 fn thousands_of_edits_leave_it_bounded_and_keep_what_is_in_use() {
     let root = tempfile::tempdir().unwrap();
     let open = || Cache::open(root.path(), Path::new("home"));
-    open().publish((0..100).map(|number| record(number, 1000)).collect(), FxHashSet::default);
+    open().publish(
+        (0..100).map(|number| record(number, 1000)).collect(),
+        FxHashSet::default,
+    );
     for edit in 100..2100 {
-        open().publish(vec![record(edit, 5000)], || (0..100).chain([edit]).map(key).collect());
+        open().publish(vec![record(edit, 5000)], || {
+            (0..100).chain([edit]).map(key).collect()
+        });
     }
     let cache = open();
     assert!(
-        cache.segments.len() <= SEGMENTS && cache.segments.iter().map(Segment::size).sum::<usize>() < 3 * SPARE_BYTES
+        cache.segments.len() <= SEGMENTS
+            && cache.segments.iter().map(Segment::size).sum::<usize>() < 3 * SPARE_BYTES
     );
     assert!((0..100).chain([2099]).all(|number| has(&cache, number)));
 }
@@ -77,7 +113,9 @@ fn concurrent_writers_lose_nothing_and_mix_nothing_up() {
         for writer in 0..4 {
             scope.spawn(move || {
                 (0..50).for_each(|step| {
-                    open().publish(vec![record(writer * 50 + step, 10)], || (0..200).map(key).collect())
+                    open().publish(vec![record(writer * 50 + step, 10)], || {
+                        (0..200).map(key).collect()
+                    })
                 })
             });
         }
@@ -91,7 +129,10 @@ fn cleaning_removes_only_stores() {
     let root = tempfile::tempdir().unwrap();
     Cache::open(root.path(), Path::new("home")).publish(vec![record(0, 1)], FxHashSet::default);
     fs::create_dir(root.path().join("store-of-someone-else")).unwrap();
-    assert_eq!((clean(root.path()).unwrap(), entries(root.path()).count()), (1, 1));
+    assert_eq!(
+        (clean(root.path()).unwrap(), entries(root.path()).count()),
+        (1, 1)
+    );
 }
 
 proptest! {

@@ -45,7 +45,12 @@ impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
         let time = |time: io::Result<SystemTime>| time.map_or((0, 0), since_epoch);
         let (modified, changed) = (time(metadata.modified()), time(metadata.created()));
-        Self { modified, changed, size: metadata.len() as u32, identity: (0, 0, 0) }
+        Self {
+            modified,
+            changed,
+            size: metadata.len() as u32,
+            identity: (0, 0, 0),
+        }
     }
 
     pub fn is_older_than(&self, time: (u32, u32)) -> bool {
@@ -59,7 +64,8 @@ impl Stamp {
 }
 
 fn since_epoch(time: SystemTime) -> (u32, u32) {
-    time.duration_since(UNIX_EPOCH).map_or((0, 0), |age| (age.as_secs() as u32, age.subsec_nanos()))
+    time.duration_since(UNIX_EPOCH)
+        .map_or((0, 0), |age| (age.as_secs() as u32, age.subsec_nanos()))
 }
 
 /// `None` for folders, pipes, sockets and devices.
@@ -71,7 +77,11 @@ pub fn mode_of(metadata: &Metadata) -> Option<Mode> {
     if metadata.is_symlink() {
         Some(Mode::Symlink)
     } else {
-        metadata.is_file().then_some(if is_executable { Mode::Executable } else { Mode::File })
+        metadata.is_file().then_some(if is_executable {
+            Mode::Executable
+        } else {
+            Mode::File
+        })
     }
 }
 
@@ -81,7 +91,10 @@ pub fn child_path(prefix: &[u8], name: &OsString) -> Vec<u8> {
 
 /// An untracked repository inside the view. Only its presence is known.
 pub fn nested_repository() -> Entry {
-    Entry { content: ContentId([0; 32]), mode: Mode::Submodule }
+    Entry {
+        content: ContentId([0; 32]),
+        mode: Mode::Submodule,
+    }
 }
 
 pub struct Folder {
@@ -94,11 +107,21 @@ pub fn list(location: &Arc<Path>) -> io::Result<Folder> {
     let named = fs::read_dir(location)?.map(|entry| entry.map(|entry| (entry.file_name(), entry)));
     let entries: Vec<_> = named.collect::<io::Result<_>>()?;
     let names = stamp.is_recent().then(|| names_checksum(&entries));
-    Ok(Folder { entries, witness: Witness { folder: location.clone(), stamp, names, files: Vec::new() } })
+    Ok(Folder {
+        entries,
+        witness: Witness {
+            folder: location.clone(),
+            stamp,
+            names,
+            files: Vec::new(),
+        },
+    })
 }
 
 fn names_checksum(entries: &[(OsString, fs::DirEntry)]) -> u64 {
-    entries.iter().fold(0, |sum, (name, _)| sum.wrapping_add(xxh3_64(name.as_encoded_bytes())))
+    entries.iter().fold(0, |sum, (name, _)| {
+        sum.wrapping_add(xxh3_64(name.as_encoded_bytes()))
+    })
 }
 
 /// A file whose content id has to be computed.
@@ -121,28 +144,48 @@ pub struct Hashed {
 impl Unhashed {
     pub fn hash(&self, kind: gix::hash::Kind) -> Result<Hashed> {
         let is_read = FileClass::of(&self.path).is_read();
-        self.try_hash(kind, is_read).or_else(|cause| match cause.kind() {
-            // It went after it was listed. If the run needs it, that shows when it is read.
-            io::ErrorKind::NotFound => Ok(self.unread()),
-            _ if is_read => Err(Error::unreadable(format!("`{}`", self.path), cause).with_paths([self.path.clone()])),
-            _ => Ok(self.unread()),
-        })
+        self.try_hash(kind, is_read)
+            .or_else(|cause| match cause.kind() {
+                // It went after it was listed. If the run needs it, that shows when it is read.
+                io::ErrorKind::NotFound => Ok(self.unread()),
+                _ if is_read => Err(Error::unreadable(format!("`{}`", self.path), cause)
+                    .with_paths([self.path.clone()])),
+                _ => Ok(self.unread()),
+            })
     }
 
     fn try_hash(&self, kind: gix::hash::Kind, is_read: bool) -> io::Result<Hashed> {
-        let on_disk = |content| Hashed { content, loose: Loose::Disk(self.location.clone()), checksum: None };
+        let on_disk = |content| Hashed {
+            content,
+            loose: Loose::Disk(self.location.clone()),
+            checksum: None,
+        };
         if self.metadata.is_symlink() {
-            let target = Bytes::from(fs::read_link(&self.location)?.into_os_string().into_encoded_bytes());
-            return Ok(Hashed { content: blob_id(kind, &target), loose: Loose::Memory(target), checksum: None });
+            let target = Bytes::from(
+                fs::read_link(&self.location)?
+                    .into_os_string()
+                    .into_encoded_bytes(),
+            );
+            return Ok(Hashed {
+                content: blob_id(kind, &target),
+                loose: Loose::Memory(target),
+                checksum: None,
+            });
         }
         if self.metadata.len() > limits::FILE_BYTES as u64 {
             if !self.is_tracked {
                 return Ok(self.unread());
             }
             let mut hasher = gix::hash::io::Write::new(io::sink(), kind);
-            io::Write::write_all(&mut hasher, format!("blob {}\0", self.metadata.len()).as_bytes())?;
+            io::Write::write_all(
+                &mut hasher,
+                format!("blob {}\0", self.metadata.len()).as_bytes(),
+            )?;
             io::copy(&mut fs::File::open(&self.location)?, &mut hasher)?;
-            let id = hasher.hash.try_finalize().map_err(|cause| io::Error::other(cause.to_string()))?;
+            let id = hasher
+                .hash
+                .try_finalize()
+                .map_err(|cause| io::Error::other(cause.to_string()))?;
             return Ok(on_disk(ContentId::new(id.as_bytes())));
         }
         let bytes = fs::read(&self.location)?;
@@ -151,7 +194,11 @@ impl Unhashed {
             return Ok(on_disk(content));
         }
         let checksum = (is_read && Stamp::of(&self.metadata).is_recent()).then(|| xxh3_64(&bytes));
-        Ok(Hashed { content, loose: Loose::Memory(bytes.into()), checksum })
+        Ok(Hashed {
+            content,
+            loose: Loose::Memory(bytes.into()),
+            checksum,
+        })
     }
 
     /// No rule reads this file, so its path and size can stand for gigabytes of data.
@@ -169,7 +216,10 @@ impl Unhashed {
 pub fn may_be_converted(bytes: &[u8]) -> bool {
     let is_text = memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_none();
     let is_marked = bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]);
-    is_marked || (is_text && (memchr::memchr(b'\r', bytes).is_some() || memchr::memmem::find(bytes, b"$Id:").is_some()))
+    is_marked
+        || (is_text
+            && (memchr::memchr(b'\r', bytes).is_some()
+                || memchr::memmem::find(bytes, b"$Id:").is_some()))
 }
 
 /// One folder as it was listed, with the files in it that a run may read.
@@ -182,13 +232,17 @@ pub struct Witness {
 
 impl Witness {
     fn holds(&self) -> bool {
-        let same_names = |names| list(&self.folder).is_ok_and(|now| names_checksum(&now.entries) == names);
+        let same_names =
+            |names| list(&self.folder).is_ok_and(|now| names_checksum(&now.entries) == names);
         self.names.is_none_or(same_names) && self.stamps_hold().unwrap_or(false)
     }
 
     /// Asking through the open folder spares the kernel a walk down the whole path for each file.
     #[cfg(unix)]
-    #[allow(clippy::unnecessary_cast, reason = "the widths of a stat record differ between systems")]
+    #[allow(
+        clippy::unnecessary_cast,
+        reason = "the widths of a stat record differ between systems"
+    )]
     fn stamps_hold(&self) -> io::Result<bool> {
         use rustix::fs::{AtFlags, Stat, fstat, statat};
         let stamp = |stat: Stat| Stamp {
@@ -228,7 +282,12 @@ impl Default for Witnesses {
     fn default() -> Self {
         // File times lag the clock by up to a tick.
         let began = since_epoch(SystemTime::now() - Duration::from_millis(20));
-        Self { began, index: None, folders: Vec::new(), recent_files: Vec::new() }
+        Self {
+            began,
+            index: None,
+            folders: Vec::new(),
+            recent_files: Vec::new(),
+        }
     }
 }
 
@@ -238,13 +297,24 @@ impl Witnesses {
     }
 
     pub fn hold(&self, root: Option<&Path>, documents: &[RepoPath]) -> bool {
-        let stamp = |location: &Path| fs::metadata(location).ok().map(|metadata| Stamp::of(&metadata));
-        let is_settled =
-            |root: &Path, path: &str| stamp(&root.join(path)).is_none_or(|it| it.is_older_than(self.began));
-        self.index.as_ref().is_none_or(|(location, before)| stamp(location) == *before)
-            && (self.folders.is_empty() || root.is_none_or(|root| documents.iter().all(|path| is_settled(root, path))))
+        let stamp = |location: &Path| {
+            fs::metadata(location)
+                .ok()
+                .map(|metadata| Stamp::of(&metadata))
+        };
+        let is_settled = |root: &Path, path: &str| {
+            stamp(&root.join(path)).is_none_or(|it| it.is_older_than(self.began))
+        };
+        self.index
+            .as_ref()
+            .is_none_or(|(location, before)| stamp(location) == *before)
+            && (self.folders.is_empty()
+                || root.is_none_or(|root| documents.iter().all(|path| is_settled(root, path))))
             && self.folders.par_iter().with_min_len(16).all(Witness::holds)
-            && self.recent_files.par_iter().all(|(file, sum)| fs::read(file).is_ok_and(|bytes| xxh3_64(&bytes) == *sum))
+            && self
+                .recent_files
+                .par_iter()
+                .all(|(file, sum)| fs::read(file).is_ok_and(|bytes| xxh3_64(&bytes) == *sum))
     }
 }
 
@@ -252,8 +322,12 @@ impl Witnesses {
 pub fn untracked_at(root: &Path, view: &crate::model::view::View, place: &str) -> Option<String> {
     use crate::base::path;
     let (folder, stem) = (path::parent(place), path::file_name(place));
-    let names = fs::read_dir(root.join(folder)).ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
-    let matching = names.filter(|name| name == stem || path::without_extension(name) == path::without_extension(stem));
+    let names = fs::read_dir(root.join(folder))
+        .ok()?
+        .filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let matching = names.filter(|name| {
+        name == stem || path::without_extension(name) == path::without_extension(stem)
+    });
     matching
         .map(|name| path::child(folder, &name))
         .filter(|it| view.find(it).is_none() && view.within(it).next().is_none())

@@ -13,22 +13,44 @@ use crate::base::path::RepoPath;
 use crate::model::language::FileClass;
 use crate::model::view::{Entry, Listing};
 
-pub const OMITTED: [&str; 10] =
-    [".git", ".next", ".pnpm-store", ".venv", "__pycache__", "build", "coverage", "dist", "node_modules", "target"];
+pub const OMITTED: [&str; 10] = [
+    ".git",
+    ".next",
+    ".pnpm-store",
+    ".venv",
+    "__pycache__",
+    "build",
+    "coverage",
+    "dist",
+    "node_modules",
+    "target",
+];
 
 /// The files below `root`, and the folders that were left out.
-pub fn scan(root: &Path, objects: &mut Objects, witnesses: &mut Witnesses) -> Result<(Listing, Vec<RepoPath>)> {
-    let unreadable = |location: &Path, cause| Error::unreadable(format!("the folder `{}`", location.display()), cause);
+pub fn scan(
+    root: &Path,
+    objects: &mut Objects,
+    witnesses: &mut Witnesses,
+) -> Result<(Listing, Vec<RepoPath>)> {
+    let unreadable = |location: &Path, cause| {
+        Error::unreadable(format!("the folder `{}`", location.display()), cause)
+    };
     let (mut files, mut omitted) = (Vec::new(), Vec::new());
-    let mut pending =
-        vec![(Arc::from(dunce::canonicalize(root).map_err(|cause| unreadable(root, cause))?), Vec::new())];
+    let mut pending = vec![(
+        Arc::from(dunce::canonicalize(root).map_err(|cause| unreadable(root, cause))?),
+        Vec::new(),
+    )];
     while let Some((location, prefix)) = pending.pop() {
         let mut folder = disk::list(&location).map_err(|cause| unreadable(&location, cause))?;
         for (name, entry) in folder.entries {
-            let Ok(metadata) = entry.metadata() else { continue };
+            let Ok(metadata) = entry.metadata() else {
+                continue;
+            };
             let raw = disk::child_path(&prefix, &name);
             let path = RepoPath::from_bytes(&raw);
-            if name == ".git" || (metadata.is_dir() && OMITTED.iter().any(|omitted| name == *omitted)) {
+            if name == ".git"
+                || (metadata.is_dir() && OMITTED.iter().any(|omitted| name == *omitted))
+            {
                 omitted.push(path);
             } else if metadata.is_dir() {
                 pending.push((entry.path().into(), [&raw[..], b"/"].concat()));
@@ -36,20 +58,37 @@ pub fn scan(root: &Path, objects: &mut Objects, witnesses: &mut Witnesses) -> Re
                 if FileClass::of(&path).is_read() {
                     folder.witness.files.push((name, Stamp::of(&metadata)));
                 }
-                files.push(Unhashed { location: entry.path(), path, metadata, mode, is_tracked: true });
+                files.push(Unhashed {
+                    location: entry.path(),
+                    path,
+                    metadata,
+                    mode,
+                    is_tracked: true,
+                });
             }
         }
         witnesses.folders.push(folder.witness);
         tree::check_size(files.len() + witnesses.folders.len())?;
     }
 
-    let hashed: Vec<_> = files.par_iter().map(|file| file.hash(objects.hash)).collect();
+    let hashed: Vec<_> = files
+        .par_iter()
+        .map(|file| file.hash(objects.hash))
+        .collect();
     let mut listing = Vec::with_capacity(files.len());
     for (file, hashed) in files.into_iter().zip(hashed) {
         let hashed = hashed?;
-        witnesses.recent_files.extend(hashed.checksum.map(|checksum| (file.location, checksum)));
+        witnesses
+            .recent_files
+            .extend(hashed.checksum.map(|checksum| (file.location, checksum)));
         objects.add(hashed.content, hashed.loose);
-        listing.push((file.path, Entry { content: hashed.content, mode: file.mode }));
+        listing.push((
+            file.path,
+            Entry {
+                content: hashed.content,
+                mode: file.mode,
+            },
+        ));
     }
     omitted.sort();
     Ok((tree::sorted(listing), omitted))

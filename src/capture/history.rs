@@ -27,7 +27,10 @@ fn parse(line: &str) -> Option<HeadMove> {
         "checkout" | "reset" => MoveKind::Switch,
         _ => MoveKind::Join,
     };
-    Some(HeadMove { kind, to: ids.split(' ').nth(1)?.to_owned() })
+    Some(HeadMove {
+        kind,
+        to: ids.split(' ').nth(1)?.to_owned(),
+    })
 }
 
 impl Repository {
@@ -43,7 +46,9 @@ impl Repository {
     pub fn head_moves(&self, log_length: u64, from: Option<&str>) -> Vec<HeadMove> {
         let mut added = Vec::new();
         if let Ok(mut log) = std::fs::File::open(self.git.git_dir().join("logs/HEAD")) {
-            _ = log.seek(SeekFrom::Start(log_length)).and_then(|_| log.read_to_end(&mut added));
+            _ = log
+                .seek(SeekFrom::Start(log_length))
+                .and_then(|_| log.read_to_end(&mut added));
         }
         let mut moves: Vec<HeadMove> = Vec::new();
         for step in String::from_utf8_lossy(&added).lines().filter_map(parse) {
@@ -57,10 +62,18 @@ impl Repository {
         // There is no log, or it was pruned. A step forward may then be the agent's, so it counts as a commit.
         let is_forward = |to: &str| {
             let ends = from.and_then(|from| self.resolve(from).ok().zip(self.resolve(to).ok()));
-            ends.is_none_or(|(from, to)| self.merge_base("HEAD", from, Some(to)).is_ok_and(|base| base == from))
+            ends.is_none_or(|(from, to)| {
+                self.merge_base("HEAD", from, Some(to))
+                    .is_ok_and(|base| base == from)
+            })
         };
-        Vec::from_iter(
-            head.map(|to| HeadMove { kind: if is_forward(&to) { MoveKind::Commit } else { MoveKind::Switch }, to }),
-        )
+        Vec::from_iter(head.map(|to| HeadMove {
+            kind: if is_forward(&to) {
+                MoveKind::Commit
+            } else {
+                MoveKind::Switch
+            },
+            to,
+        }))
     }
 }

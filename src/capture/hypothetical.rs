@@ -40,23 +40,45 @@ fn refuse(message: String, next_step: &str) -> Error {
 }
 
 fn too_large() -> Error {
-    let message = format!("the hypothetical request is over the limit of {} bytes", limits::REQUEST_BYTES);
-    Error::new(IssueCode::RequestSizeLimit, message, "split it, or write the files and judge the worktree")
-        .with_limit(limits::REQUEST_BYTES)
+    let message = format!(
+        "the hypothetical request is over the limit of {} bytes",
+        limits::REQUEST_BYTES
+    );
+    Error::new(
+        IssueCode::RequestSizeLimit,
+        message,
+        "split it, or write the files and judge the worktree",
+    )
+    .with_limit(limits::REQUEST_BYTES)
 }
 
 impl Proposal {
     pub fn read(input: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
-        let read = input.take(limits::REQUEST_BYTES as u64 + 1).read_to_end(&mut bytes);
-        if read.map_err(|cause| Error::unreadable("the hypothetical request", cause))? > limits::REQUEST_BYTES {
+        let read = input
+            .take(limits::REQUEST_BYTES as u64 + 1)
+            .read_to_end(&mut bytes);
+        if read.map_err(|cause| Error::unreadable("the hypothetical request", cause))?
+            > limits::REQUEST_BYTES
+        {
             return Err(too_large());
         }
         let request: Request = json::parse_strict(&text::decode(&bytes))
             .and_then(serde_json::from_value)
-            .map_err(|cause| refuse(format!("the hypothetical request is not valid: {cause}"), FORM))?;
+            .map_err(|cause| {
+                refuse(
+                    format!("the hypothetical request is not valid: {cause}"),
+                    FORM,
+                )
+            })?;
         if request.schema_version != 1 {
-            return Err(refuse(format!("the request's schemaVersion is {}, not 1", request.schema_version), FORM));
+            return Err(refuse(
+                format!(
+                    "the request's schemaVersion is {}, not 1",
+                    request.schema_version
+                ),
+                FORM,
+            ));
         }
         Self::new(request.changes)
     }
@@ -73,11 +95,18 @@ impl Proposal {
                 refuse(format!("the hypothetical path `{path}` {fault}"), next_step)
             })?;
             if files.insert(checked, content).is_some() {
-                return Err(refuse(format!("the request names `{path}` twice"), "give one change for each path"));
+                return Err(refuse(
+                    format!("the request names `{path}` twice"),
+                    "give one change for each path",
+                ));
             }
         }
         let size: usize = files.values().flatten().map(Bytes::len).sum();
-        if size > limits::REQUEST_BYTES { Err(too_large()) } else { Ok(Self(files)) }
+        if size > limits::REQUEST_BYTES {
+            Err(too_large())
+        } else {
+            Ok(Self(files))
+        }
     }
 
     pub(super) fn apply(&self, listing: &Listing, objects: &mut Objects) -> Result<Listing> {
@@ -85,18 +114,33 @@ impl Proposal {
         for (path, content) in &self.0 {
             let old = files.remove(path);
             if let Some(bytes) = content {
-                let mode = old.map(|entry| entry.mode).filter(|mode| !mode.is_opaque()).unwrap_or(Mode::File);
-                files.insert(path.clone(), Entry { content: objects.keep(bytes.clone()), mode });
+                let mode = old
+                    .map(|entry| entry.mode)
+                    .filter(|mode| !mode.is_opaque())
+                    .unwrap_or(Mode::File);
+                files.insert(
+                    path.clone(),
+                    Entry {
+                        content: objects.keep(bytes.clone()),
+                        mode,
+                    },
+                );
             } else if old.is_none() {
-                let message = format!("the request deletes `{path}`, which is not a file of the worktree");
+                let message =
+                    format!("the request deletes `{path}`, which is not a file of the worktree");
                 return Err(refuse(message, "check the path, or leave this change out"));
             }
         }
         for path in self.0.keys().filter(|path| files.contains_key(*path)) {
-            let inner = files.range(RepoPath::from(&*format!("{path}/"))..).next().map(|(inner, _)| &**inner);
-            let outer = path::ancestors(path::parent(path)).find(|folder| files.contains_key(*folder));
+            let inner = files
+                .range(RepoPath::from(&*format!("{path}/"))..)
+                .next()
+                .map(|(inner, _)| &**inner);
+            let outer =
+                path::ancestors(path::parent(path)).find(|folder| files.contains_key(*folder));
             if let Some(other) = outer.or(inner.filter(|inner| path::is_within(inner, path))) {
-                let message = format!("the request writes `{path}`, which cannot exist beside `{other}`");
+                let message =
+                    format!("the request writes `{path}`, which cannot exist beside `{other}`");
                 return Err(refuse(
                     message,
                     "a path is a file or a folder, not both: delete the other in the same request",

@@ -28,18 +28,26 @@ pub struct Index {
 impl Index {
     pub fn read(repository: &Repository, witnesses: &mut Witnesses) -> Result<Self> {
         let location = location(repository)?;
-        let stamp = std::fs::metadata(&location).ok().map(|metadata| Stamp::of(&metadata));
+        let stamp = std::fs::metadata(&location)
+            .ok()
+            .map(|metadata| Stamp::of(&metadata));
         let file = open(repository, &location)?;
         witnesses.add_index(location, stamp);
 
-        let paths: Vec<_> = file.entries().iter().map(|entry| RepoPath::from_bytes(entry.path(&file))).collect();
-        let (mut listing, mut folded, mut unmerged) = (Vec::with_capacity(paths.len()), Vec::new(), Vec::new());
+        let paths: Vec<_> = file
+            .entries()
+            .iter()
+            .map(|entry| RepoPath::from_bytes(entry.path(&file)))
+            .collect();
+        let (mut listing, mut folded, mut unmerged) =
+            (Vec::with_capacity(paths.len()), Vec::new(), Vec::new());
         for (entry, path) in file.entries().iter().zip(&paths) {
             if entry.stage_raw() != 0 {
                 unmerged.push(path.clone());
             } else if entry.mode.is_sparse() {
                 let prefix = entry.path(&file).to_vec();
-                let files = tree::list_below(repository, prefix, entry.id, &Known::default())?.listing;
+                let files =
+                    tree::list_below(repository, prefix, entry.id, &Known::default())?.listing;
                 listing.extend_from_slice(&files);
                 folded.extend(files);
             } else if !entry.flags.contains(Flags::INTENT_TO_ADD) {
@@ -48,25 +56,48 @@ impl Index {
         }
         unmerged.dedup();
 
-        let mut staged = Known { listing: tree::sorted(listing), ..Known::default() };
-        let mut pending: Vec<_> = file.tree().map(|root| (Vec::new(), root)).into_iter().collect();
+        let mut staged = Known {
+            listing: tree::sorted(listing),
+            ..Known::default()
+        };
+        let mut pending: Vec<_> = file
+            .tree()
+            .map(|root| (Vec::new(), root))
+            .into_iter()
+            .collect();
         while let Some((prefix, folder)) = pending.pop() {
-            pending.extend(folder.children.iter().map(|child| ([&prefix, &child.name[..], b"/"].concat(), child)));
+            pending.extend(
+                folder
+                    .children
+                    .iter()
+                    .map(|child| ([&prefix, &child.name[..], b"/"].concat(), child)),
+            );
             if folder.num_entries.is_some() {
                 staged.folders.insert(prefix, folder.id);
             }
         }
         let written = stamp.map_or((0, 0), |stamp| stamp.modified);
-        Ok(Self { file, paths, staged, folded, written, unmerged })
+        Ok(Self {
+            file,
+            paths,
+            staged,
+            folded,
+            written,
+            unmerged,
+        })
     }
 
     pub fn require_merged(&self) -> Result<()> {
         if self.unmerged.is_empty() {
             return Ok(());
         }
-        let message = format!("the index has unmerged files: {}", listed(&self.unmerged, 5));
+        let message = format!(
+            "the index has unmerged files: {}",
+            listed(&self.unmerged, 5)
+        );
         let next_step = "resolve the conflicts and `git add` the files, or run without --staged";
-        Err(Error::new(IssueCode::UnmergedIndex, message, next_step).with_paths(self.unmerged.iter().cloned()))
+        Err(Error::new(IssueCode::UnmergedIndex, message, next_step)
+            .with_paths(self.unmerged.iter().cloned()))
     }
 }
 
@@ -77,21 +108,29 @@ pub fn as_entry(entry: &gix::index::Entry) -> Entry {
         IndexMode::COMMIT => Mode::Submodule,
         _ => Mode::File,
     };
-    Entry { content: ContentId::new(entry.id.as_bytes()), mode }
+    Entry {
+        content: ContentId::new(entry.id.as_bytes()),
+        mode,
+    }
 }
 
 /// Git gives hooks a `GIT_INDEX_FILE` relative to the worktree root, and a hook may have changed folder since.
 fn location(repository: &Repository) -> Result<PathBuf> {
     let root = repository.root()?;
-    Ok(match std::env::var_os("GIT_INDEX_FILE").filter(|name| !name.is_empty()) {
-        Some(name) => root.join(name),
-        None => repository.git.git_dir().join("index"),
-    })
+    Ok(
+        match std::env::var_os("GIT_INDEX_FILE").filter(|name| !name.is_empty()) {
+            Some(name) => root.join(name),
+            None => repository.git.git_dir().join("index"),
+        },
+    )
 }
 
 fn open(repository: &Repository, location: &std::path::Path) -> Result<gix::index::File> {
     let hash = repository.git.object_hash();
-    let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
+    let options = gix::index::decode::Options {
+        thread_limit: Some(1),
+        ..Default::default()
+    };
     // Like Git, leave the trailing checksum to `git fsck`: hashing a large index costs more than reading it.
     let skip_checksum = true;
     gix::index::File::at_or_default(location, hash, skip_checksum, options).map_err(|cause| {

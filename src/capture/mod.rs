@@ -97,15 +97,25 @@ pub struct Reliance {
 
 impl Reliance {
     fn covers(&self, view: &View, file: FileId) -> bool {
-        let is_excluded = self.settings.as_ref().is_some_and(|settings| settings.excludes(view.path(file)));
-        (view.class(file).is_read() && !is_excluded) || self.documents.binary_search(view.path(file)).is_ok()
+        let is_excluded = self
+            .settings
+            .as_ref()
+            .is_some_and(|settings| settings.excludes(view.path(file)));
+        (view.class(file).is_read() && !is_excluded)
+            || self.documents.binary_search(view.path(file)).is_ok()
     }
 
     /// The first file that matters and differs between two captures of one view.
     fn first_difference(&self, one: &View, other: &View) -> Option<RepoPath> {
         let differing = |view: &View, other: &View| {
-            let entry_there = |file: FileId| other.id_of(view.path(file)).and_then(|twin| other.entry(twin));
-            let file = view.files().find(|file| self.covers(view, *file) && view.entry(*file) != entry_there(*file))?;
+            let entry_there = |file: FileId| {
+                other
+                    .id_of(view.path(file))
+                    .and_then(|twin| other.entry(twin))
+            };
+            let file = view
+                .files()
+                .find(|file| self.covers(view, *file) && view.entry(*file) != entry_there(*file))?;
             Some(view.path(file).clone())
         };
         differing(one, other).or_else(|| differing(other, one))
@@ -113,7 +123,10 @@ impl Reliance {
 }
 
 /// Runs `work` on a capture that is still true afterwards, trying twice.
-pub fn stable<T>(selection: &Selection, mut work: impl FnMut(&Capture) -> Result<(T, Reliance)>) -> Result<T> {
+pub fn stable<T>(
+    selection: &Selection,
+    mut work: impl FnMut(&Capture) -> Result<(T, Reliance)>,
+) -> Result<T> {
     let mut attempt = || -> Result<T> {
         let (mut capture, lost_pages) = (Capture::take(selection)?, mapped::lost_pages());
         let outcome = work(&capture);
@@ -135,12 +148,21 @@ pub fn stable<T>(selection: &Selection, mut work: impl FnMut(&Capture) -> Result
 
 fn moved(what: &str) -> Error {
     let message = format!("{what} changed during the run, and the view had already moved once");
-    Error::new(IssueCode::ViewMoved, message, "wait for whatever is writing to finish, then run again")
+    Error::new(
+        IssueCode::ViewMoved,
+        message,
+        "wait for whatever is writing to finish, then run again",
+    )
 }
 
 fn file_moved(path: &RepoPath) -> Error {
-    let next_step = "wait for whatever is writing it, or add it to .gitignore or targets.exclude".into();
-    Error { next_step, ..moved(&format!("`{path}`")) }.with_paths([path.clone()])
+    let next_step =
+        "wait for whatever is writing it, or add it to .gitignore or targets.exclude".into();
+    Error {
+        next_step,
+        ..moved(&format!("`{path}`"))
+    }
+    .with_paths([path.clone()])
 }
 
 impl Capture {
@@ -154,15 +176,25 @@ impl Capture {
     fn of_folders(base: &Base, after: &Path) -> Result<Self> {
         let mut objects = Objects::new(None);
         let mut witnesses = Witnesses::default();
-        let before = if let Base::Folder(before) = base { Some(before.as_path()) } else { None };
-        let scans = before.into_iter().chain([after]).map(|root| folder::scan(root, &mut objects, &mut witnesses));
+        let before = if let Base::Folder(before) = base {
+            Some(before.as_path())
+        } else {
+            None
+        };
+        let scans = before
+            .into_iter()
+            .chain([after])
+            .map(|root| folder::scan(root, &mut objects, &mut witnesses));
         let (listings, omitted): (Vec<_>, Vec<_>) = scans.collect::<Result<_>>()?;
         let mut views = View::align(listings, Arc::new(objects));
         for (view, omitted) in views.iter_mut().zip(omitted) {
             view.omitted = omitted;
         }
         let omitted = folder::OMITTED.map(String::from).into();
-        let comparison = Comparison { omitted, ..Comparison::of(ComparisonMode::Directory) };
+        let comparison = Comparison {
+            omitted,
+            ..Comparison::of(ComparisonMode::Directory)
+        };
         let home = dunce::canonicalize(after).unwrap_or_else(|_| after.into());
         let after = views.pop().expect("the after folder is always listed");
         Ok(Self {
@@ -187,13 +219,22 @@ impl Capture {
         let (known, on_disk, tip) = if let Target::Tree(revision) = &selection.target {
             let tip = repository.resolve(revision)?;
             comparison.target.resolved = Some(tip.to_string());
-            (tree::list(&repository, tip, &Known::default())?, None, Some(tip))
+            (
+                tree::list(&repository, tip, &Known::default())?,
+                None,
+                Some(tip),
+            )
         } else {
             let tip = head.insert(repository.head()?).commit;
             let index = Index::read(&repository, &mut witnesses)?;
             let on_disk = match selection.target {
                 Target::Index => index.require_merged().map(|()| None)?,
-                _ => Some(worktree::scan(&repository, &index, &mut objects, &mut witnesses)?),
+                _ => Some(worktree::scan(
+                    &repository,
+                    &index,
+                    &mut objects,
+                    &mut witnesses,
+                )?),
             };
             (index.staged, on_disk, tip)
         };
@@ -203,17 +244,31 @@ impl Capture {
             (Base::Empty, _) => vec![None],
             (Base::Natural, _) => {
                 comparison.base.resolved = tip.map(|id| id.to_string());
-                [tip].into_iter().chain(head.iter().flat_map(|head| head.merging.iter().copied().map(Some))).collect()
+                [tip]
+                    .into_iter()
+                    .chain(
+                        head.iter()
+                            .flat_map(|head| head.merging.iter().copied().map(Some)),
+                    )
+                    .collect()
             }
             (Base::Revision(revision) | Base::ForkPoint(revision), _) => {
                 let id = repository.resolve(revision)?;
                 comparison.base.resolved = Some(id.to_string());
                 let wants_fork = matches!(selection.base, Base::ForkPoint(_));
-                vec![Some(if wants_fork { repository.merge_base(revision, id, tip)? } else { id })]
+                vec![Some(if wants_fork {
+                    repository.merge_base(revision, id, tip)?
+                } else {
+                    id
+                })]
             }
         };
         comparison.base.effective = bases.first().copied().flatten().map(|id| id.to_string());
-        let list = |id: Option<_>| id.map_or(Ok(Vec::new()), |id| Ok(tree::list(&repository, id, &known)?.listing));
+        let list = |id: Option<_>| {
+            id.map_or(Ok(Vec::new()), |id| {
+                Ok(tree::list(&repository, id, &known)?.listing)
+            })
+        };
         let mut listings: Vec<Listing> = bases.into_iter().map(list).collect::<Result<_>>()?;
 
         let mut after = on_disk.unwrap_or(known.listing);
@@ -246,7 +301,10 @@ impl Capture {
         {
             return Err(moved("HEAD"));
         }
-        if self.witnesses.hold(self.root.as_deref(), &reliance.documents) {
+        if self
+            .witnesses
+            .hold(self.root.as_deref(), &reliance.documents)
+        {
             return Ok(());
         }
         // A touched file, a refreshed index or a new ignored file moves no view, so look before blaming it.
@@ -254,7 +312,11 @@ impl Capture {
         if self.befores.len() != again.befores.len() {
             return Err(moved("HEAD"));
         }
-        let mut pairs = self.befores.iter().zip(&again.befores).chain([(&self.after, &again.after)]);
+        let mut pairs = self
+            .befores
+            .iter()
+            .zip(&again.befores)
+            .chain([(&self.after, &again.after)]);
         match pairs.find_map(|(one, other)| reliance.first_difference(one, other)) {
             Some(path) => Err(file_moved(&path)),
             None => Ok(()),
@@ -278,10 +340,21 @@ impl Selection {
             (Base::Natural, Target::Worktree | Target::Index) => Some("HEAD".to_owned()),
             _ => None,
         };
-        let target = if let Target::Tree(revision) = &self.target { Some(revision.clone()) } else { None };
+        let target = if let Target::Tree(revision) = &self.target {
+            Some(revision.clone())
+        } else {
+            None
+        };
         Comparison {
-            base: BaseRevision { requested: base, resolved: None, effective: None },
-            target: TargetRevision { requested: target, resolved: None },
+            base: BaseRevision {
+                requested: base,
+                resolved: None,
+                effective: None,
+            },
+            target: TargetRevision {
+                requested: target,
+                resolved: None,
+            },
             ..Comparison::of(mode)
         }
     }
@@ -294,7 +367,13 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
     let mut list = |files: &Vec<(String, Vec<u8>)>| {
         let entry = |(path, bytes): &(String, Vec<u8>)| {
             let content = objects.keep(bytes.clone().into());
-            (RepoPath::from(path.as_str()), crate::model::view::Entry { content, mode: crate::model::view::Mode::File })
+            (
+                RepoPath::from(path.as_str()),
+                crate::model::view::Entry {
+                    content,
+                    mode: crate::model::view::Mode::File,
+                },
+            )
         };
         tree::sorted(files.iter().map(entry).collect())
     };

@@ -29,14 +29,18 @@ pub struct Objects {
 
 pub fn blob_id(hash: gix::hash::Kind, bytes: &[u8]) -> ContentId {
     // Git refuses to hash the known SHA-1 collisions; any other digest keeps such files apart.
-    gix::objs::compute_hash(hash, gix::object::Kind::Blob, bytes)
-        .map_or_else(|_| ContentId(*blake3::hash(bytes).as_bytes()), |id| ContentId::new(id.as_bytes()))
+    gix::objs::compute_hash(hash, gix::object::Kind::Blob, bytes).map_or_else(
+        |_| ContentId(*blake3::hash(bytes).as_bytes()),
+        |id| ContentId::new(id.as_bytes()),
+    )
 }
 
 impl Objects {
     pub fn new(repository: Option<&Repository>) -> Self {
         Self {
-            hash: repository.map_or(gix::hash::Kind::Sha1, |repository| repository.git.object_hash()),
+            hash: repository.map_or(gix::hash::Kind::Sha1, |repository| {
+                repository.git.object_hash()
+            }),
             loose: FxHashMap::default(),
             database: repository.map(|repository| repository.git.clone().into_sync()),
             idle: Mutex::default(),
@@ -58,13 +62,16 @@ impl Objects {
     /// `None` when the blob is larger than `most` bytes.
     fn read_blob(&self, path: &RepoPath, content: ContentId, most: u64) -> Result<Option<Bytes>> {
         let id = ObjectId::from_bytes_or_panic(&content.0[..self.hash.len_in_bytes()]);
-        let missing = || missing_object(format!("the file `{path}`"), id).with_paths([path.clone()]);
+        let missing =
+            || missing_object(format!("the file `{path}`"), id).with_paths([path.clone()]);
         if id.is_empty_blob() {
             return Ok(Some(Bytes::new()));
         }
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let lent = idle().pop();
-        let git = lent.or_else(|| Some(self.database.as_ref()?.to_thread_local())).ok_or_else(missing)?;
+        let git = lent
+            .or_else(|| Some(self.database.as_ref()?.to_thread_local()))
+            .ok_or_else(missing)?;
         let bytes = match git.find_header(id) {
             Ok(header) if header.size() > most => Ok(None),
             _ => git
@@ -81,12 +88,19 @@ impl Contents for Objects {
     fn read(&self, path: &RepoPath, content: ContentId) -> Result<Option<Bytes>> {
         match self.loose.get(&content) {
             None => self.read_blob(path, content, limits::FILE_BYTES as u64),
-            Some(Loose::Memory(bytes)) => Ok(Some(bytes.clone()).filter(|bytes| bytes.len() <= limits::FILE_BYTES)),
+            Some(Loose::Memory(bytes)) => {
+                Ok(Some(bytes.clone()).filter(|bytes| bytes.len() <= limits::FILE_BYTES))
+            }
             Some(Loose::Disk(location)) => {
-                if std::fs::metadata(location).map_err(|_| super::file_moved(path))?.len() > limits::FILE_BYTES as u64 {
+                if std::fs::metadata(location)
+                    .map_err(|_| super::file_moved(path))?
+                    .len()
+                    > limits::FILE_BYTES as u64
+                {
                     return Ok(None);
                 }
-                let bytes = std::fs::read(location).map_err(|cause| Error::unreadable(format!("`{path}`"), cause))?;
+                let bytes = std::fs::read(location)
+                    .map_err(|cause| Error::unreadable(format!("`{path}`"), cause))?;
                 if blob_id(self.hash, &bytes) == content {
                     Ok(Some(bytes.into()))
                 } else {

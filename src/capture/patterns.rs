@@ -31,17 +31,33 @@ impl Rules {
                     flags,
                 )
             };
-            rules.iter().rev().find(|(pattern, _)| matches(pattern)).map(|(_, answer)| *answer)
+            rules
+                .iter()
+                .rev()
+                .find(|(pattern, _)| matches(pattern))
+                .map(|(_, answer)| *answer)
         };
-        !self.0.is_empty() && path::ancestors(path::parent(path)).find_map(in_folder).unwrap_or(false)
+        !self.0.is_empty()
+            && path::ancestors(path::parent(path))
+                .find_map(in_folder)
+                .unwrap_or(false)
     }
 }
 
 /// The folder and text of each file called `name`.
-fn files_named<'a>(view: &'a View, name: &'a str) -> impl Iterator<Item = Result<(&'a str, String)>> {
-    let named =
-        view.files().filter(move |file| view.class(*file).is_manifest && path::file_name(view.path(*file)) == name);
-    named.map(|file| Ok((path::parent(view.path(file)), view.text(file)?.unwrap_or_default())))
+fn files_named<'a>(
+    view: &'a View,
+    name: &'a str,
+) -> impl Iterator<Item = Result<(&'a str, String)>> {
+    let named = view.files().filter(move |file| {
+        view.class(*file).is_manifest && path::file_name(view.path(*file)) == name
+    });
+    named.map(|file| {
+        Ok((
+            path::parent(view.path(file)),
+            view.text(file)?.unwrap_or_default(),
+        ))
+    })
 }
 
 pub struct IgnoreRules(Rules);
@@ -75,16 +91,27 @@ impl GeneratedAttributes {
         for file in files_named(view, ".gitattributes") {
             let (folder, text) = file?;
             for (kind, assignments, _) in gix::attrs::parse(text.as_bytes()).flatten() {
-                let gix::attrs::parse::Kind::Pattern(pattern) = kind else { continue };
+                let gix::attrs::parse::Kind::Pattern(pattern) = kind else {
+                    continue;
+                };
                 for assignment in assignments.flatten() {
                     let names = ["linguist-generated", "linguist-vendored"];
-                    let Some(which) = names.iter().position(|name| *name == assignment.name.as_str()) else { continue };
+                    let Some(which) = names
+                        .iter()
+                        .position(|name| *name == assignment.name.as_str())
+                    else {
+                        continue;
+                    };
                     let is_set = match assignment.state {
                         StateRef::Set => true,
                         StateRef::Value(value) => value.as_bstr() != "false",
                         StateRef::Unset | StateRef::Unspecified => false,
                     };
-                    rules[which].0.entry(folder.to_owned()).or_default().push((pattern.clone(), is_set));
+                    rules[which]
+                        .0
+                        .entry(folder.to_owned())
+                        .or_default()
+                        .push((pattern.clone(), is_set));
                 }
             }
         }

@@ -26,7 +26,11 @@ pub(super) struct Head {
 
 impl Head {
     pub fn is_current(&self) -> Result<bool> {
-        let now = Repository { git: self.repository.to_thread_local(), scratch: None }.head()?;
+        let now = Repository {
+            git: self.repository.to_thread_local(),
+            scratch: None,
+        }
+        .head()?;
         Ok(now.commit == self.commit && now.merging == self.merging)
     }
 }
@@ -34,20 +38,27 @@ impl Head {
 impl Repository {
     pub fn discover(folder: &Path) -> Result<Self> {
         let missing = |cause: String| {
-            let next_step =
-                "run inside a Git repository, name one with --repo, or compare folders with --before and --after";
+            let next_step = "run inside a Git repository, name one with --repo, or compare folders with --before and --after";
             Error::new(IssueCode::NotARepository, cause, next_step)
         };
         let start = dunce::canonicalize(folder);
-        let start = start.map_err(|cause| missing(format!("cannot open `{}`: {cause}", folder.display())))?;
+        let start = start
+            .map_err(|cause| missing(format!("cannot open `{}`: {cause}", folder.display())))?;
         let mut git = gix::discover_with_environment_overrides(&start).map_err(|cause| {
-            if start.ancestors().any(|above| above.join(".git").is_file() || above.join(".git/HEAD").exists()) {
-                Error::unreadable(format!("the Git repository at `{}`", folder.display()), cause)
+            if start
+                .ancestors()
+                .any(|above| above.join(".git").is_file() || above.join(".git/HEAD").exists())
+            {
+                Error::unreadable(
+                    format!("the Git repository at `{}`", folder.display()),
+                    cause,
+                )
             } else {
                 missing(format!("`{}` is not in a Git repository", folder.display()))
             }
         })?;
-        git.make_paths_absolute().map_err(|cause| Error::unreadable("the repository", cause))?;
+        git.make_paths_absolute()
+            .map_err(|cause| Error::unreadable("the repository", cause))?;
         let repository = Self { git, scratch: None };
         repository
             .with_quarantine()
@@ -62,7 +73,9 @@ impl Repository {
             .map(PathBuf::from)
             .into_iter()
             .chain(std::env::split_paths(&others));
-        let mut folders: Vec<_> = named.filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
+        let mut folders: Vec<_> = named
+            .filter_map(|folder| dunce::canonicalize(folder).ok())
+            .collect();
         if folders.is_empty() {
             return Ok(self);
         }
@@ -70,7 +83,10 @@ impl Repository {
         folders.sort();
         folders.dedup();
         let scratch = tempfile::tempdir()?;
-        let lines: Vec<_> = folders.iter().map(|folder| folder.as_os_str().as_encoded_bytes()).collect();
+        let lines: Vec<_> = folders
+            .iter()
+            .map(|folder| folder.as_os_str().as_encoded_bytes())
+            .collect();
         std::fs::create_dir(scratch.path().join("info"))?;
         std::fs::write(scratch.path().join("info/alternates"), lines.join(&b'\n'))?;
         let store = gix::odb::Store::at_opts(
@@ -81,14 +97,21 @@ impl Repository {
         );
         let mut shared = self.git.into_sync();
         shared.objects = Arc::new(store.map_err(|cause| std::io::Error::other(cause.to_string()))?);
-        Ok(Self { git: shared.to_thread_local(), scratch: Some(Arc::new(scratch)) })
+        Ok(Self {
+            git: shared.to_thread_local(),
+            scratch: Some(Arc::new(scratch)),
+        })
     }
 
     /// The top of the worktree.
     pub fn root(&self) -> Result<&Path> {
         self.git.workdir().ok_or_else(|| {
             let next_step = "name commits with --tree and --base, or run in a checkout";
-            Error::new(IssueCode::NotARepository, "this is a bare repository: it has no worktree or index", next_step)
+            Error::new(
+                IssueCode::NotARepository,
+                "this is a bare repository: it has no worktree or index",
+                next_step,
+            )
         })
     }
 
@@ -100,35 +123,58 @@ impl Repository {
 
     /// Where Git looks for hooks.
     pub fn hooks_folder(&self) -> Result<PathBuf> {
-        let Some(configured) = self.git.config_snapshot().string("core.hooksPath").map(|path| path.to_string()) else {
+        let Some(configured) = self
+            .git
+            .config_snapshot()
+            .string("core.hooksPath")
+            .map(|path| path.to_string())
+        else {
             return Ok(self.home().join("hooks"));
         };
-        Ok(match (configured.strip_prefix("~/"), std::env::home_dir()) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => self.root()?.join(configured),
-        })
+        Ok(
+            match (configured.strip_prefix("~/"), std::env::home_dir()) {
+                (Some(rest), Some(home)) => home.join(rest),
+                _ => self.root()?.join(configured),
+            },
+        )
     }
 
     pub(super) fn head(&self) -> Result<Head> {
         let commit = if self.uses_reftable() {
             self.ask_git(&["rev-parse", "--quiet", "--verify", "HEAD"])?
         } else {
-            self.git.head().map_err(|cause| Error::unreadable("HEAD", cause))?.id().map(gix::Id::detach)
+            self.git
+                .head()
+                .map_err(|cause| Error::unreadable("HEAD", cause))?
+                .id()
+                .map(gix::Id::detach)
         };
-        let listed = std::fs::read_to_string(self.git.git_dir().join("MERGE_HEAD")).unwrap_or_default();
+        let listed =
+            std::fs::read_to_string(self.git.git_dir().join("MERGE_HEAD")).unwrap_or_default();
         // Under `pre-merge-commit` there is no such file yet, and Git names each parent in a variable.
-        let announced =
-            std::env::vars_os().filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
+        let announced = std::env::vars_os()
+            .filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
         let mut merging = Vec::new();
-        for hex in listed.lines().map(String::from).chain(announced.collect::<std::collections::BTreeSet<_>>()) {
+        for hex in listed
+            .lines()
+            .map(String::from)
+            .chain(announced.collect::<std::collections::BTreeSet<_>>())
+        {
             match ObjectId::from_hex(hex.trim().as_bytes()) {
-                Ok(id) if !merging.contains(&id) && (listed.contains(&hex) || self.git.has_object(id)) => {
+                Ok(id)
+                    if !merging.contains(&id)
+                        && (listed.contains(&hex) || self.git.has_object(id)) =>
+                {
                     merging.push(id)
                 }
                 _ => {}
             }
         }
-        Ok(Head { commit, merging, repository: self.git.clone().into_sync() })
+        Ok(Head {
+            commit,
+            merging,
+            repository: self.git.clone().into_sync(),
+        })
     }
 
     /// The commit or tree that a revision names.
@@ -137,14 +183,26 @@ impl Repository {
         let found = if ObjectId::from_hex(revision.as_bytes()).is_ok_and(|id| id == empty_tree) {
             Some(empty_tree)
         } else if self.uses_reftable() {
-            self.ask_git(&["rev-parse", "--quiet", "--verify", "--end-of-options", revision])?
+            self.ask_git(&[
+                "rev-parse",
+                "--quiet",
+                "--verify",
+                "--end-of-options",
+                revision,
+            ])?
         } else {
             match self.git.rev_parse_single(revision) {
                 Ok(id) => Some(id.detach()),
                 // gix does not follow an upstream that is a local branch.
-                Err(_) if revision.contains("@{") => {
-                    self.ask_git(&["rev-parse", "--quiet", "--verify", "--end-of-options", revision]).unwrap_or(None)
-                }
+                Err(_) if revision.contains("@{") => self
+                    .ask_git(&[
+                        "rev-parse",
+                        "--quiet",
+                        "--verify",
+                        "--end-of-options",
+                        revision,
+                    ])
+                    .unwrap_or(None),
                 Err(_) => None,
             }
         };
@@ -153,7 +211,11 @@ impl Repository {
             Some(object) if object.kind != gix::object::Kind::Blob => Ok(object.id),
             None if self.is_shallow() => {
                 let message = format!("revision `{revision}` is not in this shallow clone");
-                Err(Error::new(IssueCode::MissingHistory, message, format!("check the name; if it is right, {DEEPEN}")))
+                Err(Error::new(
+                    IssueCode::MissingHistory,
+                    message,
+                    format!("check the name; if it is right, {DEEPEN}"),
+                ))
             }
             _ => Err(Error::new(
                 IssueCode::BadRevision,
@@ -163,19 +225,36 @@ impl Repository {
         }
     }
 
-    pub(super) fn merge_base(&self, name: &str, base: ObjectId, tip: Option<ObjectId>) -> Result<ObjectId> {
+    pub(super) fn merge_base(
+        &self,
+        name: &str,
+        base: ObjectId,
+        tip: Option<ObjectId>,
+    ) -> Result<ObjectId> {
         let found = match tip {
             None => None,
-            Some(tip) if self.uses_reftable() => self.ask_git(&["merge-base", &base.to_string(), &tip.to_string()])?,
-            Some(tip) => self.git.merge_base(base, tip).ok().flatten().map(gix::Id::detach),
+            Some(tip) if self.uses_reftable() => {
+                self.ask_git(&["merge-base", &base.to_string(), &tip.to_string()])?
+            }
+            Some(tip) => self
+                .git
+                .merge_base(base, tip)
+                .ok()
+                .flatten()
+                .map(gix::Id::detach),
         };
         found.ok_or_else(|| {
             if self.is_shallow() {
-                let message = format!("this shallow clone does not reach the merge base with `{name}`");
+                let message =
+                    format!("this shallow clone does not reach the merge base with `{name}`");
                 Error::new(IssueCode::MissingHistory, message, DEEPEN)
             } else {
                 let message = format!("`{name}` and the target have no common commit");
-                Error::new(IssueCode::BadRevision, message, "name a base that shares history, or drop --merge-base")
+                Error::new(
+                    IssueCode::BadRevision,
+                    message,
+                    "name a base that shares history, or drop --merge-base",
+                )
             }
         })
     }
@@ -185,26 +264,42 @@ impl Repository {
     }
 
     fn uses_reftable(&self) -> bool {
-        self.git.config_snapshot().string("extensions.refStorage").is_some_and(|format| *format == *b"reftable")
+        self.git
+            .config_snapshot()
+            .string("extensions.refStorage")
+            .is_some_and(|format| *format == *b"reftable")
     }
 
     /// gix cannot read reftable refs. These plumbing commands run no program that the repository names.
     fn ask_git(&self, arguments: &[&str]) -> Result<Option<ObjectId>> {
         let output = Command::new("git")
-            .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--git-dir"])
+            .args([
+                "-c",
+                "core.fsmonitor=false",
+                "-c",
+                "protocol.allow=never",
+                "--git-dir",
+            ])
             .arg(self.git.git_dir())
             .args(arguments)
             .env("GIT_NO_LAZY_FETCH", "1")
             .stdin(Stdio::null())
             .output();
         let failed = |cause: String| {
-            let message = format!("cannot read this reftable repository's refs through `git`: {cause}");
-            Error::new(IssueCode::Unreadable, message, "put Git 2.45 or later on PATH")
+            let message =
+                format!("cannot read this reftable repository's refs through `git`: {cause}");
+            Error::new(
+                IssueCode::Unreadable,
+                message,
+                "put Git 2.45 or later on PATH",
+            )
         };
         let output = output.map_err(|cause| failed(cause.to_string()))?;
         match output.status.code() {
             Some(0 | 1) => Ok(ObjectId::from_hex(output.stdout.trim_ascii()).ok()),
-            _ => Err(failed(String::from_utf8_lossy(output.stderr.trim_ascii()).into_owned())),
+            _ => Err(failed(
+                String::from_utf8_lossy(output.stderr.trim_ascii()).into_owned(),
+            )),
         }
     }
 }
@@ -220,12 +315,22 @@ pub(super) fn missing_object(what: impl std::fmt::Display, id: ObjectId) -> Erro
 /// An object that there was no room to read is not damaged, and `git fsck` would not help.
 pub(super) fn or_out_of_memory(otherwise: Error, cause: &impl std::fmt::Debug) -> Error {
     let cause = format!("{cause:?}").to_lowercase();
-    if !["outofmemory", "out of memory", "allocate memory", "memory allocation", "tryreserve"]
-        .iter()
-        .any(|it| cause.contains(it))
+    if ![
+        "outofmemory",
+        "out of memory",
+        "allocate memory",
+        "memory allocation",
+        "tryreserve",
+    ]
+    .iter()
+    .any(|it| cause.contains(it))
     {
         return otherwise;
     }
     let next_step = "give the run more memory, or raise `ulimit -v`: Git's packs are mapped whole";
-    Error::new(IssueCode::Unreadable, "there was not enough memory to read a Git object", next_step)
+    Error::new(
+        IssueCode::Unreadable,
+        "there was not enough memory to read a Git object",
+        next_step,
+    )
 }

@@ -14,7 +14,12 @@ fn git(root: &Path, arguments: &str) {
         .env("GIT_CONFIG_NOSYSTEM", "1")
         .current_dir(root);
     let output = command
-        .args(["-c", "user.name=dev", "-c", "user.email=dev@example.invalid"])
+        .args([
+            "-c",
+            "user.name=dev",
+            "-c",
+            "user.email=dev@example.invalid",
+        ])
         .args(arguments.split(' '))
         .output()
         .unwrap();
@@ -38,9 +43,23 @@ fn runs(target: Target, times: usize, disturb: impl Fn(&Path, usize)) -> Result<
         if count <= times {
             disturb(root, count);
         }
-        Ok((count, super::Reliance { documents: vec!["notes.md".into()], settings: None }))
+        Ok((
+            count,
+            super::Reliance {
+                documents: vec!["notes.md".into()],
+                settings: None,
+            },
+        ))
     };
-    stable(&Selection { repository: root.into(), base: Base::Natural, target }, work).map_err(|error| error.code)
+    stable(
+        &Selection {
+            repository: root.into(),
+            base: Base::Natural,
+            target,
+        },
+        work,
+    )
+    .map_err(|error| error.code)
 }
 
 #[test]
@@ -48,37 +67,74 @@ fn a_view_that_moves_is_tried_once_more_and_then_refused() {
     let edit = |root: &Path, count: usize| fs::write(root.join("a.ts"), count.to_string()).unwrap();
     let disturbances: [(Target, Disturbance<'_>); 5] = [
         (Target::Worktree, &edit),
-        (Target::Worktree, &|root, count| fs::write(root.join(format!("new{count}.ts")), "").unwrap()),
-        (Target::Worktree, &|root, count| fs::write(root.join("notes.md"), count.to_string()).unwrap()),
-        (Target::Worktree, &|root, _| git(root, "commit -qm next --allow-empty")),
+        (Target::Worktree, &|root, count| {
+            fs::write(root.join(format!("new{count}.ts")), "").unwrap()
+        }),
+        (Target::Worktree, &|root, count| {
+            fs::write(root.join("notes.md"), count.to_string()).unwrap()
+        }),
+        (Target::Worktree, &|root, _| {
+            git(root, "commit -qm next --allow-empty")
+        }),
         (Target::Index, &|root, count| {
             edit(root, count);
             git(root, "add -A");
         }),
     ];
     for (target, disturb) in disturbances {
-        assert_eq!([1, 2].map(|times| runs(target.clone(), times, disturb)), [Ok(2), Err(IssueCode::ViewMoved)]);
+        assert_eq!(
+            [1, 2].map(|times| runs(target.clone(), times, disturb)),
+            [Ok(2), Err(IssueCode::ViewMoved)]
+        );
     }
 }
 
 #[test]
 fn what_moves_no_view_causes_no_retry() {
-    assert_eq!(runs(Target::Worktree, 2, |root, _| fs::write(root.join("run.log"), "").unwrap()), Ok(1));
-    assert_eq!(runs(Target::Worktree, 2, |root, _| fs::write(root.join("a.ts"), "9").unwrap()), Ok(1));
-    assert_eq!(runs(Target::Index, 2, |root, count| fs::write(root.join("a.ts"), count.to_string()).unwrap()), Ok(1));
+    assert_eq!(
+        runs(Target::Worktree, 2, |root, _| fs::write(
+            root.join("run.log"),
+            ""
+        )
+        .unwrap()),
+        Ok(1)
+    );
+    assert_eq!(
+        runs(Target::Worktree, 2, |root, _| fs::write(
+            root.join("a.ts"),
+            "9"
+        )
+        .unwrap()),
+        Ok(1)
+    );
+    assert_eq!(
+        runs(Target::Index, 2, |root, count| fs::write(
+            root.join("a.ts"),
+            count.to_string()
+        )
+        .unwrap()),
+        Ok(1)
+    );
 }
 
 const REQUEST: &str = r#"{"schemaVersion":1,"changes":[{"action":"write","path":"a/b.ts","content":"x"},{"action":"delete","path":"c.ts"}]}"#;
 
 #[test]
 fn bad_requests_name_their_fault() {
-    let fault = |from: &str, to: &str| Proposal::read(REQUEST.replace(from, to).as_bytes()).unwrap_err().message;
+    let fault = |from: &str, to: &str| {
+        Proposal::read(REQUEST.replace(from, to).as_bytes())
+            .unwrap_err()
+            .message
+    };
     assert!(fault("c.ts", "a/b.ts").contains("twice"));
     assert!(fault("c.ts", "../c.ts").contains("../c.ts"));
     assert!(fault("\"content\"", "\"text\"").contains("text"));
     assert!(fault(":1,", ":2,").contains("schemaVersion"));
     assert!(fault(":1,", ":1,\"changes\":[],").contains("repeated"));
-    assert_eq!(Proposal::read(std::io::repeat(b' ')).unwrap_err().code, IssueCode::RequestSizeLimit);
+    assert_eq!(
+        Proposal::read(std::io::repeat(b' ')).unwrap_err().code,
+        IssueCode::RequestSizeLimit
+    );
 }
 
 proptest! {
@@ -98,15 +154,24 @@ proptest! {
 #[test]
 fn a_file_that_keeps_moving_is_named_unless_it_is_excluded() {
     let folder = tempfile::tempdir().unwrap();
-    let selection =
-        Selection { repository: ".".into(), base: Base::None, target: Target::Folder(folder.path().into()) };
+    let selection = Selection {
+        repository: ".".into(),
+        base: Base::None,
+        target: Target::Folder(folder.path().into()),
+    };
     let mut writes = 0;
     let mut run = |config: &str| {
         stable(&selection, |_| {
             writes += 1;
             fs::write(folder.path().join("built.ts"), writes.to_string()).unwrap();
             let settings = crate::config::Config::parse(config)?.settings(&Default::default())?;
-            Ok(((), super::Reliance { documents: Vec::new(), settings: Some(settings) }))
+            Ok((
+                (),
+                super::Reliance {
+                    documents: Vec::new(),
+                    settings: Some(settings),
+                },
+            ))
         })
     };
     assert!(run("{}").unwrap_err().message.contains("`built.ts`"));
@@ -119,6 +184,12 @@ fn a_lack_of_memory_is_not_called_damage() {
         let damaged = super::repository::missing_object("a file", gix::hash::Kind::Sha1.null());
         super::repository::or_out_of_memory(damaged, &std::io::Error::from(cause)).code
     };
-    assert_eq!(error(std::io::ErrorKind::OutOfMemory), IssueCode::Unreadable);
-    assert_eq!(error(std::io::ErrorKind::InvalidData), IssueCode::MissingObject);
+    assert_eq!(
+        error(std::io::ErrorKind::OutOfMemory),
+        IssueCode::Unreadable
+    );
+    assert_eq!(
+        error(std::io::ErrorKind::InvalidData),
+        IssueCode::MissingObject
+    );
 }

@@ -21,12 +21,23 @@ pub struct Known {
 
 pub fn list(repository: &Repository, commit_or_tree: ObjectId, known: &Known) -> Result<Known> {
     let missing = || missing_object("a commit, or its tree", commit_or_tree);
-    let object = repository.git.find_object(commit_or_tree).map_err(|cause| or_out_of_memory(missing(), &cause))?;
-    let root = object.peel_to_tree().map_err(|cause| or_out_of_memory(missing(), &cause))?.id;
+    let object = repository
+        .git
+        .find_object(commit_or_tree)
+        .map_err(|cause| or_out_of_memory(missing(), &cause))?;
+    let root = object
+        .peel_to_tree()
+        .map_err(|cause| or_out_of_memory(missing(), &cause))?
+        .id;
     list_below(repository, Vec::new(), root, known)
 }
 
-pub fn list_below(repository: &Repository, prefix: Vec<u8>, tree: ObjectId, known: &Known) -> Result<Known> {
+pub fn list_below(
+    repository: &Repository,
+    prefix: Vec<u8>,
+    tree: ObjectId,
+    known: &Known,
+) -> Result<Known> {
     let mut found = Known::default();
     let mut visited = 0;
     // A stack in reverse order, so that files come off it sorted.
@@ -35,14 +46,28 @@ pub fn list_below(repository: &Repository, prefix: Vec<u8>, tree: ObjectId, know
         visited += 1;
         check_size(visited.max(found.listing.len()))?;
         if let Some(mode) = mode {
-            found.listing.push((RepoPath::from_bytes(&path), Entry { content: ContentId::new(id.as_bytes()), mode }));
+            found.listing.push((
+                RepoPath::from_bytes(&path),
+                Entry {
+                    content: ContentId::new(id.as_bytes()),
+                    mode,
+                },
+            ));
         } else if known.folders.get(&path) == Some(&id) {
-            let range = prefix_range(&known.listing, &RepoPath::from_bytes(&path), |(path, _)| path);
+            let range = prefix_range(&known.listing, &RepoPath::from_bytes(&path), |(path, _)| {
+                path
+            });
             found.listing.extend_from_slice(&known.listing[range]);
         } else {
-            let missing = || missing_object(format!("the folder `{}`", RepoPath::from_bytes(&path)), id);
-            let object = repository.git.find_object(id).map_err(|cause| or_out_of_memory(missing(), &cause))?;
-            let entries = TreeRefIter::from_bytes(&object.data, id.kind()).entries().map_err(|_| missing())?;
+            let missing =
+                || missing_object(format!("the folder `{}`", RepoPath::from_bytes(&path)), id);
+            let object = repository
+                .git
+                .find_object(id)
+                .map_err(|cause| or_out_of_memory(missing(), &cause))?;
+            let entries = TreeRefIter::from_bytes(&object.data, id.kind())
+                .entries()
+                .map_err(|_| missing())?;
             for entry in entries.iter().rev() {
                 let mode = match entry.mode.kind() {
                     EntryKind::Tree => None,
@@ -52,7 +77,11 @@ pub fn list_below(repository: &Repository, prefix: Vec<u8>, tree: ObjectId, know
                     EntryKind::Commit => Some(Mode::Submodule),
                 };
                 let slash: &[u8] = if mode.is_none() { b"/" } else { b"" };
-                pending.push(([&path[..], entry.filename.as_ref(), slash].concat(), entry.oid.to_owned(), mode));
+                pending.push((
+                    [&path[..], entry.filename.as_ref(), slash].concat(),
+                    entry.oid.to_owned(),
+                    mode,
+                ));
             }
             found.folders.insert(std::mem::take(&mut path), id);
         }
@@ -74,7 +103,11 @@ pub fn check_size(entries: usize) -> Result<()> {
     if entries <= limits::VIEW_ENTRIES {
         return Ok(());
     }
-    let message = format!("the view has more than {} files and folders", limits::VIEW_ENTRIES);
-    let next_step = "add build output to .gitignore, or compare smaller folders with --before and --after";
+    let message = format!(
+        "the view has more than {} files and folders",
+        limits::VIEW_ENTRIES
+    );
+    let next_step =
+        "add build output to .gitignore, or compare smaller folders with --before and --after";
     Err(Error::new(IssueCode::ViewFileLimit, message, next_step).with_limit(limits::VIEW_ENTRIES))
 }

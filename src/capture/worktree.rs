@@ -35,11 +35,26 @@ pub fn scan(
 ) -> Result<Listing> {
     let root = repository.root()?;
     let scanner = Scanner::new(repository, index);
-    let kept = index.file.entries().iter().map(|entry| is_sparse(entry).then(|| as_entry(entry))).collect();
-    let mut found = Found { repository, index, kept, others: Vec::new(), unhashed: Vec::new(), excludes: None };
+    let kept = index
+        .file
+        .entries()
+        .iter()
+        .map(|entry| is_sparse(entry).then(|| as_entry(entry)))
+        .collect();
+    let mut found = Found {
+        repository,
+        index,
+        kept,
+        others: Vec::new(),
+        unhashed: Vec::new(),
+        excludes: None,
+    };
     let mut level: Vec<(Arc<Path>, Vec<u8>)> = vec![(root.into(), Vec::new())];
     while !level.is_empty() {
-        let visits: Vec<_> = level.par_iter().map(|(location, prefix)| scanner.visit(location, prefix)).collect();
+        let visits: Vec<_> = level
+            .par_iter()
+            .map(|(location, prefix)| scanner.visit(location, prefix))
+            .collect();
         level.clear();
         for visit in visits {
             let Some(mut visit) = visit? else { continue };
@@ -72,52 +87,98 @@ impl Found<'_> {
             self.kept[position] = Some(as_entry(&self.index.file.entries()[position]));
         }
         for (position, commit) in visit.submodules.drain(..) {
-            self.kept[position] = Some(Entry { content: ContentId::new(commit.as_bytes()), mode: Mode::Submodule });
+            self.kept[position] = Some(Entry {
+                content: ContentId::new(commit.as_bytes()),
+                mode: Mode::Submodule,
+            });
         }
-        self.unhashed.extend(visit.changed.drain(..).map(|(file, position)| (file, Some(position))));
+        self.unhashed.extend(
+            visit
+                .changed
+                .drain(..)
+                .map(|(file, position)| (file, Some(position))),
+        );
     }
 
     fn add_untracked(&mut self, scanner: &Scanner<'_>, visit: &mut Visit) -> Result<()> {
         for (location, raw) in visit.untracked.drain(..) {
-            let Ok(metadata) = location.symlink_metadata() else { continue };
+            let Ok(metadata) = location.symlink_metadata() else {
+                continue;
+            };
             let excludes = match &mut self.excludes {
                 Some(excludes) => excludes,
-                None => self.excludes.insert(ignore_rules(self.repository, self.index)?),
+                None => self
+                    .excludes
+                    .insert(ignore_rules(self.repository, self.index)?),
             };
-            let kind = if metadata.is_dir() { IndexMode::DIR } else { IndexMode::FILE };
-            if excludes.at_entry(raw.as_bstr(), Some(kind)).is_ok_and(|platform| platform.is_excluded()) {
+            let kind = if metadata.is_dir() {
+                IndexMode::DIR
+            } else {
+                IndexMode::FILE
+            };
+            if excludes
+                .at_entry(raw.as_bstr(), Some(kind))
+                .is_ok_and(|platform| platform.is_excluded())
+            {
                 continue;
             }
             let path = RepoPath::from_bytes(&raw);
             if metadata.is_dir() && location.join(".git").exists() {
                 self.others.push((path, disk::nested_repository()));
             } else if metadata.is_dir() {
-                visit.folders.push((location.into(), [&raw[..], b"/"].concat()));
+                visit
+                    .folders
+                    .push((location.into(), [&raw[..], b"/"].concat()));
             } else if let Some(mode) = disk::mode_of(&metadata) {
                 if FileClass::of(&path).is_read() {
                     let name = location.file_name().unwrap_or_default().to_owned();
                     visit.witness.files.push((name, Stamp::of(&metadata)));
                 }
                 let mode = scanner.recorded_mode(mode, Mode::File);
-                self.unhashed.push((Unhashed { location, path, metadata, mode, is_tracked: false }, None));
+                self.unhashed.push((
+                    Unhashed {
+                        location,
+                        path,
+                        metadata,
+                        mode,
+                        is_tracked: false,
+                    },
+                    None,
+                ));
             }
         }
         Ok(())
     }
 
-    fn hash(&mut self, root: &Path, objects: &mut Objects, witnesses: &mut Witnesses) -> Result<()> {
+    fn hash(
+        &mut self,
+        root: &Path,
+        objects: &mut Objects,
+        witnesses: &mut Witnesses,
+    ) -> Result<()> {
         let mut converter = Converter::new(self.repository, self.index, root);
         // In batches, so that the bytes of files that turn out unchanged are not all held at once.
         for batch in self.unhashed.chunks(1024) {
-            let hashed: Vec<_> = batch.par_iter().map(|(file, _)| file.hash(objects.hash)).collect();
+            let hashed: Vec<_> = batch
+                .par_iter()
+                .map(|(file, _)| file.hash(objects.hash))
+                .collect();
             for ((file, position), hashed) in batch.iter().zip(hashed) {
                 let mut hashed = hashed?;
-                witnesses.recent_files.extend(hashed.checksum.map(|checksum| (file.location.clone(), checksum)));
-                let recorded = position.map(|position| as_entry(&self.index.file.entries()[position]).content);
+                witnesses.recent_files.extend(
+                    hashed
+                        .checksum
+                        .map(|checksum| (file.location.clone(), checksum)),
+                );
+                let recorded =
+                    position.map(|position| as_entry(&self.index.file.entries()[position]).content);
                 if recorded != Some(hashed.content) {
                     converter.convert(file, &mut hashed)?;
                 }
-                let entry = Entry { content: hashed.content, mode: file.mode };
+                let entry = Entry {
+                    content: hashed.content,
+                    mode: file.mode,
+                };
                 if recorded != Some(hashed.content) {
                     objects.add(hashed.content, hashed.loose);
                 }
@@ -151,7 +212,11 @@ fn is_sparse(entry: &gix::index::Entry) -> bool {
 }
 
 fn ignore_rules<'a>(repository: &'a Repository, index: &Index) -> Result<gix::AttributeStack<'a>> {
-    let rules = repository.git.excludes(&index.file, None, ignore::Source::WorktreeThenIdMappingIfNotSkipped);
+    let rules = repository.git.excludes(
+        &index.file,
+        None,
+        ignore::Source::WorktreeThenIdMappingIfNotSkipped,
+    );
     rules.map_err(|cause| Error::unreadable("the ignore rules", cause))
 }
 
@@ -195,7 +260,13 @@ impl<'a> Scanner<'a> {
                 tracked.entry(folder).or_default();
             }
         }
-        let setting = |key: &str, default: bool| repository.git.config_snapshot().boolean(key).unwrap_or(default);
+        let setting = |key: &str, default: bool| {
+            repository
+                .git
+                .config_snapshot()
+                .boolean(key)
+                .unwrap_or(default)
+        };
         Self {
             spellings: setting("core.ignoreCase", false).then(|| spellings(index, &tracked)),
             index,
@@ -210,17 +281,26 @@ impl<'a> Scanner<'a> {
     /// A name on disk as the index would spell it.
     fn recorded_name<'n>(&'n self, prefix: &[u8], name: &'n OsStr) -> Cow<'n, [u8]> {
         let composed = match name.to_str() {
-            Some(text) if self.precomposes_unicode && !text.is_ascii() => {
-                Cow::Owned(gix::utils::str::precompose(text.into()).into_owned().into_bytes())
-            }
+            Some(text) if self.precomposes_unicode && !text.is_ascii() => Cow::Owned(
+                gix::utils::str::precompose(text.into())
+                    .into_owned()
+                    .into_bytes(),
+            ),
             _ => Cow::Borrowed(name.as_encoded_bytes()),
         };
-        let Some(spellings) = &self.spellings else { return composed };
+        let Some(spellings) = &self.spellings else {
+            return composed;
+        };
         let tracked = self.tracked.get(prefix).map_or(&[][..], Vec::as_slice);
-        if tracked.binary_search_by(|(own, _)| (*own).cmp(&composed)).is_ok() {
+        if tracked
+            .binary_search_by(|(own, _)| (*own).cmp(&composed))
+            .is_ok()
+        {
             return composed;
         }
-        spellings.get(&[prefix, &composed].concat().to_ascii_lowercase()).map_or(composed, |name| Cow::Borrowed(*name))
+        spellings
+            .get(&[prefix, &composed].concat().to_ascii_lowercase())
+            .map_or(composed, |name| Cow::Borrowed(*name))
     }
 
     /// `None` for a folder that Git would pass over too.
@@ -228,8 +308,15 @@ impl<'a> Scanner<'a> {
         let tracked = self.tracked.get(prefix);
         let folder = match disk::list(location) {
             Ok(folder) => folder,
-            Err(cause) if tracked.is_none() || cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-            Err(cause) => return Err(Error::unreadable(format!("`{}`", RepoPath::from_bytes(prefix)), cause)),
+            Err(cause) if tracked.is_none() || cause.kind() == io::ErrorKind::NotFound => {
+                return Ok(None);
+            }
+            Err(cause) => {
+                return Err(Error::unreadable(
+                    format!("`{}`", RepoPath::from_bytes(prefix)),
+                    cause,
+                ));
+            }
         };
         let tracked = tracked.map_or(&[][..], Vec::as_slice);
         let mut visit = Visit {
@@ -240,14 +327,27 @@ impl<'a> Scanner<'a> {
             untracked: Vec::new(),
             witness: folder.witness,
         };
-        for (name, found) in folder.entries.into_iter().filter(|(name, _)| name != ".git") {
+        for (name, found) in folder
+            .entries
+            .into_iter()
+            .filter(|(name, _)| name != ".git")
+        {
             let is_folder = found.file_type().is_ok_and(|kind| kind.is_dir());
             let recorded_name = self.recorded_name(prefix, &name);
-            let place = tracked.binary_search_by(|(tracked, _)| (*tracked).cmp(&recorded_name)).ok();
-            match place.map(|place| (tracked[place].1, &self.index.file.entries()[tracked[place].1])) {
+            let place = tracked
+                .binary_search_by(|(tracked, _)| (*tracked).cmp(&recorded_name))
+                .ok();
+            match place.map(|place| {
+                (
+                    tracked[place].1,
+                    &self.index.file.entries()[tracked[place].1],
+                )
+            }) {
                 Some((_, entry)) if is_sparse(entry) && !self.is_sparse_checkout => {}
                 Some((position, entry)) if is_folder && entry.mode.is_submodule() => {
-                    visit.submodules.push((position, checked_out(&found.path()).unwrap_or(entry.id)));
+                    visit
+                        .submodules
+                        .push((position, checked_out(&found.path()).unwrap_or(entry.id)));
                 }
                 Some((position, entry)) if !is_folder => {
                     let path = &self.index.paths[position];
@@ -256,7 +356,9 @@ impl<'a> Scanner<'a> {
                         Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
                         Err(cause) => return Err(Error::unreadable(format!("`{path}`"), cause)),
                     };
-                    let Some(mode) = disk::mode_of(&metadata) else { continue };
+                    let Some(mode) = disk::mode_of(&metadata) else {
+                        continue;
+                    };
                     let (stamp, recorded) = (Stamp::of(&metadata), as_entry(entry).mode);
                     let mode = self.recorded_mode(mode, recorded);
                     if FileClass::of(path).is_read() {
@@ -265,8 +367,13 @@ impl<'a> Scanner<'a> {
                     if mode == recorded && self.vouches_for(entry, stamp) {
                         visit.unchanged.push(position);
                     } else {
-                        let file =
-                            Unhashed { location: found.path(), path: path.clone(), metadata, mode, is_tracked: true };
+                        let file = Unhashed {
+                            location: found.path(),
+                            path: path.clone(),
+                            metadata,
+                            mode,
+                            is_tracked: true,
+                        };
                         visit.changed.push((file, position));
                     }
                 }
@@ -303,7 +410,11 @@ impl<'a> Scanner<'a> {
     fn recorded_mode(&self, on_disk: Mode, in_index: Mode) -> Mode {
         match (on_disk, in_index) {
             (Mode::File | Mode::Executable, Mode::Symlink) if !self.has_symlinks => in_index,
-            (Mode::File | Mode::Executable, Mode::File | Mode::Executable) if !self.trusts_executable_bit => in_index,
+            (Mode::File | Mode::Executable, Mode::File | Mode::Executable)
+                if !self.trusts_executable_bit =>
+            {
+                in_index
+            }
             _ => on_disk,
         }
     }
@@ -313,10 +424,21 @@ fn spellings<'a>(
     index: &'a Index,
     folders: &FxHashMap<&'a [u8], Vec<(&'a [u8], usize)>>,
 ) -> FxHashMap<Vec<u8>, &'a [u8]> {
-    let files = index.file.entries().iter().map(|entry| -> &[u8] { entry.path(&index.file) });
-    let mut paths: Vec<_> = folders.keys().filter_map(|folder| folder.strip_suffix(b"/")).chain(files).collect();
+    let files = index
+        .file
+        .entries()
+        .iter()
+        .map(|entry| -> &[u8] { entry.path(&index.file) });
+    let mut paths: Vec<_> = folders
+        .keys()
+        .filter_map(|folder| folder.strip_suffix(b"/"))
+        .chain(files)
+        .collect();
     paths.sort_unstable();
-    paths.into_iter().map(|path| (path.to_ascii_lowercase(), split_name(path).1)).collect()
+    paths
+        .into_iter()
+        .map(|path| (path.to_ascii_lowercase(), split_name(path).1))
+        .collect()
 }
 
 /// `None` for a submodule that has not been cloned.

@@ -32,13 +32,22 @@ fn answered(case: &str) -> String {
             rewritten.push('\n');
         }
     }
-    assert!(rewritten.lines().any(|line| line.starts_with("--- ") && line != "--- change"), "no question in {head}");
+    assert!(
+        rewritten
+            .lines()
+            .any(|line| line.starts_with("--- ") && line != "--- change"),
+        "no question in {head}"
+    );
     rewritten
 }
 
 fn check(topic: &str) {
-    let location = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/cases/{topic}.txt"));
-    let text = format!("\n{}", fs::read_to_string(&location).unwrap().replace("\r\n", "\n"));
+    let location =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("fixtures/cases/{topic}.txt"));
+    let text = format!(
+        "\n{}",
+        fs::read_to_string(&location).unwrap().replace("\r\n", "\n")
+    );
     let cases: Vec<_> = text.split("\n=== ").skip(1).collect();
     assert!(!cases.is_empty(), "{topic} has no cases");
 
@@ -47,7 +56,10 @@ fn check(topic: &str) {
         return fs::write(location, format!("=== {}", answers.join("\n=== "))).unwrap();
     }
     for (case, answer) in cases.iter().zip(answers) {
-        assert!(case.trim_end() == answer.trim_end(), "expected:\n{case}\nbut found:\n{answer}");
+        assert!(
+            case.trim_end() == answer.trim_end(),
+            "expected:\n{case}\nbut found:\n{answer}"
+        );
     }
 }
 

@@ -21,7 +21,9 @@ impl Words<'_> {
     }
 
     fn value(&self, flag: &str) -> Option<&str> {
-        self.0.iter().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='))
+        self.0
+            .iter()
+            .find_map(|word| word.strip_prefix(flag)?.strip_prefix('='))
     }
 
     fn number(&self, flag: &str) -> Option<usize> {
@@ -29,7 +31,11 @@ impl Words<'_> {
     }
 
     fn nodes(&self) -> Vec<String> {
-        self.0.iter().filter(|word| !word.starts_with("--")).map(|word| word.to_string()).collect()
+        self.0
+            .iter()
+            .filter(|word| !word.starts_with("--"))
+            .map(|word| word.to_string())
+            .collect()
     }
 }
 
@@ -43,10 +49,17 @@ pub fn ask(states: &[&str], question: &str) -> String {
         workflow: words.value("--workflow").map(String::from),
         ..Choices::default()
     };
-    let (capture, options) = (capture(states), Options { choices, ..options() });
+    let (capture, options) = (
+        capture(states),
+        Options {
+            choices,
+            ..options()
+        },
+    );
     let answer = match command {
         "sense" => sense(&capture, &options, &words),
-        _ => Analysis::of(&capture, &options, Purpose::Query).and_then(|it| run_query(&it, command, &words)),
+        _ => Analysis::of(&capture, &options, Purpose::Query)
+            .and_then(|it| run_query(&it, command, &words)),
     };
     answer.unwrap_or_else(|error| format!("{}: {}\n{}", error.code, error.message, error.next_step))
 }
@@ -55,8 +68,12 @@ pub fn ask(states: &[&str], question: &str) -> String {
 fn rows(label: &str, list: &Value, pointers: &str) -> String {
     let mut text = String::new();
     for row in items(list) {
-        let cells = pointers.split(' ').filter_map(|pointer| row.pointer(pointer));
-        let cells: Vec<_> = cells.map(|cell| cell.to_string().replace('"', "")).collect();
+        let cells = pointers
+            .split(' ')
+            .filter_map(|pointer| row.pointer(pointer));
+        let cells: Vec<_> = cells
+            .map(|cell| cell.to_string().replace('"', ""))
+            .collect();
         text += format!("{label} {}", cells.join(" ")).trim();
         text.push('\n');
     }
@@ -66,13 +83,17 @@ fn rows(label: &str, list: &Value, pointers: &str) -> String {
 fn sense(capture: &Capture, options: &Options<'_>, words: &Words<'_>) -> Result<String> {
     let (mut report, _) = crate::gate::judge(capture, options)?;
     (report.timing, report.cache) = (None, None);
-    let pretty = |json: String| crate::base::json::pretty(&serde_json::from_str::<Value>(&json).unwrap());
+    let pretty =
+        |json: String| crate::base::json::pretty(&serde_json::from_str::<Value>(&json).unwrap());
     Ok(match words.value("--format") {
         Some("text") => render::text::sense(&report).plain_text(),
         Some("json") => pretty(render::json(&report)),
         Some("sarif") => {
             let log: Value = serde_json::from_str(&render::sarif::sense(&report)).unwrap();
-            crate::base::json::pretty(&json!([log["runs"][0]["invocations"], log["runs"][0]["results"]]))
+            crate::base::json::pretty(&json!([
+                log["runs"][0]["invocations"],
+                log["runs"][0]["results"]
+            ]))
         }
         Some("gitlab") => pretty(render::gitlab::sense(&report)),
         Some("github") => render::github::sense(&report),
@@ -86,30 +107,58 @@ fn summary(report: &Value) -> String {
         format!("{}\n", report["status"].as_str().unwrap()),
         rows("", &report["findings"], "/level /code /path /line"),
         rows("cycle", &report["introducedCycles"], "/members"),
-        rows("copy", &report["introducedDuplicates"], "/kind /beforeCount /afterCount"),
+        rows(
+            "copy",
+            &report["introducedDuplicates"],
+            "/kind /beforeCount /afterCount",
+        ),
         rows("growth", &report["interfaceFindings"], "/before /after"),
-        rows("crash", &report["importOrderFailures"], "/entry /name /chain"),
+        rows(
+            "crash",
+            &report["importOrderFailures"],
+            "/entry /name /chain",
+        ),
         rows("mended", &report["mended"], "/code /path"),
-        rows("gap", &report["after"]["resolutionGaps"], "/path /kind /specifier"),
+        rows(
+            "gap",
+            &report["after"]["resolutionGaps"],
+            "/path /kind /specifier",
+        ),
         rows("issue", &report["issues"], "/code"),
     ]
     .concat()
 }
 
 fn run_query(analysis: &Analysis<'_>, command: &str, words: &Words<'_>) -> Result<String> {
-    let selection = Selection { repository: ".".into(), base: Base::None, target: Target::Worktree };
+    let selection = Selection {
+        repository: ".".into(),
+        base: Base::None,
+        target: Target::Worktree,
+    };
     let (nodes, format) = (words.nodes(), words.value("--format"));
     Ok(match command {
         "graph" => graph(analysis, words),
         "impact" => {
-            let question =
-                query::impact::Question { nodes, depth: words.number("--depth"), limit: words.number("--limit") };
-            render::query::impact(&query::impact::ask(analysis, &selection, &question)?, false).plain_text()
+            let question = query::impact::Question {
+                nodes,
+                depth: words.number("--depth"),
+                limit: words.number("--limit"),
+            };
+            render::query::impact(&query::impact::ask(analysis, &selection, &question)?, false)
+                .plain_text()
         }
         "callers" => {
-            let (depth, limit) = (words.number("--depth").unwrap_or(1), words.number("--limit").unwrap_or(100));
-            let question = query::callers::Question { node: nodes[0].clone(), depth, limit };
-            render::query::callers(&query::callers::ask(analysis, &selection, &question)?).plain_text()
+            let (depth, limit) = (
+                words.number("--depth").unwrap_or(1),
+                words.number("--limit").unwrap_or(100),
+            );
+            let question = query::callers::Question {
+                node: nodes[0].clone(),
+                depth,
+                limit,
+            };
+            render::query::callers(&query::callers::ask(analysis, &selection, &question)?)
+                .plain_text()
         }
         "path" => {
             let report = query::path::ask(analysis, &selection, &nodes[0], &nodes[1])?;
@@ -142,15 +191,22 @@ fn graph(analysis: &Analysis<'_>, words: &Words<'_>) -> String {
     let report = query::graph::report(
         &analysis.after,
         None,
-        if words.has("--cycles") { Cycles::WithCuts } else { Cycles::Listed },
+        if words.has("--cycles") {
+            Cycles::WithCuts
+        } else {
+            Cycles::Listed
+        },
     );
     match words.value("--format") {
-        Some("text") => render::graph::text(&report, words.has("--cycles"), words.has("--gaps")).plain_text(),
+        Some("text") => {
+            render::graph::text(&report, words.has("--cycles"), words.has("--gaps")).plain_text()
+        }
         Some("dot") => render::graph::dot(&report),
         Some("mermaid") => render::graph::mermaid(&report),
         _ => {
             let report = json!(report);
-            rows("", &report["edges"], "/from /to /kind") + &rows("gap", &report["gaps"], "/path /kind /specifier")
+            rows("", &report["edges"], "/from /to /kind")
+                + &rows("gap", &report["gaps"], "/path /kind /specifier")
         }
     }
 }

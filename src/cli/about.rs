@@ -30,9 +30,15 @@ impl Rules {
         let mut page = Page::default();
         let Some(wanted) = self.code else {
             for code in RuleCode::ALL.iter() {
-                _ = page.styled(Page::BOLD, code).end().line(format_args!("  {}", rule(*code).summary))
+                _ = page
+                    .styled(Page::BOLD, code)
+                    .end()
+                    .line(format_args!("  {}", rule(*code).summary))
             }
-            return show(page.end().line("`opcore rules CODE` explains one, with an example and its cure."));
+            return show(
+                page.end()
+                    .line("`opcore rules CODE` explains one, with an example and its cure."),
+            );
         };
         let codes: Vec<_> = RuleCode::ALL
             .iter()
@@ -40,15 +46,24 @@ impl Rules {
             .collect();
         if codes.is_empty() {
             let next_step = nearest(&wanted, RuleCode::all_prefixes())
-                .map_or("`opcore rules` lists them".into(), |near| format!("did you mean `{near}`?"));
-            return Err(Error::new(IssueCode::BadArgument, format!("there is no rule `{wanted}`"), next_step));
+                .map_or("`opcore rules` lists them".into(), |near| {
+                    format!("did you mean `{near}`?")
+                });
+            return Err(Error::new(
+                IssueCode::BadArgument,
+                format!("there is no rule `{wanted}`"),
+                next_step,
+            ));
         }
         for (index, code) in codes.into_iter().enumerate() {
             let guide = rule(*code);
             if index > 0 {
                 page.end();
             }
-            page.styled(Page::BOLD, code).end().line(guide.summary).end();
+            page.styled(Page::BOLD, code)
+                .end()
+                .line(guide.summary)
+                .end();
             for line in guide.example.lines() {
                 page.styled(Page::FRAME, "  | ").line(line);
             }
@@ -98,7 +113,11 @@ impl Status {
             }));
         }
         let mut page = Page::default();
-        let width = settings.iter().map(|setting| setting.key.len()).max().unwrap_or(0);
+        let width = settings
+            .iter()
+            .map(|setting| setting.key.len())
+            .max()
+            .unwrap_or(0);
         for Setting { key, value, origin } in settings {
             let origin = match (origin, &choices.workflow) {
                 (Origin::File, _) => CONFIG_FILE.to_owned(),
@@ -110,7 +129,9 @@ impl Status {
                 .end();
         }
         if !config.exists() {
-            page.line(format_args!("There is no {CONFIG_FILE}; `opcore init` writes one."));
+            page.line(format_args!(
+                "There is no {CONFIG_FILE}; `opcore init` writes one."
+            ));
         }
         show(&page)
     }
@@ -129,12 +150,17 @@ pub enum Cache {
 impl Cache {
     pub fn run(self) -> Result<()> {
         let root = cache::root().ok_or_else(|| {
-            Error::new(IssueCode::Unreadable, "there is no home folder to keep a cache in", "set OPCORE_CACHE_DIR")
+            Error::new(
+                IssueCode::Unreadable,
+                "there is no home folder to keep a cache in",
+                "set OPCORE_CACHE_DIR",
+            )
         })?;
         match self {
             Self::Dir => print([root.as_os_str().as_encoded_bytes(), b"\n"].concat()),
             Self::Clean => {
-                let removed = cache::clean(&root).map_err(|cause| Error::unwritable(root.display(), cause))?;
+                let removed = cache::clean(&root)
+                    .map_err(|cause| Error::unwritable(root.display(), cause))?;
                 show(Page::default().line(format_args!(
                     "removed {} from {}",
                     counted(removed, "store"),

@@ -33,7 +33,9 @@ impl Hook {
         process::expect_one_run();
         let event = read_event().map(|json| Event::new(&json, self.event.as_deref(), &common.repo));
         let Some(agent) = self.agent else {
-            let Some(report) = agents::plain::judge(&event?, common.cache_root()) else { return Ok(ExitCode::SUCCESS) };
+            let Some(report) = agents::plain::judge(&event?, common.cache_root()) else {
+                return Ok(ExitCode::SUCCESS);
+            };
             _ = std::io::stderr().write_all(report.as_bytes());
             return Ok(ExitCode::from(BLOCK));
         };
@@ -50,7 +52,9 @@ impl Hook {
 fn read_event() -> Result<serde_json::Value> {
     let mut input = Vec::new();
     let mut stream = std::io::stdin().take(limits::REQUEST_BYTES as u64);
-    stream.read_to_end(&mut input).map_err(|cause| Error::unreadable("the hook event", cause))?;
+    stream
+        .read_to_end(&mut input)
+        .map_err(|cause| Error::unreadable("the hook event", cause))?;
     let members: serde_json::Map<_, _> = serde_json::from_str(&text::decode(&input)).map_err(|cause| {
         let next_step = "`opcore hook` is for coding agents, which send JSON on standard input; by hand, run `opcore run post-edit`";
         Error::new(IssueCode::BadRequest, format!("the hook event is not valid: {cause}"), next_step)

@@ -46,9 +46,21 @@ impl Init {
             if !self.dry_run {
                 step.take()?;
             }
-            let verb = if self.dry_run { format!("would {}", step.verb.0) } else { step.verb.1.to_owned() };
-            let location = step.location.strip_prefix(&root).unwrap_or(&step.location).display();
-            show(Page::default().styled(Page::BOLD, verb).line(format_args!(" {location}: {}", step.detail)))?;
+            let verb = if self.dry_run {
+                format!("would {}", step.verb.0)
+            } else {
+                step.verb.1.to_owned()
+            };
+            let location = step
+                .location
+                .strip_prefix(&root)
+                .unwrap_or(&step.location)
+                .display();
+            show(
+                Page::default()
+                    .styled(Page::BOLD, verb)
+                    .line(format_args!(" {location}: {}", step.detail)),
+            )?;
         }
         Ok(())
     }

@@ -78,10 +78,15 @@ enum Command {
     /// Show the effective settings, and where each came from
     Status(about::Status),
     /// Find or empty the cache
-    #[command(subcommand, after_help = "Examples:\n  opcore cache dir\n  opcore cache clean")]
+    #[command(
+        subcommand,
+        after_help = "Examples:\n  opcore cache dir\n  opcore cache clean"
+    )]
     Cache(about::Cache),
     /// Print a shell's completion script
-    #[command(after_help = "Example:\n  opcore completions bash > ~/.local/share/bash-completion/completions/opcore")]
+    #[command(
+        after_help = "Example:\n  opcore completions bash > ~/.local/share/bash-completion/completions/opcore"
+    )]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -94,7 +99,11 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
         }
         Err(usage) => {
             _ = usage.print();
-            if usage.use_stderr() { ExitCode::from(USAGE) } else { ExitCode::SUCCESS }
+            if usage.use_stderr() {
+                ExitCode::from(USAGE)
+            } else {
+                ExitCode::SUCCESS
+            }
         }
     }
 }
@@ -114,9 +123,12 @@ fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
         Command::Init(command) => command.run(&common),
         Command::Callers(command) => command.run(&common),
         Command::Hook(command) => return command.run(&common),
-        Command::Mcp { brief } => {
-            crate::mcp::Server { cache_root: common.cache_root(), repository: common.repo, is_brief: brief }.run()
+        Command::Mcp { brief } => crate::mcp::Server {
+            cache_root: common.cache_root(),
+            repository: common.repo,
+            is_brief: brief,
         }
+        .run(),
         Command::Rules(command) => command.run(),
         Command::Status(command) => command.run(&common),
         Command::Cache(command) => command.run(),
@@ -130,10 +142,13 @@ fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
 }
 
 fn usage_error(message: String) -> ExitCode {
-    _ = Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).print();
+    _ = Arguments::command()
+        .error(clap::error::ErrorKind::ArgumentConflict, message)
+        .print();
     ExitCode::from(USAGE)
 }
 
 fn named_values<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::names()).try_map(|name| T::from_name(&name).ok_or("not one of the possible values"))
+    PossibleValuesParser::new(T::names())
+        .try_map(|name| T::from_name(&name).ok_or("not one of the possible values"))
 }

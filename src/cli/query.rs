@@ -51,8 +51,16 @@ impl BriefOutput {
 }
 
 impl Output {
-    fn give<T: serde::Serialize>(&self, report: &T, as_text: impl FnOnce(&T) -> Page) -> Result<()> {
-        if self.json || self.format == Format::Json { print(render::json(report)) } else { show(&as_text(report)) }
+    fn give<T: serde::Serialize>(
+        &self,
+        report: &T,
+        as_text: impl FnOnce(&T) -> Page,
+    ) -> Result<()> {
+        if self.json || self.format == Format::Json {
+            print(render::json(report))
+        } else {
+            show(&as_text(report))
+        }
     }
 }
 
@@ -85,9 +93,14 @@ impl Impact {
         let report = query::impact::run(
             &self.change.selection(common)?,
             &common.options(self.settings.choices(), &ProgressBar::default()),
-            &query::impact::Question { nodes: self.nodes, depth: self.depth, limit: self.limit },
+            &query::impact::Question {
+                nodes: self.nodes,
+                depth: self.depth,
+                limit: self.limit,
+            },
         )?;
-        self.output.give(report, |report| render::query::impact(report, is_chosen))
+        self.output
+            .give(report, |report| render::query::impact(report, is_chosen))
     }
 }
 
@@ -117,7 +130,11 @@ impl Callers {
         let report = query::callers::run(
             &self.view.selection(common),
             &common.options(self.settings.choices(), &ProgressBar::default()),
-            &query::callers::Question { node: self.node, depth: self.depth as usize, limit: self.limit },
+            &query::callers::Question {
+                node: self.node,
+                depth: self.depth as usize,
+                limit: self.limit,
+            },
         )?;
         self.output.give(report, render::query::callers)
     }
@@ -148,7 +165,9 @@ impl Path {
             &self.from,
             &self.to,
         )?;
-        self.output.give(report, |report| render::query::path(report, &self.from, &self.to))
+        self.output.give(report, |report| {
+            render::query::path(report, &self.from, &self.to)
+        })
     }
 }
 
@@ -218,7 +237,8 @@ impl Link {
             &common.options(Choices::default(), &ProgressBar::default()),
             &action,
         )?;
-        self.output.give(&report, |report| render::query::links(report, self.list))
+        self.output
+            .give(&report, |report| render::query::links(report, self.list))
     }
 }
 
@@ -240,9 +260,13 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn run(self, common: &CommonFlags) -> Result<()> {
-        let selection = self
-            .dir
-            .map_or_else(|| self.view.selection(common), |folder| common.select(Base::None, Target::Folder(folder)));
-        self.output.give(&query::snapshot::run(&selection, &self.settings.choices())?, render::query::snapshot)
+        let selection = self.dir.map_or_else(
+            || self.view.selection(common),
+            |folder| common.select(Base::None, Target::Folder(folder)),
+        );
+        self.output.give(
+            &query::snapshot::run(&selection, &self.settings.choices())?,
+            render::query::snapshot,
+        )
     }
 }

@@ -81,7 +81,12 @@ impl Sense {
         {
             selection.base = Base::Empty;
         }
-        judge(common, selection, self.coverage.onto(self.settings.choices()), &self.output)
+        judge(
+            common,
+            selection,
+            self.coverage.onto(self.settings.choices()),
+            &self.output,
+        )
     }
 }
 
@@ -117,37 +122,72 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
-        let (staged, is_ci) = (self.workflow == Workflow::PreCommit, self.workflow == Workflow::Ci);
+        let (staged, is_ci) = (
+            self.workflow == Workflow::PreCommit,
+            self.workflow == Workflow::Ci,
+        );
         if (self.tree.is_some() && !is_ci) || (self.base.is_some() && staged) {
-            let flag = if self.tree.is_some() { "--tree" } else { "--base" };
+            let flag = if self.tree.is_some() {
+                "--tree"
+            } else {
+                "--base"
+            };
             return Ok(usage_error(format!(
                 "`run {}` picks its own view, so it takes no {flag}; use `opcore sense --workflow`",
                 self.workflow
             )));
         }
         let tree = is_ci.then(|| self.tree.unwrap_or_else(|| "HEAD".into()));
-        let mut change =
-            ChangeFlags { base: self.base, staged, tree, merge_base: self.merge_base, ..ChangeFlags::default() };
+        let mut change = ChangeFlags {
+            base: self.base,
+            staged,
+            tree,
+            merge_base: self.merge_base,
+            ..ChangeFlags::default()
+        };
         // The pre-commit framework names a range for `pre-commit run --from-ref` and before a push.
         if staged
-            && let (Ok(from), Ok(to)) = (env::var("PRE_COMMIT_FROM_REF"), env::var("PRE_COMMIT_TO_REF"))
+            && let (Ok(from), Ok(to)) = (
+                env::var("PRE_COMMIT_FROM_REF"),
+                env::var("PRE_COMMIT_TO_REF"),
+            )
             && !from.is_empty()
         {
-            change = ChangeFlags { base: Some(from), tree: Some(to), merge_base: true, ..ChangeFlags::default() };
+            change = ChangeFlags {
+                base: Some(from),
+                tree: Some(to),
+                merge_base: true,
+                ..ChangeFlags::default()
+            };
         }
         let workflow = Some(self.workflow.to_string());
-        let choices = Choices { workflow, strict: self.strict, preset: self.preset, ..Choices::default() };
-        judge(common, change.selection(common), self.coverage.onto(choices), &self.output)
+        let choices = Choices {
+            workflow,
+            strict: self.strict,
+            preset: self.preset,
+            ..Choices::default()
+        };
+        judge(
+            common,
+            change.selection(common),
+            self.coverage.onto(choices),
+            &self.output,
+        )
     }
 }
 
 /// A rule's code or a prefix of several. The leading `sense.` may be left out.
 fn rule_prefix(typed: &str) -> std::result::Result<String, String> {
     let known = RuleCode::all_prefixes();
-    match known.iter().find(|code| **code == typed || code.ends_with(&format!(".{typed}"))) {
+    match known
+        .iter()
+        .find(|code| **code == typed || code.ends_with(&format!(".{typed}")))
+    {
         Some(code) => Ok((*code).to_owned()),
         None => Err(nearest(typed, known)
-            .map_or("`opcore rules` lists the rules".into(), |near| format!("did you mean `{near}`?"))),
+            .map_or("`opcore rules` lists the rules".into(), |near| {
+                format!("did you mean `{near}`?")
+            })),
     }
 }
 
@@ -157,10 +197,18 @@ fn judge(
     choices: Choices,
     output: &OutputFlags,
 ) -> Result<ExitCode> {
-    let choices = Choices { only_rules: output.rules.clone(), ..choices };
+    let choices = Choices {
+        only_rules: output.rules.clone(),
+        ..choices
+    };
     let mut report = match selection {
-        Ok(selection) => gate::run(&selection, &common.options(choices, &ProgressBar::default())),
-        Err(bad_request) => gate::refusal(Comparison::of(ComparisonMode::Hypothetical), bad_request),
+        Ok(selection) => gate::run(
+            &selection,
+            &common.options(choices, &ProgressBar::default()),
+        ),
+        Err(bad_request) => {
+            gate::refusal(Comparison::of(ComparisonMode::Hypothetical), bad_request)
+        }
     };
     report.is_advisory = output.advisory;
     if !output.timings {
@@ -169,7 +217,11 @@ fn judge(
     if output.brief {
         render::brief::Brief::shorten(&mut report);
     }
-    match if output.json { Format::Json } else { output.format } {
+    match if output.json {
+        Format::Json
+    } else {
+        output.format
+    } {
         Format::Text => show(&render::text::sense(&report)),
         Format::Json => print(render::json(&report)),
         Format::Sarif => print(render::sarif::sense(&report)),
@@ -177,5 +229,9 @@ fn judge(
         Format::Gitlab => print(render::gitlab::sense(&report)),
         Format::Markdown => print(render::markdown::sense(&report)),
     }?;
-    Ok(if report.passes() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if report.passes() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

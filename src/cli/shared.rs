@@ -25,7 +25,11 @@ pub struct CommonFlags {
 impl CommonFlags {
     pub fn options<'a>(&self, choices: Choices, progress: &'a ProgressBar) -> Options<'a> {
         crate::base::process::expect_one_run();
-        Options { choices, cache_root: self.cache_root(), progress }
+        Options {
+            choices,
+            cache_root: self.cache_root(),
+            progress,
+        }
     }
 
     pub fn cache_root(&self) -> Option<PathBuf> {
@@ -33,7 +37,11 @@ impl CommonFlags {
     }
 
     pub fn select(&self, base: Base, target: Target) -> Selection {
-        Selection { repository: self.repo.clone(), base, target }
+        Selection {
+            repository: self.repo.clone(),
+            base,
+            target,
+        }
     }
 }
 
@@ -73,11 +81,19 @@ impl ChangeFlags {
         };
         let target = match (&self.after, &self.hypothetical) {
             (Some(folder), _) => Target::Folder(folder.clone()),
-            (_, Some(file)) if file.as_os_str() == "-" => Target::Proposal(Proposal::read(std::io::stdin())?),
+            (_, Some(file)) if file.as_os_str() == "-" => {
+                Target::Proposal(Proposal::read(std::io::stdin())?)
+            }
             (_, Some(file)) => {
-                let unreadable =
-                    |cause| Error::unreadable(format!("the hypothetical request `{}`", file.display()), cause);
-                Target::Proposal(Proposal::read(std::fs::File::open(file).map_err(unreadable)?)?)
+                let unreadable = |cause| {
+                    Error::unreadable(
+                        format!("the hypothetical request `{}`", file.display()),
+                        cause,
+                    )
+                };
+                Target::Proposal(Proposal::read(
+                    std::fs::File::open(file).map_err(unreadable)?,
+                )?)
             }
             (None, None) => target(self.staged, self.tree.as_ref()),
         };
@@ -86,7 +102,14 @@ impl ChangeFlags {
 }
 
 fn target(is_staged: bool, tree: Option<&String>) -> Target {
-    tree.cloned().map_or(if is_staged { Target::Index } else { Target::Worktree }, Target::Tree)
+    tree.cloned().map_or(
+        if is_staged {
+            Target::Index
+        } else {
+            Target::Worktree
+        },
+        Target::Tree,
+    )
 }
 
 #[derive(Args)]
@@ -122,7 +145,12 @@ pub struct SettingFlags {
 
 impl SettingFlags {
     pub fn choices(&self) -> Choices {
-        Choices { workflow: self.workflow.clone(), strict: self.strict, preset: self.preset, ..Choices::default() }
+        Choices {
+            workflow: self.workflow.clone(),
+            strict: self.strict,
+            preset: self.preset,
+            ..Choices::default()
+        }
     }
 }
 
@@ -142,7 +170,16 @@ pub struct CoverageFlags {
 
 impl CoverageFlags {
     pub fn onto(&self, choices: Choices) -> Choices {
-        let Self { require_complete, allow_partial, allow_node_builtins } = *self;
-        Choices { require_complete, allow_partial, allow_node_builtins, ..choices }
+        let Self {
+            require_complete,
+            allow_partial,
+            allow_node_builtins,
+        } = *self;
+        Choices {
+            require_complete,
+            allow_partial,
+            allow_node_builtins,
+            ..choices
+        }
     }
 }

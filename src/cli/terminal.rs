@@ -13,14 +13,20 @@ const WORTH_A_BAR: usize = 100;
 fn finish(written: io::Result<()>) -> Result<()> {
     match written {
         // The reader has all that it wants, as with `| head`. The exit code still gives the verdict.
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::unwritable("the report", cause)),
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::unwritable("the report", cause))
+        }
         _ => Ok(()),
     }
 }
 
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
     let mut output = io::stdout().lock();
-    finish(output.write_all(text.as_ref()).and_then(|()| output.flush()))
+    finish(
+        output
+            .write_all(text.as_ref())
+            .and_then(|()| output.flush()),
+    )
 }
 
 pub fn show(page: &Page) -> Result<()> {
@@ -41,8 +47,11 @@ impl Progress for ProgressBar {
     fn begin(&self, files: usize) {
         if files >= WORTH_A_BAR && io::stderr().is_terminal() {
             let bar = self.0.get_or_init(|| {
-                let style = indicatif::ProgressStyle::with_template("reading new files {bar:30} {pos}/{len}");
-                indicatif::ProgressBar::no_length().with_style(style.expect("the template is well formed"))
+                let style = indicatif::ProgressStyle::with_template(
+                    "reading new files {bar:30} {pos}/{len}",
+                );
+                indicatif::ProgressBar::no_length()
+                    .with_style(style.expect("the template is well formed"))
             });
             bar.reset();
             bar.set_length(files as u64);

@@ -78,10 +78,30 @@ impl Tests {
     }
 
     fn select(&self, common: &CommonFlags) -> Result<TestsReport> {
-        let Self { confirmed_only, runner, nearest, .. } = *self;
-        let question = Question { nodes: self.nodes.clone(), confirmed_only, runner, nearest };
-        let (choices, progress) = (Choices { select_by: self.by, ..self.settings.choices() }, ProgressBar::default());
-        test_selection::run(&self.change.selection(common)?, &common.options(choices, &progress), &question)
+        let Self {
+            confirmed_only,
+            runner,
+            nearest,
+            ..
+        } = *self;
+        let question = Question {
+            nodes: self.nodes.clone(),
+            confirmed_only,
+            runner,
+            nearest,
+        };
+        let (choices, progress) = (
+            Choices {
+                select_by: self.by,
+                ..self.settings.choices()
+            },
+            ProgressBar::default(),
+        );
+        test_selection::run(
+            &self.change.selection(common)?,
+            &common.options(choices, &progress),
+            &question,
+        )
     }
 
     fn give(&self, mut report: TestsReport) -> Result<()> {
@@ -89,11 +109,21 @@ impl Tests {
             report.shorten();
         }
         // A runner would take a name that starts with a dash for an option.
-        let as_argument = |path: &str| if path.starts_with(['-', '@']) { format!("./{path}") } else { path.to_owned() };
+        let as_argument = |path: &str| {
+            if path.starts_with(['-', '@']) {
+                format!("./{path}")
+            } else {
+                path.to_owned()
+            }
+        };
         let commands = &report.commands;
         let items = match if self.json { Format::Json } else { self.format } {
             Format::Json => return print(render::json(&report)),
-            Format::Text => report.tests.iter().map(|test| as_argument(&test.path)).collect(),
+            Format::Text => report
+                .tests
+                .iter()
+                .map(|test| as_argument(&test.path))
+                .collect(),
             Format::Script => commands.script.clone(),
             Format::Go => commands.go_packages.clone(),
             Format::Cargo => commands.cargo_runs.clone(),
@@ -107,12 +137,21 @@ impl Tests {
             };
         }
         print(output)?;
-        show_aside(&render::query::tests_summary(&report, self.explain, self.format != Format::Text));
+        show_aside(&render::query::tests_summary(
+            &report,
+            self.explain,
+            self.format != Format::Text,
+        ));
         if self.format == Format::Go && !commands.distant_go_packages.is_empty() {
             let packages = listed(&commands.distant_go_packages, 5);
-            let message =
-                format!("`go test` cannot reach these from the root, since they are in other modules: {packages}");
-            return Err(Error::new(IssueCode::BadArgument, message, "run `opcore tests --format script | sh -e`"));
+            let message = format!(
+                "`go test` cannot reach these from the root, since they are in other modules: {packages}"
+            );
+            return Err(Error::new(
+                IssueCode::BadArgument,
+                message,
+                "run `opcore tests --format script | sh -e`",
+            ));
         }
         Ok(())
     }

@@ -18,7 +18,9 @@ pub struct Fence {
 impl Fence {
     /// The error completes the sentence "the boundary ...".
     pub(super) fn new(written: Boundary) -> Result<Self, &'static str> {
-        let has_limit = written.forbid.is_some() || written.allow.is_some() || !written.forbid_packages.is_empty();
+        let has_limit = written.forbid.is_some()
+            || written.allow.is_some()
+            || !written.forbid_packages.is_empty();
         let is_ordering = !written.layers.is_empty() || !written.independent.is_empty();
         if written.forbid.is_some() && written.allow.is_some() {
             return Err("has both `forbid` and `allow`");
@@ -34,17 +36,30 @@ impl Fence {
             forbid: compile(&written.forbid).unwrap_or_default(),
             allow: compile(&written.allow),
             layers: written.layers.chunks(1).map(globs).collect(),
-            independent: Globs::lenient([written.independent.trim_end_matches("/**").trim_end_matches('/')]),
+            independent: Globs::lenient([written
+                .independent
+                .trim_end_matches("/**")
+                .trim_end_matches('/')]),
             written,
         })
     }
 
     pub fn forbids(&self, importer: &str, target: &str) -> bool {
         let layer = |file: &str| self.layers.iter().position(|layer| layer.matches(file));
-        let is_limited = self.forbid.matches(target) || self.allow.as_ref().is_some_and(|allow| !allow.matches(target));
-        let goes_up = layer(importer).zip(layer(target)).is_some_and(|(own, other)| other < own);
-        let goes_across = self.island(importer).zip(self.island(target)).is_some_and(|(own, other)| own != other);
-        !self.except.matches(importer) && ((self.from.matches(importer) && is_limited) || goes_up || goes_across)
+        let is_limited = self.forbid.matches(target)
+            || self
+                .allow
+                .as_ref()
+                .is_some_and(|allow| !allow.matches(target));
+        let goes_up = layer(importer)
+            .zip(layer(target))
+            .is_some_and(|(own, other)| other < own);
+        let goes_across = self
+            .island(importer)
+            .zip(self.island(target))
+            .is_some_and(|(own, other)| own != other);
+        !self.except.matches(importer)
+            && ((self.from.matches(importer) && is_limited) || goes_up || goes_across)
     }
 
     /// The forbidden package that a specifier is, or is below.
@@ -53,11 +68,17 @@ impl Fence {
             return None;
         }
         let is_below = |package: &&String| {
-            let rest = specifier.trim_start_matches("node:").strip_prefix(package.trim_start_matches("node:"));
+            let rest = specifier
+                .trim_start_matches("node:")
+                .strip_prefix(package.trim_start_matches("node:"));
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.', ':']))
                 || (package.contains('*') && crate::base::text::fits(package, specifier))
         };
-        self.written.forbid_packages.iter().find(is_below).map(String::as_str)
+        self.written
+            .forbid_packages
+            .iter()
+            .find(is_below)
+            .map(String::as_str)
     }
 
     /// The independent folder that a file is in.

@@ -104,7 +104,10 @@ pub struct Coverage {
 
 impl Default for Coverage {
     fn default() -> Self {
-        Self { allow_partial: true, allow_node_builtins: false }
+        Self {
+            allow_partial: true,
+            allow_node_builtins: false,
+        }
     }
 }
 
@@ -177,8 +180,13 @@ pub struct Boundary {
 impl Boundary {
     /// Every path pattern in it.
     pub fn patterns(&self) -> impl Iterator<Item = &String> {
-        let lists = [&self.from, &self.forbid, &self.allow].into_iter().flatten().chain([&self.except, &self.layers]);
-        lists.flatten().chain(Some(&self.independent).filter(|pattern| !pattern.is_empty()))
+        let lists = [&self.from, &self.forbid, &self.allow]
+            .into_iter()
+            .flatten()
+            .chain([&self.except, &self.layers]);
+        lists
+            .flatten()
+            .chain(Some(&self.independent).filter(|pattern| !pattern.is_empty()))
     }
 }
 
@@ -196,8 +204,15 @@ pub struct Tests {
 
 impl Default for Tests {
     fn default() -> Self {
-        let ignore = ["**/*.md", "**/*.mdx", "**/*.markdown", "docs/**"].map(String::from).into();
-        Self { by: SelectBy::File, include: Vec::new(), exclude: Vec::new(), ignore }
+        let ignore = ["**/*.md", "**/*.mdx", "**/*.markdown", "docs/**"]
+            .map(String::from)
+            .into();
+        Self {
+            by: SelectBy::File,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            ignore,
+        }
     }
 }
 

@@ -95,8 +95,16 @@ pub struct Config(Option<Value>);
 
 impl Config {
     pub fn of(view: &View) -> Result<Self> {
-        let Some(file) = view.find(CONFIG_FILE) else { return Ok(Self(None)) };
-        let not_plain = || fault("", "cannot be read: the file is a link or is too large", "make it a plain JSON file");
+        let Some(file) = view.find(CONFIG_FILE) else {
+            return Ok(Self(None));
+        };
+        let not_plain = || {
+            fault(
+                "",
+                "cannot be read: the file is a link or is too large",
+                "make it a plain JSON file",
+            )
+        };
         Self::parse(&view.text(file)?.ok_or_else(not_plain)?)
     }
 
@@ -109,7 +117,9 @@ impl Config {
         validate::check(&value, &schema(), "")?;
         // A workflow that only CI uses should fail here, not there.
         for (name, workflow) in entries(&value["workflows"]) {
-            let is_typo = |near: &&str| near != name && near.len() > 2 && strsim::levenshtein(near, name) <= 1;
+            let is_typo = |near: &&str| {
+                near != name && near.len() > 2 && strsim::levenshtein(near, name) <= 1
+            };
             if let Some(near) = nearest(name, Workflow::names()).filter(is_typo) {
                 return Err(fault(
                     &format!("workflows.{name}"),
@@ -124,7 +134,9 @@ impl Config {
 
     /// What `opcore init` writes.
     pub fn recommended() -> Self {
-        Self(Some(json!({ "schemaVersion": 1, "preset": Preset::Recommended })))
+        Self(Some(
+            json!({ "schemaVersion": 1, "preset": Preset::Recommended }),
+        ))
     }
 
     pub fn exists(&self) -> bool {
@@ -137,7 +149,9 @@ impl Config {
         let workflow = match &choices.workflow {
             Some(name) if file["workflows"].get(name).is_some() => file["workflows"][name].clone(),
             Some(name) if Workflow::from_name(name).is_none() => {
-                let mut known: Vec<_> = entries(&file["workflows"]).map(|(name, _)| name.as_str()).collect();
+                let mut known: Vec<_> = entries(&file["workflows"])
+                    .map(|(name, _)| name.as_str())
+                    .collect();
                 known.extend(
                     Workflow::ALL
                         .iter()
@@ -145,7 +159,12 @@ impl Config {
                         .filter(|name| file["workflows"].get(name).is_none()),
                 );
                 let next_step = nearest(name, known.iter().copied()).map_or_else(
-                    || format!("use one of {}, or add it under `workflows`", known.join(", ")),
+                    || {
+                        format!(
+                            "use one of {}, or add it under `workflows`",
+                            known.join(", ")
+                        )
+                    },
                     |near| format!("did you mean `{near}`?"),
                 );
                 return Err(Error::new(
@@ -156,11 +175,17 @@ impl Config {
             }
             _ => json!({}),
         };
-        let mut layers = vec![(Origin::File, file), (Origin::Workflow, workflow), (Origin::Flag, choices.as_layer())];
-        let preset = layers.iter().rev().find_map(|(_, layer)| Preset::from_name(layer["preset"].as_str()?));
+        let mut layers = vec![
+            (Origin::File, file),
+            (Origin::Workflow, workflow),
+            (Origin::Flag, choices.as_layer()),
+        ];
+        let preset = layers
+            .iter()
+            .rev()
+            .find_map(|(_, layer)| Preset::from_name(layer["preset"].as_str()?));
         if preset == Some(Preset::Recommended) {
-            let sense =
-                json!({ "duplicatesInTests": false, "minimumRegionTokens": 100, "interfaceGrowth": "crossing" });
+            let sense = json!({ "duplicatesInTests": false, "minimumRegionTokens": 100, "interfaceGrowth": "crossing" });
             layers.insert(0, (Origin::Preset, json!({ "sense": sense })));
         }
         Ok(layers)
@@ -177,12 +202,27 @@ impl Config {
     }
 
     pub fn explain(&self, choices: &Choices) -> Result<Vec<Setting>> {
-        let layers: Vec<_> = self.layers(choices)?.iter().map(|(origin, layer)| (*origin, flatten(layer))).collect();
+        let layers: Vec<_> = self
+            .layers(choices)?
+            .iter()
+            .map(|(origin, layer)| (*origin, flatten(layer)))
+            .collect();
         let origin = |key: &str| {
-            layers.iter().rev().find(|(_, set)| set.contains_key(key)).map_or(Origin::Default, |(origin, _)| *origin)
+            layers
+                .iter()
+                .rev()
+                .find(|(_, set)| set.contains_key(key))
+                .map_or(Origin::Default, |(origin, _)| *origin)
         };
         let effective = flatten(&json!(self.settings(choices)?.values));
-        Ok(effective.into_iter().map(|(key, value)| Setting { origin: origin(&key), key, value }).collect())
+        Ok(effective
+            .into_iter()
+            .map(|(key, value)| Setting {
+                origin: origin(&key),
+                key,
+                value,
+            })
+            .collect())
     }
 
     /// The keys, other than bindings, whose values differ between two files.
@@ -191,20 +231,33 @@ impl Config {
             let mut keys = config.0.as_ref().map(flatten).unwrap_or_default();
             let is_foreign = |key: &str| key.split('.').any(|part| FOREIGN_KEYS.contains(&part));
             keys.retain(|key, _| {
-                key != "schemaVersion" && !key.ends_with("documentation.bindings") && !is_foreign(key)
+                key != "schemaVersion"
+                    && !key.ends_with("documentation.bindings")
+                    && !is_foreign(key)
             });
             keys
         };
-        let (ours, theirs, defaults) = (policy(self), policy(other), flatten(&json!(Sections::default())));
-        let differs = |key: &&String| ours.get(*key).or(defaults.get(*key)) != theirs.get(*key).or(defaults.get(*key));
-        let keys: std::collections::BTreeSet<_> = ours.keys().chain(theirs.keys()).filter(differs).cloned().collect();
+        let (ours, theirs, defaults) = (
+            policy(self),
+            policy(other),
+            flatten(&json!(Sections::default())),
+        );
+        let differs = |key: &&String| {
+            ours.get(*key).or(defaults.get(*key)) != theirs.get(*key).or(defaults.get(*key))
+        };
+        let keys: std::collections::BTreeSet<_> = ours
+            .keys()
+            .chain(theirs.keys())
+            .filter(differs)
+            .cloned()
+            .collect();
         keys.into_iter().collect()
     }
 }
 
 fn compile(value: &Value, prefix: &str) -> Result<Settings> {
-    let sections =
-        serde::Deserialize::deserialize(value).map_err(|cause| fault(prefix, cause, "see `opcore schema config`"))?;
+    let sections = serde::Deserialize::deserialize(value)
+        .map_err(|cause| fault(prefix, cause, "see `opcore schema config`"))?;
     Settings::new(sections, prefix)
 }
 
@@ -222,10 +275,16 @@ fn merge(target: &mut Value, layer: Value) {
 
 fn flatten(value: &Value) -> BTreeMap<String, Value> {
     let mut leaves = BTreeMap::new();
-    let mut pending: Vec<_> = entries(value).map(|(key, value)| (key.clone(), value)).collect();
+    let mut pending: Vec<_> = entries(value)
+        .map(|(key, value)| (key.clone(), value))
+        .collect();
     while let Some((key, value)) = pending.pop() {
         match value {
-            Value::Object(inner) => pending.extend(inner.iter().map(|(name, value)| (format!("{key}.{name}"), value))),
+            Value::Object(inner) => pending.extend(
+                inner
+                    .iter()
+                    .map(|(name, value)| (format!("{key}.{name}"), value)),
+            ),
             leaf => _ = leaves.insert(key, leaf.clone()),
         }
     }

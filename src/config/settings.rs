@@ -25,22 +25,37 @@ impl Settings {
         let key = |name: &str| format!("{prefix}{name}");
         for excluded in &mut values.targets.exclude {
             if excluded.contains(['*', '?']) {
-                let next_step = "name a file or folder literally; to turn rules off by glob, use `overrides`";
-                return Err(fault(&key("targets.exclude"), format!("has the glob \"{excluded}\""), next_step));
+                let next_step =
+                    "name a file or folder literally; to turn rules off by glob, use `overrides`";
+                return Err(fault(
+                    &key("targets.exclude"),
+                    format!("has the glob \"{excluded}\""),
+                    next_step,
+                ));
             }
             *excluded = literal_path(excluded, &key("targets.exclude"))?;
         }
         for binding in &mut values.documentation.bindings {
             binding.source = literal_path(&binding.source, &key("documentation.bindings.source"))?;
-            binding.document = literal_path(&binding.document, &key("documentation.bindings.document"))?;
+            binding.document =
+                literal_path(&binding.document, &key("documentation.bindings.document"))?;
         }
         for root in &mut values.resolve.python_roots {
             *root = folder_path(root, &key("resolve.pythonRoots"))?;
         }
         for (alias, target) in &mut values.resolve.aliases {
-            if alias.is_empty() || alias.starts_with('.') || alias.contains('*') || target.contains('*') {
-                let next_step = "map a prefix that is not relative to a path, without `*`: {\"@/\": \"src/\"}";
-                return Err(fault(&key("resolve.aliases"), format!("maps \"{alias}\" to \"{target}\""), next_step));
+            if alias.is_empty()
+                || alias.starts_with('.')
+                || alias.contains('*')
+                || target.contains('*')
+            {
+                let next_step =
+                    "map a prefix that is not relative to a path, without `*`: {\"@/\": \"src/\"}";
+                return Err(fault(
+                    &key("resolve.aliases"),
+                    format!("maps \"{alias}\" to \"{target}\""),
+                    next_step,
+                ));
             }
             *target = folder_path(target, &key(&format!("resolve.aliases.{alias}")))?;
         }
@@ -52,21 +67,35 @@ impl Settings {
             ("surfaces.global", &surfaces.global),
             ("surfaces.ignore", &surfaces.ignore),
         ];
-        for (name, patterns) in
-            unused_by_the_gate.into_iter().chain(surfaces.entries.values().map(|it| ("surfaces.entries", it)))
+        for (name, patterns) in unused_by_the_gate
+            .into_iter()
+            .chain(surfaces.entries.values().map(|it| ("surfaces.entries", it)))
         {
             check_patterns(patterns, &key(name))?;
         }
-        let compile = |patterns: &[String], name: &str| check_patterns(patterns, &key(name)).map(|()| globs(patterns));
+        let compile = |patterns: &[String], name: &str| {
+            check_patterns(patterns, &key(name)).map(|()| globs(patterns))
+        };
         let mut boundaries = Vec::new();
         for (index, written) in values.boundaries.iter().enumerate() {
             let key = key(&format!("boundaries[{index}]"));
             check_patterns(&written.patterns().cloned().collect::<Vec<_>>(), &key)?;
-            let next_step = "give `from` with one of `forbid` and `allow`; or give `layers`, or `independent`";
-            boundaries.push(Fence::new(written.clone()).map_err(|problem| fault(&key, problem, next_step))?);
+            let next_step =
+                "give `from` with one of `forbid` and `allow`; or give `layers`, or `independent`";
+            boundaries.push(
+                Fence::new(written.clone()).map_err(|problem| fault(&key, problem, next_step))?,
+            );
         }
-        let overrides = values.overrides.iter().map(|it| compile(&it.paths, "overrides.paths"));
-        Ok(Self { boundaries, only_rules: Vec::new(), overrides: overrides.collect::<Result<_>>()?, values })
+        let overrides = values
+            .overrides
+            .iter()
+            .map(|it| compile(&it.paths, "overrides.paths"));
+        Ok(Self {
+            boundaries,
+            only_rules: Vec::new(),
+            overrides: overrides.collect::<Result<_>>()?,
+            values,
+        })
     }
 
     pub fn is_strict(&self) -> bool {
@@ -74,7 +103,11 @@ impl Settings {
     }
 
     pub fn excludes(&self, file: &str) -> bool {
-        self.values.targets.exclude.iter().any(|excluded| path::is_within(file, excluded))
+        self.values
+            .targets
+            .exclude
+            .iter()
+            .any(|excluded| path::is_within(file, excluded))
     }
 
     pub fn level(&self, code: RuleCode, file: &str) -> RuleLevel {
@@ -82,10 +115,19 @@ impl Settings {
             return RuleLevel::Off;
         }
         let default = self.default_level(code, file);
-        let overrides =
-            self.values.overrides.iter().zip(&self.overrides).rev().filter(|(_, paths)| paths.matches(file));
-        let mut tables = overrides.map(|(matching, _)| &matching.rules).chain([&self.values.rules]);
-        tables.find_map(|levels| level_in(levels, code, default)).unwrap_or(default)
+        let overrides = self
+            .values
+            .overrides
+            .iter()
+            .zip(&self.overrides)
+            .rev()
+            .filter(|(_, paths)| paths.matches(file));
+        let mut tables = overrides
+            .map(|(matching, _)| &matching.rules)
+            .chain([&self.values.rules]);
+        tables
+            .find_map(|levels| level_in(levels, code, default))
+            .unwrap_or(default)
     }
 
     fn is_asked_for(&self, code: RuleCode) -> bool {
@@ -95,8 +137,13 @@ impl Settings {
     /// Whether the rule is on for any path.
     pub fn may_report(&self, code: RuleCode) -> bool {
         let default = self.default_level(code, "");
-        let overrides = self.values.overrides.iter().filter_map(|it| level_in(&it.rules, code, default));
-        let mut levels = overrides.chain([level_in(&self.values.rules, code, default).unwrap_or(default)]);
+        let overrides = self
+            .values
+            .overrides
+            .iter()
+            .filter_map(|it| level_in(&it.rules, code, default));
+        let mut levels =
+            overrides.chain([level_in(&self.values.rules, code, default).unwrap_or(default)]);
         self.is_asked_for(code) && levels.any(|level| level != RuleLevel::Off)
     }
 
@@ -107,7 +154,9 @@ impl Settings {
             (RuleCode::MissingBinding, Preset::Standard) if is_new_to_bindings => RuleLevel::Warn,
             (RuleCode::MissingBinding, Preset::Recommended) if is_new_to_bindings => RuleLevel::Off,
             // A Python distribution can install modules under any name.
-            (RuleCode::UndeclaredDependency, _) if FileClass::of(file).language() == Some(Language::Python) => {
+            (RuleCode::UndeclaredDependency, _)
+                if FileClass::of(file).language() == Some(Language::Python) =>
+            {
                 RuleLevel::Warn
             }
             (_, preset) => code.default_level(preset),
@@ -116,7 +165,9 @@ impl Settings {
 }
 
 fn level_in(levels: &Levels, code: RuleCode, default: RuleLevel) -> Option<RuleLevel> {
-    let (prefix, level) = code.prefixes().find_map(|prefix| Some((prefix, *levels.get(prefix)?)))?;
+    let (prefix, level) = code
+        .prefixes()
+        .find_map(|prefix| Some((prefix, *levels.get(prefix)?)))?;
     let may_raise = prefix == code.name() || code.is_raised_by_prefix();
     // Levels are ordered from the most severe.
     Some(if may_raise { level } else { level.max(default) })
@@ -124,28 +175,43 @@ fn level_in(levels: &Levels, code: RuleCode, default: RuleLevel) -> Option<RuleL
 
 /// Compiles checked patterns. Each also matches itself literally, for names like `[id].tsx`, and what is below it.
 pub fn globs(patterns: &[String]) -> Globs {
-    let forms = patterns.iter().map(|pattern| trimmed(pattern)).flat_map(|pattern| {
-        let literal = (!pattern.contains('*')).then(|| crate::base::glob::escape(pattern));
-        let below = literal.as_ref().map(|literal| format!("{literal}/**"));
-        [Some(pattern.to_owned()), literal, below]
-    });
+    let forms = patterns
+        .iter()
+        .map(|pattern| trimmed(pattern))
+        .flat_map(|pattern| {
+            let literal = (!pattern.contains('*')).then(|| crate::base::glob::escape(pattern));
+            let below = literal.as_ref().map(|literal| format!("{literal}/**"));
+            [Some(pattern.to_owned()), literal, below]
+        });
     Globs::lenient(forms.flatten())
 }
 
 fn trimmed(text: &str) -> &str {
     let text = text.strip_prefix("./").unwrap_or(text);
-    text.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(text)
+    text.strip_suffix('/')
+        .filter(|rest| !rest.is_empty())
+        .unwrap_or(text)
 }
 
 fn literal_path(text: &str, key: &str) -> Result<String> {
-    RepoPath::checked(trimmed(text)).map(|path| path.to_string()).map_err(|problem| {
-        let next_step = "give the path from the repository root, with `/` and without `..`";
-        fault(key, format!("has the path \"{text}\", which {problem}"), next_step)
-    })
+    RepoPath::checked(trimmed(text))
+        .map(|path| path.to_string())
+        .map_err(|problem| {
+            let next_step = "give the path from the repository root, with `/` and without `..`";
+            fault(
+                key,
+                format!("has the path \"{text}\", which {problem}"),
+                next_step,
+            )
+        })
 }
 
 fn folder_path(text: &str, key: &str) -> Result<String> {
-    if matches!(text, "" | "." | "./") { Ok(String::new()) } else { literal_path(text, key) }
+    if matches!(text, "" | "." | "./") {
+        Ok(String::new())
+    } else {
+        literal_path(text, key)
+    }
 }
 
 fn check_patterns(patterns: &[String], key: &str) -> Result<()> {
@@ -153,7 +219,11 @@ fn check_patterns(patterns: &[String], key: &str) -> Result<()> {
         literal_path(pattern, key)?;
         if let Err(cause) = globset::Glob::new(pattern) {
             let next_step = "use `*` within a folder, `**` across folders and `{a,b}` for a choice";
-            return Err(fault(key, format!("has the bad glob \"{pattern}\": {}", cause.kind()), next_step));
+            return Err(fault(
+                key,
+                format!("has the bad glob \"{pattern}\": {}", cause.kind()),
+                next_step,
+            ));
         }
     }
     Ok(())

@@ -49,7 +49,9 @@ pub fn complete(report: &mut SenseReport) {
     }
 
     let found = report.findings.len();
-    report.findings.sort_by_key(|finding| finding.level != Level::Error);
+    report
+        .findings
+        .sort_by_key(|finding| finding.level != Level::Error);
     while !fits(report) {
         report.findings.truncate(report.findings.len() * 3 / 4);
         let most = report.findings.len().max(1);
@@ -72,7 +74,8 @@ pub fn complete(report: &mut SenseReport) {
         "split the change, turn a rule off, or add generated code to targets.exclude",
     );
     report.issues.push(
-        Issue::new(error.with_limit(REPORT_BYTES), Effect::Incomplete).in_stage("rendering", report.findings.len()),
+        Issue::new(error.with_limit(REPORT_BYTES), Effect::Incomplete)
+            .in_stage("rendering", report.findings.len()),
     );
     (report.findings_truncated, report.status) = (true, Status::Incomplete);
 }

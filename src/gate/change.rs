@@ -40,14 +40,28 @@ pub struct NodeChange {
 }
 
 impl<'a> Change<'a> {
-    pub fn new(analysis: &'a Analysis<'a>, before: &'a State<'a>, settings: &'a Settings) -> Result<Self> {
+    pub fn new(
+        analysis: &'a Analysis<'a>,
+        before: &'a State<'a>,
+        settings: &'a Settings,
+    ) -> Result<Self> {
         let after = &analysis.after;
         let files = after.view.differences(before.view);
         let continuity = Continuity::new(before, after, &files, settings.is_strict());
         let attributes = GeneratedAttributes::of(after.view)?;
         let (nodes, touched, suspects) = Default::default();
-        let mut change =
-            Self { analysis, before, after, settings, files, nodes, continuity, attributes, touched, suspects };
+        let mut change = Self {
+            analysis,
+            before,
+            after,
+            settings,
+            files,
+            nodes,
+            continuity,
+            attributes,
+            touched,
+            suspects,
+        };
 
         let mut nodes = BTreeSet::new();
         let mut note = |before: Option<FileId>, after: Option<FileId>| {
@@ -55,11 +69,18 @@ impl<'a> Change<'a> {
         };
         for file in change.sources() {
             if after.language(file).is_some() {
-                note(change.old_node(after.node_of(file)), Some(after.node_of(file)));
+                note(
+                    change.old_node(after.node_of(file)),
+                    Some(after.node_of(file)),
+                );
             }
             if before.language(file).is_some() {
                 let new = change.new_node(before.node_of(file));
-                note(new.and_then(|new| change.old_node(new)).or(Some(before.node_of(file))), new);
+                note(
+                    new.and_then(|new| change.old_node(new))
+                        .or(Some(before.node_of(file))),
+                    new,
+                );
             }
         }
         change.nodes = nodes.into_iter().collect();
@@ -71,10 +92,16 @@ impl<'a> Change<'a> {
         self.touched.get_or_init(|| {
             let (before, after) = (self.before, self.after);
             if Arc::ptr_eq(&before.resolution, &after.resolution) {
-                return self.files.iter().copied().filter(|file| after.facts.get(*file).is_some()).collect();
+                return self
+                    .files
+                    .iter()
+                    .copied()
+                    .filter(|file| after.facts.get(*file).is_some())
+                    .collect();
             }
-            let is_touched =
-                |file: &FileId| self.is_edited(*file) || after.references(*file) != before.references(*file);
+            let is_touched = |file: &FileId| {
+                self.is_edited(*file) || after.references(*file) != before.references(*file)
+            };
             after.facts.files().filter(is_touched).collect()
         })
     }
@@ -95,9 +122,21 @@ impl<'a> Change<'a> {
             // A file that moves rewrites its relative paths, so there only their last names are compared.
             let is_moved = self.old_file(file) != Some(file);
             let key = |gap: &Gap| {
-                (gap.kind, if is_moved { path::file_name(&gap.specifier) } else { &gap.specifier }.to_owned())
+                (
+                    gap.kind,
+                    if is_moved {
+                        path::file_name(&gap.specifier)
+                    } else {
+                        &gap.specifier
+                    }
+                    .to_owned(),
+                )
             };
-            for gap in self.old_file(file).into_iter().flat_map(|old| self.before.gaps_in(old)) {
+            for gap in self
+                .old_file(file)
+                .into_iter()
+                .flat_map(|old| self.before.gaps_in(old))
+            {
                 *earlier.entry(key(&gap)).or_default() += 1;
             }
             for gap in self.after.gaps_in(file) {
@@ -111,28 +150,51 @@ impl<'a> Change<'a> {
     }
 
     pub fn is_edited(&self, file: FileId) -> bool {
-        let content = |state: &State<'_>| state.view.entry(file).map(|entry| (entry.content, entry.mode.is_opaque()));
+        let content = |state: &State<'_>| {
+            state
+                .view
+                .entry(file)
+                .map(|entry| (entry.content, entry.mode.is_opaque()))
+        };
         content(self.before) != content(self.after)
     }
 
     /// Whether a file of the after view has bytes that it did not have, under this name or its old one.
     pub fn is_written(&self, file: FileId) -> bool {
-        self.old_file(file).and_then(|old| self.before.view.content(old)) != self.after.view.content(file)
+        self.old_file(file)
+            .and_then(|old| self.before.view.content(old))
+            != self.after.view.content(file)
     }
 
     /// The source files whose content differs.
     pub fn sources(&self) -> impl Iterator<Item = FileId> {
-        let is_source = |file: FileId| self.after.language(file).or(self.before.language(file)).is_some();
-        self.files.iter().copied().filter(move |file| self.is_edited(*file) && is_source(*file))
+        let is_source = |file: FileId| {
+            self.after
+                .language(file)
+                .or(self.before.language(file))
+                .is_some()
+        };
+        self.files
+            .iter()
+            .copied()
+            .filter(move |file| self.is_edited(*file) && is_source(*file))
     }
 
     /// What a file of the after view was called before, if it existed.
     pub fn old_file(&self, file: FileId) -> Option<FileId> {
-        if self.before.view.has(file) { Some(file) } else { self.continuity.old_name(file) }
+        if self.before.view.has(file) {
+            Some(file)
+        } else {
+            self.continuity.old_name(file)
+        }
     }
 
     pub fn new_file(&self, file: FileId) -> Option<FileId> {
-        if self.after.view.has(file) { Some(file) } else { self.continuity.new_name(file) }
+        if self.after.view.has(file) {
+            Some(file)
+        } else {
+            self.continuity.new_name(file)
+        }
     }
 
     pub fn old_node(&self, node: FileId) -> Option<FileId> {
@@ -145,17 +207,28 @@ impl<'a> Change<'a> {
 
     /// Judged by the after view where it has the file, so that dropping a marker does not make old code new.
     pub fn is_generated(&self, file: FileId) -> bool {
-        let (state, file) = self.new_file(file).map_or((self.before, file), |new| (self.after, new));
+        let (state, file) = self
+            .new_file(file)
+            .map_or((self.before, file), |new| (self.after, new));
         let path = state.path(file);
-        state.facts.module(file).is_some_and(|module| module.is_generated)
+        state
+            .facts
+            .module(file)
+            .is_some_and(|module| module.is_generated)
             || path.ends_with(".min.js")
             || is_migration(path)
             || self.attributes.covers(path)
     }
 
     /// The files of a node that people write.
-    pub fn written_members(&self, state: &'a State<'a>, node: Option<FileId>) -> impl Iterator<Item = FileId> {
-        node.into_iter().flat_map(|node| state.members(node)).filter(|file| !self.is_generated(*file))
+    pub fn written_members(
+        &self,
+        state: &'a State<'a>,
+        node: Option<FileId>,
+    ) -> impl Iterator<Item = FileId> {
+        node.into_iter()
+            .flat_map(|node| state.members(node))
+            .filter(|file| !self.is_generated(*file))
     }
 
     /// The before and after surfaces of a changed node.
@@ -166,7 +239,9 @@ impl<'a> Change<'a> {
 
     /// Whether a file's earlier version could not be read in full.
     pub fn was_damaged(&self, file: FileId) -> bool {
-        self.old_file(file).and_then(|old| self.before.facts.module(old)).is_some_and(|module| module.fault.is_some())
+        self.old_file(file)
+            .and_then(|old| self.before.facts.module(old))
+            .is_some_and(|module| module.fault.is_some())
     }
 
     /// Whether a manifest that governed a file's earlier version was malformed and no longer is.
@@ -179,8 +254,19 @@ impl<'a> Change<'a> {
         self.is_manifest_broken_only_in(self.after, self.before, file)
     }
 
-    fn is_manifest_broken_only_in(&self, state: &State<'_>, other: &State<'_>, file: FileId) -> bool {
-        let is_whole_in_other = |manifest: FileId| other.resolution.problems.iter().all(|it| it.file != manifest);
+    fn is_manifest_broken_only_in(
+        &self,
+        state: &State<'_>,
+        other: &State<'_>,
+        file: FileId,
+    ) -> bool {
+        let is_whole_in_other = |manifest: FileId| {
+            other
+                .resolution
+                .problems
+                .iter()
+                .all(|it| it.file != manifest)
+        };
         let mut problems = state.resolution.problems.iter();
         problems.any(|problem| {
             Some(problem.language) == self.after.language(file)
@@ -197,8 +283,10 @@ impl<'a> Change<'a> {
             targets.any(|edge| path::is_within(state.path(edge.to), folder))
         };
         // Any configuration can extend a `tsconfig` that has another name.
-        let is_shared = !matches!(path::file_name(self.after.path(manifest)), "package.json" | "tsconfig.json")
-            && self.after.path(manifest).ends_with(".json");
+        let is_shared = !matches!(
+            path::file_name(self.after.path(manifest)),
+            "package.json" | "tsconfig.json"
+        ) && self.after.path(manifest).ends_with(".json");
         is_shared
             || path::is_within(self.after.path(file), folder)
             || leads_below(self.after)
@@ -207,7 +295,9 @@ impl<'a> Change<'a> {
 
     /// Whether an import was already written, where a parse failure or a broken manifest hid its target.
     pub fn was_hidden(&self, file: FileId, import: Option<&Import>) -> bool {
-        let Some((old, import)) = self.old_file(file).zip(import) else { return false };
+        let Some((old, import)) = self.old_file(file).zip(import) else {
+            return false;
+        };
         let was_seen = self
             .before
             .facts
@@ -218,7 +308,14 @@ impl<'a> Change<'a> {
             return self.had_broken_manifest(file);
         }
         let last_name = import.specifier.rsplit("::").next().unwrap_or("");
-        let was_written = || self.before.view.text(old).ok().flatten().is_none_or(|text| text.contains(last_name));
+        let was_written = || {
+            self.before
+                .view
+                .text(old)
+                .ok()
+                .flatten()
+                .is_none_or(|text| text.contains(last_name))
+        };
         self.before.failure_line(old).is_some() && was_written()
     }
 }
@@ -228,7 +325,8 @@ fn is_migration(file: &str) -> bool {
     let is_numbered = path::file_name(file).starts_with(|first: char| first.is_ascii_digit())
         || path::file_name(path::parent(file)).starts_with(|first: char| first.is_ascii_digit());
     (is_numbered && path::has_folder(file, &["migrations", "migrate", "migration"]))
-        || (path::file_name(path::parent(file)) == "versions" && path::has_folder(file, &["alembic", "migrations"]))
+        || (path::file_name(path::parent(file)) == "versions"
+            && path::has_folder(file, &["alembic", "migrations"]))
 }
 
 /// A Go package is its folder, whichever file names it. One whose folder is new is followed through its files.
@@ -242,10 +340,18 @@ fn counterpart(
     if !own_packages.is_member(node) {
         return follow(node).filter(|file| !other_packages.is_member(*file));
     }
-    other_packages.in_folder(path::parent(own.path(node))).or_else(|| {
-        let has_moved = |file: &FileId| {
-            other_packages.is_member(*file) && own_packages.in_folder(path::parent(other.path(*file))).is_none()
-        };
-        own.members(node).filter_map(follow).find(has_moved).map(|file| other.node_of(file))
-    })
+    other_packages
+        .in_folder(path::parent(own.path(node)))
+        .or_else(|| {
+            let has_moved = |file: &FileId| {
+                other_packages.is_member(*file)
+                    && own_packages
+                        .in_folder(path::parent(other.path(*file)))
+                        .is_none()
+            };
+            own.members(node)
+                .filter_map(follow)
+                .find(has_moved)
+                .map(|file| other.node_of(file))
+        })
 }

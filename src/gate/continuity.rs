@@ -20,9 +20,11 @@ pub struct Continuity {
 }
 
 fn ending(path: &str, parts: usize) -> &str {
-    parts
-        .checked_sub(1)
-        .map_or("", |slashes| path.rmatch_indices('/').nth(slashes).map_or(path, |(slash, _)| &path[slash + 1..]))
+    parts.checked_sub(1).map_or("", |slashes| {
+        path.rmatch_indices('/')
+            .nth(slashes)
+            .map_or(path, |(slash, _)| &path[slash + 1..])
+    })
 }
 
 /// What `x.js`, `x.ts` and `x/index.ts` have in common. Importers cannot tell them apart, however the text was rewritten.
@@ -40,7 +42,11 @@ fn import_name(file: &str) -> &str {
 impl Continuity {
     pub fn new(before: &State<'_>, after: &State<'_>, changed: &[FileId], is_strict: bool) -> Self {
         let only_in = |state: &State<'_>, other: &State<'_>| -> Vec<_> {
-            changed.iter().copied().filter(|file| state.view.has(*file) && !other.view.has(*file)).collect()
+            changed
+                .iter()
+                .copied()
+                .filter(|file| state.view.has(*file) && !other.view.has(*file))
+                .collect()
         };
         let mut pairing = Pairing {
             before,
@@ -50,7 +56,13 @@ impl Continuity {
             found: Self::default(),
         };
         let tokens = |state: &State<'_>, file| {
-            Some(state.facts.surface(file).filter(|_| state.language(file).is_some())?.tokens)
+            Some(
+                state
+                    .facts
+                    .surface(file)
+                    .filter(|_| state.language(file).is_some())?
+                    .tokens,
+            )
         };
         let endings = if is_strict { 0 } else { LONGEST_ENDING };
         for parts in 0..=endings {
@@ -58,10 +70,16 @@ impl Continuity {
         }
         if !is_strict {
             for parts in 0..=endings {
-                pairing.by_key(parts, |state, file| tokens(state, file).filter(|tokens| tokens.is_some() || parts > 0));
+                pairing.by_key(parts, |state, file| {
+                    tokens(state, file).filter(|tokens| tokens.is_some() || parts > 0)
+                });
             }
             pairing.by_anchors();
-            pairing.by_key(0, |state, file| state.language(file).map(|_| import_name(state.path(file)).to_owned()));
+            pairing.by_key(0, |state, file| {
+                state
+                    .language(file)
+                    .map(|_| import_name(state.path(file)).to_owned())
+            });
         }
         pairing.found
     }
@@ -89,32 +107,55 @@ impl Pairing<'_, '_> {
             self.found.new_by_old.insert(old, new);
             self.found.old_by_new.insert(new, old);
         }
-        self.deleted.retain(|old| !self.found.new_by_old.contains_key(old));
-        self.added.retain(|new| !self.found.old_by_new.contains_key(new));
+        self.deleted
+            .retain(|old| !self.found.new_by_old.contains_key(old));
+        self.added
+            .retain(|new| !self.found.old_by_new.contains_key(new));
     }
 
-    fn by_key<K: Hash + Eq>(&mut self, parts: usize, key: impl Fn(&State<'_>, FileId) -> Option<K>) {
+    fn by_key<K: Hash + Eq>(
+        &mut self,
+        parts: usize,
+        key: impl Fn(&State<'_>, FileId) -> Option<K>,
+    ) {
         if self.deleted.is_empty() || self.added.is_empty() {
             return;
         }
         let mut groups: FxHashMap<_, [Vec<FileId>; 2]> = FxHashMap::default();
-        for (side, (state, files)) in [(self.before, &self.deleted), (self.after, &self.added)].into_iter().enumerate()
+        for (side, (state, files)) in [(self.before, &self.deleted), (self.after, &self.added)]
+            .into_iter()
+            .enumerate()
         {
-            for (file, key) in files.iter().filter_map(|file| Some((*file, key(state, *file)?))) {
-                groups.entry((key, state.language(file), ending(state.path(file), parts))).or_default()[side]
+            for (file, key) in files
+                .iter()
+                .filter_map(|file| Some((*file, key(state, *file)?)))
+            {
+                groups
+                    .entry((key, state.language(file), ending(state.path(file), parts)))
+                    .or_default()[side]
                     .push(file);
             }
         }
-        let pair = |[old, new]: [Vec<FileId>; 2]| (old.len() == 1 && new.len() == 1).then(|| (old[0], new[0]));
+        let pair = |[old, new]: [Vec<FileId>; 2]| {
+            (old.len() == 1 && new.len() == 1).then(|| (old[0], new[0]))
+        };
         self.accept(groups.into_values().filter_map(pair).collect());
     }
 
     /// Files that share more than half of the larger one's anchors, where each is the other's best match.
     fn by_anchors(&mut self) {
         let anchors = |state: &State<'_>, file| {
-            state.facts.prints(file).into_iter().flat_map(|prints| prints.anchors()).collect::<FxHashSet<_>>()
+            state
+                .facts
+                .prints(file)
+                .into_iter()
+                .flat_map(|prints| prints.anchors())
+                .collect::<FxHashSet<_>>()
         };
-        let (mut holders, mut sizes) = (FxHashMap::<u64, Vec<FileId>>::default(), FxHashMap::default());
+        let (mut holders, mut sizes) = (
+            FxHashMap::<u64, Vec<FileId>>::default(),
+            FxHashMap::default(),
+        );
         if !self.added.is_empty() {
             for old in self.deleted.iter().copied() {
                 let own = anchors(self.before, old);
@@ -129,27 +170,43 @@ impl Pairing<'_, '_> {
             for new in self.added.iter().copied() {
                 let own = anchors(self.after, new);
                 let mut shared = FxHashMap::<FileId, usize>::default();
-                let sharers =
-                    own.iter().filter_map(|anchor| holders.get(anchor)).filter(|files| files.len() <= COMMON_ANCHOR);
+                let sharers = own
+                    .iter()
+                    .filter_map(|anchor| holders.get(anchor))
+                    .filter(|files| files.len() <= COMMON_ANCHOR);
                 for old in sharers.flatten() {
                     *shared.entry(*old).or_default() += 1;
                 }
-                for (old, count) in
-                    shared.into_iter().filter(|(old, _)| self.before.language(*old) == self.after.language(new))
+                for (old, count) in shared
+                    .into_iter()
+                    .filter(|(old, _)| self.before.language(*old) == self.after.language(new))
                 {
-                    let same_name = path::file_name(self.before.path(old)) == path::file_name(self.after.path(new));
-                    matches.extend((count * 2 > own.len().max(sizes[&old])).then_some(((count, same_name), old, new)));
+                    let same_name = path::file_name(self.before.path(old))
+                        == path::file_name(self.after.path(new));
+                    matches.extend((count * 2 > own.len().max(sizes[&old])).then_some((
+                        (count, same_name),
+                        old,
+                        new,
+                    )));
                 }
             }
         }
         // The best score of each file, and how many matches have it.
         let mut best = FxHashMap::default();
-        for (score, file) in matches.iter().flat_map(|(score, old, new)| [(*score, *old), (*score, *new)]) {
+        for (score, file) in matches
+            .iter()
+            .flat_map(|(score, old, new)| [(*score, *old), (*score, *new)])
+        {
             let (top, ties) = best.entry(file).or_insert((score, 0));
-            (*top, *ties) = if score > *top { (score, 1) } else { (*top, *ties + usize::from(score == *top)) };
+            (*top, *ties) = if score > *top {
+                (score, 1)
+            } else {
+                (*top, *ties + usize::from(score == *top))
+            };
         }
-        let mutual =
-            matches.into_iter().filter(|(score, old, new)| best[old] == (*score, 1) && best[new] == (*score, 1));
+        let mutual = matches
+            .into_iter()
+            .filter(|(score, old, new)| best[old] == (*score, 1) && best[new] == (*score, 1));
         self.accept(mutual.map(|(_, old, new)| (old, new)).collect());
     }
 }

@@ -16,12 +16,24 @@ const PLACES: usize = 20;
 
 pub fn add(after: &State<'_>, findings: &mut [Finding]) -> Result<()> {
     let mut texts = FxHashMap::default();
-    let (users, others): (Vec<_>, Vec<_>) = findings.iter_mut().partition(|finding| finding.cause.is_some());
-    for finding in users.into_iter().take(USERS).chain(others.into_iter().take(FINDINGS)) {
+    let (users, others): (Vec<_>, Vec<_>) = findings
+        .iter_mut()
+        .partition(|finding| finding.cause.is_some());
+    for finding in users
+        .into_iter()
+        .take(USERS)
+        .chain(others.into_iter().take(FINDINGS))
+    {
         let is_copy = matches!(finding.evidence, Evidence::Duplicate(_));
-        let count = if is_copy || finding.cause.is_some() { 1 } else { PLACES };
+        let count = if is_copy || finding.cause.is_some() {
+            1
+        } else {
+            PLACES
+        };
         for place in finding.places.iter_mut().take(count) {
-            let Some(file) = after.view.find(&place.path) else { continue };
+            let Some(file) = after.view.find(&place.path) else {
+                continue;
+            };
             let (lines, text) = match texts.entry(file) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(slot) => {
@@ -36,7 +48,10 @@ pub fn add(after: &State<'_>, findings: &mut [Finding]) -> Result<()> {
 }
 
 fn excerpt(place: &Place, lines: &Lines, text: &str, is_copy: bool) -> String {
-    let shown: Vec<_> = (place.line..=place.last_line).take(100).map(|line| lines.text(text, line)).collect();
+    let shown: Vec<_> = (place.line..=place.last_line)
+        .take(100)
+        .map(|line| lines.text(text, line))
+        .collect();
     let whole = abridge(&shown.join(" "), 100);
     match shown[..] {
         // The end of a long import says where it leads.

@@ -15,7 +15,11 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn of(state: &'a State<'_>, file: FileId) -> Self {
         let text = state.view.text(file).ok().flatten().unwrap_or_default();
-        Self { lines: Lines::new(&text), text, guards: state.symbols(file).map_or(&[], |symbols| &symbols.guards) }
+        Self {
+            lines: Lines::new(&text),
+            text,
+            guards: state.symbols(file).map_or(&[], |symbols| &symbols.guards),
+        }
     }
 
     pub fn line(&self, line: u32) -> &str {
@@ -24,7 +28,9 @@ impl<'a> Source<'a> {
 
     /// The line of a statement on which a word stands.
     pub fn line_with(&self, word: &str, first: u32, last: u32) -> u32 {
-        (first..=last).find(|line| has_word(self.line(*line), word)).unwrap_or(first)
+        (first..=last)
+            .find(|line| has_word(self.line(*line), word))
+            .unwrap_or(first)
     }
 
     /// The lines of the call that opens on a line, as far as brackets tell.
@@ -39,10 +45,18 @@ impl<'a> Source<'a> {
     }
 
     pub fn expects(&self, failure: Failures, line: u32) -> bool {
-        let covers =
-            |guard: &Guard| guard.against.contains(failure) && (guard.first_line..=guard.last_line).contains(&line);
+        let covers = |guard: &Guard| {
+            guard.against.contains(failure) && (guard.first_line..=guard.last_line).contains(&line)
+        };
         let silences = |text: &str| {
-            ["type: ignore", "type:ignore", "pyright: ignore", "ty: ignore"].iter().any(|it| text.contains(it))
+            [
+                "type: ignore",
+                "type:ignore",
+                "pyright: ignore",
+                "ty: ignore",
+            ]
+            .iter()
+            .any(|it| text.contains(it))
         };
         self.guards.iter().any(covers)
             || silences(self.line(line))
@@ -52,7 +66,9 @@ impl<'a> Source<'a> {
 
     /// TypeScript's directives reach over other comments to the next line of code.
     fn has_directive_above(&self, line: u32) -> bool {
-        let above = (1..line).rev().map(|earlier| self.line(earlier).trim_start());
+        let above = (1..line)
+            .rev()
+            .map(|earlier| self.line(earlier).trim_start());
         for text in above.take(10) {
             if text.contains("@ts-expect-error") || text.contains("@ts-ignore") {
                 return true;
@@ -64,10 +80,9 @@ impl<'a> Source<'a> {
     }
 
     fn is_unchecked(&self) -> bool {
-        let mut head = self
-            .text
-            .lines()
-            .take_while(|line| line.trim().is_empty() || line.trim().starts_with(['/', '*', '#', '<']));
+        let mut head = self.text.lines().take_while(|line| {
+            line.trim().is_empty() || line.trim().starts_with(['/', '*', '#', '<'])
+        });
         head.any(|line| line.contains("@ts-nocheck") || line.trim() == "# type: ignore")
     }
 }

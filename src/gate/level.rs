@@ -15,7 +15,9 @@ pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Iss
     let mut issues = Vec::new();
     findings.retain_mut(|finding| {
         // What is wrong inside newly installed packages is not the author's work. An issue points at .gitignore.
-        if installed_folder(&finding.path).is_some_and(|folder| change.before.view.within(folder).next().is_none()) {
+        if installed_folder(&finding.path)
+            .is_some_and(|folder| change.before.view.within(folder).next().is_none())
+        {
             return false;
         }
         match change.settings.level(finding.code, &finding.path) {
@@ -23,10 +25,21 @@ pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Iss
             RuleLevel::Warn => finding.level = Level::Warn,
             RuleLevel::Error => {}
         }
-        let surface = change.after.view.find(&finding.path).and_then(|file| change.after.facts.surface(file));
+        let surface = change
+            .after
+            .view
+            .find(&finding.path)
+            .and_then(|file| change.after.facts.surface(file));
         let (code, line) = (finding.code, finding.line);
-        let covers = |comment: &&Suppression| comment.through.is_none_or(|last| (comment.line..=last).contains(&line));
-        let comments = surface.into_iter().flat_map(|surface| &surface.suppressions).filter(covers);
+        let covers = |comment: &&Suppression| {
+            comment
+                .through
+                .is_none_or(|last| (comment.line..=last).contains(&line))
+        };
+        let comments = surface
+            .into_iter()
+            .flat_map(|surface| &surface.suppressions)
+            .filter(covers);
         match comments
             .clone()
             .filter(|comment| code.has_prefix(&comment.code))
@@ -52,19 +65,28 @@ pub fn will_block(change: &Change<'_>, finding: &Finding) -> bool {
 fn complaint(comment: &Suppression, finding: &Finding) -> Option<Issue> {
     let known = RuleCode::all_prefixes();
     let (fault, next_step) = if finding.code.has_prefix(&comment.code) {
-        ("gives no reason".to_owned(), format!("write `opcore-ignore {}: why this is right`", comment.code))
+        (
+            "gives no reason".to_owned(),
+            format!("write `opcore-ignore {}: why this is right`", comment.code),
+        )
     } else if !known.contains(&comment.code.as_str()) {
         let near = nearest(&comment.code, known);
         (
             format!("names no rule (`{}`)", comment.code),
-            near.map_or("see `opcore rules`".into(), |near| format!("did you mean `{near}`?")),
+            near.map_or("see `opcore rules`".into(), |near| {
+                format!("did you mean `{near}`?")
+            }),
         )
     } else {
         return None;
     };
-    let message = format!("the comment at {}:{} {fault}, so it suppresses nothing", finding.path, comment.line);
+    let message = format!(
+        "the comment at {}:{} {fault}, so it suppresses nothing",
+        finding.path, comment.line
+    );
     Some(Issue::new(
-        Error::new(IssueCode::BadSuppression, message, next_step).with_paths([finding.path.clone()]),
+        Error::new(IssueCode::BadSuppression, message, next_step)
+            .with_paths([finding.path.clone()]),
         Effect::None,
     ))
 }

@@ -27,7 +27,8 @@ use crate::config::{Choices, Sections};
 use crate::model::code::{Level, Preset};
 use crate::model::edge::GapKind;
 use crate::report::{
-    Comparison, DocumentationCoverage, Effect, Finding, Issue, Registry, SenseReport, SenseSchema, Status, Timing,
+    Comparison, DocumentationCoverage, Effect, Finding, Issue, Registry, SenseReport, SenseSchema,
+    Status, Timing,
 };
 
 /// A run that cannot go on still gives a report, which says why.
@@ -38,7 +39,9 @@ pub fn run(selection: &Selection, options: &Options<'_>) -> SenseReport {
     if let Some(timing) = &mut report.timing {
         timing.total = started.elapsed().as_micros();
         let rules = timing.cycles + timing.observations + timing.duplication;
-        timing.capture = timing.total.saturating_sub(timing.facts + timing.resolution + rules + timing.rendering);
+        timing.capture = timing
+            .total
+            .saturating_sub(timing.facts + timing.resolution + rules + timing.rendering);
     }
     report
 }
@@ -96,8 +99,10 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
     excerpts::add(&analysis.after, &mut report.findings)?;
     bounds::complete(&mut report);
     timing.rendering = rendering.elapsed().as_micros();
-    timing.observations =
-        started.elapsed().as_micros().saturating_sub(timing.cycles + timing.duplication + timing.rendering);
+    timing.observations = started
+        .elapsed()
+        .as_micros()
+        .saturating_sub(timing.cycles + timing.duplication + timing.rendering);
     timing.bytes_analysed = analysis.store.bytes_parsed();
     timing.resolution = analysis.time_for_resolution.as_micros();
     timing.facts = analysis.time_for_facts.as_micros();
@@ -111,10 +116,19 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
 }
 
 fn examine(analysis: &Analysis<'_>, choices: &Choices, timing: &mut Timing) -> Result<SenseReport> {
-    let mut report = blank(analysis.capture.comparison.clone(), &analysis.settings.values);
-    let before = analysis.befores.first().expect("the gate is always given a base");
+    let mut report = blank(
+        analysis.capture.comparison.clone(),
+        &analysis.settings.values,
+    );
+    let before = analysis
+        .befores
+        .first()
+        .expect("the gate is always given a base");
     let change = Change::new(analysis, before, &analysis.settings)?;
-    let (output, ()) = rayon::join(|| findings_of(&change, timing), || describe(&change, &mut report));
+    let (output, ()) = rayon::join(
+        || findings_of(&change, timing),
+        || describe(&change, &mut report),
+    );
     take_output(&change, output?, &mut report);
     report.issues.extend(policy::check(analysis, before.view)?);
     conclude(&change, &mut report);
@@ -130,19 +144,40 @@ fn findings_of(change: &Change<'_>, timing: &mut Timing) -> Result<Output> {
     let mut output = rules::apply(change, timing);
     // A merge is not blamed for what any parent already had.
     for parent in &change.analysis.befores[1..] {
-        let against_parent = rules::apply(&Change::new(change.analysis, parent, change.settings)?, timing);
-        let new: FxHashSet<_> = against_parent.findings.iter().map(|it| (it.code, &it.identity)).collect();
-        output.findings.retain(|finding| new.contains(&(finding.code, &finding.identity)));
+        let against_parent = rules::apply(
+            &Change::new(change.analysis, parent, change.settings)?,
+            timing,
+        );
+        let new: FxHashSet<_> = against_parent
+            .findings
+            .iter()
+            .map(|it| (it.code, &it.identity))
+            .collect();
+        output
+            .findings
+            .retain(|finding| new.contains(&(finding.code, &finding.identity)));
         let failures = &against_parent.import_order_failures;
-        output.import_order_failures.retain(|own| failures.iter().any(|other| other.entry == own.entry));
+        output
+            .import_order_failures
+            .retain(|own| failures.iter().any(|other| other.entry == own.entry));
     }
-    output.issues.extend(level::apply_levels(change, &mut output.findings));
-    output.findings.sort_by(|one, other| order(one).cmp(&order(other)));
+    output
+        .issues
+        .extend(level::apply_levels(change, &mut output.findings));
+    output
+        .findings
+        .sort_by(|one, other| order(one).cmp(&order(other)));
     Ok(output)
 }
 
 fn order(finding: &Finding) -> impl Ord + '_ {
-    (finding.level, finding.code, &finding.path, finding.line, &finding.identity)
+    (
+        finding.level,
+        finding.code,
+        &finding.path,
+        finding.line,
+        &finding.identity,
+    )
 }
 
 /// Fills in all that the report says of the change without judging it.
@@ -153,7 +188,9 @@ fn describe(change: &Change<'_>, report: &mut SenseReport) {
     if !change.files.is_empty() {
         report.introduced_gaps = change.introduced_gaps();
         report.observations = observations::observe(change);
-        report.issues.extend(observations::limit_issue(&report.observations));
+        report
+            .issues
+            .extend(observations::limit_issue(&report.observations));
     }
 }
 
@@ -162,8 +199,13 @@ fn take_output(change: &Change<'_>, output: Output, report: &mut SenseReport) {
     report.dedup_coverage.after.request_truncated = has_issue(IssueCode::ComparisonLimit);
     report.dedup_coverage.after.malformed_evidence = has_issue(IssueCode::EvidenceMalformed);
     if output.has_read_bindings {
-        let [before_registry, after_registry] = [change.before, change.after].map(|state| policy::registry(state.view));
-        report.documentation_coverage = DocumentationCoverage { evaluated: true, before_registry, after_registry };
+        let [before_registry, after_registry] =
+            [change.before, change.after].map(|state| policy::registry(state.view));
+        report.documentation_coverage = DocumentationCoverage {
+            evaluated: true,
+            before_registry,
+            after_registry,
+        };
     }
     report.findings = output.findings;
     report.issues.extend(output.issues);
@@ -173,14 +215,33 @@ fn take_output(change: &Change<'_>, output: Output, report: &mut SenseReport) {
 }
 
 /// The presets differ in what blocks only for copies and interfaces, so other errors need no second look.
-fn passes_if_recommended(analysis: &Analysis<'_>, choices: &Choices, findings: &[Finding]) -> Result<bool> {
-    let may_pass = |it: &Finding| it.code.has_prefix("sense.duplication") || it.code.has_prefix("sense.interface");
-    if !findings.iter().filter(|it| it.level == Level::Error).all(may_pass) {
+fn passes_if_recommended(
+    analysis: &Analysis<'_>,
+    choices: &Choices,
+    findings: &[Finding],
+) -> Result<bool> {
+    let may_pass = |it: &Finding| {
+        it.code.has_prefix("sense.duplication") || it.code.has_prefix("sense.interface")
+    };
+    if !findings
+        .iter()
+        .filter(|it| it.level == Level::Error)
+        .all(may_pass)
+    {
         return Ok(false);
     }
-    let settings = analysis.config.settings(&Choices { preset: Some(Preset::Recommended), ..choices.clone() })?;
-    let output = findings_of(&Change::new(analysis, &analysis.befores[0], &settings)?, &mut Timing::default())?;
-    Ok(output.findings.iter().all(|finding| finding.level != Level::Error))
+    let settings = analysis.config.settings(&Choices {
+        preset: Some(Preset::Recommended),
+        ..choices.clone()
+    })?;
+    let output = findings_of(
+        &Change::new(analysis, &analysis.befores[0], &settings)?,
+        &mut Timing::default(),
+    )?;
+    Ok(output
+        .findings
+        .iter()
+        .all(|finding| finding.level != Level::Error))
 }
 
 /// Sets the status, and what else follows from the whole.
@@ -190,8 +251,11 @@ fn conclude(change: &Change<'_>, report: &mut SenseReport) {
     report.changed_files = change.sources().count();
     report.views_are_equal = change.files.is_empty();
 
-    let mut identity =
-        Digest::of([&report.before.view_id, &report.after.view_id, &serde_json::json!(values).to_string()]);
+    let mut identity = Digest::of([
+        &report.before.view_id,
+        &report.after.view_id,
+        &serde_json::json!(values).to_string(),
+    ]);
     for parent in &change.analysis.befores[1..] {
         identity.add(parent.view.identity());
     }
@@ -200,17 +264,32 @@ fn conclude(change: &Change<'_>, report: &mut SenseReport) {
     }
     report.valid_as_of = identity.hex();
 
-    report.issues.sort_by_key(|issue| std::cmp::Reverse(issue.effect));
+    report
+        .issues
+        .sort_by_key(|issue| std::cmp::Reverse(issue.effect));
     if report.views_are_equal {
         // With no change there is nothing that could have gone unjudged.
         for issue in &mut report.issues {
             issue.effect = issue.effect.min(Effect::Partial);
         }
     }
-    let effect = report.issues.iter().map(|issue| issue.effect).max().unwrap_or(Effect::None);
+    let effect = report
+        .issues
+        .iter()
+        .map(|issue| issue.effect)
+        .max()
+        .unwrap_or(Effect::None);
     let is_partial = effect == Effect::Partial || report.after.resolution_gap_count > 0;
-    let only_builtins = || effect == Effect::None && change.after.gaps().all(|gap| gap.kind == GapKind::NodeBuiltin);
-    let is_allowed = || values.coverage.allow_partial || (values.coverage.allow_node_builtins && only_builtins());
+    let only_builtins = || {
+        effect == Effect::None
+            && change
+                .after
+                .gaps()
+                .all(|gap| gap.kind == GapKind::NodeBuiltin)
+    };
+    let is_allowed = || {
+        values.coverage.allow_partial || (values.coverage.allow_node_builtins && only_builtins())
+    };
     report.refuses_partial = is_partial && !report.views_are_equal && !is_allowed();
     report.status = match effect {
         Effect::Incomplete => Status::Incomplete,

@@ -33,17 +33,23 @@ pub fn registry(view: &View) -> Registry {
 
 pub fn check(analysis: &Analysis<'_>, before: &View) -> Result<Option<Issue>> {
     let after = analysis.after.view;
-    let is_unchanged = after.id_of(CONFIG_FILE).is_none_or(|file| after.entry(file) == before.entry(file));
+    let is_unchanged = after
+        .id_of(CONFIG_FILE)
+        .is_none_or(|file| after.entry(file) == before.entry(file));
     if is_unchanged || analysis.capture.is_whole_view {
         return Ok(None);
     }
-    let keys = analysis.config.policy_differences(&Config::of(before).unwrap_or_default()).join(", ");
+    let keys = analysis
+        .config
+        .policy_differences(&Config::of(before).unwrap_or_default())
+        .join(", ");
     if keys.is_empty() {
         return Ok(None);
     }
     if analysis.capture.comparison.mode == ComparisonMode::Hypothetical {
-        let message =
-            format!("a hypothetical write to {CONFIG_FILE} may change only documentation.bindings, not {keys}");
+        let message = format!(
+            "a hypothetical write to {CONFIG_FILE} may change only documentation.bindings, not {keys}"
+        );
         return Err(Error::new(
             IssueCode::BadRequest,
             message,
@@ -51,6 +57,13 @@ pub fn check(analysis: &Analysis<'_>, before: &View) -> Result<Option<Issue>> {
         ));
     }
     let message = format!("this change alters the settings that judge it: {keys}");
-    let error = Error::new(IssueCode::PolicyChanged, message, format!("review the change to {CONFIG_FILE}"));
-    Ok(Some(Issue::new(error.with_paths([CONFIG_FILE.into()]), Effect::None)))
+    let error = Error::new(
+        IssueCode::PolicyChanged,
+        message,
+        format!("review the change to {CONFIG_FILE}"),
+    );
+    Ok(Some(Issue::new(
+        error.with_paths([CONFIG_FILE.into()]),
+        Effect::None,
+    )))
 }

@@ -19,11 +19,18 @@ pub struct PublicSurface<'a> {
 
 impl<'a> PublicSurface<'a> {
     pub fn of(state: &'a State<'_>, files: impl Iterator<Item = FileId>) -> Self {
-        let mut whole = Self { is_authoritative: true, is_barrel: true, ..Self::default() };
+        let mut whole = Self {
+            is_authoritative: true,
+            is_barrel: true,
+            ..Self::default()
+        };
         for (file, facts) in files.filter_map(|file| Some((file, state.facts.get(file)?))) {
             let surface = facts.surface();
             for export in surface.exports.iter() {
-                whole.exports.entry(&export.name).or_insert((file, export.line));
+                whole
+                    .exports
+                    .entry(&export.name)
+                    .or_insert((file, export.line));
             }
             for shape in surface.shapes.iter() {
                 whole.shapes.entry(&shape.name).or_insert((file, shape));
@@ -36,16 +43,25 @@ impl<'a> PublicSurface<'a> {
     }
 
     pub fn authoritative_exports(&self) -> usize {
-        if self.is_authoritative { self.exports.len() } else { 0 }
+        if self.is_authoritative {
+            self.exports.len()
+        } else {
+            0
+        }
     }
 
     /// Only a surface that is known in full on both sides is said to have changed.
     pub fn differs_from(&self, other: &Self) -> bool {
         let fingerprints = |surface: &Self| {
-            surface.shapes.iter().map(|(name, (_, shape))| (*name, shape.fingerprint)).collect::<Vec<_>>()
+            surface
+                .shapes
+                .iter()
+                .map(|(name, (_, shape))| (*name, shape.fingerprint))
+                .collect::<Vec<_>>()
         };
         self.is_authoritative
             && other.is_authoritative
-            && (!self.exports.keys().eq(other.exports.keys()) || fingerprints(self) != fingerprints(other))
+            && (!self.exports.keys().eq(other.exports.keys())
+                || fingerprints(self) != fingerprints(other))
     }
 }

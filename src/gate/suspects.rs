@@ -25,15 +25,21 @@ pub struct Suspects {
 impl Suspects {
     pub fn of(change: &Change<'_>) -> Self {
         let mut suspects = Self::default();
-        suspects.files.extend(change.touched().iter().map(|file| (*file, true)));
+        suspects
+            .files
+            .extend(change.touched().iter().map(|file| (*file, true)));
         for language in Language::ALL.iter().copied() {
             let mut pending = Vec::new();
-            for old in change.sources().filter(|file| change.before.language(*file) == Some(language)) {
+            for old in change
+                .sources()
+                .filter(|file| change.before.language(*file) == Some(language))
+            {
                 let new = change.new_file(old);
                 let mut altered = altered_names(change, old, new);
                 if let Some(new) = new {
-                    let private: Vec<_> =
-                        altered.extract_if(.., |name| is_private_use(change.before, old, name)).collect();
+                    let private: Vec<_> = altered
+                        .extract_if(.., |name| is_private_use(change.before, old, name))
+                        .collect();
                     suspects.add_inner_modules(change.after, new, private);
                 }
                 pending.extend(altered.into_iter().map(|name| (new.unwrap_or(old), name)));
@@ -42,7 +48,9 @@ impl Suspects {
                 pending = suspects.add_users(change, language, pending);
             }
         }
-        suspects.files.retain(|file, _| change.after.language(*file).is_some());
+        suspects
+            .files
+            .retain(|file, _| change.after.language(*file).is_some());
         suspects
     }
 
@@ -51,7 +59,9 @@ impl Suspects {
     }
 
     pub fn concerns(&self, file: FileId, name: &str) -> bool {
-        self.files.get(&file) == Some(&true) || self.names.contains(name) || self.names_of_few.contains(name)
+        self.files.get(&file) == Some(&true)
+            || self.names.contains(name)
+            || self.names_of_few.contains(name)
     }
 
     /// Adds the files that mention some altered names. Gives the names under which those files pass them on.
@@ -76,17 +86,26 @@ impl Suspects {
 
         let takes = |import: &Import| {
             import.selectors.iter().any(|it| fresh.contains(&it.name))
-                || (import.specifier.contains("::") && import.specifier.split("::").any(|part| fresh.contains(part)))
+                || (import.specifier.contains("::")
+                    && import
+                        .specifier
+                        .split("::")
+                        .any(|part| fresh.contains(part)))
         };
         let mut users = after.facts.mentioning_any(language, &fresh);
-        let importers = after.facts.importing_any(fresh.iter().map(|name| name.as_bytes()));
-        let sources = importers.into_iter().filter(|file| after.language(*file) == Some(language));
+        let importers = after
+            .facts
+            .importing_any(fresh.iter().map(|name| name.as_bytes()));
+        let sources = importers
+            .into_iter()
+            .filter(|file| after.language(*file) == Some(language));
         users.extend(sources.filter(|file| after.facts.imports(*file).iter().any(takes)));
         users.sort_unstable();
         users.dedup();
         for file in users {
             self.files.entry(file).or_insert(false);
-            passed_on.extend(aliases(after, file, |name| fresh.contains(name)).map(|name| (file, name)));
+            passed_on
+                .extend(aliases(after, file, |name| fresh.contains(name)).map(|name| (file, name)));
         }
         passed_on
     }
@@ -100,7 +119,9 @@ impl Suspects {
         let (mut pending, mut seen) = (vec![file], FxHashSet::default());
         while let Some(outer) = pending.pop() {
             for edge in after.graph.edges_from(outer) {
-                let form = after.import(edge.holder, edge.import).map(|import| import.form);
+                let form = after
+                    .import(edge.holder, edge.import)
+                    .map(|import| import.form);
                 if matches!(form, Some(Form::Module | Form::Include)) && seen.insert(edge.to) {
                     self.files.entry(edge.to).or_insert(false);
                     pending.push(edge.to);
@@ -110,14 +131,33 @@ impl Suspects {
     }
 
     /// A default export has another name in each file that imports it.
-    fn add_default_users(&mut self, after: &State<'_>, file: FileId, passed_on: &mut Vec<(FileId, Name)>) {
-        for user in after.graph.importers().of(file.0).iter().map(|node| FileId(*node)) {
+    fn add_default_users(
+        &mut self,
+        after: &State<'_>,
+        file: FileId,
+        passed_on: &mut Vec<(FileId, Name)>,
+    ) {
+        for user in after
+            .graph
+            .importers()
+            .of(file.0)
+            .iter()
+            .map(|node| FileId(*node))
+        {
             let is_new = self.files.insert(user, true) != Some(true);
-            let Some(facts) = after.facts.get(user) else { continue };
-            let taken = facts.module.imports.iter().flat_map(|it| &it.selectors).filter(|it| it.name == "default");
+            let Some(facts) = after.facts.get(user) else {
+                continue;
+            };
+            let taken = facts
+                .module
+                .imports
+                .iter()
+                .flat_map(|it| &it.selectors)
+                .filter(|it| it.name == "default");
             let locals: Vec<_> = taken.map(Selector::local).collect();
             for export in &facts.surface().exports {
-                let is_passed_on = locals.contains(&export.local.as_deref().unwrap_or(&export.name));
+                let is_passed_on =
+                    locals.contains(&export.local.as_deref().unwrap_or(&export.name));
                 if is_passed_on && (is_new || export.name != "default") {
                     passed_on.push((user, export.name.clone()));
                 }
@@ -134,12 +174,32 @@ fn aliases<'a>(
 ) -> impl Iterator<Item = Name> + 'a {
     let mut found: Vec<&str> = Vec::new();
     if let Some((facts, symbols)) = state.facts.get(file).zip(state.symbols(file)) {
-        let selectors = facts.module.imports.iter().flat_map(|import| &import.selectors);
-        found.extend(selectors.filter(|it| is_altered(&it.name)).filter_map(|it| it.alias.as_deref()));
+        let selectors = facts
+            .module
+            .imports
+            .iter()
+            .flat_map(|import| &import.selectors);
+        found.extend(
+            selectors
+                .filter(|it| is_altered(&it.name))
+                .filter_map(|it| it.alias.as_deref()),
+        );
         let exports = facts.surface().exports.iter();
-        found.extend(exports.filter(|it| it.local.as_deref().is_some_and(&is_altered)).map(|it| it.name.as_str()));
-        for class in symbols.definitions.iter().filter(|it| it.kind == Kind::Class) {
-            if class.bases.iter().any(|base| symbols.last_name_of(*base).is_some_and(&is_altered)) {
+        found.extend(
+            exports
+                .filter(|it| it.local.as_deref().is_some_and(&is_altered))
+                .map(|it| it.name.as_str()),
+        );
+        for class in symbols
+            .definitions
+            .iter()
+            .filter(|it| it.kind == Kind::Class)
+        {
+            if class
+                .bases
+                .iter()
+                .any(|base| symbols.last_name_of(*base).is_some_and(&is_altered))
+            {
                 found.push(symbols.text(class.name));
             }
         }
@@ -150,65 +210,118 @@ fn aliases<'a>(
 /// The names that a file no longer binds as it did, or that take other arguments. A name that is only added breaks nothing.
 fn altered_names(change: &Change<'_>, old: FileId, new: Option<FileId>) -> Vec<Name> {
     let (before, after) = (change.before, change.after);
-    let Some((old_facts, old_symbols)) = before.facts.get(old).zip(before.symbols(old)) else { return Vec::new() };
-    let (new_facts, new_symbols) = new.and_then(|new| after.facts.get(new).zip(after.symbols(new))).unzip();
+    let Some((old_facts, old_symbols)) = before.facts.get(old).zip(before.symbols(old)) else {
+        return Vec::new();
+    };
+    let (new_facts, new_symbols) = new
+        .and_then(|new| after.facts.get(new).zip(after.symbols(new)))
+        .unzip();
 
-    let (old_ways, new_ways) = (bindings(old_facts), new_facts.map(bindings).unwrap_or_default());
-    let mut altered: Vec<Name> = old_ways.difference(&new_ways).map(|(name, ..)| Name::from(*name)).collect();
-    let was_open = old_facts.surface().has_dynamic_names || !old_facts.bindings(0, "__getattr__").is_empty();
+    let (old_ways, new_ways) = (
+        bindings(old_facts),
+        new_facts.map(bindings).unwrap_or_default(),
+    );
+    let mut altered: Vec<Name> = old_ways
+        .difference(&new_ways)
+        .map(|(name, ..)| Name::from(*name))
+        .collect();
+    let was_open =
+        old_facts.surface().has_dynamic_names || !old_facts.bindings(0, "__getattr__").is_empty();
     if altered.iter().any(|name| name == Selector::ALL) || (was_open && new.is_some()) {
-        altered.extend(before.definitions().names.offered_names(old.into()).into_iter().map(Name::from));
-        altered.retain(|name| name != Selector::ALL && !(was_open && new_ways.iter().any(|(own, ..)| own == name)));
+        altered.extend(
+            before
+                .definitions()
+                .names
+                .offered_names(old.into())
+                .into_iter()
+                .map(Name::from),
+        );
+        altered.retain(|name| {
+            name != Selector::ALL && !(was_open && new_ways.iter().any(|(own, ..)| own == name))
+        });
         altered.extend(taken_from(after, new));
     }
 
-    let old_by_name: FxHashMap<_, _> =
-        old_symbols.nodes().map(|(id, name)| (name, old_symbols.definition(id))).collect();
-    for (symbols, (id, qualified)) in new_symbols.iter().flat_map(|it| it.nodes().map(move |node| (it, node))) {
+    let old_by_name: FxHashMap<_, _> = old_symbols
+        .nodes()
+        .map(|(id, name)| (name, old_symbols.definition(id)))
+        .collect();
+    for (symbols, (id, qualified)) in new_symbols
+        .iter()
+        .flat_map(|it| it.nodes().map(move |node| (it, node)))
+    {
         let (definition, earlier) = (symbols.definition(id), old_by_name.get(qualified));
         let name = symbols.text(definition.name);
         let is_constructor = name == change.after.definitions().names.rules(old).constructor();
         let has_changed = match earlier {
             Some(earlier) => !takes_the_same((old_symbols, earlier), (symbols, definition)),
-            None => definition.parent.is_some() && definition.kind.is_function() && !definition.is_local,
+            None => {
+                definition.parent.is_some() && definition.kind.is_function() && !definition.is_local
+            }
         };
         if has_changed {
             altered.push(name.into());
-            let class = if is_constructor { definition.parent } else { None };
+            let class = if is_constructor {
+                definition.parent
+            } else {
+                None
+            };
             altered.extend(class.map(|class| symbols.text(symbols.definition(class).name).into()));
         }
     }
     // Every class mentions its own constructor. Its users name the class.
     altered.retain(|name| !name.starts_with("__") && name != "constructor" && name != "_");
-    let renamed: Vec<_> =
-        new.iter().flat_map(|new| aliases(after, *new, |name| altered.iter().any(|it| it == name))).collect();
+    let renamed: Vec<_> = new
+        .iter()
+        .flat_map(|new| aliases(after, *new, |name| altered.iter().any(|it| it == name)))
+        .collect();
     altered.extend(renamed);
     altered
 }
 
 /// Whether a Rust file binds a name by nothing but a `use` that is not `pub`.
 fn is_private_use(state: &State<'_>, file: FileId, name: &str) -> bool {
-    let Some(facts) = state.facts.get(file) else { return false };
-    let Context::Rust(rust) = &facts.module.context else { return false };
-    let forms: Vec<_> = facts.imports_binding(name).map(|it| it.import.form).collect();
-    let is_declared =
-        facts.surface().bindings.iter().any(|it| it.name == name) || rust.scopes.iter().any(|scope| scope.name == name);
+    let Some(facts) = state.facts.get(file) else {
+        return false;
+    };
+    let Context::Rust(rust) = &facts.module.context else {
+        return false;
+    };
+    let forms: Vec<_> = facts
+        .imports_binding(name)
+        .map(|it| it.import.form)
+        .collect();
+    let is_declared = facts.surface().bindings.iter().any(|it| it.name == name)
+        || rust.scopes.iter().any(|scope| scope.name == name);
     let is_shared = rust.shared_uses.iter().any(|shared| shared == name);
-    !is_declared && !is_shared && !forms.is_empty() && forms.iter().all(|form| *form == Form::Declaration)
+    !is_declared
+        && !is_shared
+        && !forms.is_empty()
+        && forms.iter().all(|form| *form == Form::Declaration)
 }
 
 /// Each name that a file binds, with how: by which import or under which local name.
 fn bindings(facts: &FileFacts) -> FxHashSet<(&str, &str, &str)> {
     let surface = facts.surface();
-    let exports = surface.exports.iter().map(|it| (it.name.as_str(), "", it.local.as_deref().unwrap_or("")));
-    let declared =
-        surface.bindings.iter().map(|it| (it.name.as_str(), "", if it.is_import { "import" } else { "declared" }));
+    let exports = surface
+        .exports
+        .iter()
+        .map(|it| (it.name.as_str(), "", it.local.as_deref().unwrap_or("")));
+    let declared = surface.bindings.iter().map(|it| {
+        (
+            it.name.as_str(),
+            "",
+            if it.is_import { "import" } else { "declared" },
+        )
+    });
     let mut all: FxHashSet<_> = exports.chain(declared).collect();
-    let has_private_imports = surface.bindings.is_empty() && facts.module.context == Default::default();
+    let has_private_imports =
+        surface.bindings.is_empty() && facts.module.context == Default::default();
     for import in facts.module.imports.iter() {
         for selector in &import.selectors {
             let local = selector.local();
-            let is_offered = !has_private_imports || local == Selector::ALL || facts.export(local).is_some();
+            let is_offered =
+                !has_private_imports || local == Selector::ALL || facts.export(local).is_some();
             if is_offered {
                 all.insert((local, &import.specifier, &selector.name));
             }
@@ -216,7 +329,10 @@ fn bindings(facts: &FileFacts) -> FxHashSet<(&str, &str, &str)> {
     }
     if let Context::Rust(rust) = &facts.module.context {
         all.extend(
-            rust.scopes.iter().filter(|scope| !scope.name.is_empty()).map(|scope| (scope.name.as_str(), "", "mod")),
+            rust.scopes
+                .iter()
+                .filter(|scope| !scope.name.is_empty())
+                .map(|scope| (scope.name.as_str(), "", "mod")),
         );
     }
     all
@@ -224,12 +340,22 @@ fn bindings(facts: &FileFacts) -> FxHashSet<(&str, &str, &str)> {
 
 /// The names that a module's importers take from it and that it does not bind, which a lost star or hook supplied.
 fn taken_from(after: &State<'_>, module: Option<FileId>) -> Vec<Name> {
-    let Some((module, facts)) = module.and_then(|file| Some((file, after.facts.get(file)?))) else { return Vec::new() };
+    let Some((module, facts)) = module.and_then(|file| Some((file, after.facts.get(file)?))) else {
+        return Vec::new();
+    };
     let mut taken = Vec::new();
     for edge in after.graph.edges_into(module) {
-        let selectors = after.import(edge.holder, edge.import).into_iter().flat_map(|import| &import.selectors);
-        let is_unbound = |name: &str| facts.export(name).is_none() && facts.bindings(0, name).is_empty();
-        taken.extend(selectors.filter(|it| it.is_named() && is_unbound(&it.name)).map(|it| it.name.clone()));
+        let selectors = after
+            .import(edge.holder, edge.import)
+            .into_iter()
+            .flat_map(|import| &import.selectors);
+        let is_unbound =
+            |name: &str| facts.export(name).is_none() && facts.bindings(0, name).is_empty();
+        taken.extend(
+            selectors
+                .filter(|it| it.is_named() && is_unbound(&it.name))
+                .map(|it| it.name.clone()),
+        );
     }
     taken
 }
@@ -237,10 +363,17 @@ fn taken_from(after: &State<'_>, module: Option<FileId>) -> Vec<Name> {
 fn takes_the_same(one: (&Symbols, &Definition), other: (&Symbols, &Definition)) -> bool {
     fn shape<'s>((symbols, definition): (&'s Symbols, &Definition)) -> impl PartialEq + 's {
         let signature = definition.signature.as_ref().map(|signature| {
-            let parameters = signature.parameters.iter().map(|it| (symbols.text(it.name), it.passing, it.is_optional));
+            let parameters = signature
+                .parameters
+                .iter()
+                .map(|it| (symbols.text(it.name), it.passing, it.is_optional));
             (signature.receiver, parameters.collect::<Vec<_>>())
         });
-        let bases: Vec<_> = definition.bases.iter().map(|base| symbols.last_name_of(*base)).collect();
+        let bases: Vec<_> = definition
+            .bases
+            .iter()
+            .map(|base| symbols.last_name_of(*base))
+            .collect();
         (definition.kind, definition.is_repeated, signature, bases)
     }
     shape(one) == shape(other)

@@ -48,13 +48,19 @@ pub struct Nodes<'a> {
 /// A node's public name: `path` or `path#Qualified.name`.
 pub fn node_name(path: &str, qualified: Option<&str>) -> String {
     let path = path.replace('#', "%23");
-    qualified.map(|name| [&path, "#", name].concat()).unwrap_or(path)
+    qualified
+        .map(|name| [&path, "#", name].concat())
+        .unwrap_or(path)
 }
 
 impl<'a> Nodes<'a> {
     pub fn new(definitions: Definitions<'a>) -> Self {
         let files: Vec<_> = definitions.names.view.ids().collect();
-        let count = |file: &FileId| definitions.symbols(*file).map_or(0, |symbols| symbols.definitions.len());
+        let count = |file: &FileId| {
+            definitions
+                .symbols(*file)
+                .map_or(0, |symbols| symbols.definitions.len())
+        };
         let counts: Vec<_> = files.par_iter().with_min_len(16).map(count).collect();
         let (mut first_nodes, mut files_of_nodes) = (Vec::new(), Vec::new());
         for (file, count) in files.iter().zip(counts) {
@@ -62,7 +68,11 @@ impl<'a> Nodes<'a> {
             files_of_nodes.extend(std::iter::repeat_n(*file, count));
         }
         first_nodes.push((files.len() + files_of_nodes.len()) as NodeId);
-        Self { definitions, first_nodes, files_of_nodes }
+        Self {
+            definitions,
+            first_nodes,
+            files_of_nodes,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -76,7 +86,10 @@ impl<'a> Nodes<'a> {
     /// `None` for the node of a file.
     pub fn symbol(&self, node: NodeId) -> Option<Symbol> {
         let file = self.files_of_nodes[(node as usize).checked_sub(self.first_nodes.len() - 1)?];
-        Some(Symbol { file, id: node - self.first_nodes[file.index()] })
+        Some(Symbol {
+            file,
+            id: node - self.first_nodes[file.index()],
+        })
     }
 
     pub fn file(&self, node: NodeId) -> FileId {
@@ -84,7 +97,8 @@ impl<'a> Nodes<'a> {
     }
 
     pub fn definition(&self, node: NodeId) -> Option<(&'a Symbols, &'a Definition)> {
-        self.symbol(node).map(|symbol| self.definitions.definition(symbol))
+        self.symbol(node)
+            .map(|symbol| self.definitions.definition(symbol))
     }
 
     pub fn symbols(&self, file: FileId) -> Option<&'a Symbols> {
@@ -92,11 +106,18 @@ impl<'a> Nodes<'a> {
     }
 
     pub fn sources(&self) -> Vec<(FileId, &'a Symbols)> {
-        self.definitions.names.facts.files().filter_map(|file| Some((file, self.symbols(file)?))).collect()
+        self.definitions
+            .names
+            .facts
+            .files()
+            .filter_map(|file| Some((file, self.symbols(file)?)))
+            .collect()
     }
 
     pub fn name(&self, node: NodeId) -> String {
-        let qualified = self.definition(node).map(|(symbols, it)| symbols.text(it.qualified));
+        let qualified = self
+            .definition(node)
+            .map(|(symbols, it)| symbols.text(it.qualified));
         node_name(self.definitions.names.view.path(self.file(node)), qualified)
     }
 
@@ -110,7 +131,10 @@ impl<'a> Nodes<'a> {
     pub fn find(&self, file: FileId, qualified: Option<&str>) -> Option<NodeId> {
         match qualified {
             None => self.definitions.names.view.has(file).then_some(file.0),
-            Some(wanted) => Some(self.node(Symbol { file, id: self.symbols(file)?.node_named(wanted)? })),
+            Some(wanted) => Some(self.node(Symbol {
+                file,
+                id: self.symbols(file)?.node_named(wanted)?,
+            })),
         }
     }
 }
@@ -136,16 +160,30 @@ impl<'a> CallGraph<'a> {
         let nodes = Nodes::new(definitions);
         let sources = nodes.sources();
         let members = Members::of(&nodes, &sources);
-        let read = |(file, symbols): &(FileId, &'a Symbols)| FileUses::read(&nodes, &members, *file, symbols);
-        let (uses, unknown): (Vec<_>, Vec<_>) = sources.par_iter().with_min_len(16).map(read).unzip();
+        let read = |(file, symbols): &(FileId, &'a Symbols)| {
+            FileUses::read(&nodes, &members, *file, symbols)
+        };
+        let (uses, unknown): (Vec<_>, Vec<_>) =
+            sources.par_iter().with_min_len(16).map(read).unzip();
 
-        let mut dependencies = Vec::with_capacity(files.edges.len() + uses.iter().map(Vec::len).sum::<usize>());
+        let mut dependencies =
+            Vec::with_capacity(files.edges.len() + uses.iter().map(Vec::len).sum::<usize>());
         for edge in files.edges.iter().filter(|edge| edge.from != edge.to) {
-            let line = edge.import.map_or(1, |import| facts.imports(edge.holder)[import as usize].line);
+            let line = edge
+                .import
+                .map_or(1, |import| facts.imports(edge.holder)[import as usize].line);
             let is_type_only = edge.kind == crate::model::edge::EdgeKind::TypeOnly;
-            dependencies.push(Dependency { from: edge.from.0, to: edge.to.0, line, is_type_only });
+            dependencies.push(Dependency {
+                from: edge.from.0,
+                to: edge.to.0,
+                line,
+                is_type_only,
+            });
         }
-        for file in facts.files().filter(|file| resolution.units.node_of(*file) != *file) {
+        for file in facts
+            .files()
+            .filter(|file| resolution.units.node_of(*file) != *file)
+        {
             dependencies.push(Dependency {
                 from: resolution.units.node_of(file).0,
                 to: file.0,
@@ -154,6 +192,10 @@ impl<'a> CallGraph<'a> {
             });
         }
         dependencies.extend(uses.into_iter().flatten());
-        Self { nodes, dependencies, unknown: unknown.concat() }
+        Self {
+            nodes,
+            dependencies,
+            unknown: unknown.concat(),
+        }
     }
 }

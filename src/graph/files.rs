@@ -30,27 +30,60 @@ pub struct FileGraph {
 /// The edges that one file's references give its node.
 pub fn edges_held_by(resolution: &Resolution, holder: FileId) -> impl Iterator<Item = Edge> {
     let from = resolution.units.node_of(holder);
-    resolution.references(holder).iter().flat_map(move |reference| {
-        resolution.targets(holder, &reference.outcome).iter().filter_map(move |to| {
-            let (kind, is_pattern) = match reference.outcome {
-                Outcome::Edge(_, kind) => (kind, false),
-                Outcome::Matches(_) => (EdgeKind::Deferred, true),
-                _ => return None,
-            };
-            let to = if kind == EdgeKind::Asset { resolution.units.node_of(*to) } else { *to };
-            let is_inward = to == from && (is_pattern || matches!(kind, EdgeKind::Structural | EdgeKind::Asset));
-            (!is_inward).then_some(Edge { from, to, kind, is_pattern, holder, import: reference.import })
+    resolution
+        .references(holder)
+        .iter()
+        .flat_map(move |reference| {
+            resolution
+                .targets(holder, &reference.outcome)
+                .iter()
+                .filter_map(move |to| {
+                    let (kind, is_pattern) = match reference.outcome {
+                        Outcome::Edge(_, kind) => (kind, false),
+                        Outcome::Matches(_) => (EdgeKind::Deferred, true),
+                        _ => return None,
+                    };
+                    let to = if kind == EdgeKind::Asset {
+                        resolution.units.node_of(*to)
+                    } else {
+                        *to
+                    };
+                    let is_inward = to == from
+                        && (is_pattern || matches!(kind, EdgeKind::Structural | EdgeKind::Asset));
+                    (!is_inward).then_some(Edge {
+                        from,
+                        to,
+                        kind,
+                        is_pattern,
+                        holder,
+                        import: reference.import,
+                    })
+                })
         })
-    })
 }
 
 /// The edges of wide sets of matches, which the file graph has only some of.
-pub fn wide_edges(resolution: &Resolution, is_wanted: impl Fn(FileId, FileId) -> bool) -> Vec<Edge> {
+pub fn wide_edges(
+    resolution: &Resolution,
+    is_wanted: impl Fn(FileId, FileId) -> bool,
+) -> Vec<Edge> {
     let mut edges = Vec::new();
     for set in resolution.wide_sets() {
         for (from, import) in set.importers.iter().copied() {
-            for to in set.targets.iter().copied().filter(|to| *to != from && is_wanted(from, *to)) {
-                edges.push(Edge { from, to, kind: EdgeKind::Deferred, is_pattern: true, holder: from, import });
+            for to in set
+                .targets
+                .iter()
+                .copied()
+                .filter(|to| *to != from && is_wanted(from, *to))
+            {
+                edges.push(Edge {
+                    from,
+                    to,
+                    kind: EdgeKind::Deferred,
+                    is_pattern: true,
+                    holder: from,
+                    import,
+                });
             }
         }
     }
@@ -63,27 +96,53 @@ pub fn bundles(resolution: &Resolution, is_forward: bool) -> Bundles {
     for set in resolution.wide_sets() {
         let importers: Vec<_> = set.importers.iter().map(|(file, _)| file.0).collect();
         let targets: Vec<_> = set.targets.iter().map(|file| file.0).collect();
-        if is_forward { bundles.add(&importers, targets) } else { bundles.add(&targets, importers) }
+        if is_forward {
+            bundles.add(&importers, targets)
+        } else {
+            bundles.add(&targets, importers)
+        }
     }
     bundles
 }
 
 impl FileGraph {
     pub fn new(facts: &FactTable<'_>, resolution: &Resolution) -> Self {
-        let mut edges = Vec::with_capacity(facts.files().map(|file| resolution.references(file).len()).sum());
+        let mut edges = Vec::with_capacity(
+            facts
+                .files()
+                .map(|file| resolution.references(file).len())
+                .sum(),
+        );
         let mut starts = Vec::with_capacity(facts.extracted.len() + 1);
         let mut own = Vec::new();
         for node in (0..facts.extracted.len() as u32).map(FileId) {
             starts.push(edges.len() as u32);
             if facts.get(node).is_some() && resolution.units.node_of(node) == node {
-                own.extend(resolution.units.members(node).flat_map(|holder| edges_held_by(resolution, holder)));
-                own.sort_unstable_by_key(|edge| (edge.to, edge.kind, edge.is_pattern, edge.holder, edge.import));
+                own.extend(
+                    resolution
+                        .units
+                        .members(node)
+                        .flat_map(|holder| edges_held_by(resolution, holder)),
+                );
+                own.sort_unstable_by_key(|edge| {
+                    (
+                        edge.to,
+                        edge.kind,
+                        edge.is_pattern,
+                        edge.holder,
+                        edge.import,
+                    )
+                });
                 own.dedup_by_key(|edge| edge.to);
                 edges.append(&mut own);
             }
         }
         starts.push(edges.len() as u32);
-        Self { edges, starts, importers: OnceLock::new() }
+        Self {
+            edges,
+            starts,
+            importers: OnceLock::new(),
+        }
     }
 
     /// The runtime edges, with more that no import spells out.
@@ -91,9 +150,14 @@ impl FileGraph {
         let mut edges: Vec<_> = self.runtime_edges().copied().chain(more).collect();
         edges.sort_by_key(|edge| (edge.from, edge.to));
         edges.dedup_by_key(|edge| (edge.from, edge.to));
-        let starts =
-            (0..self.starts.len() as u32).map(|node| edges.partition_point(|it| it.from.0 < node) as u32).collect();
-        Self { edges, starts, importers: OnceLock::new() }
+        let starts = (0..self.starts.len() as u32)
+            .map(|node| edges.partition_point(|it| it.from.0 < node) as u32)
+            .collect();
+        Self {
+            edges,
+            starts,
+            importers: OnceLock::new(),
+        }
     }
 
     pub fn edges_from(&self, node: FileId) -> &[Edge] {
@@ -102,25 +166,39 @@ impl FileGraph {
 
     pub fn edge(&self, from: FileId, to: FileId) -> Option<&Edge> {
         let edges = self.edges_from(from);
-        edges.binary_search_by_key(&to, |edge| edge.to).ok().map(|index| &edges[index])
+        edges
+            .binary_search_by_key(&to, |edge| edge.to)
+            .ok()
+            .map(|index| &edges[index])
     }
 
     /// The other nodes that have an edge of any kind to each node.
     pub fn importers(&self) -> &Adjacency {
-        let reversed = self.edges.iter().filter(|edge| edge.from != edge.to).map(|edge| (edge.to.0, edge.from.0));
-        self.importers.get_or_init(|| Adjacency::new(self.starts.len() - 1, reversed))
+        let reversed = self
+            .edges
+            .iter()
+            .filter(|edge| edge.from != edge.to)
+            .map(|edge| (edge.to.0, edge.from.0));
+        self.importers
+            .get_or_init(|| Adjacency::new(self.starts.len() - 1, reversed))
     }
 
     pub fn edges_into(&self, node: FileId) -> impl Iterator<Item = &Edge> {
-        self.importers().of(node.0).iter().filter_map(move |from| self.edge(FileId(*from), node))
+        self.importers()
+            .of(node.0)
+            .iter()
+            .filter_map(move |from| self.edge(FileId(*from), node))
     }
 
     pub fn is_runtime(&self, from: FileId, to: FileId) -> bool {
-        self.edge(from, to).is_some_and(|edge| edge.kind == EdgeKind::Runtime)
+        self.edge(from, to)
+            .is_some_and(|edge| edge.kind == EdgeKind::Runtime)
     }
 
     pub fn runtime_edges(&self) -> impl Iterator<Item = &Edge> + Clone {
-        self.edges.iter().filter(|edge| edge.kind == EdgeKind::Runtime)
+        self.edges
+            .iter()
+            .filter(|edge| edge.kind == EdgeKind::Runtime)
     }
 
     /// The cyclic components of the runtime edges.
@@ -130,10 +208,15 @@ impl FileGraph {
 }
 
 pub fn cycles_among(pairs: impl Iterator<Item = (FileId, FileId)> + Clone) -> Vec<Vec<FileId>> {
-    let loops: rustc_hash::FxHashSet<_> =
-        pairs.clone().filter(|(from, to)| from == to).map(|(from, _)| from.0).collect();
+    let loops: rustc_hash::FxHashSet<_> = pairs
+        .clone()
+        .filter(|(from, to)| from == to)
+        .map(|(from, _)| from.0)
+        .collect();
     let cyclic = components(pairs.map(|(from, to)| (from.0, to.0)))
         .into_iter()
         .filter(|nodes| nodes.len() > 1 || loops.contains(&nodes[0]));
-    cyclic.map(|nodes| nodes.into_iter().map(FileId).collect()).collect()
+    cyclic
+        .map(|nodes| nodes.into_iter().map(FileId).collect())
+        .collect()
 }

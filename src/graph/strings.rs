@@ -42,7 +42,9 @@ pub enum Named {
 impl Named {
     pub fn file(self) -> FileId {
         match self {
-            Self::Loaded(file) | Self::Started(file) | Self::Definition(Symbol { file, .. }) => file,
+            Self::Loaded(file) | Self::Started(file) | Self::Definition(Symbol { file, .. }) => {
+                file
+            }
         }
     }
 }
@@ -69,16 +71,32 @@ impl<'g, 'a> Strings<'g, 'a> {
     pub fn new(ground: &'g Ground<'g, 'a>, suite: &'g Suite) -> Self {
         let tests: FxHashSet<_> = suite.tests.iter().map(|test| test.file).collect();
         let mut scripts: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for file in ground.facts.files().filter(|file| !(ground.is_imported)(*file) && !tests.contains(file)) {
-            scripts.entry(path::file_name(ground.path(file))).or_default().push(file);
+        for file in ground
+            .facts
+            .files()
+            .filter(|file| !(ground.is_imported)(*file) && !tests.contains(file))
+        {
+            scripts
+                .entry(path::file_name(ground.path(file)))
+                .or_default()
+                .push(file);
         }
-        Self { ground, suite, tests, scripts }
+        Self {
+            ground,
+            suite,
+            tests,
+            scripts,
+        }
     }
 
     /// What each of a file's strings names, with the index of its use.
     pub fn named_in(&self, file: FileId) -> Vec<(u32, Named)> {
         let (ground, mut found) = (self.ground, Vec::new());
-        let Some((symbols, language)) = ground.definitions.symbols(file).zip(ground.view.class(file).language()) else {
+        let Some((symbols, language)) = ground
+            .definitions
+            .symbols(file)
+            .zip(ground.view.class(file).language())
+        else {
             return found;
         };
         // A configuration lists files in order to bundle or cover them.
@@ -89,16 +107,32 @@ impl<'g, 'a> Strings<'g, 'a> {
         let computes_imports = imports.iter().any(|import| import.form == Form::Computed);
         let has_module_option = || symbols.strings().any(|(_, text)| text == "-m");
         let is_test_code = is_test(ground.path(file));
-        let can_start =
-            computes_imports || ground.imports_any(file, &STARTERS) || (is_test_code && has_module_option());
+        let can_start = computes_imports
+            || ground.imports_any(file, &STARTERS)
+            || (is_test_code && has_module_option());
         let can_list = computes_imports || (can_start && is_test_code);
-        let specifiers: FxHashSet<_> =
-            imports.iter().filter(|it| it.form != Form::Implicit).map(|it| it.specifier.as_str()).collect();
-        let (writer, mut named) = (Writer { file, symbols, can_start, can_list }, Vec::new());
+        let specifiers: FxHashSet<_> = imports
+            .iter()
+            .filter(|it| it.form != Form::Implicit)
+            .map(|it| it.specifier.as_str())
+            .collect();
+        let (writer, mut named) = (
+            Writer {
+                file,
+                symbols,
+                can_start,
+                can_list,
+            },
+            Vec::new(),
+        );
         for (index, used) in (0..).zip(&symbols.uses) {
-            let Expression::Text(text) = symbols.expression(used.expression) else { continue };
+            let Expression::Text(text) = symbols.expression(used.expression) else {
+                continue;
+            };
             let text = symbols.text(text);
-            if used.marks.intersects(Marks::IN_EXPORT_LIST | Marks::IN_TYPE)
+            if used
+                .marks
+                .intersects(Marks::IN_EXPORT_LIST | Marks::IN_TYPE)
                 || (text.contains('/') && specifiers.contains(text))
             {
                 continue;
@@ -106,7 +140,11 @@ impl<'g, 'a> Strings<'g, 'a> {
             self.add_dotted(&writer, used, text, &mut named);
             self.add_path(&writer, text, &mut named);
             if can_start {
-                let programs = self.suite.programs.iter().filter(|(name, _)| name == path::file_name(text));
+                let programs = self
+                    .suite
+                    .programs
+                    .iter()
+                    .filter(|(name, _)| name == path::file_name(text));
                 named.extend(programs.map(|(_, program)| Named::Started(*program)));
             }
             found.extend(named.drain(..).map(|it| (index, it)));
@@ -116,17 +154,22 @@ impl<'g, 'a> Strings<'g, 'a> {
 
     fn add_dotted(&self, writer: &Writer<'_>, used: &Use, text: &str, named: &mut Vec<Named>) {
         let ground = self.ground;
-        let owner = used.owner.map_or("", |id| writer.symbols.text(writer.symbols.definition(id).name));
+        let owner = used.owner.map_or("", |id| {
+            writer.symbols.text(writer.symbols.definition(id).name)
+        });
         let (is_app, is_code) = (owner.ends_with("APPS"), used.marks.contains(Marks::UNSURE));
         let is_dotted = text.contains(['.', ':']);
         if !(is_dotted || is_app || is_code || writer.can_start || owner.ends_with("URLCONF")) {
             return;
         }
         // A computed end stands for anything in the package before it.
-        let text =
-            text.strip_suffix('*').map_or(text, |start| start.rsplit_once('.').map_or("", |(package, _)| package));
+        let text = text.strip_suffix('*').map_or(text, |start| {
+            start.rsplit_once('.').map_or("", |(package, _)| package)
+        });
         let rules = ground.definitions.names.rules(writer.file);
-        let Some(spelled) = rules.follow_string(ground.definitions, ground.resolution, writer.file, text) else {
+        let Some(spelled) =
+            rules.follow_string(ground.definitions, ground.resolution, writer.file, text)
+        else {
             return;
         };
         for step in &spelled.steps {
@@ -138,7 +181,9 @@ impl<'g, 'a> Strings<'g, 'a> {
                         self.add_folder(path::parent(ground.path(module.file)), |_| true, named);
                     }
                 }
-                Value::Definition(symbol) | Value::Instance(symbol) => named.push(Named::Definition(symbol)),
+                Value::Definition(symbol) | Value::Instance(symbol) => {
+                    named.push(Named::Definition(symbol))
+                }
                 _ => {}
             }
         }
@@ -152,7 +197,8 @@ impl<'g, 'a> Strings<'g, 'a> {
         };
         if let Some(package) = package {
             let lists_it = (is_dotted && !is_code) || is_app;
-            let is_main = |file| writer.can_start && ground.path(file) == path::child(package, "__main__.py");
+            let is_main =
+                |file| writer.can_start && ground.path(file) == path::child(package, "__main__.py");
             self.add_folder(package, |file| lists_it || is_main(file), named);
         }
     }
@@ -164,30 +210,53 @@ impl<'g, 'a> Strings<'g, 'a> {
             return;
         }
         let own = ground.path(writer.file);
-        let relative = if text.contains('*') { fixed_folder(text) } else { text }.trim_start_matches('/');
-        let mut places = path::ancestors(path::parent(own)).filter_map(|above| path::join(above, relative));
+        let relative = if text.contains('*') {
+            fixed_folder(text)
+        } else {
+            text
+        }
+        .trim_start_matches('/');
+        let mut places =
+            path::ancestors(path::parent(own)).filter_map(|above| path::join(above, relative));
         if is_source && !text.contains('*') {
             if let Some(file) = places.find_map(|place| ground.view.find(&place)) {
                 if file != writer.file && !self.tests.contains(&file) {
                     let may_be_run = writer.can_start || !(ground.is_imported)(file);
-                    named.push(if may_be_run { Named::Started(file) } else { Named::Loaded(file) });
+                    named.push(if may_be_run {
+                        Named::Started(file)
+                    } else {
+                        Named::Loaded(file)
+                    });
                 }
                 return;
             }
             let ending = relative.trim_start_matches(['.', '/']);
-            let namesakes = self.scripts.get(path::file_name(text)).into_iter().flatten();
-            named.extend(namesakes.filter(|it| ground.path(**it).ends_with(ending)).map(|it| Named::Started(*it)));
+            let namesakes = self
+                .scripts
+                .get(path::file_name(text))
+                .into_iter()
+                .flatten();
+            named.extend(
+                namesakes
+                    .filter(|it| ground.path(**it).ends_with(ending))
+                    .map(|it| Named::Started(*it)),
+            );
         } else if !relative.trim_matches(['.', '/']).is_empty()
-            && let Some(folder) = places.find(|place| !place.is_empty() && ground.view.within(place).next().is_some())
+            && let Some(folder) =
+                places.find(|place| !place.is_empty() && ground.view.within(place).next().is_some())
         {
-            let is_listed = |file| !(ground.is_imported)(file) || (!is_test(own) && text.contains('*'));
+            let is_listed =
+                |file| !(ground.is_imported)(file) || (!is_test(own) && text.contains('*'));
             self.add_folder(&folder, is_listed, named);
         }
     }
 
     fn add_folder(&self, folder: &str, is_wanted: impl Fn(FileId) -> bool, named: &mut Vec<Named>) {
         for file in self.ground.view.within(folder) {
-            if self.ground.view.class(file).language().is_some() && !self.tests.contains(&file) && is_wanted(file) {
+            if self.ground.view.class(file).language().is_some()
+                && !self.tests.contains(&file)
+                && is_wanted(file)
+            {
                 named.push(Named::Started(file));
             }
         }

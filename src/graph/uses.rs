@@ -21,10 +21,15 @@ pub struct Meanings<'a> {
 
 impl<'a> Meanings<'a> {
     pub fn of(definitions: &Definitions<'a>, file: FileId, symbols: &'a Symbols) -> Self {
-        let mut meanings = Self { all: Vec::with_capacity(symbols.expressions.len()), rivals: Vec::new() };
+        let mut meanings = Self {
+            all: Vec::with_capacity(symbols.expressions.len()),
+            rivals: Vec::new(),
+        };
         for id in 0..symbols.expressions.len() as u32 {
             let mut evaluator = Evaluator::new(definitions);
-            let meaning = evaluator.step(file, symbols, id, |_, base| meanings.all[base as usize].value);
+            let meaning = evaluator.step(file, symbols, id, |_, base| {
+                meanings.all[base as usize].value
+            });
             meanings.all.push(meaning);
             if let Expression::Member(base, name) = symbols.expression(id) {
                 for rival in meanings.rivals(base) {
@@ -32,7 +37,10 @@ impl<'a> Meanings<'a> {
                     evaluator.rivals.push(member.value);
                 }
             }
-            let local = evaluator.rivals.into_iter().filter(|it| matches!(it, Value::Definition(_) | Value::Module(_)));
+            let local = evaluator
+                .rivals
+                .into_iter()
+                .filter(|it| matches!(it, Value::Definition(_) | Value::Module(_)));
             meanings.rivals.extend(local.map(|rival| (id, rival)));
         }
         meanings
@@ -44,13 +52,19 @@ impl<'a> Meanings<'a> {
 
     pub fn rivals(&self, id: u32) -> impl Iterator<Item = Value<'a>> {
         let rest = &self.rivals[self.rivals.partition_point(|(own, _)| *own < id)..];
-        rest.iter().take_while(move |(own, _)| *own == id).map(|(_, rival)| *rival)
+        rest.iter()
+            .take_while(move |(own, _)| *own == id)
+            .map(|(_, rival)| *rival)
     }
 
     /// Every definition that an expression may name.
     pub fn named(&self, id: u32) -> impl Iterator<Item = Symbol> {
         let meaning = self.get(id);
-        meaning.names.into_iter().chain(meaning.value.definition()).chain(self.rivals(id).filter_map(Value::definition))
+        meaning
+            .names
+            .into_iter()
+            .chain(meaning.value.definition())
+            .chain(self.rivals(id).filter_map(Value::definition))
     }
 }
 
@@ -71,7 +85,17 @@ pub fn replaced_by(definitions: &Definitions<'_>, method: Symbol) -> Option<Symb
         return None;
     }
     let name = symbols.text(definition.name);
-    Evaluator::new(definitions).inherited(Symbol { id: class, ..method }, name, true).ok()?.names
+    Evaluator::new(definitions)
+        .inherited(
+            Symbol {
+                id: class,
+                ..method
+            },
+            name,
+            true,
+        )
+        .ok()?
+        .names
 }
 
 impl<'a> Members<'a> {
@@ -80,19 +104,36 @@ impl<'a> Members<'a> {
             let (file, count) = (*file, symbols.definitions.len() as u32);
             (0..count).filter_map(move |id| replaced_by(&nodes.definitions, Symbol { file, id }))
         };
-        let overridden: Vec<_> = sources.par_iter().with_min_len(64).flat_map_iter(replaced).collect();
+        let overridden: Vec<_> = sources
+            .par_iter()
+            .with_min_len(64)
+            .flat_map_iter(replaced)
+            .collect();
         let (mut names, mut properties) = (FxHashSet::default(), FxHashSet::default());
         for (file, symbols) in sources {
             let language = nodes.definitions.names.view.class(*file).language();
-            names.extend(symbols.fields.iter().map(|field| (language, symbols.text(field.name))));
-            for member in symbols.definitions.iter().filter(|it| it.parent.is_some() || it.receiver.is_some()) {
+            names.extend(
+                symbols
+                    .fields
+                    .iter()
+                    .map(|field| (language, symbols.text(field.name))),
+            );
+            for member in symbols
+                .definitions
+                .iter()
+                .filter(|it| it.parent.is_some() || it.receiver.is_some())
+            {
                 names.insert((language, symbols.text(member.name)));
                 if member.kind == Kind::Property {
                     properties.insert((language, symbols.text(member.name)));
                 }
             }
         }
-        Self { names, properties, overridden: overridden.into_iter().collect() }
+        Self {
+            names,
+            properties,
+            overridden: overridden.into_iter().collect(),
+        }
     }
 }
 
@@ -117,7 +158,16 @@ impl<'n, 'a> FileUses<'n, 'a> {
         let meanings = Meanings::of(&nodes.definitions, file, symbols);
         let language = nodes.definitions.names.view.class(file).language();
         let (dependencies, unknown) = Default::default();
-        let mut uses = Self { nodes, members, file, language, symbols, meanings, dependencies, unknown };
+        let mut uses = Self {
+            nodes,
+            members,
+            file,
+            language,
+            symbols,
+            meanings,
+            dependencies,
+            unknown,
+        };
         for used in &symbols.uses {
             uses.add_use(used);
         }
@@ -125,19 +175,30 @@ impl<'n, 'a> FileUses<'n, 'a> {
             uses.add_implied(Symbol { file, id }, definition);
         }
         uses.dependencies.sort_unstable();
-        uses.dependencies.dedup_by_key(|it| (it.from, it.to, it.line));
+        uses.dependencies
+            .dedup_by_key(|it| (it.from, it.to, it.line));
         (uses.dependencies, uses.unknown)
     }
 
     fn depend(&mut self, from: NodeId, target: Symbol, line: u32, is_type_only: bool) {
         let to = self.nodes.node(target);
         if to != from && self.nodes.definitions.kind(target) != Kind::Namespace {
-            self.dependencies.push(Dependency { from, to, line, is_type_only });
+            self.dependencies.push(Dependency {
+                from,
+                to,
+                line,
+                is_type_only,
+            });
         }
     }
 
     fn add_use(&mut self, used: &Use) {
-        let enclosing = used.owner.map_or(self.file.0, |id| self.nodes.node(Symbol { file: self.file, id }));
+        let enclosing = used.owner.map_or(self.file.0, |id| {
+            self.nodes.node(Symbol {
+                file: self.file,
+                id,
+            })
+        });
         let is_type_only = used.marks.contains(Marks::IN_TYPE);
         for target in self.meanings.named(used.expression).collect::<Vec<_>>() {
             self.depend(enclosing, target, used.line, is_type_only);
@@ -161,27 +222,49 @@ impl<'n, 'a> FileUses<'n, 'a> {
         if is_virtual || reason.is_some() {
             let reason = reason.unwrap_or(UnknownReason::UnknownReceiver);
             let (file, line, is_read) = (self.file, used.line, used.call.is_none());
-            self.unknown.push(UnknownCall { file, enclosing, line, callee: text, reason, is_virtual, is_read });
+            self.unknown.push(UnknownCall {
+                file,
+                enclosing,
+                line,
+                callee: text,
+                reason,
+                is_virtual,
+                is_read,
+            });
         }
     }
 
     fn is_virtual(&self, used: &Use, meaning: Meaning<'a>) -> bool {
-        let Some(method) = meaning.names else { return false };
+        let Some(method) = meaning.names else {
+            return false;
+        };
         let is_on_bases = matches!(self.symbols.expression(used.expression), Expression::Member(base, _)
             if matches!(self.meanings.get(base).value, Value::Super(_)));
         let (symbols, definition) = self.nodes.definitions.definition(method);
-        let is_abstract = definition.parent.is_some_and(|holder| symbols.definition(holder).kind == Kind::Interface);
+        let is_abstract = definition
+            .parent
+            .is_some_and(|holder| symbols.definition(holder).kind == Kind::Interface);
         let is_overridden = meaning.is_on_instance && self.members.overridden.contains(&method);
         !is_on_bases && definition.kind.is_function() && (is_abstract || is_overridden)
     }
 
     /// Reading `x.name` runs code if `x` has a property of that name.
-    fn doubt_of_read(&self, used: &Use, meaning: Meaning<'a>, name: &'a str) -> Option<UnknownReason> {
-        let is_member = matches!(self.symbols.expression(used.expression), Expression::Member(..));
+    fn doubt_of_read(
+        &self,
+        used: &Use,
+        meaning: Meaning<'a>,
+        name: &'a str,
+    ) -> Option<UnknownReason> {
+        let is_member = matches!(
+            self.symbols.expression(used.expression),
+            Expression::Member(..)
+        );
         match meaning.value {
             Value::Unknown(UnknownReason::LookupLimit) => Some(UnknownReason::LookupLimit),
             Value::Unknown(_) | Value::Foreign
-                if is_member && meaning.names.is_none() && self.members.properties.contains(&(self.language, name)) =>
+                if is_member
+                    && meaning.names.is_none()
+                    && self.members.properties.contains(&(self.language, name)) =>
             {
                 Some(UnknownReason::UnknownReceiver)
             }
@@ -190,13 +273,18 @@ impl<'n, 'a> FileUses<'n, 'a> {
     }
 
     /// What a call runs besides what its callee names, or why that is not known.
-    fn called(&self, meaning: Meaning<'a>, callee: &'a str) -> (Option<Symbol>, Option<UnknownReason>) {
+    fn called(
+        &self,
+        meaning: Meaning<'a>,
+        callee: &'a str,
+    ) -> (Option<Symbol>, Option<UnknownReason>) {
         let definitions = &self.nodes.definitions;
         let mut evaluator = Evaluator::new(definitions);
         let constructor = definitions.names.rules(self.file).constructor();
         let is_named = meaning.value.definition().is_some();
         let value = evaluator.settled(meaning.value);
-        let mut method = |class, name, skips_own| evaluator.inherited(class, name, skips_own).ok()?.names;
+        let mut method =
+            |class, name, skips_own| evaluator.inherited(class, name, skips_own).ok()?.names;
         let target = match value {
             Value::Definition(class) if definitions.kind(class) == Kind::Class => {
                 return (method(class, constructor, false), None);
@@ -212,32 +300,62 @@ impl<'n, 'a> FileUses<'n, 'a> {
             Value::Unknown(reason) if !is_named => return (None, Some(reason)),
             Value::Unknown(_) | Value::Folder(..) => None,
         };
-        (target, if target.is_some() { None } else { Some(UnknownReason::CallableValue) })
+        (
+            target,
+            if target.is_some() {
+                None
+            } else {
+                Some(UnknownReason::CallableValue)
+            },
+        )
     }
 
     fn doubt_of_foreign(&self, meaning: Meaning<'a>, callee: &'a str) -> Option<UnknownReason> {
         match last_name(callee) {
-            Some((name, true)) if meaning.names.is_none() => {
-                self.members.names.contains(&(self.language, name)).then_some(UnknownReason::UnknownReceiver)
-            }
+            Some((name, true)) if meaning.names.is_none() => self
+                .members
+                .names
+                .contains(&(self.language, name))
+                .then_some(UnknownReason::UnknownReceiver),
             // A tuple struct or an enum's variant.
-            Some((name, _)) if self.language == Some(Language::Rust) && name.starts_with(char::is_uppercase) => None,
+            Some((name, _))
+                if self.language == Some(Language::Rust)
+                    && name.starts_with(char::is_uppercase) =>
+            {
+                None
+            }
             _ => Some(UnknownReason::CallableValue),
         }
     }
 
     /// What a definition depends on though no call says so.
     fn add_implied(&mut self, symbol: Symbol, definition: &Definition) {
-        let (node, name, line) = (self.nodes.node(symbol), self.symbols.text(definition.name), definition.line);
-        let bases: Vec<_> = definition.bases.iter().map(|base| self.meanings.get(*base)).collect();
+        let (node, name, line) = (
+            self.nodes.node(symbol),
+            self.symbols.text(definition.name),
+            definition.line,
+        );
+        let bases: Vec<_> = definition
+            .bases
+            .iter()
+            .map(|base| self.meanings.get(*base))
+            .collect();
         let mut named: Vec<_> = bases.iter().filter_map(|base| base.names).collect();
         if definition.kind == Kind::Constant {
-            named.extend(definition.value.and_then(|value| self.meanings.get(value).names));
+            named.extend(
+                definition
+                    .value
+                    .and_then(|value| self.meanings.get(value).names),
+            );
         }
         for target in named {
             self.depend(node, target, line, false);
         }
-        if definition.receiver.is_none() && bases.iter().any(|base| matches!(base.value, Value::Unknown(_))) {
+        if definition.receiver.is_none()
+            && bases
+                .iter()
+                .any(|base| matches!(base.value, Value::Unknown(_)))
+        {
             let (file, reason) = (self.file, UnknownReason::UnresolvedBase);
             self.unknown.push(UnknownCall {
                 file,
@@ -252,10 +370,14 @@ impl<'n, 'a> FileUses<'n, 'a> {
 
         // The language itself runs special methods, and other crates' code runs the methods of their traits.
         let is_special = name == "constructor" || (name.starts_with("__") && name.ends_with("__"));
-        let receiver = definition.receiver.and_then(|receiver| self.meanings.get(receiver).names);
+        let receiver = definition
+            .receiver
+            .and_then(|receiver| self.meanings.get(receiver).names);
         let holder = match (definition.parent, receiver) {
             (_, Some(holder)) if bases.first().is_some_and(|base| base.names.is_none()) => holder,
-            (Some(id), None) if is_special || self.symbols.definition(id).kind == Kind::Constant => {
+            (Some(id), None)
+                if is_special || self.symbols.definition(id).kind == Kind::Constant =>
+            {
                 Symbol { id, ..symbol }
             }
             _ => return,

@@ -48,7 +48,10 @@ pub struct Bundles {
 impl Bundles {
     pub fn add(&mut self, starts: &[u32], ends: Vec<u32>) {
         for start in starts {
-            self.of_node.entry(*start).or_default().push(self.ends.len());
+            self.of_node
+                .entry(*start)
+                .or_default()
+                .push(self.ends.len());
         }
         self.ends.push(ends);
     }
@@ -73,7 +76,8 @@ pub fn components(pairs: impl Iterator<Item = (u32, u32)>) -> Vec<Vec<u32>> {
     let mut graph = DiGraph::<u32, ()>::new();
     let mut indices: FxHashMap<u32, NodeIndex> = FxHashMap::default();
     for (from, to) in pairs {
-        let [from, to] = [from, to].map(|node| *indices.entry(node).or_insert_with(|| graph.add_node(node)));
+        let [from, to] =
+            [from, to].map(|node| *indices.entry(node).or_insert_with(|| graph.add_node(node)));
         graph.add_edge(from, to, ());
     }
     // petgraph's Tarjan recurses; its Kosaraju does not.
@@ -82,7 +86,10 @@ pub fn components(pairs: impl Iterator<Item = (u32, u32)>) -> Vec<Vec<u32>> {
         nodes.sort_unstable();
         nodes
     };
-    let mut components: Vec<_> = petgraph::algo::kosaraju_scc(&graph).into_iter().map(sorted).collect();
+    let mut components: Vec<_> = petgraph::algo::kosaraju_scc(&graph)
+        .into_iter()
+        .map(sorted)
+        .collect();
     components.sort_unstable();
     components
 }
@@ -99,7 +106,10 @@ impl Search {
         starts: impl IntoIterator<Item = u32>,
         mut next: impl FnMut(u32) -> I,
     ) -> Self {
-        let mut search = Self { order: Vec::new(), came_from: FxHashMap::default() };
+        let mut search = Self {
+            order: Vec::new(),
+            came_from: FxHashMap::default(),
+        };
         for start in starts {
             search.visit(start, start);
         }
@@ -126,7 +136,12 @@ impl Search {
 
     /// From a reached node back to its start.
     pub fn path_back(&self, node: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(Some(node), |node| self.came_from.get(node).copied().filter(|from| from != node))
+        std::iter::successors(Some(node), |node| {
+            self.came_from
+                .get(node)
+                .copied()
+                .filter(|from| from != node)
+        })
     }
 
     pub fn path_to(&self, node: u32) -> Option<Vec<u32>> {
@@ -146,21 +161,34 @@ pub struct Reach {
 }
 
 /// Searches from 64 starts at a time, one bit each. Past `steps`, only direct neighbours are counted.
-pub fn reach_from_each(adjacency: &Adjacency, starts: &[u32], sample: usize, steps: &mut usize) -> Vec<Reach> {
+pub fn reach_from_each(
+    adjacency: &Adjacency,
+    starts: &[u32],
+    sample: usize,
+    steps: &mut usize,
+) -> Vec<Reach> {
     let mut reaches = vec![Reach::default(); starts.len()];
-    let (mut masks, mut is_queued) = (vec![0u64; adjacency.nodes()], vec![false; adjacency.nodes()]);
+    let (mut masks, mut is_queued) = (
+        vec![0u64; adjacency.nodes()],
+        vec![false; adjacency.nodes()],
+    );
     for (starts, reaches) in starts.chunks(64).zip(reaches.chunks_mut(64)) {
         let (mut queue, mut touched) = (VecDeque::new(), Vec::new());
-        let mut spread =
-            |node: u32, mask: u64, masks: &mut [u64], queue: &mut VecDeque<u32>, is_queued: &mut [bool]| {
-                for next in adjacency.of(node).iter().map(|next| *next as usize) {
-                    if mask & !masks[next] != 0 {
-                        touched.extend((masks[next] == 0).then_some(next as u32));
-                        masks[next] |= mask;
-                        queue.extend((!std::mem::replace(&mut is_queued[next], true)).then_some(next as u32));
-                    }
+        let mut spread = |node: u32,
+                          mask: u64,
+                          masks: &mut [u64],
+                          queue: &mut VecDeque<u32>,
+                          is_queued: &mut [bool]| {
+            for next in adjacency.of(node).iter().map(|next| *next as usize) {
+                if mask & !masks[next] != 0 {
+                    touched.extend((masks[next] == 0).then_some(next as u32));
+                    masks[next] |= mask;
+                    queue.extend(
+                        (!std::mem::replace(&mut is_queued[next], true)).then_some(next as u32),
+                    );
                 }
-            };
+            }
+        };
         for (bit, start) in starts.iter().enumerate() {
             spread(*start, 1 << bit, &mut masks, &mut queue, &mut is_queued);
         }

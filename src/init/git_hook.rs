@@ -31,59 +31,119 @@ pub fn plan(repository: &Repository, root: &Path) -> Result<Vec<Step>> {
     }
     // Husky rewrites the hooks that Git runs; they call the user's, one folder up, with `sh`.
     let is_husky = folder.ends_with(".husky/_");
-    let hook = if is_husky { folder.with_file_name("pre-commit") } else { folder.join("pre-commit") };
+    let hook = if is_husky {
+        folder.with_file_name("pre-commit")
+    } else {
+        folder.join("pre-commit")
+    };
     let Ok(metadata) = hook.symlink_metadata() else {
-        return Ok(vec![Step::write(hook, format!("#!/bin/sh\n{}", block()), true, DETAIL)]);
+        return Ok(vec![Step::write(
+            hook,
+            format!("#!/bin/sh\n{}", block()),
+            true,
+            DETAIL,
+        )]);
     };
     let script = std::fs::read(&hook).or_else(|cause| {
-        if metadata.is_symlink() { Ok(Vec::new()) } else { Err(Error::unreadable(hook.display(), cause)) }
+        if metadata.is_symlink() {
+            Ok(Vec::new())
+        } else {
+            Err(Error::unreadable(hook.display(), cause))
+        }
     })?;
     let runs_gate = |line: &[u8]| {
         !line.trim_start().starts_with(b"#")
             && (line.contains_str("opcore run pre-commit") || line.contains_str("opcore sense"))
     };
     let is_active = is_husky || is_executable(&hook);
-    Ok(match with_gate(&script).filter(|_| is_active && metadata.is_file()) {
-        _ if is_active && script.lines().any(runs_gate) => vec![Step::keep(hook, "it already runs opcore")],
-        Some(extended) => vec![Step::extend(hook, extended, "it now runs `opcore run pre-commit` first")],
-        None => wrap(hook, is_husky),
-    })
+    Ok(
+        match with_gate(&script).filter(|_| is_active && metadata.is_file()) {
+            _ if is_active && script.lines().any(runs_gate) => {
+                vec![Step::keep(hook, "it already runs opcore")]
+            }
+            Some(extended) => vec![Step::extend(
+                hook,
+                extended,
+                "it now runs `opcore run pre-commit` first",
+            )],
+            None => wrap(hook, is_husky),
+        },
+    )
 }
 
 /// The gate goes first, since a script may end with `exit` or `exec`. `None` for what is not a shell script.
 fn with_gate(script: &[u8]) -> Option<Vec<u8>> {
     let first = script.lines().next().unwrap_or_default();
-    let is_shell =
-        |word: &[u8]| matches!(word.rsplit_str("/").next(), Some(b"sh" | b"bash" | b"dash" | b"zsh" | b"ksh" | b"ash"));
+    let is_shell = |word: &[u8]| {
+        matches!(
+            word.rsplit_str("/").next(),
+            Some(b"sh" | b"bash" | b"dash" | b"zsh" | b"ksh" | b"ash")
+        )
+    };
     if script.contains(&0) || (first.starts_with(b"#!") && !first.fields().any(is_shell)) {
         return None;
     }
     // Older Husky runs the script again from this line, so the gate would run twice if it came earlier.
     let is_preamble = |line: &&[u8]| line.starts_with(b"#!") || line.contains_str("/_/husky.sh");
-    let (head, rest) = script.split_at(script.lines_with_terminator().take_while(is_preamble).map(<[u8]>::len).sum());
-    let newline: &[u8] = if head.is_empty() || head.ends_with(b"\n") { b"" } else { b"\n" };
+    let (head, rest) = script.split_at(
+        script
+            .lines_with_terminator()
+            .take_while(is_preamble)
+            .map(<[u8]>::len)
+            .sum(),
+    );
+    let newline: &[u8] = if head.is_empty() || head.ends_with(b"\n") {
+        b""
+    } else {
+        b"\n"
+    };
     Some([head, newline, block().as_bytes(), rest].concat())
 }
 
 /// Moves aside a hook that cannot be edited, and calls it from a new one. One that was switched off stays so.
 fn wrap(hook: PathBuf, is_husky: bool) -> Vec<Step> {
     let names = (1..).map(|count| {
-        format!("pre-commit.before-opcore{}", if count == 1 { String::new() } else { format!("-{count}") })
+        format!(
+            "pre-commit.before-opcore{}",
+            if count == 1 {
+                String::new()
+            } else {
+                format!("-{count}")
+            }
+        )
     });
-    let name = names.into_iter().find(|name| hook.with_file_name(name).symlink_metadata().is_err()).unwrap_or_default();
-    let call = if is_husky { "sh -e \"$earlier\" \"$@\"" } else { "[ ! -x \"$earlier\" ] || exec \"$earlier\" \"$@\"" };
-    let script = format!("#!/bin/sh\n{}earlier=\"$(dirname \"$0\")/{name}\"\n{call}\n", block());
-    let (detail, action) =
-        (format!("it is now {name}, which the new hook calls"), Action::MoveTo(hook.with_file_name(&name)));
+    let name = names
+        .into_iter()
+        .find(|name| hook.with_file_name(name).symlink_metadata().is_err())
+        .unwrap_or_default();
+    let call = if is_husky {
+        "sh -e \"$earlier\" \"$@\""
+    } else {
+        "[ ! -x \"$earlier\" ] || exec \"$earlier\" \"$@\""
+    };
+    let script = format!(
+        "#!/bin/sh\n{}earlier=\"$(dirname \"$0\")/{name}\"\n{call}\n",
+        block()
+    );
+    let (detail, action) = (
+        format!("it is now {name}, which the new hook calls"),
+        Action::MoveTo(hook.with_file_name(&name)),
+    );
     vec![
-        Step { verb: ("move", "moved"), location: hook.clone(), detail, action },
+        Step {
+            verb: ("move", "moved"),
+            location: hook.clone(),
+            detail,
+            action,
+        },
         Step::write(hook, script, true, DETAIL),
     ]
 }
 
 #[cfg(unix)]
 fn is_executable(location: &Path) -> bool {
-    std::fs::metadata(location).is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 != 0)
+    std::fs::metadata(location)
+        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 != 0)
 }
 
 #[cfg(not(unix))]

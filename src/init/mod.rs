@@ -21,43 +21,66 @@ pub struct Step {
 
 enum Action {
     None,
-    Write { content: Vec<u8>, is_executable: bool },
+    Write {
+        content: Vec<u8>,
+        is_executable: bool,
+    },
     MoveTo(PathBuf),
 }
 
 impl Step {
     fn keep(location: PathBuf, detail: &str) -> Self {
-        Self { verb: ("keep", "kept"), location, detail: detail.into(), action: Action::None }
+        Self {
+            verb: ("keep", "kept"),
+            location,
+            detail: detail.into(),
+            action: Action::None,
+        }
     }
 
-    fn write(location: PathBuf, content: impl Into<Vec<u8>>, is_executable: bool, detail: &str) -> Self {
+    fn write(
+        location: PathBuf,
+        content: impl Into<Vec<u8>>,
+        is_executable: bool,
+        detail: &str,
+    ) -> Self {
         Self {
             verb: ("write", "wrote"),
             location,
             detail: detail.into(),
-            action: Action::Write { content: content.into(), is_executable },
+            action: Action::Write {
+                content: content.into(),
+                is_executable,
+            },
         }
     }
 
     fn extend(location: PathBuf, content: impl Into<Vec<u8>>, detail: &str) -> Self {
-        Self { verb: ("extend", "extended"), ..Self::write(location, content, false, detail) }
+        Self {
+            verb: ("extend", "extended"),
+            ..Self::write(location, content, false, detail)
+        }
     }
 
     pub fn take(&self) -> Result<()> {
         match &self.action {
             Action::None => Ok(()),
-            Action::Write { content, is_executable } => {
-                crate::base::files::replace(&self.location, content, *is_executable)
-            }
-            Action::MoveTo(other) => {
-                std::fs::rename(&self.location, other).map_err(|cause| Error::unwritable(other.display(), cause))
-            }
+            Action::Write {
+                content,
+                is_executable,
+            } => crate::base::files::replace(&self.location, content, *is_executable),
+            Action::MoveTo(other) => std::fs::rename(&self.location, other)
+                .map_err(|cause| Error::unwritable(other.display(), cause)),
         }
     }
 }
 
 /// The worktree's root, and the steps to take in it.
-pub fn plan(repository: &Repository, wants_git_hook: bool, agents: &[Agent]) -> Result<(PathBuf, Vec<Step>)> {
+pub fn plan(
+    repository: &Repository,
+    wants_git_hook: bool,
+    agents: &[Agent],
+) -> Result<(PathBuf, Vec<Step>)> {
     let root = real(repository.root()?);
     let config = root.join(CONFIG_FILE);
     let mut steps = vec![match config.symlink_metadata() {
@@ -75,7 +98,10 @@ pub fn plan(repository: &Repository, wants_git_hook: bool, agents: &[Agent]) -> 
     for agent in agents {
         for step in agent::plan(&root, *agent)? {
             // Two agents may read the same list of servers.
-            if !steps.iter().any(|earlier| earlier.location == step.location) {
+            if !steps
+                .iter()
+                .any(|earlier| earlier.location == step.location)
+            {
                 steps.push(step);
             }
         }
@@ -85,19 +111,32 @@ pub fn plan(repository: &Repository, wants_git_hook: bool, agents: &[Agent]) -> 
 
 /// A path with its links followed, as far as it exists.
 fn real(location: &Path) -> PathBuf {
-    let existing = location
-        .ancestors()
-        .find_map(|above| Some((dunce::canonicalize(above).ok()?, location.strip_prefix(above).ok()?)));
-    existing.map_or_else(|| location.into(), |(above, rest)| above.join(rest).components().collect())
+    let existing = location.ancestors().find_map(|above| {
+        Some((
+            dunce::canonicalize(above).ok()?,
+            location.strip_prefix(above).ok()?,
+        ))
+    });
+    existing.map_or_else(
+        || location.into(),
+        |(above, rest)| above.join(rest).components().collect(),
+    )
 }
 
 fn outside(location: &Path, next_step: &str) -> Error {
-    let message = format!("`{}` is outside this repository, and others may share it", location.display());
+    let message = format!(
+        "`{}` is outside this repository, and others may share it",
+        location.display()
+    );
     Error::new(IssueCode::Unwritable, message, next_step)
 }
 
 /// Shell commands that run opcore, or say how to install it.
 fn guarded(command: &str) -> [String; 2] {
-    let advice = "opcore is not on PATH: install it, or add its folder (such as ~/.cargo/bin) to PATH";
-    [format!("command -v opcore >/dev/null 2>&1 || {{ echo '{advice}' >&2; exit 1; }}"), command.to_owned()]
+    let advice =
+        "opcore is not on PATH: install it, or add its folder (such as ~/.cargo/bin) to PATH";
+    [
+        format!("command -v opcore >/dev/null 2>&1 || {{ echo '{advice}' >&2; exit 1; }}"),
+        command.to_owned(),
+    ]
 }

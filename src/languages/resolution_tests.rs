@@ -5,18 +5,42 @@ use crate::analysis::{Analysis, Options, Purpose, State};
 use crate::config::Choices;
 
 fn describe(state: &State<'_>) -> Vec<String> {
-    let edges =
-        state.graph.edges.iter().map(|it| format!("{} -> {} {}", state.path(it.from), state.path(it.to), it.kind));
-    let problems = state.resolution.problems.iter().map(|problem| format!("{} malformed", state.path(problem.file)));
+    let edges = state.graph.edges.iter().map(|it| {
+        format!(
+            "{} -> {} {}",
+            state.path(it.from),
+            state.path(it.to),
+            it.kind
+        )
+    });
+    let problems = state
+        .resolution
+        .problems
+        .iter()
+        .map(|problem| format!("{} malformed", state.path(problem.file)));
     edges
-        .chain(state.gaps().map(|gap| format!("{} {} {}", gap.path, gap.kind, gap.specifier).trim().into()))
+        .chain(state.gaps().map(|gap| {
+            format!("{} {} {}", gap.path, gap.kind, gap.specifier)
+                .trim()
+                .into()
+        }))
         .chain(problems)
         .collect()
 }
 
 fn resolve(project: &str, strict: bool) -> Vec<String> {
-    let options = Options { choices: Choices { strict, ..Choices::default() }, ..options() };
-    describe(&Analysis::of(&capture(&[project]), &options, Purpose::Query).unwrap().after)
+    let options = Options {
+        choices: Choices {
+            strict,
+            ..Choices::default()
+        },
+        ..options()
+    };
+    describe(
+        &Analysis::of(&capture(&[project]), &options, Purpose::Query)
+            .unwrap()
+            .after,
+    )
 }
 
 /// The edges, then the gaps, then the malformed manifests.
@@ -45,8 +69,12 @@ import '@/parts'; import './old.js'; import 'ui/button'; import './logo.svg?url'
 
 #[test]
 fn node_follows_manifests() {
-    let edges =
-        ["libs/ui/src/button.tsx runtime", "src/logo.svg asset", "src/old.ts runtime", "src/parts/index.ts runtime"];
+    let edges = [
+        "libs/ui/src/button.tsx runtime",
+        "src/logo.svg asset",
+        "src/old.ts runtime",
+        "src/parts/index.ts runtime",
+    ];
     let expected: Vec<_> = edges
         .iter()
         .map(|edge| format!("src/main.ts -> {edge}"))
@@ -66,7 +94,10 @@ fn a_referenced_project_governs_the_files_that_it_includes() {
 import 'b'; import './c';
 //- app/b.ts
 //- made/c.ts"#,
-        &["app/a.ts -> app/b.ts runtime", "app/a.ts -> made/c.ts runtime"],
+        &[
+            "app/a.ts -> app/b.ts runtime",
+            "app/a.ts -> made/c.ts runtime",
+        ],
     );
 }
 
@@ -93,8 +124,14 @@ fn a_committed_node_modules_folder_supplies_undeclared_names() {
 
 #[test]
 fn a_require_parameter_counts_for_a_loader_but_not_in_a_bundle() {
-    check("//- a.js\ndefine(function (require) { require('./b'); });\n//- b.js", &["a.js -> b.js deferred"]);
-    check("//- a.js\nrun({ 1: [function (require) { require('./b'); }] });\n//- b.js", &[]);
+    check(
+        "//- a.js\ndefine(function (require) { require('./b'); });\n//- b.js",
+        &["a.js -> b.js deferred"],
+    );
+    check(
+        "//- a.js\nrun({ 1: [function (require) { require('./b'); }] });\n//- b.js",
+        &[],
+    );
 }
 
 #[test]
@@ -106,34 +143,86 @@ fn erased_imports_are_type_only() {
              export namespace Types {{ export type A = 1; namespace B {{}} }}\n\
              export namespace Values {{ export namespace B {{ export const c = 1; }} }}"
         );
-        resolve(&project, false)[0].rsplit(' ').next().unwrap().to_owned()
+        resolve(&project, false)[0]
+            .rsplit(' ')
+            .next()
+            .unwrap()
+            .to_owned()
     };
     let metadata = "\"emitDecoratorMetadata\": true";
     for (config, code, expected) in [
         ("", "import { V } from './b'; let v: V;", "type_only"),
         ("", "import { V } from './b'; new V();", "runtime"),
-        ("", "import { V } from './b'; function f(V) { return V; }", "type_only"),
-        ("", "import { V } from './b'; function f(V) {} use({ V });", "runtime"),
+        (
+            "",
+            "import { V } from './b'; function f(V) { return V; }",
+            "type_only",
+        ),
+        (
+            "",
+            "import { V } from './b'; function f(V) {} use({ V });",
+            "runtime",
+        ),
         ("", "export { T } from './b';", "type_only"),
         ("", "import { T } from './b'; export { T };", "type_only"),
         ("", "export { V } from './b';", "runtime"),
         ("", "function f() { return require('./b'); }", "deferred"),
         ("", "class A { b = require('./b'); }", "deferred"),
-        ("", "class A { static b = module.require('./b'); }", "runtime"),
+        (
+            "",
+            "class A { static b = module.require('./b'); }",
+            "runtime",
+        ),
         ("", "export import b = require('./b');", "runtime"),
-        ("", "import { V } from './b'; for (const V of all) use(V);", "type_only"),
-        ("", "import { V } from './b'; { class V {} new V(); }", "type_only"),
-        ("", "import { V } from './b'; import A = V.A; import B = A.B; let b: B;", "type_only"),
-        ("", "import { V } from './b'; import A = V.A; import B = A.B; new B();", "runtime"),
-        ("", "import { V } from './b'; export import A = V.A;", "runtime"),
+        (
+            "",
+            "import { V } from './b'; for (const V of all) use(V);",
+            "type_only",
+        ),
+        (
+            "",
+            "import { V } from './b'; { class V {} new V(); }",
+            "type_only",
+        ),
+        (
+            "",
+            "import { V } from './b'; import A = V.A; import B = A.B; let b: B;",
+            "type_only",
+        ),
+        (
+            "",
+            "import { V } from './b'; import A = V.A; import B = A.B; new B();",
+            "runtime",
+        ),
+        (
+            "",
+            "import { V } from './b'; export import A = V.A;",
+            "runtime",
+        ),
         ("", "export { Types } from './b';", "type_only"),
         ("", "export { Values } from './b';", "runtime"),
         ("", "import { V } from './b'; const a = <p />;", "type_only"),
-        ("\"jsxFactory\": \"V.h\"", "import { V } from './b'; const a = <p />;", "runtime"),
+        (
+            "\"jsxFactory\": \"V.h\"",
+            "import { V } from './b'; const a = <p />;",
+            "runtime",
+        ),
         ("", "import React from './b'; const a = <p />;", "runtime"),
-        ("\"verbatimModuleSyntax\": true", "import { type T } from './b';", "runtime"),
-        (metadata, "import { V } from './b'; class A { @on() run(v: V) {} }", "runtime"),
-        (metadata, "import { T } from './b'; class A { @on() run(t: T) {} }", "type_only"),
+        (
+            "\"verbatimModuleSyntax\": true",
+            "import { type T } from './b';",
+            "runtime",
+        ),
+        (
+            metadata,
+            "import { V } from './b'; class A { @on() run(v: V) {} }",
+            "runtime",
+        ),
+        (
+            metadata,
+            "import { T } from './b'; class A { @on() run(t: T) {} }",
+            "type_only",
+        ),
     ] {
         assert_eq!(kind(config, code), expected, "{code}");
     }
@@ -156,24 +245,39 @@ fn declarations_platforms_and_patterns() {
     );
     check(
         "//- a.ts\nimport(`./p/${x}`);\n//- p/one.ts\n//- q.ts",
-        &["a.ts -> p/one.ts deferred", "a.ts unsupported_dynamic ./p/*"],
+        &[
+            "a.ts -> p/one.ts deferred",
+            "a.ts unsupported_dynamic ./p/*",
+        ],
     );
 }
 
 #[test]
 fn a_computed_name_goes_through_package_imports_when_one_key_fits() {
     let project = |keys: &str| {
-        format!("//- package.json\n{{\"imports\": {{{keys}}}}}\n//- a.ts\nimport(`#p/${{x}}`);\n//- p/one.ts")
+        format!(
+            "//- package.json\n{{\"imports\": {{{keys}}}}}\n//- a.ts\nimport(`#p/${{x}}`);\n//- p/one.ts"
+        )
     };
-    check(&project(r##""#p/*": "./p/*.js""##), &["a.ts -> p/one.ts deferred", "a.ts unsupported_dynamic #p/*"]);
-    check(&project(r##""#p/*": "./p/*.js", "#p/odd": "./a.js""##), &["a.ts unresolved #p/*"]);
+    check(
+        &project(r##""#p/*": "./p/*.js""##),
+        &["a.ts -> p/one.ts deferred", "a.ts unsupported_dynamic #p/*"],
+    );
+    check(
+        &project(r##""#p/*": "./p/*.js", "#p/odd": "./a.js""##),
+        &["a.ts unresolved #p/*"],
+    );
 }
 
 #[test]
 fn components_and_stylesheets() {
     check(
         "//- A.vue\n<!-- <script>import './no'</script> -->\n<script setup lang=\"ts\">import B from './B.svelte'</script>\n<style>@use './s/theme';</style>\n//- B.svelte\n//- s/_theme.scss\n// @import 'no';\na { background: url(../dot.png), url(data:x) }\n//- dot.png",
-        &["A.vue -> B.svelte runtime", "A.vue -> s/_theme.scss asset", "s/_theme.scss -> dot.png asset"],
+        &[
+            "A.vue -> B.svelte runtime",
+            "A.vue -> s/_theme.scss asset",
+            "s/_theme.scss -> dot.png asset",
+        ],
     );
 }
 
@@ -227,8 +331,14 @@ fn python_follows_roots_and_timing() {
 #[test]
 fn python_clashes_go_to_the_own_project_or_are_ambiguous() {
     let project = "//- one/setup.cfg\n//- one/m.py\n//- one/use.py\nimport m\n//- two/setup.cfg\n//- two/m.py\n//- use.py\nimport m";
-    check(project, &["one/use.py -> one/m.py runtime", "use.py ambiguous m"]);
-    check("//- a.py\nimport b\n//- b.py\n//- b/__init__.py", &["a.py -> b/__init__.py runtime"]);
+    check(
+        project,
+        &["one/use.py -> one/m.py runtime", "use.py ambiguous m"],
+    );
+    check(
+        "//- a.py\nimport b\n//- b.py\n//- b/__init__.py",
+        &["a.py -> b/__init__.py runtime"],
+    );
 }
 
 const RUST: &str = r#"
@@ -280,7 +390,10 @@ fn rust_follows_cargo_and_the_module_tree() {
 
 #[test]
 fn rust_files_that_no_tree_settles_are_gaps() {
-    check("//- src/lib.rs\nmod a;\n//- src/a.rs\n//- src/a/mod.rs", &["src/lib.rs ambiguous a"]);
+    check(
+        "//- src/lib.rs\nmod a;\n//- src/a.rs\n//- src/a/mod.rs",
+        &["src/lib.rs ambiguous a"],
+    );
     check(
         "//- src/lib.rs\n//- src/stray.rs\nuse crate::a::A;\nuse crate::b::B;",
         &["src/stray.rs unresolved crate::a::A"],
@@ -319,29 +432,51 @@ package extra
 fn go_follows_workspaces_constraints_and_nested_modules() {
     check(
         GO,
-        &["app/a.go -> lib/extra/e.go deferred", "app/a.go -> lib/l.go runtime", "app/b.go unresolved x.dev/app/inner"],
+        &[
+            "app/a.go -> lib/extra/e.go deferred",
+            "app/a.go -> lib/l.go runtime",
+            "app/b.go unresolved x.dev/app/inner",
+        ],
     );
 }
 
 #[test]
 fn strict_resolution_confirms_only_what_needs_no_manifest() {
     let node = "//- a.ts\nimport './b'; import './c'; import 'node:fs'; import 'node:no'; import '../out'; require('./b');\n//- b.ts\n//- c.ts\n//- c/index.ts";
-    let gaps =
-        ["ambiguous ./c", "node_builtin node:fs", "external node:no", "unresolved ../out", "unsupported_dynamic ./b"]
-            .map(|gap| format!("a.ts {gap}"));
-    assert_eq!(resolve(node, true), [&["a.ts -> b.ts runtime".to_owned()], &gaps[..]].concat());
+    let gaps = [
+        "ambiguous ./c",
+        "node_builtin node:fs",
+        "external node:no",
+        "unresolved ../out",
+        "unsupported_dynamic ./b",
+    ]
+    .map(|gap| format!("a.ts {gap}"));
     assert_eq!(
-        resolve("//- a.py\nimport b, c, p.d\n//- b.py\n//- c.py\n//- c/__init__.py", true),
-        ["a.py -> b.py runtime", "a.py ambiguous c", "a.py ambiguous p.d"]
+        resolve(node, true),
+        [&["a.ts -> b.ts runtime".to_owned()], &gaps[..]].concat()
+    );
+    assert_eq!(
+        resolve(
+            "//- a.py\nimport b, c, p.d\n//- b.py\n//- c.py\n//- c/__init__.py",
+            true
+        ),
+        [
+            "a.py -> b.py runtime",
+            "a.py ambiguous c",
+            "a.py ambiguous p.d"
+        ]
     );
     let rust = resolve(RUST, true);
     assert!(
-        rust.contains(&"src/lib.rs conditional sys".into()) && rust.contains(&"tool/run.rs unresolved".into()),
+        rust.contains(&"src/lib.rs conditional sys".into())
+            && rust.contains(&"tool/run.rs unresolved".into()),
         "{rust:?}"
     );
 }
 
-const PIECES: [&str; 16] = ["", "\"", "{", "}", "[", "]", "*", "..", "/", "\n", "é", "::", ".", "null", "#", "("];
+const PIECES: [&str; 16] = [
+    "", "\"", "{", "}", "[", "]", "*", "..", "/", "\n", "é", "::", ".", "null", "#", "(",
+];
 
 proptest! {
     #![proptest_config(seeded(300))]

@@ -15,19 +15,32 @@ impl Spelling {
     /// A module's path without its extension, or the folder that it stands for.
     fn location<'f>(&self, file: &'f str) -> &'f str {
         let stem = path::without_extension(file);
-        if self.names_folders || self.entry_stems.contains(&path::file_name(stem)) { path::parent(file) } else { stem }
+        if self.names_folders || self.entry_stems.contains(&path::file_name(stem)) {
+            path::parent(file)
+        } else {
+            stem
+        }
     }
 
     /// `written` leads from `importer` to `old`. Gives what would lead to `new`, if that can be told.
     pub fn respell(&self, importer: &str, written: &str, old: &str, new: &str) -> Option<String> {
-        let extension =
-            Some(path::extension(written)).filter(|it| self.separator == "/" && !self.names_folders && !it.is_empty());
-        let has_extension = extension.is_some_and(|it| it == path::extension(old) || it.ends_with("js"));
+        let extension = Some(path::extension(written))
+            .filter(|it| self.separator == "/" && !self.names_folders && !it.is_empty());
+        let has_extension =
+            extension.is_some_and(|it| it == path::extension(old) || it.ends_with("js"));
         let (written, old_place, new_place) = match has_extension {
-            true => (path::without_extension(written), path::without_extension(old), path::without_extension(new)),
+            true => (
+                path::without_extension(written),
+                path::without_extension(old),
+                path::without_extension(new),
+            ),
             false => (written, self.location(old), self.location(new)),
         };
-        let by_name = if written.starts_with('.') { None } else { self.by_same_root(written, old_place, new_place) };
+        let by_name = if written.starts_with('.') {
+            None
+        } else {
+            self.by_same_root(written, old_place, new_place)
+        };
         let specifier = by_name.or_else(|| self.relative(path::parent(importer), new_place))?;
         Some(match extension.filter(|_| has_extension) {
             Some(kept) if kept.ends_with("js") => format!("{specifier}.{kept}"),
@@ -40,7 +53,10 @@ impl Spelling {
     fn by_same_root(&self, written: &str, old: &str, new: &str) -> Option<String> {
         let (mut root, mut folder) = (written, old);
         while !path::is_within(new, folder)
-            || (folder == old && new != old && !root.is_empty() && root.ends_with(path::file_name(old)))
+            || (folder == old
+                && new != old
+                && !root.is_empty()
+                && root.ends_with(path::file_name(old)))
         {
             let (rest, last) = root.rsplit_once(self.separator).unwrap_or(("", root));
             if last != path::file_name(folder) || folder.is_empty() {
@@ -49,18 +65,34 @@ impl Spelling {
             (root, folder) = (rest, path::parent(folder));
         }
         let inner = path::below(new, folder)?.split('/');
-        Some([root].into_iter().chain(inner).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(self.separator))
+        Some(
+            [root]
+                .into_iter()
+                .chain(inner)
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join(self.separator),
+        )
     }
 
     fn relative(&self, folder: &str, place: &str) -> Option<String> {
-        let (levels, common) = path::ancestors(folder).enumerate().find(|(_, above)| path::is_within(place, above))?;
+        let (levels, common) = path::ancestors(folder)
+            .enumerate()
+            .find(|(_, above)| path::is_within(place, above))?;
         let inner = path::below(place, common)?;
         match self.separator {
-            "." => Some(format!("{}{}", ".".repeat(levels + 1), inner.replace('/', "."))),
+            "." => Some(format!(
+                "{}{}",
+                ".".repeat(levels + 1),
+                inner.replace('/', ".")
+            )),
             "/" if self.names_folders => None,
             "/" if levels == 0 => Some(path::child(".", inner)),
             "/" => Some(path::child(vec![".."; levels].join("/").as_str(), inner)),
-            _ => Some(format!("crate::{}", place.rsplit_once("src/")?.1.replace('/', "::"))),
+            _ => Some(format!(
+                "crate::{}",
+                place.rsplit_once("src/")?.1.replace('/', "::")
+            )),
         }
     }
 }

@@ -45,7 +45,9 @@ impl<'a> Ground<'_, 'a> {
     }
 
     pub fn sources(&self, language: Language) -> impl Iterator<Item = FileId> {
-        self.facts.files().filter(move |file| self.view.class(*file).language() == Some(language))
+        self.facts
+            .files()
+            .filter(move |file| self.view.class(*file).language() == Some(language))
     }
 
     pub fn text(&self, file: FileId) -> Result<String> {
@@ -58,7 +60,10 @@ impl<'a> Ground<'_, 'a> {
     }
 
     pub fn imports_any(&self, file: FileId, specifiers: &[&str]) -> bool {
-        self.facts.imports(file).iter().any(|import| specifiers.contains(&import.specifier.as_str()))
+        self.facts
+            .imports(file)
+            .iter()
+            .any(|import| specifiers.contains(&import.specifier.as_str()))
     }
 }
 
@@ -93,7 +98,12 @@ pub struct Launch {
 
 impl Launch {
     pub fn new(runner: Runner, folder: &str, program: &str) -> Arc<Self> {
-        Arc::new(Self { runner, folder: folder.into(), program: program.into(), takes_files: true })
+        Arc::new(Self {
+            runner,
+            folder: folder.into(),
+            program: program.into(),
+            takes_files: true,
+        })
     }
 
     /// A line that runs in the project's folder, and leaves the shell where it was.
@@ -110,11 +120,16 @@ impl Launch {
 
     /// A test's path from the project's folder, in a form that cannot be taken for an option.
     pub fn argument(&self, test: &str) -> String {
-        let shared = path::ancestors(&self.folder).take_while(|above| !path::is_within(test, above));
+        let shared =
+            path::ancestors(&self.folder).take_while(|above| !path::is_within(test, above));
         let steps_up = shared.count();
         let common = path::ancestors(&self.folder).nth(steps_up).unwrap_or("");
         let relative = "../".repeat(steps_up) + path::below(test, common).unwrap_or(test);
-        if relative.starts_with(['-', '@', '+']) { format!("./{relative}") } else { relative }
+        if relative.starts_with(['-', '@', '+']) {
+            format!("./{relative}")
+        } else {
+            relative
+        }
     }
 }
 

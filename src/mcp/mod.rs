@@ -4,7 +4,9 @@ mod tools;
 
 use std::path::PathBuf;
 
-use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+};
 use rmcp::model::{ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig};
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -33,11 +35,17 @@ impl Server {
                 "start `opcore mcp` from an MCP client, as a stdio server",
             )
         };
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|cause| failed(&cause))?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_time()
+            .build()
+            .map_err(|cause| failed(&cause))?;
         let outcome = runtime.block_on(async {
             match self.serve(rmcp::transport::stdio()).await {
-                Ok(session) => session.waiting().await.map(drop).map_err(|cause| failed(&cause)),
+                Ok(session) => session
+                    .waiting()
+                    .await
+                    .map(drop)
+                    .map_err(|cause| failed(&cause)),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(cause) => Err(failed(&cause)),
             }
@@ -51,7 +59,10 @@ impl Server {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+            .with_server_info(Implementation::new(
+                env!("CARGO_PKG_NAME"),
+                env!("CARGO_PKG_VERSION"),
+            ))
             .with_instructions(INSTRUCTIONS)
     }
 
@@ -69,16 +80,30 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if !tools::NAMES.contains(&&*request.name) {
-            let message = format!("there is no tool `{}`; the tools are {}", request.name, tools::NAMES.join(", "));
+            let message = format!(
+                "there is no tool `{}`; the tools are {}",
+                request.name,
+                tools::NAMES.join(", ")
+            );
             return Err(ErrorData::invalid_params(message, None));
         }
         let server = self.clone();
-        let call = move || tools::call(&server, &request.name, request.arguments.unwrap_or_default());
+        let call = move || {
+            tools::call(
+                &server,
+                &request.name,
+                request.arguments.unwrap_or_default(),
+            )
+        };
         let result = match tokio::task::spawn_blocking(call)
             .await
             .map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?
         {
-            Ok(tools::Answer { report, text, is_error }) => {
+            Ok(tools::Answer {
+                report,
+                text,
+                is_error,
+            }) => {
                 let mut result = if is_error {
                     CallToolResult::structured_error(report)
                 } else {
@@ -89,7 +114,9 @@ impl ServerHandler for Server {
                 }
                 result
             }
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(Page::of_error(&error).plain_text())]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(
+                Page::of_error(&error).plain_text(),
+            )]),
         };
         Ok(CallToolResponse::Complete(result))
     }

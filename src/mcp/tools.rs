@@ -110,7 +110,9 @@ enum LinkAction {
 }
 
 fn tool<T: JsonSchema>(name: &'static str, description: &'static str, takes_change: bool) -> Tool {
-    let Value::Object(mut input) = schema::of_input::<T>() else { unreachable!("arguments are structs") };
+    let Value::Object(mut input) = schema::of_input::<T>() else {
+        unreachable!("arguments are structs")
+    };
     input.retain(|key, _| key != "$schema" && key != "title");
     if let Some(Value::Object(own)) = input.get_mut("properties") {
         own.extend(change_properties().into_iter().filter(|_| takes_change));
@@ -118,21 +120,28 @@ fn tool<T: JsonSchema>(name: &'static str, description: &'static str, takes_chan
             property.shift_remove("default");
         }
     }
-    Tool::new(name, description, input)
-        .with_annotations(ToolAnnotations::new().read_only(name != "link").open_world(false))
+    Tool::new(name, description, input).with_annotations(
+        ToolAnnotations::new()
+            .read_only(name != "link")
+            .open_world(false),
+    )
 }
 
 fn change_properties() -> JsonObject {
-    schema::of_input::<ChangeArguments>()["properties"].as_object().cloned().unwrap_or_default()
+    schema::of_input::<ChangeArguments>()["properties"]
+        .as_object()
+        .cloned()
+        .unwrap_or_default()
 }
 
-pub const NAMES: [&str; 7] = ["sense", "impact", "callers", "path", "tests", "affected", "link"];
+pub const NAMES: [&str; 7] = [
+    "sense", "impact", "callers", "path", "tests", "affected", "link",
+];
 
 pub fn list(is_brief: bool) -> Vec<Tool> {
     let mut tools = all();
     if is_brief {
-        let brief =
-            json!({ "type": "boolean", "description": "false gives the whole answer, which may be very large." });
+        let brief = json!({ "type": "boolean", "description": "false gives the whole answer, which may be very large." });
         for tool in tools.iter_mut().filter(|tool| tool.name != "link") {
             std::sync::Arc::make_mut(&mut tool.input_schema)["properties"]["brief"] = brief.clone();
         }
@@ -157,7 +166,11 @@ fn all() -> Vec<Tool> {
             "Who uses a definition: each use with its line, then the possible ones.",
             false,
         ),
-        tool::<PathArguments>("path", "The shortest chain by which one node depends on another.", false),
+        tool::<PathArguments>(
+            "path",
+            "The shortest chain by which one node depends on another.",
+            false,
+        ),
         tool::<TestsArguments>("tests", "The test files that the change can affect.", true),
         tool::<AffectedArguments>(
             "affected",
@@ -186,16 +199,25 @@ impl Answer {
         if is_brief {
             report.shorten_until(|json, text| json + text + ENVELOPE <= BRIEF_BYTES);
         }
-        Self { text: is_brief.then(|| report.page().plain_text()), report: json!(report), is_error: false }
+        Self {
+            text: is_brief.then(|| report.page().plain_text()),
+            report: json!(report),
+            is_error: false,
+        }
     }
 }
 
 fn refuse(message: impl Into<String>) -> Error {
-    Error::new(IssueCode::BadArgument, message, "see the tool list for each tool's arguments")
+    Error::new(
+        IssueCode::BadArgument,
+        message,
+        "see the tool list for each tool's arguments",
+    )
 }
 
 fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
-    serde_json::from_value(arguments.into()).map_err(|cause| refuse(format!("bad arguments: {cause}")))
+    serde_json::from_value(arguments.into())
+        .map_err(|cause| refuse(format!("bad arguments: {cause}")))
 }
 
 impl ChangeArguments {
@@ -207,8 +229,19 @@ impl ChangeArguments {
             (_, true) => Base::ForkPoint(self.base.clone()),
             (_, false) => Base::Revision(self.base.clone()),
         };
-        let in_place = if self.staged { Target::Index } else { Target::Worktree };
-        Ok((base, if self.tree.is_empty() { in_place } else { Target::Tree(self.tree.clone()) }))
+        let in_place = if self.staged {
+            Target::Index
+        } else {
+            Target::Worktree
+        };
+        Ok((
+            base,
+            if self.tree.is_empty() {
+                in_place
+            } else {
+                Target::Tree(self.tree.clone())
+            },
+        ))
     }
 }
 
@@ -218,40 +251,98 @@ pub fn call(server: &Server, name: &str, mut arguments: JsonObject) -> Result<An
         Some(Value::Bool(is_brief)) => is_brief,
         Some(_) => return Err(refuse("`brief` is true or false")),
     };
-    let shared = if matches!(name, "path" | "link" | "callers") { JsonObject::new() } else { change_properties() };
-    let (change, own): (JsonObject, JsonObject) =
-        arguments.into_iter().filter(|(_, value)| !value.is_null()).partition(|(key, _)| shared.contains_key(key));
+    let shared = if matches!(name, "path" | "link" | "callers") {
+        JsonObject::new()
+    } else {
+        change_properties()
+    };
+    let (change, own): (JsonObject, JsonObject) = arguments
+        .into_iter()
+        .filter(|(_, value)| !value.is_null())
+        .partition(|(key, _)| shared.contains_key(key));
     let change: ChangeArguments = parse(change)?;
     let (base, target) = change.views()?;
-    let selection = Selection { repository: server.repository.clone(), base, target };
-    let worktree = Selection { base: Base::None, ..selection.clone() };
-    let choices = Choices { workflow: Some(change.workflow).filter(|name| !name.is_empty()), ..Choices::default() };
-    let mut options = Options { choices, cache_root: server.cache_root.clone(), progress: &Silent };
+    let selection = Selection {
+        repository: server.repository.clone(),
+        base,
+        target,
+    };
+    let worktree = Selection {
+        base: Base::None,
+        ..selection.clone()
+    };
+    let choices = Choices {
+        workflow: Some(change.workflow).filter(|name| !name.is_empty()),
+        ..Choices::default()
+    };
+    let mut options = Options {
+        choices,
+        cache_root: server.cache_root.clone(),
+        progress: &Silent,
+    };
     Ok(match name {
-        "sense" => judge(selection, &options, parse::<SenseArguments>(own)?.changes, is_brief)?,
+        "sense" => judge(
+            selection,
+            &options,
+            parse::<SenseArguments>(own)?.changes,
+            is_brief,
+        )?,
         "impact" => {
-            let ImpactArguments { nodes, depth, limit } = parse(own)?;
+            let ImpactArguments {
+                nodes,
+                depth,
+                limit,
+            } = parse(own)?;
             Answer::new(
-                query::impact::run(&selection, &options, &query::impact::Question { nodes, depth, limit })?,
+                query::impact::run(
+                    &selection,
+                    &options,
+                    &query::impact::Question {
+                        nodes,
+                        depth,
+                        limit,
+                    },
+                )?,
                 is_brief,
             )
         }
         "callers" => {
             let CallersArguments { node, depth, limit } = parse(own)?;
-            let (depth, limit) = (depth.unwrap_or(1).max(1), limit.unwrap_or(query::callers::DEFAULT_LIMIT));
+            let (depth, limit) = (
+                depth.unwrap_or(1).max(1),
+                limit.unwrap_or(query::callers::DEFAULT_LIMIT),
+            );
             Answer::new(
-                query::callers::run(&worktree, &options, &query::callers::Question { node, depth, limit })?,
+                query::callers::run(
+                    &worktree,
+                    &options,
+                    &query::callers::Question { node, depth, limit },
+                )?,
                 is_brief,
             )
         }
-        "affected" => {
-            Answer::new(query::affected::run(&selection, &options, parse::<AffectedArguments>(own)?.all)?, is_brief)
-        }
+        "affected" => Answer::new(
+            query::affected::run(&selection, &options, parse::<AffectedArguments>(own)?.all)?,
+            is_brief,
+        ),
         "tests" => {
-            let TestsArguments { nodes, confirmed_only, by, nearest } = parse(own)?;
+            let TestsArguments {
+                nodes,
+                confirmed_only,
+                by,
+                nearest,
+            } = parse(own)?;
             options.choices.select_by = by;
-            let question = query::test_selection::Question { nodes, confirmed_only, nearest, runner: None };
-            Answer::new(query::test_selection::run(&selection, &options, &question)?, is_brief)
+            let question = query::test_selection::Question {
+                nodes,
+                confirmed_only,
+                nearest,
+                runner: None,
+            };
+            Answer::new(
+                query::test_selection::run(&selection, &options, &question)?,
+                is_brief,
+            )
         }
         "path" => {
             let PathArguments { from, to } = parse(own)?;
@@ -259,7 +350,11 @@ pub fn call(server: &Server, name: &str, mut arguments: JsonObject) -> Result<An
         }
         "link" => {
             let report = query::links::edit::run(&worktree, &options, &link_action(parse(own)?)?)?;
-            Answer { report: json!(report), text: None, is_error: false }
+            Answer {
+                report: json!(report),
+                text: None,
+                is_error: false,
+            }
         }
         _ => return Err(refuse(format!("there is no tool `{name}`"))),
     })
@@ -272,23 +367,40 @@ fn judge(
     is_brief: bool,
 ) -> Result<Answer> {
     if let Some(changes) = changes {
-        if !matches!((&selection.base, &selection.target), (Base::Natural, Target::Worktree)) {
-            return Err(refuse("`changes` apply to the worktree, and go with no other view"));
+        if !matches!(
+            (&selection.base, &selection.target),
+            (Base::Natural, Target::Worktree)
+        ) {
+            return Err(refuse(
+                "`changes` apply to the worktree, and go with no other view",
+            ));
         }
         selection.target = Target::Proposal(Proposal::new(changes)?);
     }
     let mut report = gate::run(&selection, options);
     (report.timing, report.cache) = (None, None);
-    Ok(Answer { is_error: report.status == Status::Incomplete, ..Answer::new(report, is_brief) })
+    Ok(Answer {
+        is_error: report.status == Status::Incomplete,
+        ..Answer::new(report, is_brief)
+    })
 }
 
-fn link_action(LinkArguments { action, site, target }: LinkArguments) -> Result<Action> {
+fn link_action(
+    LinkArguments {
+        action,
+        site,
+        target,
+    }: LinkArguments,
+) -> Result<Action> {
     Ok(match action {
         LinkAction::Add if site.is_empty() || target.is_empty() => {
             return Err(refuse("adding a link needs `site` and `target`"));
         }
         LinkAction::Add => Action::Add { site, target },
-        LinkAction::Remove => Action::Remove { site, target: Some(target).filter(|target| !target.is_empty()) },
+        LinkAction::Remove => Action::Remove {
+            site,
+            target: Some(target).filter(|target| !target.is_empty()),
+        },
         LinkAction::List => Action::List,
         LinkAction::Prune => Action::Prune,
     })

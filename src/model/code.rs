@@ -72,7 +72,8 @@ impl RuleCode {
     }
 
     pub fn all_prefixes() -> Vec<&'static str> {
-        let prefixes: std::collections::BTreeSet<_> = Self::ALL.iter().flat_map(|code| code.prefixes()).collect();
+        let prefixes: std::collections::BTreeSet<_> =
+            Self::ALL.iter().flat_map(|code| code.prefixes()).collect();
         prefixes.into_iter().collect()
     }
 }

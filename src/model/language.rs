@@ -33,7 +33,9 @@ impl Dialect {
     /// `None` for a stylesheet or an MDX page, which has edges but is not source.
     pub fn language(self) -> Option<Language> {
         match self {
-            Self::TypeScript | Self::Tsx | Self::Vue | Self::Svelte | Self::Astro => Some(Language::Node),
+            Self::TypeScript | Self::Tsx | Self::Vue | Self::Svelte | Self::Astro => {
+                Some(Language::Node)
+            }
             Self::Python => Some(Language::Python),
             Self::Rust => Some(Language::Rust),
             Self::Go => Some(Language::Go),
@@ -123,7 +125,8 @@ fn is_manifest(name: &str) -> bool {
 /// A list of Python packages for pip, such as `requirements-dev.txt` or `requirements/base.in`.
 pub fn is_requirements(file: &str) -> bool {
     (file.ends_with(".txt") || file.ends_with(".in"))
-        && (path::file_name(file).contains("requirements") || path::file_name(path::parent(file)) == "requirements")
+        && (path::file_name(file).contains("requirements")
+            || path::file_name(path::parent(file)) == "requirements")
 }
 
 pub fn is_tsconfig(name: &str) -> bool {
@@ -195,7 +198,9 @@ pub fn is_auxiliary(file: &str) -> bool {
         || path::has_folder(file, &FOLDERS)
         || matches!(name, "tests.rs" | "tests.py" | "test.rs")
         || name.ends_with("_tests.rs")
-        || [".bench.", ".stories.", ".cy."].iter().any(|mark| name.contains(mark))
+        || [".bench.", ".stories.", ".cy."]
+            .iter()
+            .any(|mark| name.contains(mark))
 }
 
 /// The folder of installed packages that a file is in, if any.
@@ -204,14 +209,19 @@ pub fn installed_folder(file: &str) -> Option<&str> {
         "node_modules" | ".venv" => true,
         _ => file[folder.len()..].starts_with("/lib/python") && file.contains("/site-packages/"),
     };
-    path::ancestors(path::parent(file)).filter(is_installed).last()
+    path::ancestors(path::parent(file))
+        .filter(is_installed)
+        .last()
 }
 
 /// A file that only declares types and never runs.
 pub fn is_declaration(path: &str) -> bool {
     match path::extension(path) {
         "pyi" => true,
-        "ts" | "mts" | "cts" => path::file_name(path).as_bytes().windows(3).any(|three| three == b".d."),
+        "ts" | "mts" | "cts" => path::file_name(path)
+            .as_bytes()
+            .windows(3)
+            .any(|three| three == b".d."),
         _ => false,
     }
 }

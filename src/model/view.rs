@@ -15,7 +15,9 @@ use crate::base::path::RepoPath;
 use crate::base::text;
 
 /// A path's place among all the paths of a run. It is the same in every view, and ordered like the paths.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct FileId(pub u32);
 
 impl FileId {
@@ -96,20 +98,44 @@ impl View {
     /// Makes a view of each listing, all over one numbering of their paths.
     pub fn align(listings: Vec<Listing>, contents: Arc<dyn Contents>) -> Vec<Self> {
         let capacity = listings.iter().map(Vec::len).max().unwrap_or(0) + 16;
-        let mut columns: Vec<Vec<Option<Entry>>> = listings.iter().map(|_| Vec::with_capacity(capacity)).collect();
-        let mut rests: Vec<_> = listings.iter().map(|listing| listing.iter().peekable()).collect();
+        let mut columns: Vec<Vec<Option<Entry>>> = listings
+            .iter()
+            .map(|_| Vec::with_capacity(capacity))
+            .collect();
+        let mut rests: Vec<_> = listings
+            .iter()
+            .map(|listing| listing.iter().peekable())
+            .collect();
         let mut sorted = Vec::with_capacity(capacity);
-        while let Some(path) = rests.iter_mut().filter_map(|rest| rest.peek().copied()).map(|(path, _)| path).min() {
+        while let Some(path) = rests
+            .iter_mut()
+            .filter_map(|rest| rest.peek().copied())
+            .map(|(path, _)| path)
+            .min()
+        {
             for (rest, column) in rests.iter_mut().zip(&mut columns) {
-                column.push(rest.next_if(|(next, _)| next == path).map(|(_, entry)| *entry));
+                column.push(
+                    rest.next_if(|(next, _)| next == path)
+                        .map(|(_, entry)| *entry),
+                );
             }
             sorted.push(path.clone());
         }
         let (classes, ids) = rayon::join(
-            || sorted.par_iter().with_min_len(4096).map(|path| FileClass::of(path)).collect(),
+            || {
+                sorted
+                    .par_iter()
+                    .with_min_len(4096)
+                    .map(|path| FileClass::of(path))
+                    .collect()
+            },
             || sorted.iter().cloned().zip((0..).map(FileId)).collect(),
         );
-        let paths = Arc::new(Paths { sorted, classes, ids });
+        let paths = Arc::new(Paths {
+            sorted,
+            classes,
+            ids,
+        });
         let view = |entries| Self {
             paths: paths.clone(),
             entries,
@@ -168,19 +194,34 @@ impl View {
 
     pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = FileId> + use<'_> {
         let Range { start, end } = prefix_range(&self.paths.sorted, prefix, |path| path);
-        (start as u32..end as u32).map(FileId).filter(|file| self.has(*file))
+        (start as u32..end as u32)
+            .map(FileId)
+            .filter(|file| self.has(*file))
     }
 
     /// The files below a folder, at any depth.
     pub fn within(&self, folder: &str) -> impl Iterator<Item = FileId> + use<'_> {
-        self.starting_with(&if folder.is_empty() { String::new() } else { format!("{folder}/") })
+        self.starting_with(&if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        })
     }
 
     /// The files directly in a folder. What lies deeper is stepped over, not read.
     pub fn children(&self, folder: &str) -> impl Iterator<Item = FileId> + use<'_> {
-        let (sorted, prefix) =
-            (&self.paths.sorted, if folder.is_empty() { String::new() } else { format!("{folder}/") });
-        let Range { start: mut next, end } = prefix_range(sorted, &prefix, |path| path);
+        let (sorted, prefix) = (
+            &self.paths.sorted,
+            if folder.is_empty() {
+                String::new()
+            } else {
+                format!("{folder}/")
+            },
+        );
+        let Range {
+            start: mut next,
+            end,
+        } = prefix_range(sorted, &prefix, |path| path);
         let all = std::iter::from_fn(move || {
             while next < end {
                 let Some(slash) = sorted[next][prefix.len()..].find('/') else {
@@ -198,18 +239,24 @@ impl View {
     /// `None` for a file that is absent, opaque or over the size limit.
     pub fn bytes(&self, file: FileId) -> Result<Option<Bytes>> {
         match self.entry(file) {
-            Some(entry) if !entry.mode.is_opaque() => self.contents.read(self.path(file), entry.content),
+            Some(entry) if !entry.mode.is_opaque() => {
+                self.contents.read(self.path(file), entry.content)
+            }
             _ => Ok(None),
         }
     }
 
     pub fn text(&self, file: FileId) -> Result<Option<String>> {
-        Ok(self.bytes(file)?.map(|bytes| text::decode(&bytes).into_owned()))
+        Ok(self
+            .bytes(file)?
+            .map(|bytes| text::decode(&bytes).into_owned()))
     }
 
     /// The BLAKE3 digest in hex and the size. A submodule has no bytes, so its commit id stands in.
     pub fn measure(&self, file: FileId) -> Result<Option<(String, u64)>> {
-        let Some(entry) = self.entry(file) else { return Ok(None) };
+        let Some(entry) = self.entry(file) else {
+            return Ok(None);
+        };
         let (hash, size) = match entry.mode {
             Mode::Submodule => (blake3::hash(&entry.content.0), 0),
             _ => self.contents.measure(self.path(file), entry.content)?,
@@ -219,7 +266,9 @@ impl View {
 
     /// The files that differ between two views of one run.
     pub fn differences(&self, other: &Self) -> Vec<FileId> {
-        self.ids().filter(|file| self.entry(*file) != other.entry(*file)).collect()
+        self.ids()
+            .filter(|file| self.entry(*file) != other.entry(*file))
+            .collect()
     }
 
     pub fn identity(&self) -> &str {

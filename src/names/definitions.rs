@@ -40,7 +40,13 @@ pub struct Definitions<'a> {
 impl<'a> Definitions<'a> {
     pub fn new(names: Names<'a>) -> Self {
         let (extenders, extensions, path_imports, macros) = Default::default();
-        Self { names, extenders, extensions, path_imports, macros }
+        Self {
+            names,
+            extenders,
+            extensions,
+            path_imports,
+            macros,
+        }
     }
 
     pub fn symbols(&self, file: FileId) -> Option<&'a Symbols> {
@@ -50,7 +56,9 @@ impl<'a> Definitions<'a> {
 
     /// A symbol is only ever made from its file's symbols.
     pub fn definition(&self, symbol: Symbol) -> (&'a Symbols, &'a Definition) {
-        let symbols = self.symbols(symbol.file).expect("a symbol's file has symbols");
+        let symbols = self
+            .symbols(symbol.file)
+            .expect("a symbol's file has symbols");
         (symbols, symbols.definition(symbol.id))
     }
 
@@ -64,16 +72,25 @@ impl<'a> Definitions<'a> {
     }
 
     pub fn declared(&self, module: ModuleId, name: &str) -> Option<Symbol> {
-        let id = self.symbols(module.file)?.declared_in(Holder::Module(module.scope), name)?;
-        Some(Symbol { file: module.file, id })
+        let id = self
+            .symbols(module.file)?
+            .declared_in(Holder::Module(module.scope), name)?;
+        Some(Symbol {
+            file: module.file,
+            id,
+        })
     }
 
     /// The import that stands for a qualified path in Rust code.
     pub fn path_import(&self, module: ModuleId, path: &str) -> Option<u32> {
         let imports = self.path_imports.get(&module.file).unwrap_or_else(|| {
-            let paths = (0..).zip(self.names.facts.imports(module.file)).filter(|(_, it)| it.form == Form::Path);
-            let by_text = paths.map(|(index, it)| ((it.scope, it.specifier.trim_start_matches("::")), index));
-            self.path_imports.keep(module.file, Arc::new(by_text.collect()))
+            let paths = (0..)
+                .zip(self.names.facts.imports(module.file))
+                .filter(|(_, it)| it.form == Form::Path);
+            let by_text =
+                paths.map(|(index, it)| ((it.scope, it.specifier.trim_start_matches("::")), index));
+            self.path_imports
+                .keep(module.file, Arc::new(by_text.collect()))
         });
         imports.get(&(module.scope, path)).copied()
     }
@@ -82,12 +99,22 @@ impl<'a> Definitions<'a> {
         let all = self.macros.get_or_init(|| {
             let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
             let facts = self.names.facts;
-            for file in
-                facts.files().filter(|file| matches!(facts.module(*file).map(|it| &it.context), Some(Context::Rust(_))))
-            {
-                let Some(symbols) = self.symbols(file) else { continue };
-                for (id, definition) in (0..).zip(&symbols.definitions).filter(|(_, it)| it.kind == Kind::Macro) {
-                    all.entry(symbols.text(definition.name)).or_default().push(Symbol { file, id });
+            for file in facts.files().filter(|file| {
+                matches!(
+                    facts.module(*file).map(|it| &it.context),
+                    Some(Context::Rust(_))
+                )
+            }) {
+                let Some(symbols) = self.symbols(file) else {
+                    continue;
+                };
+                for (id, definition) in (0..)
+                    .zip(&symbols.definitions)
+                    .filter(|(_, it)| it.kind == Kind::Macro)
+                {
+                    all.entry(symbols.text(definition.name))
+                        .or_default()
+                        .push(Symbol { file, id });
                 }
             }
             all
@@ -107,13 +134,23 @@ impl<'a> Definitions<'a> {
         let extenders = self.extenders.get_or_init(|| {
             let mut extenders: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for file in self.names.facts.files() {
-                for hash in self.names.facts.module(file).iter().flat_map(|module| &module.extended_types) {
-                    extenders.entry(self.extension_key(file, *hash)).or_default().push(file);
+                for hash in self
+                    .names
+                    .facts
+                    .module(file)
+                    .iter()
+                    .flat_map(|module| &module.extended_types)
+                {
+                    extenders
+                        .entry(self.extension_key(file, *hash))
+                        .or_default()
+                        .push(file);
                 }
             }
             extenders
         });
-        let files = extenders.get(&self.extension_key(subject.file, name_hash(self.name(subject))))?;
+        let files =
+            extenders.get(&self.extension_key(subject.file, name_hash(self.name(subject))))?;
         self.extensions.get(&subject).or_else(|| {
             let mut extensions = Extensions::default();
             for file in files {
@@ -124,26 +161,48 @@ impl<'a> Definitions<'a> {
     }
 
     fn means(&self, file: FileId, expression: ExpressionId, subject: Symbol) -> bool {
-        if self.symbols(file).and_then(|symbols| symbols.last_name_of(expression)) != Some(self.name(subject)) {
+        if self
+            .symbols(file)
+            .and_then(|symbols| symbols.last_name_of(expression))
+            != Some(self.name(subject))
+        {
             return false;
         }
         let mut evaluator = Evaluator::without_extensions(self);
-        evaluator.evaluate(file, expression) == Value::Definition(subject) || evaluator.has_rival(subject)
+        evaluator.evaluate(file, expression) == Value::Definition(subject)
+            || evaluator.has_rival(subject)
     }
 
     fn add_extensions(&self, file: FileId, subject: Symbol, extensions: &mut Extensions<'a>) {
-        let Some(symbols) = self.symbols(file) else { return };
+        let Some(symbols) = self.symbols(file) else {
+            return;
+        };
         // The methods of one type share their receiver's expression.
         let mut answers = FxHashMap::default();
-        let mut is_subject =
-            |expression| *answers.entry(expression).or_insert_with(|| self.means(file, expression, subject));
+        let mut is_subject = |expression| {
+            *answers
+                .entry(expression)
+                .or_insert_with(|| self.means(file, expression, subject))
+        };
         for (id, definition) in (0..).zip(&symbols.definitions) {
             if definition.receiver.is_some_and(&mut is_subject) {
-                extensions.members.entry(symbols.text(definition.name)).or_default().push(Symbol { file, id });
+                extensions
+                    .members
+                    .entry(symbols.text(definition.name))
+                    .or_default()
+                    .push(Symbol { file, id });
             }
         }
-        for (_, base) in symbols.implementations.iter().filter(|(own, _)| is_subject(*own)) {
-            extensions.traits.push(Evaluator::without_extensions(self).evaluate(file, *base).definition());
+        for (_, base) in symbols
+            .implementations
+            .iter()
+            .filter(|(own, _)| is_subject(*own))
+        {
+            extensions.traits.push(
+                Evaluator::without_extensions(self)
+                    .evaluate(file, *base)
+                    .definition(),
+            );
         }
     }
 }

@@ -6,7 +6,9 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Doubt, DoubtReason, Found, Imports, Lookup, ModuleId, NameRules, Route, Target, Viewpoint};
+use super::{
+    Doubt, DoubtReason, Found, Imports, Lookup, ModuleId, NameRules, Route, Target, Viewpoint,
+};
 use crate::base::limits;
 use crate::model::facts::{FactTable, Name};
 use crate::model::language::Language;
@@ -25,11 +27,18 @@ impl<K, V> Default for Memo<K, V> {
 
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     pub fn get(&self, key: &K) -> Option<V> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
+        self.0
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(key)
+            .cloned()
     }
 
     pub fn keep(&self, key: K, value: V) -> V {
-        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key, value.clone());
+        self.0
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(key, value.clone());
         value
     }
 }
@@ -73,7 +82,9 @@ struct Trail {
 
 impl Trail {
     fn is_asking(&self, module: ModuleId, name: &str) -> bool {
-        self.open.iter().any(|open| open.0 == module && open.1 == Viewpoint::Outside && open.2 == name)
+        self.open
+            .iter()
+            .any(|open| open.0 == module && open.1 == Viewpoint::Outside && open.2 == name)
     }
 }
 
@@ -84,7 +95,15 @@ impl<'a> Names<'a> {
         rules_of: fn(Language) -> &'static dyn NameRules,
     ) -> Self {
         let (answers, stars, indexes) = Default::default();
-        Self { view: facts.view, facts, imports, rules_of, answers, stars, indexes }
+        Self {
+            view: facts.view,
+            facts,
+            imports,
+            rules_of,
+            answers,
+            stars,
+            indexes,
+        }
     }
 
     pub fn rules(&self, file: FileId) -> &'static dyn NameRules {
@@ -93,17 +112,23 @@ impl<'a> Names<'a> {
 
     /// What other modules get when they take a name from this one.
     pub fn lookup(&self, module: ModuleId, name: &str) -> Lookup<'a> {
-        self.ask(module.file, |trail| self.find(module, Viewpoint::Outside, name, trail))
+        self.ask(module.file, |trail| {
+            self.find(module, Viewpoint::Outside, name, trail)
+        })
     }
 
     /// What a bare name means in a module's own code.
     pub fn lookup_inside(&self, module: ModuleId, name: &str) -> Lookup<'a> {
         // A name that the module binds itself costs less to follow than to remember.
-        let routes = self.rules(module.file).bindings(self, module, name, Viewpoint::Inside);
+        let routes = self
+            .rules(module.file)
+            .bindings(self, module, name, Viewpoint::Inside);
         if !routes.is_empty() {
             return self.ask(module.file, |trail| self.follow_all(routes, trail));
         }
-        self.ask(module.file, |trail| self.find(module, Viewpoint::Inside, name, trail))
+        self.ask(module.file, |trail| {
+            self.find(module, Viewpoint::Inside, name, trail)
+        })
     }
 
     /// What one name of an import stands for.
@@ -115,7 +140,11 @@ impl<'a> Names<'a> {
     /// The names that a module offers, those behind its stars too.
     pub fn offered_names(&self, module: ModuleId) -> Vec<&'a str> {
         let mut offered = self.rules(module.file).bound_names(self, module);
-        offered.extend(self.index(module, Viewpoint::Outside, &mut Trail::default()).owners.keys());
+        offered.extend(
+            self.index(module, Viewpoint::Outside, &mut Trail::default())
+                .owners
+                .keys(),
+        );
         offered.sort_unstable();
         offered.dedup();
         offered
@@ -123,13 +152,22 @@ impl<'a> Names<'a> {
 
     /// The modules behind a module's stars, at any depth.
     pub fn modules_behind(&self, module: ModuleId) -> Vec<ModuleId> {
-        self.index(module, Viewpoint::Inside, &mut Trail::default()).modules.clone()
+        self.index(module, Viewpoint::Inside, &mut Trail::default())
+            .modules
+            .clone()
     }
 
     fn ask(&self, file: FileId, question: impl FnOnce(&mut Trail) -> Lookup<'a>) -> Lookup<'a> {
         let mut trail = Trail::default();
         let answer = question(&mut trail);
-        if trail.ran_out { Lookup::Unknown(Doubt { reason: DoubtReason::Limit, file }) } else { answer }
+        if trail.ran_out {
+            Lookup::Unknown(Doubt {
+                reason: DoubtReason::Limit,
+                file,
+            })
+        } else {
+            answer
+        }
     }
 
     fn find(&self, module: ModuleId, from: Viewpoint, name: &str, trail: &mut Trail) -> Lookup<'a> {
@@ -152,14 +190,21 @@ impl<'a> Names<'a> {
         let answer = self.search(module, from, name, trail);
         trail.open.pop();
         if trail.cuts == cuts && !trail.ran_out {
-            self.answers.keep(question, (answer.clone(), trail.deepest - depth));
+            self.answers
+                .keep(question, (answer.clone(), trail.deepest - depth));
         }
         trail.deepest = trail.deepest.max(deepest);
         answer
     }
 
     /// Looks in the module, and then behind its stars, nearest first. A module that binds the name hides its own stars.
-    fn search(&self, start: ModuleId, from: Viewpoint, name: &str, trail: &mut Trail) -> Lookup<'a> {
+    fn search(
+        &self,
+        start: ModuleId,
+        from: Viewpoint,
+        name: &str,
+        trail: &mut Trail,
+    ) -> Lookup<'a> {
         let rules = self.rules(start.file);
         let mut routes = rules.bindings(self, start, name, from);
         if !routes.is_empty() {
@@ -197,30 +242,52 @@ impl<'a> Names<'a> {
             return Lookup::Found(Arc::new(found));
         }
 
-        searched.extend(indexes.iter().flat_map(|index| &index.modules).map(|module| (*module, Viewpoint::Outside)));
+        searched.extend(
+            indexes
+                .iter()
+                .flat_map(|index| &index.modules)
+                .map(|module| (*module, Viewpoint::Outside)),
+        );
         for (module, from) in searched {
-            let has_foreign_star = rules.star_takes(name) && self.stars(module, from, trail).has_foreign;
-            let reason =
-                if has_foreign_star { Some(DoubtReason::ForeignStar) } else { rules.doubt(self, module, name) };
+            let has_foreign_star =
+                rules.star_takes(name) && self.stars(module, from, trail).has_foreign;
+            let reason = if has_foreign_star {
+                Some(DoubtReason::ForeignStar)
+            } else {
+                rules.doubt(self, module, name)
+            };
             if let Some(reason) = reason {
-                return Lookup::Unknown(Doubt { reason, file: module.file });
+                return Lookup::Unknown(Doubt {
+                    reason,
+                    file: module.file,
+                });
             }
         }
         Lookup::Absent
     }
 
     fn follow_all(&self, routes: Vec<Route<'a>>, trail: &mut Trail) -> Lookup<'a> {
-        let otherwise = if routes.is_empty() { Target::Opaque } else { Target::Unresolved };
+        let otherwise = if routes.is_empty() {
+            Target::Opaque
+        } else {
+            Target::Unresolved
+        };
         let mut found = self.reach(routes, trail);
         if found.targets.is_empty() {
-            found = Found { targets: vec![otherwise], is_type: false };
+            found = Found {
+                targets: vec![otherwise],
+                is_type: false,
+            };
         }
         Lookup::Found(Arc::new(found))
     }
 
     /// Where some routes end. One that leads back to an open question ends nowhere.
     fn reach(&self, routes: Vec<Route<'a>>, trail: &mut Trail) -> Found<'a> {
-        let mut all = Found { targets: Vec::new(), is_type: true };
+        let mut all = Found {
+            targets: Vec::new(),
+            is_type: true,
+        };
         for route in routes {
             let found = self.follow(&route, trail);
             all.is_type &= found.is_type;
@@ -231,29 +298,47 @@ impl<'a> Names<'a> {
             }
         }
         // Where one of several bindings is known, the others are most often its fallbacks.
-        all.targets.sort_by_key(|target| !matches!(target, Target::Declared(..) | Target::Module(_)));
+        all.targets
+            .sort_by_key(|target| !matches!(target, Target::Declared(..) | Target::Module(_)));
         all
     }
 
     fn follow(&self, route: &Route<'a>, trail: &mut Trail) -> Found<'a> {
-        let mut reached = Found { targets: vec![route.start], is_type: route.is_type };
+        let mut reached = Found {
+            targets: vec![route.start],
+            is_type: route.is_type,
+        };
         for name in &route.path {
             // A name with more after it is a module, where a function has the same name.
-            if reached.targets.iter().any(|target| matches!(target, Target::Module(_))) {
-                reached.targets.retain(|target| matches!(target, Target::Module(_)));
+            if reached
+                .targets
+                .iter()
+                .any(|target| matches!(target, Target::Module(_)))
+            {
+                reached
+                    .targets
+                    .retain(|target| matches!(target, Target::Module(_)));
             }
             for target in std::mem::take(&mut reached.targets) {
                 match target {
                     Target::Module(module) if trail.is_asking(module, name) => trail.cuts += 1,
-                    Target::Module(module) => match self.find(module, Viewpoint::Outside, name, trail) {
-                        Lookup::Found(found) => {
-                            reached.targets.extend(&found.targets);
-                            reached.is_type |= found.is_type;
+                    Target::Module(module) => {
+                        match self.find(module, Viewpoint::Outside, name, trail) {
+                            Lookup::Found(found) => {
+                                reached.targets.extend(&found.targets);
+                                reached.is_type |= found.is_type;
+                            }
+                            Lookup::Absent | Lookup::Unknown(_) => {
+                                reached.targets.push(Target::Unresolved)
+                            }
                         }
-                        Lookup::Absent | Lookup::Unknown(_) => reached.targets.push(Target::Unresolved),
-                    },
+                    }
                     Target::Folder(folder, inner) => {
-                        reached.targets.push(self.rules(inner).in_folder(self, folder, name).unwrap_or(Target::Opaque));
+                        reached.targets.push(
+                            self.rules(inner)
+                                .in_folder(self, folder, name)
+                                .unwrap_or(Target::Opaque),
+                        );
                     }
                     // A member, such as an enum's variant, is used through its type.
                     other => reached.targets.push(other),
@@ -278,7 +363,11 @@ impl<'a> Names<'a> {
                 }
             }
         }
-        if trail.cuts == cuts { self.stars.keep((module, from), Arc::new(stars)) } else { Arc::new(stars) }
+        if trail.cuts == cuts {
+            self.stars.keep((module, from), Arc::new(stars))
+        } else {
+            Arc::new(stars)
+        }
     }
 
     fn index(&self, barrel: ModuleId, from: Viewpoint, trail: &mut Trail) -> Arc<StarIndex<'a>> {
@@ -289,7 +378,13 @@ impl<'a> Names<'a> {
         let mut seen = FxHashSet::from_iter([barrel]);
         let mut pending = VecDeque::from([(barrel, from)]);
         while let Some((module, from)) = pending.pop_front() {
-            for source in self.stars(module, from, trail).modules.iter().copied().filter(|it| seen.insert(*it)) {
+            for source in self
+                .stars(module, from, trail)
+                .modules
+                .iter()
+                .copied()
+                .filter(|it| seen.insert(*it))
+            {
                 for name in self.rules(source.file).bound_names(self, source) {
                     index.owners.entry(name).or_default().push(source);
                 }

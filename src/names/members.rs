@@ -15,7 +15,8 @@ impl<'a> Evaluator<'_, 'a> {
         let names = &self.definitions.names;
         Meaning::from(match base {
             Value::Module(module) => self.value_of(names.lookup(module, name), UNKNOWN_RECEIVER),
-            Value::Folder(folder, inner) => match names.rules(inner).in_folder(names, folder, name) {
+            Value::Folder(folder, inner) => match names.rules(inner).in_folder(names, folder, name)
+            {
                 Some(target) => self.value_of_target(target),
                 None => UNKNOWN_RECEIVER,
             },
@@ -24,7 +25,9 @@ impl<'a> Evaluator<'_, 'a> {
             }
             Value::External | Value::Foreign => base,
             Value::Unknown(
-                UnknownReason::UnresolvedImport | UnknownReason::ReflectiveCall | UnknownReason::LookupLimit,
+                UnknownReason::UnresolvedImport
+                | UnknownReason::ReflectiveCall
+                | UnknownReason::LookupLimit,
             ) => base,
             Value::Unknown(_) => UNKNOWN_RECEIVER,
         })
@@ -32,7 +35,12 @@ impl<'a> Evaluator<'_, 'a> {
 
     fn member_of(&mut self, symbol: Symbol, base: Value<'a>, name: &str) -> Meaning<'a> {
         let missing = match self.inherited(symbol, name, matches!(base, Value::Super(_))) {
-            Ok(found) => return Meaning { is_on_instance: !matches!(base, Value::Definition(_)), ..found },
+            Ok(found) => {
+                return Meaning {
+                    is_on_instance: !matches!(base, Value::Definition(_)),
+                    ..found
+                };
+            }
             Err(missing) => missing,
         };
         match (base, self.kind(symbol)) {
@@ -40,7 +48,9 @@ impl<'a> Evaluator<'_, 'a> {
                 let content = self.settled(base);
                 self.member(content, name)
             }
-            (Value::Definition(_), Kind::Function | Kind::Method) if matches!(name, "call" | "apply" | "bind") => {
+            (Value::Definition(_), Kind::Function | Kind::Method)
+                if matches!(name, "call" | "apply" | "bind") =>
+            {
                 self.is_guess = true;
                 base.into()
             }
@@ -50,7 +60,11 @@ impl<'a> Evaluator<'_, 'a> {
                     _ => None,
                 };
                 // An enum's variant, or what a derive supplies.
-                aliased.unwrap_or(Meaning { value: Value::Foreign, names: Some(symbol), is_on_instance: false })
+                aliased.unwrap_or(Meaning {
+                    value: Value::Foreign,
+                    names: Some(symbol),
+                    is_on_instance: false,
+                })
             }
             (_, Kind::Class) if name == "__class__" => Value::Definition(symbol).into(),
             _ => missing.into(),
@@ -58,7 +72,12 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     /// A member of a class or of its bases. The error says what a missing one must be.
-    pub fn inherited(&mut self, class: Symbol, name: &str, skips_own: bool) -> Result<Meaning<'a>, Value<'a>> {
+    pub fn inherited(
+        &mut self,
+        class: Symbol,
+        name: &str,
+        skips_own: bool,
+    ) -> Result<Meaning<'a>, Value<'a>> {
         let mut missing = UNKNOWN_RECEIVER;
         let mut found: Option<Meaning<'a>> = None;
         let mut pending = vec![Value::Definition(class)];
@@ -70,15 +89,24 @@ impl<'a> Evaluator<'_, 'a> {
                 // A base that cannot be read comes first in the order, so it may have the member.
                 other => {
                     self.is_guess |= found.is_none();
-                    let is_foreign = matches!(other, Value::External | Value::Foreign) && missing != UNRESOLVED_BASE;
-                    missing = if is_foreign { Value::Foreign } else { UNRESOLVED_BASE };
+                    let is_foreign = matches!(other, Value::External | Value::Foreign)
+                        && missing != UNRESOLVED_BASE;
+                    missing = if is_foreign {
+                        Value::Foreign
+                    } else {
+                        UNRESOLVED_BASE
+                    };
                     continue;
                 }
             };
             if !seen.insert(holder) {
                 continue;
             }
-            let own = if holder == class && skips_own { None } else { self.own_member(holder, name) };
+            let own = if holder == class && skips_own {
+                None
+            } else {
+                self.own_member(holder, name)
+            };
             match (own, found) {
                 (Some(own), None) => found = Some(own),
                 // Two lines of bases have it, and their order is not as simple as this search.
@@ -100,7 +128,12 @@ impl<'a> Evaluator<'_, 'a> {
         if self.sees_extensions
             && let Some(extensions) = self.definitions.extensions(holder)
         {
-            bases.extend(extensions.traits.iter().map(|base| base.map_or(Value::External, Value::Definition)));
+            bases.extend(
+                extensions
+                    .traits
+                    .iter()
+                    .map(|base| base.map_or(Value::External, Value::Definition)),
+            );
         }
         if definition.receiver.is_none() {
             for base in &definition.bases {
@@ -135,17 +168,28 @@ impl<'a> Evaluator<'_, 'a> {
             self.is_guess |= !matches!(value, Value::Instance(_));
             return Some(Meaning {
                 value,
-                names: Some(Symbol { id: field.declared_in, ..holder }),
+                names: Some(Symbol {
+                    id: field.declared_in,
+                    ..holder
+                }),
                 is_on_instance: false,
             });
         };
-        self.rivals.extend(others.iter().map(|other| Value::Definition(*other)));
-        let is_also_assigned =
-            field.is_some_and(|field| field.declared_in != member.id) && definition.kind == Kind::Class;
+        self.rivals
+            .extend(others.iter().map(|other| Value::Definition(*other)));
+        let is_also_assigned = field.is_some_and(|field| field.declared_in != member.id)
+            && definition.kind == Kind::Class;
         self.is_guess |= !others.is_empty() || is_also_assigned || definition.is_repeated;
 
-        let value =
-            if self.kind(*member) == Kind::Property { self.content(*member) } else { Value::Definition(*member) };
-        Some(Meaning { value, names: Some(*member), is_on_instance: false })
+        let value = if self.kind(*member) == Kind::Property {
+            self.content(*member)
+        } else {
+            Value::Definition(*member)
+        };
+        Some(Meaning {
+            value,
+            names: Some(*member),
+            is_on_instance: false,
+        })
     }
 }

@@ -77,13 +77,20 @@ pub struct Route<'a> {
 
 impl<'a> From<Target<'a>> for Route<'a> {
     fn from(start: Target<'a>) -> Self {
-        Self { start, path: Vec::new(), is_type: false }
+        Self {
+            start,
+            path: Vec::new(),
+            is_type: false,
+        }
     }
 }
 
 impl<'a> Route<'a> {
     pub fn to_name(module: impl Into<ModuleId>, name: &'a str) -> Self {
-        Self { path: vec![name], ..Target::Module(module.into()).into() }
+        Self {
+            path: vec![name],
+            ..Target::Module(module.into()).into()
+        }
     }
 }
 
@@ -145,7 +152,13 @@ impl Imports for Resolution {
 /// What a language says of its names. None of these follows an import: `Names` does that.
 pub trait NameRules: Sync {
     /// What a module's own text binds to a name.
-    fn bindings<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str, from: Viewpoint) -> Vec<Route<'a>>;
+    fn bindings<'a>(
+        &self,
+        names: &Names<'a>,
+        module: ModuleId,
+        name: &str,
+        from: Viewpoint,
+    ) -> Vec<Route<'a>>;
 
     /// Every name for which `bindings` has an answer from outside.
     fn bound_names<'a>(&self, names: &Names<'a>, module: ModuleId) -> Vec<&'a str>;
@@ -157,7 +170,13 @@ pub trait NameRules: Sync {
     fn star_takes(&self, name: &str) -> bool;
 
     /// Where one name of an import leads, or the whole import if it has no such list.
-    fn route<'a>(&self, names: &Names<'a>, file: FileId, import: u32, selector: Option<u32>) -> Vec<Route<'a>>;
+    fn route<'a>(
+        &self,
+        names: &Names<'a>,
+        file: FileId,
+        import: u32,
+        selector: Option<u32>,
+    ) -> Vec<Route<'a>>;
 
     /// What a `Target::Folder` holds under a name.
     fn in_folder<'a>(&self, _names: &Names<'a>, _folder: &str, _name: &str) -> Option<Target<'a>> {
@@ -169,7 +188,13 @@ pub trait NameRules: Sync {
 
     /// Whether something far from the module may give it a name, or excuse its user. This may search the whole view,
     /// so it is asked only before a finding.
-    fn may_be_supplied(&self, names: &Names<'_>, user: FileId, module: ModuleId, name: &str) -> bool;
+    fn may_be_supplied(
+        &self,
+        names: &Names<'_>,
+        user: FileId,
+        module: ModuleId,
+        name: &str,
+    ) -> bool;
 
     /// Whether a bare name that no module declares is the language's own.
     fn is_built_in(&self, name: &str) -> bool;
@@ -217,11 +242,19 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub const ALL: Self =
-        Self { imported_names: true, members: true, bare_names: true, calls: true, has_class_scope: false };
+    pub const ALL: Self = Self {
+        imported_names: true,
+        members: true,
+        bare_names: true,
+        calls: true,
+        has_class_scope: false,
+    };
 }
 
 /// Whether any definition in a file, at any depth, has a name.
 pub fn declares(symbols: &Symbols, name: &str) -> bool {
-    symbols.definitions.iter().any(|definition| symbols.text(definition.name) == name)
+    symbols
+        .definitions
+        .iter()
+        .any(|definition| symbols.text(definition.name) == name)
 }

@@ -35,13 +35,21 @@ pub struct Meaning<'a> {
 
 impl Value<'_> {
     pub fn definition(self) -> Option<Symbol> {
-        if let Self::Definition(symbol) = self { Some(symbol) } else { None }
+        if let Self::Definition(symbol) = self {
+            Some(symbol)
+        } else {
+            None
+        }
     }
 }
 
 impl<'a> From<Value<'a>> for Meaning<'a> {
     fn from(value: Value<'a>) -> Self {
-        Self { value, names: value.definition(), is_on_instance: false }
+        Self {
+            value,
+            names: value.definition(),
+            is_on_instance: false,
+        }
     }
 }
 
@@ -65,12 +73,23 @@ pub struct Evaluator<'d, 'a> {
 impl<'d, 'a> Evaluator<'d, 'a> {
     pub fn new(definitions: &'d Definitions<'a>) -> Self {
         let (open, rivals) = Default::default();
-        Self { definitions, open, steps: 0, ran_out: false, sees_extensions: true, rivals, is_guess: false }
+        Self {
+            definitions,
+            open,
+            steps: 0,
+            ran_out: false,
+            sees_extensions: true,
+            rivals,
+            is_guess: false,
+        }
     }
 
     /// For finding the extensions themselves.
     pub(super) fn without_extensions(definitions: &'d Definitions<'a>) -> Self {
-        Self { sees_extensions: false, ..Self::new(definitions) }
+        Self {
+            sees_extensions: false,
+            ..Self::new(definitions)
+        }
     }
 
     pub fn has_rival(&self, symbol: Symbol) -> bool {
@@ -80,7 +99,8 @@ impl<'d, 'a> Evaluator<'d, 'a> {
     /// Counts one step. False once a limit is reached.
     pub(super) fn spend(&mut self) -> bool {
         self.steps += 1;
-        self.ran_out |= self.steps > limits::EXPRESSION_STEPS || self.open.len() > limits::NAME_CHAIN;
+        self.ran_out |=
+            self.steps > limits::EXPRESSION_STEPS || self.open.len() > limits::NAME_CHAIN;
         !self.ran_out
     }
 
@@ -89,7 +109,9 @@ impl<'d, 'a> Evaluator<'d, 'a> {
     }
 
     pub fn meaning(&mut self, file: FileId, id: ExpressionId) -> Meaning<'a> {
-        let Some(symbols) = self.definitions.symbols(file) else { return OPAQUE.into() };
+        let Some(symbols) = self.definitions.symbols(file) else {
+            return OPAQUE.into();
+        };
         if !self.spend() {
             return OVER_LIMIT.into();
         }
@@ -111,8 +133,12 @@ impl<'d, 'a> Evaluator<'d, 'a> {
         inner: impl FnOnce(&mut Self, ExpressionId) -> Value<'a>,
     ) -> Meaning<'a> {
         let meaning = match symbols.expression(id) {
-            Expression::Name(name, scope) => self.name(ModuleId { file, scope }, symbols.text(name)).into(),
-            Expression::Path(path, scope) => self.path(ModuleId { file, scope }, symbols.text(path)),
+            Expression::Name(name, scope) => self
+                .name(ModuleId { file, scope }, symbols.text(name))
+                .into(),
+            Expression::Path(path, scope) => {
+                self.path(ModuleId { file, scope }, symbols.text(path))
+            }
             Expression::Macro(name) => self.macro_named(file, symbols.text(name)).into(),
             Expression::Local(id) => Value::Definition(Symbol { file, id }).into(),
             Expression::Super(id) => Value::Super(Symbol { file, id }).into(),
@@ -134,11 +160,17 @@ impl<'d, 'a> Evaluator<'d, 'a> {
             }
             Expression::Index(base) => match inner(self, base) {
                 // Type arguments.
-                Value::Definition(generic) if self.kind(generic) != Kind::Constant => Value::Definition(generic).into(),
+                Value::Definition(generic) if self.kind(generic) != Kind::Constant => {
+                    Value::Definition(generic).into()
+                }
                 _ => Value::Unknown(UnknownReason::ComputedCallee).into(),
             },
         };
-        if self.ran_out { OVER_LIMIT.into() } else { meaning }
+        if self.ran_out {
+            OVER_LIMIT.into()
+        } else {
+            meaning
+        }
     }
 
     pub fn kind(&self, symbol: Symbol) -> Kind {
@@ -149,7 +181,9 @@ impl<'d, 'a> Evaluator<'d, 'a> {
     pub fn content(&mut self, symbol: Symbol) -> Value<'a> {
         let definition = self.definitions.definition(symbol).1;
         self.is_guess |= definition.is_repeated;
-        definition.value.map_or(OPAQUE, |value| self.evaluate(symbol.file, value))
+        definition
+            .value
+            .map_or(OPAQUE, |value| self.evaluate(symbol.file, value))
     }
 
     /// Follows constants to what they hold.
@@ -158,7 +192,11 @@ impl<'d, 'a> Evaluator<'d, 'a> {
         while let Value::Definition(constant) = value
             && self.kind(constant) == Kind::Constant
         {
-            value = if passed.contains(&constant) { OPAQUE } else { self.content(constant) };
+            value = if passed.contains(&constant) {
+                OPAQUE
+            } else {
+                self.content(constant)
+            };
             passed.push(constant);
         }
         value
@@ -180,7 +218,8 @@ impl<'d, 'a> Evaluator<'d, 'a> {
 
     fn instance(&mut self, class: Value<'a>) -> Value<'a> {
         match self.settled(class) {
-            Value::Definition(alias) if self.kind(alias) == Kind::Type => match self.content(alias) {
+            Value::Definition(alias) if self.kind(alias) == Kind::Type => match self.content(alias)
+            {
                 Value::Unknown(_) => Value::Instance(alias),
                 aliased => aliased,
             },
@@ -201,15 +240,21 @@ impl<'d, 'a> Evaluator<'d, 'a> {
 
     fn has_unresolved_star(&self, doubt: Doubt) -> bool {
         let names = &self.definitions.names;
-        let stars = names.rules(doubt.file).stars(names, doubt.file.into(), Viewpoint::Inside);
-        doubt.reason == DoubtReason::ForeignStar && stars.iter().any(|star| star.start == Target::Unresolved)
+        let stars = names
+            .rules(doubt.file)
+            .stars(names, doubt.file.into(), Viewpoint::Inside);
+        doubt.reason == DoubtReason::ForeignStar
+            && stars.iter().any(|star| star.start == Target::Unresolved)
     }
 
     /// The likeliest meaning of a name. The others are noted as its rivals.
     pub fn value_of(&mut self, lookup: Lookup<'a>, otherwise: Value<'a>) -> Value<'a> {
         let found = match lookup {
             Lookup::Found(found) => found,
-            Lookup::Unknown(Doubt { reason: DoubtReason::Limit, .. }) => return OVER_LIMIT,
+            Lookup::Unknown(Doubt {
+                reason: DoubtReason::Limit,
+                ..
+            }) => return OVER_LIMIT,
             Lookup::Absent | Lookup::Unknown(_) => return otherwise,
         };
         for rival in &found.targets[1..] {
@@ -221,7 +266,10 @@ impl<'d, 'a> Evaluator<'d, 'a> {
 
     pub fn value_of_target(&self, target: Target<'a>) -> Value<'a> {
         match target {
-            Target::Declared(module, name) => self.definitions.declared(module, name).map_or(OPAQUE, Value::Definition),
+            Target::Declared(module, name) => self
+                .definitions
+                .declared(module, name)
+                .map_or(OPAQUE, Value::Definition),
             Target::Module(module) => Value::Module(module),
             Target::Folder(folder, inner) => Value::Folder(folder, inner),
             Target::External => Value::External,
@@ -233,12 +281,17 @@ impl<'d, 'a> Evaluator<'d, 'a> {
     fn path(&mut self, module: ModuleId, path: &str) -> Meaning<'a> {
         let names = &self.definitions.names;
         let routes = match self.definitions.path_import(module, path) {
-            Some(import) => names.rules(module.file).route(names, module.file, import, None),
+            Some(import) => names
+                .rules(module.file)
+                .route(names, module.file, import, None),
             None => Vec::new(),
         };
         let mut meanings = Vec::new();
         for route in routes.iter().filter(|route| route.start != Target::Opaque) {
-            meanings.push(self.members(self.value_of_target(route.start), route.path.iter().copied()));
+            meanings.push(self.members(
+                self.value_of_target(route.start),
+                route.path.iter().copied(),
+            ));
         }
         let Some((first, others)) = meanings.split_first() else {
             let mut segments = path.split("::");
@@ -252,12 +305,21 @@ impl<'d, 'a> Evaluator<'d, 'a> {
         *first
     }
 
-    fn members<'n>(&mut self, start: Value<'a>, names: impl Iterator<Item = &'n str>) -> Meaning<'a> {
+    fn members<'n>(
+        &mut self,
+        start: Value<'a>,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Meaning<'a> {
         let mut meaning = Meaning::from(start);
         for name in names {
             // A name with more after it is a module, where a function has the same name.
-            if meaning.value.definition().is_some_and(|symbol| self.kind(symbol).is_function())
-                && let Some(module) = self.rivals.pop_if(|rival| matches!(rival, Value::Module(_)))
+            if meaning
+                .value
+                .definition()
+                .is_some_and(|symbol| self.kind(symbol).is_function())
+                && let Some(module) = self
+                    .rivals
+                    .pop_if(|rival| matches!(rival, Value::Module(_)))
             {
                 meaning = module.into();
             }
@@ -269,9 +331,14 @@ impl<'d, 'a> Evaluator<'d, 'a> {
     /// The macro of the same file, else the only one of its name.
     fn macro_named(&mut self, file: FileId, name: &str) -> Value<'a> {
         let all = self.definitions.macros(name);
-        let chosen = if all.len() == 1 { all.first() } else { all.iter().find(|it| it.file == file) };
+        let chosen = if all.len() == 1 {
+            all.first()
+        } else {
+            all.iter().find(|it| it.file == file)
+        };
         if chosen.is_none() {
-            self.rivals.extend(all.iter().map(|symbol| Value::Definition(*symbol)));
+            self.rivals
+                .extend(all.iter().map(|symbol| Value::Definition(*symbol)));
         }
         chosen.map_or(Value::External, |symbol| Value::Definition(*symbol))
     }

@@ -19,7 +19,9 @@ use crate::model::facts::uses::{Marks, Use};
 use crate::model::view::FileId;
 use crate::names::definitions::Symbol;
 use crate::names::values::{Evaluator, Value};
-use crate::report::callers::{Caller, CallersReport, CallersSchema, PossibleCaller, PossibleReason};
+use crate::report::callers::{
+    Caller, CallersReport, CallersSchema, PossibleCaller, PossibleReason,
+};
 use crate::report::query::Certainty;
 
 pub const DEFAULT_LIMIT: usize = 100;
@@ -41,34 +43,59 @@ struct Site {
 /// A use, and the node that it is known to be of.
 type Known = (NodeId, Site, Certainty);
 
-pub fn run(selection: &Selection, options: &Options<'_>, question: &Question) -> Result<CallersReport> {
-    super::answer(selection, options, |analysis| ask(analysis, selection, question))
+pub fn run(
+    selection: &Selection,
+    options: &Options<'_>,
+    question: &Question,
+) -> Result<CallersReport> {
+    super::answer(selection, options, |analysis| {
+        ask(analysis, selection, question)
+    })
 }
 
-pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) -> Result<CallersReport> {
+pub fn ask(
+    analysis: &Analysis<'_>,
+    selection: &Selection,
+    question: &Question,
+) -> Result<CallersReport> {
     let state = &analysis.after;
     let nodes = Nodes::new(state.definitions());
     let asked = argument::nodes(&nodes, analysis, selection, &question.node)?;
-    let subject = if let [only] = asked[..] { nodes.symbol(only) } else { None };
+    let subject = if let [only] = asked[..] {
+        nodes.symbol(only)
+    } else {
+        None
+    };
     let sources = nodes.sources().into_par_iter().with_min_len(16);
-    let (known, possible): (Vec<_>, Vec<_>) =
-        sources.map(|(file, symbols)| uses_in(&nodes, file, symbols, subject)).unzip();
+    let (known, possible): (Vec<_>, Vec<_>) = sources
+        .map(|(file, symbols)| uses_in(&nodes, file, symbols, subject))
+        .unzip();
     let mut known = known.concat();
     known.extend(imports_and_links(state, &nodes, &Links::of(state)?));
 
     let callers = by_depth(&nodes, &asked, &known, question.depth);
     let mut possible = possible.concat();
-    let is_sure: FxHashSet<_> =
-        callers.iter().filter(|it| it.0 == 1).map(|(_, site, _)| (site.file, site.line)).collect();
+    let is_sure: FxHashSet<_> = callers
+        .iter()
+        .filter(|it| it.0 == 1)
+        .map(|(_, site, _)| (site.file, site.line))
+        .collect();
     possible.retain(|(_, site)| !is_sure.contains(&(site.file, site.line)));
     possible.sort_unstable_by_key(|(reason, site)| (*site, *reason));
     possible.dedup_by_key(|(_, site)| (site.file, site.line));
     possible.sort_by_key(|(reason, _)| *reason);
 
-    let mut lines = SourceLines { state, files: FxHashMap::default() };
+    let mut lines = SourceLines {
+        state,
+        files: FxHashMap::default(),
+    };
     let mut report = CallersReport {
         schema: CallersSchema::V1,
-        node: if let [only] = asked[..] { nodes.name(only) } else { question.node.clone() },
+        node: if let [only] = asked[..] {
+            nodes.name(only)
+        } else {
+            question.node.clone()
+        },
         callers: Vec::new(),
         possible: Vec::new(),
         caller_count: callers.len(),
@@ -76,26 +103,62 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) 
         truncated: callers.len().max(possible.len()) > question.limit,
     };
     for (depth, site, certainty) in callers.into_iter().take(question.limit) {
-        let (id, path, text) = (nodes.name(site.enclosing), state.path(site.file).clone(), lines.at(site)?);
-        report.callers.push(Caller { id, path, line: site.line, text, depth, certainty });
+        let (id, path, text) = (
+            nodes.name(site.enclosing),
+            state.path(site.file).clone(),
+            lines.at(site)?,
+        );
+        report.callers.push(Caller {
+            id,
+            path,
+            line: site.line,
+            text,
+            depth,
+            certainty,
+        });
     }
     for (reason, site) in possible.into_iter().take(question.limit) {
-        let (id, path, text) = (nodes.name(site.enclosing), state.path(site.file).clone(), lines.at(site)?);
-        report.possible.push(PossibleCaller { id, path, line: site.line, text, reason });
+        let (id, path, text) = (
+            nodes.name(site.enclosing),
+            state.path(site.file).clone(),
+            lines.at(site)?,
+        );
+        report.possible.push(PossibleCaller {
+            id,
+            path,
+            line: site.line,
+            text,
+            reason,
+        });
     }
     Ok(report)
 }
 
 /// The uses of some nodes, then the uses of the definitions that hold those, and so on.
-fn by_depth(nodes: &Nodes<'_>, asked: &[NodeId], known: &[Known], deepest: usize) -> Vec<(usize, Site, Certainty)> {
-    let files: FxHashSet<_> =
-        asked.iter().filter(|node| nodes.symbol(**node).is_none()).map(|it| FileId(*it)).collect();
+fn by_depth(
+    nodes: &Nodes<'_>,
+    asked: &[NodeId],
+    known: &[Known],
+    deepest: usize,
+) -> Vec<(usize, Site, Certainty)> {
+    let files: FxHashSet<_> = asked
+        .iter()
+        .filter(|node| nodes.symbol(**node).is_none())
+        .map(|it| FileId(*it))
+        .collect();
     let mut level: FxHashSet<NodeId> = asked.iter().copied().collect();
-    level.extend(files.iter().flat_map(|file| nodes.definitions_in(*file)).map(|(node, _)| node));
+    level.extend(
+        files
+            .iter()
+            .flat_map(|file| nodes.definitions_in(*file))
+            .map(|(node, _)| node),
+    );
     let (mut seen, mut listed, mut found) = (level.clone(), FxHashSet::default(), Vec::new());
     for depth in 1..=deepest {
-        let mut sites: Vec<_> =
-            known.iter().filter(|(of, site, _)| level.contains(of) && !files.contains(&site.file)).collect();
+        let mut sites: Vec<_> = known
+            .iter()
+            .filter(|(of, site, _)| level.contains(of) && !files.contains(&site.file))
+            .collect();
         sites.sort_unstable_by_key(|(_, site, certainty)| (*site, *certainty));
         level.clear();
         for (_, site, certainty) in sites {
@@ -116,14 +179,27 @@ fn by_depth(nodes: &Nodes<'_>, asked: &[NodeId], known: &[Known], deepest: usize
 fn imports_and_links(state: &State<'_>, nodes: &Nodes<'_>, links: &Links) -> Vec<Known> {
     let mut known = Vec::new();
     for edge in &state.graph.edges {
-        let site =
-            Site { file: edge.holder, line: state.site(edge.holder, edge.import).line, enclosing: edge.holder.0 };
+        let site = Site {
+            file: edge.holder,
+            line: state.site(edge.holder, edge.import).line,
+            enclosing: edge.holder.0,
+        };
         known.push((edge.to.0, site, Certainty::Resolved));
     }
     for link in &links.applied {
         let target = nodes.find(link.target_file, link.target_name.as_deref());
-        if let Some((target, enclosing)) = target.zip(nodes.find(link.file, link.enclosing.as_deref())) {
-            known.push((target, Site { file: link.file, line: link.line, enclosing }, Certainty::Asserted));
+        if let Some((target, enclosing)) =
+            target.zip(nodes.find(link.file, link.enclosing.as_deref()))
+        {
+            known.push((
+                target,
+                Site {
+                    file: link.file,
+                    line: link.line,
+                    enclosing,
+                },
+                Certainty::Asserted,
+            ));
         }
     }
     known
@@ -136,14 +212,32 @@ fn uses_in<'a>(
     symbols: &'a Symbols,
     subject: Option<Symbol>,
 ) -> (Vec<Known>, Vec<(PossibleReason, Site)>) {
-    let reader = Reader { nodes, file, symbols, meanings: Meanings::of(&nodes.definitions, file, symbols) };
+    let reader = Reader {
+        nodes,
+        file,
+        symbols,
+        meanings: Meanings::of(&nodes.definitions, file, symbols),
+    };
     let language_of = |file| nodes.definitions.names.view.class(file).language();
     let subject = subject.filter(|subject| language_of(subject.file) == language_of(file));
     let (mut known, mut possible) = (Vec::new(), Vec::new());
-    for used in symbols.uses.iter().filter(|used| !used.marks.contains(Marks::IN_EXPORT_LIST)) {
-        let site =
-            Site { file, line: used.line, enclosing: used.owner.map_or(file.0, |id| nodes.node(Symbol { file, id })) };
-        known.extend(reader.targets(used).map(|target| (nodes.node(target), site, Certainty::Resolved)));
+    for used in symbols
+        .uses
+        .iter()
+        .filter(|used| !used.marks.contains(Marks::IN_EXPORT_LIST))
+    {
+        let site = Site {
+            file,
+            line: used.line,
+            enclosing: used
+                .owner
+                .map_or(file.0, |id| nodes.node(Symbol { file, id })),
+        };
+        known.extend(
+            reader
+                .targets(used)
+                .map(|target| (nodes.node(target), site, Certainty::Resolved)),
+        );
         if let Some(subject) = subject
             && symbols.last_name_of(used.expression) == Some(nodes.definitions.name(subject))
         {
@@ -165,7 +259,11 @@ impl Reader<'_, '_> {
         let definitions = &self.nodes.definitions;
         // A field leads to the definition that declares it, and is no use of that.
         let field = match self.symbols.expression(used.expression) {
-            Expression::Member(base, _) if matches!(self.meanings.get(base).value, Value::Module(_)) => None,
+            Expression::Member(base, _)
+                if matches!(self.meanings.get(base).value, Value::Module(_)) =>
+            {
+                None
+            }
             Expression::Member(_, name) => Some(self.symbols.text(name)),
             _ => None,
         };
@@ -174,7 +272,10 @@ impl Reader<'_, '_> {
             .named(used.expression)
             .filter(move |it| field.is_none_or(|name| definitions.name(*it) == name));
         let constructor = used.call.as_ref().and_then(|_| {
-            let (mut evaluator, name) = (Evaluator::new(definitions), definitions.names.rules(self.file).constructor());
+            let (mut evaluator, name) = (
+                Evaluator::new(definitions),
+                definitions.names.rules(self.file).constructor(),
+            );
             match evaluator.settled(self.meanings.get(used.expression).value) {
                 Value::Definition(class) if definitions.kind(class) == Kind::Class => {
                     evaluator.inherited(class, name, false).ok()?.names
@@ -191,16 +292,26 @@ impl Reader<'_, '_> {
         let (definitions, meaning) = (&self.nodes.definitions, self.meanings.get(used.expression));
         let own = definitions.definition(subject).1;
         let is_member = matches!(own.kind, Kind::Method | Kind::Property) || own.receiver.is_some();
-        if let Some(other) = meaning.names.filter(|other| definitions.name(*other) == definitions.name(subject)) {
-            return (is_member && self.may_stand_for(subject, other)).then_some(PossibleReason::ThroughBase);
+        if let Some(other) = meaning
+            .names
+            .filter(|other| definitions.name(*other) == definitions.name(subject))
+        {
+            return (is_member && self.may_stand_for(subject, other))
+                .then_some(PossibleReason::ThroughBase);
         }
         let language = definitions.names.view.class(self.file).language()?;
         let can_hold_modules = !support(language).testing.is_compiled;
         match self.symbols.expression(used.expression) {
-            Expression::Member(..) if meaning.value == Value::External || !(is_member || can_hold_modules) => None,
+            Expression::Member(..)
+                if meaning.value == Value::External || !(is_member || can_hold_modules) =>
+            {
+                None
+            }
             Expression::Member(..) if used.call.is_some() => Some(PossibleReason::UnknownReceiver),
             Expression::Member(..) => Some(PossibleReason::PropertyRead),
-            _ if matches!(meaning.value, Value::Unknown(_)) || used.marks.contains(Marks::UNSURE) => {
+            _ if matches!(meaning.value, Value::Unknown(_))
+                || used.marks.contains(Marks::UNSURE) =>
+            {
                 Some(PossibleReason::UnresolvedName)
             }
             _ => None,
@@ -212,14 +323,19 @@ impl Reader<'_, '_> {
         let definitions = &self.nodes.definitions;
         let holder_of = |member: Symbol| {
             let definition = definitions.definition(member).1;
-            let receiver =
-                definition.receiver.and_then(|it| Evaluator::new(definitions).evaluate(member.file, it).definition());
+            let receiver = definition.receiver.and_then(|it| {
+                Evaluator::new(definitions)
+                    .evaluate(member.file, it)
+                    .definition()
+            });
             receiver.or(definition.parent.map(|id| Symbol { id, ..member }))
         };
         if other == method {
             return false;
         }
-        let Some(base) = holder_of(other) else { return false };
+        let Some(base) = holder_of(other) else {
+            return false;
+        };
         // Most interfaces are met by having their methods, with nothing written to say so.
         let is_interface = |holder: Symbol| matches!(definitions.kind(holder), Kind::Interface);
         if is_interface(base) || holder_of(method).is_some_and(is_interface) {
@@ -228,7 +344,12 @@ impl Reader<'_, '_> {
         let (mut pending, mut seen) = (Vec::from_iter(holder_of(method)), FxHashSet::default());
         while let Some(class) = pending.pop() {
             if class != base && seen.insert(class) {
-                pending.extend(Evaluator::new(definitions).bases(class).into_iter().filter_map(Value::definition));
+                pending.extend(
+                    Evaluator::new(definitions)
+                        .bases(class)
+                        .into_iter()
+                        .filter_map(Value::definition),
+                );
             } else if class == base {
                 return true;
             }

@@ -26,14 +26,33 @@ impl<'a> Calls<'a> {
             let ends = graph
                 .find(link.file, link.enclosing.as_deref())
                 .zip(graph.find(link.target_file, link.target_name.as_deref()));
-            let pairs = ends.into_iter().chain([(link.file.0, link.target_file.0)]).filter(|(from, to)| from != to);
-            asserted.extend(pairs.map(|(from, to)| Dependency { from, to, line: link.line, is_type_only: false }));
+            let pairs = ends
+                .into_iter()
+                .chain([(link.file.0, link.target_file.0)])
+                .filter(|(from, to)| from != to);
+            asserted.extend(pairs.map(|(from, to)| Dependency {
+                from,
+                to,
+                line: link.line,
+                is_type_only: false,
+            }));
         }
-        Self { state, graph, links, asserted }
+        Self {
+            state,
+            graph,
+            links,
+            asserted,
+        }
     }
 
     pub fn walker(&self, is_forward: bool) -> Walker {
-        let pair = move |it: &Dependency| if is_forward { (it.from, it.to) } else { (it.to, it.from) };
+        let pair = move |it: &Dependency| {
+            if is_forward {
+                (it.from, it.to)
+            } else {
+                (it.to, it.from)
+            }
+        };
         Walker::new(
             self.graph.count(),
             self.graph.dependencies.iter().map(pair),
@@ -43,7 +62,12 @@ impl<'a> Calls<'a> {
     }
 
     /// The nodes that an argument names: a definition, a file, or the files of a folder.
-    pub fn nodes(&self, analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> Result<Vec<NodeId>> {
+    pub fn nodes(
+        &self,
+        analysis: &Analysis<'_>,
+        selection: &Selection,
+        argument: &str,
+    ) -> Result<Vec<NodeId>> {
         argument::nodes(&self.graph, analysis, selection, argument)
     }
 }
@@ -86,10 +110,19 @@ impl Walker {
             let mut bundled = self.bundles.once();
             Search::new(starts.iter().copied(), |node| {
                 let linked = links.map_or(&[][..], |links| links.of(node));
-                self.resolved.of(node).iter().chain(extra(node)).chain(linked).copied().chain(bundled(node))
+                self.resolved
+                    .of(node)
+                    .iter()
+                    .chain(extra(node))
+                    .chain(linked)
+                    .copied()
+                    .chain(bundled(node))
             })
         };
-        Walk { resolved: search(None), with_links: self.asserted.as_ref().map(|links| search(Some(links))) }
+        Walk {
+            resolved: search(None),
+            with_links: self.asserted.as_ref().map(|links| search(Some(links))),
+        }
     }
 }
 
@@ -100,6 +133,8 @@ impl Walk {
     }
 
     pub fn chain_to(&self, node: NodeId) -> Option<Vec<NodeId>> {
-        self.resolved.path_to(node).or_else(|| self.with_links.as_ref()?.path_to(node))
+        self.resolved
+            .path_to(node)
+            .or_else(|| self.with_links.as_ref()?.path_to(node))
     }
 }

@@ -17,13 +17,20 @@ pub enum Cycles {
     Alone,
 }
 
-pub fn run(selection: &Selection, options: &Options<'_>, around: &[String], shown: Cycles) -> Result<GraphReport> {
+pub fn run(
+    selection: &Selection,
+    options: &Options<'_>,
+    around: &[String],
+    shown: Cycles,
+) -> Result<GraphReport> {
     super::answer(selection, options, |analysis| {
         let state = &analysis.after;
         let mut focus = BTreeSet::new();
         for argument in around {
             focus.extend(
-                super::argument::files(analysis, selection, argument)?.into_iter().map(|file| state.node_of(file)),
+                super::argument::files(analysis, selection, argument)?
+                    .into_iter()
+                    .map(|file| state.node_of(file)),
             );
         }
         Ok(report(state, (!around.is_empty()).then_some(&focus), shown))
@@ -35,24 +42,44 @@ pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles
     let only_cycles = shown == Cycles::Alone;
     let mut cycles = state.loads().cycles();
     cycles.retain(|cycle| cycle.iter().copied().any(is_near));
-    let is_missing = |from, to| (is_near(from) || is_near(to)) && !only_cycles && state.graph.edge(from, to).is_none();
+    let is_missing = |from, to| {
+        (is_near(from) || is_near(to)) && !only_cycles && state.graph.edge(from, to).is_none()
+    };
     let wide = wide_edges(&state.resolution, is_missing);
     let mut edges: Vec<&Edge> = if only_cycles {
-        cycles.iter().flat_map(|cycle| super::cycles::inner_edges(state, cycle)).collect()
+        cycles
+            .iter()
+            .flat_map(|cycle| super::cycles::inner_edges(state, cycle))
+            .collect()
     } else {
-        state.graph.edges.iter().filter(|edge| is_near(edge.from) || is_near(edge.to)).collect()
+        state
+            .graph
+            .edges
+            .iter()
+            .filter(|edge| is_near(edge.from) || is_near(edge.to))
+            .collect()
     };
     if !wide.is_empty() {
         edges.extend(&wide);
         edges.sort();
         edges.dedup_by_key(|edge| (edge.from, edge.to));
     }
-    let lone = state.sources().map(|file| state.node_of(file)).filter(|node| is_near(*node) && !only_cycles);
-    let nodes: BTreeSet<_> = edges.iter().flat_map(|edge| [edge.from, edge.to]).chain(lone).collect();
+    let lone = state
+        .sources()
+        .map(|file| state.node_of(file))
+        .filter(|node| is_near(*node) && !only_cycles);
+    let nodes: BTreeSet<_> = edges
+        .iter()
+        .flat_map(|edge| [edge.from, edge.to])
+        .chain(lone)
+        .collect();
     let path = |file: FileId| state.path(file).clone();
     let edge = |edge: &Edge| {
         let site = state.site(edge.holder, edge.import);
-        let (specifier, pattern) = (site.specifier.to_owned(), edge.is_pattern.then(|| site.specifier.to_owned()));
+        let (specifier, pattern) = (
+            site.specifier.to_owned(),
+            edge.is_pattern.then(|| site.specifier.to_owned()),
+        );
         GraphEdge {
             from: path(edge.from),
             to: path(edge.to),
@@ -67,13 +94,21 @@ pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles
     if shown == Cycles::WithCuts {
         cuts = super::cycles::cuts(state, &cycles);
         structural_cycles = super::cycles::structural(state);
-        structural_cycles.retain(|cycle| cycle.iter().filter_map(|it| state.view.find(it)).any(is_near));
+        structural_cycles.retain(|cycle| {
+            cycle
+                .iter()
+                .filter_map(|it| state.view.find(it))
+                .any(is_near)
+        });
     }
     GraphReport {
         schema: GraphSchema::V1,
         cuts,
         structural_cycles,
-        nodes: nodes.into_iter().map(|node| GraphNode { path: path(node) }).collect(),
+        nodes: nodes
+            .into_iter()
+            .map(|node| GraphNode { path: path(node) })
+            .collect(),
         edges: edges.into_iter().map(edge).collect(),
         gaps: state
             .facts
@@ -81,6 +116,9 @@ pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles
             .filter(|file| is_near(state.node_of(*file)))
             .flat_map(|file| state.gaps_in(file))
             .collect(),
-        cycles: cycles.into_iter().map(|cycle| cycle.into_iter().map(path).collect()).collect(),
+        cycles: cycles
+            .into_iter()
+            .map(|cycle| cycle.into_iter().map(path).collect())
+            .collect(),
     }
 }

@@ -22,7 +22,11 @@ use crate::base::error::Result;
 use crate::capture::{self, Selection};
 
 /// Answers a question from a capture that still holds afterwards.
-fn answer<T>(selection: &Selection, options: &Options<'_>, ask: impl Fn(&Analysis<'_>) -> Result<T>) -> Result<T> {
+fn answer<T>(
+    selection: &Selection,
+    options: &Options<'_>,
+    ask: impl Fn(&Analysis<'_>) -> Result<T>,
+) -> Result<T> {
     capture::stable(selection, |capture| {
         let analysis = Analysis::of(capture, options, Purpose::Query)?;
         let answer = ask(&analysis);

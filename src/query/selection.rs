@@ -17,27 +17,43 @@ pub type Pair = (FileId, FileId);
 /// Links never narrow a selection, and changing them widens none.
 pub fn changed_files(analysis: &Analysis<'_>) -> Vec<FileId> {
     let view = analysis.after.view;
-    let changed = analysis.befores.first().map(|before| view.differences(before.view)).unwrap_or_default();
-    changed.into_iter().filter(|file| &**view.path(*file) != LINKS_FILE).collect()
+    let changed = analysis
+        .befores
+        .first()
+        .map(|before| view.differences(before.view))
+        .unwrap_or_default();
+    changed
+        .into_iter()
+        .filter(|file| &**view.path(*file) != LINKS_FILE)
+        .collect()
 }
 
 /// A Go package's node depends on each of its files.
 pub fn package_pairs<'a>(state: &'a State<'_>) -> impl Iterator<Item = Pair> + 'a {
-    state.sources().map(|file| (state.node_of(file), file)).filter(|(node, file)| node != file)
+    state
+        .sources()
+        .map(|file| (state.node_of(file), file))
+        .filter(|(node, file)| node != file)
 }
 
 /// What a test runner or a compiler loads on a file's behalf.
 pub fn implicit_pairs<'a>(state: &'a State<'_>) -> impl Iterator<Item = Pair> + 'a {
     state.sources().flat_map(|file| {
-        state.references(file).iter().filter_map(move |reference| match reference.outcome {
-            Outcome::Implicit(target) => Some((file, target)),
-            _ => None,
-        })
+        state
+            .references(file)
+            .iter()
+            .filter_map(move |reference| match reference.outcome {
+                Outcome::Implicit(target) => Some((file, target)),
+                _ => None,
+            })
     })
 }
 
 pub fn link_pairs<'a>(links: &'a Links) -> impl Iterator<Item = Pair> + Clone + 'a {
-    links.applied.iter().map(|link| (link.file, link.target_file))
+    links
+        .applied
+        .iter()
+        .map(|link| (link.file, link.target_file))
 }
 
 pub fn toward_dependents(state: &State<'_>, pairs: &[Pair], links: &Links) -> Walker {
@@ -55,7 +71,12 @@ pub fn walk(walker: &Walker, starts: impl IntoIterator<Item = FileId>) -> Walk {
 }
 
 pub fn via(state: &State<'_>, walk: &Walk, file: FileId) -> Option<Vec<RepoPath>> {
-    Some(walk.chain_to(file.0)?.into_iter().map(|node| state.path(FileId(node)).clone()).collect())
+    Some(
+        walk.chain_to(file.0)?
+            .into_iter()
+            .map(|node| state.path(FileId(node)).clone())
+            .collect(),
+    )
 }
 
 pub fn widening(state: &State<'_>, site: &UnknownCall<'_>) -> Widening {
@@ -64,5 +85,8 @@ pub fn widening(state: &State<'_>, site: &UnknownCall<'_>) -> Widening {
         UnknownReason::ParseFailure => WideningCode::ParseFailure,
         _ => WideningCode::UnresolvedImport,
     };
-    Widening { code, path: state.path(site.file).clone() }
+    Widening {
+        code,
+        path: state.path(site.file).clone(),
+    }
 }

@@ -13,8 +13,18 @@ use crate::report::query::{Category, Provider, SnapshotEntry, SnapshotReport, Sn
 pub fn run(selection: &Selection, choices: &Choices) -> Result<SnapshotReport> {
     capture::stable(selection, |capture| {
         let report = inventory(capture, choices)?;
-        let files = report.entries.iter().map(|entry| entry.path.clone()).collect();
-        Ok((report, capture::Reliance { documents: files, settings: None }))
+        let files = report
+            .entries
+            .iter()
+            .map(|entry| entry.path.clone())
+            .collect();
+        Ok((
+            report,
+            capture::Reliance {
+                documents: files,
+                settings: None,
+            },
+        ))
     })
 }
 
@@ -22,7 +32,11 @@ fn inventory(capture: &Capture, choices: &Choices) -> Result<SnapshotReport> {
     let view = &capture.after;
     let settings = Config::of(view)?.settings(choices)?;
     let describe = |file: FileId| {
-        let (path, class, mode) = (view.path(file).clone(), view.class(file), view.entry(file)?.mode);
+        let (path, class, mode) = (
+            view.path(file).clone(),
+            view.class(file),
+            view.entry(file)?.mode,
+        );
         let category = match class.language() {
             _ if mode.is_opaque() => Category::Opaque,
             _ if settings.excludes(&path) => Category::Excluded,
@@ -31,15 +45,34 @@ fn inventory(capture: &Capture, choices: &Choices) -> Result<SnapshotReport> {
             None => Category::Unmodeled,
         };
         let measured = view.measure(file).transpose()?;
-        Some(measured.map(|(digest, size)| SnapshotEntry { path, digest, size, mode: mode.octal(), category }))
+        Some(measured.map(|(digest, size)| SnapshotEntry {
+            path,
+            digest,
+            size,
+            mode: mode.octal(),
+            category,
+        }))
     };
-    let entries: Vec<_> = view.files().collect::<Vec<_>>().into_par_iter().filter_map(describe).collect();
+    let entries: Vec<_> = view
+        .files()
+        .collect::<Vec<_>>()
+        .into_par_iter()
+        .filter_map(describe)
+        .collect();
     let entries: Vec<_> = entries.into_iter().collect::<Result<_>>()?;
     Ok(SnapshotReport {
         schema: SnapshotSchema::V1,
-        id: Digest::of(entries.iter().flat_map(|entry| [&entry.path, entry.mode, &entry.digest])).hex(),
+        id: Digest::of(
+            entries
+                .iter()
+                .flat_map(|entry| [&entry.path, entry.mode, &entry.digest]),
+        )
+        .hex(),
         revision: capture.comparison.target.resolved.clone(),
-        provider: Provider { name: env!("CARGO_PKG_NAME"), version: env!("CARGO_PKG_VERSION") },
+        provider: Provider {
+            name: env!("CARGO_PKG_NAME"),
+            version: env!("CARGO_PKG_VERSION"),
+        },
         omitted: capture.comparison.omitted.clone(),
         entries,
     })

@@ -3,9 +3,20 @@ use crate::analysis::{Analysis, Purpose};
 use crate::capture::{Base, Selection, Target};
 use crate::report::query::{Extent, ImpactReport};
 
-fn ask<T>(states: &[&str], question: impl Fn(&Analysis<'_>, &Selection) -> crate::base::error::Result<T>) -> T {
-    let selection = Selection { repository: ".".into(), base: Base::None, target: Target::Worktree };
-    question(&Analysis::of(&capture(states), &options(), Purpose::Query).unwrap(), &selection).unwrap()
+fn ask<T>(
+    states: &[&str],
+    question: impl Fn(&Analysis<'_>, &Selection) -> crate::base::error::Result<T>,
+) -> T {
+    let selection = Selection {
+        repository: ".".into(),
+        base: Base::None,
+        target: Target::Worktree,
+    };
+    question(
+        &Analysis::of(&capture(states), &options(), Purpose::Query).unwrap(),
+        &selection,
+    )
+    .unwrap()
 }
 
 fn impact(states: &[&str], nodes: &[&str]) -> ImpactReport {
@@ -61,7 +72,13 @@ def shadowed(Root): Root().run()
     check_callers(
         project,
         "Base.run",
-        &["Child.by_field", "Child.by_super", "Child.inherited", "by_result", "by_type"],
+        &[
+            "Child.by_field",
+            "Child.by_super",
+            "Child.inherited",
+            "by_result",
+            "by_type",
+        ],
     );
     check_callers(project, "Base.__init__", &["Base", "Child.__init__"]);
 }
@@ -128,7 +145,11 @@ pub trait Keep { fn keep(&self); }
 impl Store { pub fn new() -> Option<Self> { None } pub fn save(&self) {} }
 impl Keep for Store { fn keep(&self) { self.save() } }
 ";
-    check_callers(project, "Store.save", &["Store.<Keep>.keep", "by_path", "by_type"]);
+    check_callers(
+        project,
+        "Store.save",
+        &["Store.<Keep>.keep", "by_path", "by_type"],
+    );
     check_callers(project, "src/store.rs#Store.<Keep>.keep", &["by_type"]);
     check_callers(project, "by_path", &["tests.inside"]);
 }
@@ -171,7 +192,11 @@ table[key]();
 fn a_go_conversion_is_no_unknown_call() {
     let project = "//- go.mod\nmodule x.dev/m\n//- a.go\npackage a\nfunc Save() {}\n\
         func converts() { _ = interface{}(1); _ = []byte(\"a\") }\nfunc computes(all []func()) { all[0]() }";
-    let sites: Vec<_> = impact(&[project], &["Save"]).unknown.iter().map(|it| it.enclosing.to_string()).collect();
+    let sites: Vec<_> = impact(&[project], &["Save"])
+        .unknown
+        .iter()
+        .map(|it| it.enclosing.to_string())
+        .collect();
     assert_eq!(sites, ["a.go#computes"]);
 }
 
@@ -188,7 +213,10 @@ fn changes_are_found_by_tokens() {
     };
     assert_eq!(changed("return 1", "return 2"), ["lib.ts#A.one modified"]);
     assert_eq!(changed("return 1", "\n/* one */ return  1"), [""; 0]);
-    assert_eq!(changed("function b", "function c"), ["lib.ts#b removed", "lib.ts#c added"]);
+    assert_eq!(
+        changed("function b", "function c"),
+        ["lib.ts#b removed", "lib.ts#c added"]
+    );
 }
 
 #[test]
@@ -200,18 +228,33 @@ fn callers_are_found_in_the_view_that_has_them() {
             .find(|it| &*it.id == "app.ts#uses")
             .map(|it| it.view.to_string())
     };
-    assert_eq!(view_of_caller("function b", "function c").as_deref(), Some("before"));
-    assert_eq!(view_of_caller("b as it", "A as it").as_deref(), Some("after"));
+    assert_eq!(
+        view_of_caller("function b", "function c").as_deref(),
+        Some("before")
+    );
+    assert_eq!(
+        view_of_caller("b as it", "A as it").as_deref(),
+        Some("after")
+    );
     assert_eq!(view_of_caller("return 1", "return 2"), None);
 }
 
 #[track_caller]
 fn check_tests(project: &str, changed: &str, expected: &[&str]) {
-    let report = ask(&[project, &format!("//- {changed}\n// changed")], |analysis, selection| {
-        super::test_selection::ask(analysis, selection, &Default::default())
-    });
+    let report = ask(
+        &[project, &format!("//- {changed}\n// changed")],
+        |analysis, selection| super::test_selection::ask(analysis, selection, &Default::default()),
+    );
     let selected: Vec<_> = report.tests.iter().map(|test| &*test.path).collect();
-    assert_eq!(if report.selection == Extent::All { vec!["all"] } else { selected }, expected, "{changed}");
+    assert_eq!(
+        if report.selection == Extent::All {
+            vec!["all"]
+        } else {
+            selected
+        },
+        expected,
+        "{changed}"
+    );
 }
 
 #[test]
@@ -227,7 +270,11 @@ fn selection_counts_what_runners_load() {
     let python = "//- p/__init__.py\n//- p/a.py\n//- plug.py\n//- t/conftest.py\npytest_plugins = ['plug']\n//- t/test_x.py\n//- test_a.py\nimport p.a";
     check_tests(python, "p/__init__.py", &["test_a.py"]);
     check_tests(python, "plug.py", &["t/test_x.py"]);
-    check_tests(&format!("{python}\n//- test_any.py\n__import__(name)"), "p/a.py", &["test_a.py", "test_any.py"]);
+    check_tests(
+        &format!("{python}\n//- test_any.py\n__import__(name)"),
+        "p/a.py",
+        &["test_a.py", "test_any.py"],
+    );
     let rust = "//- Cargo.toml\n[package]\nname = 'm'\n//- build.rs\n//- src/lib.rs\nmod a;\n//- src/a.rs\n#[test] fn t() {}\n//- src/main.rs\n//- tests/it.rs";
     check_tests(rust, "src/main.rs", &["tests/it.rs"]);
     check_tests(rust, "build.rs", &["src/a.rs", "tests/it.rs"]);
@@ -235,16 +282,26 @@ fn selection_counts_what_runners_load() {
 
 #[test]
 fn selection_counts_python_modules_that_are_named_in_strings() {
-    let project = "//- p/__init__.py\n//- p/a/__init__.py\n//- test_a.py\nimport p.a\n//- test_b.py\n//- ";
+    let project =
+        "//- p/__init__.py\n//- p/a/__init__.py\n//- test_a.py\nimport p.a\n//- test_b.py\n//- ";
     for (naming, is_loaded) in [
-        ("test_b.py\n@mock.patch('p.a.Class.method')\ndef test(): ...", true),
+        (
+            "test_b.py\n@mock.patch('p.a.Class.method')\ndef test(): ...",
+            true,
+        ),
         ("test_b.py\nmonkeypatch.setattr('p.a.limit', 1)", true),
         ("test_b.py\npytest.importorskip('p.a')", true),
         ("test_b.py\nclient.patch('/p/a.json')", false),
         ("pytest.ini\n[pytest]\naddopts = -q -p p.a", true),
         ("pytest.ini\n[pytest]\naddopts = -p no:a", false),
-        ("pyproject.toml\n[project.entry-points.pytest11]\nname = 'p.a:hooks'", true),
-        ("pyproject.toml\n[project.entry-points.pytest11]\na = 'p'\n[other]\nname = 'p.a'", false),
+        (
+            "pyproject.toml\n[project.entry-points.pytest11]\nname = 'p.a:hooks'",
+            true,
+        ),
+        (
+            "pyproject.toml\n[project.entry-points.pytest11]\na = 'p'\n[other]\nname = 'p.a'",
+            false,
+        ),
     ] {
         let expected = &["test_a.py", "test_b.py"][..1 + usize::from(is_loaded)];
         check_tests(&format!("{project}{naming}"), "p/a/__init__.py", expected);
@@ -280,20 +337,41 @@ import './card.module.scss'; import type { T } from './types'; import './logo.sv
         ("types.ts\nexport type T = 1;", ""),
         ("logo.svg\n<svg/>", "home+shop"),
         ("home.ts\nimport 'kit';", "home"),
-        ("home.ts\nimport 'kit/all.css';", "all: global_import_changed"),
+        (
+            "home.ts\nimport 'kit/all.css';",
+            "all: global_import_changed",
+        ),
         ("notes.md\nWords.", ""),
         ("frame.ts\nrun();", "all: reaches_shell"),
         ("plain.css\n.x {}", "all: global_changed"),
-        ("card.module.scss\nbody { margin: 0 }", "all: global_changed"),
+        (
+            "card.module.scss\nbody { margin: 0 }",
+            "all: global_changed",
+        ),
         ("shop.vue\n<style>.x {}</style>", "all: global_changed"),
-        ("home.ts\nimport './plain.css';", "all: global_import_changed"),
+        (
+            "home.ts\nimport './plain.css';",
+            "all: global_import_changed",
+        ),
         ("home.ts\nimport(name);", "all: dynamic_import"),
         ("font.woff2\nx", "all: unreached_change"),
     ] {
-        let report = ask(&[site, &format!("//- {change}")], |analysis, _| super::affected::ask(analysis, false));
-        let surfaces = || report.affected.iter().map(|it| it.surface.as_str()).collect::<Vec<_>>().join("+");
+        let report = ask(&[site, &format!("//- {change}")], |analysis, _| {
+            super::affected::ask(analysis, false)
+        });
+        let surfaces = || {
+            report
+                .affected
+                .iter()
+                .map(|it| it.surface.as_str())
+                .collect::<Vec<_>>()
+                .join("+")
+        };
         assert_eq!(
-            report.reasons.first().map_or_else(surfaces, |reason| format!("all: {}", reason.code)),
+            report
+                .reasons
+                .first()
+                .map_or_else(surfaces, |reason| format!("all: {}", reason.code)),
             expected,
             "{change}"
         );

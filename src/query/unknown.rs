@@ -13,7 +13,10 @@ use crate::model::view::FileId;
 use crate::report::query::{UnknownReason, UnknownSite};
 
 /// The imports of a file that could lead anywhere. One with a fixed folder is not among them: its matches are edges.
-pub fn open_imports<'a>(state: &'a State<'_>, file: FileId) -> impl Iterator<Item = UnknownCall<'a>> {
+pub fn open_imports<'a>(
+    state: &'a State<'_>,
+    file: FileId,
+) -> impl Iterator<Item = UnknownCall<'a>> {
     let site = move |line, callee, reason| UnknownCall {
         file,
         enclosing: file.0,
@@ -25,30 +28,49 @@ pub fn open_imports<'a>(state: &'a State<'_>, file: FileId) -> impl Iterator<Ite
     };
     let imports = state.references(file).iter().filter_map(move |reference| {
         let (kind, place) = (reference.outcome.gap()?, state.site(file, reference.import));
-        let reason = match (kind, state.import(file, reference.import).map(|import| import.form)) {
+        let reason = match (
+            kind,
+            state
+                .import(file, reference.import)
+                .map(|import| import.form),
+        ) {
             (GapKind::External | GapKind::NodeBuiltin, _) => return None,
-            (GapKind::UnsupportedDynamic, Some(Form::Pattern | Form::Glob)) if state.has_pattern_edges => return None,
-            (GapKind::UnsupportedDynamic, _) | (_, Some(Form::Pattern | Form::Glob)) => UnknownReason::DynamicImport,
+            (GapKind::UnsupportedDynamic, Some(Form::Pattern | Form::Glob))
+                if state.has_pattern_edges =>
+            {
+                return None;
+            }
+            (GapKind::UnsupportedDynamic, _) | (_, Some(Form::Pattern | Form::Glob)) => {
+                UnknownReason::DynamicImport
+            }
             _ => UnknownReason::UnresolvedImport,
         };
         Some(site(place.line, place.specifier, reason))
     });
-    state.failure_line(file).map(|line| site(line, "", UnknownReason::ParseFailure)).into_iter().chain(imports)
+    state
+        .failure_line(file)
+        .map(|line| site(line, "", UnknownReason::ParseFailure))
+        .into_iter()
+        .chain(imports)
 }
 
 pub fn all_sites<'a>(calls: &Calls<'a>) -> impl Iterator<Item = UnknownCall<'a>> {
-    calls
-        .graph
-        .unknown
-        .iter()
-        .copied()
-        .chain(calls.state.facts.files().flat_map(|file| open_imports(calls.state, file)))
+    calls.graph.unknown.iter().copied().chain(
+        calls
+            .state
+            .facts
+            .files()
+            .flat_map(|file| open_imports(calls.state, file)),
+    )
 }
 
 /// Whether a site could land on anything at all.
 pub fn is_unbounded(site: &UnknownCall<'_>) -> bool {
     use UnknownReason::{ComputedCallee, DynamicImport, LookupLimit, ParseFailure, ReflectiveCall};
-    matches!(site.reason, ComputedCallee | ReflectiveCall | DynamicImport | ParseFailure | LookupLimit)
+    matches!(
+        site.reason,
+        ComputedCallee | ReflectiveCall | DynamicImport | ParseFailure | LookupLimit
+    )
 }
 
 /// The name that whatever the site lands on must have.
@@ -68,7 +90,12 @@ pub fn name_of<'a>(calls: &Calls<'a>, node: NodeId) -> &'a str {
         "index" | "__init__" | "mod" => path::file_name(path::parent(file)),
         stem => stem,
     };
-    calls.graph.definition(node).map_or(module, |(symbols, definition)| symbols.text(definition.name))
+    calls
+        .graph
+        .definition(node)
+        .map_or(module, |(symbols, definition)| {
+            symbols.text(definition.name)
+        })
 }
 
 /// The first of the sites, lowest rank first, and how many there are. `is_used` says which links the answer uses.
@@ -80,7 +107,16 @@ pub fn work_list<R: Ord + Copy>(
     is_used: impl Fn(&AppliedLink) -> bool,
 ) -> (Vec<UnknownSite>, usize) {
     sites.retain(|(_, site)| !links.at(site).any(&is_used));
-    sites.sort_unstable_by_key(|(rank, site)| (*rank, site.file, site.line, site.callee, site.reason, site.enclosing));
+    sites.sort_unstable_by_key(|(rank, site)| {
+        (
+            *rank,
+            site.file,
+            site.line,
+            site.callee,
+            site.reason,
+            site.enclosing,
+        )
+    });
     sites.dedup_by_key(|(_, site)| (site.file, site.line, site.callee));
     let describe = |(_, site): &(R, UnknownCall<'_>)| UnknownSite {
         path: state.path(site.file).clone(),
@@ -90,5 +126,8 @@ pub fn work_list<R: Ord + Copy>(
         reasons: vec![site.reason],
         linked: links.at(site).map(|link| link.target.clone()).collect(),
     };
-    (sites.iter().take(UNKNOWN_SITES).map(describe).collect(), sites.len())
+    (
+        sites.iter().take(UNKNOWN_SITES).map(describe).collect(),
+        sites.len(),
+    )
 }

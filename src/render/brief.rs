@@ -65,8 +65,9 @@ impl Brief for SenseReport {
             let mut seen = FxHashMap::default();
             let mut ranked = Vec::new();
             for (index, finding) in self.findings.drain(..).enumerate() {
-                let repeats =
-                    finding.cause.clone().map_or(0, |cause| *seen.entry(cause).and_modify(|it| *it += 1).or_insert(0));
+                let repeats = finding.cause.clone().map_or(0, |cause| {
+                    *seen.entry(cause).and_modify(|it| *it += 1).or_insert(0)
+                });
                 ranked.push(((finding.level, repeats), index, finding));
             }
             ranked.sort_by_key(|(rank, ..)| *rank);
@@ -81,7 +82,9 @@ impl Brief for SenseReport {
                     cycle.members_truncated |= keep(&mut cycle.members, most);
                     cycle.witness_truncated |= keep(&mut cycle.witness, most);
                 }
-                Evidence::Duplicate(copy) => copy.occurrences_truncated |= keep(&mut copy.occurrences, few(most) + 1),
+                Evidence::Duplicate(copy) => {
+                    copy.occurrences_truncated |= keep(&mut copy.occurrences, few(most) + 1)
+                }
                 _ => {}
             }
         }
@@ -104,7 +107,9 @@ impl Brief for SenseReport {
         for impact in &mut seen.impact {
             impact.sample_truncated |= keep(&mut impact.sample, most / 8);
         }
-        self.after.resolution_gaps.sort_by_key(|gap| !self.introduced_gaps.contains(gap));
+        self.after
+            .resolution_gaps
+            .sort_by_key(|gap| !self.introduced_gaps.contains(gap));
         self.after.resolution_gaps_truncated |= keep(&mut self.after.resolution_gaps, few(most));
         self.before.resolution_gaps_truncated |= keep(&mut self.before.resolution_gaps, most / 8);
     }
@@ -134,7 +139,8 @@ impl Brief for ImpactReport {
 
 impl Brief for CallersReport {
     fn cut(&mut self, most: usize) {
-        self.truncated |= keep(&mut self.callers, most) | keep(&mut self.possible, most.div_ceil(2));
+        self.truncated |=
+            keep(&mut self.callers, most) | keep(&mut self.possible, most.div_ceil(2));
     }
 
     fn page(&self) -> Page {
@@ -144,8 +150,9 @@ impl Brief for CallersReport {
 
 impl Brief for PathReport {
     fn cut(&mut self, most: usize) {
-        self.truncated |=
-            keep(&mut self.hops, most) | keep(&mut self.unknown, few(most)) | keep(&mut self.links, few(most));
+        self.truncated |= keep(&mut self.hops, most)
+            | keep(&mut self.unknown, few(most))
+            | keep(&mut self.links, few(most));
     }
 
     fn page(&self) -> Page {
@@ -155,7 +162,8 @@ impl Brief for PathReport {
 
 impl Brief for TestsReport {
     fn cut(&mut self, most: usize) {
-        self.tests.sort_by_key(|test| test.distance.unwrap_or(usize::MAX));
+        self.tests
+            .sort_by_key(|test| test.distance.unwrap_or(usize::MAX));
         self.truncated |= keep(&mut self.tests, most)
             | keep(&mut self.skipped, most / 8)
             | keep(&mut self.reasons, few(most))

@@ -6,7 +6,13 @@ use crate::model::code::Level;
 use crate::report::SenseReport;
 
 fn data(text: &str) -> String {
-    inert(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
+    inert(
+        &text
+            .replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A"),
+    )
+    .into_owned()
 }
 
 fn property(text: &str) -> String {
@@ -14,8 +20,14 @@ fn property(text: &str) -> String {
 }
 
 fn command(level: &str, place: Option<(&str, u32)>, title: &str, message: &str) -> String {
-    let place = place.map(|(file, line)| format!("file={},line={line},", property(file))).unwrap_or_default();
-    format!("::{level} {place}title={}::{}\n", property(title), data(message))
+    let place = place
+        .map(|(file, line)| format!("file={},line={line},", property(file)))
+        .unwrap_or_default();
+    format!(
+        "::{level} {place}title={}::{}\n",
+        property(title),
+        data(message)
+    )
 }
 
 pub fn sense(report: &SenseReport) -> String {
@@ -26,8 +38,14 @@ pub fn sense(report: &SenseReport) -> String {
             Level::Warn => "warning",
             Level::Suppressed => "notice",
         };
-        let places = finding.places.iter().filter(|place| !place.label.is_empty()).take(12);
-        let places: String = places.map(|place| format!("\n{}:{} {}", place.path, place.line, place.label)).collect();
+        let places = finding
+            .places
+            .iter()
+            .filter(|place| !place.label.is_empty())
+            .take(12);
+        let places: String = places
+            .map(|place| format!("\n{}:{} {}", place.path, place.line, place.label))
+            .collect();
         output += &command(
             level,
             Some((&finding.path, finding.line)),
@@ -51,7 +69,12 @@ pub fn sense(report: &SenseReport) -> String {
         );
     }
     if let Some((gap, message)) = refused_gaps(report) {
-        output += &command("error", Some((&gap.path, gap.line)), "partial_coverage", &message);
+        output += &command(
+            "error",
+            Some((&gap.path, gap.line)),
+            "partial_coverage",
+            &message,
+        );
     }
     let (word, detail) = verdict(report);
     output + &format!("opcore: {word}: {detail}\n")

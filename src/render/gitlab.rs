@@ -7,7 +7,13 @@ use crate::base::digest::Digest;
 use crate::model::code::Level;
 use crate::report::SenseReport;
 
-fn item(check: &str, description: &str, fingerprint: String, severity: &str, (path, line): (&str, u32)) -> Value {
+fn item(
+    check: &str,
+    description: &str,
+    fingerprint: String,
+    severity: &str,
+    (path, line): (&str, u32),
+) -> Value {
     let location = json!({ "path": path, "lines": { "begin": line } });
     json!({ "description": description, "check_name": check, "fingerprint": fingerprint, "severity": severity, "location": location })
 }
@@ -28,15 +34,30 @@ pub fn sense(report: &SenseReport) -> String {
             (&finding.path, finding.line),
         ));
     }
-    for (index, issue) in report.issues.iter().enumerate().filter(|(_, issue)| !issue.is_old || blocks(report, issue)) {
-        let (code, path) = (issue.code.to_string(), issue.paths.first().map_or(".", |path| path));
-        let repeat = report.issues[..index].iter().filter(|earlier| earlier.code == issue.code).count();
+    for (index, issue) in report
+        .issues
+        .iter()
+        .enumerate()
+        .filter(|(_, issue)| !issue.is_old || blocks(report, issue))
+    {
+        let (code, path) = (
+            issue.code.to_string(),
+            issue.paths.first().map_or(".", |path| path),
+        );
+        let repeat = report.issues[..index]
+            .iter()
+            .filter(|earlier| earlier.code == issue.code)
+            .count();
         let fingerprint = Digest::of([&code, path, &repeat.to_string()]).short_hex();
         items.push(item(
             &code,
             &issue_message(issue),
             fingerprint,
-            if blocks(report, issue) { "blocker" } else { "info" },
+            if blocks(report, issue) {
+                "blocker"
+            } else {
+                "info"
+            },
             (path, 1),
         ));
     }

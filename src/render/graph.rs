@@ -23,7 +23,11 @@ pub fn text(report: &GraphReport, only_cycles: bool, only_gaps: bool) -> Page {
         for edges in report.edges.chunk_by(|one, next| one.from == next.from) {
             page.styled(Page::BOLD, &edges[0].from).end();
             for edge in edges {
-                let how = if edge.pattern.is_some() { ", by pattern" } else { "" };
+                let how = if edge.pattern.is_some() {
+                    ", by pattern"
+                } else {
+                    ""
+                };
                 let place = if edge.path == edge.from {
                     format!("line {}", edge.line)
                 } else {
@@ -55,21 +59,43 @@ pub fn text(report: &GraphReport, only_cycles: bool, only_gaps: bool) -> Page {
 
 fn cycles(page: &mut Page, report: &GraphReport) {
     for cycle in &report.cycles {
-        page.styled(Page::BOLD, format_args!("cycle of {}", counted(cycle.len(), "file")))
-            .end()
-            .list(cycle.iter(), usize::MAX);
-        for cut in report.cuts.iter().filter(|cut| cycle.binary_search(&cut.from).is_ok()) {
-            let names = if cut.names.is_empty() { String::new() } else { format!(" ({})", listed(&cut.names, 4)) };
+        page.styled(
+            Page::BOLD,
+            format_args!("cycle of {}", counted(cycle.len(), "file")),
+        )
+        .end()
+        .list(cycle.iter(), usize::MAX);
+        for cut in report
+            .cuts
+            .iter()
+            .filter(|cut| cycle.binary_search(&cut.from).is_ok())
+        {
+            let names = if cut.names.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", listed(&cut.names, 4))
+            };
             let left = match cut.largest_cycle_after {
                 0 => "no cycle is left".to_owned(),
                 size => format!("a cycle of {size} is left"),
             };
-            page.aside("cut", format_args!("{}:{} imports {}{names}; {left}", cut.path, cut.line, cut.to));
+            page.aside(
+                "cut",
+                format_args!(
+                    "{}:{} imports {}{names}; {left}",
+                    cut.path, cut.line, cut.to
+                ),
+            );
         }
     }
     for cycle in &report.structural_cycles {
-        let title = format!("structural cycle of {}, which never blocks", counted(cycle.len(), "module"));
-        page.styled(Page::BOLD, title).end().list(cycle.iter(), usize::MAX);
+        let title = format!(
+            "structural cycle of {}, which never blocks",
+            counted(cycle.len(), "module")
+        );
+        page.styled(Page::BOLD, title)
+            .end()
+            .list(cycle.iter(), usize::MAX);
     }
 }
 
@@ -89,8 +115,15 @@ struct Arrow {
 fn opened_folders<'a>(files: &[&'a str]) -> BTreeSet<&'a str> {
     let mut children: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-    for inner in files.iter().flat_map(|file| path::ancestors(file)).filter(|inner| !inner.is_empty()) {
-        children.entry(path::parent(inner)).or_default().insert(inner);
+    for inner in files
+        .iter()
+        .flat_map(|file| path::ancestors(file))
+        .filter(|inner| !inner.is_empty())
+    {
+        children
+            .entry(path::parent(inner))
+            .or_default()
+            .insert(inner);
         *sizes.entry(inner).or_default() += 1;
     }
     let subfolders = |folder: &str| {
@@ -109,7 +142,8 @@ fn opened_folders<'a>(files: &[&'a str]) -> BTreeSet<&'a str> {
         let inner = subfolders(folder);
         // A picture of one box, such as `src`, says nothing.
         let is_only_choice = sizes[folder] * 5 >= files.len() * 4 && inner.len() <= PICTURE_NODES;
-        let growth = (inner.len() + usize::from(inner.len() < children[folder].len())).saturating_sub(1);
+        let growth =
+            (inner.len() + usize::from(inner.len() < children[folder].len())).saturating_sub(1);
         if (shown + growth <= FOLDED_NODES || is_only_choice)
             && sizes[folder] * FOLDED_NODES >= files.len()
             && !inner.is_empty()
@@ -127,13 +161,23 @@ impl Picture {
         let files: Vec<&str> = report.nodes.iter().map(|node| &*node.path).collect();
         let opened = (files.len() > PICTURE_NODES).then(|| opened_folders(&files));
         let label = |file: &str| {
-            let Some(opened) = &opened else { return file.to_owned() };
-            match path::ancestors(path::parent(file)).take_while(|folder| !opened.contains(folder)).last() {
+            let Some(opened) = &opened else {
+                return file.to_owned();
+            };
+            match path::ancestors(path::parent(file))
+                .take_while(|folder| !opened.contains(folder))
+                .last()
+            {
                 Some(folder) => format!("{folder}/"),
                 None => path::child(path::parent(file), "*"),
             }
         };
-        let labels: Vec<_> = files.iter().map(|file| label(file)).collect::<BTreeSet<_>>().into_iter().collect();
+        let labels: Vec<_> = files
+            .iter()
+            .map(|file| label(file))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect();
         let cycle_of: BTreeMap<_, _> = report
             .cycles
             .iter()
@@ -142,12 +186,19 @@ impl Picture {
             .collect();
         let mut arrows = BTreeMap::new();
         for edge in &report.edges {
-            let [from, to] = [&edge.from, &edge.to].map(|file| labels.binary_search(&label(file)).unwrap_or(0));
+            let [from, to] =
+                [&edge.from, &edge.to].map(|file| labels.binary_search(&label(file)).unwrap_or(0));
             if from != to || opened.is_none() {
-                let arrow = arrows.entry((from, to)).or_insert(Arrow { kind: edge.kind, count: 0, is_cyclic: false });
+                let arrow = arrows.entry((from, to)).or_insert(Arrow {
+                    kind: edge.kind,
+                    count: 0,
+                    is_cyclic: false,
+                });
                 (arrow.kind, arrow.count) = (arrow.kind.min(edge.kind), arrow.count + 1);
                 arrow.is_cyclic |= edge.kind == EdgeKind::Runtime
-                    && cycle_of.get(&edge.from).is_some_and(|own| cycle_of.get(&edge.to) == Some(own));
+                    && cycle_of
+                        .get(&edge.from)
+                        .is_some_and(|own| cycle_of.get(&edge.to) == Some(own));
             }
         }
         Self { labels, arrows }
@@ -161,7 +212,10 @@ pub fn dot(report: &GraphReport) -> String {
         let _ = writeln!(
             text,
             "  n{index} [label=\"{}\"];",
-            inert(label).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+            inert(label)
+                .replace('\\', "\\\\")
+                .replace('"', "\\\"")
+                .replace('&', "&amp;")
         );
     }
     for ((from, to), arrow) in &picture.arrows {
@@ -170,8 +224,14 @@ pub fn dot(report: &GraphReport) -> String {
             EdgeKind::Deferred => "dashed",
             EdgeKind::TypeOnly | EdgeKind::Asset => "dotted",
         };
-        let (colour, width) =
-            (if arrow.is_cyclic { "#d1242fb0" } else { "#57606a70" }, 1.0 + (arrow.count as f64).log10());
+        let (colour, width) = (
+            if arrow.is_cyclic {
+                "#d1242fb0"
+            } else {
+                "#57606a70"
+            },
+            1.0 + (arrow.count as f64).log10(),
+        );
         let _ = writeln!(
             text,
             "  n{from} -> n{to} [style={style}, color=\"{colour}\", penwidth={width:.1}, weight={}];",
@@ -203,7 +263,15 @@ pub fn mermaid(report: &GraphReport) -> String {
     arrows.sort_by_key(|(_, arrow)| std::cmp::Reverse(arrow.count));
     let left_out = arrows.split_off(arrows.len().min(500)).len();
     for ((from, to), arrow) in &arrows {
-        let _ = writeln!(text, "  n{from} {} n{to}", if arrow.kind <= EdgeKind::Structural { "-->" } else { "-.->" });
+        let _ = writeln!(
+            text,
+            "  n{from} {} n{to}",
+            if arrow.kind <= EdgeKind::Structural {
+                "-->"
+            } else {
+                "-.->"
+            }
+        );
     }
     let cyclic: Vec<_> = arrows
         .iter()
@@ -215,7 +283,10 @@ pub fn mermaid(report: &GraphReport) -> String {
         let _ = writeln!(text, "  linkStyle {} stroke:#d1242f", cyclic.join(","));
     }
     if left_out > 0 {
-        let _ = writeln!(text, "  note[\"the {left_out} thinnest arrows are left out\"]");
+        let _ = writeln!(
+            text,
+            "  note[\"the {left_out} thinnest arrows are left out\"]"
+        );
     }
     text
 }

@@ -20,8 +20,11 @@ fn prose(text: &str) -> String {
     inert(text)
         .chars()
         .fold(String::new(), |mut safe, c| {
-            let _ =
-                if "\\`*[]<>&|~!@#$".contains(c) { write!(safe, "&#{};", u32::from(c)) } else { write!(safe, "{c}") };
+            let _ = if "\\`*[]<>&|~!@#$".contains(c) {
+                write!(safe, "&#{};", u32::from(c))
+            } else {
+                write!(safe, "{c}")
+            };
             safe
         })
         .replace(" _", " &#95;")
@@ -31,7 +34,11 @@ fn prose(text: &str) -> String {
 
 /// A code span. Text that could end one, or that a lax renderer could take for HTML, goes in a `code` element.
 fn code(text: &str) -> String {
-    if text.contains(['`', '<', '>']) { format!("<code>{}</code>", prose(text)) } else { format!("`{}`", inert(text)) }
+    if text.contains(['`', '<', '>']) {
+        format!("<code>{}</code>", prose(text))
+    } else {
+        format!("`{}`", inert(text))
+    }
 }
 
 /// The verdict, the errors, what the change connects and reaches, and the rest folded away.
@@ -39,14 +46,33 @@ pub fn sense(report: &SenseReport) -> String {
     let (word, detail) = verdict(report);
     let mut sections = vec![format!("## opcore: {word}")];
     for issue in report.issues.iter().filter(|issue| blocks(report, issue)) {
-        sections.push(format!("> **Error** `{}`: {}", issue.code, prose(&issue_message(issue))));
+        sections.push(format!(
+            "> **Error** `{}`: {}",
+            issue.code,
+            prose(&issue_message(issue))
+        ));
     }
-    let (errors, others): (Vec<_>, Vec<_>) =
-        grouped(&report.findings).into_iter().partition(|it| it[0].level == Level::Error);
-    sections.extend(errors.iter().take(FULL_FINDINGS).map(|group| finding(group)));
-    sections.push(folded("more errors", errors.iter().skip(FULL_FINDINGS).map(|group| finding_line(group))));
+    let (errors, others): (Vec<_>, Vec<_>) = grouped(&report.findings)
+        .into_iter()
+        .partition(|it| it[0].level == Level::Error);
+    sections.extend(
+        errors
+            .iter()
+            .take(FULL_FINDINGS)
+            .map(|group| finding(group)),
+    );
+    sections.push(folded(
+        "more errors",
+        errors
+            .iter()
+            .skip(FULL_FINDINGS)
+            .map(|group| finding_line(group)),
+    ));
 
-    let mended = report.mended.iter().map(|it| format!("{}: {}", code(&it.path), prose(&it.message)));
+    let mended = report
+        .mended
+        .iter()
+        .map(|it| format!("{}: {}", code(&it.path), prose(&it.message)));
     sections.push(short_list("Mended", mended));
     let folder = |name: &str| code(&format!("{}/", if name.is_empty() { "." } else { name }));
     let dependencies = report.observations.new_folder_dependencies.iter();
@@ -63,15 +89,27 @@ pub fn sense(report: &SenseReport) -> String {
         ));
     }
 
-    sections.push(folded("warnings and accepted findings", others.iter().map(|group| finding_line(group))));
+    sections.push(folded(
+        "warnings and accepted findings",
+        others.iter().map(|group| finding_line(group)),
+    ));
     let gaps = if report.refuses_partial && report.introduced_gaps.is_empty() {
         &report.after.resolution_gaps
     } else {
         &report.introduced_gaps
     };
-    sections.push(folded("imports that could not be followed", gaps.iter().map(|gap| prose(&gap_line(gap)))));
-    let notes = report.issues.iter().filter(|issue| !blocks(report, issue) && !issue.is_old);
-    sections.push(folded("notes", notes.map(|issue| format!("`{}`: {}", issue.code, prose(&issue_message(issue))))));
+    sections.push(folded(
+        "imports that could not be followed",
+        gaps.iter().map(|gap| prose(&gap_line(gap))),
+    ));
+    let notes = report
+        .issues
+        .iter()
+        .filter(|issue| !blocks(report, issue) && !issue.is_old);
+    sections.push(folded(
+        "notes",
+        notes.map(|issue| format!("`{}`: {}", issue.code, prose(&issue_message(issue)))),
+    ));
     if report.passes_if_recommended {
         sections.push(format!("Note: {PRESET_HINT}."));
     }
@@ -81,7 +119,11 @@ pub fn sense(report: &SenseReport) -> String {
 }
 
 fn bullets(lines: &[String], most: usize) -> String {
-    let mut shown: Vec<_> = lines.iter().take(most).map(|line| format!("- {line}")).collect();
+    let mut shown: Vec<_> = lines
+        .iter()
+        .take(most)
+        .map(|line| format!("- {line}"))
+        .collect();
     if lines.len() > most {
         shown.push(format!("- and {} more", lines.len() - most));
     }
@@ -90,7 +132,11 @@ fn bullets(lines: &[String], most: usize) -> String {
 
 fn short_list(title: &str, lines: impl Iterator<Item = String>) -> String {
     let lines: Vec<_> = lines.collect();
-    if lines.is_empty() { String::new() } else { format!("**{title}**\n\n{}", bullets(&lines, 5)) }
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!("**{title}**\n\n{}", bullets(&lines, 5))
+    }
 }
 
 fn folded(title: &str, lines: impl Iterator<Item = String>) -> String {
@@ -98,14 +144,25 @@ fn folded(title: &str, lines: impl Iterator<Item = String>) -> String {
     if lines.is_empty() {
         return String::new();
     }
-    format!("<details><summary>{title}: {}</summary>\n\n{}\n\n</details>", lines.len(), bullets(&lines, FOLDED_LINES))
+    format!(
+        "<details><summary>{title}: {}</summary>\n\n{}\n\n</details>",
+        lines.len(),
+        bullets(&lines, FOLDED_LINES)
+    )
 }
 
 fn finding_line(group: &[&Finding]) -> String {
     let first = group[0];
-    let others =
-        if group.len() > 1 { format!(" and {}", counted(group.len() - 1, "other place")) } else { String::new() };
-    let reason = first.note.as_ref().filter(|_| first.level == Level::Suppressed).unwrap_or(&first.message);
+    let others = if group.len() > 1 {
+        format!(" and {}", counted(group.len() - 1, "other place"))
+    } else {
+        String::new()
+    };
+    let reason = first
+        .note
+        .as_ref()
+        .filter(|_| first.level == Level::Suppressed)
+        .unwrap_or(&first.message);
     format!(
         "{} `{}` at {}{others}: {}",
         first.level,
@@ -118,32 +175,66 @@ fn finding_line(group: &[&Finding]) -> String {
 fn finding(group: &[&Finding]) -> String {
     let first = group[0];
     let place = code(&format!("{}:{}", first.path, first.line));
-    let mut text = format!("### {} `{}`\n\n{place}: {}\n\n", first.level, first.code, prose(&first.message));
+    let mut text = format!(
+        "### {} `{}`\n\n{place}: {}\n\n",
+        first.level,
+        first.code,
+        prose(&first.message)
+    );
     if let Evidence::Cycle(cycle) = &first.evidence {
         text += &picture(cycle);
     }
-    let users = group.iter().map(|finding| &finding.places[0]).chain(first.places.get(1));
-    let places: Vec<_> = if first.cause.is_some() { users.collect() } else { first.places.iter().collect() };
+    let users = group
+        .iter()
+        .map(|finding| &finding.places[0])
+        .chain(first.places.get(1));
+    let places: Vec<_> = if first.cause.is_some() {
+        users.collect()
+    } else {
+        first.places.iter().collect()
+    };
     let is_copy = matches!(first.evidence, Evidence::Duplicate(_));
     let mut lines = Vec::new();
-    for place in places.into_iter().filter(|place| !place.label.is_empty() || !place.excerpt.is_empty()) {
-        let what = if is_copy || place.excerpt.is_empty() { prose(&place.label) } else { code(&place.excerpt) };
-        lines.push(format!("{} {what}", code(&format!("{}:{}", place.path, place.line))));
+    for place in places
+        .into_iter()
+        .filter(|place| !place.label.is_empty() || !place.excerpt.is_empty())
+    {
+        let what = if is_copy || place.excerpt.is_empty() {
+            prose(&place.label)
+        } else {
+            code(&place.excerpt)
+        };
+        lines.push(format!(
+            "{} {what}",
+            code(&format!("{}:{}", place.path, place.line))
+        ));
     }
     text += &bullets(&lines, LISTED_PLACES);
-    let note = first.note.as_ref().map(|note| format!("Note: {}. ", prose(note))).unwrap_or_default();
+    let note = first
+        .note
+        .as_ref()
+        .map(|note| format!("Note: {}. ", prose(note)))
+        .unwrap_or_default();
     format!("{}\n\n{note}Help: {}", text.trim_end(), prose(&first.help))
 }
 
 /// The thick arrow is the import that closed the cycle.
 fn picture(cycle: &Cycle) -> String {
     let is_cut = cycle.witness_truncated || cycle.witness.len() > PLACES + 1;
-    let files = cycle.witness.iter().take(PLACES.min(cycle.witness.len() - 1)).map(|path| &**path);
+    let files = cycle
+        .witness
+        .iter()
+        .take(PLACES.min(cycle.witness.len() - 1))
+        .map(|path| &**path);
     let nodes: Vec<_> = files.chain(is_cut.then_some("…")).collect();
     let mut text = "```mermaid\nflowchart LR\n".to_owned();
     for (index, node) in nodes.iter().enumerate() {
         let arrow = if index == 0 { "==>" } else { "-->" };
-        text += &format!("  n{index}[\"{}\"] {arrow} n{}\n", mermaid_label(node), (index + 1) % nodes.len());
+        text += &format!(
+            "  n{index}[\"{}\"] {arrow} n{}\n",
+            mermaid_label(node),
+            (index + 1) % nodes.len()
+        );
     }
     text + "```\n\n"
 }

@@ -27,18 +27,30 @@ pub fn json(report: &impl serde::Serialize) -> String {
 /// One line that speaks of the change. It starts with `passed`, `blocked` or `not judged`.
 pub fn verdict(report: &SenseReport) -> (&'static str, String) {
     if report.status == Status::Incomplete {
-        return ("not judged", "opcore could not examine the whole change".into());
+        return (
+            "not judged",
+            "opcore could not examine the whole change".into(),
+        );
     }
-    let levels = [(Level::Error, "error"), (Level::Warn, "warning"), (Level::Suppressed, "suppressed finding")];
+    let levels = [
+        (Level::Error, "error"),
+        (Level::Warn, "warning"),
+        (Level::Suppressed, "suppressed finding"),
+    ];
     let counts = levels
         .map(|(level, noun)| (report.count(level), noun))
         .into_iter()
         .chain([(report.totals.new_gaps, "new gap")]);
-    let found =
-        counts.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(", ");
+    let found = counts
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect::<Vec<_>>()
+        .join(", ");
     let files = counted(report.changed_files, "changed source file");
     let mut detail = match (report.changed_files, found.is_empty()) {
-        _ if report.views_are_equal => "the two views are equal, so there was nothing to judge".into(),
+        _ if report.views_are_equal => {
+            "the two views are equal, so there was nothing to judge".into()
+        }
         (0, true) => "nothing introduced; no source file changed".into(),
         (0, false) => format!("{found}, though no source file changed"),
         (_, true) => format!("nothing introduced by {files}"),
@@ -61,9 +73,9 @@ pub fn grouped(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     let mut places = FxHashMap::default();
     for finding in findings {
         let place = match &finding.cause {
-            Some(cause) => {
-                *places.entry((finding.level, finding.code, cause, &finding.message)).or_insert(groups.len())
-            }
+            Some(cause) => *places
+                .entry((finding.level, finding.code, cause, &finding.message))
+                .or_insert(groups.len()),
             None => groups.len(),
         };
         match groups.get_mut(place) {
@@ -74,14 +86,18 @@ pub fn grouped(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     groups
 }
 
-const PRESET_HINT: &str = "the recommended preset would let this change pass; `opcore init` turns it on";
+const PRESET_HINT: &str =
+    "the recommended preset would let this change pass; `opcore init` turns it on";
 
 /// A fingerprint for each finding that is unique in the report and ignores line numbers.
 pub fn fingerprints(findings: &[Finding]) -> Vec<String> {
     let mut repeats = FxHashMap::default();
     let fingerprint = |finding: &Finding| {
         let key = [finding.code.to_string(), finding.identity.clone()];
-        let repeat = repeats.entry(key.clone()).and_modify(|count| *count += 1).or_insert(0usize);
+        let repeat = repeats
+            .entry(key.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(0usize);
         Digest::of(key.into_iter().chain([repeat.to_string()])).short_hex()
     };
     findings.iter().map(fingerprint).collect()
@@ -89,7 +105,8 @@ pub fn fingerprints(findings: &[Finding]) -> Vec<String> {
 
 /// Whether an issue is a reason why the run fails.
 fn blocks(report: &SenseReport, issue: &Issue) -> bool {
-    issue.effect == Effect::Incomplete || (issue.effect == Effect::Partial && report.refuses_partial)
+    issue.effect == Effect::Incomplete
+        || (issue.effect == Effect::Partial && report.refuses_partial)
 }
 
 /// For formats that list only single problems: a failure that no finding or issue would show.
@@ -99,12 +116,21 @@ fn refused_gaps(report: &SenseReport) -> Option<(&crate::report::Gap, String)> {
     }
     let first = report.after.resolution_gaps.first()?;
     let count = counted(report.after.resolution_gap_count, "import");
-    Some((first, format!("{count} could not be followed, which the settings do not allow; see `opcore graph --gaps`")))
+    Some((
+        first,
+        format!(
+            "{count} could not be followed, which the settings do not allow; see `opcore graph --gaps`"
+        ),
+    ))
 }
 
 /// A finding with its note and help, for formats that have one field for all of it.
 fn full_message(finding: &Finding) -> String {
-    let note = finding.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+    let note = finding
+        .note
+        .as_ref()
+        .map(|note| format!(" ({note})"))
+        .unwrap_or_default();
     format!("{}{note}. Help: {}", finding.message, finding.help)
 }
 

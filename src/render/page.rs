@@ -43,17 +43,24 @@ impl Page {
 
     /// `  = help: text`
     pub fn aside(&mut self, label: &str, text: impl Display) -> &mut Self {
-        self.styled(Self::FRAME, "  = ").styled(Self::BOLD, label).line(format_args!(": {text}"))
+        self.styled(Self::FRAME, "  = ")
+            .styled(Self::BOLD, label)
+            .line(format_args!(": {text}"))
     }
 
     /// One indented line for each of the first `most` items, then how many are left.
-    pub fn list(&mut self, items: impl ExactSizeIterator<Item = impl Display>, most: usize) -> &mut Self {
+    pub fn list(
+        &mut self,
+        items: impl ExactSizeIterator<Item = impl Display>,
+        most: usize,
+    ) -> &mut Self {
         let left = items.len().saturating_sub(most);
         for item in items.take(most) {
             self.line(format_args!("  {item}"));
         }
         if left > 0 {
-            self.styled(Self::DIM, format_args!("  … and {left} more")).end();
+            self.styled(Self::DIM, format_args!("  … and {left} more"))
+                .end();
         }
         self
     }

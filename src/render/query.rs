@@ -10,38 +10,63 @@ use crate::base::text::{counted, listed};
 use crate::report::Side;
 use crate::report::query::*;
 
-fn section(page: &mut Page, title: &str, count: usize, lines: impl Iterator<Item = String>, most: usize) {
+fn section(
+    page: &mut Page,
+    title: &str,
+    count: usize,
+    lines: impl Iterator<Item = String>,
+    most: usize,
+) {
     if count == 0 {
         return;
     }
-    page.styled(Page::BOLD, format_args!("{title}:")).line(format_args!(" {count}"));
+    page.styled(Page::BOLD, format_args!("{title}:"))
+        .line(format_args!(" {count}"));
     let mut left = count;
     for line in lines.take(most) {
         page.line(format_args!("  {line}"));
         left -= 1;
     }
     if left > 0 {
-        page.styled(Page::DIM, format_args!("  … and {left} more; see --json")).end();
+        page.styled(Page::DIM, format_args!("  … and {left} more; see --json"))
+            .end();
     }
 }
 
 fn unknown(page: &mut Page, sites: &[UnknownSite], count: usize, most: usize) {
     let line = |site: &UnknownSite| {
-        let linked =
-            if site.linked.is_empty() { String::new() } else { format!("; linked to {}", listed(&site.linked, 2)) };
-        let text = if site.text.is_empty() { String::new() } else { format!(" {}", site.text) };
-        format!("{}:{}{text} ({}{linked})", site.path, site.line, listed(&site.reasons, 3))
+        let linked = if site.linked.is_empty() {
+            String::new()
+        } else {
+            format!("; linked to {}", listed(&site.linked, 2))
+        };
+        let text = if site.text.is_empty() {
+            String::new()
+        } else {
+            format!(" {}", site.text)
+        };
+        format!(
+            "{}:{}{text} ({}{linked})",
+            site.path,
+            site.line,
+            listed(&site.reasons, 3)
+        )
     };
     section(page, "unknown", count, sites.iter().map(line), most);
 }
 
 fn link_line(link: &LinkStatus) -> String {
-    let state = link.reason.as_ref().map_or("asserted".into(), |reason| format!("{}: {reason}", link.state));
+    let state = link.reason.as_ref().map_or("asserted".into(), |reason| {
+        format!("{}: {reason}", link.state)
+    });
     format!("{}:{} -> {} [{state}]", link.path, link.line, link.target)
 }
 
 fn broken_links(page: &mut Page, links: &[LinkStatus]) {
-    let broken: Vec<_> = links.iter().filter(|link| link.state != LinkState::Applied).collect();
+    let broken: Vec<_> = links
+        .iter()
+        .filter(|link| link.state != LinkState::Applied)
+        .collect();
     section(
         page,
         "links not applied (`opcore link --prune` drops them)",
@@ -59,33 +84,67 @@ pub fn callers(report: &CallersReport) -> Page {
     };
     let mut sure = Vec::new();
     for caller in &report.callers {
-        let depth = if caller.depth > 1 { format!(" [depth {}]", caller.depth) } else { String::new() };
-        let mark = if caller.certainty == Certainty::Asserted { " [asserted]" } else { "" };
-        sure.push(format!("{}{depth}{mark}: {}", place(&caller.path, caller.line, &caller.id), caller.text));
+        let depth = if caller.depth > 1 {
+            format!(" [depth {}]", caller.depth)
+        } else {
+            String::new()
+        };
+        let mark = if caller.certainty == Certainty::Asserted {
+            " [asserted]"
+        } else {
+            ""
+        };
+        sure.push(format!(
+            "{}{depth}{mark}: {}",
+            place(&caller.path, caller.line, &caller.id),
+            caller.text
+        ));
     }
-    let possible =
-        report.possible.iter().map(|it| format!("{} [{}]: {}", place(&it.path, it.line, &it.id), it.reason, it.text));
-    let lists = [("callers", report.caller_count, sure), ("possible", report.possible_count, possible.collect())];
+    let possible = report.possible.iter().map(|it| {
+        format!(
+            "{} [{}]: {}",
+            place(&it.path, it.line, &it.id),
+            it.reason,
+            it.text
+        )
+    });
+    let lists = [
+        ("callers", report.caller_count, sure),
+        ("possible", report.possible_count, possible.collect()),
+    ];
     for (title, count, lines) in lists.into_iter().filter(|(_, count, _)| *count > 0) {
-        page.styled(Page::BOLD, format_args!("{title}:")).line(format_args!(" {count}")).list(lines.iter(), usize::MAX);
+        page.styled(Page::BOLD, format_args!("{title}:"))
+            .line(format_args!(" {count}"))
+            .list(lines.iter(), usize::MAX);
         if lines.len() < count {
-            page.styled(Page::DIM, format_args!("  … and {} more; raise --limit", count - lines.len())).end();
+            page.styled(
+                Page::DIM,
+                format_args!("  … and {} more; raise --limit", count - lines.len()),
+            )
+            .end();
         }
     }
     let (sure, possible) = (counted(report.caller_count, "use"), report.possible_count);
-    page.line(format_args!("{} has {sure}, and {possible} possible", report.node));
+    page.line(format_args!(
+        "{} has {sure}, and {possible} possible",
+        report.node
+    ));
     page
 }
 
 /// `is_chosen` says that the reader chose how many nodes to see, so all of the report's are shown.
 pub fn impact(report: &ImpactReport, is_chosen: bool) -> Page {
     let mut page = Page::default();
-    let definitions = report.changed_definitions.iter().map(|it| format!("{} ({} {})", it.id, it.change, it.kind));
+    let definitions = report
+        .changed_definitions
+        .iter()
+        .map(|it| format!("{} ({} {})", it.id, it.change, it.kind));
     let has_definition = |file: &ChangedFile| {
-        report
-            .changed_definitions
-            .iter()
-            .any(|it| it.id.strip_prefix(&*file.path).is_some_and(|rest| rest.starts_with('#')))
+        report.changed_definitions.iter().any(|it| {
+            it.id
+                .strip_prefix(&*file.path)
+                .is_some_and(|rest| rest.starts_with('#'))
+        })
     };
     let files: Vec<_> = report
         .changed_files
@@ -93,7 +152,13 @@ pub fn impact(report: &ImpactReport, is_chosen: bool) -> Page {
         .filter(|file| !has_definition(file))
         .map(|it| format!("{} ({})", it.path, it.change))
         .collect();
-    section(&mut page, "changed", report.changed_definitions.len() + files.len(), definitions.chain(files), 5);
+    section(
+        &mut page,
+        "changed",
+        report.changed_definitions.len() + files.len(),
+        definitions.chain(files),
+        5,
+    );
 
     let line = |node: &&Affected| {
         let chain = node.reasons.first().map_or(&[][..], |reason| &reason.path);
@@ -107,10 +172,15 @@ pub fn impact(report: &ImpactReport, is_chosen: bool) -> Page {
             "{}:{} <- {next}{}",
             node.id,
             node.line,
-            marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect::<String>()
+            marks
+                .iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, mark)| *mark)
+                .collect::<String>()
         )
     };
-    let (definitions, files): (Vec<_>, Vec<_>) = report.affected.iter().partition(|node| node.is_definition);
+    let (definitions, files): (Vec<_>, Vec<_>) =
+        report.affected.iter().partition(|node| node.is_definition);
     section(
         &mut page,
         "affected definitions",
@@ -118,7 +188,13 @@ pub fn impact(report: &ImpactReport, is_chosen: bool) -> Page {
         definitions.iter().map(line),
         if is_chosen { usize::MAX } else { 8 },
     );
-    section(&mut page, "affected files", files.len(), files.iter().map(line), if is_chosen { usize::MAX } else { 5 });
+    section(
+        &mut page,
+        "affected files",
+        files.len(),
+        files.iter().map(line),
+        if is_chosen { usize::MAX } else { 5 },
+    );
     if report.affected.len() < report.affected_count {
         page.line(format_args!(
             "these are the nearest {} of {} affected nodes",
@@ -150,12 +226,20 @@ pub fn path(report: &PathReport, from: &str, to: &str) -> Page {
                     hop.to,
                     hop.path,
                     hop.line,
-                    if hop.certainty == Certainty::Asserted { " [asserted]" } else { "" }
+                    if hop.certainty == Certainty::Asserted {
+                        " [asserted]"
+                    } else {
+                        ""
+                    }
                 )
             };
-            page.styled(Page::BOLD, &first.from).end().list(report.hops.iter().map(line), 30)
+            page.styled(Page::BOLD, &first.from)
+                .end()
+                .list(report.hops.iter().map(line), 30)
         }
-        None if report.found => page.line(format_args!("{from} and {to} are one node, or one holds the other")),
+        None if report.found => page.line(format_args!(
+            "{from} and {to} are one node, or one holds the other"
+        )),
         None => page.line(format_args!("no known chain leads from {from} to {to}")),
     };
     unknown(&mut page, &report.unknown, report.unknown_count, 12);
@@ -169,14 +253,21 @@ pub fn links(report: &LinkReport, is_listing: bool) -> Page {
         page.line(format_args!("linked {}", link_line(link)));
     }
     for link in report.removed.iter() {
-        page.line(format_args!("removed {}:{} -> {}", link.path, link.line, link.target));
+        page.line(format_args!(
+            "removed {}:{} -> {}",
+            link.path, link.line, link.target
+        ));
     }
     if is_listing {
         for link in report.links.iter() {
             page.line(link_line(link));
         }
     }
-    page.line(format_args!("{} in {}", counted(report.links.len(), "link"), crate::model::language::LINKS_FILE));
+    page.line(format_args!(
+        "{} in {}",
+        counted(report.links.len(), "link"),
+        crate::model::language::LINKS_FILE
+    ));
     page
 }
 
@@ -189,11 +280,15 @@ fn widening(reason: &Widening) -> String {
         WideningCode::UnreachedChange => format!("{path} changed, and nothing is known to read it"),
         WideningCode::GlobalChanged => format!("{path} is global"),
         WideningCode::ImportedByGlobal => format!("{path} is imported by something global"),
-        WideningCode::GlobalImportChanged => format!("{path} adds or drops an import of something global"),
+        WideningCode::GlobalImportChanged => {
+            format!("{path} adds or drops an import of something global")
+        }
         WideningCode::ReachesShell => format!("{path} is part of the app shell"),
         WideningCode::MissingEntry => format!("the surface entry {path} matches no file"),
         WideningCode::DynamicImport => format!("{path} has an import that could load anything"),
-        WideningCode::UnresolvedImport => format!("{path} has an import that could not be resolved"),
+        WideningCode::UnresolvedImport => {
+            format!("{path} has an import that could not be resolved")
+        }
         WideningCode::ParseFailure => format!("{path} could not be parsed"),
     }
 }
@@ -218,9 +313,14 @@ pub fn tests_summary(report: &TestsReport, explains: bool, gives_commands: bool)
             } else {
                 format!(" [{}]", test.certainty)
             };
-            page.styled(Page::BOLD, &test.path)
-                .put(mark)
-                .line(test.via.iter().rev().skip(1).map(|file| format!(" <- {file}")).collect::<String>());
+            page.styled(Page::BOLD, &test.path).put(mark).line(
+                test.via
+                    .iter()
+                    .rev()
+                    .skip(1)
+                    .map(|file| format!(" <- {file}"))
+                    .collect::<String>(),
+            );
         }
     }
     let title = if report.selection == Extent::All {
@@ -228,41 +328,94 @@ pub fn tests_summary(report: &TestsReport, explains: bool, gives_commands: bool)
     } else {
         "reasons to select possible tests"
     };
-    section(&mut page, title, report.reasons.len(), report.reasons.iter().map(widening), 5);
+    section(
+        &mut page,
+        title,
+        report.reasons.len(),
+        report.reasons.iter().map(widening),
+        5,
+    );
     broken_links(&mut page, &report.links);
-    let possible = report.tests.iter().filter(|test| test.certainty == TestCertainty::Possible).count();
-    let doubt = if possible > 0 { format!(", {possible} of them only as possible") } else { String::new() };
+    let possible = report
+        .tests
+        .iter()
+        .filter(|test| test.certainty == TestCertainty::Possible)
+        .count();
+    let doubt = if possible > 0 {
+        format!(", {possible} of them only as possible")
+    } else {
+        String::new()
+    };
     let total = report.test_count + report.skipped_count;
     if gives_commands {
         let left_out = &report.commands.left_out;
-        section(&mut page, "left out, as the plain runner does", left_out.len(), left_out.iter().cloned(), 5);
+        section(
+            &mut page,
+            "left out, as the plain runner does",
+            left_out.len(),
+            left_out.iter().cloned(),
+            5,
+        );
     }
-    page.line(format_args!("selected {} of {}{doubt}", report.test_count, counted(total, "test file")));
+    page.line(format_args!(
+        "selected {} of {}{doubt}",
+        report.test_count,
+        counted(total, "test file")
+    ));
     if report.tests.len() < report.test_count {
-        page.line(format_args!("this is not the whole set: only the {} nearest are given", report.tests.len()));
-    } else if report.by == SelectBy::File && report.selection == Extent::Some && report.test_count * 2 > total.max(6) {
-        page.line("`--by name` may select fewer: it follows what each test can run, not what it loads");
+        page.line(format_args!(
+            "this is not the whole set: only the {} nearest are given",
+            report.tests.len()
+        ));
+    } else if report.by == SelectBy::File
+        && report.selection == Extent::Some
+        && report.test_count * 2 > total.max(6)
+    {
+        page.line(
+            "`--by name` may select fewer: it follows what each test can run, not what it loads",
+        );
     }
     page
 }
 
 pub fn affected(report: &AffectedReport) -> Page {
     let mut page = Page::default();
-    section(&mut page, "reasons to select every surface", report.reasons.len(), report.reasons.iter().map(widening), 6);
-    let line =
-        |it: &AffectedSurface| it.via.iter().rev().fold(it.surface.clone(), |line, file| format!("{line} <- {file}"));
-    section(&mut page, "affected", report.affected_count, report.affected.iter().map(line), 15);
+    section(
+        &mut page,
+        "reasons to select every surface",
+        report.reasons.len(),
+        report.reasons.iter().map(widening),
+        6,
+    );
+    let line = |it: &AffectedSurface| {
+        it.via
+            .iter()
+            .rev()
+            .fold(it.surface.clone(), |line, file| format!("{line} <- {file}"))
+    };
+    section(
+        &mut page,
+        "affected",
+        report.affected_count,
+        report.affected.iter().map(line),
+        15,
+    );
     section(
         &mut page,
         "skipped",
         report.skipped_count,
-        report.skipped.iter().map(|it| format!("{}: {}", it.surface, it.why)),
+        report
+            .skipped
+            .iter()
+            .map(|it| format!("{}: {}", it.surface, it.why)),
         15,
     );
     broken_links(&mut page, &report.links);
     let total = counted(report.affected_count + report.skipped_count, "surface");
-    page.styled(Page::BOLD, report.selection)
-        .line(format_args!(": {} of {total} can be altered", report.affected_count));
+    page.styled(Page::BOLD, report.selection).line(format_args!(
+        ": {} of {total} can be altered",
+        report.affected_count
+    ));
     page
 }
 
@@ -273,17 +426,29 @@ pub fn snapshot(report: &SnapshotReport) -> Page {
         let (files, bytes) = totals.entry(entry.category).or_default();
         (*files, *bytes) = (*files + 1, *bytes + entry.size);
     }
-    page.styled(Page::BOLD, "id").line(format_args!(": {}", report.id));
+    page.styled(Page::BOLD, "id")
+        .line(format_args!(": {}", report.id));
     if let Some(revision) = &report.revision {
-        page.styled(Page::BOLD, "revision").line(format_args!(": {revision}"));
+        page.styled(Page::BOLD, "revision")
+            .line(format_args!(": {revision}"));
     }
     for (category, (files, bytes)) in totals {
-        _ = page.styled(Page::BOLD, category).line(format_args!(": {}, {bytes} bytes", counted(files, "file")))
+        _ = page
+            .styled(Page::BOLD, category)
+            .line(format_args!(": {}, {bytes} bytes", counted(files, "file")))
     }
     if !report.omitted.is_empty() {
-        page.styled(Page::BOLD, "omitted").line(format_args!(": {}", report.omitted.join(", ")));
+        page.styled(Page::BOLD, "omitted")
+            .line(format_args!(": {}", report.omitted.join(", ")));
     }
-    let line = |entry: &SnapshotEntry| format!("{} {} {}", entry.mode, &entry.digest[..12], entry.path);
-    section(&mut page, "files", report.entries.len(), report.entries.iter().map(line), 28);
+    let line =
+        |entry: &SnapshotEntry| format!("{} {} {}", entry.mode, &entry.digest[..12], entry.path);
+    section(
+        &mut page,
+        "files",
+        report.entries.len(),
+        report.entries.iter().map(line),
+        28,
+    );
     page
 }

@@ -12,7 +12,12 @@ use crate::model::code::{Preset, RuleLevel};
 use crate::report::{Finding, SenseReport, Status};
 
 fn uri(path: &str) -> String {
-    const RESERVED: AsciiSet = NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    const RESERVED: AsciiSet = NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'-')
+        .remove(b'.')
+        .remove(b'_')
+        .remove(b'~');
     utf8_percent_encode(path, &RESERVED).to_string()
 }
 
@@ -42,13 +47,18 @@ fn descriptor(code: &RuleCode) -> Value {
 }
 
 fn result((finding, fingerprint): (&Finding, String)) -> Value {
-    let related = finding.places.iter().filter(|place| !place.label.is_empty()).enumerate().map(|(id, place)| {
-        let mut related = location(&place.path, place.line, place.last_line);
-        (related["id"], related["message"]) = (id.into(), message(&place.label));
-        related
-    });
-    let suppression =
-        (finding.level == Level::Suppressed).then(|| json!({ "kind": "inSource", "justification": finding.note }));
+    let related = finding
+        .places
+        .iter()
+        .filter(|place| !place.label.is_empty())
+        .enumerate()
+        .map(|(id, place)| {
+            let mut related = location(&place.path, place.line, place.last_line);
+            (related["id"], related["message"]) = (id.into(), message(&place.label));
+            related
+        });
+    let suppression = (finding.level == Level::Suppressed)
+        .then(|| json!({ "kind": "inSource", "justification": finding.note }));
     json!({
         "ruleId": finding.code,
         "ruleIndex": finding.code as usize,
@@ -68,11 +78,15 @@ fn result((finding, fingerprint): (&Finding, String)) -> Value {
 
 pub fn sense(report: &SenseReport) -> String {
     let notification = |id: String, is_error: bool, text: &str| json!({ "descriptor": { "id": id }, "level": if is_error { "error" } else { "warning" }, "message": message(text) });
-    let issues = report
-        .issues
-        .iter()
-        .map(|issue| notification(issue.code.to_string(), blocks(report, issue), &issue_message(issue)));
-    let gaps = refused_gaps(report).map(|(_, text)| notification("partial_coverage".into(), true, &text));
+    let issues = report.issues.iter().map(|issue| {
+        notification(
+            issue.code.to_string(),
+            blocks(report, issue),
+            &issue_message(issue),
+        )
+    });
+    let gaps =
+        refused_gaps(report).map(|(_, text)| notification("partial_coverage".into(), true, &text));
     let is_successful = report.status != Status::Incomplete && !report.refuses_partial;
     let driver = json!({ "name": "opcore", "version": env!("CARGO_PKG_VERSION"), "rules": RuleCode::ALL.iter().map(descriptor).collect::<Vec<_>>() });
     let run = json!({

@@ -23,20 +23,34 @@ pub fn sense(report: &SenseReport) -> Page {
     issues(&mut page, report);
     if report.status != Status::Incomplete {
         for mended in report.mended.iter().take(MENDED) {
-            page.styled(Page::GOOD, "mended").line(format_args!(": {}: {}", mended.path, mended.message));
+            page.styled(Page::GOOD, "mended")
+                .line(format_args!(": {}: {}", mended.path, mended.message));
         }
         if report.mended.len() > MENDED {
-            page.styled(Page::DIM, format_args!("  … and {} more", report.mended.len() - MENDED)).end();
+            page.styled(
+                Page::DIM,
+                format_args!("  … and {} more", report.mended.len() - MENDED),
+            )
+            .end();
         }
         observations(&mut page, report);
         gaps(&mut page, report);
     }
     if report.passes_if_recommended {
-        page.styled(Page::BOLD, "note").line(format_args!(": {PRESET_HINT}"));
+        page.styled(Page::BOLD, "note")
+            .line(format_args!(": {PRESET_HINT}"));
     }
     timings(&mut page, report);
     let (word, detail) = verdict(report);
-    page.styled(if report.passes() { Page::GOOD } else { Page::BAD }, word).line(format_args!(": {detail}"));
+    page.styled(
+        if report.passes() {
+            Page::GOOD
+        } else {
+            Page::BAD
+        },
+        word,
+    )
+    .line(format_args!(": {detail}"));
     page
 }
 
@@ -45,9 +59,15 @@ pub fn findings(page: &mut Page, findings: &[Finding]) {
         let first = group[0];
         if index >= FULL_FINDINGS || first.level == Level::Suppressed {
             for finding in group {
-                let reason =
-                    finding.note.as_ref().filter(|_| finding.level == Level::Suppressed).unwrap_or(&finding.message);
-                heading(page, finding).line(format_args!(": {}:{}: {reason}", finding.path, finding.line));
+                let reason = finding
+                    .note
+                    .as_ref()
+                    .filter(|_| finding.level == Level::Suppressed)
+                    .unwrap_or(&finding.message);
+                heading(page, finding).line(format_args!(
+                    ": {}:{}: {reason}",
+                    finding.path, finding.line
+                ));
             }
         } else if first.cause.is_some() {
             users_of_one_cause(page, &group);
@@ -61,21 +81,37 @@ pub fn findings(page: &mut Page, findings: &[Finding]) {
 fn issues(page: &mut Page, report: &SenseReport) {
     let is_told_as_finding = |issue: &Issue| {
         let is_told = |path: &crate::base::path::RepoPath| {
-            report.findings.iter().any(|it| it.code == RuleCode::SyntaxError && it.path == *path)
+            report
+                .findings
+                .iter()
+                .any(|it| it.code == RuleCode::SyntaxError && it.path == *path)
         };
         issue.code == IssueCode::SyntaxError && issue.paths.iter().all(is_told)
     };
-    let (old, pressing): (Vec<_>, Vec<_>) =
-        report.issues.iter().partition(|issue| issue.is_old && !blocks(report, issue));
-    for issue in pressing.iter().filter(|issue| blocks(report, issue) || !is_told_as_finding(issue)).take(ISSUES) {
-        let (style, label) = if blocks(report, issue) { (Page::BAD, "error") } else { (Page::WARY, "note") };
-        page.styled(style, format_args!("{label}[{}]", issue.code)).line(format_args!(": {}", issue.message));
+    let (old, pressing): (Vec<_>, Vec<_>) = report
+        .issues
+        .iter()
+        .partition(|issue| issue.is_old && !blocks(report, issue));
+    for issue in pressing
+        .iter()
+        .filter(|issue| blocks(report, issue) || !is_told_as_finding(issue))
+        .take(ISSUES)
+    {
+        let (style, label) = if blocks(report, issue) {
+            (Page::BAD, "error")
+        } else {
+            (Page::WARY, "note")
+        };
+        page.styled(style, format_args!("{label}[{}]", issue.code))
+            .line(format_args!(": {}", issue.message));
         page.aside("help", &issue.next_step);
     }
     let unread: usize = old.iter().map(|issue| issue.paths.len()).sum();
     if unread > 0 {
-        let text =
-            format!("{} outside the change could not be read in full; --json has the reasons", counted(unread, "file"));
+        let text = format!(
+            "{} outside the change could not be read in full; --json has the reasons",
+            counted(unread, "file")
+        );
         page.styled(Page::DIM, text).end();
     }
 }
@@ -83,15 +119,26 @@ fn issues(page: &mut Page, report: &SenseReport) {
 /// One heading, the cause, and then each user with its source line.
 fn users_of_one_cause(page: &mut Page, group: &[&Finding]) {
     let first = group[0];
-    heading(page, first).styled(Page::BOLD, format_args!(": {}", first.message)).end();
+    heading(page, first)
+        .styled(Page::BOLD, format_args!(": {}", first.message))
+        .end();
     if let Some(cause) = first.places.get(1) {
-        page.styled(Page::FRAME, " --> ").line(format_args!("{}:{} ({})", cause.path, cause.line, cause.label));
+        page.styled(Page::FRAME, " --> ").line(format_args!(
+            "{}:{} ({})",
+            cause.path, cause.line, cause.label
+        ));
     }
     let has_one_help = group.iter().all(|finding| finding.help == first.help);
     let place = |finding: &Finding| format!("{}:{}", finding.path, finding.line);
-    let width = group.iter().map(|finding| place(finding).chars().count()).max().unwrap_or(0).min(WIDEST_PLACE);
+    let width = group
+        .iter()
+        .map(|finding| place(finding).chars().count())
+        .max()
+        .unwrap_or(0)
+        .min(WIDEST_PLACE);
     for finding in group {
-        page.styled(Page::FRAME, "  | ").styled(Page::BOLD, format_args!("{:width$}", place(finding)));
+        page.styled(Page::FRAME, "  | ")
+            .styled(Page::BOLD, format_args!("{:width$}", place(finding)));
         page.put(format_args!("  {}", finding.places[0].excerpt));
         if !has_one_help {
             page.styled(Page::DIM, format_args!("  ({})", finding.help));
@@ -117,16 +164,30 @@ fn heading<'p>(page: &'p mut Page, finding: &Finding) -> &'p mut Page {
 }
 
 fn full_finding(page: &mut Page, finding: &Finding) {
-    heading(page, finding).styled(Page::BOLD, format_args!(": {}", finding.message)).end();
-    page.styled(Page::FRAME, " --> ").line(format_args!("{}:{}", finding.path, finding.line));
-    let first = finding.places.first().filter(|place| !place.excerpt.is_empty());
+    heading(page, finding)
+        .styled(Page::BOLD, format_args!(": {}", finding.message))
+        .end();
+    page.styled(Page::FRAME, " --> ")
+        .line(format_args!("{}:{}", finding.path, finding.line));
+    let first = finding
+        .places
+        .first()
+        .filter(|place| !place.excerpt.is_empty());
     match &finding.evidence {
         Evidence::Cycle(cycle) => {
             let hops = &finding.places[..finding.places.len().min(HOPS)];
-            table(page, hops, |place| format!("{}:{}", place.path, place.line), |place| &place.excerpt);
+            table(
+                page,
+                hops,
+                |place| format!("{}:{}", place.path, place.line),
+                |place| &place.excerpt,
+            );
             if finding.places.len() > HOPS || cycle.witness_truncated {
                 page.styled(Page::FRAME, "  | ")
-                    .styled(Page::DIM, format_args!("… and on, back to {}", cycle.trigger.from))
+                    .styled(
+                        Page::DIM,
+                        format_args!("… and on, back to {}", cycle.trigger.from),
+                    )
                     .end();
             } else if hops.len() < cycle.member_count {
                 page.aside(
@@ -140,25 +201,27 @@ fn full_finding(page: &mut Page, finding: &Finding) {
         }
         Evidence::Duplicate(duplicate) => {
             if let Some(place) = first {
-                page.styled(Page::FRAME, "  | ").styled(Page::DIM, &place.excerpt).end();
+                page.styled(Page::FRAME, "  | ")
+                    .styled(Page::DIM, &place.excerpt)
+                    .end();
             }
             let lines = |place: &Place| match duplicate.token_count {
                 Some(_) => format!("{}:{}-{}", place.path, place.line, place.last_line),
                 None => place.path.to_string(),
             };
             let mut shown: Vec<_> = finding.places.iter().take(COPIES).cloned().collect();
-            if let Some(original) = finding
-                .places
-                .iter()
-                .skip(COPIES)
-                .find(|place| place.label != shown[COPIES - 1].label && shown[0].label == shown[COPIES - 1].label)
-            {
+            if let Some(original) = finding.places.iter().skip(COPIES).find(|place| {
+                place.label != shown[COPIES - 1].label && shown[0].label == shown[COPIES - 1].label
+            }) {
                 shown[COPIES - 1] = original.clone();
             }
             table(page, &shown, lines, |place| &place.label);
             if duplicate.after_count > shown.len() {
                 page.styled(Page::FRAME, "  | ")
-                    .styled(Page::DIM, format_args!("… and {} more", duplicate.after_count - shown.len()))
+                    .styled(
+                        Page::DIM,
+                        format_args!("… and {} more", duplicate.after_count - shown.len()),
+                    )
                     .end();
             }
         }
@@ -181,8 +244,18 @@ fn full_finding(page: &mut Page, finding: &Finding) {
     page.aside("help", &finding.help).end();
 }
 
-fn table(page: &mut Page, places: &[Place], left: impl Fn(&Place) -> String, right: impl Fn(&Place) -> &String) {
-    let width = places.iter().map(|place| left(place).chars().count()).max().unwrap_or(0).min(WIDEST_PLACE);
+fn table(
+    page: &mut Page,
+    places: &[Place],
+    left: impl Fn(&Place) -> String,
+    right: impl Fn(&Place) -> &String,
+) {
+    let width = places
+        .iter()
+        .map(|place| left(place).chars().count())
+        .max()
+        .unwrap_or(0)
+        .min(WIDEST_PLACE);
     for place in places {
         page.styled(Page::FRAME, "  | ")
             .styled(Page::BOLD, format_args!("{:width$}", left(place)))
@@ -203,40 +276,69 @@ fn observations(page: &mut Page, report: &SenseReport) {
         ));
         match seen.high_impact_changes.len() {
             0 | 1 => page.end(),
-            count => page.line(format_args!("; {} changed files have many importers", count)),
+            count => page.line(format_args!(
+                "; {} changed files have many importers",
+                count
+            )),
         };
     }
     if !seen.unmodeled_changes.is_empty() {
         let files = listed(&seen.unmodeled_changes, 3);
-        page.styled(Page::BOLD, "not examined").line(format_args!(": {files} (no rule reads files of this kind)"));
+        page.styled(Page::BOLD, "not examined")
+            .line(format_args!(": {files} (no rule reads files of this kind)"));
     }
 }
 
 pub fn gap_line(gap: &Gap) -> String {
-    let subject =
-        if gap.specifier.is_empty() { "the file".into() } else { format!("`{}`", abridge(&gap.specifier, 60)) };
-    format!("{}:{} {subject} {} ({})", gap.path, gap.line, gap.kind.explanation(), gap.kind)
+    let subject = if gap.specifier.is_empty() {
+        "the file".into()
+    } else {
+        format!("`{}`", abridge(&gap.specifier, 60))
+    };
+    format!(
+        "{}:{} {subject} {} ({})",
+        gap.path,
+        gap.line,
+        gap.kind.explanation(),
+        gap.kind
+    )
 }
 
 /// New gaps are named. Old ones are counted, unless they are why the run fails.
 fn gaps(page: &mut Page, report: &SenseReport) {
     let is_explained = |gap: &&Gap| {
-        report.findings.iter().any(|it| it.path == gap.path && it.line == gap.line && it.code != RuleCode::RuntimeCycle)
+        report.findings.iter().any(|it| {
+            it.path == gap.path && it.line == gap.line && it.code != RuleCode::RuntimeCycle
+        })
     };
-    let new: Vec<_> = report.introduced_gaps.iter().take(1000).filter(|gap| !is_explained(gap)).collect();
+    let new: Vec<_> = report
+        .introduced_gaps
+        .iter()
+        .take(1000)
+        .filter(|gap| !is_explained(gap))
+        .collect();
     if !new.is_empty() {
-        page.styled(Page::WARY, "new gaps").line(": opcore cannot follow these imports");
+        page.styled(Page::WARY, "new gaps")
+            .line(": opcore cannot follow these imports");
         page.list(new.into_iter().map(gap_line), GAPS);
     }
-    let old = report.after.resolution_gap_count.saturating_sub(report.totals.new_gaps);
+    let old = report
+        .after
+        .resolution_gap_count
+        .saturating_sub(report.totals.new_gaps);
     if old > 0 && report.refuses_partial {
-        page.styled(Page::WARY, "gaps")
-            .line(format_args!(": {} not followed; `opcore graph --gaps` lists them", counted(old, "older import")));
+        page.styled(Page::WARY, "gaps").line(format_args!(
+            ": {} not followed; `opcore graph --gaps` lists them",
+            counted(old, "older import")
+        ));
         page.list(report.after.resolution_gaps.iter().map(gap_line), GAPS);
     } else if old > 0 {
         page.styled(
             Page::DIM,
-            format_args!("{} outside the change; `opcore graph --gaps` lists them", counted(old, "old gap")),
+            format_args!(
+                "{} outside the change; `opcore graph --gaps` lists them",
+                counted(old, "old gap")
+            ),
         )
         .end();
     }
@@ -255,11 +357,15 @@ fn timings(page: &mut Page, report: &SenseReport) {
         ("total", timing.total),
     ];
     let stages = stages.map(|(stage, micros)| format!("{stage} {:.1}", micros as f64 / 1000.0));
-    page.styled(Page::DIM, format_args!("ms: {}", stages.join(", "))).end();
+    page.styled(Page::DIM, format_args!("ms: {}", stages.join(", ")))
+        .end();
     if let Some(cache) = &report.cache {
         page.styled(
             Page::DIM,
-            format_args!("cache: {} hits, {} misses; {} bytes parsed", cache.hits, cache.misses, timing.bytes_analysed),
+            format_args!(
+                "cache: {} hits, {} misses; {} bytes parsed",
+                cache.hits, cache.misses, timing.bytes_analysed
+            ),
         )
         .end();
     }

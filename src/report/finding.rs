@@ -70,7 +70,13 @@ pub struct Place {
 
 impl Place {
     pub fn new(path: &RepoPath, line: u32, last_line: u32, label: impl Into<String>) -> Self {
-        Self { path: path.clone(), line, last_line, label: label.into(), excerpt: String::new() }
+        Self {
+            path: path.clone(),
+            line,
+            last_line,
+            label: label.into(),
+            excerpt: String::new(),
+        }
     }
 }
 

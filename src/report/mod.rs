@@ -40,7 +40,12 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn of(mode: ComparisonMode) -> Self {
-        Self { mode, base: BaseRevision::default(), target: TargetRevision::default(), omitted: Vec::new() }
+        Self {
+            mode,
+            base: BaseRevision::default(),
+            target: TargetRevision::default(),
+            omitted: Vec::new(),
+        }
     }
 }
 
@@ -108,7 +113,13 @@ pub struct Issue {
 
 impl Issue {
     pub fn new(error: Error, effect: Effect) -> Self {
-        let Error { code, message, next_step, paths, limit } = error;
+        let Error {
+            code,
+            message,
+            next_step,
+            paths,
+            limit,
+        } = error;
         Self {
             code,
             message,
@@ -124,6 +135,11 @@ impl Issue {
     }
 
     pub fn in_stage(self, stage: &'static str, processed: usize) -> Self {
-        Self { stage: Some(stage), processed: Some(processed), views: vec![Side::After], ..self }
+        Self {
+            stage: Some(stage),
+            processed: Some(processed),
+            views: vec![Side::After],
+            ..self
+        }
     }
 }

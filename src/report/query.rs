@@ -201,7 +201,9 @@ pub struct Affected {
 impl Affected {
     /// The hops from its nearest origin.
     pub fn depth(&self) -> usize {
-        self.reasons.first().map_or(0, |reason| reason.path.len() - 1)
+        self.reasons
+            .first()
+            .map_or(0, |reason| reason.path.len() - 1)
     }
 }
 

@@ -80,9 +80,23 @@ pub struct Totals {
 
 impl SenseReport {
     pub fn add_totals(&mut self) {
-        let count = |level| self.findings.iter().filter(|finding| finding.level == level).count();
-        let (errors, warnings, suppressed) = (count(Level::Error), count(Level::Warn), count(Level::Suppressed));
-        self.totals = Totals { errors, warnings, suppressed, new_gaps: self.introduced_gaps.len() };
+        let count = |level| {
+            self.findings
+                .iter()
+                .filter(|finding| finding.level == level)
+                .count()
+        };
+        let (errors, warnings, suppressed) = (
+            count(Level::Error),
+            count(Level::Warn),
+            count(Level::Suppressed),
+        );
+        self.totals = Totals {
+            errors,
+            warnings,
+            suppressed,
+            new_gaps: self.introduced_gaps.len(),
+        };
     }
 
     pub fn count(&self, level: Level) -> usize {
@@ -103,10 +117,13 @@ impl SenseReport {
                 Evidence::Cycle(cycle) => self.introduced_cycles.push(cycle),
                 Evidence::Duplicate(duplicate) => self.introduced_duplicates.push(duplicate),
                 Evidence::Interface(growth) => self.interface_findings.push(growth),
-                Evidence::Documentation(requirement) => self.documentation_requirements.push(requirement),
+                Evidence::Documentation(requirement) => {
+                    self.documentation_requirements.push(requirement)
+                }
             }
         }
-        self.introduced_cycles.sort_by(|one, other| one.members.cmp(&other.members));
+        self.introduced_cycles
+            .sort_by(|one, other| one.members.cmp(&other.members));
     }
 
     pub fn passes(&self) -> bool {

@@ -31,7 +31,11 @@ struct Memo {
 impl Memo {
     /// `None` when `new_id` has no answer for some file.
     fn renumber(&mut self, new_id: impl Fn(FileId) -> Option<FileId>) -> Option<()> {
-        let listed = self.in_units.iter_mut().chain(&mut self.unbuilt).chain(&mut self.consulted);
+        let listed = self
+            .in_units
+            .iter_mut()
+            .chain(&mut self.unbuilt)
+            .chain(&mut self.consulted);
         for file in listed.chain(self.problems.iter_mut().map(|problem| &mut problem.file)) {
             *file = new_id(*file)?;
         }
@@ -41,9 +45,15 @@ impl Memo {
             }
             match &mut reference.outcome {
                 Outcome::Edge(file, _) | Outcome::Implicit(file) => *file = new_id(*file)?,
-                Outcome::Presumed(Some(file)) | Outcome::Undeclared(Some(file)) => *file = new_id(*file)?,
+                Outcome::Presumed(Some(file)) | Outcome::Undeclared(Some(file)) => {
+                    *file = new_id(*file)?
+                }
                 Outcome::Presumed(None) | Outcome::Undeclared(None) => {}
-                Outcome::Local | Outcome::External | Outcome::NodeBuiltin | Outcome::Missing | Outcome::Gap(_) => {}
+                Outcome::Local
+                | Outcome::External
+                | Outcome::NodeBuiltin
+                | Outcome::Missing
+                | Outcome::Gap(_) => {}
                 Outcome::Matches(_) => return None,
             }
         }
@@ -54,8 +64,11 @@ impl Memo {
 impl Resolution {
     /// A digest of everything that the gate's resolution of a view rests on.
     pub fn memo_key(view: &View, settings: &Settings) -> String {
-        let mut key =
-            Digest::of([&VERSION.to_string(), view.identity(), &serde_json::json!(settings.values).to_string()]);
+        let mut key = Digest::of([
+            &VERSION.to_string(),
+            view.identity(),
+            &serde_json::json!(settings.values).to_string(),
+        ]);
         for folder in &view.omitted {
             key.add(folder.as_bytes());
         }
@@ -64,8 +77,15 @@ impl Resolution {
 
     pub fn encode(&self, view: &View) -> Option<Vec<u8>> {
         let mut memo = Memo {
-            counts: view.files().map(|file| Some(self.references[file.index()].as_ref()?.len() as u32)).collect(),
-            references: view.files().flat_map(|file| self.references(file)).copied().collect(),
+            counts: view
+                .files()
+                .map(|file| Some(self.references[file.index()].as_ref()?.len() as u32))
+                .collect(),
+            references: view
+                .files()
+                .flat_map(|file| self.references(file))
+                .copied()
+                .collect(),
             in_units: self.units.files(),
             rests_on_uses: self.rests_on_uses,
             unbuilt: self.unbuilt.clone(),
@@ -82,15 +102,33 @@ impl Resolution {
     }
 
     pub fn decode(bytes: &[u8], view: &View) -> Option<Self> {
-        let (mut memo, files): (Memo, Vec<_>) = (postcard::from_bytes(bytes).ok()?, view.files().collect());
+        let (mut memo, files): (Memo, Vec<_>) =
+            (postcard::from_bytes(bytes).ok()?, view.files().collect());
         memo.renumber(|place| files.get(place.index()).copied())?;
-        let Memo { counts, references, in_units, rests_on_uses, unbuilt, roots, problems, consulted } = memo;
-        let mut resolution = Self { rests_on_uses, unbuilt, roots, problems, consulted, ..Self::default() };
+        let Memo {
+            counts,
+            references,
+            in_units,
+            rests_on_uses,
+            unbuilt,
+            roots,
+            problems,
+            consulted,
+        } = memo;
+        let mut resolution = Self {
+            rests_on_uses,
+            unbuilt,
+            roots,
+            problems,
+            consulted,
+            ..Self::default()
+        };
         resolution.references = vec![None; view.id_count()];
         let mut rest = &references[..];
         for (file, count) in files.iter().zip(counts) {
             if let Some(count) = count {
-                resolution.references[file.index()] = Some(rest.split_off(..count as usize)?.into());
+                resolution.references[file.index()] =
+                    Some(rest.split_off(..count as usize)?.into());
             }
         }
         for file in in_units {

@@ -79,7 +79,12 @@ impl Batch<'_> {
             }
             _ => Some(resolve(*file).into()),
         };
-        let resolved: Vec<_> = self.files.par_iter().with_min_len(64).map(references_of).collect();
+        let resolved: Vec<_> = self
+            .files
+            .par_iter()
+            .with_min_len(64)
+            .map(references_of)
+            .collect();
         for (file, references) in self.files.iter().zip(resolved) {
             self.resolution.references[file.index()] = references;
         }
@@ -110,8 +115,15 @@ impl Batch<'_> {
 }
 
 impl Resolution {
-    pub fn of(project: Project<'_>, precedent: Option<Precedent<'_>>, rules_of: RulesOf) -> Result<Self> {
-        let mut resolution = Self { references: vec![None; project.view.id_count()], ..Self::default() };
+    pub fn of(
+        project: Project<'_>,
+        precedent: Option<Precedent<'_>>,
+        rules_of: RulesOf,
+    ) -> Result<Self> {
+        let mut resolution = Self {
+            references: vec![None; project.view.id_count()],
+            ..Self::default()
+        };
         let mut by_language = vec![Vec::new(); Language::ALL.len()];
         for file in project.facts.files() {
             if let Some(dialect) = project.view.class(file).dialect {
@@ -123,7 +135,12 @@ impl Resolution {
                 continue;
             }
             let precedent = precedent.filter(|it| it.holds_for(&project, *language, rules_of));
-            let mut batch = Batch { files, project: &project, precedent, resolution: &mut resolution };
+            let mut batch = Batch {
+                files,
+                project: &project,
+                precedent,
+                resolution: &mut resolution,
+            };
             (rules_of(*language).resolve)(&project, &mut batch)?;
         }
         if project.is_for_queries {
@@ -137,10 +154,17 @@ impl Resolution {
         let mut found = project.patterns.take();
         for (file, references) in (0..).map(FileId).zip(&self.references) {
             for reference in references.as_deref().unwrap_or_default() {
-                let Outcome::Matches(key) = reference.outcome else { continue };
-                let inherited = || Some(precedent?.resolution.match_sets.get(&key)?.targets.clone());
+                let Outcome::Matches(key) = reference.outcome else {
+                    continue;
+                };
+                let inherited =
+                    || Some(precedent?.resolution.match_sets.get(&key)?.targets.clone());
                 let set = self.match_sets.entry(key).or_insert_with(|| MatchSet {
-                    targets: found.remove(&key).map(|set| set.targets).or_else(inherited).unwrap_or_default(),
+                    targets: found
+                        .remove(&key)
+                        .map(|set| set.targets)
+                        .or_else(inherited)
+                        .unwrap_or_default(),
                     importers: Vec::new(),
                 });
                 set.importers.push((file, reference.import));
@@ -152,7 +176,10 @@ impl Resolution {
     pub fn targets<'r>(&'r self, file: FileId, outcome: &'r Outcome) -> &'r [FileId] {
         match outcome {
             Outcome::Edge(target, _) | Outcome::Implicit(target) => std::slice::from_ref(target),
-            Outcome::Matches(key) => self.match_sets.get(key).map_or(&[], |set| set.edges_of(file)),
+            Outcome::Matches(key) => self
+                .match_sets
+                .get(key)
+                .map_or(&[], |set| set.edges_of(file)),
             _ => &[],
         }
     }
@@ -170,7 +197,10 @@ impl Resolution {
     pub fn references_of(&self, file: FileId, import: u32) -> &[Reference] {
         let all = self.references(file);
         let first = all.partition_point(|it| it.import.is_some_and(|earlier| earlier < import));
-        let count = all[first..].iter().take_while(|it| it.import == Some(import)).count();
+        let count = all[first..]
+            .iter()
+            .take_while(|it| it.import == Some(import))
+            .count();
         &all[first..first + count]
     }
 

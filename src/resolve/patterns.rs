@@ -10,7 +10,9 @@ use crate::model::view::FileId;
 const MOST_PAIRS: usize = 10_000;
 
 /// A hash of the pattern, in halves so that a reference stays small.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct PatternKey([u32; 2]);
 
 #[derive(Clone, Default)]
@@ -22,12 +24,18 @@ pub struct MatchSet {
 
 impl MatchSet {
     pub fn is_wide(&self) -> bool {
-        self.importers.len() > 1 && self.importers.len() * self.targets.len() > MOST_PAIRS && !self.targets.is_empty()
+        self.importers.len() > 1
+            && self.importers.len() * self.targets.len() > MOST_PAIRS
+            && !self.targets.is_empty()
     }
 
     /// The targets to which a file has edges. Of a wide set, the first importer has all, and the others have one.
     pub fn edges_of(&self, importer: FileId) -> &[FileId] {
-        if self.is_wide() && self.importers[0].0 != importer { &self.targets[..1] } else { &self.targets }
+        if self.is_wide() && self.importers[0].0 != importer {
+            &self.targets[..1]
+        } else {
+            &self.targets
+        }
     }
 }
 
@@ -39,7 +47,10 @@ impl Patterns {
         let hash = xxhash_rust::xxh3::xxh3_64(pattern.as_bytes());
         let key = PatternKey([hash as u32, (hash >> 32) as u32]);
         let mut sets = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        sets.entry(key).or_insert_with(|| MatchSet { targets: find(), importers: Vec::new() });
+        sets.entry(key).or_insert_with(|| MatchSet {
+            targets: find(),
+            importers: Vec::new(),
+        });
         key
     }
 

@@ -33,7 +33,10 @@ impl Precedent<'_> {
             let (ours, theirs) = (facts.imports(file), self.facts.imports(file));
             self.leaves_others_alone(facts, file, rules_of)
                 && ours.len() == theirs.len()
-                && ours.iter().zip(theirs).all(|(one, other)| one.means_the_same(other))
+                && ours
+                    .iter()
+                    .zip(theirs)
+                    .all(|(one, other)| one.means_the_same(other))
         };
         !self.resolution.rests_on_uses
             && facts.view.omitted == self.view.omitted
@@ -41,25 +44,43 @@ impl Precedent<'_> {
     }
 
     /// Whether the files of one language that are the same in both views resolve alike.
-    pub(super) fn holds_for(&self, project: &Project<'_>, language: Language, rules_of: RulesOf) -> bool {
+    pub(super) fn holds_for(
+        &self,
+        project: &Project<'_>,
+        language: Language,
+        rules_of: RulesOf,
+    ) -> bool {
         let (view, facts) = (project.view, project.facts);
         let is_harmless = |file: &FileId| {
-            let is_of_another_language = view.class(*file).language().is_some_and(|own| own != language);
+            let is_of_another_language = view
+                .class(*file)
+                .language()
+                .is_some_and(|own| own != language);
             (is_of_another_language && self.has_same_standing(view, *file))
                 || self.leaves_others_alone(facts, *file, rules_of)
         };
         // Queries list the files that patterns match, and a pattern need not hold a file's name.
         let is_newcomer = |file: &FileId| {
             view.has(*file) != self.view.has(*file)
-                && !(view.is_opaque(*file) || self.view.is_opaque(*file) || view.class(*file).is_manifest)
+                && !(view.is_opaque(*file)
+                    || self.view.is_opaque(*file)
+                    || view.class(*file).is_manifest)
                 && !project.is_for_queries
         };
-        let (files, edited): (Vec<_>, Vec<_>) = view.differences(self.view).into_iter().partition(is_newcomer);
-        let newcomers =
-            Newcomers { files: &files, one: facts, other: self.facts, consulted: &self.resolution.consulted };
+        let (files, edited): (Vec<_>, Vec<_>) = view
+            .differences(self.view)
+            .into_iter()
+            .partition(is_newcomer);
+        let newcomers = Newcomers {
+            files: &files,
+            one: facts,
+            other: self.facts,
+            consulted: &self.resolution.consulted,
+        };
         view.omitted == self.view.omitted
             && edited.iter().all(is_harmless)
-            && (files.is_empty() || (files.len() <= MOST_NEWCOMERS && (rules_of(language).go_unnoticed)(&newcomers)))
+            && (files.is_empty()
+                || (files.len() <= MOST_NEWCOMERS && (rules_of(language).go_unnoticed)(&newcomers)))
     }
 
     /// Whether a file is there in both views, and is no manifest.
@@ -76,7 +97,11 @@ impl Precedent<'_> {
         if !self.has_same_standing(view, file) {
             return false;
         }
-        match (view.class(file).language(), facts.get(file), self.facts.get(file)) {
+        match (
+            view.class(file).language(),
+            facts.get(file),
+            self.facts.get(file),
+        ) {
             (Some(language), Some(one), Some(other)) => {
                 (rules_of(language).looks_the_same)(view.path(file), one, other)
             }

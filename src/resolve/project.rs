@@ -34,7 +34,12 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    pub fn new(view: &'a View, facts: &'a FactTable<'a>, settings: &'a Settings, is_for_queries: bool) -> Self {
+    pub fn new(
+        view: &'a View,
+        facts: &'a FactTable<'a>,
+        settings: &'a Settings,
+        is_for_queries: bool,
+    ) -> Self {
         Self {
             view,
             facts,
@@ -48,7 +53,10 @@ impl<'a> Project<'a> {
 
     pub fn finish(self) -> Result<(Vec<Problem>, Vec<FileId>)> {
         self.ignore_rules.into_inner().transpose()?;
-        let (mut problems, consulted) = self.notes.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let (mut problems, consulted) = self
+            .notes
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         problems.sort_by_key(|problem| problem.file);
         problems.dedup_by_key(|problem| problem.file);
         Ok((problems, consulted))
@@ -63,13 +71,25 @@ impl<'a> Project<'a> {
     }
 
     pub fn report(&self, file: FileId, language: Language, reason: impl std::fmt::Display) {
-        let problem = Problem { file, language, reason: crate::base::text::abridge(&reason.to_string(), 200) };
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner).0.push(problem);
+        let problem = Problem {
+            file,
+            language,
+            reason: crate::base::text::abridge(&reason.to_string(), 200),
+        };
+        self.notes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .0
+            .push(problem);
     }
 
     pub fn text(&self, file: FileId) -> Result<String> {
         if !self.view.class(file).is_manifest {
-            self.notes.lock().unwrap_or_else(PoisonError::into_inner).1.push(file);
+            self.notes
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .1
+                .push(file);
         }
         Ok(self.view.text(file)?.unwrap_or_default())
     }
@@ -82,17 +102,29 @@ impl<'a> Project<'a> {
                 && (!self.settings.is_strict() || name == "go.mod")
                 && !self.settings.excludes(self.path(*file))
         };
-        let files = self.view.files().filter(|file| self.view.class(*file).is_manifest && !self.view.is_opaque(*file));
+        let files = self
+            .view
+            .files()
+            .filter(|file| self.view.class(*file).is_manifest && !self.view.is_opaque(*file));
         let files: Vec<_> = files.filter(is_read).collect();
-        let texts: Vec<_> = files.into_par_iter().with_min_len(16).map(|file| Ok((file, self.text(file)?))).collect();
+        let texts: Vec<_> = files
+            .into_par_iter()
+            .with_min_len(16)
+            .map(|file| Ok((file, self.text(file)?)))
+            .collect();
         texts.into_iter().collect()
     }
 
     /// TOML as JSON, which is simpler to pick through. `Null` when it is malformed.
     pub fn toml(&self, file: FileId, language: Language, text: &str) -> Value {
         toml::from_str(text).unwrap_or_else(|cause: toml::de::Error| {
-            let line = crate::base::text::Lines::new(text).line_of(cause.span().map_or(0, |span| span.start));
-            self.report(file, language, format!("{} at line {line}", cause.message()));
+            let line = crate::base::text::Lines::new(text)
+                .line_of(cause.span().map_or(0, |span| span.start));
+            self.report(
+                file,
+                language,
+                format!("{} at line {line}", cause.message()),
+            );
             Value::Null
         })
     }
@@ -117,16 +149,25 @@ impl<'a> Project<'a> {
     pub fn absent(&self, candidates: impl IntoIterator<Item = String>) -> Outcome {
         let mut outcome = Outcome::Missing;
         for candidate in candidates {
-            let is_opaque = |place: &str| self.view.find(place).is_some_and(|file| self.view.is_opaque(file));
-            let is_omitted = |place: &str| self.view.omitted.binary_search_by(|omitted| (**omitted).cmp(place)).is_ok();
+            let is_opaque = |place: &str| {
+                self.view
+                    .find(place)
+                    .is_some_and(|file| self.view.is_opaque(file))
+            };
+            let is_omitted = |place: &str| {
+                self.view
+                    .omitted
+                    .binary_search_by(|omitted| (**omitted).cmp(place))
+                    .is_ok()
+            };
             let rules = self.ignore_rules.get_or_init(|| IgnoreRules::of(self.view));
             if self.settings.excludes(&candidate) {
                 return Outcome::Gap(GapKind::Excluded);
             } else if rules.as_ref().is_ok_and(|rules| rules.covers(&candidate)) {
                 return Outcome::Gap(GapKind::Ignored);
-            } else if path::ancestors(&candidate)
-                .any(|place| is_opaque(place) || is_omitted(place) || path::file_name(place) == "node_modules")
-            {
+            } else if path::ancestors(&candidate).any(|place| {
+                is_opaque(place) || is_omitted(place) || path::file_name(place) == "node_modules"
+            }) {
                 outcome = outcome.uncertain();
             }
         }

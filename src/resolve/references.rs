@@ -104,12 +104,18 @@ impl References<'_> {
 
     pub fn add_part(&mut self, part: Part, outcome: Outcome) {
         let outcome = match outcome {
-            Outcome::Edge(target, _) if self.import.form == Form::Implicit => Outcome::Implicit(target),
+            Outcome::Edge(target, _) if self.import.form == Form::Implicit => {
+                Outcome::Implicit(target)
+            }
             _ if self.import.form == Form::Implicit => return,
             _ if self.import.is_optional => outcome.uncertain(),
             _ => outcome,
         };
-        self.list.push(Reference { import: Some(self.index), part, outcome });
+        self.list.push(Reference {
+            import: Some(self.index),
+            part,
+            outcome,
+        });
         if matches!(outcome, Outcome::Edge(target, _) if self.project.hides_imports(target)) {
             self.add_part(part, Outcome::Gap(GapKind::Unresolved));
         }
@@ -118,7 +124,9 @@ impl References<'_> {
     /// `find` gives the files that a pattern matches. It is called once for all the imports with the same `pattern`.
     pub fn add_matches(&mut self, pattern: &str, find: impl FnOnce() -> Vec<FileId>) {
         if self.project.is_for_queries {
-            self.add(Outcome::Matches(self.project.patterns.intern(pattern, find)));
+            self.add(Outcome::Matches(
+                self.project.patterns.intern(pattern, find),
+            ));
         }
     }
 
@@ -137,7 +145,13 @@ pub fn each_import<'a>(
     let mut all = Vec::with_capacity(imports.len());
     let mut list = Vec::new();
     for (index, import) in (0..).zip(imports) {
-        let mut references = References { project, index, import, basis: Basis::Text, list };
+        let mut references = References {
+            project,
+            index,
+            import,
+            basis: Basis::Text,
+            list,
+        };
         if import.form == Form::Computed {
             references.add(Outcome::Gap(GapKind::UnsupportedDynamic));
         } else if is_strict && let Some(outcomes) = strict::by_form(import) {

@@ -8,7 +8,9 @@ use crate::model::facts::{Form, Import, Timing};
 pub fn by_form(import: &Import) -> Option<&'static [Outcome]> {
     match import.form {
         Form::Style | Form::StyleUrl | Form::Path | Form::Embed | Form::Implicit => Some(&[]),
-        Form::Require | Form::Call | Form::Url | Form::Pattern | Form::Glob if import.timing != Timing::Never => {
+        Form::Require | Form::Call | Form::Url | Form::Pattern | Form::Glob
+            if import.timing != Timing::Never =>
+        {
             Some(&[Outcome::Gap(GapKind::UnsupportedDynamic)])
         }
         _ => None,
@@ -16,10 +18,17 @@ pub fn by_form(import: &Import) -> Option<&'static [Outcome]> {
 }
 
 /// Filters the references of one import. `basis` is what the resolver had to rely on to find them.
-pub fn filter(project: &Project<'_>, import: Option<&Import>, basis: Basis, references: &mut Vec<Reference>) {
-    let Some(first) = references.first().copied() else { return };
-    let is_named_built_in =
-        first.outcome == Outcome::NodeBuiltin && import.is_some_and(|it| it.specifier.starts_with("node:"));
+pub fn filter(
+    project: &Project<'_>,
+    import: Option<&Import>,
+    basis: Basis,
+    references: &mut Vec<Reference>,
+) {
+    let Some(first) = references.first().copied() else {
+        return;
+    };
+    let is_named_built_in = first.outcome == Outcome::NodeBuiltin
+        && import.is_some_and(|it| it.specifier.starts_with("node:"));
     let gap = match basis {
         Basis::Text => None,
         Basis::Manifest if is_named_built_in => Some(GapKind::NodeBuiltin),
@@ -28,16 +37,24 @@ pub fn filter(project: &Project<'_>, import: Option<&Import>, basis: Basis, refe
         Basis::Condition => Some(GapKind::Conditional),
     };
     if let Some(kind) = gap {
-        *references = vec![Reference { part: Part::Whole, outcome: Outcome::Gap(kind), ..first }];
+        *references = vec![Reference {
+            part: Part::Whole,
+            outcome: Outcome::Gap(kind),
+            ..first
+        }];
         return;
     }
     // The gap that stands beside an edge to a symbolic link says all that can be confirmed.
-    references.retain(|it| !matches!(it.outcome, Outcome::Edge(target, _) if project.hides_imports(target)));
+    references.retain(
+        |it| !matches!(it.outcome, Outcome::Edge(target, _) if project.hides_imports(target)),
+    );
     for reference in references {
         reference.outcome = match reference.outcome {
             Outcome::Edge(_, EdgeKind::Deferred) => Outcome::Gap(GapKind::Conditional),
             Outcome::Edge(_, EdgeKind::Asset) => Outcome::Gap(GapKind::Unresolved),
-            Outcome::External | Outcome::Presumed(_) | Outcome::Undeclared(_) => Outcome::Gap(GapKind::External),
+            Outcome::External | Outcome::Presumed(_) | Outcome::Undeclared(_) => {
+                Outcome::Gap(GapKind::External)
+            }
             other => other,
         };
     }

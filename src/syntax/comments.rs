@@ -27,10 +27,22 @@ pub fn is_generated(text: &str, tokens: &Tokens, first_code: usize) -> bool {
         GENERATED_SIGNS.iter().any(|sign| line.contains(sign))
     };
     // A Python file may say so in its docstring.
-    let docstring = if text[first_code.min(text.len())..].starts_with("\"\"\"") { tokens.0.first() } else { None };
-    let opening = docstring.iter().flat_map(|token| text[token.span()].lines().take(3));
-    text.get(..first_code).unwrap_or("").lines().take(100).any(says_so)
-        || opening.into_iter().any(|line| says_so(line) && line.to_lowercase().contains("file"))
+    let docstring = if text[first_code.min(text.len())..].starts_with("\"\"\"") {
+        tokens.0.first()
+    } else {
+        None
+    };
+    let opening = docstring
+        .iter()
+        .flat_map(|token| text[token.span()].lines().take(3));
+    text.get(..first_code)
+        .unwrap_or("")
+        .lines()
+        .take(100)
+        .any(says_so)
+        || opening
+            .into_iter()
+            .any(|line| says_so(line) && line.to_lowercase().contains("file"))
         || is_minified(text, tokens)
 }
 
@@ -39,9 +51,17 @@ fn is_minified(text: &str, tokens: &Tokens) -> bool {
     let mut start = 0;
     let mut crowded = 0;
     for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
-        let count = if end - start > MINIFIED_LINE_TOKENS { tokens.within(start..end).len() } else { 0 };
-        crowded +=
-            if count >= MINIFIED_LINE_TOKENS || (count >= 100 && is_dense(&text[start..end])) { count } else { 0 };
+        let count = if end - start > MINIFIED_LINE_TOKENS {
+            tokens.within(start..end).len()
+        } else {
+            0
+        };
+        crowded += if count >= MINIFIED_LINE_TOKENS || (count >= 100 && is_dense(&text[start..end]))
+        {
+            count
+        } else {
+            0
+        };
         start = end;
     }
     crowded * 2 > tokens.0.len()
@@ -62,11 +82,17 @@ pub fn suppressions(text: &str, lines: &Lines, tokens: &Tokens) -> Vec<Suppressi
             .lines()
             .next()
             .unwrap_or("");
-        let (is_for_file, rest) = rest.strip_prefix("-file").map_or((false, rest), |rest| (true, rest));
+        let (is_for_file, rest) = rest
+            .strip_prefix("-file")
+            .map_or((false, rest), |rest| (true, rest));
         let rest = rest.strip_prefix([' ', '\t'])?;
         let rest = rest.split("*/").next()?.split("-->").next()?.trim();
         let (code, reason) = rest.split_at(rest.find([':', ' ', '\t']).unwrap_or(rest.len()));
-        let reason = reason.trim_start().strip_prefix(':').map(str::trim).filter(|reason| !reason.is_empty());
+        let reason = reason
+            .trim_start()
+            .strip_prefix(':')
+            .map(str::trim)
+            .filter(|reason| !reason.is_empty());
         let line = lines.line_of(offset);
         let through = (!is_for_file).then(|| last_covered_line(text, lines, line));
         code.starts_with("sense").then(|| Suppression {
@@ -86,7 +112,12 @@ pub fn suppressions(text: &str, lines: &Lines, tokens: &Tokens) -> Vec<Suppressi
 fn last_covered_line(text: &str, lines: &Lines, line: u32) -> u32 {
     let is_comment = |line| {
         let text = lines.text(text, line).trim_start();
-        ["//", "/*", "* ", "*/", "{/*", "<!--"].iter().any(|start| text.starts_with(start)) || text.starts_with('#')
+        ["//", "/*", "* ", "*/", "{/*", "<!--"]
+            .iter()
+            .any(|start| text.starts_with(start))
+            || text.starts_with('#')
     };
-    (line..line + 10).find(|line| !is_comment(*line)).unwrap_or(line + 1)
+    (line..line + 10)
+        .find(|line| !is_comment(*line))
+        .unwrap_or(line + 1)
 }

@@ -7,11 +7,19 @@ use crate::base::text::{has_word, is_word_byte};
 
 /// How much text the errors cover, to compare two parses of one file.
 pub fn extent(syntax: &Syntax<'_>) -> usize {
-    syntax.errors.iter().map(|error| syntax.node(*error).span().len() + 1).sum()
+    syntax
+        .errors
+        .iter()
+        .map(|error| syntax.node(*error).span().len() + 1)
+        .sum()
 }
 
 pub fn error_lines(syntax: &Syntax<'_>) -> Vec<u32> {
-    let mut lines: Vec<_> = syntax.errors.iter().map(|error| syntax.node(*error).line()).collect();
+    let mut lines: Vec<_> = syntax
+        .errors
+        .iter()
+        .map(|error| syntax.node(*error).line())
+        .collect();
     lines.dedup();
     lines.truncate(crate::base::limits::EVIDENCE_ITEMS);
     lines
@@ -28,7 +36,10 @@ pub fn hiding_line(syntax: &Syntax<'_>) -> Option<u32> {
             node.role() != Role::Comment && declares(node)
         } else if node.kind().ends_with("identifier") && node.index > first.index {
             // After an error, a keyword that starts a line may be taken for a name.
-            words.contains(&node.text()) && node.text() != "require" && node.text() != "__all__" && starts_line(node)
+            words.contains(&node.text())
+                && node.text() != "require"
+                && node.text() != "__all__"
+                && starts_line(node)
         } else {
             is_declaration(node) && node.has_error()
         }
@@ -43,9 +54,11 @@ fn starts_line(node: Node<'_>) -> bool {
 /// A construct that is nothing but an import or a list of exports.
 fn is_declaration(node: Node<'_>) -> bool {
     match node.kind() {
-        "import_statement" | "import_from_statement" | "import_declaration" | "package_clause" | "use_declaration" => {
-            true
-        }
+        "import_statement"
+        | "import_from_statement"
+        | "import_declaration"
+        | "package_clause"
+        | "use_declaration" => true,
         "export_statement" => node.field("declaration").is_none() && node.field("value").is_none(),
         _ => false,
     }
@@ -55,11 +68,23 @@ fn is_declaration(node: Node<'_>) -> bool {
 pub fn declaration_starts(syntax: &Syntax<'_>) -> Vec<usize> {
     let starts_declaration = |start: &usize| {
         let rest = &syntax.text[*start..];
-        let word = &rest[..rest.bytes().position(|byte| !is_word_byte(byte)).unwrap_or(rest.len())];
-        let is_quoted =
-            |node: Node<'_>| matches!(node.role(), Role::Atom | Role::Comment) && node.span().contains(start);
+        let word = &rest[..rest
+            .bytes()
+            .position(|byte| !is_word_byte(byte))
+            .unwrap_or(rest.len())];
+        let is_quoted = |node: Node<'_>| {
+            matches!(node.role(), Role::Atom | Role::Comment) && node.span().contains(start)
+        };
         syntax.grammar.traits.declaring_words.contains(&word)
-            && !syntax.node_at(*start).lineage().any(|node| is_quoted(node) && !node.has_error())
+            && !syntax
+                .node_at(*start)
+                .lineage()
+                .any(|node| is_quoted(node) && !node.has_error())
     };
-    syntax.lines.starts().skip(1).filter(starts_declaration).collect()
+    syntax
+        .lines
+        .starts()
+        .skip(1)
+        .filter(starts_declaration)
+        .collect()
 }

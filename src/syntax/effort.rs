@@ -47,15 +47,29 @@ impl Effort {
         static ALLOCATOR: Once = Once::new();
         // SAFETY: only parsers allocate through tree-sitter, and every thread passes here before it makes one.
         ALLOCATOR.call_once(|| unsafe {
-            tree_sitter::set_allocator(Some(Allocator { malloc, calloc, realloc, free: mi_free }));
+            tree_sitter::set_allocator(Some(Allocator {
+                malloc,
+                calloc,
+                realloc,
+                free: mi_free,
+            }));
         });
-        (Self { allocated_before: ALLOCATED.get(), furthest_offset: Cell::new(0) }, Parser::new())
+        (
+            Self {
+                allocated_before: ALLOCATED.get(),
+                furthest_offset: Cell::new(0),
+            },
+            Parser::new(),
+        )
     }
 
     /// The allowance grows with the text that has been read, so that junk is refused early.
     pub fn is_excessive_at(&self, offset: usize) -> bool {
-        self.furthest_offset.set(self.furthest_offset.get().max(offset));
-        let allowance = limits::PARSER_BYTES + limits::PARSER_BYTES_PER_BYTE * self.furthest_offset.get();
-        ALLOCATED.get().wrapping_sub(self.allocated_before) > allowance.min(limits::PARSER_BYTES_AT_MOST)
+        self.furthest_offset
+            .set(self.furthest_offset.get().max(offset));
+        let allowance =
+            limits::PARSER_BYTES + limits::PARSER_BYTES_PER_BYTE * self.furthest_offset.get();
+        ALLOCATED.get().wrapping_sub(self.allocated_before)
+            > allowance.min(limits::PARSER_BYTES_AT_MOST)
     }
 }

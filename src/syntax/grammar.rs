@@ -49,15 +49,31 @@ impl Grammar {
         let named: &'static tree_sitter::Language = Box::leak(Box::new(source.into()));
         let mut kinds = Vec::new();
         for id in 0..named.node_kind_count() as u16 {
-            let kind = if named.node_kind_is_named(id) { named.node_kind_for_id(id).unwrap_or("") } else { "" };
+            let kind = if named.node_kind_is_named(id) {
+                named.node_kind_for_id(id).unwrap_or("")
+            } else {
+                ""
+            };
             kinds.push((kind, (traits.role)(kind)));
         }
-        let fields = (0..=named.field_count() as u16).map(|id| named.field_name_for_id(id).unwrap_or("")).collect();
-        Self { language, symbols, tree_sitter: named.clone(), traits, kinds, fields }
+        let fields = (0..=named.field_count() as u16)
+            .map(|id| named.field_name_for_id(id).unwrap_or(""))
+            .collect();
+        Self {
+            language,
+            symbols,
+            tree_sitter: named.clone(),
+            traits,
+            kinds,
+            fields,
+        }
     }
 
     pub fn kind(&self, id: u16) -> (&'static str, Role) {
-        self.kinds.get(usize::from(id)).copied().unwrap_or(("ERROR", Role::Plain))
+        self.kinds
+            .get(usize::from(id))
+            .copied()
+            .unwrap_or(("ERROR", Role::Plain))
     }
 
     pub fn field(&self, id: u16) -> &'static str {

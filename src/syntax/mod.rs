@@ -20,7 +20,9 @@ use bytes::Bytes;
 use self::tree::Syntax;
 use crate::base::{limits, text};
 use crate::model::facts::symbols::Symbols;
-use crate::model::facts::{Fault, FileFacts, Fingerprints, Module, Surface, Tokens, encode, winnow};
+use crate::model::facts::{
+    Fault, FileFacts, Fingerprints, Module, Surface, Tokens, encode, winnow,
+};
 use crate::model::language::Dialect;
 
 /// Reads the decoded text of a file, and ends with `of_parsed` or `of_scanned`.
@@ -56,7 +58,15 @@ pub fn extract(bytes: Option<&[u8]>, dialect: Dialect, extractor: Extractor) -> 
         Some(text) if text::is_binary(&text) => Err(Fault::Binary),
         Some(text) => extractor(&text, dialect),
     };
-    records.unwrap_or_else(|fault| of_scanned("", Module { fault: Some(fault), ..Module::default() }))
+    records.unwrap_or_else(|fault| {
+        of_scanned(
+            "",
+            Module {
+                fault: Some(fault),
+                ..Module::default()
+            },
+        )
+    })
 }
 
 /// The records of a file that has no grammar, such as a stylesheet.
@@ -64,7 +74,13 @@ pub fn of_scanned(text: &str, mut module: Module) -> Records {
     bound_imports(&mut module);
     let suppressions = comments::suppressions(text, &text::Lines::new(text), &Tokens::default());
     Records {
-        module: FileFacts::encode(&module, &Surface { suppressions, ..Surface::default() }),
+        module: FileFacts::encode(
+            &module,
+            &Surface {
+                suppressions,
+                ..Surface::default()
+            },
+        ),
         prints: Fingerprints::encode(None, &[], std::iter::empty()),
         tokens: Tokens::default().encode(),
         symbols: encode(&Symbols::default()),
@@ -72,7 +88,12 @@ pub fn of_scanned(text: &str, mut module: Module) -> Records {
 }
 
 /// `items` is the tree that definitions are read from. It differs from `syntax` only where macros wrap Rust items.
-pub fn of_parsed(text: &str, syntax: &Syntax<'_>, items: &Syntax<'_>, mut declared: Declarations) -> Records {
+pub fn of_parsed(
+    text: &str,
+    syntax: &Syntax<'_>,
+    items: &Syntax<'_>,
+    mut declared: Declarations,
+) -> Records {
     declared.spans.sort_by_key(|span| span.start);
     let mut tokens = tokens::tokenise(syntax, &declared.spans);
     for span in &declared.dictated {
@@ -83,9 +104,20 @@ pub fn of_parsed(text: &str, syntax: &Syntax<'_>, items: &Syntax<'_>, mut declar
     }
     let (symbols, extended_types) = symbols::read(items, &tokens, &declared);
 
-    let Declarations { mut module, mut surface, has_markup, .. } = declared;
-    let first_code = syntax.root().leaves().next().map_or(text.len(), |leaf| leaf.span().start);
-    module.fault = damage::hiding_line(syntax).map(Fault::Damaged).or(module.fault);
+    let Declarations {
+        mut module,
+        mut surface,
+        has_markup,
+        ..
+    } = declared;
+    let first_code = syntax
+        .root()
+        .leaves()
+        .next()
+        .map_or(text.len(), |leaf| leaf.span().start);
+    module.fault = damage::hiding_line(syntax)
+        .map(Fault::Damaged)
+        .or(module.fault);
     module.syntax_errors = damage::error_lines(syntax);
     module.is_generated = comments::is_generated(text, &tokens, first_code);
     module.extended_types = extended_types;
@@ -101,11 +133,21 @@ pub fn of_parsed(text: &str, syntax: &Syntax<'_>, items: &Syntax<'_>, mut declar
 
     let has_code = surface.tokens.is_some() || has_markup;
     let prints = fingerprints(has_code.then_some(text), syntax, &tokens, &mut module);
-    Records { module: FileFacts::encode(&module, &surface), prints, tokens: tokens.encode(), symbols: encode(&symbols) }
+    Records {
+        module: FileFacts::encode(&module, &surface),
+        prints,
+        tokens: tokens.encode(),
+        symbols: encode(&symbols),
+    }
 }
 
 /// Half the evidence would pass for all of it, so a file over a limit keeps none.
-fn fingerprints(code: Option<&str>, syntax: &Syntax<'_>, tokens: &Tokens, module: &mut Module) -> Bytes {
+fn fingerprints(
+    code: Option<&str>,
+    syntax: &Syntax<'_>,
+    tokens: &Tokens,
+    module: &mut Module,
+) -> Bytes {
     let mut bodies = tokens::bodies(syntax, tokens);
     if bodies.len() > limits::FILE_BODIES {
         module.fault.get_or_insert(Fault::TooManyBodies);
@@ -121,7 +163,9 @@ fn fingerprints(code: Option<&str>, syntax: &Syntax<'_>, tokens: &Tokens, module
 
 fn bound_imports(module: &mut Module) {
     let count = module.imports.len();
-    module.imports.retain(|import| import.specifier.len() <= limits::SPECIFIER_BYTES);
+    module
+        .imports
+        .retain(|import| import.specifier.len() <= limits::SPECIFIER_BYTES);
     if module.imports.len() < count {
         module.fault = Some(Fault::SpecifierTooLong);
     }

@@ -38,8 +38,12 @@ pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Result<Syntax<'a>,
     if damage::hiding_line(&syntax).is_some() {
         let starts = damage::declaration_starts(&syntax);
         let ends = starts.iter().copied().chain([text.len()]);
-        let pieces: Vec<_> =
-            [0].into_iter().chain(starts.iter().copied()).zip(ends).map(|(start, end)| start..end).collect();
+        let pieces: Vec<_> = [0]
+            .into_iter()
+            .chain(starts.iter().copied())
+            .zip(ends)
+            .map(|(start, end)| start..end)
+            .collect();
         if pieces.len() > 1 {
             syntax = reader.parse_pieces(&masked, &pieces).unwrap_or(syntax);
         }
@@ -48,7 +52,11 @@ pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Result<Syntax<'a>,
 }
 
 /// Parses `masked` in place of the text, which has the same length.
-pub fn parse_masked<'a>(text: &'a str, masked: &[u8], grammar: &'static Grammar) -> Result<Syntax<'a>, Fault> {
+pub fn parse_masked<'a>(
+    text: &'a str,
+    masked: &[u8],
+    grammar: &'static Grammar,
+) -> Result<Syntax<'a>, Fault> {
     FileParser::new(text, grammar).parse_pieces(masked, std::slice::from_ref(&(0..text.len())))
 }
 
@@ -63,18 +71,44 @@ struct FileParser<'a> {
 impl<'a> FileParser<'a> {
     fn new(text: &'a str, grammar: &'static Grammar) -> Self {
         let (effort, mut parser) = Effort::with_parser();
-        parser.set_language(&grammar.tree_sitter).expect("the grammars are built for this tree-sitter");
-        Self { text, grammar, parser, effort }
+        parser
+            .set_language(&grammar.tree_sitter)
+            .expect("the grammars are built for this tree-sitter");
+        Self {
+            text,
+            grammar,
+            parser,
+            effort,
+        }
     }
 
     /// `input` is the text, masked or not.
     fn parse_pieces(&mut self, input: &[u8], pieces: &[Range<usize>]) -> Result<Syntax<'a>, Fault> {
         let Self { text, grammar, .. } = *self;
-        let root = Raw { kind: 0, field: 0, start: 0, end: text.len() as u32, parent: 0, after: 1, is_missing: false };
-        let mut syntax = Syntax { text, lines: Lines::new(text), grammar, raw: vec![root], errors: Vec::new() };
-        let chunks_left = Cell::new(limits::LEXER_PASSES * (text.len() / CHUNK + pieces.len()) + SPARE_CHUNKS);
+        let root = Raw {
+            kind: 0,
+            field: 0,
+            start: 0,
+            end: text.len() as u32,
+            parent: 0,
+            after: 1,
+            is_missing: false,
+        };
+        let mut syntax = Syntax {
+            text,
+            lines: Lines::new(text),
+            grammar,
+            raw: vec![root],
+            errors: Vec::new(),
+        };
+        let chunks_left =
+            Cell::new(limits::LEXER_PASSES * (text.len() / CHUNK + pieces.len()) + SPARE_CHUNKS);
         for piece in pieces {
-            append(&self.run_parser(&input[piece.clone()], &chunks_left)?, piece.start as u32, &mut syntax);
+            append(
+                &self.run_parser(&input[piece.clone()], &chunks_left)?,
+                piece.start as u32,
+                &mut syntax,
+            );
         }
         syntax.raw[0].after = syntax.raw.len() as u32;
         Ok(syntax)
@@ -83,25 +117,36 @@ impl<'a> FileParser<'a> {
     fn run_parser(&mut self, input: &[u8], chunks_left: &Cell<usize>) -> Result<Tree, Fault> {
         let mut read = |offset: usize, _| {
             chunks_left.set(chunks_left.get().saturating_sub(1));
-            let rest = input.get(offset..).filter(|_| chunks_left.get() > 0).unwrap_or_default();
+            let rest = input
+                .get(offset..)
+                .filter(|_| chunks_left.get() > 0)
+                .unwrap_or_default();
             &rest[..rest.len().min(CHUNK)]
         };
         // Called once in a hundred parser steps. Error recovery can take many steps over little text.
         let mut checks_left = input.len() / 8 + 1000;
         let mut progress = |state: &ParseState| {
             checks_left = checks_left.saturating_sub(1);
-            let is_spent =
-                checks_left == 0 || chunks_left.get() == 0 || self.effort.is_excessive_at(state.current_byte_offset());
-            if is_spent { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            let is_spent = checks_left == 0
+                || chunks_left.get() == 0
+                || self.effort.is_excessive_at(state.current_byte_offset());
+            if is_spent {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
         let options = ParseOptions::new().progress_callback(&mut progress);
-        let tree = self.parser.parse_with_options(&mut read, None, Some(options));
+        let tree = self
+            .parser
+            .parse_with_options(&mut read, None, Some(options));
         self.parser.reset();
         if chunks_left.get() == 0 {
             return Err(Fault::TooMuchLexing);
         }
         // A short piece can end before the first call to `progress`.
-        tree.filter(|_| !self.effort.is_excessive_at(input.len())).ok_or(Fault::TooMuchParsing)
+        tree.filter(|_| !self.effort.is_excessive_at(input.len()))
+            .ok_or(Fault::TooMuchParsing)
     }
 }
 
@@ -121,8 +166,19 @@ fn append(tree: &Tree, offset: u32, syntax: &mut Syntax<'_>) {
         let (node, index) = (cursor.node(), raw.len() as u32);
         let is_missing = has_error && node.is_missing();
         let (kind, field) = (node.kind_id(), cursor.field_id().map_or(0, u16::from));
-        let (start, end) = (offset + node.start_byte() as u32, offset + node.end_byte() as u32);
-        raw.push(Raw { kind, field, start, end, parent, after: index + 1, is_missing });
+        let (start, end) = (
+            offset + node.start_byte() as u32,
+            offset + node.end_byte() as u32,
+        );
+        raw.push(Raw {
+            kind,
+            field,
+            start,
+            end,
+            parent,
+            after: index + 1,
+            is_missing,
+        });
         if is_missing || kind == u16::MAX {
             errors.push(index);
         }
@@ -142,13 +198,21 @@ fn append(tree: &Tree, offset: u32, syntax: &mut Syntax<'_>) {
     // A missing token that the grammar hides has no node; stand one in, where the error is.
     if has_error && errors.len() == errors_before {
         let at = offset + deepest_error(top).end_byte() as u32;
-        let index = raw.partition_point(|node| node.start < at).saturating_sub(1);
+        let index = raw
+            .partition_point(|node| node.start < at)
+            .saturating_sub(1);
         raw[index].is_missing = true;
         errors.push(index as u32);
     }
 }
 
 fn deepest_error(top: tree_sitter::Node<'_>) -> tree_sitter::Node<'_> {
-    let inner = |node: &tree_sitter::Node<'_>| node.children(&mut node.walk()).position(|child| child.has_error());
-    std::iter::successors(Some(top), |node| node.child(inner(node)? as u32)).take(256).last().unwrap_or(top)
+    let inner = |node: &tree_sitter::Node<'_>| {
+        node.children(&mut node.walk())
+            .position(|child| child.has_error())
+    };
+    std::iter::successors(Some(top), |node| node.child(inner(node)? as u32))
+        .take(256)
+        .last()
+        .unwrap_or(top)
 }

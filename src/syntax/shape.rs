@@ -6,20 +6,35 @@ use crate::model::facts::Shape;
 
 /// `members` gives each one's name and the words of its signature. One with no name is not counted.
 pub fn shape<'a>(name: Node<'a>, members: impl Iterator<Item = (&'a str, Vec<&'a str>)>) -> Shape {
-    let mut members: Vec<_> = members.map(|(name, words)| (name, signature(&words))).collect();
+    let mut members: Vec<_> = members
+        .map(|(name, words)| (name, signature(&words)))
+        .collect();
     members.sort_unstable();
-    let fingerprint =
-        Digest::of(members.iter().flat_map(|(name, signature)| [name.as_bytes(), signature])).fingerprint();
+    let fingerprint = Digest::of(
+        members
+            .iter()
+            .flat_map(|(name, signature)| [name.as_bytes(), signature]),
+    )
+    .fingerprint();
     members.dedup_by_key(|(name, _)| *name);
     members.retain(|(name, _)| !name.is_empty());
-    Shape { name: name.text().into(), line: name.line(), members: members.len() as u32, fingerprint }
+    Shape {
+        name: name.text().into(),
+        line: name.line(),
+        members: members.len() as u32,
+        fingerprint,
+    }
 }
 
 /// Leaves out separators, quotes, and the `|` that may lead a union.
 fn signature(words: &[&str]) -> Fingerprint {
     let previous = [""].into_iter().chain(words.iter().copied());
     let is_leading = |previous: &str, word: &str| {
-        matches!(word, "|" | "&") && matches!(previous, "" | "=" | ":" | "(" | "<" | "[" | "," | "?" | "=>" | "extends")
+        matches!(word, "|" | "&")
+            && matches!(
+                previous,
+                "" | "=" | ":" | "(" | "<" | "[" | "," | "?" | "=>" | "extends"
+            )
     };
     let meaningful = previous
         .zip(words)

@@ -22,7 +22,11 @@ pub fn tokenise(syntax: &Syntax<'_>, skipped: &[Range<usize>]) -> Tokens {
         depth: 0,
         indents: vec![0],
     };
-    for node in syntax.root().walk(|node| matches!(node.role(), Role::Plain | Role::Table | Role::Callable)).skip(1) {
+    for node in syntax
+        .root()
+        .walk(|node| matches!(node.role(), Role::Plain | Role::Table | Role::Callable))
+        .skip(1)
+    {
         match node.role() {
             Role::Comment => writer.pass_over(node),
             Role::Prose => writer.prose(node.span()),
@@ -39,28 +43,40 @@ pub fn tokenise(syntax: &Syntax<'_>, skipped: &[Range<usize>]) -> Tokens {
 
 /// Only outermost callables: a copy of a nested one is still found as a region.
 pub fn bodies(syntax: &Syntax<'_>, tokens: &Tokens) -> Vec<Body> {
-    let callables =
-        syntax.root().walk(|node| node.role() != Role::Callable).filter(|node| node.role() == Role::Callable);
-    let spans = callables.filter_map(|callable| Some(tokens.within(callable.field("body")?.span())));
+    let callables = syntax
+        .root()
+        .walk(|node| node.role() != Role::Callable)
+        .filter(|node| node.role() == Role::Callable);
+    let spans =
+        callables.filter_map(|callable| Some(tokens.within(callable.field("body")?.span())));
     let body = |span: Range<usize>| Body {
         fingerprint: Tokens::fingerprint(&tokens.0[span.clone()], syntax.text),
         tokens: span.start as u32..span.end as u32,
     };
-    spans.filter(|span| span.len() >= MINIMUM_RUN).map(body).collect()
+    spans
+        .filter(|span| span.len() >= MINIMUM_RUN)
+        .map(body)
+        .collect()
 }
 
 /// A table is an outermost collection literal with no callable in it.
 fn mark_tables(syntax: &Syntax<'_>, tokens: &mut Tokens) {
-    let callables: Vec<u32> =
-        syntax.nodes().filter(|node| node.role() == Role::Callable).map(|node| node.index).collect();
+    let callables: Vec<u32> = syntax
+        .nodes()
+        .filter(|node| node.role() == Role::Callable)
+        .map(|node| node.index)
+        .collect();
     let is_table = |node: Node<'_>| {
-        let next_callable = || callables.get(callables.partition_point(|index| *index < node.index));
+        let next_callable =
+            || callables.get(callables.partition_point(|index| *index < node.index));
         node.role() == Role::Table
             && (node.kind() != "token_tree" || node.text().starts_with('['))
             && next_callable().is_none_or(|index| *index >= node.raw().after)
     };
-    for table in
-        syntax.root().walk(|node| !is_table(node)).filter(|node| node.span().len() > MINIMUM_RUN && is_table(*node))
+    for table in syntax
+        .root()
+        .walk(|node| !is_table(node))
+        .filter(|node| node.span().len() > MINIMUM_RUN && is_table(*node))
     {
         let span = tokens.within(table.span());
         for token in tokens.0[span].iter_mut().skip(1) {
@@ -92,7 +108,11 @@ impl Writer<'_> {
     }
 
     fn leaf(&mut self, span: Range<usize>) {
-        let is_blank = self.text.as_bytes().get(span.start).is_none_or(u8::is_ascii_whitespace);
+        let is_blank = self
+            .text
+            .as_bytes()
+            .get(span.start)
+            .is_none_or(u8::is_ascii_whitespace);
         if span.start >= self.covered && !span.is_empty() && !is_blank {
             self.gap(span.start);
             self.push(span);
@@ -120,7 +140,13 @@ impl Writer<'_> {
                     self.covered += 1;
                 }
                 _ => self.push(
-                    start..start + bytes[start..end].iter().take_while(|byte| is_word_byte(**byte)).count().max(1),
+                    start
+                        ..start
+                            + bytes[start..end]
+                                .iter()
+                                .take_while(|byte| is_word_byte(**byte))
+                                .count()
+                                .max(1),
                 ),
             }
         }
@@ -133,11 +159,19 @@ impl Writer<'_> {
         {
             self.skipped = rest;
         }
-        if self.skipped.first().is_some_and(|import| import.start <= span.start) {
+        if self
+            .skipped
+            .first()
+            .is_some_and(|import| import.start <= span.start)
+        {
             self.starts_run = true;
             return;
         }
-        let lead = if std::mem::take(&mut self.has_break) { self.lead_of_line(span.start) } else { Lead::NONE };
+        let lead = if std::mem::take(&mut self.has_break) {
+            self.lead_of_line(span.start)
+        } else {
+            Lead::NONE
+        };
         match self.text.as_bytes()[span.clone()] {
             [b'(' | b'[' | b'{'] => self.depth += 1,
             [b')' | b']' | b'}'] => self.depth = self.depth.saturating_sub(1),
@@ -159,16 +193,22 @@ impl Writer<'_> {
         match self.language {
             Language::Node => Lead::LINE,
             Language::Rust => Lead::NONE,
-            Language::Go => match self.tokens.last().map_or(&[][..], |token| &bytes[token.span()]) {
+            Language::Go => match self
+                .tokens
+                .last()
+                .map_or(&[][..], |token| &bytes[token.span()])
+            {
                 b"++" | b"--" | [.., b')' | b']' | b'}' | b'"' | b'\'' | b'`'] => Lead::LINE,
                 [.., last] if is_word_byte(*last) => Lead::LINE,
                 _ => Lead::NONE,
             },
             Language::Python if self.depth > 0 => Lead::NONE,
             Language::Python => {
-                let column = start - memchr::memrchr(b'\n', &bytes[..start]).map_or(0, |newline| newline + 1);
+                let column = start
+                    - memchr::memrchr(b'\n', &bytes[..start]).map_or(0, |newline| newline + 1);
                 let open = self.indents.len();
-                self.indents.truncate(self.indents.partition_point(|indent| *indent <= column));
+                self.indents
+                    .truncate(self.indents.partition_point(|indent| *indent <= column));
                 if self.indents.len() < open {
                     Lead::dedent(open - self.indents.len())
                 } else if self.indents.last() == Some(&column) {

@@ -32,7 +32,10 @@ pub struct Syntax<'a> {
 
 impl Syntax<'_> {
     pub fn node(&self, index: u32) -> Node<'_> {
-        Node { syntax: self, index }
+        Node {
+            syntax: self,
+            index,
+        }
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -45,14 +48,21 @@ impl Syntax<'_> {
 
     /// The last node that starts at or before an offset.
     pub fn node_at(&self, offset: usize) -> Node<'_> {
-        self.node(self.raw.partition_point(|raw| raw.start as usize <= offset).saturating_sub(1) as u32)
+        self.node(
+            self.raw
+                .partition_point(|raw| raw.start as usize <= offset)
+                .saturating_sub(1) as u32,
+        )
     }
 
     /// The top-level statements, those stranded in an error node too.
     pub fn statements(&self) -> impl Iterator<Item = Node<'_>> {
         self.root().children().flat_map(|node| {
             let stranded = node.is_error().then(|| node.children());
-            stranded.into_iter().flatten().chain((!node.is_error()).then_some(node))
+            stranded
+                .into_iter()
+                .flatten()
+                .chain((!node.is_error()).then_some(node))
         })
     }
 }
@@ -103,7 +113,9 @@ impl<'a> Node<'a> {
 
     pub fn has_error(self) -> bool {
         let errors = &self.syntax.errors;
-        errors.get(errors.partition_point(|error| *error < self.index)).is_some_and(|error| *error < self.raw().after)
+        errors
+            .get(errors.partition_point(|error| *error < self.index))
+            .is_some_and(|error| *error < self.raw().after)
     }
 
     pub fn span(self) -> Range<usize> {
@@ -119,7 +131,9 @@ impl<'a> Node<'a> {
     }
 
     pub fn last_line(self) -> u32 {
-        self.syntax.lines.line_of(self.span().end.saturating_sub(1).max(self.span().start))
+        self.syntax
+            .lines
+            .line_of(self.span().end.saturating_sub(1).max(self.span().start))
     }
 
     /// The root is its own parent.
@@ -129,17 +143,21 @@ impl<'a> Node<'a> {
 
     /// This node and those above it, nearest first.
     pub fn lineage(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), |node| (node.index != 0).then(|| node.parent())).take(DEEPEST_LOOKUP)
+        std::iter::successors(Some(self), |node| (node.index != 0).then(|| node.parent()))
+            .take(DEEPEST_LOOKUP)
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
         let inside = move |index: u32| (index < self.raw().after).then(|| self.syntax.node(index));
-        std::iter::successors(inside(self.index + 1), move |child| inside(child.raw().after))
+        std::iter::successors(inside(self.index + 1), move |child| {
+            inside(child.raw().after)
+        })
     }
 
     /// The children that are neither punctuation, keywords nor comments.
     pub fn parts(self) -> impl Iterator<Item = Self> {
-        self.children().filter(|child| !child.kind().is_empty() && child.role() != Role::Comment)
+        self.children()
+            .filter(|child| !child.kind().is_empty() && child.role() != Role::Comment)
     }
 
     pub fn first_part(self) -> Option<Self> {
@@ -151,7 +169,8 @@ impl<'a> Node<'a> {
     }
 
     pub fn fields(self, name: &'static str) -> impl Iterator<Item = Self> {
-        self.children().filter(move |child| child.field_name() == name && child.text() != ",")
+        self.children()
+            .filter(move |child| child.field_name() == name && child.text() != ",")
     }
 
     pub fn field(self, name: &'static str) -> Option<Self> {
@@ -163,7 +182,8 @@ impl<'a> Node<'a> {
     }
 
     pub fn has_keyword(self, keyword: &str) -> bool {
-        self.children().any(|child| child.kind().is_empty() && child.text() == keyword)
+        self.children()
+            .any(|child| child.kind().is_empty() && child.text() == keyword)
     }
 
     pub fn descendants(self) -> impl Iterator<Item = Self> {
@@ -173,7 +193,11 @@ impl<'a> Node<'a> {
     /// This node and its descendants, leaving out what is inside those that `enter` refuses.
     pub fn walk(self, enter: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), move |node| {
-            let next = if enter(*node) { node.index + 1 } else { node.raw().after };
+            let next = if enter(*node) {
+                node.index + 1
+            } else {
+                node.raw().after
+            };
             (next < self.raw().after).then(|| self.syntax.node(next))
         })
     }
@@ -182,7 +206,9 @@ impl<'a> Node<'a> {
     pub fn leaves(self) -> impl Iterator<Item = Self> {
         let whole = |node: Self| matches!(node.role(), Role::Atom | Role::Comment);
         self.walk(move |node| !whole(node)).filter(move |node| {
-            (node.is_leaf() || whole(*node)) && node.role() != Role::Comment && !node.span().is_empty()
+            (node.is_leaf() || whole(*node))
+                && node.role() != Role::Comment
+                && !node.span().is_empty()
         })
     }
 

@@ -10,18 +10,26 @@ fn a_harmless_edit_stays_short_in_an_untidy_repository() {
         ("tsconfig.json", "{"),
         ("old/package.json", "{"),
     ]);
-    let run = repo.write("b.ts", "import 'one';\nimport 'two';\nimport 'three';\n").write("logo.png", "").run("sense");
+    let run = repo
+        .write("b.ts", "import 'one';\nimport 'two';\nimport 'three';\n")
+        .write("logo.png", "")
+        .run("sense");
     assert!(run.code == 0 && run.out.lines().count() <= 9, "{}", run.out);
 }
 
 #[test]
 fn failures_and_changes_of_policy_show_in_every_format() {
     let repo = Repo::with(CHAIN);
-    repo.write(".opcore.json", r#"{"rules": {"sense.boundary": "off"}}"#).write("b.ts", "import(name);\n");
+    repo.write(".opcore.json", r#"{"rules": {"sense.boundary": "off"}}"#)
+        .write("b.ts", "import(name);\n");
     for format in FORMATS {
         let shows = |flags: &str, code: i32, text: &str| {
             let run = repo.run(&format!("sense --format {format} {flags}"));
-            assert!(run.code == code && run.out.contains(text), "{format}: {}", run.out);
+            assert!(
+                run.code == code && run.out.contains(text),
+                "{format}: {}",
+                run.out
+            );
         };
         shows("--base no-such-branch", 1, "no-such-branch");
         shows("", 0, "rules.sense.boundary");
@@ -34,7 +42,10 @@ fn names_and_source_stay_inert() {
     let name = "x\n::error::`<img>\"\x1b[31m%,.ts";
     let repo = Repo::with(&[("a.ts", "")]);
     repo.write(name, "import './a'; // \x1b[2J <script> ``` \n")
-        .write("a.ts", format!("import {};\n", serde_json::json!(format!("./{name}"))));
+        .write(
+            "a.ts",
+            format!("import {};\n", serde_json::json!(format!("./{name}"))),
+        );
     repo.write("b.ts", "import './b'; // \x1b[2J <script> ```\n");
     for arguments in FORMATS
         .map(|format| format!("sense --format {format}"))
@@ -42,16 +53,25 @@ fn names_and_source_stay_inert() {
         .chain(["text", "dot", "mermaid"].map(|it| format!("graph --format {it}")))
     {
         let out = repo.run(&arguments).out;
-        assert!(!out.contains('\x1b') && !out.contains("\n::error::"), "{arguments}: {out}");
+        assert!(
+            !out.contains('\x1b') && !out.contains("\n::error::"),
+            "{arguments}: {out}"
+        );
         assert!(
             !arguments.ends_with("markdown") && !arguments.ends_with("mermaid")
                 || !out.contains("<img") && !out.contains("<script"),
             "{out}"
         );
     }
-    assert_eq!(repo.json("sense")["introducedCycles"][0]["members"][1], name);
+    assert_eq!(
+        repo.json("sense")["introducedCycles"][0]["members"][1],
+        name
+    );
     assert!(
-        repo.run("sense --format markdown").out.lines().all(|line| !line.contains("```") || line.starts_with("```"))
+        repo.run("sense --format markdown")
+            .out
+            .lines()
+            .all(|line| !line.contains("```") || line.starts_with("```"))
     );
 }
 
@@ -65,10 +85,16 @@ fn fingerprints_are_unique_and_ignore_lines() {
         );
         let results = repo.run("sense --format sarif").json()["runs"][0]["results"].clone();
         assert_eq!(
-            (&results[2]["suppressions"][0]["justification"], column(&results[2]["relatedLocations"], "id").len()),
+            (
+                &results[2]["suppressions"][0]["justification"],
+                column(&results[2]["relatedLocations"], "id").len()
+            ),
             (&"known".into(), 2)
         );
-        (column(&results, "partialFingerprints"), column(&repo.run("sense --format gitlab").json(), "fingerprint"))
+        (
+            column(&results, "partialFingerprints"),
+            column(&repo.run("sense --format gitlab").json(), "fingerprint"),
+        )
     };
     let (first, moved) = (fingerprints(""), fingerprints("\n\n"));
     assert!(first == moved && first.1[0] != first.1[1]);
@@ -78,9 +104,20 @@ fn fingerprints_are_unique_and_ignore_lines() {
 fn colour_follows_the_environment_and_a_closed_pipe_is_quiet() {
     let repo = Repo::with(CHAIN);
     repo.write("b.ts", CLOSING);
-    let is_coloured = |variables: &str| repo.shell(&format!("{variables} opcore sense")).out.contains('\x1b');
-    assert_eq!(["", "CLICOLOR_FORCE=1", "CLICOLOR_FORCE=1 NO_COLOR=1"].map(is_coloured), [false, true, false]);
-    let mut child = repo.command(OPCORE).args(["sense", "--hypothetical", "-"]).spawn().unwrap();
+    let is_coloured = |variables: &str| {
+        repo.shell(&format!("{variables} opcore sense"))
+            .out
+            .contains('\x1b')
+    };
+    assert_eq!(
+        ["", "CLICOLOR_FORCE=1", "CLICOLOR_FORCE=1 NO_COLOR=1"].map(is_coloured),
+        [false, true, false]
+    );
+    let mut child = repo
+        .command(OPCORE)
+        .args(["sense", "--hypothetical", "-"])
+        .spawn()
+        .unwrap();
     drop(child.stdout.take());
     assert_eq!(child.wait_with_output().unwrap().stderr, b"");
 }
@@ -92,8 +129,14 @@ fn large_pictures_fold_to_folders() {
         repo.write(format!("app/m{n}.ts"), "import '../lib/base';\n");
     }
     assert_eq!(
-        repo.write("lib/base.ts", "").run("graph --format mermaid").out,
+        repo.write("lib/base.ts", "")
+            .run("graph --format mermaid")
+            .out,
         "flowchart LR\n  n0[\"app/\"]\n  n1[\"lib/\"]\n  n0 --> n1\n"
     );
-    assert!(repo.run("graph app/m1.ts --format dot").out.contains("label=\"app/m1.ts\""));
+    assert!(
+        repo.run("graph app/m1.ts --format dot")
+            .out
+            .contains("label=\"app/m1.ts\"")
+    );
 }

@@ -11,7 +11,10 @@ use serde_json::Value;
 
 pub const OPCORE: &str = env!("CARGO_BIN_EXE_opcore");
 pub const CYCLE: &str = "sense.runtime_cycle";
-pub const CHAIN: &[(&str, &str)] = &[("a.ts", "import './b';\n"), ("b.ts", "export const b = 1;\n")];
+pub const CHAIN: &[(&str, &str)] = &[
+    ("a.ts", "import './b';\n"),
+    ("b.ts", "export const b = 1;\n"),
+];
 pub const CLOSING: &str = "import './a';\nexport const b = 1;\n";
 
 pub fn project_file(path: &str) -> PathBuf {
@@ -33,7 +36,10 @@ pub struct Run {
 impl Repo {
     pub fn unborn(init_flags: &str) -> Self {
         let home = Arc::new(tempfile::tempdir().unwrap());
-        let repo = Self { root: home.path().join("repo"), home };
+        let repo = Self {
+            root: home.path().join("repo"),
+            home,
+        };
         fs::create_dir(&repo.root).unwrap();
         repo.git(&format!("init -qb main {init_flags}"));
         repo
@@ -52,7 +58,10 @@ impl Repo {
         let repo = Self::unborn("");
         let folder = project_file("fixtures").join(name);
         for file in files_below(&folder) {
-            repo.write(file.strip_prefix(&folder).unwrap(), fs::read(&file).unwrap());
+            repo.write(
+                file.strip_prefix(&folder).unwrap(),
+                fs::read(&file).unwrap(),
+            );
         }
         repo.commit();
         repo
@@ -61,7 +70,10 @@ impl Repo {
     /// Another folder of the same sandbox.
     pub fn at(&self, relative: &str) -> Self {
         fs::create_dir_all(self.root.join(relative)).unwrap();
-        Self { root: self.root.join(relative), ..self.clone() }
+        Self {
+            root: self.root.join(relative),
+            ..self.clone()
+        }
     }
 
     pub fn cache(&self) -> PathBuf {
@@ -77,7 +89,11 @@ impl Repo {
     pub fn script(&self, path: &str, text: &str) -> &Self {
         self.write(path, text);
         #[cfg(unix)]
-        fs::set_permissions(self.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        fs::set_permissions(
+            self.root.join(path),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
         self
     }
 
@@ -93,8 +109,12 @@ impl Repo {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         let folders = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
-        let path =
-            std::env::join_paths([Path::new(OPCORE).parent().unwrap().into()].into_iter().chain(folders)).unwrap();
+        let path = std::env::join_paths(
+            [Path::new(OPCORE).parent().unwrap().into()]
+                .into_iter()
+                .chain(folders),
+        )
+        .unwrap();
         command
             .current_dir(&self.root)
             .env_clear()
@@ -102,12 +122,24 @@ impl Repo {
             .env("HOME", self.home.path())
             .env("OPCORE_CACHE_DIR", self.cache());
         // Windows starts no program, and finds no temporary folder, without these.
-        command.envs(["SYSTEMROOT", "TEMP"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", self.home.path().parent().unwrap());
+        command.envs(
+            ["SYSTEMROOT", "TEMP"]
+                .into_iter()
+                .filter_map(|name| Some((name, std::env::var_os(name)?))),
+        );
+        command.env("GIT_CONFIG_NOSYSTEM", "1").env(
+            "GIT_CEILING_DIRECTORIES",
+            self.home.path().parent().unwrap(),
+        );
         for who in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{who}_NAME"), "dev").env(format!("GIT_{who}_EMAIL"), "dev@example.invalid");
+            command
+                .env(format!("GIT_{who}_NAME"), "dev")
+                .env(format!("GIT_{who}_EMAIL"), "dev@example.invalid");
         }
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -134,9 +166,20 @@ impl Repo {
 
     /// Every JSON report is checked against its published schema.
     pub fn feed(&self, arguments: &str, input: &str) -> Run {
-        let run = finish(self.command(OPCORE).args(arguments.split_whitespace()), input);
-        assert!((0..=2).contains(&run.code) && !run.err.contains("panicked"), "{}", run.err);
-        if let Some(name) = run.out.strip_prefix("{\"schema\":\"opcore.").and_then(|rest| rest.split('.').next()) {
+        let run = finish(
+            self.command(OPCORE).args(arguments.split_whitespace()),
+            input,
+        );
+        assert!(
+            (0..=2).contains(&run.code) && !run.err.contains("panicked"),
+            "{}",
+            run.err
+        );
+        if let Some(name) = run
+            .out
+            .strip_prefix("{\"schema\":\"opcore.")
+            .and_then(|rest| rest.split('.').next())
+        {
             validate(name, &run.json());
         }
         run
@@ -152,7 +195,10 @@ impl Repo {
     }
 
     pub fn contents(&self) -> Vec<(PathBuf, Vec<u8>)> {
-        files_below(&self.root).into_iter().map(|file| (file.clone(), fs::read(file).unwrap())).collect()
+        files_below(&self.root)
+            .into_iter()
+            .map(|file| (file.clone(), fs::read(file).unwrap()))
+            .collect()
     }
 }
 
@@ -164,7 +210,10 @@ impl Run {
     pub fn verdict(&self) -> String {
         let report = self.json();
         [
-            vec![self.code.to_string(), report["status"].as_str().unwrap().into()],
+            vec![
+                self.code.to_string(),
+                report["status"].as_str().unwrap().into(),
+            ],
             column(&report["findings"], "code"),
             column(&report["issues"], "code"),
         ]
@@ -178,8 +227,10 @@ pub fn blocked() -> String {
 }
 
 pub fn validate(schema: &str, value: &Value) {
-    let schema =
-        serde_json::from_slice(&fs::read(project_file(&format!("docs/schemas/{schema}.json"))).unwrap()).unwrap();
+    let schema = serde_json::from_slice(
+        &fs::read(project_file(&format!("docs/schemas/{schema}.json"))).unwrap(),
+    )
+    .unwrap();
     jsonschema::validate(&schema, value).unwrap();
 }
 
@@ -187,7 +238,11 @@ pub fn column(rows: &Value, key: &str) -> Vec<String> {
     rows.as_array()
         .unwrap()
         .iter()
-        .map(|row| row[key].as_str().map_or_else(|| row[key].to_string(), String::from))
+        .map(|row| {
+            row[key]
+                .as_str()
+                .map_or_else(|| row[key].to_string(), String::from)
+        })
         .collect()
 }
 
@@ -196,13 +251,27 @@ pub fn finish(command: &mut Command, input: &str) -> Run {
     _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let output = child.wait_with_output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Run { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+    Run {
+        code: output.status.code().unwrap_or(-1),
+        out: text(&output.stdout),
+        err: text(&output.stderr),
+    }
 }
 
 pub fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> =
-        entries.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] }).collect();
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_below(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect();
     files.sort();
     files
 }

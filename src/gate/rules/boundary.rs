@@ -22,7 +22,10 @@ pub static RULE: Rule = Rule {
     example: "// \"boundaries\": [{ \"from\": [\"domain/**\"], \"forbid\": [\"ui/**\"] }]\n// domain/order.ts\nimport '../ui/button';",
     cure: "pass in what is needed, or move it to a place that this file may import",
     setting: Some("boundaries"),
-    check: &Check { needs: Needs::Edges, run: check },
+    check: &Check {
+        needs: Needs::Edges,
+        run: check,
+    },
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,15 +53,24 @@ fn check(change: &Change<'_>, output: &mut Output) {
             continue;
         }
         let mut known = FxHashSet::default();
-        for holder in change.old_node(after.node_of(file)).into_iter().flat_map(|node| before.members(node)) {
-            known.extend(crossings(fences, before, &old_definitions.names, holder).into_iter().filter_map(|old| {
-                match old.target {
-                    Forbidden::Node(node) => change.new_node(node).map(Forbidden::Node),
-                    package => Some(package),
-                }
-            }));
+        for holder in change
+            .old_node(after.node_of(file))
+            .into_iter()
+            .flat_map(|node| before.members(node))
+        {
+            known.extend(
+                crossings(fences, before, &old_definitions.names, holder)
+                    .into_iter()
+                    .filter_map(|old| match old.target {
+                        Forbidden::Node(node) => change.new_node(node).map(Forbidden::Node),
+                        package => Some(package),
+                    }),
+            );
         }
-        for crossing in new.into_iter().filter(|crossing| known.insert(crossing.target)) {
+        for crossing in new
+            .into_iter()
+            .filter(|crossing| known.insert(crossing.target))
+        {
             let (path, site) = (after.path(file), after.site(file, crossing.import));
             let target = match crossing.target {
                 Forbidden::Node(node) => after.path(node).to_string(),
@@ -70,22 +82,44 @@ fn check(change: &Change<'_>, output: &mut Output) {
             };
             let place = Place::new(path, site.line, site.last_line, "");
             let is_repair = change.was_hidden(file, after.import(file, crossing.import));
-            output
-                .findings
-                .push(finding(RuleCode::Boundary, place, message, format!("{path}\0{target}")).excused_if(is_repair));
+            output.findings.push(
+                finding(
+                    RuleCode::Boundary,
+                    place,
+                    message,
+                    format!("{path}\0{target}"),
+                )
+                .excused_if(is_repair),
+            );
         }
     }
 }
 
 /// The imports of a file that cross a boundary, going by the state's own paths.
-fn crossings<'a>(fences: &'a [Fence], state: &State<'_>, names: &Names<'_>, file: FileId) -> Vec<Crossing<'a>> {
+fn crossings<'a>(
+    fences: &'a [Fence],
+    state: &State<'_>,
+    names: &Names<'_>,
+    file: FileId,
+) -> Vec<Crossing<'a>> {
     let (importer, mut found) = (state.path(file), Vec::new());
-    let applying = |is_type_only: bool| fences.iter().filter(move |it| !(is_type_only && it.written.ignore_type_only));
+    let applying = |is_type_only: bool| {
+        fences
+            .iter()
+            .filter(move |it| !(is_type_only && it.written.ignore_type_only))
+    };
     let mut add_edge = |node: FileId, import: Option<u32>, kind: EdgeKind| {
-        let is_forbidden =
-            |fence: &&Fence| state.members(node).any(|target| fence.forbids(importer, state.path(target)));
+        let is_forbidden = |fence: &&Fence| {
+            state
+                .members(node)
+                .any(|target| fence.forbids(importer, state.path(target)))
+        };
         let fence = applying(kind == EdgeKind::TypeOnly).find(is_forbidden);
-        found.extend(fence.map(|fence| Crossing { fence, target: Forbidden::Node(node), import }));
+        found.extend(fence.map(|fence| Crossing {
+            fence,
+            target: Forbidden::Node(node),
+            import,
+        }));
     };
     for edge in edges_held_by(&state.resolution, file) {
         add_edge(edge.to, edge.import, edge.kind);
@@ -104,7 +138,9 @@ fn crossings<'a>(fences: &'a [Fence], state: &State<'_>, names: &Names<'_>, file
         }
     }
     for reference in state.references(file) {
-        let Some(import) = state.import(file, reference.import) else { continue };
+        let Some(import) = state.import(file, reference.import) else {
+            continue;
+        };
         if matches!(reference.outcome, Outcome::Implicit(_)) || import.specifier.starts_with('.') {
             continue;
         }
@@ -126,17 +162,28 @@ fn unused_patterns(change: &Change<'_>) -> Vec<Issue> {
     let mut issues = Vec::new();
     let mut seen = FxHashSet::default();
     for fence in &change.settings.boundaries {
-        for pattern in fence.written.patterns().filter(|pattern| seen.insert(*pattern)) {
+        for pattern in fence
+            .written
+            .patterns()
+            .filter(|pattern| seen.insert(*pattern))
+        {
             let glob = globs(std::slice::from_ref(pattern));
             let matches = |file: &str| {
-                glob.matches(file) || (*pattern == fence.written.independent && fence.island(file).is_some())
+                glob.matches(file)
+                    || (*pattern == fence.written.independent && fence.island(file).is_some())
             };
             let folder = crate::base::glob::fixed_folder(pattern.trim_start_matches("./"));
             if !view.within(folder).any(|file| matches(view.path(file))) {
                 let message = format!("the boundary pattern \"{pattern}\" matches no file");
-                let error =
-                    Error::new(IssueCode::UnusedPattern, message, format!("correct or remove it in {CONFIG_FILE}"));
-                issues.push(Issue::new(error.with_paths([CONFIG_FILE.into()]), Effect::None));
+                let error = Error::new(
+                    IssueCode::UnusedPattern,
+                    message,
+                    format!("correct or remove it in {CONFIG_FILE}"),
+                );
+                issues.push(Issue::new(
+                    error.with_paths([CONFIG_FILE.into()]),
+                    Effect::None,
+                ));
             }
         }
     }

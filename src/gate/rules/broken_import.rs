@@ -24,7 +24,10 @@ pub static RULE: Rule = Rule {
     example: "// b.ts is deleted, and a.ts still has\nimport './b';",
     cure: "correct the path, or add the file to the change",
     setting: None,
-    check: &Check { needs: Needs::Names, run: check },
+    check: &Check {
+        needs: Needs::Names,
+        run: check,
+    },
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
@@ -36,32 +39,59 @@ fn check(change: &Change<'_>, output: &mut Output) {
 
 fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
     let after = change.after;
-    let is_suspect =
-        |it: &&Reference| matches!(it.outcome, Outcome::Missing | Outcome::Presumed(_) | Outcome::Undeclared(_));
+    let is_suspect = |it: &&Reference| {
+        matches!(
+            it.outcome,
+            Outcome::Missing | Outcome::Presumed(_) | Outcome::Undeclared(_)
+        )
+    };
     let suspects: Vec<_> = after.references(file).iter().filter(is_suspect).collect();
     if suspects.is_empty() {
         return Vec::new();
     }
-    let earlier = change.old_file(file).map(|old| outcomes(change, old)).unwrap_or_default();
+    let earlier = change
+        .old_file(file)
+        .map(|old| outcomes(change, old))
+        .unwrap_or_default();
     let (mut findings, mut seen, mut source) = (Vec::new(), FxHashSet::default(), None);
     for reference in suspects {
-        let Some(import) = after.import(file, reference.import) else { continue };
+        let Some(import) = after.import(file, reference.import) else {
+            continue;
+        };
         let specifier = after.specifier(file, reference);
-        let whole =
-            earlier.get(import.specifier.as_str()).filter(|old| reference.part == Part::Whole || old.gap().is_some());
+        let whole = earlier
+            .get(import.specifier.as_str())
+            .filter(|old| reference.part == Part::Whole || old.gap().is_some());
         let former = match earlier.get(&specifier).or(whole) {
             // What an unreadable manifest maps is unknown, and the report names that manifest.
-            Some(Outcome::Edge(target, _)) if after.view.has(*target) && change.breaks_manifest(file) => continue,
+            Some(Outcome::Edge(target, _))
+                if after.view.has(*target) && change.breaks_manifest(file) =>
+            {
+                continue;
+            }
             Some(Outcome::Edge(target, _)) => Some(*target),
-            Some(Outcome::Gap(_)) if change.had_broken_manifest(file) && reference.outcome == Outcome::Missing => None,
-            None if reference.outcome == Outcome::Missing && !has_moved_in(change, file, &specifier) => None,
+            Some(Outcome::Gap(_))
+                if change.had_broken_manifest(file) && reference.outcome == Outcome::Missing =>
+            {
+                None
+            }
+            None if reference.outcome == Outcome::Missing
+                && !has_moved_in(change, file, &specifier) =>
+            {
+                None
+            }
             _ => continue,
         };
         // A top-level Python name that stops resolving may mean an installed package, unless its file went.
         let may_be_installed = matches!(reference.outcome, Outcome::Presumed(_))
             && after.language(file) == Some(Language::Python)
-            && former.is_some_and(|target| after.view.has(target) && change.old_file(file) == Some(file));
-        if may_be_installed || is_about_a_name(file, reference, import, former) || !seen.insert(specifier.clone()) {
+            && former.is_some_and(|target| {
+                after.view.has(target) && change.old_file(file) == Some(file)
+            });
+        if may_be_installed
+            || is_about_a_name(file, reference, import, former)
+            || !seen.insert(specifier.clone())
+        {
             continue;
         }
         // A script or a test that has never resolved may be run with other folders on its path.
@@ -83,8 +113,15 @@ fn is_checked(change: &Change<'_>, file: FileId) -> bool {
 }
 
 /// In `from package import x`, an `x` that was never a submodule is for `missing_name` to report.
-pub fn is_about_a_name(file: FileId, reference: &Reference, import: &Import, former: Option<FileId>) -> bool {
-    let Part::Name(_, package) = reference.part else { return false };
+pub fn is_about_a_name(
+    file: FileId,
+    reference: &Reference,
+    import: &Import,
+    former: Option<FileId>,
+) -> bool {
+    let Part::Name(_, package) = reference.part else {
+        return false;
+    };
     match former {
         Some(target) => target == package,
         None => package != file && !import.specifier.chars().all(|it| it == '.'),
@@ -94,10 +131,16 @@ pub fn is_about_a_name(file: FileId, reference: &Reference, import: &Import, for
 /// The imports of a file that led nowhere before, and no longer do.
 fn repaired_in(change: &Change<'_>, file: FileId) -> Vec<Mended> {
     let (before, after) = (change.before, change.after);
-    let Some(old) = change.old_file(file).filter(|old| *old == file && after.failure_line(file).is_none()) else {
+    let Some(old) = change
+        .old_file(file)
+        .filter(|old| *old == file && after.failure_line(file).is_none())
+    else {
         return Vec::new();
     };
-    let broken = before.references(old).iter().filter(|it| it.outcome == Outcome::Missing);
+    let broken = before
+        .references(old)
+        .iter()
+        .filter(|it| it.outcome == Outcome::Missing);
     let mut specifiers: BTreeSet<_> = broken.map(|it| before.specifier(old, it)).collect();
     if !specifiers.is_empty() {
         for gap in after.gaps_in(file) {
@@ -116,57 +159,98 @@ fn repaired_in(change: &Change<'_>, file: FileId) -> Vec<Mended> {
 fn outcomes(change: &Change<'_>, old: FileId) -> FxHashMap<String, Outcome> {
     let mut outcomes = FxHashMap::default();
     for reference in change.before.references(old) {
-        let known = outcomes.entry(change.before.specifier(old, reference)).or_insert(reference.outcome);
+        let known = outcomes
+            .entry(change.before.specifier(old, reference))
+            .or_insert(reference.outcome);
         // An import of a symbolic link has a gap beside its edge.
         if reference.outcome.gap().is_none() || !matches!(known, Outcome::Edge(..)) {
             *known = reference.outcome;
         }
         if reference.part != Part::Whole && reference.outcome.gap().is_none() {
-            outcomes.entry(change.before.site(old, reference.import).specifier.into()).or_insert(reference.outcome);
+            outcomes
+                .entry(change.before.site(old, reference.import).specifier.into())
+                .or_insert(reference.outcome);
         }
     }
     outcomes
 }
 
 fn is_relative(import: &Import) -> bool {
-    import.specifier.starts_with('.') || matches!(import.form, Form::Module | Form::Embed | Form::Include)
+    import.specifier.starts_with('.')
+        || matches!(import.form, Form::Module | Form::Embed | Form::Include)
 }
 
 /// A file that moves rewrites its relative paths, the ones that were already broken too.
 fn has_moved_in(change: &Change<'_>, file: FileId, specifier: &str) -> bool {
-    let Some(old) = change.old_file(file).filter(|old| *old != file) else { return false };
-    let place = |file: FileId, specifier: &str| {
-        crate::base::path::join(crate::base::path::parent(change.after.path(file)), specifier)
+    let Some(old) = change.old_file(file).filter(|old| *old != file) else {
+        return false;
     };
-    let mut broken = change.before.references(old).iter().filter(|reference| reference.outcome == Outcome::Missing);
-    broken.any(|reference| place(old, &change.before.specifier(old, reference)) == place(file, specifier))
+    let place = |file: FileId, specifier: &str| {
+        crate::base::path::join(
+            crate::base::path::parent(change.after.path(file)),
+            specifier,
+        )
+    };
+    let mut broken = change
+        .before
+        .references(old)
+        .iter()
+        .filter(|reference| reference.outcome == Outcome::Missing);
+    broken.any(|reference| {
+        place(old, &change.before.specifier(old, reference)) == place(file, specifier)
+    })
 }
 
-fn describe(change: &Change<'_>, file: FileId, import: &Import, specifier: &str, former: Option<FileId>) -> Finding {
+fn describe(
+    change: &Change<'_>,
+    file: FileId,
+    import: &Import,
+    specifier: &str,
+    former: Option<FileId>,
+) -> Finding {
     let (before, after, path) = (change.before, change.after, change.after.path(file));
     let found = |message, help| {
         let place = Place::new(path, import.line, import.last_line, "");
-        Finding { help, ..finding(RuleCode::BrokenImport, place, message, format!("{path}\0{specifier}")) }
+        Finding {
+            help,
+            ..finding(
+                RuleCode::BrokenImport,
+                place,
+                message,
+                format!("{path}\0{specifier}"),
+            )
+        }
     };
     let Some(target) = former else {
         let help = unstaged_target(change, file, specifier).unwrap_or_else(|| RULE.cure.into());
         return found(format!("`{specifier}` leads to no file"), help);
     };
     let old = before.path(target);
-    match change.new_node(target).filter(|_| !after.view.has(target) || after.path(target) != old) {
+    match change
+        .new_node(target)
+        .filter(|_| !after.view.has(target) || after.path(target) != old)
+    {
         None if after.view.has(target) && change.old_file(file) == Some(file) => {
             let help = "update the path, or the manifest or `mod` line that led there";
-            found(format!("`{specifier}` no longer leads to {old}"), help.into())
+            found(
+                format!("`{specifier}` no longer leads to {old}"),
+                help.into(),
+            )
         }
-        None if after.view.has(target) => {
-            found(format!("`{specifier}` no longer leads to {old}"), respelled(change, file, import, target, target))
-        }
+        None if after.view.has(target) => found(
+            format!("`{specifier}` no longer leads to {old}"),
+            respelled(change, file, import, target, target),
+        ),
         None => {
             let help = "restore that file, or update its importers".to_owned();
-            found(format!("{old} is gone, but is still imported"), help).caused_by(Place::new(old, 1, 1, "deleted"))
+            found(format!("{old} is gone, but is still imported"), help)
+                .caused_by(Place::new(old, 1, 1, "deleted"))
         }
         Some(new) => {
-            let message = format!("{old} has moved to {}, but is still imported from its old place", after.path(new));
+            let message = format!(
+                "{old} has moved to {}, but is still imported from its old place",
+                after.path(new)
+            );
             found(message, respelled(change, file, import, target, new)).caused_by(Place::new(
                 after.path(new),
                 1,
@@ -177,12 +261,26 @@ fn describe(change: &Change<'_>, file: FileId, import: &Import, specifier: &str,
     }
 }
 
-fn respelled(change: &Change<'_>, file: FileId, import: &Import, old: FileId, new: FileId) -> String {
+fn respelled(
+    change: &Change<'_>,
+    file: FileId,
+    import: &Import,
+    old: FileId,
+    new: FileId,
+) -> String {
     let (importer, new) = (change.after.path(file), change.after.path(new));
-    let spelling = change.after.language(file).map(|language| &support(language).spelling);
-    let (module, _) = import.specifier.rsplit_once("::").unwrap_or((&import.specifier, ""));
+    let spelling = change
+        .after
+        .language(file)
+        .map(|language| &support(language).spelling);
+    let (module, _) = import
+        .specifier
+        .rsplit_once("::")
+        .unwrap_or((&import.specifier, ""));
     match spelling.and_then(|it| it.respell(importer, module, change.before.path(old), new)) {
-        Some(specifier) if import.form != Form::Module => format!("import from `{specifier}` instead"),
+        Some(specifier) if import.form != Form::Module => {
+            format!("import from `{specifier}` instead")
+        }
         _ => format!("point it at {new} instead"),
     }
 }
@@ -195,16 +293,27 @@ fn unstaged_target(change: &Change<'_>, file: FileId, specifier: &str) -> Option
     }
     let root = capture.root.as_ref()?;
     let separator = support(change.after.language(file)?).spelling.separator;
-    let parts: Vec<_> = specifier.split(separator).filter(|part| !matches!(*part, "" | "." | "..")).collect();
+    let parts: Vec<_> = specifier
+        .split(separator)
+        .filter(|part| !matches!(*part, "" | "." | ".."))
+        .collect();
     // An alias or a module path stands before the parts that name folders, and Rust's items come after them.
-    let spans = (0..parts.len()).flat_map(|first| (first + 1..=parts.len()).rev().map(move |end| first..end));
-    let tails: Vec<_> =
-        spans.filter(|it| it.end == parts.len() || separator == "::").map(|it| parts[it].join("/")).take(64).collect();
+    let spans = (0..parts.len())
+        .flat_map(|first| (first + 1..=parts.len()).rev().map(move |end| first..end));
+    let tails: Vec<_> = spans
+        .filter(|it| it.end == parts.len() || separator == "::")
+        .map(|it| parts[it].join("/"))
+        .take(64)
+        .collect();
     let importer = change.after.path(file);
     let bases = path::ancestors(path::without_extension(importer))
         .flat_map(|above| [above.to_owned(), path::child(above, "src")]);
     let places = bases.flat_map(|base| tails.iter().map(move |tail| path::child(&base, tail)));
-    let unstaged =
-        places.into_iter().find_map(|place| crate::capture::untracked_at(root, change.after.view, &place))?;
-    Some(format!("it is on disk but not in the index: run `git add {}`", quoted(&unstaged)))
+    let unstaged = places
+        .into_iter()
+        .find_map(|place| crate::capture::untracked_at(root, change.after.view, &place))?;
+    Some(format!(
+        "it is on disk but not in the index: run `git add {}`",
+        quoted(&unstaged)
+    ))
 }

@@ -9,7 +9,9 @@ use crate::gate::change::{Change, NodeChange};
 use crate::model::code::RuleCode;
 use crate::model::language::{Language, is_test};
 use crate::model::view::FileId;
-use crate::report::{Effect, Evidence, Finding, ImportantNode, Issue, Obligation, Place, Requirement};
+use crate::report::{
+    Effect, Evidence, Finding, ImportantNode, Issue, Obligation, Place, Requirement,
+};
 
 pub static MISSING_BINDING: Rule = Rule {
     summary: "An important module is new, renamed or has a changed surface, and no document is bound to it.",
@@ -40,10 +42,19 @@ pub static STALE_BINDING: Rule = Rule {
     check: &CHECK,
 };
 
-static CHECK: Check = Check { needs: Needs::Surfaces, run: check };
+static CHECK: Check = Check {
+    needs: Needs::Surfaces,
+    run: check,
+};
 
 fn importers(state: &State<'_>, node: Option<FileId>) -> usize {
-    node.map_or(0, |node| state.graph.edges_into(node).filter(|edge| edge.kind.counts_for_importance()).count())
+    node.map_or(0, |node| {
+        state
+            .graph
+            .edges_into(node)
+            .filter(|edge| edge.kind.counts_for_importance())
+            .count()
+    })
 }
 
 fn check(change: &Change<'_>, output: &mut Output) {
@@ -70,7 +81,8 @@ fn standing(change: &Change<'_>, node: NodeChange) -> Option<Standing> {
     let [old, new] = change.surfaces(node);
     let (old_fan_in, fan_in) = (importers(before, node.before), importers(after, node.after));
     let was_wide = old.authoritative_exports() > limits.max_module_exports;
-    let is_important = fan_in >= limits.important_fan_in || new.authoritative_exports() > limits.max_module_exports;
+    let is_important = fan_in >= limits.important_fan_in
+        || new.authoritative_exports() > limits.max_module_exports;
     let was_important = old_fan_in >= limits.important_fan_in || was_wide;
     let weight = if fan_in >= limits.important_fan_in {
         format!("{fan_in} importers")
@@ -84,52 +96,106 @@ fn standing(change: &Change<'_>, node: NodeChange) -> Option<Standing> {
         return None;
     };
 
-    let (path, is_package) = (after.path(node.id), after.resolution.units.is_member(node.id));
-    let is_renamed = |old: &&RepoPath| if is_package { path::parent(old) != path::parent(path) } else { *old != path };
+    let (path, is_package) = (
+        after.path(node.id),
+        after.resolution.units.is_member(node.id),
+    );
+    let is_renamed = |old: &&RepoPath| {
+        if is_package {
+            path::parent(old) != path::parent(path)
+        } else {
+            *old != path
+        }
+    };
     let node = ImportantNode {
         path: path.clone(),
-        before_path: node.before.map(|old| before.path(old)).filter(is_renamed).cloned(),
+        before_path: node
+            .before
+            .map(|old| before.path(old))
+            .filter(is_renamed)
+            .cloned(),
         deleted: node.after.is_none(),
         newly_important: is_important && !was_important,
-        public_surface_changed: node.before.is_some() && node.after.is_some() && new.differs_from(&old),
+        public_surface_changed: node.before.is_some()
+            && node.after.is_some()
+            && new.differs_from(&old),
     };
     let reasons = [
         (Obligation::NewlyImportant, node.newly_important),
-        (Obligation::PublicSurfaceChanged, node.public_surface_changed),
-        (Obligation::Renamed, was_important && node.before_path.is_some()),
+        (
+            Obligation::PublicSurfaceChanged,
+            node.public_surface_changed,
+        ),
+        (
+            Obligation::Renamed,
+            was_important && node.before_path.is_some(),
+        ),
     ];
-    let reasons = reasons.into_iter().filter(|(_, applies)| *applies).map(|(reason, _)| reason).collect();
+    let reasons = reasons
+        .into_iter()
+        .filter(|(_, applies)| *applies)
+        .map(|(reason, _)| reason)
+        .collect();
     let has_known_surface = old.is_authoritative && new.is_authoritative;
-    Some(Standing { node, reasons, weight, has_known_surface, was_damaged: old.is_damaged })
+    Some(Standing {
+        node,
+        reasons,
+        weight,
+        has_known_surface,
+        was_damaged: old.is_damaged,
+    })
 }
 
 fn documents_of<'c>(change: &'c Change<'_>, node: FileId) -> Vec<&'c str> {
     let after = change.after;
     let is_bound = |binding: &&Binding| {
-        after.members(node).any(|member| **after.path(member) == binding.source)
-            || (after.resolution.units.is_member(node) && binding.source == path::parent(after.path(node)))
+        after
+            .members(node)
+            .any(|member| **after.path(member) == binding.source)
+            || (after.resolution.units.is_member(node)
+                && binding.source == path::parent(after.path(node)))
     };
-    change.settings.values.documentation.bindings.iter().filter(is_bound).map(|it| it.document.as_str()).collect()
+    change
+        .settings
+        .values
+        .documentation
+        .bindings
+        .iter()
+        .filter(is_bound)
+        .map(|it| it.document.as_str())
+        .collect()
 }
 
 fn judge(change: &Change<'_>, node: NodeChange, output: &mut Output) {
-    let Some(standing) = standing(change, node) else { return };
+    let Some(standing) = standing(change, node) else {
+        return;
+    };
     output.important_nodes.push(standing.node.clone());
     let (before, after, path) = (change.before, change.after, &standing.node.path);
     if is_test(path) {
         return;
     }
-    let Some(file) = change.written_members(after, node.after).min_by_key(|file| !change.is_edited(*file)) else {
+    let Some(file) = change
+        .written_members(after, node.after)
+        .min_by_key(|file| !change.is_edited(*file))
+    else {
         return;
     };
     let documents = documents_of(change, node.id);
-    if !documents.is_empty() && after.language(node.id) == Some(Language::Python) && !standing.has_known_surface {
+    if !documents.is_empty()
+        && after.language(node.id) == Some(Language::Python)
+        && !standing.has_known_surface
+    {
         output.has_read_bindings = true;
         output.issues.push(surface_unavailable(path));
     }
     let has_written_edit = [(before, node.before), (after, node.after)]
         .into_iter()
-        .any(|(state, node)| change.written_members(state, node).any(|file| change.is_edited(file)));
+        .any(|(state, node)| {
+            change
+                .written_members(state, node)
+                .any(|file| change.is_edited(file))
+        });
     if !standing.reasons.is_empty() && has_written_edit {
         output.has_read_bindings = true;
         require_documents(change, &standing, file, &documents, &mut output.findings);
@@ -143,22 +209,45 @@ fn require_documents(
     documents: &[&str],
     findings: &mut Vec<Finding>,
 ) {
-    let Standing { node, reasons, weight, .. } = standing;
+    let Standing {
+        node,
+        reasons,
+        weight,
+        ..
+    } = standing;
     let event = match reasons[0] {
         Obligation::NewlyImportant => format!("this module has become important ({weight})"),
-        Obligation::PublicSurfaceChanged => format!("the public surface of this important module ({weight}) changed"),
+        Obligation::PublicSurfaceChanged => {
+            format!("the public surface of this important module ({weight}) changed")
+        }
         _ => format!("this important module ({weight}) was renamed"),
     };
-    let was_hidden = node.newly_important && (standing.was_damaged || change.had_broken_manifest(file));
+    let was_hidden =
+        node.newly_important && (standing.was_damaged || change.had_broken_manifest(file));
     let mut require = |code, document: Option<&str>, fault: String| {
         let (path, before_path) = (node.path.clone(), node.before_path.clone());
-        let requirement =
-            Requirement { code, path, before_path, document: document.map(RepoPath::from), reasons: reasons.clone() };
-        findings
-            .push(describe(requirement, change.after.path(file), format!("{event}, {fault}")).excused_if(was_hidden));
+        let requirement = Requirement {
+            code,
+            path,
+            before_path,
+            document: document.map(RepoPath::from),
+            reasons: reasons.clone(),
+        };
+        findings.push(
+            describe(
+                requirement,
+                change.after.path(file),
+                format!("{event}, {fault}"),
+            )
+            .excused_if(was_hidden),
+        );
     };
     if documents.is_empty() {
-        require(RuleCode::MissingBinding, None, "and no document is bound to it".into());
+        require(
+            RuleCode::MissingBinding,
+            None,
+            "and no document is bound to it".into(),
+        );
     }
     for document in documents {
         match change.after.view.find(document) {
@@ -168,7 +257,11 @@ fn require_documents(
                 format!("and its document {document} does not exist"),
             ),
             Some(id) if node.public_surface_changed && !change.is_written(id) => {
-                require(RuleCode::DocumentNotUpdated, Some(document), format!("but {document} did not"));
+                require(
+                    RuleCode::DocumentNotUpdated,
+                    Some(document),
+                    format!("but {document} did not"),
+                );
             }
             Some(_) => {}
         }
@@ -178,19 +271,34 @@ fn require_documents(
 fn stale_bindings(change: &Change<'_>) -> Vec<Finding> {
     let (before, after) = (change.before, change.after);
     let stale = |binding: &Binding| {
-        let exists =
-            |state: &State<'_>| state.view.find(&binding.source).or(state.resolution.units.in_folder(&binding.source));
-        let old = exists(before).filter(|old| exists(after).is_none() && !change.is_generated(*old))?;
+        let exists = |state: &State<'_>| {
+            state
+                .view
+                .find(&binding.source)
+                .or(state.resolution.units.in_folder(&binding.source))
+        };
+        let old =
+            exists(before).filter(|old| exists(after).is_none() && !change.is_generated(*old))?;
         let new = change.new_file(old).map(|new| after.path(new));
         let source = RepoPath::from(binding.source.as_str());
         let (reason, message) = match new {
             Some(new) => (
                 Obligation::Renamed,
-                format!("{source} is now {new}, but its old path is still bound to {}", binding.document),
+                format!(
+                    "{source} is now {new}, but its old path is still bound to {}",
+                    binding.document
+                ),
             ),
-            None => (Obligation::Deleted, format!("{source} is deleted, but is still bound to {}", binding.document)),
+            None => (
+                Obligation::Deleted,
+                format!(
+                    "{source} is deleted, but is still bound to {}",
+                    binding.document
+                ),
+            ),
         };
-        let (path, before_path) = new.map_or((source.clone(), None), |new| (new.clone(), Some(source)));
+        let (path, before_path) =
+            new.map_or((source.clone(), None), |new| (new.clone(), Some(source)));
         let document = Some(binding.document.as_str().into());
         Some(describe(
             Requirement {
@@ -204,18 +312,39 @@ fn stale_bindings(change: &Change<'_>) -> Vec<Finding> {
             message,
         ))
     };
-    change.settings.values.documentation.bindings.iter().filter_map(stale).collect()
+    change
+        .settings
+        .values
+        .documentation
+        .bindings
+        .iter()
+        .filter_map(stale)
+        .collect()
 }
 
 fn describe(requirement: Requirement, file: &RepoPath, message: String) -> Finding {
-    let identity = format!("{}\0{}", requirement.path, requirement.document.as_deref().unwrap_or(""));
-    let finding = finding(requirement.code, Place::new(file, 1, 1, ""), message, identity);
-    Finding { places: Vec::new(), evidence: Evidence::Documentation(requirement), ..finding }
+    let identity = format!(
+        "{}\0{}",
+        requirement.path,
+        requirement.document.as_deref().unwrap_or("")
+    );
+    let finding = finding(
+        requirement.code,
+        Place::new(file, 1, 1, ""),
+        message,
+        identity,
+    );
+    Finding {
+        places: Vec::new(),
+        evidence: Evidence::Documentation(requirement),
+        ..finding
+    }
 }
 
 fn surface_unavailable(path: &RepoPath) -> Issue {
-    let message =
-        format!("{path} has no static `__all__` in both views, so whether its document must change is unknown");
+    let message = format!(
+        "{path} has no static `__all__` in both views, so whether its document must change is unknown"
+    );
     let error = Error::new(
         IssueCode::SurfaceUnavailable,
         message,

@@ -57,45 +57,101 @@ struct Growth {
 }
 
 impl Growth {
-    fn new(code: RuleCode, before: usize, after: usize, place: (FileId, u32), was_hidden: bool) -> Self {
-        Self { code, before, after, place, target: None, entity: None, was_hidden }
+    fn new(
+        code: RuleCode,
+        before: usize,
+        after: usize,
+        place: (FileId, u32),
+        was_hidden: bool,
+    ) -> Self {
+        Self {
+            code,
+            before,
+            after,
+            place,
+            target: None,
+            entity: None,
+            was_hidden,
+        }
     }
 }
 
-static CHECK: Check = Check { needs: Needs::Surfaces, run: check };
+static CHECK: Check = Check {
+    needs: Needs::Surfaces,
+    run: check,
+};
 
 fn check(change: &Change<'_>, output: &mut Output) {
-    for (node, id) in change.nodes.iter().filter_map(|node| Some((*node, node.after?))) {
+    for (node, id) in change
+        .nodes
+        .iter()
+        .filter_map(|node| Some((*node, node.after?)))
+    {
         if !is_test(change.after.path(id)) && !is_declaration(change.after.path(id)) {
-            let growths = targets(change, node).into_iter().chain(selectors(change, node)).chain(offered(change, node));
-            output.findings.extend(growths.filter_map(|growth| describe(change, id, growth)));
+            let growths = targets(change, node)
+                .into_iter()
+                .chain(selectors(change, node))
+                .chain(offered(change, node));
+            output
+                .findings
+                .extend(growths.filter_map(|growth| describe(change, id, growth)));
         }
     }
 }
 
 fn targets(change: &Change<'_>, node: NodeChange) -> Option<Growth> {
     let distinct = |state, node| {
-        let edges = change.written_members(state, node).flat_map(|holder| edges_held_by(&state.resolution, holder));
+        let edges = change
+            .written_members(state, node)
+            .flat_map(|holder| edges_held_by(&state.resolution, holder));
         let mut first: BTreeMap<FileId, Edge> = BTreeMap::new();
         for edge in edges.filter(|edge| edge.kind != EdgeKind::Asset && edge.to != edge.from) {
             first.entry(edge.to).or_insert(edge);
         }
         first
     };
-    let (old, new) = (distinct(change.before, node.before), distinct(change.after, node.after));
-    let added: Vec<_> =
-        new.values().filter(|edge| !change.old_node(edge.to).is_some_and(|target| old.contains_key(&target))).collect();
-    let place = added.iter().map(|edge| (edge.holder, change.after.site(edge.holder, edge.import).line)).min()?;
-    let was_hidden =
-        added.iter().all(|edge| change.was_hidden(edge.holder, change.after.import(edge.holder, edge.import)));
-    Some(Growth::new(RuleCode::DependencyTargets, old.len(), new.len(), place, was_hidden))
+    let (old, new) = (
+        distinct(change.before, node.before),
+        distinct(change.after, node.after),
+    );
+    let added: Vec<_> = new
+        .values()
+        .filter(|edge| {
+            !change
+                .old_node(edge.to)
+                .is_some_and(|target| old.contains_key(&target))
+        })
+        .collect();
+    let place = added
+        .iter()
+        .map(|edge| {
+            (
+                edge.holder,
+                change.after.site(edge.holder, edge.import).line,
+            )
+        })
+        .min()?;
+    let was_hidden = added
+        .iter()
+        .all(|edge| change.was_hidden(edge.holder, change.after.import(edge.holder, edge.import)));
+    Some(Growth::new(
+        RuleCode::DependencyTargets,
+        old.len(),
+        new.len(),
+        place,
+        was_hidden,
+    ))
 }
 
 /// For each target, and for values and types apart: the names taken, with the import that takes each.
-fn names_taken<'a>(state: &'a State<'_>, file: FileId) -> BTreeMap<(FileId, bool), BTreeMap<&'a str, Option<u32>>> {
+fn names_taken<'a>(
+    state: &'a State<'_>,
+    file: FileId,
+) -> BTreeMap<(FileId, bool), BTreeMap<&'a str, Option<u32>>> {
     let mut taken: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
     for reference in state.references(file) {
-        let (Outcome::Edge(target, kind), Some(import)) = (reference.outcome, state.import(file, reference.import))
+        let (Outcome::Edge(target, kind), Some(import)) =
+            (reference.outcome, state.import(file, reference.import))
         else {
             continue;
         };
@@ -103,14 +159,20 @@ fn names_taken<'a>(state: &'a State<'_>, file: FileId) -> BTreeMap<(FileId, bool
             _ if target == file || kind == EdgeKind::Asset => &[],
             Part::Name(index, _) => std::slice::from_ref(&import.selectors[index as usize]),
             Part::Submodule(_) => &[],
-            Part::Segments { to_file: count, .. } if import.specifier.split("::").count() == count as usize => &[],
+            Part::Segments { to_file: count, .. }
+                if import.specifier.split("::").count() == count as usize =>
+            {
+                &[]
+            }
             Part::Whole | Part::Segments { .. } => &import.selectors[..],
         };
         for selector in selectors.iter().filter(|selector| selector.is_named()) {
             let is_type = import.timing == Timing::Never || selector.usage == Usage::MarkedType;
             // `use facade::ui::{A, B}` takes only `ui` from the facade, which re-exports it.
             let name = match reference.part {
-                Part::Segments { to_file: count, .. } => import.specifier.split("::").nth(count as usize),
+                Part::Segments { to_file: count, .. } => {
+                    import.specifier.split("::").nth(count as usize)
+                }
                 _ => None,
             };
             taken
@@ -131,13 +193,27 @@ fn selectors(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
     else {
         return Vec::new();
     };
-    let old = node.before.map(|old| names_taken(change.before, old)).unwrap_or_default();
+    let old = node
+        .before
+        .map(|old| names_taken(change.before, old))
+        .unwrap_or_default();
     let growth = |((target, is_type), names): ((FileId, bool), BTreeMap<&str, Option<u32>>)| {
-        let earlier = |is_type| change.old_node(target).and_then(|target| old.get(&(target, is_type)));
+        let earlier = |is_type| {
+            change
+                .old_node(target)
+                .and_then(|target| old.get(&(target, is_type)))
+        };
         // A name that only moves to another target, or between values and types, widens nothing.
         let is_new = |name: &str| !old.values().any(|earlier| earlier.contains_key(name));
-        let import = names.iter().filter(|(name, _)| is_new(name)).map(|(_, import)| *import).min()?;
-        let (before, place) = (earlier(is_type).map_or(0, BTreeMap::len), (file, change.after.site(file, import).line));
+        let import = names
+            .iter()
+            .filter(|(name, _)| is_new(name))
+            .map(|(_, import)| *import)
+            .min()?;
+        let (before, place) = (
+            earlier(is_type).map_or(0, BTreeMap::len),
+            (file, change.after.site(file, import).line),
+        );
         let growth = Growth::new(
             RuleCode::EdgeSelectors,
             before,
@@ -145,31 +221,50 @@ fn selectors(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
             place,
             change.was_hidden(file, change.after.import(file, import)),
         );
-        Some(Growth { target: Some(target), entity: Some(if is_type { "type" } else { "value" }.into()), ..growth })
+        Some(Growth {
+            target: Some(target),
+            entity: Some(if is_type { "type" } else { "value" }.into()),
+            ..growth
+        })
     };
     let limit = change.settings.values.sense.max_edge_selectors;
-    names_taken(change.after, file).into_iter().filter(|(_, names)| names.len() > limit).filter_map(growth).collect()
+    names_taken(change.after, file)
+        .into_iter()
+        .filter(|(_, names)| names.len() > limit)
+        .filter_map(growth)
+        .collect()
 }
 
 fn offered(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
     let [old, new] = change.surfaces(node);
     let mut growths = Vec::new();
-    let first_new =
-        new.exports.iter().filter(|(name, _)| !old.exports.contains_key(*name)).map(|(_, place)| *place).min();
+    let first_new = new
+        .exports
+        .iter()
+        .filter(|(name, _)| !old.exports.contains_key(*name))
+        .map(|(_, place)| *place)
+        .min();
     if let Some(place) = first_new
         && new.is_authoritative
         && !new.is_barrel
         && (old.is_authoritative || old.is_damaged)
     {
-        growths.push(Growth::new(RuleCode::ModuleExports, old.exports.len(), new.exports.len(), place, old.is_damaged));
+        growths.push(Growth::new(
+            RuleCode::ModuleExports,
+            old.exports.len(),
+            new.exports.len(),
+            place,
+            old.is_damaged,
+        ));
     }
-    for (name, (file, shape)) in new
-        .shapes
-        .iter()
-        .filter(|(_, (_, shape))| shape.members as usize > change.settings.values.sense.max_shape_members)
-    {
-        let earlier =
-            old.shapes.get(name).map(|(_, shape)| shape.members).or_else(|| moved_members(change, name, shape));
+    for (name, (file, shape)) in new.shapes.iter().filter(|(_, (_, shape))| {
+        shape.members as usize > change.settings.values.sense.max_shape_members
+    }) {
+        let earlier = old
+            .shapes
+            .get(name)
+            .map(|(_, shape)| shape.members)
+            .or_else(|| moved_members(change, name, shape));
         let growth = Growth::new(
             RuleCode::ShapeMembers,
             earlier.unwrap_or(0) as usize,
@@ -177,16 +272,27 @@ fn offered(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
             (*file, shape.line),
             old.is_damaged,
         );
-        growths.push(Growth { entity: Some((*name).into()), ..growth });
+        growths.push(Growth {
+            entity: Some((*name).into()),
+            ..growth
+        });
     }
     growths
 }
 
 /// The size of a shape that the change took from elsewhere: moved under its name, or renamed as it was.
-fn moved_members(change: &Change<'_>, name: &str, shape: &crate::model::facts::Shape) -> Option<u32> {
+fn moved_members(
+    change: &Change<'_>,
+    name: &str,
+    shape: &crate::model::facts::Shape,
+) -> Option<u32> {
     change.sources().find_map(|file| {
         let remains = |name: &str| {
-            change.after.facts.surface(file).is_some_and(|it| it.shapes.iter().any(|shape| shape.name == name))
+            change
+                .after
+                .facts
+                .surface(file)
+                .is_some_and(|it| it.shapes.iter().any(|shape| shape.name == name))
         };
         let is_same = |old: &&crate::model::facts::Shape| {
             (old.name == name && name != "default") || old.fingerprint == shape.fingerprint
@@ -204,24 +310,54 @@ fn moved_members(change: &Change<'_>, name: &str, shape: &crate::model::facts::S
 }
 
 fn describe(change: &Change<'_>, node: FileId, growth: Growth) -> Option<Finding> {
-    let Growth { code, before, after, place: (file, line), target, entity, was_hidden } = growth;
+    let Growth {
+        code,
+        before,
+        after,
+        place: (file, line),
+        target,
+        entity,
+        was_hidden,
+    } = growth;
     let (limits, path) = (&change.settings.values.sense, change.after.path(node));
     let target = target.map(|target| change.after.path(target).clone());
     let name = entity.as_deref().unwrap_or("");
-    let module = if change.after.resolution.units.is_member(node) { "this package" } else { "this module" };
+    let module = if change.after.resolution.units.is_member(node) {
+        "this package"
+    } else {
+        "this module"
+    };
     let (limit, subject) = match code {
-        RuleCode::DependencyTargets => {
-            (limits.max_dependency_targets, format!("{module} imports {after} local modules"))
-        }
-        RuleCode::EdgeSelectors => {
-            (limits.max_edge_selectors, format!("{module} takes {after} {name}s from {}", target.as_ref()?))
-        }
-        RuleCode::ModuleExports => (limits.max_module_exports, format!("{module} exports {after} names")),
+        RuleCode::DependencyTargets => (
+            limits.max_dependency_targets,
+            format!("{module} imports {after} local modules"),
+        ),
+        RuleCode::EdgeSelectors => (
+            limits.max_edge_selectors,
+            format!("{module} takes {after} {name}s from {}", target.as_ref()?),
+        ),
+        RuleCode::ModuleExports => (
+            limits.max_module_exports,
+            format!("{module} exports {after} names"),
+        ),
         _ if name == "default" => {
-            let local = change.after.facts.get(file)?.export(name)?.local.as_deref().unwrap_or(name);
-            (limits.max_shape_members, format!("`{local}`, the default export, has {after} public members"))
+            let local = change
+                .after
+                .facts
+                .get(file)?
+                .export(name)?
+                .local
+                .as_deref()
+                .unwrap_or(name);
+            (
+                limits.max_shape_members,
+                format!("`{local}`, the default export, has {after} public members"),
+            )
         }
-        _ => (limits.max_shape_members, format!("`{name}` has {after} public members")),
+        _ => (
+            limits.max_shape_members,
+            format!("`{name}` has {after} public members"),
+        ),
     };
     let was_over = before > limit && limits.interface_growth == InterfaceGrowth::Crossing;
     if after <= limit || after <= before || was_over {
@@ -229,8 +365,26 @@ fn describe(change: &Change<'_>, node: FileId, growth: Growth) -> Option<Finding
     }
     let message = format!("{subject}, up from {before}; the limit is {limit}");
     let identity = format!("{path}\0{}\0{name}", target.as_deref().unwrap_or(""));
-    let evidence =
-        Evidence::Interface(InterfaceFinding { code, path: path.clone(), target, entity, before, after, limit });
-    let finding = finding(code, Place::new(change.after.path(file), line, line, ""), message, identity);
-    Some(Finding { evidence, ..finding }.excused_if(was_hidden))
+    let evidence = Evidence::Interface(InterfaceFinding {
+        code,
+        path: path.clone(),
+        target,
+        entity,
+        before,
+        after,
+        limit,
+    });
+    let finding = finding(
+        code,
+        Place::new(change.after.path(file), line, line, ""),
+        message,
+        identity,
+    );
+    Some(
+        Finding {
+            evidence,
+            ..finding
+        }
+        .excused_if(was_hidden),
+    )
 }

@@ -27,7 +27,9 @@ use crate::base::limits::EVIDENCE_ITEMS;
 use crate::base::named::Named;
 use crate::base::path::RepoPath;
 use crate::model::code::{Level, RuleCode, rule_table};
-use crate::report::{Evidence, Finding, ImportOrderFailure, ImportantNode, Issue, Mended, Place, Timing};
+use crate::report::{
+    Evidence, Finding, ImportOrderFailure, ImportantNode, Issue, Mended, Place, Timing,
+};
 
 pub struct Rule {
     pub summary: &'static str,
@@ -81,16 +83,24 @@ rule_table!(define_dispatch);
 /// Runs the check of every rule that is on.
 pub fn apply(change: &Change<'_>, timing: &mut Timing) -> Output {
     let mut checks: Vec<&Check> = Vec::new();
-    for code in RuleCode::ALL.iter().copied().filter(|code| is_on(change, *code)) {
+    for code in RuleCode::ALL
+        .iter()
+        .copied()
+        .filter(|code| is_on(change, *code))
+    {
         let check = rule(code).check;
         if !checks.iter().any(|earlier| std::ptr::eq(*earlier, check)) {
             checks.push(check);
         }
     }
     // A check may read what those before it in the table found. None reads the copies, so they are sought meanwhile.
-    let (of_tokens, others): (Vec<_>, Vec<_>) = checks.into_iter().partition(|check| check.needs == Needs::Tokens);
-    let (mut output, copies) =
-        rayon::join(|| run(change, &others, &mut timing.cycles), || run(change, &of_tokens, &mut timing.duplication));
+    let (of_tokens, others): (Vec<_>, Vec<_>) = checks
+        .into_iter()
+        .partition(|check| check.needs == Needs::Tokens);
+    let (mut output, copies) = rayon::join(
+        || run(change, &others, &mut timing.cycles),
+        || run(change, &of_tokens, &mut timing.duplication),
+    );
     output.findings.extend(copies.findings);
     output.issues.extend(copies.issues);
     output
@@ -139,12 +149,23 @@ impl Finding {
     /// A repair is not blamed for what it brings to light.
     fn excused_if(self, was_hidden: bool) -> Self {
         let note = "a parse failure or a broken manifest hid this before the change";
-        if was_hidden { Self { level: Level::Warn, note: Some(note.into()), ..self } } else { self }
+        if was_hidden {
+            Self {
+                level: Level::Warn,
+                note: Some(note.into()),
+                ..self
+            }
+        } else {
+            self
+        }
     }
 
     /// Adds the place that the fault comes from. Findings with one cause and one message are shown together.
     fn caused_by(mut self, cause: Place) -> Self {
-        self.cause = Some(crate::report::Cause { path: cause.path.clone(), line: cause.line });
+        self.cause = Some(crate::report::Cause {
+            path: cause.path.clone(),
+            line: cause.line,
+        });
         self.places.push(cause);
         self
     }

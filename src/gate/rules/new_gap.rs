@@ -13,14 +13,25 @@ pub static RULE: Rule = Rule {
     example: "export const load = (name: string) => import(name);",
     cure: "write the specifier out, or give it a fixed start such as `./pages/${name}`",
     setting: None,
-    check: &Check { needs: Needs::Names, run: check },
+    check: &Check {
+        needs: Needs::Names,
+        run: check,
+    },
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
-    let explains =
-        |code| matches!(code, RuleCode::BrokenImport | RuleCode::MissingName | RuleCode::UndeclaredDependency);
-    let reported: FxHashSet<_> =
-        output.findings.iter().filter(|it| explains(it.code)).map(|it| (it.path.clone(), it.line)).collect();
+    let explains = |code| {
+        matches!(
+            code,
+            RuleCode::BrokenImport | RuleCode::MissingName | RuleCode::UndeclaredDependency
+        )
+    };
+    let reported: FxHashSet<_> = output
+        .findings
+        .iter()
+        .filter(|it| explains(it.code))
+        .map(|it| (it.path.clone(), it.line))
+        .collect();
     for gap in change.introduced_gaps() {
         if gap.kind != GapKind::ParserFailed && !reported.contains(&(gap.path.clone(), gap.line)) {
             let message = format!("`{}` {}", gap.specifier, gap.kind.explanation());

@@ -24,24 +24,46 @@ pub static RULE: Rule = Rule {
     example: "# main.py drops the only call of a helper, and util.py keeps\ndef _pad(): ...",
     cure: "delete it, unless something that opcore cannot see still uses it",
     setting: None,
-    check: &Check { needs: Needs::Names, run: check },
+    check: &Check {
+        needs: Needs::Names,
+        run: check,
+    },
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
     let (before, after) = (change.before, change.after);
     let old_definitions = before.definitions();
     let (mut dropped, mut dropped_files) = (BTreeSet::new(), BTreeSet::new());
-    for old in change.sources().filter(|file| before.language(*file).is_some()) {
-        let kept = change.new_file(old).map(|new| words(after, new)).unwrap_or_default();
+    for old in change
+        .sources()
+        .filter(|file| before.language(*file).is_some())
+    {
+        let kept = change
+            .new_file(old)
+            .map(|new| words(after, new))
+            .unwrap_or_default();
         if words(before, old).iter().any(|word| !kept.contains(word)) {
             let used = used_by(&old_definitions, old, |word| !kept.contains(word));
-            dropped.extend(used.into_iter().filter(|it| !kept.contains(old_definitions.name(*it))));
+            dropped.extend(
+                used.into_iter()
+                    .filter(|it| !kept.contains(old_definitions.name(*it))),
+            );
         }
-        dropped_files
-            .extend(before.graph.edges_from(before.node_of(old)).iter().filter_map(|edge| change.new_node(edge.to)));
+        dropped_files.extend(
+            before
+                .graph
+                .edges_from(before.node_of(old))
+                .iter()
+                .filter_map(|edge| change.new_node(edge.to)),
+        );
     }
     // A file that cannot be read may still hold the user.
-    if change.sources().any(|file| after.facts.module(file).is_some_and(|it| it.fault.is_some())) {
+    if change.sources().any(|file| {
+        after
+            .facts
+            .module(file)
+            .is_some_and(|it| it.fault.is_some())
+    }) {
         return;
     }
 
@@ -55,11 +77,14 @@ fn check(change: &Change<'_>, output: &mut Output) {
             path.to_string(),
         ));
     }
-    let candidates: Vec<_> =
-        dropped.iter().filter_map(|it| Some((change.new_file(it.file)?, old_definitions.name(*it)))).collect();
+    let candidates: Vec<_> = dropped
+        .iter()
+        .filter_map(|it| Some((change.new_file(it.file)?, old_definitions.name(*it))))
+        .collect();
     let used = still_used(after, candidates.iter().map(|(_, name)| *name).collect());
-    for (file, name) in
-        candidates.into_iter().filter(|(file, name)| !used.contains(name) && !dropped_files.contains(file))
+    for (file, name) in candidates
+        .into_iter()
+        .filter(|(file, name)| !used.contains(name) && !dropped_files.contains(file))
     {
         if let Some(line) = line_if_orphan(after, file, name) {
             let (path, message) = (after.path(file), format!("nothing uses `{name}` any more"));
@@ -75,23 +100,51 @@ fn check(change: &Change<'_>, output: &mut Output) {
 
 /// Every name that a file uses or imports, and every word of its strings.
 fn words<'s>(state: &'s State<'_>, file: FileId) -> FxHashSet<&'s str> {
-    let split = |text: &'s str| text.split(|it: char| !it.is_alphanumeric() && it != '_' && it != '$');
+    let split =
+        |text: &'s str| text.split(|it: char| !it.is_alphanumeric() && it != '_' && it != '$');
     let mut words = FxHashSet::default();
     for import in state.facts.imports(file) {
-        words.extend(import.selectors.iter().map(|selector| selector.name.as_str()));
+        words.extend(
+            import
+                .selectors
+                .iter()
+                .map(|selector| selector.name.as_str()),
+        );
         words.extend(import.specifier.split("::").skip(1));
     }
     if let Some(symbols) = state.symbols(file) {
-        words.extend(symbols.uses.iter().filter_map(|used| symbols.last_name_of(used.expression)));
+        words.extend(
+            symbols
+                .uses
+                .iter()
+                .filter_map(|used| symbols.last_name_of(used.expression)),
+        );
         words.extend(symbols.strings().flat_map(|(_, text)| split(text)));
-        words.extend(symbols.definitions.iter().flat_map(|it| symbols.decorators(it)).flat_map(split));
+        words.extend(
+            symbols
+                .definitions
+                .iter()
+                .flat_map(|it| symbols.decorators(it))
+                .flat_map(split),
+        );
     }
-    words.extend(state.facts.surface(file).into_iter().flat_map(|it| &it.markup_names).map(|name| name.as_str()));
+    words.extend(
+        state
+            .facts
+            .surface(file)
+            .into_iter()
+            .flat_map(|it| &it.markup_names)
+            .map(|name| name.as_str()),
+    );
     words
 }
 
 /// The top-level definitions of other files that a file imports, or names by one of some words.
-fn used_by(definitions: &Definitions<'_>, file: FileId, is_asked: impl Fn(&str) -> bool) -> Vec<Symbol> {
+fn used_by(
+    definitions: &Definitions<'_>,
+    file: FileId,
+    is_asked: impl Fn(&str) -> bool,
+) -> Vec<Symbol> {
     let (names, mut used) = (&definitions.names, Vec::new());
     for (index, import) in (0..).zip(names.facts.imports(file)) {
         for selector in 0..import.selectors.len() as u32 {
@@ -109,7 +162,9 @@ fn used_by(definitions: &Definitions<'_>, file: FileId, is_asked: impl Fn(&str) 
             }
         }
     }
-    used.retain(|it| it.file != file && definitions.definition(*it).0.holder(it.id) == Some(Holder::Module(0)));
+    used.retain(|it| {
+        it.file != file && definitions.definition(*it).0.holder(it.id) == Some(Holder::Module(0))
+    });
     used
 }
 
@@ -119,13 +174,33 @@ fn still_used<'n>(state: &State<'_>, mut names: FxHashSet<&'n str>) -> FxHashSet
     if names.is_empty() {
         return used;
     }
-    let mentioning = Language::ALL.iter().flat_map(|language| state.facts.mentioning_any(*language, &names));
+    let mentioning = Language::ALL
+        .iter()
+        .flat_map(|language| state.facts.mentioning_any(*language, &names));
     let takes_one = |file: &FileId| {
-        state.facts.imports(*file).iter().flat_map(|it| &it.selectors).any(|it| names.contains(it.name.as_str()))
+        state
+            .facts
+            .imports(*file)
+            .iter()
+            .flat_map(|it| &it.selectors)
+            .any(|it| names.contains(it.name.as_str()))
     };
-    let is_component = |file: &FileId| state.view.class(*file).dialect.is_some_and(|it| it.is_component());
-    let importing = state.facts.importing_any(&names).into_iter().filter(takes_one);
-    let files: Vec<_> = mentioning.chain(importing).chain(state.facts.files().filter(is_component)).collect();
+    let is_component = |file: &FileId| {
+        state
+            .view
+            .class(*file)
+            .dialect
+            .is_some_and(|it| it.is_component())
+    };
+    let importing = state
+        .facts
+        .importing_any(&names)
+        .into_iter()
+        .filter(takes_one);
+    let files: Vec<_> = mentioning
+        .chain(importing)
+        .chain(state.facts.files().filter(is_component))
+        .collect();
     for file in files {
         let words = words(state, file);
         used.extend(names.extract_if(|name| words.contains(name)));
@@ -137,7 +212,9 @@ fn still_used<'n>(state: &State<'_>, mut names: FxHashSet<&'n str>) -> FxHashSet
 }
 
 fn is_exempt(state: &State<'_>, file: FileId, name: Option<&str>) -> bool {
-    let (Some(language), Some(module)) = (state.language(file), state.facts.module(file)) else { return true };
+    let (Some(language), Some(module)) = (state.language(file), state.facts.module(file)) else {
+        return true;
+    };
     let place = state.path(file);
     is_auxiliary(place)
         || is_declaration(place)
@@ -152,30 +229,42 @@ fn is_orphan_file(state: &State<'_>, file: FileId) -> bool {
     let stem = path::file_name(path::without_extension(state.path(file)));
     let is_named_in_string = |other: FileId| {
         other != file
-            && state
-                .symbols(other)
-                .is_some_and(|it| it.strings().any(|(_, text)| crate::base::text::has_word(text, stem)))
+            && state.symbols(other).is_some_and(|it| {
+                it.strings()
+                    .any(|(_, text)| crate::base::text::has_word(text, stem))
+            })
     };
-    let is_script = state.facts.module(file).is_some_and(|module| module.is_script);
+    let is_script = state
+        .facts
+        .module(file)
+        .is_some_and(|module| module.is_script);
     !is_script
-        && !state.language(file).into_iter().flat_map(|it| state.facts.mentioning(it, stem)).any(is_named_in_string)
+        && !state
+            .language(file)
+            .into_iter()
+            .flat_map(|it| state.facts.mentioning(it, stem))
+            .any(is_named_in_string)
 }
 
 fn line_if_orphan(state: &State<'_>, file: FileId, name: &str) -> Option<u32> {
     let (facts, symbols) = (state.facts.get(file)?, state.symbols(file)?);
     let definition = symbols.definition(symbols.declared_in(Holder::Module(0), name)?);
     // It may be exported under another name, passed on by a star, or registered by a decorator.
-    let has_other_name = facts
-        .surface()
-        .exports
-        .iter()
-        .any(|it| it.local.as_deref() == Some(name) || (it.name == "default" && name == "default"));
-    let is_passed_on =
-        state.graph.edges_into(file).filter_map(|edge| state.import(edge.holder, edge.import)).any(|import| {
-            import.form == crate::model::facts::Form::ReExport && import.selectors.iter().any(|it| !it.is_named())
+    let has_other_name =
+        facts.surface().exports.iter().any(|it| {
+            it.local.as_deref() == Some(name) || (it.name == "default" && name == "default")
         });
-    let may_be_registered =
-        definition.kind != Kind::Type && !definition.decorators.is_empty() && definition.signature.is_none();
+    let is_passed_on = state
+        .graph
+        .edges_into(file)
+        .filter_map(|edge| state.import(edge.holder, edge.import))
+        .any(|import| {
+            import.form == crate::model::facts::Form::ReExport
+                && import.selectors.iter().any(|it| !it.is_named())
+        });
+    let may_be_registered = definition.kind != Kind::Type
+        && !definition.decorators.is_empty()
+        && definition.signature.is_none();
     (!has_other_name && !is_passed_on && !may_be_registered && !is_exempt(state, file, Some(name)))
         .then_some(definition.line)
 }

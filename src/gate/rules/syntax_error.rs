@@ -10,19 +10,31 @@ pub static RULE: Rule = Rule {
     example: "export const total = (1;",
     cure: "mend the syntax, unless your compiler accepts it",
     setting: None,
-    check: &Check { needs: Needs::Names, run: check },
+    check: &Check {
+        needs: Needs::Names,
+        run: check,
+    },
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
     for file in change.sources() {
-        let Some(new) = change.after.facts.module(file).map(|module| &module.syntax_errors) else { continue };
+        let Some(new) = change
+            .after
+            .facts
+            .module(file)
+            .map(|module| &module.syntax_errors)
+        else {
+            continue;
+        };
         let old = change
             .old_file(file)
             .and_then(|old| change.before.facts.module(old))
             .map_or(&[][..], |it| &it.syntax_errors);
         let path = change.after.path(file);
-        let is_broken_on_purpose =
-            crate::base::path::has_folder(path, &["testdata", "test_data", "fixtures", "__fixtures__"]);
+        let is_broken_on_purpose = crate::base::path::has_folder(
+            path,
+            &["testdata", "test_data", "fixtures", "__fixtures__"],
+        );
         if new.len() > old.len()
             && !is_broken_on_purpose
             && let Some(line) = new.iter().find(|line| !old.contains(line))

@@ -20,15 +20,28 @@ pub static RULE: Rule = Rule {
     example: "// package.json does not list dayjs, and the change adds\nimport dayjs from 'dayjs';",
     cure: "declare the package, or remove the import",
     setting: None,
-    check: &Check { needs: Needs::Names, run: check },
+    check: &Check {
+        needs: Needs::Names,
+        run: check,
+    },
 };
 
 /// Each import of a package that nothing declares, with the package and the manifest that could.
-fn undeclared<'s>(state: &'s State<'_>, file: FileId) -> impl Iterator<Item = (&'s Import, &'s str, Option<FileId>)> {
+fn undeclared<'s>(
+    state: &'s State<'_>,
+    file: FileId,
+) -> impl Iterator<Item = (&'s Import, &'s str, Option<FileId>)> {
     state.references(file).iter().filter_map(move |reference| {
-        let (Outcome::Presumed(manifest) | Outcome::Undeclared(manifest)) = reference.outcome else { return None };
+        let (Outcome::Presumed(manifest) | Outcome::Undeclared(manifest)) = reference.outcome
+        else {
+            return None;
+        };
         let import = state.import(file, reference.import)?;
-        Some((import, (support(state.language(file)?).packages.name_of)(&import.specifier), manifest))
+        Some((
+            import,
+            (support(state.language(file)?).packages.name_of)(&import.specifier),
+            manifest,
+        ))
     })
 }
 
@@ -43,17 +56,32 @@ fn check(change: &Change<'_>, output: &mut Output) {
     let mut old_debts: FxHashMap<FileId, FxHashSet<&str>> = FxHashMap::default();
     let mut provided = FxHashMap::default();
     for file in change.touched().iter().copied() {
-        let own_debt: FxHashSet<_> =
-            change.old_file(file).into_iter().flat_map(|old| undeclared(before, old)).map(|it| it.1).collect();
+        let own_debt: FxHashSet<_> = change
+            .old_file(file)
+            .into_iter()
+            .flat_map(|old| undeclared(before, old))
+            .map(|it| it.1)
+            .collect();
         let mut seen = FxHashSet::default();
         for (import, package, manifest) in undeclared(after, file) {
-            let Some((manifest, language)) = manifest.zip(after.language(file)) else { continue };
+            let Some((manifest, language)) = manifest.zip(after.language(file)) else {
+                continue;
+            };
             // What a malformed manifest declares is unknown.
-            if after.resolution.problems.iter().any(|problem| problem.file == manifest) {
+            if after
+                .resolution
+                .problems
+                .iter()
+                .any(|problem| problem.file == manifest)
+            {
                 continue;
             }
             let is_broken_import = broken.contains(&(after.path(file).clone(), import.line));
-            if own_debt.contains(package) || is_broken_import || import.form == Form::Pattern || !seen.insert(package) {
+            if own_debt.contains(package)
+                || is_broken_import
+                || import.form == Form::Pattern
+                || !seen.insert(package)
+            {
                 continue;
             }
             let old_debt = old_debts.entry(manifest).or_insert_with(|| {
@@ -61,16 +89,24 @@ fn check(change: &Change<'_>, output: &mut Output) {
                     .view
                     .within(project_folder(after.path(manifest)))
                     .filter(|it| before.language(*it) == Some(language));
-                project.flat_map(|old| undeclared(before, old)).map(|(_, package, _)| package).collect()
+                project
+                    .flat_map(|old| undeclared(before, old))
+                    .map(|(_, package, _)| package)
+                    .collect()
             });
-            let is_provided = || (support(language).packages.is_provided)(&after.facts, file, manifest, package);
+            let is_provided =
+                || (support(language).packages.is_provided)(&after.facts, file, manifest, package);
             if old_debt.contains(package)
-                || *provided.entry((path::parent(after.path(file)), package)).or_insert_with(is_provided)
+                || *provided
+                    .entry((path::parent(after.path(file)), package))
+                    .or_insert_with(is_provided)
             {
                 continue;
             }
             if !Source::of(after, file).expects(Failures::IMPORT, import.line) {
-                output.findings.push(describe(change, file, import, package, manifest));
+                output
+                    .findings
+                    .push(describe(change, file, import, package, manifest));
             }
         }
     }
@@ -78,15 +114,33 @@ fn check(change: &Change<'_>, output: &mut Output) {
 
 fn project_folder(manifest: &str) -> &str {
     let folder = path::parent(manifest);
-    if path::file_name(folder) == "requirements" { path::parent(folder) } else { folder }
+    if path::file_name(folder) == "requirements" {
+        path::parent(folder)
+    } else {
+        folder
+    }
 }
 
-fn describe(change: &Change<'_>, file: FileId, import: &Import, package: &str, manifest: FileId) -> Finding {
+fn describe(
+    change: &Change<'_>,
+    file: FileId,
+    import: &Import,
+    package: &str,
+    manifest: FileId,
+) -> Finding {
     let (path, manifest) = (change.after.path(file), change.after.path(manifest));
     let message = format!("`{package}` is imported, but {manifest} does not declare it");
     let place = Place::new(path, import.line, import.last_line, "");
-    let found = finding(RuleCode::UndeclaredDependency, place, message, format!("{path}\0{package}"));
-    Finding { help: format!("add the package to {manifest}, or remove the import"), ..found }
-        .caused_by(Place::new(manifest, 1, 1, "not declared here"))
-        .excused_if(change.was_hidden(file, Some(import)))
+    let found = finding(
+        RuleCode::UndeclaredDependency,
+        place,
+        message,
+        format!("{path}\0{package}"),
+    );
+    Finding {
+        help: format!("add the package to {manifest}, or remove the import"),
+        ..found
+    }
+    .caused_by(Place::new(manifest, 1, 1, "not declared here"))
+    .excused_if(change.was_hidden(file, Some(import)))
 }

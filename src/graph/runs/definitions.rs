@@ -28,12 +28,17 @@ impl<'a> Reader<'_, 'a> {
         for used in &self.symbols.uses {
             let Some(owner) = used.owner else { continue };
             let (definition, node) = (self.symbols.definition(owner), self.node(owner));
-            let is_foreign = matches!(self.meanings.get(used.expression).value, Value::External | Value::Foreign);
+            let is_foreign = matches!(
+                self.meanings.get(used.expression).value,
+                Value::External | Value::Foreign
+            );
             if used.marks.contains(Marks::IN_BASE | Marks::IN_TYPE) && is_foreign {
                 is_open[owner as usize] = true;
             }
             // Loading hands what is written in such a constant to a function, which may run it or keep it.
-            if definition.kind == Kind::Constant && used.marks.contains(Marks::IN_LOAD_CALL | Marks::DEFERRED) {
+            if definition.kind == Kind::Constant
+                && used.marks.contains(Marks::IN_LOAD_CALL | Marks::DEFERRED)
+            {
                 self.add(self.file.0, node);
             }
         }
@@ -46,12 +51,19 @@ impl<'a> Reader<'_, 'a> {
             }
             let trigger = (self.testing.trigger)(self.symbols, definition);
             // Validators and injectors read the annotations of what they decorate or are a base of.
-            let is_decorated =
-                !definition.decorators.is_empty() && matches!(trigger, Trigger::Loading | Trigger::Holder);
-            let in_such_a_class = definition.parent.is_some_and(|class| self.has_live_types[class as usize]);
-            let is_constructor = matches!(self.symbols.text(definition.name), "constructor" | "__init__");
-            let is_read = is_decorated || is_open[id as usize] || (in_such_a_class && is_constructor);
-            self.has_live_types.push(self.testing.is_compiled || is_read);
+            let is_decorated = !definition.decorators.is_empty()
+                && matches!(trigger, Trigger::Loading | Trigger::Holder);
+            let in_such_a_class = definition
+                .parent
+                .is_some_and(|class| self.has_live_types[class as usize]);
+            let is_constructor = matches!(
+                self.symbols.text(definition.name),
+                "constructor" | "__init__"
+            );
+            let is_read =
+                is_decorated || is_open[id as usize] || (in_such_a_class && is_constructor);
+            self.has_live_types
+                .push(self.testing.is_compiled || is_read);
             self.add_definition(id, definition, trigger);
         }
     }
@@ -60,7 +72,9 @@ impl<'a> Reader<'_, 'a> {
     fn holder(&self, definition: &Definition) -> Option<NodeId> {
         let nodes = self.layout.nodes;
         let Some(receiver) = definition.receiver else {
-            let parent = definition.parent.filter(|parent| self.symbols.definition(*parent).kind == Kind::Class);
+            let parent = definition
+                .parent
+                .filter(|parent| self.symbols.definition(*parent).kind == Kind::Class);
             return parent.map(|class| self.node(class));
         };
         let holder = self.meanings.get(receiver).value.definition()?;
@@ -69,33 +83,57 @@ impl<'a> Reader<'_, 'a> {
         (declared.kind == Kind::Type && !is_alias).then(|| nodes.node(holder))
     }
 
-    fn add_definition(&mut self, id: DefinitionId, definition: &'a Definition, trigger: Trigger<'a>) {
+    fn add_definition(
+        &mut self,
+        id: DefinitionId,
+        definition: &'a Definition,
+        trigger: Trigger<'a>,
+    ) {
         let (layout, node, loaded) = (self.layout, self.node(id), self.file.0);
         let holder = self.holder(definition);
         let word = layout.words.number(self.symbols.text(definition.name));
-        let parent_kind = definition.parent.map(|parent| self.symbols.definition(parent).kind);
+        let parent_kind = definition
+            .parent
+            .map(|parent| self.symbols.definition(parent).kind);
         if let Some(receiver) = definition.receiver {
-            self.edges.plain.extend(self.meanings.named(receiver).map(|it| (node, layout.nodes.node(it))));
+            self.edges.plain.extend(
+                self.meanings
+                    .named(receiver)
+                    .map(|it| (node, layout.nodes.node(it))),
+            );
         }
         if let Some(value) = definition.value
             && definition.kind == Kind::Constant
         {
-            self.edges.plain.extend(self.meanings.get(value).names.map(|it| (node, layout.nodes.node(it))));
+            self.edges.plain.extend(
+                self.meanings
+                    .get(value)
+                    .names
+                    .map(|it| (node, layout.nodes.node(it))),
+            );
         }
         if let Some(holder) = holder {
             self.add(layout.whole(holder), node);
         }
-        let is_member = holder.is_some() || definition.receiver.is_some() || parent_kind == Some(Kind::Interface);
+        let is_member = holder.is_some()
+            || definition.receiver.is_some()
+            || parent_kind == Some(Kind::Interface);
         match (definition.parent, word) {
             (_, Some(word)) if is_member => {
-                self.edges.joint.push((layout.member(word), holder.unwrap_or(loaded), node));
+                self.edges
+                    .joint
+                    .push((layout.member(word), holder.unwrap_or(loaded), node));
                 if let Some(holder) = holder
                     && !self.testing.is_compiled
                 {
-                    self.edges.unless_asked.push((layout.member(word), holder, node));
+                    self.edges
+                        .unless_asked
+                        .push((layout.member(word), holder, node));
                 }
             }
-            (Some(parent), _) if parent_kind != Some(Kind::Namespace) || !self.testing.is_compiled => {
+            (Some(parent), _)
+                if parent_kind != Some(Kind::Namespace) || !self.testing.is_compiled =>
+            {
                 self.add(self.node(parent), node);
             }
             _ => {}
@@ -107,27 +145,41 @@ impl<'a> Reader<'_, 'a> {
             _ if is_inside_function => {}
             Trigger::Loading | Trigger::Holder => self.add(context, node),
             Trigger::Word(name) => {
-                self.edges.joint.extend(layout.words.number(name).map(|word| (layout.spelled(word), context, node)));
+                self.edges.joint.extend(
+                    layout
+                        .words
+                        .number(name)
+                        .map(|word| (layout.spelled(word), context, node)),
+                );
             }
             Trigger::Fixture { name, is_automatic } => {
                 if let Some(word) = layout.words.number(name) {
                     self.edges.joint.push((layout.spelled(word), context, node));
                     // One that nothing asks for replaces a plug-in's fixture.
-                    self.edges.unless_asked.push((layout.member(word), context, node));
+                    self.edges
+                        .unless_asked
+                        .push((layout.member(word), context, node));
                 }
                 if is_automatic {
                     self.add(context, node);
                 }
             }
         }
-        let asks_for_fixtures =
-            matches!(trigger, Trigger::Fixture { .. }) || self.symbols.text(definition.name).starts_with("test");
+        let asks_for_fixtures = matches!(trigger, Trigger::Fixture { .. })
+            || self.symbols.text(definition.name).starts_with("test");
         if asks_for_fixtures && !self.testing.is_compiled {
-            let written = definition.signature.iter().flat_map(|it| &it.parameters).map(|it| &it.name);
+            let written = definition
+                .signature
+                .iter()
+                .flat_map(|it| &it.parameters)
+                .map(|it| &it.name);
             for name in written.chain(&definition.parameter_names) {
-                self.edges
-                    .plain
-                    .extend(layout.words.number(self.symbols.text(*name)).map(|it| (node, layout.spelled(it))));
+                self.edges.plain.extend(
+                    layout
+                        .words
+                        .number(self.symbols.text(*name))
+                        .map(|it| (node, layout.spelled(it))),
+                );
             }
         }
     }
@@ -135,8 +187,14 @@ impl<'a> Reader<'_, 'a> {
     /// Whether another package may call any of the class's methods.
     fn add_class(&mut self, id: DefinitionId, class: &Definition) -> bool {
         let (layout, node) = (self.layout, self.node(id));
-        let ancestry = self.ancestry(Symbol { file: self.file, id });
-        let declarer = class.parent.filter(|_| class.is_local).map_or(self.file.0, |parent| self.node(parent));
+        let ancestry = self.ancestry(Symbol {
+            file: self.file,
+            id,
+        });
+        let declarer = class
+            .parent
+            .filter(|_| class.is_local)
+            .map_or(self.file.0, |parent| self.node(parent));
         for hook in ancestry.hooks.iter().chain(&ancestry.metaclasses) {
             self.add(declarer, layout.nodes.node(*hook));
         }
@@ -144,8 +202,12 @@ impl<'a> Reader<'_, 'a> {
             self.add(declarer, node);
         }
         for base in ancestry.local.iter().map(|base| layout.nodes.node(*base)) {
-            self.edges.plain.extend([(node, base), (layout.whole(node), layout.whole(base))]);
-            self.edges.joint.push((layout.whole(base), node, layout.whole(node)));
+            self.edges
+                .plain
+                .extend([(node, base), (layout.whole(node), layout.whole(base))]);
+            self.edges
+                .joint
+                .push((layout.whole(base), node, layout.whole(node)));
         }
         if !ancestry.local.is_empty() {
             self.edges.joint.push((layout.subclasses(), declarer, node));
@@ -156,28 +218,35 @@ impl<'a> Reader<'_, 'a> {
     fn metaclass_of(&self, class: Symbol) -> Option<Value<'a>> {
         let definitions = &self.layout.nodes.definitions;
         let (symbols, definition) = definitions.definition(class);
-        let written = symbols.decorators(definition).find_map(|it| it.strip_prefix("metaclass"))?;
+        let written = symbols
+            .decorators(definition)
+            .find_map(|it| it.strip_prefix("metaclass"))?;
         let name = written.trim_start_matches([' ', '=']);
         let lookup = definitions.names.lookup_inside(class.file.into(), name);
-        (!name.ends_with("ABCMeta")).then(|| Evaluator::new(definitions).value_of(lookup, Value::External))
+        (!name.ends_with("ABCMeta"))
+            .then(|| Evaluator::new(definitions).value_of(lookup, Value::External))
     }
 
     fn ancestry(&self, class: Symbol) -> Ancestry {
         let definitions = &self.layout.nodes.definitions;
-        let (mut ancestry, mut pending, mut seen) = (Ancestry::default(), vec![class], FxHashSet::default());
+        let (mut ancestry, mut pending, mut seen) =
+            (Ancestry::default(), vec![class], FxHashSet::default());
         while let Some(next) = pending.pop() {
             let (symbols, definition) = definitions.definition(next);
             if let Some(metaclass) = self.metaclass_of(next) {
                 ancestry.metaclasses.extend(metaclass.definition());
                 let registers = |meta: Symbol| {
-                    ["__new__", "__init__"]
-                        .iter()
-                        .any(|name| Evaluator::new(definitions).inherited(meta, name, false).is_ok())
+                    ["__new__", "__init__"].iter().any(|name| {
+                        Evaluator::new(definitions)
+                            .inherited(meta, name, false)
+                            .is_ok()
+                    })
                 };
                 ancestry.is_registered |= metaclass.definition().is_none_or(registers);
             }
             if next != class
-                && let Some(id) = symbols.declared_in(Holder::Definition(next.id), "__init_subclass__")
+                && let Some(id) =
+                    symbols.declared_in(Holder::Definition(next.id), "__init_subclass__")
             {
                 ancestry.hooks.push(Symbol { id, ..next });
                 ancestry.is_registered = true;
@@ -191,7 +260,10 @@ impl<'a> Reader<'_, 'a> {
                         pending.push(base);
                     }
                     Value::Definition(_) => {}
-                    _ => ancestry.is_open |= !base_name(symbols, *base).is_some_and(self.testing.is_passive_base),
+                    _ => {
+                        ancestry.is_open |=
+                            !base_name(symbols, *base).is_some_and(self.testing.is_passive_base)
+                    }
                 }
             }
         }

@@ -82,7 +82,11 @@ impl Layout<'_, '_> {
     }
 
     fn testing(&self, file: FileId) -> Option<&'static Testing> {
-        self.ground.view.class(file).language().map(|language| support(language).testing)
+        self.ground
+            .view
+            .class(file)
+            .language()
+            .map(|language| support(language).testing)
     }
 
     /// The file or definition that a node says something of.
@@ -108,10 +112,18 @@ impl<'n, 'a> RunGraph<'n, 'a> {
         strings: &[(FileId, Vec<(u32, Named)>)],
         asserted: Vec<(NodeId, NodeId)>,
     ) -> Self {
-        let layout = Layout { nodes, ground, words: Words::of(nodes), files: ground.view.id_count() as u32 };
+        let layout = Layout {
+            nodes,
+            ground,
+            words: Words::of(nodes),
+            files: ground.view.id_count() as u32,
+        };
         let read = |(file, named): &(FileId, Vec<(u32, Named)>)| uses::read(&layout, *file, named);
         let mut parts: Vec<Edges> = strings.par_iter().with_min_len(8).map(read).collect();
-        parts.push(Edges { plain: asserted, ..Edges::default() });
+        parts.push(Edges {
+            plain: asserted,
+            ..Edges::default()
+        });
         parts.push(layout.runner_edges(suite, strings));
 
         let mut is_entered = vec![false; layout.count()];
@@ -120,24 +132,52 @@ impl<'n, 'a> RunGraph<'n, 'a> {
         }
         let mut more = layout.export_edges(&is_entered);
         for (word, holder, definition) in parts.iter().flat_map(|part| &part.unless_asked) {
-            if !is_entered[*word as usize] && !is_entered[*word as usize + 1] && !is_entered[*definition as usize] {
+            if !is_entered[*word as usize]
+                && !is_entered[*word as usize + 1]
+                && !is_entered[*definition as usize]
+            {
                 more.push((*holder, *definition));
             }
         }
         more.extend(parts.iter().flat_map(|part| &part.listed));
-        more.extend((0..layout.words.count()).map(|word| (layout.spelled(word), layout.member(word))));
+        more.extend(
+            (0..layout.words.count()).map(|word| (layout.spelled(word), layout.member(word))),
+        );
 
-        let plain = Adjacency::new(layout.count(), parts.iter().flat_map(|part| &part.plain).chain(&more).copied());
+        let plain = Adjacency::new(
+            layout.count(),
+            parts
+                .iter()
+                .flat_map(|part| &part.plain)
+                .chain(&more)
+                .copied(),
+        );
         let joint: Vec<_> = parts.iter().flat_map(|part| &part.joint).copied().collect();
-        let waits = (0..).zip(&joint).flat_map(|(index, (one, other, _))| [(*one, index), (*other, index)]);
-        Self { waiting: Adjacency::new(layout.count(), waits), plain, joint, layout }
+        let waits = (0..)
+            .zip(&joint)
+            .flat_map(|(index, (one, other, _))| [(*one, index), (*other, index)]);
+        Self {
+            waiting: Adjacency::new(layout.count(), waits),
+            plain,
+            joint,
+            layout,
+        }
     }
 }
 
 impl Layout<'_, '_> {
     fn runner_edges(&self, suite: &Suite, strings: &[(FileId, Vec<(u32, Named)>)]) -> Edges {
-        let mut plain: Vec<_> = suite.loads.iter().map(|(from, to)| (from.0, to.0)).collect();
-        plain.extend(suite.runs.iter().map(|(from, to)| (from.0, self.started(*to))));
+        let mut plain: Vec<_> = suite
+            .loads
+            .iter()
+            .map(|(from, to)| (from.0, to.0))
+            .collect();
+        plain.extend(
+            suite
+                .runs
+                .iter()
+                .map(|(from, to)| (from.0, self.started(*to))),
+        );
         // Every importer of a large set of matches has an edge to the first, which so stands for the set.
         for set in self.ground.resolution.wide_sets() {
             let hub = self.whole(set.targets[0].0);
@@ -147,39 +187,69 @@ impl Layout<'_, '_> {
         for file in suite.entry_points.iter().chain(&unnamed) {
             plain.push((self.dynamic_import(), self.started(*file)));
         }
-        Edges { plain, ..Edges::default() }
+        Edges {
+            plain,
+            ..Edges::default()
+        }
     }
 
     /// The product's modules that neither an import nor a string of the product leads to. A computed import may.
     fn unnamed_modules(&self, strings: &[(FileId, Vec<(u32, Named)>)]) -> Vec<FileId> {
         let is_product = |file: FileId| {
             let place = self.ground.path(file);
-            !is_auxiliary(place) && !is_declaration(place) && !place.starts_with("docs/") && !place.contains(".config.")
+            !is_auxiliary(place)
+                && !is_declaration(place)
+                && !place.starts_with("docs/")
+                && !place.contains(".config.")
         };
         let mut named = FxHashSet::default();
         for (file, found) in strings.iter().filter(|(file, _)| is_product(*file)) {
             named.extend(found.iter().map(|(_, it)| it.file()));
             let resolution = self.ground.resolution;
-            named.extend(resolution.references(*file).iter().flat_map(|it| resolution.targets(*file, &it.outcome)));
+            named.extend(
+                resolution
+                    .references(*file)
+                    .iter()
+                    .flat_map(|it| resolution.targets(*file, &it.outcome)),
+            );
         }
         let can_be_loaded = |file: &FileId| {
-            let is_script = self.ground.facts.module(*file).is_some_and(|module| module.is_script);
-            let is_in_package =
-                self.ground.path(*file).contains('/') && !self.ground.path(*file).ends_with("__main__.py");
-            self.testing(*file).is_some_and(|it| !it.is_compiled) && is_product(*file) && is_in_package && !is_script
+            let is_script = self
+                .ground
+                .facts
+                .module(*file)
+                .is_some_and(|module| module.is_script);
+            let is_in_package = self.ground.path(*file).contains('/')
+                && !self.ground.path(*file).ends_with("__main__.py");
+            self.testing(*file).is_some_and(|it| !it.is_compiled)
+                && is_product(*file)
+                && is_in_package
+                && !is_script
         };
-        strings.iter().map(|(file, _)| *file).filter(|file| !named.contains(file)).filter(can_be_loaded).collect()
+        strings
+            .iter()
+            .map(|(file, _)| *file)
+            .filter(|file| !named.contains(file))
+            .filter(can_be_loaded)
+            .collect()
     }
 
     /// What each module that is used whole passes on from others. Few are, so only those are looked up.
     fn export_edges(&self, is_entered: &[bool]) -> Vec<(NodeId, NodeId)> {
-        let is_used_whole =
-            |file: &FileId| is_entered[self.started(*file) as usize] || is_entered[self.whole(file.0) as usize];
+        let is_used_whole = |file: &FileId| {
+            is_entered[self.started(*file) as usize] || is_entered[self.whole(file.0) as usize]
+        };
         let mut pending: Vec<_> = self.ground.facts.files().filter(is_used_whole).collect();
         let (mut seen, mut edges) = (FxHashSet::from_iter(pending.iter().copied()), Vec::new());
         while !pending.is_empty() {
-            let found: Vec<_> = pending.par_iter().flat_map_iter(|file| self.exports_of(*file)).collect();
-            let modules = found.iter().filter(|(_, to)| *to >= self.whole(0)).map(|(_, to)| FileId(to - self.whole(0)));
+            let found: Vec<_> = pending
+                .par_iter()
+                .flat_map_iter(|file| self.exports_of(*file))
+                .collect();
+            let modules = found
+                .iter()
+                .filter(|(_, to)| *to >= self.whole(0))
+                .map(|(_, to)| FileId(to - self.whole(0)));
             pending = modules.filter(|file| seen.insert(*file)).collect();
             edges.extend(found);
         }
@@ -191,8 +261,8 @@ impl Layout<'_, '_> {
         let (definitions, mut collected) = (&self.nodes.definitions, Vec::new());
         for name in definitions.names.offered_names(file.into()) {
             if name.starts_with("test") || name.contains("Test") {
-                let value =
-                    Evaluator::new(definitions).value_of(definitions.names.lookup(file.into(), name), Value::External);
+                let value = Evaluator::new(definitions)
+                    .value_of(definitions.names.lookup(file.into(), name), Value::External);
                 let node = value.definition().map(|symbol| self.nodes.node(symbol));
                 collected.extend(node.into_iter().flat_map(|node| [node, self.whole(node)]));
             }
@@ -202,21 +272,35 @@ impl Layout<'_, '_> {
 
     /// A name that only the type checker imports is no attribute of the running module.
     fn is_imported_for_types(&self, file: FileId, name: &str) -> bool {
-        let Some(facts) = self.ground.facts.get(file) else { return false };
-        let timings: Vec<_> = facts.imports_binding(name).map(|it| it.import.timing).collect();
-        !timings.is_empty() && timings.iter().all(|timing| *timing == Timing::Never) && !facts.has_star_import()
+        let Some(facts) = self.ground.facts.get(file) else {
+            return false;
+        };
+        let timings: Vec<_> = facts
+            .imports_binding(name)
+            .map(|it| it.import.timing)
+            .collect();
+        !timings.is_empty()
+            && timings.iter().all(|timing| *timing == Timing::Never)
+            && !facts.has_star_import()
     }
 
     fn exports_of(&self, file: FileId) -> Vec<(NodeId, NodeId)> {
         let (definitions, from) = (&self.nodes.definitions, self.whole(file.0));
-        let Some(symbols) = definitions.symbols(file) else { return Vec::new() };
+        let Some(symbols) = definitions.symbols(file) else {
+            return Vec::new();
+        };
         let mut edges = vec![(self.started(file), from), (from, file.0)];
         for (id, definition) in (0..).zip(&symbols.definitions) {
-            if matches!(symbols.holder(id), Some(Holder::Module(_))) || definition.kind == Kind::Namespace {
+            if matches!(symbols.holder(id), Some(Holder::Module(_)))
+                || definition.kind == Kind::Namespace
+            {
                 edges.push((from, self.nodes.node(Symbol { file, id })));
             }
         }
-        if self.testing(file).is_some_and(|testing| testing.is_compiled) {
+        if self
+            .testing(file)
+            .is_some_and(|testing| testing.is_compiled)
+        {
             return edges;
         }
         // A Python module has each module that it imports as an attribute, but offers none of them.
@@ -225,11 +309,17 @@ impl Layout<'_, '_> {
             if self.is_imported_for_types(file, name) {
                 continue;
             }
-            let Lookup::Found(found) = definitions.names.lookup(file.into(), name) else { continue };
+            let Lookup::Found(found) = definitions.names.lookup(file.into(), name) else {
+                continue;
+            };
             for target in &found.targets {
                 match Evaluator::new(definitions).value_of_target(*target) {
-                    Value::Definition(symbol) if symbol.file != file => edges.push((from, self.nodes.node(symbol))),
-                    Value::Module(module) if offers_modules => edges.push((from, self.whole(module.file.0))),
+                    Value::Definition(symbol) if symbol.file != file => {
+                        edges.push((from, self.nodes.node(symbol)))
+                    }
+                    Value::Module(module) if offers_modules => {
+                        edges.push((from, self.whole(module.file.0)))
+                    }
                     _ => {}
                 }
             }

@@ -23,7 +23,10 @@ impl RunGraph<'_, '_> {
         for goal in goals {
             is_goal[*goal as usize] = true;
         }
-        starts.par_chunks(64).flat_map_iter(|starts| self.chains_of_few(starts, &is_goal)).collect()
+        starts
+            .par_chunks(64)
+            .flat_map_iter(|starts| self.chains_of_few(starts, &is_goal))
+            .collect()
     }
 
     fn chains_of_few(&self, starts: &[Start], is_goal: &[bool]) -> Vec<Option<Vec<NodeId>>> {
@@ -35,11 +38,18 @@ impl RunGraph<'_, '_> {
         let mut searching = u64::MAX >> (64 - starts.len());
         let mut steps = Vec::new();
         for (bit, start) in starts.iter().enumerate() {
-            steps.extend(start.iter().map(|node| Arrival { node: *node, from: *node, tests: 1 << bit }));
+            steps.extend(start.iter().map(|node| Arrival {
+                node: *node,
+                from: *node,
+                tests: 1 << bit,
+            }));
         }
         loop {
             for step in steps.drain(..) {
-                let (node, tests) = (step.node as usize, step.tests & !reached[step.node as usize] & searching);
+                let (node, tests) = (
+                    step.node as usize,
+                    step.tests & !reached[step.node as usize] & searching,
+                );
                 if tests == 0 {
                     continue;
                 }
@@ -53,13 +63,27 @@ impl RunGraph<'_, '_> {
                 (reached[node], fresh[node]) = (reached[node] | tests, fresh[node] | tests);
                 arrivals.push(Arrival { tests, ..step });
             }
-            let Some(from) = queue.pop_front().filter(|_| searching != 0) else { break };
+            let Some(from) = queue.pop_front().filter(|_| searching != 0) else {
+                break;
+            };
             let tests = std::mem::take(&mut fresh[from as usize]) & searching;
-            let new = self.plain.of(from).iter().filter(|node| tests & !reached[**node as usize] != 0);
-            steps.extend(new.map(|node| Arrival { node: *node, from, tests }));
+            let new = self
+                .plain
+                .of(from)
+                .iter()
+                .filter(|node| tests & !reached[**node as usize] != 0);
+            steps.extend(new.map(|node| Arrival {
+                node: *node,
+                from,
+                tests,
+            }));
             for index in self.waiting.of(from) {
                 let (one, other, node) = self.joint[*index as usize];
-                steps.push(Arrival { node, from, tests: tests & reached[one as usize] & reached[other as usize] });
+                steps.push(Arrival {
+                    node,
+                    from,
+                    tests: tests & reached[one as usize] & reached[other as usize],
+                });
             }
         }
         trace_back(starts.len(), &arrivals, ends)
@@ -67,15 +91,23 @@ impl RunGraph<'_, '_> {
 }
 
 /// `wanted` has the tests whose chains end at each node.
-fn trace_back(count: usize, arrivals: &[Arrival], mut wanted: FxHashMap<NodeId, u64>) -> Vec<Option<Vec<NodeId>>> {
+fn trace_back(
+    count: usize,
+    arrivals: &[Arrival],
+    mut wanted: FxHashMap<NodeId, u64>,
+) -> Vec<Option<Vec<NodeId>>> {
     let mut chains = vec![None::<Vec<NodeId>>; count];
     for arrival in arrivals.iter().rev() {
-        let mut tests = wanted.get(&arrival.node).map_or(0, |wanted| wanted & arrival.tests);
+        let mut tests = wanted
+            .get(&arrival.node)
+            .map_or(0, |wanted| wanted & arrival.tests);
         if tests != 0 && arrival.from != arrival.node {
             *wanted.entry(arrival.from).or_default() |= tests;
         }
         while tests != 0 {
-            chains[tests.trailing_zeros() as usize].get_or_insert_default().push(arrival.node);
+            chains[tests.trailing_zeros() as usize]
+                .get_or_insert_default()
+                .push(arrival.node);
             tests &= tests - 1;
         }
     }

@@ -64,12 +64,27 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
     };
     let meanings = Meanings::of(&layout.nodes.definitions, file, symbols);
     let (edges, has_live_types) = Default::default();
-    let follows_chains = symbols.uses.iter().any(|used| symbols.last_name_of(used.expression) == Some("attrgetter"));
-    let mut reader =
-        Reader { layout, file, symbols, testing, meanings, edges, has_live_types, reflects: true, follows_chains };
+    let follows_chains = symbols
+        .uses
+        .iter()
+        .any(|used| symbols.last_name_of(used.expression) == Some("attrgetter"));
+    let mut reader = Reader {
+        layout,
+        file,
+        symbols,
+        testing,
+        meanings,
+        edges,
+        has_live_types,
+        reflects: true,
+        follows_chains,
+    };
     // Elsewhere any `object[key]` may be reflection.
     if layout.ground.view.class(file).language() == Some(Language::Python) {
-        reader.reflects = symbols.uses.iter().any(|used| reader.is_open_reflection(used));
+        reader.reflects = symbols
+            .uses
+            .iter()
+            .any(|used| reader.is_open_reflection(used));
     }
     reader.add_definitions();
     reader.add_imports();
@@ -95,7 +110,10 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub fn node(&self, id: DefinitionId) -> NodeId {
-        self.layout.nodes.node(Symbol { file: self.file, id })
+        self.layout.nodes.node(Symbol {
+            file: self.file,
+            id,
+        })
     }
 
     /// The node whose running runs a use.
@@ -112,10 +130,14 @@ impl<'a> Reader<'_, 'a> {
     /// Whether a written type can be read as the program runs.
     fn is_live_type(&self, used: &Use) -> bool {
         let is_unbound = || match self.symbols.expression(used.expression) {
-            Expression::Name(name, _) => self.layout.is_imported_for_types(self.file, self.symbols.text(name)),
+            Expression::Name(name, _) => self
+                .layout
+                .is_imported_for_types(self.file, self.symbols.text(name)),
             _ => false,
         };
-        used.owner.is_some_and(|owner| self.has_live_types[owner as usize]) && !is_unbound()
+        used.owner
+            .is_some_and(|owner| self.has_live_types[owner as usize])
+            && !is_unbound()
     }
 
     fn add_use(&mut self, used: &Use) {
@@ -132,7 +154,9 @@ impl<'a> Reader<'_, 'a> {
         }
         match self.symbols.expression(used.expression) {
             Expression::Text(text) => self.add_string(from, used, self.symbols.text(text)),
-            Expression::Member(base, name) => self.add_member(from, used.expression, base, self.symbols.text(name)),
+            Expression::Member(base, name) => {
+                self.add_member(from, used.expression, base, self.symbols.text(name))
+            }
             Expression::Name(name, _) if meaning.names.is_none() => {
                 self.add_free_name(from, used, self.symbols.text(name))
             }
@@ -140,8 +164,16 @@ impl<'a> Reader<'_, 'a> {
                 let name = self.symbols.last_name_of(used.expression).unwrap_or("");
                 let is_unsure = meaning.names.is_none() && meaning.value != Value::External;
                 if let Some(word) = layout.words.number(name) {
-                    let is_spelled = is_unsure || (meaning.names.is_none() && used.marks.contains(Marks::UNSURE));
-                    self.add(from, if is_spelled { layout.spelled(word) } else { layout.member(word) });
+                    let is_spelled = is_unsure
+                        || (meaning.names.is_none() && used.marks.contains(Marks::UNSURE));
+                    self.add(
+                        from,
+                        if is_spelled {
+                            layout.spelled(word)
+                        } else {
+                            layout.member(word)
+                        },
+                    );
                 }
             }
             Expression::Index(base) if used.call.is_some() => self.add_whole_object(from, base),
@@ -155,15 +187,22 @@ impl<'a> Reader<'_, 'a> {
     fn add_targets(&mut self, from: NodeId, used: &Use) {
         let (nodes, meaning) = (self.layout.nodes, self.meanings.get(used.expression));
         // Reading a field does not run the method that first assigns it.
-        let declarer = meaning.names.filter(|holder| match self.symbols.expression(used.expression) {
-            Expression::Member(base, name) => {
-                matches!(self.meanings.get(base).value, Value::Instance(_))
-                    && nodes.definitions.name(*holder) != self.symbols.text(name)
-                    && meaning.value.definition() != Some(*holder)
-            }
-            _ => false,
-        });
-        for target in self.meanings.named(used.expression).filter(|target| Some(*target) != declarer) {
+        let declarer =
+            meaning
+                .names
+                .filter(|holder| match self.symbols.expression(used.expression) {
+                    Expression::Member(base, name) => {
+                        matches!(self.meanings.get(base).value, Value::Instance(_))
+                            && nodes.definitions.name(*holder) != self.symbols.text(name)
+                            && meaning.value.definition() != Some(*holder)
+                    }
+                    _ => false,
+                });
+        for target in self
+            .meanings
+            .named(used.expression)
+            .filter(|target| Some(*target) != declarer)
+        {
             let (node, kind) = (nodes.node(target), nodes.definitions.kind(target));
             if kind != Kind::Class || !used.marks.contains(Marks::INSPECTED) {
                 self.edges.plain.push((from, node));
@@ -177,15 +216,23 @@ impl<'a> Reader<'_, 'a> {
     /// A string may be the name of a member. One in a table is, only for code that reflects and uses the table.
     fn add_string(&mut self, from: NodeId, used: &Use, text: &str) {
         let is_in_table = |owner: &DefinitionId| {
-            self.symbols.definition(*owner).kind == Kind::Constant && !used.marks.contains(Marks::IN_LOAD_CALL)
+            self.symbols.definition(*owner).kind == Kind::Constant
+                && !used.marks.contains(Marks::IN_LOAD_CALL)
         };
         let table = used.owner.filter(|_| !self.reflects).filter(is_in_table);
         // A dotted string is mostly a key or a path, whose end alone may be a member.
         let is_chain = used.marks.contains(Marks::UNSURE) || self.follows_chains;
-        let text = if is_chain { text } else { text.rsplit(['.', ':']).next().unwrap_or(text) };
+        let text = if is_chain {
+            text
+        } else {
+            text.rsplit(['.', ':']).next().unwrap_or(text)
+        };
         for word in self.layout.words.in_string(text) {
             match table {
-                Some(table) => self.edges.listed.push((self.layout.whole(self.node(table)), self.layout.spelled(word))),
+                Some(table) => self.edges.listed.push((
+                    self.layout.whole(self.node(table)),
+                    self.layout.spelled(word),
+                )),
                 None => self.add(from, self.layout.spelled(word)),
             }
         }
@@ -215,7 +262,11 @@ impl<'a> Reader<'_, 'a> {
             Value::Module(_) if is_found => return,
             _ if !self.testing.is_compiled && self.is_exact(whole, base, name) => return,
             Value::Module(module) => {
-                let has_hidden_names = layout.ground.facts.surface(module.file).is_some_and(|it| it.has_dynamic_names);
+                let has_hidden_names = layout
+                    .ground
+                    .facts
+                    .surface(module.file)
+                    .is_some_and(|it| it.has_dynamic_names);
                 if (has_hidden_names && !name.starts_with("__")) || name == "__dict__" {
                     self.add(from, layout.whole(module.file.0));
                 } else if name == "__path__" && self.lists_modules() {
@@ -241,18 +292,27 @@ impl<'a> Reader<'_, 'a> {
             Expression::Call(callee) => callee,
             _ => base,
         };
-        let (Expression::Name(..), Value::Definition(class)) =
-            (self.symbols.expression(class_name), self.meanings.get(class_name).value)
-        else {
+        let (Expression::Name(..), Value::Definition(class)) = (
+            self.symbols.expression(class_name),
+            self.meanings.get(class_name).value,
+        ) else {
             return false;
         };
         let (symbols, definition) = definitions.definition(class);
         let is_plain_class = definition.kind == Kind::Class
-            && !symbols.decorators(definition).any(|decorator| decorator.starts_with("metaclass"))
+            && !symbols
+                .decorators(definition)
+                .any(|decorator| decorator.starts_with("metaclass"))
             && self.meanings.rivals(class_name).next().is_none();
         is_plain_class
-            && self.meanings.get(whole).names.is_some_and(|member| definitions.name(member) == name)
-            && Evaluator::new(definitions).inherited(class, "__new__", false).is_err()
+            && self
+                .meanings
+                .get(whole)
+                .names
+                .is_some_and(|member| definitions.name(member) == name)
+            && Evaluator::new(definitions)
+                .inherited(class, "__new__", false)
+                .is_err()
     }
 
     /// A name that leads to no definition: a built-in, a class's own name in its body, or a word of a macro.
@@ -261,15 +321,27 @@ impl<'a> Reader<'_, 'a> {
         match name {
             "globals" | "eval" | "exec" => self.add(from, layout.whole(self.file.0)),
             "entry_points" => self.add(from, layout.dynamic_import()),
-            "__path__" if self.lists_modules() => self.add_folder(from, path::parent(layout.ground.path(self.file))),
+            "__path__" if self.lists_modules() => {
+                self.add_folder(from, path::parent(layout.ground.path(self.file)))
+            }
             _ => {}
         }
         if let Some(word) = layout.words.number(name) {
-            self.add(from, if self.testing.is_compiled { layout.spelled(word) } else { layout.member(word) });
+            self.add(
+                from,
+                if self.testing.is_compiled {
+                    layout.spelled(word)
+                } else {
+                    layout.member(word)
+                },
+            );
         }
         if self.reflects && self.is_open_reflection(used) {
             let method = used.owner.map(|owner| self.symbols.definition(owner));
-            if let Some(class) = method.filter(|it| it.kind == Kind::Method).and_then(|it| it.parent) {
+            if let Some(class) = method
+                .filter(|it| it.kind == Kind::Method)
+                .and_then(|it| it.parent)
+            {
                 self.add(from, layout.whole(self.node(class)));
             }
         }
@@ -277,9 +349,12 @@ impl<'a> Reader<'_, 'a> {
 
     fn is_open_reflection(&self, used: &Use) -> bool {
         let name = self.symbols.last_name_of(used.expression);
-        let is_plain_string = |(other, text): (&Use, &str)| other.line == used.line && !text.is_empty();
-        matches!(name, Some("getattr" | "getmembers" | "methodcaller" | "attrgetter"))
-            && !self.symbols.strings().any(is_plain_string)
+        let is_plain_string =
+            |(other, text): (&Use, &str)| other.line == used.line && !text.is_empty();
+        matches!(
+            name,
+            Some("getattr" | "getmembers" | "methodcaller" | "attrgetter")
+        ) && !self.symbols.strings().any(is_plain_string)
     }
 
     fn lists_modules(&self) -> bool {
@@ -316,11 +391,20 @@ impl<'a> Reader<'_, 'a> {
         }
         let is_own = match self.symbols.expression(used.expression) {
             Expression::Name(..) => {
-                self.layout.nodes.definitions.names.rules(self.file).is_built_in(name) || name == "expect"
+                self.layout
+                    .nodes
+                    .definitions
+                    .names
+                    .rules(self.file)
+                    .is_built_in(name)
+                    || name == "expect"
             }
             Expression::Member(base, _) => {
                 KEEPERS.contains(&name)
-                    || matches!(self.symbols.expression(base), Expression::Literal | Expression::Super(_))
+                    || matches!(
+                        self.symbols.expression(base),
+                        Expression::Literal | Expression::Super(_)
+                    )
             }
             _ => true,
         };
@@ -342,8 +426,14 @@ impl<'a> Reader<'_, 'a> {
         let is_around = |(_, it): &(DefinitionId, &Definition)| {
             it.kind.is_function() && (it.line..=it.last_line).contains(&import.line)
         };
-        let is_later = import.timing == Timing::Later && !self.testing.is_compiled && import.form != Form::Implicit;
-        let function = if is_later { (0..).zip(&self.symbols.definitions).find(is_around) } else { None };
+        let is_later = import.timing == Timing::Later
+            && !self.testing.is_compiled
+            && import.form != Form::Implicit;
+        let function = if is_later {
+            (0..).zip(&self.symbols.definitions).find(is_around)
+        } else {
+            None
+        };
         match function {
             // The lines of one that is declared twice take in what stands between.
             Some((id, definition)) if !definition.is_repeated => self.node(id),
@@ -356,22 +446,37 @@ impl<'a> Reader<'_, 'a> {
     fn add_imports(&mut self) {
         let (layout, ground) = (self.layout, self.layout.ground);
         // What a template or a damaged file does with its imports cannot be seen.
-        let is_opaque = ground.view.class(self.file).dialect.is_some_and(|it| it.is_component())
+        let is_opaque = ground
+            .view
+            .class(self.file)
+            .dialect
+            .is_some_and(|it| it.is_component())
             || path::extension(ground.path(self.file)) == "mdx"
-            || ground.facts.module(self.file).is_some_and(|it| it.failure_line().is_some());
+            || ground
+                .facts
+                .module(self.file)
+                .is_some_and(|it| it.failure_line().is_some());
         if is_opaque {
             self.add(self.file.0, layout.whole(self.file.0));
-            let markup = ground.facts.surface(self.file).into_iter().flat_map(|it| &it.markup_names);
+            let markup = ground
+                .facts
+                .surface(self.file)
+                .into_iter()
+                .flat_map(|it| &it.markup_names);
             for word in markup.filter_map(|name| layout.words.number(name)) {
                 self.add(self.file.0, layout.member(word));
             }
         }
         let unit = ground.resolution.units.node_of(self.file);
         if unit != self.file {
-            self.edges.plain.extend([(unit.0, self.file.0), (self.file.0, unit.0)]);
+            self.edges
+                .plain
+                .extend([(unit.0, self.file.0), (self.file.0, unit.0)]);
         }
         for reference in ground.resolution.references(self.file) {
-            let import = reference.import.map(|index| &ground.facts.imports(self.file)[index as usize]);
+            let import = reference
+                .import
+                .map(|index| &ground.facts.imports(self.file)[index as usize]);
             let from = import.map_or(self.file.0, |import| self.importer_of(import));
             let is_for_types = matches!(reference.outcome, Outcome::Edge(_, EdgeKind::TypeOnly));
             if reference.outcome.gap() == Some(GapKind::UnsupportedDynamic)
@@ -389,7 +494,8 @@ impl<'a> Reader<'_, 'a> {
             });
             for target in ground.resolution.targets(self.file, &reference.outcome) {
                 self.add(from, target.0);
-                if is_opaque || (is_taken_whole && (import.is_some() || !self.testing.is_compiled)) {
+                if is_opaque || (is_taken_whole && (import.is_some() || !self.testing.is_compiled))
+                {
                     self.add(from, layout.whole(target.0));
                 }
             }

@@ -19,7 +19,9 @@ impl<'a> Words<'a> {
     pub fn of(nodes: &Nodes<'a>) -> Self {
         let mut numbers = FxHashMap::default();
         for (file, symbols) in nodes.sources() {
-            let Some(language) = nodes.definitions.names.view.class(file).language() else { continue };
+            let Some(language) = nodes.definitions.names.view.class(file).language() else {
+                continue;
+            };
             for definition in &symbols.definitions {
                 if definition.parent.is_some()
                     || matches!(definition.kind, Kind::Method)
@@ -52,11 +54,19 @@ impl<'a> Words<'a> {
 
     /// The words that a string holds: itself, the parts of a path, or all that start like one with a computed end.
     pub fn in_string(&self, text: &str) -> Vec<u32> {
-        let mut found: Vec<_> = text.split(['.', ':']).filter_map(|part| self.number(part)).collect();
-        let prefix = text.strip_suffix('*').and_then(|start| start.rsplit(['.', ':']).next());
+        let mut found: Vec<_> = text
+            .split(['.', ':'])
+            .filter_map(|part| self.number(part))
+            .collect();
+        let prefix = text
+            .strip_suffix('*')
+            .and_then(|start| start.rsplit(['.', ':']).next());
         if let Some(prefix) = prefix.filter(|prefix| prefix.len() >= SHORTEST_PREFIX) {
             let first = self.sorted.partition_point(|word| *word < prefix);
-            let count = self.sorted[first..].iter().take_while(|word| word.starts_with(prefix)).count();
+            let count = self.sorted[first..]
+                .iter()
+                .take_while(|word| word.starts_with(prefix))
+                .count();
             found.extend(first as u32..(first + count) as u32);
         }
         found

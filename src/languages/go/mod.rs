@@ -22,9 +22,17 @@ pub static SUPPORT: Support = Support {
         is_manifest: |name| matches!(name, "go.mod" | "go.work"),
     },
     names: &names::PackageNames,
-    spelling: Spelling { separator: "/", entry_stems: &[], names_folders: true },
+    spelling: Spelling {
+        separator: "/",
+        entry_stems: &[],
+        names_folders: true,
+    },
     loading: None,
-    packages: PackageRules { name_of: |path| path, is_provided: |_, _, _, _| false, is_published },
+    packages: PackageRules {
+        name_of: |path| path,
+        is_provided: |_, _, _, _| false,
+        is_published,
+    },
     testing: &testing::TESTING,
     node_noun: "package",
     cycle_cure: "invert one hop with an interface",
@@ -32,5 +40,7 @@ pub static SUPPORT: Support = Support {
 
 fn is_published(facts: &FactTable<'_>, file: FileId, name: Option<&str>) -> bool {
     let is_open = !path::has_folder(facts.view.path(file), &["internal"]);
-    name.is_none_or(|name| matches!(name, "main" | "init") || (is_open && name.starts_with(char::is_uppercase)))
+    name.is_none_or(|name| {
+        matches!(name, "main" | "init") || (is_open && name.starts_with(char::is_uppercase))
+    })
 }

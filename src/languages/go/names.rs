@@ -35,11 +35,20 @@ fn package_files<'a>(names: &Names<'a>, file: FileId) -> impl Iterator<Item = Fi
 
 impl PackageNames {
     fn imported<'a>(&self, names: &Names<'a>, file: FileId, name: &str) -> Vec<Route<'a>> {
-        for (index, import) in (0..).zip(names.facts.imports(file)).filter(|(_, it)| it.form == Form::Declaration) {
-            let target = names.imports.references(file, index).first().map(|reference| reference.outcome);
+        for (index, import) in (0..)
+            .zip(names.facts.imports(file))
+            .filter(|(_, it)| it.form == Form::Declaration)
+        {
+            let target = names
+                .imports
+                .references(file, index)
+                .first()
+                .map(|reference| reference.outcome);
             let local = match (import.selectors.first(), target) {
                 (Some(selector), _) => selector.local(),
-                (None, Some(Outcome::Edge(package, _))) => package_name(names, package).unwrap_or(""),
+                (None, Some(Outcome::Edge(package, _))) => {
+                    package_name(names, package).unwrap_or("")
+                }
                 (None, _) => path::file_name(&import.specifier),
             };
             if local == name {
@@ -51,27 +60,47 @@ impl PackageNames {
 }
 
 impl NameRules for PackageNames {
-    fn bindings<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str, from: Viewpoint) -> Vec<Route<'a>> {
-        let mut routes = if from == Viewpoint::Inside { self.imported(names, module.file, name) } else { Vec::new() };
+    fn bindings<'a>(
+        &self,
+        names: &Names<'a>,
+        module: ModuleId,
+        name: &str,
+        from: Viewpoint,
+    ) -> Vec<Route<'a>> {
+        let mut routes = if from == Viewpoint::Inside {
+            self.imported(names, module.file, name)
+        } else {
+            Vec::new()
+        };
         if routes.is_empty() {
             for file in package_files(names, module.file) {
-                let binding = names.facts.get(file).and_then(|facts| facts.bindings(0, name).first());
-                routes.extend(binding.map(|it| Route::from(Target::Declared(file.into(), &it.name))));
+                let binding = names
+                    .facts
+                    .get(file)
+                    .and_then(|facts| facts.bindings(0, name).first());
+                routes
+                    .extend(binding.map(|it| Route::from(Target::Declared(file.into(), &it.name))));
             }
         }
         routes
     }
 
     fn bound_names<'a>(&self, names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
-        let surfaces = package_files(names, module.file).filter_map(|file| names.facts.surface(file));
-        surfaces.flat_map(|surface| &surface.bindings).map(|binding| binding.name.as_str()).collect()
+        let surfaces =
+            package_files(names, module.file).filter_map(|file| names.facts.surface(file));
+        surfaces
+            .flat_map(|surface| &surface.bindings)
+            .map(|binding| binding.name.as_str())
+            .collect()
     }
 
     fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, from: Viewpoint) -> Vec<Route<'a>> {
         if from != Viewpoint::Inside {
             return Vec::new();
         }
-        let Some(facts) = names.facts.get(module.file) else { return Vec::new() };
+        let Some(facts) = names.facts.get(module.file) else {
+            return Vec::new();
+        };
         facts
             .imports_binding(Selector::ALL)
             .flat_map(|it| self.route(names, module.file, it.import_index, None))
@@ -82,8 +111,19 @@ impl NameRules for PackageNames {
         name.starts_with(char::is_uppercase)
     }
 
-    fn route<'a>(&self, names: &Names<'a>, file: FileId, import: u32, _: Option<u32>) -> Vec<Route<'a>> {
-        let target = match names.imports.references(file, import).first().map(|reference| reference.outcome) {
+    fn route<'a>(
+        &self,
+        names: &Names<'a>,
+        file: FileId,
+        import: u32,
+        _: Option<u32>,
+    ) -> Vec<Route<'a>> {
+        let target = match names
+            .imports
+            .references(file, import)
+            .first()
+            .map(|reference| reference.outcome)
+        {
             Some(Outcome::Edge(package, _)) => Target::Module(package.into()),
             outcome => outcome.map_or(Target::Opaque, Target::of_outcome),
         };
@@ -106,14 +146,24 @@ impl NameRules for PackageNames {
     /// A generated file of the package may be ignored by Git.
     fn may_be_supplied(&self, names: &Names<'_>, _: FileId, module: ModuleId, _: &str) -> bool {
         let (view, folder) = (names.view, path::parent(names.view.path(module.file)));
-        let Ok(ignored) = IgnoreRules::of(view) else { return true };
-        let lists = path::ancestors(folder).filter_map(|above| view.find(&path::child(above, ".gitignore")));
-        let patterns: String = lists.filter_map(|list| view.text(list).ok()?).map(|text| text + "\n").collect();
+        let Ok(ignored) = IgnoreRules::of(view) else {
+            return true;
+        };
+        let lists = path::ancestors(folder)
+            .filter_map(|above| view.find(&path::child(above, ".gitignore")));
+        let patterns: String = lists
+            .filter_map(|list| view.text(list).ok()?)
+            .map(|text| text + "\n")
+            .collect();
         patterns.lines().map(str::trim).any(|pattern| {
             let example = path::file_name(pattern).replace(['*', '?'], "x");
-            let is_for_generated =
-                pattern.ends_with('*') && ["gen", "zz_", "mock"].iter().any(|it| pattern.contains(it));
-            let file = if is_for_generated { format!("{example}.go") } else { example };
+            let is_for_generated = pattern.ends_with('*')
+                && ["gen", "zz_", "mock"].iter().any(|it| pattern.contains(it));
+            let file = if is_for_generated {
+                format!("{example}.go")
+            } else {
+                example
+            };
             file.ends_with(".go") && ignored.covers(&path::child(folder, &file))
         })
     }
@@ -124,7 +174,11 @@ impl NameRules for PackageNames {
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let build = super::resolve::build_of(names.facts, file);
-        if build == Build::Ignored { Checks::default() } else { Checks::ALL }
+        if build == Build::Ignored {
+            Checks::default()
+        } else {
+            Checks::ALL
+        }
     }
 
     fn constructor(&self) -> &'static str {

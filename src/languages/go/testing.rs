@@ -8,7 +8,9 @@ use super::resolve::{Modules, build_of, is_skipped_by_go};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::base::text::quoted;
-use crate::languages::testing::{Case, Choice, Chosen, Commands, Ground, Launch, Suite, Test, Testing, Trigger};
+use crate::languages::testing::{
+    Case, Choice, Chosen, Commands, Ground, Launch, Suite, Test, Testing, Trigger,
+};
 use crate::model::facts::symbols::{Definition, Kind, Symbols};
 use crate::model::facts::{Build, Context, FactTable};
 use crate::model::language::Language;
@@ -33,12 +35,25 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
         if is_test_file {
             let first = *first_in.entry(folder).or_insert(file);
             suite.loads.extend([(file, first), (first, file)]);
-            suite.loads.extend(ground.resolution.units.in_folder(folder).map(|package| (file, package)));
+            suite.loads.extend(
+                ground
+                    .resolution
+                    .units
+                    .in_folder(folder)
+                    .map(|package| (file, package)),
+            );
         }
-        let is_run = is_test_file && !is_skipped_by_go(place) && !path::has_folder(place, &["vendor"]);
+        let is_run =
+            is_test_file && !is_skipped_by_go(place) && !path::has_folder(place, &["vendor"]);
         if (ground.declared)(place).unwrap_or(is_run) {
-            let module = ground.above(folder, "go.mod").next().map_or("", |it| path::parent(ground.path(it)));
-            suite.tests.push(Test { file, launch: Some(Launch::new(Runner::Go, module, "go test")) });
+            let module = ground
+                .above(folder, "go.mod")
+                .next()
+                .map_or("", |it| path::parent(ground.path(it)));
+            suite.tests.push(Test {
+                file,
+                launch: Some(Launch::new(Runner::Go, module, "go test")),
+            });
         }
     }
     Ok(())
@@ -47,7 +62,9 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
 fn cases(facts: &FactTable<'_>, file: FileId) -> Vec<Case> {
     let mut cases = Vec::new();
     for (id, name) in facts.symbols(file).into_iter().flat_map(Symbols::nodes) {
-        let is_started = ["Test", "Example", "Fuzz", "Benchmark"].iter().any(|start| name.starts_with(start));
+        let is_started = ["Test", "Example", "Fuzz", "Benchmark"]
+            .iter()
+            .any(|start| name.starts_with(start));
         if is_started && name != "TestMain" && !name.contains('.') {
             cases.push(Some(id));
         }
@@ -60,7 +77,9 @@ fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<'a> 
     let name = symbols.text(definition.name);
     match definition.kind {
         Kind::Function if matches!(name, "init" | "TestMain") => Trigger::Loading,
-        Kind::Method if definition.receiver.is_some() && name.starts_with(char::is_uppercase) => Trigger::Holder,
+        Kind::Method if definition.receiver.is_some() && name.starts_with(char::is_uppercase) => {
+            Trigger::Holder
+        }
         _ => Trigger::Nothing,
     }
 }
@@ -71,9 +90,14 @@ fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Command
         for test in tests {
             match build_of(ground.facts, test.file) {
                 Build::Always | Build::ByDefault => {
-                    packages.entry(path::parent(ground.path(test.file))).or_default().push(test);
+                    packages
+                        .entry(path::parent(ground.path(test.file)))
+                        .or_default()
+                        .push(test);
                 }
-                Build::Elsewhere | Build::Ignored => commands.left_out.push(needs_of(ground, test.file)),
+                Build::Elsewhere | Build::Ignored => {
+                    commands.left_out.push(needs_of(ground, test.file))
+                }
             }
         }
         if packages.is_empty() {
@@ -104,7 +128,10 @@ fn needs_of(ground: &Ground<'_, '_>, file: FileId) -> String {
 }
 
 fn is_seen_from_root(ground: &Ground<'_, '_>, module: &str) -> bool {
-    let workspace = ground.resolution.layout::<Modules>().and_then(|it| it.of(module)?.1.workspace.as_deref());
+    let workspace = ground
+        .resolution
+        .layout::<Modules>()
+        .and_then(|it| it.of(module)?.1.workspace.as_deref());
     module.is_empty() || workspace == Some("")
 }
 
@@ -113,14 +140,20 @@ fn line(launch: &Launch, packages: &BTreeMap<&str, Vec<&Chosen<'_>>>) -> String 
     if !launch.folder.is_empty() {
         words.push(format!("-C {}", quoted(&as_package(&launch.folder))));
     }
-    let functions: Option<Vec<_>> = packages.values().flatten().map(|test| test.functions.as_ref()).collect();
+    let functions: Option<Vec<_>> = packages
+        .values()
+        .flatten()
+        .map(|test| test.functions.as_ref())
+        .collect();
     let names: BTreeSet<&str> = functions.into_iter().flatten().flatten().copied().collect();
     let pattern = format!("^({})$", Vec::from_iter(names.iter().copied()).join("|"));
     if !names.is_empty() && pattern.len() <= crate::base::limits::FILTER_BYTES {
         words.push(format!("-run {}", quoted(&pattern)));
     }
     for folder in packages.keys() {
-        words.push(quoted(&as_package(path::below(folder, &launch.folder).unwrap_or(""))));
+        words.push(quoted(&as_package(
+            path::below(folder, &launch.folder).unwrap_or(""),
+        )));
     }
     words.join(" ")
 }

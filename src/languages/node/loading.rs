@@ -16,22 +16,37 @@ pub static LOADING: Loading = Loading {
     prelude: |_, _| Vec::new(),
     starts_anywhere: false,
     command: |view, file| {
-        let runner = if super::names::is_javascript(view.path(file)) { "node" } else { "npx tsx" };
+        let runner = if super::names::is_javascript(view.path(file)) {
+            "node"
+        } else {
+            "npx tsx"
+        };
         format!("{runner} {}", quoted(&format!("./{}", view.path(file))))
     },
 };
 
-const NOT_READ: Marks = Marks::DEFERRED.union(Marks::IN_TYPE).union(Marks::CONDITIONAL).union(Marks::IN_EXPORT_LIST);
+const NOT_READ: Marks = Marks::DEFERRED
+    .union(Marks::IN_TYPE)
+    .union(Marks::CONDITIONAL)
+    .union(Marks::IN_EXPORT_LIST);
 
 fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Vec<LoadStep<'a>> {
     let names = &definitions.names;
     let (mut steps, mut later) = (Vec::new(), Vec::new());
     for (index, import) in (0..).zip(names.facts.imports(file)) {
         for reference in names.imports.references(file, index).iter() {
-            let step = |action| LoadStep { position: 0, line: import.line, action };
+            let step = |action| LoadStep {
+                position: 0,
+                line: import.line,
+                action,
+            };
             match (reference.outcome, import.form) {
-                (Outcome::Edge(target, EdgeKind::Runtime), Form::Require) => later.push(step(Action::MayLoad(target))),
-                (Outcome::Edge(target, EdgeKind::Runtime), _) => steps.push(step(Action::Load(target))),
+                (Outcome::Edge(target, EdgeKind::Runtime), Form::Require) => {
+                    later.push(step(Action::MayLoad(target)))
+                }
+                (Outcome::Edge(target, EdgeKind::Runtime), _) => {
+                    steps.push(step(Action::Load(target)))
+                }
                 // A mock takes a module out of the order, before anything else is loaded.
                 (Outcome::Implicit(target), _) => steps.insert(0, step(Action::MayLoad(target))),
                 _ => {}
@@ -40,17 +55,29 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
     }
     steps.extend(later);
     // A component's script runs when the component is made, not when it is loaded.
-    let is_component = names.view.class(file).dialect.is_some_and(|dialect| dialect.is_component());
+    let is_component = names
+        .view
+        .class(file)
+        .dialect
+        .is_some_and(|dialect| dialect.is_component());
     if !with_uses || is_component {
         return steps;
     }
-    let Some(symbols) = definitions.symbols(file) else { return steps };
+    let Some(symbols) = definitions.symbols(file) else {
+        return steps;
+    };
 
-    for used in symbols.uses.iter().filter(|used| !used.marks.intersects(NOT_READ)) {
+    for used in symbols
+        .uses
+        .iter()
+        .filter(|used| !used.marks.intersects(NOT_READ))
+    {
         let mut evaluator = Evaluator::new(definitions);
         let is_import = match symbols.expression(used.expression) {
             Expression::Name(..) => true,
-            Expression::Member(base, _) => matches!(evaluator.evaluate(file, base), Value::Module(_)),
+            Expression::Member(base, _) => {
+                matches!(evaluator.evaluate(file, base), Value::Module(_))
+            }
             _ => false,
         };
         if is_import
@@ -59,8 +86,16 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
             && !evaluator.is_guess
             && definitions.definition(symbol).1.is_lexical
         {
-            let action = Action::Read { module: symbol.file, name: definitions.name(symbol), position: 0 };
-            steps.push(LoadStep { position: used.line, line: used.line, action });
+            let action = Action::Read {
+                module: symbol.file,
+                name: definitions.name(symbol),
+                position: 0,
+            };
+            steps.push(LoadStep {
+                position: used.line,
+                line: used.line,
+                action,
+            });
         }
     }
     steps

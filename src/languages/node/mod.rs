@@ -17,10 +17,16 @@ pub static SUPPORT: Support = Support {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
         go_unnoticed: resolve::go_unnoticed,
-        is_manifest: |name| name.ends_with(".json") || name.ends_with(".yaml") || name.contains(".config."),
+        is_manifest: |name| {
+            name.ends_with(".json") || name.ends_with(".yaml") || name.contains(".config.")
+        },
     },
     names: &names::Exports,
-    spelling: Spelling { separator: "/", entry_stems: &["index"], names_folders: false },
+    spelling: Spelling {
+        separator: "/",
+        entry_stems: &["index"],
+        names_folders: false,
+    },
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,

@@ -15,38 +15,80 @@ pub fn is_javascript(file: &str) -> bool {
 }
 
 impl Exports {
-    fn routes<'a>(&self, names: &Names<'a>, file: FileId, all: impl Iterator<Item = Imported<'a>>) -> Vec<Route<'a>> {
-        all.flat_map(|it| self.route(names, file, it.import_index, Some(it.selector_index))).collect()
+    fn routes<'a>(
+        &self,
+        names: &Names<'a>,
+        file: FileId,
+        all: impl Iterator<Item = Imported<'a>>,
+    ) -> Vec<Route<'a>> {
+        all.flat_map(|it| self.route(names, file, it.import_index, Some(it.selector_index)))
+            .collect()
     }
 }
 
 impl NameRules for Exports {
-    fn bindings<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str, from: Viewpoint) -> Vec<Route<'a>> {
+    fn bindings<'a>(
+        &self,
+        names: &Names<'a>,
+        module: ModuleId,
+        name: &str,
+        from: Viewpoint,
+    ) -> Vec<Route<'a>> {
         let file = module.file;
-        let Some(facts) = names.facts.get(file) else { return Vec::new() };
-        let imported = |local| facts.imports_binding(local).filter(|it| it.import.form != Form::ReExport);
+        let Some(facts) = names.facts.get(file) else {
+            return Vec::new();
+        };
+        let imported = |local| {
+            facts
+                .imports_binding(local)
+                .filter(|it| it.import.form != Form::ReExport)
+        };
         if from == Viewpoint::Inside {
-            let Some(symbols) = names.facts.symbols(file) else { return Vec::new() };
+            let Some(symbols) = names.facts.symbols(file) else {
+                return Vec::new();
+            };
             return match symbols.declared_in(Holder::Module(0), name) {
-                Some(id) => vec![Target::Declared(module, symbols.text(symbols.definition(id).name)).into()],
+                Some(id) => {
+                    vec![Target::Declared(module, symbols.text(symbols.definition(id).name)).into()]
+                }
                 None => self.routes(names, file, imported(name)),
             };
         }
 
-        let Some(export) = facts.export(name) else { return Vec::new() };
+        let Some(export) = facts.export(name) else {
+            return Vec::new();
+        };
         let local = export.local.as_ref().unwrap_or(&export.name);
-        let mut routes =
-            self.routes(names, file, facts.imports_binding(name).filter(|it| it.import.form == Form::ReExport));
+        let mut routes = self.routes(
+            names,
+            file,
+            facts
+                .imports_binding(name)
+                .filter(|it| it.import.form == Form::ReExport),
+        );
         if routes.is_empty() {
             routes = self.routes(names, file, imported(local));
         }
         if routes.is_empty() {
             // `exports.run = function start() {}` is defined under either name.
-            let has_local =
-                || names.facts.symbols(file).is_some_and(|it| it.declared_in(Holder::Module(0), local).is_some());
+            let has_local = || {
+                names
+                    .facts
+                    .symbols(file)
+                    .is_some_and(|it| it.declared_in(Holder::Module(0), local).is_some())
+            };
             let is_common_js = facts.surface().has_dynamic_names;
-            routes
-                .push(Target::Declared(module, if !is_common_js || has_local() { local } else { &export.name }).into());
+            routes.push(
+                Target::Declared(
+                    module,
+                    if !is_common_js || has_local() {
+                        local
+                    } else {
+                        &export.name
+                    },
+                )
+                .into(),
+            );
         }
         for route in &mut routes {
             route.is_type |= export.is_type;
@@ -55,7 +97,13 @@ impl NameRules for Exports {
     }
 
     fn bound_names<'a>(&self, names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
-        names.facts.surface(module.file).iter().flat_map(|it| &it.exports).map(|export| export.name.as_str()).collect()
+        names
+            .facts
+            .surface(module.file)
+            .iter()
+            .flat_map(|it| &it.exports)
+            .map(|export| export.name.as_str())
+            .collect()
     }
 
     fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, from: Viewpoint) -> Vec<Route<'a>> {
@@ -71,25 +119,40 @@ impl NameRules for Exports {
         name != "default"
     }
 
-    fn route<'a>(&self, names: &Names<'a>, file: FileId, index: u32, selector: Option<u32>) -> Vec<Route<'a>> {
+    fn route<'a>(
+        &self,
+        names: &Names<'a>,
+        file: FileId,
+        index: u32,
+        selector: Option<u32>,
+    ) -> Vec<Route<'a>> {
         let import = &names.facts.imports(file)[index as usize];
         let selector = selector.map(|at| &import.selectors[at as usize]);
-        let is_type = import.timing == Timing::Never || selector.is_some_and(|it| it.usage == Usage::MarkedType);
+        let is_type = import.timing == Timing::Never
+            || selector.is_some_and(|it| it.usage == Usage::MarkedType);
         // A loader or a query makes another module of the file.
         let is_transformed = import.specifier.contains(['?', '!']);
 
         let mut routes = Vec::new();
         for reference in names.imports.references(file, index).iter() {
             let route = match reference.outcome {
-                Outcome::Edge(target, _) if names.view.is_opaque(target) => Target::Unresolved.into(),
-                Outcome::Edge(target, _) if names.view.class(target).language().is_some() && !is_transformed => {
+                Outcome::Edge(target, _) if names.view.is_opaque(target) => {
+                    Target::Unresolved.into()
+                }
+                Outcome::Edge(target, _)
+                    if names.view.class(target).language().is_some() && !is_transformed =>
+                {
                     let is_whole_module = |name: &str| {
                         let facts = names.facts.get(target);
                         name == "default"
-                            && facts.is_none_or(|it| it.surface().has_dynamic_names && it.export(name).is_none())
+                            && facts.is_none_or(|it| {
+                                it.surface().has_dynamic_names && it.export(name).is_none()
+                            })
                     };
                     match selector {
-                        Some(it) if it.is_named() && !is_whole_module(&it.name) => Route::to_name(target, &it.name),
+                        Some(it) if it.is_named() && !is_whole_module(&it.name) => {
+                            Route::to_name(target, &it.name)
+                        }
                         _ => Target::Module(target.into()).into(),
                     }
                 }
@@ -101,39 +164,78 @@ impl NameRules for Exports {
     }
 
     fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
-        let Some(facts) = names.facts.get(module.file) else { return Some(DoubtReason::Unread) };
+        let Some(facts) = names.facts.get(module.file) else {
+            return Some(DoubtReason::Unread);
+        };
         let place = names.view.path(module.file);
         if facts.module.fault.is_some() || !facts.module.syntax_errors.is_empty() {
             return Some(DoubtReason::Unread);
         }
         let stem = path::without_extension(place);
-        let has_declarations = is_javascript(place) && names.view.starting_with(&format!("{stem}.d.")).next().is_some();
+        let has_declarations = is_javascript(place)
+            && names
+                .view
+                .starting_with(&format!("{stem}.d."))
+                .next()
+                .is_some();
         (facts.surface().has_dynamic_names || has_declarations || is_declaration(place))
             .then_some(DoubtReason::DynamicNames)
     }
 
-    fn may_be_supplied(&self, names: &Names<'_>, user: FileId, module: ModuleId, name: &str) -> bool {
-        let text_has = |file, sign: &str| names.view.text(file).ok().flatten().is_none_or(|text| text.contains(sign));
-        let has_word =
-            |file| names.view.text(file).ok().flatten().is_none_or(|it| crate::base::text::has_word(&it, name));
-        let has_comment_types =
-            text_has(module.file, "@flow") || text_has(module.file, "@typedef") || text_has(module.file, "@callback");
-        if is_javascript(names.view.path(module.file)) && has_comment_types && has_word(module.file) {
+    fn may_be_supplied(
+        &self,
+        names: &Names<'_>,
+        user: FileId,
+        module: ModuleId,
+        name: &str,
+    ) -> bool {
+        let text_has = |file, sign: &str| {
+            names
+                .view
+                .text(file)
+                .ok()
+                .flatten()
+                .is_none_or(|text| text.contains(sign))
+        };
+        let has_word = |file| {
+            names
+                .view
+                .text(file)
+                .ok()
+                .flatten()
+                .is_none_or(|it| crate::base::text::has_word(&it, name))
+        };
+        let has_comment_types = text_has(module.file, "@flow")
+            || text_has(module.file, "@typedef")
+            || text_has(module.file, "@callback");
+        if is_javascript(names.view.path(module.file)) && has_comment_types && has_word(module.file)
+        {
             return true;
         }
 
         let is_augmented_by = |file: FileId| {
-            names.facts.module(file).is_some_and(|it| !it.ambient_modules.is_empty())
-                && names.view.text(file).ok().flatten().is_none_or(|text| is_in_ambient_module(&text, name))
+            names
+                .facts
+                .module(file)
+                .is_some_and(|it| !it.ambient_modules.is_empty())
+                && names
+                    .view
+                    .text(file)
+                    .ok()
+                    .flatten()
+                    .is_none_or(|text| is_in_ambient_module(&text, name))
         };
         let is_mock_of_module = |file: FileId| {
             let mocked = names.view.path(file).replacen("__mocks__/", "", 1);
-            path::without_extension(&mocked) == path::without_extension(names.view.path(module.file))
+            path::without_extension(&mocked)
+                == path::without_extension(names.view.path(module.file))
                 && file != module.file
         };
         let may_supply = |file: FileId| {
             is_augmented_by(file)
-                || (names.view.path(file).contains("__mocks__/") && is_mock_of_module(file) && has_word(file))
+                || (names.view.path(file).contains("__mocks__/")
+                    && is_mock_of_module(file)
+                    && has_word(file))
         };
         is_mocked_with(names, user, module.file, name)
             || names
@@ -153,9 +255,17 @@ impl NameRules for Exports {
         if place.contains(".test-d.") || path::has_folder(place, &["test-d", "testdata"]) {
             return Checks::default();
         }
-        let is_typed =
-            matches!(names.view.class(file).dialect, Some(Dialect::TypeScript | Dialect::Tsx)) && !is_javascript(place);
-        Checks { imported_names: true, members: is_typed, bare_names: false, calls: is_typed, has_class_scope: false }
+        let is_typed = matches!(
+            names.view.class(file).dialect,
+            Some(Dialect::TypeScript | Dialect::Tsx)
+        ) && !is_javascript(place);
+        Checks {
+            imported_names: true,
+            members: is_typed,
+            bare_names: false,
+            calls: is_typed,
+            has_class_scope: false,
+        }
     }
 
     fn constructor(&self) -> &'static str {
@@ -169,7 +279,17 @@ impl NameRules for Exports {
 
 /// Whether some `declare module` block declares a name, or exports it from elsewhere.
 fn is_in_ambient_module(text: &str, name: &str) -> bool {
-    const DECLARING: [&str; 9] = ["const", "let", "var", "function", "class", "interface", "type", "enum", "namespace"];
+    const DECLARING: [&str; 9] = [
+        "const",
+        "let",
+        "var",
+        "function",
+        "class",
+        "interface",
+        "type",
+        "enum",
+        "namespace",
+    ];
     text.split("declare module").skip(1).any(|rest| {
         let mut depth = 0;
         let end = rest.find(|character| {
@@ -181,23 +301,36 @@ fn is_in_ambient_module(text: &str, name: &str) -> bool {
             .split(|it: char| !it.is_alphanumeric() && it != '_' && it != '$')
             .filter(|word| !word.is_empty())
             .collect();
-        let is_declared = words.windows(2).any(|pair| DECLARING.contains(&pair[0]) && pair[1] == name);
+        let is_declared = words
+            .windows(2)
+            .any(|pair| DECLARING.contains(&pair[0]) && pair[1] == name);
         is_declared || (words.contains(&name) && exports_a_list(block))
     })
 }
 
 fn exports_a_list(block: &str) -> bool {
-    let mut after_export =
-        block.split("export").skip(1).map(|rest| rest.trim_start().trim_start_matches("type").trim_start());
-    after_export.any(|rest| rest.starts_with(['{', '*']) || rest.starts_with("default") || rest.starts_with("import"))
+    let mut after_export = block
+        .split("export")
+        .skip(1)
+        .map(|rest| rest.trim_start().trim_start_matches("type").trim_start());
+    after_export.any(|rest| {
+        rest.starts_with(['{', '*']) || rest.starts_with("default") || rest.starts_with("import")
+    })
 }
 
 /// Whether a file mocks a module with a factory that has the name as a key.
 fn is_mocked_with(names: &Names<'_>, user: FileId, module: FileId, name: &str) -> bool {
-    let Ok(Some(text)) = names.view.text(user) else { return false };
+    let Ok(Some(text)) = names.view.text(user) else {
+        return false;
+    };
     let lines = crate::base::text::Lines::new(&text);
     (0..).zip(names.facts.imports(user)).any(|(index, import)| {
-        names.imports.references(user, index).iter().any(|it| it.outcome == Outcome::Implicit(module))
-            && (import.line..=import.last_line).any(|line| crate::base::text::has_word(lines.text(&text, line), name))
+        names
+            .imports
+            .references(user, index)
+            .iter()
+            .any(|it| it.outcome == Outcome::Implicit(module))
+            && (import.line..=import.last_line)
+                .any(|line| crate::base::text::has_word(lines.text(&text, line), name))
     })
 }

@@ -9,7 +9,11 @@ use crate::languages::PackageRules;
 use crate::model::facts::FactTable;
 use crate::model::view::FileId;
 
-pub const RULES: PackageRules = PackageRules { name_of: |specifier| split(specifier).0, is_provided, is_published };
+pub const RULES: PackageRules = PackageRules {
+    name_of: |specifier| split(specifier).0,
+    is_provided,
+    is_published,
+};
 
 /// For a framework or a host: the packages that it brings, or makes up.
 const HOSTS: [(&str, &[&str]); 10] = [
@@ -33,7 +37,16 @@ const HOSTS: [(&str, &[&str]); 10] = [
             "unstorage",
         ],
     ),
-    ("@docusaurus/core", &["@docusaurus/*", "@theme/*", "@theme-original/*", "@site/*", "@generated/*"]),
+    (
+        "@docusaurus/core",
+        &[
+            "@docusaurus/*",
+            "@theme/*",
+            "@theme-original/*",
+            "@site/*",
+            "@generated/*",
+        ],
+    ),
     ("vitepress", &["vue", "@theme/*", "vite"]),
     ("next", &["server-only", "client-only", "styled-jsx"]),
     ("jest", &["@jest/*"]),
@@ -42,22 +55,40 @@ const HOSTS: [(&str, &[&str]); 10] = [
     ("ember-source", &["@ember/*", "@glimmer/*", "ember", "rsvp"]),
     ("gatsby", &["@reach/router"]),
 ];
-const FROM_THE_RUNTIME: [&str; 7] = ["vscode", "atom", "k6", "meteor", "pnpapi", "bun", "electron"];
+const FROM_THE_RUNTIME: [&str; 7] = [
+    "vscode", "atom", "k6", "meteor", "pnpapi", "bun", "electron",
+];
 
 fn manifest(facts: &FactTable<'_>, file: FileId) -> Value {
-    facts.view.text(file).ok().flatten().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    facts
+        .view
+        .text(file)
+        .ok()
+        .flatten()
+        .and_then(|text| serde_json::from_str(&text).ok())
+        .unwrap_or_default()
 }
 
 fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, name: &str) -> bool {
     let (view, manifest) = (facts.view, manifest(facts, manifest_file));
-    let is_declared =
-        |host: &str| ["dependencies", "devDependencies"].iter().any(|table| !manifest[table][host].is_null());
-    let is_from_host = HOSTS.iter().any(|(host, brought)| is_declared(host) && brought.iter().any(|it| fits(it, name)));
-    let is_package_name =
-        name.trim_start_matches('@').starts_with(|first: char| first.is_ascii_lowercase() || first.is_ascii_digit())
-            && !name.contains([':', '!', '?', '$', '*', '{']);
+    let is_declared = |host: &str| {
+        ["dependencies", "devDependencies"]
+            .iter()
+            .any(|table| !manifest[table][host].is_null())
+    };
+    let is_from_host = HOSTS
+        .iter()
+        .any(|(host, brought)| is_declared(host) && brought.iter().any(|it| fits(it, name)));
+    let is_package_name = name
+        .trim_start_matches('@')
+        .starts_with(|first: char| first.is_ascii_lowercase() || first.is_ascii_digit())
+        && !name.contains([':', '!', '?', '$', '*', '{']);
     // A bundler may be told, in ways that cannot be read, to look for bare names in the project's own folders.
-    let local_name = name.trim_start_matches('@').split('/').next().unwrap_or(name);
+    let local_name = name
+        .trim_start_matches('@')
+        .split('/')
+        .next()
+        .unwrap_or(name);
     let may_be_local = |folder: &str| {
         let place = path::child(folder, local_name);
         let is_file = view
@@ -82,15 +113,19 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, n
 
 fn is_published(facts: &FactTable<'_>, file: FileId, _: Option<&str>) -> bool {
     let (view, place) = (facts.view, facts.view.path(file));
-    let Some(nearest) = path::ancestors(path::parent(place)).find_map(|it| view.find(&path::child(it, "package.json")))
+    let Some(nearest) = path::ancestors(path::parent(place))
+        .find_map(|it| view.find(&path::child(it, "package.json")))
     else {
         return false;
     };
     let manifest = manifest(facts, nearest);
-    let entries = ["main", "module", "exports", "bin", "types", "browser", "scripts"]
-        .map(|key| manifest[key].to_string())
-        .concat();
+    let entries = [
+        "main", "module", "exports", "bin", "types", "browser", "scripts",
+    ]
+    .map(|key| manifest[key].to_string())
+    .concat();
     let stem = path::file_name(path::without_extension(place));
-    let offers_everything = manifest["private"] != true && manifest["exports"].to_string().contains('*');
+    let offers_everything =
+        manifest["private"] != true && manifest["exports"].to_string().contains('*');
     offers_everything || crate::base::text::has_word(&entries, stem)
 }

@@ -12,14 +12,23 @@ use crate::names::values::{Evaluator, Value};
 use crate::names::{Lookup, Names, Target};
 use crate::resolve::{Outcome, Part};
 
-pub static LOADING: Loading = Loading { steps, prelude, starts_anywhere: true, command };
+pub static LOADING: Loading = Loading {
+    steps,
+    prelude,
+    starts_anywhere: true,
+    command,
+};
 
 /// The `__init__.py` of each package above a file, outermost first.
 fn prelude(view: &View, file: FileId) -> Vec<FileId> {
-    let folders = path::ancestors(path::parent(view.path(file))).filter(|folder| !folder.is_empty());
+    let folders =
+        path::ancestors(path::parent(view.path(file))).filter(|folder| !folder.is_empty());
     let initialisers = folders.map(|folder| view.find(&path::child(folder, "__init__.py")));
-    let mut packages: Vec<_> =
-        initialisers.skip_while(Option::is_none).map_while(|found| found).filter(|it| *it != file).collect();
+    let mut packages: Vec<_> = initialisers
+        .skip_while(Option::is_none)
+        .map_while(|found| found)
+        .filter(|it| *it != file)
+        .collect();
     packages.reverse();
     packages
 }
@@ -29,12 +38,20 @@ fn command(view: &View, file: FileId) -> String {
     let root = path::parent(package_folder(view.path(top)).unwrap_or(view.path(top)));
     let place = package_folder(view.path(file)).unwrap_or(path::without_extension(view.path(file)));
     let module = path::below(place, root).unwrap_or(place).replace('/', ".");
-    let is_plain = module.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '.'));
-    let program =
-        if is_plain { format!("\"import {module}\"") } else { crate::base::text::quoted(&format!("import {module}")) };
+    let is_plain = module
+        .chars()
+        .all(|it| it.is_alphanumeric() || matches!(it, '_' | '.'));
+    let program = if is_plain {
+        format!("\"import {module}\"")
+    } else {
+        crate::base::text::quoted(&format!("import {module}"))
+    };
     match root {
         "" => format!("python -c {program}"),
-        _ => format!("PYTHONPATH={} python -c {program}", crate::base::text::quoted(root)),
+        _ => format!(
+            "PYTHONPATH={} python -c {program}",
+            crate::base::text::quoted(root)
+        ),
     }
 }
 
@@ -46,10 +63,22 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
             continue;
         }
         let is_sure = !import.is_optional && !import.is_conditional;
-        let mut add = |action| steps.push(LoadStep { position: import.line, line: import.line, action });
+        let mut add = |action| {
+            steps.push(LoadStep {
+                position: import.line,
+                line: import.line,
+                action,
+            })
+        };
         for reference in names.imports.references(file, index).iter() {
-            let Outcome::Edge(target, _) = reference.outcome else { continue };
-            add(if is_sure { Action::Load(target) } else { Action::MayLoad(target) });
+            let Outcome::Edge(target, _) = reference.outcome else {
+                continue;
+            };
+            add(if is_sure {
+                Action::Load(target)
+            } else {
+                Action::MayLoad(target)
+            });
             let taken = match reference.part {
                 _ if !with_uses || !is_sure => &[],
                 Part::Name(at, _) => std::slice::from_ref(&import.selectors[at as usize]),
@@ -71,22 +100,44 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
 }
 
 /// Each `module.name` that loading is sure to evaluate.
-fn attribute_reads<'a>(definitions: &Definitions<'a>, file: FileId, symbols: &'a Symbols) -> Vec<LoadStep<'a>> {
+fn attribute_reads<'a>(
+    definitions: &Definitions<'a>,
+    file: FileId,
+    symbols: &'a Symbols,
+) -> Vec<LoadStep<'a>> {
     let mut skipped = Marks::DEFERRED | Marks::CONDITIONAL | Marks::WRITTEN | Marks::UNSURE;
-    if definitions.names.facts.surface(file).is_some_and(|surface| surface.postpones_annotations) {
+    if definitions
+        .names
+        .facts
+        .surface(file)
+        .is_some_and(|surface| surface.postpones_annotations)
+    {
         skipped |= Marks::IN_TYPE;
     }
     let mut steps = Vec::new();
-    for used in symbols.uses.iter().filter(|used| !used.marks.intersects(skipped)) {
-        let Expression::Member(base, name) = symbols.expression(used.expression) else { continue };
-        let mut guards = symbols.guards.iter().filter(|it| (it.first_line..=it.last_line).contains(&used.line));
+    for used in symbols
+        .uses
+        .iter()
+        .filter(|used| !used.marks.intersects(skipped))
+    {
+        let Expression::Member(base, name) = symbols.expression(used.expression) else {
+            continue;
+        };
+        let mut guards = symbols
+            .guards
+            .iter()
+            .filter(|it| (it.first_line..=it.last_line).contains(&used.line));
         let mut evaluator = Evaluator::new(definitions);
         if let Value::Module(module) = evaluator.evaluate(file, base)
             && !evaluator.is_guess
             && !guards.any(|guard| guard.against.contains(Failures::NAME))
             && let Some(action) = read(&definitions.names, module.file, symbols.text(name))
         {
-            steps.push(LoadStep { position: used.line, line: used.line, action });
+            steps.push(LoadStep {
+                position: used.line,
+                line: used.line,
+                action,
+            });
         }
     }
     steps
@@ -94,23 +145,35 @@ fn attribute_reads<'a>(definitions: &Definitions<'a>, file: FileId, symbols: &'a
 
 /// `None` when the read cannot fail for coming too early, or nothing is sure of it.
 fn read<'a>(names: &Names<'a>, module: FileId, name: &'a str) -> Option<Action<'a>> {
-    let facts = names.facts.get(module).filter(|facts| doubt_of(facts).is_none())?;
+    let facts = names
+        .facts
+        .get(module)
+        .filter(|facts| doubt_of(facts).is_none())?;
     let is_submodule = package_folder(names.view.path(module))
         .is_some_and(|it| module_at(names.view, &path::child(it, name)).is_some());
     if is_submodule {
         return None;
     }
-    let mut lines: Vec<_> = facts.bindings(0, name).iter().map(|binding| binding.line).collect();
+    let mut lines: Vec<_> = facts
+        .bindings(0, name)
+        .iter()
+        .map(|binding| binding.line)
+        .collect();
     for star in facts.imports_binding(Selector::ALL) {
         let may_offer = |target: &Target<'_>| match target {
             Target::Module(source) => !matches!(names.lookup(*source, name), Lookup::Absent),
             _ => true,
         };
-        if let Lookup::Found(sources) = names.imported(module, star.import_index, Some(star.selector_index))
+        if let Lookup::Found(sources) =
+            names.imported(module, star.import_index, Some(star.selector_index))
             && sources.targets.iter().any(may_offer)
         {
             lines.push(star.import.last_line);
         }
     }
-    Some(Action::Read { module, name, position: lines.into_iter().min()? })
+    Some(Action::Read {
+        module,
+        name,
+        position: lines.into_iter().min()?,
+    })
 }

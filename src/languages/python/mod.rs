@@ -21,7 +21,11 @@ pub static SUPPORT: Support = Support {
         is_manifest: resolve::is_manifest,
     },
     names: &names::Attributes,
-    spelling: Spelling { separator: ".", entry_stems: &["__init__"], names_folders: false },
+    spelling: Spelling {
+        separator: ".",
+        entry_stems: &["__init__"],
+        names_folders: false,
+    },
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,

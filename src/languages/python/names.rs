@@ -24,7 +24,12 @@ const BUILT_INS: &str = "abs aiter all anext any ascii bin bool breakpoint bytea
 
 /// The attributes that every module has.
 pub fn is_implicit(name: &str) -> bool {
-    let Some(word) = name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")) else { return false };
+    let Some(word) = name
+        .strip_prefix("__")
+        .and_then(|rest| rest.strip_suffix("__"))
+    else {
+        return false;
+    };
     matches!(
         word,
         "name"
@@ -65,29 +70,50 @@ pub fn doubt_of(facts: &FileFacts) -> Option<DoubtReason> {
 pub fn is_native(extension: &str) -> bool {
     matches!(
         extension,
-        "pyx" | "pxd" | "c" | "cc" | "cpp" | "cxx" | "rs" | "f" | "f90" | "so" | "pyd" | "in" | "tp" | "ui"
+        "pyx"
+            | "pxd"
+            | "c"
+            | "cc"
+            | "cpp"
+            | "cxx"
+            | "rs"
+            | "f"
+            | "f90"
+            | "so"
+            | "pyd"
+            | "in"
+            | "tp"
+            | "ui"
     )
 }
 
 /// The folder of the package whose `__init__` this is.
 pub fn package_folder(file: &str) -> Option<&str> {
-    path::file_name(file).starts_with("__init__.").then(|| path::parent(file))
+    path::file_name(file)
+        .starts_with("__init__.")
+        .then(|| path::parent(file))
 }
 
 /// The module or package at a path with no extension.
 pub fn module_at<'a>(view: &'a View, place: &str) -> Option<Target<'a>> {
     let endings = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
-    if let Some(file) = endings.iter().find_map(|ending| view.find(format!("{place}{ending}").trim_start_matches('/')))
+    if let Some(file) = endings
+        .iter()
+        .find_map(|ending| view.find(format!("{place}{ending}").trim_start_matches('/')))
     {
         return Some(Target::Module(file.into()));
     }
-    let inner = view.within(place).find(|file| view.class(*file).language() == Some(Language::Python))?;
+    let inner = view
+        .within(place)
+        .find(|file| view.class(*file).language() == Some(Language::Python))?;
     Some(Target::Folder(&view.path(inner)[..place.len()], inner))
 }
 
 /// `import a.b.c` binds `a`.
 fn binds_top_package(import: &Import, name: &str) -> bool {
-    import.form == Form::Declaration && import.selectors.is_empty() && import.specifier.split('.').next() == Some(name)
+    import.form == Form::Declaration
+        && import.selectors.is_empty()
+        && import.specifier.split('.').next() == Some(name)
 }
 
 impl Attributes {
@@ -101,8 +127,12 @@ impl Attributes {
     ) -> Route<'a> {
         let place = names.view.path(module);
         let above = path::parent(package_folder(place).unwrap_or(place));
-        let package = names.view.find(&path::child(above, "__init__.py")).filter(|package| *package != importer);
-        let may_rebind = |facts: &FileFacts| !facts.bindings(0, name).is_empty() || facts.has_star_import();
+        let package = names
+            .view
+            .find(&path::child(above, "__init__.py"))
+            .filter(|package| *package != importer);
+        let may_rebind =
+            |facts: &FileFacts| !facts.bindings(0, name).is_empty() || facts.has_star_import();
         match package.filter(|package| names.facts.get(*package).is_some_and(may_rebind)) {
             Some(package) => Route::to_name(package, name),
             None => Target::Module(module.into()).into(),
@@ -111,22 +141,37 @@ impl Attributes {
 }
 
 impl NameRules for Attributes {
-    fn bindings<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str, from: Viewpoint) -> Vec<Route<'a>> {
+    fn bindings<'a>(
+        &self,
+        names: &Names<'a>,
+        module: ModuleId,
+        name: &str,
+        from: Viewpoint,
+    ) -> Vec<Route<'a>> {
         let file = module.file;
-        let Some(facts) = names.facts.get(file) else { return Vec::new() };
+        let Some(facts) = names.facts.get(file) else {
+            return Vec::new();
+        };
         let bound = facts.bindings(0, name);
         let mut routes: Vec<Route<'a>> = Vec::new();
         for binding in bound.iter().filter(|binding| !binding.is_import).take(2) {
-            routes
-                .push(if routes.is_empty() { Target::Declared(module, &binding.name) } else { Target::Opaque }.into());
+            routes.push(
+                if routes.is_empty() {
+                    Target::Declared(module, &binding.name)
+                } else {
+                    Target::Opaque
+                }
+                .into(),
+            );
         }
         // The module's own code also sees what its functions import.
         if from == Viewpoint::Inside || !bound.is_empty() {
             for it in facts.imports_binding(name) {
                 routes.extend(self.route(names, file, it.import_index, Some(it.selector_index)));
             }
-            for (index, _) in
-                (0..).zip(facts.module.imports.iter()).filter(|(_, import)| binds_top_package(import, name))
+            for (index, _) in (0..)
+                .zip(facts.module.imports.iter())
+                .filter(|(_, import)| binds_top_package(import, name))
             {
                 routes.extend(self.route(names, file, index, None));
             }
@@ -138,11 +183,15 @@ impl NameRules for Attributes {
             return vec![Target::External.into()];
         }
 
-        let submodule = package_folder(names.view.path(file)).and_then(|folder| self.in_folder(names, folder, name));
+        let submodule = package_folder(names.view.path(file))
+            .and_then(|folder| self.in_folder(names, folder, name));
         // `from .run import *` puts the function `run` in the place of the module `run`.
         if let Some(Target::Module(inner)) = submodule
             && facts.has_star_import()
-            && let Some(own) = names.facts.get(inner.file).and_then(|it| it.bindings(0, name).first())
+            && let Some(own) = names
+                .facts
+                .get(inner.file)
+                .and_then(|it| it.bindings(0, name).first())
         {
             routes.push(Route::to_name(inner, &own.name));
         }
@@ -151,36 +200,64 @@ impl NameRules for Attributes {
     }
 
     fn bound_names<'a>(&self, names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
-        let bindings = names.facts.surface(module.file).into_iter().flat_map(|surface| &surface.bindings);
+        let bindings = names
+            .facts
+            .surface(module.file)
+            .into_iter()
+            .flat_map(|surface| &surface.bindings);
         let mut bound: Vec<_> = bindings.map(|binding| binding.name.as_str()).collect();
         if let Some(folder) = package_folder(names.view.path(module.file)) {
-            let inner = names.view.within(folder).filter_map(|file| path::below(names.view.path(file), folder));
-            bound.extend(inner.filter(|it| it.ends_with(".py")).filter_map(|it| it.split(['/', '.']).next()));
+            let inner = names
+                .view
+                .within(folder)
+                .filter_map(|file| path::below(names.view.path(file), folder));
+            bound.extend(
+                inner
+                    .filter(|it| it.ends_with(".py"))
+                    .filter_map(|it| it.split(['/', '.']).next()),
+            );
         }
         bound.dedup();
         bound
     }
 
     fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, _: Viewpoint) -> Vec<Route<'a>> {
-        let stars = names.facts.get(module.file).into_iter().flat_map(|facts| facts.imports_binding(Selector::ALL));
-        stars.flat_map(|it| self.route(names, module.file, it.import_index, Some(it.selector_index))).collect()
+        let stars = names
+            .facts
+            .get(module.file)
+            .into_iter()
+            .flat_map(|facts| facts.imports_binding(Selector::ALL));
+        stars
+            .flat_map(|it| self.route(names, module.file, it.import_index, Some(it.selector_index)))
+            .collect()
     }
 
     fn star_takes(&self, _: &str) -> bool {
         true
     }
 
-    fn route<'a>(&self, names: &Names<'a>, file: FileId, index: u32, selector: Option<u32>) -> Vec<Route<'a>> {
+    fn route<'a>(
+        &self,
+        names: &Names<'a>,
+        file: FileId,
+        index: u32,
+        selector: Option<u32>,
+    ) -> Vec<Route<'a>> {
         let import = &names.facts.imports(file)[index as usize];
         let references = names.imports.references(file, index);
-        let is_about_it = |part| !matches!(part, Part::Name(at, _) | Part::Submodule(at) if Some(at) != selector);
+        let is_about_it =
+            |part| !matches!(part, Part::Name(at, _) | Part::Submodule(at) if Some(at) != selector);
         let Some(reference) = references.iter().find(|it| is_about_it(it.part)) else {
             return vec![Target::Opaque.into()];
         };
         let target = match (reference.outcome, reference.part) {
-            (Outcome::Edge(target, _), _) if names.view.is_opaque(target) => return vec![Target::Unresolved.into()],
+            (Outcome::Edge(target, _), _) if names.view.is_opaque(target) => {
+                return vec![Target::Unresolved.into()];
+            }
             (Outcome::Edge(target, _), _) => target,
-            (Outcome::Missing | Outcome::Gap(GapKind::Unresolved), Part::Name(_, package)) => package,
+            (Outcome::Missing | Outcome::Gap(GapKind::Unresolved), Part::Name(_, package)) => {
+                package
+            }
             (outcome, _) => return vec![Target::of_outcome(outcome).into()],
         };
 
@@ -199,7 +276,9 @@ impl NameRules for Attributes {
             Some(it) if it.is_named() => Route::to_name(target, &it.name),
             None if import.specifier.contains('.') && import.form == Form::Declaration => {
                 let top = path::ancestors(location).nth(import.specifier.matches('.').count());
-                top.and_then(|top| module_at(names.view, top)).unwrap_or(Target::Opaque).into()
+                top.and_then(|top| module_at(names.view, top))
+                    .unwrap_or(Target::Opaque)
+                    .into()
             }
             _ => Target::Module(target.into()).into(),
         };
@@ -212,33 +291,55 @@ impl NameRules for Attributes {
 
     fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
         let place = names.view.path(module.file);
-        let Some(facts) = names.facts.get(module.file) else { return Some(DoubtReason::Unread) };
+        let Some(facts) = names.facts.get(module.file) else {
+            return Some(DoubtReason::Unread);
+        };
         let twins = format!("{}.", path::without_extension(place));
-        let has_native_twin =
-            names.view.starting_with(&twins).any(|file| is_native(path::extension(names.view.path(file))));
-        if has_native_twin || place.ends_with(".pyi") { Some(DoubtReason::DynamicNames) } else { doubt_of(facts) }
+        let has_native_twin = names
+            .view
+            .starting_with(&twins)
+            .any(|file| is_native(path::extension(names.view.path(file))));
+        if has_native_twin || place.ends_with(".pyi") {
+            Some(DoubtReason::DynamicNames)
+        } else {
+            doubt_of(facts)
+        }
     }
 
     fn may_be_supplied(&self, names: &Names<'_>, _: FileId, module: ModuleId, name: &str) -> bool {
         let place = names.view.path(module.file);
-        let stub = names.view.find(&format!("{place}i")).and_then(|stub| names.facts.get(stub));
+        let stub = names
+            .view
+            .find(&format!("{place}i"))
+            .and_then(|stub| names.facts.get(stub));
         if stub.is_some_and(|stub| !stub.bindings(0, name).is_empty()) {
             return true;
         }
-        if package_folder(place)
-            .is_some_and(|folder| super::resolve::may_be_built(names.view, &path::child(folder, name)))
-        {
+        if package_folder(place).is_some_and(|folder| {
+            super::resolve::may_be_built(names.view, &path::child(folder, name))
+        }) {
             return true;
         }
-        let module_name = path::file_name(package_folder(place).unwrap_or(path::without_extension(place)));
+        let module_name =
+            path::file_name(package_folder(place).unwrap_or(path::without_extension(place)));
         let assigns = |file: FileId| is_assigned_in(names, file, module_name, name);
         let is_set_in_bulk = |file: FileId| has_computed_setattr(names, file, module_name);
-        names.facts.mentioning(Language::Python, name).into_iter().any(assigns)
-            || names.facts.mentioning(Language::Python, "setattr").into_iter().any(is_set_in_bulk)
+        names
+            .facts
+            .mentioning(Language::Python, name)
+            .into_iter()
+            .any(assigns)
+            || names
+                .facts
+                .mentioning(Language::Python, "setattr")
+                .into_iter()
+                .any(is_set_in_bulk)
     }
 
     fn is_built_in(&self, name: &str) -> bool {
-        ["Error", "Exception", "Warning", "ExceptionGroup"].iter().any(|ending| name.ends_with(ending))
+        ["Error", "Exception", "Warning", "ExceptionGroup"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
             || BUILT_INS.split(' ').any(|known| known == name)
     }
 
@@ -247,7 +348,10 @@ impl NameRules for Attributes {
         if place.ends_with(".pyi") || path::has_folder(place, &["testdata"]) {
             Checks::default()
         } else {
-            Checks { has_class_scope: true, ..Checks::ALL }
+            Checks {
+                has_class_scope: true,
+                ..Checks::ALL
+            }
         }
     }
 
@@ -272,35 +376,56 @@ impl NameRules for Attributes {
 
 /// Whether a file has `module.name = …`, or gives the name as a string to something like `setattr(module, …)`.
 fn is_assigned_in(names: &Names<'_>, file: FileId, module_name: &str, name: &str) -> bool {
-    let Some(symbols) = names.facts.symbols(file) else { return false };
+    let Some(symbols) = names.facts.symbols(file) else {
+        return false;
+    };
     let is_written = symbols.uses.iter().any(|used| {
-        let Expression::Member(base, member) = symbols.expression(used.expression) else { return false };
-        let is_own_field = matches!(symbols.expression(base), Expression::Instance(_) | Expression::Local(_));
+        let Expression::Member(base, member) = symbols.expression(used.expression) else {
+            return false;
+        };
+        let is_own_field = matches!(
+            symbols.expression(base),
+            Expression::Instance(_) | Expression::Local(_)
+        );
         used.marks.contains(Marks::WRITTEN) && symbols.text(member) == name && !is_own_field
     });
     let dotted = format!("{module_name}.{name}");
     let creates = |line: u32| {
         let is_creating = |callee: &str| callee == "setattr" || callee.ends_with("setitem");
-        symbols
-            .uses
-            .iter()
-            .any(|it| it.line == line && it.call.as_ref().is_some_and(|call| is_creating(symbols.text(call.callee))))
+        symbols.uses.iter().any(|it| {
+            it.line == line
+                && it
+                    .call
+                    .as_ref()
+                    .is_some_and(|call| is_creating(symbols.text(call.callee)))
+        })
     };
     let may_create = || {
-        names.view.text(file).ok().flatten().is_none_or(|it| it.contains("create=True") || it.contains("raising=False"))
+        names
+            .view
+            .text(file)
+            .ok()
+            .flatten()
+            .is_none_or(|it| it.contains("create=True") || it.contains("raising=False"))
     };
     is_written
         || symbols.strings().any(|(used, text)| {
-            (text == name && creates(used.line)) || ((text == name || text.ends_with(&dotted)) && may_create())
+            (text == name && creates(used.line))
+                || ((text == name || text.ends_with(&dotted)) && may_create())
         })
 }
 
 /// Whether a file has `setattr(module, …)`.
 fn has_computed_setattr(names: &Names<'_>, file: FileId, module_name: &str) -> bool {
-    let Some(symbols) = names.facts.symbols(file) else { return false };
+    let Some(symbols) = names.facts.symbols(file) else {
+        return false;
+    };
     let mut calls = symbols.uses.iter().filter_map(|used| used.call.as_ref());
     calls.any(|call| {
         symbols.text(call.callee) == "setattr"
-            && call.objects.first().is_some_and(|first| symbols.last_name_of(*first) == Some(module_name))
+            && call
+                .objects
+                .first()
+                .is_some_and(|first| symbols.last_name_of(*first) == Some(module_name))
     })
 }

@@ -7,8 +7,11 @@ use crate::model::facts::FactTable;
 use crate::model::language::{Language, is_lock_file, is_requirements};
 use crate::model::view::FileId;
 
-pub const RULES: PackageRules =
-    PackageRules { name_of: |module| module.split('.').next().unwrap_or(module), is_provided, is_published };
+pub const RULES: PackageRules = PackageRules {
+    name_of: |module| module.split('.').next().unwrap_or(module),
+    is_provided,
+    is_published,
+};
 
 /// Modules whose distribution has a name that cannot be guessed from theirs.
 const EXCEPTIONS: [(&str, &str); 30] = [
@@ -48,17 +51,27 @@ const ALWAYS_THERE: [&str; 4] = ["setuptools", "pip", "pkg_resources", "wheel"];
 
 fn is_provided(facts: &FactTable<'_>, _: FileId, _: FileId, module: &str) -> bool {
     let (view, name) = (facts.view, normalised(module));
-    let exception = EXCEPTIONS.iter().find(|(own, _)| *own == module).map(|(_, distribution)| *distribution);
+    let exception = EXCEPTIONS
+        .iter()
+        .find(|(own, _)| *own == module)
+        .map(|(_, distribution)| *distribution);
     // `zope-interface` gives `zope`, `psycopg2-binary` gives `psycopg2`, and `PyYAML` gives `yaml`.
     let provides = |word: &str| {
         let word = normalised(word);
-        let has_part = format!("_{word}_").contains(&format!("_{name}_")) || word.strip_prefix("py") == Some(&name);
-        has_part || word.strip_suffix("py") == Some(&name) || exception.is_some_and(|it| word.starts_with(it))
+        let has_part = format!("_{word}_").contains(&format!("_{name}_"))
+            || word.strip_prefix("py") == Some(&name);
+        has_part
+            || word.strip_suffix("py") == Some(&name)
+            || exception.is_some_and(|it| word.starts_with(it))
     };
     let lists_it = |file: FileId| {
         let text = view.text(file).ok().flatten().unwrap_or_default();
-        let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-        lines.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it))).any(provides)
+        let lines = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with('#'));
+        lines
+            .flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it)))
+            .any(provides)
     };
     let is_list = |file: &str| {
         let name = path::file_name(file);
@@ -68,7 +81,10 @@ fn is_provided(facts: &FactTable<'_>, _: FileId, _: FileId, module: &str) -> boo
             && (name.ends_with(".lock") || name.starts_with(['P', 'p']) && !name.contains("-lock"));
         is_python_lock
             || is_requirements(file)
-            || matches!(name, "tox.ini" | "noxfile.py" | "environment.yml" | "setup.py" | "setup.cfg")
+            || matches!(
+                name,
+                "tox.ini" | "noxfile.py" | "environment.yml" | "setup.py" | "setup.cfg"
+            )
     };
     // A script or a test may put any folder on the path.
     let is_local = |file: FileId| {
@@ -77,24 +93,38 @@ fn is_provided(facts: &FactTable<'_>, _: FileId, _: FileId, module: &str) -> boo
             && path::file_name(stem.trim_end_matches("/__init__")) == module
     };
     ALWAYS_THERE.contains(&module)
-        || view.files().any(|file| is_local(file) || (is_list(view.path(file)) && lists_it(file)))
-        || view.files().filter(|file| view.path(*file).ends_with("pyproject.toml")).any(|file| {
-            let text = view.text(file).ok().flatten().unwrap_or_default();
-            let keys = text.lines().filter_map(|line| Some(line.split_once(" = ")?.0));
-            let requirements = crate::base::text::quoted_strings(&text)
-                .filter_map(|it| it.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next());
-            keys.chain(requirements).any(provides)
-        })
+        || view
+            .files()
+            .any(|file| is_local(file) || (is_list(view.path(file)) && lists_it(file)))
+        || view
+            .files()
+            .filter(|file| view.path(*file).ends_with("pyproject.toml"))
+            .any(|file| {
+                let text = view.text(file).ok().flatten().unwrap_or_default();
+                let keys = text
+                    .lines()
+                    .filter_map(|line| Some(line.split_once(" = ")?.0));
+                let requirements = crate::base::text::quoted_strings(&text).filter_map(|it| {
+                    it.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
+                        .next()
+                });
+                keys.chain(requirements).any(provides)
+            })
 }
 
 /// A distribution offers every name that has no underscore before it or before a module above it.
 fn is_published(facts: &FactTable<'_>, file: FileId, name: Option<&str>) -> bool {
     let (view, place) = (facts.view, facts.view.path(file));
-    let is_listed = name.is_some_and(|name| facts.get(file).is_some_and(|it| it.export(name).is_some()));
-    let is_private = place.split('/').chain(name).any(|part| part.starts_with('_') && !part.starts_with("__"));
+    let is_listed =
+        name.is_some_and(|name| facts.get(file).is_some_and(|it| it.export(name).is_some()));
+    let is_private = place
+        .split('/')
+        .chain(name)
+        .any(|part| part.starts_with('_') && !part.starts_with("__"));
     let builds_package = |folder: &str| {
         let text = |name: &str| view.text(view.find(&path::child(folder, name))?).ok()?;
-        text("setup.py").is_some() || text("pyproject.toml").is_some_and(|it| it.contains("[build-system]"))
+        text("setup.py").is_some()
+            || text("pyproject.toml").is_some_and(|it| it.contains("[build-system]"))
     };
     is_listed
         || path::file_name(place).starts_with("__") && name.is_none()

@@ -20,11 +20,16 @@ pub fn follow<'a>(
     let names = &definitions.names;
     let mut parts = text.split(['.', ':']);
     let roots = resolution.roots.get(parts.next()?)?;
-    if !text.split(['.', ':']).all(|part| !part.is_empty() && part.bytes().all(is_word_byte)) {
+    if !text
+        .split(['.', ':'])
+        .all(|part| !part.is_empty() && part.bytes().all(is_word_byte))
+    {
         return None;
     }
     let shared = |root: &&String| {
-        path::ancestors(root).find(|it| path::is_within(names.view.path(file), it)).map_or(0, str::len)
+        path::ancestors(root)
+            .find(|it| path::is_within(names.view.path(file), it))
+            .map_or(0, str::len)
     };
     let root = roots.iter().max_by_key(shared)?;
 
@@ -39,7 +44,9 @@ pub fn follow<'a>(
         let holder = *spelled.steps.last()?;
         // An importer takes the submodule, even where the package binds its name to something else.
         location = location.map(|above| path::child(&above, part));
-        let submodule = location.as_ref().and_then(|place| module_at(names.view, place));
+        let submodule = location
+            .as_ref()
+            .and_then(|place| module_at(names.view, place));
         let next = match submodule {
             Some(target) => evaluator.value_of_target(target),
             None => evaluator.member(holder, part).value,
@@ -50,7 +57,9 @@ pub fn follow<'a>(
                 Value::Definition(class) if definitions.kind(class) == Kind::Class => {
                     matches!(
                         evaluator.inherited(class, part, false),
-                        Err(Value::Unknown(crate::report::query::UnknownReason::UnknownReceiver))
+                        Err(Value::Unknown(
+                            crate::report::query::UnknownReason::UnknownReceiver
+                        ))
                     )
                 }
                 _ => matches!(holder, Value::Folder(..)),

@@ -19,10 +19,19 @@ pub static SUPPORT: Support = Support {
         is_manifest: |name| name == "Cargo.toml",
     },
     names: &names::Items,
-    spelling: Spelling { separator: "::", entry_stems: &["mod", "lib", "main"], names_folders: false },
+    spelling: Spelling {
+        separator: "::",
+        entry_stems: &["mod", "lib", "main"],
+        names_folders: false,
+    },
     loading: None,
     packages: PackageRules {
-        name_of: |path| path.trim_start_matches("::").split("::").next().unwrap_or(path),
+        name_of: |path| {
+            path.trim_start_matches("::")
+                .split("::")
+                .next()
+                .unwrap_or(path)
+        },
         // The compiler's own crates come with the toolchain.
         is_provided: |_, _, _, name| name.starts_with("rustc_"),
         is_published: |facts, file, name| {

@@ -23,8 +23,19 @@ const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or
     try_into borrow borrow_mut to_owned to_string fmt eq ne cmp partial_cmp hash min max clamp count last chain \
     contains read write flush poll lock then fuse boxed skip peekable by_ref bytes lines split sum fold find any all";
 
-const STANDARD_DERIVES: [&str; 11] =
-    ["Debug", "Clone", "Copy", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash", "Default", "Serialize", "Deserialize"];
+const STANDARD_DERIVES: [&str; 11] = [
+    "Debug",
+    "Clone",
+    "Copy",
+    "PartialEq",
+    "Eq",
+    "PartialOrd",
+    "Ord",
+    "Hash",
+    "Default",
+    "Serialize",
+    "Deserialize",
+];
 
 /// What the derives of pest and SeaORM make, whatever the item is called.
 const DERIVED_NAMES: [&str; 5] = ["Rule", "Entity", "Column", "ActiveModel", "PrimaryKey"];
@@ -39,7 +50,10 @@ fn scopes<'a>(names: &Names<'a>, file: FileId) -> &'a [Scope] {
 /// The scope around a block, whose names the block sees.
 fn around(names: &Names<'_>, module: ModuleId) -> Option<ModuleId> {
     let scope = scopes(names, module.file).get(module.scope as usize)?;
-    (scope.kind == ScopeKind::Block).then_some(ModuleId { scope: scope.parent, ..module })
+    (scope.kind == ScopeKind::Block).then_some(ModuleId {
+        scope: scope.parent,
+        ..module
+    })
 }
 
 impl Items {
@@ -52,39 +66,75 @@ impl Items {
             let mut imports = (0..).zip(names.facts.imports(module.file));
             match imports.find(|(_, import)| import.form == Form::Module && import.scope == index) {
                 Some((import, _)) => routes.extend(self.route(names, module.file, import, None)),
-                None => routes.push(Target::Module(ModuleId { scope: index, ..module }).into()),
+                None => routes.push(
+                    Target::Module(ModuleId {
+                        scope: index,
+                        ..module
+                    })
+                    .into(),
+                ),
             }
         }
         routes
     }
 
     fn imported<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str) -> Vec<Route<'a>> {
-        let all = names.facts.get(module.file).into_iter().flat_map(|facts| facts.imports_binding(name));
+        let all = names
+            .facts
+            .get(module.file)
+            .into_iter()
+            .flat_map(|facts| facts.imports_binding(name));
         let own = all.filter(|it| it.import.scope == module.scope);
-        own.flat_map(|it| self.route(names, module.file, it.import_index, Some(0))).collect()
+        own.flat_map(|it| self.route(names, module.file, it.import_index, Some(0)))
+            .collect()
     }
 }
 
 impl NameRules for Items {
-    fn bindings<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str, _: Viewpoint) -> Vec<Route<'a>> {
-        let Some(facts) = names.facts.get(module.file) else { return Vec::new() };
+    fn bindings<'a>(
+        &self,
+        names: &Names<'a>,
+        module: ModuleId,
+        name: &str,
+        _: Viewpoint,
+    ) -> Vec<Route<'a>> {
+        let Some(facts) = names.facts.get(module.file) else {
+            return Vec::new();
+        };
         let name = name.trim_start_matches("r#");
         let declared = facts.bindings(module.scope, name).first();
-        let mut routes: Vec<_> =
-            declared.map(|it| Route::from(Target::Declared(module, &it.name))).into_iter().collect();
+        let mut routes: Vec<_> = declared
+            .map(|it| Route::from(Target::Declared(module, &it.name)))
+            .into_iter()
+            .collect();
         routes.extend(self.imported(names, module, name));
         routes.extend(self.child_modules(names, module, name));
         routes
     }
 
     fn bound_names<'a>(&self, names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
-        let Some(facts) = names.facts.get(module.file) else { return Vec::new() };
-        let items = facts.surface().bindings.iter().filter(|it| it.scope == module.scope).map(|it| it.name.as_str());
-        let imports = facts.module.imports.iter().filter(|it| it.scope == module.scope).flat_map(|it| &it.selectors);
-        let children =
-            scopes(names, module.file).iter().filter(|it| it.parent == module.scope).map(|it| it.name.as_str());
+        let Some(facts) = names.facts.get(module.file) else {
+            return Vec::new();
+        };
+        let items = facts
+            .surface()
+            .bindings
+            .iter()
+            .filter(|it| it.scope == module.scope)
+            .map(|it| it.name.as_str());
+        let imports = facts
+            .module
+            .imports
+            .iter()
+            .filter(|it| it.scope == module.scope)
+            .flat_map(|it| &it.selectors);
+        let children = scopes(names, module.file)
+            .iter()
+            .filter(|it| it.parent == module.scope)
+            .map(|it| it.name.as_str());
         let all = items.chain(imports.map(Selector::local)).chain(children);
-        all.filter(|name| !matches!(*name, "" | "_" | Selector::ALL)).collect()
+        all.filter(|name| !matches!(*name, "" | "_" | Selector::ALL))
+            .collect()
     }
 
     fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, _: Viewpoint) -> Vec<Route<'a>> {
@@ -97,12 +147,21 @@ impl NameRules for Items {
         true
     }
 
-    fn route<'a>(&self, names: &Names<'a>, file: FileId, index: u32, _: Option<u32>) -> Vec<Route<'a>> {
+    fn route<'a>(
+        &self,
+        names: &Names<'a>,
+        file: FileId,
+        index: u32,
+        _: Option<u32>,
+    ) -> Vec<Route<'a>> {
         let import = &names.facts.imports(file)[index as usize];
         let mut routes = Vec::new();
         for reference in names.imports.references(file, index).iter() {
             routes.push(match (reference.outcome, reference.part) {
-                (Outcome::Edge(file, _) | Outcome::Implicit(file), Part::Segments { named, scope, .. }) => Route {
+                (
+                    Outcome::Edge(file, _) | Outcome::Implicit(file),
+                    Part::Segments { named, scope, .. },
+                ) => Route {
                     path: import.specifier.split("::").skip(named.into()).collect(),
                     ..Target::Module(ModuleId { file, scope }).into()
                 },
@@ -117,14 +176,20 @@ impl NameRules for Items {
     }
 
     fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
-        let Some(facts) =
-            names.facts.module(module.file).filter(|it| it.fault.is_none() && it.syntax_errors.is_empty())
+        let Some(facts) = names
+            .facts
+            .module(module.file)
+            .filter(|it| it.fault.is_none() && it.syntax_errors.is_empty())
         else {
             return Some(DoubtReason::Unread);
         };
-        let has_macros =
-            scopes(names, module.file).get(module.scope as usize).is_none_or(|scope| scope.has_item_macros);
-        let includes = facts.imports.iter().any(|it| it.form == Form::Include || it.specifier.starts_with("include!"));
+        let has_macros = scopes(names, module.file)
+            .get(module.scope as usize)
+            .is_none_or(|scope| scope.has_item_macros);
+        let includes = facts
+            .imports
+            .iter()
+            .any(|it| it.form == Form::Include || it.specifier.starts_with("include!"));
         (has_macros || includes).then_some(DoubtReason::DynamicNames)
     }
 
@@ -136,14 +201,23 @@ impl NameRules for Items {
         // `pub use name;` passes on a macro that an earlier module declares.
         let is_macro = |file: FileId| {
             let symbols = names.facts.symbols(file);
-            symbols
-                .is_some_and(|it| it.definitions.iter().any(|own| own.kind == Kind::Macro && it.text(own.name) == name))
+            symbols.is_some_and(|it| {
+                it.definitions
+                    .iter()
+                    .any(|own| own.kind == Kind::Macro && it.text(own.name) == name)
+            })
         };
         let mut searched = names.modules_behind(module);
         searched.push(module);
-        searched.iter().any(|module| may_be_derived(names, module.file, name))
+        searched
+            .iter()
+            .any(|module| may_be_derived(names, module.file, name))
             || names.facts.files().any(exports_macro)
-            || names.facts.mentioning(Language::Rust, name).into_iter().any(is_macro)
+            || names
+                .facts
+                .mentioning(Language::Rust, name)
+                .into_iter()
+                .any(is_macro)
     }
 
     fn is_built_in(&self, name: &str) -> bool {
@@ -152,7 +226,11 @@ impl NameRules for Items {
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let must_fail = path::has_folder(names.view.path(file), &["testdata", "test_data"]);
-        if must_fail || !names.imports.is_built(file) { Checks::default() } else { Checks::ALL }
+        if must_fail || !names.imports.is_built(file) {
+            Checks::default()
+        } else {
+            Checks::ALL
+        }
     }
 
     fn constructor(&self) -> &'static str {
@@ -162,22 +240,31 @@ impl NameRules for Items {
     /// A trait's method can come before the type's own.
     fn may_be_intercepted(&self, names: &Names<'_>, method: &str) -> bool {
         let has_trait_method = |file: FileId| {
-            let Some(symbols) = names.facts.symbols(file) else { return false };
-            symbols
-                .definitions
-                .iter()
-                .any(|it| symbols.text(it.name) == method && it.receiver.is_some() && !it.bases.is_empty())
+            let Some(symbols) = names.facts.symbols(file) else {
+                return false;
+            };
+            symbols.definitions.iter().any(|it| {
+                symbols.text(it.name) == method && it.receiver.is_some() && !it.bases.is_empty()
+            })
         };
         COMMON_METHODS.split(' ').any(|known| known == method)
-            || names.facts.mentioning(Language::Rust, method).into_iter().any(has_trait_method)
+            || names
+                .facts
+                .mentioning(Language::Rust, method)
+                .into_iter()
+                .any(has_trait_method)
     }
 }
 
 /// Whether a derive or an attribute macro on one of a file's items may make an item of this name.
 fn may_be_derived(names: &Names<'_>, file: FileId, name: &str) -> bool {
-    let Some(symbols) = names.facts.symbols(file) else { return true };
+    let Some(symbols) = names.facts.symbols(file) else {
+        return true;
+    };
     symbols.definitions.iter().any(|item| {
-        symbols.decorators(item).any(|attribute| may_make(attribute, item.kind, symbols.text(item.name), name))
+        symbols
+            .decorators(item)
+            .any(|attribute| may_make(attribute, item.kind, symbols.text(item.name), name))
     })
 }
 
@@ -191,7 +278,8 @@ fn may_make(attribute: &str, item_kind: Kind, item_name: &str, name: &str) -> bo
     let Some((_, list)) = attribute.split_once("derive(") else {
         // An attribute on a trait or a module often makes items under names of its own.
         let makes_any_name = matches!(item_kind, Kind::Interface | Kind::Namespace);
-        return !attribute.contains("serde(") && (makes_any_name || is_named_after_item || attribute.contains(name));
+        return !attribute.contains("serde(")
+            && (makes_any_name || is_named_after_item || attribute.contains(name));
     };
     let derives = list.split(')').next().unwrap_or(list).split(',');
     let mut derives = derives.map(|path| path.rsplit("::").next().unwrap_or(path).trim());

@@ -9,23 +9,37 @@ use super::resolve::{CargoTarget, TargetKind, Targets};
 use crate::base::error::Result;
 use crate::base::text::quoted;
 use crate::base::{limits, path};
-use crate::languages::testing::{Case, Choice, Chosen, Commands, Ground, Launch, Suite, Test, Testing, Trigger};
+use crate::languages::testing::{
+    Case, Choice, Chosen, Commands, Ground, Launch, Suite, Test, Testing, Trigger,
+};
 use crate::model::facts::symbols::{Definition, Kind, Symbols};
 use crate::model::facts::{Context, FactTable, RustFile};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::report::tests::Runner;
 
-pub static TESTING: Testing =
-    Testing { discover, is_configuration, cases, commands, trigger, is_passive_base: |_| true, is_compiled: true };
+pub static TESTING: Testing = Testing {
+    discover,
+    is_configuration,
+    cases,
+    commands,
+    trigger,
+    is_passive_base: |_| true,
+    is_compiled: true,
+};
 
 fn is_configuration(file: &str) -> bool {
-    matches!(path::file_name(file), "nextest.toml" | "rust-toolchain" | "rust-toolchain.toml")
-        || path::has_folder(file, &[".cargo"])
+    matches!(
+        path::file_name(file),
+        "nextest.toml" | "rust-toolchain" | "rust-toolchain.toml"
+    ) || path::has_folder(file, &[".cargo"])
 }
 
 fn targets<'a>(ground: &Ground<'_, 'a>) -> &'a [CargoTarget] {
-    ground.resolution.layout::<Targets>().map_or(&[], |targets| &targets.0)
+    ground
+        .resolution
+        .layout::<Targets>()
+        .map_or(&[], |targets| &targets.0)
 }
 
 fn context<'a>(facts: &'a FactTable<'_>, file: FileId) -> Option<&'a RustFile> {
@@ -44,8 +58,18 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
     }
     let mut test_roots = FxHashSet::default();
     for target in targets(ground) {
-        suite.loads.extend(target.files.iter().flat_map(|file| [(*file, target.root), (target.root, *file)]));
-        suite.loads.extend(target.libraries.iter().map(|library| (target.root, *library)));
+        suite.loads.extend(
+            target
+                .files
+                .iter()
+                .flat_map(|file| [(*file, target.root), (target.root, *file)]),
+        );
+        suite.loads.extend(
+            target
+                .libraries
+                .iter()
+                .map(|library| (target.root, *library)),
+        );
         let can_start_binaries = matches!(target.kind, TargetKind::Test | TargetKind::Bench);
         for other in by_package.get(target.folder.as_str()).into_iter().flatten() {
             if other.kind == TargetKind::BuildScript || can_start_binaries {
@@ -58,9 +82,13 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
     }
     let launch = Launch::new(Runner::Cargo, "", "cargo test");
     for file in ground.sources(Language::Rust) {
-        let has_tests = context(ground.facts, file).is_some_and(|it| it.has_tests) || test_roots.contains(&file);
+        let has_tests = context(ground.facts, file).is_some_and(|it| it.has_tests)
+            || test_roots.contains(&file);
         if (ground.declared)(ground.path(file)).unwrap_or(has_tests) {
-            suite.tests.push(Test { file, launch: Some(launch.clone()) });
+            suite.tests.push(Test {
+                file,
+                launch: Some(launch.clone()),
+            });
         }
     }
     Ok(())
@@ -69,11 +97,15 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
 /// `test`, `tokio::test`, `rstest`, `test_case(…)` and their like.
 fn marks_a_test(attribute: &str) -> bool {
     let name = attribute.split('(').next().unwrap_or(attribute);
-    name.contains("test") || name.ends_with("quickcheck") || (name == "cfg_attr" && attribute.ends_with("test)"))
+    name.contains("test")
+        || name.ends_with("quickcheck")
+        || (name == "cfg_attr" && attribute.ends_with("test)"))
 }
 
 fn cases(facts: &FactTable<'_>, file: FileId) -> Vec<Case> {
-    let Some((symbols, context)) = facts.symbols(file).zip(context(facts, file)) else { return vec![None] };
+    let Some((symbols, context)) = facts.symbols(file).zip(context(facts, file)) else {
+        return vec![None];
+    };
     let mut cases = Vec::new();
     for (id, definition) in (0..).zip(&symbols.definitions) {
         if definition.kind == Kind::Function && symbols.decorators(definition).any(marks_a_test) {
@@ -91,11 +123,16 @@ fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<'a> 
     let is_registered = |attribute: &str| {
         let is_exported = attribute.contains("no_mangle") || attribute.contains("export_name");
         let is_plain = is_built_in(attribute) || marks_a_test(attribute);
-        is_exported || !(is_plain || attribute.starts_with("cfg_attr") || attribute.contains("instrument"))
+        is_exported
+            || !(is_plain || attribute.starts_with("cfg_attr") || attribute.contains("instrument"))
     };
     match definition.kind {
-        Kind::Method if definition.receiver.is_some() && !definition.bases.is_empty() => Trigger::Holder,
-        Kind::Function | Kind::Constant if symbols.decorators(definition).any(is_registered) => Trigger::Loading,
+        Kind::Method if definition.receiver.is_some() && !definition.bases.is_empty() => {
+            Trigger::Holder
+        }
+        Kind::Function | Kind::Constant if symbols.decorators(definition).any(is_registered) => {
+            Trigger::Loading
+        }
         // Attributes and macros name items in ways that cannot be resolved where they are written.
         _ if definition.receiver.is_none() && definition.kind != Kind::Method => {
             Trigger::Word(symbols.text(definition.name))
@@ -127,27 +164,45 @@ fn flag(target: &CargoTarget) -> String {
 }
 
 fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
-    let chosen: FxHashMap<FileId, &Chosen<'_>> = choice.tests.iter().map(|test| (test.file, test)).collect();
+    let chosen: FxHashMap<FileId, &Chosen<'_>> =
+        choice.tests.iter().map(|test| (test.file, test)).collect();
     let mut runs: BTreeMap<(&str, &str), (&CargoTarget, Run<'_>)> = BTreeMap::new();
     for target in targets(ground) {
-        let is_fixture = path::has_folder(&format!("{}/", target.folder), &["testdata", "test_data", "fixtures"]);
+        let is_fixture = path::has_folder(
+            &format!("{}/", target.folder),
+            &["testdata", "test_data", "fixtures"],
+        );
         if is_fixture || target.kind == TargetKind::BuildScript {
             continue;
         }
-        let tests: Vec<_> = target.files.iter().filter_map(|file| chosen.get(file)).collect();
+        let tests: Vec<_> = target
+            .files
+            .iter()
+            .filter_map(|file| chosen.get(file))
+            .collect();
         if !target.missing_features.is_empty() {
             if !tests.is_empty() {
                 let features = target.missing_features.join(",");
-                commands.left_out.push(format!("{} needs --features {features}", ground.path(target.root)));
+                commands.left_out.push(format!(
+                    "{} needs --features {features}",
+                    ground.path(target.root)
+                ));
             }
             continue;
         }
-        let (_, run) = runs.entry((&target.package, &target.folder)).or_insert((target, Run::default()));
+        let (_, run) = runs
+            .entry((&target.package, &target.folder))
+            .or_insert((target, Run::default()));
         run.has_doctests |= target.has_doctests && (choice.is_affected)(target.root);
         if !tests.is_empty() {
             run.with_tests.push(target);
-            run.needs_every_test |= !target.has_harness || tests.iter().any(|test| test.functions.is_none());
-            run.filters.extend(tests.iter().flat_map(|test| test.functions.iter().flatten().copied()));
+            run.needs_every_test |=
+                !target.has_harness || tests.iter().any(|test| test.functions.is_none());
+            run.filters.extend(
+                tests
+                    .iter()
+                    .flat_map(|test| test.functions.iter().flatten().copied()),
+            );
         } else if target.kind == TargetKind::Example && (choice.is_affected)(target.root) {
             run.examples.push(target);
         }
@@ -159,22 +214,48 @@ fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Command
 
 /// Cargo takes `--doc` only on its own, so doctests get a run of theirs.
 fn add_run(package: &CargoTarget, run: &Run<'_>, commands: &mut Commands) {
-    let manifest = quoted(&path::child(".", &path::child(&package.folder, "Cargo.toml")));
+    let manifest = quoted(&path::child(
+        ".",
+        &path::child(&package.folder, "Cargo.toml"),
+    ));
     let place = match package.is_named_from_root {
         true => format!("-p {}", quoted(&package.package)),
         false => format!("--manifest-path {manifest}"),
     };
-    let flags = |targets: &[&CargoTarget]| targets.iter().map(|it| format!(" {}", flag(it))).collect::<String>();
+    let flags = |targets: &[&CargoTarget]| {
+        targets
+            .iter()
+            .map(|it| format!(" {}", flag(it)))
+            .collect::<String>()
+    };
     if !run.with_tests.is_empty() {
-        commands.cargo_runs.push(format!("{place}{}", flags(&run.with_tests)));
+        commands
+            .cargo_runs
+            .push(format!("{place}{}", flags(&run.with_tests)));
     }
-    let mut scripted: Vec<_> = run.with_tests.iter().chain(&run.examples).copied().collect();
+    let mut scripted: Vec<_> = run
+        .with_tests
+        .iter()
+        .chain(&run.examples)
+        .copied()
+        .collect();
     scripted.retain(|target| target.kind != TargetKind::Bench);
     if !scripted.is_empty() {
-        let filters: String = run.filters.iter().map(|name| format!(" {}", quoted(name))).collect();
-        let is_filtered = !run.needs_every_test && (1..=limits::FILTER_BYTES).contains(&filters.len());
-        let ending = if is_filtered { format!(" --{filters}") } else { String::new() };
-        commands.script.push(format!("cargo test {place}{}{ending}", flags(&scripted)));
+        let filters: String = run
+            .filters
+            .iter()
+            .map(|name| format!(" {}", quoted(name)))
+            .collect();
+        let is_filtered =
+            !run.needs_every_test && (1..=limits::FILTER_BYTES).contains(&filters.len());
+        let ending = if is_filtered {
+            format!(" --{filters}")
+        } else {
+            String::new()
+        };
+        commands
+            .script
+            .push(format!("cargo test {place}{}{ending}", flags(&scripted)));
     }
     if run.has_doctests {
         commands.cargo_runs.push(format!("{place} --doc"));

@@ -30,14 +30,22 @@ fn number(bytes: &[u8], at: usize) -> u32 {
 
 impl Fingerprints {
     /// `text` is `None` for a file with no tokens, whose copies are not worth a finding.
-    pub fn encode(text: Option<&str>, bodies: &[Body], anchors: impl Iterator<Item = u64>) -> Bytes {
+    pub fn encode(
+        text: Option<&str>,
+        bodies: &[Body],
+        anchors: impl Iterator<Item = u64>,
+    ) -> Bytes {
         let text = text.unwrap_or("");
         let mut bytes = blake3::hash(text.as_bytes()).as_bytes()[..16].to_vec();
         bytes.extend((text.len() as u32).to_le_bytes());
         bytes.extend((bodies.len() as u32).to_le_bytes());
         for body in bodies {
             bytes.extend(body.fingerprint);
-            bytes.extend([body.tokens.start, body.tokens.end].into_iter().flat_map(u32::to_le_bytes));
+            bytes.extend(
+                [body.tokens.start, body.tokens.end]
+                    .into_iter()
+                    .flat_map(u32::to_le_bytes),
+            );
         }
         bytes.extend(anchors.flat_map(u64::to_le_bytes));
         bytes.into_boxed_slice().into()
@@ -49,7 +57,9 @@ impl Fingerprints {
     }
 
     fn anchors_start(&self) -> usize {
-        (number(&self.0, 20) as usize).saturating_mul(BODY).saturating_add(HEADER)
+        (number(&self.0, 20) as usize)
+            .saturating_mul(BODY)
+            .saturating_add(HEADER)
     }
 
     /// The fingerprint and length of the decoded text.
@@ -58,11 +68,21 @@ impl Fingerprints {
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = Body> {
-        let bodies = self.0[HEADER..self.anchors_start()].as_chunks::<BODY>().0.iter();
-        bodies.map(|body| Body { fingerprint: array(body, 0), tokens: number(body, 16)..number(body, 20) })
+        let bodies = self.0[HEADER..self.anchors_start()]
+            .as_chunks::<BODY>()
+            .0
+            .iter();
+        bodies.map(|body| Body {
+            fingerprint: array(body, 0),
+            tokens: number(body, 16)..number(body, 20),
+        })
     }
 
     pub fn anchors(&self) -> impl Iterator<Item = u64> {
-        self.0[self.anchors_start()..].as_chunks().0.iter().map(|hash| u64::from_le_bytes(*hash))
+        self.0[self.anchors_start()..]
+            .as_chunks()
+            .0
+            .iter()
+            .map(|hash| u64::from_le_bytes(*hash))
     }
 }

@@ -21,7 +21,10 @@ impl<T> LazyList<T> {
 
 impl<T> From<Vec<T>> for LazyList<T> {
     fn from(items: Vec<T>) -> Self {
-        Self { encoded: Box::default(), items: items.into() }
+        Self {
+            encoded: Box::default(),
+            items: items.into(),
+        }
     }
 }
 
@@ -35,14 +38,17 @@ impl<T: DeserializeOwned> Deref for LazyList<T> {
     type Target = Vec<T>;
 
     fn deref(&self) -> &Vec<T> {
-        self.items.get_or_init(|| postcard::from_bytes(&self.encoded).unwrap_or_default())
+        self.items
+            .get_or_init(|| postcard::from_bytes(&self.encoded).unwrap_or_default())
     }
 }
 
 impl<T: DeserializeOwned> DerefMut for LazyList<T> {
     fn deref_mut(&mut self) -> &mut Vec<T> {
         _ = self.len();
-        self.items.get_mut().expect("reading the length has decoded the list")
+        self.items
+            .get_mut()
+            .expect("reading the length has decoded the list")
     }
 }
 
@@ -60,6 +66,9 @@ impl<T: DeserializeOwned + Serialize> Serialize for LazyList<T> {
 
 impl<'de, T> Deserialize<'de> for LazyList<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { encoded: <&[u8]>::deserialize(deserializer)?.into(), items: OnceLock::new() })
+        Ok(Self {
+            encoded: <&[u8]>::deserialize(deserializer)?.into(),
+            items: OnceLock::new(),
+        })
     }
 }

@@ -20,7 +20,8 @@ use std::sync::{Arc, OnceLock};
 use bytes::Bytes;
 pub use fingerprints::{Body, Fingerprints};
 pub use module::{
-    Build, Context, Fault, Form, Import, Module, RustFile, Scope, ScopeKind, Selector, Timing, Usage, name_hash,
+    Build, Context, Fault, Form, Import, Module, RustFile, Scope, ScopeKind, Selector, Timing,
+    Usage, name_hash,
 };
 pub use name_index::Imported;
 pub use surface::{Binding, Export, Shape, Suppression, Surface};
@@ -35,7 +36,9 @@ pub const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/facts_version.rs"))
 pub type Name = compact_str::CompactString;
 
 pub fn encode(value: &impl serde::Serialize) -> Bytes {
-    postcard::to_stdvec(value).expect("facts have no unsized maps or sequences").into()
+    postcard::to_stdvec(value)
+        .expect("facts have no unsized maps or sequences")
+        .into()
 }
 
 /// The facts that every run needs of a file. The surface is decoded only for the few files that are asked.
@@ -54,15 +57,26 @@ impl FileFacts {
     pub fn decode(bytes: &Bytes) -> Option<Self> {
         let (module, rest) = postcard::take_from_bytes(bytes).ok()?;
         let encoded_surface = bytes.slice(bytes.len() - rest.len()..);
-        Some(Self { module, encoded_surface, surface: OnceLock::new(), names: OnceLock::new() })
+        Some(Self {
+            module,
+            encoded_surface,
+            surface: OnceLock::new(),
+            names: OnceLock::new(),
+        })
     }
 
     pub fn surface(&self) -> &Surface {
-        self.surface.get_or_init(|| postcard::from_bytes(&self.encoded_surface).unwrap_or_default())
+        self.surface
+            .get_or_init(|| postcard::from_bytes(&self.encoded_surface).unwrap_or_default())
     }
 
     fn names(&self) -> &NameIndex {
-        self.names.get_or_init(|| Box::new(NameIndex::new(&self.surface().exports, &self.module.imports)))
+        self.names.get_or_init(|| {
+            Box::new(NameIndex::new(
+                &self.surface().exports,
+                &self.module.imports,
+            ))
+        })
     }
 
     pub fn export(&self, name: &str) -> Option<&Export> {
@@ -73,7 +87,10 @@ impl FileFacts {
     pub fn bindings(&self, scope: u32, name: &str) -> &[Binding] {
         let all = &self.surface().bindings;
         let start = all.partition_point(|it| (it.scope, it.name.as_str()) < (scope, name));
-        let count = all[start..].iter().take_while(|it| it.scope == scope && it.name == name).count();
+        let count = all[start..]
+            .iter()
+            .take_while(|it| it.scope == scope && it.name == name)
+            .count();
         &all[start..start + count]
     }
 
@@ -109,8 +126,14 @@ pub struct FactTable<'a> {
 impl FactTable<'_> {
     /// A file's definitions and uses, which are decoded on the first call.
     pub fn symbols(&self, file: FileId) -> Option<&Symbols> {
-        let decode = || Symbols::decode(&self.symbol_source.encoded(self.view, file)).unwrap_or_default();
-        Some(self.extracted[file.index()].as_ref()?.symbols.get_or_init(decode))
+        let decode =
+            || Symbols::decode(&self.symbol_source.encoded(self.view, file)).unwrap_or_default();
+        Some(
+            self.extracted[file.index()]
+                .as_ref()?
+                .symbols
+                .get_or_init(decode),
+        )
     }
 
     /// The files of a language in whose names or strings a word occurs. Only those need to be decoded.
@@ -118,31 +141,57 @@ impl FactTable<'_> {
         self.mentioning_any(language, [word])
     }
 
-    pub fn mentioning_any(&self, language: Language, words: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<FileId> {
-        let files: Vec<_> = self.files().filter(|file| self.view.class(*file).language() == Some(language)).collect();
+    pub fn mentioning_any(
+        &self,
+        language: Language,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Vec<FileId> {
+        let files: Vec<_> = self
+            .files()
+            .filter(|file| self.view.class(*file).language() == Some(language))
+            .collect();
         let words: Vec<_> = words.into_iter().collect();
         // With more words than an automaton can hold, every file is a candidate.
-        let Ok(finder) = aho_corasick::AhoCorasick::new(words.iter().map(|word| word.as_ref())) else { return files };
+        let Ok(finder) = aho_corasick::AhoCorasick::new(words.iter().map(|word| word.as_ref()))
+        else {
+            return files;
+        };
         let has_word = |file: &FileId| {
             let encoded = self.symbol_source.encoded(self.view, *file);
             let texts = Symbols::texts_in(&encoded);
             finder.find_overlapping_iter(texts).any(|found| {
-                let joins = |at: usize| texts.get(at).is_some_and(|byte| crate::base::text::is_word_byte(*byte));
+                let joins = |at: usize| {
+                    texts
+                        .get(at)
+                        .is_some_and(|byte| crate::base::text::is_word_byte(*byte))
+                };
                 !joins(found.start().wrapping_sub(1)) && !joins(found.end())
             })
         };
-        files.into_par_iter().with_min_len(64).filter(has_word).collect()
+        files
+            .into_par_iter()
+            .with_min_len(64)
+            .filter(has_word)
+            .collect()
     }
 
     /// The files whose imports may hold one of some words, even as a part of a longer one. No import is decoded.
     pub fn importing_any(&self, words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<FileId> {
         let finder = aho_corasick::AhoCorasick::new(words).ok();
-        let has_word = |module: &Module| finder.as_ref().is_none_or(|finder| finder.is_match(module.imports.encoded()));
-        self.files().filter(|file| self.module(*file).is_some_and(has_word)).collect()
+        let has_word = |module: &Module| {
+            finder
+                .as_ref()
+                .is_none_or(|finder| finder.is_match(module.imports.encoded()))
+        };
+        self.files()
+            .filter(|file| self.module(*file).is_some_and(has_word))
+            .collect()
     }
 
     pub fn get(&self, file: FileId) -> Option<&FileFacts> {
-        self.extracted[file.index()].as_deref().map(|extracted| &extracted.facts)
+        self.extracted[file.index()]
+            .as_deref()
+            .map(|extracted| &extracted.facts)
     }
 
     pub fn module(&self, file: FileId) -> Option<&Module> {
@@ -154,7 +203,9 @@ impl FactTable<'_> {
     }
 
     pub fn prints(&self, file: FileId) -> Option<&Fingerprints> {
-        self.extracted[file.index()].as_deref().map(|extracted| &extracted.prints)
+        self.extracted[file.index()]
+            .as_deref()
+            .map(|extracted| &extracted.prints)
     }
 
     pub fn imports(&self, file: FileId) -> &[Import] {
@@ -162,6 +213,9 @@ impl FactTable<'_> {
     }
 
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        (0..).zip(&self.extracted).filter(|(_, facts)| facts.is_some()).map(|(index, _)| FileId(index))
+        (0..)
+            .zip(&self.extracted)
+            .filter(|(_, facts)| facts.is_some())
+            .map(|(index, _)| FileId(index))
     }
 }

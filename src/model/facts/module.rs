@@ -77,7 +77,9 @@ impl Import {
     /// Equal but for where in the file they stand.
     pub fn means_the_same(&self, other: &Self) -> bool {
         let meaning = |it: &Self| (it.form, it.timing, it.is_optional, it.scope);
-        meaning(self) == meaning(other) && self.specifier == other.specifier && self.selectors == other.selectors
+        meaning(self) == meaning(other)
+            && self.specifier == other.specifier
+            && self.selectors == other.selectors
     }
 }
 
@@ -139,7 +141,11 @@ impl Selector {
     pub const ALL: &str = "*";
 
     pub fn new(name: &str, alias: Option<&str>) -> Self {
-        Self { name: name.into(), alias: alias.filter(|alias| *alias != name).map(Name::from), usage: Usage::Value }
+        Self {
+            name: name.into(),
+            alias: alias.filter(|alias| *alias != name).map(Name::from),
+            usage: Usage::Value,
+        }
     }
 
     pub fn local(&self) -> &str {

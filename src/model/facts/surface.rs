@@ -42,7 +42,12 @@ pub struct Binding {
 
 impl Binding {
     pub fn new(name: &str, line: u32) -> Self {
-        Self { scope: 0, name: name.into(), line, is_import: false }
+        Self {
+            scope: 0,
+            name: name.into(),
+            line,
+            is_import: false,
+        }
     }
 }
 
@@ -60,7 +65,13 @@ pub struct Export {
 
 impl Export {
     pub fn new(name: &str, line: u32) -> Self {
-        Self { name: name.into(), line, is_type: false, is_const_enum: false, local: None }
+        Self {
+            name: name.into(),
+            line,
+            is_type: false,
+            is_const_enum: false,
+            local: None,
+        }
     }
 }
 

@@ -56,17 +56,31 @@ impl Symbols {
         };
         let is_whole = |(index, it): (DefinitionId, &Definition)| {
             it.parent.is_none_or(|parent| parent < index)
-                && it.bases.iter().chain(&it.receiver).chain(&it.value).all(is_expression)
+                && it
+                    .bases
+                    .iter()
+                    .chain(&it.receiver)
+                    .chain(&it.value)
+                    .all(is_expression)
         };
         (0..).zip(&self.expressions).all(is_ordered)
             && (0..).zip(&self.definitions).all(is_whole)
-            && self.uses.iter().all(|it| is_expression(&it.expression) && it.owner.is_none_or(is_definition))
-            && self.uses.iter().flat_map(|it| &it.call).all(|call| call.objects.iter().all(is_expression))
             && self
-                .fields
+                .uses
                 .iter()
-                .all(|it| is_expression(&it.value) && is_definition(it.class) && is_definition(it.declared_in))
-            && self.implementations.iter().all(|(subject, base)| is_expression(subject) && is_expression(base))
+                .all(|it| is_expression(&it.expression) && it.owner.is_none_or(is_definition))
+            && self
+                .uses
+                .iter()
+                .flat_map(|it| &it.call)
+                .all(|call| call.objects.iter().all(is_expression))
+            && self.fields.iter().all(|it| {
+                is_expression(&it.value) && is_definition(it.class) && is_definition(it.declared_in)
+            })
+            && self
+                .implementations
+                .iter()
+                .all(|(subject, base)| is_expression(subject) && is_expression(base))
     }
 
     /// The names and strings of encoded symbols.
@@ -82,7 +96,9 @@ impl Symbols {
 
     pub fn text(&self, id: TextId) -> &str {
         let end_of = |id: usize| self.text_ends.get(id).map_or(0, |end| *end as usize);
-        self.texts.get(end_of((id as usize).wrapping_sub(1))..end_of(id as usize).saturating_sub(1)).unwrap_or("")
+        self.texts
+            .get(end_of((id as usize).wrapping_sub(1))..end_of(id as usize).saturating_sub(1))
+            .unwrap_or("")
     }
 
     pub fn definition(&self, id: DefinitionId) -> &Definition {
@@ -104,7 +120,10 @@ impl Symbols {
             ids.sort_unstable_by_key(name);
             ids
         });
-        sorted.binary_search_by_key(&qualified, name).ok().map(|at| sorted[at])
+        sorted
+            .binary_search_by_key(&qualified, name)
+            .ok()
+            .map(|at| sorted[at])
     }
 
     /// What a class, an object or a module declares under a name.
@@ -116,7 +135,10 @@ impl Symbols {
             ids
         });
         let wanted = (Some(holder), name);
-        sorted.get(sorted.partition_point(|id| key(id) < wanted)).copied().filter(|id| key(id) == wanted)
+        sorted
+            .get(sorted.partition_point(|id| key(id) < wanted))
+            .copied()
+            .filter(|id| key(id) == wanted)
     }
 
     /// `None` for a definition that no name leads to from outside: a local one, a macro, or a detached method.
@@ -128,7 +150,9 @@ impl Symbols {
         match definition.parent {
             None if definition.is_local => None,
             None => Some(Holder::Module(0)),
-            Some(parent) if self.definition(parent).kind == Kind::Namespace && definition.scope != 0 => {
+            Some(parent)
+                if self.definition(parent).kind == Kind::Namespace && definition.scope != 0 =>
+            {
                 Some(Holder::Module(definition.scope))
             }
             Some(parent) => Some(Holder::Definition(parent)),
@@ -136,7 +160,9 @@ impl Symbols {
     }
 
     pub fn field(&self, class: DefinitionId, name: &str) -> Option<&Field> {
-        let found = self.fields.binary_search_by_key(&(class, name), |field| (field.class, self.text(field.name)));
+        let found = self
+            .fields
+            .binary_search_by_key(&(class, name), |field| (field.class, self.text(field.name)));
         found.ok().map(|index| &self.fields[index])
     }
 
@@ -147,7 +173,9 @@ impl Symbols {
     /// The name that an expression ends with: `c` for `a.b.c`.
     pub fn last_name_of(&self, id: ExpressionId) -> Option<&str> {
         match self.expression(id) {
-            Expression::Name(name, _) | Expression::Member(_, name) | Expression::Macro(name) => Some(self.text(name)),
+            Expression::Name(name, _) | Expression::Member(_, name) | Expression::Macro(name) => {
+                Some(self.text(name))
+            }
             Expression::Path(path, _) => self.text(path).rsplit("::").next(),
             Expression::Local(id) => Some(self.text(self.definition(id).name)),
             _ => None,
@@ -156,10 +184,12 @@ impl Symbols {
 
     /// The strings that could be names or paths, each with its use.
     pub fn strings(&self) -> impl Iterator<Item = (&Use, &str)> {
-        self.uses.iter().filter_map(|used| match self.expression(used.expression) {
-            Expression::Text(text) => Some((used, self.text(text))),
-            _ => None,
-        })
+        self.uses
+            .iter()
+            .filter_map(|used| match self.expression(used.expression) {
+                Expression::Text(text) => Some((used, self.text(text))),
+                _ => None,
+            })
     }
 
     pub fn decorators<'s>(&'s self, definition: &'s Definition) -> impl Iterator<Item = &'s str> {
@@ -274,6 +304,7 @@ pub struct Field {
 
 /// The name that a callee ends with, and whether it is a member of something.
 pub fn last_name(callee: &str) -> Option<(&str, bool)> {
-    let before = callee.trim_end_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '#'));
+    let before =
+        callee.trim_end_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '#'));
     (before.len() < callee.len()).then(|| (&callee[before.len()..], !before.is_empty()))
 }

@@ -48,8 +48,13 @@ impl Tokens {
         let mut end = 0;
         let pack = |token: &Token| {
             let gap = token.start - std::mem::replace(&mut end, token.end);
-            let [dictated, run, table] = [token.is_dictated, token.starts_run, token.continues_table].map(u8::from);
-            (gap, token.end - token.start, token.lead.0 | dictated << 5 | run << 6 | table << 7)
+            let [dictated, run, table] =
+                [token.is_dictated, token.starts_run, token.continues_table].map(u8::from);
+            (
+                gap,
+                token.end - token.start,
+                token.lead.0 | dictated << 5 | run << 6 | table << 7,
+            )
         };
         super::encode(&self.0.iter().map(pack).collect::<Vec<_>>())
     }
@@ -59,17 +64,35 @@ impl Tokens {
         let mut end = 0u32;
         let unpack = |(gap, length, marks): (u32, u32, u8)| {
             let start = end.checked_add(gap)?;
-            end = start.checked_add(length).filter(|end| *end as usize <= text.len())?;
+            end = start
+                .checked_add(length)
+                .filter(|end| *end as usize <= text.len())?;
             let lead = Lead(marks & Lead::MASK);
-            let [is_dictated, starts_run, continues_table] = [5, 6, 7].map(|bit| marks >> bit & 1 == 1);
-            Some(Token { start, end, lead, starts_run, continues_table, is_dictated })
+            let [is_dictated, starts_run, continues_table] =
+                [5, 6, 7].map(|bit| marks >> bit & 1 == 1);
+            Some(Token {
+                start,
+                end,
+                lead,
+                starts_run,
+                continues_table,
+                is_dictated,
+            })
         };
-        postcard::from_bytes::<Vec<_>>(bytes).ok()?.into_iter().map(unpack).collect::<Option<_>>().map(Self)
+        postcard::from_bytes::<Vec<_>>(bytes)
+            .ok()?
+            .into_iter()
+            .map(unpack)
+            .collect::<Option<_>>()
+            .map(Self)
     }
 
     /// The indices of the tokens that start in a span of bytes.
     pub fn within(&self, span: Range<usize>) -> Range<usize> {
-        let first = |offset| self.0.partition_point(|token| (token.start as usize) < offset);
+        let first = |offset| {
+            self.0
+                .partition_point(|token| (token.start as usize) < offset)
+        };
         first(span.start)..first(span.end)
     }
 

@@ -23,7 +23,10 @@ pub fn anchors(tokens: &[Token], text: &str) -> Vec<Anchor> {
     for run in tokens.chunk_by(|_, next| !next.starts_run) {
         if run.len() >= MINIMUM_RUN {
             let grams = gram_hashes(run, text);
-            anchors.extend(rightmost_minima(&grams).map(|at| Anchor { hash: grams[at], token: (offset + at) as u32 }));
+            anchors.extend(rightmost_minima(&grams).map(|at| Anchor {
+                hash: grams[at],
+                token: (offset + at) as u32,
+            }));
         }
         offset += run.len();
     }
@@ -32,7 +35,10 @@ pub fn anchors(tokens: &[Token], text: &str) -> Vec<Anchor> {
 
 /// Two rolling hashes of each k-gram. The layout before a gram's first token is not part of it.
 fn gram_hashes(run: &[Token], text: &str) -> Vec<u64> {
-    let words: Vec<u64> = run.iter().map(|token| xxh3_64(&text.as_bytes()[token.span()])).collect();
+    let words: Vec<u64> = run
+        .iter()
+        .map(|token| xxh3_64(&text.as_bytes()[token.span()]))
+        .collect();
     let word = |at: usize, half: usize| (words[at] >> (32 * half)) as u32;
     let lead = |at: usize| u32::from(run[at].lead.0).wrapping_mul(LEAD_WEIGHT);
     let oldest = BASES.map(|base| base.wrapping_pow(GRAM as u32 - 1));
@@ -40,13 +46,16 @@ fn gram_hashes(run: &[Token], text: &str) -> Vec<u64> {
     let mut grams = Vec::with_capacity(run.len());
     for last in 0..run.len() {
         for half in 0..2 {
-            rolling[half] =
-                rolling[half].wrapping_mul(BASES[half]).wrapping_add(word(last, half).wrapping_add(lead(last)));
+            rolling[half] = rolling[half]
+                .wrapping_mul(BASES[half])
+                .wrapping_add(word(last, half).wrapping_add(lead(last)));
         }
         if let Some(first) = (last + 1).checked_sub(GRAM) {
-            let gram = [0, 1].map(|half| rolling[half].wrapping_sub(lead(first).wrapping_mul(oldest[half])));
+            let gram = [0, 1]
+                .map(|half| rolling[half].wrapping_sub(lead(first).wrapping_mul(oldest[half])));
             grams.push(u64::from(gram[0]) << 32 | u64::from(gram[1]));
-            rolling = [0, 1].map(|half| gram[half].wrapping_sub(word(first, half).wrapping_mul(oldest[half])));
+            rolling = [0, 1]
+                .map(|half| gram[half].wrapping_sub(word(first, half).wrapping_mul(oldest[half])));
         }
     }
     grams

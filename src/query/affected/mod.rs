@@ -13,7 +13,8 @@ use rustc_hash::FxHashSet;
 use super::calls::Walk;
 use super::links::Links;
 use super::selection::{
-    Pair, changed_files, implicit_pairs, link_pairs, package_pairs, toward_dependents, via, walk, widening,
+    Pair, changed_files, implicit_pairs, link_pairs, package_pairs, toward_dependents, via, walk,
+    widening,
 };
 use super::unknown::open_imports;
 use crate::analysis::{Analysis, Options, State};
@@ -29,7 +30,11 @@ use crate::report::query::{
     AffectedReport, AffectedSchema, AffectedSurface, Extent, SkippedSurface, Widening, WideningCode,
 };
 
-pub fn run(selection: &Selection, options: &Options<'_>, force_all: bool) -> Result<AffectedReport> {
+pub fn run(
+    selection: &Selection,
+    options: &Options<'_>,
+    force_all: bool,
+) -> Result<AffectedReport> {
     super::answer(selection, options, |analysis| ask(analysis, force_all))
 }
 
@@ -53,8 +58,11 @@ impl<'s, 'a> SurfaceView<'s, 'a> {
             let mut files = BTreeSet::new();
             for pattern in patterns {
                 let glob = globs(std::slice::from_ref(pattern));
-                let start = &pattern[..pattern.find(['*', '?', '[', '{', '\\']).unwrap_or(pattern.len())];
-                let candidates = view.starting_with(start.trim_start_matches("./").trim_matches('/'));
+                let start = &pattern[..pattern
+                    .find(['*', '?', '[', '{', '\\'])
+                    .unwrap_or(pattern.len())];
+                let candidates =
+                    view.starting_with(start.trim_start_matches("./").trim_matches('/'));
                 files.extend(
                     candidates
                         .filter(|file| glob.matches(view.path(*file)))
@@ -63,21 +71,34 @@ impl<'s, 'a> SurfaceView<'s, 'a> {
             }
             files
         };
-        let entries: Vec<Vec<_>> =
-            surfaces.entries.values().map(|patterns| matching(patterns).into_iter().collect()).collect();
+        let entries: Vec<Vec<_>> = surfaces
+            .entries
+            .values()
+            .map(|patterns| matching(patterns).into_iter().collect())
+            .collect();
         let is_entry: FxHashSet<_> = entries.iter().flatten().copied().collect();
         // Vue makes props of the types that a component imports.
-        let edges = state
+        let edges = state.graph.edges.iter().filter(|edge| {
+            edge.kind != EdgeKind::TypeOnly || view.class(edge.from).dialect == Some(Dialect::Vue)
+        });
+        let vue_types = Search::new(
+            edges
+                .clone()
+                .filter(|edge| edge.kind == EdgeKind::TypeOnly)
+                .map(|edge| edge.to.0),
+            |node| {
+                state
+                    .graph
+                    .edges_from(FileId(node))
+                    .iter()
+                    .map(|edge| edge.to.0)
+            },
+        );
+        let behind_types = state
             .graph
             .edges
             .iter()
-            .filter(|edge| edge.kind != EdgeKind::TypeOnly || view.class(edge.from).dialect == Some(Dialect::Vue));
-        let vue_types =
-            Search::new(edges.clone().filter(|edge| edge.kind == EdgeKind::TypeOnly).map(|edge| edge.to.0), |node| {
-                state.graph.edges_from(FileId(node)).iter().map(|edge| edge.to.0)
-            });
-        let behind_types =
-            state.graph.edges.iter().filter(|edge| edge.kind == EdgeKind::TypeOnly && vue_types.reaches(edge.from.0));
+            .filter(|edge| edge.kind == EdgeKind::TypeOnly && vue_types.reaches(edge.from.0));
         let pairs: Vec<Pair> = edges
             .chain(behind_types)
             .map(|edge| (edge.from, edge.to))
@@ -85,11 +106,18 @@ impl<'s, 'a> SurfaceView<'s, 'a> {
             .chain(implicit_pairs(state))
             .collect();
         let declared = globs(&surfaces.global);
-        let numbered = pairs.iter().copied().chain(link_pairs(links)).map(|(from, to)| (from.0, to.0));
+        let numbered = pairs
+            .iter()
+            .copied()
+            .chain(link_pairs(links))
+            .map(|(from, to)| (from.0, to.0));
         Self {
             shell: shell(state, &is_entry),
             bundles: bundles(&state.resolution, true),
-            globals: view.files().filter(|file| global::is_global(state, &declared, *file)).collect(),
+            globals: view
+                .files()
+                .filter(|file| global::is_global(state, &declared, *file))
+                .collect(),
             dependencies: Adjacency::new(view.id_count(), numbered),
             from_change: walk(
                 &toward_dependents(state, &pairs, links),
@@ -104,21 +132,30 @@ impl<'s, 'a> SurfaceView<'s, 'a> {
     fn reached_from(&self, files: impl IntoIterator<Item = FileId>) -> Search {
         let mut bundled = self.bundles.once();
         Search::new(files.into_iter().map(|file| file.0), |node| {
-            self.dependencies.of(node).iter().copied().chain(bundled(node))
+            self.dependencies
+                .of(node)
+                .iter()
+                .copied()
+                .chain(bundled(node))
         })
     }
 
     /// The global files that one loads, and the stylesheets of other packages, by name.
     fn globals_below(&self, file: FileId) -> BTreeSet<&str> {
         let loaded = self.reached_from([file]).order.into_iter().map(FileId);
-        let own = loaded.clone().filter(|other| *other != file && self.globals.contains(other));
+        let own = loaded
+            .clone()
+            .filter(|other| *other != file && self.globals.contains(other));
         let external = loaded.flat_map(|other| global::external_stylesheets(self.state, other));
-        own.map(|global| &**self.state.path(global)).chain(external).collect()
+        own.map(|global| &**self.state.path(global))
+            .chain(external)
+            .collect()
     }
 
     fn has_same_imports(&self, other: &Self, file: FileId) -> bool {
         self.dependencies.of(file.0) == other.dependencies.of(file.0)
-            && global::external_stylesheets(self.state, file).eq(global::external_stylesheets(other.state, file))
+            && global::external_stylesheets(self.state, file)
+                .eq(global::external_stylesheets(other.state, file))
     }
 
     /// The files that the shell reaches without passing through a surface.
@@ -126,34 +163,60 @@ impl<'s, 'a> SurfaceView<'s, 'a> {
         let is_open = |node: &u32| !self.is_entry.contains(&FileId(*node));
         let mut bundled = self.bundles.once();
         Search::new(self.shell.iter().map(|file| file.0), |node| {
-            self.dependencies.of(node).iter().copied().chain(bundled(node)).filter(is_open)
+            self.dependencies
+                .of(node)
+                .iter()
+                .copied()
+                .chain(bundled(node))
+                .filter(is_open)
         })
     }
 
     fn is_read(&self, file: FileId) -> bool {
-        self.is_entry.contains(&file) || !self.state.graph.importers().of(self.state.node_of(file).0).is_empty()
+        self.is_entry.contains(&file)
+            || !self
+                .state
+                .graph
+                .importers()
+                .of(self.state.node_of(file).0)
+                .is_empty()
     }
 }
 
 /// The strongly connected components of source that nothing imports, other than surfaces and tests.
 fn shell(state: &State<'_>, is_entry: &FxHashSet<FileId>) -> FxHashSet<FileId> {
-    let nodes = state.sources().filter(|file| state.node_of(*file) == *file).map(|file| (file.0, file.0));
+    let nodes = state
+        .sources()
+        .filter(|file| state.node_of(*file) == *file)
+        .map(|file| (file.0, file.0));
     let is_top = |members: &Vec<u32>| {
         members
             .iter()
             .flat_map(|node| state.graph.importers().of(*node))
             .all(|importer| members.binary_search(importer).is_ok())
     };
-    let is_exempt = |node: &u32| is_entry.contains(&FileId(*node)) || is_test(state.path(FileId(*node)));
-    let all = components(state.graph.edges.iter().map(|edge| (edge.from.0, edge.to.0)).chain(nodes));
-    all.into_iter().filter(is_top).flatten().filter(|node| !is_exempt(node)).map(FileId).collect()
+    let is_exempt =
+        |node: &u32| is_entry.contains(&FileId(*node)) || is_test(state.path(FileId(*node)));
+    let all = components(
+        state
+            .graph
+            .edges
+            .iter()
+            .map(|edge| (edge.from.0, edge.to.0))
+            .chain(nodes),
+    );
+    all.into_iter()
+        .filter(is_top)
+        .flatten()
+        .filter(|node| !is_exempt(node))
+        .map(FileId)
+        .collect()
 }
 
 pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
     let (after, settings, changed) = (&analysis.after, &analysis.settings, changed_files(analysis));
     if settings.values.surfaces.entries.is_empty() {
-        let next_step =
-            r#"declare them in .opcore.json: "surfaces": { "entries": { "home": ["src/pages/Home.tsx"] } }"#;
+        let next_step = r#"declare them in .opcore.json: "surfaces": { "entries": { "home": ["src/pages/Home.tsx"] } }"#;
         return Err(Error::new(
             IssueCode::BadConfiguration,
             "no surfaces are declared, so there is nothing to select from",
@@ -162,37 +225,60 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
     }
     let links = Links::of(after)?;
     let mut sites = vec![SurfaceView::new(after, settings, &links, &changed)];
-    sites.extend(
-        analysis
-            .befores
-            .first()
-            .map(|before| SurfaceView::new(before, settings, &Links::of(before).unwrap_or_default(), &changed)),
-    );
+    sites.extend(analysis.befores.first().map(|before| {
+        SurfaceView::new(
+            before,
+            settings,
+            &Links::of(before).unwrap_or_default(),
+            &changed,
+        )
+    }));
     let mut reasons = doubts(&sites, settings, &changed);
-    reasons.extend(force_all.then(|| Widening { code: WideningCode::Forced, path: "".into() }));
+    reasons.extend(force_all.then(|| Widening {
+        code: WideningCode::Forced,
+        path: "".into(),
+    }));
 
     let (mut affected, mut skipped, mut steps) = (Vec::new(), Vec::new(), 0);
     for (index, (name, patterns)) in settings.values.surfaces.entries.iter().enumerate() {
-        let chains = sites
-            .iter()
-            .flat_map(|site| site.entries[index].iter().filter_map(|entry| via(after, &site.from_change, *entry)));
+        let chains = sites.iter().flat_map(|site| {
+            site.entries[index]
+                .iter()
+                .filter_map(|entry| via(after, &site.from_change, *entry))
+        });
         match chains.min_by_key(Vec::len) {
             None if reasons.is_empty() => {
                 // With very many surfaces, counting the files of each would cost more than the answer.
                 let size = if steps < limits::SURFACE_STEPS {
-                    let count = sites[0].reached_from(sites[0].entries[index].iter().copied()).order.len();
+                    let count = sites[0]
+                        .reached_from(sites[0].entries[index].iter().copied())
+                        .order
+                        .len();
                     steps += count;
                     counted(count, "file")
                 } else {
                     "files".into()
                 };
-                let why = format!("no change to the {size} that {} loads, or to anything global", listed(patterns, 3));
-                skipped.push(SkippedSurface { surface: name.clone(), why });
+                let why = format!(
+                    "no change to the {size} that {} loads, or to anything global",
+                    listed(patterns, 3)
+                );
+                skipped.push(SkippedSurface {
+                    surface: name.clone(),
+                    why,
+                });
             }
-            chain => affected.push(AffectedSurface { surface: name.clone(), via: chain.unwrap_or_default() }),
+            chain => affected.push(AffectedSurface {
+                surface: name.clone(),
+                via: chain.unwrap_or_default(),
+            }),
         }
     }
-    let selection = if reasons.is_empty() { Extent::Some } else { Extent::All };
+    let selection = if reasons.is_empty() {
+        Extent::Some
+    } else {
+        Extent::All
+    };
     Ok(AffectedReport {
         schema: AffectedSchema::V1,
         selection,
@@ -207,17 +293,29 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
 }
 
 /// Every reason to answer `all`. The after view's site comes first.
-fn doubts(sites: &[SurfaceView<'_, '_>], settings: &Settings, changed: &[FileId]) -> BTreeSet<Widening> {
+fn doubts(
+    sites: &[SurfaceView<'_, '_>],
+    settings: &Settings,
+    changed: &[FileId],
+) -> BTreeSet<Widening> {
     let (now, mut reasons) = (&sites[0], BTreeSet::new());
     let ignored = globs(&settings.values.surfaces.ignore);
-    let reach: Vec<_> =
-        sites.iter().map(|site| (site.reached_from(site.globals.iter().copied()), site.below_shell())).collect();
+    let reach: Vec<_> = sites
+        .iter()
+        .map(|site| {
+            (
+                site.reached_from(site.globals.iter().copied()),
+                site.below_shell(),
+            )
+        })
+        .collect();
     for file in changed.iter().copied() {
         let path = now.state.path(file);
         let is_read = sites.iter().any(|site| site.is_read(file));
         let imports_differ = || {
             sites.windows(2).any(|pair| {
-                !pair[0].has_same_imports(&pair[1], file) && pair[0].globals_below(file) != pair[1].globals_below(file)
+                !pair[0].has_same_imports(&pair[1], file)
+                    && pair[0].globals_below(file) != pair[1].globals_below(file)
             })
         };
         let code = if sites.iter().any(|site| site.globals.contains(&file)) {
@@ -237,7 +335,10 @@ fn doubts(sites: &[SurfaceView<'_, '_>], settings: &Settings, changed: &[FileId]
         } else {
             continue;
         };
-        reasons.insert(Widening { code, path: path.clone() });
+        reasons.insert(Widening {
+            code,
+            path: path.clone(),
+        });
     }
     for (_, patterns) in settings
         .values
@@ -253,7 +354,13 @@ fn doubts(sites: &[SurfaceView<'_, '_>], settings: &Settings, changed: &[FileId]
         });
     }
     if !changed.is_empty() {
-        let loaded = now.reached_from(now.is_entry.iter().chain(&now.shell).chain(&now.globals).copied());
+        let loaded = now.reached_from(
+            now.is_entry
+                .iter()
+                .chain(&now.shell)
+                .chain(&now.globals)
+                .copied(),
+        );
         reasons.extend(
             loaded
                 .order

@@ -18,7 +18,8 @@ use crate::graph::calls::{NodeId, UnknownCall};
 use crate::model::view::FileId;
 use crate::report::Side;
 use crate::report::query::{
-    Affected, Certainty, Completeness, ImpactReport, ImpactSchema, Reason, UnknownReason, UnknownSite,
+    Affected, Certainty, Completeness, ImpactReport, ImpactSchema, Reason, UnknownReason,
+    UnknownSite,
 };
 
 #[derive(Default)]
@@ -30,11 +31,21 @@ pub struct Question {
     pub limit: Option<usize>,
 }
 
-pub fn run(selection: &Selection, options: &Options<'_>, question: &Question) -> Result<ImpactReport> {
-    super::answer(selection, options, |analysis| ask(analysis, selection, question))
+pub fn run(
+    selection: &Selection,
+    options: &Options<'_>,
+    question: &Question,
+) -> Result<ImpactReport> {
+    super::answer(selection, options, |analysis| {
+        ask(analysis, selection, question)
+    })
 }
 
-pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) -> Result<ImpactReport> {
+pub fn ask(
+    analysis: &Analysis<'_>,
+    selection: &Selection,
+    question: &Question,
+) -> Result<ImpactReport> {
     let nodes = &question.nodes;
     let after = Calls::new(&analysis.after, Links::of(&analysis.after)?);
     let before_state = analysis.befores.first();
@@ -43,11 +54,22 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) 
         None => Origins::default(),
     };
     // A node that the after view lacks may be one that the change removed.
-    let named: Vec<_> = nodes.iter().map(|node| after.nodes(analysis, selection, node)).collect();
+    let named: Vec<_> = nodes
+        .iter()
+        .map(|node| after.nodes(analysis, selection, node))
+        .collect();
     origins.needs_before |= named.iter().any(|found| {
-        found.as_ref().map_or(true, |found| found.iter().any(|node| !after.state.view.has(after.graph.file(*node))))
+        found.as_ref().map_or(true, |found| {
+            found
+                .iter()
+                .any(|node| !after.state.view.has(after.graph.file(*node)))
+        })
     });
-    let before_state = if origins.needs_before { before_state } else { None };
+    let before_state = if origins.needs_before {
+        before_state
+    } else {
+        None
+    };
 
     // The before view's links file may be the damage that this change mends.
     let before = before_state.map(|state| Calls::new(state, Links::of(state).unwrap_or_default()));
@@ -61,23 +83,32 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) 
         };
         let (calls, found) = found.map(|found| (&after, found)).or_else(in_before)?;
         for node in found {
-            let name =
-                calls.graph.definition(node).map(|(symbols, definition)| symbols.text(definition.qualified).to_owned());
-            origins.reshaped.extend(name.is_none().then(|| calls.graph.file(node)));
+            let name = calls
+                .graph
+                .definition(node)
+                .map(|(symbols, definition)| symbols.text(definition.qualified).to_owned());
+            origins
+                .reshaped
+                .extend(name.is_none().then(|| calls.graph.file(node)));
             origins.nodes.push((calls.graph.file(node), name));
         }
     }
 
-    let retargeted =
-        before.as_ref().filter(|_| nodes.is_empty()).map(|before| retargeted(&after, before)).unwrap_or_default();
+    let retargeted = before
+        .as_ref()
+        .filter(|_| nodes.is_empty())
+        .map(|before| retargeted(&after, before))
+        .unwrap_or_default();
     let mut budget = limits::REASON_NODES;
     let spread = Spread::new(&after, &origins, retargeted);
     let mut affected = spread.affected(Side::After, &mut budget, |_| true);
     if let Some(before) = &before {
         let known: FxHashSet<_> = affected.iter().map(|node| node.id.clone()).collect();
-        affected.extend(
-            Spread::new(before, &origins, Vec::new()).affected(Side::Before, &mut budget, |id| !known.contains(id)),
-        );
+        affected.extend(Spread::new(before, &origins, Vec::new()).affected(
+            Side::Before,
+            &mut budget,
+            |id| !known.contains(id),
+        ));
     }
     let (unknown, unknown_count) = spread.unknown(&origins, &affected);
     let affected_count = affected.len();
@@ -89,7 +120,11 @@ pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) 
     Ok(ImpactReport {
         schema: ImpactSchema::V1,
         comparison: analysis.capture.comparison.clone(),
-        completeness: if unknown_count == 0 { Completeness::Complete } else { Completeness::Candidates },
+        completeness: if unknown_count == 0 {
+            Completeness::Complete
+        } else {
+            Completeness::Candidates
+        },
         truncated: budget == 0 || unknown.len() < unknown_count || affected.len() < affected_count,
         affected_count,
         changed_file_count: origins.files.len(),
@@ -109,7 +144,13 @@ fn retargeted<'a>(after: &Calls<'a>, before: &Calls<'a>) -> Vec<NodeId> {
     let targets = |calls: &Calls<'_>| {
         let mut sums = vec![(0usize, 0u64); calls.graph.count()];
         let key = |node| {
-            (calls.graph.file(node), calls.graph.definition(node).map(|(symbols, it)| symbols.text(it.qualified)))
+            (
+                calls.graph.file(node),
+                calls
+                    .graph
+                    .definition(node)
+                    .map(|(symbols, it)| symbols.text(it.qualified)),
+            )
         };
         let hashes: Vec<_> = (0..sums.len() as NodeId)
             .map(|node| std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, key(node)))
@@ -125,7 +166,12 @@ fn retargeted<'a>(after: &Calls<'a>, before: &Calls<'a>) -> Vec<NodeId> {
         .state
         .sources()
         .filter(|file| is_untouched(*file))
-        .flat_map(|file| after.graph.definitions_in(file).zip(before.graph.definitions_in(file)));
+        .flat_map(|file| {
+            after
+                .graph
+                .definitions_in(file)
+                .zip(before.graph.definitions_in(file))
+        });
     // One that only lost a target is found through the before view.
     let is_retargeted = |new: (usize, u64), old: (usize, u64)| new != old && new.0 >= old.0;
     pairs
@@ -152,29 +198,58 @@ impl<'c, 'a> Spread<'c, 'a> {
             seeds.entry(graph.file(node).0).or_default().push(node);
         }
         for file in &origins.reshaped {
-            seeds.insert(file.0, graph.definitions_in(*file).map(|(node, _)| node).collect());
+            seeds.insert(
+                file.0,
+                graph.definitions_in(*file).map(|(node, _)| node).collect(),
+            );
         }
         for (manifest, governed) in &origins.manifests {
-            seeds
-                .entry(manifest.0)
-                .or_default()
-                .extend(governed.iter().filter(|file| calls.state.view.has(**file)).map(|file| file.0));
+            seeds.entry(manifest.0).or_default().extend(
+                governed
+                    .iter()
+                    .filter(|file| calls.state.view.has(**file))
+                    .map(|file| file.0),
+            );
         }
-        let is_manifest = |file: FileId| origins.manifests.iter().any(|(manifest, _)| *manifest == file);
-        let find = |(file, name): &(FileId, Option<String>)| {
-            graph.find(*file, name.as_deref()).or((name.is_none() && is_manifest(*file)).then_some(file.0))
+        let is_manifest = |file: FileId| {
+            origins
+                .manifests
+                .iter()
+                .any(|(manifest, _)| *manifest == file)
         };
-        let (walker, origins): (_, Vec<_>) = (calls.walker(false), origins.nodes.iter().filter_map(find).collect());
+        let find = |(file, name): &(FileId, Option<String>)| {
+            graph
+                .find(*file, name.as_deref())
+                .or((name.is_none() && is_manifest(*file)).then_some(file.0))
+        };
+        let (walker, origins): (_, Vec<_>) = (
+            calls.walker(false),
+            origins.nodes.iter().filter_map(find).collect(),
+        );
         let whole = walker.walk_with(&origins, |node| seeds.get(&node).map_or(&[], Vec::as_slice));
-        Self { calls, walker, origins, seeds, whole }
+        Self {
+            calls,
+            walker,
+            origins,
+            seeds,
+            whole,
+        }
     }
 
     /// For each pair of reached nodes: whether only types join them, and the first line that does.
     fn hops(&self) -> FxHashMap<(NodeId, NodeId), (bool, u32)> {
         let mut hops = FxHashMap::default();
-        for hop in self.calls.graph.dependencies.iter().chain(&self.calls.asserted) {
+        for hop in self
+            .calls
+            .graph
+            .dependencies
+            .iter()
+            .chain(&self.calls.asserted)
+        {
             if self.whole.widest().reaches(hop.to) {
-                let known = hops.entry((hop.from, hop.to)).or_insert((hop.is_type_only, hop.line));
+                let known = hops
+                    .entry((hop.from, hop.to))
+                    .or_insert((hop.is_type_only, hop.line));
                 *known = (hop.is_type_only, hop.line).min(*known);
             }
         }
@@ -182,10 +257,20 @@ impl<'c, 'a> Spread<'c, 'a> {
     }
 
     /// Each node has the path from its nearest origin. The other origins' paths are added while `budget` lasts.
-    fn affected(&self, view: Side, budget: &mut usize, is_wanted: impl Fn(&str) -> bool) -> Vec<Affected> {
+    fn affected(
+        &self,
+        view: Side,
+        budget: &mut usize,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<Affected> {
         let graph = &self.calls.graph;
-        let names: FxHashMap<NodeId, Arc<str>> =
-            self.whole.widest().order.iter().map(|node| (*node, graph.name(*node).into())).collect();
+        let names: FxHashMap<NodeId, Arc<str>> = self
+            .whole
+            .widest()
+            .order
+            .iter()
+            .map(|node| (*node, graph.name(*node).into()))
+            .collect();
         let reason = |chain: Vec<NodeId>| Reason {
             origin: names[&chain[0]].clone(),
             path: chain.iter().map(|node| names[node].clone()).collect(),
@@ -193,15 +278,26 @@ impl<'c, 'a> Spread<'c, 'a> {
         let hops = self.hops();
         let (mut affected, mut places) = (Vec::new(), FxHashMap::default());
         let mut add = |walk: &Walk, node: NodeId| {
-            let Some(chain) = walk.chain_to(node).filter(|chain| chain.len() > 1 && is_wanted(&names[&node])) else {
+            let Some(chain) = walk
+                .chain_to(node)
+                .filter(|chain| chain.len() > 1 && is_wanted(&names[&node]))
+            else {
                 return 0;
             };
             let place = *places.entry(node).or_insert(affected.len());
             if place == affected.len() {
-                let certainty = if walk.resolved.reaches(node) { Certainty::Resolved } else { Certainty::Asserted };
-                let own_line = graph.definition(node).map_or(1, |(_, definition)| definition.line);
-                let (is_type_only, line) =
-                    hops.get(&(node, chain[chain.len() - 2])).copied().unwrap_or((false, own_line));
+                let certainty = if walk.resolved.reaches(node) {
+                    Certainty::Resolved
+                } else {
+                    Certainty::Asserted
+                };
+                let own_line = graph
+                    .definition(node)
+                    .map_or(1, |(_, definition)| definition.line);
+                let (is_type_only, line) = hops
+                    .get(&(node, chain[chain.len() - 2]))
+                    .copied()
+                    .unwrap_or((false, own_line));
                 affected.push(Affected {
                     line,
                     is_type_only,
@@ -213,7 +309,10 @@ impl<'c, 'a> Spread<'c, 'a> {
                 });
             }
             let (reasons, length) = (&mut affected[place].reasons, chain.len());
-            if reasons.first().is_none_or(|nearest| nearest.origin != names[&chain[0]]) {
+            if reasons
+                .first()
+                .is_none_or(|nearest| nearest.origin != names[&chain[0]])
+            {
                 reasons.push(reason(chain));
                 return length;
             }
@@ -252,36 +351,60 @@ impl<'c, 'a> Spread<'c, 'a> {
         for (distance, node) in reached.order.iter().enumerate() {
             let file = calls.graph.file(*node);
             let is_module = calls.graph.definition(*node).is_none();
-            by_name.entry((language(file), is_module, unknown::name_of(calls, *node))).or_insert(distance);
+            by_name
+                .entry((language(file), is_module, unknown::name_of(calls, *node)))
+                .or_insert(distance);
             by_file.entry(file).or_insert(distance);
         }
         // What only the before view has can still be called by its name.
-        let removed = origins.nodes.iter().map(|(file, name)| (*file, name.as_deref()));
+        let removed = origins
+            .nodes
+            .iter()
+            .map(|(file, name)| (*file, name.as_deref()));
         let earlier = affected
             .iter()
             .filter(|node| node.view == Side::Before)
-            .map(|node| node.id.split_once('#').map_or((&*node.id, None), |(path, name)| (path, Some(name))));
-        for (file, name) in
-            removed.chain(earlier.filter_map(|(path, name)| Some((calls.state.view.id_of(path)?, name))))
+            .map(|node| {
+                node.id
+                    .split_once('#')
+                    .map_or((&*node.id, None), |(path, name)| (path, Some(name)))
+            });
+        for (file, name) in removed
+            .chain(earlier.filter_map(|(path, name)| Some((calls.state.view.id_of(path)?, name))))
         {
             let name = name.and_then(|name| name.rsplit('.').next());
             by_name
-                .entry((language(file), name.is_none(), name.unwrap_or_else(|| unknown::name_of(calls, file.0))))
+                .entry((
+                    language(file),
+                    name.is_none(),
+                    name.unwrap_or_else(|| unknown::name_of(calls, file.0)),
+                ))
                 .or_insert(0);
             by_file.entry(file).or_insert(reached.order.len());
         }
         let languages: FxHashSet<_> = by_file.keys().filter_map(|file| language(*file)).collect();
 
         let rank = |site: &UnknownCall<'_>| {
-            let is_import = site.enclosing == site.file.0 && site.reason == UnknownReason::UnresolvedImport;
-            let named = |is_module| by_name.get(&(language(site.file), is_module, wanted_name(site)?)).copied();
-            let (by_name, in_file) =
-                (named(false).or_else(|| named(true).filter(|_| is_import)), by_file.get(&site.file).copied());
+            let is_import =
+                site.enclosing == site.file.0 && site.reason == UnknownReason::UnresolvedImport;
+            let named = |is_module| {
+                by_name
+                    .get(&(language(site.file), is_module, wanted_name(site)?))
+                    .copied()
+            };
+            let (by_name, in_file) = (
+                named(false).or_else(|| named(true).filter(|_| is_import)),
+                by_file.get(&site.file).copied(),
+            );
             match by_name {
                 _ if site.is_virtual && reached.reaches(site.enclosing) => None,
-                Some(distance) if distance < self.origins.len() => Some((0, distance, in_file.unwrap_or(usize::MAX))),
+                Some(distance) if distance < self.origins.len() => {
+                    Some((0, distance, in_file.unwrap_or(usize::MAX)))
+                }
                 Some(distance) => Some((1, distance, in_file.unwrap_or(usize::MAX))),
-                None if is_unbounded(site) && language(site.file).is_some_and(|own| languages.contains(&own)) => {
+                None if is_unbounded(site)
+                    && language(site.file).is_some_and(|own| languages.contains(&own)) =>
+                {
                     Some((2, in_file.unwrap_or(usize::MAX), 0))
                 }
                 None if site.is_virtual || site.is_read => None,
@@ -303,13 +426,21 @@ impl<'c, 'a> Spread<'c, 'a> {
                 },
             )
         });
-        let sites = configured.chain(unknown::all_sites(calls).filter_map(|site| Some((rank(&site)?, site)))).collect();
+        let sites = configured
+            .chain(unknown::all_sites(calls).filter_map(|site| Some((rank(&site)?, site))))
+            .collect();
         let is_used = |link: &super::links::AppliedLink| {
             calls
                 .graph
                 .find(link.target_file, link.target_name.as_deref())
                 .is_some_and(|target| reached.reaches(target))
         };
-        unknown::work_list(calls.state, &calls.links, sites, |node| calls.graph.name(node), is_used)
+        unknown::work_list(
+            calls.state,
+            &calls.links,
+            sites,
+            |node| calls.graph.name(node),
+            is_used,
+        )
     }
 }

@@ -54,8 +54,12 @@ impl Origins {
         let changed = after.view.differences(before.view);
 
         let describe = |file: &FileId| {
-            let digest =
-                |state: &State<'_>| state.view.measure(*file).map(|measured| measured.map(|(digest, _)| digest));
+            let digest = |state: &State<'_>| {
+                state
+                    .view
+                    .measure(*file)
+                    .map(|measured| measured.map(|(digest, _)| digest))
+            };
             let change = change_kind(before.view.has(*file), after.view.has(*file));
             Ok(ChangedFile {
                 path: after.path(*file).clone(),
@@ -65,14 +69,23 @@ impl Origins {
             })
         };
         let files: Vec<_> = changed.par_iter().map(describe).collect();
-        let mut origins = Self { files: files.into_iter().collect::<Result<_>>()?, ..Self::default() };
-        for file in changed.into_iter().filter(|file| &**after.path(*file) != LINKS_FILE) {
+        let mut origins = Self {
+            files: files.into_iter().collect::<Result<_>>()?,
+            ..Self::default()
+        };
+        for file in changed
+            .into_iter()
+            .filter(|file| &**after.path(*file) != LINKS_FILE)
+        {
             origins.nodes.push((file, None));
             origins.needs_before |= !after.view.has(file);
             origins.compare(after, file, before.symbols(file), after.symbols(file));
-            let is_consulted =
-                after.resolution.consulted.contains(&file) || before.resolution.consulted.contains(&file);
-            if is_project_file(after.path(file)) || &**after.path(file) == CONFIG_FILE || is_consulted {
+            let is_consulted = after.resolution.consulted.contains(&file)
+                || before.resolution.consulted.contains(&file);
+            if is_project_file(after.path(file))
+                || &**after.path(file) == CONFIG_FILE
+                || is_consulted
+            {
                 let governed = governed(analysis, before, file);
                 origins.needs_before |= !governed.is_empty();
                 origins.manifests.push((file, governed));
@@ -81,20 +94,32 @@ impl Origins {
         Ok(origins)
     }
 
-    fn compare(&mut self, after: &State<'_>, file: FileId, old: Option<&Symbols>, new: Option<&Symbols>) {
+    fn compare(
+        &mut self,
+        after: &State<'_>,
+        file: FileId,
+        old: Option<&Symbols>,
+        new: Option<&Symbols>,
+    ) {
         fn by_name(symbols: Option<&Symbols>) -> FxHashMap<&str, &Definition> {
             symbols
                 .into_iter()
-                .flat_map(|symbols| symbols.nodes().map(|(id, name)| (name, symbols.definition(id))))
+                .flat_map(|symbols| {
+                    symbols
+                        .nodes()
+                        .map(|(id, name)| (name, symbols.definition(id)))
+                })
                 .collect()
         }
         let (olds, news) = (by_name(old), by_name(new));
-        let mut names: Vec<_> = news.iter().chain(olds.iter().filter(|(name, _)| !news.contains_key(*name))).collect();
+        let mut names: Vec<_> = news
+            .iter()
+            .chain(olds.iter().filter(|(name, _)| !news.contains_key(*name)))
+            .collect();
         names.sort_by_key(|(name, definition)| (definition.line, **name));
-        for (name, definition) in names
-            .into_iter()
-            .filter(|(name, _)| olds.get(*name).map(|it| it.digest) != news.get(*name).map(|it| it.digest))
-        {
+        for (name, definition) in names.into_iter().filter(|(name, _)| {
+            olds.get(*name).map(|it| it.digest) != news.get(*name).map(|it| it.digest)
+        }) {
             let change = change_kind(olds.contains_key(name), news.contains_key(name));
             self.needs_before |= change == ChangeKind::Removed;
             self.nodes.push((file, Some((*name).to_owned())));
@@ -105,7 +130,10 @@ impl Origins {
                 line: definition.line,
             });
         }
-        if old.zip(new).is_some_and(|(old, new)| old.outside != new.outside) {
+        if old
+            .zip(new)
+            .is_some_and(|(old, new)| old.outside != new.outside)
+        {
             self.reshaped.push(file);
             self.needs_before = true;
         }
@@ -117,22 +145,40 @@ fn governed(analysis: &Analysis<'_>, before: &State<'_>, manifest: FileId) -> Ve
     let (after, place) = (&analysis.after, analysis.after.path(manifest));
     let name = path::file_name(place);
     if name == CONFIG_FILE {
-        let keys = analysis.config.policy_differences(&Config::of(before.view).unwrap_or_default());
-        let alters_resolution =
-            |key: &String| key.starts_with("resolve.") || key.starts_with("targets.") || key == "sense.resolution";
-        return if keys.iter().any(alters_resolution) { after.sources().collect() } else { Vec::new() };
+        let keys = analysis
+            .config
+            .policy_differences(&Config::of(before.view).unwrap_or_default());
+        let alters_resolution = |key: &String| {
+            key.starts_with("resolve.") || key.starts_with("targets.") || key == "sense.resolution"
+        };
+        return if keys.iter().any(alters_resolution) {
+            after.sources().collect()
+        } else {
+            Vec::new()
+        };
     }
-    let owner = Language::ALL.iter().find(|language| (import_rules(**language).is_manifest)(name));
+    let owner = Language::ALL
+        .iter()
+        .find(|language| (import_rules(**language).is_manifest)(name));
     if is_lock_file(name) {
         return Vec::new();
     }
-    let Some(&language) = owner else { return Vec::new() };
-    let own = || after.sources().filter(|file| after.language(*file) == Some(language));
+    let Some(&language) = owner else {
+        return Vec::new();
+    };
+    let own = || {
+        after
+            .sources()
+            .filter(|file| after.language(*file) == Some(language))
+    };
     let is_altered = |file: &FileId| {
-        after.facts.imports(*file) == before.facts.imports(*file) && after.references(*file) != before.references(*file)
+        after.facts.imports(*file) == before.facts.imports(*file)
+            && after.references(*file) != before.references(*file)
     };
     let alters = own().any(|file| is_altered(&file));
     own()
-        .filter(|file| alters && (path::is_within(after.path(*file), path::parent(place)) || is_altered(file)))
+        .filter(|file| {
+            alters && (path::is_within(after.path(*file), path::parent(place)) || is_altered(file))
+        })
         .collect()
 }

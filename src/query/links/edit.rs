@@ -12,18 +12,27 @@ use crate::query::calls::Calls;
 use crate::report::query::{LinkReport, LinkSchema, LinkState, LinkStatus};
 
 pub enum Action {
-    Add { site: String, target: String },
-    Remove { site: String, target: Option<String> },
+    Add {
+        site: String,
+        target: String,
+    },
+    Remove {
+        site: String,
+        target: Option<String>,
+    },
     Prune,
     List,
 }
 
 pub fn run(selection: &Selection, options: &Options<'_>, action: &Action) -> Result<LinkReport> {
-    let root = Repository::discover(&selection.repository)?.root()?.to_owned();
+    let root = Repository::discover(&selection.repository)?
+        .root()?
+        .to_owned();
     let _turn = crate::base::files::lock(&root)?;
     let stored = file::read_from(&root)?;
-    let (kept, report) =
-        crate::query::answer(selection, options, |analysis| apply(analysis, selection, action, stored.clone()))?;
+    let (kept, report) = crate::query::answer(selection, options, |analysis| {
+        apply(analysis, selection, action, stored.clone())
+    })?;
     if kept != stored {
         file::write(&root, kept)?;
     }
@@ -39,25 +48,39 @@ fn apply(
     let mut added = None;
     if let Action::Add { site, target } = action {
         let link = new_link(analysis, selection, site, target)?;
-        let known = stored.iter().position(|old| StoredLink { line: link.line, ..old.clone() } == link);
+        let known = stored.iter().position(|old| {
+            StoredLink {
+                line: link.line,
+                ..old.clone()
+            } == link
+        });
         added = known.or(Some(stored.len()));
         stored.extend(known.is_none().then_some(link));
     }
     let statuses = Links::check(&analysis.after, &stored)?.statuses;
     let is_removed: Vec<bool> = match action {
         Action::Add { .. } | Action::List => vec![false; stored.len()],
-        Action::Prune => statuses.iter().map(|status| status.state != LinkState::Applied).collect(),
+        Action::Prune => statuses
+            .iter()
+            .map(|status| status.state != LinkState::Applied)
+            .collect(),
         Action::Remove { site, target } => {
             let (path, line) = split_site(site)?;
             let files = argument::files_at(analysis, selection, path);
-            let path = files.first().map_or(path, |file| analysis.after.path(*file));
+            let path = files
+                .first()
+                .map_or(path, |file| analysis.after.path(*file));
             let is_target = |own: &str| {
                 target.as_ref().is_none_or(|it| {
-                    own == it || own.strip_suffix(it).is_some_and(|rest| rest.ends_with(['#', '.', '/']))
+                    own == it
+                        || own
+                            .strip_suffix(it)
+                            .is_some_and(|rest| rest.ends_with(['#', '.', '/']))
                 })
             };
-            let is_meant =
-                |status: &LinkStatus| *status.path == *path && status.line == line && is_target(&status.target);
+            let is_meant = |status: &LinkStatus| {
+                *status.path == *path && status.line == line && is_target(&status.target)
+            };
             if !statuses.iter().any(is_meant) {
                 return Err(bad(
                     format!("there is no such link at {site}"),
@@ -67,35 +90,62 @@ fn apply(
             statuses.iter().map(is_meant).collect()
         }
     };
-    let added = added.map(|index| statuses[index].clone()).into_iter().collect();
-    let mut report = LinkReport { schema: LinkSchema::V1, added, removed: Vec::new(), links: Vec::new() };
+    let added = added
+        .map(|index| statuses[index].clone())
+        .into_iter()
+        .collect();
+    let mut report = LinkReport {
+        schema: LinkSchema::V1,
+        added,
+        removed: Vec::new(),
+        links: Vec::new(),
+    };
     let mut kept = Vec::new();
     for ((link, status), is_removed) in stored.into_iter().zip(statuses).zip(is_removed) {
-        if is_removed { &mut report.removed } else { &mut report.links }.push(status);
+        if is_removed {
+            &mut report.removed
+        } else {
+            &mut report.links
+        }
+        .push(status);
         kept.extend((!is_removed).then_some(link));
     }
-    report
-        .links
-        .sort_by(|one, other| (&one.path, one.line, &one.target).cmp(&(&other.path, other.line, &other.target)));
+    report.links.sort_by(|one, other| {
+        (&one.path, one.line, &one.target).cmp(&(&other.path, other.line, &other.target))
+    });
     Ok((kept, report))
 }
 
 fn split_site(site: &str) -> Result<(&str, u32)> {
-    let split =
-        site.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok().filter(|line| *line > 0)?)));
+    let split = site
+        .rsplit_once(':')
+        .and_then(|(path, line)| Some((path, line.parse().ok().filter(|line| *line > 0)?)));
     split.ok_or_else(|| {
-        bad(format!("`{site}` is not FILE:LINE"), "write the site as `opcore impact` lists it, such as `src/hub.py:12`")
+        bad(
+            format!("`{site}` is not FILE:LINE"),
+            "write the site as `opcore impact` lists it, such as `src/hub.py:12`",
+        )
     })
 }
 
-fn new_link(analysis: &Analysis<'_>, selection: &Selection, site: &str, target: &str) -> Result<StoredLink> {
+fn new_link(
+    analysis: &Analysis<'_>,
+    selection: &Selection,
+    site: &str,
+    target: &str,
+) -> Result<StoredLink> {
     let (state, (path, line)) = (&analysis.after, split_site(site)?);
     let calls = Calls::new(state, Links::default());
     let (file, symbols) = match argument::files(analysis, selection, path)?[..] {
         [file] => calls.graph.symbols(file).map(|symbols| (file, symbols)),
         _ => None,
     }
-    .ok_or_else(|| bad(format!("`{path}` is not a source file"), "name the file that holds the call"))?;
+    .ok_or_else(|| {
+        bad(
+            format!("`{path}` is not a source file"),
+            "name the file that holds the call",
+        )
+    })?;
     let node = match calls.nodes(analysis, selection, target)?[..] {
         [node] if state.language(calls.graph.file(node)).is_some() => node,
         _ => {
@@ -105,37 +155,80 @@ fn new_link(analysis: &Analysis<'_>, selection: &Selection, site: &str, target: 
             ));
         }
     };
-    let target_name = calls.graph.definition(node).map(|(symbols, definition)| symbols.text(definition.qualified));
+    let target_name = calls
+        .graph
+        .definition(node)
+        .map(|(symbols, definition)| symbols.text(definition.qualified));
 
     let sites = CallSites::new(state, file, symbols)?;
-    let on_line: Vec<_> =
-        sites.calls.iter().filter(|(_, lines)| lines.contains(&line)).map(|(call, _)| *call).collect();
+    let on_line: Vec<_> = sites
+        .calls
+        .iter()
+        .filter(|(_, lines)| lines.contains(&line))
+        .map(|(call, _)| *call)
+        .collect();
     if on_line.is_empty() {
         return Err(bad(
             format!("there is no call at {site}"),
             "give the line on which the callee's last name stands, as `opcore impact` lists it",
         ));
     }
-    let is_unknown =
-        |callee: &str| calls.graph.unknown.iter().any(|it| it.file == file && it.line == line && it.callee == callee);
-    let has_its_name =
-        |callee: &str| last_name(callee).zip(target_name).is_some_and(|((name, _), target)| is_named(target, name));
-    let loads_a_module =
-        |callee: &str| matches!(last_name(callee), Some(("import" | "require" | "import_module" | "__import__", _)));
+    let is_unknown = |callee: &str| {
+        calls
+            .graph
+            .unknown
+            .iter()
+            .any(|it| it.file == file && it.line == line && it.callee == callee)
+    };
+    let has_its_name = |callee: &str| {
+        last_name(callee)
+            .zip(target_name)
+            .is_some_and(|((name, _), target)| is_named(target, name))
+    };
+    let loads_a_module = |callee: &str| {
+        matches!(
+            last_name(callee),
+            Some(("import" | "require" | "import_module" | "__import__", _))
+        )
+    };
     let fitting = on_line.iter().filter(|(_, callee)| {
-        sites.fits(callee, line, target_name) && (is_unknown(callee) || has_its_name(callee) || loads_a_module(callee))
+        sites.fits(callee, line, target_name)
+            && (is_unknown(callee) || has_its_name(callee) || loads_a_module(callee))
     });
-    let Some((enclosing, callee)) = fitting.min_by_key(|(_, callee)| (!has_its_name(callee), !is_unknown(callee)))
+    let Some((enclosing, callee)) =
+        fitting.min_by_key(|(_, callee)| (!has_its_name(callee), !is_unknown(callee)))
     else {
-        let callees: Vec<_> = on_line.iter().map(|(_, callee)| format!("`{callee}`")).collect();
-        let message = format!("{site} calls {}, which cannot be `{}`", listed(&callees, 5), calls.graph.name(node));
+        let callees: Vec<_> = on_line
+            .iter()
+            .map(|(_, callee)| format!("`{callee}`"))
+            .collect();
+        let message = format!(
+            "{site} calls {}, which cannot be `{}`",
+            listed(&callees, 5),
+            calls.graph.name(node)
+        );
         return Err(bad(
             message,
             "a named callee must have the target's name, and only a computed import can lead to a whole file",
         ));
     };
     let line_hash = sites.hash(line);
-    let occurrence = sites.lines_like(enclosing, callee, &line_hash).take_while(|earlier| *earlier < line).count();
-    let (path, enclosing, callee) = (state.path(file).to_string(), enclosing.to_string(), callee.to_string());
-    Ok(StoredLink { path, enclosing, callee, target: calls.graph.name(node), line_hash, occurrence, line })
+    let occurrence = sites
+        .lines_like(enclosing, callee, &line_hash)
+        .take_while(|earlier| *earlier < line)
+        .count();
+    let (path, enclosing, callee) = (
+        state.path(file).to_string(),
+        enclosing.to_string(),
+        callee.to_string(),
+    );
+    Ok(StoredLink {
+        path,
+        enclosing,
+        callee,
+        target: calls.graph.name(node),
+        line_hash,
+        occurrence,
+        line,
+    })
 }

@@ -42,17 +42,24 @@ pub fn line_hash(line: &str) -> String {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
-    let next_step =
-        format!("mend it by hand, or restore it with `git checkout -- {LINKS_FILE}`; it has not been changed");
-    Error::new(IssueCode::BadLinks, format!("{LINKS_FILE} is damaged: {cause}"), next_step)
-        .with_paths([LINKS_FILE.into()])
+    let next_step = format!(
+        "mend it by hand, or restore it with `git checkout -- {LINKS_FILE}`; it has not been changed"
+    );
+    Error::new(
+        IssueCode::BadLinks,
+        format!("{LINKS_FILE} is damaged: {cause}"),
+        next_step,
+    )
+    .with_paths([LINKS_FILE.into()])
 }
 
 pub fn parse(text: &str) -> Result<Vec<StoredLink>> {
     let value = parse_strict(text).map_err(damaged)?;
     if value["schemaVersion"].as_u64() > Some(1) {
-        let message =
-            format!("{LINKS_FILE} has schemaVersion {}, but this opcore reads only 1", value["schemaVersion"]);
+        let message = format!(
+            "{LINKS_FILE} has schemaVersion {}, but this opcore reads only 1",
+            value["schemaVersion"]
+        );
         return Err(Error::new(IssueCode::BadLinks, message, "upgrade opcore"));
     }
     let file: LinksFile = serde_json::from_value(value).map_err(damaged)?;
@@ -60,14 +67,21 @@ pub fn parse(text: &str) -> Result<Vec<StoredLink>> {
         return Err(damaged("its schemaVersion is not 1"));
     }
     for link in &file.links {
-        RepoPath::checked(&link.path).map_err(|fault| damaged(format!("the path `{}` {fault}", link.path)))?;
+        RepoPath::checked(&link.path)
+            .map_err(|fault| damaged(format!("the path `{}` {fault}", link.path)))?;
     }
     Ok(file.links)
 }
 
 pub fn read(view: &View) -> Result<Vec<StoredLink>> {
-    let Some(file) = view.find(LINKS_FILE) else { return Ok(Vec::new()) };
-    parse(&view.text(file)?.ok_or_else(|| damaged("it is a symbolic link, or too large"))?)
+    let Some(file) = view.find(LINKS_FILE) else {
+        return Ok(Vec::new());
+    };
+    parse(
+        &view
+            .text(file)?
+            .ok_or_else(|| damaged("it is a symbolic link, or too large"))?,
+    )
 }
 
 /// From the disk, where the file is even if Git ignores it.
@@ -84,7 +98,13 @@ pub fn read_from(root: &Path) -> Result<Vec<StoredLink>> {
 
 pub fn write(root: &Path, mut links: Vec<StoredLink>) -> Result<()> {
     links.sort();
-    let lines: Vec<_> = links.iter().map(|link| format!("\n    {}", serde_json::json!(link))).collect();
-    let text = format!("{{\n  \"schemaVersion\": 1,\n  \"links\": [{}\n  ]\n}}\n", lines.join(","));
+    let lines: Vec<_> = links
+        .iter()
+        .map(|link| format!("\n    {}", serde_json::json!(link)))
+        .collect();
+    let text = format!(
+        "{{\n  \"schemaVersion\": 1,\n  \"links\": [{}\n  ]\n}}\n",
+        lines.join(",")
+    );
     crate::base::files::replace(&root.join(LINKS_FILE), text.as_bytes(), false)
 }

@@ -49,17 +49,30 @@ impl<'a> CallSites<'a> {
     fn new(state: &'a State<'a>, file: FileId, symbols: &'a Symbols) -> Result<Self> {
         let text = state.view.text(file)?.unwrap_or_default();
         let mut calls: BTreeMap<_, Vec<u32>> = BTreeMap::new();
-        for (used, callee) in
-            symbols.uses.iter().filter_map(|used| Some((used, symbols.text(used.call.as_ref()?.callee))))
+        for (used, callee) in symbols
+            .uses
+            .iter()
+            .filter_map(|used| Some((used, symbols.text(used.call.as_ref()?.callee))))
         {
-            let enclosing = used.owner.map_or("", |owner| symbols.text(symbols.definition(owner).qualified));
-            calls.entry((enclosing, callee)).or_default().push(used.line);
+            let enclosing = used.owner.map_or("", |owner| {
+                symbols.text(symbols.definition(owner).qualified)
+            });
+            calls
+                .entry((enclosing, callee))
+                .or_default()
+                .push(used.line);
         }
         for lines in calls.values_mut() {
             lines.sort_unstable();
             lines.dedup();
         }
-        Ok(Self { state, file, lines: Lines::new(&text), text, calls })
+        Ok(Self {
+            state,
+            file,
+            lines: Lines::new(&text),
+            text,
+            calls,
+        })
     }
 
     fn hash(&self, line: u32) -> String {
@@ -67,14 +80,25 @@ impl<'a> CallSites<'a> {
     }
 
     /// The lines that hold this call and have this text.
-    fn lines_like(&self, enclosing: &'a str, callee: &'a str, hash: &'a str) -> impl Iterator<Item = u32> {
-        self.calls.get(&(enclosing, callee)).into_iter().flatten().copied().filter(move |line| self.hash(*line) == hash)
+    fn lines_like(
+        &self,
+        enclosing: &'a str,
+        callee: &'a str,
+        hash: &'a str,
+    ) -> impl Iterator<Item = u32> {
+        self.calls
+            .get(&(enclosing, callee))
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(move |line| self.hash(*line) == hash)
     }
 
     /// A named member must be the target. Anything else that is called may hold any function.
     fn fits(&self, callee: &str, line: u32, target_name: Option<&str>) -> bool {
         let is_computed = |import: &crate::model::facts::Import| {
-            matches!(import.form, Form::Computed | Form::Pattern) && (import.line..=import.last_line).contains(&line)
+            matches!(import.form, Form::Computed | Form::Pattern)
+                && (import.line..=import.last_line).contains(&line)
         };
         let loads_a_module = self.state.facts.imports(self.file).iter().any(is_computed);
         match (last_name(callee), target_name) {
@@ -90,11 +114,15 @@ impl<'a> CallSites<'a> {
 fn is_named(qualified: &str, name: &str) -> bool {
     let mut parts = qualified.rsplit('.');
     let last = parts.next();
-    last == Some(name) || (matches!(last, Some("__init__" | "__new__" | "constructor")) && parts.next() == Some(name))
+    last == Some(name)
+        || (matches!(last, Some("__init__" | "__new__" | "constructor"))
+            && parts.next() == Some(name))
 }
 
 fn split_target(target: &str) -> (String, Option<&str>) {
-    let (path, name) = target.split_once('#').map_or((target, None), |(path, name)| (path, Some(name)));
+    let (path, name) = target
+        .split_once('#')
+        .map_or((target, None), |(path, name)| (path, Some(name)));
     (path.replace("%23", "#"), name)
 }
 
@@ -109,24 +137,40 @@ impl Links {
         if stored.is_empty() {
             return Ok(links);
         }
-        let source = |path: &str| state.view.find(path).filter(|file| state.language(*file).is_some());
+        let source = |path: &str| {
+            state
+                .view
+                .find(path)
+                .filter(|file| state.language(*file).is_some())
+        };
 
         let mut sites: Option<CallSites<'_>> = None;
         for link in stored {
             let holder = source(&link.path).and_then(|file| Some((file, state.symbols(file)?)));
             if sites.as_ref().map(|sites| sites.file) != holder.map(|(file, _)| file) {
-                sites = holder.map(|(file, symbols)| CallSites::new(state, file, symbols)).transpose()?;
+                sites = holder
+                    .map(|(file, symbols)| CallSites::new(state, file, symbols))
+                    .transpose()?;
             }
             let (target_path, target_name) = split_target(&link.target);
             let declares = |file: &FileId| {
                 target_name.is_none_or(|name| {
-                    state.symbols(*file).into_iter().flat_map(Symbols::nodes).any(|(_, own)| own == name)
+                    state
+                        .symbols(*file)
+                        .into_iter()
+                        .flat_map(Symbols::nodes)
+                        .any(|(_, own)| own == name)
                 })
             };
             let line = sites.as_ref().and_then(|sites| {
-                sites.lines_like(&link.enclosing, &link.callee, &link.line_hash).nth(link.occurrence)
+                sites
+                    .lines_like(&link.enclosing, &link.callee, &link.line_hash)
+                    .nth(link.occurrence)
             });
-            let (state, reason) = match (sites.as_ref().zip(line), source(&target_path).filter(declares)) {
+            let (state, reason) = match (
+                sites.as_ref().zip(line),
+                source(&target_path).filter(declares),
+            ) {
                 (None, _) if sites.is_none() => (LinkState::Stale, Some("its file is gone")),
                 (None, _) => (LinkState::Stale, Some("its line was edited or removed")),
                 (_, None) => (LinkState::Rejected, Some("its target is not declared")),
@@ -134,8 +178,11 @@ impl Links {
                     (LinkState::Rejected, Some("its callee names another member"))
                 }
                 (Some((sites, line)), Some(target_file)) => {
-                    let (callee, target, target_name) =
-                        (link.callee.clone(), link.target.clone(), target_name.map(String::from));
+                    let (callee, target, target_name) = (
+                        link.callee.clone(),
+                        link.target.clone(),
+                        target_name.map(String::from),
+                    );
                     let enclosing = Some(link.enclosing.clone()).filter(|name| !name.is_empty());
                     links.applied.push(AppliedLink {
                         file: sites.file,
@@ -165,9 +212,13 @@ impl Links {
     /// The links that speak for a site.
     pub fn at<'s>(&'s self, site: &'s UnknownCall<'_>) -> impl Iterator<Item = &'s AppliedLink> {
         let place = (site.file, site.line);
-        let on_line = self.applied[self.applied.partition_point(|link| (link.file, link.line) < place)..]
+        let on_line = self.applied[self
+            .applied
+            .partition_point(|link| (link.file, link.line) < place)..]
             .iter()
             .take_while(move |link| (link.file, link.line) == place);
-        on_line.filter(|link| link.callee == site.callee || site.reason == UnknownReason::DynamicImport)
+        on_line.filter(|link| {
+            link.callee == site.callee || site.reason == UnknownReason::DynamicImport
+        })
     }
 }

@@ -45,7 +45,13 @@ pub(super) fn narrow<'a>(
         let target = nodes.find(link.target_file, link.target_name.as_deref());
         asserted.extend(nodes.find(link.file, link.enclosing.as_deref()).zip(target));
     }
-    let graph = RunGraph::new(&nodes, selector.ground, &reach.suite, &reach.strings, asserted);
+    let graph = RunGraph::new(
+        &nodes,
+        selector.ground,
+        &reach.suite,
+        &reach.strings,
+        asserted,
+    );
     let mut goals: Vec<NodeId> = loaded.iter().map(|file| file.0).collect();
     for (file, name) in &edits {
         goals.extend(match name {
@@ -56,23 +62,41 @@ pub(super) fn narrow<'a>(
 
     let mut cases: Vec<(FileId, Case)> = Vec::new();
     for test in undecided {
-        let of_language = after.language(test).map(|language| (support(language).testing.cases)(&after.facts, test));
-        cases.extend(of_language.unwrap_or_default().into_iter().map(|case| (test, case)));
+        let of_language = after
+            .language(test)
+            .map(|language| (support(language).testing.cases)(&after.facts, test));
+        cases.extend(
+            of_language
+                .unwrap_or_default()
+                .into_iter()
+                .map(|case| (test, case)),
+        );
     }
-    let starts: Vec<_> = cases.iter().map(|(file, case)| start_of(&graph.layout, *file, *case)).collect();
+    let starts: Vec<_> = cases
+        .iter()
+        .map(|(file, case)| start_of(&graph.layout, *file, *case))
+        .collect();
     for ((file, case), chain) in cases.into_iter().zip(graph.chains(&starts, &goals)) {
         let Some(chain) = chain else { continue };
-        let mut via: Vec<_> =
-            chain.iter().filter_map(|node| graph.layout.subject(*node)).map(|it| nodes.name(it)).collect();
+        let mut via: Vec<_> = chain
+            .iter()
+            .filter_map(|node| graph.layout.subject(*node))
+            .map(|it| nodes.name(it))
+            .collect();
         via.dedup();
         let certainty = candidates[&file].certainty;
-        let evidence =
-            found.entry(file).or_insert(Evidence { certainty, via: via.clone(), functions: Some(Vec::new()) });
+        let evidence = found.entry(file).or_insert(Evidence {
+            certainty,
+            via: via.clone(),
+            functions: Some(Vec::new()),
+        });
         if via.len() < evidence.via.len() {
             evidence.via = via;
         }
         match (case, &mut evidence.functions) {
-            (Some(id), Some(functions)) => functions.push(nodes.definitions.name(Symbol { file, id })),
+            (Some(id), Some(functions)) => {
+                functions.push(nodes.definitions.name(Symbol { file, id }))
+            }
             _ => evidence.functions = None,
         }
     }
@@ -94,7 +118,10 @@ fn start_of(layout: &Layout<'_, '_>, file: FileId, case: Case) -> Start {
     start.push(layout.started(file));
     for (node, _) in nodes.definitions_in(file) {
         start.push(node);
-        if nodes.definition(node).is_some_and(|(_, it)| it.kind == Kind::Class) {
+        if nodes
+            .definition(node)
+            .is_some_and(|(_, it)| it.kind == Kind::Class)
+        {
             start.push(layout.whole(node));
         }
     }

@@ -7,8 +7,16 @@ use crate::base::text::fits;
 use crate::model::facts::uses::Marks;
 use crate::model::view::FileId;
 
-const TEST_FOLDERS: [&str; 8] =
-    ["test", "tests", "__tests__", "testdata", "test_data", "fixtures", "__fixtures__", "__snapshots__"];
+const TEST_FOLDERS: [&str; 8] = [
+    "test",
+    "tests",
+    "__tests__",
+    "testdata",
+    "test_data",
+    "fixtures",
+    "__fixtures__",
+    "__snapshots__",
+];
 
 pub fn is_test_data(place: &str) -> bool {
     path::has_folder(place, &TEST_FOLDERS)
@@ -16,8 +24,16 @@ pub fn is_test_data(place: &str) -> bool {
 
 /// CI configuration, container recipes, licences and change logs.
 pub fn is_about_the_project(place: &str) -> bool {
-    const FOLDERS: [&str; 8] =
-        [".github", ".gitlab", ".circleci", ".buildkite", ".woodpecker", ".devcontainer", ".changeset", ".husky"];
+    const FOLDERS: [&str; 8] = [
+        ".github",
+        ".gitlab",
+        ".circleci",
+        ".buildkite",
+        ".woodpecker",
+        ".devcontainer",
+        ".changeset",
+        ".husky",
+    ];
     const FILES: [&str; 13] = [
         ".gitlab-ci.yml",
         ".travis.yml",
@@ -50,7 +66,8 @@ pub fn is_about_the_project(place: &str) -> bool {
     ];
     let name = path::file_name(place).to_lowercase();
     let stem = name.split(['.', '-']).next().unwrap_or("");
-    let is_prose = stem == "dockerfile" || matches!(path::extension(&name), "" | "md" | "txt" | "rst");
+    let is_prose =
+        stem == "dockerfile" || matches!(path::extension(&name), "" | "md" | "txt" | "rst");
     let is_named_so = FILES.contains(&name.as_str()) || (STEMS.contains(&stem) && is_prose);
     !is_test_data(place) && (is_named_so || path::has_folder(place, &FOLDERS))
 }
@@ -65,14 +82,21 @@ impl<'s> Readers<'s> {
     pub fn new(state: &'s State<'s>, is_tested: impl Fn(FileId) -> bool) -> Self {
         let mut strings = Vec::new();
         for file in state.sources().filter(|file| is_tested(*file)) {
-            let Some(symbols) = state.symbols(file) else { continue };
+            let Some(symbols) = state.symbols(file) else {
+                continue;
+            };
             for (used, text) in symbols.strings() {
-                let function = if used.marks & (Marks::DEFERRED | Marks::IN_LOAD_CALL) == Marks::DEFERRED {
-                    used.owner
-                } else {
-                    None
-                };
-                strings.push((text, file, function.map(|id| symbols.text(symbols.definition(id).qualified))));
+                let function =
+                    if used.marks & (Marks::DEFERRED | Marks::IN_LOAD_CALL) == Marks::DEFERRED {
+                        used.owner
+                    } else {
+                        None
+                    };
+                strings.push((
+                    text,
+                    file,
+                    function.map(|id| symbols.text(symbols.definition(id).qualified)),
+                ));
             }
         }
         Self { state, strings }
@@ -81,22 +105,31 @@ impl<'s> Readers<'s> {
     /// The code that names a file or a folder above it. For a file that is seldom read, only a test's word counts.
     pub fn of(&self, place: &str, is_seldom_read: bool) -> Vec<Origin> {
         let name = path::file_name(place);
-        let folders: Vec<_> = path::parent(place).split('/').filter(|folder| !folder.is_empty()).collect();
+        let folders: Vec<_> = path::parent(place)
+            .split('/')
+            .filter(|folder| !folder.is_empty())
+            .collect();
         let names_it = |text: &str| {
             let last = path::file_name(text.trim_end_matches(['/', '*']));
-            let names_folder =
-                folders.contains(&last) && (!is_seldom_read || last.starts_with('.') || text.contains('/'));
-            let is_pattern = text.contains('*') && !last.is_empty() && fits(path::file_name(text), name);
-            last == name || names_folder || (!is_seldom_read && (is_pattern || last == path::without_extension(name)))
+            let names_folder = folders.contains(&last)
+                && (!is_seldom_read || last.starts_with('.') || text.contains('/'));
+            let is_pattern =
+                text.contains('*') && !last.is_empty() && fits(path::file_name(text), name);
+            last == name
+                || names_folder
+                || (!is_seldom_read && (is_pattern || last == path::without_extension(name)))
         };
         let mut readers = Vec::new();
         for (text, file, function) in &self.strings {
-            if names_it(text) && (!is_seldom_read || crate::model::language::is_test(self.state.path(*file))) {
+            if names_it(text)
+                && (!is_seldom_read || crate::model::language::is_test(self.state.path(*file)))
+            {
                 readers.push((*file, function.map(String::from)));
             }
         }
-        let snapshot_of =
-            place.strip_suffix(".snap").and_then(|it| self.state.view.find(&it.replace("__snapshots__/", "")));
+        let snapshot_of = place
+            .strip_suffix(".snap")
+            .and_then(|it| self.state.view.find(&it.replace("__snapshots__/", "")));
         readers.extend(snapshot_of.map(|test| (test, None)));
         readers.dedup();
         readers

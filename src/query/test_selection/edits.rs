@@ -32,37 +32,74 @@ pub(super) fn classify(selector: &Selector<'_, '_>, (file, name): &Origin) -> Ed
     if name.is_some() {
         return Edit::Within(vec![name.clone()]);
     }
-    let is_edited = selector.question.nodes.is_empty() && selector.origins.iter().any(|(changed, _)| changed == file);
-    let versions = selector.analysis.befores.first().filter(|_| is_edited).and_then(|before| {
-        let (after, file) = (&selector.analysis.after, *file);
-        let (language, old, new) = (after.language(file)?, before.symbols(file)?, after.symbols(file)?);
-        Some(Versions { file, language, testing: support(language).testing, before, after, old, new })
-    });
-    let Some(versions) = versions else { return Edit::OnLoading };
+    let is_edited = selector.question.nodes.is_empty()
+        && selector.origins.iter().any(|(changed, _)| changed == file);
+    let versions = selector
+        .analysis
+        .befores
+        .first()
+        .filter(|_| is_edited)
+        .and_then(|before| {
+            let (after, file) = (&selector.analysis.after, *file);
+            let (language, old, new) = (
+                after.language(file)?,
+                before.symbols(file)?,
+                after.symbols(file)?,
+            );
+            Some(Versions {
+                file,
+                language,
+                testing: support(language).testing,
+                before,
+                after,
+                old,
+                new,
+            })
+        });
+    let Some(versions) = versions else {
+        return Edit::OnLoading;
+    };
     // A test file's comments are its doctests, its expected output and its runner's directives.
-    let is_test = selector.present.suite.tests.binary_search_by_key(file, |test| test.file).is_ok();
+    let is_test = selector
+        .present
+        .suite
+        .tests
+        .binary_search_by_key(file, |test| test.file)
+        .is_ok();
     if is_test && versions.language != Language::Rust {
         return Edit::OnLoading;
     }
-    versions.changed_definitions().map_or(Edit::OnLoading, Edit::Within)
+    versions
+        .changed_definitions()
+        .map_or(Edit::OnLoading, Edit::Within)
 }
 
 /// Whether declaring a definition runs some code.
 fn runs_on_loading(symbols: &Symbols, id: DefinitionId) -> bool {
-    symbols
-        .uses
-        .iter()
-        .any(|used| used.owner == Some(id) && used.marks.intersects(Marks::IN_LOAD_CALL | Marks::IN_BASE))
+    symbols.uses.iter().any(|used| {
+        used.owner == Some(id) && used.marks.intersects(Marks::IN_LOAD_CALL | Marks::IN_BASE)
+    })
 }
 
 impl Versions<'_> {
     /// `None` when loading the file may now do something else.
     fn changed_definitions(&self) -> Option<Vec<Option<String>>> {
-        let (old, new) = (self.before.facts.module(self.file)?, self.after.facts.module(self.file)?);
+        let (old, new) = (
+            self.before.facts.module(self.file)?,
+            self.after.facts.module(self.file)?,
+        );
         let is_whole = old.fault.is_none() && new.fault.is_none() && new.syntax_errors.is_empty();
-        let has_markup =
-            self.after.view.class(self.file).dialect.is_some_and(|it| it.is_component() || it == Dialect::Mdx);
-        if !is_whole || has_markup || old.context != new.context || self.old.statements != self.new.statements {
+        let has_markup = self
+            .after
+            .view
+            .class(self.file)
+            .dialect
+            .is_some_and(|it| it.is_component() || it == Dialect::Mdx);
+        if !is_whole
+            || has_markup
+            || old.context != new.context
+            || self.old.statements != self.new.statements
+        {
             return None;
         }
         if self.loaded(self.before) != self.loaded(self.after) {
@@ -73,20 +110,33 @@ impl Versions<'_> {
             self.add_rebound(&mut changed)?;
         }
         for (id, name) in self.new.nodes() {
-            let (now, then) = (self.new.definition(id), self.old.node_named(name).map(|id| self.old.definition(id)));
+            let (now, then) = (
+                self.new.definition(id),
+                self.old.node_named(name).map(|id| self.old.definition(id)),
+            );
             if then.is_some_and(|then| then.digest == now.digest) {
                 continue;
             }
             let is_body = match then {
                 Some(then) => then.header_digest == now.header_digest && then.kind == now.kind,
-                None => now.is_local || (self.language != Language::Rust && self.is_quiet(self.new, id)),
+                None => {
+                    now.is_local || (self.language != Language::Rust && self.is_quiet(self.new, id))
+                }
             };
-            if !is_body || (!now.kind.is_function() && now.kind != Kind::Constant && runs_on_loading(self.new, id)) {
+            if !is_body
+                || (!now.kind.is_function()
+                    && now.kind != Kind::Constant
+                    && runs_on_loading(self.new, id))
+            {
                 return None;
             }
             changed.push(Some(name.to_owned()));
         }
-        for (id, _) in self.old.nodes().filter(|(_, name)| self.new.node_named(name).is_none()) {
+        for (id, _) in self
+            .old
+            .nodes()
+            .filter(|(_, name)| self.new.node_named(name).is_none())
+        {
             changed.push(self.user_of_removed(id)?);
         }
         Some(changed)
@@ -98,9 +148,15 @@ impl Versions<'_> {
         for reference in state.references(self.file) {
             let import = state.import(self.file, reference.import);
             let is_in_body = |it: &Import| it.timing != Timing::Load && !self.testing.is_compiled;
-            if !import.is_some_and(|it| is_in_body(it) || it.form == crate::model::facts::Form::Path) {
+            if !import
+                .is_some_and(|it| is_in_body(it) || it.form == crate::model::facts::Form::Path)
+            {
                 loaded.push((
-                    state.resolution.targets(self.file, &reference.outcome).first().copied(),
+                    state
+                        .resolution
+                        .targets(self.file, &reference.outcome)
+                        .first()
+                        .copied(),
                     import.map_or("", |import| import.specifier.as_str()),
                 ));
             }
@@ -112,8 +168,10 @@ impl Versions<'_> {
     /// Whether a definition can come or go without loading noticing.
     fn is_quiet(&self, symbols: &Symbols, id: DefinitionId) -> bool {
         let definition = symbols.definition(id);
-        let is_triggered =
-            matches!((self.testing.trigger)(symbols, definition), Trigger::Loading | Trigger::Fixture { .. });
+        let is_triggered = matches!(
+            (self.testing.trigger)(symbols, definition),
+            Trigger::Loading | Trigger::Fixture { .. }
+        );
         !is_triggered && !runs_on_loading(symbols, id)
     }
 
@@ -124,15 +182,29 @@ impl Versions<'_> {
             return None;
         }
         let is_spelled = |file: &FileId| {
-            let mut strings = self.after.symbols(*file).into_iter().flat_map(Symbols::strings);
+            let mut strings = self
+                .after
+                .symbols(*file)
+                .into_iter()
+                .flat_map(Symbols::strings);
             strings.any(|(_, text)| text.rsplit('.').next() == Some(self.old.text(definition.name)))
         };
         // A patch by name fails when the name is gone, though it runs nothing.
-        if self.after.facts.mentioning(self.language, self.old.text(definition.name)).iter().any(is_spelled) {
+        if self
+            .after
+            .facts
+            .mentioning(self.language, self.old.text(definition.name))
+            .iter()
+            .any(is_spelled)
+        {
             return None;
         }
         match definition.parent {
-            Some(parent) => Some(Some(self.old.text(self.old.definition(parent).qualified).to_owned())),
+            Some(parent) => Some(Some(
+                self.old
+                    .text(self.old.definition(parent).qualified)
+                    .to_owned(),
+            )),
             None if self.is_still_wanted(self.old.text(definition.name)) => None,
             None => Some(None),
         }
@@ -153,7 +225,10 @@ impl Versions<'_> {
         for (name, ..) in new.difference(&old) {
             let is_there = match definitions.names.lookup_inside(self.file.into(), name) {
                 crate::names::Lookup::Found(_) => true,
-                _ => matches!(definitions.names.lookup(self.file.into(), name), crate::names::Lookup::Found(_)),
+                _ => matches!(
+                    definitions.names.lookup(self.file.into(), name),
+                    crate::names::Lookup::Found(_)
+                ),
             };
             if !is_there {
                 return None;
@@ -161,12 +236,20 @@ impl Versions<'_> {
             // The name may have meant a built-in, or another module's, until now.
             for used in &self.new.uses {
                 let is_use = matches!(self.new.expression(used.expression), Expression::Name(own, _) if self.new.text(own) == *name);
-                if is_use && !used.marks.intersects(Marks::IN_TYPE | Marks::IN_EXPORT_LIST) {
+                if is_use
+                    && !used
+                        .marks
+                        .intersects(Marks::IN_TYPE | Marks::IN_EXPORT_LIST)
+                {
                     if !used.marks.contains(Marks::DEFERRED) {
                         return None;
                     }
                     let owner = used.owner?;
-                    changed.push(Some(self.new.text(self.new.definition(owner).qualified).to_owned()));
+                    changed.push(Some(
+                        self.new
+                            .text(self.new.definition(owner).qualified)
+                            .to_owned(),
+                    ));
                 }
             }
         }
@@ -178,11 +261,24 @@ impl Versions<'_> {
     fn bindings<'s>(&self, state: &'s State<'_>) -> BTreeSet<(&'s str, &'s str, &'s str)> {
         let mut bindings = BTreeSet::new();
         for import in state.facts.imports(self.file) {
-            bindings
-                .extend(import.selectors.iter().map(|it| (it.local(), import.specifier.as_str(), it.name.as_str())));
+            bindings.extend(
+                import
+                    .selectors
+                    .iter()
+                    .map(|it| (it.local(), import.specifier.as_str(), it.name.as_str())),
+            );
         }
-        for export in state.facts.surface(self.file).into_iter().flat_map(|surface| &surface.exports) {
-            bindings.insert((export.name.as_str(), "", export.local.as_deref().unwrap_or("")));
+        for export in state
+            .facts
+            .surface(self.file)
+            .into_iter()
+            .flat_map(|surface| &surface.exports)
+        {
+            bindings.insert((
+                export.name.as_str(),
+                "",
+                export.local.as_deref().unwrap_or(""),
+            ));
         }
         bindings
     }
@@ -190,13 +286,24 @@ impl Versions<'_> {
     /// Whether the file, or one that can see it, still asks for a name.
     fn is_still_wanted(&self, name: &str) -> bool {
         let after = self.after;
-        let importers = after.graph.importers().of(self.file.0).iter().map(|importer| FileId(*importer));
+        let importers = after
+            .graph
+            .importers()
+            .of(self.file.0)
+            .iter()
+            .map(|importer| FileId(*importer));
         let takes_it = |file: FileId| {
-            let mut selectors = after.facts.imports(file).iter().flat_map(|import| &import.selectors);
+            let mut selectors = after
+                .facts
+                .imports(file)
+                .iter()
+                .flat_map(|import| &import.selectors);
             selectors.any(|it| it.name == name || (it.name == Imported::ALL))
         };
         let mentioning = after.facts.mentioning(self.language, name);
         mentioning.contains(&self.file)
-            || importers.into_iter().any(|file| takes_it(file) || mentioning.contains(&file))
+            || importers
+                .into_iter()
+                .any(|file| takes_it(file) || mentioning.contains(&file))
     }
 }

@@ -13,7 +13,17 @@ use crate::model::language::{is_lock_file, is_project_file};
 use crate::model::view::FileId;
 
 /// A change to one of these, or to a package whose name holds one, can alter any test.
-const RUNNERS: [&str; 9] = ["pytest", "pluggy", "vite", "jest", "mocha", "playwright", "babel", "jsdom", "typescript"];
+const RUNNERS: [&str; 9] = [
+    "pytest",
+    "pluggy",
+    "vite",
+    "jest",
+    "mocha",
+    "playwright",
+    "babel",
+    "jsdom",
+    "typescript",
+];
 
 /// All that a lock file says of each package.
 type Packages = BTreeMap<String, String>;
@@ -30,32 +40,44 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 /// `left-pad@1.3.0` and `@scope/name@^2` without what follows the name.
 fn without_version(key: &str) -> &str {
     let key = key.trim_start_matches(['"', '/']);
-    key.match_indices('@').find(|(at, _)| *at > 0).map_or(key, |(at, _)| &key[..at])
+    key.match_indices('@')
+        .find(|(at, _)| *at > 0)
+        .map_or(key, |(at, _)| &key[..at])
 }
 
 fn packages(file_name: &str, text: &str) -> Option<Packages> {
     let mut packages = Packages::new();
-    let mut add = |name: &str, record: String| *packages.entry(normalised(name)).or_default() += &record;
+    let mut add =
+        |name: &str, record: String| *packages.entry(normalised(name)).or_default() += &record;
     match file_name {
         "Cargo.lock" | "poetry.lock" | "uv.lock" | "pdm.lock" => {
             for package in items(&toml::from_str::<Value>(text).ok()?["package"]) {
-                let is_the_project =
-                    package["source"]["editable"].is_string() || package["source"]["virtual"].is_string();
+                let is_the_project = package["source"]["editable"].is_string()
+                    || package["source"]["virtual"].is_string();
                 if !is_the_project && (file_name != "Cargo.lock" || package["source"].is_string()) {
                     add(package["name"].as_str()?, package.to_string());
                 }
             }
         }
         "package-lock.json" | "pnpm-lock.yaml" => {
-            let lock: Value = serde_json::from_str(text).or_else(|_| serde_norway::from_str(text)).ok()?;
+            let lock: Value = serde_json::from_str(text)
+                .or_else(|_| serde_norway::from_str(text))
+                .ok()?;
             for (key, record) in entries(&lock["packages"]).chain(entries(&lock["snapshots"])) {
                 if file_name == "pnpm-lock.yaml" || key.contains("node_modules/") {
-                    add(without_version(key.rsplit("node_modules/").next()?), format!("{key} {record}"));
+                    add(
+                        without_version(key.rsplit("node_modules/").next()?),
+                        format!("{key} {record}"),
+                    );
                 }
             }
         }
         "yarn.lock" => {
-            for block in text.replace('\r', "").split("\n\n").filter(|block| !block.contains("@workspace:")) {
+            for block in text
+                .replace('\r', "")
+                .split("\n\n")
+                .filter(|block| !block.contains("@workspace:"))
+            {
                 add(without_version(block.trim_start()), block.to_owned());
             }
         }
@@ -72,7 +94,11 @@ fn touched(old: &Packages, new: &Packages) -> BTreeSet<String> {
             dependents.entry(word).or_default().push(name);
         }
     }
-    let mut pending: Vec<_> = old.keys().chain(new.keys()).filter(|name| old.get(*name) != new.get(*name)).collect();
+    let mut pending: Vec<_> = old
+        .keys()
+        .chain(new.keys())
+        .filter(|name| old.get(*name) != new.get(*name))
+        .collect();
     let mut touched = BTreeSet::new();
     while let Some(name) = pending.pop() {
         if touched.insert(name.clone()) {
@@ -88,7 +114,9 @@ pub fn users(analysis: &Analysis<'_>, lock: FileId) -> Result<Vec<FileId>> {
     if !is_lock_file(name) {
         return Ok(Vec::new());
     }
-    let Some(before) = analysis.befores.first() else { return Ok(Vec::new()) };
+    let Some(before) = analysis.befores.first() else {
+        return Ok(Vec::new());
+    };
     let read = |text: Option<String>| packages(name, &text?);
     let Some((old, new)) = read(before.view.text(lock)?).zip(read(after.view.text(lock)?)) else {
         return Ok(Vec::new());
@@ -97,7 +125,9 @@ pub fn users(analysis: &Analysis<'_>, lock: FileId) -> Result<Vec<FileId>> {
 
     let (mut users, mut imported) = (Vec::new(), BTreeSet::new());
     for file in after.sources() {
-        let Some(language) = after.language(file) else { continue };
+        let Some(language) = after.language(file) else {
+            continue;
+        };
         for import in after.facts.imports(file) {
             let package = normalised((support(language).packages.name_of)(&import.specifier));
             if touched.contains(&package) {
@@ -114,8 +144,13 @@ pub fn users(analysis: &Analysis<'_>, lock: FileId) -> Result<Vec<FileId>> {
         }
     }
     let is_unaccounted = |name: &String| {
-        RUNNERS.iter().any(|runner| name.contains(runner)) || (declared.contains(name) && !imported.contains(name))
+        RUNNERS.iter().any(|runner| name.contains(runner))
+            || (declared.contains(name) && !imported.contains(name))
     };
     users.dedup();
-    Ok(if touched.iter().any(is_unaccounted) { Vec::new() } else { users })
+    Ok(if touched.iter().any(is_unaccounted) {
+        Vec::new()
+    } else {
+        users
+    })
 }

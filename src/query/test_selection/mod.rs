@@ -26,7 +26,9 @@ use crate::languages::testing::{Choice, Chosen, Ground, Test};
 use crate::model::language::{CONFIG_FILE, Language, is_project_file};
 use crate::model::view::FileId;
 use crate::report::query::{Extent, UnknownReason, Widening, WideningCode};
-use crate::report::tests::{Commands, Runner, SelectedTest, TestCertainty, TestsReport, TestsSchema};
+use crate::report::tests::{
+    Commands, Runner, SelectedTest, TestCertainty, TestsReport, TestsSchema,
+};
 
 #[derive(Default)]
 pub struct Question {
@@ -49,42 +51,82 @@ struct Evidence<'a> {
     functions: Option<Vec<&'a str>>,
 }
 
-pub fn run(selection: &Selection, options: &Options<'_>, question: &Question) -> Result<TestsReport> {
-    super::answer(selection, options, |analysis| ask(analysis, selection, question))
+pub fn run(
+    selection: &Selection,
+    options: &Options<'_>,
+    question: &Question,
+) -> Result<TestsReport> {
+    super::answer(selection, options, |analysis| {
+        ask(analysis, selection, question)
+    })
 }
 
-fn named_origins(analysis: &Analysis<'_>, selection: &Selection, nodes: &[String]) -> Result<Vec<Origin>> {
-    let as_files: Result<Vec<_>> = nodes.iter().map(|node| argument::files(analysis, selection, node)).collect();
+fn named_origins(
+    analysis: &Analysis<'_>,
+    selection: &Selection,
+    nodes: &[String],
+) -> Result<Vec<Origin>> {
+    let as_files: Result<Vec<_>> = nodes
+        .iter()
+        .map(|node| argument::files(analysis, selection, node))
+        .collect();
     if let Ok(files) = as_files {
-        return Ok(files.concat().into_iter().map(|file| (file, None)).collect());
+        return Ok(files
+            .concat()
+            .into_iter()
+            .map(|file| (file, None))
+            .collect());
     }
     let (graph, mut origins) = (Nodes::new(analysis.after.definitions()), Vec::new());
     for named in nodes {
         for node in argument::nodes(&graph, analysis, selection, named)? {
-            let name = graph.definition(node).map(|(symbols, it)| symbols.text(it.qualified).to_owned());
+            let name = graph
+                .definition(node)
+                .map(|(symbols, it)| symbols.text(it.qualified).to_owned());
             origins.push((graph.file(node), name));
         }
     }
     Ok(origins)
 }
 
-pub fn ask(analysis: &Analysis<'_>, selection: &Selection, question: &Question) -> Result<TestsReport> {
+pub fn ask(
+    analysis: &Analysis<'_>,
+    selection: &Selection,
+    question: &Question,
+) -> Result<TestsReport> {
     let origins = match question.nodes.is_empty() {
-        true => changed_files(analysis).into_iter().map(|file| (file, None)).collect(),
+        true => changed_files(analysis)
+            .into_iter()
+            .map(|file| (file, None))
+            .collect(),
         false => named_origins(analysis, selection, &question.nodes)?,
     };
     let (after, settings) = (&analysis.after, &analysis.settings);
     // Only the before view knows who used a deleted file.
-    let earlier = match analysis.befores.first().filter(|_| origins.iter().any(|(file, _)| !after.view.has(*file))) {
+    let earlier = match analysis
+        .befores
+        .first()
+        .filter(|_| origins.iter().any(|(file, _)| !after.view.has(*file)))
+    {
         Some(before) => {
             let links = Links::of(before).unwrap_or_default();
-            Some(with_ground(before, settings, |ground| Reach::new(before, ground, links))?)
+            Some(with_ground(before, settings, |ground| {
+                Reach::new(before, ground, links)
+            })?)
         }
         None => None,
     };
     with_ground(after, settings, |ground| {
         let present = Reach::new(after, ground, Links::of(after)?)?;
-        Selector { analysis, question, ground, present, earlier, origins }.report()
+        Selector {
+            analysis,
+            question,
+            ground,
+            present,
+            earlier,
+            origins,
+        }
+        .report()
     })
 }
 
@@ -99,7 +141,11 @@ struct Selector<'s, 'a> {
 
 impl<'a> Selector<'_, 'a> {
     fn is_tested(&self, file: FileId) -> bool {
-        self.present.is_tested(file) || self.earlier.as_ref().is_some_and(|reach| reach.is_tested(file))
+        self.present.is_tested(file)
+            || self
+                .earlier
+                .as_ref()
+                .is_some_and(|reach| reach.is_tested(file))
     }
 
     fn is_by_name(&self) -> bool {
@@ -108,23 +154,35 @@ impl<'a> Selector<'_, 'a> {
 
     /// Where the change starts, and the reasons why that may be anywhere.
     fn starts(&self) -> Result<(Vec<Origin>, BTreeSet<Widening>)> {
-        let (after, ignored) = (&self.analysis.after, globs(&self.analysis.settings.values.tests.ignore));
+        let (after, ignored) = (
+            &self.analysis.after,
+            globs(&self.analysis.settings.values.tests.ignore),
+        );
         let (mut starts, mut reasons) = (Vec::new(), BTreeSet::new());
         let mut readers = None;
         for origin @ (file, _) in &self.origins {
             let (place, is_tested) = (after.path(*file), self.is_tested(*file));
-            let is_idle = data::is_about_the_project(place) || (ignored.matches(place) && !data::is_test_data(place));
-            let is_configuration = Language::ALL.iter().any(|it| (support(*it).testing.is_configuration)(place));
-            let is_manifest =
-                is_project_file(place) || &**place == CONFIG_FILE || after.resolution.consulted.contains(file);
-            let is_data = !is_configuration && !is_manifest && after.view.class(*file).language().is_none();
+            let is_idle = data::is_about_the_project(place)
+                || (ignored.matches(place) && !data::is_test_data(place));
+            let is_configuration = Language::ALL
+                .iter()
+                .any(|it| (support(*it).testing.is_configuration)(place));
+            let is_manifest = is_project_file(place)
+                || &**place == CONFIG_FILE
+                || after.resolution.consulted.contains(file);
+            let is_data =
+                !is_configuration && !is_manifest && after.view.class(*file).language().is_none();
             let mut users = Vec::new();
             if is_data && (is_idle || self.is_by_name()) {
-                let readers =
-                    readers.get_or_insert_with(|| data::Readers::new(after, |file| self.present.is_tested(file)));
+                let readers = readers.get_or_insert_with(|| {
+                    data::Readers::new(after, |file| self.present.is_tested(file))
+                });
                 users = readers.of(place, is_idle);
             } else if is_manifest && self.is_by_name() {
-                users = locks::users(self.analysis, *file)?.into_iter().map(|file| (file, None)).collect();
+                users = locks::users(self.analysis, *file)?
+                    .into_iter()
+                    .map(|file| (file, None))
+                    .collect();
             }
             let code = match () {
                 () if !is_tested && (is_idle || !users.is_empty()) => None,
@@ -137,7 +195,10 @@ impl<'a> Selector<'_, 'a> {
             }
             starts.append(&mut users);
             if !self.question.confirmed_only {
-                reasons.extend(code.map(|code| Widening { code, path: place.clone() }));
+                reasons.extend(code.map(|code| Widening {
+                    code,
+                    path: place.clone(),
+                }));
             }
         }
         Ok((starts, reasons))
@@ -146,36 +207,72 @@ impl<'a> Selector<'_, 'a> {
     /// The tests that load some files, in either view.
     fn by_file(&self, files: &[FileId]) -> FxHashMap<FileId, Evidence<'a>> {
         let after = &self.analysis.after;
-        let (kept, deleted): (Vec<_>, Vec<_>) = files.iter().partition(|file| after.view.has(**file));
+        let (kept, deleted): (Vec<_>, Vec<_>) =
+            files.iter().partition(|file| after.view.has(**file));
         let mut walks = vec![walk(&self.present.dependents, kept)];
-        walks.extend(self.earlier.as_ref().map(|reach| walk(&reach.dependents, deleted)));
+        walks.extend(
+            self.earlier
+                .as_ref()
+                .map(|reach| walk(&reach.dependents, deleted)),
+        );
         let mut found = FxHashMap::default();
         for test in &self.present.suite.tests {
             let resolved = walks.iter().find(|walk| walk.resolved.reaches(test.file.0));
-            let Some(chain) = resolved.into_iter().chain(&walks).find_map(|walk| walk.chain_to(test.file.0)) else {
+            let Some(chain) = resolved
+                .into_iter()
+                .chain(&walks)
+                .find_map(|walk| walk.chain_to(test.file.0))
+            else {
                 continue;
             };
-            let certainty = if resolved.is_some() { TestCertainty::Resolved } else { TestCertainty::Asserted };
-            found.insert(test.file, Evidence { certainty, via: self.paths(chain), functions: None });
+            let certainty = if resolved.is_some() {
+                TestCertainty::Resolved
+            } else {
+                TestCertainty::Asserted
+            };
+            found.insert(
+                test.file,
+                Evidence {
+                    certainty,
+                    via: self.paths(chain),
+                    functions: None,
+                },
+            );
         }
         found
     }
 
     fn paths(&self, files: Vec<u32>) -> Vec<String> {
-        files.into_iter().map(|file| self.ground.path(FileId(file)).to_owned()).collect()
+        files
+            .into_iter()
+            .map(|file| self.ground.path(FileId(file)).to_owned())
+            .collect()
     }
 
     /// The imports that could lead anywhere, in the files that tests load.
     fn open_imports(&self, starts: &[Origin]) -> Vec<UnknownCall<'a>> {
-        let tests: BTreeSet<_> = self.present.suite.tests.iter().map(|test| test.file).collect();
-        let is_test_only =
-            |file: FileId| tests.contains(&file) && (self.ground.view.class(file).language() != Some(Language::Rust));
+        let tests: BTreeSet<_> = self
+            .present
+            .suite
+            .tests
+            .iter()
+            .map(|test| test.file)
+            .collect();
+        let is_test_only = |file: FileId| {
+            tests.contains(&file)
+                && (self.ground.view.class(file).language() != Some(Language::Rust))
+        };
         if starts.iter().all(|(file, _)| is_test_only(*file)) {
             return Vec::new();
         }
         let after = &self.analysis.after;
-        let loaded = after.facts.files().filter(|file| self.present.from_tests.widest().reaches(file.0));
-        loaded.flat_map(|file| unknown::open_imports(after, file)).collect()
+        let loaded = after
+            .facts
+            .files()
+            .filter(|file| self.present.from_tests.widest().reaches(file.0));
+        loaded
+            .flat_map(|file| unknown::open_imports(after, file))
+            .collect()
     }
 
     /// Adds the tests that reach an open import, as possible ones.
@@ -193,7 +290,14 @@ impl<'a> Selector<'_, 'a> {
                 let site = open.iter().find(|site| site.file.0 == chain[0]);
                 reasons.extend(site.map(|site| widening(&self.analysis.after, site)));
                 let via = self.paths(chain);
-                found.insert(test.file, Evidence { certainty: TestCertainty::Possible, via, functions: None });
+                found.insert(
+                    test.file,
+                    Evidence {
+                        certainty: TestCertainty::Possible,
+                        via,
+                        functions: None,
+                    },
+                );
             }
         }
     }
@@ -204,7 +308,11 @@ impl<'a> Selector<'_, 'a> {
         let is_all = !reasons.is_empty();
         let files: Vec<_> = starts.iter().map(|(file, _)| *file).collect();
         let open = self.open_imports(&starts);
-        let mut doubts = if self.question.confirmed_only || is_all { Vec::new() } else { open.clone() };
+        let mut doubts = if self.question.confirmed_only || is_all {
+            Vec::new()
+        } else {
+            open.clone()
+        };
 
         let mut found = self.by_file(&files);
         if self.is_by_name() && !is_all {
@@ -216,8 +324,16 @@ impl<'a> Selector<'_, 'a> {
         self.add_doubted(&doubts, &mut found, &mut reasons);
 
         let (mut selected, mut skipped) = (Vec::new(), Vec::new());
-        let unproven = Evidence { certainty: TestCertainty::Possible, via: Vec::new(), functions: None };
-        let is_wanted = |test: &&Test| self.question.runner.is_none_or(|wanted| runner_of(test) == Some(wanted));
+        let unproven = Evidence {
+            certainty: TestCertainty::Possible,
+            via: Vec::new(),
+            functions: None,
+        };
+        let is_wanted = |test: &&Test| {
+            self.question
+                .runner
+                .is_none_or(|wanted| runner_of(test) == Some(wanted))
+        };
         for test in self.present.suite.tests.iter().filter(is_wanted) {
             match found.get(&test.file).or(is_all.then_some(&unproven)) {
                 Some(evidence) => selected.push((test, evidence)),
@@ -230,9 +346,13 @@ impl<'a> Selector<'_, 'a> {
             selected.truncate(nearest);
         }
 
-        let from_change = walk(&self.present.dependents, files.iter().copied().chain(doubts.iter().map(|it| it.file)));
+        let from_change = walk(
+            &self.present.dependents,
+            files.iter().copied().chain(doubts.iter().map(|it| it.file)),
+        );
         let has_deletion = files.iter().any(|file| !after.view.has(*file));
-        let is_affected = |file: FileId| is_all || has_deletion || from_change.widest().reaches(file.0);
+        let is_affected =
+            |file: FileId| is_all || has_deletion || from_change.widest().reaches(file.0);
         let from_origins = walk(&self.present.dependents, files.iter().copied());
         let is_used = |link: &AppliedLink| from_origins.widest().reaches(link.target_file.0);
         let name = |node| node_name(after.path(FileId(node)), None);
@@ -241,10 +361,20 @@ impl<'a> Selector<'_, 'a> {
             by: self.analysis.settings.values.tests.by,
             selection: if is_all { Extent::All } else { Extent::Some },
             reasons: reasons.into_iter().collect(),
-            unknown: unknown::work_list(after, links, open.iter().map(|site| ((), *site)).collect(), name, is_used).0,
+            unknown: unknown::work_list(
+                after,
+                links,
+                open.iter().map(|site| ((), *site)).collect(),
+                name,
+                is_used,
+            )
+            .0,
             commands: self.commands(&selected, &is_affected),
             links: links.statuses.clone(),
-            tests: selected.iter().map(|(test, evidence)| self.describe(test, evidence)).collect(),
+            tests: selected
+                .iter()
+                .map(|(test, evidence)| self.describe(test, evidence))
+                .collect(),
             truncated: selected.len() < test_count,
             skipped_count: skipped.len(),
             test_count,
@@ -262,10 +392,15 @@ impl<'a> Selector<'_, 'a> {
         }
     }
 
-    fn commands(&self, selected: &[(&Test, &Evidence<'_>)], is_affected: &dyn Fn(FileId) -> bool) -> Commands {
+    fn commands(
+        &self,
+        selected: &[(&Test, &Evidence<'_>)],
+        is_affected: &dyn Fn(FileId) -> bool,
+    ) -> Commands {
         let mut commands = Commands::default();
         // Doctests are no files, so they are left out where only some files were asked for.
-        let is_whole = self.question.nearest.is_none() && self.question.runner.is_none_or(|it| it == Runner::Cargo);
+        let is_whole = self.question.nearest.is_none()
+            && self.question.runner.is_none_or(|it| it == Runner::Cargo);
         let is_affected = |file| is_whole && is_affected(file);
         for language in Language::ALL {
             let mut tests = Vec::new();
@@ -273,12 +408,19 @@ impl<'a> Selector<'_, 'a> {
                 if let Some(launch) = &test.launch
                     && self.ground.view.class(test.file).language() == Some(*language)
                 {
-                    tests.push(Chosen { file: test.file, launch, functions: evidence.functions.clone() });
+                    tests.push(Chosen {
+                        file: test.file,
+                        launch,
+                        functions: evidence.functions.clone(),
+                    });
                 }
             }
             (support(*language).testing.commands)(
                 self.ground,
-                &Choice { tests, is_affected: &is_affected },
+                &Choice {
+                    tests,
+                    is_affected: &is_affected,
+                },
                 &mut commands,
             );
         }
@@ -292,6 +434,10 @@ fn runner_of(test: &Test) -> Option<Runner> {
 
 impl Evidence<'_> {
     fn distance(&self) -> Option<usize> {
-        if self.certainty != TestCertainty::Possible { self.via.len().checked_sub(1) } else { None }
+        if self.certainty != TestCertainty::Possible {
+            self.via.len().checked_sub(1)
+        } else {
+            None
+        }
     }
 }

@@ -15,7 +15,9 @@ use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::query::calls::{Walk, Walker};
 use crate::query::links::Links;
-use crate::query::selection::{Pair, implicit_pairs, link_pairs, package_pairs, toward_dependents, walk};
+use crate::query::selection::{
+    Pair, implicit_pairs, link_pairs, package_pairs, toward_dependents, walk,
+};
 
 pub struct Reach {
     pub suite: Suite,
@@ -26,7 +28,11 @@ pub struct Reach {
     pub from_tests: Walk,
 }
 
-pub fn with_ground<'a, T>(state: &'a State<'a>, settings: &Settings, work: impl FnOnce(&Ground<'_, 'a>) -> T) -> T {
+pub fn with_ground<'a, T>(
+    state: &'a State<'a>,
+    settings: &Settings,
+    work: impl FnOnce(&Ground<'_, 'a>) -> T,
+) -> T {
     let tests = &settings.values.tests;
     let (included, excluded) = (globs(&tests.include), globs(&tests.exclude));
     let declared = |place: &str| match excluded.matches(place) {
@@ -53,7 +59,11 @@ fn suite_of(ground: &Ground<'_, '_>) -> Result<Suite> {
             (support(*language).testing.discover)(ground, &mut suite)?;
         }
     }
-    for file in ground.view.files().filter(|file| ground.view.class(*file).language().is_none()) {
+    for file in ground
+        .view
+        .files()
+        .filter(|file| ground.view.class(*file).language().is_none())
+    {
         if (ground.declared)(ground.path(file)) == Some(true) {
             suite.tests.push(Test { file, launch: None });
         }
@@ -65,18 +75,36 @@ fn suite_of(ground: &Ground<'_, '_>) -> Result<Suite> {
 impl Reach {
     pub fn new<'a>(state: &State<'_>, ground: &Ground<'_, 'a>, links: Links) -> Result<Self> {
         let suite = suite_of(ground)?;
-        let sources: Vec<_> = if suite.tests.is_empty() { Vec::new() } else { state.sources().collect() };
+        let sources: Vec<_> = if suite.tests.is_empty() {
+            Vec::new()
+        } else {
+            state.sources().collect()
+        };
         let reader = Strings::new(ground, &suite);
-        let strings: Vec<_> = sources.par_iter().with_min_len(16).map(|file| (*file, reader.named_in(*file))).collect();
+        let strings: Vec<_> = sources
+            .par_iter()
+            .with_min_len(16)
+            .map(|file| (*file, reader.named_in(*file)))
+            .collect();
 
         let imports = state.graph.edges.iter().map(|edge| (edge.from, edge.to));
-        let mut pairs: Vec<Pair> = imports.chain(package_pairs(state)).chain(implicit_pairs(state)).collect();
+        let mut pairs: Vec<Pair> = imports
+            .chain(package_pairs(state))
+            .chain(implicit_pairs(state))
+            .collect();
         pairs.extend(suite.loads.iter().chain(&suite.runs));
         for (file, named) in &strings {
-            let is_test = suite.tests.binary_search_by_key(file, |test| test.file).is_ok();
-            let uses = state.symbols(*file).map_or(&[][..], |symbols| &symbols.uses);
+            let is_test = suite
+                .tests
+                .binary_search_by_key(file, |test| test.file)
+                .is_ok();
+            let uses = state
+                .symbols(*file)
+                .map_or(&[][..], |symbols| &symbols.uses);
             for (index, target) in named {
-                let is_doctest = uses[*index as usize].marks.contains(Marks::IN_MAIN | Marks::UNSURE);
+                let is_doctest = uses[*index as usize]
+                    .marks
+                    .contains(Marks::IN_MAIN | Marks::UNSURE);
                 if is_test || !is_doctest {
                     pairs.push((*file, state.node_of(target.file())));
                 }

@@ -26,10 +26,13 @@ pub struct Declared<'a> {
 fn leading(whole: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let previous = move |node: &Node<'_>| {
         let earlier = whole.syntax.node(node.index.checked_sub(1)?);
-        earlier.lineage().find(|it| it.parent() == whole.parent() && it.index != 0 && it.index != whole.parent().index)
+        earlier.lineage().find(|it| {
+            it.parent() == whole.parent() && it.index != 0 && it.index != whole.parent().index
+        })
     };
-    std::iter::successors(previous(&whole), previous)
-        .take_while(|node| matches!(node.kind(), "attribute_item" | "decorator") || node.role() == Role::Comment)
+    std::iter::successors(previous(&whole), previous).take_while(|node| {
+        matches!(node.kind(), "attribute_item" | "decorator") || node.role() == Role::Comment
+    })
 }
 
 /// What is written around a declaration that may change its meaning.
@@ -39,20 +42,36 @@ fn decorators<'a>(node: Node<'a>, whole: Node<'a>) -> Vec<&'a str> {
         found.extend(node.children());
     }
     found.retain(|it| matches!(it.kind(), "attribute_item" | "decorator"));
-    let mut texts: Vec<_> = found.iter().filter_map(|it| it.first_part()).map(Node::text).collect();
+    let mut texts: Vec<_> = found
+        .iter()
+        .filter_map(|it| it.first_part())
+        .map(Node::text)
+        .collect();
     let options = node.field("superclasses").into_iter().flat_map(Node::parts);
-    texts.extend(options.filter(|it| it.field_text("name") == Some("metaclass")).map(Node::text));
-    texts.iter().map(|text| &text[..text.floor_char_boundary(LONGEST_DECORATOR)]).collect()
+    texts.extend(
+        options
+            .filter(|it| it.field_text("name") == Some("metaclass"))
+            .map(Node::text),
+    );
+    texts
+        .iter()
+        .map(|text| &text[..text.floor_char_boundary(LONGEST_DECORATOR)])
+        .collect()
 }
 
 fn function_around(node: Node<'_>) -> Option<Node<'_>> {
-    node.lineage().skip(1).find(|above| above.role() == Role::Callable)
+    node.lineage()
+        .skip(1)
+        .find(|above| above.role() == Role::Callable)
 }
 
 /// The plain name in a type such as `&mut a::Stack<T>` or `*Stack[T]`.
 fn type_name(written: Node<'_>) -> &str {
     let names = written.walk(|node| !matches!(node.kind(), "type_arguments" | "lifetime"));
-    names.filter(|node| matches!(node.kind(), "type_identifier" | "primitive_type")).last().map_or("_", Node::text)
+    names
+        .filter(|node| matches!(node.kind(), "type_identifier" | "primitive_type"))
+        .last()
+        .map_or("_", Node::text)
 }
 
 pub fn spans_of(declared: &[Declared<'_>]) -> Vec<(Range<usize>, DefinitionId)> {
@@ -66,19 +85,27 @@ impl<'a> Builder<'a> {
         let mut ids = FxHashMap::default();
         for node in syntax.nodes().filter(|node| node.is_named()) {
             while open.pop_if(|(end, _)| *end <= node.span().start).is_some() {}
-            let declaration = (self.rules.declaration)(node).filter(|it| open.len() < DEEPEST && it.name.len() < 256);
+            let declaration = (self.rules.declaration)(node)
+                .filter(|it| open.len() < DEEPEST && it.name.len() < 256);
             let Some(declaration) = declaration else {
                 for variable in (self.rules.variables)(node) {
-                    self.variables.entry(variable.name).or_default().push(variable);
+                    self.variables
+                        .entry(variable.name)
+                        .or_default()
+                        .push(variable);
                 }
                 continue;
             };
 
             let parent = open.last().map(|(_, id)| *id);
             let qualified = self.qualified_name(&declaration, parent);
-            let id = *ids.entry(qualified).or_insert(self.symbols.definitions.len() as DefinitionId);
+            let id = *ids
+                .entry(qualified)
+                .or_insert(self.symbols.definitions.len() as DefinitionId);
             match self.symbols.definitions.get_mut(id as usize) {
-                Some(earlier) => (earlier.is_repeated, earlier.last_line) = (true, node.last_line()),
+                Some(earlier) => {
+                    (earlier.is_repeated, earlier.last_line) = (true, node.last_line())
+                }
                 None => self.add_definition(node, &declaration, qualified, parent),
             }
             for decorator in decorators(node, declaration.whole) {
@@ -90,23 +117,38 @@ impl<'a> Builder<'a> {
             let whole = declaration.whole;
             open.push((whole.span().end, id));
             let start = leading(whole).last().unwrap_or(whole).span().start;
-            declared.push(Declared { id, span: start..whole.span().end, declaration });
+            declared.push(Declared {
+                id,
+                span: start..whole.span().end,
+                declaration,
+            });
         }
         for same_name in self.variables.values_mut() {
             same_name.sort_by_key(|variable| variable.scope.start);
         }
         declared.sort_by_key(|it| it.span.start);
-        self.owners = innermost(&spans_of(&declared), syntax.raw.iter().map(|raw| raw.start as usize)).collect();
+        self.owners = innermost(
+            &spans_of(&declared),
+            syntax.raw.iter().map(|raw| raw.start as usize),
+        )
+        .collect();
         declared
     }
 
-    fn qualified_name(&mut self, declaration: &Declaration<'a>, parent: Option<DefinitionId>) -> TextId {
+    fn qualified_name(
+        &mut self,
+        declaration: &Declaration<'a>,
+        parent: Option<DefinitionId>,
+    ) -> TextId {
         if parent.is_none() && declaration.receiver.is_none() {
             return self.text(declaration.name);
         }
         let mut name = String::new();
         if let Some(parent) = parent {
-            name.extend([self.symbols.text(self.symbols.definition(parent).qualified), "."]);
+            name.extend([
+                self.symbols.text(self.symbols.definition(parent).qualified),
+                ".",
+            ]);
         }
         if let Some(receiver) = declaration.receiver {
             name.extend([type_name(receiver), "."]);
@@ -127,8 +169,11 @@ impl<'a> Builder<'a> {
         let signature = self.signature(node, declaration);
         let mut parameter_names = Vec::new();
         if signature.is_none() {
-            for parameter in
-                declaration.function.and_then(|it| it.field("parameters")).into_iter().flat_map(Node::parts)
+            for parameter in declaration
+                .function
+                .and_then(|it| it.field("parameters"))
+                .into_iter()
+                .flat_map(Node::parts)
             {
                 let name = parameter.leaves().find(|leaf| leaf.kind() == "identifier");
                 parameter_names.extend(name.map(|name| self.text(name.text())));
@@ -161,44 +206,80 @@ impl<'a> Builder<'a> {
     }
 
     fn signature(&mut self, node: Node<'a>, declaration: &Declaration<'a>) -> Option<Signature> {
-        let function = declaration.function.filter(|it| !it.field("parameters").is_some_and(Node::has_error))?;
+        let function = declaration
+            .function
+            .filter(|it| !it.field("parameters").is_some_and(Node::has_error))?;
         let written = (self.rules.parameters)(function, &decorators(node, declaration.whole))?;
         let mut parameters = Vec::new();
         for (name, passing, is_optional) in written.list {
-            parameters.push(Parameter { name: self.text(name), passing, is_optional });
+            parameters.push(Parameter {
+                name: self.text(name),
+                passing,
+                is_optional,
+            });
         }
-        Some(Signature { receiver: written.receiver, parameters })
+        Some(Signature {
+            receiver: written.receiver,
+            parameters,
+        })
     }
 
     /// Inside a function or a TypeScript namespace, a definition is found by scope, as a variable is.
-    fn put_in_scope(&mut self, id: DefinitionId, declaration: &Declaration<'a>, parent: Option<DefinitionId>) {
+    fn put_in_scope(
+        &mut self,
+        id: DefinitionId,
+        declaration: &Declaration<'a>,
+        parent: Option<DefinitionId>,
+    ) {
         let parent_kind = parent.map(|parent| self.symbols.definition(parent).kind);
         let scope = match function_around(declaration.whole) {
             _ if matches!(declaration.kind, Kind::Method | Kind::Property) => None,
-            None if parent_kind == Some(Kind::Namespace) && self.scopes.is_empty() => Some(declaration.whole.parent()),
+            None if parent_kind == Some(Kind::Namespace) && self.scopes.is_empty() => {
+                Some(declaration.whole.parent())
+            }
             function => function,
         };
         if let Some(scope) = scope {
-            let variable = Variable { name: declaration.name, scope: scope.span(), known: Known::Definition(id) };
-            self.variables.entry(declaration.name).or_default().push(variable);
+            let variable = Variable {
+                name: declaration.name,
+                scope: scope.span(),
+                known: Known::Definition(id),
+            };
+            self.variables
+                .entry(declaration.name)
+                .or_default()
+                .push(variable);
         }
     }
 
     /// Fills in what needs every scope to be known: types and bases.
     pub(super) fn describe(&mut self, syntax: &'a Syntax<'_>, declared: Vec<Declared<'a>>) {
-        for Declared { id, declaration, .. } in declared {
+        for Declared {
+            id, declaration, ..
+        } in declared
+        {
             if let Some(receiver) = declaration.receiver {
                 self.extend_type(type_name(receiver));
             }
-            self.symbols.definitions[id as usize].receiver =
-                declaration.receiver.map(|receiver| self.named_type(receiver, 0));
-            let bases: Vec<_> = declaration.bases.iter().map(|base| self.named_type(*base, 0)).collect();
-            let value = (!matches!(declaration.value, Known::Nothing)).then(|| self.agreed(&[declaration.value], 0));
+            self.symbols.definitions[id as usize].receiver = declaration
+                .receiver
+                .map(|receiver| self.named_type(receiver, 0));
+            let bases: Vec<_> = declaration
+                .bases
+                .iter()
+                .map(|base| self.named_type(*base, 0))
+                .collect();
+            let value = (!matches!(declaration.value, Known::Nothing))
+                .then(|| self.agreed(&[declaration.value], 0));
             let opaque = self.intern(crate::model::facts::symbols::Expression::Opaque);
             let definition = &mut self.symbols.definitions[id as usize];
             definition.bases.extend(bases);
             definition.value = match (definition.value, value) {
-                (Some(first), Some(other)) if first != other && definition.kind == Kind::Constant => Some(opaque),
+                (Some(first), Some(other))
+                    if first != other && definition.kind == Kind::Constant =>
+                {
+                    Some(opaque)
+                }
                 (first, other) => first.or(other),
             };
         }

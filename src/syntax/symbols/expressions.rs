@@ -21,10 +21,17 @@ impl<'a> Builder<'a> {
     pub(super) fn variable(&self, name: &str, at: Node<'_>) -> Option<(usize, &[Variable<'a>])> {
         let (all, offset) = (self.variables.get(name)?, at.span().start);
         let begun = &all[..all.partition_point(|variable| variable.scope.start <= offset)];
-        let (last, _) =
-            begun.iter().enumerate().rev().take(NEAREST).find(|(_, variable)| offset < variable.scope.end)?;
+        let (last, _) = begun
+            .iter()
+            .enumerate()
+            .rev()
+            .take(NEAREST)
+            .find(|(_, variable)| offset < variable.scope.end)?;
         let start = all[last].scope.start;
-        Some((start, &all[all.partition_point(|variable| variable.scope.start < start)..=last]))
+        Some((
+            start,
+            &all[all.partition_point(|variable| variable.scope.start < start)..=last],
+        ))
     }
 
     pub(super) fn expression(&mut self, node: Node<'a>, depth: usize) -> ExpressionId {
@@ -55,7 +62,9 @@ impl<'a> Builder<'a> {
                 .map_or(Expression::Opaque, Expression::Super),
             Step::Literal => Expression::Literal,
             Step::Reflective => Expression::Reflective,
-            Step::Member(object, name) => Expression::Member(self.expression(object, depth), self.text(name)),
+            Step::Member(object, name) => {
+                Expression::Member(self.expression(object, depth), self.text(name))
+            }
             Step::Call(callee) => Expression::Call(self.expression(callee, depth)),
             Step::Construct(class) => Expression::Instance(self.expression(class, depth)),
             Step::Index(object) => Expression::Index(self.expression(object, depth)),
@@ -79,12 +88,14 @@ impl<'a> Builder<'a> {
         self.settled.insert((name, start), opaque);
         let agreed = self.agreed(&known, depth);
         // Calling a variable is calling a value, however that was computed.
-        let settled =
-            if matches!(self.symbols.expressions[agreed as usize], Expression::Computed | Expression::Index(_)) {
-                opaque
-            } else {
-                agreed
-            };
+        let settled = if matches!(
+            self.symbols.expressions[agreed as usize],
+            Expression::Computed | Expression::Index(_)
+        ) {
+            opaque
+        } else {
+            agreed
+        };
         self.settled.insert((name, start), settled);
         settled
     }
@@ -113,10 +124,16 @@ impl<'a> Builder<'a> {
             .around(at)
             .map(|id| self.symbols.definition(id))
             .find(|it| matches!(it.kind, Kind::Method | Kind::Property));
-        let class = self
-            .around(at)
-            .find(|id| matches!(self.symbols.definition(*id).kind, Kind::Class | Kind::Interface | Kind::Type));
-        match (method.and_then(|method| method.receiver), method.and_then(|method| method.parent).or(class)) {
+        let class = self.around(at).find(|id| {
+            matches!(
+                self.symbols.definition(*id).kind,
+                Kind::Class | Kind::Interface | Kind::Type
+            )
+        });
+        match (
+            method.and_then(|method| method.receiver),
+            method.and_then(|method| method.parent).or(class),
+        ) {
             (Some(receiver), _) => receiver,
             (None, class) => self.intern(class.map_or(Expression::Opaque, Expression::Local)),
         }
@@ -127,12 +144,18 @@ impl<'a> Builder<'a> {
         let written = known.iter().find(|known| matches!(known, Known::Type(_)));
         let is_placeholder = |known: &&Known<'_>| matches!(known, Known::Value(value) if matches!(value.text(), "None" | "null" | "undefined" | "nil"));
         let mut values = Vec::new();
-        for known in written.map_or(known, std::slice::from_ref).iter().filter(|known| !is_placeholder(known)) {
+        for known in written
+            .map_or(known, std::slice::from_ref)
+            .iter()
+            .filter(|known| !is_placeholder(known))
+        {
             values.push(match *known {
                 Known::Nothing => self.intern(Expression::Opaque),
                 Known::Type(written) => self.apply(Step::Cast(written), written, depth),
                 Known::Value(value) => self.expression(value, depth),
-                Known::Own { is_class, at } => self.apply(if is_class { Step::OwnType } else { Step::Own }, at, depth),
+                Known::Own { is_class, at } => {
+                    self.apply(if is_class { Step::OwnType } else { Step::Own }, at, depth)
+                }
                 Known::Definition(id) => self.intern(Expression::Local(id)),
             });
             values.dedup();
@@ -140,6 +163,10 @@ impl<'a> Builder<'a> {
                 break;
             }
         }
-        if let [only] = values[..] { only } else { self.intern(Expression::Opaque) }
+        if let [only] = values[..] {
+            only
+        } else {
+            self.intern(Expression::Opaque)
+        }
     }
 }

@@ -13,10 +13,16 @@ impl<'a> Row<'a> {
     }
 
     fn is_name(&self, at: usize) -> bool {
-        let is_word =
-            self.0.get(at).is_some_and(|token| matches!(token.kind(), "identifier" | "self" | "crate" | "super"));
+        let is_word = self
+            .0
+            .get(at)
+            .is_some_and(|token| matches!(token.kind(), "identifier" | "self" | "crate" | "super"));
         // Among a macro's arguments the grammar takes some keywords for names.
-        is_word && !matches!(self.text(at), "break" | "continue" | "else" | "in" | "move" | "ref" | "dyn" | "yield")
+        is_word
+            && !matches!(
+                self.text(at),
+                "break" | "continue" | "else" | "in" | "move" | "ref" | "dyn" | "yield"
+            )
     }
 
     fn opens(&self, at: usize, bracket: char) -> bool {
@@ -27,7 +33,10 @@ impl<'a> Row<'a> {
 /// The commas of a closure's parameters or of type arguments cannot be told from those between arguments.
 fn count_arguments(list: Node<'_>) -> Option<Arguments> {
     let (mut positional, mut is_open) = (0, false);
-    for token in list.children().filter(|token| !token.kind().ends_with("comment")) {
+    for token in list
+        .children()
+        .filter(|token| !token.kind().ends_with("comment"))
+    {
         match token.text() {
             "|" | "<" | "#" | "$" | ":" => return None,
             "(" | ")" | "," => is_open = false,
@@ -35,7 +44,10 @@ fn count_arguments(list: Node<'_>) -> Option<Arguments> {
             _ => {}
         }
     }
-    Some(Arguments { positional, keywords: Vec::new() })
+    Some(Arguments {
+        positional,
+        keywords: Vec::new(),
+    })
 }
 
 impl<'a> Builder<'a> {
@@ -55,8 +67,15 @@ impl<'a> Builder<'a> {
             } else if row.opens(at, '(')
                 && let Some(callee) = value
             {
-                let written = token.syntax.text.get(start..token.span().start).unwrap_or("");
-                let call = Call { arguments: count_arguments(token), ..self.call_of(written.trim_end()) };
+                let written = token
+                    .syntax
+                    .text
+                    .get(start..token.span().start)
+                    .unwrap_or("");
+                let call = Call {
+                    arguments: count_arguments(token),
+                    ..self.call_of(written.trim_end())
+                };
                 self.add_call(row.0[at - 1], callee, token.line(), call);
                 Some(self.intern(Expression::Call(callee)))
             } else if row.opens(at, '[') {
@@ -73,7 +92,8 @@ impl<'a> Builder<'a> {
     fn read_path(&mut self, row: &Row<'a>, at: &mut usize) -> ExpressionId {
         let first = row.0[*at];
         // In `<T>::name` the path goes on from something that the row does not show.
-        let is_continued = *at > 1 && row.text(*at - 1) == "::" && row.text(*at - 2).starts_with('>');
+        let is_continued =
+            *at > 1 && row.text(*at - 1) == "::" && row.text(*at - 2).starts_with('>');
         let mut path = vec![row.text(*at)];
         while row.text(*at + 1) == "::" && row.is_name(*at + 2) {
             *at += 2;
@@ -87,7 +107,11 @@ impl<'a> Builder<'a> {
             self.marks[first.index as usize] |= Marks::UNSURE;
         }
         let is_variable = path.len() == 1 && self.variable(path[0], first).is_some();
-        let step = if row.text(*at + 1) == "!" { Step::Macro(row.text(*at)) } else { Step::Path(path) };
+        let step = if row.text(*at + 1) == "!" {
+            Step::Macro(row.text(*at))
+        } else {
+            Step::Path(path)
+        };
         let expression = self.apply(step, first, 0);
         let is_local_item = matches!(self.symbols.expression(expression), Expression::Local(_));
         if (!is_variable || is_local_item) && row.text(*at) != "self" {
@@ -97,6 +121,10 @@ impl<'a> Builder<'a> {
         let is_unknown_object = matches!(self.symbols.expression(expression), Expression::Name(..))
             && row.text(*at + 1) == "."
             && first.text().starts_with(char::is_lowercase);
-        if is_unknown_object { self.intern(Expression::Opaque) } else { expression }
+        if is_unknown_object {
+            self.intern(Expression::Opaque)
+        } else {
+            expression
+        }
     }
 }

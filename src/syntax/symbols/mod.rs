@@ -14,7 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Declarations;
 use super::tree::{Node, Syntax};
-use crate::model::facts::symbols::{DefinitionId, Expression, ExpressionId, Field, Kind, Symbols, TextId};
+use crate::model::facts::symbols::{
+    DefinitionId, Expression, ExpressionId, Field, Kind, Symbols, TextId,
+};
 use crate::model::facts::uses::{Failures, Marks, Passing, Receiver};
 use crate::model::facts::{Tokens, name_hash};
 
@@ -58,7 +60,15 @@ pub struct Declaration<'a> {
 
 impl<'a> Declaration<'a> {
     pub fn new(name: &'a str, kind: Kind, whole: Node<'a>) -> Self {
-        Self { name, kind, whole, function: None, receiver: None, bases: Vec::new(), value: Known::Nothing }
+        Self {
+            name,
+            kind,
+            whole,
+            function: None,
+            receiver: None,
+            bases: Vec::new(),
+            value: Known::Nothing,
+        }
     }
 }
 
@@ -78,7 +88,10 @@ pub enum Known<'a> {
 
 impl<'a> Known<'a> {
     pub fn from(written_type: Option<Node<'a>>, value: Option<Node<'a>>) -> Self {
-        written_type.map(Self::Type).or(value.map(Self::Value)).unwrap_or(Self::Nothing)
+        written_type
+            .map(Self::Type)
+            .or(value.map(Self::Value))
+            .unwrap_or(Self::Nothing)
     }
 }
 
@@ -144,7 +157,9 @@ pub fn read(syntax: &Syntax<'_>, tokens: &Tokens, declared: &Declarations) -> (S
     };
     if !declared.scopes.is_empty() {
         let starts = syntax.raw.iter().map(|raw| raw.start as usize);
-        builder.scopes = innermost(&declared.scopes, starts).map(|scope| scope.unwrap_or(0)).collect();
+        builder.scopes = innermost(&declared.scopes, starts)
+            .map(|scope| scope.unwrap_or(0))
+            .collect();
     }
     builder.mark(syntax);
     let definitions = builder.declare(syntax);
@@ -159,7 +174,10 @@ pub fn read(syntax: &Syntax<'_>, tokens: &Tokens, declared: &Declarations) -> (S
 }
 
 /// For each of the ascending offsets, the number of the innermost span around it. The spans are sorted by start.
-fn innermost(spans: &[(Range<usize>, u32)], offsets: impl Iterator<Item = usize>) -> impl Iterator<Item = Option<u32>> {
+fn innermost(
+    spans: &[(Range<usize>, u32)],
+    offsets: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = Option<u32>> {
     let mut rest = spans.iter().peekable();
     let mut open = Vec::new();
     offsets.map(move |offset| {
@@ -173,7 +191,10 @@ fn innermost(spans: &[(Range<usize>, u32)], offsets: impl Iterator<Item = usize>
 
 impl<'a> Builder<'a> {
     fn text(&mut self, text: impl Into<Cow<'a, str>>) -> TextId {
-        *self.texts.entry(text.into()).or_insert_with_key(|text| self.symbols.add_text(text))
+        *self
+            .texts
+            .entry(text.into())
+            .or_insert_with_key(|text| self.symbols.add_text(text))
     }
 
     fn scope(&self, node: Node<'_>) -> u32 {
@@ -186,21 +207,37 @@ impl<'a> Builder<'a> {
 
     /// The definitions around a node, innermost first.
     fn around(&self, node: Node<'_>) -> impl Iterator<Item = DefinitionId> {
-        std::iter::successors(self.owners[node.index as usize], |inner| self.symbols.definition(*inner).parent)
+        std::iter::successors(self.owners[node.index as usize], |inner| {
+            self.symbols.definition(*inner).parent
+        })
     }
 
     fn read_fields(&mut self, syntax: &'a Syntax<'_>) {
         let mut found: BTreeMap<_, (DefinitionId, Vec<Known<'a>>)> = BTreeMap::new();
         for node in syntax.nodes().filter(|node| node.is_named()) {
             for (name, known) in (self.rules.fields)(node) {
-                let has_members = |id: &DefinitionId| !self.symbols.definition(*id).kind.is_function();
-                if let Some((class, inner)) = self.around(node).find(has_members).zip(self.around(node).next()) {
-                    found.entry((class, name)).or_insert((inner, Vec::new())).1.push(known);
+                let has_members =
+                    |id: &DefinitionId| !self.symbols.definition(*id).kind.is_function();
+                if let Some((class, inner)) = self
+                    .around(node)
+                    .find(has_members)
+                    .zip(self.around(node).next())
+                {
+                    found
+                        .entry((class, name))
+                        .or_insert((inner, Vec::new()))
+                        .1
+                        .push(known);
                 }
             }
         }
         for ((class, name), (declared_in, known)) in found {
-            let field = Field { class, name: self.text(name), value: self.agreed(&known, 0), declared_in };
+            let field = Field {
+                class,
+                name: self.text(name),
+                value: self.agreed(&known, 0),
+                declared_in,
+            };
             self.symbols.fields.push(field);
         }
     }

@@ -28,7 +28,11 @@ impl<'a> Builder<'a> {
                 }
                 marks |= own;
                 if let Some((part, against)) = (self.rules.guard)(node) {
-                    self.symbols.guards.push(Guard { first_line: part.line(), last_line: part.last_line(), against });
+                    self.symbols.guards.push(Guard {
+                        first_line: part.line(),
+                        last_line: part.last_line(),
+                        against,
+                    });
                 }
             }
             self.marks[node.index as usize] = marks;
@@ -68,15 +72,25 @@ impl<'a> Builder<'a> {
     }
 
     fn is_variable(&self, name: &str, at: Node<'_>) -> bool {
-        self.variable(name, at).is_some_and(|(_, found)| !matches!(found[0].known, Known::Definition(_)))
+        self.variable(name, at)
+            .is_some_and(|(_, found)| !matches!(found[0].known, Known::Definition(_)))
     }
 
     fn read_string(&mut self, node: Node<'a>) {
-        let Some((value, is_open)) = (self.rules.string)(node) else { return };
+        let Some((value, is_open)) = (self.rules.string)(node) else {
+            return;
+        };
         if value.bytes().any(|byte| byte.is_ascii_whitespace()) {
             self.read_embedded_code(node);
         } else if (2..=LONGEST_STRING).contains(&value.len()) {
-            self.add_string(node, if is_open { Cow::from(format!("{value}*")) } else { Cow::from(value) });
+            self.add_string(
+                node,
+                if is_open {
+                    Cow::from(format!("{value}*"))
+                } else {
+                    Cow::from(value)
+                },
+            );
         }
     }
 
@@ -84,12 +98,22 @@ impl<'a> Builder<'a> {
     fn read_embedded_code(&mut self, node: Node<'a>) {
         let text = node.text();
         let starts_an_import = |line: &str| {
-            let line = line.rsplit(['"', '`']).next().unwrap_or(line).trim_start_matches([' ', '\t', '\'']);
+            let line = line
+                .rsplit(['"', '`'])
+                .next()
+                .unwrap_or(line)
+                .trim_start_matches([' ', '\t', '\'']);
             line.starts_with("import ") || line.starts_with("from ")
         };
-        let is_program = text.contains("import ") && text.trim_end_matches(['"', '`']).lines().any(starts_an_import);
-        let is_command =
-            text.len() <= LONGEST_STRING && [" -", "node ", "python"].iter().any(|sign| text.contains(sign));
+        let is_program = text.contains("import ")
+            && text
+                .trim_end_matches(['"', '`'])
+                .lines()
+                .any(starts_an_import);
+        let is_command = text.len() <= LONGEST_STRING
+            && [" -", "node ", "python"]
+                .iter()
+                .any(|sign| text.contains(sign));
         if !(is_program || is_command || text.contains(">>> ")) || text.len() > LONGEST_PROGRAM {
             return;
         }
@@ -115,10 +139,18 @@ impl<'a> Builder<'a> {
             _ => callee,
         };
         let written = match callee.kind() {
-            "type_arguments" => node.syntax.text.get(node.span().start..callee.span().end).unwrap_or(""),
+            "type_arguments" => node
+                .syntax
+                .text
+                .get(node.span().start..callee.span().end)
+                .unwrap_or(""),
             _ => callee.text(),
         };
-        let call = Call { arguments: self.arguments(node), objects: self.objects(node), ..self.call_of(written) };
+        let call = Call {
+            arguments: self.arguments(node),
+            objects: self.objects(node),
+            ..self.call_of(written)
+        };
         self.add_call(callee, expression, callee.last_line(), call);
     }
 
@@ -129,16 +161,24 @@ impl<'a> Builder<'a> {
         };
         match list.kind() {
             _ if call.has_error() => return None,
-            "generator_expression" => return Some(Arguments { positional: 1, ..arguments }),
+            "generator_expression" => {
+                return Some(Arguments {
+                    positional: 1,
+                    ..arguments
+                });
+            }
             "template_string" => return None,
             _ => {}
         }
         for argument in list.parts() {
             match argument.kind() {
-                "spread_element" | "list_splat" | "dictionary_splat" | "variadic_argument" | "attribute_item" => {
+                "spread_element" | "list_splat" | "dictionary_splat" | "variadic_argument"
+                | "attribute_item" => {
                     return None;
                 }
-                "keyword_argument" => arguments.keywords.push(self.text(argument.field_text("name")?)),
+                "keyword_argument" => arguments
+                    .keywords
+                    .push(self.text(argument.field_text("name")?)),
                 _ => arguments.positional += 1,
             }
         }
@@ -148,21 +188,39 @@ impl<'a> Builder<'a> {
             && list
                 .descendants()
                 .find(|it| it.is_named() && !it.kind().starts_with("paren"))
-                .is_some_and(|only| matches!(only.kind(), "call_expression" | "type_conversion_expression"));
+                .is_some_and(|only| {
+                    matches!(
+                        only.kind(),
+                        "call_expression" | "type_conversion_expression"
+                    )
+                });
         (!is_only_a_call).then_some(arguments)
     }
 
     fn objects(&mut self, call: Node<'a>) -> Vec<ExpressionId> {
         let mut objects = Vec::new();
         for argument in call.field("arguments").into_iter().flat_map(Node::parts) {
-            let value = argument.field("value").filter(|_| argument.kind() == "keyword_argument").unwrap_or(argument);
+            let value = argument
+                .field("value")
+                .filter(|_| argument.kind() == "keyword_argument")
+                .unwrap_or(argument);
             let step = (self.rules.step)(value);
             let is_inspected = self.marks[argument.index as usize].contains(Marks::INSPECTED);
             if !is_inspected
-                && matches!(step, Step::Name(_) | Step::Own | Step::Call(_) | Step::Construct(_) | Step::Member(..))
+                && matches!(
+                    step,
+                    Step::Name(_)
+                        | Step::Own
+                        | Step::Call(_)
+                        | Step::Construct(_)
+                        | Step::Member(..)
+                )
             {
                 let id = self.apply(step, value, 0);
-                if !matches!(self.symbols.expression(id), Expression::Opaque | Expression::Literal) {
+                if !matches!(
+                    self.symbols.expression(id),
+                    Expression::Opaque | Expression::Literal
+                ) {
                     objects.push(id);
                 }
             }
@@ -172,7 +230,8 @@ impl<'a> Builder<'a> {
 
     /// A call with no known arguments. A long callee keeps its end, which has the name.
     pub(super) fn call_of(&mut self, written: &'a str) -> Call {
-        let end = &written[written.ceil_char_boundary(written.len().saturating_sub(LONGEST_STRING))..];
+        let end =
+            &written[written.ceil_char_boundary(written.len().saturating_sub(LONGEST_STRING))..];
         let mut callee = Cow::from(end);
         if end.contains(char::is_whitespace) {
             callee = abridge(end, LONGEST_STRING).replace(" .", ".").into();
@@ -181,23 +240,50 @@ impl<'a> Builder<'a> {
         if cut > 0 || end.len() < written.len() {
             callee = format!("…{}", &callee[cut..]).into();
         }
-        Call { callee: self.text(callee), arguments: None, objects: Vec::new() }
+        Call {
+            callee: self.text(callee),
+            arguments: None,
+            objects: Vec::new(),
+        }
     }
 
     fn owner(&self, node: Node<'_>) -> Option<DefinitionId> {
-        self.around(node).find(|id| self.symbols.definition(*id).kind != Kind::Namespace)
+        self.around(node)
+            .find(|id| self.symbols.definition(*id).kind != Kind::Namespace)
     }
 
-    pub(super) fn add_call(&mut self, callee: Node<'_>, expression: ExpressionId, line: u32, call: Call) {
+    pub(super) fn add_call(
+        &mut self,
+        callee: Node<'_>,
+        expression: ExpressionId,
+        line: u32,
+        call: Call,
+    ) {
         let (owner, marks) = (self.owner(callee), self.marks[callee.index as usize]);
         self.named.insert((owner, expression, line, marks));
-        self.symbols.uses.push(Use { owner, expression, line, marks, call: Some(Box::new(call)) });
+        self.symbols.uses.push(Use {
+            owner,
+            expression,
+            line,
+            marks,
+            call: Some(Box::new(call)),
+        });
     }
 
     pub(super) fn add_mention(&mut self, node: Node<'_>, expression: ExpressionId) {
-        let (owner, marks, line) = (self.owner(node), self.marks[node.index as usize], node.last_line());
+        let (owner, marks, line) = (
+            self.owner(node),
+            self.marks[node.index as usize],
+            node.last_line(),
+        );
         if self.named.insert((owner, expression, line, marks)) {
-            self.symbols.uses.push(Use { owner, expression, line, marks, call: None });
+            self.symbols.uses.push(Use {
+                owner,
+                expression,
+                line,
+                marks,
+                call: None,
+            });
         }
     }
 }

@@ -21,7 +21,10 @@ pub static RULE: Rule = Rule {
     example: "// tax.ts changes `rate(zone)` to `rate(zone, day)`, and cart.ts still has\nrate('eu');",
     cure: "pass what the function takes, or give the new parameter a default",
     setting: None,
-    check: &Check { needs: Needs::Names, run: check },
+    check: &Check {
+        needs: Needs::Names,
+        run: check,
+    },
 };
 
 struct Mismatch<'a> {
@@ -33,75 +36,159 @@ struct Mismatch<'a> {
 }
 
 fn check(change: &Change<'_>, output: &mut Output) {
-    let (before, after, suspects) = (change.before.definitions(), change.after.definitions(), change.suspects());
+    let (before, after, suspects) = (
+        change.before.definitions(),
+        change.after.definitions(),
+        change.suspects(),
+    );
     let introduced_in = |file: &FileId| {
         let mut new = mismatches(&after, *file, |name| suspects.concerns(*file, name));
         if new.is_empty() {
             return new;
         }
-        for old in change.old_file(*file).map(|old| mismatches(&before, old, |_| true)).unwrap_or_default() {
+        for old in change
+            .old_file(*file)
+            .map(|old| mismatches(&before, old, |_| true))
+            .unwrap_or_default()
+        {
             let is_same = |it: &Mismatch<'_>| {
-                after.name(it.callee.function) == before.name(old.callee.function) && it.problem == old.problem
+                after.name(it.callee.function) == before.name(old.callee.function)
+                    && it.problem == old.problem
             };
             if let Some(index) = new.iter().position(is_same) {
                 new.remove(index);
             }
         }
         let source = Source::of(change.after, *file);
-        new.retain(|it| !source.call_lines(it.line).any(|line| source.expects(Failures::CALL, line)));
+        new.retain(|it| {
+            !source
+                .call_lines(it.line)
+                .any(|line| source.expects(Failures::CALL, line))
+        });
         new
     };
     let files = suspects.files();
-    let found: Vec<_> = files.par_iter().with_min_len(8).flat_map_iter(introduced_in).collect();
+    let found: Vec<_> = files
+        .par_iter()
+        .with_min_len(8)
+        .flat_map_iter(introduced_in)
+        .collect();
 
     let mut is_virtual = FxHashMap::default();
     for mismatch in found {
-        let Callee { function, is_on_instance, .. } = mismatch.callee;
-        let is_on_self = mismatch.written.strip_prefix("self.").is_some_and(|rest| !rest.contains('.'));
+        let Callee {
+            function,
+            is_on_instance,
+            ..
+        } = mismatch.callee;
+        let is_on_self = mismatch
+            .written
+            .strip_prefix("self.")
+            .is_some_and(|rest| !rest.contains('.'));
         let may_run_another = || {
             let rules = after.names.rules(function.file);
             callee::is_overridden(&after, function)
                 || (!is_on_self && rules.may_be_intercepted(&after.names, after.name(function)))
         };
-        if !is_on_instance || !*is_virtual.entry((function, is_on_self)).or_insert_with(may_run_another) {
+        if !is_on_instance
+            || !*is_virtual
+                .entry((function, is_on_self))
+                .or_insert_with(may_run_another)
+        {
             output.findings.extend(describe(change, &after, &mismatch));
         }
     }
 }
 
-fn mismatches<'a>(definitions: &Definitions<'a>, file: FileId, is_asked: impl Fn(&str) -> bool) -> Vec<Mismatch<'a>> {
+fn mismatches<'a>(
+    definitions: &Definitions<'a>,
+    file: FileId,
+    is_asked: impl Fn(&str) -> bool,
+) -> Vec<Mismatch<'a>> {
     let names = &definitions.names;
     if !names.rules(file).checks(names, file).calls {
         return Vec::new();
     }
-    let Some(symbols) = definitions.symbols(file) else { return Vec::new() };
+    let Some(symbols) = definitions.symbols(file) else {
+        return Vec::new();
+    };
     let mut found = Vec::new();
-    for used in symbols.uses.iter().filter(|used| !used.marks.contains(Marks::UNSURE)) {
-        let Some((call, arguments)) = used.call.as_ref().and_then(|call| Some((call, call.arguments.as_ref()?))) else {
+    for used in symbols
+        .uses
+        .iter()
+        .filter(|used| !used.marks.contains(Marks::UNSURE))
+    {
+        let Some((call, arguments)) = used
+            .call
+            .as_ref()
+            .and_then(|call| Some((call, call.arguments.as_ref()?)))
+        else {
             continue;
         };
         // A constructor is asked for under its class's name, which `super` does not have.
-        let is_wanted = symbols.last_name_of(used.expression).is_none_or(|name| name == "__init__" || is_asked(name));
-        let Some(callee) = is_wanted.then(|| callee::of(definitions, file, symbols, used)).flatten() else { continue };
+        let is_wanted = symbols
+            .last_name_of(used.expression)
+            .is_none_or(|name| name == "__init__" || is_asked(name));
+        let Some(callee) = is_wanted
+            .then(|| callee::of(definitions, file, symbols, used))
+            .flatten()
+        else {
+            continue;
+        };
         let (own_symbols, definition) = definitions.definition(callee.function);
-        let Some(signature) = &definition.signature else { continue };
+        let Some(signature) = &definition.signature else {
+            continue;
+        };
 
         let receivers = u32::from(signature.receiver == Receiver::Instance && !callee.is_bound);
-        let Some(positional) = arguments.positional.checked_sub(receivers) else { continue };
-        let keywords: Vec<_> = arguments.keywords.iter().map(|keyword| symbols.text(*keyword)).collect();
-        if let Some(problem) = binding::problem(own_symbols, &signature.parameters, positional as usize, &keywords) {
-            found.push(Mismatch { file, line: used.line, callee, written: symbols.text(call.callee), problem });
+        let Some(positional) = arguments.positional.checked_sub(receivers) else {
+            continue;
+        };
+        let keywords: Vec<_> = arguments
+            .keywords
+            .iter()
+            .map(|keyword| symbols.text(*keyword))
+            .collect();
+        if let Some(problem) = binding::problem(
+            own_symbols,
+            &signature.parameters,
+            positional as usize,
+            &keywords,
+        ) {
+            found.push(Mismatch {
+                file,
+                line: used.line,
+                callee,
+                written: symbols.text(call.callee),
+                problem,
+            });
         }
     }
     found
 }
 
-fn describe(change: &Change<'_>, definitions: &Definitions<'_>, mismatch: &Mismatch<'_>) -> Option<Finding> {
-    let Mismatch { file, line, callee, problem, .. } = mismatch;
+fn describe(
+    change: &Change<'_>,
+    definitions: &Definitions<'_>,
+    mismatch: &Mismatch<'_>,
+) -> Option<Finding> {
+    let Mismatch {
+        file,
+        line,
+        callee,
+        problem,
+        ..
+    } = mismatch;
     let (symbols, definition) = definitions.definition(callee.function);
-    let (path, home, name) =
-        (change.after.path(*file), change.after.path(callee.function.file), symbols.text(definition.qualified));
-    let signature = format!("{name}({})", binding::written(symbols, &definition.signature.as_ref()?.parameters));
+    let (path, home, name) = (
+        change.after.path(*file),
+        change.after.path(callee.function.file),
+        symbols.text(definition.qualified),
+    );
+    let signature = format!(
+        "{name}({})",
+        binding::written(symbols, &definition.signature.as_ref()?.parameters)
+    );
     let message = format!("a call of `{signature}` {problem}");
     let found = finding(
         RuleCode::CallMismatch,
@@ -113,7 +200,12 @@ fn describe(change: &Change<'_>, definitions: &Definitions<'_>, mismatch: &Misma
     let is_repair = change.was_damaged(*file) || change.was_damaged(callee.function.file);
     Some(
         Finding { help, ..found }
-            .caused_by(Place::new(home, definition.line, definition.line, "declared here"))
+            .caused_by(Place::new(
+                home,
+                definition.line,
+                definition.line,
+                "declared here",
+            ))
             .excused_if(is_repair),
     )
 }

@@ -33,7 +33,8 @@ pub struct Run<'a>(pub &'a [Symbol]);
 
 impl PartialEq for Run<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.first().copied().map(word) == other.0.first().copied().map(word) && self.0.get(1..) == other.0.get(1..)
+        self.0.first().copied().map(word) == other.0.first().copied().map(word)
+            && self.0.get(1..) == other.0.get(1..)
     }
 }
 
@@ -61,16 +62,23 @@ impl Stream {
     /// The shortest reportable run that starts at a token, unless an import or the end cuts it short.
     pub fn gram(&self, start: usize) -> Option<Run<'_>> {
         let tokens = self.tokens.get(start..start + MINIMUM_RUN)?;
-        (!tokens[1..].iter().any(|token| token.starts_run)).then(|| Run(&self.symbols[start..start + MINIMUM_RUN]))
+        (!tokens[1..].iter().any(|token| token.starts_run))
+            .then(|| Run(&self.symbols[start..start + MINIMUM_RUN]))
     }
 
     pub fn fingerprint(&self, tokens: &Range<usize>) -> Fingerprint {
-        Tokens::fingerprint(self.tokens.get(tokens.clone()).unwrap_or_default(), &self.text)
+        Tokens::fingerprint(
+            self.tokens.get(tokens.clone()).unwrap_or_default(),
+            &self.text,
+        )
     }
 
     pub fn line_range(&self, tokens: &Range<usize>) -> (u32, u32) {
         let lines = self.lines.get(tokens.clone()).unwrap_or_default();
-        (lines.first().map_or(1, |first| first.0), lines.last().map_or(1, |last| last.1))
+        (
+            lines.first().map_or(1, |first| first.0),
+            lines.last().map_or(1, |last| last.1),
+        )
     }
 }
 
@@ -84,11 +92,20 @@ pub struct Corpus<'a> {
 impl<'a> Corpus<'a> {
     pub fn new(change: &'a Change<'a>) -> Self {
         let streams = [(); 2].map(|()| change.after.view.ids().map(|_| OnceLock::new()).collect());
-        Self { change, streams, words: Mutex::default(), empty: Stream::default() }
+        Self {
+            change,
+            streams,
+            words: Mutex::default(),
+            empty: Stream::default(),
+        }
     }
 
     pub fn state(&self, side: Side) -> &'a State<'a> {
-        if side == Side::Before { self.change.before } else { self.change.after }
+        if side == Side::Before {
+            self.change.before
+        } else {
+            self.change.after
+        }
     }
 
     pub fn load(&self, files: impl IntoIterator<Item = (Side, FileId)>) -> Result<()> {
@@ -99,14 +116,22 @@ impl<'a> Corpus<'a> {
         files.sort_unstable();
         files.dedup();
         let read = |(side, file): &(Side, FileId)| {
-            self.read(*side, *file).map(|stream| _ = self.streams[*side as usize][file.index()].set(stream))
+            self.read(*side, *file)
+                .map(|stream| _ = self.streams[*side as usize][file.index()].set(stream))
         };
-        files.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
+        files
+            .par_iter()
+            .map(read)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// Empty unless the file has been loaded.
     pub fn stream(&self, side: Side, file: FileId) -> &Stream {
-        self.streams[side as usize][file.index()].get().map_or(&self.empty, |stream| stream)
+        self.streams[side as usize][file.index()]
+            .get()
+            .map_or(&self.empty, |stream| stream)
     }
 
     fn read(&self, side: Side, file: FileId) -> Result<Box<Stream>> {
@@ -116,7 +141,8 @@ impl<'a> Corpus<'a> {
         let mut own: FxHashMap<&str, usize> = FxHashMap::default();
         let number = |token: &Token| {
             let next = own.len();
-            *own.entry(text.get(token.span()).unwrap_or("")).or_insert(next)
+            *own.entry(text.get(token.span()).unwrap_or(""))
+                .or_insert(next)
         };
         let numbers: Vec<_> = tokens.iter().map(number).collect();
         // Numbered within the file first, so that the shared table is locked once for each distinct word.
@@ -124,7 +150,9 @@ impl<'a> Corpus<'a> {
         let mut words = self.words.lock().unwrap_or_else(PoisonError::into_inner);
         for (text, number) in own {
             let next = words.len() as u64;
-            shared[number] = *words.entry((state.language(file), text.into())).or_insert(next);
+            shared[number] = *words
+                .entry((state.language(file), text.into()))
+                .or_insert(next);
         }
         drop(words);
 
@@ -135,7 +163,8 @@ impl<'a> Corpus<'a> {
         });
         let (mut starts, mut line) = (index.starts().peekable(), 0);
         let mut line_at = |offset: u32| {
-            line += std::iter::from_fn(|| starts.next_if(|start| *start <= offset as usize)).count() as u32;
+            line += std::iter::from_fn(|| starts.next_if(|start| *start <= offset as usize)).count()
+                as u32;
             line
         };
         Ok(Box::new(Stream {
@@ -146,7 +175,10 @@ impl<'a> Corpus<'a> {
                 .collect(),
             anchors: winnow::anchors(&tokens, &text),
             tables: tables.collect(),
-            lines: tokens.iter().map(|token| (line_at(token.start), line_at(token.end.saturating_sub(1)))).collect(),
+            lines: tokens
+                .iter()
+                .map(|token| (line_at(token.start), line_at(token.end.saturating_sub(1))))
+                .collect(),
             tokens,
             text,
         }))

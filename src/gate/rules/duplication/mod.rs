@@ -27,7 +27,9 @@ use crate::gate::change::Change;
 use crate::model::code::RuleCode;
 use crate::model::facts::winnow::MINIMUM_RUN;
 use crate::model::view::FileId;
-use crate::report::{Duplicate, DuplicateKind, Evidence, Finding, LineRange, Occurrence, Place, Position, Side};
+use crate::report::{
+    Duplicate, DuplicateKind, Evidence, Finding, LineRange, Occurrence, Place, Position, Side,
+};
 use crate::report::{Effect, Issue};
 
 pub static IDENTICAL_FILE: Rule = Rule {
@@ -73,14 +75,19 @@ fn code(kind: DuplicateKind) -> RuleCode {
     }
 }
 
-static CHECK: Check = Check { needs: Needs::Tokens, run: check };
+static CHECK: Check = Check {
+    needs: Needs::Tokens,
+    run: check,
+};
 
 fn check(change: &Change<'_>, output: &mut Output) {
     match search(change, u64::MAX) {
         Ok(findings) => output.findings.extend(findings),
         Err(error) => {
             let processed = error.limit.unwrap_or(0);
-            output.issues.push(Issue::new(error, Effect::Incomplete).in_stage("exact_token_comparison", processed));
+            output.issues.push(
+                Issue::new(error, Effect::Incomplete).in_stage("exact_token_comparison", processed),
+            );
         }
     }
 }
@@ -91,13 +98,26 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     }
     let minimum = change.settings.values.sense.minimum_identical_bytes;
-    let texts = repeated(change, &files, |prints| (prints.text().1 >= minimum).then(|| (prints.text().0, 0..0)));
-    let bodies = repeated(change, &files, |prints| {
-        prints.bodies().map(|it| (it.fingerprint, it.tokens.start as usize..it.tokens.end as usize))
+    let texts = repeated(change, &files, |prints| {
+        (prints.text().1 >= minimum).then(|| (prints.text().0, 0..0))
     });
-    let anchors = repeated(change, &files, |prints| prints.anchors().map(move |hash| (hash & hash_mask, 0..0)));
+    let bodies = repeated(change, &files, |prints| {
+        prints.bodies().map(|it| {
+            (
+                it.fingerprint,
+                it.tokens.start as usize..it.tokens.end as usize,
+            )
+        })
+    });
+    let anchors = repeated(change, &files, |prints| {
+        prints.anchors().map(move |hash| (hash & hash_mask, 0..0))
+    });
     let mut groups = grown(DuplicateKind::IdenticalFile, texts.into_values(), &files);
-    groups.extend(grown(DuplicateKind::CallableBody, bodies.into_values(), &files));
+    groups.extend(grown(
+        DuplicateKind::CallableBody,
+        bodies.into_values(),
+        &files,
+    ));
     if groups.is_empty() && anchors.is_empty() {
         return Ok(Vec::new());
     }
@@ -105,7 +125,8 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
     let corpus = Corpus::new(change);
     let mut grams = Grams::count(&corpus, &files, &anchors, hash_mask)?;
     groups.extend(grams.regions()?);
-    let (mut history, mut claims, mut findings) = (History::new(&corpus, &files), Claims::default(), Vec::new());
+    let (mut history, mut claims, mut findings) =
+        (History::new(&corpus, &files), Claims::default(), Vec::new());
     let mut reflow = Reflow::new(&corpus, &files);
     for mut group in groups {
         if group.kind == DuplicateKind::IdenticalFile {
@@ -118,10 +139,18 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
             continue;
         }
         // Copies that a larger or commoner finding explains do not make another.
-        let explained = group.spans.iter().filter(|span| claims.overlap(span)).count();
-        let unexplained = group.spans.len().saturating_sub(explained + group.before_count.max(1));
+        let explained = group
+            .spans
+            .iter()
+            .filter(|span| claims.overlap(span))
+            .count();
+        let unexplained = group
+            .spans
+            .len()
+            .saturating_sub(explained + group.before_count.max(1));
         if unexplained == 0
-            || (group.kind == DuplicateKind::TokenRegion && is_mostly_dictated(&corpus, &group.spans[0]))
+            || (group.kind == DuplicateKind::TokenRegion
+                && is_mostly_dictated(&corpus, &group.spans[0]))
         {
             continue;
         }
@@ -137,19 +166,34 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
         {
             continue;
         }
-        if group.kind == DuplicateKind::TokenRegion && is_small_edit_of_near_copies(change, &corpus, &history, &group) {
+        if group.kind == DuplicateKind::TokenRegion
+            && is_small_edit_of_near_copies(change, &corpus, &history, &group)
+        {
             continue;
         }
         let has_new_tokens = group.spans.iter().any(|span| history.new_tokens(span) > 0);
-        let is_changed =
-            |span: &Span| if has_new_tokens { history.new_tokens(span) > 0 } else { files.is_written(span.file) };
+        let is_changed = |span: &Span| {
+            if has_new_tokens {
+                history.new_tokens(span) > 0
+            } else {
+                files.is_written(span.file)
+            }
+        };
         group.spans.sort_by_cached_key(|span| {
-            Reverse((is_changed(span), !claims.overlap(span), history.new_tokens(span) * 2 > span.tokens.len()))
+            Reverse((
+                is_changed(span),
+                !claims.overlap(span),
+                history.new_tokens(span) * 2 > span.tokens.len(),
+            ))
         });
         for span in group.spans.iter().take(unexplained) {
             claims.add(span);
         }
-        let was_hidden = group.spans.iter().filter(|span| is_changed(span)).all(|span| history.was_hidden(span));
+        let was_hidden = group
+            .spans
+            .iter()
+            .filter(|span| is_changed(span))
+            .all(|span| history.was_hidden(span));
         findings.push(describe(&corpus, &group, is_changed).excused_if(was_hidden));
     }
     Ok(findings)
@@ -170,7 +214,8 @@ fn is_small_edit_of_near_copies(
     history: &History<'_>,
     group: &Group,
 ) -> bool {
-    let is_small = |span: &Span| history.tokens_on_touched_lines(corpus, span) * 4 < span.tokens.len();
+    let is_small =
+        |span: &Span| history.tokens_on_touched_lines(corpus, span) * 4 < span.tokens.len();
     !change.settings.is_strict() && group.spans.iter().all(is_small)
 }
 
@@ -181,15 +226,27 @@ fn leave_out_test_modules(
     history: &mut History<'_>,
     group: &mut Group,
 ) -> Result<bool> {
-    let test_lines = |span: &Span| change.after.facts.surface(span.file).map_or(&[][..], |surface| &surface.test_lines);
-    if change.settings.values.sense.duplicates_in_tests || group.spans.iter().all(|span| test_lines(span).is_empty()) {
+    let test_lines = |span: &Span| {
+        change
+            .after
+            .facts
+            .surface(span.file)
+            .map_or(&[][..], |surface| &surface.test_lines)
+    };
+    if change.settings.values.sense.duplicates_in_tests
+        || group.spans.iter().all(|span| test_lines(span).is_empty())
+    {
         return Ok(true);
     }
     history.prepare(group)?;
     let count = group.spans.len();
     group.spans.retain(|span| {
-        let (line, _) = corpus.stream(Side::After, span.file).line_range(&span.tokens);
-        !test_lines(span).iter().any(|(first, last)| (*first..=*last).contains(&line))
+        let (line, _) = corpus
+            .stream(Side::After, span.file)
+            .line_range(&span.tokens);
+        !test_lines(span)
+            .iter()
+            .any(|(first, last)| (*first..=*last).contains(&line))
     });
     group.before_count = group.before_count.min(group.spans.len().saturating_sub(1));
     let has_new_copy = group.spans.iter().any(|span| history.new_tokens(span) > 0);
@@ -198,9 +255,17 @@ fn leave_out_test_modules(
 
 fn grown(kind: DuplicateKind, groups: impl Iterator<Item = Holders>, files: &Files) -> Vec<Group> {
     let group = |holders: Holders| {
-        let before_count =
-            holders.after.iter().filter(|span| !files.is_written(span.file)).count() + holders.replaced.len();
-        (holders.after.len() > before_count).then_some(Group { kind, spans: holders.after, before_count })
+        let before_count = holders
+            .after
+            .iter()
+            .filter(|span| !files.is_written(span.file))
+            .count()
+            + holders.replaced.len();
+        (holders.after.len() > before_count).then_some(Group {
+            kind,
+            spans: holders.after,
+            before_count,
+        })
     };
     let mut groups: Vec<_> = groups.filter_map(group).collect();
     groups.sort_by_key(|group| (group.spans[0].file, group.spans[0].tokens.start));
@@ -219,43 +284,84 @@ impl Claims {
     }
 
     fn overlap(&self, span: &Span) -> bool {
-        self.0
-            .get(&span.file)
-            .is_some_and(|claimed| claimed.iter().take(span.tokens.end).skip(span.tokens.start).any(|taken| *taken))
+        self.0.get(&span.file).is_some_and(|claimed| {
+            claimed
+                .iter()
+                .take(span.tokens.end)
+                .skip(span.tokens.start)
+                .any(|taken| *taken)
+        })
     }
 }
 
 fn describe(corpus: &Corpus<'_>, group: &Group, is_changed: impl Fn(&Span) -> bool) -> Finding {
-    let (after, first, is_file) = (corpus.change.after, &group.spans[0], group.kind == DuplicateKind::IdenticalFile);
+    let (after, first, is_file) = (
+        corpus.change.after,
+        &group.spans[0],
+        group.kind == DuplicateKind::IdenticalFile,
+    );
     let (mut places, mut occurrences) = (Vec::new(), Vec::new());
     for span in group.spans.iter().take(EVIDENCE_ITEMS) {
-        let (start, end) =
-            if is_file { (1, 1) } else { corpus.stream(Side::After, span.file).line_range(&span.tokens) };
-        let range = (!is_file).then_some(LineRange { start: Position { line: start }, end: Position { line: end } });
+        let (start, end) = if is_file {
+            (1, 1)
+        } else {
+            corpus
+                .stream(Side::After, span.file)
+                .line_range(&span.tokens)
+        };
+        let range = (!is_file).then_some(LineRange {
+            start: Position { line: start },
+            end: Position { line: end },
+        });
         places.push(Place::new(
             after.path(span.file),
             start,
             end,
-            if is_changed(span) { "new copy" } else { "original" },
+            if is_changed(span) {
+                "new copy"
+            } else {
+                "original"
+            },
         ));
-        occurrences.push(Occurrence { path: after.path(span.file).clone(), range, changed: is_changed(span) });
+        occurrences.push(Occurrence {
+            path: after.path(span.file).clone(),
+            range,
+            changed: is_changed(span),
+        });
     }
     let original = places.iter().find(|place| place.label == "original");
-    let (other, count, tokens) = (original.unwrap_or(&places[1]), group.spans.len(), first.tokens.len());
+    let (other, count, tokens) = (
+        original.unwrap_or(&places[1]),
+        group.spans.len(),
+        first.tokens.len(),
+    );
     let (path, line) = (&other.path, other.line);
     let mut message = match (group.kind, original) {
         (DuplicateKind::IdenticalFile, Some(_)) => format!("this file is a copy of {path}"),
-        (DuplicateKind::IdenticalFile, None) => format!("the change adds this file twice, here and as {path}"),
-        (DuplicateKind::CallableBody, Some(_)) => format!("this body of {tokens} tokens is a copy of {path}:{line}"),
-        (DuplicateKind::TokenRegion, Some(_)) => format!("these {tokens} tokens are a copy of {path}:{line}"),
-        (_, None) => format!("the change writes these {tokens} tokens twice, here and at {path}:{line}"),
+        (DuplicateKind::IdenticalFile, None) => {
+            format!("the change adds this file twice, here and as {path}")
+        }
+        (DuplicateKind::CallableBody, Some(_)) => {
+            format!("this body of {tokens} tokens is a copy of {path}:{line}")
+        }
+        (DuplicateKind::TokenRegion, Some(_)) => {
+            format!("these {tokens} tokens are a copy of {path}:{line}")
+        }
+        (_, None) => {
+            format!("the change writes these {tokens} tokens twice, here and at {path}:{line}")
+        }
     };
     if count > 2 {
-        message.push_str(&format!(" ({count} copies, up from {})", group.before_count));
+        message.push_str(&format!(
+            " ({count} copies, up from {})",
+            group.before_count
+        ));
     }
     let class_id = Digest::of([
         group.kind.to_string().as_bytes(),
-        &corpus.stream(Side::After, first.file).fingerprint(&first.tokens),
+        &corpus
+            .stream(Side::After, first.file)
+            .fingerprint(&first.tokens),
     ])
     .short_hex();
     let duplicate = Duplicate {
@@ -269,5 +375,9 @@ fn describe(corpus: &Corpus<'_>, group: &Group, is_changed: impl Fn(&Span) -> bo
         occurrences_truncated: count > EVIDENCE_ITEMS,
     };
     let finding = finding(code(group.kind), places[0].clone(), message, class_id);
-    Finding { places, evidence: Evidence::Duplicate(duplicate), ..finding }
+    Finding {
+        places,
+        evidence: Evidence::Duplicate(duplicate),
+        ..finding
+    }
 }

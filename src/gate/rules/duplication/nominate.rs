@@ -30,10 +30,17 @@ fn takes_part(change: &Change<'_>, file: FileId) -> bool {
 impl Files {
     pub fn of(change: &Change<'_>) -> Self {
         let (before, after) = (change.before, change.after);
-        let candidates: Vec<_> = change.sources().filter(|file| takes_part(change, *file)).collect();
-        let is_written = |file: &FileId| after.language(*file).is_some() && change.is_written(*file);
+        let candidates: Vec<_> = change
+            .sources()
+            .filter(|file| takes_part(change, *file))
+            .collect();
+        let is_written =
+            |file: &FileId| after.language(*file).is_some() && change.is_written(*file);
         let is_replaced = |file: &FileId| {
-            before.language(*file).is_some() && change.new_file(*file).is_none_or(|new| change.is_written(new))
+            before.language(*file).is_some()
+                && change
+                    .new_file(*file)
+                    .is_none_or(|new| change.is_written(new))
         };
         Self {
             written: candidates.iter().copied().filter(is_written).collect(),
@@ -66,23 +73,45 @@ where
     I: IntoIterator<Item = (K, std::ops::Range<usize>)>,
 {
     let listed = |state: &'a State<'a>, file: FileId| {
-        let of_file =
-            state.language(file).zip(state.facts.prints(file)).map(|(language, prints)| (language, prints_of(prints)));
+        let of_file = state
+            .language(file)
+            .zip(state.facts.prints(file))
+            .map(|(language, prints)| (language, prints_of(prints)));
         of_file.into_iter().flat_map(move |(language, prints)| {
-            prints.into_iter().map(move |(key, tokens)| ((language, key), Span { file, tokens }))
+            prints
+                .into_iter()
+                .map(move |(key, tokens)| ((language, key), Span { file, tokens }))
         })
     };
     let mut counts: FxHashMap<(Language, K), u32> = FxHashMap::default();
-    counts.extend(files.written.iter().flat_map(|file| listed(change.after, *file)).map(|(key, _)| (key, 0)));
-    let sources: Vec<_> = change.after.sources().filter(|_| !counts.is_empty()).collect();
+    counts.extend(
+        files
+            .written
+            .iter()
+            .flat_map(|file| listed(change.after, *file))
+            .map(|(key, _)| (key, 0)),
+    );
+    let sources: Vec<_> = change
+        .after
+        .sources()
+        .filter(|_| !counts.is_empty())
+        .collect();
     let hits_in = |file: &FileId| {
         let mut hits = Vec::new();
         for hit in listed(change.after, *file).filter(|(key, _)| counts.contains_key(key)) {
             hits.push(hit);
         }
-        if hits.is_empty() || takes_part(change, *file) { hits } else { Vec::new() }
+        if hits.is_empty() || takes_part(change, *file) {
+            hits
+        } else {
+            Vec::new()
+        }
     };
-    let hits: Vec<_> = sources.par_iter().with_min_len(256).flat_map_iter(hits_in).collect();
+    let hits: Vec<_> = sources
+        .par_iter()
+        .with_min_len(256)
+        .flat_map_iter(hits_in)
+        .collect();
 
     for (key, _) in hits.iter() {
         *counts.entry(*key).or_default() += 1;
@@ -91,7 +120,11 @@ where
     for (key, span) in hits.into_iter().filter(|(key, _)| counts[key] > 1) {
         groups.entry(key).or_default().after.push(span);
     }
-    for (key, span) in files.replaced.iter().flat_map(|file| listed(change.before, *file)) {
+    for (key, span) in files
+        .replaced
+        .iter()
+        .flat_map(|file| listed(change.before, *file))
+    {
         if let Some(group) = groups.get_mut(&key) {
             group.replaced.push(span);
         }

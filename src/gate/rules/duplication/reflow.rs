@@ -22,7 +22,11 @@ struct Words<'a>(&'a [Symbol]);
 
 impl PartialEq for Words<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.iter().copied().map(word).eq(other.0.iter().copied().map(word))
+        self.0
+            .iter()
+            .copied()
+            .map(word)
+            .eq(other.0.iter().copied().map(word))
     }
 }
 
@@ -49,12 +53,17 @@ pub struct Reflow<'c> {
 
 impl<'c> Reflow<'c> {
     pub fn new(corpus: &'c Corpus<'c>, files: &'c Files) -> Self {
-        Self { corpus, files, growth: None }
+        Self {
+            corpus,
+            files,
+            growth: None,
+        }
     }
 
     /// Whether the words of a loaded span were there as often before the change.
     pub fn explains(&mut self, span: &Span) -> Result<bool> {
-        if span.tokens.len() < MINIMUM_RUN || self.corpus.state(Side::After).language(span.file) != Some(Language::Node)
+        if span.tokens.len() < MINIMUM_RUN
+            || self.corpus.state(Side::After).language(span.file) != Some(Language::Node)
         {
             return Ok(false);
         }
@@ -69,10 +78,13 @@ impl<'c> Reflow<'c> {
     fn count(&self) -> Result<FxHashMap<Words<'c>, isize>> {
         let corpus = self.corpus;
         let grams_of = |side: Side, files: &[FileId]| -> Result<_> {
-            let is_node = |file: &FileId| corpus.state(side).language(*file) == Some(Language::Node);
+            let is_node =
+                |file: &FileId| corpus.state(side).language(*file) == Some(Language::Node);
             let files: Vec<_> = files.iter().copied().filter(is_node).collect();
             corpus.load(files.iter().map(|file| (side, *file)))?;
-            Ok(files.into_iter().flat_map(move |file| grams(&corpus.stream(side, file).symbols)))
+            Ok(files
+                .into_iter()
+                .flat_map(move |file| grams(&corpus.stream(side, file).symbols)))
         };
         let mut growth = FxHashMap::default();
         for gram in grams_of(Side::Before, &self.files.replaced)? {

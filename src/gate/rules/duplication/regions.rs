@@ -38,8 +38,13 @@ impl Starts {
     /// A run that overlaps itself is one occurrence, and so are all the matching rows of one table.
     fn add(&mut self, stream: &Stream, (file, start): Start) {
         let table = |start: u32| stream.tables[start as usize + MINIMUM_RUN / 2];
-        let last = self.last.replace((file, start)).filter(|(last_file, _)| *last_file == file);
-        if !last.is_some_and(|(_, last)| ((start - last) as usize) < MINIMUM_RUN || table(last) == table(start)) {
+        let last = self
+            .last
+            .replace((file, start))
+            .filter(|(last_file, _)| *last_file == file);
+        if !last.is_some_and(|(_, last)| {
+            ((start - last) as usize) < MINIMUM_RUN || table(last) == table(start)
+        }) {
             self.counted.push((file, start));
         }
     }
@@ -58,18 +63,30 @@ pub struct Grams<'c> {
 }
 
 /// The grams around the chosen anchors of a stream, in order.
-fn grams_around(stream: &Stream, is_chosen: impl Fn(u64) -> bool) -> impl Iterator<Item = (u32, Run<'_>)> {
+fn grams_around(
+    stream: &Stream,
+    is_chosen: impl Fn(u64) -> bool,
+) -> impl Iterator<Item = (u32, Run<'_>)> {
     let mut next = 0;
-    let starts = stream.anchors.iter().filter(move |anchor| is_chosen(anchor.hash)).flat_map(move |anchor| {
-        std::mem::replace(&mut next, anchor.token + 1).max(anchor.token.saturating_sub(WINDOW as u32 - 1))
-            ..=anchor.token
-    });
+    let starts = stream
+        .anchors
+        .iter()
+        .filter(move |anchor| is_chosen(anchor.hash))
+        .flat_map(move |anchor| {
+            std::mem::replace(&mut next, anchor.token + 1)
+                .max(anchor.token.saturating_sub(WINDOW as u32 - 1))..=anchor.token
+        });
     starts.filter_map(|start| Some((start, stream.gram(start as usize)?)))
 }
 
 impl<'c> Grams<'c> {
     /// `hash_mask` lets tests make anchors collide.
-    pub fn count(corpus: &'c Corpus<'c>, files: &Files, shared: &SharedAnchors, hash_mask: u64) -> Result<Self> {
+    pub fn count(
+        corpus: &'c Corpus<'c>,
+        files: &Files,
+        shared: &SharedAnchors,
+        hash_mask: u64,
+    ) -> Result<Self> {
         let sorted = |files: FxHashSet<FileId>| {
             let mut files: Vec<_> = files.into_iter().collect();
             files.sort_unstable();
@@ -83,20 +100,35 @@ impl<'c> Grams<'c> {
                 .filter(|file| files.is_written(*file))
                 .collect(),
         );
-        let replaced = sorted(shared.values().flat_map(|it| &it.replaced).map(|span| span.file).collect());
-        let changed =
-            || written.iter().map(|file| (Side::After, *file)).chain(replaced.iter().map(|file| (Side::Before, *file)));
+        let replaced = sorted(
+            shared
+                .values()
+                .flat_map(|it| &it.replaced)
+                .map(|span| span.file)
+                .collect(),
+        );
+        let changed = || {
+            written
+                .iter()
+                .map(|file| (Side::After, *file))
+                .chain(replaced.iter().map(|file| (Side::Before, *file)))
+        };
         corpus.load(changed())?;
 
-        let key = |side, file, hash: u64| Some((corpus.state(side).language(file)?, hash & hash_mask));
+        let key =
+            |side, file, hash: u64| Some((corpus.state(side).language(file)?, hash & hash_mask));
         let mut tallies: FxHashMap<Run<'c>, Tally> = FxHashMap::default();
         for (side, file) in changed() {
             let stream = corpus.stream(side, file);
-            for (start, gram) in
-                grams_around(stream, |hash| key(side, file, hash).is_some_and(|key| shared.contains_key(&key)))
-            {
+            for (start, gram) in grams_around(stream, |hash| {
+                key(side, file, hash).is_some_and(|key| shared.contains_key(&key))
+            }) {
                 match side {
-                    Side::After => tallies.entry(gram).or_default().written.add(stream, (file, start)),
+                    Side::After => tallies
+                        .entry(gram)
+                        .or_default()
+                        .written
+                        .add(stream, (file, start)),
                     Side::Before => {
                         if let Some(tally) = tallies.get_mut(&gram) {
                             tally.replaced.add(stream, (file, start));
@@ -107,38 +139,60 @@ impl<'c> Grams<'c> {
         }
 
         let mut wanted = FxHashSet::default();
-        for (file, start) in tallies.values().filter(|tally| tally.has_grown()).map(|tally| tally.written.counted[0]) {
+        for (file, start) in tallies
+            .values()
+            .filter(|tally| tally.has_grown())
+            .map(|tally| tally.written.counted[0])
+        {
             let anchors = &corpus.stream(Side::After, file).anchors;
             let inside = anchors[anchors.partition_point(|anchor| anchor.token < start)..]
                 .iter()
                 .take_while(|anchor| anchor.token < start + WINDOW as u32);
             // Every copy of a gram has its smallest anchor.
-            wanted.extend(inside.map(|anchor| anchor.hash).min().and_then(|hash| key(Side::After, file, hash)));
+            wanted.extend(
+                inside
+                    .map(|anchor| anchor.hash)
+                    .min()
+                    .and_then(|hash| key(Side::After, file, hash)),
+            );
         }
-        let holders = wanted.iter().filter_map(|key| shared.get(key)).flat_map(|it| &it.after).map(|span| span.file);
+        let holders = wanted
+            .iter()
+            .filter_map(|key| shared.get(key))
+            .flat_map(|it| &it.after)
+            .map(|span| span.file);
         let untouched = sorted(holders.filter(|file| !files.is_written(*file)).collect());
         corpus.load(untouched.iter().map(|file| (Side::After, *file)))?;
         for file in untouched {
             let stream = corpus.stream(Side::After, file);
-            for (start, gram) in
-                grams_around(stream, |hash| key(Side::After, file, hash).is_some_and(|key| wanted.contains(&key)))
-            {
+            for (start, gram) in grams_around(stream, |hash| {
+                key(Side::After, file, hash).is_some_and(|key| wanted.contains(&key))
+            }) {
                 if let Some(tally) = tallies.get_mut(&gram) {
                     tally.untouched.add(stream, (file, start));
                 }
             }
         }
-        Ok(Self { corpus, tallies, comparisons_left: limits::TOKEN_COMPARISONS })
+        Ok(Self {
+            corpus,
+            tallies,
+            comparisons_left: limits::TOKEN_COMPARISONS,
+        })
     }
 
     /// How many tokens of a written span lie in no gram that was already as common before. `None` if all do not.
     pub fn tokens_beyond_old_grams(&self, span: &Span) -> Option<usize> {
         let stream = self.corpus.stream(Side::After, span.file);
         let is_old = |start: &usize| {
-            stream.gram(*start).and_then(|gram| self.tallies.get(&gram)).is_some_and(|tally| !tally.has_grown())
+            stream
+                .gram(*start)
+                .and_then(|gram| self.tallies.get(&gram))
+                .is_some_and(|tally| !tally.has_grown())
         };
         let (mut covered, mut end) = (0, 0);
-        for start in (span.tokens.start..(span.tokens.end + 1).saturating_sub(MINIMUM_RUN)).filter(is_old) {
+        for start in
+            (span.tokens.start..(span.tokens.end + 1).saturating_sub(MINIMUM_RUN)).filter(is_old)
+        {
             covered += MINIMUM_RUN - usize::saturating_sub(end, start);
             end = start + MINIMUM_RUN;
         }
@@ -147,10 +201,9 @@ impl<'c> Grams<'c> {
 
     /// Each grown gram, extended as far as all its copies agree. Most copies first, then longest first.
     pub fn regions(&mut self) -> Result<Vec<Group>> {
-        let grown = self
-            .tallies
-            .values()
-            .filter(|tally| tally.has_grown() && tally.written.counted.len() + tally.untouched.counted.len() > 1);
+        let grown = self.tallies.values().filter(|tally| {
+            tally.has_grown() && tally.written.counted.len() + tally.untouched.counted.len() > 1
+        });
         let copies = |tally: &Tally| tally.written.counted.len() + tally.untouched.counted.len();
         let mut seeds: Vec<_> = grown.collect();
         seeds.sort_unstable_by_key(|tally| (Reverse(copies(tally)), tally.written.counted[0]));
@@ -159,7 +212,9 @@ impl<'c> Grams<'c> {
         for tally in seeds {
             let (file, start) = tally.written.counted[0];
             if covered.as_ref().is_some_and(|(count, span)| {
-                *count == copies(tally) && span.file == file && start as usize + MINIMUM_RUN <= span.tokens.end
+                *count == copies(tally)
+                    && span.file == file
+                    && start as usize + MINIMUM_RUN <= span.tokens.end
             }) {
                 continue;
             }
@@ -171,10 +226,17 @@ impl<'c> Grams<'c> {
                 .checked_sub(length * starts.len())
                 .ok_or_else(|| exhausted(self.corpus, &starts))?;
             let span = |(file, start): Start| {
-                Some(Span { file, tokens: (start as usize).checked_sub(left).map(|first| first..first + length)? })
+                Some(Span {
+                    file,
+                    tokens: (start as usize)
+                        .checked_sub(left)
+                        .map(|first| first..first + length)?,
+                })
             };
             let run = |side, start: Start| {
-                span(start).and_then(|span| self.corpus.stream(side, span.file).symbols.get(span.tokens)).map(Run)
+                span(start)
+                    .and_then(|span| self.corpus.stream(side, span.file).symbols.get(span.tokens))
+                    .map(Run)
             };
             let still_whole = tally
                 .replaced
@@ -197,15 +259,30 @@ impl<'c> Grams<'c> {
 
 /// How far left of its starts a gram extends, and the whole length, with no two copies overlapping.
 fn extent(corpus: &Corpus<'_>, starts: &[Start]) -> (usize, usize) {
-    let gaps = starts.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| (pair[1].1 - pair[0].1) as usize);
+    let gaps = starts
+        .windows(2)
+        .filter(|pair| pair[0].0 == pair[1].0)
+        .map(|pair| (pair[1].1 - pair[0].1) as usize);
     let room = gaps.min().unwrap_or(usize::MAX);
-    let copies: Vec<_> =
-        starts.iter().map(|(file, start)| (corpus.stream(Side::After, *file), *start as usize)).collect();
+    let copies: Vec<_> = starts
+        .iter()
+        .map(|(file, start)| (corpus.stream(Side::After, *file), *start as usize))
+        .collect();
     let (mut left, mut length) = (0, MINIMUM_RUN);
     let next = |stream: &Stream, end: usize| {
-        stream.tokens.get(end).filter(|token| !token.starts_run).map(|_| stream.symbols[end])
+        stream
+            .tokens
+            .get(end)
+            .filter(|token| !token.starts_run)
+            .map(|_| stream.symbols[end])
     };
-    while length < room && all_agree(copies.iter().map(|(stream, start)| next(stream, start + length))) {
+    while length < room
+        && all_agree(
+            copies
+                .iter()
+                .map(|(stream, start)| next(stream, start + length)),
+        )
+    {
         length += 1;
     }
     // Taking in one more token makes the layout before the present first one count.
@@ -213,22 +290,36 @@ fn extent(corpus: &Corpus<'_>, starts: &[Start]) -> (usize, usize) {
         (first > 0 && !stream.tokens[first].starts_run)
             .then(|| (word(stream.symbols[first - 1]), stream.symbols[first]))
     };
-    while length + left < room && all_agree(copies.iter().map(|(stream, start)| earlier(stream, start - left))) {
+    while length + left < room
+        && all_agree(
+            copies
+                .iter()
+                .map(|(stream, start)| earlier(stream, start - left)),
+        )
+    {
         left += 1;
     }
     (left, length + left)
 }
 
 fn all_agree<T: PartialEq>(mut tokens: impl Iterator<Item = Option<T>>) -> bool {
-    tokens.next().flatten().is_some_and(|first| tokens.all(|other| other.as_ref() == Some(&first)))
+    tokens
+        .next()
+        .flatten()
+        .is_some_and(|first| tokens.all(|other| other.as_ref() == Some(&first)))
 }
 
 fn exhausted(corpus: &Corpus<'_>, starts: &[Start]) -> Error {
-    let mut paths: Vec<_> =
-        starts.iter().take(limits::EVIDENCE_ITEMS).map(|(file, _)| corpus.change.after.path(*file).clone()).collect();
+    let mut paths: Vec<_> = starts
+        .iter()
+        .take(limits::EVIDENCE_ITEMS)
+        .map(|(file, _)| corpus.change.after.path(*file).clone())
+        .collect();
     paths.dedup();
-    let message =
-        format!("duplicate search stopped at {} token comparisons; the paths are a sample", limits::TOKEN_COMPARISONS);
+    let message = format!(
+        "duplicate search stopped at {} token comparisons; the paths are a sample",
+        limits::TOKEN_COMPARISONS
+    );
     Error::new(
         IssueCode::ComparisonLimit,
         message,

@@ -9,13 +9,24 @@ use crate::report::Evidence;
 fn groups(before: &str, change: &str, hash_mask: u64) -> Vec<(String, usize, usize, usize)> {
     let capture = capture(&[before, change]);
     let analysis = Analysis::of(&capture, &options(), Purpose::Gate).unwrap();
-    let findings =
-        super::search(&Change::new(&analysis, &analysis.befores[0], &analysis.settings).unwrap(), hash_mask).unwrap();
+    let findings = super::search(
+        &Change::new(&analysis, &analysis.befores[0], &analysis.settings).unwrap(),
+        hash_mask,
+    )
+    .unwrap();
     let group = |evidence| match evidence {
-        Evidence::Duplicate(it) => (it.kind.to_string(), it.before_count, it.after_count, it.token_count.unwrap_or(0)),
+        Evidence::Duplicate(it) => (
+            it.kind.to_string(),
+            it.before_count,
+            it.after_count,
+            it.token_count.unwrap_or(0),
+        ),
         other => panic!("{other:?}"),
     };
-    findings.into_iter().map(|finding| group(finding.evidence)).collect()
+    findings
+        .into_iter()
+        .map(|finding| group(finding.evidence))
+        .collect()
 }
 
 #[track_caller]
@@ -27,23 +38,52 @@ fn check(before: &str, change: &str, expected: &[&str]) {
 }
 
 fn steps(range: std::ops::Range<usize>, end: &str) -> String {
-    range.map(|n| format!("  sum = mix(sum, {n}) + {n}{end}\n")).collect()
+    range
+        .map(|n| format!("  sum = mix(sum, {n}) + {n}{end}\n"))
+        .collect()
 }
 
 fn function(name: &str) -> String {
-    format!("export function {name}(sum: number) {{\n{}}}\n", steps(0..12, ";"))
+    format!(
+        "export function {name}(sum: number) {{\n{}}}\n",
+        steps(0..12, ";")
+    )
 }
 
 #[test]
 fn a_copy_is_one_finding_of_its_largest_kind() {
     let (one, two) = (function("one"), function("two"));
     let before = format!("//- a.ts\n{one}");
-    check(&before, &format!("//- b.ts\n{one}"), &["identical_file 1->2"]);
-    check(&before, &format!("//- b.ts\n{}", two.replace(" + ", "/* plus */+")), &["callable_body 1->2"]);
-    check(&before, &format!("//- a.ts\n{one}{two}"), &["callable_body 1->2"]);
-    check(&before, &format!("//- b.ts\nstart();\n{}end();", steps(2..10, ";")), &["token_region 1->2"]);
-    check("", &format!("{before}//- b.ts\n{one}"), &["identical_file 0->2"]);
-    check(&before, &format!("//- b.ts\n{one}//- c.ts\n{two}"), &["identical_file 1->2", "callable_body 1->3"]);
+    check(
+        &before,
+        &format!("//- b.ts\n{one}"),
+        &["identical_file 1->2"],
+    );
+    check(
+        &before,
+        &format!("//- b.ts\n{}", two.replace(" + ", "/* plus */+")),
+        &["callable_body 1->2"],
+    );
+    check(
+        &before,
+        &format!("//- a.ts\n{one}{two}"),
+        &["callable_body 1->2"],
+    );
+    check(
+        &before,
+        &format!("//- b.ts\nstart();\n{}end();", steps(2..10, ";")),
+        &["token_region 1->2"],
+    );
+    check(
+        "",
+        &format!("{before}//- b.ts\n{one}"),
+        &["identical_file 0->2"],
+    );
+    check(
+        &before,
+        &format!("//- b.ts\n{one}//- c.ts\n{two}"),
+        &["identical_file 1->2", "callable_body 1->3"],
+    );
 }
 
 #[test]
@@ -67,7 +107,11 @@ fn moving_and_old_debt_introduce_nothing() {
     check(&debt, &format!("//- b.ts\nmore();\n{two}"), &[]);
     check(&debt, &format!("//- b.ts gone\n//- d.ts\n{two}"), &[]);
     check(&debt, &format!("//- b.ts\n//- c.ts\nsecond();\n{one}"), &[]);
-    check(&debt, &format!("//- c.ts\n{}", function("three")), &["callable_body 2->3"]);
+    check(
+        &debt,
+        &format!("//- c.ts\n{}", function("three")),
+        &["callable_body 2->3"],
+    );
 }
 
 #[test]
@@ -76,16 +120,32 @@ fn wrapping_lines_anew_makes_no_copy() {
     let wrapped = two.replace("(sum, ", "(\nsum, ");
     let before = format!("//- a.ts\n{one}//- b.ts\nfirst();\n{wrapped}");
     check(&before, &format!("//- b.ts\nfirst();\n{two}"), &[]);
-    check(&before, &format!("//- b.ts\nfirst();\n//- c.ts\n{two}"), &[]);
-    check(&before, &format!("//- b.ts\nfirst();\n{wrapped}{}", function("three")), &["callable_body 1->2"]);
+    check(
+        &before,
+        &format!("//- b.ts\nfirst();\n//- c.ts\n{two}"),
+        &[],
+    );
+    check(
+        &before,
+        &format!("//- b.ts\nfirst();\n{wrapped}{}", function("three")),
+        &["callable_body 1->2"],
+    );
 }
 
 #[test]
 fn the_same_edit_to_every_copy_is_old_until_it_is_a_copy_itself() {
     let both = |edit: &dyn Fn(String) -> String| {
-        format!("//- a.ts\n{}//- b.ts\n{}", edit(function("one")), edit(function("two")))
+        format!(
+            "//- a.ts\n{}//- b.ts\n{}",
+            edit(function("one")),
+            edit(function("two"))
+        )
     };
-    check(&both(&|text| text), &both(&|text| text.replace("mix", "blend")), &[]);
+    check(
+        &both(&|text| text),
+        &both(&|text| text.replace("mix", "blend")),
+        &[],
+    );
     check(
         &both(&|text| text),
         &both(&|text| text.replace("}\n", &(steps(20..26, ";") + "}\n"))),
@@ -96,20 +156,54 @@ fn the_same_edit_to_every_copy_is_old_until_it_is_a_copy_itself() {
 #[test]
 fn languages_never_match_each_other() {
     let body = steps(0..12, ";").replace('\n', "");
-    check(&format!("//- a.ts\nfunction f() {{{body}}}"), &format!("//- b.rs\nfn f() {{{body}}}"), &[]);
+    check(
+        &format!("//- a.ts\nfunction f() {{{body}}}"),
+        &format!("//- b.rs\nfn f() {{{body}}}"),
+        &[],
+    );
 }
 
 #[test]
 fn layout_counts_only_where_it_has_meaning() {
     let short = steps(0..5, "");
-    let copy = |extension: &str, head: &str, body: &str, tail: &str| format!("//- b.{extension}\n{head}{body}{tail}");
-    let (node, rust) =
-        (format!("//- a.ts\nfunction f() {{\n{short}}}"), format!("//- a.rs\nfn f() {{\n{}}}", steps(0..5, ";")));
-    check(&node, &copy("ts", "function g() {\n", &short.replace("  ", "\t\t"), "}"), &["callable_body 1->2"]);
-    check(&node, &copy("ts", "function g() {\n", &short.replace(" + ", "\n+ "), "}"), &[]);
-    check(&rust, &copy("rs", "fn g() {\n", &steps(0..5, ";").replace(" + ", "\n+ "), "}"), &["callable_body 1->2"]);
+    let copy = |extension: &str, head: &str, body: &str, tail: &str| {
+        format!("//- b.{extension}\n{head}{body}{tail}")
+    };
+    let (node, rust) = (
+        format!("//- a.ts\nfunction f() {{\n{short}}}"),
+        format!("//- a.rs\nfn f() {{\n{}}}", steps(0..5, ";")),
+    );
+    check(
+        &node,
+        &copy("ts", "function g() {\n", &short.replace("  ", "\t\t"), "}"),
+        &["callable_body 1->2"],
+    );
+    check(
+        &node,
+        &copy("ts", "function g() {\n", &short.replace(" + ", "\n+ "), "}"),
+        &[],
+    );
+    check(
+        &rust,
+        &copy(
+            "rs",
+            "fn g() {\n",
+            &steps(0..5, ";").replace(" + ", "\n+ "),
+            "}",
+        ),
+        &["callable_body 1->2"],
+    );
     let python = format!("//- a.py\ndef f():\n if x:\n{short}");
-    check(&python, &copy("py", "def g():\n if x:\n", &short.replace("(sum,", "(\n sum,"), ""), &["callable_body 1->2"]);
+    check(
+        &python,
+        &copy(
+            "py",
+            "def g():\n if x:\n",
+            &short.replace("(sum,", "(\n sum,"),
+            "",
+        ),
+        &["callable_body 1->2"],
+    );
     check(
         &python,
         &copy(
@@ -124,12 +218,26 @@ fn layout_counts_only_where_it_has_meaning() {
 
 #[test]
 fn what_nobody_could_act_on_is_no_duplicate() {
-    let imports: String = (0..20).map(|n| format!("const n{n} = require('node:fs');\n")).collect();
-    check(&format!("//- a.js\n{imports}a();"), &format!("//- b.js\n{imports}b();"), &[]);
+    let imports: String = (0..20)
+        .map(|n| format!("const n{n} = require('node:fs');\n"))
+        .collect();
+    check(
+        &format!("//- a.js\n{imports}a();"),
+        &format!("//- b.js\n{imports}b();"),
+        &[],
+    );
     let licence = "# All rights reserved, and then some.\n".repeat(10);
-    check(&format!("//- a/__init__.py\n{licence}"), &format!("//- b/__init__.py\n{licence}"), &[]);
+    check(
+        &format!("//- a/__init__.py\n{licence}"),
+        &format!("//- b/__init__.py\n{licence}"),
+        &[],
+    );
     let row = (0..30).map(|n| format!("{n}, ")).collect::<String>();
-    check("", &format!("//- a.ts\nconst table = [\n[{row}],\n[7],\n[{row}],\n];"), &[]);
+    check(
+        "",
+        &format!("//- a.ts\nconst table = [\n[{row}],\n[7],\n[{row}],\n];"),
+        &[],
+    );
     check("", &format!("//- a.ts\n{}", "step(1);\n".repeat(200)), &[]);
     let sink = |name: &str| {
         format!(
@@ -142,16 +250,27 @@ fn what_nobody_could_act_on_is_no_duplicate() {
         )
     };
     check(&sink("a"), &sink("b"), &[]);
-    check(&sink("a").replace("Write for", ""), &sink("b").replace("Write for", ""), &[]);
+    check(
+        &sink("a").replace("Write for", ""),
+        &sink("b").replace("Write for", ""),
+        &[],
+    );
 }
 
 #[test]
 fn a_large_group_is_one_bounded_finding() {
-    let before: String = (0..150).map(|n| format!("//- m{n}.ts\n{}", function(&format!("f{n}")))).collect();
-    let group =
-        &crate::gate::rules::tests::judge(&before, &format!("//- z.ts\n{}", function("g"))).introduced_duplicates[0];
+    let before: String = (0..150)
+        .map(|n| format!("//- m{n}.ts\n{}", function(&format!("f{n}"))))
+        .collect();
+    let group = &crate::gate::rules::tests::judge(&before, &format!("//- z.ts\n{}", function("g")))
+        .introduced_duplicates[0];
     assert_eq!(
-        (group.after_count, group.occurrences.len(), group.occurrences_truncated, &*group.occurrences[0].path),
+        (
+            group.after_count,
+            group.occurrences.len(),
+            group.occurrences_truncated,
+            &*group.occurrences[0].path
+        ),
         (151, 100, true, "z.ts")
     );
 }
@@ -161,11 +280,24 @@ fn source(name: &str, words: &[String]) -> String {
 }
 
 fn longest_common_run(one: &[String], other: &[String]) -> usize {
-    let run = |(a, b): (usize, usize)| one[a..].iter().zip(&other[b..]).take_while(|(a, b)| a == b).count();
-    (0..one.len()).flat_map(|a| (0..other.len()).map(move |b| (a, b))).map(run).max().unwrap_or(0)
+    let run = |(a, b): (usize, usize)| {
+        one[a..]
+            .iter()
+            .zip(&other[b..])
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    (0..one.len())
+        .flat_map(|a| (0..other.len()).map(move |b| (a, b)))
+        .map(run)
+        .max()
+        .unwrap_or(0)
 }
 
-fn words(prefix: &'static str, length: std::ops::Range<usize>) -> impl Strategy<Value = Vec<String>> {
+fn words(
+    prefix: &'static str,
+    length: std::ops::Range<usize>,
+) -> impl Strategy<Value = Vec<String>> {
     prop::collection::vec((0..40).prop_map(move |n| format!("{prefix}{n}")), length)
 }
 

@@ -22,7 +22,10 @@ pub static RULE: Rule = Rule {
     example: "# a.py and b.py already import each other. a.py binds LATE after `import b`, and b.py gains\nfrom a import LATE",
     cure: "read the name inside a function, or move it to a module outside the cycle",
     setting: None,
-    check: &Check { needs: Needs::Names, run: check },
+    check: &Check {
+        needs: Needs::Names,
+        run: check,
+    },
 };
 
 fn loading_of(state: &State<'_>, file: FileId) -> Option<&'static Loading> {
@@ -31,8 +34,12 @@ fn loading_of(state: &State<'_>, file: FileId) -> Option<&'static Loading> {
 
 fn check(change: &Change<'_>, output: &mut Output) {
     let after = change.after;
-    let reordered: FxHashSet<_> =
-        change.touched().iter().copied().filter(|file| loads_otherwise(change, *file)).collect();
+    let reordered: FxHashSet<_> = change
+        .touched()
+        .iter()
+        .copied()
+        .filter(|file| loads_otherwise(change, *file))
+        .collect();
     if reordered.is_empty() {
         return;
     }
@@ -47,8 +54,13 @@ fn check(change: &Change<'_>, output: &mut Output) {
 
 /// Whether a file loads or reads other things than it did, or binds its names at other points among its imports.
 fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
-    let Some(loading) = loading_of(change.after, file) else { return false };
-    let (Some(old), true) = (change.old_file(file), !change.after.graph.edges_from(file).is_empty()) else {
+    let Some(loading) = loading_of(change.after, file) else {
+        return false;
+    };
+    let (Some(old), true) = (
+        change.old_file(file),
+        !change.after.graph.edges_from(file).is_empty(),
+    ) else {
         return change.old_file(file).is_none();
     };
     let outline = |state: &State<'_>, file| {
@@ -58,13 +70,29 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
             Action::MayLoad(target) => (target, "?".to_owned()),
             Action::Read { module, name, .. } => (module, name.to_owned()),
         };
-        let last_load =
-            steps.iter().rev().find(|it| !matches!(it.action, Action::Read { .. })).map_or(0, |it| it.position);
-        let bindings = state.facts.surface(file).into_iter().flat_map(|surface| &surface.bindings);
-        let early = bindings
-            .filter(|it| it.line < last_load)
-            .map(|it| (it.name.clone(), steps.partition_point(|step| step.position <= it.line)));
-        (steps.iter().map(|step| describe(step.action)).collect::<Vec<_>>(), early.collect::<Vec<_>>())
+        let last_load = steps
+            .iter()
+            .rev()
+            .find(|it| !matches!(it.action, Action::Read { .. }))
+            .map_or(0, |it| it.position);
+        let bindings = state
+            .facts
+            .surface(file)
+            .into_iter()
+            .flat_map(|surface| &surface.bindings);
+        let early = bindings.filter(|it| it.line < last_load).map(|it| {
+            (
+                it.name.clone(),
+                steps.partition_point(|step| step.position <= it.line),
+            )
+        });
+        (
+            steps
+                .iter()
+                .map(|step| describe(step.action))
+                .collect::<Vec<_>>(),
+            early.collect::<Vec<_>>(),
+        )
     };
     outline(change.before, old) != outline(change.after, file)
 }
@@ -74,21 +102,34 @@ fn judge(change: &Change<'_>, loading: &Loading, members: &[FileId], output: &mu
     let replay = Replay::new(after, loading, members);
     let mut entries: Vec<_> = match loading.starts_anywhere {
         true => members.to_vec(),
-        false => replay.files().filter(|file| after.graph.importers().of(file.0).is_empty()).collect(),
+        false => replay
+            .files()
+            .filter(|file| after.graph.importers().of(file.0).is_empty())
+            .collect(),
     };
     entries.sort_unstable();
     let crash_from = |entry: &FileId| match replay.from(*entry) {
         Ending::Crashes(crash) => Some((change.old_file(*entry)?, crash)),
         Ending::Loads | Ending::Unknown => None,
     };
-    let mut crashes: Vec<_> = entries.par_iter().with_min_len(16).filter_map(crash_from).collect();
+    let mut crashes: Vec<_> = entries
+        .par_iter()
+        .with_min_len(16)
+        .filter_map(crash_from)
+        .collect();
     if crashes.is_empty() {
         return;
     }
 
-    let old_members: FxHashSet<_> = members.iter().filter_map(|member| change.old_file(*member)).collect();
-    let old_cycles =
-        before.loads().cycles().into_iter().filter(|cycle| cycle.iter().any(|it| old_members.contains(it)));
+    let old_members: FxHashSet<_> = members
+        .iter()
+        .filter_map(|member| change.old_file(*member))
+        .collect();
+    let old_cycles = before
+        .loads()
+        .cycles()
+        .into_iter()
+        .filter(|cycle| cycle.iter().any(|it| old_members.contains(it)));
     let old_replay = Replay::new(before, loading, &old_cycles.flatten().collect::<Vec<_>>());
     crashes.retain(|(old_entry, _)| matches!(old_replay.from(*old_entry), Ending::Loads));
     crashes.sort_by_key(|(_, crash)| crash.chain.len());
@@ -115,10 +156,20 @@ fn report(change: &Change<'_>, crash: Finding, members: &[FileId], output: &mut 
         Evidence::Cycle(cycle) => cycle.members.first() == Some(change.after.path(members[0])),
         _ => false,
     };
-    match output.findings.iter_mut().find(is_this_cycle).filter(|cycle| will_block(change, cycle)) {
+    match output
+        .findings
+        .iter_mut()
+        .find(is_this_cycle)
+        .filter(|cycle| will_block(change, cycle))
+    {
         Some(cycle) => {
-            let evidence =
-                format!("{}:{} crashes: {}; {}", crash.path, crash.line, crash.message, crash.note.unwrap_or_default());
+            let evidence = format!(
+                "{}:{} crashes: {}; {}",
+                crash.path,
+                crash.line,
+                crash.message,
+                crash.note.unwrap_or_default()
+            );
             cycle.note.get_or_insert(evidence);
         }
         None => output.findings.push(crash),
@@ -127,10 +178,16 @@ fn report(change: &Change<'_>, crash: Finding, members: &[FileId], output: &mut 
 
 fn describe(change: &Change<'_>, loading: &Loading, crash: &Crash<'_>) -> Finding {
     let after = change.after;
-    let (entry, reader, module) =
-        (crash.chain[0], after.path(crash.chain[crash.chain.len() - 1]), after.path(crash.module));
-    let message =
-        format!("`{}` is read before {module} has bound it, when {} is loaded first", crash.name, after.path(entry));
+    let (entry, reader, module) = (
+        crash.chain[0],
+        after.path(crash.chain[crash.chain.len() - 1]),
+        after.path(crash.module),
+    );
+    let message = format!(
+        "`{}` is read before {module} has bound it, when {} is loaded first",
+        crash.name,
+        after.path(entry)
+    );
     let mut found = finding(
         RuleCode::ImportOrder,
         Place::new(reader, crash.line, crash.line, ""),
@@ -138,7 +195,10 @@ fn describe(change: &Change<'_>, loading: &Loading, crash: &Crash<'_>) -> Findin
         format!("{reader}\0{module}\0{}", crash.name),
     );
     for pair in crash.chain.windows(2).take(EVIDENCE_ITEMS) {
-        let import = after.loads().edge(pair[0], pair[1]).and_then(|edge| edge.import);
+        let import = after
+            .loads()
+            .edge(pair[0], pair[1])
+            .and_then(|edge| edge.import);
         let site = after.site(pair[0], import);
         found.places.push(Place::new(
             after.path(pair[0]),
@@ -147,5 +207,11 @@ fn describe(change: &Change<'_>, loading: &Loading, crash: &Crash<'_>) -> Findin
             format!("loads {}", after.path(pair[1])),
         ));
     }
-    Finding { note: Some(format!("to see it, run `{}`", (loading.command)(after.view, entry))), ..found }
+    Finding {
+        note: Some(format!(
+            "to see it, run `{}`",
+            (loading.command)(after.view, entry)
+        )),
+        ..found
+    }
 }

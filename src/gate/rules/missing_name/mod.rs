@@ -23,7 +23,10 @@ pub static RULE: Rule = Rule {
     example: "// tax.ts renames its export `rate` to `levy`, and cart.ts still has\nimport { rate } from './tax';",
     cure: "use a name that the module offers, or add this one to it",
     setting: None,
-    check: &Check { needs: Needs::Names, run: check },
+    check: &Check {
+        needs: Needs::Names,
+        run: check,
+    },
 };
 
 struct Judge<'c, 'a> {
@@ -36,20 +39,40 @@ struct Judge<'c, 'a> {
 type Former<'a> = (ModuleId, &'a str);
 
 fn check(change: &Change<'_>, output: &mut Output) {
-    let judge = Judge { change, before: change.before.definitions(), after: change.after.definitions() };
+    let judge = Judge {
+        change,
+        before: change.before.definitions(),
+        after: change.after.definitions(),
+    };
     let files = change.suspects().files();
-    let faults: Vec<_> = files.par_iter().with_min_len(8).flat_map_iter(|file| judge.faults_in(*file)).collect();
+    let faults: Vec<_> = files
+        .par_iter()
+        .with_min_len(8)
+        .flat_map_iter(|file| judge.faults_in(*file))
+        .collect();
 
     // Many users share one cause, and asking who else could supply a name may search the whole view.
     let mut supplied = rustc_hash::FxHashMap::default();
     let mut advisor = advice::Advisor::new(change, &judge.after);
     for (file, want, former) in faults {
         let names = &judge.after.names;
-        let has_mocks =
-            change.after.references(file).iter().any(|it| matches!(it.outcome, crate::resolve::Outcome::Implicit(_)));
-        let is_supplied = || names.rules(file).may_be_supplied(names, file, want.module, want.name);
-        if !*supplied.entry((want.module, want.name, has_mocks.then_some(file))).or_insert_with(is_supplied) {
-            output.findings.push(describe(change, &mut advisor, file, &want, former));
+        let has_mocks = change
+            .after
+            .references(file)
+            .iter()
+            .any(|it| matches!(it.outcome, crate::resolve::Outcome::Implicit(_)));
+        let is_supplied = || {
+            names
+                .rules(file)
+                .may_be_supplied(names, file, want.module, want.name)
+        };
+        if !*supplied
+            .entry((want.module, want.name, has_mocks.then_some(file)))
+            .or_insert_with(is_supplied)
+        {
+            output
+                .findings
+                .push(describe(change, &mut advisor, file, &want, former));
         }
     }
 }
@@ -63,26 +86,39 @@ impl<'a> Judge<'_, 'a> {
             return Vec::new();
         }
         let in_question: FxHashSet<_> = unmet.iter().map(|want| want.name).collect();
-        let earlier = change.old_file(file).map(|old| wants(&self.before, old, |name| in_question.contains(name)));
+        let earlier = change
+            .old_file(file)
+            .map(|old| wants(&self.before, old, |name| in_question.contains(name)));
 
         let (mut faults, mut seen, mut source) = (Vec::new(), FxHashSet::default(), None);
         for mut want in unmet {
-            let is_alike =
-                |old: &&Want<'_>| old.name == want.name && (old.form == Form::Bare) == (want.form == Form::Bare);
+            let is_alike = |old: &&Want<'_>| {
+                old.name == want.name && (old.form == Form::Bare) == (want.form == Form::Bare)
+            };
             let mut old_wants: Vec<_> = earlier.iter().flatten().filter(is_alike).collect();
             let is_same_module = |old: &&Want<'_>| {
-                change.new_node(change.before.node_of(old.module.file)) == Some(change.after.node_of(want.module.file))
+                change.new_node(change.before.node_of(old.module.file))
+                    == Some(change.after.node_of(want.module.file))
             };
             if old_wants.iter().any(is_same_module) {
                 old_wants.retain(is_same_module);
             }
-            let Some(former) = self.verdict(&want, &old_wants) else { continue };
+            let Some(former) = self.verdict(&want, &old_wants) else {
+                continue;
+            };
 
             let source = source.get_or_insert_with(|| Source::of(change.after, file));
-            let (first_line, failure) =
-                (want.line, if want.form == Form::Import { Failures::IMPORT } else { Failures::NAME });
+            let (first_line, failure) = (
+                want.line,
+                if want.form == Form::Import {
+                    Failures::IMPORT
+                } else {
+                    Failures::NAME
+                },
+            );
             want.line = source.line_with(want.name, want.line, want.last_line);
-            let is_expected = source.expects(failure, want.line) || source.expects(failure, first_line);
+            let is_expected =
+                source.expects(failure, want.line) || source.expects(failure, first_line);
             if !is_expected && seen.insert((want.name, want.line)) {
                 faults.push((file, want, former));
             }
@@ -93,7 +129,14 @@ impl<'a> Judge<'_, 'a> {
     /// `Some` when the change is certainly at fault, with the declaration that it removed if there was one.
     fn verdict(&self, want: &Want<'a>, old_wants: &[&Want<'a>]) -> Option<Option<Former<'a>>> {
         let was_broken = |old: &&Want<'_>| {
-            matches!(old.lookup, Lookup::Absent | Lookup::Unknown(Doubt { reason: DoubtReason::Unread, .. }))
+            matches!(
+                old.lookup,
+                Lookup::Absent
+                    | Lookup::Unknown(Doubt {
+                        reason: DoubtReason::Unread,
+                        ..
+                    })
+            )
         };
         if old_wants.iter().any(was_broken) {
             return None;
@@ -101,11 +144,24 @@ impl<'a> Judge<'_, 'a> {
         let old_lookup = match old_wants.first() {
             Some(old) => old.lookup.clone(),
             None if want.form == Form::Bare => return None,
-            None => self.change.old_file(want.module.file).map_or(Lookup::Absent, |old| {
-                self.before.names.lookup(ModuleId { file: old, ..want.module }, want.name)
-            }),
+            None => self
+                .change
+                .old_file(want.module.file)
+                .map_or(Lookup::Absent, |old| {
+                    self.before.names.lookup(
+                        ModuleId {
+                            file: old,
+                            ..want.module
+                        },
+                        want.name,
+                    )
+                }),
         };
-        let targets = if let Lookup::Found(found) = &old_lookup { &found.targets[..] } else { &[] };
+        let targets = if let Lookup::Found(found) = &old_lookup {
+            &found.targets[..]
+        } else {
+            &[]
+        };
         let former = targets.iter().find_map(|target| match target {
             Target::Declared(module, name) => Some((*module, *name)),
             _ => None,
@@ -117,46 +173,74 @@ impl<'a> Judge<'_, 'a> {
         let is_certain = match want.lookup {
             _ if want.form == Form::Bare && former.is_none() => false,
             Lookup::Absent if !want.is_doubted => true,
-            Lookup::Absent => former.is_some_and(|former| self.is_plainly_removed(want, former, want.module.file)),
-            Lookup::Unknown(Doubt { reason: DoubtReason::DynamicNames | DoubtReason::ForeignStar, file }) => {
-                former.is_some_and(|former| self.is_plainly_removed(want, former, file))
+            Lookup::Absent => {
+                former.is_some_and(|former| self.is_plainly_removed(want, former, want.module.file))
             }
+            Lookup::Unknown(Doubt {
+                reason: DoubtReason::DynamicNames | DoubtReason::ForeignStar,
+                file,
+            }) => former.is_some_and(|former| self.is_plainly_removed(want, former, file)),
             _ => false,
         };
         is_certain.then_some(former)
     }
 
     /// Where the names are unknown: whether a plain definition went, and nothing came that could supply its name.
-    fn is_plainly_removed(&self, want: &Want<'a>, (module, name): Former<'a>, doubtful: FileId) -> bool {
+    fn is_plainly_removed(
+        &self,
+        want: &Want<'a>,
+        (module, name): Former<'a>,
+        doubtful: FileId,
+    ) -> bool {
         let change = self.change;
         let home = change.new_file(module.file);
-        let is_still_declared = home.and_then(|file| change.after.symbols(file)).is_some_and(|it| {
-            it.declared_in(crate::model::facts::symbols::Holder::Module(module.scope), name).is_some()
-        });
+        let is_still_declared = home
+            .and_then(|file| change.after.symbols(file))
+            .is_some_and(|it| {
+                it.declared_in(
+                    crate::model::facts::symbols::Holder::Module(module.scope),
+                    name,
+                )
+                .is_some()
+            });
         if self.before.declared(module, name).is_none() || is_still_declared {
             return false;
         }
         let may_supply = |file: FileId| {
-            let old = change.old_file(file).and_then(|old| change.before.symbols(old));
-            let Some((old, new)) = old.zip(change.after.symbols(file)) else { return true };
-            let is_named = new.strings().any(|(_, text)| text == want.name || text == name);
+            let old = change
+                .old_file(file)
+                .and_then(|old| change.before.symbols(old));
+            let Some((old, new)) = old.zip(change.after.symbols(file)) else {
+                return true;
+            };
+            let is_named = new
+                .strings()
+                .any(|(_, text)| text == want.name || text == name);
             old.outside != new.outside || is_named || makers(old) != makers(new)
         };
         let has_new_macros = |file: FileId| {
             let macros = |symbols: Option<&Symbols>| symbols.map(makers).unwrap_or_default();
-            macros(change.after.symbols(file))
-                .iter()
-                .any(|new| !macros(change.old_file(file).and_then(|old| change.before.symbols(old))).contains(new))
+            macros(change.after.symbols(file)).iter().any(|new| {
+                !macros(
+                    change
+                        .old_file(file)
+                        .and_then(|old| change.before.symbols(old)),
+                )
+                .contains(new)
+            })
         };
-        ![doubtful, want.module.file].into_iter().any(may_supply) && !change.sources().any(has_new_macros)
+        ![doubtful, want.module.file].into_iter().any(may_supply)
+            && !change.sources().any(has_new_macros)
     }
 }
 
 /// The digests of the definitions that can make names: macros, and a module's `__getattr__`.
 fn makers(symbols: &Symbols) -> Vec<u64> {
     let is_hook = |name| symbols.text(name) == "__getattr__";
-    let makers =
-        symbols.definitions.iter().filter(|it| it.kind == Kind::Macro || (it.parent.is_none() && is_hook(it.name)));
+    let makers = symbols
+        .definitions
+        .iter()
+        .filter(|it| it.kind == Kind::Macro || (it.parent.is_none() && is_hook(it.name)));
     makers.map(|definition| definition.digest).collect()
 }
 
@@ -169,8 +253,23 @@ fn describe<'a>(
 ) -> Finding {
     let path = change.after.path(file);
     let advice = advisor.advise(file, want, former);
-    let identity = format!("{path}\0{}\0{}", change.after.path(want.module.file), want.name);
-    let found = finding(RuleCode::MissingName, Place::new(path, want.line, want.line, ""), advice.message, identity);
-    let is_repair = former.is_none() && change.was_hidden(file, change.after.import(file, want.import));
-    Finding { help: advice.help, ..found }.caused_by(advice.cause).excused_if(is_repair)
+    let identity = format!(
+        "{path}\0{}\0{}",
+        change.after.path(want.module.file),
+        want.name
+    );
+    let found = finding(
+        RuleCode::MissingName,
+        Place::new(path, want.line, want.line, ""),
+        advice.message,
+        identity,
+    );
+    let is_repair =
+        former.is_none() && change.was_hidden(file, change.after.import(file, want.import));
+    Finding {
+        help: advice.help,
+        ..found
+    }
+    .caused_by(advice.cause)
+    .excused_if(is_repair)
 }

@@ -35,20 +35,29 @@ pub struct Want<'a> {
 impl Want<'_> {
     /// Whether this is `from package import x` where `x` was a submodule, or can only be meant as one.
     pub fn is_submodule_import(&self, former: &[Target<'_>]) -> bool {
-        self.is_unresolved.is_some_and(|is_only_dots| match former.first() {
-            Some(target) => matches!(target, Target::Module(module) if module.file != self.module.file),
-            None => is_only_dots,
-        })
+        self.is_unresolved
+            .is_some_and(|is_only_dots| match former.first() {
+                Some(target) => {
+                    matches!(target, Target::Module(module) if module.file != self.module.file)
+                }
+                None => is_only_dots,
+            })
     }
 }
 
-pub fn wants<'a>(definitions: &Definitions<'a>, file: FileId, is_asked: impl Fn(&str) -> bool) -> Vec<Want<'a>> {
+pub fn wants<'a>(
+    definitions: &Definitions<'a>,
+    file: FileId,
+    is_asked: impl Fn(&str) -> bool,
+) -> Vec<Want<'a>> {
     let names = &definitions.names;
     let checks = names.rules(file).checks(names, file);
     let mut wants = Vec::new();
     for (index, import) in (0..).zip(names.facts.imports(file)) {
         let is_checked = match import.form {
-            facts::Form::Declaration | facts::Form::ReExport | facts::Form::Path => checks.imported_names,
+            facts::Form::Declaration | facts::Form::ReExport | facts::Form::Path => {
+                checks.imported_names
+            }
             facts::Form::Call => checks.members,
             _ => false,
         };
@@ -57,9 +66,14 @@ pub fn wants<'a>(definitions: &Definitions<'a>, file: FileId, is_asked: impl Fn(
         }
     }
     if let Some(symbols) = definitions.symbols(file) {
-        let sure = symbols.uses.iter().filter(|used| !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE));
-        let asked = sure.filter(|used| symbols.last_name_of(used.expression).is_some_and(&is_asked));
-        wants.extend(asked.filter_map(|used| want_of_use(definitions, file, symbols, used, checks)));
+        let sure = symbols
+            .uses
+            .iter()
+            .filter(|used| !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE));
+        let asked =
+            sure.filter(|used| symbols.last_name_of(used.expression).is_some_and(&is_asked));
+        wants
+            .extend(asked.filter_map(|used| want_of_use(definitions, file, symbols, used, checks)));
     }
     wants
 }
@@ -72,7 +86,9 @@ fn add_imported<'a>(
     wants: &mut Vec<Want<'a>>,
 ) {
     let is_path = import.specifier.contains("::");
-    let selectors = (0..).zip(&import.selectors).filter(|(_, it)| is_path || (it.is_named() && is_asked(&it.name)));
+    let selectors = (0..)
+        .zip(&import.selectors)
+        .filter(|(_, it)| is_path || (it.is_named() && is_asked(&it.name)));
     let mut selectors: Vec<_> = selectors.map(|(at, _)| Some(at)).collect();
     if import.form == facts::Form::Path {
         selectors.push(None);
@@ -89,10 +105,13 @@ fn add_imported<'a>(
             Lookup::Unknown(_) => 1,
             Lookup::Absent => 2,
         };
-        let Some((module, name, lookup)) = ends.into_iter().flatten().min_by_key(rank) else { continue };
+        let Some((module, name, lookup)) = ends.into_iter().flatten().min_by_key(rank) else {
+            continue;
+        };
         let references = names.imports.references(file, index);
-        let own =
-            references.iter().find(|it| matches!(it.part, crate::resolve::Part::Name(at, _) if Some(at) == selector));
+        let own = references.iter().find(
+            |it| matches!(it.part, crate::resolve::Part::Name(at, _) if Some(at) == selector),
+        );
         wants.push(Want {
             module,
             name,
@@ -111,7 +130,9 @@ fn add_imported<'a>(
 
 /// The last name on a route that is looked up in a module. `None` when the route leads through no local module.
 fn end_of<'a>(names: &Names<'a>, route: &Route<'a>) -> Option<(ModuleId, &'a str, Lookup<'a>)> {
-    let Target::Module(mut module) = route.start else { return None };
+    let Target::Module(mut module) = route.start else {
+        return None;
+    };
     let mut path = route.path.iter().peekable();
     loop {
         let name = path.next()?;
@@ -139,20 +160,31 @@ fn want_of_use<'a>(
     let (module, name, form, lookup) = match symbols.expression(used.expression) {
         Expression::Member(base, name) if checks.members && is_plain_path(symbols, base) => {
             let mut evaluator = Evaluator::new(definitions);
-            let Value::Module(module) = evaluator.evaluate(file, base) else { return None };
+            let Value::Module(module) = evaluator.evaluate(file, base) else {
+                return None;
+            };
             if evaluator.is_guess {
                 return None;
             }
-            (module, symbols.text(name), Form::Member, names.lookup(module, symbols.text(name)))
+            (
+                module,
+                symbols.text(name),
+                Form::Member,
+                names.lookup(module, symbols.text(name)),
+            )
         }
         Expression::Name(name, scope) if checks.bare_names => {
             let (module, name) = (ModuleId { file, scope }, symbols.text(name));
             let lookup = names.lookup_inside(module, name);
             // The body of a Python class sees the class's own names.
-            let is_in_class_body =
-                || used.owner.is_some() && !used.marks.contains(Marks::DEFERRED) && checks.has_class_scope;
+            let is_in_class_body = || {
+                used.owner.is_some()
+                    && !used.marks.contains(Marks::DEFERRED)
+                    && checks.has_class_scope
+            };
             if !matches!(lookup, Lookup::Found(_))
-                && (names.rules(file).is_built_in(name) || is_in_class_body() && has_member(symbols, name))
+                && (names.rules(file).is_built_in(name)
+                    || is_in_class_body() && has_member(symbols, name))
             {
                 return None;
             }
@@ -182,5 +214,9 @@ fn is_plain_path(symbols: &Symbols, expression: ExpressionId) -> bool {
 }
 
 fn has_member(symbols: &Symbols, name: &str) -> bool {
-    crate::names::declares(symbols, name) || symbols.fields.iter().any(|field| symbols.text(field.name) == name)
+    crate::names::declares(symbols, name)
+        || symbols
+            .fields
+            .iter()
+            .any(|field| symbols.text(field.name) == name)
 }

@@ -11,17 +11,33 @@ const DEEPEST: usize = 64;
 /// `header` holds the comments above the package clause.
 pub fn evaluate<'a>(header: impl Iterator<Item = &'a str>) -> Build {
     let header: Vec<_> = header.collect();
-    let modern = header.iter().find_map(|comment| comment.strip_prefix("//go:build "));
-    let legacy: Vec<_> =
-        header.iter().filter_map(|comment| comment.strip_prefix("//")?.trim_start().strip_prefix("+build ")).collect();
+    let modern = header
+        .iter()
+        .find_map(|comment| comment.strip_prefix("//go:build "));
+    let legacy: Vec<_> = header
+        .iter()
+        .filter_map(|comment| {
+            comment
+                .strip_prefix("//")?
+                .trim_start()
+                .strip_prefix("+build ")
+        })
+        .collect();
     let holds = match modern {
         Some(expression) => any_of(&mut words(expression).peekable(), 0),
         None if legacy.is_empty() => return Build::Always,
-        None => legacy.iter().all(|line| line.split_whitespace().any(|option| option.split(',').all(legacy_term))),
+        None => legacy.iter().all(|line| {
+            line.split_whitespace()
+                .any(|option| option.split(',').all(legacy_term))
+        }),
     };
     if holds {
         Build::ByDefault
-    } else if modern.iter().chain(&legacy).any(|line| has_word(line, "ignore")) {
+    } else if modern
+        .iter()
+        .chain(&legacy)
+        .any(|line| has_word(line, "ignore"))
+    {
         Build::Ignored
     } else {
         Build::Elsewhere
@@ -38,8 +54,14 @@ pub fn required_tags(expression: &str) -> Vec<Name> {
             tags.push(word);
         }
     }
-    let with_tags = all.iter().map(|word| if tags.contains(word) { "linux" } else { word });
-    if any_of(&mut with_tags.peekable(), 0) { tags.into_iter().map(Name::from).collect() } else { Vec::new() }
+    let with_tags = all
+        .iter()
+        .map(|word| if tags.contains(word) { "linux" } else { word });
+    if any_of(&mut with_tags.peekable(), 0) {
+        tags.into_iter().map(Name::from).collect()
+    } else {
+        Vec::new()
+    }
 }
 
 fn is_set(tag: &str) -> bool {
@@ -47,7 +69,8 @@ fn is_set(tag: &str) -> bool {
 }
 
 fn legacy_term(term: &str) -> bool {
-    term.strip_prefix('!').map_or_else(|| is_set(term), |tag| !is_set(tag))
+    term.strip_prefix('!')
+        .map_or_else(|| is_set(term), |tag| !is_set(tag))
 }
 
 fn words(expression: &str) -> impl Iterator<Item = &str> {
@@ -66,7 +89,9 @@ fn any_of<'a>(words: &mut Peekable<impl Iterator<Item = &'a str>>, depth: usize)
             "&" => {}
             "|" if words.next_if_eq(&"|").is_some() => any |= std::mem::replace(&mut all, true),
             "!" => is_negated = !is_negated,
-            "(" if depth < DEEPEST => all &= any_of(words, depth + 1) != std::mem::take(&mut is_negated),
+            "(" if depth < DEEPEST => {
+                all &= any_of(words, depth + 1) != std::mem::take(&mut is_negated)
+            }
             tag => all &= is_set(tag) != std::mem::take(&mut is_negated),
         }
     }

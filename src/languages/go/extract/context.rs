@@ -19,14 +19,26 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
     let mut list = Vec::new();
     for group in function.field("parameters")?.parts() {
         let is_variadic = group.kind() == "variadic_parameter_declaration";
-        let passing = if is_variadic { Passing::OtherPositions } else { Passing::ByPosition };
+        let passing = if is_variadic {
+            Passing::OtherPositions
+        } else {
+            Passing::ByPosition
+        };
         let count = list.len();
-        list.extend(group.fields("name").map(|name| (name.text(), passing, is_variadic)));
+        list.extend(
+            group
+                .fields("name")
+                .map(|name| (name.text(), passing, is_variadic)),
+        );
         if list.len() == count {
             list.push((group.text(), passing, is_variadic));
         }
     }
-    let receiver = if function.kind() == "function_declaration" { Receiver::None } else { Receiver::Instance };
+    let receiver = if function.kind() == "function_declaration" {
+        Receiver::None
+    } else {
+        Receiver::Instance
+    };
     Some(Parameters { receiver, list })
 }
 

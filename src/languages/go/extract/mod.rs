@@ -18,7 +18,11 @@ use crate::syntax::shape::shape;
 use crate::syntax::tree::{Node, Syntax};
 use crate::syntax::{Records, of_parsed};
 
-pub static TOKEN_RULES: TokenRules = TokenRules { role, mask, declaring_words: &["import", "package", "func", "type"] };
+pub static TOKEN_RULES: TokenRules = TokenRules {
+    role,
+    mask,
+    declaring_words: &["import", "package", "func", "type"],
+};
 
 fn role(kind: &str) -> Role {
     match kind {
@@ -38,8 +42,14 @@ fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
     }
 }
 
-static GRAMMAR: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(Language::Go, tree_sitter_go::LANGUAGE, &TOKEN_RULES, &symbols::RULES));
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new(
+        Language::Go,
+        tree_sitter_go::LANGUAGE,
+        &TOKEN_RULES,
+        &symbols::RULES,
+    )
+});
 
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let syntax = parse(text, &GRAMMAR)?;
@@ -47,12 +57,19 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
 }
 
 fn read(syntax: &Syntax<'_>) -> Declarations {
-    let mut found =
-        Declarations { surface: Surface { is_authoritative: true, ..Surface::default() }, ..Declarations::default() };
+    let mut found = Declarations {
+        surface: Surface {
+            is_authoritative: true,
+            ..Surface::default()
+        },
+        ..Declarations::default()
+    };
     let mut package = "";
     for statement in syntax.statements() {
         if let Some(body) = statement.field("body") {
-            found.dictated.push(statement.span().start..body.span().start);
+            found
+                .dictated
+                .push(statement.span().start..body.span().start);
         }
         match statement.kind() {
             "package_clause" => {
@@ -60,10 +77,12 @@ fn read(syntax: &Syntax<'_>) -> Declarations {
                 found.spans.push(statement.span());
             }
             "import_declaration" => {
-                found
-                    .module
-                    .imports
-                    .extend(statement.descendants().filter(|node| node.kind() == "import_spec").filter_map(import));
+                found.module.imports.extend(
+                    statement
+                        .descendants()
+                        .filter(|node| node.kind() == "import_spec")
+                        .filter_map(import),
+                );
                 found.spans.push(statement.span());
             }
             "function_declaration" => add_names(statement, &mut found.surface),
@@ -78,13 +97,26 @@ fn read(syntax: &Syntax<'_>) -> Declarations {
     }
     if syntax.text.contains("//go:embed") {
         for comment in syntax.nodes().filter(|node| node.role() == Role::Comment) {
-            let patterns = comment.text().strip_prefix("//go:embed ").into_iter().flat_map(embed_patterns);
-            found.module.imports.extend(patterns.map(|pattern| comment.import(pattern, Form::Embed)));
+            let patterns = comment
+                .text()
+                .strip_prefix("//go:embed ")
+                .into_iter()
+                .flat_map(embed_patterns);
+            found
+                .module
+                .imports
+                .extend(patterns.map(|pattern| comment.import(pattern, Form::Embed)));
         }
     }
-    let header = syntax.root().children().take_while(|node| node.role() == Role::Comment);
+    let header = syntax
+        .root()
+        .children()
+        .take_while(|node| node.role() == Role::Comment);
     let header: Vec<_> = header.map(Node::text).collect();
-    let constraint = header.iter().find_map(|comment| comment.strip_prefix("//go:build ")).unwrap_or("");
+    let constraint = header
+        .iter()
+        .find_map(|comment| comment.strip_prefix("//go:build "))
+        .unwrap_or("");
     found.module.context = Context::Go {
         package: package.into(),
         build: constraint::evaluate(header.iter().copied()),
@@ -98,8 +130,14 @@ fn import(spec: Node<'_>) -> Option<Import> {
         "." => Selector::new(Selector::ALL, None),
         alias => Selector::new(Selector::MODULE, Some(alias)),
     });
-    let import = spec.import(spec.field_text("path")?.trim_matches(['"', '`']), Form::Declaration);
-    Some(Import { selectors: selectors.into_iter().collect(), ..import })
+    let import = spec.import(
+        spec.field_text("path")?.trim_matches(['"', '`']),
+        Form::Declaration,
+    );
+    Some(Import {
+        selectors: selectors.into_iter().collect(),
+        ..import
+    })
 }
 
 fn embed_patterns(mut rest: &str) -> impl Iterator<Item = &str> {
@@ -115,8 +153,15 @@ fn embed_patterns(mut rest: &str) -> impl Iterator<Item = &str> {
 }
 
 fn specs(declaration: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_spec = |node: Node<'_>| matches!(node.kind(), "type_spec" | "type_alias" | "const_spec" | "var_spec");
-    declaration.walk(move |node| !is_spec(node)).filter(move |node| is_spec(*node))
+    let is_spec = |node: Node<'_>| {
+        matches!(
+            node.kind(),
+            "type_spec" | "type_alias" | "const_spec" | "var_spec"
+        )
+    };
+    declaration
+        .walk(move |node| !is_spec(node))
+        .filter(move |node| is_spec(*node))
 }
 
 fn is_exported(name: &str) -> bool {
@@ -125,7 +170,9 @@ fn is_exported(name: &str) -> bool {
 
 fn add_names(declaration: Node<'_>, surface: &mut Surface) {
     for name in declaration.fields("name") {
-        surface.bindings.push(Binding::new(name.text(), name.line()));
+        surface
+            .bindings
+            .push(Binding::new(name.text(), name.line()));
         if is_exported(name.text()) {
             surface.exports.push(Export::new(name.text(), name.line()));
         }
@@ -149,9 +196,17 @@ fn shape_of(spec: Node<'_>) -> Option<Shape> {
             .collect();
         let mut names: Vec<_> = member.fields("name").map(Node::text).collect();
         if names.is_empty() {
-            names.extend(member.descendants().find(|node| node.kind() == "type_identifier").map(Node::text));
+            names.extend(
+                member
+                    .descendants()
+                    .find(|node| node.kind() == "type_identifier")
+                    .map(Node::text),
+            );
         }
-        names.into_iter().filter(|name| is_exported(name)).map(move |name| (name, signature.clone()))
+        names
+            .into_iter()
+            .filter(|name| is_exported(name))
+            .map(move |name| (name, signature.clone()))
     });
     Some(shape(name, members))
 }

@@ -33,40 +33,64 @@ fn result(function: Node<'_>) -> Known<'_> {
 }
 
 fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
-    let whole = if node.parent().kind().ends_with("_declaration") && !node.parent().has_keyword("(") {
+    let whole = if node.parent().kind().ends_with("_declaration") && !node.parent().has_keyword("(")
+    {
         node.parent()
     } else {
         node
     };
     let named = |kind| Some(Declaration::new(node.field_text("name")?, kind, whole));
     match node.kind() {
-        "function_declaration" => {
-            Some(Declaration { value: result(node), function: Some(node), ..named(Kind::Function)? })
-        }
+        "function_declaration" => Some(Declaration {
+            value: result(node),
+            function: Some(node),
+            ..named(Kind::Function)?
+        }),
         "method_declaration" => Some(Declaration {
             receiver: node.field("receiver")?.first_part()?.field("type"),
             value: result(node),
             function: Some(node),
             ..named(Kind::Method)?
         }),
-        "method_elem" if node.parent().parent().kind() == "type_spec" => {
-            Some(Declaration { value: result(node), function: Some(node), ..named(Kind::Method)? })
-        }
-        "type_alias" => Some(Declaration { value: Known::from(node.field("type"), None), ..named(Kind::Type)? }),
+        "method_elem" if node.parent().parent().kind() == "type_spec" => Some(Declaration {
+            value: result(node),
+            function: Some(node),
+            ..named(Kind::Method)?
+        }),
+        "type_alias" => Some(Declaration {
+            value: Known::from(node.field("type"), None),
+            ..named(Kind::Type)?
+        }),
         "type_spec" => {
             let body = node.field("type")?;
-            let fields = body.part("field_declaration_list").into_iter().flat_map(Node::parts);
-            let embedded = fields.filter(|field| field.field("name").is_none()).filter_map(|field| field.field("type"));
+            let fields = body
+                .part("field_declaration_list")
+                .into_iter()
+                .flat_map(Node::parts);
+            let embedded = fields
+                .filter(|field| field.field("name").is_none())
+                .filter_map(|field| field.field("type"));
             let bases = embedded
-                .chain(body.parts().filter(|it| it.kind() == "type_elem").filter_map(Node::first_part))
+                .chain(
+                    body.parts()
+                        .filter(|it| it.kind() == "type_elem")
+                        .filter_map(Node::first_part),
+                )
                 .collect();
             Some(Declaration {
                 bases,
-                ..named(if body.kind() == "interface_type" { Kind::Interface } else { Kind::Type })?
+                ..named(if body.kind() == "interface_type" {
+                    Kind::Interface
+                } else {
+                    Kind::Type
+                })?
             })
         }
         "const_spec" | "var_spec" if !is_in_function(node) => Some(Declaration {
-            value: Known::from(node.field("type"), node.field("value").and_then(Node::first_part)),
+            value: Known::from(
+                node.field("type"),
+                node.field("value").and_then(Node::first_part),
+            ),
             ..named(Kind::Constant)?
         }),
         // The later names of `var a, b = …` have no tokens of their own to change, so the first stands in.
@@ -86,24 +110,51 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
 }
 
 fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
-    let list = |field: &'static str| node.field(field).into_iter().flat_map(Node::parts).collect::<Vec<_>>();
+    let list = |field: &'static str| {
+        node.field(field)
+            .into_iter()
+            .flat_map(Node::parts)
+            .collect::<Vec<_>>()
+    };
     let (names, values) = match node.kind() {
-        "parameter_declaration" | "variadic_parameter_declaration" | "type_parameter_declaration" => {
-            let known = Known::from(node.field("type").filter(|_| node.kind() == "parameter_declaration"), None);
+        "parameter_declaration"
+        | "variadic_parameter_declaration"
+        | "type_parameter_declaration" => {
+            let known = Known::from(
+                node.field("type")
+                    .filter(|_| node.kind() == "parameter_declaration"),
+                None,
+            );
             let holder = node.parent().parent();
-            let scope =
-                holder.field("body").filter(|_| node.kind() != "type_parameter_declaration").unwrap_or(node.parent());
-            let end = if node.kind() == "type_parameter_declaration" { holder.span().end } else { scope.span().end };
-            let start = if holder.field("body").is_some() || node.kind() == "type_parameter_declaration" {
-                scope.span().start
+            let scope = holder
+                .field("body")
+                .filter(|_| node.kind() != "type_parameter_declaration")
+                .unwrap_or(node.parent());
+            let end = if node.kind() == "type_parameter_declaration" {
+                holder.span().end
             } else {
-                end
+                scope.span().end
             };
-            return node.fields("name").map(|name| Variable { name: name.text(), scope: start..end, known }).collect();
+            let start =
+                if holder.field("body").is_some() || node.kind() == "type_parameter_declaration" {
+                    scope.span().start
+                } else {
+                    end
+                };
+            return node
+                .fields("name")
+                .map(|name| Variable {
+                    name: name.text(),
+                    scope: start..end,
+                    known,
+                })
+                .collect();
         }
         "short_var_declaration" => (list("left"), list("right")),
         "var_spec" | "const_spec" => (node.fields("name").collect(), list("value")),
-        "range_clause" | "receive_statement" if node.has_keyword(":=") => (list("left"), Vec::new()),
+        "range_clause" | "receive_statement" if node.has_keyword(":=") => {
+            (list("left"), Vec::new())
+        }
         "type_switch_statement" => (list("alias"), Vec::new()),
         _ => return Vec::new(),
     };
@@ -112,12 +163,23 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
             || above.kind().ends_with("_case")
             || matches!(
                 above.kind(),
-                "if_statement" | "for_statement" | "expression_switch_statement" | "type_switch_statement"
+                "if_statement"
+                    | "for_statement"
+                    | "expression_switch_statement"
+                    | "type_switch_statement"
             )
     };
-    let start =
-        if node.kind() == "type_switch_statement" { node.field("value").unwrap_or(node) } else { node }.span().end;
-    let end = node.lineage().find(is_scope).map_or(start, |scope| scope.span().end);
+    let start = if node.kind() == "type_switch_statement" {
+        node.field("value").unwrap_or(node)
+    } else {
+        node
+    }
+    .span()
+    .end;
+    let end = node
+        .lineage()
+        .find(is_scope)
+        .map_or(start, |scope| scope.span().end);
     let variable = |(index, name): (usize, Node<'_>)| Variable {
         name: node.syntax.node(name.index).text(),
         scope: start..end,
@@ -130,25 +192,37 @@ fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
     if node.kind() != "field_declaration" || node.parent().parent().parent().kind() != "type_spec" {
         return Vec::new();
     }
-    let embedded =
-        node.field("type").filter(|_| node.field("name").is_none()).and_then(|written| written.leaves().last());
-    node.fields("name").chain(embedded).map(|name| (name.text(), Known::from(node.field("type"), None))).collect()
+    let embedded = node
+        .field("type")
+        .filter(|_| node.field("name").is_none())
+        .and_then(|written| written.leaves().last());
+    node.fields("name")
+        .chain(embedded)
+        .map(|name| (name.text(), Known::from(node.field("type"), None)))
+        .collect()
 }
 
 fn step(node: Node<'_>) -> Step<'_> {
     let member = |object: &'static str, name: &'static str| {
-        node.field(object).zip(node.field_text(name)).map(|(object, name)| Step::Member(object, name))
+        node.field(object)
+            .zip(node.field_text(name))
+            .map(|(object, name)| Step::Member(object, name))
     };
     let found = match node.kind() {
         "identifier" | "type_identifier" | "package_identifier" => Some(Step::Name(node.text())),
-        "selector_expression" if node.field_text("field") == Some("MethodByName") => Some(Step::Reflective),
+        "selector_expression" if node.field_text("field") == Some("MethodByName") => {
+            Some(Step::Reflective)
+        }
         "selector_expression" => member("operand", "field"),
         "qualified_type" => member("package", "name"),
-        "call_expression" if node.field_text("function") == Some("new") => {
-            node.field("arguments").and_then(Node::first_part).map(Step::Cast)
-        }
+        "call_expression" if node.field_text("function") == Some("new") => node
+            .field("arguments")
+            .and_then(Node::first_part)
+            .map(Step::Cast),
         // `table[key]()` cannot be told from a generic call by syntax, so the callee is taken with its brackets.
-        "call_expression" if node.field("type_arguments").is_some() => node.field("type_arguments").map(Step::Call),
+        "call_expression" if node.field("type_arguments").is_some() => {
+            node.field("type_arguments").map(Step::Call)
+        }
         "type_arguments" if node.parent().kind() == "call_expression" => {
             node.parent().field("function").map(Step::Index)
         }
@@ -160,7 +234,9 @@ fn step(node: Node<'_>) -> Step<'_> {
         "unary_expression" if matches!(node.field_text("operator"), Some("&" | "*")) => {
             node.field("operand").map(Step::Through)
         }
-        "parenthesized_expression" | "parenthesized_type" | "pointer_type" => node.first_part().map(Step::Through),
+        "parenthesized_expression" | "parenthesized_type" | "pointer_type" => {
+            node.first_part().map(Step::Through)
+        }
         // `interface{}(x)` is a conversion, and its result has no methods to call.
         "interface_type" if node.first_part().is_none() => Some(Step::Literal),
         "interpreted_string_literal"
@@ -188,7 +264,8 @@ fn is_inert(node: Node<'_>) -> bool {
         "import_declaration" | "package_clause" => true,
         "type_identifier" if node.parent().kind() == "qualified_type" => true,
         "identifier" | "type_identifier" => {
-            let is_declared = node.parent().field_name() == "left" && node.parent().parent().has_keyword(":=");
+            let is_declared =
+                node.parent().field_name() == "left" && node.parent().parent().has_keyword(":=");
             node.field_name() == "name" || is_declared
         }
         _ => false,

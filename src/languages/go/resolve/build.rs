@@ -11,7 +11,8 @@ const PROCESSORS: &str = "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mip
 
 /// The `go` tool builds nothing in test data, or under a name that starts with `_` or `.`.
 pub fn is_skipped_by_go(file: &str) -> bool {
-    file.split('/').any(|name| name.starts_with(['_', '.']) || name == "testdata")
+    file.split('/')
+        .any(|name| name.starts_with(['_', '.']) || name == "testdata")
 }
 
 /// Whether a file belongs to the package of its folder, on any platform.
@@ -21,7 +22,11 @@ pub fn is_in_package(facts: &FactTable<'_>, file: FileId) -> bool {
 
 /// How `go build ./...` treats a file.
 pub fn build_of(facts: &FactTable<'_>, file: FileId) -> Build {
-    if is_skipped_by_go(facts.view.path(file)) { Build::Ignored } else { written_build(facts, file) }
+    if is_skipped_by_go(facts.view.path(file)) {
+        Build::Ignored
+    } else {
+        written_build(facts, file)
+    }
 }
 
 /// The file's constraint, together with the one that its name implies.
@@ -33,13 +38,20 @@ pub fn written_build(facts: &FactTable<'_>, file: FileId) -> Build {
     let place = facts.view.path(file);
     let name = path::file_name(place);
     let stem = name.split('.').next().unwrap_or(name);
-    let parts: Vec<_> = stem.strip_suffix("_test").unwrap_or(stem).split('_').skip(1).collect();
+    let parts: Vec<_> = stem
+        .strip_suffix("_test")
+        .unwrap_or(stem)
+        .split('_')
+        .skip(1)
+        .collect();
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let is_built = match parts[..] {
         [.., system, processor] if is_in(SYSTEMS, system) && is_in(PROCESSORS, processor) => {
             Some((system, processor) == ("linux", "amd64"))
         }
-        [.., last] if is_in(SYSTEMS, last) || is_in(PROCESSORS, last) => Some(matches!(last, "linux" | "amd64")),
+        [.., last] if is_in(SYSTEMS, last) || is_in(PROCESSORS, last) => {
+            Some(matches!(last, "linux" | "amd64"))
+        }
         _ => None,
     };
     match (written, is_built) {

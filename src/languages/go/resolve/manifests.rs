@@ -17,7 +17,11 @@ fn words(line: &str) -> Option<Vec<&str>> {
             quote @ ('"' | '`') => rest[1..].split_once(quote)?,
             '(' | ')' => rest.split_at(1),
             _ => rest.split_at(
-                rest.find([' ', '\t', '(', ')']).into_iter().chain(rest.find("//")).min().unwrap_or(rest.len()),
+                rest.find([' ', '\t', '(', ')'])
+                    .into_iter()
+                    .chain(rest.find("//"))
+                    .min()
+                    .unwrap_or(rest.len()),
             ),
         };
         words.push(word);
@@ -30,7 +34,12 @@ pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
     let mut manifest = Manifest::default();
     let mut block = None;
     for (number, line) in (1..).zip(text.lines()) {
-        let malformed = || format!("line {number} is not a well-formed directive: `{}`", line.trim());
+        let malformed = || {
+            format!(
+                "line {number} is not a well-formed directive: `{}`",
+                line.trim()
+            )
+        };
         let words = words(line).ok_or_else(malformed)?;
         let (verb, arguments) = match (block, &words[..]) {
             (_, []) | (None, [_, "(", ")"]) => continue,
@@ -46,7 +55,10 @@ pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
             ("require", [name, _]) => manifest.requires.push((*name).into()),
             ("use", [folder]) => manifest.uses.push((*folder).into()),
             ("replace", [name, "=>", target, ..] | [name, _, "=>", target, ..]) => {
-                manifest.replacements.push(((*name).into(), target.starts_with('.').then(|| (*target).into())));
+                manifest.replacements.push((
+                    (*name).into(),
+                    target.starts_with('.').then(|| (*target).into()),
+                ));
             }
             ("module" | "require" | "use" | "replace", _) => return Err(malformed()),
             // Later versions of Go add directives.
@@ -55,7 +67,9 @@ pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
     }
     match block {
         Some(verb) => Err(format!("the `{verb} (` block is never closed")),
-        None if manifest.module.is_empty() && !is_workspace => Err("it has no `module` line".into()),
+        None if manifest.module.is_empty() && !is_workspace => {
+            Err("it has no `module` line".into())
+        }
         None => Ok(manifest),
     }
 }

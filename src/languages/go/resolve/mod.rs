@@ -24,7 +24,11 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
             packages.add(project.folder(file), file);
         }
     }
-    let resolver = Resolver { project, packages, modules: Modules::read(project)? };
+    let resolver = Resolver {
+        project,
+        packages,
+        modules: Modules::read(project)?,
+    };
     batch.resolve_each(|file| resolver.resolve(file));
     batch.keep_units(resolver.packages);
     batch.keep_layout(resolver.modules);
@@ -40,16 +44,28 @@ struct Resolver<'p, 'a> {
 
 impl Resolver<'_, '_> {
     fn package_name(&self, file: FileId) -> &str {
-        match self.project.facts.module(file).map(|module| &module.context) {
+        match self
+            .project
+            .facts
+            .module(file)
+            .map(|module| &module.context)
+        {
             Some(Context::Go { package, .. }) => package,
             _ => "",
         }
     }
 
     fn resolve(&self, file: FileId) -> Vec<Reference> {
-        let (folder, build) = (self.project.folder(file), build::written_build(self.project.facts, file));
+        let (folder, build) = (
+            self.project.folder(file),
+            build::written_build(self.project.facts, file),
+        );
         let is_built = build_of(self.project.facts, file) != Build::Ignored;
-        let kind = if is_built && build != Build::Elsewhere { EdgeKind::Runtime } else { EdgeKind::Deferred };
+        let kind = if is_built && build != Build::Elsewhere {
+            EdgeKind::Runtime
+        } else {
+            EdgeKind::Deferred
+        };
         let mut references = each_import(self.project, file, |import, references| {
             if import.form == Form::Embed {
                 return self.embed(folder, &import.specifier, references);
@@ -61,19 +77,30 @@ impl Resolver<'_, '_> {
                     }
                     references.add(self.project.edge(package, kind));
                 }
-                Err(outcome) => references.add(if is_built { outcome } else { outcome.uncertain() }),
+                Err(outcome) => references.add(if is_built {
+                    outcome
+                } else {
+                    outcome.uncertain()
+                }),
             }
         });
         if self.project.path(file).ends_with("_test.go")
             && let Some(package) = self.packages.in_folder(folder)
-            && self.packages.members(package).any(|member| self.package_name(member) == self.package_name(file))
+            && self
+                .packages
+                .members(package)
+                .any(|member| self.package_name(member) == self.package_name(file))
         {
             let outcome = match build {
                 _ if !self.project.settings.is_strict() => self.project.edge(package, kind),
                 Build::Always => self.project.edge(package, kind),
                 _ => Outcome::Gap(GapKind::Conditional),
             };
-            references.push(Reference { import: None, part: Part::Whole, outcome });
+            references.push(Reference {
+                import: None,
+                part: Part::Whole,
+                outcome,
+            });
         }
         references
     }
@@ -81,18 +108,25 @@ impl Resolver<'_, '_> {
     fn locate(&self, from: &str, specifier: &str) -> std::result::Result<FileId, Outcome> {
         let unresolved = Outcome::Gap(GapKind::Unresolved);
         if specifier.starts_with('.') {
-            return path::join(from, specifier).and_then(|folder| self.packages.in_folder(&folder)).ok_or(unresolved);
+            return path::join(from, specifier)
+                .and_then(|folder| self.packages.in_folder(&folder))
+                .ok_or(unresolved);
         }
         let module = self.modules.of(from);
         let names = || path::ancestors(specifier).filter(|name| !name.is_empty());
         let mut missing = None;
         for name in names() {
-            for provider in module.map(|module| self.modules.providers(module, name)).unwrap_or_default() {
+            for provider in module
+                .map(|module| self.modules.providers(module, name))
+                .unwrap_or_default()
+            {
                 match (provider, missing) {
-                    (Some(root), _) => match self.package_in(root, path::below(specifier, name).unwrap_or("")) {
-                        Ok(package) => return Ok(package),
-                        Err(outcome) => missing = missing.or(Some((name, outcome))),
-                    },
+                    (Some(root), _) => {
+                        match self.package_in(root, path::below(specifier, name).unwrap_or("")) {
+                            Ok(package) => return Ok(package),
+                            Err(outcome) => missing = missing.or(Some((name, outcome))),
+                        }
+                    }
                     (None, None) => return Err(Outcome::External),
                     (None, Some((earlier, _))) if earlier == name => {}
                     (None, Some((_, outcome))) => return Err(outcome),
@@ -100,8 +134,13 @@ impl Resolver<'_, '_> {
             }
         }
 
-        let is_standard = !specifier.split('/').next().is_some_and(|host| host.contains('.'));
-        let is_unwired = || names().any(|name| self.modules.has_path(name)) && !self.project.settings.is_strict();
+        let is_standard = !specifier
+            .split('/')
+            .next()
+            .is_some_and(|host| host.contains('.'));
+        let is_unwired = || {
+            names().any(|name| self.modules.has_path(name)) && !self.project.settings.is_strict()
+        };
         Err(match (missing, module) {
             (Some((_, outcome)), _) => outcome,
             _ if is_standard => Outcome::Presumed(None),
@@ -112,21 +151,33 @@ impl Resolver<'_, '_> {
 
     fn package_in(&self, root: &str, inner: &str) -> std::result::Result<FileId, Outcome> {
         let folder = path::child(root, inner);
-        let is_in_module = self.modules.of(&folder).is_none_or(|(deepest, _)| deepest.len() <= root.len());
+        let is_in_module = self
+            .modules
+            .of(&folder)
+            .is_none_or(|(deepest, _)| deepest.len() <= root.len());
         match self.packages.in_folder(&folder) {
             Some(package) if is_in_module => Ok(package),
             Some(_) => Err(Outcome::Gap(GapKind::Unresolved)),
             // Any name would do for a file of the package; these two stand for written and generated ones.
-            None => Err(self.project.absent(["doc.go", "doc.pb.go"].map(|name| path::child(&folder, name)))),
+            None => Err(self
+                .project
+                .absent(["doc.go", "doc.pb.go"].map(|name| path::child(&folder, name)))),
         }
     }
 
     fn embed(&self, folder: &str, written: &str, references: &mut References<'_>) {
-        let (takes_hidden, pattern) = written.strip_prefix("all:").map_or((false, written), |pattern| (true, pattern));
+        let (takes_hidden, pattern) = written
+            .strip_prefix("all:")
+            .map_or((false, written), |pattern| (true, pattern));
         let glob = Globs::lenient([path::child(&escape(folder), pattern)]);
         let is_embedded = |file: &str| {
-            let Some(matched) = path::ancestors(file).find(|above| glob.matches(above)) else { return false };
-            takes_hidden || !file[matched.len()..].split('/').any(|name| name.starts_with(['.', '_']))
+            let Some(matched) = path::ancestors(file).find(|above| glob.matches(above)) else {
+                return false;
+            };
+            takes_hidden
+                || !file[matched.len()..]
+                    .split('/')
+                    .any(|name| name.starts_with(['.', '_']))
         };
         let view = self.project.view;
         let mut files = view
@@ -135,7 +186,10 @@ impl Resolver<'_, '_> {
             .peekable();
         if files.peek().is_none() {
             let place = path::child(folder, pattern);
-            references.add(self.project.absent([path::child(&place, "index.html"), place]));
+            references.add(
+                self.project
+                    .absent([path::child(&place, "index.html"), place]),
+            );
         }
         for file in files {
             references.add(self.project.edge(file, EdgeKind::Asset));

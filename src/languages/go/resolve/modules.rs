@@ -32,7 +32,11 @@ pub struct Modules {
 
 fn add_replacements(providers: &mut Providers, folder: &str, manifest: &Manifest) {
     for (name, target) in &manifest.replacements {
-        providers.entry(name.clone()).or_default().push(target.as_ref().and_then(|target| path::join(folder, target)));
+        providers.entry(name.clone()).or_default().push(
+            target
+                .as_ref()
+                .and_then(|target| path::join(folder, target)),
+        );
     }
 }
 
@@ -40,8 +44,14 @@ fn parse(project: &Project<'_>, file: FileId, text: &str) -> Manifest {
     let (place, folder) = (project.path(file), project.folder(file));
     manifests::parse(text, place.ends_with(".work")).unwrap_or_else(|reason| {
         // An empty `go.mod` is how a folder is kept out of a module.
-        let is_marker = !folder.is_empty() && text.lines().all(|line| line.trim().is_empty() || line.starts_with("//"));
-        let has_source = project.view.within(folder).any(|it| project.view.class(it).language() == Some(Language::Go));
+        let is_marker = !folder.is_empty()
+            && text
+                .lines()
+                .all(|line| line.trim().is_empty() || line.starts_with("//"));
+        let has_source = project
+            .view
+            .within(folder)
+            .any(|it| project.view.class(it).language() == Some(Language::Go));
         if has_source && !is_marker && !is_skipped_by_go(place) {
             project.report(file, Language::Go, reason);
         }
@@ -51,7 +61,8 @@ fn parse(project: &Project<'_>, file: FileId, text: &str) -> Manifest {
 
 impl Modules {
     pub fn read(project: &Project<'_>) -> Result<Self> {
-        let (mut modules, mut manifests, mut workspaces) = (Self::default(), FxHashMap::default(), Vec::new());
+        let (mut modules, mut manifests, mut workspaces) =
+            (Self::default(), FxHashMap::default(), Vec::new());
         for (file, text) in project.manifests(|name| name == "go.mod" || name == "go.work")? {
             let (folder, manifest) = (project.folder(file), parse(project, file, &text));
             if project.path(file).ends_with(".work") {
@@ -66,7 +77,12 @@ impl Modules {
                 providers.entry(name.clone()).or_default().push(None);
             }
             modules.paths.entry(manifest.module.clone()).or_default();
-            let module = Module { manifest: file, workspace: None, path: manifest.module.clone(), providers };
+            let module = Module {
+                manifest: file,
+                workspace: None,
+                path: manifest.module.clone(),
+                providers,
+            };
             modules.by_folder.insert(folder.into(), module);
             manifests.insert(folder, manifest);
         }
@@ -78,12 +94,25 @@ impl Modules {
         Ok(modules)
     }
 
-    fn add_workspace(&mut self, root: &str, workspace: &Manifest, manifests: &FxHashMap<&str, Manifest>) {
-        let folders = workspace.uses.iter().filter_map(|used| path::join(root, used));
-        let members: Vec<_> = folders.filter_map(|folder| manifests.get_key_value(folder.as_str())).collect();
+    fn add_workspace(
+        &mut self,
+        root: &str,
+        workspace: &Manifest,
+        manifests: &FxHashMap<&str, Manifest>,
+    ) {
+        let folders = workspace
+            .uses
+            .iter()
+            .filter_map(|used| path::join(root, used));
+        let members: Vec<_> = folders
+            .filter_map(|folder| manifests.get_key_value(folder.as_str()))
+            .collect();
         let mut providers = Providers::default();
         for (folder, manifest) in &members {
-            providers.entry(manifest.module.clone()).or_default().push(Some(folder.to_string()));
+            providers
+                .entry(manifest.module.clone())
+                .or_default()
+                .push(Some(folder.to_string()));
             if let Some(module) = self.by_folder.get_mut(**folder)
                 && path::is_within(folder, root)
             {
@@ -99,19 +128,33 @@ impl Modules {
 
     /// The module that a folder is in, with the module's own folder.
     pub fn of(&self, folder: &str) -> Option<(&str, &Module)> {
-        let (root, module) = path::ancestors(folder).find_map(|above| self.by_folder.get_key_value(above))?;
+        let (root, module) =
+            path::ancestors(folder).find_map(|above| self.by_folder.get_key_value(above))?;
         Some((root, module))
     }
 
     /// Where a module finds a module path, best first.
-    pub fn providers<'m>(&'m self, (root, module): (&'m str, &'m Module), name: &str) -> Vec<Option<&'m str>> {
+    pub fn providers<'m>(
+        &'m self,
+        (root, module): (&'m str, &'m Module),
+        name: &str,
+    ) -> Vec<Option<&'m str>> {
         let mut found = Vec::new();
         if module.path == name {
             found.push(Some(root));
         }
-        let workspace = module.workspace.as_ref().and_then(|folder| self.workspaces.get(folder));
+        let workspace = module
+            .workspace
+            .as_ref()
+            .and_then(|folder| self.workspaces.get(folder));
         for providers in workspace.into_iter().chain([&module.providers]) {
-            found.extend(providers.get(name).into_iter().flatten().map(Option::as_deref));
+            found.extend(
+                providers
+                    .get(name)
+                    .into_iter()
+                    .flatten()
+                    .map(Option::as_deref),
+            );
         }
         found
     }

@@ -33,8 +33,16 @@ impl<'a> Block<'a> {
     pub fn attribute(&self, name: &str) -> Option<&'a str> {
         let attributes = self.attributes;
         let stands_alone = |start: &usize| attributes[..*start].ends_with(char::is_whitespace);
-        let start = attributes.match_indices(name).map(|(start, _)| start).find(stands_alone)?;
-        let Some(value) = attributes[start + name.len()..].trim_start().strip_prefix('=') else { return Some("") };
+        let start = attributes
+            .match_indices(name)
+            .map(|(start, _)| start)
+            .find(stands_alone)?;
+        let Some(value) = attributes[start + name.len()..]
+            .trim_start()
+            .strip_prefix('=')
+        else {
+            return Some("");
+        };
         match value.trim_start().split_at_checked(1)? {
             (quote @ ("\"" | "'"), rest) => rest.split(quote).next(),
             _ => value.split_whitespace().next(),
@@ -57,12 +65,20 @@ pub fn blocks(text: &str, from: usize) -> impl Iterator<Item = Block<'_>> {
                 position += rest.find("-->")?;
                 continue;
             }
-            let opens =
-                |tag: &&str| rest.strip_prefix(tag).is_some_and(|after| after.starts_with([' ', '\t', '\n', '>']));
-            let Some(tag) = ["script", "style"].into_iter().find(opens) else { continue };
+            let opens = |tag: &&str| {
+                rest.strip_prefix(tag)
+                    .is_some_and(|after| after.starts_with([' ', '\t', '\n', '>']))
+            };
+            let Some(tag) = ["script", "style"].into_iter().find(opens) else {
+                continue;
+            };
             let attributes = &rest[tag.len()..end_of_tag(rest)?];
             let start = position + tag.len() + attributes.len() + 1;
-            let length = if attributes.ends_with('/') { Some(0) } else { text[start..].find(&format!("</{tag}")) };
+            let length = if attributes.ends_with('/') {
+                Some(0)
+            } else {
+                text[start..].find(&format!("</{tag}"))
+            };
             position = length.map_or(text.len(), |length| start + length);
             return Some(Block {
                 is_script: tag == "script",
@@ -88,33 +104,57 @@ fn end_of_tag(text: &str) -> Option<usize> {
 }
 
 fn front_matter(text: &str) -> Option<Range<usize>> {
-    let start = text.find("---").filter(|fence| text[..*fence].trim().is_empty())? + 3;
+    let start = text
+        .find("---")
+        .filter(|fence| text[..*fence].trim().is_empty())?
+        + 3;
     Some(start..start + text[start..].find("\n---").unwrap_or(text.len() - start))
 }
 
 /// Vue's compiler makes an import of `<img src="./logo.svg">`.
 fn template_assets(text: &str, lines: &Lines) -> Vec<Import> {
     let asset = |start: usize| {
-        let near = &text[start..text.floor_char_boundary(start + crate::base::limits::SPECIFIER_BYTES)];
-        let value = near.split_once('=')?.1.strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
-        let (line, is_fixed) = (lines.line_of(start), text[..start].ends_with(char::is_whitespace));
-        (is_fixed && value.starts_with(['.', '@', '~'])).then(|| Import::new(value, Form::Implicit, line, line))
+        let near =
+            &text[start..text.floor_char_boundary(start + crate::base::limits::SPECIFIER_BYTES)];
+        let value = near
+            .split_once('=')?
+            .1
+            .strip_prefix(['"', '\''])?
+            .split(['"', '\''])
+            .next()?;
+        let (line, is_fixed) = (
+            lines.line_of(start),
+            text[..start].ends_with(char::is_whitespace),
+        );
+        (is_fixed && value.starts_with(['.', '@', '~']))
+            .then(|| Import::new(value, Form::Implicit, line, line))
     };
-    let attributes =
-        |name: &'static str| word_offsets(text, name).filter(move |at| text[at + name.len()..].starts_with('='));
-    ["src", "poster", "href"].into_iter().flat_map(attributes).filter_map(asset).collect()
+    let attributes = |name: &'static str| {
+        word_offsets(text, name).filter(move |at| text[at + name.len()..].starts_with('='))
+    };
+    ["src", "poster", "href"]
+        .into_iter()
+        .flat_map(attributes)
+        .filter_map(asset)
+        .collect()
 }
 
 impl Component {
     pub fn split(text: &str, dialect: Dialect) -> Self {
         let lines = Lines::new(text);
-        let mut scripts: Vec<_> = front_matter(text).filter(|_| dialect == Dialect::Astro).into_iter().collect();
+        let mut scripts: Vec<_> = front_matter(text)
+            .filter(|_| dialect == Dialect::Astro)
+            .into_iter()
+            .collect();
         let (mut imports, mut has_jsx, mut unclosed_line) = (Vec::new(), false, None);
         for block in blocks(text, scripts.first().map_or(0, |front| front.end)) {
             let line = lines.line_of(block.content.start);
-            let source = block.attribute("src").filter(|source| source.starts_with('.'));
+            let source = block
+                .attribute("src")
+                .filter(|source| source.starts_with('.'));
             if block.holds_code() {
-                imports.extend(source.map(|source| Import::new(source, Form::SideEffect, line, line)));
+                imports
+                    .extend(source.map(|source| Import::new(source, Form::SideEffect, line, line)));
                 has_jsx |= match block.attribute("lang") {
                     Some(lang) => lang.ends_with('x'),
                     None => dialect == Dialect::Vue,
@@ -134,7 +174,12 @@ impl Component {
         for script in scripts {
             code[script.clone()].copy_from_slice(&text.as_bytes()[script]);
         }
-        Self { code: String::from_utf8_lossy(&code).into_owned(), has_jsx, unclosed_line, imports }
+        Self {
+            code: String::from_utf8_lossy(&code).into_owned(),
+            has_jsx,
+            unclosed_line,
+            imports,
+        }
     }
 
     /// The tags, as components are named, and the words inside the template's expressions and attributes.
@@ -145,17 +190,22 @@ impl Component {
         }
         let markup = String::from_utf8_lossy(&markup);
         let mut names = std::collections::BTreeSet::new();
-        for tag in markup
-            .split('<')
-            .skip(1)
-            .filter_map(|rest| rest.split(|it: char| !it.is_alphanumeric() && it != '-').next())
-        {
+        for tag in markup.split('<').skip(1).filter_map(|rest| {
+            rest.split(|it: char| !it.is_alphanumeric() && it != '-')
+                .next()
+        }) {
             if tag.contains('-') || tag.starts_with(char::is_uppercase) {
                 names.insert(Name::from(crate::base::text::pascal_case(tag)));
             }
         }
-        let in_braces = markup.split('{').skip(1).filter_map(|rest| rest.split('}').next());
-        let in_bindings = markup.split("=\"").skip(1).filter_map(|rest| rest.split('"').next());
+        let in_braces = markup
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| rest.split('}').next());
+        let in_bindings = markup
+            .split("=\"")
+            .skip(1)
+            .filter_map(|rest| rest.split('"').next());
         for code in in_braces.chain(in_bindings) {
             let paths = code.split(|it: char| !it.is_alphanumeric() && !"_$.-".contains(it));
             names.extend(
@@ -170,7 +220,12 @@ impl Component {
 
     /// The template may use any binding, and the compiler adds exports of its own.
     pub fn amend(&self, declared: &mut Declarations) {
-        for selector in declared.module.imports.iter_mut().flat_map(|import| &mut import.selectors) {
+        for selector in declared
+            .module
+            .imports
+            .iter_mut()
+            .flat_map(|import| &mut import.selectors)
+        {
             if selector.usage != Usage::MarkedType {
                 selector.usage = Usage::Value;
             }

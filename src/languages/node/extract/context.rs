@@ -13,7 +13,9 @@ pub fn marks(node: Node<'_>) -> Marks {
         "decorator" => Marks::IN_DECORATOR,
         "extends_clause" => Marks::IN_BASE,
         "implements_clause" => Marks::IN_BASE | Marks::IN_TYPE,
-        "export_statement" if node.field("declaration").is_none() && node.field("value").is_none() => {
+        "export_statement"
+            if node.field("declaration").is_none() && node.field("value").is_none() =>
+        {
             Marks::IN_EXPORT_LIST
         }
         "try_statement" | "switch_body" => Marks::CONDITIONAL,
@@ -26,10 +28,14 @@ pub fn marks(node: Node<'_>) -> Marks {
         ("", _) => Marks::empty(),
         ("value", "public_field_definition") if !holder.has_keyword("static") => Marks::DEFERRED,
         ("left", "assignment_expression") => Marks::WRITTEN,
-        ("right", "binary_expression") if holder.field_text("operator") == Some("instanceof") => Marks::INSPECTED,
+        ("right", "binary_expression") if holder.field_text("operator") == Some("instanceof") => {
+            Marks::INSPECTED
+        }
         ("consequence" | "alternative", _) => Marks::CONDITIONAL,
         ("body", "for_statement" | "for_in_statement" | "while_statement") => Marks::CONDITIONAL,
-        ("right", "binary_expression") if matches!(holder.field_text("operator"), Some("&&" | "||" | "??")) => {
+        ("right", "binary_expression")
+            if matches!(holder.field_text("operator"), Some("&&" | "||" | "??")) =>
+        {
             Marks::CONDITIONAL
         }
         _ => Marks::empty(),
@@ -47,7 +53,8 @@ pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
 
 pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parameters<'a>> {
     // The type of the variable, not the function that it holds, says what a call must pass.
-    let is_typed_outside = function.field_name() == "value" && function.parent().field("type").is_some();
+    let is_typed_outside =
+        function.field_name() == "value" && function.parent().field("type").is_some();
     if is_typed_outside {
         return None;
     }
@@ -55,7 +62,11 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
     if let Some(only) = function.field("parameter") {
         list.push((only.text(), Passing::ByPosition, false));
     }
-    for parameter in function.field("parameters").into_iter().flat_map(Node::parts) {
+    for parameter in function
+        .field("parameters")
+        .into_iter()
+        .flat_map(Node::parts)
+    {
         let pattern = parameter.field("pattern")?;
         if pattern.text() == "this" {
             continue;
@@ -63,33 +74,57 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
         if parameter.field("type").is_some_and(may_be_void) {
             return None;
         }
-        let passing = if pattern.kind() == "rest_pattern" { Passing::OtherPositions } else { Passing::ByPosition };
-        let is_optional = parameter.kind() == "optional_parameter" || parameter.field("value").is_some();
-        let name = if pattern.is_leaf() { pattern.text() } else { "{…}" };
+        let passing = if pattern.kind() == "rest_pattern" {
+            Passing::OtherPositions
+        } else {
+            Passing::ByPosition
+        };
+        let is_optional =
+            parameter.kind() == "optional_parameter" || parameter.field("value").is_some();
+        let name = if pattern.is_leaf() {
+            pattern.text()
+        } else {
+            "{…}"
+        };
         list.push((name, passing, is_optional));
     }
-    Some(Parameters { receiver: Receiver::None, list })
+    Some(Parameters {
+        receiver: Receiver::None,
+        list,
+    })
 }
 
 /// An argument of type `void` may be left out. A type parameter may stand for `void`, as in `Deferred<void>`.
 fn may_be_void(annotation: Node<'_>) -> bool {
-    let is_choice = |node: Node<'_>| matches!(node.kind(), "type_annotation" | "union_type" | "parenthesized_type");
+    let is_choice = |node: Node<'_>| {
+        matches!(
+            node.kind(),
+            "type_annotation" | "union_type" | "parenthesized_type"
+        )
+    };
     let is_parameter_of_class = |name: &str| {
-        let classes =
-            annotation.lineage().filter(|above| above.kind().contains("class") || above.kind().contains("interface"));
-        let mut parameters = classes.filter_map(|class| class.field("type_parameters")).flat_map(Node::parts);
+        let classes = annotation
+            .lineage()
+            .filter(|above| above.kind().contains("class") || above.kind().contains("interface"));
+        let mut parameters = classes
+            .filter_map(|class| class.field("type_parameters"))
+            .flat_map(Node::parts);
         parameters.any(|parameter| parameter.field_text("name") == Some(name))
     };
     annotation.walk(is_choice).any(|choice| {
-        choice.text() == "void" || (choice.kind() == "type_identifier" && is_parameter_of_class(choice.text()))
+        choice.text() == "void"
+            || (choice.kind() == "type_identifier" && is_parameter_of_class(choice.text()))
     })
 }
 
 pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
     if let Some(value) = literal(node) {
-        let is_start_of_sum = node.field_name() == "left" && node.parent().field_text("operator") == Some("+");
+        let is_start_of_sum =
+            node.field_name() == "left" && node.parent().field_text("operator") == Some("+");
         return Some((value, is_start_of_sum));
     }
-    let start = node.first_part().filter(|part| part.kind() == "string_fragment")?;
+    let start = node
+        .first_part()
+        .filter(|part| part.kind() == "string_fragment")?;
     Some((start.text(), true))
 }

@@ -18,7 +18,9 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
             "export_statement" => imports.extend(re_export(node)),
             "call_expression" => call(node, &mut imports),
             "new_expression" => imports.extend(url(node)),
-            "identifier" if node.text().starts_with("import(") => imports.extend(masked_type_import(node)),
+            "identifier" if node.text().starts_with("import(") => {
+                imports.extend(masked_type_import(node))
+            }
             _ => continue,
         }
         if imports.len() > crate::base::limits::FILE_IMPORTS {
@@ -37,10 +39,16 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
         .filter(|it| it.form == Form::Implicit && it.is_optional)
         .map(|it| it.specifier.clone())
         .collect();
-    for import in imports.iter_mut().filter(|import| supplied.contains(&import.specifier)) {
+    for import in imports
+        .iter_mut()
+        .filter(|import| supplied.contains(&import.specifier))
+    {
         import.is_optional = true;
     }
-    for import in imports.iter_mut().filter(|import| import.form != Form::Computed && import.specifier.contains('\\')) {
+    for import in imports
+        .iter_mut()
+        .filter(|import| import.form != Form::Computed && import.specifier.contains('\\'))
+    {
         import.specifier = unescaped(&import.specifier).into();
     }
     (imports, spans)
@@ -61,7 +69,10 @@ pub fn unescaped(mut rest: &str) -> String {
             _ => (None, 0),
         };
         let first = escape.chars().next().unwrap_or('\\');
-        let (code, length) = match (digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()), first) {
+        let (code, length) = match (
+            digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()),
+            first,
+        ) {
             (Some(code), _) => (code, length),
             (None, 'n') => (10, 1),
             (None, 't') => (9, 1),
@@ -69,9 +80,9 @@ pub fn unescaped(mut rest: &str) -> String {
             (None, other) => (other.into(), other.len_utf8()),
         };
         // Half of a surrogate pair is no character, but is one unit.
-        units.extend_from_slice(
-            &char::from_u32(code).map_or(vec![code as u16], |it| it.encode_utf16(&mut [0; 2]).to_vec()),
-        );
+        units.extend_from_slice(&char::from_u32(code).map_or(vec![code as u16], |it| {
+            it.encode_utf16(&mut [0; 2]).to_vec()
+        }));
         rest = escape.get(length..).unwrap_or("");
     }
     units.extend(rest.encode_utf16());
@@ -81,28 +92,57 @@ pub fn unescaped(mut rest: &str) -> String {
 /// The module that a `@jsxImportSource` comment makes the compiler import.
 fn jsx_runtime(syntax: &Syntax<'_>) -> Option<Import> {
     let (before, rest) = syntax.text.split_once("@jsxImportSource ")?;
-    let (source, line) =
-        (rest.split([' ', '*', '\n']).next()?.trim_end_matches('/'), syntax.lines.line_of(before.len()));
-    Some(Import::new(&format!("{source}/jsx-runtime"), Form::Implicit, line, line))
+    let (source, line) = (
+        rest.split([' ', '*', '\n']).next()?.trim_end_matches('/'),
+        syntax.lines.line_of(before.len()),
+    );
+    Some(Import::new(
+        &format!("{source}/jsx-runtime"),
+        Form::Implicit,
+        line,
+        line,
+    ))
 }
 
 fn selector(name: &str, alias: Option<&str>, is_type: bool) -> Selector {
-    Selector { usage: if is_type { Usage::MarkedType } else { Usage::Value }, ..Selector::new(name, alias) }
+    Selector {
+        usage: if is_type {
+            Usage::MarkedType
+        } else {
+            Usage::Value
+        },
+        ..Selector::new(name, alias)
+    }
 }
 
 fn specifier_list(list: Node<'_>) -> impl Iterator<Item = Selector> {
     let read = |item: Node<'_>| {
-        Some(selector(name_of(item.field("name")?), item.field("alias").map(name_of), item.has_keyword("type")))
+        Some(selector(
+            name_of(item.field("name")?),
+            item.field("alias").map(name_of),
+            item.has_keyword("type"),
+        ))
     };
     list.parts().filter_map(read)
 }
 
 fn timing_of(statement: Node<'_>) -> Timing {
     // `export type *` is masked before parsing, so its `type` is found in the text.
-    let mut words = statement.text().split(|c: char| c.is_whitespace() || c == '*').filter(|word| !word.is_empty());
-    let second = words.nth(1).filter(|_| statement.has_keyword("*") || statement.part("namespace_export").is_some());
-    let is_ambient = statement.lineage().any(|above| above.kind() == "ambient_declaration");
-    if statement.has_keyword("type") || statement.has_keyword("typeof") || second == Some("type") || is_ambient {
+    let mut words = statement
+        .text()
+        .split(|c: char| c.is_whitespace() || c == '*')
+        .filter(|word| !word.is_empty());
+    let second = words
+        .nth(1)
+        .filter(|_| statement.has_keyword("*") || statement.part("namespace_export").is_some());
+    let is_ambient = statement
+        .lineage()
+        .any(|above| above.kind() == "ambient_declaration");
+    if statement.has_keyword("type")
+        || statement.has_keyword("typeof")
+        || second == Some("type")
+        || is_ambient
+    {
         Timing::Never
     } else if statement.text().starts_with("import defer *") {
         Timing::Later
@@ -114,7 +154,10 @@ fn timing_of(statement: Node<'_>) -> Timing {
 fn declaration(statement: Node<'_>) -> Option<Import> {
     let timing = timing_of(statement);
     if let Some(clause) = statement.part("import_require_clause") {
-        let selectors = vec![Selector::new(Selector::MODULE, clause.part("identifier").map(Node::text))];
+        let selectors = vec![Selector::new(
+            Selector::MODULE,
+            clause.part("identifier").map(Node::text),
+        )];
         return Some(Import {
             timing,
             selectors,
@@ -123,64 +166,117 @@ fn declaration(statement: Node<'_>) -> Option<Import> {
     }
     let specifier = literal(statement.field("source")?)?;
     let Some(clause) = statement.part("import_clause") else {
-        return Some(Import { timing, ..statement.import(specifier, Form::SideEffect) });
+        return Some(Import {
+            timing,
+            ..statement.import(specifier, Form::SideEffect)
+        });
     };
     let mut selectors = Vec::new();
     for part in clause.parts() {
         match part.kind() {
             "identifier" => selectors.push(Selector::new("default", Some(part.text()))),
-            "namespace_import" => selectors.push(Selector::new(Selector::MODULE, part.first_part().map(Node::text))),
+            "namespace_import" => selectors.push(Selector::new(
+                Selector::MODULE,
+                part.first_part().map(Node::text),
+            )),
             _ => selectors.extend(specifier_list(part)),
         }
     }
-    Some(Import { timing, selectors, ..statement.import(specifier, Form::Declaration) })
+    Some(Import {
+        timing,
+        selectors,
+        ..statement.import(specifier, Form::Declaration)
+    })
 }
 
 fn re_export(statement: Node<'_>) -> Option<Import> {
     let specifier = literal(statement.field("source")?)?;
-    let selectors = match (statement.part("export_clause"), statement.part("namespace_export")) {
+    let selectors = match (
+        statement.part("export_clause"),
+        statement.part("namespace_export"),
+    ) {
         (Some(list), _) => {
-            let passed_on = |selector: Selector| Selector { usage: selector.usage.min(Usage::Exported), ..selector };
+            let passed_on = |selector: Selector| Selector {
+                usage: selector.usage.min(Usage::Exported),
+                ..selector
+            };
             specifier_list(list).map(passed_on).collect()
         }
-        (None, Some(namespace)) => vec![Selector::new(Selector::MODULE, namespace.children().last().map(name_of))],
+        (None, Some(namespace)) => vec![Selector::new(
+            Selector::MODULE,
+            namespace.children().last().map(name_of),
+        )],
         (None, None) => vec![Selector::new(Selector::ALL, None)],
     };
-    Some(Import { timing: timing_of(statement), selectors, ..statement.import(specifier, Form::ReExport) })
+    Some(Import {
+        timing: timing_of(statement),
+        selectors,
+        ..statement.import(specifier, Form::ReExport)
+    })
 }
 
 fn masked_type_import(node: Node<'_>) -> Option<Import> {
-    Some(Import { timing: Timing::Never, ..node.import(quoted_strings(node.text()).next()?, Form::Call) })
+    Some(Import {
+        timing: Timing::Never,
+        ..node.import(quoted_strings(node.text()).next()?, Form::Call)
+    })
 }
 
 fn call(node: Node<'_>, imports: &mut Vec<Import>) {
-    let Some(callee) = node.field("function") else { return };
-    let Some(first) = node.field("arguments").filter(|list| list.kind() == "arguments").and_then(Node::first_part)
+    let Some(callee) = node.field("function") else {
+        return;
+    };
+    let Some(first) = node
+        .field("arguments")
+        .filter(|list| list.kind() == "arguments")
+        .and_then(Node::first_part)
     else {
         return;
     };
-    let later = |specifier: &str, form| Import { timing: Timing::Later, ..node.import(specifier, form) };
+    let later = |specifier: &str, form| Import {
+        timing: Timing::Later,
+        ..node.import(specifier, form)
+    };
     match callee.text() {
         "import" if is_in_type(node) => {
-            imports.extend(
-                literal(first).map(|specifier| Import { timing: Timing::Never, ..node.import(specifier, Form::Call) }),
-            );
+            imports.extend(literal(first).map(|specifier| Import {
+                timing: Timing::Never,
+                ..node.import(specifier, Form::Call)
+            }));
         }
         "import" => imports.push(loaded(node, first, Form::Call, Timing::Later)),
         "require" | "module.require" if !is_parameter(node) => {
-            let is_instance_field = |it: Node<'_>| it.kind() == "public_field_definition" && !it.has_keyword("static");
-            let is_lazy = node.lineage().any(|above| above.role() == Role::Callable || is_instance_field(above));
-            imports.push(loaded(node, first, Form::Require, if is_lazy { Timing::Later } else { Timing::Load }));
+            let is_instance_field =
+                |it: Node<'_>| it.kind() == "public_field_definition" && !it.has_keyword("static");
+            let is_lazy = node
+                .lineage()
+                .any(|above| above.role() == Role::Callable || is_instance_field(above));
+            imports.push(loaded(
+                node,
+                first,
+                Form::Require,
+                if is_lazy { Timing::Later } else { Timing::Load },
+            ));
         }
         "import.meta.glob" | "import.meta.globEager" => {
-            let patterns = if first.kind() == "array" { first.parts().collect() } else { vec![first] };
-            let included = patterns.into_iter().filter_map(literal).filter(|pattern| !pattern.starts_with('!'));
+            let patterns = if first.kind() == "array" {
+                first.parts().collect()
+            } else {
+                vec![first]
+            };
+            let included = patterns
+                .into_iter()
+                .filter_map(literal)
+                .filter(|pattern| !pattern.starts_with('!'));
             imports.extend(included.map(|pattern| later(pattern, Form::Glob)));
         }
         "require.context" => {
-            imports.extend(
-                literal(first).map(|folder| later(&format!("{}/*", folder.trim_end_matches('/')), Form::Pattern)),
-            );
+            imports.extend(literal(first).map(|folder| {
+                later(
+                    &format!("{}/*", folder.trim_end_matches('/')),
+                    Form::Pattern,
+                )
+            }));
         }
         "require.resolve"
         | "import.meta.resolve"
@@ -192,35 +288,56 @@ fn call(node: Node<'_>, imports: &mut Vec<Import>) {
         | "vi.doMock"
         | "vi.importActual"
         | "vi.importMock" => {
-            let is_optional = first.parent().parts().nth(2).is_some_and(|options| options.text().contains("virtual"));
-            imports.extend(literal(first).map(|specifier| Import { is_optional, ..later(specifier, Form::Implicit) }));
+            let is_optional = first
+                .parent()
+                .parts()
+                .nth(2)
+                .is_some_and(|options| options.text().contains("virtual"));
+            imports.extend(literal(first).map(|specifier| Import {
+                is_optional,
+                ..later(specifier, Form::Implicit)
+            }));
         }
         _ => {}
     }
 }
 
 fn loaded(call: Node<'_>, argument: Node<'_>, form: Form, timing: Timing) -> Import {
-    let is_cast = |node: &Node<'_>| matches!(node.kind(), "as_expression" | "parenthesized_expression");
-    let argument = std::iter::successors(Some(argument), |node| Some(*node).filter(is_cast)?.first_part())
-        .last()
-        .unwrap_or(argument);
+    let is_cast =
+        |node: &Node<'_>| matches!(node.kind(), "as_expression" | "parenthesized_expression");
+    let argument = std::iter::successors(Some(argument), |node| {
+        Some(*node).filter(is_cast)?.first_part()
+    })
+    .last()
+    .unwrap_or(argument);
     let mut import = match (literal(argument), pattern(argument)) {
-        (Some(specifier), _) => Import { selectors: bound_names(call), ..call.import(specifier, form) },
+        (Some(specifier), _) => Import {
+            selectors: bound_names(call),
+            ..call.import(specifier, form)
+        },
         (None, Some(pattern)) => call.import(&pattern, Form::Pattern),
         (None, None) => call.import(&abridge(argument.text(), 80), Form::Computed),
     };
-    let in_function = call.lineage().take_while(|above| above.role() != Role::Callable);
-    import.is_optional =
-        in_function.into_iter().any(|above| above.field_name() == "body" && above.parent().kind() == "try_statement");
+    let in_function = call
+        .lineage()
+        .take_while(|above| above.role() != Role::Callable);
+    import.is_optional = in_function
+        .into_iter()
+        .any(|above| above.field_name() == "body" && above.parent().kind() == "try_statement");
     import.timing = timing;
     import
 }
 
 /// A template or a sum with a fixed start, with `*` for each computed part.
 fn pattern(argument: Node<'_>) -> Option<String> {
-    let is_sum = |node: Node<'_>| node.kind() == "binary_expression" && node.field_text("operator") == Some("+");
+    let is_sum = |node: Node<'_>| {
+        node.kind() == "binary_expression" && node.field_text("operator") == Some("+")
+    };
     let mut pattern = String::new();
-    for part in argument.walk(|node| is_sum(node) || node.kind() == "template_string").take(200) {
+    for part in argument
+        .walk(|node| is_sum(node) || node.kind() == "template_string")
+        .take(200)
+    {
         match part.kind() {
             "string" => pattern.push_str(literal(part)?),
             "string_fragment" => pattern.push_str(part.text()),
@@ -234,59 +351,116 @@ fn pattern(argument: Node<'_>) -> Option<String> {
 
 /// What `const x = require(…)`, `const { a } = await import(…)` or `const a = require(…).a` binds.
 fn bound_names(call: Node<'_>) -> Vec<Selector> {
-    let mut value = if call.parent().kind() == "await_expression" { call.parent() } else { call };
-    let member = if value.field_name() == "object" { value.parent().field_text("property") } else { None };
+    let mut value = if call.parent().kind() == "await_expression" {
+        call.parent()
+    } else {
+        call
+    };
+    let member = if value.field_name() == "object" {
+        value.parent().field_text("property")
+    } else {
+        None
+    };
     if member.is_some() {
         value = value.parent();
     }
-    let target = if value.parent().kind() == "variable_declarator" { value.parent().field("name") } else { None };
+    let target = if value.parent().kind() == "variable_declarator" {
+        value.parent().field("name")
+    } else {
+        None
+    };
     let property = |property: Node<'_>| match property.kind() {
         "shorthand_property_identifier_pattern" => Some(Selector::new(property.text(), None)),
-        _ => Some(Selector::new(property.field_text("key")?, property.field_text("value"))),
+        _ => Some(Selector::new(
+            property.field_text("key")?,
+            property.field_text("value"),
+        )),
     };
     match target.map(|target| (target, target.kind())) {
-        Some((name, "identifier")) => vec![Selector::new(member.unwrap_or(Selector::MODULE), Some(name.text()))],
-        Some((names, "object_pattern")) if member.is_none() => names.parts().filter_map(property).collect(),
+        Some((name, "identifier")) => vec![Selector::new(
+            member.unwrap_or(Selector::MODULE),
+            Some(name.text()),
+        )],
+        Some((names, "object_pattern")) if member.is_none() => {
+            names.parts().filter_map(property).collect()
+        }
         _ => Vec::new(),
     }
 }
 
 fn statement_of_require(call: Node<'_>) -> Option<Node<'_>> {
-    let is_wrapper = |node: &Node<'_>| matches!(node.kind(), "member_expression" | "variable_declarator");
+    let is_wrapper =
+        |node: &Node<'_>| matches!(node.kind(), "member_expression" | "variable_declarator");
     let statement = call.lineage().skip(1).find(|node| !is_wrapper(node))?;
-    let is_plain = matches!(statement.kind(), "lexical_declaration" | "variable_declaration" | "expression_statement");
-    let only_requires = || statement.parts().take(50).all(|part| part.text().contains("require("));
+    let is_plain = matches!(
+        statement.kind(),
+        "lexical_declaration" | "variable_declaration" | "expression_statement"
+    );
+    let only_requires = || {
+        statement
+            .parts()
+            .take(50)
+            .all(|part| part.text().contains("require("))
+    };
     (is_plain && statement.parent().index == 0 && only_requires()).then_some(statement)
 }
 
 /// The modules of a bundle are handed a `require` that knows nothing of the repository's files. A loader's does.
 fn is_parameter(call: Node<'_>) -> bool {
     let takes_require = |callable: &Node<'_>| {
-        callable.field("parameters").is_some_and(|list| list.parts().any(|parameter| parameter.text() == "require"))
+        callable
+            .field("parameters")
+            .is_some_and(|list| list.parts().any(|parameter| parameter.text() == "require"))
     };
     let is_given_to_loader = |callable: Node<'_>| {
-        matches!(callable.parent().parent().field_text("function"), Some("define" | "require" | "require.ensure"))
+        matches!(
+            callable.parent().parent().field_text("function"),
+            Some("define" | "require" | "require.ensure")
+        )
     };
-    let mut callables = call.lineage().filter(|above| above.role() == Role::Callable);
-    callables.find(takes_require).is_some_and(|callable| !is_given_to_loader(callable))
+    let mut callables = call
+        .lineage()
+        .filter(|above| above.role() == Role::Callable);
+    callables
+        .find(takes_require)
+        .is_some_and(|callable| !is_given_to_loader(callable))
 }
 
 fn is_in_type(call: Node<'_>) -> bool {
     // `f<typeof import("x")>(y)` parses as comparisons, but nobody asks for the `typeof` of a promise.
-    let follows_typeof = call.syntax.text[..call.span().start].trim_end().ends_with("typeof");
+    let follows_typeof = call.syntax.text[..call.span().start]
+        .trim_end()
+        .ends_with("typeof");
     follows_typeof || call.lineage().any(super::usage::is_type_position)
 }
 
 fn url(node: Node<'_>) -> Option<Import> {
-    let mut arguments = node.field("arguments").filter(|_| node.field_text("constructor") == Some("URL"))?.parts();
-    let first = arguments.next().filter(|_| arguments.next().is_some_and(|base| base.text() == "import.meta.url"))?;
+    let mut arguments = node
+        .field("arguments")
+        .filter(|_| node.field_text("constructor") == Some("URL"))?
+        .parts();
+    let first = arguments.next().filter(|_| {
+        arguments
+            .next()
+            .is_some_and(|base| base.text() == "import.meta.url")
+    })?;
     let import = match literal(first) {
         Some(specifier) => node.import(specifier, Form::Url),
         None => {
             // With no extension at its end, the URL is of some entry of one folder, and not of a module below it.
             let pattern = pattern(first)?;
-            node.import(&pattern, if pattern.ends_with("/*") { Form::Glob } else { Form::Pattern })
+            node.import(
+                &pattern,
+                if pattern.ends_with("/*") {
+                    Form::Glob
+                } else {
+                    Form::Pattern
+                },
+            )
         }
     };
-    Some(Import { timing: Timing::Later, ..import })
+    Some(Import {
+        timing: Timing::Later,
+        ..import
+    })
 }

@@ -20,20 +20,26 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
 
     let before = |start: usize| text[..start].trim_end();
     let mut blank_where = |word: &str, applies: &dyn Fn(&str, &str) -> bool| {
-        for start in
-            word_offsets(text, word).filter(|start| applies(before(*start), text[start + word.len()..].trim_start()))
+        for start in word_offsets(text, word)
+            .filter(|start| applies(before(*start), text[start + word.len()..].trim_start()))
         {
             fill(masked, start..start + word.len(), b' ');
         }
     };
-    let starts_name = |after: &str| after.starts_with(|first: char| first.is_alphabetic() || first == '_');
-    blank_where("type", &|before, after| before.ends_with("export") && after.starts_with('*'));
+    let starts_name =
+        |after: &str| after.starts_with(|first: char| first.is_alphabetic() || first == '_');
+    blank_where("type", &|before, after| {
+        before.ends_with("export") && after.starts_with('*')
+    });
     blank_where("export", &|_, after| {
-        let value =
-            after.strip_prefix("import ").and_then(|rest| rest[..rest.floor_char_boundary(REACH)].split_once('='));
+        let value = after
+            .strip_prefix("import ")
+            .and_then(|rest| rest[..rest.floor_char_boundary(REACH)].split_once('='));
         value.is_some_and(|(_, value)| value.trim_start().starts_with("require("))
     });
-    blank_where("defer", &|before, after| before.ends_with("import") && after.starts_with('*'));
+    blank_where("defer", &|before, after| {
+        before.ends_with("import") && after.starts_with('*')
+    });
     blank_where("source", &|before, after| {
         before.ends_with("import") && starts_name(after) && !after.starts_with("from")
     });
@@ -41,27 +47,37 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
         (before.ends_with(['<', ',']) || before.ends_with("<const")) && starts_name(after)
     });
     blank_where("out", &|before, after| {
-        (before.ends_with(['<', ',']) || before.ends_with("in")) && after.starts_with(char::is_uppercase)
+        (before.ends_with(['<', ',']) || before.ends_with("in"))
+            && after.starts_with(char::is_uppercase)
     });
-    blank_where("await", &|before, after| before.ends_with('(') && after.starts_with("using "));
-    blank_where("accessor", &|_, after| starts_name(after) || after.starts_with('#'));
+    blank_where("await", &|before, after| {
+        before.ends_with('(') && after.starts_with("using ")
+    });
+    blank_where("accessor", &|_, after| {
+        starts_name(after) || after.starts_with('#')
+    });
     blank_where("override", &|before, after| {
         (before.ends_with("abstract") || before.ends_with("declare")) && starts_name(after)
     });
 
-    for start in
-        word_offsets(text, "using").filter(|start| before(*start).ends_with('(') || before(*start).ends_with("(await"))
+    for start in word_offsets(text, "using")
+        .filter(|start| before(*start).ends_with('(') || before(*start).ends_with("(await"))
     {
         masked[start..start + 5].copy_from_slice(b"const");
     }
     for phase in ["import.defer(", "import.source("] {
         for (start, _) in text.match_indices(phase) {
-            fill(masked, start + "import".len()..start + phase.len() - 1, b' ');
+            fill(
+                masked,
+                start + "import".len()..start + phase.len() - 1,
+                b' ',
+            );
         }
     }
     // Inside `declare module`, a default function needs no body, but the grammar then wants a name.
-    for (start, found) in
-        text.match_indices(" export default function (").chain(text.match_indices("\texport default function ("))
+    for (start, found) in text
+        .match_indices(" export default function (")
+        .chain(text.match_indices("\texport default function ("))
     {
         masked[start + 1..start + found.len()].copy_from_slice(b"export function default_(");
     }
@@ -74,13 +90,18 @@ fn type_arguments_of_templates(text: &str, masked: &mut [u8]) {
     let bytes = text.as_bytes();
     for (close, _) in text.match_indices(">`") {
         let mut depth = 0;
-        let inside = (1..=close).rev().take(REACH).take_while(|at| bytes[*at] != b'`' || is_in_comment(text, *at));
+        let inside = (1..=close)
+            .rev()
+            .take(REACH)
+            .take_while(|at| bytes[*at] != b'`' || is_in_comment(text, *at));
         let open = inside.into_iter().find(|at| {
-            depth += i32::from(bytes[*at] == b'>' && bytes[at - 1] != b'=') - i32::from(bytes[*at] == b'<');
+            depth += i32::from(bytes[*at] == b'>' && bytes[at - 1] != b'=')
+                - i32::from(bytes[*at] == b'<');
             depth == 0
         });
         let follows_tag = |open: &usize| is_word_byte(bytes[open - 1]) || bytes[open - 1] == b')';
-        if let Some(open) = open.filter(|open| *open < close && follows_tag(open) && bytes[open + 1] != b'/')
+        if let Some(open) =
+            open.filter(|open| *open < close && follows_tag(open) && bytes[open + 1] != b'/')
             && !text[open..close].contains("${")
         {
             fill(masked, open..close + 1, b' ');
@@ -92,12 +113,16 @@ fn type_arguments_of_templates(text: &str, masked: &mut [u8]) {
 fn generic_functions_as_type_arguments(text: &str, masked: &mut [u8]) {
     for (shift, _) in text.match_indices("<<") {
         let near = &text[shift + 2..text.floor_char_boundary(shift + REACH)];
-        let after_names = near.trim_start_matches(|next: char| next.is_alphanumeric() || matches!(next, '_' | ','));
+        let after_names = near
+            .trim_start_matches(|next: char| next.is_alphanumeric() || matches!(next, '_' | ','));
         let is_list = after_names.starts_with(">(")
             || after_names.starts_with(" extends ")
             || near[..near.len() - after_names.len()].ends_with(',');
         let line = near.lines().next().unwrap_or_default();
-        if let Some(length) = line.find(">(").filter(|length| is_list && line[*length..].contains("=>")) {
+        if let Some(length) = line
+            .find(">(")
+            .filter(|length| is_list && line[*length..].contains("=>"))
+        {
             fill(masked, shift + 1..shift + 2 + length + 1, b' ');
         }
     }
@@ -105,17 +130,27 @@ fn generic_functions_as_type_arguments(text: &str, masked: &mut [u8]) {
 
 fn is_in_comment(text: &str, at: usize) -> bool {
     let near = &text[text.ceil_char_boundary(at.saturating_sub(200))..at];
-    near.rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with(['/', '*']))
+    near.rsplit('\n')
+        .next()
+        .is_some_and(|line| line.trim_start().starts_with(['/', '*']))
 }
 
 /// `import("x").T[]` and `f<typeof import("x")>()` become plain names, which `imports` knows by their real text.
 fn type_imports(text: &str, masked: &mut [u8]) {
-    for start in word_offsets(text, "import").filter(|start| text[*start..].starts_with("import(")) {
+    for start in word_offsets(text, "import").filter(|start| text[*start..].starts_with("import("))
+    {
         let near = &text[start..text.floor_char_boundary(start + REACH)];
-        let Some(length) = near.find(')').filter(|length| !near[..*length].contains('\n')) else { continue };
+        let Some(length) = near
+            .find(')')
+            .filter(|length| !near[..*length].contains('\n'))
+        else {
+            continue;
+        };
         let after = &near[length + 1..];
-        let is_member =
-            after.starts_with('.') && ![".then", ".catch", ".finally"].iter().any(|method| after.starts_with(method));
+        let is_member = after.starts_with('.')
+            && ![".then", ".catch", ".finally"]
+                .iter()
+                .any(|method| after.starts_with(method));
         if is_member || text[..start].trim_end().ends_with("typeof") {
             fill(masked, start..start + length + 1, b'_');
         }
@@ -125,8 +160,8 @@ fn type_imports(text: &str, masked: &mut [u8]) {
 /// `export { a } from "x" with { type: "json" }`
 fn attributes_of_re_exports(text: &str, masked: &mut [u8]) {
     for word in ["with", "assert"] {
-        for start in
-            word_offsets(text, word).filter(|start| text[..*start].trim_end_matches(' ').ends_with(['"', '\'']))
+        for start in word_offsets(text, word)
+            .filter(|start| text[..*start].trim_end_matches(' ').ends_with(['"', '\'']))
         {
             let near = &text[start..text.floor_char_boundary(start + REACH)];
             if let Some(length) = near.find('}')
@@ -144,16 +179,26 @@ fn members_without_separators(text: &str, masked: &mut [u8]) {
     for line in text.split_inclusive('\n') {
         let code = line.trim_ascii();
         let indent = line.len() - line.trim_ascii_start().len();
-        let after_name = code.strip_prefix('<').map(|rest| rest.trim_start_matches(char::is_alphanumeric));
+        let after_name = code
+            .strip_prefix('<')
+            .map(|rest| rest.trim_start_matches(char::is_alphanumeric));
         let is_generic = after_name.is_some_and(|rest| {
-            code == "<" || [" extends ", " = ", ", ", ">("].iter().any(|next| rest.starts_with(next))
+            code == "<"
+                || [" extends ", " = ", ", ", ">("]
+                    .iter()
+                    .any(|next| rest.starts_with(next))
         });
         let ends_member = !previous.ends_with("=>")
-            && previous.bytes().last().is_some_and(|last| is_word_byte(last) || b">])}'\"".contains(&last));
+            && previous
+                .bytes()
+                .last()
+                .is_some_and(|last| is_word_byte(last) || b">])}'\"".contains(&last));
         if is_generic && ends_member && indent > 0 {
             masked[start + indent - 1] = b';';
         } else if code.starts_with("in")
-            && code.split_once(':').is_some_and(|(name, _)| !name.contains(' '))
+            && code
+                .split_once(':')
+                .is_some_and(|(name, _)| !name.contains(' '))
             && !code.starts_with("interface")
         {
             masked[start + indent] = b'I';

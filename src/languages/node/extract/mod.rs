@@ -23,8 +23,11 @@ use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
 use crate::syntax::{Records, of_parsed, of_scanned};
 
-pub static TOKEN_RULES: TokenRules =
-    TokenRules { role, mask: mask::apply, declaring_words: &["import", "export", "require"] };
+pub static TOKEN_RULES: TokenRules = TokenRules {
+    role,
+    mask: mask::apply,
+    declaring_words: &["import", "export", "require"],
+};
 
 fn role(kind: &str) -> Role {
     match kind {
@@ -32,32 +35,67 @@ fn role(kind: &str) -> Role {
         "string" | "template_string" | "regex" | "template_literal_type" => Role::Atom,
         "jsx_text" => Role::Prose,
         "array" | "object" | "enum_body" | "union_type" => Role::Table,
-        "function_declaration" | "function_expression" | "arrow_function" | "method_definition" => Role::Callable,
+        "function_declaration" | "function_expression" | "arrow_function" | "method_definition" => {
+            Role::Callable
+        }
         "generator_function" | "generator_function_declaration" => Role::Callable,
         _ => Role::Plain,
     }
 }
 
 static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| {
-    Grammar::new(Language::Node, tree_sitter_typescript::LANGUAGE_TYPESCRIPT, &TOKEN_RULES, &symbols::RULES)
+    Grammar::new(
+        Language::Node,
+        tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        &TOKEN_RULES,
+        &symbols::RULES,
+    )
 });
-static TSX: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(Language::Node, tree_sitter_typescript::LANGUAGE_TSX, &TOKEN_RULES, &symbols::RULES));
+static TSX: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new(
+        Language::Node,
+        tree_sitter_typescript::LANGUAGE_TSX,
+        &TOKEN_RULES,
+        &symbols::RULES,
+    )
+});
 
 pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
     if dialect == Dialect::Stylesheet {
         let has_global_style = stylesheet::leaks_from_module(text);
-        let module = Module { imports: stylesheet::imports(text, 1).into(), has_global_style, ..Module::default() };
+        let module = Module {
+            imports: stylesheet::imports(text, 1).into(),
+            has_global_style,
+            ..Module::default()
+        };
         return Ok(of_scanned(text, module));
     }
     if dialect == Dialect::Mdx {
         let imports = imports::read(&parse(&statements_of_mdx(text), &TSX)?).0;
-        return Ok(of_scanned(text, Module { imports: imports.into(), ..Module::default() }));
+        return Ok(of_scanned(
+            text,
+            Module {
+                imports: imports.into(),
+                ..Module::default()
+            },
+        ));
     }
-    let component = dialect.is_component().then(|| Component::split(text, dialect));
+    let component = dialect
+        .is_component()
+        .then(|| Component::split(text, dialect));
     let syntax = match &component {
-        Some(component) => parse(&component.code, if component.has_jsx { &TSX } else { &TYPESCRIPT }),
-        None => parse(text, if dialect == Dialect::Tsx { &TSX } else { &TYPESCRIPT }),
+        Some(component) => parse(
+            &component.code,
+            if component.has_jsx { &TSX } else { &TYPESCRIPT },
+        ),
+        None => parse(
+            text,
+            if dialect == Dialect::Tsx {
+                &TSX
+            } else {
+                &TYPESCRIPT
+            },
+        ),
     }?;
 
     let mut declared = read(&syntax);
@@ -73,16 +111,19 @@ pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
 
 /// An MDX page with all but its `import` and `export` paragraphs left empty.
 fn statements_of_mdx(text: &str) -> String {
-    let (mut code, mut fence, mut is_statement, mut follows_gap) = (String::new(), None, false, true);
+    let (mut code, mut fence, mut is_statement, mut follows_gap) =
+        (String::new(), None, false, true);
     for line in text.lines() {
-        let marks =
-            &line.trim_start()[..line.trim_start().len() - line.trim_start().trim_start_matches(['`', '~']).len()];
+        let marks = &line.trim_start()
+            [..line.trim_start().len() - line.trim_start().trim_start_matches(['`', '~']).len()];
         match fence {
             None if marks.len() >= 3 => fence = Some(marks),
             Some(open) if marks.starts_with(open) => fence = None,
             _ => {}
         }
-        let starts = follows_gap && fence.is_none() && (line.starts_with("import ") || line.starts_with("export "));
+        let starts = follows_gap
+            && fence.is_none()
+            && (line.starts_with("import ") || line.starts_with("export "));
         follows_gap = line.trim().is_empty() || line == "---";
         is_statement = (is_statement || starts) && !follows_gap;
         code.extend([if is_statement { line } else { "" }, "\n"]);
@@ -93,23 +134,38 @@ fn statements_of_mdx(text: &str) -> String {
 fn read(syntax: &Syntax<'_>) -> Declarations {
     let (mut imports, spans) = imports::read(syntax);
     usage::classify(syntax, &mut imports);
-    let mut module = Module { imports: imports.into(), ..Module::default() };
+    let mut module = Module {
+        imports: imports.into(),
+        ..Module::default()
+    };
     let mut dictated = Vec::new();
     for node in syntax.nodes() {
         match node.kind() {
-            "module" => module.ambient_modules.extend(node.field("name").and_then(literal).map(Into::into)),
+            "module" => module
+                .ambient_modules
+                .extend(node.field("name").and_then(literal).map(Into::into)),
             "export_clause" | "formal_parameters" => dictated.push(node.span()),
             _ => {}
         }
     }
-    Declarations { surface: exports::read(syntax), module, spans, dictated, ..Declarations::default() }
+    Declarations {
+        surface: exports::read(syntax),
+        module,
+        spans,
+        dictated,
+        ..Declarations::default()
+    }
 }
 
 /// The value of a string, or of a template without substitutions.
 pub fn literal(node: Node<'_>) -> Option<&str> {
-    let is_fixed =
-        node.kind() == "string" || (node.kind() == "template_string" && node.part("template_substitution").is_none());
-    if is_fixed { node.text().get(1..node.text().len().checked_sub(1)?) } else { None }
+    let is_fixed = node.kind() == "string"
+        || (node.kind() == "template_string" && node.part("template_substitution").is_none());
+    if is_fixed {
+        node.text().get(1..node.text().len().checked_sub(1)?)
+    } else {
+        None
+    }
 }
 
 /// A name in an import or export list, which may be written as a string.
@@ -119,9 +175,15 @@ pub fn name_of(node: Node<'_>) -> &str {
 
 /// The names that a binding pattern declares.
 fn pattern_names(pattern: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let binds = move |node: Node<'_>| node == pattern || !matches!(node.field_name(), "right" | "key");
+    let binds =
+        move |node: Node<'_>| node == pattern || !matches!(node.field_name(), "right" | "key");
     let is_name = |node: Node<'_>| {
-        matches!(node.kind(), "identifier" | "type_identifier" | "shorthand_property_identifier_pattern")
+        matches!(
+            node.kind(),
+            "identifier" | "type_identifier" | "shorthand_property_identifier_pattern"
+        )
     };
-    pattern.walk(binds).filter(move |node| binds(*node) && is_name(*node))
+    pattern
+        .walk(binds)
+        .filter(move |node| binds(*node) && is_name(*node))
 }

@@ -7,7 +7,11 @@ use crate::syntax::grammar::fill;
 fn without_comments(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
     let mut at = 0;
-    let until = |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |found| from + found + end.len());
+    let until = |from: usize, end: &str| {
+        text[from..]
+            .find(end)
+            .map_or(text.len(), |found| from + found + end.len())
+    };
     while at < bytes.len() {
         at = match bytes[at..] {
             [quote @ (b'"' | b'\''), ..] => bytes[at + 1..]
@@ -28,8 +32,12 @@ fn without_comments(text: &str) -> String {
 
 /// Data, other hosts, server paths, fragments and computed names are not files of the repository.
 fn may_be_local(specifier: &str) -> bool {
-    let is_computed = specifier.contains(['{', '$', '(']) || (specifier.starts_with('@') && !specifier.contains('/'));
-    !specifier.is_empty() && !specifier.starts_with(['/', '#', '%']) && !specifier.contains(':') && !is_computed
+    let is_computed = specifier.contains(['{', '$', '('])
+        || (specifier.starts_with('@') && !specifier.contains('/'));
+    !specifier.is_empty()
+        && !specifier.starts_with(['/', '#', '%'])
+        && !specifier.contains(':')
+        && !is_computed
 }
 
 /// The text up to the first of `ends`, looking no further than a specifier can be long.
@@ -41,15 +49,21 @@ fn up_to<'a>(text: &'a str, ends: &[char]) -> &'a str {
 pub fn imports(text: &str, first_line: u32) -> Vec<Import> {
     let (text, lines) = (without_comments(text), Lines::new(text));
     let mut found: Vec<(usize, &str, Form)> = Vec::new();
-    for keyword in ["@import", "@use", "@forward", "@require", "@value", "composes"] {
+    for keyword in [
+        "@import", "@use", "@forward", "@require", "@value", "composes",
+    ] {
         for start in word_offsets(&text, keyword).take(crate::base::limits::FILE_IMPORTS + 1) {
             let rule = up_to(&text[start + keyword.len()..], &[';', '}', '\n']);
             let names: Vec<_> = match keyword {
                 _ if rule.contains("url(") => continue,
-                "@value" | "composes" => {
-                    rule.rsplit_once(" from").and_then(|(_, rest)| quoted_strings(rest).next()).into_iter().collect()
+                "@value" | "composes" => rule
+                    .rsplit_once(" from")
+                    .and_then(|(_, rest)| quoted_strings(rest).next())
+                    .into_iter()
+                    .collect(),
+                "@import" if !rule.contains(['"', '\'']) => {
+                    rule.split(',').map(str::trim).collect()
                 }
-                "@import" if !rule.contains(['"', '\'']) => rule.split(',').map(str::trim).collect(),
                 "@import" => quoted_strings(rule).collect(),
                 _ => quoted_strings(rule).take(1).collect(),
             };
@@ -62,8 +76,16 @@ pub fn imports(text: &str, first_line: u32) -> Vec<Import> {
         if start >= passed {
             let length = text[start..].find(')').unwrap_or(text.len() - start);
             passed = start + length;
-            let form = if text[..start].trim_end().ends_with("@import") { Form::Style } else { Form::StyleUrl };
-            found.push((start, text[start + 4..passed].trim().trim_matches(['"', '\'']), form));
+            let form = if text[..start].trim_end().ends_with("@import") {
+                Form::Style
+            } else {
+                Form::StyleUrl
+            };
+            found.push((
+                start,
+                text[start + 4..passed].trim().trim_matches(['"', '\'']),
+                form,
+            ));
         }
     }
     found.sort_by_key(|(start, ..)| *start);
@@ -71,7 +93,11 @@ pub fn imports(text: &str, first_line: u32) -> Vec<Import> {
         let line = first_line + lines.line_of(start) - 1;
         Import::new(specifier, form, line, line)
     };
-    found.into_iter().filter(|(_, specifier, _)| may_be_local(specifier)).map(import).collect()
+    found
+        .into_iter()
+        .filter(|(_, specifier, _)| may_be_local(specifier))
+        .map(import)
+        .collect()
 }
 
 /// `:global`, `:root`, or a selector with no class or id for the module to rename.
@@ -83,14 +109,27 @@ pub fn leaks_from_module(text: &str) -> bool {
     // For each open block, whether what is nested in it is confined.
     let mut confined = vec![false];
     let mut start = 0;
-    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'{' | b'}' | b';')) {
+    for (at, byte) in text
+        .bytes()
+        .enumerate()
+        .filter(|(_, byte)| matches!(byte, b'{' | b'}' | b';'))
+    {
         let prelude = text[std::mem::replace(&mut start, at + 1)..at].trim();
         let is_inside = confined.last().is_some_and(|inside| *inside);
         if byte == b'}' && confined.len() > 1 {
             confined.pop();
         } else if byte == b'{' && prelude.starts_with('@') {
-            let only_groups =
-                ["@media", "@supports", "@layer", "@container", "@include", "@if", "@else", "@each", "@for"];
+            let only_groups = [
+                "@media",
+                "@supports",
+                "@layer",
+                "@container",
+                "@include",
+                "@if",
+                "@else",
+                "@each",
+                "@for",
+            ];
             confined.push(is_inside || !only_groups.iter().any(|rule| prelude.starts_with(rule)));
         } else if byte == b'{' {
             if !is_inside && !prelude.split(',').all(is_confined) {
@@ -101,7 +140,9 @@ pub fn leaks_from_module(text: &str) -> bool {
     }
     // The indented syntaxes have no braces to tell selectors by.
     !text.contains('{')
-        && text.lines().any(|line| line.starts_with(|first: char| first.is_alphabetic() || first == '*'))
+        && text
+            .lines()
+            .any(|line| line.starts_with(|first: char| first.is_alphabetic() || first == '*'))
 }
 
 /// Only a class or id outside brackets and parentheses counts: `a:not(.x)` still matches every other link.
@@ -111,7 +152,8 @@ fn is_confined(selector: &str) -> bool {
     is_continued
         || selector.contains(":local")
         || selector.chars().any(|character| {
-            depth += i32::from(matches!(character, '(' | '[')) - i32::from(matches!(character, ')' | ']'));
+            depth += i32::from(matches!(character, '(' | '['))
+                - i32::from(matches!(character, ')' | ']'));
             depth == 0 && matches!(character, '.' | '#' | '%')
         })
 }

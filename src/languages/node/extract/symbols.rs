@@ -7,8 +7,18 @@ use crate::syntax::grammar::Role;
 use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
 use crate::syntax::tree::Node;
 
-pub static RULES: SymbolRules =
-    SymbolRules { declaration, variables, fields, step, core_of_type, is_inert, marks, guard, parameters, string };
+pub static RULES: SymbolRules = SymbolRules {
+    declaration,
+    variables,
+    fields,
+    step,
+    core_of_type,
+    is_inert,
+    marks,
+    guard,
+    parameters,
+    string,
+};
 
 fn is_function(node: &Node<'_>) -> bool {
     node.role() == Role::Callable
@@ -23,10 +33,16 @@ fn is_top_level(statement: Node<'_>) -> bool {
 fn whole(node: Node<'_>) -> Node<'_> {
     let wraps = |above: &Node<'_>| match above.kind() {
         "export_statement" | "ambient_declaration" => true,
-        "lexical_declaration" | "variable_declaration" | "expression_statement" => above.parts().take(2).count() == 1,
+        "lexical_declaration" | "variable_declaration" | "expression_statement" => {
+            above.parts().take(2).count() == 1
+        }
         _ => false,
     };
-    node.lineage().skip(1).take_while(wraps).last().unwrap_or(node)
+    node.lineage()
+        .skip(1)
+        .take_while(wraps)
+        .last()
+        .unwrap_or(node)
 }
 
 /// `const x = require(…)` is an import, which the resolver has dealt with.
@@ -37,11 +53,14 @@ fn is_import(value: Node<'_>) -> bool {
 
 /// Whether an object literal is the whole value of a top-level name.
 fn is_named_object(object: Node<'_>) -> bool {
-    let holder =
-        object.lineage().skip(1).find(|above| !matches!(above.kind(), "as_expression" | "satisfies_expression"));
+    let holder = object
+        .lineage()
+        .skip(1)
+        .find(|above| !matches!(above.kind(), "as_expression" | "satisfies_expression"));
     object.kind() == "object"
         && holder.is_some_and(|it| {
-            matches!(it.kind(), "variable_declarator" | "export_statement") && is_top_level(whole(it))
+            matches!(it.kind(), "variable_declarator" | "export_statement")
+                && is_top_level(whole(it))
         })
 }
 
@@ -50,7 +69,11 @@ fn bases(declaration: Node<'_>) -> Vec<Node<'_>> {
         .part("class_heritage")
         .and_then(|it| it.part("extends_clause"))
         .or(declaration.part("extends_type_clause"));
-    clause.into_iter().flat_map(Node::parts).filter(|base| base.kind() != "type_arguments").collect()
+    clause
+        .into_iter()
+        .flat_map(Node::parts)
+        .filter(|base| base.kind() != "type_arguments")
+        .collect()
 }
 
 /// A name for a value: a function or class if it is one, else `otherwise`.
@@ -67,42 +90,85 @@ fn named_value<'a>(
             function: Some(function),
             ..declared(Kind::Function)
         }),
-        Some(class) if class.kind() == "class" => Some(Declaration { bases: bases(class), ..declared(Kind::Class) }),
+        Some(class) if class.kind() == "class" => Some(Declaration {
+            bases: bases(class),
+            ..declared(Kind::Class)
+        }),
         Some(value) if is_import(value) => None,
-        _ => Some(Declaration { value: Known::from(node.field("type"), value), ..declared(otherwise?) }),
+        _ => Some(Declaration {
+            value: Known::from(node.field("type"), value),
+            ..declared(otherwise?)
+        }),
     }
 }
 
 fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
-    let named = |kind| Some(Declaration::new(name_of(node.field("name")?), kind, whole(node)));
-    let returning = |kind| {
-        Some(Declaration { value: Known::from(node.field("return_type"), None), function: Some(node), ..named(kind)? })
+    let named = |kind| {
+        Some(Declaration::new(
+            name_of(node.field("name")?),
+            kind,
+            whole(node),
+        ))
     };
-    let is_member =
-        || matches!(node.parent().kind(), "class_body" | "interface_body") || is_named_object(node.parent());
-    let as_method = |declaration| Declaration { kind: Kind::Method, ..declaration };
+    let returning = |kind| {
+        Some(Declaration {
+            value: Known::from(node.field("return_type"), None),
+            function: Some(node),
+            ..named(kind)?
+        })
+    };
+    let is_member = || {
+        matches!(node.parent().kind(), "class_body" | "interface_body")
+            || is_named_object(node.parent())
+    };
+    let as_method = |declaration| Declaration {
+        kind: Kind::Method,
+        ..declaration
+    };
     match node.kind() {
-        "function_declaration" | "generator_function_declaration" | "function_signature" => returning(Kind::Function),
-        "class_declaration" | "abstract_class_declaration" => {
-            Some(Declaration { bases: bases(node), ..named(Kind::Class)? })
+        "function_declaration" | "generator_function_declaration" | "function_signature" => {
+            returning(Kind::Function)
         }
-        "interface_declaration" => Some(Declaration { bases: bases(node), ..named(Kind::Interface)? }),
-        "type_alias_declaration" => {
-            Some(Declaration { value: Known::from(node.field("value"), None), ..named(Kind::Type)? })
-        }
+        "class_declaration" | "abstract_class_declaration" => Some(Declaration {
+            bases: bases(node),
+            ..named(Kind::Class)?
+        }),
+        "interface_declaration" => Some(Declaration {
+            bases: bases(node),
+            ..named(Kind::Interface)?
+        }),
+        "type_alias_declaration" => Some(Declaration {
+            value: Known::from(node.field("value"), None),
+            ..named(Kind::Type)?
+        }),
         "enum_declaration" => named(Kind::Type),
         "internal_module" => named(Kind::Namespace),
         "method_definition" | "method_signature" | "abstract_method_signature" if is_member() => {
-            returning(if node.has_keyword("get") || node.has_keyword("set") { Kind::Property } else { Kind::Method })
+            returning(if node.has_keyword("get") || node.has_keyword("set") {
+                Kind::Property
+            } else {
+                Kind::Method
+            })
         }
-        "public_field_definition" => {
-            named_value(node.field_text("name")?, node, node.field("value").filter(is_function), None).map(as_method)
-        }
-        "pair" if is_member() => {
-            named_value(name_of(node.field("key")?), node, node.field("value").filter(is_function), None).map(as_method)
-        }
+        "public_field_definition" => named_value(
+            node.field_text("name")?,
+            node,
+            node.field("value").filter(is_function),
+            None,
+        )
+        .map(as_method),
+        "pair" if is_member() => named_value(
+            name_of(node.field("key")?),
+            node,
+            node.field("value").filter(is_function),
+            None,
+        )
+        .map(as_method),
         "variable_declarator" => {
-            let name = node.field("name").filter(|name| name.kind() == "identifier")?.text();
+            let name = node
+                .field("name")
+                .filter(|name| name.kind() == "identifier")?
+                .text();
             let statement = if node.parent().parent().kind() == "export_statement" {
                 node.parent().parent()
             } else {
@@ -118,15 +184,24 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
         "export_statement" => named_value(
             "default",
             node,
-            Some(node.field("value").filter(|value| value.kind() != "identifier")?),
+            Some(
+                node.field("value")
+                    .filter(|value| value.kind() != "identifier")?,
+            ),
             Some(Kind::Constant),
         ),
         "assignment_expression" if is_top_level(node.parent()) => {
             let target = node.field_text("left")?;
-            let member = target.strip_prefix("module.").unwrap_or(target).strip_prefix("exports")?;
+            let member = target
+                .strip_prefix("module.")
+                .unwrap_or(target)
+                .strip_prefix("exports")?;
             let value = node.field("right")?;
             named_value(
-                value.field_text("name").or(member.strip_prefix('.')).unwrap_or("default"),
+                value
+                    .field_text("name")
+                    .or(member.strip_prefix('.'))
+                    .unwrap_or("default"),
                 node,
                 Some(value),
                 None,
@@ -138,40 +213,70 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
 
 fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
     let is_block = |above: &Node<'_>| {
-        matches!(above.kind(), "statement_block" | "for_statement" | "switch_body") || above.index == 0
+        matches!(
+            above.kind(),
+            "statement_block" | "for_statement" | "switch_body"
+        ) || above.index == 0
     };
     let (pattern, scope, known) = match node.kind() {
-        "required_parameter" | "optional_parameter" => {
-            (node.field("pattern"), Some(node.parent().parent()), Known::from(node.field("type"), None))
-        }
+        "required_parameter" | "optional_parameter" => (
+            node.field("pattern"),
+            Some(node.parent().parent()),
+            Known::from(node.field("type"), None),
+        ),
         "arrow_function" | "catch_clause" => (node.field("parameter"), Some(node), Known::Nothing),
-        "for_in_statement" => {
-            (node.field("left").filter(|_| node.field("kind").is_some()), node.field("body"), Known::Nothing)
-        }
-        "function_expression" | "generator_function" | "class" if node.parent().kind() == "arguments" => {
+        "for_in_statement" => (
+            node.field("left").filter(|_| node.field("kind").is_some()),
+            node.field("body"),
+            Known::Nothing,
+        ),
+        "function_expression" | "generator_function" | "class"
+            if node.parent().kind() == "arguments" =>
+        {
             (node.field("name"), Some(node), Known::Nothing)
         }
         "type_parameter" => {
             return node
                 .field_text("name")
-                .map(|name| Variable { name, scope: node.parent().parent().span(), known: Known::Nothing })
+                .map(|name| Variable {
+                    name,
+                    scope: node.parent().parent().span(),
+                    known: Known::Nothing,
+                })
                 .into_iter()
                 .collect();
         }
         "variable_declarator" if !node.field("value").is_some_and(is_import) => {
-            let scope =
-                if node.parent().kind() == "variable_declaration" { node.lineage().find(is_function) } else { None };
-            let value = if node.parent().has_keyword("const") { node.field("value") } else { None };
-            (node.field("name"), scope.or(node.lineage().find(is_block)), Known::from(node.field("type"), value))
+            let scope = if node.parent().kind() == "variable_declaration" {
+                node.lineage().find(is_function)
+            } else {
+                None
+            };
+            let value = if node.parent().has_keyword("const") {
+                node.field("value")
+            } else {
+                None
+            };
+            (
+                node.field("name"),
+                scope.or(node.lineage().find(is_block)),
+                Known::from(node.field("type"), value),
+            )
         }
         _ => return Vec::new(),
     };
-    let Some((pattern, scope)) = pattern.zip(scope) else { return Vec::new() };
+    let Some((pattern, scope)) = pattern.zip(scope) else {
+        return Vec::new();
+    };
     pattern_names(pattern)
         .map(|name| Variable {
             name: name.text(),
             scope: scope.span(),
-            known: if name == pattern { known } else { Known::Nothing },
+            known: if name == pattern {
+                known
+            } else {
+                Known::Nothing
+            },
         })
         .collect()
 }
@@ -180,17 +285,30 @@ fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
     let known = || Known::from(node.field("type"), node.field("value"));
     let field = match node.kind() {
         "public_field_definition" => node.field_text("name").zip(Some(known())),
-        "property_signature" if node.parent().kind() == "interface_body" || node.parent().field_name() == "value" => {
+        "property_signature"
+            if node.parent().kind() == "interface_body"
+                || node.parent().field_name() == "value" =>
+        {
             node.field_text("name").zip(Some(known()))
         }
-        "required_parameter" if node.part("accessibility_modifier").is_some() || node.has_keyword("readonly") => {
+        "required_parameter"
+            if node.part("accessibility_modifier").is_some() || node.has_keyword("readonly") =>
+        {
             node.field_text("pattern").zip(Some(known()))
         }
-        "pair" if is_named_object(node.parent()) => node.field("key").map(name_of).zip(Some(known())),
-        "shorthand_property_identifier" if is_named_object(node.parent()) => Some((node.text(), Known::Value(node))),
+        "pair" if is_named_object(node.parent()) => {
+            node.field("key").map(name_of).zip(Some(known()))
+        }
+        "shorthand_property_identifier" if is_named_object(node.parent()) => {
+            Some((node.text(), Known::Value(node)))
+        }
         "assignment_expression" => {
-            let target = node.field("left").filter(|left| left.field_text("object") == Some("this"));
-            target.and_then(|left| left.field_text("property")).zip(node.field("right").map(Known::Value))
+            let target = node
+                .field("left")
+                .filter(|left| left.field_text("object") == Some("this"));
+            target
+                .and_then(|left| left.field_text("property"))
+                .zip(node.field("right").map(Known::Value))
         }
         _ => None,
     };
@@ -199,10 +317,13 @@ fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
 
 /// Inside `function () {}` or a method of a plain object, `this` is not an instance of the class around it.
 fn has_own_this(this: Node<'_>) -> bool {
-    let binder = this.lineage().find(|above| is_function(above) && above.kind() != "arrow_function");
+    let binder = this
+        .lineage()
+        .find(|above| is_function(above) && above.kind() != "arrow_function");
     binder.is_some_and(|it| it.parent().kind() != "class_body" && !is_named_object(it.parent()))
-        || binder
-            .is_some_and(|it| it.parent().parent().kind() == "class" && it.parent().parent().field_name() != "value")
+        || binder.is_some_and(|it| {
+            it.parent().parent().kind() == "class" && it.parent().parent().field_name() != "value"
+        })
 }
 
 /// The value that a property of a pattern is taken from, or the pattern itself when none is written.
@@ -216,28 +337,38 @@ fn destructured(property: Node<'_>) -> Node<'_> {
 
 fn step(node: Node<'_>) -> Step<'_> {
     let member = |object: &'static str, name: &'static str| {
-        node.field(object).zip(node.field_text(name)).map(|(object, name)| Step::Member(object, name))
+        node.field(object)
+            .zip(node.field_text(name))
+            .map(|(object, name)| Step::Member(object, name))
     };
     let found = match node.kind() {
         "identifier" if matches!(node.text(), "eval" | "Function") => Some(Step::Reflective),
-        "identifier" | "type_identifier" | "shorthand_property_identifier" => Some(Step::Name(node.text())),
+        "identifier" | "type_identifier" | "shorthand_property_identifier" => {
+            Some(Step::Name(node.text()))
+        }
         "this" if has_own_this(node) => Some(Step::Other),
         "this" => Some(Step::Own),
         // `const { size } = box` reads a member.
-        "shorthand_property_identifier_pattern" => Some(Step::Member(destructured(node), node.text())),
-        "pair_pattern" => node.field("key").map(|key| Step::Member(destructured(node), name_of(key))),
+        "shorthand_property_identifier_pattern" => {
+            Some(Step::Member(destructured(node), node.text()))
+        }
+        "pair_pattern" => node
+            .field("key")
+            .map(|key| Step::Member(destructured(node), name_of(key))),
         "super" => Some(Step::Super),
-        "member_expression" if matches!(node.text(), "Reflect.apply" | "Reflect.construct") => Some(Step::Reflective),
+        "member_expression" if matches!(node.text(), "Reflect.apply" | "Reflect.construct") => {
+            Some(Step::Reflective)
+        }
         "member_expression" | "nested_identifier" => member("object", "property"),
         "nested_type_identifier" => member("module", "name"),
         "call_expression" => node.field("function").map(Step::Call),
         "new_expression" => node.field("constructor").map(Step::Construct),
-        "subscript_expression" => {
-            node.field("object").zip(node.field("index")).map(|(object, index)| match super::literal(index) {
+        "subscript_expression" => node.field("object").zip(node.field("index")).map(
+            |(object, index)| match super::literal(index) {
                 Some(name) => Step::Member(object, name),
                 None => Step::Index(object),
-            })
-        }
+            },
+        ),
         "as_expression" if node.parts().count() > 1 => node.parts().last().map(Step::Cast),
         "parenthesized_expression"
         | "await_expression"
@@ -262,15 +393,29 @@ fn step(node: Node<'_>) -> Step<'_> {
 fn core_of_type(node: Node<'_>) -> Step<'_> {
     let inner = match node.kind() {
         "type_annotation" | "parenthesized_type" | "readonly_type" => node.first_part(),
-        "generic_type" if matches!(node.field_text("name"), Some("Promise" | "Readonly" | "Partial" | "Required")) => {
+        "generic_type"
+            if matches!(
+                node.field_text("name"),
+                Some("Promise" | "Readonly" | "Partial" | "Required")
+            ) =>
+        {
             node.field("type_arguments").and_then(Node::first_part)
         }
-        "generic_type" if matches!(node.field_text("name"), Some("Array" | "ReadonlyArray" | "Map" | "Set")) => {
+        "generic_type"
+            if matches!(
+                node.field_text("name"),
+                Some("Array" | "ReadonlyArray" | "Map" | "Set")
+            ) =>
+        {
             return Step::Literal;
         }
         "generic_type" => node.field("name"),
         "union_type" => {
-            match node.parts().filter(|side| !matches!(side.text(), "null" | "undefined")).collect::<Vec<_>>()[..] {
+            match node
+                .parts()
+                .filter(|side| !matches!(side.text(), "null" | "undefined"))
+                .collect::<Vec<_>>()[..]
+            {
                 [only] => Some(only),
                 _ => None,
             }
@@ -292,18 +437,25 @@ fn is_inert(node: Node<'_>) -> bool {
         {
             true
         }
-        "identifier" | "type_identifier" if node.field_name() == "name" => {
-            !matches!(holder.kind(), "generic_type" | "jsx_opening_element" | "jsx_self_closing_element")
-        }
+        "identifier" | "type_identifier" if node.field_name() == "name" => !matches!(
+            holder.kind(),
+            "generic_type" | "jsx_opening_element" | "jsx_self_closing_element"
+        ),
         _ => false,
     }
 }
 
 /// A name in `module.exports = { name }` is passed on, as by `export`, not used.
 fn is_common_js_export(name: Node<'_>) -> bool {
-    let holder = name.lineage().skip(1).take(3).find(|above| !matches!(above.kind(), "object" | "pair"));
+    let holder = name
+        .lineage()
+        .skip(1)
+        .take(3)
+        .find(|above| !matches!(above.kind(), "object" | "pair"));
     holder
         .filter(|it| it.kind() == "assignment_expression")
         .and_then(|it| it.field_text("left"))
-        .is_some_and(|target| target.starts_with("module.exports") || target.starts_with("exports."))
+        .is_some_and(|target| {
+            target.starts_with("module.exports") || target.starts_with("exports.")
+        })
 }

@@ -28,27 +28,46 @@ impl Binding {
             }
             *offset >= hidden_until
         });
-        visible.map(|(_, usage)| *usage).chain(self.use_through_alias).max().unwrap_or(Usage::TypeOrNone)
+        visible
+            .map(|(_, usage)| *usage)
+            .chain(self.use_through_alias)
+            .max()
+            .unwrap_or(Usage::TypeOrNone)
     }
 }
 
 pub fn classify(syntax: &Syntax<'_>, imports: &mut [Import]) {
-    let declarations = imports.iter_mut().filter(|import| import.form == Form::Declaration);
-    let mut selectors: Vec<_> =
-        declarations.flat_map(|import| &mut import.selectors).filter(|it| it.usage == Usage::Value).collect();
-    let mut bindings: FxHashMap<Name, Binding> =
-        selectors.iter().map(|it| (it.local().into(), Binding::default())).collect();
+    let declarations = imports
+        .iter_mut()
+        .filter(|import| import.form == Form::Declaration);
+    let mut selectors: Vec<_> = declarations
+        .flat_map(|import| &mut import.selectors)
+        .filter(|it| it.usage == Usage::Value)
+        .collect();
+    let mut bindings: FxHashMap<Name, Binding> = selectors
+        .iter()
+        .map(|it| (it.local().into(), Binding::default()))
+        .collect();
     if bindings.is_empty() {
         return;
     }
     let aliases: Vec<_> = syntax.statements().filter_map(alias).collect();
-    bindings.extend(aliases.iter().map(|(name, _)| (name.text().into(), Binding::default())));
+    bindings.extend(
+        aliases
+            .iter()
+            .map(|(name, _)| (name.text().into(), Binding::default())),
+    );
     let mut has_jsx = false;
-    for node in syntax.root().walk(|node| !is_type_position(node) && !holds_no_use(node)) {
+    for node in syntax
+        .root()
+        .walk(|node| !is_type_position(node) && !holds_no_use(node))
+    {
         match node.kind() {
             "identifier" | "shorthand_property_identifier" => {
                 if let Some(binding) = bindings.get_mut(node.text()) {
-                    binding.uses.extend(usage_of(node).map(|usage| (node.span().start, usage)));
+                    binding
+                        .uses
+                        .extend(usage_of(node).map(|usage| (node.span().start, usage)));
                 }
             }
             "type_annotation" => {
@@ -73,21 +92,29 @@ pub fn classify(syntax: &Syntax<'_>, imports: &mut [Import]) {
             binding.use_through_alias = binding.use_through_alias.max(Some(usage));
         }
     }
-    let factory = syntax.text.split_once("@jsx ").and_then(|(_, rest)| rest.split([' ', '.', '*', '\n']).next());
+    let factory = syntax
+        .text
+        .split_once("@jsx ")
+        .and_then(|(_, rest)| rest.split([' ', '.', '*', '\n']).next());
     for selector in &mut selectors {
         let by_jsx = match factory {
             Some(factory) if has_jsx && selector.local() == factory => Usage::Value,
             None if has_jsx => Usage::BesideJsx,
             _ => Usage::TypeOrNone,
         };
-        selector.usage = bindings.get_mut(selector.local()).map_or(Usage::Value, Binding::strongest_use).max(by_jsx);
+        selector.usage = bindings
+            .get_mut(selector.local())
+            .map_or(Usage::Value, Binding::strongest_use)
+            .max(by_jsx);
     }
 }
 
 /// The two names that lead `import Name = Subject.Member`, which is erased unless `Name` is used.
 fn alias(statement: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
-    let mut names =
-        Some(statement).filter(|it| it.kind() == "import_alias")?.leaves().filter(|it| it.kind() == "identifier");
+    let mut names = Some(statement)
+        .filter(|it| it.kind() == "import_alias")?
+        .leaves()
+        .filter(|it| it.kind() == "identifier");
     names.next().zip(names.next())
 }
 
@@ -121,7 +148,8 @@ pub fn is_type_position(node: Node<'_>) -> bool {
         "" | "comment" => false,
         _ => {
             let parent = node.parent();
-            parent.index + 1 != node.index && matches!(parent.kind(), "as_expression" | "satisfies_expression")
+            parent.index + 1 != node.index
+                && matches!(parent.kind(), "as_expression" | "satisfies_expression")
         }
     }
 }
@@ -129,9 +157,15 @@ pub fn is_type_position(node: Node<'_>) -> bool {
 fn usage_of(name: Node<'_>) -> Option<Usage> {
     let parent = name.parent();
     match parent.kind() {
-        "export_specifier" => (name.field_name() == "name" && !parent.has_keyword("type")).then_some(Usage::Exported),
+        "export_specifier" => {
+            (name.field_name() == "name" && !parent.has_keyword("type")).then_some(Usage::Exported)
+        }
         "export_statement" => Some(Usage::Exported),
-        "jsx_opening_element" | "jsx_self_closing_element" if name.text().starts_with(char::is_lowercase) => None,
+        "jsx_opening_element" | "jsx_self_closing_element"
+            if name.text().starts_with(char::is_lowercase) =>
+        {
+            None
+        }
         _ => Some(Usage::Value),
     }
 }
@@ -139,7 +173,12 @@ fn usage_of(name: Node<'_>) -> Option<Usage> {
 /// The pattern that a node declares, and the scope in which it holds.
 fn declaration(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     let block = || {
-        node.lineage().skip(1).find(|above| matches!(above.kind(), "statement_block" | "for_statement" | "switch_body"))
+        node.lineage().skip(1).find(|above| {
+            matches!(
+                above.kind(),
+                "statement_block" | "for_statement" | "switch_body"
+            )
+        })
     };
     let callable = || node.lineage().find(|above| above.role() == Role::Callable);
     match node.kind() {
@@ -147,7 +186,11 @@ fn declaration(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
             // A parameter's decorators run outside its scope, so only the name itself and the body are hidden.
             Some((
                 node.field("pattern")?,
-                if node.field("decorator").is_some() { node.field("pattern")? } else { callable()? },
+                if node.field("decorator").is_some() {
+                    node.field("pattern")?
+                } else {
+                    callable()?
+                },
             ))
         }
         "arrow_function" | "catch_clause" => Some((node.field("parameter")?, node)),
@@ -169,16 +212,33 @@ fn declaration(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
 /// The name that `emitDecoratorMetadata` would emit for this annotation.
 fn metadata_name(annotation: Node<'_>) -> Option<&str> {
     let owner = annotation.parent();
-    let member = if owner.kind().ends_with("_parameter") { owner.parent().parent() } else { owner };
+    let member = if owner.kind().ends_with("_parameter") {
+        owner.parent().parent()
+    } else {
+        owner
+    };
     if member.parent().kind() != "class_body" || !is_decorated(member) {
         return None;
     }
-    let is_wrapper = |node: Node<'_>| matches!(node.kind(), "type_annotation" | "union_type" | "parenthesized_type");
-    let alternatives = annotation.walk(is_wrapper).filter(|node| !node.kind().is_empty() && !is_wrapper(*node));
+    let is_wrapper = |node: Node<'_>| {
+        matches!(
+            node.kind(),
+            "type_annotation" | "union_type" | "parenthesized_type"
+        )
+    };
+    let alternatives = annotation
+        .walk(is_wrapper)
+        .filter(|node| !node.kind().is_empty() && !is_wrapper(*node));
     let mut named = alternatives.filter(|node| !matches!(node.text(), "null" | "undefined"));
     let only = named.next().filter(|_| named.next().is_none())?;
-    let is_reference = matches!(only.kind(), "type_identifier" | "generic_type" | "nested_type_identifier");
-    only.leaves().next().map(Node::text).filter(|_| is_reference)
+    let is_reference = matches!(
+        only.kind(),
+        "type_identifier" | "generic_type" | "nested_type_identifier"
+    );
+    only.leaves()
+        .next()
+        .map(Node::text)
+        .filter(|_| is_reference)
 }
 
 fn is_decorated(member: Node<'_>) -> bool {
@@ -190,9 +250,15 @@ fn is_decorated(member: Node<'_>) -> bool {
         .take(8)
         .map(|index| member.syntax.node(index))
         .find(|node| node.role() != Role::Comment);
-    let sibling = earlier.and_then(|node| node.lineage().find(|above| above.parent() == member.parent()));
+    let sibling = earlier.and_then(|node| {
+        node.lineage()
+            .find(|above| above.parent() == member.parent())
+    });
     has_decorator(member)
         || sibling.is_some_and(|sibling| sibling.kind() == "decorator")
-        || member.field("parameters").is_some_and(|list| list.parts().any(has_decorator))
-        || (member.field_text("name") == Some("constructor") && (has_decorator(class) || has_decorator(class.parent())))
+        || member
+            .field("parameters")
+            .is_some_and(|list| list.parts().any(has_decorator))
+        || (member.field_text("name") == Some("constructor")
+            && (has_decorator(class) || has_decorator(class.parent())))
 }

@@ -27,9 +27,15 @@ pub struct AutoImports(FxHashMap<String, Scope>);
 /// `base/foo/FooButton.vue` is `BaseFooButton`: a word that the folder ends with is not said twice.
 fn component_name(inner: &str) -> String {
     let stem = path::file_name(inner).split('.').next().unwrap_or("");
-    let own = if stem == "index" { String::new() } else { pascal_case(stem) };
+    let own = if stem == "index" {
+        String::new()
+    } else {
+        pascal_case(stem)
+    };
     let folders: Vec<_> = path::parent(inner).split('/').map(pascal_case).collect();
-    let kept = (0..folders.len()).find(|first| own.starts_with(&folders[*first..].concat())).unwrap_or(folders.len());
+    let kept = (0..folders.len())
+        .find(|first| own.starts_with(&folders[*first..].concat()))
+        .unwrap_or(folders.len());
     folders[..kept].concat() + &own
 }
 
@@ -39,13 +45,23 @@ fn add_exports(project: &Project<'_>, folders: &[String], providers: &mut Provid
         let patterns = if is_glob {
             vec![folder.clone()]
         } else {
-            ["*", "*/index.*"].map(|it| path::child(&escape(folder), it)).into()
+            ["*", "*/index.*"]
+                .map(|it| path::child(&escape(folder), it))
+                .into()
         };
         let glob = Globs::lenient(patterns);
-        for file in project.view.within(if is_glob { fixed_folder(folder) } else { folder }) {
+        for file in project.view.within(if is_glob {
+            fixed_folder(folder)
+        } else {
+            folder
+        }) {
             let place = project.path(file);
-            for export in
-                project.facts.surface(file).filter(|_| glob.matches(place)).into_iter().flat_map(|it| &it.exports)
+            for export in project
+                .facts
+                .surface(file)
+                .filter(|_| glob.matches(place))
+                .into_iter()
+                .flat_map(|it| &it.exports)
             {
                 let stem = pascal_case(path::without_extension(path::file_name(place)));
                 let name = match stem.split_at_checked(1) {
@@ -66,15 +82,22 @@ impl AutoImports {
             add_exports(project, &framework.auto_imports, &mut scope.app);
             add_exports(project, &framework.server_imports, &mut scope.server);
             let components = framework.auto_components.iter().flat_map(|folder| {
-                let files = project.view.within(folder).filter(|file| project.view.class(*file).language().is_some());
+                let files = project
+                    .view
+                    .within(folder)
+                    .filter(|file| project.view.class(*file).language().is_some());
                 files.filter_map(move |file| Some((file, path::below(project.path(file), folder)?)))
             });
             let components: Vec<_> = components.collect();
             // A name with its folders comes first. Without them is how unplugin, and `pathPrefix: false`, name it.
-            let by_path = components.iter().map(|(file, inner)| (component_name(inner), *file));
-            for (name, file) in
-                by_path.chain(components.iter().map(|(file, inner)| (component_name(path::file_name(inner)), *file)))
-            {
+            let by_path = components
+                .iter()
+                .map(|(file, inner)| (component_name(inner), *file));
+            for (name, file) in by_path.chain(
+                components
+                    .iter()
+                    .map(|(file, inner)| (component_name(path::file_name(inner)), *file)),
+            ) {
                 scope.app.entry(format!("Lazy{name}")).or_insert(file);
                 scope.app.entry(name).or_insert(file);
             }
@@ -91,21 +114,43 @@ impl AutoImports {
 
     /// The files that provide the names which a file uses but neither declares nor imports.
     pub fn targets(&self, project: &Project<'_>, file: FileId) -> BTreeSet<FileId> {
-        let nearest = path::ancestors(project.folder(file)).find_map(|folder| self.0.get_key_value(folder));
-        let Some(((root, scope), facts)) = nearest.zip(project.facts.get(file)) else { return BTreeSet::new() };
-        let Some(symbols) = project.facts.symbols(file) else { return BTreeSet::new() };
-        let is_on_server =
-            !scope.server.is_empty() && path::is_within(project.path(file), &path::child(root, "server"));
-        let providers = if is_on_server { &scope.server } else { &scope.app };
-
-        let in_code = symbols
-            .expressions
-            .iter()
-            .filter_map(|it| if let Expression::Name(name, _) = it { Some(symbols.text(*name)) } else { None });
-        let used = in_code.chain(facts.surface().markup_names.iter().map(|name| name.as_str()));
-        let is_free = |name: &&str| {
-            symbols.declared_in(Holder::Module(0), name).is_none() && facts.imports_binding(name).next().is_none()
+        let nearest =
+            path::ancestors(project.folder(file)).find_map(|folder| self.0.get_key_value(folder));
+        let Some(((root, scope), facts)) = nearest.zip(project.facts.get(file)) else {
+            return BTreeSet::new();
         };
-        used.filter(is_free).filter_map(|name| providers.get(name).copied()).filter(|target| *target != file).collect()
+        let Some(symbols) = project.facts.symbols(file) else {
+            return BTreeSet::new();
+        };
+        let is_on_server = !scope.server.is_empty()
+            && path::is_within(project.path(file), &path::child(root, "server"));
+        let providers = if is_on_server {
+            &scope.server
+        } else {
+            &scope.app
+        };
+
+        let in_code = symbols.expressions.iter().filter_map(|it| {
+            if let Expression::Name(name, _) = it {
+                Some(symbols.text(*name))
+            } else {
+                None
+            }
+        });
+        let used = in_code.chain(
+            facts
+                .surface()
+                .markup_names
+                .iter()
+                .map(|name| name.as_str()),
+        );
+        let is_free = |name: &&str| {
+            symbols.declared_in(Holder::Module(0), name).is_none()
+                && facts.imports_binding(name).next().is_none()
+        };
+        used.filter(is_free)
+            .filter_map(|name| providers.get(name).copied())
+            .filter(|target| *target != file)
+            .collect()
     }
 }

@@ -23,14 +23,22 @@ impl<'a> Resolver<'_, 'a> {
             Usage::MarkedType | Usage::TypeOrNone => false,
             Usage::BesideJsx => importer.config.calls_for_jsx(selector.local()),
             Usage::Metadata if !importer.config.emits_metadata => false,
-            Usage::Metadata | Usage::Exported | Usage::Value => !(selector.is_named() && is_erased_name(selector)),
+            Usage::Metadata | Usage::Exported | Usage::Value => {
+                !(selector.is_named() && is_erased_name(selector))
+            }
         };
         let goes_by_syntax = self.project.settings.is_strict() || importer.is_javascript;
         let is_erased = match import.form {
             Form::Declaration | Form::ReExport if goes_by_syntax => {
-                !import.selectors.is_empty() && import.selectors.iter().all(|it| it.usage == Usage::MarkedType)
+                !import.selectors.is_empty()
+                    && import
+                        .selectors
+                        .iter()
+                        .all(|it| it.usage == Usage::MarkedType)
             }
-            Form::Declaration | Form::ReExport => !importer.config.is_verbatim && !import.selectors.iter().any(is_kept),
+            Form::Declaration | Form::ReExport => {
+                !importer.config.is_verbatim && !import.selectors.iter().any(is_kept)
+            }
             _ => false,
         };
         match import.timing {
@@ -54,15 +62,22 @@ impl<'a> Resolver<'_, 'a> {
             return Some(false);
         }
         let is_const_enum = |target: &Target<'_>| match target {
-            Target::Declared(module, name) => {
-                names.facts.get(module.file).and_then(|it| it.export(name)).is_some_and(|it| it.is_const_enum)
-            }
+            Target::Declared(module, name) => names
+                .facts
+                .get(module.file)
+                .and_then(|it| it.export(name))
+                .is_some_and(|it| it.is_const_enum),
             _ => false,
         };
         match names.lookup(target.into(), &selector.name) {
-            Lookup::Found(found) if inlines_enums && found.targets.iter().all(is_const_enum) => Some(true),
+            Lookup::Found(found) if inlines_enums && found.targets.iter().all(is_const_enum) => {
+                Some(true)
+            }
             Lookup::Found(found) => Some(found.is_type && selector.usage != Usage::Value),
-            Lookup::Unknown(Doubt { reason: DoubtReason::Limit, .. }) => None,
+            Lookup::Unknown(Doubt {
+                reason: DoubtReason::Limit,
+                ..
+            }) => None,
             Lookup::Absent | Lookup::Unknown(_) => Some(false),
         }
     }
@@ -72,14 +87,25 @@ impl<'a> Resolver<'_, 'a> {
 impl Imports for Resolver<'_, '_> {
     fn references(&self, file: FileId, index: u32) -> Cow<'_, [Reference]> {
         let specifier = &self.project.facts.imports(file)[index as usize].specifier;
-        let outcome =
-            match self.locate(&self.importer(file), Request { specifier, is_require: false, is_for_types: true }) {
-                Ok(matches) => {
-                    matches.file(true).map_or(Outcome::Local, |target| Outcome::Edge(target, EdgeKind::TypeOnly))
-                }
-                Err(outcome) => outcome,
-            };
-        vec![Reference { import: Some(index), part: Part::Whole, outcome }].into()
+        let outcome = match self.locate(
+            &self.importer(file),
+            Request {
+                specifier,
+                is_require: false,
+                is_for_types: true,
+            },
+        ) {
+            Ok(matches) => matches.file(true).map_or(Outcome::Local, |target| {
+                Outcome::Edge(target, EdgeKind::TypeOnly)
+            }),
+            Err(outcome) => outcome,
+        };
+        vec![Reference {
+            import: Some(index),
+            part: Part::Whole,
+            outcome,
+        }]
+        .into()
     }
 }
 
@@ -88,24 +114,42 @@ pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
     fn exports(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
         // A value that the file declares gives the answer that no export at all would, unless it hides a star's name.
         let has_star = facts.has_star_import();
-        let telling = facts
+        let telling = facts.surface().exports.iter().filter(move |export| {
+            export.is_type || export.is_const_enum || export.local.is_some() || has_star
+        });
+        telling.map(|export| {
+            (
+                &export.name,
+                export.is_type,
+                export.is_const_enum,
+                &export.local,
+            )
+        })
+    }
+    fn passed_on(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
+        let locals = facts
             .surface()
             .exports
             .iter()
-            .filter(move |export| export.is_type || export.is_const_enum || export.local.is_some() || has_star);
-        telling.map(|export| (&export.name, export.is_type, export.is_const_enum, &export.local))
-    }
-    fn passed_on(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
-        let locals =
-            facts.surface().exports.iter().map(|export| export.local.as_ref().unwrap_or(&export.name).as_str());
+            .map(|export| export.local.as_ref().unwrap_or(&export.name).as_str());
         let locals: rustc_hash::FxHashSet<_> = locals.chain([Selector::ALL]).collect();
         let is_exported = move |local: &str| locals.contains(local);
-        let imports =
-            facts.module.imports.iter().filter(move |import| import.selectors.iter().any(|it| is_exported(it.local())));
-        imports.map(|import| (&import.specifier, import.form, import.timing, &import.selectors))
+        let imports = facts
+            .module
+            .imports
+            .iter()
+            .filter(move |import| import.selectors.iter().any(|it| is_exported(it.local())));
+        imports.map(|import| {
+            (
+                &import.specifier,
+                import.form,
+                import.timing,
+                &import.selectors,
+            )
+        })
     }
-    let is_same_configuration =
-        !super::frameworks::is_configuration(file) || one.surface().settings == other.surface().settings;
+    let is_same_configuration = !super::frameworks::is_configuration(file)
+        || one.surface().settings == other.surface().settings;
     is_same_configuration
         && one.module.ambient_modules == other.module.ambient_modules
         && exports(one).eq(exports(other))

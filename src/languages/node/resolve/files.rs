@@ -7,8 +7,10 @@ use crate::model::language::is_declaration;
 use crate::model::view::{FileId, View};
 
 /// In order of preference.
-pub const EXTENSIONS: [&str; 14] =
-    ["ts", "tsx", "d.ts", "js", "jsx", "mts", "d.mts", "mjs", "cts", "d.cts", "cjs", "json", "vue", "svelte"];
+pub const EXTENSIONS: [&str; 14] = [
+    "ts", "tsx", "d.ts", "js", "jsx", "mts", "d.mts", "mjs", "cts", "d.cts", "cjs", "json", "vue",
+    "svelte",
+];
 const PLATFORMS: [&str; 4] = ["ios", "android", "native", "web"];
 
 /// The files that share a path up to their extension.
@@ -37,11 +39,19 @@ pub struct Matches<'a> {
 
 impl Matches<'_> {
     pub fn exactly(file: FileId) -> Self {
-        Self { code: Some(file), candidates: 1, ..Self::default() }
+        Self {
+            code: Some(file),
+            candidates: 1,
+            ..Self::default()
+        }
     }
 
     pub fn file(&self, for_types: bool) -> Option<FileId> {
-        if for_types { self.types.or(self.code) } else { self.code.or(self.types) }
+        if for_types {
+            self.types.or(self.code)
+        } else {
+            self.code.or(self.types)
+        }
     }
 }
 
@@ -51,7 +61,10 @@ pub fn split_extension(file: &str) -> Option<(&str, usize)> {
         stem = &stem[..stem.len() - 2];
         extension = &file[stem.len() + 1..];
     }
-    Some((stem, EXTENSIONS.iter().position(|known| *known == extension)?))
+    Some((
+        stem,
+        EXTENSIONS.iter().position(|known| *known == extension)?,
+    ))
 }
 
 /// The extensions that a written one may stand for.
@@ -69,11 +82,21 @@ fn substitutes(extension: &str) -> &'static [&'static str] {
 impl<'a> Files<'a> {
     pub fn new(view: &'a View) -> Self {
         let mut stems: FxHashMap<&str, Stem> = FxHashMap::default();
-        for (file, (stem, rank)) in view.files().filter_map(|file| Some((file, split_extension(view.path(file))?))) {
+        for (file, (stem, rank)) in view
+            .files()
+            .filter_map(|file| Some((file, split_extension(view.path(file))?)))
+        {
             let files = &mut stems.entry(stem).or_default().files;
-            files.insert(files.partition_point(|(earlier, _)| *earlier < rank), (rank, file));
+            files.insert(
+                files.partition_point(|(earlier, _)| *earlier < rank),
+                (rank, file),
+            );
             if PLATFORMS.contains(&path::extension(stem)) && view.class(file).language().is_some() {
-                stems.entry(path::without_extension(stem)).or_default().platforms.push(file);
+                stems
+                    .entry(path::without_extension(stem))
+                    .or_default()
+                    .platforms
+                    .push(file);
             }
         }
         Self { view, stems }
@@ -81,14 +104,24 @@ impl<'a> Files<'a> {
 
     pub fn with_stem(&self, stem: &str, allowed: &[&str]) -> Option<Matches<'_>> {
         let stem = self.stems.get(stem)?;
-        let mut found = Matches { platforms: &stem.platforms, ..Matches::default() };
-        for (rank, file) in stem.files.iter().filter(|(rank, _)| allowed.contains(&EXTENSIONS[*rank])) {
+        let mut found = Matches {
+            platforms: &stem.platforms,
+            ..Matches::default()
+        };
+        for (rank, file) in stem
+            .files
+            .iter()
+            .filter(|(rank, _)| allowed.contains(&EXTENSIONS[*rank]))
+        {
             match EXTENSIONS[*rank] {
                 "json" | "vue" | "svelte" if found.types.or(found.code).is_some() => {}
                 extension if extension.starts_with("d.") => {
                     found.types = found.types.or(Some(*file).filter(|_| found.code.is_none()))
                 }
-                _ => (found.code, found.candidates) = (found.code.or(Some(*file)), found.candidates + 1),
+                _ => {
+                    (found.code, found.candidates) =
+                        (found.code.or(Some(*file)), found.candidates + 1)
+                }
             }
         }
         found.candidates = found.candidates.max(1);
@@ -98,11 +131,19 @@ impl<'a> Files<'a> {
     /// With `prefers_written`, `./x.js` means itself even where `x.ts` is beside it, as it does for Node.
     pub fn file(&self, target: &str, prefers_written: bool) -> Option<Matches<'_>> {
         let extension = path::extension(target);
-        let written = if extension.is_empty() { None } else { self.view.find(target) };
+        let written = if extension.is_empty() {
+            None
+        } else {
+            self.view.find(target)
+        };
         let allowed = Some(substitutes(extension)).filter(|allowed| !allowed.is_empty());
-        let substituted = allowed.and_then(|allowed| self.with_stem(path::without_extension(target), allowed));
+        let substituted =
+            allowed.and_then(|allowed| self.with_stem(path::without_extension(target), allowed));
         match (written, substituted) {
-            (Some(file), Some(found)) if prefers_written => Some(Matches { code: Some(file), ..found }),
+            (Some(file), Some(found)) if prefers_written => Some(Matches {
+                code: Some(file),
+                ..found
+            }),
             (_, Some(found)) => Some(found),
             (Some(file), None) => Some(self.declared_by(file).unwrap_or(Matches::exactly(file))),
             (None, None) => self.with_stem(target, &EXTENSIONS).or_else(|| {
@@ -140,9 +181,20 @@ pub fn is_asset_extension(extension: &str) -> bool {
 pub fn candidates(target: &str) -> impl Iterator<Item = String> {
     let extension = path::extension(target);
     let is_complete = EXTENSIONS.contains(&extension) || (2..=5).contains(&extension.len());
-    let appended = EXTENSIONS[..5].iter().filter(move |_| !EXTENSIONS.contains(&extension)).flat_map(move |added| {
-        [Some(format!("{target}.{added}")), (!is_complete).then(|| format!("{target}/index.{added}"))]
-    });
-    let substituted = substitutes(extension).iter().map(|other| format!("{}.{other}", path::without_extension(target)));
-    [target.to_owned(), format!("{target}.json")].into_iter().chain(appended.flatten()).chain(substituted)
+    let appended = EXTENSIONS[..5]
+        .iter()
+        .filter(move |_| !EXTENSIONS.contains(&extension))
+        .flat_map(move |added| {
+            [
+                Some(format!("{target}.{added}")),
+                (!is_complete).then(|| format!("{target}/index.{added}")),
+            ]
+        });
+    let substituted = substitutes(extension)
+        .iter()
+        .map(|other| format!("{}.{other}", path::without_extension(target)));
+    [target.to_owned(), format!("{target}.json")]
+        .into_iter()
+        .chain(appended.flatten())
+        .chain(substituted)
 }

@@ -44,14 +44,26 @@ pub struct Frameworks<'a>(pub FxHashMap<&'a str, Framework>);
 
 pub fn is_configuration(file: &str) -> bool {
     let name = path::file_name(file);
-    ["vite.", "vitest.", "webpack.", "rspack.", "svelte.config.", "nuxt.config.", "jest."]
-        .iter()
-        .any(|it| name.starts_with(it))
+    [
+        "vite.",
+        "vitest.",
+        "webpack.",
+        "rspack.",
+        "svelte.config.",
+        "nuxt.config.",
+        "jest.",
+    ]
+    .iter()
+    .any(|it| name.starts_with(it))
 }
 
 pub fn settings_of(facts: &crate::model::facts::FactTable<'_>, file: FileId) -> Value {
-    let written = facts.surface(file).and_then(|surface| surface.settings.as_deref());
-    written.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    let written = facts
+        .surface(file)
+        .and_then(|surface| surface.settings.as_deref());
+    written
+        .and_then(|json| serde_json::from_str(json).ok())
+        .unwrap_or_default()
 }
 
 /// A path in a configuration, from the root of the view. A bare name is a package, unless `is_path` says otherwise.
@@ -62,7 +74,11 @@ fn place(folder: &str, written: &Value, is_path: bool) -> Option<String> {
         .or(text.strip_prefix('/'))
         .or((is_path || text.starts_with('.')).then_some(text))?;
     let joined = path::join(folder, relative.trim_start_matches('/'))?;
-    Some(if text.ends_with('/') { format!("{joined}/") } else { joined })
+    Some(if text.ends_with('/') {
+        format!("{joined}/")
+    } else {
+        joined
+    })
 }
 
 impl<'a> Frameworks<'a> {
@@ -71,11 +87,20 @@ impl<'a> Frameworks<'a> {
         if project.settings.is_strict() {
             return all;
         }
-        for file in files.iter().copied().filter(|file| is_configuration(project.path(*file))) {
-            let (folder, name, settings) =
-                (project.folder(file), path::file_name(project.path(file)), settings_of(project.facts, file));
-            let is_kit =
-                packages.at(folder).is_some_and(|it| it.declares("@sveltejs/kit")) || settings["kit"].is_object();
+        for file in files
+            .iter()
+            .copied()
+            .filter(|file| is_configuration(project.path(*file)))
+        {
+            let (folder, name, settings) = (
+                project.folder(file),
+                path::file_name(project.path(file)),
+                settings_of(project.facts, file),
+            );
+            let is_kit = packages
+                .at(folder)
+                .is_some_and(|it| it.declares("@sveltejs/kit"))
+                || settings["kit"].is_object();
             let framework = all.0.entry(folder).or_default();
             match name.split('.').next() {
                 Some("svelte") if is_kit => framework.add_sveltekit(folder, &settings["kit"]),
@@ -86,10 +111,16 @@ impl<'a> Frameworks<'a> {
         }
         for package in packages.all() {
             if package.manifest["jest"].is_object() {
-                all.0.entry(package.folder).or_default().add_jest(package.folder, &package.manifest["jest"]);
+                all.0
+                    .entry(package.folder)
+                    .or_default()
+                    .add_jest(package.folder, &package.manifest["jest"]);
             }
             if package.declares("@sveltejs/kit") {
-                all.0.entry(package.folder).or_default().add_sveltekit(package.folder, &Value::Null);
+                all.0
+                    .entry(package.folder)
+                    .or_default()
+                    .add_sveltekit(package.folder, &Value::Null);
             }
         }
         all
@@ -100,7 +131,9 @@ impl<'a> Frameworks<'a> {
         if self.0.is_empty() {
             return None;
         }
-        path::ancestors(folder).filter_map(|above| self.0.get(above)).find_map(|framework| framework.aliased(specifier))
+        path::ancestors(folder)
+            .filter_map(|above| self.0.get(above))
+            .find_map(|framework| framework.aliased(specifier))
     }
 }
 
@@ -109,34 +142,56 @@ impl Framework {
         for Alias { pattern, target } in &self.aliases {
             let (place, is_plain) = match pattern {
                 Pattern::Prefix(prefix) => match specifier.strip_prefix(prefix.as_str()) {
-                    Some(rest) if rest.is_empty() || rest.starts_with('/') || prefix.ends_with('/') => {
-                        (target.as_ref().map(|target| format!("{target}/{rest}")), true)
+                    Some(rest)
+                        if rest.is_empty() || rest.starts_with('/') || prefix.ends_with('/') =>
+                    {
+                        (
+                            target.as_ref().map(|target| format!("{target}/{rest}")),
+                            true,
+                        )
                     }
                     _ => continue,
                 },
-                Pattern::Regex(regex) if regex.is_match(specifier) => {
-                    (target.as_ref().map(|target| regex.replace(specifier, target).into_owned()), false)
-                }
+                Pattern::Regex(regex) if regex.is_match(specifier) => (
+                    target
+                        .as_ref()
+                        .map(|target| regex.replace(specifier, target).into_owned()),
+                    false,
+                ),
                 Pattern::Regex(_) => continue,
             };
             let place = place.and_then(|place| path::join("", place.trim_start_matches('/')));
             return Some(place.map_or(Aliased::External, |place| Aliased::Place(place, is_plain)));
         }
-        self.made_up.iter().any(|start| specifier.starts_with(start)).then_some(Aliased::External)
+        self.made_up
+            .iter()
+            .any(|start| specifier.starts_with(start))
+            .then_some(Aliased::External)
     }
 
     fn add_prefix(&mut self, prefix: &str, target: Option<String>) {
-        let (prefix, target) = (prefix.trim_end_matches('*'), target.map(|it| it.trim_end_matches('*').to_owned()));
+        let (prefix, target) = (
+            prefix.trim_end_matches('*'),
+            target.map(|it| it.trim_end_matches('*').to_owned()),
+        );
         // webpack ends an exact key with `$`.
-        self.aliases.push(Alias { pattern: Pattern::Prefix(prefix.trim_end_matches('$').into()), target });
+        self.aliases.push(Alias {
+            pattern: Pattern::Prefix(prefix.trim_end_matches('$').into()),
+            target,
+        });
     }
 
     fn add_regex(&mut self, source: &str, target: Option<String>) {
         let numbered = |it: String| {
-            (1..=9).fold(it, |text, number| text.replace(&format!("${number}"), &format!("${{{number}}}")))
+            (1..=9).fold(it, |text, number| {
+                text.replace(&format!("${number}"), &format!("${{{number}}}"))
+            })
         };
         if let Ok(regex) = Regex::new(source) {
-            self.aliases.push(Alias { pattern: Pattern::Regex(regex), target: target.map(numbered) });
+            self.aliases.push(Alias {
+                pattern: Pattern::Regex(regex),
+                target: target.map(numbered),
+            });
         }
     }
 
@@ -156,15 +211,25 @@ impl Framework {
 
     /// Vite, Vitest and webpack. A file may export a list of configurations.
     fn add_bundler(&mut self, folder: &str, settings: &Value) {
-        for one in items(settings).iter().chain(items(&settings["test"]["projects"])).chain([settings]) {
+        for one in items(settings)
+            .iter()
+            .chain(items(&settings["test"]["projects"]))
+            .chain([settings])
+        {
             self.add_aliases(folder, &one["resolve"]["alias"], false);
             self.add_aliases(folder, &one["test"]["alias"], false);
             for plugin in items(&one["plugins"]) {
-                let folders = strings(&plugin["dirs"]).into_iter().filter_map(|it| path::join(folder, it));
-                match plugin["$from"].as_str().and_then(|source| source.split('/').next()) {
+                let folders = strings(&plugin["dirs"])
+                    .into_iter()
+                    .filter_map(|it| path::join(folder, it));
+                match plugin["$from"]
+                    .as_str()
+                    .and_then(|source| source.split('/').next())
+                {
                     Some("unplugin-auto-import") => self.auto_imports.extend(folders),
                     Some("unplugin-vue-components") if plugin["dirs"].is_null() => {
-                        self.auto_components.push(path::child(folder, "src/components"));
+                        self.auto_components
+                            .push(path::child(folder, "src/components"));
                     }
                     Some("unplugin-vue-components") => self.auto_components.extend(folders),
                     _ => {}
@@ -176,35 +241,60 @@ impl Framework {
     /// Jest replaces the whole specifier, not just the part that matches.
     fn add_jest(&mut self, folder: &str, settings: &Value) {
         for one in items(&settings["projects"]).iter().chain([settings]) {
-            let root =
-                one["rootDir"].as_str().and_then(|root| path::join(folder, root)).unwrap_or_else(|| folder.into());
-            for (pattern, target) in entries(&one["moduleNameMapper"]).filter(|(key, _)| *key != "$from") {
-                self.add_regex(&format!("^.*?(?:{pattern}).*$"), place(&root, target, false));
+            let root = one["rootDir"]
+                .as_str()
+                .and_then(|root| path::join(folder, root))
+                .unwrap_or_else(|| folder.into());
+            for (pattern, target) in
+                entries(&one["moduleNameMapper"]).filter(|(key, _)| *key != "$from")
+            {
+                self.add_regex(
+                    &format!("^.*?(?:{pattern}).*$"),
+                    place(&root, target, false),
+                );
             }
         }
     }
 
     fn add_sveltekit(&mut self, folder: &str, kit: &Value) {
         self.add_aliases(folder, &kit["alias"], true);
-        self.add_prefix("$lib", place(folder, &kit["files"]["lib"], true).or_else(|| path::join(folder, "src/lib")));
-        self.made_up.extend(["$app/", "$env/", "$service-worker", "./$types"]);
+        self.add_prefix(
+            "$lib",
+            place(folder, &kit["files"]["lib"], true).or_else(|| path::join(folder, "src/lib")),
+        );
+        self.made_up
+            .extend(["$app/", "$env/", "$service-worker", "./$types"]);
     }
 
     fn add_nuxt(&mut self, project: &Project<'_>, folder: &str, settings: &Value) {
         let app = path::child(folder, "app");
         let has_app_folder = ["app.vue", "pages", "components", "composables"]
             .iter()
-            .any(|it| project.view.starting_with(&path::child(&app, it)).next().is_some());
-        let source =
-            place(folder, &settings["srcDir"], true).unwrap_or(if has_app_folder { app } else { folder.into() });
+            .any(|it| {
+                project
+                    .view
+                    .starting_with(&path::child(&app, it))
+                    .next()
+                    .is_some()
+            });
+        let source = place(folder, &settings["srcDir"], true).unwrap_or(if has_app_folder {
+            app
+        } else {
+            folder.into()
+        });
         let source = source.trim_end_matches('/');
 
         self.add_aliases(folder, &settings["alias"], false);
         self.add_bundler(folder, &settings["vite"]);
         let (shared, server) = (path::child(folder, "shared"), path::child(folder, "server"));
-        for (prefix, target) in
-            [("~~", folder), ("@@", folder), ("~", source), ("@", source), ("#shared", &shared), ("#server", &server)]
-        {
+        for (prefix, target) in [
+            ("~~", folder),
+            ("@@", folder),
+            ("~", source),
+            ("@", source),
+            ("#shared", &shared),
+            ("#server", &server),
+        ] {
             self.add_prefix(prefix, Some(target.into()));
         }
         // Nuxt and its modules generate whatever else starts with `#`.
@@ -213,11 +303,21 @@ impl Framework {
         let in_source = |it: &str| path::join(source, it.trim_start_matches("~/"));
         let shared_folders = ["utils", "types"].map(|it| path::child(&shared, it));
         self.auto_imports.extend(
-            ["composables", "utils"].into_iter().chain(strings(&settings["imports"]["dirs"])).filter_map(in_source),
+            ["composables", "utils"]
+                .into_iter()
+                .chain(strings(&settings["imports"]["dirs"]))
+                .filter_map(in_source),
         );
         self.auto_imports.extend(shared_folders.clone());
-        self.server_imports.extend(shared_folders.into_iter().chain([path::child(&server, "utils")]));
-        let listed = items(&settings["components"]).iter().filter_map(|it| it.as_str().or(it["path"].as_str()));
-        self.auto_components.extend(listed.chain(["components"]).filter_map(in_source));
+        self.server_imports.extend(
+            shared_folders
+                .into_iter()
+                .chain([path::child(&server, "utils")]),
+        );
+        let listed = items(&settings["components"])
+            .iter()
+            .filter_map(|it| it.as_str().or(it["path"].as_str()));
+        self.auto_components
+            .extend(listed.chain(["components"]).filter_map(in_source));
     }
 }

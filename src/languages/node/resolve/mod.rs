@@ -56,16 +56,25 @@ struct Resolver<'p, 'a> {
 
 /// A specifier without a bundler's loaders and query, and the kind of edge that those force.
 fn undecorated(specifier: &str) -> (&str, Option<EdgeKind>) {
-    if !specifier.bytes().skip(1).any(|byte| matches!(byte, b'!' | b'?' | b'#')) {
+    if !specifier
+        .bytes()
+        .skip(1)
+        .any(|byte| matches!(byte, b'!' | b'?' | b'#'))
+    {
         return (specifier, None);
     }
     let (loaders, specifier) = specifier.rsplit_once('!').unwrap_or(("", specifier));
     let (specifier, query) = specifier.split_once('?').unwrap_or((specifier, ""));
     let says = |word: &str| loaders.contains(word) || query.contains(word);
-    let forced =
-        if says("worker") { Some(EdgeKind::Deferred) } else { (says("raw") || says("url")).then_some(EdgeKind::Asset) };
-    let without_fragment =
-        specifier.rsplit_once('#').map(|(file, _)| file).filter(|file| !path::extension(file).is_empty());
+    let forced = if says("worker") {
+        Some(EdgeKind::Deferred)
+    } else {
+        (says("raw") || says("url")).then_some(EdgeKind::Asset)
+    };
+    let without_fragment = specifier
+        .rsplit_once('#')
+        .map(|(file, _)| file)
+        .filter(|file| !path::extension(file).is_empty());
     (without_fragment.unwrap_or(specifier), forced)
 }
 
@@ -73,31 +82,61 @@ impl<'p, 'a> Resolver<'p, 'a> {
     fn new(project: &'p Project<'a>, sources: &[FileId]) -> Result<Self> {
         let (files, manifests) = rayon::join(
             || Files::new(project.view),
-            || Packages::read(project).and_then(|packages| Ok((Tsconfigs::read(project, &packages)?, packages))),
+            || {
+                Packages::read(project)
+                    .and_then(|packages| Ok((Tsconfigs::read(project, &packages)?, packages)))
+            },
         );
         let (tsconfigs, packages) = manifests?;
         let frameworks = Frameworks::read(project, &packages, sources);
         let auto_imports = AutoImports::read(project, &frameworks);
-        let modules = sources.iter().filter_map(|file| project.facts.module(*file));
+        let modules = sources
+            .iter()
+            .filter_map(|file| project.facts.module(*file));
         let has_const_enums = modules.clone().any(|module| module.has_inlined_exports);
-        let ambient_modules = modules.flat_map(|module| &module.ambient_modules).map(|name| name.as_str()).collect();
-        Ok(Self { project, files, packages, tsconfigs, frameworks, auto_imports, ambient_modules, has_const_enums })
+        let ambient_modules = modules
+            .flat_map(|module| &module.ambient_modules)
+            .map(|name| name.as_str())
+            .collect();
+        Ok(Self {
+            project,
+            files,
+            packages,
+            tsconfigs,
+            frameworks,
+            auto_imports,
+            ambient_modules,
+            has_const_enums,
+        })
     }
 
     fn resolve(&self, names: &Names<'_>, file: FileId) -> Vec<Reference> {
         let importer = self.importer(file);
-        let mut references = each_import(self.project, file, |import, references| match import.form {
-            Form::Style | Form::StyleUrl => references.add(self.style(&importer, import)),
-            Form::Pattern | Form::Glob => self.pattern(&importer, import, references),
-            Form::Url => references.add(self.url(&importer, import)),
-            _ => self.module(names, file, &importer, import, references),
-        });
-        let mut unwritten: Vec<_> = self.jsx_runtime(file, &importer).map(Outcome::Implicit).into_iter().collect();
+        let mut references =
+            each_import(self.project, file, |import, references| match import.form {
+                Form::Style | Form::StyleUrl => references.add(self.style(&importer, import)),
+                Form::Pattern | Form::Glob => self.pattern(&importer, import, references),
+                Form::Url => references.add(self.url(&importer, import)),
+                _ => self.module(names, file, &importer, import, references),
+            });
+        let mut unwritten: Vec<_> = self
+            .jsx_runtime(file, &importer)
+            .map(Outcome::Implicit)
+            .into_iter()
+            .collect();
         if !self.auto_imports.is_empty() {
             let targets = self.auto_imports.targets(self.project, file);
-            unwritten.extend(targets.into_iter().map(|target| self.project.edge(target, EdgeKind::Deferred)));
+            unwritten.extend(
+                targets
+                    .into_iter()
+                    .map(|target| self.project.edge(target, EdgeKind::Deferred)),
+            );
         }
-        references.extend(unwritten.into_iter().map(|outcome| Reference { import: None, part: Part::Whole, outcome }));
+        references.extend(unwritten.into_iter().map(|outcome| Reference {
+            import: None,
+            part: Part::Whole,
+            outcome,
+        }));
         references
     }
 
@@ -107,7 +146,11 @@ impl<'p, 'a> Resolver<'p, 'a> {
             return None;
         }
         let source = importer.config.jsx_import_source.as_ref()?;
-        let request = Request { specifier: &format!("{source}/jsx-runtime"), is_require: false, is_for_types: false };
+        let request = Request {
+            specifier: &format!("{source}/jsx-runtime"),
+            is_require: false,
+            is_for_types: false,
+        };
         self.locate(importer, request).ok()?.code
     }
 
@@ -124,7 +167,11 @@ impl<'p, 'a> Resolver<'p, 'a> {
             references.rest_on(Basis::Manifest);
         }
         let is_for_types = self.kind(importer, import, |_| false) == EdgeKind::TypeOnly;
-        let request = Request { specifier, is_require: import.form == Form::Require, is_for_types };
+        let request = Request {
+            specifier,
+            is_require: import.form == Form::Require,
+            is_for_types,
+        };
         let matches = match self.locate(importer, request) {
             Ok(matches) => matches,
             Err(outcome) => return references.add(outcome),
@@ -136,7 +183,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
         // A name that cannot be followed to its end must not close a cycle, and must not pass for known either.
         let mut ran_out = false;
         let is_erased = |selector: &_| {
-            let Some(target) = matches.file(true) else { return false };
+            let Some(target) = matches.file(true) else {
+                return false;
+            };
             let erased = self.is_erased(names, importer.config, target, selector);
             ran_out |= erased.is_none();
             erased.unwrap_or(true)
@@ -144,9 +193,21 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let kind = forced.unwrap_or_else(|| self.kind(importer, import, is_erased));
         if let Some(target) = matches.file(kind == EdgeKind::TypeOnly) {
             // A component that imports itself does so to render itself, later.
-            let is_recursive =
-                target == file && self.project.view.class(file).dialect.is_some_and(|it| it.is_component());
-            references.add(self.project.edge(target, if is_recursive { kind.max(EdgeKind::Deferred) } else { kind }));
+            let is_recursive = target == file
+                && self
+                    .project
+                    .view
+                    .class(file)
+                    .dialect
+                    .is_some_and(|it| it.is_component());
+            references.add(self.project.edge(
+                target,
+                if is_recursive {
+                    kind.max(EdgeKind::Deferred)
+                } else {
+                    kind
+                },
+            ));
         }
         for variant in matches.platforms.iter().filter(|variant| **variant != file) {
             references.add(self.project.edge(*variant, kind.max(EdgeKind::Deferred)));
@@ -162,31 +223,59 @@ impl<'p, 'a> Resolver<'p, 'a> {
         if specifier.contains(':') {
             return Outcome::External;
         }
-        let Some(place) = path::join(importer.folder, specifier) else { return Outcome::External };
-        match self.files.file(&place, true).and_then(|found| found.code).filter(|_| !names_folder(specifier)) {
+        let Some(place) = path::join(importer.folder, specifier) else {
+            return Outcome::External;
+        };
+        match self
+            .files
+            .file(&place, true)
+            .and_then(|found| found.code)
+            .filter(|_| !names_folder(specifier))
+        {
             Some(target) => self.project.edge(target, EdgeKind::Deferred),
-            None if crate::model::language::FileClass::of(&place).language().is_some() => {
+            None if crate::model::language::FileClass::of(&place)
+                .language()
+                .is_some() =>
+            {
                 self.project.absent([place]).uncertain()
             }
             None => Outcome::Local,
         }
     }
 
-    fn pattern(&self, importer: &Importer<'_, 'a>, import: &Import, references: &mut References<'_>) {
-        let pattern = if import.form == Form::Glob { &import.specifier } else { undecorated(&import.specifier).0 };
+    fn pattern(
+        &self,
+        importer: &Importer<'_, 'a>,
+        import: &Import,
+        references: &mut References<'_>,
+    ) {
+        let pattern = if import.form == Form::Glob {
+            &import.specifier
+        } else {
+            undecorated(&import.specifier).0
+        };
         let mut places = self.places(importer, pattern);
         let (name, subpath) = packages::split(pattern);
-        let has_files =
-            |place: &String| self.project.view.starting_with(place.split('*').next().unwrap_or("")).next().is_some();
+        let has_files = |place: &String| {
+            self.project
+                .view
+                .starting_with(place.split('*').next().unwrap_or(""))
+                .next()
+                .is_some()
+        };
         if !is_relative(pattern) && !places.iter().any(has_files) {
-            places = match self.packages.provider(name, importer.folder, &importer.packages) {
+            places = match self
+                .packages
+                .provider(name, importer.folder, &importer.packages)
+            {
                 Provider::External => return references.add(Outcome::External),
                 Provider::Local(package) if package.manifest["exports"].is_null() => {
                     vec![path::child(package.folder, subpath)]
                 }
-                Provider::Unknown if name.starts_with('#') => {
-                    importer.packages.first().map_or(Vec::new(), |package| package.imported_places(pattern))
-                }
+                Provider::Unknown if name.starts_with('#') => importer
+                    .packages
+                    .first()
+                    .map_or(Vec::new(), |package| package.imported_places(pattern)),
                 _ => Vec::new(),
             };
             // With no known folder the name is as open as one with no fixed start.
@@ -197,19 +286,32 @@ impl<'p, 'a> Resolver<'p, 'a> {
         references.add(Outcome::Gap(GapKind::UnsupportedDynamic));
         for place in &places {
             let is_glob = import.form == Form::Glob;
-            references.add_matches(&format!("node {is_glob} {place}"), || self.matches(place, is_glob));
+            references.add_matches(&format!("node {is_glob} {place}"), || {
+                self.matches(place, is_glob)
+            });
         }
     }
 
     fn matches(&self, place: &str, is_glob: bool) -> Vec<FileId> {
         let glob = is_glob.then(|| Globs::lenient([place]));
         let wanted = place.strip_suffix(".js").unwrap_or(place);
-        let has_its_stem =
-            |stem: &str| fits(wanted, stem) || stem.strip_suffix("/index").is_some_and(|it| fits(wanted, it));
+        let has_its_stem = |stem: &str| {
+            fits(wanted, stem)
+                || stem
+                    .strip_suffix("/index")
+                    .is_some_and(|it| fits(wanted, it))
+        };
         let matches = |file: &str| match &glob {
             Some(glob) => glob.matches(file),
-            None => fits(place, file) || files::split_extension(file).is_some_and(|(stem, _)| has_its_stem(stem)),
+            None => {
+                fits(place, file)
+                    || files::split_extension(file).is_some_and(|(stem, _)| has_its_stem(stem))
+            }
         };
-        self.project.view.within(fixed_folder(place)).filter(|file| matches(self.project.path(*file))).collect()
+        self.project
+            .view
+            .within(fixed_folder(place))
+            .filter(|file| matches(self.project.path(*file)))
+            .collect()
     }
 }

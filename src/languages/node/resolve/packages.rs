@@ -12,7 +12,12 @@ use crate::model::view::FileId;
 use crate::resolve::Project;
 use nodejs_semver::{Range, Version};
 
-const DEPENDENCY_TABLES: [&str; 4] = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
+const DEPENDENCY_TABLES: [&str; 4] = [
+    "dependencies",
+    "devDependencies",
+    "optionalDependencies",
+    "peerDependencies",
+];
 
 pub struct Package<'a> {
     pub file: FileId,
@@ -23,24 +28,36 @@ pub struct Package<'a> {
 
 impl Package<'_> {
     pub fn declares(&self, name: &str) -> bool {
-        DEPENDENCY_TABLES.iter().any(|table| self.manifest[table].get(name).is_some())
+        DEPENDENCY_TABLES
+            .iter()
+            .any(|table| self.manifest[table].get(name).is_some())
     }
 
     pub fn lists_dependencies(&self) -> bool {
-        DEPENDENCY_TABLES.iter().any(|table| self.manifest[table].is_object())
+        DEPENDENCY_TABLES
+            .iter()
+            .any(|table| self.manifest[table].is_object())
     }
 
     /// Where `imports` sends a computed `#name`. Empty when the computed part could choose among several keys.
     pub fn imported_places(&self, pattern: &str) -> Vec<String> {
-        let (map, fixed) = (&self.manifest["imports"], pattern.split('*').next().unwrap_or(pattern));
-        let is_rival = |key: &str| key.strip_prefix(fixed).is_some_and(|rest| !rest.starts_with('*'));
+        let (map, fixed) = (
+            &self.manifest["imports"],
+            pattern.split('*').next().unwrap_or(pattern),
+        );
+        let is_rival = |key: &str| {
+            key.strip_prefix(fixed)
+                .is_some_and(|rest| !rest.starts_with('*'))
+        };
         if entries(map).any(|(key, _)| is_rival(key)) {
             return Vec::new();
         }
         // Disguised, so that the pattern is not taken for the key of the same spelling.
         let targets = map_targets(map, &pattern.replace('*', "\0"), &|_| true);
         let local = targets.iter().filter(|target| target.starts_with("./"));
-        local.filter_map(|target| path::join(self.folder, &target.replace('\0', "*"))).collect()
+        local
+            .filter_map(|target| path::join(self.folder, &target.replace('\0', "*")))
+            .collect()
     }
 }
 
@@ -63,44 +80,83 @@ pub enum Provider<'p, 'a> {
 
 /// The package name of a bare specifier, and the subpath after it.
 pub fn split(specifier: &str) -> (&str, &str) {
-    let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
-    slash.map_or((specifier, ""), |(at, _)| (&specifier[..at], &specifier[at + 1..]))
+    let slash = specifier
+        .match_indices('/')
+        .nth(usize::from(specifier.starts_with('@')));
+    slash.map_or((specifier, ""), |(at, _)| {
+        (&specifier[..at], &specifier[at + 1..])
+    })
 }
 
 impl<'a> Packages<'a> {
     pub fn read(project: &Project<'a>) -> Result<Self> {
         let mut packages = Self::default();
         let mut workspaces: Vec<(&str, Vec<String>)> = Vec::new();
-        for (file, text) in project.manifests(|name| name == "package.json" || name == "pnpm-workspace.yaml")? {
+        for (file, text) in
+            project.manifests(|name| name == "package.json" || name == "pnpm-workspace.yaml")?
+        {
             let folder = project.folder(file);
             if project.path(file).ends_with(".yaml") {
                 let parsed = serde_norway::from_str::<Value>(&text);
-                let settings =
-                    parsed.inspect_err(|cause| project.report(file, Language::Node, cause)).unwrap_or_default();
-                workspaces.push((folder, strings(&settings["packages"]).into_iter().map(String::from).collect()));
+                let settings = parsed
+                    .inspect_err(|cause| project.report(file, Language::Node, cause))
+                    .unwrap_or_default();
+                workspaces.push((
+                    folder,
+                    strings(&settings["packages"])
+                        .into_iter()
+                        .map(String::from)
+                        .collect(),
+                ));
                 if !links_siblings(project, folder, &settings)? {
                     packages.registry_first.push(folder);
                 }
                 continue;
             }
             let parsed = serde_json::from_str::<serde_json::Map<_, _>>(&text).map(Value::Object);
-            let manifest = parsed.inspect_err(|cause| project.report(file, Language::Node, cause)).unwrap_or_default();
-            let listed = manifest["workspaces"].get("packages").unwrap_or(&manifest["workspaces"]);
-            workspaces.push((folder, strings(listed).into_iter().map(String::from).collect()));
-            packages.by_folder.insert(folder, Package { file, folder, manifest });
+            let manifest = parsed
+                .inspect_err(|cause| project.report(file, Language::Node, cause))
+                .unwrap_or_default();
+            let listed = manifest["workspaces"]
+                .get("packages")
+                .unwrap_or(&manifest["workspaces"]);
+            workspaces.push((
+                folder,
+                strings(listed).into_iter().map(String::from).collect(),
+            ));
+            packages.by_folder.insert(
+                folder,
+                Package {
+                    file,
+                    folder,
+                    manifest,
+                },
+            );
         }
-        for (root, patterns) in workspaces.into_iter().filter(|(_, patterns)| !patterns.is_empty()) {
+        for (root, patterns) in workspaces
+            .into_iter()
+            .filter(|(_, patterns)| !patterns.is_empty())
+        {
             let globs = |negated: bool| {
-                let chosen = patterns.iter().filter(|pattern| pattern.starts_with('!') == negated);
+                let chosen = patterns
+                    .iter()
+                    .filter(|pattern| pattern.starts_with('!') == negated);
                 Globs::lenient(chosen.filter_map(|pattern| {
-                    path::join(&crate::base::glob::escape(root), pattern.trim_start_matches('!'))
+                    path::join(
+                        &crate::base::glob::escape(root),
+                        pattern.trim_start_matches('!'),
+                    )
                 }))
             };
             let (included, excluded) = (globs(false), globs(true));
-            for package in
-                packages.by_folder.values().filter(|it| included.matches(it.folder) && !excluded.matches(it.folder))
+            for package in packages
+                .by_folder
+                .values()
+                .filter(|it| included.matches(it.folder) && !excluded.matches(it.folder))
             {
-                let Some(name) = package.manifest["name"].as_str() else { continue };
+                let Some(name) = package.manifest["name"].as_str() else {
+                    continue;
+                };
                 let members = packages.members.entry(name.to_owned()).or_default();
                 if !members.contains(&(root, package.folder)) {
                     members.push((root, package.folder));
@@ -120,22 +176,43 @@ impl<'a> Packages<'a> {
 
     /// Nearest first.
     pub fn above(&self, folder: &str) -> Vec<&Package<'a>> {
-        path::ancestors(folder).filter_map(|folder| self.at(folder)).collect()
+        path::ancestors(folder)
+            .filter_map(|folder| self.at(folder))
+            .collect()
     }
 
     /// Who provides a package name to files in `folder`, which has the packages `above` it.
-    pub fn provider<'p>(&'p self, name: &str, folder: &str, above: &[&'p Package<'a>]) -> Provider<'p, 'a> {
+    pub fn provider<'p>(
+        &'p self,
+        name: &str,
+        folder: &str,
+        above: &[&'p Package<'a>],
+    ) -> Provider<'p, 'a> {
         let is_named = |package: &&&Package<'_>| package.manifest["name"] == name;
-        if let Some(own) = above.first().filter(is_named).filter(|own| !own.manifest["exports"].is_null()) {
+        if let Some(own) = above
+            .first()
+            .filter(is_named)
+            .filter(|own| !own.manifest["exports"].is_null())
+        {
             return Provider::Local(own);
         }
         let declaration = |name: &str| {
             above.iter().find_map(|package| {
-                Some((package.folder, DEPENDENCY_TABLES.iter().find_map(|table| package.manifest[table].get(name))?))
+                Some((
+                    package.folder,
+                    DEPENDENCY_TABLES
+                        .iter()
+                        .find_map(|table| package.manifest[table].get(name))?,
+                ))
             })
         };
-        let declared = declaration(name).map(|(folder, range)| (folder, range.as_str().unwrap_or("")));
-        let local = |folder: Option<String>| folder.and_then(|folder| self.at(&folder)).map(Provider::Local);
+        let declared =
+            declaration(name).map(|(folder, range)| (folder, range.as_str().unwrap_or("")));
+        let local = |folder: Option<String>| {
+            folder
+                .and_then(|folder| self.at(&folder))
+                .map(Provider::Local)
+        };
         match declared.and_then(|(folder, range)| Some((folder, range.split_once(':')?))) {
             Some((from, ("file" | "link" | "portal", place))) => {
                 return local(path::join(from, place)).unwrap_or(Provider::External);
@@ -145,20 +222,32 @@ impl<'a> Packages<'a> {
             }
             Some((_, ("workspace", range))) => {
                 let real_name = range.rsplit_once('@').map_or(name, |(real, _)| real);
-                let root = above.last().filter(is_named).map(|root| Provider::Local(root));
-                return self.member(real_name, folder).or(root).unwrap_or(Provider::Unknown);
+                let root = above
+                    .last()
+                    .filter(is_named)
+                    .map(|root| Provider::Local(root));
+                return self
+                    .member(real_name, folder)
+                    .or(root)
+                    .unwrap_or(Provider::Unknown);
             }
             Some((_, (protocol, _))) if protocol != "catalog" => return Provider::External,
             _ => {}
         }
         match (self.member(name, folder), declared) {
-            (Some(Provider::Local(member)), Some((_, range))) if self.is_from_registry(member, range) => {
+            (Some(Provider::Local(member)), Some((_, range)))
+                if self.is_from_registry(member, range) =>
+            {
                 Provider::External
             }
             (Some(provider), _) => provider,
             (None, Some(_)) => Provider::External,
             (None, None)
-                if declaration(&format!("@types/{}", name.trim_start_matches('@').replace('/', "__"))).is_some() =>
+                if declaration(&format!(
+                    "@types/{}",
+                    name.trim_start_matches('@').replace('/', "__")
+                ))
+                .is_some() =>
             {
                 Provider::External
             }
@@ -171,12 +260,20 @@ impl<'a> Packages<'a> {
         if range.starts_with("catalog:") {
             return false;
         }
-        if self.registry_first.iter().any(|root| path::is_within(sibling.folder, root)) {
+        if self
+            .registry_first
+            .iter()
+            .any(|root| path::is_within(sibling.folder, root))
+        {
             return true;
         }
-        let version = sibling.manifest["version"].as_str().and_then(|it| it.parse::<Version>().ok());
+        let version = sibling.manifest["version"]
+            .as_str()
+            .and_then(|it| it.parse::<Version>().ok());
         match (version, range.parse::<Range>()) {
-            (Some(version), Ok(wanted)) => range != "*" && !range.is_empty() && !wanted.satisfies(&version),
+            (Some(version), Ok(wanted)) => {
+                range != "*" && !range.is_empty() && !wanted.satisfies(&version)
+            }
             _ => false,
         }
     }
@@ -190,23 +287,43 @@ impl<'a> Packages<'a> {
             .max_by_key(|root| root.len())?;
         let mut found = members.iter().filter(|(other, _)| *other == root);
         let (_, only) = found.next()?;
-        if found.next().is_some() { Some(Provider::Ambiguous) } else { self.at(only).map(Provider::Local) }
+        if found.next().is_some() {
+            Some(Provider::Ambiguous)
+        } else {
+            self.at(only).map(Provider::Local)
+        }
     }
 }
 
 /// From version 9 on, pnpm links a plain range to a sibling only when it is told to.
 fn links_siblings(project: &Project<'_>, root: &str, workspace: &Value) -> Result<bool> {
-    let text_of = |name: &str| project.view.find(&path::child(root, name)).map(|file| project.text(file)).transpose();
-    let manifest: Value = serde_json::from_str(&text_of("package.json")?.unwrap_or_default()).unwrap_or_default();
-    let major = manifest["packageManager"]
-        .as_str()
-        .and_then(|it| it.strip_prefix("pnpm@")?.split('.').next()?.parse::<u32>().ok());
+    let text_of = |name: &str| {
+        project
+            .view
+            .find(&path::child(root, name))
+            .map(|file| project.text(file))
+            .transpose()
+    };
+    let manifest: Value =
+        serde_json::from_str(&text_of("package.json")?.unwrap_or_default()).unwrap_or_default();
+    let major = manifest["packageManager"].as_str().and_then(|it| {
+        it.strip_prefix("pnpm@")?
+            .split('.')
+            .next()?
+            .parse::<u32>()
+            .ok()
+    });
     let in_npmrc = crate::base::ini::parse(&text_of(".npmrc")?.unwrap_or_default());
-    Ok(match (&workspace["linkWorkspacePackages"], in_npmrc["default"]["link-workspace-packages"].as_str()) {
-        (Value::Null, None) => major.is_none_or(|major| major < 9),
-        (Value::Null, Some(setting)) => setting != "false",
-        (setting, _) => setting != false,
-    })
+    Ok(
+        match (
+            &workspace["linkWorkspacePackages"],
+            in_npmrc["default"]["link-workspace-packages"].as_str(),
+        ) {
+            (Value::Null, None) => major.is_none_or(|major| major < 9),
+            (Value::Null, Some(setting)) => setting != "false",
+            (setting, _) => setting != false,
+        },
+    )
 }
 
 /// The targets that an `exports` or `imports` map gives a key, best first. Those of inactive conditions come last,
@@ -215,21 +332,32 @@ pub fn map_targets(map: &Value, key: &str, is_active: &dyn Fn(&str) -> bool) -> 
     let has_subpaths = entries(map).any(|(name, _)| name.starts_with(['.', '#']));
     let matching = entries(map).filter_map(|(name, target)| {
         let (prefix, suffix) = name.split_once('*')?;
-        Some(((prefix.len(), name.len()), target, key.strip_prefix(prefix)?.strip_suffix(suffix)?))
+        Some((
+            (prefix.len(), name.len()),
+            target,
+            key.strip_prefix(prefix)?.strip_suffix(suffix)?,
+        ))
     });
     let (target, star) = match map.get(key) {
         Some(target) => (target, ""),
         None if !has_subpaths && key == "." => (map, ""),
-        None => matching.max_by_key(|(rank, ..)| *rank).map_or((&Value::Null, ""), |(_, target, star)| (target, star)),
+        None => matching
+            .max_by_key(|(rank, ..)| *rank)
+            .map_or((&Value::Null, ""), |(_, target, star)| (target, star)),
     };
     let (mut targets, mut pending) = (Vec::new(), vec![(target, true)]);
     while let Some((target, active)) = pending.pop() {
         match target {
             Value::String(path) => targets.push((!active, path.replace('*', star))),
-            Value::Array(choices) => pending.extend(choices.iter().rev().map(|choice| (choice, active))),
-            Value::Object(conditions) => {
-                pending.extend(conditions.iter().rev().map(|(name, inner)| (inner, active && is_active(name))))
+            Value::Array(choices) => {
+                pending.extend(choices.iter().rev().map(|choice| (choice, active)))
             }
+            Value::Object(conditions) => pending.extend(
+                conditions
+                    .iter()
+                    .rev()
+                    .map(|(name, inner)| (inner, active && is_active(name))),
+            ),
             _ => {}
         }
     }

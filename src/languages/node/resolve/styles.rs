@@ -9,22 +9,47 @@ use crate::resolve::Outcome;
 
 fn spellings(place: &str) -> impl Iterator<Item = String> {
     let partial = path::child(path::parent(place), &format!("_{}", path::file_name(place)));
-    let stems = [place.to_owned(), partial, path::child(place, "_index"), path::child(place, "index")];
+    let stems = [
+        place.to_owned(),
+        partial,
+        path::child(place, "_index"),
+        path::child(place, "index"),
+    ];
     let endings = ["", ".scss", ".sass", ".less", ".styl", ".css"];
-    stems.into_iter().flat_map(move |stem| endings.map(|ending| format!("{stem}{ending}")))
+    stems
+        .into_iter()
+        .flat_map(move |stem| endings.map(|ending| format!("{stem}{ending}")))
 }
 
 impl<'a> Resolver<'_, 'a> {
     pub(super) fn style(&self, importer: &Importer<'_, 'a>, import: &Import) -> Outcome {
-        let written = import.specifier.split(['?', '#']).next().unwrap_or("").replace("%20", " ");
-        let bare = written.strip_prefix('~').filter(|rest| !rest.starts_with('/')).unwrap_or(&written);
+        let written = import
+            .specifier
+            .split(['?', '#'])
+            .next()
+            .unwrap_or("")
+            .replace("%20", " ");
+        let bare = written
+            .strip_prefix('~')
+            .filter(|rest| !rest.starts_with('/'))
+            .unwrap_or(&written);
         // In CSS a name with no `./` is relative too.
         let mut places: Vec<_> = path::join(importer.folder, &written).into_iter().collect();
         places.extend(self.places(importer, bare));
         let view = self.project.view;
-        let mut found = places.iter().flat_map(|place| spellings(place)).find_map(|spelling| view.find(&spelling));
+        let mut found = places
+            .iter()
+            .flat_map(|place| spellings(place))
+            .find_map(|spelling| view.find(&spelling));
         if found.is_none() && !is_relative(bare) {
-            match self.in_packages(importer, Request { specifier: bare, is_require: false, is_for_types: false }) {
+            match self.in_packages(
+                importer,
+                Request {
+                    specifier: bare,
+                    is_require: false,
+                    is_for_types: false,
+                },
+            ) {
                 Some(Ok(in_package)) => found = in_package.code,
                 Some(Err(Outcome::External)) => return Outcome::External,
                 _ => {}
@@ -34,9 +59,15 @@ impl<'a> Resolver<'_, 'a> {
             Some(file) => self.project.edge(file, EdgeKind::Asset),
             None if places.is_empty() => Outcome::Gap(GapKind::Unresolved),
             None => {
-                let outcome = self.project.absent(places.iter().flat_map(|place| spellings(place)));
+                let outcome = self
+                    .project
+                    .absent(places.iter().flat_map(|place| spellings(place)));
                 // Load paths, and URLs that are relative to the built file, are settings that we cannot see.
-                if import.form == Form::Style && is_relative(bare) { outcome } else { outcome.uncertain() }
+                if import.form == Form::Style && is_relative(bare) {
+                    outcome
+                } else {
+                    outcome.uncertain()
+                }
             }
         }
     }

@@ -6,7 +6,9 @@ mod scripts;
 use self::projects::Project;
 use crate::base::error::Result;
 use crate::base::path;
-use crate::languages::testing::{Choice, Commands, Ground, Suite, Test, Testing, Trigger, whole_file};
+use crate::languages::testing::{
+    Choice, Commands, Ground, Suite, Test, Testing, Trigger, whole_file,
+};
 use crate::model::facts::symbols::{Definition, Kind, Symbols};
 use crate::model::language::{Language, is_declaration, is_named_as_test};
 use crate::model::view::FileId;
@@ -18,12 +20,24 @@ pub static TESTING: Testing = Testing {
     cases: whole_file,
     commands,
     trigger,
-    is_passive_base: |name| matches!(name, "Object" | "Error" | "TypeError" | "RangeError" | "SyntaxError"),
+    is_passive_base: |name| {
+        matches!(
+            name,
+            "Object" | "Error" | "TypeError" | "RangeError" | "SyntaxError"
+        )
+    },
     is_compiled: false,
 };
 
 const EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];
-const NOT_RUN: [&str; 6] = ["fixtures", "__fixtures__", "__mocks__", "testdata", "node_modules", "__snapshots__"];
+const NOT_RUN: [&str; 6] = [
+    "fixtures",
+    "__fixtures__",
+    "__mocks__",
+    "testdata",
+    "node_modules",
+    "__snapshots__",
+];
 /// The language calls these itself, or a `Proxy` does.
 const PROTOCOL_METHODS: [&str; 16] = [
     "constructor",
@@ -46,14 +60,27 @@ const PROTOCOL_METHODS: [&str; 16] = [
 
 fn is_configuration(file: &str) -> bool {
     let name = path::file_name(file).trim_start_matches('.');
-    let others = ["jestconfig", "babel.config.", "babelrc", "swcrc", "ava.config.", "bunfig.toml"];
-    projects::runner_configured_by(file).is_some() || others.iter().any(|start| name.starts_with(start))
+    let others = [
+        "jestconfig",
+        "babel.config.",
+        "babelrc",
+        "swcrc",
+        "ava.config.",
+        "bunfig.toml",
+    ];
+    projects::runner_configured_by(file).is_some()
+        || others.iter().any(|start| name.starts_with(start))
 }
 
 /// The source file that a path in a configuration means, with or without its extension.
 fn source_at(ground: &Ground<'_, '_>, place: &str) -> Option<FileId> {
-    let endings = EXTENSIONS.iter().flat_map(|it| [format!("{place}.{it}"), format!("{place}/index.{it}")]);
-    let mut candidates = [place.to_owned()].into_iter().chain(endings).filter_map(|it| ground.view.find(&it));
+    let endings = EXTENSIONS
+        .iter()
+        .flat_map(|it| [format!("{place}.{it}"), format!("{place}/index.{it}")]);
+    let mut candidates = [place.to_owned()]
+        .into_iter()
+        .chain(endings)
+        .filter_map(|it| ground.view.find(&it));
     candidates.find(|file| ground.facts.get(*file).is_some())
 }
 
@@ -65,11 +92,19 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
         if declared == Some(false) || (declared.is_none() && is_declaration(place)) {
             continue;
         }
-        let near: Vec<&Project> =
-            path::ancestors(path::parent(place)).filter_map(|it| projects.get(it)).flatten().collect();
+        let near: Vec<&Project> = path::ancestors(path::parent(place))
+            .filter_map(|it| projects.get(it))
+            .flatten()
+            .collect();
         let imported = imported_runner(ground, file);
-        let fits = |project: &&Project| imported.is_none_or(|runner| runner == project.launch.runner);
-        let owners: Vec<&Project> = near.iter().copied().filter(fits).filter(|it| it.runs(ground, file)).collect();
+        let fits =
+            |project: &&Project| imported.is_none_or(|runner| runner == project.launch.runner);
+        let owners: Vec<&Project> = near
+            .iter()
+            .copied()
+            .filter(fits)
+            .filter(|it| it.runs(ground, file))
+            .collect();
         let nearest = near.iter().copied().find(fits);
         let is_undeclared = nearest.is_none() && has_default_name(ground, file);
         if owners.is_empty() && !is_undeclared && declared.is_none() {
@@ -79,10 +114,19 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
             Some(project) => project.launch.clone(),
             None => scripts::undeclared_launch(ground, place, imported)?,
         };
-        suite.tests.push(Test { file, launch: Some(launch) });
+        suite.tests.push(Test {
+            file,
+            launch: Some(launch),
+        });
         for project in if owners.is_empty() { &near } else { &owners } {
-            suite.runs.extend(project.setup.iter().map(|setup| (file, *setup)));
-            suite.loads.extend(project.configuration.map(|configuration| (file, configuration)));
+            suite
+                .runs
+                .extend(project.setup.iter().map(|setup| (file, *setup)));
+            suite.loads.extend(
+                project
+                    .configuration
+                    .map(|configuration| (file, configuration)),
+            );
         }
     }
     add_mocks(ground, suite, first);
@@ -90,14 +134,18 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
 }
 
 fn imported_runner(ground: &Ground<'_, '_>, file: FileId) -> Option<Runner> {
-    ground.facts.imports(file).iter().find_map(|import| match import.specifier.as_str() {
-        "vitest" => Some(Runner::Vitest),
-        "@jest/globals" => Some(Runner::Jest),
-        "@playwright/test" => Some(Runner::Playwright),
-        "node:test" => Some(Runner::Node),
-        "bun:test" => Some(Runner::Bun),
-        _ => None,
-    })
+    ground
+        .facts
+        .imports(file)
+        .iter()
+        .find_map(|import| match import.specifier.as_str() {
+            "vitest" => Some(Runner::Vitest),
+            "@jest/globals" => Some(Runner::Jest),
+            "@playwright/test" => Some(Runner::Playwright),
+            "node:test" => Some(Runner::Node),
+            "bun:test" => Some(Runner::Bun),
+            _ => None,
+        })
 }
 
 /// With no runner declared, any runner's default names count.
@@ -106,7 +154,9 @@ fn has_default_name(ground: &Ground<'_, '_>, file: FileId) -> bool {
     let stem = path::without_extension(path::file_name(place));
     let is_named = matches!(stem, "test" | "spec")
         || stem.starts_with("test-")
-        || ["-test", "_test", "_spec"].iter().any(|ending| stem.ends_with(ending));
+        || ["-test", "_test", "_spec"]
+            .iter()
+            .any(|ending| stem.ends_with(ending));
     let may_be_test = is_named || path::has_folder(place, &["test", "tests", "__tests__"]);
     let is_support = path::has_folder(place, &NOT_RUN) || (ground.is_imported)(file);
     is_named_as_test(place) || (may_be_test && !is_support && !is_set_up(ground, file))
@@ -114,35 +164,55 @@ fn has_default_name(ground: &Ground<'_, '_>, file: FileId) -> bool {
 
 /// A file that is named like set-up, and that declares no test.
 fn is_set_up(ground: &Ground<'_, '_>, file: FileId) -> bool {
-    let Some(symbols) = ground.facts.symbols(file) else { return false };
-    let mut callees = symbols.uses.iter().filter_map(|used| Some(symbols.text(used.call.as_ref()?.callee)));
-    path::file_name(ground.path(file)).to_lowercase().contains("setup")
-        && !callees.any(|callee| matches!(callee.split('.').next(), Some("it" | "test" | "describe")))
+    let Some(symbols) = ground.facts.symbols(file) else {
+        return false;
+    };
+    let mut callees = symbols
+        .uses
+        .iter()
+        .filter_map(|used| Some(symbols.text(used.call.as_ref()?.callee)));
+    path::file_name(ground.path(file))
+        .to_lowercase()
+        .contains("setup")
+        && !callees
+            .any(|callee| matches!(callee.split('.').next(), Some("it" | "test" | "describe")))
 }
 
 /// A mock runs in place of the file beside its folder. Any other stands for a package, in all tests of its project.
 fn add_mocks(ground: &Ground<'_, '_>, suite: &mut Suite, first_test: usize) {
     for file in ground.sources(Language::Node) {
         let place = ground.path(file);
-        if !path::has_folder(place, &["__mocks__"]) && !path::file_name(place).starts_with("setupTests.") {
+        if !path::has_folder(place, &["__mocks__"])
+            && !path::file_name(place).starts_with("setupTests.")
+        {
             continue;
         }
-        let mocked = source_at(ground, path::without_extension(&place.replacen("__mocks__/", "", 1)));
+        let mocked = source_at(
+            ground,
+            path::without_extension(&place.replacen("__mocks__/", "", 1)),
+        );
         if let Some(mocked) = mocked.filter(|mocked| *mocked != file) {
             suite.runs.push((mocked, file));
             continue;
         }
         let package = ground.above(path::parent(place), "package.json").next();
         let folder = package.map_or("", |manifest| path::parent(ground.path(manifest)));
-        let served = suite.tests[first_test..].iter().filter(|test| path::is_within(ground.path(test.file), folder));
+        let served = suite.tests[first_test..]
+            .iter()
+            .filter(|test| path::is_within(ground.path(test.file), folder));
         suite.runs.extend(served.map(|test| (test.file, file)));
     }
 }
 
 fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<'a> {
-    let (name, is_decorated) = (symbols.text(definition.name), !definition.decorators.is_empty());
+    let (name, is_decorated) = (
+        symbols.text(definition.name),
+        !definition.decorators.is_empty(),
+    );
     match definition.kind {
-        Kind::Method | Kind::Property if is_decorated || name.starts_with('[') || PROTOCOL_METHODS.contains(&name) => {
+        Kind::Method | Kind::Property
+            if is_decorated || name.starts_with('[') || PROTOCOL_METHODS.contains(&name) =>
+        {
             Trigger::Holder
         }
         Kind::Class if is_decorated => Trigger::Loading,
@@ -152,10 +222,14 @@ fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<'a> 
 
 fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
     for (launch, tests) in choice.by_launch() {
-        let files = tests.iter().map(|test| launch.argument(ground.path(test.file)));
+        let files = tests
+            .iter()
+            .map(|test| launch.argument(ground.path(test.file)));
         commands.script.push(match launch.runner {
             // Playwright reads each argument as a regular expression, and Bun a bare one as a part of a name.
-            Runner::Playwright => launch.line(files.map(|file| regex::escape(file.trim_start_matches("./")))),
+            Runner::Playwright => {
+                launch.line(files.map(|file| regex::escape(file.trim_start_matches("./"))))
+            }
             Runner::Bun => launch.line(files.map(|file| format!("./{file}"))),
             _ => launch.line(files),
         });

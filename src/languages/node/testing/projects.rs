@@ -66,14 +66,22 @@ struct Matcher {
 
 impl Matcher {
     fn matches(&self, place: &str) -> bool {
-        self.globs.matches(place) || self.regexes.iter().any(|regex| regex.is_match(&format!("/{place}")))
+        self.globs.matches(place)
+            || self
+                .regexes
+                .iter()
+                .any(|regex| regex.is_match(&format!("/{place}")))
     }
 }
 
 impl Project {
     pub fn runs(&self, ground: &Ground<'_, '_>, file: FileId) -> bool {
         let place = ground.path(file);
-        let has_tests_inside = || ground.text(file).is_ok_and(|text| text.contains("import.meta.vitest"));
+        let has_tests_inside = || {
+            ground
+                .text(file)
+                .is_ok_and(|text| text.contains("import.meta.vitest"))
+        };
         let is_included = self.included.matches(place)
             || (self.is_open && has_default_name(ground, file))
             || (self.with_tests_inside.matches(place) && has_tests_inside());
@@ -85,7 +93,9 @@ pub fn runner_configured_by(file: &str) -> Option<Runner> {
     let name = path::file_name(file).trim_start_matches('.');
     let is_configuration = name.contains(".config.") || name.ends_with(".json");
     match name.split(['.', '-']).next()? {
-        "vitest" if is_configuration || name.contains(".workspace.") || name.contains(".projects.") => {
+        "vitest"
+            if is_configuration || name.contains(".workspace.") || name.contains(".projects.") =>
+        {
             Some(Runner::Vitest)
         }
         "vite" if name.contains(".config.") => Some(Runner::Vitest),
@@ -98,19 +108,23 @@ pub fn runner_configured_by(file: &str) -> Option<Runner> {
 
 /// A shell pattern with `?(a|b)` and its like, as a glob from the root. `!(…)` is taken to match anything.
 fn glob(root: &str, pattern: &str) -> String {
-    static GROUP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([?*+@!]?)\(([^()]*)\)").expect("a valid regex"));
-    let plain =
-        GROUP.replace_all(pattern, |found: &regex::Captures<'_>| match (&found[1], found[2].replace('|', ",")) {
+    static GROUP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"([?*+@!]?)\(([^()]*)\)").expect("a valid regex"));
+    let plain = GROUP.replace_all(pattern, |found: &regex::Captures<'_>| {
+        match (&found[1], found[2].replace('|', ",")) {
             ("!", _) => "*".to_owned(),
             ("?" | "*", choices) => format!("{{{choices},}}"),
             ("", choices) if !choices.contains(',') => found[0].to_owned(),
             (_, choices) => format!("{{{choices}}}"),
-        });
+        }
+    });
     path::join(&escape(root), inner_path(&plain)).unwrap_or_default()
 }
 
 fn inner_path(written: &str) -> &str {
-    written.trim_start_matches("<rootDir>").trim_start_matches('/')
+    written
+        .trim_start_matches("<rootDir>")
+        .trim_start_matches('/')
 }
 
 /// The items of a list, or a single value as a list of one.
@@ -123,10 +137,17 @@ fn listed(setting: &Value) -> &[Value] {
 }
 
 fn regexes(setting: &Value, root: &str, strings_count: bool) -> Vec<Regex> {
-    let sources =
-        listed(setting).iter().filter_map(|it| it["$regex"].as_str().or(it.as_str().filter(|_| strings_count)));
+    let sources = listed(setting).iter().filter_map(|it| {
+        it["$regex"]
+            .as_str()
+            .or(it.as_str().filter(|_| strings_count))
+    });
     let from_root = regex::escape(format!("/{root}").trim_end_matches('/'));
-    sources.filter_map(|source| Regex::new(&source.replace("<rootDir>", &format!("^{from_root}"))).ok()).collect()
+    sources
+        .filter_map(|source| {
+            Regex::new(&source.replace("<rootDir>", &format!("^{from_root}"))).ok()
+        })
+        .collect()
 }
 
 fn strings_within(setting: &Value) -> Vec<&str> {
@@ -148,23 +169,49 @@ struct Source<'s> {
 
 pub fn read(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<Projects> {
     let mut manifests = BTreeMap::new();
-    for file in ground.view.files().filter(|file| path::file_name(ground.path(*file)) == "package.json") {
-        let (folder, manifest) =
-            (path::parent(ground.path(file)), parse_commented(ground.text(file)?).unwrap_or_default());
-        let only = manifest["name"].as_str().map(|name| (path::file_name(name), &manifest["bin"]));
-        for (name, target) in entries(&manifest["bin"]).map(|(name, target)| (name.as_str(), target)).chain(only) {
-            let started = target.as_str().and_then(|target| source_at(ground, &path::join(folder, target)?));
-            suite.programs.extend(started.map(|file| (name.to_owned(), file)));
+    for file in ground
+        .view
+        .files()
+        .filter(|file| path::file_name(ground.path(*file)) == "package.json")
+    {
+        let (folder, manifest) = (
+            path::parent(ground.path(file)),
+            parse_commented(ground.text(file)?).unwrap_or_default(),
+        );
+        let only = manifest["name"]
+            .as_str()
+            .map(|name| (path::file_name(name), &manifest["bin"]));
+        for (name, target) in entries(&manifest["bin"])
+            .map(|(name, target)| (name.as_str(), target))
+            .chain(only)
+        {
+            let started = target
+                .as_str()
+                .and_then(|target| source_at(ground, &path::join(folder, target)?));
+            suite
+                .programs
+                .extend(started.map(|file| (name.to_owned(), file)));
         }
         manifests.insert(folder, manifest);
     }
     let mut projects = Projects::new();
     for source in sources(ground, &manifests)? {
-        let package = path::ancestors(source.folder).find_map(|above| manifests.get_key_value(above));
-        let started = package.map(|(_, manifest)| scripts::invocations(manifest)).unwrap_or_default();
-        let started: Vec<_> =
-            started.into_iter().filter(|(runner, _)| *runner == source.runner).map(|(_, it)| it).collect();
-        let launch = launch_of(ground, &source, package.map_or("", |(folder, _)| folder), &started);
+        let package =
+            path::ancestors(source.folder).find_map(|above| manifests.get_key_value(above));
+        let started = package
+            .map(|(_, manifest)| scripts::invocations(manifest))
+            .unwrap_or_default();
+        let started: Vec<_> = started
+            .into_iter()
+            .filter(|(runner, _)| *runner == source.runner)
+            .map(|(_, it)| it)
+            .collect();
+        let launch = launch_of(
+            ground,
+            &source,
+            package.map_or("", |(folder, _)| folder),
+            &started,
+        );
         for settings in variants(&source) {
             let (root, project) = project(ground, &source, &settings, &started, launch.clone());
             projects.entry(root).or_default().push(project);
@@ -174,11 +221,16 @@ pub fn read(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<Projects> {
 }
 
 /// The configuration files, then the manifests that use a runner without one.
-fn sources<'s>(ground: &Ground<'_, 's>, manifests: &BTreeMap<&'s str, Value>) -> Result<Vec<Source<'s>>> {
+fn sources<'s>(
+    ground: &Ground<'_, 's>,
+    manifests: &BTreeMap<&'s str, Value>,
+) -> Result<Vec<Source<'s>>> {
     let mut sources = Vec::new();
     for file in ground.view.files() {
         let (place, folder) = (ground.path(file), path::parent(ground.path(file)));
-        let Some(runner) = runner_configured_by(place) else { continue };
+        let Some(runner) = runner_configured_by(place) else {
+            continue;
+        };
         let settings = match path::extension(place) {
             _ if ground.facts.get(file).is_some() => settings_of(ground.facts, file),
             "yml" | "yaml" => serde_norway::from_str(&ground.text(file)?).unwrap_or_default(),
@@ -186,19 +238,39 @@ fn sources<'s>(ground: &Ground<'_, 's>, manifests: &BTreeMap<&'s str, Value>) ->
         };
         let is_bundler_only = path::file_name(place).starts_with("vite.")
             && (settings["test"].is_null()
-                || ground.view.starting_with(&path::child(folder, "vitest.config.")).next().is_some());
+                || ground
+                    .view
+                    .starting_with(&path::child(folder, "vitest.config."))
+                    .next()
+                    .is_some());
         if !is_bundler_only {
-            sources.push(Source { runner, folder, file: Some(file), settings });
+            sources.push(Source {
+                runner,
+                folder,
+                file: Some(file),
+                settings,
+            });
         }
     }
     // The runner's own name for its file comes before `vitest.e2e.config.ts` and its like.
     sources.sort_by_key(|source| source.file.map(|file| ground.path(file).len()));
     for (folder, manifest) in manifests {
-        let mut runners: Vec<_> = scripts::invocations(manifest).into_iter().map(|(runner, _)| runner).collect();
-        for (package, runner) in [("vitest", Runner::Vitest), ("jest", Runner::Jest), ("mocha", Runner::Mocha)] {
-            if [&manifest["devDependencies"], &manifest["dependencies"], manifest]
-                .iter()
-                .any(|it| !it[package].is_null())
+        let mut runners: Vec<_> = scripts::invocations(manifest)
+            .into_iter()
+            .map(|(runner, _)| runner)
+            .collect();
+        for (package, runner) in [
+            ("vitest", Runner::Vitest),
+            ("jest", Runner::Jest),
+            ("mocha", Runner::Mocha),
+        ] {
+            if [
+                &manifest["devDependencies"],
+                &manifest["dependencies"],
+                manifest,
+            ]
+            .iter()
+            .any(|it| !it[package].is_null())
             {
                 runners.push(runner);
             }
@@ -209,34 +281,78 @@ fn sources<'s>(ground: &Ground<'_, 's>, manifests: &BTreeMap<&'s str, Value>) ->
                 Some(_) if settings.is_null() => path::is_within(folder, other.folder),
                 _ => other.folder == *folder,
             };
-            if !sources.iter().any(|other| other.runner == runner && serves(other)) {
-                let file = ground.view.starting_with(&path::child(folder, "vite.config.")).next();
-                sources.push(Source { runner, folder, file: file.filter(|_| runner == Runner::Vitest), settings });
+            if !sources
+                .iter()
+                .any(|other| other.runner == runner && serves(other))
+            {
+                let file = ground
+                    .view
+                    .starting_with(&path::child(folder, "vite.config."))
+                    .next();
+                sources.push(Source {
+                    runner,
+                    folder,
+                    file: file.filter(|_| runner == Runner::Vitest),
+                    settings,
+                });
             }
         }
     }
     Ok(sources)
 }
 
-fn launch_of(ground: &Ground<'_, '_>, source: &Source<'_>, package: &str, started: &[Invocation]) -> Arc<Launch> {
+fn launch_of(
+    ground: &Ground<'_, '_>,
+    source: &Source<'_>,
+    package: &str,
+    started: &[Invocation],
+) -> Arc<Launch> {
     let place = source.file.map_or("", |file| ground.path(file));
-    let names_it =
-        |it: &&Invocation| it.configuration.as_ref().and_then(|it| path::join(package, it)).as_deref() == Some(place);
+    let names_it = |it: &&Invocation| {
+        it.configuration
+            .as_ref()
+            .and_then(|it| path::join(package, it))
+            .as_deref()
+            == Some(place)
+    };
     if let Some(invocation) = started.iter().find(names_it) {
-        return scripts::launch(ground, source.runner, package, invocation, invocation.configuration.as_deref());
+        return scripts::launch(
+            ground,
+            source.runner,
+            package,
+            invocation,
+            invocation.configuration.as_deref(),
+        );
     }
-    let plain = started.iter().find(|it| it.configuration.is_none() && package == source.folder).cloned();
+    let plain = started
+        .iter()
+        .find(|it| it.configuration.is_none() && package == source.folder)
+        .cloned();
     let name = path::file_name(place);
     let is_found_by_runner = name.split('.').count() <= 3 && !name.contains('-');
     let configuration = if is_found_by_runner { None } else { Some(name) };
-    scripts::launch(ground, source.runner, source.folder, &plain.unwrap_or_default(), configuration)
+    scripts::launch(
+        ground,
+        source.runner,
+        source.folder,
+        &plain.unwrap_or_default(),
+        configuration,
+    )
 }
 
 /// The settings of each project that a configuration lists, or its own if it lists none.
 fn variants(source: &Source<'_>) -> Vec<Value> {
     let flat = |settings: &Value| {
-        let own = if source.runner == Runner::Vitest { &settings["test"] } else { settings };
-        let mut flat = if own.is_object() { own.clone() } else { json!({}) };
+        let own = if source.runner == Runner::Vitest {
+            &settings["test"]
+        } else {
+            settings
+        };
+        let mut flat = if own.is_object() {
+            own.clone()
+        } else {
+            json!({})
+        };
         if flat["root"].is_null() {
             flat["root"] = settings["root"].clone();
         }
@@ -247,7 +363,11 @@ fn variants(source: &Source<'_>) -> Vec<Value> {
     let mut variants = Vec::new();
     for listed in lists.into_iter().flat_map(items) {
         // A project that is named by its path has a configuration of its own, or the defaults.
-        let mut own = if listed.is_object() { flat(listed) } else { json!({}) };
+        let mut own = if listed.is_object() {
+            flat(listed)
+        } else {
+            json!({})
+        };
         let inherits_patterns = listed["extends"] == true || source.runner == Runner::Playwright;
         for (key, value) in entries(&shared) {
             if SET_UP.contains(&key.as_str()) {
@@ -258,18 +378,36 @@ fn variants(source: &Source<'_>) -> Vec<Value> {
         }
         variants.push(own);
     }
-    if variants.is_empty() { vec![shared] } else { variants }
+    if variants.is_empty() {
+        vec![shared]
+    } else {
+        variants
+    }
 }
 
 /// A runner's keys for what to run and what to leave, and what it runs when the first is not given.
-fn conventions(runner: Runner) -> (&'static str, &'static [&'static str], &'static [&'static str]) {
+fn conventions(
+    runner: Runner,
+) -> (
+    &'static str,
+    &'static [&'static str],
+    &'static [&'static str],
+) {
     match runner {
         Runner::Vitest => ("include", &["exclude"], &[DEFAULT_NAMES]),
-        Runner::Jest => ("testMatch", &[], &["**/__tests__/**/*.*", "**/{*.,}{test,spec}.*"]),
+        Runner::Jest => (
+            "testMatch",
+            &[],
+            &["**/__tests__/**/*.*", "**/{*.,}{test,spec}.*"],
+        ),
         Runner::Playwright => ("testMatch", &["testIgnore"], &[DEFAULT_NAMES]),
         Runner::Mocha => ("spec", &["ignore", "exclude"], &["test/*.*"]),
         Runner::Bun => ("", &[], &["**/*{.,_}{test,spec}.*"]),
-        _ => ("", &[], &["**/test/**/*.*", "**/{test,test-*,*.test,*-test,*_test}.*"]),
+        _ => (
+            "",
+            &[],
+            &["**/test/**/*.*", "**/{test,test-*,*.test,*-test,*_test}.*"],
+        ),
     }
 }
 
@@ -283,7 +421,9 @@ fn project(
     let runner = source.runner;
     let folder_under = |base: &str, keys: &[&str]| {
         let written = keys.iter().find_map(|key| settings[*key].as_str());
-        written.and_then(|it| path::join(base, inner_path(it))).unwrap_or_else(|| base.into())
+        written
+            .and_then(|it| path::join(base, inner_path(it)))
+            .unwrap_or_else(|| base.into())
     };
     let root = folder_under(source.folder, &["root", "rootDir"]);
     let searched = folder_under(&root, &["dir", "testDir"]);
@@ -291,12 +431,19 @@ fn project(
 
     let mut patterns: Vec<&str> = strings(&settings[include_key]);
     if matches!(runner, Runner::Mocha | Runner::Node) {
-        patterns.extend(started.iter().flat_map(|it| &it.patterns).map(String::as_str));
+        patterns.extend(
+            started
+                .iter()
+                .flat_map(|it| &it.patterns)
+                .map(String::as_str),
+        );
     }
     let mut included = regexes(&settings["testRegex"], &root, true);
     included.extend(regexes(&settings[include_key], &root, false));
     let written = listed(&settings[include_key]).len() + listed(&settings["testRegex"]).len();
-    let is_given = [include_key, "testRegex"].iter().any(|key| settings.get(key).is_some());
+    let is_given = [include_key, "testRegex"]
+        .iter()
+        .any(|key| settings.get(key).is_some());
     let is_unread = (is_given && written == 0) || patterns.len() + included.len() < written;
     if is_unread || (patterns.is_empty() && included.is_empty()) {
         patterns.extend(defaults);
@@ -308,30 +455,60 @@ fn project(
     let as_globs = |pattern: &str| match runner {
         Runner::Playwright => vec![glob(&searched, &format!("**/{pattern}"))],
         Runner::Mocha if is_recursive && pattern == "test/*.*" => vec![glob(&searched, "test/**")],
-        Runner::Mocha | Runner::Node => vec![glob(&searched, pattern), glob(&searched, pattern) + "/**"],
+        Runner::Mocha | Runner::Node => {
+            vec![glob(&searched, pattern), glob(&searched, pattern) + "/**"]
+        }
         _ => vec![glob(&searched, pattern)],
     };
-    let (negated, wanted): (Vec<&str>, Vec<&str>) = patterns.into_iter().partition(|it| it.starts_with('!'));
-    let left: Vec<_> = exclude_keys.iter().flat_map(|key| strings(&settings[*key])).collect();
-    let left = left.into_iter().chain(negated.iter().map(|it| &it[1..])).filter(|it| !it.contains("!("));
+    let (negated, wanted): (Vec<&str>, Vec<&str>) =
+        patterns.into_iter().partition(|it| it.starts_with('!'));
+    let left: Vec<_> = exclude_keys
+        .iter()
+        .flat_map(|key| strings(&settings[*key]))
+        .collect();
+    let left = left
+        .into_iter()
+        .chain(negated.iter().map(|it| &it[1..]))
+        .filter(|it| !it.contains("!("));
     let mut excluded = regexes(&settings["testPathIgnorePatterns"], &root, true);
     excluded.extend(regexes(&settings["testIgnore"], &root, false));
 
-    let named = SET_UP.iter().flat_map(|key| [&settings[*key], &source.settings[*key]]).flat_map(strings_within);
-    let named = named.chain(started.iter().flat_map(|it| &it.preloaded).map(String::as_str));
-    let places = named.flat_map(|it| [&root, &launch.folder].map(|base| path::join(base, inner_path(it)))).flatten();
+    let named = SET_UP
+        .iter()
+        .flat_map(|key| [&settings[*key], &source.settings[*key]])
+        .flat_map(strings_within);
+    let named = named.chain(
+        started
+            .iter()
+            .flat_map(|it| &it.preloaded)
+            .map(String::as_str),
+    );
+    let places = named
+        .flat_map(|it| [&root, &launch.folder].map(|base| path::join(base, inner_path(it))))
+        .flatten();
     let project = Project {
-        setup: places.filter_map(|place| source_at(ground, &place)).collect(),
+        setup: places
+            .filter_map(|place| source_at(ground, &place))
+            .collect(),
         configuration: source.file,
-        included: Matcher { globs: Globs::lenient(wanted.into_iter().flat_map(as_globs)), regexes: included },
+        included: Matcher {
+            globs: Globs::lenient(wanted.into_iter().flat_map(as_globs)),
+            regexes: included,
+        },
         excluded: Matcher {
-            globs: Globs::lenient(left.flat_map(as_globs).chain(["**/node_modules/**".to_owned()])),
+            globs: Globs::lenient(
+                left.flat_map(as_globs)
+                    .chain(["**/node_modules/**".to_owned()]),
+            ),
             regexes: excluded,
         },
         with_tests_inside: Globs::lenient(
-            strings(&settings["includeSource"]).into_iter().map(|it| glob(&searched, it)),
+            strings(&settings["includeSource"])
+                .into_iter()
+                .map(|it| glob(&searched, it)),
         ),
-        is_open: is_unread || (source.file.is_some() && source.settings.is_null() && runner != Runner::Vitest),
+        is_open: is_unread
+            || (source.file.is_some() && source.settings.is_null() && runner != Runner::Vitest),
         launch,
     };
     (searched, project)

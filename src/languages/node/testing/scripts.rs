@@ -12,8 +12,15 @@ use crate::languages::testing::{Ground, Launch};
 use crate::report::tests::Runner;
 
 /// Options whose value is a module that is loaded before the tests.
-const PRELOADING: [&str; 7] =
-    ["--require", "-r", "--import", "--loader", "--file", "--preload", "--setupFilesAfterEnv"];
+const PRELOADING: [&str; 7] = [
+    "--require",
+    "-r",
+    "--import",
+    "--loader",
+    "--file",
+    "--preload",
+    "--setupFilesAfterEnv",
+];
 
 /// One command of a script that starts a runner.
 #[derive(Default, Clone)]
@@ -31,12 +38,18 @@ pub struct Invocation {
 
 /// The runners that a manifest's scripts start. The `test` script comes first.
 pub fn invocations(manifest: &Value) -> Vec<(Runner, Invocation)> {
-    let mut scripts: Vec<_> = entries(&manifest["scripts"]).filter(|(name, _)| name.contains("test")).collect();
+    let mut scripts: Vec<_> = entries(&manifest["scripts"])
+        .filter(|(name, _)| name.contains("test"))
+        .collect();
     scripts.sort_by_key(|(name, _)| *name != "test");
     let mut found = Vec::new();
     for (_, script) in scripts {
         let words = script.as_str().and_then(shlex::split).unwrap_or_default();
-        found.extend(words.split(|word| matches!(word.as_str(), "&&" | "||" | ";" | "|")).filter_map(invocation));
+        found.extend(
+            words
+                .split(|word| matches!(word.as_str(), "&&" | "||" | ";" | "|"))
+                .filter_map(invocation),
+        );
     }
     found
 }
@@ -55,9 +68,16 @@ fn invocation(words: &[String]) -> Option<(Runner, Invocation)> {
         };
         Some((index, runner))
     })?;
-    let mut found = Invocation { is_recursive: has("--recursive"), ..Invocation::default() };
-    let variables = words[..start].iter().filter_map(|word| word.split_once('='));
-    for (name, value) in variables.filter(|(name, _)| name.bytes().all(|it| it.is_ascii_uppercase() || it == b'_')) {
+    let mut found = Invocation {
+        is_recursive: has("--recursive"),
+        ..Invocation::default()
+    };
+    let variables = words[..start]
+        .iter()
+        .filter_map(|word| word.split_once('='));
+    for (name, value) in
+        variables.filter(|(name, _)| name.bytes().all(|it| it.is_ascii_uppercase() || it == b'_'))
+    {
         found.environment.push(format!("{name}={}", quoted(value)));
     }
     if words[start] == "tsx" {
@@ -65,7 +85,9 @@ fn invocation(words: &[String]) -> Option<(Runner, Invocation)> {
     }
     let mut rest = words[start + 1..].iter().map(String::as_str);
     while let Some(word) = rest.next() {
-        let (option, attached) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
+        let (option, attached) = word
+            .split_once('=')
+            .map_or((word, None), |(option, value)| (option, Some(value)));
         if PRELOADING.contains(&option) {
             let module = attached.or_else(|| rest.next())?;
             found.options.push(format!("{option} {}", quoted(module)));
@@ -83,9 +105,15 @@ fn invocation(words: &[String]) -> Option<(Runner, Invocation)> {
 
 /// The command that runs an installed program, by the lock file that the project keeps.
 fn package_manager(ground: &Ground<'_, '_>, folder: &str) -> &'static str {
-    let managers =
-        [("pnpm-lock.yaml", "pnpm exec"), ("yarn.lock", "yarn"), ("bun.lock", "bunx"), ("bun.lockb", "bunx")];
-    let found = managers.into_iter().find(|(lock, _)| ground.above(folder, lock).next().is_some());
+    let managers = [
+        ("pnpm-lock.yaml", "pnpm exec"),
+        ("yarn.lock", "yarn"),
+        ("bun.lock", "bunx"),
+        ("bun.lockb", "bunx"),
+    ];
+    let found = managers
+        .into_iter()
+        .find(|(lock, _)| ground.above(folder, lock).next().is_some());
     found.map_or("npx", |(_, manager)| manager)
 }
 
@@ -100,7 +128,10 @@ pub fn launch(
     let manager = package_manager(ground, folder);
     let (program, ending) = match runner {
         Runner::Vitest => (format!("{manager} vitest run"), "--passWithNoTests"),
-        Runner::Jest => (format!("{manager} jest"), "--passWithNoTests --runTestsByPath"),
+        Runner::Jest => (
+            format!("{manager} jest"),
+            "--passWithNoTests --runTestsByPath",
+        ),
         Runner::Playwright => (format!("{manager} playwright test"), ""),
         Runner::Mocha => (format!("{manager} mocha"), ""),
         Runner::Bun => ("bun test".into(), ""),
@@ -115,14 +146,33 @@ pub fn launch(
 }
 
 /// For a test that no known runner is set up for. A `test` script that opcore cannot read is run whole.
-pub fn undeclared_launch(ground: &Ground<'_, '_>, test: &str, imported: Option<Runner>) -> Result<Arc<Launch>> {
+pub fn undeclared_launch(
+    ground: &Ground<'_, '_>,
+    test: &str,
+    imported: Option<Runner>,
+) -> Result<Arc<Launch>> {
     let manifest = ground.above(path::parent(test), "package.json").next();
     let folder = manifest.map_or("", |file| path::parent(ground.path(file)));
-    let text = manifest.map(|file| ground.text(file)).transpose()?.unwrap_or_default();
-    let has_script = serde_json::from_str::<Value>(&text).is_ok_and(|it| it["scripts"]["test"].is_string());
+    let text = manifest
+        .map(|file| ground.text(file))
+        .transpose()?
+        .unwrap_or_default();
+    let has_script =
+        serde_json::from_str::<Value>(&text).is_ok_and(|it| it["scripts"]["test"].is_string());
     if imported.is_none() && has_script {
         let (folder, program) = (folder.into(), "npm test".into());
-        return Ok(Arc::new(Launch { runner: Runner::Node, folder, program, takes_files: false }));
+        return Ok(Arc::new(Launch {
+            runner: Runner::Node,
+            folder,
+            program,
+            takes_files: false,
+        }));
     }
-    Ok(launch(ground, imported.unwrap_or(Runner::Node), folder, &Invocation::default(), None))
+    Ok(launch(
+        ground,
+        imported.unwrap_or(Runner::Node),
+        folder,
+        &Invocation::default(),
+        None,
+    ))
 }

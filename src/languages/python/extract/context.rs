@@ -13,9 +13,15 @@ pub fn marks(node: Node<'_>) -> Marks {
         // A forward reference, or a `Literal`.
         "string" if node.parent().kind() == "type" => Marks::UNSURE,
         "string" if node.parent().kind() == "expression_statement" => Marks::IN_MAIN,
-        "delete_statement" | "else_clause" | "elif_clause" | "except_clause" | "case_clause" => Marks::CONDITIONAL,
-        "conditional_expression" | "boolean_operator" | "generator_expression" => Marks::CONDITIONAL,
-        "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => Marks::IN_EXPORT_LIST,
+        "delete_statement" | "else_clause" | "elif_clause" | "except_clause" | "case_clause" => {
+            Marks::CONDITIONAL
+        }
+        "conditional_expression" | "boolean_operator" | "generator_expression" => {
+            Marks::CONDITIONAL
+        }
+        "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => {
+            Marks::IN_EXPORT_LIST
+        }
         _ => Marks::empty(),
     };
     let holder = node.parent();
@@ -24,7 +30,11 @@ pub fn marks(node: Node<'_>) -> Marks {
         ("", "argument_list") if is_inspected(node) => Marks::INSPECTED,
         ("", _) => Marks::empty(),
         ("body", "function_definition" | "lambda") => Marks::DEFERRED,
-        ("consequence", _) if holder.field("condition").is_some_and(super::imports::is_main_guard) => {
+        ("consequence", _)
+            if holder
+                .field("condition")
+                .is_some_and(super::imports::is_main_guard) =>
+        {
             Marks::DEFERRED | Marks::IN_MAIN
         }
         ("consequence", _) if holder.field_text("condition").is_some_and(needs_main) => {
@@ -39,14 +49,26 @@ pub fn marks(node: Node<'_>) -> Marks {
 
 /// Whether a longer condition holds only in a file that is run as a script.
 fn needs_main(condition: &str) -> bool {
-    let is_guard = |part: &str| matches!(part.trim(), "__name__ == \"__main__\"" | "__name__ == '__main__'");
+    let is_guard = |part: &str| {
+        matches!(
+            part.trim(),
+            "__name__ == \"__main__\"" | "__name__ == '__main__'"
+        )
+    };
     !has_word(condition, "or") && condition.split(" and ").any(is_guard)
 }
 
 fn is_inspected(argument: Node<'_>) -> bool {
-    let callee = argument.parent().parent().field_text("function").unwrap_or("");
+    let callee = argument
+        .parent()
+        .parent()
+        .field_text("function")
+        .unwrap_or("");
     let is_first = argument.parent().first_part() == Some(argument);
-    let is_plain = argument.walk(|_| true).take(32).all(|part| part.kind() != "call");
+    let is_plain = argument
+        .walk(|_| true)
+        .take(32)
+        .all(|part| part.kind() != "call");
     match callee.rsplit('.').next() {
         Some("isinstance" | "issubclass") => !is_first && is_plain,
         Some("setattr" | "delattr" | "hasattr" | "object") => is_first && is_plain,
@@ -63,20 +85,28 @@ fn expected_by(exceptions: &str) -> Failures {
         ("NameError", Failures::NAME),
         ("TypeError", Failures::CALL),
     ];
-    table.into_iter().filter(|(name, _)| has_word(exceptions, name)).map(|(_, failure)| failure).collect()
+    table
+        .into_iter()
+        .filter(|(name, _)| has_word(exceptions, name))
+        .map(|(_, failure)| failure)
+        .collect()
 }
 
 /// Whether a condition asks what exists, or which version or system runs the code.
 fn tests_environment(condition: &str) -> bool {
     let condition = condition.to_lowercase();
-    ["hasattr", "getattr", "version", "platform", "py2", "py3"].iter().any(|sign| condition.contains(sign))
+    ["hasattr", "getattr", "version", "platform", "py2", "py3"]
+        .iter()
+        .any(|sign| condition.contains(sign))
 }
 
 pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
     let (part, failures) = match node.kind() {
         "try_statement" => {
             let handlers = node.parts().filter(|part| part.kind() == "except_clause");
-            let expected = handlers.flat_map(|handler| handler.fields("value")).map(|it| expected_by(it.text()));
+            let expected = handlers
+                .flat_map(|handler| handler.fields("value"))
+                .map(|it| expected_by(it.text()));
             (node.field("body")?, expected.collect())
         }
         "with_statement" => {
@@ -93,16 +123,29 @@ pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
         }
         "decorated_definition" => {
             let mut decorators = node.parts().take_while(|part| part.kind() == "decorator");
-            let is_to_fail = decorators.any(|it| it.text().contains("xfail") || it.text().contains("expectedFailure"));
-            (node, if is_to_fail { Failures::all() } else { Failures::empty() })
+            let is_to_fail = decorators
+                .any(|it| it.text().contains("xfail") || it.text().contains("expectedFailure"));
+            (
+                node,
+                if is_to_fail {
+                    Failures::all()
+                } else {
+                    Failures::empty()
+                },
+            )
         }
-        "if_statement" | "elif_clause" if tests_environment(node.field_text("condition")?) => (node, Failures::all()),
-        "conditional_expression" | "boolean_operator" if node.span().len() < 1000 && tests_environment(node.text()) => {
+        "if_statement" | "elif_clause" if tests_environment(node.field_text("condition")?) => {
+            (node, Failures::all())
+        }
+        "conditional_expression" | "boolean_operator"
+            if node.span().len() < 1000 && tests_environment(node.text()) =>
+        {
             (node, Failures::NAME)
         }
-        "call" if node.field_text("function")?.contains("aises") => {
-            (node, expected_by(node.field("arguments")?.first_part()?.text()))
-        }
+        "call" if node.field_text("function")?.contains("aises") => (
+            node,
+            expected_by(node.field("arguments")?.first_part()?.text()),
+        ),
         _ => return None,
     };
     (!failures.is_empty()).then_some((part, failures))
@@ -112,20 +155,22 @@ pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
 fn is_transparent(decorator: &str) -> bool {
     let name = decorator.split('(').next().unwrap_or(decorator);
     let (module, name) = name.rsplit_once('.').unwrap_or(("", name));
-    matches!(module, "" | "abc" | "functools" | "contextlib" | "typing" | "typing_extensions")
-        && matches!(
-            name,
-            "staticmethod"
-                | "classmethod"
-                | "abstractmethod"
-                | "lru_cache"
-                | "cache"
-                | "contextmanager"
-                | "asynccontextmanager"
-                | "final"
-                | "override"
-                | "no_type_check"
-        )
+    matches!(
+        module,
+        "" | "abc" | "functools" | "contextlib" | "typing" | "typing_extensions"
+    ) && matches!(
+        name,
+        "staticmethod"
+            | "classmethod"
+            | "abstractmethod"
+            | "lru_cache"
+            | "cache"
+            | "contextmanager"
+            | "asynccontextmanager"
+            | "final"
+            | "override"
+            | "no_type_check"
+    )
 }
 
 pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Parameters<'a>> {
@@ -135,8 +180,15 @@ pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Paramet
     let mut list: Vec<(&str, Passing, bool)> = Vec::new();
     let mut passing = Passing::Either;
     for parameter in function.field("parameters")?.parts() {
-        let inner = if parameter.kind() == "typed_parameter" { parameter.first_part()? } else { parameter };
-        let name = inner.leaves().find(|leaf| leaf.kind() == "identifier").map_or("", Node::text);
+        let inner = if parameter.kind() == "typed_parameter" {
+            parameter.first_part()?
+        } else {
+            parameter
+        };
+        let name = inner
+            .leaves()
+            .find(|leaf| leaf.kind() == "identifier")
+            .map_or("", Node::text);
         match inner.kind() {
             "positional_separator" => {
                 for earlier in &mut list {
@@ -153,25 +205,53 @@ pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Paramet
         }
     }
 
-    let is_method = super::symbols::scope_of(function).is_some_and(|scope| scope.kind() == "class_definition");
-    if !is_method || decorators.contains(&"staticmethod") || function.field_text("name") == Some("__new__") {
-        return Some(Parameters { receiver: Receiver::None, list });
+    let is_method =
+        super::symbols::scope_of(function).is_some_and(|scope| scope.kind() == "class_definition");
+    if !is_method
+        || decorators.contains(&"staticmethod")
+        || function.field_text("name") == Some("__new__")
+    {
+        return Some(Parameters {
+            receiver: Receiver::None,
+            list,
+        });
     }
     if !matches!(list.first()?.1, Passing::Either | Passing::ByPosition) {
         return None;
     }
     list.remove(0);
     let is_bound_to_class = decorators.contains(&"classmethod")
-        || matches!(function.field_text("name"), Some("__init_subclass__" | "__class_getitem__"));
-    Some(Parameters { receiver: if is_bound_to_class { Receiver::None } else { Receiver::Instance }, list })
+        || matches!(
+            function.field_text("name"),
+            Some("__init_subclass__" | "__class_getitem__")
+        );
+    Some(Parameters {
+        receiver: if is_bound_to_class {
+            Receiver::None
+        } else {
+            Receiver::Instance
+        },
+        list,
+    })
 }
 
 pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
-    let content = node.parts().nth(1).filter(|part| part.kind() == "string_content")?.text();
+    let content = node
+        .parts()
+        .nth(1)
+        .filter(|part| part.kind() == "string_content")?
+        .text();
     let holder = node.parent();
-    let operator = if node.field_name() == "left" { holder.field_text("operator") } else { None };
+    let operator = if node.field_name() == "left" {
+        holder.field_text("operator")
+    } else {
+        None
+    };
     if operator == Some("%") || holder.field_text("attribute") == Some("format") {
         return Some((content.split(['%', '{']).next()?, true));
     }
-    Some((content, operator == Some("+") || node.part("interpolation").is_some()))
+    Some((
+        content,
+        operator == Some("+") || node.part("interpolation").is_some(),
+    ))
 }

@@ -6,12 +6,24 @@ use crate::model::facts::{Export, Surface};
 use crate::syntax::tree::{Node, Syntax};
 
 pub fn read(syntax: &Syntax<'_>) -> Surface {
-    let mut surface = Surface { is_barrel: syntax.text.contains("import "), ..Surface::default() };
+    let mut surface = Surface {
+        is_barrel: syntax.text.contains("import "),
+        ..Surface::default()
+    };
     let (mut has_all, mut is_all_static) = (false, true);
-    let is_scope = |node: Node<'_>| matches!(node.kind(), "function_definition" | "class_definition" | "lambda");
+    let is_scope = |node: Node<'_>| {
+        matches!(
+            node.kind(),
+            "function_definition" | "class_definition" | "lambda"
+        )
+    };
     for node in syntax.root().walk(|node| !is_scope(node)) {
         let mut bind = |target: Option<Node<'_>>| {
-            let line = if node.kind() == "for_statement" { node.line() } else { node.last_line() };
+            let line = if node.kind() == "for_statement" {
+                node.line()
+            } else {
+                node.last_line()
+            };
             for name in target.into_iter().flat_map(target_names) {
                 surface.bindings.push(Binding::new(name.text(), line));
             }
@@ -19,11 +31,15 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
         match node.kind() {
             "function_definition" | "class_definition" => {
                 bind(node.field("name"));
-                surface.is_barrel &= matches!(node.field_text("name"), Some("__getattr__" | "__dir__"));
+                surface.is_barrel &=
+                    matches!(node.field_text("name"), Some("__getattr__" | "__dir__"));
             }
             "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => {
-                let names =
-                    if node.parent().parent().index == 0 { node.field("right").and_then(static_names) } else { None };
+                let names = if node.parent().parent().index == 0 {
+                    node.field("right").and_then(static_names)
+                } else {
+                    None
+                };
                 if node.kind() == "assignment" {
                     surface.exports.clear();
                 }
@@ -36,24 +52,38 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
             }
             "named_expression" => bind(node.field("name")),
             "as_pattern" => bind(node.field("alias")),
-            "future_import_statement" => surface.postpones_annotations |= node.text().contains("annotations"),
+            "future_import_statement" => {
+                surface.postpones_annotations |= node.text().contains("annotations")
+            }
             "case_pattern" => bind(Some(node)),
             "attribute" if node.field_text("object") == Some("__all__") => is_all_static = false,
             "import_statement" | "import_from_statement" => {
                 for (name, alias) in imports::items(node) {
                     let local = alias.or(name.split('.').next()).unwrap_or("");
-                    surface.bindings.push(Binding { is_import: true, ..Binding::new(local, node.last_line()) });
+                    surface.bindings.push(Binding {
+                        is_import: true,
+                        ..Binding::new(local, node.last_line())
+                    });
                 }
             }
             _ => {}
         }
     }
     if syntax.text.contains("global ") {
-        let declared = syntax.nodes().filter(|node| node.kind() == "global_statement").flat_map(Node::parts);
-        surface.bindings.extend(declared.map(|name| Binding::new(name.text(), 0)));
+        let declared = syntax
+            .nodes()
+            .filter(|node| node.kind() == "global_statement")
+            .flat_map(Node::parts);
+        surface
+            .bindings
+            .extend(declared.map(|name| Binding::new(name.text(), 0)));
     }
-    surface.exports.sort_by(|one, other| one.name.cmp(&other.name));
-    surface.exports.dedup_by(|one, other| one.name == other.name);
+    surface
+        .exports
+        .sort_by(|one, other| one.name.cmp(&other.name));
+    surface
+        .exports
+        .dedup_by(|one, other| one.name == other.name);
     surface.is_authoritative = has_all && is_all_static;
     surface.has_dynamic_names = !syntax.errors.is_empty() || syntax.nodes().any(makes_names);
     surface
@@ -64,7 +94,11 @@ fn makes_names(node: Node<'_>) -> bool {
     if node.kind() != "identifier" {
         return false;
     }
-    let is_at_top = || !node.lineage().any(|above| above.kind() == "function_definition");
+    let is_at_top = || {
+        !node
+            .lineage()
+            .any(|above| above.kind() == "function_definition")
+    };
     match node.text() {
         "globals" | "__path__" | "lazy_loader" | "global_enum" | "_convert_" => true,
         "exec" => node.field_name() == "function",
@@ -80,9 +114,15 @@ fn makes_names(node: Node<'_>) -> bool {
 
 fn static_names(value: Node<'_>) -> Option<Vec<Export>> {
     let is_list = |node: Node<'_>| {
-        matches!(node.kind(), "list" | "tuple" | "expression_list" | "parenthesized_expression")
-            || node.field_text("operator") == Some("+")
+        matches!(
+            node.kind(),
+            "list" | "tuple" | "expression_list" | "parenthesized_expression"
+        ) || node.field_text("operator") == Some("+")
     };
-    let items = value.walk(is_list).filter(|node| !is_list(*node) && !matches!(node.kind(), "" | "comment"));
-    items.map(|item| Some(Export::new(literal(item)?, item.line()))).collect()
+    let items = value
+        .walk(is_list)
+        .filter(|node| !is_list(*node) && !matches!(node.kind(), "" | "comment"));
+    items
+        .map(|item| Some(Export::new(literal(item)?, item.line())))
+        .collect()
 }

@@ -11,8 +11,11 @@ use crate::syntax::tree::{Node, Syntax};
 
 /// The imports, and the spans of the import statements.
 pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
-    let mut reader =
-        ImportReader { imports: Vec::new(), guards: vec!["TYPE_CHECKING"], loaders: vec!["__import__".into()] };
+    let mut reader = ImportReader {
+        imports: Vec::new(),
+        guards: vec!["TYPE_CHECKING"],
+        loaders: vec!["__import__".into()],
+    };
     let (mut spans, mut calls) = (Vec::new(), Vec::new());
     for node in syntax.nodes() {
         match node.kind() {
@@ -21,11 +24,14 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
                 spans.push(node.span());
             }
             "call" => calls.push(node),
-            "assignment" | "augmented_assignment" if node.field_text("left") == Some("pytest_plugins") => {
+            "assignment" | "augmented_assignment"
+                if node.field_text("left") == Some("pytest_plugins") =>
+            {
                 let plugins = node.descendants().filter_map(literal);
-                reader
-                    .imports
-                    .extend(plugins.map(|name| Import { timing: Timing::Later, ..node.import(name, Form::Implicit) }));
+                reader.imports.extend(plugins.map(|name| Import {
+                    timing: Timing::Later,
+                    ..node.import(name, Form::Implicit)
+                }));
             }
             _ => {}
         }
@@ -34,9 +40,12 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
         reader.call(*call);
     }
     let mut seen = FxHashSet::default();
-    reader
-        .imports
-        .extend(calls.into_iter().filter_map(named_to_test_tool).filter(|it| seen.insert(it.specifier.clone())));
+    reader.imports.extend(
+        calls
+            .into_iter()
+            .filter_map(named_to_test_tool)
+            .filter(|it| seen.insert(it.specifier.clone())),
+    );
     (reader.imports, spans)
 }
 
@@ -54,7 +63,12 @@ fn dotted(node: Node<'_>) -> String {
 
 /// The name and alias of each item of an import statement.
 pub fn items(statement: Node<'_>) -> impl Iterator<Item = (String, Option<&str>)> {
-    statement.fields("name").map(|item| (dotted(item.field("name").unwrap_or(item)), item.field_text("alias")))
+    statement.fields("name").map(|item| {
+        (
+            dotted(item.field("name").unwrap_or(item)),
+            item.field_text("alias"),
+        )
+    })
 }
 
 impl<'a> ImportReader<'a> {
@@ -74,16 +88,24 @@ impl<'a> ImportReader<'a> {
                 }
                 self.imports.push(import(
                     &name,
-                    alias.map(|alias| Selector::new(Selector::MODULE, Some(alias))).into_iter().collect(),
+                    alias
+                        .map(|alias| Selector::new(Selector::MODULE, Some(alias)))
+                        .into_iter()
+                        .collect(),
                 ));
             }
         } else if let Some(module) = statement.field("module_name").map(dotted) {
-            let mut selectors: Vec<_> =
-                statement.part("wildcard_import").map(|_| Selector::new(Selector::ALL, None)).into_iter().collect();
+            let mut selectors: Vec<_> = statement
+                .part("wildcard_import")
+                .map(|_| Selector::new(Selector::ALL, None))
+                .into_iter()
+                .collect();
             for (name, alias) in items(statement) {
                 match name.as_str() {
                     "TYPE_CHECKING" if self.guards.len() < 16 => self.guards.extend(alias),
-                    "import_module" if module == "importlib" => self.add_loader(alias.unwrap_or(&name).into()),
+                    "import_module" if module == "importlib" => {
+                        self.add_loader(alias.unwrap_or(&name).into())
+                    }
                     _ => {}
                 }
                 selectors.push(Selector::new(&name, alias));
@@ -99,18 +121,30 @@ impl<'a> ImportReader<'a> {
     }
 
     fn call(&mut self, call: Node<'_>) -> Option<()> {
-        let callee = call.field_text("function").filter(|callee| self.loaders.iter().any(|loader| loader == callee))?;
+        let callee = call
+            .field_text("function")
+            .filter(|callee| self.loaders.iter().any(|loader| loader == callee))?;
         let mut arguments = call.field("arguments")?.parts().map(|argument| {
-            argument.field("value").filter(|_| argument.kind() == "keyword_argument").unwrap_or(argument)
+            argument
+                .field("value")
+                .filter(|_| argument.kind() == "keyword_argument")
+                .unwrap_or(argument)
         });
         let first = arguments.next()?;
         let package = arguments.next().filter(|_| callee != "__import__");
-        let import = match pattern(first).or_else(|| assigned_pattern(first)).and_then(|name| anchored(name, package)) {
+        let import = match pattern(first)
+            .or_else(|| assigned_pattern(first))
+            .and_then(|name| anchored(name, package))
+        {
             Some(name) if name.contains('*') => call.import(&name, Form::Pattern),
             Some(name) => call.import(&name, Form::Call),
             None => call.import(&abridge(first.text(), 80), Form::Computed),
         };
-        self.imports.push(Import { timing: Timing::Later, is_optional: is_guarded(call), ..import });
+        self.imports.push(Import {
+            timing: Timing::Later,
+            is_optional: is_guarded(call),
+            ..import
+        });
         Some(())
     }
 
@@ -119,17 +153,21 @@ impl<'a> ImportReader<'a> {
         let mut timing = if is_lazy { Timing::Later } else { Timing::Load };
         for node in statement.lineage() {
             let parent = node.parent();
-            let test =
-                matches!(parent.kind(), "if_statement" | "elif_clause").then(|| parent.field("condition")).flatten();
+            let test = matches!(parent.kind(), "if_statement" | "elif_clause")
+                .then(|| parent.field("condition"))
+                .flatten();
             match (parent.kind(), node.field_name(), test) {
                 ("function_definition", ..) => timing = Timing::Later,
                 (_, "consequence", Some(test)) if self.is_guard(test) => return Timing::Never,
                 (_, "alternative", Some(test))
-                    if test.kind() == "not_operator" && test.first_part().is_some_and(|it| self.is_guard(it)) =>
+                    if test.kind() == "not_operator"
+                        && test.first_part().is_some_and(|it| self.is_guard(it)) =>
                 {
                     return Timing::Never;
                 }
-                (_, "consequence", Some(test)) if conjuncts(test).any(is_main_guard) => timing = Timing::Later,
+                (_, "consequence", Some(test)) if conjuncts(test).any(is_main_guard) => {
+                    timing = Timing::Later
+                }
                 _ => {}
             }
         }
@@ -155,14 +193,26 @@ fn named_to_test_tool(call: Node<'_>) -> Option<Import> {
         _ => return None,
     };
     let name = literal(call.field("arguments")?.first_part()?)?;
-    let module = if takes_member { name.rsplit_once('.')?.0 } else { name };
-    let is_dotted = module.split('.').all(|part| !part.is_empty() && part.bytes().all(is_word_byte));
-    is_dotted.then(|| Import { timing: Timing::Later, ..call.import(module, Form::Implicit) })
+    let module = if takes_member {
+        name.rsplit_once('.')?.0
+    } else {
+        name
+    };
+    let is_dotted = module
+        .split('.')
+        .all(|part| !part.is_empty() && part.bytes().all(is_word_byte));
+    is_dotted.then(|| Import {
+        timing: Timing::Later,
+        ..call.import(module, Form::Implicit)
+    })
 }
 
 /// The conditions that must all hold for `test` to.
 fn conjuncts(test: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    test.walk(|node| node.kind() == "parenthesized_expression" || node.field_text("operator") == Some("and")).take(64)
+    test.walk(|node| {
+        node.kind() == "parenthesized_expression" || node.field_text("operator") == Some("and")
+    })
+    .take(64)
 }
 
 pub fn is_main_guard(test: Node<'_>) -> bool {
@@ -175,18 +225,33 @@ pub fn is_main_guard(test: Node<'_>) -> bool {
 /// Inside `try` or `suppress`, with a handler that an `ImportError` would reach.
 fn is_guarded(import: Node<'_>) -> bool {
     let catches = |text: &str| {
-        ["ImportError", "ModuleNotFoundError", "Exception", "BaseException"].iter().any(|name| has_word(text, name))
+        [
+            "ImportError",
+            "ModuleNotFoundError",
+            "Exception",
+            "BaseException",
+        ]
+        .iter()
+        .any(|name| has_word(text, name))
     };
     let handles = |clause: Node<'_>| match clause.kind() {
-        "except_clause" => clause.field("value").is_none() || clause.fields("value").any(|value| catches(value.text())),
+        "except_clause" => {
+            clause.field("value").is_none()
+                || clause.fields("value").any(|value| catches(value.text()))
+        }
         "with_clause" => {
-            (clause.text().contains("suppress") || clause.text().contains("aises")) && catches(clause.text())
+            (clause.text().contains("suppress") || clause.text().contains("aises"))
+                && catches(clause.text())
         }
         _ => false,
     };
     let is_handler = |node: Node<'_>| node.kind() == "except_clause" && handles(node);
-    let mut blocks = import.lineage().take_while(|node| node.kind() != "function_definition");
-    blocks.any(|node| is_handler(node) || (node.field_name() == "body" && node.parent().parts().any(handles)))
+    let mut blocks = import
+        .lineage()
+        .take_while(|node| node.kind() != "function_definition");
+    blocks.any(|node| {
+        is_handler(node) || (node.field_name() == "body" && node.parent().parts().any(handles))
+    })
 }
 
 /// A module name with `*` for each computed part. `None` unless its start is fixed.
@@ -203,8 +268,13 @@ fn pattern(argument: Node<'_>) -> Option<String> {
     if let Some(template) = formatted.and_then(literal) {
         name = format!("{}*", template.split(['%', '{']).next()?);
     } else {
-        let is_joined = |node: Node<'_>| node.kind() == "string" || node.field_text("operator") == Some("+");
-        for part in argument.walk(is_joined).take(200).filter(|part| !is_joined(*part)) {
+        let is_joined =
+            |node: Node<'_>| node.kind() == "string" || node.field_text("operator") == Some("+");
+        for part in argument
+            .walk(is_joined)
+            .take(200)
+            .filter(|part| !is_joined(*part))
+        {
             match (part.kind(), part.text().trim_matches(['{', '}'])) {
                 ("string_content", _) => name.push_str(part.text()),
                 ("" | "string_start" | "string_end", _) => {}
@@ -224,23 +294,29 @@ fn assigned_pattern(variable: Node<'_>) -> Option<String> {
         .lineage()
         .find(|above| above.kind() == "function_definition")
         .filter(|it| it.raw().after - it.index < 10_000)?;
-    let mut bindings = function
-        .descendants()
-        .filter(|node| node.text() == variable.text() && node.kind() == "identifier" && !is_read(*node));
-    let only = bindings.next().filter(|name| name.parent().kind() == "assignment" && bindings.next().is_none())?;
+    let mut bindings = function.descendants().filter(|node| {
+        node.text() == variable.text() && node.kind() == "identifier" && !is_read(*node)
+    });
+    let only = bindings
+        .next()
+        .filter(|name| name.parent().kind() == "assignment" && bindings.next().is_none())?;
     pattern(only.parent().field("right")?).filter(|name| name.contains('*'))
 }
 
 fn is_read(name: Node<'_>) -> bool {
-    matches!(name.parent().kind(), "argument_list" | "interpolation" | "subscript")
-        || matches!(name.field_name(), "right" | "value" | "object")
+    matches!(
+        name.parent().kind(),
+        "argument_list" | "interpolation" | "subscript"
+    ) || matches!(name.field_name(), "right" | "value" | "object")
 }
 
 /// Applies `import_module`'s `package` argument to a relative name.
 fn anchored(name: String, package: Option<Node<'_>>) -> Option<String> {
     match (name.strip_prefix('.'), package) {
         (None, _) | (_, None) => Some(name),
-        (Some(_), Some(package)) if matches!(package.text(), "__package__" | "__spec__.parent") => Some(name),
+        (Some(_), Some(package)) if matches!(package.text(), "__package__" | "__spec__.parent") => {
+            Some(name)
+        }
         (Some(rest), _) if rest.starts_with('.') => None,
         (Some(_), Some(package)) if package.text() == "__name__" => Some(name),
         (Some(_), Some(package)) => Some(format!("{}{name}", literal(package)?)),

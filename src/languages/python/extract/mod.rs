@@ -19,7 +19,11 @@ use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
 use crate::syntax::{Records, of_parsed};
 
-pub static TOKEN_RULES: TokenRules = TokenRules { role, mask, declaring_words: &["import", "from", "__all__"] };
+pub static TOKEN_RULES: TokenRules = TokenRules {
+    role,
+    mask,
+    declaring_words: &["import", "from", "__all__"],
+};
 
 /// The lexer rereads a block of comments once for each of its lines.
 const LONG_COMMENT_BLOCK: usize = 64;
@@ -34,30 +38,48 @@ fn role(kind: &str) -> Role {
     }
 }
 
-static GRAMMAR: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(Language::Python, tree_sitter_python::LANGUAGE, &TOKEN_RULES, &symbols::RULES));
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new(
+        Language::Python,
+        tree_sitter_python::LANGUAGE,
+        &TOKEN_RULES,
+        &symbols::RULES,
+    )
+});
 
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let code = without_long_comment_blocks(text);
     let syntax = parse(&code, &GRAMMAR)?;
     let (imports, spans) = imports::read(&syntax);
-    let has_main_guard = syntax.statements().any(|it| it.field("condition").is_some_and(imports::is_main_guard));
-    let module =
-        Module { imports: imports.into(), is_script: has_main_guard || text.starts_with("#!"), ..Module::default() };
+    let has_main_guard = syntax
+        .statements()
+        .any(|it| it.field("condition").is_some_and(imports::is_main_guard));
+    let module = Module {
+        imports: imports.into(),
+        is_script: has_main_guard || text.starts_with("#!"),
+        ..Module::default()
+    };
 
     let mut dictated = Vec::new();
     for node in syntax.nodes() {
         match node.kind() {
-            "function_definition" => {
-                dictated.extend(node.field("body").map(|body| node.span().start..body.span().start))
-            }
+            "function_definition" => dictated.extend(
+                node.field("body")
+                    .map(|body| node.span().start..body.span().start),
+            ),
             "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => {
                 dictated.push(node.span());
             }
             _ => {}
         }
     }
-    let declared = Declarations { surface: exports::read(&syntax), module, spans, dictated, ..Declarations::default() };
+    let declared = Declarations {
+        surface: exports::read(&syntax),
+        module,
+        spans,
+        dictated,
+        ..Declarations::default()
+    };
     Ok(of_parsed(text, &syntax, &syntax, declared))
 }
 
@@ -67,17 +89,25 @@ pub fn without_long_comment_blocks(text: &str) -> Cow<'_, str> {
     let (mut block, mut comments) = (0..0, 0);
     for line in text.split_inclusive('\n').chain(["end"]) {
         let code = line.trim_ascii_start();
-        if code.is_empty() || (code.starts_with('#') && !code.contains("\"\"\"") && !code.contains("'''")) {
+        if code.is_empty()
+            || (code.starts_with('#') && !code.contains("\"\"\"") && !code.contains("'''"))
+        {
             comments += usize::from(!code.is_empty());
             block.end += line.len();
             continue;
         }
         if std::mem::take(&mut comments) > LONG_COMMENT_BLOCK {
-            fill(blanked.get_or_insert_with(|| text.into()), block.clone(), b' ');
+            fill(
+                blanked.get_or_insert_with(|| text.into()),
+                block.clone(),
+                b' ',
+            );
         }
         block = block.end + line.len()..block.end + line.len();
     }
-    blanked.map_or(text.into(), |bytes| String::from_utf8_lossy(&bytes).into_owned().into())
+    blanked.map_or(text.into(), |bytes| {
+        String::from_utf8_lossy(&bytes).into_owned().into()
+    })
 }
 
 fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
@@ -87,7 +117,12 @@ fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
         for start in word_offsets(text, keyword).map(|start| start + keyword.len() + 1) {
             let rest = text.as_bytes().get(start..).unwrap_or_default();
             let mut depth = 0;
-            for (offset, byte) in rest.iter().enumerate().skip_while(|(_, byte)| is_word_byte(**byte)).take(4096) {
+            for (offset, byte) in rest
+                .iter()
+                .enumerate()
+                .skip_while(|(_, byte)| is_word_byte(**byte))
+                .take(4096)
+            {
                 depth += i32::from(*byte == b'[') - i32::from(*byte == b']');
                 match (depth, byte) {
                     (..=0, _) => break,
@@ -98,9 +133,11 @@ fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
         }
     }
     // `lazy import x` becomes two statements, so that the indentation stays.
-    for start in word_offsets(text, "lazy")
-        .filter(|start| ["lazy import ", "lazy from "].iter().any(|it| text[*start..].starts_with(it)))
-    {
+    for start in word_offsets(text, "lazy").filter(|start| {
+        ["lazy import ", "lazy from "]
+            .iter()
+            .any(|it| text[*start..].starts_with(it))
+    }) {
         masked[start..start + 4].copy_from_slice(b"___;");
     }
 }
@@ -113,5 +150,7 @@ fn literal(node: Node<'_>) -> Option<&str> {
 
 /// The names that an assignment target binds; `a.b` and `a[0]` bind none.
 fn target_names(target: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    target.walk(|node| !matches!(node.kind(), "attribute" | "subscript")).filter(|node| node.kind() == "identifier")
+    target
+        .walk(|node| !matches!(node.kind(), "attribute" | "subscript"))
+        .filter(|node| node.kind() == "identifier")
 }

@@ -20,20 +20,38 @@ pub static RULES: SymbolRules = SymbolRules {
 };
 
 pub fn scope_of(node: Node<'_>) -> Option<Node<'_>> {
-    node.lineage().skip(1).find(|above| matches!(above.kind(), "function_definition" | "class_definition" | "lambda"))
+    node.lineage().skip(1).find(|above| {
+        matches!(
+            above.kind(),
+            "function_definition" | "class_definition" | "lambda"
+        )
+    })
 }
 
 fn is_decorated_with(function: Node<'_>, endings: &[&str]) -> bool {
-    let mut decorators = function.parent().parts().take_while(|part| part.kind() == "decorator");
-    decorators.any(|decorator| endings.iter().any(|ending| decorator.text().ends_with(ending)))
+    let mut decorators = function
+        .parent()
+        .parts()
+        .take_while(|part| part.kind() == "decorator");
+    decorators.any(|decorator| {
+        endings
+            .iter()
+            .any(|ending| decorator.text().ends_with(ending))
+    })
 }
 
 fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
-    let whole = if node.parent().kind() == "decorated_definition" { node.parent() } else { node };
+    let whole = if node.parent().kind() == "decorated_definition" {
+        node.parent()
+    } else {
+        node
+    };
     match node.kind() {
         "function_definition" => {
             let kind = match scope_of(node).map(Node::kind) {
-                Some("class_definition") if is_decorated_with(node, &["property", ".setter"]) => Kind::Property,
+                Some("class_definition") if is_decorated_with(node, &["property", ".setter"]) => {
+                    Kind::Property
+                }
                 Some("class_definition") => Kind::Method,
                 _ => Kind::Function,
             };
@@ -50,26 +68,42 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
                 .flat_map(Node::parts)
                 .filter(|it| it.kind() != "keyword_argument")
                 .collect();
-            let is_protocol =
-                bases.iter().any(|base| base.text().split('[').next().is_some_and(|name| name.ends_with("Protocol")));
+            let is_protocol = bases.iter().any(|base| {
+                base.text()
+                    .split('[')
+                    .next()
+                    .is_some_and(|name| name.ends_with("Protocol"))
+            });
             Some(Declaration {
                 bases,
                 ..Declaration::new(
                     node.field_text("name")?,
-                    if is_protocol { Kind::Interface } else { Kind::Class },
+                    if is_protocol {
+                        Kind::Interface
+                    } else {
+                        Kind::Class
+                    },
                     whole,
                 )
             })
         }
-        "assignment" if node.parent().kind() == "expression_statement" && scope_of(node).is_none() => {
-            let name =
-                node.field("left").filter(|left| left.kind() == "identifier" && left.text() != "__all__")?.text();
+        "assignment"
+            if node.parent().kind() == "expression_statement" && scope_of(node).is_none() =>
+        {
+            let name = node
+                .field("left")
+                .filter(|left| left.kind() == "identifier" && left.text() != "__all__")?
+                .text();
             Some(Declaration {
                 value: Known::from(node.field("type"), node.field("right")),
                 ..Declaration::new(name, Kind::Constant, node)
             })
         }
-        "type_alias_statement" => Some(Declaration::new(node.field("left")?.leaves().next()?.text(), Kind::Type, node)),
+        "type_alias_statement" => Some(Declaration::new(
+            node.field("left")?.leaves().next()?.text(),
+            Kind::Type,
+            node,
+        )),
         _ => None,
     }
 }
@@ -78,7 +112,10 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
     let (target, known) = match node.kind() {
         "parameters" | "lambda_parameters" => return parameters(node),
         "nonlocal_statement" => return outer_variables(node),
-        "assignment" => (node.field("left"), Known::from(node.field("type"), node.field("right"))),
+        "assignment" => (
+            node.field("left"),
+            Known::from(node.field("type"), node.field("right")),
+        ),
         "named_expression" => (node.field("name"), Known::from(None, node.field("value"))),
         "for_statement" | "for_in_clause" => (node.field("left"), Known::Nothing),
         "as_pattern" => (node.field("alias"), Known::Nothing),
@@ -88,7 +125,9 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
     };
     let scope = match (node.kind(), scope_of(node)) {
         ("for_in_clause", _) => node.parent(),
-        (_, Some(function)) if function.kind() != "class_definition" => function.field("body").unwrap_or(function),
+        (_, Some(function)) if function.kind() != "class_definition" => {
+            function.field("body").unwrap_or(function)
+        }
         (_, None) if node.kind() != "assignment" => node.syntax.root(),
         // A class's own names hide the module's, but only outside its methods.
         (_, Some(class)) => return class_variables(target, node, class),
@@ -102,30 +141,60 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
             .flat_map(Node::parts)
             .any(|it| it.text() == name)
     };
-    let names = target.into_iter().flat_map(target_names).filter(|name| !is_global(name.text()));
+    let names = target
+        .into_iter()
+        .flat_map(target_names)
+        .filter(|name| !is_global(name.text()));
     names
         .map(|name| Variable {
             name: name.text(),
             scope: scope.span(),
-            known: if Some(name) == target { known } else { Known::Nothing },
+            known: if Some(name) == target {
+                known
+            } else {
+                Known::Nothing
+            },
         })
         .collect()
 }
 
 /// An inner function may give these any value, so the outer function's own assignments do not settle them.
 fn outer_variables(statement: Node<'_>) -> Vec<Variable<'_>> {
-    let Some(body) = scope_of(statement).and_then(scope_of).and_then(|outer| outer.field("body")) else {
+    let Some(body) = scope_of(statement)
+        .and_then(scope_of)
+        .and_then(|outer| outer.field("body"))
+    else {
         return Vec::new();
     };
-    statement.parts().map(|name| Variable { name: name.text(), scope: body.span(), known: Known::Nothing }).collect()
+    statement
+        .parts()
+        .map(|name| Variable {
+            name: name.text(),
+            scope: body.span(),
+            known: Known::Nothing,
+        })
+        .collect()
 }
 
-fn class_variables<'a>(target: Option<Node<'a>>, statement: Node<'a>, class: Node<'a>) -> Vec<Variable<'a>> {
+fn class_variables<'a>(
+    target: Option<Node<'a>>,
+    statement: Node<'a>,
+    class: Node<'a>,
+) -> Vec<Variable<'a>> {
     let rest = (statement.raw().after..class.raw().after).map(|index| class.syntax.node(index));
-    let next_method = rest.take(2000).find(|node| node.kind() == "function_definition");
-    let scope = statement.span().end..next_method.map_or(class.span().end, |method| method.span().start);
+    let next_method = rest
+        .take(2000)
+        .find(|node| node.kind() == "function_definition");
+    let scope =
+        statement.span().end..next_method.map_or(class.span().end, |method| method.span().start);
     let names = target.into_iter().flat_map(target_names);
-    names.map(|name| Variable { name: name.text(), scope: scope.clone(), known: Known::Nothing }).collect()
+    names
+        .map(|name| Variable {
+            name: name.text(),
+            scope: scope.clone(),
+            known: Known::Nothing,
+        })
+        .collect()
 }
 
 fn parameters(list: Node<'_>) -> Vec<Variable<'_>> {
@@ -133,42 +202,65 @@ fn parameters(list: Node<'_>) -> Vec<Variable<'_>> {
     let is_method = scope_of(function).is_some_and(|scope| scope.kind() == "class_definition")
         && !is_decorated_with(function, &["staticmethod"]);
     let variable = |(index, parameter): (usize, Node<'_>)| {
-        let name = list.syntax.node(parameter.index).leaves().find(|leaf| leaf.kind() == "identifier")?;
+        let name = list
+            .syntax
+            .node(parameter.index)
+            .leaves()
+            .find(|leaf| leaf.kind() == "identifier")?;
         let known = match (index, name.parent().field("type")) {
-            (0, _) if is_method => {
-                Known::Own { is_class: name.text() == "cls" || is_decorated_with(function, &["classmethod"]), at: name }
-            }
+            (0, _) if is_method => Known::Own {
+                is_class: name.text() == "cls" || is_decorated_with(function, &["classmethod"]),
+                at: name,
+            },
             _ if name.parent().kind().ends_with("splat_pattern") => Known::Nothing,
             (_, written) => Known::from(written, None),
         };
-        Some(Variable { name: name.text(), scope: function.field("body")?.span(), known })
+        Some(Variable {
+            name: name.text(),
+            scope: function.field("body")?.span(),
+            known,
+        })
     };
     list.parts().enumerate().filter_map(variable).collect()
 }
 
 fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
-    let name = node.field("left").filter(|_| node.kind() == "assignment").and_then(|left| match left.kind() {
-        "attribute" if matches!(left.field_text("object"), Some("self" | "cls")) => left.field_text("attribute"),
-        "identifier" if scope_of(node).is_some_and(|scope| scope.kind() == "class_definition") => Some(left.text()),
-        _ => None,
-    });
-    name.map(|name| (name, Known::from(node.field("type"), node.field("right")))).into_iter().collect()
+    let name = node
+        .field("left")
+        .filter(|_| node.kind() == "assignment")
+        .and_then(|left| match left.kind() {
+            "attribute" if matches!(left.field_text("object"), Some("self" | "cls")) => {
+                left.field_text("attribute")
+            }
+            "identifier"
+                if scope_of(node).is_some_and(|scope| scope.kind() == "class_definition") =>
+            {
+                Some(left.text())
+            }
+            _ => None,
+        });
+    name.map(|name| (name, Known::from(node.field("type"), node.field("right"))))
+        .into_iter()
+        .collect()
 }
 
 fn step(node: Node<'_>) -> Step<'_> {
     let found = match node.kind() {
         "identifier" if matches!(node.text(), "eval" | "exec") => Some(Step::Reflective),
         "identifier" => Some(Step::Name(node.text())),
-        "attribute" => {
-            node.field("object").zip(node.field_text("attribute")).map(|(object, name)| Step::Member(object, name))
-        }
+        "attribute" => node
+            .field("object")
+            .zip(node.field_text("attribute"))
+            .map(|(object, name)| Step::Member(object, name)),
         "call" => node.field("function").map(|callee| {
             let first = || node.field("arguments").and_then(Node::first_part);
             match callee.text() {
                 "super" => Step::Super,
                 "getattr" | "methodcaller" | "operator.methodcaller" => Step::Reflective,
                 "cast" | "typing.cast" => first().map_or(Step::Other, Step::Cast),
-                "type" if first().is_some_and(|argument| argument.text() == "self") => Step::OwnType,
+                "type" if first().is_some_and(|argument| argument.text() == "self") => {
+                    Step::OwnType
+                }
                 _ => Step::Call(callee),
             }
         }),
@@ -200,8 +292,8 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
     match node.kind() {
         "identifier" => match node.text() {
             "Self" => Step::OwnType,
-            "str" | "bytes" | "int" | "float" | "bool" | "list" | "dict" | "set" | "frozenset" | "tuple" | "List"
-            | "Dict" | "Set" | "Tuple" => Step::Literal,
+            "str" | "bytes" | "int" | "float" | "bool" | "list" | "dict" | "set" | "frozenset"
+            | "tuple" | "List" | "Dict" | "Set" | "Tuple" => Step::Literal,
             name => Step::Name(name),
         },
         "string" => literal(node).map_or(Step::Other, Step::Name),
@@ -217,7 +309,11 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
         },
         "type_parameter" => node.first_part().map_or(Step::Other, Step::Through),
         "binary_operator" | "union_type" => {
-            match node.parts().filter(|side| side.text() != "None").collect::<Vec<_>>()[..] {
+            match node
+                .parts()
+                .filter(|side| side.text() != "None")
+                .collect::<Vec<_>>()[..]
+            {
                 [only] => Step::Through(only),
                 _ => Step::Other,
             }
@@ -227,18 +323,27 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
 }
 
 fn holds_only_new_names(holder: Node<'_>) -> bool {
-    matches!(holder.kind(), "list_splat_pattern" | "dictionary_splat_pattern" | "pattern_list" | "keyword_pattern")
+    matches!(
+        holder.kind(),
+        "list_splat_pattern" | "dictionary_splat_pattern" | "pattern_list" | "keyword_pattern"
+    )
 }
 
 fn is_inert(node: Node<'_>) -> bool {
     match node.kind() {
-        "import_statement" | "import_from_statement" | "future_import_statement" | "global_statement" => true,
+        "import_statement"
+        | "import_from_statement"
+        | "future_import_statement"
+        | "global_statement" => true,
         "identifier" => {
             let is_target = node.field_name() == "left" && node.parent().kind() == "assignment";
             is_target
                 || matches!(node.field_name(), "attribute" | "name")
                 || holds_only_new_names(node.parent())
-                || matches!(node.parent().kind(), "parameters" | "typed_parameter" | "lambda_parameters")
+                || matches!(
+                    node.parent().kind(),
+                    "parameters" | "typed_parameter" | "lambda_parameters"
+                )
         }
         _ => false,
     }

@@ -59,9 +59,18 @@ impl<'a> Layout<'a> {
         layout.add("", "", "");
         for (file, text) in project.manifests(is_manifest)? {
             let (folder, name) = (project.folder(file), path::file_name(project.path(file)));
-            let is_package = |folder: &str| project.view.find(&path::child(folder, "__init__.py")).is_some();
+            let is_package = |folder: &str| {
+                project
+                    .view
+                    .find(&path::child(folder, "__init__.py"))
+                    .is_some()
+            };
             // A package may have a module that happens to be called `setup`.
-            if name == "setup.py" && is_package(folder) && !text.contains("setuptools") && !text.contains("distutils") {
+            if name == "setup.py"
+                && is_package(folder)
+                && !text.contains("setuptools")
+                && !text.contains("distutils")
+            {
                 continue;
             }
             if PROJECT_FILES.contains(&name) {
@@ -73,9 +82,13 @@ impl<'a> Layout<'a> {
             }
             let requirement_count = layout.requirement_count;
             match name {
-                "pyproject.toml" => layout.pyproject(folder, &project.toml(file, Language::Python, &text)),
+                "pyproject.toml" => {
+                    layout.pyproject(folder, &project.toml(file, Language::Python, &text))
+                }
                 "pytest.toml" => {
-                    for relative in strings(&project.toml(file, Language::Python, &text)["pytest"]["pythonpath"]) {
+                    for relative in strings(
+                        &project.toml(file, Language::Python, &text)["pytest"]["pythonpath"],
+                    ) {
                         layout.add(folder, "", relative);
                     }
                 }
@@ -84,7 +97,11 @@ impl<'a> Layout<'a> {
                 _ => layout.require(text.lines()),
             }
             if layout.requirement_count > requirement_count && name != "tox.ini" {
-                let holder = if path::file_name(folder) == "requirements" { path::parent(folder) } else { folder };
+                let holder = if path::file_name(folder) == "requirements" {
+                    path::parent(folder)
+                } else {
+                    folder
+                };
                 layout.lists.entry(holder).or_insert(file);
             }
         }
@@ -97,27 +114,35 @@ impl<'a> Layout<'a> {
     /// Whether a declared distribution from outside the view is likely to provide a module, or a package above it.
     pub fn is_dependency(&self, module: &str) -> bool {
         let name = normalised(module);
-        let mut prefixes = module.match_indices('.').filter_map(|(dot, _)| name.get(..dot)).chain([name.as_str()]);
+        let mut prefixes = module
+            .match_indices('.')
+            .filter_map(|(dot, _)| name.get(..dot))
+            .chain([name.as_str()]);
         prefixes.any(|name| self.dependencies.contains(name) && !self.own_names.contains(name))
     }
 
     /// The nearest manifest that lists dependencies, and so should list the package that a file in `folder` imports.
     pub fn manifest_for(&self, folder: &str) -> Option<FileId> {
-        let nearest =
-            path::ancestors(folder).find(|above| self.lists.contains_key(above) || self.projects.contains(above))?;
+        let nearest = path::ancestors(folder)
+            .find(|above| self.lists.contains_key(above) || self.projects.contains(above))?;
         self.lists.get(nearest).copied()
     }
 
     fn add(&mut self, project: &'a str, package: &str, relative: &str) {
-        self.roots.extend(path::join(project, relative).map(|folder| Root {
-            package: package.into(),
-            folder,
-            project,
-        }));
+        self.roots
+            .extend(path::join(project, relative).map(|folder| Root {
+                package: package.into(),
+                folder,
+                project,
+            }));
     }
 
     fn require<'t>(&mut self, requirements: impl IntoIterator<Item = &'t str>) {
-        let name = |line: &'t str| line.trim().split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next();
+        let name = |line: &'t str| {
+            line.trim()
+                .split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
+                .next()
+        };
         for name in requirements.into_iter().filter_map(name).map(normalised) {
             self.requirement_count += usize::from(!name.is_empty());
             let affixes = [
@@ -126,7 +151,13 @@ impl<'a> Layout<'a> {
                 name.strip_suffix("_python"),
                 name.strip_suffix("_py"),
             ];
-            self.dependencies.extend(affixes.into_iter().flatten().chain([name.as_str()]).map(String::from));
+            self.dependencies.extend(
+                affixes
+                    .into_iter()
+                    .flatten()
+                    .chain([name.as_str()])
+                    .map(String::from),
+            );
         }
     }
 
@@ -136,7 +167,10 @@ impl<'a> Layout<'a> {
         }
         let at = |pointer: &str| manifest.pointer(pointer).unwrap_or(&Value::Null);
         self.own_names.extend(
-            [at("/project/name"), at("/tool/poetry/name")].into_iter().filter_map(Value::as_str).map(normalised),
+            [at("/project/name"), at("/tool/poetry/name")]
+                .into_iter()
+                .filter_map(Value::as_str)
+                .map(normalised),
         );
         let mut folders: Vec<&str> = [
             "/tool/setuptools/packages/find/where",
@@ -148,22 +182,47 @@ impl<'a> Layout<'a> {
         .into_iter()
         .flat_map(|pointer| strings(at(pointer)))
         .collect();
-        for pointer in ["/tool/pytest/ini_options/pythonpath", "/tool/pytest/pythonpath"] {
-            folders.extend(
-                at(pointer).as_str().map_or_else(|| strings(at(pointer)), |list| list.split_whitespace().collect()),
-            );
+        for pointer in [
+            "/tool/pytest/ini_options/pythonpath",
+            "/tool/pytest/pythonpath",
+        ] {
+            folders.extend(at(pointer).as_str().map_or_else(
+                || strings(at(pointer)),
+                |list| list.split_whitespace().collect(),
+            ));
         }
-        folders.extend(items(at("/tool/poetry/packages")).iter().filter_map(|package| package["from"].as_str()));
-        for hatch in [at("/tool/hatch/build"), at("/tool/hatch/build/targets/wheel")] {
+        folders.extend(
+            items(at("/tool/poetry/packages"))
+                .iter()
+                .filter_map(|package| package["from"].as_str()),
+        );
+        for hatch in [
+            at("/tool/hatch/build"),
+            at("/tool/hatch/build/targets/wheel"),
+        ] {
             folders.extend(
-                strings(&hatch["packages"]).into_iter().map(|package| path::parent(package.trim_end_matches('/'))),
+                strings(&hatch["packages"])
+                    .into_iter()
+                    .map(|package| path::parent(package.trim_end_matches('/'))),
             );
             folders.extend(strings(&hatch["sources"]));
             for (source, package) in entries(&hatch["sources"]) {
-                self.add(folder, &package.as_str().unwrap_or("").trim_matches('/').replace('/', "."), source);
+                self.add(
+                    folder,
+                    &package
+                        .as_str()
+                        .unwrap_or("")
+                        .trim_matches('/')
+                        .replace('/', "."),
+                    source,
+                );
             }
         }
-        folders.extend(strings(at("/tool/scikit-build/wheel/packages")).into_iter().map(path::parent));
+        folders.extend(
+            strings(at("/tool/scikit-build/wheel/packages"))
+                .into_iter()
+                .map(path::parent),
+        );
         for relative in folders {
             self.add(folder, "", relative);
         }
@@ -171,65 +230,109 @@ impl<'a> Layout<'a> {
             self.add(folder, package, relative.as_str().unwrap_or(""));
         }
 
-        let extensions = items(at("/tool/setuptools/ext-modules")).iter().map(|module| &module["name"]);
+        let extensions = items(at("/tool/setuptools/ext-modules"))
+            .iter()
+            .map(|module| &module["name"]);
         self.builds(extensions.filter_map(Value::as_str));
         if !at("/tool/maturin").is_null() {
-            self.builds([at("/tool/maturin/module-name"), at("/project/name")].into_iter().filter_map(Value::as_str));
+            self.builds(
+                [at("/tool/maturin/module-name"), at("/project/name")]
+                    .into_iter()
+                    .filter_map(Value::as_str),
+            );
         }
         let groups = entries(at("/project/optional-dependencies"))
             .chain(entries(at("/dependency-groups")))
             .map(|(_, group)| group);
-        self.require(groups.chain([at("/project/dependencies"), at("/tool/uv/dev-dependencies")]).flat_map(strings));
+        self.require(
+            groups
+                .chain([at("/project/dependencies"), at("/tool/uv/dev-dependencies")])
+                .flat_map(strings),
+        );
         let poetry = entries(at("/tool/poetry/group")).map(|(_, group)| &group["dependencies"]);
         self.require(
             poetry
-                .chain([at("/tool/poetry/dependencies"), at("/tool/poetry/dev-dependencies")])
+                .chain([
+                    at("/tool/poetry/dependencies"),
+                    at("/tool/poetry/dev-dependencies"),
+                ])
                 .flat_map(entries)
                 .map(|(name, _)| name.as_str()),
         );
     }
 
     fn builds<'t>(&mut self, modules: impl Iterator<Item = &'t str>) {
-        self.built.extend(modules.filter_map(|module| module.rsplit('.').next()).map(|name| name.replace('-', "_")));
+        self.built.extend(
+            modules
+                .filter_map(|module| module.rsplit('.').next())
+                .map(|name| name.replace('-', "_")),
+        );
     }
 
     /// `setup.py` is never run; its usual literal arguments are picked out of the text.
     fn setup_script(&mut self, folder: &'a str, text: &str) {
         let after = |key: &'static str, close: char| {
-            text.match_indices(key).take(1000).filter_map(move |(at, _)| {
-                text[at + key.len()..text.floor_char_boundary(at + LONGEST_ARGUMENT)].split(close).next()
-            })
+            text.match_indices(key)
+                .take(1000)
+                .filter_map(move |(at, _)| {
+                    text[at + key.len()..text.floor_char_boundary(at + LONGEST_ARGUMENT)]
+                        .split(close)
+                        .next()
+                })
         };
-        for mapping in after("package_dir", '}')
-            .filter(|mapping| mapping.trim_start_matches([' ', '=', ':', '"', '\'']).starts_with('{'))
-        {
-            let words: Vec<_> = quoted_strings(mapping.split_once('{').map_or("", |(_, inside)| inside)).collect();
+        for mapping in after("package_dir", '}').filter(|mapping| {
+            mapping
+                .trim_start_matches([' ', '=', ':', '"', '\''])
+                .starts_with('{')
+        }) {
+            let words: Vec<_> =
+                quoted_strings(mapping.split_once('{').map_or("", |(_, inside)| inside)).collect();
             for [package, relative] in words.as_chunks().0.iter() {
                 self.add(folder, package, relative);
             }
         }
-        for arguments in after("find_packages(", ')').chain(after("find_namespace_packages(", ')')) {
-            let first = arguments.trim_start().trim_start_matches("where").trim_start_matches([' ', '=']);
-            if let Some(relative) = quoted_strings(first).next().filter(|_| first.starts_with(['"', '\''])) {
+        for arguments in after("find_packages(", ')').chain(after("find_namespace_packages(", ')'))
+        {
+            let first = arguments
+                .trim_start()
+                .trim_start_matches("where")
+                .trim_start_matches([' ', '=']);
+            if let Some(relative) = quoted_strings(first)
+                .next()
+                .filter(|_| first.starts_with(['"', '\'']))
+            {
                 self.add(folder, "", relative);
             }
         }
-        self.builds(after("Extension(", ')').filter_map(|arguments| quoted_strings(arguments).next()));
+        self.builds(
+            after("Extension(", ')').filter_map(|arguments| quoted_strings(arguments).next()),
+        );
         self.require(after("install_requires", ']').flat_map(quoted_strings));
     }
 
     fn ini(&mut self, folder: &'a str, sections: &Value) {
         let text = |section: &str, key: &str| sections[section][key].as_str().unwrap_or("");
-        for line in text("options", "package_dir").lines().filter(|line| !line.trim().is_empty()) {
+        for line in text("options", "package_dir")
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+        {
             let (package, relative) = line.split_once('=').unwrap_or(("", line));
             self.add(folder, package.trim(), relative.trim());
         }
-        let lists =
-            [text("options.packages.find", "where"), text("pytest", "pythonpath"), text("tool:pytest", "pythonpath")];
+        let lists = [
+            text("options.packages.find", "where"),
+            text("pytest", "pythonpath"),
+            text("tool:pytest", "pythonpath"),
+        ];
         for relative in lists.into_iter().flat_map(str::split_whitespace) {
             self.add(folder, "", relative);
         }
-        let extras = entries(&sections["options.extras_require"]).filter_map(|(_, list)| list.as_str());
-        self.require(extras.chain([text("options", "install_requires")]).flat_map(str::lines));
+        let extras =
+            entries(&sections["options.extras_require"]).filter_map(|(_, list)| list.as_str());
+        self.require(
+            extras
+                .chain([text("options", "install_requires")])
+                .flat_map(str::lines),
+        );
     }
 }

@@ -52,26 +52,43 @@ type Located = std::result::Result<(String, ModuleFiles), Outcome>;
 impl<'p, 'a> Resolver<'p, 'a> {
     pub fn new(project: &'p Project<'a>) -> Result<Self> {
         let (view, mut gone) = (project.view, FxHashMap::<_, Vec<_>>::default());
-        for file in view.ids().filter(|file| !view.has(*file) && view.class(*file).language() == Some(Language::Python))
-        {
+        for file in view.ids().filter(|file| {
+            !view.has(*file) && view.class(*file).language() == Some(Language::Python)
+        }) {
             let stem = path::without_extension(view.path(file));
             let location = stem.strip_suffix("/__init__").unwrap_or(stem);
-            gone.entry(path::file_name(location)).or_default().push(location);
+            gone.entry(path::file_name(location))
+                .or_default()
+                .push(location);
         }
         let search = Modules::new(view, Layout::read(project)?);
         let mut beside_scripts = FxHashSet::default();
-        let mut pending: Vec<_> =
-            project.facts.files().filter(|it| project.facts.module(*it).is_some_and(|it| it.is_script)).collect();
+        let mut pending: Vec<_> = project
+            .facts
+            .files()
+            .filter(|it| project.facts.module(*it).is_some_and(|it| it.is_script))
+            .collect();
         while let Some(file) = pending.pop() {
             if beside_scripts.insert(file) {
-                let tops = project.facts.imports(file).iter().filter_map(|import| import.specifier.split('.').next());
+                let tops = project
+                    .facts
+                    .imports(file)
+                    .iter()
+                    .filter_map(|import| import.specifier.split('.').next());
                 let absolute = tops.filter(|top| !top.is_empty() && !stdlib::contains(top));
-                pending.extend(
-                    absolute.filter_map(|top| search.place(&path::child(project.folder(file), top))?.file(false)),
-                );
+                pending.extend(absolute.filter_map(|top| {
+                    search
+                        .place(&path::child(project.folder(file), top))?
+                        .file(false)
+                }));
             }
         }
-        Ok(Self { project, search, gone, beside_scripts })
+        Ok(Self {
+            project,
+            search,
+            gone,
+            beside_scripts,
+        })
     }
 
     pub fn resolve(&self, file: FileId) -> Vec<Reference> {
@@ -82,16 +99,22 @@ impl<'p, 'a> Resolver<'p, 'a> {
             is_stub: self.project.path(file).ends_with('i'),
             scope: self.search.scope(folder),
         };
-        let is_unsure = self.search.layout.broken.iter().any(|project| path::is_within(folder, project));
-        let mut references = each_import(self.project, file, |import, references| match import.form {
-            Form::Pattern => self.pattern(&importer, import, references),
-            Form::Implicit => {
-                if let Some(file) = self.leading_module(&importer, &import.specifier) {
-                    references.add(self.project.edge(file, EdgeKind::Deferred));
+        let is_unsure = self
+            .search
+            .layout
+            .broken
+            .iter()
+            .any(|project| path::is_within(folder, project));
+        let mut references =
+            each_import(self.project, file, |import, references| match import.form {
+                Form::Pattern => self.pattern(&importer, import, references),
+                Form::Implicit => {
+                    if let Some(file) = self.leading_module(&importer, &import.specifier) {
+                        references.add(self.project.edge(file, EdgeKind::Deferred));
+                    }
                 }
-            }
-            _ => self.import(&importer, import, references),
-        });
+                _ => self.import(&importer, import, references),
+            });
         if is_unsure {
             for reference in references.iter_mut() {
                 reference.outcome = reference.outcome.uncertain();
@@ -108,7 +131,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
             Timing::Load => EdgeKind::Runtime,
         };
         let edge = |place: &ModuleFiles| match place.file(importer.is_stub) {
-            Some(file) if file != importer.file || !place.is_package() => self.project.edge(file, kind),
+            Some(file) if file != importer.file || !place.is_package() => {
+                self.project.edge(file, kind)
+            }
             _ => Outcome::Local,
         };
         let (mut location, place) = match self.locate(importer, &import.specifier) {
@@ -130,25 +155,46 @@ impl<'p, 'a> Resolver<'p, 'a> {
             if submodule.is_some_and(ModuleFiles::collides) {
                 references.rest_on(Basis::Choice);
             }
-            let binds = |initialiser| self.binds(initialiser, &selector.name, initialiser == importer.file);
+            let binds =
+                |initialiser| self.binds(initialiser, &selector.name, initialiser == importer.file);
             let (part, outcome) = match (submodule, place.file(importer.is_stub)) {
                 // A module that asks its package for its own name means what the package has bound to it.
-                (Some(own), Some(initialiser)) if own.file(false) == Some(importer.file) && binds(initialiser) => {
+                (Some(own), Some(initialiser))
+                    if own.file(false) == Some(importer.file) && binds(initialiser) =>
+                {
                     (Part::Name(index, initialiser), edge(&place))
                 }
-                (Some(submodule), _) if submodule.is_regular() => (Part::Submodule(index), edge(submodule)),
-                (_, Some(initialiser)) if binds(initialiser) => (Part::Name(index, initialiser), edge(&place)),
+                (Some(submodule), _) if submodule.is_regular() => {
+                    (Part::Submodule(index), edge(submodule))
+                }
+                (_, Some(initialiser)) if binds(initialiser) => {
+                    (Part::Name(index, initialiser), edge(&place))
+                }
                 (Some(_), _) => (Part::Submodule(index), Outcome::Local),
                 (None, Some(initialiser)) => {
-                    let is_dynamic =
-                        self.project.facts.get(initialiser).is_none_or(|it| it.surface().has_dynamic_names);
+                    let is_dynamic = self
+                        .project
+                        .facts
+                        .get(initialiser)
+                        .is_none_or(|it| it.surface().has_dynamic_names);
                     let outcome = self.absent(&location);
-                    (Part::Name(index, initialiser), if is_dynamic { outcome.uncertain() } else { outcome })
+                    (
+                        Part::Name(index, initialiser),
+                        if is_dynamic {
+                            outcome.uncertain()
+                        } else {
+                            outcome
+                        },
+                    )
                 }
                 // Another root may hold more of the namespace.
                 (None, None) if !import.specifier.starts_with('.') => {
-                    let found = self.locate(importer, &format!("{}.{}", import.specifier, selector.name));
-                    (Part::Submodule(index), found.map_or_else(|outcome| outcome, |(_, place)| edge(&place)))
+                    let found =
+                        self.locate(importer, &format!("{}.{}", import.specifier, selector.name));
+                    (
+                        Part::Submodule(index),
+                        found.map_or_else(|outcome| outcome, |(_, place)| edge(&place)),
+                    )
                 }
                 (None, None) => (Part::Submodule(index), self.absent(&location)),
             };
@@ -164,7 +210,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
 
     /// Whether a package's `__init__.py` can supply a name. Its own `from . import name` does not count as supplying it.
     fn binds(&self, initialiser: FileId, name: &str, is_own_import: bool) -> bool {
-        let Some(facts) = self.project.facts.get(initialiser) else { return true };
+        let Some(facts) = self.project.facts.get(initialiser) else {
+            return true;
+        };
         let may_have_any = facts.has_star_import()
             || !facts.bindings(0, "__getattr__").is_empty()
             || facts.module.failure_line().is_some();
@@ -177,20 +225,32 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let dotted = specifier.trim_start_matches('.');
         let levels = specifier.len() - dotted.len();
         if levels > 0 {
-            let base = path::ancestors(importer.folder).nth(levels - 1).ok_or(Outcome::Gap(GapKind::Unresolved))?;
+            let base = path::ancestors(importer.folder)
+                .nth(levels - 1)
+                .ok_or(Outcome::Gap(GapKind::Unresolved))?;
             let location = path::child(base, &dotted.replace('.', "/"));
-            return self.deepest(&location, base.len()).ok_or_else(|| self.absent(&location));
+            return self
+                .deepest(&location, base.len())
+                .ok_or_else(|| self.absent(&location));
         }
         if self.project.settings.is_strict() {
             let location = path::child(importer.folder, dotted);
-            let sibling = self.search.place(&location).filter(|place| place.is_regular() && !dotted.contains('.'));
-            return sibling.map(|place| (location, *place)).ok_or(Outcome::Gap(GapKind::Ambiguous));
+            let sibling = self
+                .search
+                .place(&location)
+                .filter(|place| place.is_regular() && !dotted.contains('.'));
+            return sibling
+                .map(|place| (location, *place))
+                .ok_or(Outcome::Gap(GapKind::Ambiguous));
         }
 
         let top = dotted.split('.').next().unwrap_or(dotted);
         let is_installed = || stdlib::contains(top) || self.search.layout.is_dependency(dotted);
-        let mut candidates = self.search.candidates(&importer.scope, dotted, |location| self.is_closed(location));
-        if candidates.is_empty() && self.beside_scripts.contains(&importer.file) && !is_installed() {
+        let mut candidates = self
+            .search
+            .candidates(&importer.scope, dotted, |location| self.is_closed(location));
+        if candidates.is_empty() && self.beside_scripts.contains(&importer.file) && !is_installed()
+        {
             candidates.extend(self.search.sibling(importer.folder, dotted));
         }
         // A file named after the library that it wraps means that library.
@@ -202,24 +262,36 @@ impl<'p, 'a> Resolver<'p, 'a> {
         // Another project's script, such as a fixture's `build.py`, is not on this one's path when a dependency has the name.
         candidates.retain(|it| {
             it.rank < usize::MAX
-                || self.search.place(&it.location[..it.top]).is_none_or(|place| place.is_folder)
+                || self
+                    .search
+                    .place(&it.location[..it.top])
+                    .is_none_or(|place| place.is_folder)
                 || !is_installed()
         });
         let mut namespace = None;
         for equals in candidates.chunk_by(|one, next| one.rank == next.rank) {
-            let mut files = equals.iter().filter_map(|it| self.deepest(&it.location, it.top)).filter(|found| {
-                namespace = namespace.take().or_else(|| (!found.1.is_regular()).then(|| found.clone()));
-                found.1.is_regular()
-            });
+            let mut files = equals
+                .iter()
+                .filter_map(|it| self.deepest(&it.location, it.top))
+                .filter(|found| {
+                    namespace = namespace
+                        .take()
+                        .or_else(|| (!found.1.is_regular()).then(|| found.clone()));
+                    found.1.is_regular()
+                });
             match (files.next(), files.next()) {
                 (Some(only), None) => return Ok(only),
                 (Some(_), Some(_)) => return Err(Outcome::Gap(GapKind::Ambiguous)),
                 _ => {}
             }
-            if let Some(owner) = equals.iter().find(|it| self.is_closed(&it.location[..it.top])) {
+            if let Some(owner) = equals
+                .iter()
+                .find(|it| self.is_closed(&it.location[..it.top]))
+            {
                 // Only a guess at the path says that another project's package, or a plain module, is the one meant.
-                let is_guess =
-                    owner.rank == usize::MAX || is_installed() || !self.search.is_package(&owner.location[..owner.top]);
+                let is_guess = owner.rank == usize::MAX
+                    || is_installed()
+                    || !self.search.is_package(&owner.location[..owner.top]);
                 return namespace.ok_or_else(|| match self.absent(&owner.location) {
                     Outcome::Missing if is_guess => Outcome::Undeclared(None),
                     outcome => outcome,
@@ -245,14 +317,18 @@ impl<'p, 'a> Resolver<'p, 'a> {
 
     /// Whether a top-level module that another view has could still be local here: built, ignored, excluded or linked.
     fn may_be_hidden(&self, top: &str) -> bool {
-        self.gone
-            .get(top)
-            .is_some_and(|locations| locations.iter().any(|location| self.absent(location) != Outcome::Missing))
+        self.gone.get(top).is_some_and(|locations| {
+            locations
+                .iter()
+                .any(|location| self.absent(location) != Outcome::Missing)
+        })
     }
 
     /// A regular package owns its name, unless it extends its own `__path__`.
     fn is_closed(&self, location: &str) -> bool {
-        let Some(place) = self.search.place(location) else { return false };
+        let Some(place) = self.search.place(location) else {
+            return false;
+        };
         let file = place.file(false);
         if !place.is_package() {
             return file.is_some();
@@ -264,7 +340,11 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 .imports(file)
                 .iter()
                 .any(|it| matches!(it.specifier.as_str(), "pkgutil" | "pkg_resources"))
-                || self.project.facts.surface(file).is_none_or(|surface| surface.bindings.len() > 3)
+                || self
+                    .project
+                    .facts
+                    .surface(file)
+                    .is_none_or(|surface| surface.bindings.len() > 3)
         })
     }
 
@@ -273,67 +353,121 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let mut above = path::ancestors(location).take_while(|above| above.len() >= shortest);
         let (found, place) = above.find_map(|above| Some((above, *self.search.place(above)?)))?;
         let makes_modules = || {
-            let facts = place.file(false).and_then(|file| self.project.facts.get(file));
+            let facts = place
+                .file(false)
+                .and_then(|file| self.project.facts.get(file));
             facts.is_none_or(|it| it.surface().has_dynamic_names || it.module.fault.is_some())
         };
-        (found == location || (!place.is_folder && makes_modules())).then(|| (found.to_owned(), place))
+        (found == location || (!place.is_folder && makes_modules()))
+            .then(|| (found.to_owned(), place))
     }
 
     fn absent(&self, location: &str) -> Outcome {
         let view = self.project.view;
-        let outcome = self.project.absent([format!("{location}.py"), format!("{location}/__init__.py")]);
+        let outcome = self
+            .project
+            .absent([format!("{location}.py"), format!("{location}/__init__.py")]);
         // A folder of data, or of compiled modules, can be imported as a namespace package.
         let is_other_folder = view.within(location).next().is_some()
             && self.search.place(location).is_none()
             && view.id_of(&format!("{location}/__init__.py")).is_none();
-        let is_built = self.search.layout.built.contains(path::file_name(location)) || has_other_source(view, location);
-        if is_built || is_other_folder { outcome.uncertain() } else { outcome }
+        let is_built = self.search.layout.built.contains(path::file_name(location))
+            || has_other_source(view, location);
+        if is_built || is_other_folder {
+            outcome.uncertain()
+        } else {
+            outcome
+        }
     }
 
     fn pattern(&self, importer: &Importer<'a>, import: &Import, references: &mut References<'_>) {
         let fixed = import.specifier.split('*').next().unwrap_or("");
         let dots = fixed.len() - fixed.trim_start_matches('.').len();
-        let Some(last_dot) = fixed.rfind('.') else { return references.add(Outcome::Gap(GapKind::Unresolved)) };
-        let (package, rest) = (&fixed[..last_dot.max(dots)], &import.specifier[last_dot + 1..]);
+        let Some(last_dot) = fixed.rfind('.') else {
+            return references.add(Outcome::Gap(GapKind::Unresolved));
+        };
+        let (package, rest) = (
+            &fixed[..last_dot.max(dots)],
+            &import.specifier[last_dot + 1..],
+        );
         let location = match self.locate(importer, package) {
             Ok((location, _)) => location,
             Err(outcome) => return references.add(outcome.uncertain()),
         };
         references.add(Outcome::Gap(GapKind::UnsupportedDynamic));
-        let (view, wanted) = (self.project.view, path::child(&location, &rest.replace('.', "/")));
+        let (view, wanted) = (
+            self.project.view,
+            path::child(&location, &rest.replace('.', "/")),
+        );
         let matches = |file: &FileId| {
             let stem = path::without_extension(view.path(*file));
             view.class(*file).language() == Some(Language::Python)
                 && fits(&wanted, stem.strip_suffix("/__init__").unwrap_or(stem))
         };
-        references.add_matches(&format!("python {wanted}"), || view.within(&location).filter(matches).collect());
+        references.add_matches(&format!("python {wanted}"), || {
+            view.within(&location).filter(matches).collect()
+        });
     }
 }
 
 /// Whether a build could make a module from Cython, C or Protocol Buffers beside it.
 fn has_other_source(view: &View, location: &str) -> bool {
-    let extensions = |stem: &str| view.starting_with(&format!("{stem}.")).map(|file| path::extension(view.path(file)));
+    let extensions = |stem: &str| {
+        view.starting_with(&format!("{stem}."))
+            .map(|file| path::extension(view.path(file)))
+    };
     extensions(location).any(is_native)
-        || location.rsplit_once("_pb2").is_some_and(|(stem, _)| extensions(stem).any(|it| it == "proto"))
+        || location
+            .rsplit_once("_pb2")
+            .is_some_and(|(stem, _)| extensions(stem).any(|it| it == "proto"))
         || (path::file_name(location).starts_with('_')
-            && view.within(path::parent(location)).any(|file| is_native(path::extension(view.path(file)))))
+            && view
+                .within(path::parent(location))
+                .any(|file| is_native(path::extension(view.path(file)))))
 }
 
 /// Whether a module that the view lacks may be there when the code runs.
 pub fn may_be_built(view: &View, location: &str) -> bool {
-    has_other_source(view, location) || IgnoreRules::of(view).is_ok_and(|rules| rules.covers(&format!("{location}.py")))
+    has_other_source(view, location)
+        || IgnoreRules::of(view).is_ok_and(|rules| rules.covers(&format!("{location}.py")))
 }
 
 /// Whether two versions of a file give other files' imports the same answers.
 pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
     fn offer(facts: &FileFacts) -> impl PartialEq + '_ {
-        let imports: Vec<_> =
-            facts.module.imports.iter().map(|import| (&import.specifier, &import.selectors)).collect();
-        let bound: Vec<_> = facts.surface().bindings.iter().map(|binding| &binding.name).collect();
-        (bound, facts.surface().has_dynamic_names, facts.module.failure_line().is_some(), imports)
+        let imports: Vec<_> = facts
+            .module
+            .imports
+            .iter()
+            .map(|import| (&import.specifier, &import.selectors))
+            .collect();
+        let bound: Vec<_> = facts
+            .surface()
+            .bindings
+            .iter()
+            .map(|binding| &binding.name)
+            .collect();
+        (
+            bound,
+            facts.surface().has_dynamic_names,
+            facts.module.failure_line().is_some(),
+            imports,
+        )
     }
-    let standing = |it: &FileFacts| (it.module.is_script, it.surface().has_dynamic_names, it.module.fault.is_some());
-    let tops = |it: &FileFacts| it.module.imports.iter().map(|import| import.specifier.clone()).collect::<Vec<_>>();
+    let standing = |it: &FileFacts| {
+        (
+            it.module.is_script,
+            it.surface().has_dynamic_names,
+            it.module.fault.is_some(),
+        )
+    };
+    let tops = |it: &FileFacts| {
+        it.module
+            .imports
+            .iter()
+            .map(|import| import.specifier.clone())
+            .collect::<Vec<_>>()
+    };
     standing(one) == standing(other)
         && (!one.module.is_script || tops(one) == tops(other))
         && (!path::file_name(file).starts_with("__init__.") || offer(one) == offer(other))

@@ -23,7 +23,10 @@ impl ModuleFiles {
     /// A package beats a module of the same name, and code beats its stub except for another stub.
     pub fn file(&self, prefers_stub: bool) -> Option<FileId> {
         let (first, second) = (usize::from(prefers_stub), usize::from(!prefers_stub));
-        self.package[first].or(self.module[first]).or(self.package[second]).or(self.module[second])
+        self.package[first]
+            .or(self.module[first])
+            .or(self.package[second])
+            .or(self.module[second])
     }
 
     pub fn is_package(&self) -> bool {
@@ -77,16 +80,23 @@ pub struct Candidate {
 impl<'a> Modules<'a> {
     pub fn new(view: &'a View, layout: Layout<'a>) -> Self {
         let mut places: FxHashMap<&str, ModuleFiles> = FxHashMap::default();
-        for file in view.files().filter(|file| view.class(*file).language() == Some(Language::Python)) {
-            let (stem, is_stub) =
-                (path::without_extension(view.path(file)), usize::from(view.path(file).ends_with('i')));
+        for file in view
+            .files()
+            .filter(|file| view.class(*file).language() == Some(Language::Python))
+        {
+            let (stem, is_stub) = (
+                path::without_extension(view.path(file)),
+                usize::from(view.path(file).ends_with('i')),
+            );
             for folder in path::ancestors(path::parent(stem)) {
                 if std::mem::replace(&mut places.entry(folder).or_default().is_folder, true) {
                     break;
                 }
             }
             match path::file_name(stem) {
-                "__init__" => places.entry(path::parent(stem)).or_default().package[is_stub] = Some(file),
+                "__init__" => {
+                    places.entry(path::parent(stem)).or_default().package[is_stub] = Some(file)
+                }
                 _ => places.entry(stem).or_default().module[is_stub] = Some(file),
             }
         }
@@ -94,29 +104,54 @@ impl<'a> Modules<'a> {
         let mut mounts: FxHashMap<String, Vec<Mount<'_>>> = FxHashMap::default();
         let mut mount = |name: &str, location: &str, project| {
             let top = name.split('.').next().unwrap_or(name);
-            mounts.entry(top.into()).or_default().push(Mount { name: name.into(), location: location.into(), project });
+            mounts.entry(top.into()).or_default().push(Mount {
+                name: name.into(),
+                location: location.into(),
+                project,
+            });
         };
         let mut projects_by_root: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
         for root in &layout.roots {
             match root.package.as_str() {
-                "" => projects_by_root.entry(&root.folder).or_default().push(root.project),
+                "" => projects_by_root
+                    .entry(&root.folder)
+                    .or_default()
+                    .push(root.project),
                 package => mount(package, &root.folder, root.project),
             }
         }
         for location in places.keys().filter(|location| !location.is_empty()) {
-            let projects = projects_by_root.get(path::parent(location)).into_iter().flatten();
+            let projects = projects_by_root
+                .get(path::parent(location))
+                .into_iter()
+                .flatten();
             for project in projects {
                 mount(path::file_name(location), location, project);
             }
         }
         for same_name in mounts.values_mut() {
-            same_name.sort_by(|one, other| (one.project, &one.location).cmp(&(other.project, &other.location)));
+            same_name.sort_by(|one, other| {
+                (one.project, &one.location).cmp(&(other.project, &other.location))
+            });
         }
-        let source_roots =
-            layout.roots.iter().filter(|root| root.folder != root.project).map(|root| root.folder.clone()).collect();
-        let above_packages =
-            places.iter().filter(|(_, place)| place.is_package()).map(|(location, _)| path::parent(location)).collect();
-        Self { layout, places, mounts, source_roots, above_packages }
+        let source_roots = layout
+            .roots
+            .iter()
+            .filter(|root| root.folder != root.project)
+            .map(|root| root.folder.clone())
+            .collect();
+        let above_packages = places
+            .iter()
+            .filter(|(_, place)| place.is_package())
+            .map(|(location, _)| path::parent(location))
+            .collect();
+        Self {
+            layout,
+            places,
+            mounts,
+            source_roots,
+            above_packages,
+        }
     }
 
     pub fn place(&self, location: &str) -> Option<&ModuleFiles> {
@@ -126,11 +161,19 @@ impl<'a> Modules<'a> {
     /// The places of the top-level packages and modules, by name.
     pub fn top_level(&self) -> FxHashMap<String, Vec<String>> {
         let mut all: FxHashMap<String, Vec<String>> = FxHashMap::default();
-        let mounted =
-            self.mounts.values().flatten().filter(|it| !it.name.contains('.')).map(|it| (&*it.name, &*it.location));
-        let outermost =
-            self.places.iter().filter(|(location, it)| it.is_package() && !self.is_package(path::parent(location)));
-        for (name, location) in mounted.chain(outermost.map(|(location, _)| (path::file_name(location), *location))) {
+        let mounted = self
+            .mounts
+            .values()
+            .flatten()
+            .filter(|it| !it.name.contains('.'))
+            .map(|it| (&*it.name, &*it.location));
+        let outermost = self
+            .places
+            .iter()
+            .filter(|(location, it)| it.is_package() && !self.is_package(path::parent(location)));
+        for (name, location) in
+            mounted.chain(outermost.map(|(location, _)| (path::file_name(location), *location)))
+        {
             all.entry(name.into()).or_default().push(location.into());
         }
         for locations in all.values_mut() {
@@ -144,7 +187,11 @@ impl<'a> Modules<'a> {
     pub fn sibling(&self, folder: &str, dotted: &str) -> Option<Candidate> {
         let base = path::child(folder, dotted.split('.').next()?);
         self.place(&base)?;
-        Some(Candidate { rank: 0, location: path::child(folder, &dotted.replace('.', "/")), top: base.len() })
+        Some(Candidate {
+            rank: 0,
+            location: path::child(folder, &dotted.replace('.', "/")),
+            top: base.len(),
+        })
     }
 
     pub fn is_package(&self, folder: &str) -> bool {
@@ -152,8 +199,11 @@ impl<'a> Modules<'a> {
     }
 
     pub fn scope(&self, folder: &'a str) -> SearchPath<'a> {
-        let project = path::ancestors(folder).find(|above| self.layout.projects.contains(above)).unwrap_or("");
-        let is_rooted = |folder: &str| path::ancestors(folder).any(|above| self.source_roots.contains(above));
+        let project = path::ancestors(folder)
+            .find(|above| self.layout.projects.contains(above))
+            .unwrap_or("");
+        let is_rooted =
+            |folder: &str| path::ancestors(folder).any(|above| self.source_roots.contains(above));
         let is_script = !self.is_package(folder) && !is_rooted(folder);
         SearchPath {
             script_folder: is_script.then_some(folder),
@@ -171,11 +221,17 @@ impl<'a> Modules<'a> {
 
     /// pytest puts the folder of a `conftest.py` on the path.
     fn has_conftest(&self, folder: &str) -> bool {
-        self.places.contains_key(path::child(folder, "conftest").as_str())
+        self.places
+            .contains_key(path::child(folder, "conftest").as_str())
     }
 
     /// `is_closed` says whether a package owns its name, so that other projects need not be searched.
-    pub fn candidates(&self, scope: &SearchPath<'a>, dotted: &str, is_closed: impl Fn(&str) -> bool) -> Vec<Candidate> {
+    pub fn candidates(
+        &self,
+        scope: &SearchPath<'a>,
+        dotted: &str,
+        is_closed: impl Fn(&str) -> bool,
+    ) -> Vec<Candidate> {
         let top = dotted.split('.').next().unwrap_or(dotted);
         let is_standard = stdlib::contains(top);
         let mut candidates = Vec::new();
@@ -183,16 +239,31 @@ impl<'a> Modules<'a> {
             return candidates;
         }
         let mut add = |rank, base: &str, rest: &str| {
-            let location = base.chars().chain(rest.chars().map(|c| if c == '.' { '/' } else { c })).collect();
-            candidates.push(Candidate { rank, location, top: base.len() });
+            let location = base
+                .chars()
+                .chain(rest.chars().map(|c| if c == '.' { '/' } else { c }))
+                .collect();
+            candidates.push(Candidate {
+                rank,
+                location,
+                top: base.len(),
+            });
         };
-        let beside =
-            |folder: &str| Some(path::child(folder, top)).filter(|base| self.places.contains_key(base.as_str()));
+        let beside = |folder: &str| {
+            Some(path::child(folder, top)).filter(|base| self.places.contains_key(base.as_str()))
+        };
         let rest = &dotted[top.len()..];
-        if let Some(base) = scope.script_folder.filter(|_| !(is_standard && scope.is_in_package)).and_then(beside) {
+        if let Some(base) = scope
+            .script_folder
+            .filter(|_| !(is_standard && scope.is_in_package))
+            .and_then(beside)
+        {
             add(0, &base, rest);
         }
-        let inferred = scope.inferred_roots.iter().filter(|root| !is_standard && !root.is_empty());
+        let inferred = scope
+            .inferred_roots
+            .iter()
+            .filter(|root| !is_standard && !root.is_empty());
         for (depth, base) in inferred.filter_map(|root| beside(root)).enumerate() {
             add(1 + depth, &base, rest);
         }
@@ -200,21 +271,28 @@ impl<'a> Modules<'a> {
         let own = &all[all.partition_point(|it| it.project < scope.project)
             ..all.partition_point(|it| it.project <= scope.project)];
         let is_settled = all.len() > own.len()
-            && own.iter().any(|it| it.name == top && self.is_package(&it.location) && is_closed(&it.location));
+            && own.iter().any(|it| {
+                it.name == top && self.is_package(&it.location) && is_closed(&it.location)
+            });
         for mount in if is_settled { own } else { all } {
-            let Some(rest) = dotted.strip_prefix(&mount.name).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+            let Some(rest) = dotted
+                .strip_prefix(&mount.name)
+                .filter(|rest| rest.is_empty() || rest.starts_with('.'))
             else {
                 continue;
             };
             let is_own = mount.project == scope.project;
             let may_shadow = is_own
                 && !self.is_package(path::parent(&mount.location))
-                && self.place(&mount.location).is_some_and(ModuleFiles::is_regular);
+                && self
+                    .place(&mount.location)
+                    .is_some_and(ModuleFiles::is_regular);
             if !is_standard || may_shadow {
                 add(usize::MAX - usize::from(is_own), &mount.location, rest);
             }
         }
-        candidates.sort_by(|one, other| (one.rank, &one.location).cmp(&(other.rank, &other.location)));
+        candidates
+            .sort_by(|one, other| (one.rank, &one.location).cmp(&(other.rank, &other.location)));
         candidates.dedup_by(|next, kept| next.location == kept.location);
         candidates
     }

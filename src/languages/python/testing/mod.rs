@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 use self::settings::Project;
 use crate::base::error::Result;
 use crate::base::path;
-use crate::languages::testing::{Choice, Commands, Ground, Launch, Suite, Test, Testing, whole_file};
+use crate::languages::testing::{
+    Choice, Commands, Ground, Launch, Suite, Test, Testing, whole_file,
+};
 use crate::model::facts::uses::Marks;
 use crate::model::language::{Language, is_named_as_test, is_test};
 use crate::model::view::FileId;
@@ -21,7 +23,10 @@ use crate::report::tests::Runner;
 pub static TESTING: Testing = Testing {
     discover,
     is_configuration: |file| {
-        matches!(path::file_name(file).trim_start_matches('.'), "pytest.ini" | "pytest.toml" | "tox.ini" | "noxfile.py")
+        matches!(
+            path::file_name(file).trim_start_matches('.'),
+            "pytest.ini" | "pytest.toml" | "tox.ini" | "noxfile.py"
+        )
     },
     cases: whole_file,
     commands,
@@ -36,21 +41,42 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
     for file in ground.sources(Language::Python) {
         let (place, folder) = (ground.path(file), path::parent(ground.path(file)));
         // Importing a module runs the packages above it.
-        let package = ground.above(folder, "__init__.py").find(|found| *found != file);
+        let package = ground
+            .above(folder, "__init__.py")
+            .find(|found| *found != file);
         suite.loads.extend(package.map(|package| (file, package)));
 
-        suite.loads.extend(packages_above_namespaces(ground, file).map(|package| (file, package)));
+        suite
+            .loads
+            .extend(packages_above_namespaces(ground, file).map(|package| (file, package)));
         let nearest_first = || path::ancestors(folder).filter_map(|above| projects.get(above));
-        let project = nearest_first().find(|it| it.is_configured).or(nearest_first().next()).unwrap_or(&undeclared);
+        let project = nearest_first()
+            .find(|it| it.is_configured)
+            .or(nearest_first().next())
+            .unwrap_or(&undeclared);
         let launch = match ((ground.declared)(place), launch_of(ground, project, file)) {
             (Some(false), _) | (None, None) => continue,
             (_, launch) => launch.unwrap_or_else(|| pytest(project)),
         };
-        suite.tests.push(Test { file, launch: Some(launch) });
-        suite.loads.extend(ground.above(folder, "conftest.py").map(|fixtures| (file, fixtures)));
+        suite.tests.push(Test {
+            file,
+            launch: Some(launch),
+        });
+        suite.loads.extend(
+            ground
+                .above(folder, "conftest.py")
+                .map(|fixtures| (file, fixtures)),
+        );
         for project in nearest_first() {
-            suite.loads.extend(project.plugins.iter().map(|plugin| (file, *plugin)));
-            suite.runs.extend(project.django_settings.iter().map(|settings| (file, *settings)));
+            suite
+                .loads
+                .extend(project.plugins.iter().map(|plugin| (file, *plugin)));
+            suite.runs.extend(
+                project
+                    .django_settings
+                    .iter()
+                    .map(|settings| (file, *settings)),
+            );
         }
     }
     let mut in_order: Vec<_> = projects.into_iter().collect();
@@ -63,14 +89,30 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
 }
 
 /// A folder with no `__init__.py` has no file to be imported, but the packages above it still run.
-fn packages_above_namespaces(ground: &Ground<'_, '_>, file: FileId) -> impl Iterator<Item = FileId> {
-    let namespaces = ground.resolution.references(file).iter().filter(|it| it.outcome == Outcome::Local);
-    let imports = namespaces.filter_map(move |it| ground.facts.imports(file).get(it.import? as usize));
+fn packages_above_namespaces(
+    ground: &Ground<'_, '_>,
+    file: FileId,
+) -> impl Iterator<Item = FileId> {
+    let namespaces = ground
+        .resolution
+        .references(file)
+        .iter()
+        .filter(|it| it.outcome == Outcome::Local);
+    let imports =
+        namespaces.filter_map(move |it| ground.facts.imports(file).get(it.import? as usize));
     imports.filter_map(move |import| module_named(ground, file, &import.specifier))
 }
 
 fn pytest(project: &Project<'_>) -> Arc<Launch> {
-    Launch::new(Runner::Pytest, if project.is_configured { project.folder } else { "" }, "pytest")
+    Launch::new(
+        Runner::Pytest,
+        if project.is_configured {
+            project.folder
+        } else {
+            ""
+        },
+        "pytest",
+    )
 }
 
 /// The runner that would run a file, if any.
@@ -91,16 +133,21 @@ fn launch_of(ground: &Ground<'_, '_>, project: &Project<'_>, file: FileId) -> Op
         || ground.imports_any(file, &["pytest"])
         || ground.above(folder, "conftest.py").next().is_some();
     if uses_pytest && (is_named || has_doctests) {
-        return (project.collects(place) && !is_ignored_by_conftest(ground, place)).then(|| pytest(project));
+        return (project.collects(place) && !is_ignored_by_conftest(ground, place))
+            .then(|| pytest(project));
     }
     let has_cases = is_unittest_name && (name == "tests.py" || has_test_case(ground, file));
     match ground.above(folder, "manage.py").next() {
-        Some(manager) if has_cases => {
-            Some(Launch::new(Runner::Unittest, path::parent(ground.path(manager)), "python3 manage.py test"))
-        }
-        _ if has_cases && !project.is_configured => {
-            Some(Launch::new(Runner::Unittest, project.folder, "python3 -m unittest"))
-        }
+        Some(manager) if has_cases => Some(Launch::new(
+            Runner::Unittest,
+            path::parent(ground.path(manager)),
+            "python3 manage.py test",
+        )),
+        _ if has_cases && !project.is_configured => Some(Launch::new(
+            Runner::Unittest,
+            project.folder,
+            "python3 -m unittest",
+        )),
         _ => is_named.then(|| pytest(project)),
     }
 }
@@ -108,32 +155,53 @@ fn launch_of(ground: &Ground<'_, '_>, project: &Project<'_>, file: FileId) -> Op
 fn is_package_marker(ground: &Ground<'_, '_>, file: FileId) -> bool {
     let place = ground.path(file);
     path::file_name(place) == "__init__.py"
-        && (!is_test(place) || ground.facts.surface(file).is_none_or(|it| it.tokens.is_none()))
+        && (!is_test(place)
+            || ground
+                .facts
+                .surface(file)
+                .is_none_or(|it| it.tokens.is_none()))
 }
 
 fn has_examples(ground: &Ground<'_, '_>, file: FileId) -> bool {
-    ground.facts.symbols(file).is_some_and(|symbols| symbols.strings().any(|(_, text)| text == ">>>"))
+    ground
+        .facts
+        .symbols(file)
+        .is_some_and(|symbols| symbols.strings().any(|(_, text)| text == ">>>"))
 }
 
 /// Whether a file has a class that unittest could load: one with a base, and a name or a method that says `test`.
 fn has_test_case(ground: &Ground<'_, '_>, file: FileId) -> bool {
-    let Some(symbols) = ground.facts.symbols(file) else { return false };
+    let Some(symbols) = ground.facts.symbols(file) else {
+        return false;
+    };
     symbols.definitions.iter().any(|definition| {
-        let class = definition.parent.map_or(definition, |parent| symbols.definition(parent));
+        let class = definition
+            .parent
+            .map_or(definition, |parent| symbols.definition(parent));
         let name = symbols.text(definition.name);
         !class.bases.is_empty() && (name.starts_with("test") || name.contains("Test"))
     })
 }
 
 fn is_ignored_by_conftest(ground: &Ground<'_, '_>, place: &str) -> bool {
-    ground.above(path::parent(place), "conftest.py").any(|conftest| {
-        let Some(symbols) = ground.facts.symbols(conftest) else { return false };
-        let Some(list) = symbols.node_named("collect_ignore") else { return false };
-        let is_certain = |marks: Marks| !marks.intersects(Marks::CONDITIONAL | Marks::IN_LOAD_CALL);
-        let listed = symbols.strings().filter(|(used, _)| used.owner == Some(list) && is_certain(used.marks));
-        let mut ignored = listed.filter_map(|(_, text)| path::join(path::parent(ground.path(conftest)), text));
-        ignored.any(|ignored| path::is_within(place, &ignored))
-    })
+    ground
+        .above(path::parent(place), "conftest.py")
+        .any(|conftest| {
+            let Some(symbols) = ground.facts.symbols(conftest) else {
+                return false;
+            };
+            let Some(list) = symbols.node_named("collect_ignore") else {
+                return false;
+            };
+            let is_certain =
+                |marks: Marks| !marks.intersects(Marks::CONDITIONAL | Marks::IN_LOAD_CALL);
+            let listed = symbols
+                .strings()
+                .filter(|(used, _)| used.owner == Some(list) && is_certain(used.marks));
+            let mut ignored = listed
+                .filter_map(|(_, text)| path::join(path::parent(ground.path(conftest)), text));
+            ignored.any(|ignored| path::is_within(place, &ignored))
+        })
 }
 
 /// The module that a dotted name in a manifest or a script leads to.
@@ -149,17 +217,29 @@ type Projects<'a> = FxHashMap<&'a str, Project<'a>>;
 
 fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
     for (launch, tests) in choice.by_launch() {
-        let mut arguments: Vec<_> = tests.iter().map(|test| launch.argument(ground.path(test.file))).collect();
+        let mut arguments: Vec<_> = tests
+            .iter()
+            .map(|test| launch.argument(ground.path(test.file)))
+            .collect();
         if launch.runner == Runner::Unittest {
-            let as_module = |file: &String| path::without_extension(file.trim_start_matches("./")).replace('/', ".");
-            commands.script.push(launch.line(arguments.iter().map(as_module)));
+            let as_module = |file: &String| {
+                path::without_extension(file.trim_start_matches("./")).replace('/', ".")
+            };
+            commands
+                .script
+                .push(launch.line(arguments.iter().map(as_module)));
             continue;
         }
         // pytest reads these as the name of one case, and has no way to escape them.
-        if arguments.iter().any(|file| file.contains('[') || file.contains("::")) {
+        if arguments
+            .iter()
+            .any(|file| file.contains('[') || file.contains("::"))
+        {
             arguments.clear();
         }
         // Status 5 means that the files held no test.
-        commands.script.push(format!("{} || [ $? -eq 5 ]", launch.line(arguments)));
+        commands
+            .script
+            .push(format!("{} || [ $? -eq 5 ]", launch.line(arguments)));
     }
 }

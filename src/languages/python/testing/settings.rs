@@ -44,14 +44,21 @@ pub struct Project<'a> {
 }
 
 pub fn read<'a>(ground: &Ground<'_, 'a>) -> Result<Projects<'a>> {
-    let rank = |file: &FileId| FILES.iter().position(|name| *name == path::file_name(ground.path(*file)));
+    let rank = |file: &FileId| {
+        FILES
+            .iter()
+            .position(|name| *name == path::file_name(ground.path(*file)))
+    };
     let mut files: Vec<_> = ground.view.files().collect();
     files.retain(|file| rank(file).is_some() || is_requirements(ground.path(*file)));
     files.sort_by_key(rank);
     let mut projects = Projects::default();
     for file in files {
         let (text, folder) = (ground.text(file)?, path::parent(ground.path(file)));
-        let project = projects.entry(folder).or_insert_with(|| Project { folder, ..Project::default() });
+        let project = projects.entry(folder).or_insert_with(|| Project {
+            folder,
+            ..Project::default()
+        });
         project.depends_on_pytest |= has_word(&text, "pytest");
         project.read_file(ground, file, &text);
     }
@@ -85,13 +92,17 @@ impl Project<'_> {
     pub fn collects(&self, place: &str) -> bool {
         let inner = path::below(place, self.folder).unwrap_or(place);
         // A folder that `testpaths` names is entered, whatever its name.
-        let start = self.test_paths.as_ref().map(|paths| path::ancestors(inner).find(|above| paths.matches(above)));
+        let start = self
+            .test_paths
+            .as_ref()
+            .map(|paths| path::ancestors(inner).find(|above| paths.matches(above)));
         let start = match start {
             Some(None) => return false,
             Some(Some(start)) => start,
             None => "",
         };
-        let mut entered = path::ancestors(path::parent(inner)).take_while(|above| above.len() > start.len());
+        let mut entered =
+            path::ancestors(path::parent(inner)).take_while(|above| above.len() > start.len());
         !entered.any(|above| self.not_entered.matches(above))
             && !path::ancestors(inner).any(|it| self.ignored.matches(it))
     }
@@ -104,17 +115,25 @@ impl Project<'_> {
             _ => Value::Null,
         };
         let tool = &document["tool"];
-        let sections = [&tool["pytest"]["ini_options"], &tool["pytest"], &document["pytest"], &document["tool:pytest"]];
+        let sections = [
+            &tool["pytest"]["ini_options"],
+            &tool["pytest"],
+            &document["pytest"],
+            &document["tool:pytest"],
+        ];
         let section = sections.into_iter().find(|section| section.is_object());
         if !self.is_configured && (section.is_some() || name.starts_with("pytest.")) {
             self.read_section(ground, file, section.unwrap_or(&Value::Null));
         }
         if name == "manage.py" {
             let settings = quoted_strings(text).filter(|it| it.contains("settings"));
-            self.django_settings.extend(settings.filter_map(|it| module_named(ground, file, it)));
+            self.django_settings
+                .extend(settings.filter_map(|it| module_named(ground, file, it)));
         }
         for (group, command, target) in entry_points(&document, name, text) {
-            let Some(module) = module_named(ground, file, &target) else { continue };
+            let Some(module) = module_named(ground, file, &target) else {
+                continue;
+            };
             match group.as_str() {
                 "pytest11" => self.plugins.push(module),
                 "console_scripts" => self.programs.push((command, module)),
@@ -125,27 +144,45 @@ impl Project<'_> {
 
     fn read_section(&mut self, ground: &Ground<'_, '_>, file: FileId, section: &Value) {
         self.is_configured = true;
-        let anywhere = |patterns: Vec<String>| Globs::lenient(patterns.iter().map(|it| format!("**/{it}")));
+        let anywhere =
+            |patterns: Vec<String>| Globs::lenient(patterns.iter().map(|it| format!("**/{it}")));
         let given = |key: &str| Some(words(&section[key])).filter(|words| !words.is_empty());
         self.python_files = given("python_files").map(anywhere);
-        self.not_entered = anywhere(given("norecursedirs").unwrap_or_else(|| words(&NOT_ENTERED.into())));
+        self.not_entered =
+            anywhere(given("norecursedirs").unwrap_or_else(|| words(&NOT_ENTERED.into())));
 
         // pytest searches the whole folder when none of the paths exists.
-        let mut paths: Vec<_> = words(&section["testpaths"]).iter().filter_map(|it| path::join("", it)).collect();
-        paths
-            .retain(|it| it.contains('*') || ground.view.starting_with(&path::child(self.folder, it)).next().is_some());
+        let mut paths: Vec<_> = words(&section["testpaths"])
+            .iter()
+            .filter_map(|it| path::join("", it))
+            .collect();
+        paths.retain(|it| {
+            it.contains('*')
+                || ground
+                    .view
+                    .starting_with(&path::child(self.folder, it))
+                    .next()
+                    .is_some()
+        });
         if !paths.is_empty() && !paths.contains(&String::new()) {
             self.test_paths = Some(Globs::lenient(paths));
         }
 
         let options = words(&section["addopts"]);
         self.runs_doctests = options.iter().any(|option| option == "--doctest-modules");
-        let ignored = values_of(&options, "--ignore").into_iter().filter_map(|it| Some(escape(&path::join("", it)?)));
-        let by_glob = values_of(&options, "--ignore-glob").into_iter().map(|it| format!("**/{it}"));
+        let ignored = values_of(&options, "--ignore")
+            .into_iter()
+            .filter_map(|it| Some(escape(&path::join("", it)?)));
+        let by_glob = values_of(&options, "--ignore-glob")
+            .into_iter()
+            .map(|it| format!("**/{it}"));
         self.ignored = Globs::lenient(ignored.chain(by_glob));
         let module = |name: &str| module_named(ground, file, name);
-        self.plugins.extend(values_of(&options, "-p").into_iter().filter_map(module));
-        let settings = values_of(&options, "--ds").into_iter().chain(section["DJANGO_SETTINGS_MODULE"].as_str());
+        self.plugins
+            .extend(values_of(&options, "-p").into_iter().filter_map(module));
+        let settings = values_of(&options, "--ds")
+            .into_iter()
+            .chain(section["DJANGO_SETTINGS_MODULE"].as_str());
         self.django_settings.extend(settings.filter_map(module));
     }
 }
@@ -156,14 +193,25 @@ fn entry_points(document: &Value, file_name: &str, text: &str) -> Vec<(String, S
     let scripts = [&project["scripts"], &poetry["scripts"]].map(|table| ("console_scripts", table));
     let groups = entries(&project["entry-points"]).chain(entries(&poetry["plugins"]));
     let mut found = Vec::new();
-    for (group, table) in groups.map(|(group, table)| (group.as_str(), table)).chain(scripts) {
+    for (group, table) in groups
+        .map(|(group, table)| (group.as_str(), table))
+        .chain(scripts)
+    {
         for (name, target) in entries(table) {
-            found.push((group.to_owned(), name.clone(), target.as_str().unwrap_or("").to_owned()));
+            found.push((
+                group.to_owned(),
+                name.clone(),
+                target.as_str().unwrap_or("").to_owned(),
+            ));
         }
     }
     let mut add_line = |group: &str, line: &str| {
         if let Some((name, target)) = line.split_once('=') {
-            found.push((group.to_owned(), name.trim().to_owned(), target.trim().to_owned()));
+            found.push((
+                group.to_owned(),
+                name.trim().to_owned(),
+                target.trim().to_owned(),
+            ));
         }
     };
     for (group, lines) in entries(&document["options.entry_points"]) {
@@ -175,7 +223,11 @@ fn entry_points(document: &Value, file_name: &str, text: &str) -> Vec<(String, S
     if let ("setup.py", Some((_, table))) = (file_name, text.split_once("entry_points")) {
         let mut group = "";
         for string in quoted_strings(table) {
-            if string.contains('=') { add_line(group, string) } else { group = string }
+            if string.contains('=') {
+                add_line(group, string)
+            } else {
+                group = string
+            }
         }
     }
     found

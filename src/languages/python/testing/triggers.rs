@@ -31,34 +31,54 @@ fn last_name(decorator: &str) -> &str {
 
 pub fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<'a> {
     let name = symbols.text(definition.name);
-    if let Some(fixture) = symbols.decorators(definition).find(|it| last_name(it).ends_with("fixture")) {
-        let alias = fixture.split_once("name=").and_then(|(_, rest)| quoted_strings(rest).next());
-        return Trigger::Fixture { name: alias.unwrap_or(name), is_automatic: fixture.contains("autouse") };
+    if let Some(fixture) = symbols
+        .decorators(definition)
+        .find(|it| last_name(it).ends_with("fixture"))
+    {
+        let alias = fixture
+            .split_once("name=")
+            .and_then(|(_, rest)| quoted_strings(rest).next());
+        return Trigger::Fixture {
+            name: alias.unwrap_or(name),
+            is_automatic: fixture.contains("autouse"),
+        };
     }
     let is_plain = |decorator: &str| {
         is_among(PLAIN_DECORATORS, last_name(decorator))
-            || ["attr.", "attrs."].iter().any(|package| decorator.trim_start_matches('@').starts_with(package))
+            || ["attr.", "attrs."]
+                .iter()
+                .any(|package| decorator.trim_start_matches('@').starts_with(package))
             || decorator.contains("mark.")
             || decorator.starts_with("metaclass")
     };
     let may_be_registered = !symbols.decorators(definition).all(is_plain);
     // Libraries make up longer names, such as `__rich_repr__`, and ask for them as for any other method.
-    let is_special = match name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")) {
+    let is_special = match name
+        .strip_prefix("__")
+        .and_then(|rest| rest.strip_suffix("__"))
+    {
         Some(inner) => !inner.contains('_') || is_among(LONG_SPECIAL_NAMES, inner),
         None => false,
     };
     match definition.kind {
-        Kind::Method | Kind::Property if may_be_registered || is_special || is_among(PROTOCOL_METHODS, name) => {
+        Kind::Method | Kind::Property
+            if may_be_registered || is_special || is_among(PROTOCOL_METHODS, name) =>
+        {
             Trigger::Holder
         }
         Kind::Method | Kind::Property => Trigger::Nothing,
         _ if may_be_registered => Trigger::Loading,
-        Kind::Function if is_special || name.starts_with("pytest_") || is_module_hook(name) => Trigger::Loading,
+        Kind::Function if is_special || name.starts_with("pytest_") || is_module_hook(name) => {
+            Trigger::Loading
+        }
         Kind::Class => Trigger::Word(name),
         _ => Trigger::Nothing,
     }
 }
 
 fn is_module_hook(name: &str) -> bool {
-    matches!(name, "setup_module" | "teardown_module" | "setUpModule" | "tearDownModule" | "load_tests")
+    matches!(
+        name,
+        "setup_module" | "teardown_module" | "setUpModule" | "tearDownModule" | "load_tests"
+    )
 }

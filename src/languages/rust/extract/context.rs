@@ -32,7 +32,9 @@ pub fn marks(node: Node<'_>) -> Marks {
         "token_tree" => {
             let before = node.syntax.text[..node.span().start].trim_end();
             let called = before.strip_suffix('!').map(|rest| {
-                let start = rest.trim_end_matches(|it: char| it.is_alphanumeric() || it == '_').len();
+                let start = rest
+                    .trim_end_matches(|it: char| it.is_alphanumeric() || it == '_')
+                    .len();
                 &rest[start..]
             });
             match called {
@@ -75,20 +77,28 @@ pub fn is_built_in(attribute: &str) -> bool {
                 | "macro_export"
                 | "target_feature"
         )
-        || (name == "cfg_attr" && ["doc(", "allow(", "inline", "track_caller"].iter().any(|it| attribute.contains(it)))
+        || (name == "cfg_attr"
+            && ["doc(", "allow(", "inline", "track_caller"]
+                .iter()
+                .any(|it| attribute.contains(it)))
 }
 
 pub fn parameters<'a>(function: Node<'a>, attributes: &[&str]) -> Option<Parameters<'a>> {
     if !attributes.iter().copied().all(is_built_in) || is_rewritten_by_holder(function) {
         return None;
     }
-    let mut parameters = Parameters { receiver: Receiver::None, list: Vec::new() };
+    let mut parameters = Parameters {
+        receiver: Receiver::None,
+        list: Vec::new(),
+    };
     for parameter in function.field("parameters")?.parts() {
         let name = parameter.field_text("pattern").unwrap_or("_");
         match parameter.kind() {
             "attribute_item" | "variadic_parameter" => return None,
             "self_parameter" => parameters.receiver = Receiver::Instance,
-            _ if name == "self" || name.ends_with(" self") => parameters.receiver = Receiver::Instance,
+            _ if name == "self" || name.ends_with(" self") => {
+                parameters.receiver = Receiver::Instance
+            }
             _ => parameters.list.push((name, Passing::ByPosition, false)),
         }
     }
@@ -101,7 +111,11 @@ fn is_rewritten_by_holder(function: Node<'_>) -> bool {
     if !matches!(holder.kind(), "impl_item" | "trait_item") {
         return false;
     }
-    let previous = holder.syntax.node(holder.index - 1).lineage().find(|it| it.kind() == "attribute_item");
+    let previous = holder
+        .syntax
+        .node(holder.index - 1)
+        .lineage()
+        .find(|it| it.kind() == "attribute_item");
     let attribute = previous.and_then(Node::first_part).map(Node::text);
     attribute.is_some_and(|text| !is_built_in(text) && !text.contains("async_trait"))
 }

@@ -9,18 +9,25 @@ const REACH: usize = 1024;
 
 pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     let text = syntax.text;
-    let qualifiers: [(&str, &[&str]); 2] =
-        [("safe", &[" fn ", " static "]), ("unsafe", &[" static ", " extern \"C\" {", " extern {"])];
+    let qualifiers: [(&str, &[&str]); 2] = [
+        ("safe", &[" fn ", " static "]),
+        ("unsafe", &[" static ", " extern \"C\" {", " extern {"]),
+    ];
     for (word, followers) in qualifiers {
-        for start in word_offsets(text, word)
-            .filter(|start| followers.iter().any(|next| text[start + word.len()..].starts_with(next)))
-        {
+        for start in word_offsets(text, word).filter(|start| {
+            followers
+                .iter()
+                .any(|next| text[start + word.len()..].starts_with(next))
+        }) {
             fill(masked, start..start + word.len(), b' ');
         }
     }
     // Macros take any token, but the grammar has none for `~` or a lone `$`.
     for (at, sign) in text.match_indices(['~', '$']) {
-        if sign == "~" || !text[at + 1..].starts_with(|next: char| next.is_alphabetic() || matches!(next, '(' | '_')) {
+        if sign == "~"
+            || !text[at + 1..]
+                .starts_with(|next: char| next.is_alphabetic() || matches!(next, '(' | '_'))
+        {
             masked[at] = b'+';
         }
     }
@@ -28,14 +35,18 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     for (start, _) in text.match_indices("[unsafe(") {
         masked[start + 1] = b'U';
     }
-    for (start, _) in text
-        .match_indices("&raw")
-        .filter(|(start, _)| !["&raw const", "&raw mut"].iter().any(|it| text[*start..].starts_with(it)))
-    {
+    for (start, _) in text.match_indices("&raw").filter(|(start, _)| {
+        !["&raw const", "&raw mut"]
+            .iter()
+            .any(|it| text[*start..].starts_with(it))
+    }) {
         masked[start + 1] = b'R';
     }
     // Macros with names that the grammar reserves.
-    for start in ["str", "try"].into_iter().flat_map(|name| word_offsets(text, name)) {
+    for start in ["str", "try"]
+        .into_iter()
+        .flat_map(|name| word_offsets(text, name))
+    {
         if text[start + 3..].starts_with('!') {
             masked[start] = b'_';
         }
@@ -47,18 +58,23 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
 
 /// `auto trait`, a lifetime that comes first after `dyn`, and a binding that has the name of a primitive type.
 fn rare_spellings(text: &str, masked: &mut [u8]) {
-    for start in word_offsets(text, "auto").filter(|start| text[*start..].starts_with("auto trait ")) {
+    for start in
+        word_offsets(text, "auto").filter(|start| text[*start..].starts_with("auto trait "))
+    {
         fill(masked, start..start + "auto".len(), b' ');
     }
     for (start, _) in text.match_indices("dyn '") {
         let bound = start + "dyn ".len();
-        let after_name = text[bound + 1..].trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+        let after_name =
+            text[bound + 1..].trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
         if let Some(rest) = after_name.strip_prefix(" +") {
             fill(masked, bound..text.len() - rest.len(), b' ');
         }
     }
     for name in ["char", "str", "bool"] {
-        for start in word_offsets(text, name).filter(|start| text[start + name.len()..].starts_with(" @")) {
+        for start in
+            word_offsets(text, name).filter(|start| text[start + name.len()..].starts_with(" @"))
+        {
             masked[start] = b'_';
         }
     }
@@ -70,8 +86,12 @@ fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
     for span in syntax.errors.iter().map(|error| syntax.node(*error).span()) {
         for at in span.start.saturating_sub("::".len()).max(seen)..span.end {
             match &bytes[at..] {
-                [b':', b':', b'<', arguments @ ..] if ends_path(arguments) => fill(masked, at..at + 2, b' '),
-                [b'-', b'0'..=b'9', ..] if matches!(bytes[..at].trim_ascii_end(), [.., b'<' | b',']) => {
+                [b':', b':', b'<', arguments @ ..] if ends_path(arguments) => {
+                    fill(masked, at..at + 2, b' ')
+                }
+                [b'-', b'0'..=b'9', ..]
+                    if matches!(bytes[..at].trim_ascii_end(), [.., b'<' | b',']) =>
+                {
                     masked[at] = b' '
                 }
                 _ => {}
@@ -85,8 +105,8 @@ fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
 fn ends_path(arguments: &[u8]) -> bool {
     let mut depth = 1;
     let close = (0..arguments.len().min(REACH)).find(|at| {
-        depth +=
-            i32::from(arguments[*at] == b'<') - i32::from(arguments[*at] == b'>' && !arguments[..*at].ends_with(b"-"));
+        depth += i32::from(arguments[*at] == b'<')
+            - i32::from(arguments[*at] == b'>' && !arguments[..*at].ends_with(b"-"));
         depth == 0
     });
     close.is_some_and(|close| !matches!(arguments[close + 1..], [b'(' | b':', ..]))
@@ -94,11 +114,21 @@ fn ends_path(arguments: &[u8]) -> bool {
 
 /// The grammar has no place for `#[cfg(…)]` in a tuple or a pattern. On an item it stays, since it is read.
 fn conditions_on_expressions(text: &str, masked: &mut [u8]) {
-    let item_starts = ["mod ", "use ", "pub", "extern ", "fn ", "impl", "#", "{", "/"];
-    for (start, _) in ["#[cfg(", "#[allow(", "#[expect("].into_iter().flat_map(|opening| text.match_indices(opening)) {
-        let Some(length) = text[start..text.floor_char_boundary(start + REACH)].find(")]") else { continue };
+    let item_starts = [
+        "mod ", "use ", "pub", "extern ", "fn ", "impl", "#", "{", "/",
+    ];
+    for (start, _) in ["#[cfg(", "#[allow(", "#[expect("]
+        .into_iter()
+        .flat_map(|opening| text.match_indices(opening))
+    {
+        let Some(length) = text[start..text.floor_char_boundary(start + REACH)].find(")]") else {
+            continue;
+        };
         let end = start + length + 2;
-        if !item_starts.iter().any(|item| text[end..].trim_start().starts_with(item)) {
+        if !item_starts
+            .iter()
+            .any(|item| text[end..].trim_start().starts_with(item))
+        {
             fill(masked, start..end, b' ');
         }
     }

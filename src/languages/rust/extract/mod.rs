@@ -20,7 +20,11 @@ use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
 use crate::syntax::{Records, of_parsed};
 
-pub static TOKEN_RULES: TokenRules = TokenRules { role, mask: mask::apply, declaring_words: &["use", "mod", "pub"] };
+pub static TOKEN_RULES: TokenRules = TokenRules {
+    role,
+    mask: mask::apply,
+    declaring_words: &["use", "mod", "pub"],
+};
 
 fn role(kind: &str) -> Role {
     match kind {
@@ -32,30 +36,57 @@ fn role(kind: &str) -> Role {
     }
 }
 
-static GRAMMAR: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(Language::Rust, tree_sitter_rust::LANGUAGE, &TOKEN_RULES, &symbols::RULES));
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new(
+        Language::Rust,
+        tree_sitter_rust::LANGUAGE,
+        &TOKEN_RULES,
+        &symbols::RULES,
+    )
+});
 
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let syntax = parse(text, &GRAMMAR)?;
     let mut declared = paths::read(&syntax);
     let bindings = std::mem::take(&mut declared.surface.bindings);
-    declared.surface =
-        Surface { bindings, test_lines: test_lines(&syntax), ..surface(&syntax, &declared.module.imports) };
+    declared.surface = Surface {
+        bindings,
+        test_lines: test_lines(&syntax),
+        ..surface(&syntax, &declared.module.imports)
+    };
     declared.dictated = signatures(&syntax).collect();
 
     let unwrapped = wrapped_items::unwrap(&syntax);
-    Ok(of_parsed(text, &syntax, unwrapped.as_ref().unwrap_or(&syntax), declared))
+    Ok(of_parsed(
+        text,
+        &syntax,
+        unwrapped.as_ref().unwrap_or(&syntax),
+        declared,
+    ))
 }
 
 fn test_lines(syntax: &Syntax<'_>) -> Vec<(u32, u32)> {
     let mut lines: Vec<(u32, u32)> = Vec::new();
-    for attribute in syntax.nodes().filter(|node| node.kind() == "attribute_item") {
+    for attribute in syntax
+        .nodes()
+        .filter(|node| node.kind() == "attribute_item")
+    {
         let text = attribute.text();
-        let is_for_tests = text.ends_with("test]") || text.contains("cfg(test") || text.contains("(all(test");
-        if is_for_tests && lines.last().is_none_or(|(_, last)| *last < attribute.line()) {
-            let mut later = attribute.parent().parts().filter(|node| node.index > attribute.index);
+        let is_for_tests =
+            text.ends_with("test]") || text.contains("cfg(test") || text.contains("(all(test");
+        if is_for_tests
+            && lines
+                .last()
+                .is_none_or(|(_, last)| *last < attribute.line())
+        {
+            let mut later = attribute
+                .parent()
+                .parts()
+                .filter(|node| node.index > attribute.index);
             lines.extend(
-                later.find(|node| node.kind() != "attribute_item").map(|item| (attribute.line(), item.last_line())),
+                later
+                    .find(|node| node.kind() != "attribute_item")
+                    .map(|item| (attribute.line(), item.last_line())),
             );
         }
     }
@@ -65,33 +96,71 @@ fn test_lines(syntax: &Syntax<'_>) -> Vec<(u32, u32)> {
 /// The headers of functions and of trait implementations.
 fn signatures<'a>(syntax: &'a Syntax<'_>) -> impl Iterator<Item = Range<usize>> + 'a {
     let has_header = |node: &Node<'_>| {
-        node.kind() == "function_item" || (node.kind() == "impl_item" && node.field("trait").is_some())
+        node.kind() == "function_item"
+            || (node.kind() == "impl_item" && node.field("trait").is_some())
     };
-    syntax.nodes().filter(has_header).filter_map(|item| Some(item.span().start..item.field("body")?.span().start))
+    syntax
+        .nodes()
+        .filter(has_header)
+        .filter_map(|item| Some(item.span().start..item.field("body")?.span().start))
 }
 
 /// Only plain `pub` is an export: `pub(crate)` offers nothing outside the crate.
 fn surface(syntax: &Syntax<'_>, imports: &[Import]) -> Surface {
-    let mut surface = Surface { is_authoritative: true, is_barrel: true, ..Surface::default() };
-    for item in syntax.statements().filter(|item| item.role() != Role::Comment && !item.kind().is_empty()) {
-        if item.part("visibility_modifier").is_some_and(|visibility| visibility.text() == "pub") {
-            surface.exports.extend(item.field_text("name").map(|name| Export::new(name, item.line())));
+    let mut surface = Surface {
+        is_authoritative: true,
+        is_barrel: true,
+        ..Surface::default()
+    };
+    for item in syntax
+        .statements()
+        .filter(|item| item.role() != Role::Comment && !item.kind().is_empty())
+    {
+        if item
+            .part("visibility_modifier")
+            .is_some_and(|visibility| visibility.text() == "pub")
+        {
+            surface.exports.extend(
+                item.field_text("name")
+                    .map(|name| Export::new(name, item.line())),
+            );
         }
         match item.kind() {
-            "use_declaration" | "extern_crate_declaration" | "attribute_item" | "inner_attribute_item" => {}
-            "mod_item" if item.field("body").is_none() || item.field_text("name") == Some("tests") => {}
-            "macro_invocation" | "expression_statement" => surface.is_authoritative &= !item.leaves().any(is_pub),
+            "use_declaration"
+            | "extern_crate_declaration"
+            | "attribute_item"
+            | "inner_attribute_item" => {}
+            "mod_item"
+                if item.field("body").is_none() || item.field_text("name") == Some("tests") => {}
+            "macro_invocation" | "expression_statement" => {
+                surface.is_authoritative &= !item.leaves().any(is_pub)
+            }
             _ => surface.is_barrel = false,
         }
     }
-    for import in imports.iter().filter(|import| import.form == Form::ReExport && import.scope == 0) {
-        for selector in import.selectors.iter().filter(|selector| selector.local() != "_") {
+    for import in imports
+        .iter()
+        .filter(|import| import.form == Form::ReExport && import.scope == 0)
+    {
+        for selector in import
+            .selectors
+            .iter()
+            .filter(|selector| selector.local() != "_")
+        {
             surface.is_authoritative &= selector.name != Selector::ALL;
-            surface.exports.extend(selector.is_named().then(|| Export::new(selector.local(), import.line)));
+            surface.exports.extend(
+                selector
+                    .is_named()
+                    .then(|| Export::new(selector.local(), import.line)),
+            );
         }
     }
-    surface.exports.sort_by(|one, other| one.name.cmp(&other.name));
-    surface.exports.dedup_by(|one, other| one.name == other.name);
+    surface
+        .exports
+        .sort_by(|one, other| one.name.cmp(&other.name));
+    surface
+        .exports
+        .dedup_by(|one, other| one.name == other.name);
     surface
 }
 
@@ -105,5 +174,6 @@ fn string_value(leaf: Node<'_>) -> Option<&str> {
 }
 
 fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_alphabetic() || first == '_') && !text.ends_with(['"', '\'', '#'])
+    text.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && !text.ends_with(['"', '\'', '#'])
 }

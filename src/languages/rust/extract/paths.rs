@@ -7,28 +7,46 @@ use rustc_hash::FxHashSet;
 
 use super::{is_name, string_value, use_tree};
 use crate::model::facts::Binding;
-use crate::model::facts::{Context, Form, Import, Name, RustFile, Scope, ScopeKind, Selector, Timing};
+use crate::model::facts::{
+    Context, Form, Import, Name, RustFile, Scope, ScopeKind, Selector, Timing,
+};
 use crate::syntax::Declarations;
 use crate::syntax::tree::{Node, Syntax};
 
 /// Macros whose arguments are code for some other crate, or not code at all.
-const QUOTING_MACROS: [&str; 6] =
-    ["quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "stringify", "syn_quote"];
+const QUOTING_MACROS: [&str; 6] = [
+    "quote",
+    "quote_spanned",
+    "parse_quote",
+    "parse_quote_spanned",
+    "stringify",
+    "syn_quote",
+];
 
 pub fn read(syntax: &Syntax<'_>) -> Declarations {
     let tokens: Vec<_> = syntax.root().leaves().collect();
     let mut reader = PathReader {
         tokens: &tokens,
         found: Declarations::default(),
-        file: RustFile { scopes: vec![Scope::default()], ..RustFile::default() },
+        file: RustFile {
+            scopes: vec![Scope::default()],
+            ..RustFile::default()
+        },
         expects_body: false,
-        frames: vec![Frame { end: usize::MAX, ..Frame::default() }],
+        frames: vec![Frame {
+            end: usize::MAX,
+            ..Frame::default()
+        }],
         attributes: Attributes::default(),
         seen_paths: FxHashSet::default(),
     };
     let mut at = 0;
     while at < tokens.len() {
-        while reader.frames.pop_if(|frame| frame.end <= tokens[at].span().start).is_some() {}
+        while reader
+            .frames
+            .pop_if(|frame| frame.end <= tokens[at].span().start)
+            .is_some()
+        {}
         at = reader.step(at);
     }
     reader.found.module.context = Context::Rust(reader.file);
@@ -82,8 +100,13 @@ impl<'a> PathReader<'a> {
 
     /// The index past the bracketed group that opens at `open`.
     fn past_group(&self, open: usize) -> usize {
-        let end = self.tokens.get(open).map_or(usize::MAX, |token| token.parent().span().end);
-        self.tokens.partition_point(|token| token.span().start < end).max(open + 1)
+        let end = self
+            .tokens
+            .get(open)
+            .map_or(usize::MAX, |token| token.parent().span().end);
+        self.tokens
+            .partition_point(|token| token.span().start < end)
+            .max(open + 1)
     }
 
     /// Deals with the token at `at`, and gives the index of the next one to look at.
@@ -97,13 +120,19 @@ impl<'a> PathReader<'a> {
                 self.attributes.is_shared = true;
                 return at
                     + 2
-                    + self.tokens[at + 1..].iter().take(16).position(|close| close.text() == ")").unwrap_or(0);
+                    + self.tokens[at + 1..]
+                        .iter()
+                        .take(16)
+                        .position(|close| close.text() == ")")
+                        .unwrap_or(0);
             }
             ("pub", _) => {
                 self.extend_item(token);
                 self.attributes.is_public = true;
             }
-            ("mod", name) if is_name(name) && matches!(self.text(at + 2), ";" | "{") => return self.module(at),
+            ("mod", name) if is_name(name) && matches!(self.text(at + 2), ";" | "{") => {
+                return self.module(at);
+            }
             ("use", _) => return self.use_declaration(at).unwrap_or(at + 1),
             ("extern", "crate") => return self.extern_crate(at),
             ("macro_rules!", _) | ("macro_rules", "!") => {
@@ -112,18 +141,29 @@ impl<'a> PathReader<'a> {
                 if std::mem::take(&mut self.attributes).exports_macro {
                     self.file.exported_macros.push(self.text(name).into());
                 }
-                let end = self.tokens.get(name + 1).map_or(0, |open| open.parent().span().end);
-                self.frames.push(Frame { end, is_template: true, ..self.frame() });
+                let end = self
+                    .tokens
+                    .get(name + 1)
+                    .map_or(0, |open| open.parent().span().end);
+                self.frames.push(Frame {
+                    end,
+                    is_template: true,
+                    ..self.frame()
+                });
             }
             ("static", "mut" | "ref") if self.text(at + 3) == ":" => self.bind(at + 2),
-            ("const" | "static", name) if is_name(name) && self.text(at + 2) == ":" => self.bind(at + 1),
+            ("const" | "static", name) if is_name(name) && self.text(at + 2) == ":" => {
+                self.bind(at + 1)
+            }
             ("type", name) if is_name(name) => self.bind(at + 1),
             ("fn" | "struct" | "enum" | "union" | "trait" | "macro", name) if is_name(name) => {
                 self.bind(at + 1);
                 self.expects_body = true;
             }
             ("impl", _) => self.expects_body = true,
-            (name, "!") if is_name(name) && matches!(self.text(at + 2), "(" | "[" | "{") => return self.macro_call(at),
+            (name, "!") if is_name(name) && matches!(self.text(at + 2), "(" | "[" | "{") => {
+                return self.macro_call(at);
+            }
             (name, "::") if is_name(name) || name == "$crate" => return self.path(at),
             ("{", _) => self.block(token),
             (";" | "}", _) if !is_in_attribute => {
@@ -144,7 +184,10 @@ impl<'a> PathReader<'a> {
             && !frame.is_template
         {
             let binding = Binding::new(name.text().trim_start_matches("r#"), name.line());
-            self.found.surface.bindings.push(Binding { scope: frame.scope, ..binding });
+            self.found.surface.bindings.push(Binding {
+                scope: frame.scope,
+                ..binding
+            });
         }
     }
 
@@ -152,7 +195,10 @@ impl<'a> PathReader<'a> {
         if frame.scope != self.frame().scope {
             self.found.scopes.push((block.span(), frame.scope));
         }
-        self.frames.push(Frame { end: block.span().end, ..frame });
+        self.frames.push(Frame {
+            end: block.span().end,
+            ..frame
+        });
     }
 
     fn extend_item(&mut self, token: Node<'_>) {
@@ -163,7 +209,8 @@ impl<'a> PathReader<'a> {
 
     fn attribute(&mut self, at: usize) {
         self.extend_item(self.tokens[at]);
-        let inside = &self.tokens[(at + 2).min(self.tokens.len())..self.past_group(at + 1).min(self.tokens.len())];
+        let inside = &self.tokens
+            [(at + 2).min(self.tokens.len())..self.past_group(at + 1).min(self.tokens.len())];
         self.attributes.span.end = inside.last().map_or(0, |close| close.span().end);
         let name = inside
             .iter()
@@ -175,10 +222,17 @@ impl<'a> PathReader<'a> {
         self.attributes.is_conditional |= name == "cfg";
         self.attributes.exports_macro |= inside.iter().any(|token| token.text() == "macro_export");
         if name == "path" || name == "cfg_attr" {
-            let paths = inside.windows(3).filter(|three| three[0].text() == "path" && three[1].text() == "=");
+            let paths = inside
+                .windows(3)
+                .filter(|three| three[0].text() == "path" && three[1].text() == "=");
             let count = self.attributes.paths.len();
-            self.attributes.paths.extend(paths.filter_map(|three| string_value(three[2])).map(Name::from));
-            self.attributes.paths_are_conditional |= name == "cfg_attr" && self.attributes.paths.len() > count;
+            self.attributes.paths.extend(
+                paths
+                    .filter_map(|three| string_value(three[2]))
+                    .map(Name::from),
+            );
+            self.attributes.paths_are_conditional |=
+                name == "cfg_attr" && self.attributes.paths.len() > count;
         }
     }
 
@@ -186,18 +240,27 @@ impl<'a> PathReader<'a> {
     fn finish_declaration(&mut self, first: usize, last: usize) -> Attributes {
         self.extend_item(self.tokens[first]);
         let attributes = std::mem::take(&mut self.attributes);
-        self.found.spans.push(attributes.span.start..self.tokens[last.min(self.tokens.len() - 1)].span().end);
+        self.found
+            .spans
+            .push(attributes.span.start..self.tokens[last.min(self.tokens.len() - 1)].span().end);
         attributes
     }
 
     fn module(&mut self, at: usize) -> usize {
         let is_inline = self.text(at + 2) == "{";
-        let attributes =
-            if is_inline { std::mem::take(&mut self.attributes) } else { self.finish_declaration(at, at + 2) };
+        let attributes = if is_inline {
+            std::mem::take(&mut self.attributes)
+        } else {
+            self.finish_declaration(at, at + 2)
+        };
         let mut frame = self.frame();
         frame.is_conditional |= attributes.is_conditional;
         self.file.scopes.push(Scope {
-            kind: if is_inline { ScopeKind::Inline } else { ScopeKind::Declared },
+            kind: if is_inline {
+                ScopeKind::Inline
+            } else {
+                ScopeKind::Declared
+            },
             parent: frame.scope,
             name: self.text(at + 1).trim_start_matches("r#").into(),
             paths: attributes.paths,
@@ -208,7 +271,14 @@ impl<'a> PathReader<'a> {
         });
         let scope = self.file.scopes.len() as u32 - 1;
         if is_inline {
-            self.enter(self.tokens[at + 2].parent(), Frame { scope, is_in_body: false, ..frame });
+            self.enter(
+                self.tokens[at + 2].parent(),
+                Frame {
+                    scope,
+                    is_in_body: false,
+                    ..frame
+                },
+            );
         } else {
             let import = self.tokens[at].import(self.text(at + 1), Form::Module);
             self.found.module.imports.push(Import { scope, ..import });
@@ -218,12 +288,20 @@ impl<'a> PathReader<'a> {
 
     fn block(&mut self, open: Node<'_>) {
         let block = open.parent();
-        let mut frame = Frame { end: block.span().end, ..self.frame() };
+        let mut frame = Frame {
+            end: block.span().end,
+            ..self.frame()
+        };
         let is_in_attribute = open.span().end <= self.attributes.span.end;
-        frame.is_conditional |= !is_in_attribute && std::mem::take(&mut self.attributes).is_conditional;
+        frame.is_conditional |=
+            !is_in_attribute && std::mem::take(&mut self.attributes).is_conditional;
         frame.is_in_body |= std::mem::take(&mut self.expects_body);
         if block.kind() == "block" && block.part("use_declaration").is_some() {
-            self.file.scopes.push(Scope { kind: ScopeKind::Block, parent: frame.scope, ..Scope::default() });
+            self.file.scopes.push(Scope {
+                kind: ScopeKind::Block,
+                parent: frame.scope,
+                ..Scope::default()
+            });
             frame.scope = self.file.scopes.len() as u32 - 1;
         }
         if !block.is_error() {
@@ -235,7 +313,11 @@ impl<'a> PathReader<'a> {
         let frame = self.frame();
         // A macro's body is resolved where it is called, so only a path from the crate root is known.
         if !frame.is_template || import.specifier.starts_with("crate::") {
-            let timing = if is_conditional || frame.is_conditional { Timing::Later } else { Timing::Load };
+            let timing = if is_conditional || frame.is_conditional {
+                Timing::Later
+            } else {
+                Timing::Load
+            };
             self.found.module.imports.push(Import {
                 scope: frame.scope,
                 timing,
@@ -250,7 +332,11 @@ impl<'a> PathReader<'a> {
     fn use_declaration(&mut self, at: usize) -> Option<usize> {
         let (leaves, length) = use_tree::read(&self.tokens[at + 1..])?;
         let attributes = self.finish_declaration(at, at + length);
-        let form = if attributes.is_public { Form::ReExport } else { Form::Declaration };
+        let form = if attributes.is_public {
+            Form::ReExport
+        } else {
+            Form::Declaration
+        };
         for leaf in leaves {
             if attributes.is_shared {
                 self.file.shared_uses.push(leaf.selector.local().into());
@@ -265,11 +351,16 @@ impl<'a> PathReader<'a> {
     }
 
     fn extern_crate(&mut self, at: usize) -> usize {
-        let (name, alias) = (self.text(at + 2), (self.text(at + 3) == "as").then(|| self.text(at + 4)));
+        let (name, alias) = (
+            self.text(at + 2),
+            (self.text(at + 3) == "as").then(|| self.text(at + 4)),
+        );
         let last = at + if alias.is_some() { 5 } else { 3 };
         let attributes = self.finish_declaration(at, last);
-        let import =
-            Import { selectors: vec![Selector::new(name, alias)], ..self.tokens[at].import(name, Form::ExternCrate) };
+        let import = Import {
+            selectors: vec![Selector::new(name, alias)],
+            ..self.tokens[at].import(name, Form::ExternCrate)
+        };
         self.add(import, attributes.is_conditional);
         last + 1
     }
@@ -280,28 +371,44 @@ impl<'a> PathReader<'a> {
             return self.past_group(at + 2);
         }
         if matches!(name, "include" | "include_str" | "include_bytes") {
-            let form = if name == "include" { Form::Include } else { Form::Embed };
+            let form = if name == "include" {
+                Form::Include
+            } else {
+                Form::Embed
+            };
             self.file.has_includes |= form == Form::Include;
             let words: Vec<_> = arguments.leaves().take(32).collect();
-            let import = match words.iter().filter_map(|word| string_value(*word)).collect::<Vec<_>>()[..] {
+            let import = match words
+                .iter()
+                .filter_map(|word| string_value(*word))
+                .collect::<Vec<_>>()[..]
+            {
                 [file] if words.len() <= 4 => self.tokens[at].import(file, form),
                 // A leading `/` stands for the package's folder, since no real absolute path is in the repository.
                 ["CARGO_MANIFEST_DIR", file] if file.starts_with('/') && words.len() <= 14 => {
                     self.tokens[at].import(file, form)
                 }
-                _ => self.tokens[at]
-                    .import(&crate::base::text::abridge(&format!("{name}!{}", arguments.text()), 80), Form::Computed),
+                _ => self.tokens[at].import(
+                    &crate::base::text::abridge(&format!("{name}!{}", arguments.text()), 80),
+                    Form::Computed,
+                ),
             };
             self.add(import, false);
         }
         let is_item = |holder: Node<'_>| holder.index == 0 || holder.kind() == "declaration_list";
         let call = arguments.parent();
-        let is_statement = call.kind() == "token_tree" || is_item(call.parent()) || is_item(call.parent().parent());
+        let is_statement = call.kind() == "token_tree"
+            || is_item(call.parent())
+            || is_item(call.parent().parent());
         if is_statement && !self.frame().is_in_body && !self.frame().is_template {
             let scope = self.frame().scope;
             self.file.scopes[scope as usize].has_item_macros = true;
         }
-        self.frames.push(Frame { end: arguments.span().end, is_conditional: true, ..self.frame() });
+        self.frames.push(Frame {
+            end: arguments.span().end,
+            is_conditional: true,
+            ..self.frame()
+        });
         at + 2
     }
 
@@ -312,22 +419,41 @@ impl<'a> PathReader<'a> {
         }
         let is_global = at > 0 && self.text(at - 1) == "::";
         // `<T>::name`, `$module::name` and `value.name::<T>` start at no module.
-        let is_continued =
-            at > 0 && (self.text(at - 1) == "." || (is_global && at > 1 && self.text(at - 2).starts_with(['>', '$'])));
+        let is_continued = at > 0
+            && (self.text(at - 1) == "."
+                || (is_global && at > 1 && self.text(at - 2).starts_with(['>', '$'])));
         let is_variable = at > 0 && self.text(at - 1) == "$" && self.text(at) != "crate";
-        let names_a_module = self.text(at).starts_with(|first: char| !first.is_uppercase());
+        let names_a_module = self
+            .text(at)
+            .starts_with(|first: char| !first.is_uppercase());
         // These start the attributes of tools, and are no crates.
-        let is_tool =
-            at > 0 && self.text(at - 1) == "[" && matches!(self.text(at), "rust_analyzer" | "diagnostic" | "miri");
+        let is_tool = at > 0
+            && self.text(at - 1) == "["
+            && matches!(self.text(at), "rust_analyzer" | "diagnostic" | "miri");
         if last > at && names_a_module && !is_tool && !is_continued && !is_variable {
-            let names =
-                (at..=last).step_by(2).map(|index| self.text(index).trim_start_matches('$').trim_start_matches("r#"));
-            let path = is_global.then_some("").into_iter().chain(names).collect::<Vec<_>>().join("::");
-            if self.seen_paths.insert((self.frame().scope, self.frame().is_template, path.clone())) {
+            let names = (at..=last).step_by(2).map(|index| {
+                self.text(index)
+                    .trim_start_matches('$')
+                    .trim_start_matches("r#")
+            });
+            let path = is_global
+                .then_some("")
+                .into_iter()
+                .chain(names)
+                .collect::<Vec<_>>()
+                .join("::");
+            if self
+                .seen_paths
+                .insert((self.frame().scope, self.frame().is_template, path.clone()))
+            {
                 self.add(self.tokens[at].import(&path, Form::Path), false);
             }
         }
         // The last name may be a macro, which gets its own look.
-        if last > at && self.text(last + 1) == "!" { last } else { last + 1 }
+        if last > at && self.text(last + 1) == "!" {
+            last
+        } else {
+            last + 1
+        }
     }
 }

@@ -29,8 +29,16 @@ pub fn read<'a>(tokens: &[Node<'a>]) -> Option<(Vec<Leaf<'a>>, usize)> {
                 if path.len() > start || is_glob {
                     let mut whole = path.clone();
                     whole.pop_if(|last| *last == "self" && path.len() > 1);
-                    let name = if std::mem::take(&mut is_glob) { Selector::ALL } else { whole.last()? };
-                    leaves.push(Leaf { selector: Selector::new(name, alias.take()), path: whole, line });
+                    let name = if std::mem::take(&mut is_glob) {
+                        Selector::ALL
+                    } else {
+                        whole.last()?
+                    };
+                    leaves.push(Leaf {
+                        selector: Selector::new(name, alias.take()),
+                        path: whole,
+                        line,
+                    });
                 }
                 match end {
                     ";" => return (starts.len() == 1).then_some((leaves, index + 1)),

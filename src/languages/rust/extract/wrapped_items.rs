@@ -27,10 +27,17 @@ pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<Syntax<'a>> {
     let mut masked: Option<Vec<u8>> = None;
     let mut blank = |span| fill(masked.get_or_insert_with(|| syntax.text.into()), span, b' ');
 
-    let calls = syntax.nodes().filter(|node| node.kind() == "macro_invocation" && is_among_items(*node));
-    let mut pending: Vec<_> = calls.filter_map(|call| Some((call.span().start, call.part("token_tree")?))).collect();
+    let calls = syntax
+        .nodes()
+        .filter(|node| node.kind() == "macro_invocation" && is_among_items(*node));
+    let mut pending: Vec<_> = calls
+        .filter_map(|call| Some((call.span().start, call.part("token_tree")?)))
+        .collect();
     while let Some((start, tree)) = pending.pop() {
-        let tokens: Vec<_> = tree.children().filter(|token| token.role() != Role::Comment).collect();
+        let tokens: Vec<_> = tree
+            .children()
+            .filter(|token| token.role() != Role::Comment)
+            .collect();
         if !holds_items(&tokens) {
             continue;
         }

@@ -30,9 +30,17 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     batch.resolve_each(|file| resolver.resolve(file));
     let is_in_crate = |file: &FileId| {
         let instances = resolver.tree.instances.get(file).into_iter().flatten();
-        instances.into_iter().any(|modules| resolver.tree.modules[modules[0]].root_kind == RootKind::Crate)
+        instances
+            .into_iter()
+            .any(|modules| resolver.tree.modules[modules[0]].root_kind == RootKind::Crate)
     };
-    batch.keep_unbuilt(batch.files.iter().copied().filter(|file| !is_in_crate(file)));
+    batch.keep_unbuilt(
+        batch
+            .files
+            .iter()
+            .copied()
+            .filter(|file| !is_in_crate(file)),
+    );
     batch.keep_layout(Targets(resolver.cargo.targets));
     Ok(())
 }
@@ -54,8 +62,10 @@ fn is_conventional_root(file: &str) -> bool {
     } else {
         path::parent(file)
     };
-    let ends_with =
-        |path: &str, ending: &str| path.strip_suffix(ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+    let ends_with = |path: &str, ending: &str| {
+        path.strip_suffix(ending)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    };
     ends_with(file, "src/lib.rs") || ends_with(file, "src/main.rs") || ends_with(folder, "src/bin")
 }
 
@@ -79,15 +89,28 @@ impl<'p, 'a> Resolver<'p, 'a> {
         });
         for file in rest {
             let (place, is_strict) = (project.path(file), project.settings.is_strict());
-            let is_root =
-                is_conventional_root(place) || (!is_strict && matches!(path::file_name(place), "lib.rs" | "main.rs"));
+            let is_root = is_conventional_root(place)
+                || (!is_strict && matches!(path::file_name(place), "lib.rs" | "main.rs"));
             if !tree.instances.contains_key(&file) && (is_root || !is_strict) {
-                let unsure = if path::has_folder(place, &["src"]) { RootKind::Stray } else { RootKind::Loose };
-                tree.grow(project, file, if is_root { RootKind::Crate } else { unsure })?;
+                let unsure = if path::has_folder(place, &["src"]) {
+                    RootKind::Stray
+                } else {
+                    RootKind::Loose
+                };
+                tree.grow(
+                    project,
+                    file,
+                    if is_root { RootKind::Crate } else { unsure },
+                )?;
             }
         }
 
-        Ok(Self { project, cargo, tree, bindings: vec![OnceLock::new(); project.view.id_count()] })
+        Ok(Self {
+            project,
+            cargo,
+            tree,
+            bindings: vec![OnceLock::new(); project.view.id_count()],
+        })
     }
 
     fn bindings<'s>(&'s self, file: FileId, scope: u32, name: &'s str) -> &'s [&'a Import] {
@@ -95,7 +118,9 @@ impl<'p, 'a> Resolver<'p, 'a> {
             let mut all = Bindings::default();
             for import in self.project.facts.imports(file) {
                 if let Some(selector) = import.selectors.first() {
-                    all.entry((import.scope, selector.local())).or_default().push(import);
+                    all.entry((import.scope, selector.local()))
+                        .or_default()
+                        .push(import);
                 }
             }
             all
@@ -105,7 +130,11 @@ impl<'p, 'a> Resolver<'p, 'a> {
 
     pub fn resolve(&self, file: FileId) -> Vec<Reference> {
         let Some(instances) = self.tree.instances.get(&file) else {
-            return vec![Reference { import: None, part: Part::Whole, outcome: Outcome::Gap(GapKind::Unresolved) }];
+            return vec![Reference {
+                import: None,
+                part: Part::Whole,
+                outcome: Outcome::Gap(GapKind::Unresolved),
+            }];
         };
         let mut references = each_import(self.project, file, |import, references| {
             if import.timing == Timing::Later {
@@ -113,30 +142,52 @@ impl<'p, 'a> Resolver<'p, 'a> {
             }
             match import.form {
                 Form::Module => self.declared_module(file, import, references),
-                Form::Embed | Form::Include => references.add(self.embedded(file, &import.specifier)),
-                _ => self.path(&instances[..instances.len().min(INSTANCES)], import, references),
+                Form::Embed | Form::Include => {
+                    references.add(self.embedded(file, &import.specifier))
+                }
+                _ => self.path(
+                    &instances[..instances.len().min(INSTANCES)],
+                    import,
+                    references,
+                ),
             }
         });
         // A stray file has one fault, not one for each of its paths.
         if self.tree.modules[instances[0][0]].root_kind == RootKind::Stray {
             let mut is_first = true;
-            references.retain(|reference| reference.outcome.gap().is_none() || std::mem::take(&mut is_first));
+            references.retain(|reference| {
+                reference.outcome.gap().is_none() || std::mem::take(&mut is_first)
+            });
         }
         references
     }
 
     fn declared_module(&self, file: FileId, import: &Import, references: &mut References<'_>) {
-        let is_conditional =
-            tree::scopes(self.project, file).get(import.scope as usize).is_some_and(|it| it.is_conditional);
-        for outcome in self.tree.declarations.get(&(file, import.scope)).into_iter().flatten() {
+        let is_conditional = tree::scopes(self.project, file)
+            .get(import.scope as usize)
+            .is_some_and(|it| it.is_conditional);
+        for outcome in self
+            .tree
+            .declarations
+            .get(&(file, import.scope))
+            .into_iter()
+            .flatten()
+        {
             // The file of a module that no build turns on need not exist.
-            references.add(if is_conditional { outcome.uncertain() } else { *outcome });
+            references.add(if is_conditional {
+                outcome.uncertain()
+            } else {
+                *outcome
+            });
         }
     }
 
     fn path(&self, instances: &[Vec<usize>], import: &'a Import, references: &mut References<'_>) {
         let (mut ends, mut other) = (Vec::new(), None);
-        for from in instances.iter().filter_map(|modules| modules.get(import.scope as usize)) {
+        for from in instances
+            .iter()
+            .filter_map(|modules| modules.get(import.scope as usize))
+        {
             let mut walk = PathWalk::new(self);
             match walk.follow(*from, import) {
                 _ if walk.ran_out() => other = Some(Outcome::Gap(GapKind::Unresolved)),
@@ -144,7 +195,12 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 Err(outcome) => other = other.or(Some(outcome)),
             }
         }
-        let module = |end: &paths::End| (self.tree.modules[end.module].file, self.tree.modules[end.module].scope);
+        let module = |end: &paths::End| {
+            (
+                self.tree.modules[end.module].file,
+                self.tree.modules[end.module].scope,
+            )
+        };
         ends.sort_unstable_by_key(|end| (module(end), end.to_file));
         ends.dedup_by_key(|end| module(end));
         if ends.is_empty()
@@ -155,32 +211,44 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let narrow = |count| u8::try_from(count).unwrap_or(u8::MAX);
         // `use task::spawn` takes a function `spawn` as well as the module of that name.
         let takes_namesakes = |end: &&paths::End| {
-            end.named == import.specifier.split("::").count() && import.selectors.iter().all(Selector::is_named)
+            end.named == import.specifier.split("::").count()
+                && import.selectors.iter().all(Selector::is_named)
         };
         for end in ends.iter().filter(takes_namesakes) {
             if let Some(outer) = end.found_in.map(|id| &self.tree.modules[id]) {
                 let named = narrow(end.named - 1);
                 references.add_part(
-                    Part::Segments { to_file: named, named, scope: outer.scope },
+                    Part::Segments {
+                        to_file: named,
+                        named,
+                        scope: outer.scope,
+                    },
                     Outcome::Implicit(outer.file),
                 );
             }
         }
         for end in ends {
             let (target, scope) = module(&end);
-            let part = Part::Segments { to_file: narrow(end.to_file), named: narrow(end.named), scope };
+            let part = Part::Segments {
+                to_file: narrow(end.to_file),
+                named: narrow(end.named),
+                scope,
+            };
             references.add_part(part, self.project.edge(target, EdgeKind::Structural));
         }
     }
 
     fn embedded(&self, file: FileId, specifier: &str) -> Outcome {
         let place = match specifier.strip_prefix('/') {
-            Some(in_package) => {
-                self.cargo.package_of(self.project.path(file)).and_then(|(folder, _)| path::join(folder, in_package))
-            }
+            Some(in_package) => self
+                .cargo
+                .package_of(self.project.path(file))
+                .and_then(|(folder, _)| path::join(folder, in_package)),
             None => path::join(self.project.folder(file), specifier),
         };
-        let Some(place) = place else { return Outcome::Gap(GapKind::Unresolved) };
+        let Some(place) = place else {
+            return Outcome::Gap(GapKind::Unresolved);
+        };
         match self.project.view.find(&place) {
             Some(target) => self.project.edge(target, EdgeKind::Asset),
             None if specifier.starts_with('/') => self.project.absent([place]).uncertain(),
@@ -192,8 +260,21 @@ impl<'p, 'a> Resolver<'p, 'a> {
 /// Whether two versions of a file give other files' paths the same answers.
 pub fn looks_the_same(_: &str, one: &FileFacts, other: &FileFacts) -> bool {
     fn names(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
-        let declarations = facts.module.imports.iter().filter(|import| import.form != Form::Path);
-        declarations.map(|import| (&import.specifier, import.form, import.scope, &import.selectors))
+        let declarations = facts
+            .module
+            .imports
+            .iter()
+            .filter(|import| import.form != Form::Path);
+        declarations.map(|import| {
+            (
+                &import.specifier,
+                import.form,
+                import.scope,
+                &import.selectors,
+            )
+        })
     }
-    one.module.context == other.module.context && one.module.fault == other.module.fault && names(one).eq(names(other))
+    one.module.context == other.module.context
+        && one.module.fault == other.module.fault
+        && names(one).eq(names(other))
 }

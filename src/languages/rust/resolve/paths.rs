@@ -12,8 +12,17 @@ use crate::resolve::Outcome;
 const LOOKUPS: usize = 5000;
 /// Nested blocks that are searched for a `use`.
 const BLOCKS: usize = 64;
-const BUILT_IN: [&str; 9] =
-    ["std", "core", "alloc", "proc_macro", "test", "clippy", "rustfmt", "rustdoc", "diagnostic"];
+const BUILT_IN: [&str; 9] = [
+    "std",
+    "core",
+    "alloc",
+    "proc_macro",
+    "test",
+    "clippy",
+    "rustfmt",
+    "rustdoc",
+    "diagnostic",
+];
 
 /// Where a path ends.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,7 +48,12 @@ pub struct PathWalk<'r, 'p, 'a> {
 
 impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
     pub fn new(resolver: &'r Resolver<'p, 'a>) -> Self {
-        Self { resolver, lookups: 0, searched: FxHashSet::default(), active: Vec::new() }
+        Self {
+            resolver,
+            lookups: 0,
+            searched: FxHashSet::default(),
+            active: Vec::new(),
+        }
     }
 
     pub fn ran_out(&self) -> bool {
@@ -63,13 +77,24 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
     }
 
     fn children(&self, id: ModuleId, name: &str) -> Vec<ModuleId> {
-        self.resolver.tree.children.get(&(id, name)).cloned().unwrap_or_default()
+        self.resolver
+            .tree
+            .children
+            .get(&(id, name))
+            .cloned()
+            .unwrap_or_default()
     }
 
     fn bindings(&self, id: ModuleId, name: &str) -> Vec<&'a Import> {
         let (file, scope) = (self.module(id).file, self.module(id).scope);
         let all = self.resolver.bindings(file, scope, name).iter().copied();
-        all.filter(|import| !self.active.iter().any(|active| std::ptr::eq(*active, *import))).collect()
+        all.filter(|import| {
+            !self
+                .active
+                .iter()
+                .any(|active| std::ptr::eq(*active, *import))
+        })
+        .collect()
     }
 
     pub fn follow(&mut self, from: ModuleId, import: &'a Import) -> Followed {
@@ -89,8 +114,15 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         // The last name of a path in code is a value or a type, even where a module has the same name.
         let depth = segments.len() - usize::from(import.form == Form::Path);
         let (starts, skipped) = self.start(from, import, &segments)?;
-        let mut pending: Vec<_> =
-            starts.into_iter().map(|module| End { module, named: skipped, to_file: skipped, found_in: None }).collect();
+        let mut pending: Vec<_> = starts
+            .into_iter()
+            .map(|module| End {
+                module,
+                named: skipped,
+                to_file: skipped,
+                found_in: None,
+            })
+            .collect();
         let mut ends = Vec::new();
         while let Some(end) = pending.pop() {
             let next = match segments[..depth].get(end.named) {
@@ -112,10 +144,18 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
                     end.to_file
                 },
             };
-            pending.extend(next.into_iter().map(step).take(LOOKUPS.saturating_sub(ends.len())));
+            pending.extend(
+                next.into_iter()
+                    .map(step)
+                    .take(LOOKUPS.saturating_sub(ends.len())),
+            );
         }
         // Under another `cfg` a module may lack what the one that is built has.
-        if ends.is_empty() { Err(Outcome::Missing) } else { Ok(ends) }
+        if ends.is_empty() {
+            Err(Outcome::Missing)
+        } else {
+            Ok(ends)
+        }
     }
 
     fn parent(&self, id: ModuleId) -> Result<ModuleId, Outcome> {
@@ -142,7 +182,8 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         let (name, taken) = match *segments {
             ["self"] if import.form == Form::ExternCrate => return Ok((vec![root], 1)),
             ["crate", next, ..]
-                if self.module(from).root_kind == RootKind::Stray && self.children(root, next).is_empty() =>
+                if self.module(from).root_kind == RootKind::Stray
+                    && self.children(root, next).is_empty() =>
             {
                 return Err(Outcome::Gap(GapKind::Unresolved));
             }
@@ -152,9 +193,12 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
             ["", name, ..] => (name, 2),
             _ => (segments[0], 1),
         };
-        let mut searched: Vec<_> =
-            self.surroundings(from).filter(|_| taken == 1 && import.form != Form::ExternCrate).collect();
-        if is_2015 && import.form != Form::ExternCrate && (taken == 2 || import.form != Form::Path) {
+        let mut searched: Vec<_> = self
+            .surroundings(from)
+            .filter(|_| taken == 1 && import.form != Form::ExternCrate)
+            .collect();
+        if is_2015 && import.form != Form::ExternCrate && (taken == 2 || import.form != Form::Path)
+        {
             searched.insert(0, root);
         }
         for scope in &searched {
@@ -179,22 +223,32 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
             None if BUILT_IN.contains(&name) => return Err(Outcome::External),
             None => {}
         }
-        if let Some(found) = searched.iter().find_map(|scope| self.globbed_name(*scope, name)) {
+        if let Some(found) = searched
+            .iter()
+            .find_map(|scope| self.globbed_name(*scope, name))
+        {
             return found.map(|modules| (modules, taken));
         }
         // Types, primitives and names from globs or macros are no modules of ours. A crate's name may differ from its package's.
         let may_be_unseen = import.form == Form::Path
             || segments.len() == 1
             || name.starts_with(char::is_uppercase)
-            || searched.iter().any(|scope| self.is_open(*scope) || !self.bindings(*scope, name).is_empty());
+            || searched
+                .iter()
+                .any(|scope| self.is_open(*scope) || !self.bindings(*scope, name).is_empty());
         let resembles = |package: &super::cargo::Package| {
-            package.externs.keys().any(|known| known.replace('_', "").contains(&name.replace('_', "")))
+            package
+                .externs
+                .keys()
+                .any(|known| known.replace('_', "").contains(&name.replace('_', "")))
         };
         Err(match package {
             _ if import.form != Form::ExternCrate && may_be_unseen => Outcome::Local,
             _ if import.form == Form::ExternCrate => Outcome::External,
             Some(package) if resembles(package) => Outcome::External,
-            Some(package) if !package.is_broken && self.module(from).root_kind == RootKind::Crate => {
+            Some(package)
+                if !package.is_broken && self.module(from).root_kind == RootKind::Crate =>
+            {
                 Outcome::Undeclared(Some(package.manifest))
             }
             None if self.resolver.project.settings.is_strict() => Outcome::External,
@@ -208,54 +262,91 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         if !children.is_empty() {
             return Some(Ok(children));
         }
-        self.bindings(scope, name).into_iter().find_map(|binding| self.through(scope, binding))
+        self.bindings(scope, name)
+            .into_iter()
+            .find_map(|binding| self.through(scope, binding))
     }
 
     /// `None` when the binding is a function or macro, which does not hide a module or crate of the same name.
-    fn through(&mut self, scope: ModuleId, binding: &'a Import) -> Option<Result<Vec<ModuleId>, Outcome>> {
+    fn through(
+        &mut self,
+        scope: ModuleId,
+        binding: &'a Import,
+    ) -> Option<Result<Vec<ModuleId>, Outcome>> {
         let length = binding.specifier.split("::").count();
         match self.follow(scope, binding) {
-            Ok(ends) => Some(ends.iter().filter(|end| end.named == length).map(|end| end.module).collect::<Vec<_>>())
-                .filter(|it| !it.is_empty())
-                .map(Ok),
+            Ok(ends) => Some(
+                ends.iter()
+                    .filter(|end| end.named == length)
+                    .map(|end| end.module)
+                    .collect::<Vec<_>>(),
+            )
+            .filter(|it| !it.is_empty())
+            .map(Ok),
             Err(Outcome::External) => Some(Err(Outcome::External)),
             // The `use` reports its own gap.
             Err(_) => Some(Err(Outcome::Local)),
         }
     }
 
-    fn globbed_name(&mut self, scope: ModuleId, name: &str) -> Option<Result<Vec<ModuleId>, Outcome>> {
+    fn globbed_name(
+        &mut self,
+        scope: ModuleId,
+        name: &str,
+    ) -> Option<Result<Vec<ModuleId>, Outcome>> {
         if !self.searched.insert((scope, name.to_owned())) {
             return None;
         }
-        self.bindings(scope, Selector::ALL).into_iter().find_map(|glob| {
-            let sources = self.through(scope, glob)?.ok()?;
-            self.active.push(glob);
-            let found = sources
-                .into_iter()
-                .find_map(|source| self.own_name(source, name).or_else(|| self.globbed_name(source, name)));
-            self.active.pop();
-            found
-        })
+        self.bindings(scope, Selector::ALL)
+            .into_iter()
+            .find_map(|glob| {
+                let sources = self.through(scope, glob)?.ok()?;
+                self.active.push(glob);
+                let found = sources.into_iter().find_map(|source| {
+                    self.own_name(source, name)
+                        .or_else(|| self.globbed_name(source, name))
+                });
+                self.active.pop();
+                found
+            })
     }
 
     /// Whether a scope may have names that are not written in it.
     fn is_open(&self, id: ModuleId) -> bool {
         let (project, module) = (self.resolver.project, self.module(id));
-        let has_failed = project.facts.module(module.file).is_none_or(|facts| facts.failure_line().is_some());
-        let has_macros =
-            scopes(project, module.file).get(module.scope as usize).is_none_or(|scope| scope.has_item_macros);
-        has_failed || has_macros || !self.resolver.bindings(module.file, module.scope, Selector::ALL).is_empty()
+        let has_failed = project
+            .facts
+            .module(module.file)
+            .is_none_or(|facts| facts.failure_line().is_some());
+        let has_macros = scopes(project, module.file)
+            .get(module.scope as usize)
+            .is_none_or(|scope| scope.has_item_macros);
+        has_failed
+            || has_macros
+            || !self
+                .resolver
+                .bindings(module.file, module.scope, Selector::ALL)
+                .is_empty()
     }
 
     /// A lower-case name with more after it has to be a module.
     fn is_missing(&self, end: End, import: &Import, segments: &[&str]) -> bool {
-        let Some(name) = segments.get(end.named).filter(|name| name.starts_with(char::is_lowercase)) else {
+        let Some(name) = segments
+            .get(end.named)
+            .filter(|name| name.starts_with(char::is_lowercase))
+        else {
             return false;
         };
         let module = self.module(end.module);
-        let is_declared = || scopes(self.resolver.project, module.file).iter().any(|scope| scope.name == *name);
-        let is_bound = !self.resolver.bindings(module.file, module.scope, name).is_empty();
+        let is_declared = || {
+            scopes(self.resolver.project, module.file)
+                .iter()
+                .any(|scope| scope.name == *name)
+        };
+        let is_bound = !self
+            .resolver
+            .bindings(module.file, module.scope, name)
+            .is_empty();
         // A path in code may go through a lower-case type or a derived module, so `missing_name` judges it.
         import.form != Form::Path
             && end.named + 1 < segments.len()

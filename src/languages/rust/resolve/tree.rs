@@ -63,7 +63,11 @@ pub fn scopes<'a>(project: &Project<'a>, file: FileId) -> &'a [Scope] {
 fn includes<'a>(project: &Project<'a>, file: FileId) -> Vec<&'a Import> {
     match project.facts.module(file) {
         Some(module) if matches!(&module.context, Context::Rust(rust) if rust.has_includes) => {
-            module.imports.iter().filter(|import| import.form == Form::Include).collect()
+            module
+                .imports
+                .iter()
+                .filter(|import| import.form == Form::Include)
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -71,7 +75,12 @@ fn includes<'a>(project: &Project<'a>, file: FileId) -> Vec<&'a Import> {
 
 impl<'a> Tree<'a> {
     /// Adds the tree below a root, and gives its files.
-    pub fn grow(&mut self, project: &Project<'a>, root: FileId, root_kind: RootKind) -> Result<Vec<FileId>> {
+    pub fn grow(
+        &mut self,
+        project: &Project<'a>,
+        root: FileId,
+        root_kind: RootKind,
+    ) -> Result<Vec<FileId>> {
         let top = self.modules.len();
         self.roots.entry(root).or_insert(top);
         let folder = project.folder(root).to_owned();
@@ -89,13 +98,18 @@ impl<'a> Tree<'a> {
         let (mut files, mut pending) = (Vec::new(), vec![top]);
         while let Some(module) = pending.pop() {
             if self.modules.len() > limits::RUST_MODULES {
-                let message = format!("the Rust module trees have more than {} modules", limits::RUST_MODULES);
+                let message = format!(
+                    "the Rust module trees have more than {} modules",
+                    limits::RUST_MODULES
+                );
                 let error = Error::new(
                     IssueCode::RustModuleLimit,
                     message,
                     "add the crate that repeats its files to targets.exclude",
                 );
-                return Err(error.with_limit(limits::RUST_MODULES).with_paths([project.view.path(root).clone()]));
+                return Err(error
+                    .with_limit(limits::RUST_MODULES)
+                    .with_paths([project.view.path(root).clone()]));
             }
             files.push(self.modules[module].file);
             self.expand(project, module, &mut pending);
@@ -113,14 +127,26 @@ impl<'a> Tree<'a> {
         folder: String,
         path_base: String,
     ) -> ModuleId {
-        let (id, Module { root, root_kind, enclosing, .. }) = (self.modules.len(), &self.modules[parent]);
+        let (
+            id,
+            Module {
+                root,
+                root_kind,
+                enclosing,
+                ..
+            },
+        ) = (self.modules.len(), &self.modules[parent]);
         self.modules.push(Module {
             file,
             scope,
             kind,
             parent: Some(parent),
             root: *root,
-            enclosing: if kind == ScopeKind::Block { *enclosing } else { id },
+            enclosing: if kind == ScopeKind::Block {
+                *enclosing
+            } else {
+                id
+            },
             root_kind: *root_kind,
             folder,
             path_base,
@@ -138,10 +164,14 @@ impl<'a> Tree<'a> {
             let parent = modules.get(scope.parent as usize).copied().unwrap_or(top);
             let above = &self.modules[parent];
             let folder = match (scope.kind, scope.paths.first()) {
-                (ScopeKind::Inline, _) if above.folder.len() > LONGEST_FOLDER || above.folder == NO_FOLDER => {
+                (ScopeKind::Inline, _)
+                    if above.folder.len() > LONGEST_FOLDER || above.folder == NO_FOLDER =>
+                {
                     NO_FOLDER.into()
                 }
-                (ScopeKind::Inline, Some(relative)) => path::join(&above.path_base, relative).unwrap_or_default(),
+                (ScopeKind::Inline, Some(relative)) => {
+                    path::join(&above.path_base, relative).unwrap_or_default()
+                }
                 (ScopeKind::Inline, None) => path::child(&above.folder, &scope.name),
                 _ => above.folder.clone(),
             };
@@ -150,17 +180,33 @@ impl<'a> Tree<'a> {
                 self.declarations.entry((file, index)).or_insert(outcomes);
                 modules.push(parent);
             } else {
-                let path_base = if scope.kind == ScopeKind::Inline { folder.clone() } else { above.path_base.clone() };
-                modules.push(self.add(parent, &scope.name, (file, index, scope.kind), folder, path_base));
+                let path_base = if scope.kind == ScopeKind::Inline {
+                    folder.clone()
+                } else {
+                    above.path_base.clone()
+                };
+                modules.push(self.add(
+                    parent,
+                    &scope.name,
+                    (file, index, scope.kind),
+                    folder,
+                    path_base,
+                ));
             }
         }
         for import in includes(project, file) {
-            let included =
-                path::join(project.folder(file), &import.specifier).and_then(|place| project.view.find(&place));
+            let included = path::join(project.folder(file), &import.specifier)
+                .and_then(|place| project.view.find(&place));
             let parent = modules.get(import.scope as usize).copied().unwrap_or(top);
             if let Some(included) = included.filter(|included| !self.is_above(parent, *included)) {
                 let folder = project.folder(included).to_owned();
-                pending.push(self.add(parent, "", (included, 0, ScopeKind::Block), folder.clone(), folder));
+                pending.push(self.add(
+                    parent,
+                    "",
+                    (included, 0, ScopeKind::Block),
+                    folder.clone(),
+                    folder,
+                ));
             }
         }
         self.instances.entry(file).or_default().push(modules);
@@ -178,11 +224,14 @@ impl<'a> Tree<'a> {
         scope: &'a Scope,
         pending: &mut Vec<ModuleId>,
     ) -> Vec<Outcome> {
-        if project.settings.is_strict() && (scope.is_conditional || scope.is_template || !scope.paths.is_empty()) {
+        if project.settings.is_strict()
+            && (scope.is_conditional || scope.is_template || !scope.paths.is_empty())
+        {
             return vec![Outcome::Gap(GapKind::Conditional)];
         }
         let conventional = |module: &Module| {
-            [".rs", "/mod.rs"].map(|ending| path::child(&module.folder, &format!("{}{ending}", scope.name)))
+            [".rs", "/mod.rs"]
+                .map(|ending| path::child(&module.folder, &format!("{}{ending}", scope.name)))
         };
         let exists = |place: &String| project.view.find(place).is_some();
         // A macro that declares modules is usually called by the module above its own.
@@ -190,9 +239,16 @@ impl<'a> Tree<'a> {
             parent = self.modules[parent].parent.unwrap_or(parent);
         }
         let usual = conventional(&self.modules[parent]);
-        let mut places: Vec<_> =
-            scope.paths.iter().map(|relative| (path::join(&self.modules[parent].path_base, relative), true)).collect();
-        match usual.iter().filter(|place| exists(place)).collect::<Vec<_>>()[..] {
+        let mut places: Vec<_> = scope
+            .paths
+            .iter()
+            .map(|relative| (path::join(&self.modules[parent].path_base, relative), true))
+            .collect();
+        match usual
+            .iter()
+            .filter(|place| exists(place))
+            .collect::<Vec<_>>()[..]
+        {
             _ if !scope.paths.is_empty() && !scope.paths_are_conditional => {}
             [only] => places.push((Some(only.clone()), false)),
             [_, _] => return vec![Outcome::Gap(GapKind::Ambiguous)],
@@ -206,10 +262,13 @@ impl<'a> Tree<'a> {
         let mut outcomes = Vec::new();
         for (place, has_path) in places {
             let Some(file) = place.as_ref().and_then(|place| project.view.find(place)) else {
-                let outcome = place.map_or(Outcome::Gap(GapKind::Unresolved), |place| project.absent([place]));
+                let outcome = place.map_or(Outcome::Gap(GapKind::Unresolved), |place| {
+                    project.absent([place])
+                });
                 // A conditional path in a macro may be meant for another caller.
                 match (
-                    scope.paths_are_conditional || self.modules[parent].root_kind != RootKind::Crate,
+                    scope.paths_are_conditional
+                        || self.modules[parent].root_kind != RootKind::Crate,
                     scope.is_template,
                 ) {
                     (true, true) => {}
@@ -226,7 +285,13 @@ impl<'a> Tree<'a> {
                 } else {
                     path::without_extension(place)
                 };
-                pending.push(self.add(parent, &scope.name, (file, 0, ScopeKind::File), folder.into(), beside.into()));
+                pending.push(self.add(
+                    parent,
+                    &scope.name,
+                    (file, 0, ScopeKind::File),
+                    folder.into(),
+                    beside.into(),
+                ));
             }
         }
         outcomes
