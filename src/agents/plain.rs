@@ -1,12 +1,12 @@
 //! The hook without `--agent`: it keeps no record, and blocks through Claude Code's exit code.
 
-use crate::config::Config;
-use crate::model::code::Preset;
 use std::path::PathBuf;
 
 use super::{Event, Judge, REFUSAL_BYTES};
 use crate::base::error::IssueCode;
 use crate::capture::{Base, Target};
+use crate::config::Config;
+use crate::model::code::Preset;
 use crate::model::language::CONFIG_FILE;
 use crate::render;
 use crate::report::{SenseReport, Status};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::*;
+use crate::capture::in_memory;
 
 /// Each text is a change to the state before it.
 pub fn capture(texts: &[&str]) -> Capture {
@@ -22,7 +23,7 @@ pub fn capture(texts: &[&str]) -> Capture {
         }
         files.clone().into_iter().collect()
     };
-    crate::capture::in_memory(&texts.iter().map(apply).collect::<Vec<_>>())
+    in_memory(&texts.iter().map(apply).collect::<Vec<_>>())
 }
 
 /// Property tests are seeded, so that a failure can be had again.

@@ -6,6 +6,7 @@ mod state;
 mod store;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use state::State;
@@ -20,7 +21,6 @@ use crate::config::{Choices, Config, Settings};
 use crate::model::facts::FactTable;
 use crate::model::view::View;
 use crate::resolve::Resolution;
-use std::sync::Arc;
 
 /// How a run is carried out. Apart from `choices`, nothing in it can alter an answer.
 pub struct Options<'a> {

@@ -2,15 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use crate::base::error::Result;
-use crate::base::path::RepoPath;
+use crate::base::path::{RepoPath, is_within, parent};
 use crate::config::Settings;
-use crate::graph::files::FileGraph;
-use crate::graph::files::{Edge, edges_held_by};
-use crate::languages::support;
-use crate::languages::{import_rules, name_rules};
-use crate::model::edge::EdgeKind;
-use crate::model::edge::GapKind;
+use crate::graph::files::{Edge, FileGraph, edges_held_by};
+use crate::languages::{import_rules, name_rules, support};
+use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::symbols::Symbols;
 use crate::model::facts::{FactTable, Import};
 use crate::model::language::Language;
@@ -102,7 +101,7 @@ impl<'a> State<'a> {
     /// those that the importer is in.
     pub fn loads(&self) -> &FileGraph {
         let with_packages = || {
-            let mut preludes = rustc_hash::FxHashMap::default();
+            let mut preludes = FxHashMap::default();
             let mut more = Vec::new();
             for file in self.sources() {
                 let Some(loading) = self
@@ -119,10 +118,7 @@ impl<'a> State<'a> {
                         .entry(edge.to)
                         .or_insert_with(|| (loading.prelude)(self.view, edge.to));
                     let is_outside = |package: &&FileId| {
-                        !crate::base::path::is_within(
-                            self.path(file),
-                            crate::base::path::parent(self.path(**package)),
-                        )
+                        !is_within(self.path(file), parent(self.path(**package)))
                     };
                     more.extend(packages.iter().filter(is_outside).map(|package| Edge {
                         to: *package,

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::error::{Error, Result};
+use crate::base::digest::Digest;
 
 /// Replaces a file whole or not at all, and keeps its permissions.
 pub fn replace(location: &Path, content: &[u8], is_executable: bool) -> Result<()> {
@@ -33,8 +34,7 @@ pub fn lock(root: &Path) -> Result<File> {
     let handle = if cfg!(unix) {
         File::open(root)
     } else {
-        let name =
-            crate::base::digest::Digest::of([root.as_os_str().as_encoded_bytes()]).short_hex();
+        let name = Digest::of([root.as_os_str().as_encoded_bytes()]).short_hex();
         File::create(std::env::temp_dir().join(format!("opcore-{name}.lock")))
     };
     handle

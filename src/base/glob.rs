@@ -2,6 +2,8 @@
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
+use crate::base::path::parent;
+
 #[derive(Debug, Clone, Default)]
 pub struct Globs(GlobSet);
 
@@ -38,7 +40,5 @@ pub use globset::escape;
 
 /// The folders at the start of a pattern that hold no wildcard.
 pub fn fixed_folder(pattern: &str) -> &str {
-    crate::base::path::parent(
-        &pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())],
-    )
+    parent(&pattern[..pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len())])
 }

@@ -14,9 +14,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use bytes::Bytes;
+use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Key, Record, Shelf};
+use crate::base::mapped;
 
 const MAGIC: &[u8; 8] = b"opcore\0\x01";
 const HEADER: usize = MAGIC.len() + Shelf::ALL.len() * 4;
@@ -79,11 +81,7 @@ impl Segment {
     pub fn open(location: &Path) -> io::Result<Self> {
         let file = File::open(location)?;
         let written = file.metadata()?.modified()?;
-        Ok(Self::new(
-            location.into(),
-            written,
-            crate::base::mapped::read(&file)?,
-        ))
+        Ok(Self::new(location.into(), written, mapped::read(&file)?))
     }
 
     pub fn new(location: PathBuf, written: SystemTime, bytes: Bytes) -> Self {
@@ -170,7 +168,7 @@ pub fn room(record: &Record) -> usize {
 
 /// The bytes keep the order in which they came, which is near the order of paths in which a run reads them.
 pub fn write(mut records: Vec<Record>, output: impl Write) -> io::Result<()> {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     records.retain(|record| seen.insert((record.shelf as u8, record.key)));
     records.sort_by_key(|record| record.shelf);
     let offsets = records

@@ -17,7 +17,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::path::RepoPath;
 use crate::model::language::FileClass;
-use crate::model::view::{ContentId, Entry, Mode};
+use crate::model::view::{ContentId, Entry, Mode, View};
 
 /// A stat record, cut to the widths that Git's index keeps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -319,7 +319,7 @@ impl Witnesses {
 }
 
 /// A file or folder on disk, at a path less its extension, that a view does not have.
-pub fn untracked_at(root: &Path, view: &crate::model::view::View, place: &str) -> Option<String> {
+pub fn untracked_at(root: &Path, view: &View, place: &str) -> Option<String> {
     use crate::base::path;
     let (folder, stem) = (path::parent(place), path::file_name(place));
     let names = fs::read_dir(root.join(folder))

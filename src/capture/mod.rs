@@ -15,9 +15,6 @@ mod worktree;
 #[cfg(test)]
 mod tests;
 
-use crate::base::mapped;
-use crate::config::Settings;
-use crate::model::view::FileId;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,8 +29,10 @@ use self::index::Index;
 use self::objects::Objects;
 use self::tree::Known;
 use crate::base::error::{Error, IssueCode, Result};
+use crate::base::mapped;
 use crate::base::path::RepoPath;
-use crate::model::view::{Listing, View};
+use crate::config::Settings;
+use crate::model::view::{FileId, Listing, View};
 use crate::report::{BaseRevision, Comparison, ComparisonMode, TargetRevision};
 
 /// The state that is judged or queried.

@@ -1,5 +1,6 @@
 //! Finds the repository and resolves revisions in it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -158,7 +159,7 @@ impl Repository {
         for hex in listed
             .lines()
             .map(String::from)
-            .chain(announced.collect::<std::collections::BTreeSet<_>>())
+            .chain(announced.collect::<BTreeSet<_>>())
         {
             match ObjectId::from_hex(hex.trim().as_bytes()) {
                 Ok(id)

@@ -3,8 +3,6 @@
 //! gix's own status is slower than Git's and runs clean filters, so folders are listed here, each once, and
 //! the ignore rules are asked only about names that the index does not have.
 
-use super::convert::Converter;
-use crate::model::view::ContentId;
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::io;
@@ -17,6 +15,7 @@ use gix::worktree::stack::state::ignore;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::convert::Converter;
 use super::disk::{self, Stamp, Unhashed, Witness, Witnesses};
 use super::index::{Index, as_entry};
 use super::objects::Objects;
@@ -25,7 +24,7 @@ use super::tree;
 use crate::base::error::{Error, Result};
 use crate::base::path::RepoPath;
 use crate::model::language::FileClass;
-use crate::model::view::{Entry, Listing, Mode};
+use crate::model::view::{ContentId, Entry, Listing, Mode};
 
 pub fn scan(
     repository: &Repository,

@@ -9,6 +9,7 @@ use crate::base::json::items;
 use crate::base::named::Named;
 use crate::capture::{Base, Capture, Selection, Target};
 use crate::config::Choices;
+use crate::gate::judge;
 use crate::query::graph::Cycles;
 use crate::{query, render};
 
@@ -81,7 +82,7 @@ fn rows(label: &str, list: &Value, pointers: &str) -> String {
 }
 
 fn sense(capture: &Capture, options: &Options<'_>, words: &Words<'_>) -> Result<String> {
-    let (mut report, _) = crate::gate::judge(capture, options)?;
+    let (mut report, _) = judge(capture, options)?;
     (report.timing, report.cache) = (None, None);
     let pretty =
         |json: String| crate::base::json::pretty(&serde_json::from_str::<Value>(&json).unwrap());

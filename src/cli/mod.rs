@@ -20,6 +20,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::shared::CommonFlags;
 use crate::base::error::Result;
 use crate::base::named::Named;
+use crate::mcp::Server;
 use crate::render::Page;
 
 const USAGE: u8 = 2;
@@ -123,7 +124,7 @@ fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
         Command::Init(command) => command.run(&common),
         Command::Callers(command) => command.run(&common),
         Command::Hook(command) => return command.run(&common),
-        Command::Mcp { brief } => crate::mcp::Server {
+        Command::Mcp { brief } => Server {
             cache_root: common.cache_root(),
             repository: common.repo,
             is_brief: brief,

@@ -1,6 +1,5 @@
 //! `opcore impact`, `callers`, `path`, `affected`, `link` and `snapshot`.
 
-use crate::render::brief::Brief;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -12,6 +11,7 @@ use crate::capture::{Base, Target};
 use crate::config::Choices;
 use crate::query;
 use crate::query::links::edit::Action;
+use crate::render::brief::Brief;
 use crate::render::{self, Page};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

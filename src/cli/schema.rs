@@ -1,14 +1,17 @@
 //! `opcore schema`.
 
-use crate::report::callers::CallersReport;
-use crate::report::tests::TestsReport;
 use clap::{Args, ValueEnum};
 
 use super::terminal::print;
 use crate::base::error::Result;
+use crate::base::json::pretty;
 use crate::base::schema::{of_input, of_output};
+use crate::capture::Request;
+use crate::query::links::LinksFile;
 use crate::report::SenseReport;
+use crate::report::callers::CallersReport;
 use crate::report::query::*;
+use crate::report::tests::TestsReport;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Name {
@@ -39,10 +42,10 @@ pub struct Schema {
 
 impl Schema {
     pub fn run(self) -> Result<()> {
-        print(crate::base::json::pretty(&match self.name {
+        print(pretty(&match self.name {
             Name::Config => crate::config::schema(),
-            Name::Hypothetical => of_input::<crate::capture::Request>(),
-            Name::Links => of_input::<crate::query::links::LinksFile>(),
+            Name::Hypothetical => of_input::<Request>(),
+            Name::Links => of_input::<LinksFile>(),
             Name::Sense => of_output::<SenseReport>(),
             Name::Graph => of_output::<GraphReport>(),
             Name::Snapshot => of_output::<SnapshotReport>(),

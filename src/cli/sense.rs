@@ -1,5 +1,6 @@
 //! `opcore sense` and `opcore run`.
 
+use std::env;
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
@@ -7,8 +8,6 @@ use clap::{Args, ValueEnum};
 use super::shared::{ChangeFlags, CommonFlags, CoverageFlags, SettingFlags};
 use super::terminal::{ProgressBar, print, show};
 use super::{named_values, usage_error};
-use std::env;
-
 use crate::base::error::Result;
 use crate::base::named::nearest;
 use crate::capture::{Base, Selection};

@@ -9,7 +9,8 @@ use crate::base::error::{Error, IssueCode, Result};
 use crate::base::text::{inert, listed};
 use crate::config::{Choices, SelectBy};
 use crate::query::test_selection::{self, Question};
-use crate::render::{self, brief::Brief};
+use crate::render::brief::Brief;
+use crate::render::{self};
 use crate::report::tests::{Runner, TestsReport};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -4,6 +4,7 @@ use super::file::Boundary;
 use super::globs;
 use crate::base::glob::Globs;
 use crate::base::path;
+use crate::base::text::fits;
 
 pub struct Fence {
     pub written: Boundary,
@@ -72,7 +73,7 @@ impl Fence {
                 .trim_start_matches("node:")
                 .strip_prefix(package.trim_start_matches("node:"));
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.', ':']))
-                || (package.contains('*') && crate::base::text::fits(package, specifier))
+                || (package.contains('*') && fits(package, specifier))
         };
         self.written
             .forbid_packages

@@ -8,7 +8,7 @@ mod validate;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use fence::Fence;
 pub use file::{Binding, InterfaceGrowth, ResolutionMode, Sections, SelectBy};
@@ -245,7 +245,7 @@ impl Config {
         let differs = |key: &&String| {
             ours.get(*key).or(defaults.get(*key)) != theirs.get(*key).or(defaults.get(*key))
         };
-        let keys: std::collections::BTreeSet<_> = ours
+        let keys: BTreeSet<_> = ours
             .keys()
             .chain(theirs.keys())
             .filter(differs)

@@ -4,11 +4,10 @@ use super::fence::Fence;
 use super::file::{Levels, ResolutionMode, Sections};
 use super::validate::fault;
 use crate::base::error::Result;
-use crate::base::glob::Globs;
+use crate::base::glob::{Globs, escape};
 use crate::base::named::Named;
 use crate::base::path::{self, RepoPath};
-use crate::model::code::RuleCode;
-use crate::model::code::{Preset, RuleLevel};
+use crate::model::code::{Preset, RuleCode, RuleLevel};
 use crate::model::language::{FileClass, Language};
 
 pub struct Settings {
@@ -179,7 +178,7 @@ pub fn globs(patterns: &[String]) -> Globs {
         .iter()
         .map(|pattern| trimmed(pattern))
         .flat_map(|pattern| {
-            let literal = (!pattern.contains('*')).then(|| crate::base::glob::escape(pattern));
+            let literal = (!pattern.contains('*')).then(|| escape(pattern));
             let below = literal.as_ref().map(|literal| format!("{literal}/**"));
             [Some(pattern.to_owned()), literal, below]
         });

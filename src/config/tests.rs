@@ -2,8 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::analysis::fixture::{mutate, seeded};
-use crate::model::code::RuleCode;
-use crate::model::code::RuleLevel;
+use crate::model::code::{RuleCode, RuleLevel};
 
 const FULL: &str = r#"{
   "$schema": "x", "verify": {"any": null}, "schemaVersion": 1,

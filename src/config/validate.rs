@@ -6,6 +6,7 @@ use super::file::Sections;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::json::{entries, items, strings};
 use crate::base::named::nearest;
+use crate::base::schema::of_input;
 use crate::base::text::abridge;
 use crate::model::code::RuleCode;
 use crate::model::language::CONFIG_FILE;
@@ -24,7 +25,7 @@ pub fn fault(key: &str, problem: impl std::fmt::Display, next_step: impl Into<St
 }
 
 pub fn schema() -> Value {
-    let mut sections = crate::base::schema::of_input::<Sections>();
+    let mut sections = of_input::<Sections>();
     let levels = json!({ "enum": RuleCode::all_prefixes() });
     sections["properties"]["rules"]["propertyNames"] = levels.clone();
     sections["properties"]["overrides"]["items"]["properties"]["rules"]["propertyNames"] = levels;

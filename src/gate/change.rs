@@ -1,11 +1,12 @@
 //! The two states that every rule compares, and which file or node of one is which of the other.
 
 use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 use super::continuity::Continuity;
 use super::surface::PublicSurface;
-use std::sync::{Arc, OnceLock};
-
 use super::suspects::Suspects;
 use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
@@ -118,7 +119,7 @@ impl<'a> Change<'a> {
     pub fn introduced_gaps(&self) -> Vec<Gap> {
         let mut introduced = Vec::new();
         for file in self.touched().iter().copied() {
-            let mut earlier = rustc_hash::FxHashMap::<_, usize>::default();
+            let mut earlier = FxHashMap::<_, usize>::default();
             // A file that moves rewrites its relative paths, so there only their last names are compared.
             let is_moved = self.old_file(file) != Some(file);
             let key = |gap: &Gap| {

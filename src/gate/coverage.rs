@@ -6,15 +6,15 @@ use super::change::Change;
 use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
 use crate::base::limits;
+use crate::base::path::{RepoPath, file_name};
 use crate::base::text::listed;
 use crate::config::Settings;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::Fault;
-use crate::model::language::Language;
+use crate::model::language::{Language, installed_folder};
 use crate::model::view::FileId;
 use crate::report::{Effect, Issue, Side, ViewSummary};
-use crate::resolve::Outcome;
-use crate::resolve::{Part, Reference};
+use crate::resolve::{Outcome, Part, Problem, Reference};
 
 const EXCLUDE: &str =
     "if it is generated or vendored, add it to targets.exclude in .opcore.json; otherwise split it";
@@ -115,7 +115,7 @@ pub fn issues(change: &Change<'_>) -> Vec<Issue> {
     issues.extend(syntax_errors(change));
     issues.extend(unsupported_languages(change));
     issues.extend(unignored_packages(change));
-    let is_untouched = |path: &crate::base::path::RepoPath| {
+    let is_untouched = |path: &RepoPath| {
         change
             .after
             .view
@@ -129,7 +129,7 @@ pub fn issues(change: &Change<'_>) -> Vec<Issue> {
 }
 
 fn manifests(change: &Change<'_>) -> Vec<Issue> {
-    let issue = |problem: &crate::resolve::Problem| {
+    let issue = |problem: &Problem| {
         let path = change.after.path(problem.file);
         let next_step =
             "mend it; if it is broken on purpose, add it to targets.exclude in .opcore.json";
@@ -319,19 +319,14 @@ fn unignored_packages(change: &Change<'_>) -> Option<Issue> {
         .iter()
         .filter(|file| !change.before.view.has(**file) && change.after.facts.get(**file).is_some());
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for folder in
-        added.filter_map(|file| crate::model::language::installed_folder(change.after.path(*file)))
-    {
+    for folder in added.filter_map(|file| installed_folder(change.after.path(*file))) {
         *counts.entry(folder).or_default() += 1;
     }
     let (folder, count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
     let message = format!(
         "{folder}/ holds {count} new files of installed packages, which Git does not ignore"
     );
-    let next_step = format!(
-        "add `{}/` to .gitignore",
-        crate::base::path::file_name(folder)
-    );
+    let next_step = format!("add `{}/` to .gitignore", file_name(folder));
     let error =
         Error::new(IssueCode::UnignoredPackages, message, next_step).with_paths([folder.into()]);
     (count >= 20).then(|| Issue::new(error, Effect::Partial))

@@ -3,11 +3,9 @@
 use super::change::Change;
 use crate::base::error::{Error, IssueCode};
 use crate::base::named::nearest;
-use crate::model::code::RuleLevel;
-use crate::model::language::installed_folder;
-
-use crate::model::code::{Level, RuleCode};
+use crate::model::code::{Level, RuleCode, RuleLevel};
 use crate::model::facts::Suppression;
+use crate::model::language::installed_folder;
 use crate::report::{Effect, Finding, Issue};
 
 /// Drops the findings of rules that are off. Says why a comment that seems meant for a finding did nothing.

@@ -1,19 +1,18 @@
 //! What the report says of a change without judging it: dependency deltas, reverse impact, surfaces.
 
-use super::change::Change;
 use std::collections::BTreeSet;
 
+use super::change::Change;
 use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
-use crate::base::limits;
-use crate::base::path;
-use crate::graph::walk::reach_from_each;
-use crate::graph::walk::{Adjacency, Search};
+use crate::base::{limits, path};
+use crate::graph::walk::{Adjacency, Search, reach_from_each};
 use crate::model::edge::EdgeKind;
 use crate::model::language::is_test;
 use crate::model::view::FileId;
-use crate::report::{DependencyDelta, HighImpactChange, Impact, InterfaceDelta, Observations};
-use crate::report::{Effect, Issue, Reach};
+use crate::report::{
+    DependencyDelta, Effect, HighImpactChange, Impact, InterfaceDelta, Issue, Observations, Reach,
+};
 
 pub fn observe(change: &Change<'_>) -> Observations {
     let (before, after) = (change.before, change.after);

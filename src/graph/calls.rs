@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::files::FileGraph;
 use super::uses::{FileUses, Members};
+use crate::model::edge::EdgeKind;
 use crate::model::facts::symbols::{Definition, Symbols};
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};
@@ -172,7 +173,7 @@ impl<'a> CallGraph<'a> {
             let line = edge
                 .import
                 .map_or(1, |import| facts.imports(edge.holder)[import as usize].line);
-            let is_type_only = edge.kind == crate::model::edge::EdgeKind::TypeOnly;
+            let is_type_only = edge.kind == EdgeKind::TypeOnly;
             dependencies.push(Dependency {
                 from: edge.from.0,
                 to: edge.to.0,

@@ -1,5 +1,9 @@
 //! Finds the few edges whose removal shrinks a cycle most.
 
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
 use super::walk::components;
 
 const MOST_CUTS: usize = 5;
@@ -94,13 +98,13 @@ pub fn best_cuts(edges: &[(u32, u32)]) -> Vec<Cut> {
         }
         // The sort is stable, so of two orders of the same cuts the one that helps sooner is kept.
         longer.sort_by_key(|plan| plan.score);
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         longer.retain(|plan| {
             seen.insert(
                 plan.cuts
                     .iter()
                     .map(|(edge, _)| *edge)
-                    .collect::<std::collections::BTreeSet<_>>(),
+                    .collect::<BTreeSet<_>>(),
             )
         });
         longer.truncate(BEAM);

@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashSet;
+
 use super::walk::{Adjacency, Bundles, components};
 use crate::model::edge::EdgeKind;
 use crate::model::facts::FactTable;
@@ -208,7 +210,7 @@ impl FileGraph {
 }
 
 pub fn cycles_among(pairs: impl Iterator<Item = (FileId, FileId)> + Clone) -> Vec<Vec<FileId>> {
-    let loops: rustc_hash::FxHashSet<_> = pairs
+    let loops: FxHashSet<_> = pairs
         .clone()
         .filter(|(from, to)| from == to)
         .map(|(from, _)| from.0)

@@ -3,12 +3,14 @@
 mod agent;
 mod git_hook;
 
-use crate::agents::Agent;
-use crate::config::Config;
 use std::path::{Path, PathBuf};
 
+use crate::agents::Agent;
 use crate::base::error::{Error, IssueCode, Result};
+use crate::base::files::replace;
+use crate::base::json::pretty;
 use crate::capture::Repository;
+use crate::config::Config;
 use crate::model::language::CONFIG_FILE;
 
 pub struct Step {
@@ -68,7 +70,7 @@ impl Step {
             Action::Write {
                 content,
                 is_executable,
-            } => crate::base::files::replace(&self.location, content, *is_executable),
+            } => replace(&self.location, content, *is_executable),
             Action::MoveTo(other) => std::fs::rename(&self.location, other)
                 .map_err(|cause| Error::unwritable(other.display(), cause)),
         }
@@ -87,7 +89,7 @@ pub fn plan(
         Ok(_) => Step::keep(config, "it is already there"),
         Err(_) => Step::write(
             config,
-            crate::base::json::pretty(&Config::recommended()),
+            pretty(&Config::recommended()),
             false,
             "it turns on the recommended preset; `opcore status` shows the settings",
         ),

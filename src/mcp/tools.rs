@@ -1,8 +1,5 @@
 //! The tools' arguments, and what each one runs. Every call takes a fresh capture.
 
-use crate::base::limits::BRIEF_BYTES;
-use crate::config::SelectBy;
-use crate::render::brief::Brief;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,10 +9,12 @@ use serde_json::{Value, json};
 use super::Server;
 use crate::analysis::{Options, Silent};
 use crate::base::error::{Error, IssueCode, Result};
+use crate::base::limits::BRIEF_BYTES;
 use crate::base::schema;
 use crate::capture::{Base, Edit, Proposal, Selection, Target};
-use crate::config::Choices;
+use crate::config::{Choices, SelectBy};
 use crate::query::links::edit::Action;
+use crate::render::brief::Brief;
 use crate::report::Status;
 use crate::{gate, query};
 

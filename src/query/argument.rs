@@ -1,6 +1,5 @@
 //! Finds what a user's argument names.
 
-use crate::graph::calls::{NodeId, Nodes, node_name};
 use std::path::Path;
 
 use crate::analysis::Analysis;
@@ -9,6 +8,7 @@ use crate::base::named::nearest;
 use crate::base::path;
 use crate::base::text::listed;
 use crate::capture::Selection;
+use crate::graph::calls::{NodeId, Nodes, node_name};
 use crate::model::view::{FileId, View};
 
 pub fn bad(message: String, next_step: impl Into<String>) -> Error {

@@ -7,8 +7,7 @@ use crate::base::error::Result;
 use crate::capture::Selection;
 use crate::graph::calls::{CallGraph, Dependency, NodeId};
 use crate::graph::files::bundles;
-use crate::graph::walk::Bundles;
-use crate::graph::walk::{Adjacency, Search};
+use crate::graph::walk::{Adjacency, Bundles, Search};
 
 pub struct Calls<'a> {
     pub state: &'a State<'a>,

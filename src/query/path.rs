@@ -8,7 +8,7 @@ use super::unknown::{self, is_unbounded, wanted_name};
 use crate::analysis::{Analysis, Options};
 use crate::base::error::Result;
 use crate::capture::Selection;
-use crate::graph::calls::{NodeId, UnknownCall};
+use crate::graph::calls::{Dependency, NodeId, UnknownCall};
 use crate::graph::walk::Search;
 use crate::model::view::FileId;
 use crate::report::query::{Certainty, Hop, PathReport, PathSchema};
@@ -78,7 +78,7 @@ pub fn ask(
     let chain = shortest(&as_packages(&from), &as_packages(&to)).0.or(wide);
 
     let hop = |pair: &[NodeId]| {
-        let is_it = |it: &&crate::graph::calls::Dependency| (it.from, it.to) == (pair[0], pair[1]);
+        let is_it = |it: &&Dependency| (it.from, it.to) == (pair[0], pair[1]);
         let resolved = calls
             .graph
             .dependencies

@@ -1,7 +1,7 @@
 //! Findings for a coding agent's hook: few words, and one entry for each problem.
 
 use super::grouped;
-use crate::base::text::{abridge, inert};
+use crate::base::text::{abridge, inert, listed};
 use crate::model::code::Level;
 use crate::report::Finding;
 
@@ -34,7 +34,7 @@ fn entry(group: &[&Finding], most: usize) -> String {
         abridge(&first.message, LONGEST_SENTENCE),
         abridge(&first.help, LONGEST_SENTENCE),
     );
-    let places = abridge(&crate::base::text::listed(&places, most), most * 100);
+    let places = abridge(&listed(&places, most), most * 100);
     format!(
         "{label}[{}]: {}\n  at {}\n  help: {}\n",
         first.code,

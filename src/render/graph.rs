@@ -6,8 +6,7 @@ use std::fmt::Write;
 use super::Page;
 use super::text::gap_line;
 use crate::base::path;
-use crate::base::text::listed;
-use crate::base::text::{counted, inert};
+use crate::base::text::{counted, inert, listed};
 use crate::model::edge::EdgeKind;
 use crate::report::query::GraphReport;
 

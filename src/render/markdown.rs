@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use super::graph::mermaid_label;
 use super::text::gap_line;
-use super::{PRESET_HINT, grouped, issue_message};
-use super::{blocks, verdict};
+use super::{PRESET_HINT, blocks, grouped, issue_message, verdict};
 use crate::base::text::{counted, inert};
 use crate::model::code::Level;
 use crate::report::{Cycle, Evidence, Finding, SenseReport};

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use crate::base::digest::Digest;
 use crate::base::text::counted;
 use crate::model::code::Level;
-use crate::report::{Effect, Finding, Issue, SenseReport, Status};
+use crate::report::{Effect, Finding, Gap, Issue, SenseReport, Status};
 
 /// On one line: the readers of JSON are programs.
 pub fn json(report: &impl serde::Serialize) -> String {
@@ -110,7 +110,7 @@ fn blocks(report: &SenseReport, issue: &Issue) -> bool {
 }
 
 /// For formats that list only single problems: a failure that no finding or issue would show.
-fn refused_gaps(report: &SenseReport) -> Option<(&crate::report::Gap, String)> {
+fn refused_gaps(report: &SenseReport) -> Option<(&Gap, String)> {
     if !report.refuses_partial {
         return None;
     }

@@ -1,14 +1,15 @@
 //! The queries' answers as text. Each fits in 40 lines; `--json` has the rest.
 
-use crate::config::SelectBy;
-use crate::report::callers::CallersReport;
-use crate::report::tests::{TestCertainty, TestsReport};
 use std::collections::BTreeMap;
 
 use super::Page;
 use crate::base::text::{counted, listed};
+use crate::config::SelectBy;
+use crate::model::language;
 use crate::report::Side;
+use crate::report::callers::CallersReport;
 use crate::report::query::*;
+use crate::report::tests::{TestCertainty, TestsReport};
 
 fn section(
     page: &mut Page,
@@ -266,7 +267,7 @@ pub fn links(report: &LinkReport, is_listing: bool) -> Page {
     page.line(format_args!(
         "{} in {}",
         counted(report.links.len(), "link"),
-        crate::model::language::LINKS_FILE
+        language::LINKS_FILE
     ));
     page
 }

@@ -1,14 +1,12 @@
 //! SARIF 2.1.0, for code scanning.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{blocks, fingerprints, full_message, issue_message, refused_gaps};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
 use crate::base::named::Named;
 use crate::gate::rules::rule;
-use crate::model::code::{Level, RuleCode};
-use crate::model::code::{Preset, RuleLevel};
+use crate::model::code::{Level, Preset, RuleCode, RuleLevel};
 use crate::report::{Finding, SenseReport, Status};
 
 fn uri(path: &str) -> String {

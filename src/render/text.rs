@@ -1,13 +1,11 @@
 //! The gate's report for a person, or for an agent with little room.
 
-use super::{PRESET_HINT, grouped};
-use super::{Page, blocks, verdict};
+use super::{PRESET_HINT, Page, blocks, grouped, verdict};
 use crate::base::error::IssueCode;
+use crate::base::path::RepoPath;
 use crate::base::text::{abridge, counted, listed};
-use crate::model::code::Level;
-use crate::model::code::RuleCode;
-use crate::report::Issue;
-use crate::report::{Evidence, Finding, Gap, Place, SenseReport, Status};
+use crate::model::code::{Level, RuleCode};
+use crate::report::{Evidence, Finding, Gap, Issue, Place, SenseReport, Status};
 
 const FULL_FINDINGS: usize = 20;
 const HOPS: usize = 12;
@@ -80,7 +78,7 @@ pub fn findings(page: &mut Page, findings: &[Finding]) {
 /// Old trouble in files that the change leaves alone is only counted, so that a harmless edit stays short.
 fn issues(page: &mut Page, report: &SenseReport) {
     let is_told_as_finding = |issue: &Issue| {
-        let is_told = |path: &crate::base::path::RepoPath| {
+        let is_told = |path: &RepoPath| {
             report
                 .findings
                 .iter()

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{Comparison, Gap, Side};
 use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
+use crate::config::Setting;
 use crate::model::edge::EdgeKind;
 
 named_enum! {
@@ -380,5 +381,5 @@ pub struct StatusReport {
     /// The configuration file, if there is one.
     pub file: Option<&'static str>,
     pub workflow: Option<String>,
-    pub settings: Vec<crate::config::Setting>,
+    pub settings: Vec<Setting>,
 }

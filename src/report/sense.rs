@@ -3,11 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Comparison, Cycle, Duplicate, Finding, Gap, InterfaceFinding, Issue, Requirement};
-use super::{Evidence, ImportOrderFailure, Mended};
+use super::{
+    Comparison, Cycle, Duplicate, Evidence, Finding, Gap, ImportOrderFailure, InterfaceFinding,
+    Issue, Mended, Requirement,
+};
 use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
-use crate::model::code::Level;
+use crate::config::ResolutionMode;
+use crate::model::code::{Level, Preset};
 
 named_enum! {
     SenseSchema {
@@ -294,8 +297,8 @@ pub struct DocumentationCoverage {
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Policy {
-    pub preset: crate::model::code::Preset,
-    pub resolution: crate::config::ResolutionMode,
+    pub preset: Preset,
+    pub resolution: ResolutionMode,
     pub important_fan_in: usize,
     pub minimum_identical_bytes: usize,
     pub max_dependency_targets: usize,

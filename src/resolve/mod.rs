@@ -10,18 +10,18 @@ mod references;
 mod strict;
 mod units;
 
-use self::patterns::PatternKey;
-pub use patterns::MatchSet;
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use patterns::MatchSet;
 pub use precedent::{Newcomers, Precedent};
 pub use project::{Problem, Project};
 use rayon::prelude::*;
 pub use references::{Basis, Outcome, Part, Reference, References, each_import};
 pub use units::Units;
 
+use self::patterns::PatternKey;
 use crate::base::error::Result;
 use crate::base::named::Named;
 use crate::model::facts::FileFacts;

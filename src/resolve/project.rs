@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Outcome;
 use crate::base::error::Result;
 use crate::base::path;
+use crate::base::text::{Lines, abridge};
 use crate::capture::IgnoreRules;
 use crate::config::Settings;
 use crate::model::edge::{EdgeKind, GapKind};
@@ -74,7 +75,7 @@ impl<'a> Project<'a> {
         let problem = Problem {
             file,
             language,
-            reason: crate::base::text::abridge(&reason.to_string(), 200),
+            reason: abridge(&reason.to_string(), 200),
         };
         self.notes
             .lock()
@@ -118,8 +119,7 @@ impl<'a> Project<'a> {
     /// TOML as JSON, which is simpler to pick through. `Null` when it is malformed.
     pub fn toml(&self, file: FileId, language: Language, text: &str) -> Value {
         toml::from_str(text).unwrap_or_else(|cause: toml::de::Error| {
-            let line = crate::base::text::Lines::new(text)
-                .line_of(cause.span().map_or(0, |span| span.start));
+            let line = Lines::new(text).line_of(cause.span().map_or(0, |span| span.start));
             self.report(
                 file,
                 language,

@@ -1,5 +1,6 @@
 //! What a file says about itself outside its code: that it is generated, or that a finding is accepted.
 
+use crate::base::limits;
 use crate::base::text::Lines;
 use crate::model::facts::{Suppression, Tokens};
 
@@ -103,7 +104,7 @@ pub fn suppressions(text: &str, lines: &Lines, tokens: &Tokens) -> Vec<Suppressi
         })
     };
     memchr::memmem::find_iter(text.as_bytes(), MARKER)
-        .take(crate::base::limits::FILE_IMPORTS)
+        .take(limits::FILE_IMPORTS)
         .filter_map(suppression)
         .collect()
 }

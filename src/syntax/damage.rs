@@ -3,6 +3,7 @@
 
 use super::grammar::Role;
 use super::tree::{Node, Syntax};
+use crate::base::limits;
 use crate::base::text::{has_word, is_word_byte};
 
 /// How much text the errors cover, to compare two parses of one file.
@@ -21,7 +22,7 @@ pub fn error_lines(syntax: &Syntax<'_>) -> Vec<u32> {
         .map(|error| syntax.node(*error).line())
         .collect();
     lines.dedup();
-    lines.truncate(crate::base::limits::EVIDENCE_ITEMS);
+    lines.truncate(limits::EVIDENCE_ITEMS);
     lines
 }
 

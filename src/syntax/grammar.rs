@@ -1,7 +1,6 @@
 //! The tree-sitter grammars, with what the shared passes need to know of each.
 
 use super::symbols::SymbolRules;
-
 use super::tree::Syntax;
 use crate::model::language::Language;
 

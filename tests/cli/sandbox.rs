@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Write;
-
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;

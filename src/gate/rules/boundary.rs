@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Check, Needs, Output, Rule, finding};
 use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
+use crate::base::glob::fixed_folder;
 use crate::config::{Fence, globs};
 use crate::gate::change::Change;
 use crate::graph::files::edges_held_by;
@@ -172,7 +173,7 @@ fn unused_patterns(change: &Change<'_>) -> Vec<Issue> {
                 glob.matches(file)
                     || (*pattern == fence.written.independent && fence.island(file).is_some())
             };
-            let folder = crate::base::glob::fixed_folder(pattern.trim_start_matches("./"));
+            let folder = fixed_folder(pattern.trim_start_matches("./"));
             if !view.within(folder).any(|file| matches(view.path(file))) {
                 let message = format!("the boundary pattern \"{pattern}\" matches no file");
                 let error = Error::new(

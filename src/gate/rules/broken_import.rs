@@ -1,12 +1,14 @@
 //! An import of a local file that is not there: it resolved before, or it is new and local by its form.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Needs, Output, Rule, finding};
-use std::collections::BTreeSet;
-
 use crate::base::path;
+use crate::base::path::{join, parent};
 use crate::base::text::quoted;
+use crate::capture::untracked_at;
 use crate::gate::change::Change;
 use crate::gate::excuses::Source;
 use crate::languages::support;
@@ -15,8 +17,7 @@ use crate::model::facts::uses::Failures;
 use crate::model::facts::{Form, Import};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::report::{ComparisonMode, Mended};
-use crate::report::{Finding, Place};
+use crate::report::{ComparisonMode, Finding, Mended, Place};
 use crate::resolve::{Outcome, Part, Reference};
 
 pub static RULE: Rule = Rule {
@@ -185,12 +186,7 @@ fn has_moved_in(change: &Change<'_>, file: FileId, specifier: &str) -> bool {
     let Some(old) = change.old_file(file).filter(|old| *old != file) else {
         return false;
     };
-    let place = |file: FileId, specifier: &str| {
-        crate::base::path::join(
-            crate::base::path::parent(change.after.path(file)),
-            specifier,
-        )
-    };
+    let place = |file: FileId, specifier: &str| join(parent(change.after.path(file)), specifier);
     let mut broken = change
         .before
         .references(old)
@@ -311,7 +307,7 @@ fn unstaged_target(change: &Change<'_>, file: FileId, specifier: &str) -> Option
     let places = bases.flat_map(|base| tails.iter().map(move |tail| path::child(&base, tail)));
     let unstaged = places
         .into_iter()
-        .find_map(|place| crate::capture::untracked_at(root, change.after.view, &place))?;
+        .find_map(|place| untracked_at(root, change.after.view, &place))?;
     Some(format!(
         "it is on disk but not in the index: run `git add {}`",
         quoted(&unstaged)

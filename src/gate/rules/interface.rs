@@ -9,7 +9,7 @@ use crate::gate::change::{Change, NodeChange};
 use crate::graph::files::{Edge, edges_held_by};
 use crate::model::code::RuleCode;
 use crate::model::edge::EdgeKind;
-use crate::model::facts::{Timing, Usage};
+use crate::model::facts::{Shape, Timing, Usage};
 use crate::model::language::{Language, is_declaration, is_test};
 use crate::model::view::FileId;
 use crate::report::{Evidence, Finding, InterfaceFinding, Place};
@@ -281,11 +281,7 @@ fn offered(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
 }
 
 /// The size of a shape that the change took from elsewhere: moved under its name, or renamed as it was.
-fn moved_members(
-    change: &Change<'_>,
-    name: &str,
-    shape: &crate::model::facts::Shape,
-) -> Option<u32> {
+fn moved_members(change: &Change<'_>, name: &str, shape: &Shape) -> Option<u32> {
     change.sources().find_map(|file| {
         let remains = |name: &str| {
             change
@@ -294,7 +290,7 @@ fn moved_members(
                 .surface(file)
                 .is_some_and(|it| it.shapes.iter().any(|shape| shape.name == name))
         };
-        let is_same = |old: &&crate::model::facts::Shape| {
+        let is_same = |old: &&Shape| {
             (old.name == name && name != "default") || old.fingerprint == shape.fingerprint
         };
         change

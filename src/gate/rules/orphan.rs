@@ -8,9 +8,11 @@ use super::{Check, Needs, Output, Rule, finding};
 use crate::analysis::State;
 use crate::base::named::Named;
 use crate::base::path;
+use crate::base::text::has_word;
 use crate::gate::change::Change;
 use crate::languages::support;
 use crate::model::code::RuleCode;
+use crate::model::facts::Form;
 use crate::model::facts::symbols::{Holder, Kind};
 use crate::model::language::{Language, is_auxiliary, is_declaration};
 use crate::model::view::FileId;
@@ -229,10 +231,9 @@ fn is_orphan_file(state: &State<'_>, file: FileId) -> bool {
     let stem = path::file_name(path::without_extension(state.path(file)));
     let is_named_in_string = |other: FileId| {
         other != file
-            && state.symbols(other).is_some_and(|it| {
-                it.strings()
-                    .any(|(_, text)| crate::base::text::has_word(text, stem))
-            })
+            && state
+                .symbols(other)
+                .is_some_and(|it| it.strings().any(|(_, text)| has_word(text, stem)))
     };
     let is_script = state
         .facts
@@ -259,8 +260,7 @@ fn line_if_orphan(state: &State<'_>, file: FileId, name: &str) -> Option<u32> {
         .edges_into(file)
         .filter_map(|edge| state.import(edge.holder, edge.import))
         .any(|import| {
-            import.form == crate::model::facts::Form::ReExport
-                && import.selectors.iter().any(|it| !it.is_named())
+            import.form == Form::ReExport && import.selectors.iter().any(|it| !it.is_named())
         });
     let may_be_registered = definition.kind != Kind::Type
         && !definition.decorators.is_empty()

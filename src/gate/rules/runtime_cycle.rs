@@ -1,23 +1,23 @@
 //! A cyclic component of runtime edges that no one earlier component contains.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::{Check, Needs, Output, Rule, finding, sample};
-use std::collections::BTreeMap;
-
 use crate::analysis::State;
+use crate::base::digest::Digest;
 use crate::base::limits::EVIDENCE_ITEMS;
+use crate::base::path::parent;
 use crate::base::text::counted;
 use crate::gate::change::Change;
-use crate::graph::files::{Edge, cycles_among};
-use crate::graph::files::{FileGraph, edges_held_by};
+use crate::graph::files::{Edge, FileGraph, cycles_among, edges_held_by};
 use crate::graph::walk::Search;
 use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::edge::EdgeKind;
 use crate::model::view::FileId;
-use crate::report::Mended;
-use crate::report::{Cycle, Evidence, Finding, Place, Trigger};
+use crate::report::{Cycle, Evidence, Finding, Mended, Place, Trigger};
 
 pub static RULE: Rule = Rule {
     summary: "The change makes modules load each other, so one of them runs before what it imports is ready.",
@@ -324,7 +324,7 @@ fn describe(
     let noun = noun(after, trigger.from);
     let (from, to) = (after.path(trigger.from), after.path(trigger.to));
     let target = if after.resolution.units.is_member(trigger.to) {
-        format!("./{}", crate::base::path::parent(to))
+        format!("./{}", parent(to))
     } else {
         to.to_string()
     };
@@ -347,10 +347,8 @@ fn describe(
         }
         _ => "remove the import".into(),
     };
-    let identity = crate::base::digest::Digest::of(
-        members.iter().map(|member| after.path(*member).as_bytes()),
-    )
-    .short_hex();
+    let identity =
+        Digest::of(members.iter().map(|member| after.path(*member).as_bytes())).short_hex();
     let (member_paths, members_truncated) =
         sample(members.iter().map(|member| after.path(*member)));
     let (witness, witness_truncated) = sample(witness.iter().map(|node| after.path(*node)));

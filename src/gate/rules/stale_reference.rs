@@ -1,15 +1,19 @@
 //! A string that named a module, a definition or a file before the change, and names nothing now.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use super::{Check, Needs, Output, Rule, finding};
 use crate::base::path;
 use crate::base::text::quoted_strings;
+use crate::capture::IgnoreRules;
 use crate::gate::change::Change;
 use crate::gate::excuses::Source;
+use crate::languages::name_rules;
 use crate::model::code::RuleCode;
 use crate::model::facts::Form;
-use crate::model::facts::uses::Failures;
+use crate::model::facts::uses::{Failures, Marks};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::values::Value;
@@ -102,7 +106,7 @@ fn dotted_names(change: &Change<'_>, output: &mut Output) {
         return;
     }
     let (old, new) = (change.before.definitions(), after.definitions());
-    let rules = crate::languages::name_rules(Language::Python);
+    let rules = name_rules(Language::Python);
     let former = |file, text: &str| {
         let mentions_removed =
             text.contains(['.', ':']) && text.split(['.', ':']).any(|part| removed.contains(part));
@@ -126,10 +130,7 @@ fn dotted_names(change: &Change<'_>, output: &mut Output) {
             .flat_map(|symbols| symbols.strings())
         {
             // A word of a command line or of a doctest is no reference of its own.
-            if used
-                .marks
-                .contains(crate::model::facts::uses::Marks::UNSURE)
-            {
+            if used.marks.contains(Marks::UNSURE) {
                 continue;
             }
             if let Some(former) = former(file, text)
@@ -231,15 +232,13 @@ fn entry_files(change: &Change<'_>, output: &mut Output) {
         ]
         .map(|key| manifest[key].to_string())
         .join("\n");
-        for entry in quoted_strings(&entries).collect::<std::collections::BTreeSet<_>>() {
+        for entry in quoted_strings(&entries).collect::<BTreeSet<_>>() {
             let Some(former) = path::join(folder, entry).and_then(|place| before.find(&place))
             else {
                 continue;
             };
-            let is_built_now = || {
-                crate::capture::IgnoreRules::of(after)
-                    .is_ok_and(|rules| rules.covers(before.path(former)))
-            };
+            let is_built_now =
+                || IgnoreRules::of(after).is_ok_and(|rules| rules.covers(before.path(former)));
             if !after.has(former) && !is_built_now() {
                 let line = text
                     .lines()

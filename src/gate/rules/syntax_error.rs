@@ -1,6 +1,7 @@
 //! A file that has more syntax errors than it had.
 
 use super::{Check, Needs, Output, Rule, finding};
+use crate::base::path::has_folder;
 use crate::gate::change::Change;
 use crate::model::code::RuleCode;
 use crate::report::Place;
@@ -31,10 +32,8 @@ fn check(change: &Change<'_>, output: &mut Output) {
             .and_then(|old| change.before.facts.module(old))
             .map_or(&[][..], |it| &it.syntax_errors);
         let path = change.after.path(file);
-        let is_broken_on_purpose = crate::base::path::has_folder(
-            path,
-            &["testdata", "test_data", "fixtures", "__fixtures__"],
-        );
+        let is_broken_on_purpose =
+            has_folder(path, &["testdata", "test_data", "fixtures", "__fixtures__"]);
         if new.len() > old.len()
             && !is_broken_on_purpose
             && let Some(line) = new.iter().find(|line| !old.contains(line))

@@ -8,7 +8,6 @@ mod spread;
 mod uses;
 mod words;
 
-use crate::model::facts::Timing;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -19,6 +18,7 @@ use super::strings::Named;
 use super::walk::Adjacency;
 use crate::languages::support;
 use crate::languages::testing::{Ground, Suite, Testing};
+use crate::model::facts::Timing;
 use crate::model::facts::symbols::{Holder, Kind};
 use crate::model::language::{Language, is_auxiliary, is_declaration};
 use crate::model::view::FileId;

@@ -1,5 +1,7 @@
 //! Follows the graph from 64 tests at a time, one bit for each.
 
+use std::collections::VecDeque;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -33,7 +35,7 @@ impl RunGraph<'_, '_> {
         let mut reached = vec![0u64; is_goal.len()];
         // What has come to each node and is not yet passed on. A node is queued while it has some.
         let mut fresh = vec![0u64; is_goal.len()];
-        let (mut queue, mut arrivals) = (std::collections::VecDeque::new(), Vec::new());
+        let (mut queue, mut arrivals) = (VecDeque::new(), Vec::new());
         let mut ends: FxHashMap<NodeId, u64> = FxHashMap::default();
         let mut searching = u64::MAX >> (64 - starts.len());
         let mut steps = Vec::new();

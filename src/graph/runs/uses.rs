@@ -7,8 +7,9 @@ use crate::graph::strings::Named;
 use crate::graph::uses::Meanings;
 use crate::languages::testing::Testing;
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::symbols::Definition;
-use crate::model::facts::symbols::{DefinitionId, Expression, ExpressionId, Kind, Symbols};
+use crate::model::facts::symbols::{
+    Definition, DefinitionId, Expression, ExpressionId, Kind, Symbols,
+};
 use crate::model::facts::uses::{Call, Marks, Use};
 use crate::model::facts::{Form, Import, Timing};
 use crate::model::language::Language;

@@ -5,9 +5,8 @@ mod names;
 mod resolve;
 mod testing;
 
-use super::PackageRules;
-use super::Support;
 use super::spelling::Spelling;
+use super::{PackageRules, Support};
 use crate::base::path;
 use crate::model::facts::FactTable;
 use crate::model::view::FileId;

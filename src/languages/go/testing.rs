@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::resolve::{Modules, build_of, is_skipped_by_go};
 use crate::base::error::Result;
-use crate::base::path;
 use crate::base::text::quoted;
+use crate::base::{limits, path};
 use crate::languages::testing::{
     Case, Choice, Chosen, Commands, Ground, Launch, Suite, Test, Testing, Trigger,
 };
@@ -147,7 +147,7 @@ fn line(launch: &Launch, packages: &BTreeMap<&str, Vec<&Chosen<'_>>>) -> String 
         .collect();
     let names: BTreeSet<&str> = functions.into_iter().flatten().flatten().copied().collect();
     let pattern = format!("^({})$", Vec::from_iter(names.iter().copied()).join("|"));
-    if !names.is_empty() && pattern.len() <= crate::base::limits::FILTER_BYTES {
+    if !names.is_empty() && pattern.len() <= limits::FILTER_BYTES {
         words.push(format!("-run {}", quoted(&pattern)));
     }
     for folder in packages.keys() {

@@ -1,6 +1,7 @@
 //! What a JavaScript or TypeScript module exports, and what a name means inside it.
 
 use crate::base::path;
+use crate::base::text::Lines;
 use crate::model::facts::symbols::Holder;
 use crate::model::facts::{Form, Imported, Selector, Timing, Usage};
 use crate::model::language::{Dialect, Language, is_declaration};
@@ -323,7 +324,7 @@ fn is_mocked_with(names: &Names<'_>, user: FileId, module: FileId, name: &str) -
     let Ok(Some(text)) = names.view.text(user) else {
         return false;
     };
-    let lines = crate::base::text::Lines::new(&text);
+    let lines = Lines::new(&text);
     (0..).zip(names.facts.imports(user)).any(|(index, import)| {
         names
             .imports

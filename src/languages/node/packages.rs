@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::resolve::packages::split;
 use crate::base::path;
-use crate::base::text::fits;
+use crate::base::text::{fits, has_word};
 use crate::languages::PackageRules;
 use crate::model::facts::FactTable;
 use crate::model::view::FileId;
@@ -127,5 +127,5 @@ fn is_published(facts: &FactTable<'_>, file: FileId, _: Option<&str>) -> bool {
     let stem = path::file_name(path::without_extension(place));
     let offers_everything =
         manifest["private"] != true && manifest["exports"].to_string().contains('*');
-    offers_everything || crate::base::text::has_word(&entries, stem)
+    offers_everything || has_word(&entries, stem)
 }

@@ -2,6 +2,7 @@
 
 use super::names::{doubt_of, module_at, package_folder};
 use crate::base::path;
+use crate::base::text::quoted;
 use crate::languages::loading::{Action, LoadStep, Loading};
 use crate::model::facts::symbols::{Expression, Symbols};
 use crate::model::facts::uses::{Failures, Marks};
@@ -44,14 +45,11 @@ fn command(view: &View, file: FileId) -> String {
     let program = if is_plain {
         format!("\"import {module}\"")
     } else {
-        crate::base::text::quoted(&format!("import {module}"))
+        quoted(&format!("import {module}"))
     };
     match root {
         "" => format!("python -c {program}"),
-        _ => format!(
-            "PYTHONPATH={} python -c {program}",
-            crate::base::text::quoted(root)
-        ),
+        _ => format!("PYTHONPATH={} python -c {program}", quoted(root)),
     }
 }
 

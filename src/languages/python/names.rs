@@ -7,11 +7,11 @@ use crate::model::facts::uses::Marks;
 use crate::model::facts::{FileFacts, Form, Import, Selector};
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
-use crate::names::Spelled;
 use crate::names::definitions::Definitions;
-use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
-use crate::resolve::Resolution;
-use crate::resolve::{Outcome, Part};
+use crate::names::{
+    Checks, DoubtReason, ModuleId, NameRules, Names, Route, Spelled, Target, Viewpoint,
+};
+use crate::resolve::{Outcome, Part, Resolution};
 
 pub struct Attributes;
 

@@ -2,6 +2,7 @@
 
 use super::resolve::normalised;
 use crate::base::path;
+use crate::base::text::quoted_strings;
 use crate::languages::PackageRules;
 use crate::model::facts::FactTable;
 use crate::model::language::{Language, is_lock_file, is_requirements};
@@ -104,7 +105,7 @@ fn is_provided(facts: &FactTable<'_>, _: FileId, _: FileId, module: &str) -> boo
                 let keys = text
                     .lines()
                     .filter_map(|line| Some(line.split_once(" = ")?.0));
-                let requirements = crate::base::text::quoted_strings(&text).filter_map(|it| {
+                let requirements = quoted_strings(&text).filter_map(|it| {
                     it.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
                         .next()
                 });

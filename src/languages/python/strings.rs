@@ -1,7 +1,6 @@
 //! Follows a dotted string, such as `"shop.cart.Cart"` or the entry point `"shop.cli:main"`, to what it names.
 
 use super::names::module_at;
-
 use crate::base::path;
 use crate::base::text::is_word_byte;
 use crate::model::facts::symbols::Kind;
@@ -9,6 +8,7 @@ use crate::model::view::FileId;
 use crate::names::definitions::Definitions;
 use crate::names::values::{Evaluator, Value};
 use crate::names::{Lookup, Spelled};
+use crate::report::query::UnknownReason;
 use crate::resolve::Resolution;
 
 pub fn follow<'a>(
@@ -57,9 +57,7 @@ pub fn follow<'a>(
                 Value::Definition(class) if definitions.kind(class) == Kind::Class => {
                     matches!(
                         evaluator.inherited(class, part, false),
-                        Err(Value::Unknown(
-                            crate::report::query::UnknownReason::UnknownReceiver
-                        ))
+                        Err(Value::Unknown(UnknownReason::UnknownReceiver))
                     )
                 }
                 _ => matches!(holder, Value::Folder(..)),

@@ -5,9 +5,8 @@ mod names;
 mod resolve;
 mod testing;
 
-use super::PackageRules;
-use super::Support;
 use super::spelling::Spelling;
+use super::{PackageRules, Support};
 use crate::resolve::ImportRules;
 
 pub static SUPPORT: Support = Support {

@@ -10,11 +10,6 @@ mod tokens;
 pub mod uses;
 pub mod winnow;
 
-use rayon::prelude::*;
-
-use self::symbols::Symbols;
-use crate::model::language::Language;
-use crate::model::view::View;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
@@ -24,11 +19,16 @@ pub use module::{
     Usage, name_hash,
 };
 pub use name_index::Imported;
+use rayon::prelude::*;
 pub use surface::{Binding, Export, Shape, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
 use self::name_index::NameIndex;
+use self::symbols::Symbols;
 use super::view::FileId;
+use crate::base::text::is_word_byte;
+use crate::model::language::Language;
+use crate::model::view::View;
 
 /// Part of every cache key. The build derives it from the extraction source and the grammar versions.
 pub const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/facts_version.rs"));
@@ -160,11 +160,7 @@ impl FactTable<'_> {
             let encoded = self.symbol_source.encoded(self.view, *file);
             let texts = Symbols::texts_in(&encoded);
             finder.find_overlapping_iter(texts).any(|found| {
-                let joins = |at: usize| {
-                    texts
-                        .get(at)
-                        .is_some_and(|byte| crate::base::text::is_word_byte(*byte))
-                };
+                let joins = |at: usize| texts.get(at).is_some_and(|byte| is_word_byte(*byte));
                 !joins(found.start().wrapping_sub(1)) && !joins(found.end())
             })
         };

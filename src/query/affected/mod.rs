@@ -3,9 +3,6 @@
 
 mod global;
 
-use crate::base::limits;
-use crate::graph::files::bundles;
-use crate::graph::walk::Bundles;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
@@ -19,10 +16,12 @@ use super::selection::{
 use super::unknown::open_imports;
 use crate::analysis::{Analysis, Options, State};
 use crate::base::error::{Error, IssueCode, Result};
+use crate::base::limits;
 use crate::base::text::{counted, listed};
 use crate::capture::Selection;
 use crate::config::{Settings, globs};
-use crate::graph::walk::{Adjacency, Search, components};
+use crate::graph::files::bundles;
+use crate::graph::walk::{Adjacency, Bundles, Search, components};
 use crate::model::edge::EdgeKind;
 use crate::model::language::{Dialect, is_test};
 use crate::model::view::FileId;

@@ -4,7 +4,7 @@ mod origins;
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::origins::Origins;
 use super::calls::{Calls, Walk, Walker};
@@ -153,7 +153,7 @@ fn retargeted<'a>(after: &Calls<'a>, before: &Calls<'a>) -> Vec<NodeId> {
             )
         };
         let hashes: Vec<_> = (0..sums.len() as NodeId)
-            .map(|node| std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, key(node)))
+            .map(|node| std::hash::BuildHasher::hash_one(&FxBuildHasher, key(node)))
             .collect();
         for dependency in &calls.graph.dependencies {
             let (count, sum) = &mut sums[dependency.from as usize];

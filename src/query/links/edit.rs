@@ -4,9 +4,11 @@ use super::file::{self, StoredLink};
 use super::{CallSites, Links, is_named};
 use crate::analysis::{Analysis, Options};
 use crate::base::error::Result;
+use crate::base::files::lock;
 use crate::base::text::listed;
 use crate::capture::{Repository, Selection};
 use crate::model::facts::symbols::last_name;
+use crate::query::answer;
 use crate::query::argument::{self, bad};
 use crate::query::calls::Calls;
 use crate::report::query::{LinkReport, LinkSchema, LinkState, LinkStatus};
@@ -28,9 +30,9 @@ pub fn run(selection: &Selection, options: &Options<'_>, action: &Action) -> Res
     let root = Repository::discover(&selection.repository)?
         .root()?
         .to_owned();
-    let _turn = crate::base::files::lock(&root)?;
+    let _turn = lock(&root)?;
     let stored = file::read_from(&root)?;
-    let (kept, report) = crate::query::answer(selection, options, |analysis| {
+    let (kept, report) = answer(selection, options, |analysis| {
         apply(analysis, selection, action, stored.clone())
     })?;
     if kept != stored {

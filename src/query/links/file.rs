@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::digest::Digest;
 use crate::base::error::{Error, IssueCode, Result};
+use crate::base::files::replace;
 use crate::base::json::parse_strict;
 use crate::base::path::RepoPath;
 use crate::model::language::LINKS_FILE;
@@ -106,5 +107,5 @@ pub fn write(root: &Path, mut links: Vec<StoredLink>) -> Result<()> {
         "{{\n  \"schemaVersion\": 1,\n  \"links\": [{}\n  ]\n}}\n",
         lines.join(",")
     );
-    crate::base::files::replace(&root.join(LINKS_FILE), text.as_bytes(), false)
+    replace(&root.join(LINKS_FILE), text.as_bytes(), false)
 }

@@ -12,8 +12,8 @@ use crate::analysis::State;
 use crate::base::error::Result;
 use crate::base::text::Lines;
 use crate::graph::calls::UnknownCall;
-use crate::model::facts::Form;
 use crate::model::facts::symbols::{Symbols, last_name};
+use crate::model::facts::{Form, Import};
 use crate::model::view::FileId;
 use crate::report::query::{LinkState, LinkStatus, UnknownReason};
 
@@ -96,7 +96,7 @@ impl<'a> CallSites<'a> {
 
     /// A named member must be the target. Anything else that is called may hold any function.
     fn fits(&self, callee: &str, line: u32, target_name: Option<&str>) -> bool {
-        let is_computed = |import: &crate::model::facts::Import| {
+        let is_computed = |import: &Import| {
             matches!(import.form, Form::Computed | Form::Pattern)
                 && (import.line..=import.last_line).contains(&line)
         };

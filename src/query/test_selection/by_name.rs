@@ -1,10 +1,10 @@
 //! Narrows a selection to the tests that can run the changed definitions.
 
-use crate::base::process::discard;
 use rustc_hash::FxHashMap;
 
 use super::edits::{self, Edit};
 use super::{Evidence, Origin, Selector};
+use crate::base::process::discard;
 use crate::graph::calls::{NodeId, Nodes};
 use crate::graph::runs::{Layout, RunGraph, Start};
 use crate::languages::support;

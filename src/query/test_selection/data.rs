@@ -5,6 +5,7 @@ use crate::analysis::State;
 use crate::base::path;
 use crate::base::text::fits;
 use crate::model::facts::uses::Marks;
+use crate::model::language::is_test;
 use crate::model::view::FileId;
 
 const TEST_FOLDERS: [&str; 8] = [
@@ -121,9 +122,7 @@ impl<'s> Readers<'s> {
         };
         let mut readers = Vec::new();
         for (text, file, function) in &self.strings {
-            if names_it(text)
-                && (!is_seldom_read || crate::model::language::is_test(self.state.path(*file)))
-            {
+            if names_it(text) && (!is_seldom_read || is_test(self.state.path(*file))) {
                 readers.push((*file, function.map(String::from)));
             }
         }

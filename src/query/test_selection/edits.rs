@@ -8,9 +8,10 @@ use crate::languages::support;
 use crate::languages::testing::{Testing, Trigger};
 use crate::model::facts::symbols::{DefinitionId, Expression, Kind, Symbols};
 use crate::model::facts::uses::Marks;
-use crate::model::facts::{Import, Selector as Imported, Timing};
+use crate::model::facts::{Form, Import, Selector as Imported, Timing};
 use crate::model::language::{Dialect, Language};
 use crate::model::view::FileId;
+use crate::names::Lookup;
 
 pub enum Edit {
     OnLoading,
@@ -148,9 +149,7 @@ impl Versions<'_> {
         for reference in state.references(self.file) {
             let import = state.import(self.file, reference.import);
             let is_in_body = |it: &Import| it.timing != Timing::Load && !self.testing.is_compiled;
-            if !import
-                .is_some_and(|it| is_in_body(it) || it.form == crate::model::facts::Form::Path)
-            {
+            if !import.is_some_and(|it| is_in_body(it) || it.form == Form::Path) {
                 loaded.push((
                     state
                         .resolution
@@ -224,10 +223,10 @@ impl Versions<'_> {
         let definitions = self.after.definitions();
         for (name, ..) in new.difference(&old) {
             let is_there = match definitions.names.lookup_inside(self.file.into(), name) {
-                crate::names::Lookup::Found(_) => true,
+                Lookup::Found(_) => true,
                 _ => matches!(
                     definitions.names.lookup(self.file.into(), name),
-                    crate::names::Lookup::Found(_)
+                    Lookup::Found(_)
                 ),
             };
             if !is_there {

@@ -1,12 +1,13 @@
 //! The tests of one view, and the files that each one loads.
 
-use crate::graph::files::bundles;
 use rayon::prelude::*;
 
 use crate::analysis::State;
 use crate::base::error::Result;
 use crate::base::named::Named as _;
+use crate::base::process::discard;
 use crate::config::{Settings, globs};
+use crate::graph::files::bundles;
 use crate::graph::strings::{Named, Strings};
 use crate::languages::support;
 use crate::languages::testing::{Ground, Suite, Test};
@@ -48,7 +49,7 @@ pub fn with_ground<'a, T>(
         is_imported: &|file| !state.graph.importers().of(state.node_of(file).0).is_empty(),
         declared: &declared,
     });
-    crate::base::process::discard(definitions);
+    discard(definitions);
     answer
 }
 

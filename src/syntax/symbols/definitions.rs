@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::innermost;
-use super::{Builder, Declaration, Known, Variable};
-use crate::model::facts::symbols::TextId;
-use crate::model::facts::symbols::{Definition, DefinitionId, Kind};
+use super::{Builder, Declaration, Known, Variable, innermost};
+use crate::model::facts::symbols::{Definition, DefinitionId, Expression, Kind, TextId};
 use crate::model::facts::uses::{Parameter, Signature};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::{Node, Syntax};
@@ -271,7 +269,7 @@ impl<'a> Builder<'a> {
                 .collect();
             let value = (!matches!(declaration.value, Known::Nothing))
                 .then(|| self.agreed(&[declaration.value], 0));
-            let opaque = self.intern(crate::model::facts::symbols::Expression::Opaque);
+            let opaque = self.intern(Expression::Opaque);
             let definition = &mut self.symbols.definitions[id as usize];
             definition.bases.extend(bases);
             definition.value = match (definition.value, value) {

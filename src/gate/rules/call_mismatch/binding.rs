@@ -1,6 +1,6 @@
 //! Binds the arguments of a call to the parameters of a function. Types are never compared.
 
-use crate::base::text::counted;
+use crate::base::text::{abridge, counted};
 use crate::model::facts::symbols::Symbols;
 use crate::model::facts::uses::{Parameter, Passing};
 
@@ -63,8 +63,7 @@ pub fn written(symbols: &Symbols, parameters: &[Parameter]) -> String {
     let mut words = Vec::new();
     let mut takes_positions = true;
     for parameter in parameters {
-        let name =
-            crate::base::text::abridge(symbols.text(parameter.name).trim_start_matches('.'), 24);
+        let name = abridge(symbols.text(parameter.name).trim_start_matches('.'), 24);
         if parameter.passing == Passing::ByKeyword && takes_positions {
             words.push("*".to_owned());
         }

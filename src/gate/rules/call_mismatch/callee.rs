@@ -1,10 +1,10 @@
 //! Finds the one function that a call certainly runs.
 
-use crate::languages::support;
 use rustc_hash::FxHashSet;
 
-use crate::model::facts::symbols::{Expression, Kind, Symbols};
-use crate::model::facts::uses::Use;
+use crate::languages::support;
+use crate::model::facts::symbols::{Expression, Holder, Kind, Symbols};
+use crate::model::facts::uses::{Receiver, Use};
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};
 use crate::names::values::{Evaluator, Value};
@@ -53,7 +53,7 @@ pub fn of(
                 .signature
                 .as_ref()?
                 .receiver
-                != crate::model::facts::uses::Receiver::None;
+                != Receiver::None;
             // In a metaclass, `cls` is the instance.
             if has_receiver && base.is_some_and(is_own_class) {
                 return None;
@@ -158,10 +158,7 @@ fn has_other_constructor(definitions: &Definitions<'_>, class: Symbol) -> bool {
             .iter()
             .any(|base| symbols.last_name_of(*base).is_some_and(is_special))
         || symbols
-            .declared_in(
-                crate::model::facts::symbols::Holder::Definition(class.id),
-                "__new__",
-            )
+            .declared_in(Holder::Definition(class.id), "__new__")
             .is_some()
 }
 

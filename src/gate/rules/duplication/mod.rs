@@ -28,9 +28,9 @@ use crate::model::code::RuleCode;
 use crate::model::facts::winnow::MINIMUM_RUN;
 use crate::model::view::FileId;
 use crate::report::{
-    Duplicate, DuplicateKind, Evidence, Finding, LineRange, Occurrence, Place, Position, Side,
+    Duplicate, DuplicateKind, Effect, Evidence, Finding, Issue, LineRange, Occurrence, Place,
+    Position, Side,
 };
-use crate::report::{Effect, Issue};
 
 pub static IDENTICAL_FILE: Rule = Rule {
     summary: "The change adds one more copy of a whole file.",

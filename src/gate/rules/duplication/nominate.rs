@@ -9,8 +9,7 @@ use super::Span;
 use crate::analysis::State;
 use crate::gate::change::Change;
 use crate::model::facts::Fingerprints;
-use crate::model::language::Language;
-use crate::model::language::{installed_folder, is_auxiliary};
+use crate::model::language::{Language, installed_folder, is_auxiliary};
 use crate::model::view::FileId;
 
 /// The files that take part in the search.

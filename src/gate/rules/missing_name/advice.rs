@@ -1,10 +1,12 @@
 //! Works out what became of a missing name, and says what to write in its place.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Former;
 use super::wants::Want;
 use crate::base::named::nearest;
+use crate::base::path::parent;
+use crate::base::text::listed;
 use crate::gate::change::Change;
 use crate::languages::support;
 use crate::model::facts::symbols::{Definition, Holder, Symbols};
@@ -115,7 +117,7 @@ impl<'c, 'a> Advisor<'c, 'a> {
     fn label(&self, module: FileId) -> String {
         let (after, path) = (self.change.after, self.change.after.path(module));
         if after.resolution.units.is_member(module) {
-            format!("the package ./{}", crate::base::path::parent(path))
+            format!("the package ./{}", parent(path))
         } else {
             path.to_string()
         }
@@ -132,7 +134,7 @@ impl<'c, 'a> Advisor<'c, 'a> {
             .change
             .old_file(file)
             .and_then(|old| self.change.before.symbols(old));
-        let old_names: rustc_hash::FxHashSet<_> = old
+        let old_names: FxHashSet<_> = old
             .into_iter()
             .flat_map(top_level)
             .map(|(name, _)| name)
@@ -200,10 +202,7 @@ impl<'c, 'a> Advisor<'c, 'a> {
         {
             Some(near) => format!("did you mean `{near}`?"),
             None if want.name == "default" && !offered.is_empty() => {
-                format!(
-                    "import by name: it offers {}",
-                    crate::base::text::listed(&offered, 5)
-                )
+                format!("import by name: it offers {}", listed(&offered, 5))
             }
             None => format!(
                 "add `{}` to {}, or stop using it",

@@ -4,19 +4,20 @@ mod advice;
 mod wants;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::wants::{Form, Want, wants};
 use super::{Check, Needs, Output, Rule, finding};
 use crate::gate::change::Change;
 use crate::gate::excuses::Source;
 use crate::model::code::RuleCode;
-use crate::model::facts::symbols::{Kind, Symbols};
+use crate::model::facts::symbols::{Holder, Kind, Symbols};
 use crate::model::facts::uses::Failures;
 use crate::model::view::FileId;
 use crate::names::definitions::Definitions;
 use crate::names::{Doubt, DoubtReason, Lookup, ModuleId, Target};
 use crate::report::{Finding, Place};
+use crate::resolve::Outcome;
 
 pub static RULE: Rule = Rule {
     summary: "Code uses a name that its local module does not offer. It fires only when that is certain.",
@@ -52,7 +53,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
         .collect();
 
     // Many users share one cause, and asking who else could supply a name may search the whole view.
-    let mut supplied = rustc_hash::FxHashMap::default();
+    let mut supplied = FxHashMap::default();
     let mut advisor = advice::Advisor::new(change, &judge.after);
     for (file, want, former) in faults {
         let names = &judge.after.names;
@@ -60,7 +61,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
             .after
             .references(file)
             .iter()
-            .any(|it| matches!(it.outcome, crate::resolve::Outcome::Implicit(_)));
+            .any(|it| matches!(it.outcome, Outcome::Implicit(_)));
         let is_supplied = || {
             names
                 .rules(file)
@@ -196,13 +197,7 @@ impl<'a> Judge<'_, 'a> {
         let home = change.new_file(module.file);
         let is_still_declared = home
             .and_then(|file| change.after.symbols(file))
-            .is_some_and(|it| {
-                it.declared_in(
-                    crate::model::facts::symbols::Holder::Module(module.scope),
-                    name,
-                )
-                .is_some()
-            });
+            .is_some_and(|it| it.declared_in(Holder::Module(module.scope), name).is_some());
         if self.before.declared(module, name).is_none() || is_still_declared {
             return false;
         }

@@ -6,8 +6,8 @@ use crate::model::facts::{self, Import};
 use crate::model::view::FileId;
 use crate::names::definitions::Definitions;
 use crate::names::values::{Evaluator, Value};
-use crate::names::{Checks, Lookup, ModuleId, Names, Route, Target};
-use crate::resolve::Outcome;
+use crate::names::{Checks, Lookup, ModuleId, Names, Route, Target, declares};
+use crate::resolve::{Outcome, Part};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -109,9 +109,9 @@ fn add_imported<'a>(
             continue;
         };
         let references = names.imports.references(file, index);
-        let own = references.iter().find(
-            |it| matches!(it.part, crate::resolve::Part::Name(at, _) if Some(at) == selector),
-        );
+        let own = references
+            .iter()
+            .find(|it| matches!(it.part, Part::Name(at, _) if Some(at) == selector));
         wants.push(Want {
             module,
             name,
@@ -214,7 +214,7 @@ fn is_plain_path(symbols: &Symbols, expression: ExpressionId) -> bool {
 }
 
 fn has_member(symbols: &Symbols, name: &str) -> bool {
-    crate::names::declares(symbols, name)
+    declares(symbols, name)
         || symbols
             .fields
             .iter()

@@ -3,8 +3,7 @@
 use std::iter::Peekable;
 
 use crate::base::text::has_word;
-use crate::model::facts::Build;
-use crate::model::facts::Name;
+use crate::model::facts::{Build, Name};
 
 const DEEPEST: usize = 64;
 

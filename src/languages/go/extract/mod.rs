@@ -7,16 +7,15 @@ pub mod symbols;
 use std::sync::LazyLock;
 
 use crate::base::text::word_offsets;
-use crate::model::facts::{Binding, Fault};
-use crate::model::facts::{Context, Export, Form, Import, Selector, Shape, Surface};
+use crate::model::facts::{
+    Binding, Context, Export, Fault, Form, Import, Selector, Shape, Surface,
+};
 use crate::model::language::{Dialect, Language};
-use crate::syntax::Declarations;
-use crate::syntax::grammar::Grammar;
-use crate::syntax::grammar::{Role, TokenRules};
+use crate::syntax::grammar::{Grammar, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::shape::shape;
 use crate::syntax::tree::{Node, Syntax};
-use crate::syntax::{Records, of_parsed};
+use crate::syntax::{Declarations, Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,

@@ -1,8 +1,7 @@
 //! Tells which Go files are built on the platform that cycles are judged for.
 
 use crate::base::path;
-use crate::model::facts::FactTable;
-use crate::model::facts::{Build, Context};
+use crate::model::facts::{Build, Context, FactTable};
 use crate::model::view::FileId;
 
 const SYSTEMS: &str = "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos";

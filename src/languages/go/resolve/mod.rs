@@ -13,9 +13,9 @@ use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{Build, Context, Form};
 use crate::model::view::FileId;
-use crate::resolve::Basis;
-use crate::resolve::{Batch, Units};
-use crate::resolve::{Outcome, Part, Project, Reference, References, each_import};
+use crate::resolve::{
+    Basis, Batch, Outcome, Part, Project, Reference, References, Units, each_import,
+};
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let mut packages = Units::default();

@@ -1,12 +1,12 @@
 //! Finds the script and style blocks of Vue, Svelte and Astro files.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::stylesheet;
-use crate::base::text::{Lines, word_offsets};
-use crate::model::facts::Fault;
-use crate::model::facts::Name;
-use crate::model::facts::{Form, Import, Usage};
+use crate::base::limits;
+use crate::base::text::{Lines, pascal_case, word_offsets};
+use crate::model::facts::{Fault, Form, Import, Name, Usage};
 use crate::model::language::Dialect;
 use crate::syntax::Declarations;
 use crate::syntax::grammar::fill;
@@ -114,8 +114,7 @@ fn front_matter(text: &str) -> Option<Range<usize>> {
 /// Vue's compiler makes an import of `<img src="./logo.svg">`.
 fn template_assets(text: &str, lines: &Lines) -> Vec<Import> {
     let asset = |start: usize| {
-        let near =
-            &text[start..text.floor_char_boundary(start + crate::base::limits::SPECIFIER_BYTES)];
+        let near = &text[start..text.floor_char_boundary(start + limits::SPECIFIER_BYTES)];
         let value = near
             .split_once('=')?
             .1
@@ -189,13 +188,13 @@ impl Component {
             fill(&mut markup, block.content, b' ');
         }
         let markup = String::from_utf8_lossy(&markup);
-        let mut names = std::collections::BTreeSet::new();
+        let mut names = BTreeSet::new();
         for tag in markup.split('<').skip(1).filter_map(|rest| {
             rest.split(|it: char| !it.is_alphanumeric() && it != '-')
                 .next()
         }) {
             if tag.contains('-') || tag.starts_with(char::is_uppercase) {
-                names.insert(Name::from(crate::base::text::pascal_case(tag)));
+                names.insert(Name::from(pascal_case(tag)));
             }
         }
         let in_braces = markup

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{literal, name_of};
+use crate::base::limits;
 use crate::base::text::{abridge, quoted_strings};
 use crate::model::facts::{Form, Import, Selector, Timing, Usage};
 use crate::syntax::grammar::Role;
@@ -23,7 +24,7 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
             }
             _ => continue,
         }
-        if imports.len() > crate::base::limits::FILE_IMPORTS {
+        if imports.len() > limits::FILE_IMPORTS {
             break;
         }
         match imports.get(count).map(|import| import.form) {

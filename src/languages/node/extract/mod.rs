@@ -16,12 +16,10 @@ use std::sync::LazyLock;
 use self::component::Component;
 use crate::model::facts::{Fault, Module};
 use crate::model::language::{Dialect, Language};
-use crate::syntax::Declarations;
-use crate::syntax::grammar::Grammar;
-use crate::syntax::grammar::{Role, TokenRules};
+use crate::syntax::grammar::{Grammar, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
-use crate::syntax::{Records, of_parsed, of_scanned};
+use crate::syntax::{Declarations, Records, of_parsed, of_scanned};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,

@@ -1,5 +1,6 @@
 //! Scans CSS and its dialects for references to other files, and for rules that reach outside a CSS module.
 
+use crate::base::limits;
 use crate::base::text::{Lines, quoted_strings, word_offsets};
 use crate::model::facts::{Form, Import};
 use crate::syntax::grammar::fill;
@@ -42,7 +43,7 @@ fn may_be_local(specifier: &str) -> bool {
 
 /// The text up to the first of `ends`, looking no further than a specifier can be long.
 fn up_to<'a>(text: &'a str, ends: &[char]) -> &'a str {
-    let near = &text[..text.floor_char_boundary(crate::base::limits::SPECIFIER_BYTES)];
+    let near = &text[..text.floor_char_boundary(limits::SPECIFIER_BYTES)];
     near.split(ends).next().unwrap_or("")
 }
 
@@ -52,7 +53,7 @@ pub fn imports(text: &str, first_line: u32) -> Vec<Import> {
     for keyword in [
         "@import", "@use", "@forward", "@require", "@value", "composes",
     ] {
-        for start in word_offsets(&text, keyword).take(crate::base::limits::FILE_IMPORTS + 1) {
+        for start in word_offsets(&text, keyword).take(limits::FILE_IMPORTS + 1) {
             let rule = up_to(&text[start + keyword.len()..], &[';', '}', '\n']);
             let names: Vec<_> = match keyword {
                 _ if rule.contains("url(") => continue,

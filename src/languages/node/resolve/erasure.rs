@@ -1,9 +1,11 @@
 //! Decides whether an import survives compilation, as `tsc` does.
 
-use super::Resolver;
-use super::locate::{Importer, Request};
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
+use super::Resolver;
+use super::locate::{Importer, Request};
 use super::tsconfig::Tsconfig;
 use crate::model::edge::EdgeKind;
 use crate::model::facts::{FileFacts, Form, Import, Selector, Timing, Usage};
@@ -132,7 +134,7 @@ pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
             .exports
             .iter()
             .map(|export| export.local.as_ref().unwrap_or(&export.name).as_str());
-        let locals: rustc_hash::FxHashSet<_> = locals.chain([Selector::ALL]).collect();
+        let locals: FxHashSet<_> = locals.chain([Selector::ALL]).collect();
         let is_exported = move |local: &str| locals.contains(local);
         let imports = facts
             .module

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::packages::Packages;
 use crate::base::json::{entries, items, strings};
 use crate::base::path;
+use crate::model::facts::FactTable;
 use crate::model::view::FileId;
 use crate::resolve::Project;
 
@@ -57,7 +58,7 @@ pub fn is_configuration(file: &str) -> bool {
     .any(|it| name.starts_with(it))
 }
 
-pub fn settings_of(facts: &crate::model::facts::FactTable<'_>, file: FileId) -> Value {
+pub fn settings_of(facts: &FactTable<'_>, file: FileId) -> Value {
     let written = facts
         .surface(file)
         .and_then(|surface| surface.settings.as_deref());

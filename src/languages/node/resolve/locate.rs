@@ -1,12 +1,12 @@
 //! Takes one specifier to a file: relative paths, aliases, `paths`, `imports`, workspace packages.
 
+use percent_encoding::percent_decode_str;
+
 use super::files::{self, EXTENSIONS, Matches};
+use super::frameworks::Aliased;
 use super::packages::{self, Package, Provider};
 use super::tsconfig::Tsconfig;
 use super::{Resolver, builtins};
-use percent_encoding::percent_decode_str;
-
-use super::frameworks::Aliased;
 use crate::base::path;
 use crate::base::text::fits;
 use crate::model::edge::GapKind;

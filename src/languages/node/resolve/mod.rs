@@ -27,10 +27,10 @@ use crate::base::path;
 use crate::base::text::fits;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{Form, Import};
+use crate::model::language::FileClass;
 use crate::model::view::FileId;
 use crate::names::Names;
-use crate::resolve::{Basis, Batch};
-use crate::resolve::{Outcome, Part, Project, Reference, References, each_import};
+use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let resolver = Resolver::new(project, batch.files)?;
@@ -233,10 +233,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
             .filter(|_| !names_folder(specifier))
         {
             Some(target) => self.project.edge(target, EdgeKind::Deferred),
-            None if crate::model::language::FileClass::of(&place)
-                .language()
-                .is_some() =>
-            {
+            None if FileClass::of(&place).language().is_some() => {
                 self.project.absent([place]).uncertain()
             }
             None => Outcome::Local,

@@ -1,16 +1,17 @@
 //! `package.json` files and the workspaces that join them.
 
+use nodejs_semver::{Range, Version};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::base::error::Result;
-use crate::base::glob::Globs;
+use crate::base::glob::{Globs, escape};
+use crate::base::ini::parse;
 use crate::base::json::{entries, strings};
 use crate::base::path;
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::resolve::Project;
-use nodejs_semver::{Range, Version};
 
 const DEPENDENCY_TABLES: [&str; 4] = [
     "dependencies",
@@ -142,10 +143,7 @@ impl<'a> Packages<'a> {
                     .iter()
                     .filter(|pattern| pattern.starts_with('!') == negated);
                 Globs::lenient(chosen.filter_map(|pattern| {
-                    path::join(
-                        &crate::base::glob::escape(root),
-                        pattern.trim_start_matches('!'),
-                    )
+                    path::join(&escape(root), pattern.trim_start_matches('!'))
                 }))
             };
             let (included, excluded) = (globs(false), globs(true));
@@ -313,7 +311,7 @@ fn links_siblings(project: &Project<'_>, root: &str, workspace: &Value) -> Resul
             .parse::<u32>()
             .ok()
     });
-    let in_npmrc = crate::base::ini::parse(&text_of(".npmrc")?.unwrap_or_default());
+    let in_npmrc = parse(&text_of(".npmrc")?.unwrap_or_default());
     Ok(
         match (
             &workspace["linkWorkspacePackages"],

@@ -1,5 +1,6 @@
 //! `tsconfig.json` and `jsconfig.json`, with their `extends` chains applied.
 
+use std::collections::hash_map;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -14,8 +15,7 @@ use crate::base::path;
 use crate::model::edge::GapKind;
 use crate::model::language::{Language, is_tsconfig};
 use crate::model::view::FileId;
-use crate::resolve::Outcome;
-use crate::resolve::Project;
+use crate::resolve::{Outcome, Project};
 
 const LONGEST_CHAIN: usize = 64;
 
@@ -110,7 +110,7 @@ impl<'a> Tsconfigs<'a> {
             }
         }
         while let Some(file) = pending.pop() {
-            if let std::collections::hash_map::Entry::Vacant(slot) = configs.by_file.entry(file) {
+            if let hash_map::Entry::Vacant(slot) = configs.by_file.entry(file) {
                 pending.extend(&slot.insert(loader.load(file)?).references);
             }
         }

@@ -1,8 +1,7 @@
 //! Reads the names that a Python module binds, and its `__all__`.
 
 use super::{imports, literal, target_names};
-use crate::model::facts::Binding;
-use crate::model::facts::{Export, Surface};
+use crate::model::facts::{Binding, Export, Surface};
 use crate::syntax::tree::{Node, Syntax};
 
 pub fn read(syntax: &Syntax<'_>) -> Surface {

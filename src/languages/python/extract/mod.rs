@@ -6,18 +6,15 @@ mod imports;
 pub mod symbols;
 
 use std::borrow::Cow;
-
 use std::sync::LazyLock;
 
 use crate::base::text::{is_word_byte, word_offsets};
 use crate::model::facts::{Fault, Module};
 use crate::model::language::{Dialect, Language};
-use crate::syntax::Declarations;
-use crate::syntax::grammar::Grammar;
-use crate::syntax::grammar::{Role, TokenRules, fill};
+use crate::syntax::grammar::{Grammar, Role, TokenRules, fill};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
-use crate::syntax::{Records, of_parsed};
+use crate::syntax::{Declarations, Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,

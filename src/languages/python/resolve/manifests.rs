@@ -1,17 +1,15 @@
 //! What Python's build and test settings say about where modules are, and which packages are installed.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use crate::base::error::Result;
-use crate::base::ini;
 use crate::base::json::{entries, items, strings};
-use crate::base::path;
 use crate::base::text::quoted_strings;
+use crate::base::{ini, path};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::resolve::Project;
-use rustc_hash::FxHashMap;
 
 const LONGEST_ARGUMENT: usize = 16_384;
 

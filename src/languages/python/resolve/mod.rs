@@ -4,6 +4,7 @@ mod manifests;
 mod search;
 mod stdlib;
 
+pub use manifests::{is_manifest, normalised};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::manifests::Layout;
@@ -16,12 +17,8 @@ use crate::capture::IgnoreRules;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
 use crate::model::language::Language;
-use crate::model::view::FileId;
-use crate::model::view::View;
-use crate::resolve::{Basis, Batch};
-use crate::resolve::{Outcome, Part, Project, Reference, References, each_import};
-
-pub use manifests::{is_manifest, normalised};
+use crate::model::view::{FileId, View};
+use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let resolver = Resolver::new(project)?;

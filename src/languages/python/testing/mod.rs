@@ -3,7 +3,6 @@
 mod settings;
 mod triggers;
 
-use crate::resolve::Outcome;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -19,6 +18,7 @@ use crate::model::language::{Language, is_named_as_test, is_test};
 use crate::model::view::FileId;
 use crate::names::values::Value;
 use crate::report::tests::Runner;
+use crate::resolve::Outcome;
 
 pub static TESTING: Testing = Testing {
     discover,

@@ -8,14 +8,11 @@ mod use_tree;
 mod wrapped_items;
 
 use std::ops::Range;
-
 use std::sync::LazyLock;
 
-use crate::model::facts::Fault;
-use crate::model::facts::{Export, Form, Import, Selector, Surface};
+use crate::model::facts::{Export, Fault, Form, Import, Selector, Surface};
 use crate::model::language::{Dialect, Language};
-use crate::syntax::grammar::Grammar;
-use crate::syntax::grammar::{Role, TokenRules};
+use crate::syntax::grammar::{Grammar, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
 use crate::syntax::{Records, of_parsed};

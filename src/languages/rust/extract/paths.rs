@@ -6,9 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{is_name, string_value, use_tree};
-use crate::model::facts::Binding;
 use crate::model::facts::{
-    Context, Form, Import, Name, RustFile, Scope, ScopeKind, Selector, Timing,
+    Binding, Context, Form, Import, Name, RustFile, Scope, ScopeKind, Selector, Timing,
 };
 use crate::syntax::Declarations;
 use crate::syntax::tree::{Node, Syntax};

@@ -4,9 +4,10 @@ mod cargo;
 mod paths;
 mod tree;
 
+use std::sync::OnceLock;
+
 pub use cargo::{CargoTarget, TargetKind};
 use rustc_hash::FxHashMap;
-use std::sync::OnceLock;
 
 use self::cargo::Cargo;
 use self::paths::PathWalk;
@@ -16,8 +17,7 @@ use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
 use crate::model::view::FileId;
-use crate::resolve::{Basis, Batch};
-use crate::resolve::{Outcome, Part, Project, Reference, References, each_import};
+use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
 
 /// A helper that many test crates share means much the same in each.
 const INSTANCES: usize = 4;

@@ -1,9 +1,10 @@
 //! Follows a path through the module tree to the deepest module that it names.
 
-use super::Resolver;
-use super::tree::{ModuleId, RootKind, scopes};
 use rustc_hash::FxHashSet;
 
+use super::Resolver;
+use super::tree::{ModuleId, RootKind, scopes};
+use crate::base::limits;
 use crate::model::edge::GapKind;
 use crate::model::facts::{Form, Import, ScopeKind, Selector};
 use crate::resolve::Outcome;
@@ -99,7 +100,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
 
     pub fn follow(&mut self, from: ModuleId, import: &'a Import) -> Followed {
         self.lookups += 1;
-        if self.ran_out() || self.active.len() > crate::base::limits::NAME_CHAIN {
+        if self.ran_out() || self.active.len() > limits::NAME_CHAIN {
             self.lookups += LOOKUPS;
             return Err(Outcome::Local);
         }
