@@ -90,73 +90,27 @@ pub fn answer(agent: Agent, event: &Event, cache_root: Option<PathBuf>) -> Resul
             next_step,
         ));
     }
-    let open = |folder: &Path| {
-        Repository::discover(folder)
-            .ok()
-            .filter(|it| it.root().is_ok())
-    };
     let mut repositories: Vec<_> = event.places().into_iter().filter_map(open).collect();
-    let home = event
-        .folders
-        .iter()
-        .find_map(|folder| open(folder))
-        .or(repositories.first().cloned());
-    let Some((moment, home)) = event.moment().zip(home) else {
+    let home = event.folders.iter().find_map(|folder| open(folder));
+    let Some((moment, home)) = event.moment().zip(home.or(repositories.first().cloned())) else {
         return Ok(None);
     };
 
-    let name = event
-        .session
-        .as_ref()
-        .map(|session| format!("{agent} {session}"));
-    let note = cache_root
-        .as_ref()
-        .zip(name)
-        .map(|(root, name)| Note::new(root, &home.home(), NoteKind::Session, &name));
+    let note = match (&cache_root, &event.session) {
+        (Some(root), Some(id)) => Some(Note::new(
+            root,
+            &home.home(),
+            NoteKind::Session,
+            &format!("{agent} {id}"),
+        )),
+        _ => None,
+    };
     let stored = note.as_ref().and_then(Note::read).unwrap_or_default();
     let mut session: Session = serde_json::from_slice(&stored).unwrap_or_default();
     if moment == Moment::End {
         repositories.extend(session.checkouts.keys().filter_map(|root| open(root)));
     }
-    let by_root: BTreeMap<_, _> = repositories
-        .iter()
-        .filter_map(|it| Some((it.root().ok()?.to_owned(), it)))
-        .collect();
-    let is_retry = event.is_retry.unwrap_or(session.has_refused);
-    let room = if moment == Moment::End {
-        REFUSAL_BYTES
-    } else {
-        ADVICE_BYTES
-    } / by_root.len().max(1);
-
-    let mut text = String::new();
-    for (root, repository) in by_root {
-        let judge = Judge {
-            folder: &root,
-            cache_root: cache_root.clone(),
-        };
-        let checkout = session
-            .checkouts
-            .entry(root.clone())
-            .or_insert_with(|| match moment {
-                Moment::Start => Checkout::as_found(repository, &judge),
-                _ => Checkout::at_head(repository, &judge),
-            });
-        checkout.follow_head(repository, &judge);
-        let place = if home.root().is_ok_and(|own| own == root) {
-            String::new()
-        } else {
-            format!(" in {}", root.display())
-        };
-        text += &match moment {
-            Moment::AfterEdit => checkout.advice(&judge, &place, room),
-            Moment::End if !is_retry && !event.is_aborted => checkout.errors(&judge, &place, room),
-            Moment::Start | Moment::End => String::new(),
-        };
-    }
-    if moment == Moment::End {
-        session.has_refused = !text.is_empty();
-    }
+    let text = session.hear(event, moment, &home, &repositories, cache_root);
     if let (Some(note), Ok(record)) = (note, serde_json::to_vec(&session))
         && record != stored
     {
@@ -167,4 +121,67 @@ pub fn answer(agent: Agent, event: &Event, cache_root: Option<PathBuf>) -> Resul
         Moment::End => Some(agent.refusal(text)),
         _ => Some(agent.advice(text)),
     })
+}
+
+/// The repository around a folder, if it has a worktree.
+fn open(folder: &Path) -> Option<Repository> {
+    Repository::discover(folder)
+        .ok()
+        .filter(|it| it.root().is_ok())
+}
+
+impl Session {
+    /// Takes note of an event in some repositories, and gives what the agent is to be told.
+    fn hear(
+        &mut self,
+        event: &Event,
+        moment: Moment,
+        home: &Repository,
+        repositories: &[Repository],
+        cache_root: Option<PathBuf>,
+    ) -> String {
+        let by_root: BTreeMap<_, _> = repositories
+            .iter()
+            .filter_map(|it| Some((it.root().ok()?, it)))
+            .collect();
+        let may_refuse = !event.is_retry.unwrap_or(self.has_refused) && !event.is_aborted;
+        let bytes = if moment == Moment::End {
+            REFUSAL_BYTES
+        } else {
+            ADVICE_BYTES
+        };
+        let room = bytes / by_root.len().max(1);
+
+        let mut text = String::new();
+        for (root, repository) in by_root {
+            let judge = Judge {
+                folder: root,
+                cache_root: cache_root.clone(),
+            };
+            let first_sight = || match moment {
+                Moment::Start => Checkout::as_found(repository, &judge),
+                _ => Checkout::at_head(repository, &judge),
+            };
+            let checkout = self
+                .checkouts
+                .entry(root.into())
+                .or_insert_with(first_sight);
+            checkout.follow_head(repository, &judge);
+            let is_home = home.root().is_ok_and(|own| own == root);
+            let place = if is_home {
+                String::new()
+            } else {
+                format!(" in {}", root.display())
+            };
+            match moment {
+                Moment::AfterEdit => text += &checkout.advice(&judge, &place, room),
+                Moment::End if may_refuse => text += &checkout.errors(&judge, &place, room),
+                Moment::Start | Moment::End => {}
+            }
+        }
+        if moment == Moment::End {
+            self.has_refused = !text.is_empty();
+        }
+        text
+    }
 }

@@ -121,10 +121,10 @@ impl<'a> Analysis<'a> {
         let memo_of = |(index, view): (usize, &View)| {
             // A worktree or an index is seldom seen twice, but the commit under it is.
             let is_commit = index > 0 || capture.comparison.target.resolved.is_some();
-            let root = options
-                .cache_root
-                .as_ref()
-                .filter(|_| is_commit && purpose == Purpose::Gate)?;
+            if !is_commit || purpose != Purpose::Gate {
+                return None;
+            }
+            let root = options.cache_root.as_ref()?;
             Some(Memo::read(
                 Note::new(
                     root,

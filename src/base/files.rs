@@ -17,6 +17,9 @@ pub fn replace(location: &Path, content: &[u8], is_executable: bool) -> Result<(
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(
             if is_executable { 0o777 } else { 0o666 },
         ));
+        // Elsewhere a file has no such bit.
+        #[cfg(not(unix))]
+        let _ = is_executable;
         let mut file = builder.prefix(".opcore-").tempfile_in(folder)?;
         if let Ok(existing) = fs::metadata(location) {
             file.as_file().set_permissions(existing.permissions())?;

@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use disk::untracked_at;
+use gix::ObjectId;
 pub use history::{HeadMove, MoveKind};
 pub use hypothetical::{Edit, Proposal, Request};
 pub use patterns::{GeneratedAttributes, IgnoreRules};
@@ -32,7 +33,7 @@ use crate::base::error::{Error, IssueCode, Result};
 use crate::base::mapped;
 use crate::base::path::RepoPath;
 use crate::config::Settings;
-use crate::model::view::{FileId, Listing, View};
+use crate::model::view::{FileId, View};
 use crate::report::{BaseRevision, Comparison, ComparisonMode, TargetRevision};
 
 /// The state that is judged or queried.
@@ -238,37 +239,14 @@ impl Capture {
             (index.staged, on_disk, tip)
         };
 
-        let bases = match (&selection.base, &selection.target) {
-            (Base::None | Base::Folder(_), _) | (_, Target::Proposal(_)) => Vec::new(),
-            (Base::Empty, _) => vec![None],
-            (Base::Natural, _) => {
-                comparison.base.resolved = tip.map(|id| id.to_string());
-                [tip]
-                    .into_iter()
-                    .chain(
-                        head.iter()
-                            .flat_map(|head| head.merging.iter().copied().map(Some)),
-                    )
-                    .collect()
-            }
-            (Base::Revision(revision) | Base::ForkPoint(revision), _) => {
-                let id = repository.resolve(revision)?;
-                comparison.base.resolved = Some(id.to_string());
-                let wants_fork = matches!(selection.base, Base::ForkPoint(_));
-                vec![Some(if wants_fork {
-                    repository.merge_base(revision, id, tip)?
-                } else {
-                    id
-                })]
-            }
-        };
-        comparison.base.effective = bases.first().copied().flatten().map(|id| id.to_string());
-        let list = |id: Option<_>| {
-            id.map_or(Ok(Vec::new()), |id| {
-                Ok(tree::list(&repository, id, &known)?.listing)
-            })
-        };
-        let mut listings: Vec<Listing> = bases.into_iter().map(list).collect::<Result<_>>()?;
+        let merging = head.as_ref().map_or(&[][..], |head| &head.merging);
+        let mut listings = Vec::new();
+        for base in selection.bases(&repository, tip, merging, &mut comparison.base)? {
+            listings.push(match base {
+                Some(id) => tree::list(&repository, id, &known)?.listing,
+                None => Vec::new(),
+            });
+        }
 
         let mut after = on_disk.unwrap_or(known.listing);
         if let Target::Proposal(proposal) = &selection.target {
@@ -324,6 +302,36 @@ impl Capture {
 }
 
 impl Selection {
+    /// The commits to compare with, where `None` is the empty tree. `named` is told what they resolve to.
+    fn bases(
+        &self,
+        repository: &Repository,
+        tip: Option<ObjectId>,
+        merging: &[ObjectId],
+        named: &mut BaseRevision,
+    ) -> Result<Vec<Option<ObjectId>>> {
+        let (resolved, bases) = match (&self.base, &self.target) {
+            (Base::None | Base::Folder(_), _) | (_, Target::Proposal(_)) => (None, Vec::new()),
+            (Base::Empty, _) => (None, vec![None]),
+            (Base::Natural, _) => {
+                let mut parents = vec![tip];
+                parents.extend(merging.iter().copied().map(Some));
+                (tip, parents)
+            }
+            (Base::Revision(revision), _) => {
+                let id = repository.resolve(revision)?;
+                (Some(id), vec![Some(id)])
+            }
+            (Base::ForkPoint(revision), _) => {
+                let id = repository.resolve(revision)?;
+                let fork = repository.merge_base(revision, id, tip)?;
+                (Some(id), vec![Some(fork)])
+            }
+        };
+        named.resolved = resolved.map(|id| id.to_string());
+        named.effective = bases.first().copied().flatten().map(|id| id.to_string());
+        Ok(bases)
+    }
     /// What was asked for, before any revision is resolved.
     pub fn comparison(&self) -> Comparison {
         let mode = match (&self.target, &self.base) {

@@ -4,7 +4,8 @@
 //! the ignore rules are asked only about names that the index does not have.
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::fs::DirEntry;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -326,55 +327,22 @@ impl<'a> Scanner<'a> {
             untracked: Vec::new(),
             witness: folder.witness,
         };
-        for (name, found) in folder
-            .entries
-            .into_iter()
-            .filter(|(name, _)| name != ".git")
-        {
+        for (name, found) in folder.entries {
+            if name == ".git" {
+                continue;
+            }
             let is_folder = found.file_type().is_ok_and(|kind| kind.is_dir());
             let recorded_name = self.recorded_name(prefix, &name);
-            let place = tracked
-                .binary_search_by(|(tracked, _)| (*tracked).cmp(&recorded_name))
-                .ok();
-            match place.map(|place| {
-                (
-                    tracked[place].1,
-                    &self.index.file.entries()[tracked[place].1],
-                )
-            }) {
+            let place = tracked.binary_search_by(|(tracked, _)| (*tracked).cmp(&recorded_name));
+            let position = place.ok().map(|place| tracked[place].1);
+            match position.map(|position| (position, &self.index.file.entries()[position])) {
                 Some((_, entry)) if is_sparse(entry) && !self.is_sparse_checkout => {}
                 Some((position, entry)) if is_folder && entry.mode.is_submodule() => {
-                    visit
-                        .submodules
-                        .push((position, checked_out(&found.path()).unwrap_or(entry.id)));
+                    let commit = checked_out(&found.path()).unwrap_or(entry.id);
+                    visit.submodules.push((position, commit));
                 }
-                Some((position, entry)) if !is_folder => {
-                    let path = &self.index.paths[position];
-                    let metadata = match found.metadata() {
-                        Ok(metadata) => metadata,
-                        Err(cause) if cause.kind() == io::ErrorKind::NotFound => continue,
-                        Err(cause) => return Err(Error::unreadable(format!("`{path}`"), cause)),
-                    };
-                    let Some(mode) = disk::mode_of(&metadata) else {
-                        continue;
-                    };
-                    let (stamp, recorded) = (Stamp::of(&metadata), as_entry(entry).mode);
-                    let mode = self.recorded_mode(mode, recorded);
-                    if FileClass::of(path).is_read() {
-                        visit.witness.files.push((name, stamp));
-                    }
-                    if mode == recorded && self.vouches_for(entry, stamp) {
-                        visit.unchanged.push(position);
-                    } else {
-                        let file = Unhashed {
-                            location: found.path(),
-                            path: path.clone(),
-                            metadata,
-                            mode,
-                            is_tracked: true,
-                        };
-                        visit.changed.push((file, position));
-                    }
+                Some((position, _)) if !is_folder => {
+                    self.visit_file(&mut visit, position, name, &found)?
                 }
                 _ => {
                     let raw = [prefix, &recorded_name].concat();
@@ -388,6 +356,46 @@ impl<'a> Scanner<'a> {
             }
         }
         Ok(Some(visit))
+    }
+
+    /// Compares a file on disk with the entry at a position of the index.
+    fn visit_file(
+        &self,
+        visit: &mut Visit,
+        position: usize,
+        name: OsString,
+        found: &DirEntry,
+    ) -> Result<()> {
+        let (entry, path) = (
+            &self.index.file.entries()[position],
+            &self.index.paths[position],
+        );
+        let metadata = match found.metadata() {
+            Ok(metadata) => metadata,
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
+            Err(cause) => return Err(Error::unreadable(format!("`{path}`"), cause)),
+        };
+        let Some(mode) = disk::mode_of(&metadata) else {
+            return Ok(());
+        };
+        let (stamp, recorded) = (Stamp::of(&metadata), as_entry(entry).mode);
+        let mode = self.recorded_mode(mode, recorded);
+        if FileClass::of(path).is_read() {
+            visit.witness.files.push((name, stamp));
+        }
+        if mode == recorded && self.vouches_for(entry, stamp) {
+            visit.unchanged.push(position);
+        } else {
+            let file = Unhashed {
+                location: found.path(),
+                path: path.clone(),
+                metadata,
+                mode,
+                is_tracked: true,
+            };
+            visit.changed.push((file, position));
+        }
+        Ok(())
     }
 
     /// `assume-unchanged` is a promise that people forget, so it counts for nothing here.

@@ -56,13 +56,8 @@ impl Continuity {
             found: Self::default(),
         };
         let tokens = |state: &State<'_>, file| {
-            Some(
-                state
-                    .facts
-                    .surface(file)
-                    .filter(|_| state.language(file).is_some())?
-                    .tokens,
-            )
+            state.language(file)?;
+            Some(state.facts.surface(file)?.tokens)
         };
         let endings = if is_strict { 0 } else { LONGEST_ENDING };
         for parts in 0..=endings {

@@ -13,7 +13,7 @@ use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::Fault;
 use crate::model::language::{Language, installed_folder};
 use crate::model::view::FileId;
-use crate::report::{Effect, Issue, Side, ViewSummary};
+use crate::report::{Coverage, Effect, Issue, Side, ViewSummary};
 use crate::resolve::{Outcome, Part, Problem, Reference};
 
 const EXCLUDE: &str =
@@ -34,13 +34,14 @@ pub fn summarise(state: &State<'_>, settings: &Settings) -> ViewSummary {
         ..ViewSummary::default()
     };
     for edge in &state.graph.edges {
-        *match edge.kind {
+        let count = match edge.kind {
             EdgeKind::Runtime => &mut summary.runtime_edges,
             EdgeKind::Structural => &mut summary.structural_edges,
             EdgeKind::Deferred => &mut summary.deferred_edges,
             EdgeKind::TypeOnly => &mut summary.type_only_edges,
             EdgeKind::Asset => &mut summary.asset_edges,
-        } += 1;
+        };
+        *count += 1;
     }
     let coverage = &mut summary.coverage;
     for (file, module) in state
@@ -59,43 +60,7 @@ pub fn summarise(state: &State<'_>, settings: &Settings) -> ViewSummary {
             Some(_) => coverage.truncated_files += 1,
             None => {}
         }
-        // A Rust path that names one of several modules in one file is one reference.
-        let is_repeat = |one: &Reference, next: &Reference| {
-            matches!(one.part, Part::Segments { .. })
-                && (one.import, one.outcome) == (next.import, next.outcome)
-        };
-        for outcome in state
-            .references(file)
-            .chunk_by(is_repeat)
-            .map(|same| same[0].outcome)
-        {
-            if matches!(outcome, Outcome::Implicit(_)) {
-                continue;
-            }
-            summary.resolution_gap_count += usize::from(outcome.gap().is_some());
-            coverage.node_builtin_references += usize::from(matches!(
-                outcome,
-                Outcome::NodeBuiltin | Outcome::Gap(GapKind::NodeBuiltin)
-            ));
-            *match outcome {
-                Outcome::Edge(..) | Outcome::Local | Outcome::Matches(_) | Outcome::Implicit(_) => {
-                    &mut coverage.resolved_references
-                }
-                Outcome::External | Outcome::NodeBuiltin | Outcome::Presumed(_) => {
-                    &mut coverage.external_references
-                }
-                Outcome::Gap(GapKind::External | GapKind::NodeBuiltin) => {
-                    &mut coverage.external_references
-                }
-                Outcome::Gap(GapKind::Ambiguous) => &mut coverage.ambiguous_references,
-                Outcome::Gap(GapKind::UnsupportedDynamic | GapKind::Conditional) => {
-                    &mut coverage.unsupported_dynamic_references
-                }
-                Outcome::Missing | Outcome::Undeclared(_) | Outcome::Gap(_) => {
-                    &mut coverage.unresolved_references
-                }
-            } += 1;
-        }
+        summary.resolution_gap_count += count_references(state.references(file), coverage);
     }
     coverage.unsupported_files = unsupported(state, settings).count();
     coverage.configuration_errors = state.resolution.problems.len();
@@ -360,4 +325,44 @@ fn unsupported_languages(change: &Change<'_>) -> Option<Issue> {
         "review these files yourself, or add them to targets.exclude in .opcore.json",
     );
     (!paths.is_empty()).then(|| Issue::new(error.with_paths(paths), Effect::Partial))
+}
+
+/// Adds one file's references to the coverage, and gives the number of gaps among them.
+fn count_references(references: &[Reference], coverage: &mut Coverage) -> usize {
+    // A Rust path that names one of several modules in one file is one reference.
+    let is_repeat = |one: &Reference, next: &Reference| {
+        matches!(one.part, Part::Segments { .. })
+            && (one.import, one.outcome) == (next.import, next.outcome)
+    };
+    let mut gaps = 0;
+    for outcome in references.chunk_by(is_repeat).map(|same| same[0].outcome) {
+        if matches!(
+            outcome,
+            Outcome::NodeBuiltin | Outcome::Gap(GapKind::NodeBuiltin)
+        ) {
+            coverage.node_builtin_references += 1;
+        }
+        let count = match outcome {
+            Outcome::Implicit(_) => continue,
+            Outcome::Edge(..) | Outcome::Local | Outcome::Matches(_) => {
+                &mut coverage.resolved_references
+            }
+            Outcome::External
+            | Outcome::NodeBuiltin
+            | Outcome::Presumed(_)
+            | Outcome::Gap(GapKind::External | GapKind::NodeBuiltin) => {
+                &mut coverage.external_references
+            }
+            Outcome::Gap(GapKind::Ambiguous) => &mut coverage.ambiguous_references,
+            Outcome::Gap(GapKind::UnsupportedDynamic | GapKind::Conditional) => {
+                &mut coverage.unsupported_dynamic_references
+            }
+            Outcome::Missing | Outcome::Undeclared(_) | Outcome::Gap(_) => {
+                &mut coverage.unresolved_references
+            }
+        };
+        *count += 1;
+        gaps += usize::from(outcome.gap().is_some());
+    }
+    gaps
 }

@@ -187,7 +187,10 @@ impl<'g, 'a> Strings<'g, 'a> {
                 _ => {}
             }
         }
-        let package = match spelled.steps.last().filter(|_| spelled.is_whole) {
+        if !spelled.is_whole {
+            return;
+        }
+        let package = match spelled.steps.last() {
             Some(Value::Module(module)) => {
                 named.push(Named::Started(module.file));
                 ground.path(module.file).strip_suffix("/__init__.py")

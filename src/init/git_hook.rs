@@ -56,19 +56,17 @@ pub fn plan(repository: &Repository, root: &Path) -> Result<Vec<Step>> {
             && (line.contains_str("opcore run pre-commit") || line.contains_str("opcore sense"))
     };
     let is_active = is_husky || is_executable(&hook);
-    Ok(
-        match with_gate(&script).filter(|_| is_active && metadata.is_file()) {
-            _ if is_active && script.lines().any(runs_gate) => {
-                vec![Step::keep(hook, "it already runs opcore")]
-            }
-            Some(extended) => vec![Step::extend(
-                hook,
-                extended,
-                "it now runs `opcore run pre-commit` first",
-            )],
-            None => wrap(hook, is_husky),
-        },
-    )
+    Ok(match with_gate(&script) {
+        _ if is_active && script.lines().any(runs_gate) => {
+            vec![Step::keep(hook, "it already runs opcore")]
+        }
+        Some(extended) if is_active && metadata.is_file() => vec![Step::extend(
+            hook,
+            extended,
+            "it now runs `opcore run pre-commit` first",
+        )],
+        _ => wrap(hook, is_husky),
+    })
 }
 
 /// The gate goes first, since a script may end with `exit` or `exec`. `None` for what is not a shell script.

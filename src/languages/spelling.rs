@@ -42,7 +42,8 @@ impl Spelling {
             self.by_same_root(written, old_place, new_place)
         };
         let specifier = by_name.or_else(|| self.relative(path::parent(importer), new_place))?;
-        Some(match extension.filter(|_| has_extension) {
+        Some(match extension {
+            _ if !has_extension => specifier,
             Some(kept) if kept.ends_with("js") => format!("{specifier}.{kept}"),
             Some(_) => format!("{specifier}.{}", path::extension(new)),
             None => specifier,

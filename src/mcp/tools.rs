@@ -114,7 +114,9 @@ fn tool<T: JsonSchema>(name: &'static str, description: &'static str, takes_chan
     };
     input.retain(|key, _| key != "$schema" && key != "title");
     if let Some(Value::Object(own)) = input.get_mut("properties") {
-        own.extend(change_properties().into_iter().filter(|_| takes_change));
+        if takes_change {
+            own.extend(change_properties());
+        }
         for property in own.values_mut().filter_map(Value::as_object_mut) {
             property.shift_remove("default");
         }
@@ -250,113 +252,112 @@ pub fn call(server: &Server, name: &str, mut arguments: JsonObject) -> Result<An
         Some(Value::Bool(is_brief)) => is_brief,
         Some(_) => return Err(refuse("`brief` is true or false")),
     };
-    let shared = if matches!(name, "path" | "link" | "callers") {
-        JsonObject::new()
-    } else {
+    let takes_change = !matches!(name, "path" | "link" | "callers");
+    let shared = if takes_change {
         change_properties()
+    } else {
+        JsonObject::new()
     };
-    let (change, own): (JsonObject, JsonObject) = arguments
-        .into_iter()
-        .filter(|(_, value)| !value.is_null())
-        .partition(|(key, _)| shared.contains_key(key));
+    let given = arguments.into_iter().filter(|(_, value)| !value.is_null());
+    let (change, own): (JsonObject, JsonObject) =
+        given.partition(|(key, _)| shared.contains_key(key));
+
     let change: ChangeArguments = parse(change)?;
     let (base, target) = change.views()?;
-    let selection = Selection {
-        repository: server.repository.clone(),
-        base,
-        target,
-    };
-    let worktree = Selection {
-        base: Base::None,
-        ..selection.clone()
-    };
+    let base = if takes_change { base } else { Base::None };
     let choices = Choices {
         workflow: Some(change.workflow).filter(|name| !name.is_empty()),
         ..Choices::default()
     };
-    let mut options = Options {
-        choices,
-        cache_root: server.cache_root.clone(),
-        progress: &Silent,
+    let request = Request {
+        selection: Selection {
+            repository: server.repository.clone(),
+            base,
+            target,
+        },
+        options: Options {
+            choices,
+            cache_root: server.cache_root.clone(),
+            progress: &Silent,
+        },
+        is_brief,
     };
-    Ok(match name {
+    match name {
         "sense" => judge(
-            selection,
-            &options,
+            request.selection,
+            &request.options,
             parse::<SenseArguments>(own)?.changes,
             is_brief,
-        )?,
-        "impact" => {
-            let ImpactArguments {
-                nodes,
-                depth,
-                limit,
-            } = parse(own)?;
-            Answer::new(
-                query::impact::run(
-                    &selection,
-                    &options,
-                    &query::impact::Question {
-                        nodes,
-                        depth,
-                        limit,
-                    },
-                )?,
-                is_brief,
-            )
-        }
-        "callers" => {
-            let CallersArguments { node, depth, limit } = parse(own)?;
-            let (depth, limit) = (
-                depth.unwrap_or(1).max(1),
-                limit.unwrap_or(query::callers::DEFAULT_LIMIT),
-            );
-            Answer::new(
-                query::callers::run(
-                    &worktree,
-                    &options,
-                    &query::callers::Question { node, depth, limit },
-                )?,
-                is_brief,
-            )
-        }
-        "affected" => Answer::new(
-            query::affected::run(&selection, &options, parse::<AffectedArguments>(own)?.all)?,
-            is_brief,
         ),
-        "tests" => {
-            let TestsArguments {
-                nodes,
-                confirmed_only,
-                by,
-                nearest,
-            } = parse(own)?;
-            options.choices.select_by = by;
-            let question = query::test_selection::Question {
-                nodes,
-                confirmed_only,
-                nearest,
-                runner: None,
-            };
-            Answer::new(
-                query::test_selection::run(&selection, &options, &question)?,
-                is_brief,
-            )
-        }
-        "path" => {
-            let PathArguments { from, to } = parse(own)?;
-            Answer::new(query::path::run(&worktree, &options, &from, &to)?, is_brief)
-        }
-        "link" => {
-            let report = query::links::edit::run(&worktree, &options, &link_action(parse(own)?)?)?;
-            Answer {
-                report: json!(report),
-                text: None,
-                is_error: false,
-            }
-        }
-        _ => return Err(refuse(format!("there is no tool `{name}`"))),
-    })
+        "impact" => request.impact(parse(own)?),
+        "callers" => request.callers(parse(own)?),
+        "affected" => request.affected(parse(own)?),
+        "tests" => request.tests(parse(own)?),
+        "path" => request.path(parse(own)?),
+        "link" => request.link(parse(own)?),
+        _ => Err(refuse(format!("there is no tool `{name}`"))),
+    }
+}
+
+/// What every tool is given besides its own arguments.
+struct Request {
+    selection: Selection,
+    options: Options<'static>,
+    is_brief: bool,
+}
+
+impl Request {
+    fn impact(self, arguments: ImpactArguments) -> Result<Answer> {
+        let question = query::impact::Question {
+            nodes: arguments.nodes,
+            depth: arguments.depth,
+            limit: arguments.limit,
+        };
+        let report = query::impact::run(&self.selection, &self.options, &question)?;
+        Ok(Answer::new(report, self.is_brief))
+    }
+
+    fn callers(self, arguments: CallersArguments) -> Result<Answer> {
+        let question = query::callers::Question {
+            node: arguments.node,
+            depth: arguments.depth.unwrap_or(1).max(1),
+            limit: arguments.limit.unwrap_or(query::callers::DEFAULT_LIMIT),
+        };
+        let report = query::callers::run(&self.selection, &self.options, &question)?;
+        Ok(Answer::new(report, self.is_brief))
+    }
+
+    fn affected(self, arguments: AffectedArguments) -> Result<Answer> {
+        let report = query::affected::run(&self.selection, &self.options, arguments.all)?;
+        Ok(Answer::new(report, self.is_brief))
+    }
+
+    fn tests(mut self, arguments: TestsArguments) -> Result<Answer> {
+        self.options.choices.select_by = arguments.by;
+        let question = query::test_selection::Question {
+            nodes: arguments.nodes,
+            confirmed_only: arguments.confirmed_only,
+            nearest: arguments.nearest,
+            runner: None,
+        };
+        let report = query::test_selection::run(&self.selection, &self.options, &question)?;
+        Ok(Answer::new(report, self.is_brief))
+    }
+
+    fn path(self, PathArguments { from, to }: PathArguments) -> Result<Answer> {
+        let report = query::path::run(&self.selection, &self.options, &from, &to)?;
+        Ok(Answer::new(report, self.is_brief))
+    }
+
+    fn link(self, arguments: LinkArguments) -> Result<Answer> {
+        let action = link_action(arguments)?;
+        let report = query::links::edit::run(&self.selection, &self.options, &action)?;
+        Ok(Answer {
+            report: json!(report),
+            text: None,
+            is_error: false,
+        })
+    }
 }
 
 fn judge(

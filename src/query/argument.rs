@@ -38,12 +38,11 @@ fn spellings(analysis: &Analysis<'_>, selection: &Selection, argument: &str) -> 
     if argument.starts_with('.') {
         places.reverse();
     }
-    places.extend(
-        dunce::canonicalize(argument)
-            .ok()
-            .filter(|_| Path::new(argument).is_absolute())
-            .and_then(|it| from_root(&it)),
-    );
+    if Path::new(argument).is_absolute()
+        && let Ok(real) = dunce::canonicalize(argument)
+    {
+        places.extend(from_root(&real));
+    }
     places
 }
 

@@ -74,16 +74,8 @@ pub fn ask(
     known.extend(imports_and_links(state, &nodes, &Links::of(state)?));
 
     let callers = by_depth(&nodes, &asked, &known, question.depth);
-    let mut possible = possible.concat();
-    let is_sure: FxHashSet<_> = callers
-        .iter()
-        .filter(|it| it.0 == 1)
-        .map(|(_, site, _)| (site.file, site.line))
-        .collect();
-    possible.retain(|(_, site)| !is_sure.contains(&(site.file, site.line)));
-    possible.sort_unstable_by_key(|(reason, site)| (*site, *reason));
-    possible.dedup_by_key(|(_, site)| (site.file, site.line));
-    possible.sort_by_key(|(reason, _)| *reason);
+    let sure = callers.iter().filter(|(depth, ..)| *depth == 1);
+    let possible = without_sure(possible.concat(), sure.map(|(_, site, _)| *site));
 
     let mut lines = SourceLines {
         state,
@@ -103,31 +95,21 @@ pub fn ask(
         truncated: callers.len().max(possible.len()) > question.limit,
     };
     for (depth, site, certainty) in callers.into_iter().take(question.limit) {
-        let (id, path, text) = (
-            nodes.name(site.enclosing),
-            state.path(site.file).clone(),
-            lines.at(site)?,
-        );
         report.callers.push(Caller {
-            id,
-            path,
+            id: nodes.name(site.enclosing),
+            path: state.path(site.file).clone(),
             line: site.line,
-            text,
+            text: lines.at(site)?,
             depth,
             certainty,
         });
     }
     for (reason, site) in possible.into_iter().take(question.limit) {
-        let (id, path, text) = (
-            nodes.name(site.enclosing),
-            state.path(site.file).clone(),
-            lines.at(site)?,
-        );
         report.possible.push(PossibleCaller {
-            id,
-            path,
+            id: nodes.name(site.enclosing),
+            path: state.path(site.file).clone(),
             line: site.line,
-            text,
+            text: lines.at(site)?,
             reason,
         });
     }
@@ -374,4 +356,17 @@ impl SourceLines<'_> {
         };
         Ok(abridge(lines.text(text, site.line), WIDEST_LINE))
     }
+}
+
+/// One possible use for each line that has no sure one, ordered by reason.
+fn without_sure(
+    mut possible: Vec<(PossibleReason, Site)>,
+    sure: impl Iterator<Item = Site>,
+) -> Vec<(PossibleReason, Site)> {
+    let is_sure: FxHashSet<_> = sure.map(|site| (site.file, site.line)).collect();
+    possible.retain(|(_, site)| !is_sure.contains(&(site.file, site.line)));
+    possible.sort_unstable_by_key(|(reason, site)| (*site, *reason));
+    possible.dedup_by_key(|(_, site)| (site.file, site.line));
+    possible.sort_by_key(|(reason, _)| *reason);
+    possible
 }

@@ -39,57 +39,21 @@ pub fn run(
 
 pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles) -> GraphReport {
     let is_near = |node: FileId| focus.is_none_or(|focus| focus.contains(&node));
-    let only_cycles = shown == Cycles::Alone;
     let mut cycles = state.loads().cycles();
     cycles.retain(|cycle| cycle.iter().copied().any(is_near));
-    let is_missing = |from, to| {
-        (is_near(from) || is_near(to)) && !only_cycles && state.graph.edge(from, to).is_none()
-    };
-    let wide = wide_edges(&state.resolution, is_missing);
-    let mut edges: Vec<&Edge> = if only_cycles {
-        cycles
-            .iter()
-            .flat_map(|cycle| super::cycles::inner_edges(state, cycle))
-            .collect()
-    } else {
-        state
-            .graph
-            .edges
-            .iter()
-            .filter(|edge| is_near(edge.from) || is_near(edge.to))
-            .collect()
-    };
-    if !wide.is_empty() {
-        edges.extend(&wide);
-        edges.sort();
-        edges.dedup_by_key(|edge| (edge.from, edge.to));
-    }
-    let lone = state
-        .sources()
-        .map(|file| state.node_of(file))
-        .filter(|node| is_near(*node) && !only_cycles);
-    let nodes: BTreeSet<_> = edges
-        .iter()
-        .flat_map(|edge| [edge.from, edge.to])
-        .chain(lone)
-        .collect();
-    let path = |file: FileId| state.path(file).clone();
-    let edge = |edge: &Edge| {
-        let site = state.site(edge.holder, edge.import);
-        let (specifier, pattern) = (
-            site.specifier.to_owned(),
-            edge.is_pattern.then(|| site.specifier.to_owned()),
-        );
-        GraphEdge {
-            from: path(edge.from),
-            to: path(edge.to),
-            kind: edge.kind,
-            path: path(edge.holder),
-            line: site.line,
-            specifier,
-            pattern,
+
+    let (mut edges, mut nodes) = (Vec::new(), BTreeSet::new());
+    if shown == Cycles::Alone {
+        for cycle in &cycles {
+            edges.extend(super::cycles::inner_edges(state, cycle));
         }
-    };
+    } else {
+        edges = edges_near(state, is_near);
+        let all = state.sources().map(|file| state.node_of(file));
+        nodes.extend(all.filter(|node| is_near(*node)));
+    }
+    nodes.extend(edges.iter().flat_map(|edge| [edge.from, edge.to]));
+
     let (mut cuts, mut structural_cycles) = (Vec::new(), Vec::new());
     if shown == Cycles::WithCuts {
         cuts = super::cycles::cuts(state, &cycles);
@@ -101,6 +65,11 @@ pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles
                 .any(is_near)
         });
     }
+    let path = |file: FileId| state.path(file).clone();
+    let files = state
+        .facts
+        .files()
+        .filter(|file| is_near(state.node_of(*file)));
     GraphReport {
         schema: GraphSchema::V1,
         cuts,
@@ -109,16 +78,39 @@ pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles
             .into_iter()
             .map(|node| GraphNode { path: path(node) })
             .collect(),
-        edges: edges.into_iter().map(edge).collect(),
-        gaps: state
-            .facts
-            .files()
-            .filter(|file| is_near(state.node_of(*file)))
-            .flat_map(|file| state.gaps_in(file))
-            .collect(),
+        edges: edges.iter().map(|edge| describe(state, edge)).collect(),
+        gaps: files.flat_map(|file| state.gaps_in(file)).collect(),
         cycles: cycles
             .into_iter()
             .map(|cycle| cycle.into_iter().map(path).collect())
             .collect(),
+    }
+}
+
+/// The edges that touch some nodes, with those of wide patterns that the file graph leaves out.
+fn edges_near(state: &State<'_>, is_near: impl Fn(FileId) -> bool) -> Vec<Edge> {
+    let touches = |from, to| is_near(from) || is_near(to);
+    let mut edges = state.graph.edges.clone();
+    edges.retain(|edge| touches(edge.from, edge.to));
+    let is_missing = |from, to| touches(from, to) && state.graph.edge(from, to).is_none();
+    let wide = wide_edges(&state.resolution, is_missing);
+    if !wide.is_empty() {
+        edges.extend(wide);
+        edges.sort();
+        edges.dedup_by_key(|edge| (edge.from, edge.to));
+    }
+    edges
+}
+
+fn describe(state: &State<'_>, edge: &Edge) -> GraphEdge {
+    let site = state.site(edge.holder, edge.import);
+    GraphEdge {
+        from: state.path(edge.from).clone(),
+        to: state.path(edge.to).clone(),
+        kind: edge.kind,
+        path: state.path(edge.holder).clone(),
+        line: site.line,
+        specifier: site.specifier.to_owned(),
+        pattern: edge.is_pattern.then(|| site.specifier.to_owned()),
     }
 }

@@ -157,11 +157,7 @@ fn finding_line(group: &[&Finding]) -> String {
     } else {
         String::new()
     };
-    let reason = first
-        .note
-        .as_ref()
-        .filter(|_| first.level == Level::Suppressed)
-        .unwrap_or(&first.message);
+    let reason = first.reason();
     format!(
         "{} `{}` at {}{others}: {}",
         first.level,

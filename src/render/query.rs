@@ -136,66 +136,19 @@ pub fn callers(report: &CallersReport) -> Page {
 /// `is_chosen` says that the reader chose how many nodes to see, so all of the report's are shown.
 pub fn impact(report: &ImpactReport, is_chosen: bool) -> Page {
     let mut page = Page::default();
-    let definitions = report
-        .changed_definitions
-        .iter()
-        .map(|it| format!("{} ({} {})", it.id, it.change, it.kind));
-    let has_definition = |file: &ChangedFile| {
-        report.changed_definitions.iter().any(|it| {
-            it.id
-                .strip_prefix(&*file.path)
-                .is_some_and(|rest| rest.starts_with('#'))
-        })
-    };
-    let files: Vec<_> = report
-        .changed_files
-        .iter()
-        .filter(|file| !has_definition(file))
-        .map(|it| format!("{} ({})", it.path, it.change))
-        .collect();
-    section(
-        &mut page,
-        "changed",
-        report.changed_definitions.len() + files.len(),
-        definitions.chain(files),
-        5,
-    );
+    let changed = changed_lines(report);
+    section(&mut page, "changed", changed.len(), changed.into_iter(), 5);
 
-    let line = |node: &&Affected| {
-        let chain = node.reasons.first().map_or(&[][..], |reason| &reason.path);
-        let next = chain.len().checked_sub(2).map_or("", |index| &chain[index]);
-        let marks = [
-            (node.certainty == Certainty::Asserted, " [asserted]"),
-            (node.view == Side::Before, " [before the change]"),
-            (node.is_type_only, " [type only]"),
-        ];
-        format!(
-            "{}:{} <- {next}{}",
-            node.id,
-            node.line,
-            marks
-                .iter()
-                .filter(|(applies, _)| *applies)
-                .map(|(_, mark)| *mark)
-                .collect::<String>()
-        )
-    };
     let (definitions, files): (Vec<_>, Vec<_>) =
         report.affected.iter().partition(|node| node.is_definition);
-    section(
-        &mut page,
-        "affected definitions",
-        definitions.len(),
-        definitions.iter().map(line),
-        if is_chosen { usize::MAX } else { 8 },
-    );
-    section(
-        &mut page,
-        "affected files",
-        files.len(),
-        files.iter().map(line),
-        if is_chosen { usize::MAX } else { 5 },
-    );
+    for (title, nodes, most) in [
+        ("affected definitions", definitions, 8),
+        ("affected files", files, 5),
+    ] {
+        let most = if is_chosen { usize::MAX } else { most };
+        let lines = nodes.iter().copied().map(affected_line);
+        section(&mut page, title, nodes.len(), lines, most);
+    }
     if report.affected.len() < report.affected_count {
         page.line(format_args!(
             "these are the nearest {} of {} affected nodes",
@@ -452,4 +405,39 @@ pub fn snapshot(report: &SnapshotReport) -> Page {
         28,
     );
     page
+}
+
+/// Each changed definition, and then each changed file that has none.
+fn changed_lines(report: &ImpactReport) -> Vec<String> {
+    let definitions = &report.changed_definitions;
+    let mut lines = Vec::new();
+    for definition in definitions {
+        lines.push(format!(
+            "{} ({} {})",
+            definition.id, definition.change, definition.kind
+        ));
+    }
+    for file in &report.changed_files {
+        let prefix = format!("{}#", file.path);
+        if !definitions.iter().any(|it| it.id.starts_with(&prefix)) {
+            lines.push(format!("{} ({})", file.path, file.change));
+        }
+    }
+    lines
+}
+
+fn affected_line(node: &Affected) -> String {
+    let chain = node.reasons.first().map_or(&[][..], |reason| &reason.path);
+    let next = chain.len().checked_sub(2).map_or("", |index| &chain[index]);
+    let mut line = format!("{}:{} <- {next}", node.id, node.line);
+    if node.certainty == Certainty::Asserted {
+        line += " [asserted]";
+    }
+    if node.view == Side::Before {
+        line += " [before the change]";
+    }
+    if node.is_type_only {
+        line += " [type only]";
+    }
+    line
 }

@@ -5,7 +5,7 @@ use crate::base::error::IssueCode;
 use crate::base::path::RepoPath;
 use crate::base::text::{abridge, counted, listed};
 use crate::model::code::{Level, RuleCode};
-use crate::report::{Evidence, Finding, Gap, Issue, Place, SenseReport, Status};
+use crate::report::{Cycle, Duplicate, Evidence, Finding, Gap, Issue, Place, SenseReport, Status};
 
 const FULL_FINDINGS: usize = 20;
 const HOPS: usize = 12;
@@ -57,11 +57,7 @@ pub fn findings(page: &mut Page, findings: &[Finding]) {
         let first = group[0];
         if index >= FULL_FINDINGS || first.level == Level::Suppressed {
             for finding in group {
-                let reason = finding
-                    .note
-                    .as_ref()
-                    .filter(|_| finding.level == Level::Suppressed)
-                    .unwrap_or(&finding.message);
+                let reason = finding.reason();
                 heading(page, finding).line(format_args!(
                     ": {}:{}: {reason}",
                     finding.path, finding.line
@@ -167,79 +163,76 @@ fn full_finding(page: &mut Page, finding: &Finding) {
         .end();
     page.styled(Page::FRAME, " --> ")
         .line(format_args!("{}:{}", finding.path, finding.line));
-    let first = finding
-        .places
-        .first()
-        .filter(|place| !place.excerpt.is_empty());
+    let excerpt = finding.places.first().map_or("", |place| &place.excerpt);
     match &finding.evidence {
-        Evidence::Cycle(cycle) => {
-            let hops = &finding.places[..finding.places.len().min(HOPS)];
-            table(
-                page,
-                hops,
-                |place| format!("{}:{}", place.path, place.line),
-                |place| &place.excerpt,
-            );
-            if finding.places.len() > HOPS || cycle.witness_truncated {
-                page.styled(Page::FRAME, "  | ")
-                    .styled(
-                        Page::DIM,
-                        format_args!("… and on, back to {}", cycle.trigger.from),
-                    )
-                    .end();
-            } else if hops.len() < cycle.member_count {
-                page.aside(
-                    "note",
-                    format_args!(
-                        "this is the shortest way round; {} more are caught up in it",
-                        cycle.member_count - hops.len()
-                    ),
-                );
-            }
-        }
+        Evidence::Cycle(cycle) => cycle_hops(page, &finding.places, cycle),
         Evidence::Duplicate(duplicate) => {
-            if let Some(place) = first {
-                page.styled(Page::FRAME, "  | ")
-                    .styled(Page::DIM, &place.excerpt)
-                    .end();
+            if !excerpt.is_empty() {
+                dim_row(page, format_args!("{excerpt}"));
             }
-            let lines = |place: &Place| match duplicate.token_count {
-                Some(_) => format!("{}:{}-{}", place.path, place.line, place.last_line),
-                None => place.path.to_string(),
-            };
-            let mut shown: Vec<_> = finding.places.iter().take(COPIES).cloned().collect();
-            if let Some(original) = finding.places.iter().skip(COPIES).find(|place| {
-                place.label != shown[COPIES - 1].label && shown[0].label == shown[COPIES - 1].label
-            }) {
-                shown[COPIES - 1] = original.clone();
-            }
-            table(page, &shown, lines, |place| &place.label);
-            if duplicate.after_count > shown.len() {
-                page.styled(Page::FRAME, "  | ")
-                    .styled(
-                        Page::DIM,
-                        format_args!("… and {} more", duplicate.after_count - shown.len()),
-                    )
-                    .end();
-            }
+            copies(page, &finding.places, duplicate);
         }
         _ => {
-            if let Some(place) = first {
-                page.styled(Page::FRAME, "  | ").line(&place.excerpt);
+            if !excerpt.is_empty() {
+                page.styled(Page::FRAME, "  | ").line(excerpt);
             }
             let chain = finding.places.get(1..).unwrap_or_default();
-            table(
-                page,
-                &chain[..chain.len().min(HOPS)],
-                |place| format!("{}:{}", place.path, place.line),
-                |place| &place.label,
-            );
+            table(page, &chain[..chain.len().min(HOPS)], location, |place| {
+                &place.label
+            });
         }
     }
     if let Some(note) = &finding.note {
         page.aside("note", note);
     }
     page.aside("help", &finding.help).end();
+}
+
+fn location(place: &Place) -> String {
+    format!("{}:{}", place.path, place.line)
+}
+
+fn dim_row(page: &mut Page, text: std::fmt::Arguments<'_>) {
+    page.styled(Page::FRAME, "  | ")
+        .styled(Page::DIM, text)
+        .end();
+}
+
+fn cycle_hops(page: &mut Page, places: &[Place], cycle: &Cycle) {
+    let hops = &places[..places.len().min(HOPS)];
+    table(page, hops, location, |place| &place.excerpt);
+    if places.len() > HOPS || cycle.witness_truncated {
+        dim_row(
+            page,
+            format_args!("… and on, back to {}", cycle.trigger.from),
+        );
+    } else if hops.len() < cycle.member_count {
+        let others = cycle.member_count - hops.len();
+        page.aside(
+            "note",
+            format_args!("this is the shortest way round; {others} more are caught up in it"),
+        );
+    }
+}
+
+fn copies(page: &mut Page, places: &[Place], duplicate: &Duplicate) {
+    let mut shown: Vec<_> = places.iter().take(COPIES).cloned().collect();
+    // However many new copies come first, one original is shown.
+    if let [first, .., last] = &mut shown[..]
+        && first.label == last.label
+        && let Some(original) = places.iter().skip(COPIES).find(|it| it.label != last.label)
+    {
+        *last = original.clone();
+    }
+    let lines = |place: &Place| match duplicate.token_count {
+        Some(_) => format!("{}:{}-{}", place.path, place.line, place.last_line),
+        None => place.path.to_string(),
+    };
+    table(page, &shown, lines, |place| &place.label);
+    if duplicate.after_count > shown.len() {
+        let others = duplicate.after_count - shown.len();
+        dim_row(page, format_args!("… and {others} more"));
+    }
 }
 
 fn table(

@@ -184,3 +184,13 @@ pub struct Requirement {
     pub document: Option<RepoPath>,
     pub reasons: Vec<Obligation>,
 }
+
+impl Finding {
+    /// The reason that a suppression gives, or else what was found.
+    pub fn reason(&self) -> &str {
+        match &self.note {
+            Some(reason) if self.level == Level::Suppressed => reason,
+            _ => &self.message,
+        }
+    }
+}

@@ -117,10 +117,10 @@ impl<'a> FileParser<'a> {
     fn run_parser(&mut self, input: &[u8], chunks_left: &Cell<usize>) -> Result<Tree, Fault> {
         let mut read = |offset: usize, _| {
             chunks_left.set(chunks_left.get().saturating_sub(1));
-            let rest = input
-                .get(offset..)
-                .filter(|_| chunks_left.get() > 0)
-                .unwrap_or_default();
+            let rest = match input.get(offset..) {
+                Some(rest) if chunks_left.get() > 0 => rest,
+                _ => &[],
+            };
             &rest[..rest.len().min(CHUNK)]
         };
         // Called once in a hundred parser steps. Error recovery can take many steps over little text.
@@ -145,8 +145,10 @@ impl<'a> FileParser<'a> {
             return Err(Fault::TooMuchLexing);
         }
         // A short piece can end before the first call to `progress`.
-        tree.filter(|_| !self.effort.is_excessive_at(input.len()))
-            .ok_or(Fault::TooMuchParsing)
+        match tree {
+            Some(tree) if !self.effort.is_excessive_at(input.len()) => Ok(tree),
+            _ => Err(Fault::TooMuchParsing),
+        }
     }
 }
 

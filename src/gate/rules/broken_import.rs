@@ -222,10 +222,13 @@ fn describe(
         return found(format!("`{specifier}` leads to no file"), help);
     };
     let old = before.path(target);
-    match change
-        .new_node(target)
-        .filter(|_| !after.view.has(target) || after.path(target) != old)
-    {
+    let has_left = !after.view.has(target) || after.path(target) != old;
+    let new_place = if has_left {
+        change.new_node(target)
+    } else {
+        None
+    };
+    match new_place {
         None if after.view.has(target) && change.old_file(file) == Some(file) => {
             let help = "update the path, or the manifest or `mod` line that led there";
             found(

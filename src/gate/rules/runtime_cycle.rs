@@ -291,70 +291,42 @@ fn describe(
     debt: Option<usize>,
 ) -> Option<Finding> {
     let after = change.after;
-    let inside = |node| {
-        let edges = graph.edges_from(FileId(node)).iter();
-        edges
-            .filter(|edge| {
-                edge.kind == EdgeKind::Runtime && members.binary_search(&edge.to).is_ok()
-            })
-            .map(|edge| edge.to.0)
-    };
-    let back = Search::new([trigger.to.0], inside).path_to(trigger.from.0)?;
-    let witness: Vec<_> = [trigger.from]
-        .into_iter()
-        .chain(back.into_iter().map(FileId))
-        .collect();
+    let witness = way_round(graph, members, trigger)?;
     let hop = |pair: &[FileId]| {
         let edge = graph.edge(pair[0], pair[1])?;
         let site = after.site(edge.holder, edge.import);
+        let label = format!("imports {}", after.path(edge.to));
         Some(Place::new(
             after.path(edge.holder),
             site.line,
             site.last_line,
-            format!("imports {}", after.path(edge.to)),
+            label,
         ))
     };
-    let places: Vec<_> = witness
-        .windows(2)
-        .take(EVIDENCE_ITEMS)
-        .filter_map(hop)
-        .collect();
-
-    let language = after.language(trigger.from);
-    let noun = noun(after, trigger.from);
-    let (from, to) = (after.path(trigger.from), after.path(trigger.to));
-    let target = if after.resolution.units.is_member(trigger.to) {
-        format!("./{}", parent(to))
-    } else {
-        to.to_string()
-    };
-    let message = match debt.filter(|debt| *debt < members.len()) {
-        _ if members.len() == 1 => format!("{from} imports itself"),
-        Some(debt) => {
-            format!(
-                "importing {target} grows an import cycle from {debt} to {}",
-                counted(members.len(), noun)
-            )
-        }
-        None => format!(
-            "importing {target} closes an import cycle of {}",
-            counted(members.len(), noun)
-        ),
-    };
-    let help = match language {
+    let hops = witness.windows(2).take(EVIDENCE_ITEMS);
+    let places: Vec<_> = hops.filter_map(hop).collect();
+    let help = match after.language(trigger.from) {
         Some(language) if members.len() > 1 => {
             format!("{}; or {}", RULE.cure, support(language).cycle_cure)
         }
         _ => "remove the import".into(),
     };
+
+    let message = message(after, members.len(), trigger, debt);
     let identity =
         Digest::of(members.iter().map(|member| after.path(*member).as_bytes())).short_hex();
+    let finding = finding(
+        RuleCode::RuntimeCycle,
+        places.first()?.clone(),
+        message,
+        identity,
+    );
     let (member_paths, members_truncated) =
         sample(members.iter().map(|member| after.path(*member)));
     let (witness, witness_truncated) = sample(witness.iter().map(|node| after.path(*node)));
     let trigger = Trigger {
-        from: from.clone(),
-        to: to.clone(),
+        from: after.path(trigger.from).clone(),
+        to: after.path(trigger.to).clone(),
         kind: EdgeKind::Runtime,
     };
     let cycle = Cycle {
@@ -365,16 +337,47 @@ fn describe(
         witness,
         witness_truncated,
     };
-    let finding = finding(
-        RuleCode::RuntimeCycle,
-        places.first()?.clone(),
-        message,
-        identity,
-    );
     Some(Finding {
         help,
         places,
         evidence: Evidence::Cycle(cycle),
         ..finding
     })
+}
+
+/// The shortest way from an edge's start, along it, and back.
+fn way_round(graph: &FileGraph, members: &[FileId], trigger: &Edge) -> Option<Vec<FileId>> {
+    let is_inside =
+        |edge: &&Edge| edge.kind == EdgeKind::Runtime && members.binary_search(&edge.to).is_ok();
+    let next = |node| {
+        graph
+            .edges_from(FileId(node))
+            .iter()
+            .filter(is_inside)
+            .map(|edge| edge.to.0)
+    };
+    let back = Search::new([trigger.to.0], next).path_to(trigger.from.0)?;
+    let mut way = vec![trigger.from];
+    way.extend(back.into_iter().map(FileId));
+    Some(way)
+}
+
+/// `debt` is the size of the cycle that was there before.
+fn message(after: &State<'_>, size: usize, trigger: &Edge, debt: Option<usize>) -> String {
+    if size == 1 {
+        return format!("{} imports itself", after.path(trigger.from));
+    }
+    let to = after.path(trigger.to);
+    let target = if after.resolution.units.is_member(trigger.to) {
+        format!("./{}", parent(to))
+    } else {
+        to.to_string()
+    };
+    let members = counted(size, noun(after, trigger.from));
+    match debt {
+        Some(debt) if debt < size => {
+            format!("importing {target} grows an import cycle from {debt} to {members}")
+        }
+        _ => format!("importing {target} closes an import cycle of {members}"),
+    }
 }

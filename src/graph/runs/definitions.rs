@@ -89,68 +89,75 @@ impl<'a> Reader<'_, 'a> {
         definition: &'a Definition,
         trigger: Trigger<'a>,
     ) {
-        let (layout, node, loaded) = (self.layout, self.node(id), self.file.0);
-        let holder = self.holder(definition);
-        let word = layout.words.number(self.symbols.text(definition.name));
+        let (node, holder) = (self.node(id), self.holder(definition));
         let parent_kind = definition
             .parent
             .map(|parent| self.symbols.definition(parent).kind);
+        let is_member = holder.is_some()
+            || definition.receiver.is_some()
+            || parent_kind == Some(Kind::Interface);
+        self.add_implied(node, definition);
+        if is_member
+            && let Some(word) = self.layout.words.number(self.symbols.text(definition.name))
+        {
+            self.add_asked_member(node, holder, word);
+        } else if let Some(parent) = definition.parent
+            && (parent_kind != Some(Kind::Namespace) || !self.testing.is_compiled)
+        {
+            self.add(self.node(parent), node);
+        }
+        if let Some(holder) = holder {
+            self.add(self.layout.whole(holder), node);
+        }
+        if is_member || !definition.is_local {
+            self.add_trigger(node, holder.unwrap_or(self.file.0), &trigger);
+        }
+        let asks_for_fixtures = matches!(trigger, Trigger::Fixture { .. })
+            || self.symbols.text(definition.name).starts_with("test");
+        if asks_for_fixtures && !self.testing.is_compiled {
+            self.add_fixture_requests(node, definition);
+        }
+    }
+
+    /// A method brings its receiver's type, and a constant what it stands for.
+    fn add_implied(&mut self, node: NodeId, definition: &Definition) {
+        let mut implied = Vec::new();
         if let Some(receiver) = definition.receiver {
-            self.edges.plain.extend(
-                self.meanings
-                    .named(receiver)
-                    .map(|it| (node, layout.nodes.node(it))),
-            );
+            implied.extend(self.meanings.named(receiver));
         }
         if let Some(value) = definition.value
             && definition.kind == Kind::Constant
         {
-            self.edges.plain.extend(
-                self.meanings
-                    .get(value)
-                    .names
-                    .map(|it| (node, layout.nodes.node(it))),
-            );
+            implied.extend(self.meanings.get(value).names);
         }
-        if let Some(holder) = holder {
-            self.add(layout.whole(holder), node);
+        for symbol in implied {
+            self.add(node, self.layout.nodes.node(symbol));
         }
-        let is_member = holder.is_some()
-            || definition.receiver.is_some()
-            || parent_kind == Some(Kind::Interface);
-        match (definition.parent, word) {
-            (_, Some(word)) if is_member => {
-                self.edges
-                    .joint
-                    .push((layout.member(word), holder.unwrap_or(loaded), node));
-                if let Some(holder) = holder
-                    && !self.testing.is_compiled
-                {
-                    self.edges
-                        .unless_asked
-                        .push((layout.member(word), holder, node));
-                }
-            }
-            (Some(parent), _)
-                if parent_kind != Some(Kind::Namespace) || !self.testing.is_compiled =>
-            {
-                self.add(self.node(parent), node);
-            }
-            _ => {}
+    }
+
+    /// A member runs once its holder is reached and some code asks for its name.
+    fn add_asked_member(&mut self, node: NodeId, holder: Option<NodeId>, word: u32) {
+        let asked = self.layout.member(word);
+        self.edges
+            .joint
+            .push((asked, holder.unwrap_or(self.file.0), node));
+        if let Some(holder) = holder
+            && !self.testing.is_compiled
+        {
+            self.edges.unless_asked.push((asked, holder, node));
         }
-        let is_inside_function = definition.is_local && !is_member;
-        let context = holder.unwrap_or(loaded);
-        match trigger {
+    }
+
+    /// `context` is the class that holds the definition, or else its file.
+    fn add_trigger(&mut self, node: NodeId, context: NodeId, trigger: &Trigger<'a>) {
+        let layout = self.layout;
+        match *trigger {
             Trigger::Nothing => {}
-            _ if is_inside_function => {}
             Trigger::Loading | Trigger::Holder => self.add(context, node),
             Trigger::Word(name) => {
-                self.edges.joint.extend(
-                    layout
-                        .words
-                        .number(name)
-                        .map(|word| (layout.spelled(word), context, node)),
-                );
+                if let Some(word) = layout.words.number(name) {
+                    self.edges.joint.push((layout.spelled(word), context, node));
+                }
             }
             Trigger::Fixture { name, is_automatic } => {
                 if let Some(word) = layout.words.number(name) {
@@ -165,21 +172,16 @@ impl<'a> Reader<'_, 'a> {
                 }
             }
         }
-        let asks_for_fixtures = matches!(trigger, Trigger::Fixture { .. })
-            || self.symbols.text(definition.name).starts_with("test");
-        if asks_for_fixtures && !self.testing.is_compiled {
-            let written = definition
-                .signature
-                .iter()
-                .flat_map(|it| &it.parameters)
-                .map(|it| &it.name);
-            for name in written.chain(&definition.parameter_names) {
-                self.edges.plain.extend(
-                    layout
-                        .words
-                        .number(self.symbols.text(*name))
-                        .map(|it| (node, layout.spelled(it))),
-                );
+    }
+
+    fn add_fixture_requests(&mut self, node: NodeId, definition: &Definition) {
+        let parameters = definition.signature.iter().flat_map(|it| &it.parameters);
+        for name in parameters
+            .map(|it| &it.name)
+            .chain(&definition.parameter_names)
+        {
+            if let Some(word) = self.layout.words.number(self.symbols.text(*name)) {
+                self.add(node, self.layout.spelled(word));
             }
         }
     }
@@ -191,10 +193,10 @@ impl<'a> Reader<'_, 'a> {
             file: self.file,
             id,
         });
-        let declarer = class
-            .parent
-            .filter(|_| class.is_local)
-            .map_or(self.file.0, |parent| self.node(parent));
+        let declarer = match class.parent {
+            Some(parent) if class.is_local => self.node(parent),
+            _ => self.file.0,
+        };
         for hook in ancestry.hooks.iter().chain(&ancestry.metaclasses) {
             self.add(declarer, layout.nodes.node(*hook));
         }

@@ -65,7 +65,10 @@ impl RunGraph<'_, '_> {
                 (reached[node], fresh[node]) = (reached[node] | tests, fresh[node] | tests);
                 arrivals.push(Arrival { tests, ..step });
             }
-            let Some(from) = queue.pop_front().filter(|_| searching != 0) else {
+            if searching == 0 {
+                break;
+            }
+            let Some(from) = queue.pop_front() else {
                 break;
             };
             let tests = std::mem::take(&mut fresh[from as usize]) & searching;

@@ -220,7 +220,11 @@ impl<'a> Reader<'_, 'a> {
             self.symbols.definition(*owner).kind == Kind::Constant
                 && !used.marks.contains(Marks::IN_LOAD_CALL)
         };
-        let table = used.owner.filter(|_| !self.reflects).filter(is_in_table);
+        let table = if self.reflects {
+            None
+        } else {
+            used.owner.filter(is_in_table)
+        };
         // A dotted string is mostly a key or a path, whose end alone may be a member.
         let is_chain = used.marks.contains(Marks::UNSURE) || self.follows_chains;
         let text = if is_chain {

@@ -1,26 +1,24 @@
 //! `opcore impact`: what a change, or some nodes, can reach, and by which path.
 
 mod origins;
+mod suspects;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::origins::Origins;
+use self::suspects::Suspects;
 use super::calls::{Calls, Walk, Walker};
 use super::links::Links;
-use super::unknown::{self, is_unbounded, wanted_name};
 use crate::analysis::{Analysis, Options};
-use crate::base::error::{Error, IssueCode, Result};
+use crate::base::error::{IssueCode, Result};
 use crate::base::limits;
 use crate::capture::Selection;
-use crate::graph::calls::{NodeId, UnknownCall};
+use crate::graph::calls::{CallGraph, NodeId};
 use crate::model::view::FileId;
 use crate::report::Side;
-use crate::report::query::{
-    Affected, Certainty, Completeness, ImpactReport, ImpactSchema, Reason, UnknownReason,
-    UnknownSite,
-};
+use crate::report::query::{Affected, Certainty, Completeness, ImpactReport, ImpactSchema, Reason};
 
 #[derive(Default)]
 pub struct Question {
@@ -46,71 +44,28 @@ pub fn ask(
     selection: &Selection,
     question: &Question,
 ) -> Result<ImpactReport> {
-    let nodes = &question.nodes;
+    let is_of_change = question.nodes.is_empty();
     let after = Calls::new(&analysis.after, Links::of(&analysis.after)?);
-    let before_state = analysis.befores.first();
-    let mut origins = match before_state.filter(|_| nodes.is_empty()) {
-        Some(before) => Origins::of(analysis, before)?,
-        None => Origins::default(),
+    let mut origins = match analysis.befores.first() {
+        Some(before) if is_of_change => Origins::of(analysis, before)?,
+        _ => Origins::default(),
     };
-    // A node that the after view lacks may be one that the change removed.
-    let named: Vec<_> = nodes
-        .iter()
-        .map(|node| after.nodes(analysis, selection, node))
-        .collect();
-    origins.needs_before |= named.iter().any(|found| {
-        found.as_ref().map_or(true, |found| {
-            found
-                .iter()
-                .any(|node| !after.state.view.has(after.graph.file(*node)))
-        })
-    });
-    let before_state = if origins.needs_before {
-        before_state
-    } else {
-        None
+    let before = add_named(analysis, selection, &question.nodes, &after, &mut origins)?;
+    let retargeted = match &before {
+        Some(before) if is_of_change => retargeted(&after, before),
+        _ => Vec::new(),
     };
 
-    // The before view's links file may be the damage that this change mends.
-    let before = before_state.map(|state| Calls::new(state, Links::of(state).unwrap_or_default()));
-    for (argument, found) in nodes.iter().zip(named) {
-        let in_before = |error: Error| {
-            before
-                .as_ref()
-                .filter(|_| error.code == IssueCode::BadArgument)
-                .and_then(|calls| Some((calls, calls.nodes(analysis, selection, argument).ok()?)))
-                .ok_or(error)
-        };
-        let (calls, found) = found.map(|found| (&after, found)).or_else(in_before)?;
-        for node in found {
-            let name = calls
-                .graph
-                .definition(node)
-                .map(|(symbols, definition)| symbols.text(definition.qualified).to_owned());
-            origins
-                .reshaped
-                .extend(name.is_none().then(|| calls.graph.file(node)));
-            origins.nodes.push((calls.graph.file(node), name));
-        }
-    }
-
-    let retargeted = before
-        .as_ref()
-        .filter(|_| nodes.is_empty())
-        .map(|before| retargeted(&after, before))
-        .unwrap_or_default();
     let mut budget = limits::REASON_NODES;
     let spread = Spread::new(&after, &origins, retargeted);
     let mut affected = spread.affected(Side::After, &mut budget, |_| true);
     if let Some(before) = &before {
         let known: FxHashSet<_> = affected.iter().map(|node| node.id.clone()).collect();
-        affected.extend(Spread::new(before, &origins, Vec::new()).affected(
-            Side::Before,
-            &mut budget,
-            |id| !known.contains(id),
-        ));
+        let earlier = Spread::new(before, &origins, Vec::new());
+        affected.extend(earlier.affected(Side::Before, &mut budget, |id| !known.contains(id)));
     }
-    let (unknown, unknown_count) = spread.unknown(&origins, &affected);
+    let suspects = Suspects::new(&after, spread.whole.widest(), spread.origins.len());
+    let (unknown, unknown_count) = suspects.work_list(&origins, &affected);
     let affected_count = affected.len();
     if question.depth.is_some() || question.limit.is_some() {
         affected.sort_by_key(Affected::depth);
@@ -136,6 +91,54 @@ pub fn ask(
         unknown_count,
         links: after.links.statuses.clone(),
     })
+}
+
+/// Adds the nodes that some arguments name to the origins. Gives the before view's calls, if the origins need them.
+fn add_named<'a>(
+    analysis: &'a Analysis<'a>,
+    selection: &Selection,
+    arguments: &[String],
+    after: &Calls<'a>,
+    origins: &mut Origins,
+) -> Result<Option<Calls<'a>>> {
+    let named: Vec<_> = arguments
+        .iter()
+        .map(|argument| after.nodes(analysis, selection, argument))
+        .collect();
+    // A node that the after view lacks may be one that the change removed.
+    let is_present = |node: &NodeId| after.state.view.has(after.graph.file(*node));
+    for found in &named {
+        origins.needs_before |= !found
+            .as_ref()
+            .is_ok_and(|found| found.iter().all(is_present));
+    }
+    let before = match analysis.befores.first() {
+        // Its links file may be the damage that this change mends.
+        Some(state) if origins.needs_before => {
+            Some(Calls::new(state, Links::of(state).unwrap_or_default()))
+        }
+        _ => None,
+    };
+
+    for (argument, found) in arguments.iter().zip(named) {
+        let (calls, nodes) = match (found, &before) {
+            (Ok(nodes), _) => (after, nodes),
+            (Err(error), Some(before)) if error.code == IssueCode::BadArgument => (
+                before,
+                before.nodes(analysis, selection, argument).or(Err(error))?,
+            ),
+            (Err(error), _) => return Err(error),
+        };
+        for node in nodes {
+            let (file, definition) = (calls.graph.file(node), calls.graph.definition(node));
+            let name = definition.map(|(symbols, it)| symbols.text(it.qualified).to_owned());
+            if name.is_none() {
+                origins.reshaped.push(file);
+            }
+            origins.nodes.push((file, name));
+        }
+    }
+    Ok(before)
 }
 
 /// Definitions in untouched files that now call something else, as when a re-export is pointed elsewhere.
@@ -263,184 +266,106 @@ impl<'c, 'a> Spread<'c, 'a> {
         budget: &mut usize,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Vec<Affected> {
-        let graph = &self.calls.graph;
-        let names: FxHashMap<NodeId, Arc<str>> = self
-            .whole
-            .widest()
-            .order
-            .iter()
-            .map(|node| (*node, graph.name(*node).into()))
-            .collect();
-        let reason = |chain: Vec<NodeId>| Reason {
-            origin: names[&chain[0]].clone(),
-            path: chain.iter().map(|node| names[node].clone()).collect(),
+        let (graph, order) = (&self.calls.graph, &self.whole.widest().order);
+        let mut list = AffectedList {
+            graph,
+            view,
+            names: order
+                .iter()
+                .map(|node| (*node, graph.name(*node).into()))
+                .collect(),
+            hops: self.hops(),
+            places: FxHashMap::default(),
+            affected: Vec::new(),
         };
-        let hops = self.hops();
-        let (mut affected, mut places) = (Vec::new(), FxHashMap::default());
         let mut add = |walk: &Walk, node: NodeId| {
-            let Some(chain) = walk
-                .chain_to(node)
-                .filter(|chain| chain.len() > 1 && is_wanted(&names[&node]))
-            else {
-                return 0;
-            };
-            let place = *places.entry(node).or_insert(affected.len());
-            if place == affected.len() {
-                let certainty = if walk.resolved.reaches(node) {
-                    Certainty::Resolved
-                } else {
-                    Certainty::Asserted
-                };
-                let own_line = graph
-                    .definition(node)
-                    .map_or(1, |(_, definition)| definition.line);
-                let (is_type_only, line) = hops
-                    .get(&(node, chain[chain.len() - 2]))
-                    .copied()
-                    .unwrap_or((false, own_line));
-                affected.push(Affected {
-                    line,
-                    is_type_only,
-                    id: names[&node].clone(),
-                    view,
-                    certainty,
-                    reasons: Vec::new(),
-                    is_definition: graph.definition(node).is_some(),
-                });
+            if is_wanted(&list.names[&node]) {
+                list.add(walk, node)
+            } else {
+                0
             }
-            let (reasons, length) = (&mut affected[place].reasons, chain.len());
-            if reasons
-                .first()
-                .is_none_or(|nearest| nearest.origin != names[&chain[0]])
-            {
-                reasons.push(reason(chain));
-                return length;
-            }
-            0
         };
-        for node in self.whole.widest().order.iter() {
+        for node in order {
             add(&self.whole, *node);
         }
         if self.origins.len() == 1 {
-            return affected;
+            return list.affected;
         }
+
+        // Each origin gets a walk of its own, so that a node has a reason for each that reaches it.
         let is_origin: FxHashSet<_> = self.origins.iter().copied().collect();
         for origin in &self.origins {
-            let seeds = |node: NodeId| {
-                self.seeds
-                    .get(&node)
-                    .filter(|_| node == *origin || !is_origin.contains(&node))
-                    .map_or(&[][..], Vec::as_slice)
+            let seeds = |node: NodeId| match self.seeds.get(&node) {
+                Some(seeds) if node == *origin || !is_origin.contains(&node) => &seeds[..],
+                _ => &[],
             };
             let walk = self.walker.walk_with(&[*origin], seeds);
             for node in &walk.widest().order {
                 *budget = budget.saturating_sub(1 + add(&walk, *node));
                 if *budget == 0 {
-                    return affected;
+                    return list.affected;
                 }
             }
         }
-        affected
+        list.affected
+    }
+}
+
+/// The affected nodes of one view, each with its reasons.
+struct AffectedList<'c, 'a> {
+    graph: &'c CallGraph<'a>,
+    view: Side,
+    names: FxHashMap<NodeId, Arc<str>>,
+    /// Whether each dependency is only on a type, and its line.
+    hops: FxHashMap<(NodeId, NodeId), (bool, u32)>,
+    places: FxHashMap<NodeId, usize>,
+    affected: Vec<Affected>,
+}
+
+impl AffectedList<'_, '_> {
+    /// Records how a walk came to a node. Gives the length of the reason that this added, or 0.
+    fn add(&mut self, walk: &Walk, node: NodeId) -> usize {
+        let Some(chain) = walk.chain_to(node).filter(|chain| chain.len() > 1) else {
+            return 0;
+        };
+        let place = *self.places.entry(node).or_insert(self.affected.len());
+        if place == self.affected.len() {
+            self.affected
+                .push(self.describe(walk, node, chain[chain.len() - 2]));
+        }
+        let (reasons, origin) = (&mut self.affected[place].reasons, &self.names[&chain[0]]);
+        if reasons
+            .first()
+            .is_some_and(|nearest| nearest.origin == *origin)
+        {
+            return 0;
+        }
+        reasons.push(Reason {
+            origin: origin.clone(),
+            path: chain.iter().map(|node| self.names[node].clone()).collect(),
+        });
+        chain.len()
     }
 
-    /// Sites that could land on something reached: by its name, then by any name, then the rest of reached files.
-    fn unknown(&self, origins: &Origins, affected: &[Affected]) -> (Vec<UnknownSite>, usize) {
-        let (calls, reached) = (self.calls, self.whole.widest());
-        let language = |file: FileId| calls.state.view.class(file).language();
-        let (mut by_name, mut by_file) = (FxHashMap::default(), FxHashMap::default());
-        for (distance, node) in reached.order.iter().enumerate() {
-            let file = calls.graph.file(*node);
-            let is_module = calls.graph.definition(*node).is_none();
-            by_name
-                .entry((language(file), is_module, unknown::name_of(calls, *node)))
-                .or_insert(distance);
-            by_file.entry(file).or_insert(distance);
+    fn describe(&self, walk: &Walk, node: NodeId, used: NodeId) -> Affected {
+        let definition = self
+            .graph
+            .definition(node)
+            .map(|(_, definition)| definition);
+        let own_line = definition.map_or(1, |definition| definition.line);
+        let (is_type_only, line) = *self.hops.get(&(node, used)).unwrap_or(&(false, own_line));
+        Affected {
+            line,
+            is_type_only,
+            id: self.names[&node].clone(),
+            view: self.view,
+            certainty: if walk.resolved.reaches(node) {
+                Certainty::Resolved
+            } else {
+                Certainty::Asserted
+            },
+            reasons: Vec::new(),
+            is_definition: definition.is_some(),
         }
-        // What only the before view has can still be called by its name.
-        let removed = origins
-            .nodes
-            .iter()
-            .map(|(file, name)| (*file, name.as_deref()));
-        let earlier = affected
-            .iter()
-            .filter(|node| node.view == Side::Before)
-            .map(|node| {
-                node.id
-                    .split_once('#')
-                    .map_or((&*node.id, None), |(path, name)| (path, Some(name)))
-            });
-        for (file, name) in removed
-            .chain(earlier.filter_map(|(path, name)| Some((calls.state.view.id_of(path)?, name))))
-        {
-            let name = name.and_then(|name| name.rsplit('.').next());
-            by_name
-                .entry((
-                    language(file),
-                    name.is_none(),
-                    name.unwrap_or_else(|| unknown::name_of(calls, file.0)),
-                ))
-                .or_insert(0);
-            by_file.entry(file).or_insert(reached.order.len());
-        }
-        let languages: FxHashSet<_> = by_file.keys().filter_map(|file| language(*file)).collect();
-
-        let rank = |site: &UnknownCall<'_>| {
-            let is_import =
-                site.enclosing == site.file.0 && site.reason == UnknownReason::UnresolvedImport;
-            let named = |is_module| {
-                by_name
-                    .get(&(language(site.file), is_module, wanted_name(site)?))
-                    .copied()
-            };
-            let (by_name, in_file) = (
-                named(false).or_else(|| named(true).filter(|_| is_import)),
-                by_file.get(&site.file).copied(),
-            );
-            match by_name {
-                _ if site.is_virtual && reached.reaches(site.enclosing) => None,
-                Some(distance) if distance < self.origins.len() => {
-                    Some((0, distance, in_file.unwrap_or(usize::MAX)))
-                }
-                Some(distance) => Some((1, distance, in_file.unwrap_or(usize::MAX))),
-                None if is_unbounded(site)
-                    && language(site.file).is_some_and(|own| languages.contains(&own)) =>
-                {
-                    Some((2, in_file.unwrap_or(usize::MAX), 0))
-                }
-                None if site.is_virtual || site.is_read => None,
-                None => in_file.map(|distance| (3, distance, 0)),
-            }
-        };
-        let configured = origins.manifests.iter().map(|(file, _)| {
-            let reason = UnknownReason::ConfigurationChanged;
-            (
-                (0, 0, 0),
-                UnknownCall {
-                    file: *file,
-                    enclosing: file.0,
-                    line: 1,
-                    callee: "",
-                    reason,
-                    is_virtual: false,
-                    is_read: false,
-                },
-            )
-        });
-        let sites = configured
-            .chain(unknown::all_sites(calls).filter_map(|site| Some((rank(&site)?, site))))
-            .collect();
-        let is_used = |link: &super::links::AppliedLink| {
-            calls
-                .graph
-                .find(link.target_file, link.target_name.as_deref())
-                .is_some_and(|target| reached.reaches(target))
-        };
-        unknown::work_list(
-            calls.state,
-            &calls.links,
-            sites,
-            |node| calls.graph.name(node),
-            is_used,
-        )
     }
 }

@@ -7,7 +7,9 @@ use crate::base::error::Result;
 use crate::base::files::lock;
 use crate::base::text::listed;
 use crate::capture::{Repository, Selection};
+use crate::graph::calls::NodeId;
 use crate::model::facts::symbols::last_name;
+use crate::model::view::FileId;
 use crate::query::answer;
 use crate::query::argument::{self, bad};
 use crate::query::calls::Calls;
@@ -139,15 +141,14 @@ fn new_link(
     let (state, (path, line)) = (&analysis.after, split_site(site)?);
     let calls = Calls::new(state, Links::default());
     let (file, symbols) = match argument::files(analysis, selection, path)?[..] {
-        [file] => calls.graph.symbols(file).map(|symbols| (file, symbols)),
-        _ => None,
-    }
-    .ok_or_else(|| {
-        bad(
-            format!("`{path}` is not a source file"),
-            "name the file that holds the call",
-        )
-    })?;
+        [file] if let Some(symbols) = calls.graph.symbols(file) => (file, symbols),
+        _ => {
+            return Err(bad(
+                format!("`{path}` is not a source file"),
+                "name the file that holds the call",
+            ));
+        }
+    };
     let node = match calls.nodes(analysis, selection, target)?[..] {
         [node] if state.language(calls.graph.file(node)).is_some() => node,
         _ => {
@@ -157,80 +158,73 @@ fn new_link(
             ));
         }
     };
-    let target_name = calls
-        .graph
-        .definition(node)
-        .map(|(symbols, definition)| symbols.text(definition.qualified));
 
     let sites = CallSites::new(state, file, symbols)?;
-    let on_line: Vec<_> = sites
-        .calls
-        .iter()
-        .filter(|(_, lines)| lines.contains(&line))
-        .map(|(call, _)| *call)
-        .collect();
-    if on_line.is_empty() {
-        return Err(bad(
-            format!("there is no call at {site}"),
-            "give the line on which the callee's last name stands, as `opcore impact` lists it",
-        ));
-    }
-    let is_unknown = |callee: &str| {
-        calls
-            .graph
-            .unknown
-            .iter()
-            .any(|it| it.file == file && it.line == line && it.callee == callee)
-    };
-    let has_its_name = |callee: &str| {
-        last_name(callee)
-            .zip(target_name)
-            .is_some_and(|((name, _), target)| is_named(target, name))
-    };
-    let loads_a_module = |callee: &str| {
-        matches!(
-            last_name(callee),
-            Some(("import" | "require" | "import_module" | "__import__", _))
-        )
-    };
-    let fitting = on_line.iter().filter(|(_, callee)| {
-        sites.fits(callee, line, target_name)
-            && (is_unknown(callee) || has_its_name(callee) || loads_a_module(callee))
-    });
-    let Some((enclosing, callee)) =
-        fitting.min_by_key(|(_, callee)| (!has_its_name(callee), !is_unknown(callee)))
-    else {
-        let callees: Vec<_> = on_line
-            .iter()
-            .map(|(_, callee)| format!("`{callee}`"))
-            .collect();
-        let message = format!(
-            "{site} calls {}, which cannot be `{}`",
-            listed(&callees, 5),
-            calls.graph.name(node)
-        );
-        return Err(bad(
-            message,
-            "a named callee must have the target's name, and only a computed import can lead to a whole file",
-        ));
-    };
+    let (enclosing, callee) = call_to(&calls, &sites, (file, line), node, site)?;
     let line_hash = sites.hash(line);
-    let occurrence = sites
-        .lines_like(enclosing, callee, &line_hash)
-        .take_while(|earlier| *earlier < line)
-        .count();
-    let (path, enclosing, callee) = (
-        state.path(file).to_string(),
-        enclosing.to_string(),
-        callee.to_string(),
-    );
+    let alike = sites.lines_like(enclosing, callee, &line_hash);
+    let occurrence = alike.take_while(|earlier| *earlier < line).count();
     Ok(StoredLink {
-        path,
-        enclosing,
-        callee,
+        path: state.path(file).to_string(),
+        enclosing: enclosing.to_owned(),
+        callee: callee.to_owned(),
         target: calls.graph.name(node),
         line_hash,
         occurrence,
         line,
     })
+}
+
+/// The call on a line that most likely leads to a target, as its enclosing definition and its callee.
+fn call_to<'s>(
+    calls: &Calls<'_>,
+    sites: &CallSites<'s>,
+    (file, line): (FileId, u32),
+    target: NodeId,
+    site: &str,
+) -> Result<(&'s str, &'s str)> {
+    let on_line = sites
+        .calls
+        .iter()
+        .filter(|(_, lines)| lines.contains(&line));
+    let on_line: Vec<_> = on_line.map(|(call, _)| *call).collect();
+    if on_line.is_empty() {
+        let next_step =
+            "give the line on which the callee's last name stands, as `opcore impact` lists it";
+        return Err(bad(format!("there is no call at {site}"), next_step));
+    }
+
+    let definition = calls.graph.definition(target);
+    let target_name = definition.map(|(symbols, it)| symbols.text(it.qualified));
+    let is_unknown = |callee: &str| {
+        let mut unknown = calls.graph.unknown.iter();
+        unknown.any(|it| (it.file, it.line, it.callee) == (file, line, callee))
+    };
+    let has_its_name = |callee: &str| match (last_name(callee), target_name) {
+        (Some((name, _)), Some(target)) => is_named(target, name),
+        _ => false,
+    };
+    let fitting = on_line.iter().filter(|(_, callee)| {
+        sites.fits(callee, line, target_name)
+            && (is_unknown(callee) || has_its_name(callee) || loads_a_module(callee))
+    });
+    if let Some(best) =
+        fitting.min_by_key(|(_, callee)| (!has_its_name(callee), !is_unknown(callee)))
+    {
+        return Ok(*best);
+    }
+    let callees: Vec<_> = on_line
+        .iter()
+        .map(|(_, callee)| format!("`{callee}`"))
+        .collect();
+    let (callees, target) = (listed(&callees, 5), calls.graph.name(target));
+    Err(bad(
+        format!("{site} calls {callees}, which cannot be `{target}`"),
+        "a named callee must have the target's name, and only a computed import can lead to a whole file",
+    ))
+}
+
+fn loads_a_module(callee: &str) -> bool {
+    let name = last_name(callee).map_or("", |(name, _)| name);
+    matches!(name, "import" | "require" | "import_module" | "__import__")
 }

@@ -28,30 +28,22 @@ pub(super) fn narrow<'a>(
         }
     }
     let mut found = selector.by_file(&loaded);
-    let undecided: Vec<_> = reach
-        .suite
-        .tests
-        .iter()
-        .map(|test| test.file)
-        .filter(|it| candidates.contains_key(it) && !found.contains_key(it))
-        .collect();
-    if undecided.is_empty() || (edits.is_empty() && loaded.is_empty()) {
+    let mut cases: Vec<(FileId, Case)> = Vec::new();
+    for test in reach.suite.tests.iter().map(|test| test.file) {
+        if candidates.contains_key(&test)
+            && !found.contains_key(&test)
+            && let Some(language) = after.language(test)
+        {
+            let own = (support(language).testing.cases)(&after.facts, test);
+            cases.extend(own.into_iter().map(|case| (test, case)));
+        }
+    }
+    if cases.is_empty() || (edits.is_empty() && loaded.is_empty()) {
         return found;
     }
 
     let nodes = Nodes::new(after.definitions());
-    let mut asserted = Vec::new();
-    for link in &reach.links.applied {
-        let target = nodes.find(link.target_file, link.target_name.as_deref());
-        asserted.extend(nodes.find(link.file, link.enclosing.as_deref()).zip(target));
-    }
-    let graph = RunGraph::new(
-        &nodes,
-        selector.ground,
-        &reach.suite,
-        &reach.strings,
-        asserted,
-    );
+    let graph = run_graph(selector, &nodes);
     let mut goals: Vec<NodeId> = loaded.iter().map(|file| file.0).collect();
     for (file, name) in &edits {
         goals.extend(match name {
@@ -59,50 +51,59 @@ pub(super) fn narrow<'a>(
             None => Some(graph.layout.whole(file.0)),
         });
     }
-
-    let mut cases: Vec<(FileId, Case)> = Vec::new();
-    for test in undecided {
-        let of_language = after
-            .language(test)
-            .map(|language| (support(language).testing.cases)(&after.facts, test));
-        cases.extend(
-            of_language
-                .unwrap_or_default()
-                .into_iter()
-                .map(|case| (test, case)),
-        );
-    }
     let starts: Vec<_> = cases
         .iter()
         .map(|(file, case)| start_of(&graph.layout, *file, *case))
         .collect();
     for ((file, case), chain) in cases.into_iter().zip(graph.chains(&starts, &goals)) {
-        let Some(chain) = chain else { continue };
-        let mut via: Vec<_> = chain
-            .iter()
-            .filter_map(|node| graph.layout.subject(*node))
-            .map(|it| nodes.name(it))
-            .collect();
-        via.dedup();
-        let certainty = candidates[&file].certainty;
-        let evidence = found.entry(file).or_insert(Evidence {
-            certainty,
-            via: via.clone(),
-            functions: Some(Vec::new()),
-        });
-        if via.len() < evidence.via.len() {
-            evidence.via = via;
-        }
-        match (case, &mut evidence.functions) {
-            (Some(id), Some(functions)) => {
-                functions.push(nodes.definitions.name(Symbol { file, id }))
-            }
-            _ => evidence.functions = None,
+        if let Some(chain) = chain {
+            let evidence = found.entry(file).or_insert(Evidence {
+                certainty: candidates[&file].certainty,
+                via: Vec::new(),
+                functions: Some(Vec::new()),
+            });
+            let function = case.map(|id| nodes.definitions.name(Symbol { file, id }));
+            add_chain(evidence, &graph.layout, &chain, function);
         }
     }
     discard(graph);
     discard(nodes);
     found
+}
+
+fn run_graph<'n, 'a>(selector: &'n Selector<'_, 'a>, nodes: &'n Nodes<'a>) -> RunGraph<'n, 'a> {
+    let reach = &selector.present;
+    let mut asserted = Vec::new();
+    for link in &reach.links.applied {
+        let target = nodes.find(link.target_file, link.target_name.as_deref());
+        asserted.extend(nodes.find(link.file, link.enclosing.as_deref()).zip(target));
+    }
+    RunGraph::new(
+        nodes,
+        selector.ground,
+        &reach.suite,
+        &reach.strings,
+        asserted,
+    )
+}
+
+/// Keeps a test file's shortest chain. With no `function`, the whole file has to run.
+fn add_chain<'a>(
+    evidence: &mut Evidence<'a>,
+    layout: &Layout<'_, '_>,
+    chain: &[NodeId],
+    function: Option<&'a str>,
+) {
+    let subjects = chain.iter().filter_map(|node| layout.subject(*node));
+    let mut via: Vec<_> = subjects.map(|node| layout.nodes.name(node)).collect();
+    via.dedup();
+    if evidence.via.is_empty() || via.len() < evidence.via.len() {
+        evidence.via = via;
+    }
+    match (function, &mut evidence.functions) {
+        (Some(function), Some(functions)) => functions.push(function),
+        _ => evidence.functions = None,
+    }
 }
 
 fn start_of(layout: &Layout<'_, '_>, file: FileId, case: Case) -> Start {

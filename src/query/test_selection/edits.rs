@@ -35,28 +35,28 @@ pub(super) fn classify(selector: &Selector<'_, '_>, (file, name): &Origin) -> Ed
     }
     let is_edited = selector.question.nodes.is_empty()
         && selector.origins.iter().any(|(changed, _)| changed == file);
-    let versions = selector
-        .analysis
-        .befores
-        .first()
-        .filter(|_| is_edited)
-        .and_then(|before| {
-            let (after, file) = (&selector.analysis.after, *file);
-            let (language, old, new) = (
-                after.language(file)?,
-                before.symbols(file)?,
-                after.symbols(file)?,
-            );
-            Some(Versions {
-                file,
-                language,
-                testing: support(language).testing,
-                before,
-                after,
-                old,
-                new,
-            })
-        });
+    let before = if is_edited {
+        selector.analysis.befores.first()
+    } else {
+        None
+    };
+    let versions = before.and_then(|before| {
+        let (after, file) = (&selector.analysis.after, *file);
+        let (language, old, new) = (
+            after.language(file)?,
+            before.symbols(file)?,
+            after.symbols(file)?,
+        );
+        Some(Versions {
+            file,
+            language,
+            testing: support(language).testing,
+            before,
+            after,
+            old,
+            new,
+        })
+    });
     let Some(versions) = versions else {
         return Edit::OnLoading;
     };

@@ -102,18 +102,15 @@ pub fn ask(
     };
     let (after, settings) = (&analysis.after, &analysis.settings);
     // Only the before view knows who used a deleted file.
-    let earlier = match analysis
-        .befores
-        .first()
-        .filter(|_| origins.iter().any(|(file, _)| !after.view.has(*file)))
-    {
-        Some(before) => {
+    let has_deletion = origins.iter().any(|(file, _)| !after.view.has(*file));
+    let earlier = match analysis.befores.first() {
+        Some(before) if has_deletion => {
             let links = Links::of(before).unwrap_or_default();
             Some(with_ground(before, settings, |ground| {
                 Reach::new(before, ground, links)
             })?)
         }
-        None => None,
+        _ => None,
     };
     with_ground(after, settings, |ground| {
         let present = Reach::new(after, ground, Links::of(after)?)?;

@@ -200,10 +200,10 @@ impl<'a> Builder<'a> {
     fn objects(&mut self, call: Node<'a>) -> Vec<ExpressionId> {
         let mut objects = Vec::new();
         for argument in call.field("arguments").into_iter().flat_map(Node::parts) {
-            let value = argument
-                .field("value")
-                .filter(|_| argument.kind() == "keyword_argument")
-                .unwrap_or(argument);
+            let value = match argument.field("value") {
+                Some(value) if argument.kind() == "keyword_argument" => value,
+                _ => argument,
+            };
             let step = (self.rules.step)(value);
             let is_inspected = self.marks[argument.index as usize].contains(Marks::INSPECTED);
             if !is_inspected

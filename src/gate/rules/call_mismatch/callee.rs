@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::languages::support;
-use crate::model::facts::symbols::{Expression, Holder, Kind, Symbols};
+use crate::model::facts::symbols::{Expression, ExpressionId, Holder, Kind, Symbols};
 use crate::model::facts::uses::{Receiver, Use};
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};
@@ -25,78 +25,78 @@ pub fn of(
     used: &Use,
 ) -> Option<Callee> {
     let written = symbols.text(used.call.as_ref()?.callee);
+    // `(self.hook)(x)` calls a field, not the method of the same name.
+    if written.starts_with('(') {
+        return None;
+    }
     let mut evaluator = Evaluator::new(definitions);
     let meaning = evaluator.meaning(file, used.expression);
-    let is_own_class = |id| matches!(symbols.expression(id), Expression::Local(own) if symbols.definition(own).kind == Kind::Class);
-
+    // `cls()` makes whichever subclass it is called on.
+    let may_be_subclass = is_own_class(symbols, used.expression) || written.ends_with("__class__");
     let callee = match meaning.value {
-        // `(self.hook)(x)` calls a field, not the method of the same name.
-        _ if written.starts_with('(') => return None,
-        // `cls()` makes whichever subclass it is called on.
-        Value::Definition(class)
-            if definitions.kind(class) == Kind::Class
-                && !is_own_class(used.expression)
-                && !written.ends_with("__class__") =>
-        {
+        Value::Definition(class) if definitions.kind(class) == Kind::Class && !may_be_subclass => {
             constructor(definitions, &mut evaluator, class, false)?
         }
         Value::Super(class) => constructor(definitions, &mut evaluator, class, true)?,
         Value::Definition(function) if meaning.names == Some(function) => {
-            let base = if let Expression::Member(base, _) = symbols.expression(used.expression) {
-                Some(base)
-            } else {
-                None
-            };
-            let has_receiver = definitions
-                .definition(function)
-                .1
-                .signature
-                .as_ref()?
-                .receiver
-                != Receiver::None;
-            // In a metaclass, `cls` is the instance.
-            if has_receiver && base.is_some_and(is_own_class) {
-                return None;
-            }
-            let is_on_bases =
-                base.is_some_and(|base| matches!(symbols.expression(base), Expression::Super(_)));
-            let is_on_instance =
-                (meaning.is_on_instance && !is_on_bases) || base.is_some_and(is_own_class);
+            let mut callee =
+                named_function(definitions, symbols, used, function, meaning.is_on_instance)?;
             // Where a path has a separator of its own, a dot follows a value, even one that is spelled like its type.
-            let separator = support(definitions.names.view.class(file).language()?)
-                .spelling
-                .separator;
-            let follows_value = separator == "::"
-                && written
-                    .trim_end_matches(definitions.name(function))
-                    .ends_with('.');
-            Callee {
-                function,
-                is_bound: meaning.is_on_instance || follows_value,
-                is_on_instance,
-            }
+            let language = definitions.names.view.class(file).language()?;
+            let before_name = written.trim_end_matches(definitions.name(function));
+            callee.is_bound |=
+                support(language).spelling.separator == "::" && before_name.ends_with('.');
+            callee
         }
         _ => return None,
     };
+    (!evaluator.is_guess && has_certain_signature(definitions, callee.function)).then_some(callee)
+}
 
-    let (own_symbols, definition) = definitions.definition(callee.function);
+fn is_own_class(symbols: &Symbols, expression: ExpressionId) -> bool {
+    match symbols.expression(expression) {
+        Expression::Local(own) => symbols.definition(own).kind == Kind::Class,
+        _ => false,
+    }
+}
+
+fn named_function(
+    definitions: &Definitions<'_>,
+    symbols: &Symbols,
+    used: &Use,
+    function: Symbol,
+    is_bound: bool,
+) -> Option<Callee> {
+    let (is_on_own_class, is_on_bases) = match symbols.expression(used.expression) {
+        Expression::Member(base, _) => (
+            is_own_class(symbols, base),
+            matches!(symbols.expression(base), Expression::Super(_)),
+        ),
+        _ => (false, false),
+    };
+    let signature = definitions.definition(function).1.signature.as_ref()?;
+    // In a metaclass, `cls` is the instance.
+    if is_on_own_class && signature.receiver != Receiver::None {
+        return None;
+    }
+    Some(Callee {
+        function,
+        is_bound,
+        is_on_instance: (is_bound && !is_on_bases) || is_on_own_class,
+    })
+}
+
+fn has_certain_signature(definitions: &Definitions<'_>, function: Symbol) -> bool {
+    let (symbols, definition) = definitions.definition(function);
     // The type of a variable, not the object that it holds, says what its methods take.
-    let is_in_typed_object = definition
-        .parent
-        .map(|id| own_symbols.definition(id))
-        .is_some_and(|holder| {
-            holder.kind == Kind::Constant
-                && holder
-                    .value
-                    .is_some_and(|it| own_symbols.expression(it) != Expression::Computed)
-        });
+    let is_typed_object = |id| {
+        let holder = symbols.definition(id);
+        let value = holder.value.map(|it| symbols.expression(it));
+        holder.kind == Kind::Constant && value.is_some_and(|it| it != Expression::Computed)
+    };
     let names = &definitions.names;
-    let is_checked = names
-        .rules(callee.function.file)
-        .checks(names, callee.function.file)
-        .calls;
-    (is_checked && !evaluator.is_guess && !definition.is_repeated && !is_in_typed_object)
-        .then_some(callee)
+    let checks = names.rules(function.file).checks(names, function.file);
+    checks.calls && !definition.is_repeated && !definition.parent.is_some_and(is_typed_object)
 }
 
 fn constructor(

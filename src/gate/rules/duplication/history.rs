@@ -177,11 +177,11 @@ impl<'c> History<'c> {
         let Some(origins) = self.origins.get(&span.file) else {
             return Some((Side::After, span.file, span.tokens.clone()));
         };
-        let mut old = origins
-            .get(span.tokens.clone())
-            .filter(|_| self.new_tokens(span) < MINIMUM_RUN)?
-            .iter()
-            .flatten();
+        let own = origins.get(span.tokens.clone())?;
+        if self.new_tokens(span) >= MINIMUM_RUN {
+            return None;
+        }
+        let mut old = own.iter().flatten();
         let first = *old.next()?;
         Some((
             Side::Before,

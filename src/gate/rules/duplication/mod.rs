@@ -97,27 +97,10 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
     if files.written.is_empty() {
         return Ok(Vec::new());
     }
-    let minimum = change.settings.values.sense.minimum_identical_bytes;
-    let texts = repeated(change, &files, |prints| {
-        (prints.text().1 >= minimum).then(|| (prints.text().0, 0..0))
-    });
-    let bodies = repeated(change, &files, |prints| {
-        prints.bodies().map(|it| {
-            (
-                it.fingerprint,
-                it.tokens.start as usize..it.tokens.end as usize,
-            )
-        })
-    });
+    let mut groups = whole_copies(change, &files);
     let anchors = repeated(change, &files, |prints| {
         prints.anchors().map(move |hash| (hash & hash_mask, 0..0))
     });
-    let mut groups = grown(DuplicateKind::IdenticalFile, texts.into_values(), &files);
-    groups.extend(grown(
-        DuplicateKind::CallableBody,
-        bodies.into_values(),
-        &files,
-    ));
     if groups.is_empty() && anchors.is_empty() {
         return Ok(Vec::new());
     }
@@ -125,52 +108,103 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
     let corpus = Corpus::new(change);
     let mut grams = Grams::count(&corpus, &files, &anchors, hash_mask)?;
     groups.extend(grams.regions()?);
-    let (mut history, mut claims, mut findings) =
-        (History::new(&corpus, &files), Claims::default(), Vec::new());
-    let mut reflow = Reflow::new(&corpus, &files);
-    for mut group in groups {
+    let mut judge = Judge {
+        corpus: &corpus,
+        files: &files,
+        grams,
+        history: History::new(&corpus, &files),
+        reflow: Reflow::new(&corpus, &files),
+        claims: Claims::default(),
+    };
+    let mut findings = Vec::new();
+    for group in groups {
+        findings.extend(judge.finding_for(group)?);
+    }
+    Ok(findings)
+}
+
+/// The files and the bodies of which the change makes more copies.
+fn whole_copies(change: &Change<'_>, files: &Files) -> Vec<Group> {
+    let minimum = change.settings.values.sense.minimum_identical_bytes;
+    let texts = repeated(change, files, |prints| {
+        let (fingerprint, length) = prints.text();
+        (length >= minimum).then_some((fingerprint, 0..0))
+    });
+    let bodies = repeated(change, files, |prints| {
+        prints.bodies().map(|body| {
+            let tokens = body.tokens.start as usize..body.tokens.end as usize;
+            (body.fingerprint, tokens)
+        })
+    });
+    let mut groups = grown(DuplicateKind::IdenticalFile, texts.into_values(), files);
+    groups.extend(grown(
+        DuplicateKind::CallableBody,
+        bodies.into_values(),
+        files,
+    ));
+    groups
+}
+
+/// Decides which groups of copies the change is to blame for, the largest first.
+struct Judge<'c> {
+    corpus: &'c Corpus<'c>,
+    files: &'c Files,
+    grams: Grams<'c>,
+    history: History<'c>,
+    reflow: Reflow<'c>,
+    claims: Claims,
+}
+
+impl Judge<'_> {
+    fn finding_for(&mut self, mut group: Group) -> Result<Option<Finding>> {
+        let corpus = self.corpus;
         if group.kind == DuplicateKind::IdenticalFile {
-            history.prepare(&group)?;
-            for span in group.spans.iter_mut() {
+            self.history.prepare(&group)?;
+            for span in &mut group.spans {
                 span.tokens = 0..corpus.stream(Side::After, span.file).tokens.len();
             }
         }
-        if !leave_out_test_modules(change, &corpus, &mut history, &mut group)? {
-            continue;
+        if !leave_out_test_modules(corpus.change, corpus, &mut self.history, &mut group)? {
+            return Ok(None);
         }
         // Copies that a larger or commoner finding explains do not make another.
         let explained = group
             .spans
             .iter()
-            .filter(|span| claims.overlap(span))
+            .filter(|span| self.claims.overlap(span))
             .count();
         let unexplained = group
             .spans
             .len()
             .saturating_sub(explained + group.before_count.max(1));
-        if unexplained == 0
-            || (group.kind == DuplicateKind::TokenRegion
-                && is_mostly_dictated(&corpus, &group.spans[0]))
-        {
-            continue;
+        if unexplained == 0 || self.is_excused(&group)? {
+            return Ok(None);
         }
-        history.prepare(&group)?;
-        let beyond_old = group
+        Ok(Some(self.blame(group, unexplained)))
+    }
+
+    /// Whether the copies are dictated by the language, or were all but there before.
+    fn is_excused(&mut self, group: &Group) -> Result<bool> {
+        let (corpus, is_region) = (self.corpus, group.kind == DuplicateKind::TokenRegion);
+        if is_region && is_mostly_dictated(corpus, &group.spans[0]) {
+            return Ok(true);
+        }
+        self.history.prepare(group)?;
+        let written = group
             .spans
             .iter()
-            .find(|span| files.is_written(span.file))
-            .and_then(|span| grams.tokens_beyond_old_grams(span));
-        if beyond_old.is_some_and(|tokens| tokens < MINIMUM_RUN)
-            || history.was_a_group(&group)
-            || reflow.explains(&group.spans[0])?
-        {
-            continue;
-        }
-        if group.kind == DuplicateKind::TokenRegion
-            && is_small_edit_of_near_copies(change, &corpus, &history, &group)
-        {
-            continue;
-        }
+            .find(|span| self.files.is_written(span.file));
+        let beyond_old = written.and_then(|span| self.grams.tokens_beyond_old_grams(span));
+        Ok(beyond_old.is_some_and(|tokens| tokens < MINIMUM_RUN)
+            || self.history.was_a_group(group)
+            || self.reflow.explains(&group.spans[0])?
+            || (is_region
+                && is_small_edit_of_near_copies(corpus.change, corpus, &self.history, group)))
+    }
+
+    /// Puts the new copies first, and claims them.
+    fn blame(&mut self, mut group: Group, new_copies: usize) -> Finding {
+        let (history, files) = (&self.history, self.files);
         let has_new_tokens = group.spans.iter().any(|span| history.new_tokens(span) > 0);
         let is_changed = |span: &Span| {
             if has_new_tokens {
@@ -180,23 +214,16 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
             }
         };
         group.spans.sort_by_cached_key(|span| {
-            Reverse((
-                is_changed(span),
-                !claims.overlap(span),
-                history.new_tokens(span) * 2 > span.tokens.len(),
-            ))
+            let is_mostly_new = history.new_tokens(span) * 2 > span.tokens.len();
+            Reverse((is_changed(span), !self.claims.overlap(span), is_mostly_new))
         });
-        for span in group.spans.iter().take(unexplained) {
-            claims.add(span);
+        for span in group.spans.iter().take(new_copies) {
+            self.claims.add(span);
         }
-        let was_hidden = group
-            .spans
-            .iter()
-            .filter(|span| is_changed(span))
-            .all(|span| history.was_hidden(span));
-        findings.push(describe(&corpus, &group, is_changed).excused_if(was_hidden));
+        let mut changed = group.spans.iter().filter(|span| is_changed(span));
+        let was_hidden = changed.all(|span| history.was_hidden(span));
+        describe(self.corpus, &group, is_changed).excused_if(was_hidden)
     }
-    Ok(findings)
 }
 
 /// A signature or a list of exports repeats what is written elsewhere, and nobody can act on that.
@@ -295,48 +322,58 @@ impl Claims {
 }
 
 fn describe(corpus: &Corpus<'_>, group: &Group, is_changed: impl Fn(&Span) -> bool) -> Finding {
-    let (after, first, is_file) = (
-        corpus.change.after,
-        &group.spans[0],
-        group.kind == DuplicateKind::IdenticalFile,
-    );
+    let is_file = group.kind == DuplicateKind::IdenticalFile;
     let (mut places, mut occurrences) = (Vec::new(), Vec::new());
     for span in group.spans.iter().take(EVIDENCE_ITEMS) {
+        let (path, changed) = (corpus.change.after.path(span.file), is_changed(span));
+        let stream = corpus.stream(Side::After, span.file);
         let (start, end) = if is_file {
             (1, 1)
         } else {
-            corpus
-                .stream(Side::After, span.file)
-                .line_range(&span.tokens)
+            stream.line_range(&span.tokens)
         };
         let range = (!is_file).then_some(LineRange {
             start: Position { line: start },
             end: Position { line: end },
         });
-        places.push(Place::new(
-            after.path(span.file),
-            start,
-            end,
-            if is_changed(span) {
-                "new copy"
-            } else {
-                "original"
-            },
-        ));
+        let label = if changed { "new copy" } else { "original" };
+        places.push(Place::new(path, start, end, label));
         occurrences.push(Occurrence {
-            path: after.path(span.file).clone(),
+            path: path.clone(),
             range,
-            changed: is_changed(span),
+            changed,
         });
     }
+
+    let (first, count) = (&group.spans[0], group.spans.len());
+    let fingerprint = corpus
+        .stream(Side::After, first.file)
+        .fingerprint(&first.tokens);
+    let class_id = Digest::of([group.kind.to_string().as_bytes(), &fingerprint]).short_hex();
+    let duplicate = Duplicate {
+        class_id: class_id.clone(),
+        kind: group.kind,
+        before_count: group.before_count,
+        after_count: count,
+        introduced_count: count - group.before_count,
+        token_count: (!is_file).then_some(first.tokens.len()),
+        occurrences,
+        occurrences_truncated: count > EVIDENCE_ITEMS,
+    };
+    let message = message(group, &places);
+    let finding = finding(code(group.kind), places[0].clone(), message, class_id);
+    Finding {
+        places,
+        evidence: Evidence::Duplicate(duplicate),
+        ..finding
+    }
+}
+
+fn message(group: &Group, places: &[Place]) -> String {
     let original = places.iter().find(|place| place.label == "original");
-    let (other, count, tokens) = (
-        original.unwrap_or(&places[1]),
-        group.spans.len(),
-        first.tokens.len(),
-    );
-    let (path, line) = (&other.path, other.line);
-    let mut message = match (group.kind, original) {
+    let Place { path, line, .. } = original.unwrap_or(&places[1]);
+    let (count, tokens) = (group.spans.len(), group.spans[0].tokens.len());
+    let message = match (group.kind, original) {
         (DuplicateKind::IdenticalFile, Some(_)) => format!("this file is a copy of {path}"),
         (DuplicateKind::IdenticalFile, None) => {
             format!("the change adds this file twice, here and as {path}")
@@ -352,32 +389,8 @@ fn describe(corpus: &Corpus<'_>, group: &Group, is_changed: impl Fn(&Span) -> bo
         }
     };
     if count > 2 {
-        message.push_str(&format!(
-            " ({count} copies, up from {})",
-            group.before_count
-        ));
-    }
-    let class_id = Digest::of([
-        group.kind.to_string().as_bytes(),
-        &corpus
-            .stream(Side::After, first.file)
-            .fingerprint(&first.tokens),
-    ])
-    .short_hex();
-    let duplicate = Duplicate {
-        class_id: class_id.clone(),
-        kind: group.kind,
-        before_count: group.before_count,
-        after_count: count,
-        introduced_count: count - group.before_count,
-        token_count: (!is_file).then_some(tokens),
-        occurrences,
-        occurrences_truncated: count > EVIDENCE_ITEMS,
-    };
-    let finding = finding(code(group.kind), places[0].clone(), message, class_id);
-    Finding {
-        places,
-        evidence: Evidence::Duplicate(duplicate),
-        ..finding
+        format!("{message} ({count} copies, up from {})", group.before_count)
+    } else {
+        message
     }
 }

@@ -90,11 +90,10 @@ where
             .flat_map(|file| listed(change.after, *file))
             .map(|(key, _)| (key, 0)),
     );
-    let sources: Vec<_> = change
-        .after
-        .sources()
-        .filter(|_| !counts.is_empty())
-        .collect();
+    if counts.is_empty() {
+        return FxHashMap::default();
+    }
+    let sources: Vec<_> = change.after.sources().collect();
     let hits_in = |file: &FileId| {
         let mut hits = Vec::new();
         for hit in listed(change.after, *file).filter(|(key, _)| counts.contains_key(key)) {

@@ -79,6 +79,13 @@ fn grams_around(
     starts.filter_map(|start| Some((start, stream.gram(start as usize)?)))
 }
 
+fn files_of<'s>(spans: impl Iterator<Item = &'s Span>) -> Vec<FileId> {
+    let mut files: Vec<_> = spans.map(|span| span.file).collect();
+    files.sort_unstable();
+    files.dedup();
+    files
+}
+
 impl<'c> Grams<'c> {
     /// `hash_mask` lets tests make anchors collide.
     pub fn count(
@@ -87,97 +94,84 @@ impl<'c> Grams<'c> {
         shared: &SharedAnchors,
         hash_mask: u64,
     ) -> Result<Self> {
-        let sorted = |files: FxHashSet<FileId>| {
-            let mut files: Vec<_> = files.into_iter().collect();
-            files.sort_unstable();
-            files
+        let mut grams = Self {
+            corpus,
+            tallies: FxHashMap::default(),
+            comparisons_left: limits::TOKEN_COMPARISONS,
         };
-        let written = sorted(
-            shared
-                .values()
-                .flat_map(|it| &it.after)
-                .map(|span| span.file)
-                .filter(|file| files.is_written(*file))
-                .collect(),
-        );
-        let replaced = sorted(
-            shared
-                .values()
-                .flat_map(|it| &it.replaced)
-                .map(|span| span.file)
-                .collect(),
-        );
-        let changed = || {
-            written
-                .iter()
-                .map(|file| (Side::After, *file))
-                .chain(replaced.iter().map(|file| (Side::Before, *file)))
-        };
-        corpus.load(changed())?;
-
-        let key =
-            |side, file, hash: u64| Some((corpus.state(side).language(file)?, hash & hash_mask));
-        let mut tallies: FxHashMap<Run<'c>, Tally> = FxHashMap::default();
-        for (side, file) in changed() {
-            let stream = corpus.stream(side, file);
-            for (start, gram) in grams_around(stream, |hash| {
-                key(side, file, hash).is_some_and(|key| shared.contains_key(&key))
-            }) {
-                match side {
-                    Side::After => tallies
-                        .entry(gram)
-                        .or_default()
-                        .written
-                        .add(stream, (file, start)),
-                    Side::Before => {
-                        if let Some(tally) = tallies.get_mut(&gram) {
-                            tally.replaced.add(stream, (file, start));
-                        }
-                    }
-                }
-            }
-        }
-
-        let mut wanted = FxHashSet::default();
-        for (file, start) in tallies
-            .values()
-            .filter(|tally| tally.has_grown())
-            .map(|tally| tally.written.counted[0])
-        {
-            let anchors = &corpus.stream(Side::After, file).anchors;
-            let inside = anchors[anchors.partition_point(|anchor| anchor.token < start)..]
-                .iter()
-                .take_while(|anchor| anchor.token < start + WINDOW as u32);
-            // Every copy of a gram has its smallest anchor.
-            wanted.extend(
-                inside
-                    .map(|anchor| anchor.hash)
-                    .min()
-                    .and_then(|hash| key(Side::After, file, hash)),
-            );
-        }
+        grams.count_changed(files, shared, hash_mask)?;
+        let wanted = grams.anchors_of_grown(hash_mask);
         let holders = wanted
             .iter()
             .filter_map(|key| shared.get(key))
-            .flat_map(|it| &it.after)
-            .map(|span| span.file);
-        let untouched = sorted(holders.filter(|file| !files.is_written(*file)).collect());
+            .flat_map(|it| &it.after);
+        let untouched = files_of(holders.filter(|span| !files.is_written(span.file)));
         corpus.load(untouched.iter().map(|file| (Side::After, *file)))?;
         for file in untouched {
             let stream = corpus.stream(Side::After, file);
+            let Some(language) = corpus.state(Side::After).language(file) else {
+                continue;
+            };
             for (start, gram) in grams_around(stream, |hash| {
-                key(Side::After, file, hash).is_some_and(|key| wanted.contains(&key))
+                wanted.contains(&(language, hash & hash_mask))
             }) {
-                if let Some(tally) = tallies.get_mut(&gram) {
+                if let Some(tally) = grams.tallies.get_mut(&gram) {
                     tally.untouched.add(stream, (file, start));
                 }
             }
         }
-        Ok(Self {
-            corpus,
-            tallies,
-            comparisons_left: limits::TOKEN_COMPARISONS,
-        })
+        Ok(grams)
+    }
+
+    /// Tallies the grams of the written files, and then the same grams in the files that they replace.
+    fn count_changed(
+        &mut self,
+        files: &Files,
+        shared: &SharedAnchors,
+        hash_mask: u64,
+    ) -> Result<()> {
+        let holders = shared.values().flat_map(|it| &it.after);
+        let written = files_of(holders.filter(|span| files.is_written(span.file)));
+        let replaced = files_of(shared.values().flat_map(|it| &it.replaced));
+        let mut changed: Vec<_> = written
+            .into_iter()
+            .map(|file| (Side::After, file))
+            .collect();
+        changed.extend(replaced.into_iter().map(|file| (Side::Before, file)));
+        self.corpus.load(changed.iter().copied())?;
+        for (side, file) in changed {
+            let stream = self.corpus.stream(side, file);
+            let Some(language) = self.corpus.state(side).language(file) else {
+                continue;
+            };
+            let is_shared = |hash: u64| shared.contains_key(&(language, hash & hash_mask));
+            for (start, gram) in grams_around(stream, is_shared) {
+                if side == Side::After {
+                    let tally = self.tallies.entry(gram).or_default();
+                    tally.written.add(stream, (file, start));
+                } else if let Some(tally) = self.tallies.get_mut(&gram) {
+                    tally.replaced.add(stream, (file, start));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Every copy of a gram has its smallest anchor, so these lead to all other copies of the grams that grew.
+    fn anchors_of_grown(&self, hash_mask: u64) -> FxHashSet<(Language, u64)> {
+        let mut wanted = FxHashSet::default();
+        for tally in self.tallies.values().filter(|tally| tally.has_grown()) {
+            let (file, start) = tally.written.counted[0];
+            let anchors = &self.corpus.stream(Side::After, file).anchors;
+            let first = anchors.partition_point(|anchor| anchor.token < start);
+            let inside = anchors[first..]
+                .iter()
+                .take_while(|anchor| anchor.token < start + WINDOW as u32);
+            let smallest = inside.map(|anchor| anchor.hash).min();
+            let language = self.corpus.state(Side::After).language(file);
+            wanted.extend(language.zip(smallest.map(|hash| hash & hash_mask)));
+        }
+        wanted
     }
 
     /// How many tokens of a written span lie in no gram that was already as common before. `None` if all do not.

@@ -119,37 +119,7 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
     let (names, values) = match node.kind() {
         "parameter_declaration"
         | "variadic_parameter_declaration"
-        | "type_parameter_declaration" => {
-            let known = Known::from(
-                node.field("type")
-                    .filter(|_| node.kind() == "parameter_declaration"),
-                None,
-            );
-            let holder = node.parent().parent();
-            let scope = holder
-                .field("body")
-                .filter(|_| node.kind() != "type_parameter_declaration")
-                .unwrap_or(node.parent());
-            let end = if node.kind() == "type_parameter_declaration" {
-                holder.span().end
-            } else {
-                scope.span().end
-            };
-            let start =
-                if holder.field("body").is_some() || node.kind() == "type_parameter_declaration" {
-                    scope.span().start
-                } else {
-                    end
-                };
-            return node
-                .fields("name")
-                .map(|name| Variable {
-                    name: name.text(),
-                    scope: start..end,
-                    known,
-                })
-                .collect();
-        }
+        | "type_parameter_declaration" => return parameter_variables(node),
         "short_var_declaration" => (list("left"), list("right")),
         "var_spec" | "const_spec" => (node.fields("name").collect(), list("value")),
         "range_clause" | "receive_statement" if node.has_keyword(":=") => {
@@ -188,14 +158,38 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
     names.into_iter().enumerate().map(variable).collect()
 }
 
+fn parameter_variables(declaration: Node<'_>) -> Vec<Variable<'_>> {
+    let (list, holder) = (declaration.parent(), declaration.parent().parent());
+    let scope = match holder.field("body") {
+        _ if declaration.kind() == "type_parameter_declaration" => {
+            list.span().start..holder.span().end
+        }
+        Some(body) => body.span(),
+        // In a function's type the names bind nothing.
+        None => list.span().end..list.span().end,
+    };
+    let known = match declaration.kind() {
+        "parameter_declaration" => Known::from(declaration.field("type"), None),
+        _ => Known::Nothing,
+    };
+    declaration
+        .fields("name")
+        .map(|name| Variable {
+            name: name.text(),
+            scope: scope.clone(),
+            known,
+        })
+        .collect()
+}
+
 fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
     if node.kind() != "field_declaration" || node.parent().parent().parent().kind() != "type_spec" {
         return Vec::new();
     }
-    let embedded = node
-        .field("type")
-        .filter(|_| node.field("name").is_none())
-        .and_then(|written| written.leaves().last());
+    let embedded = match (node.field("name"), node.field("type")) {
+        (None, Some(written)) => written.leaves().last(),
+        _ => None,
+    };
     node.fields("name")
         .chain(embedded)
         .map(|name| (name.text(), Known::from(node.field("type"), None)))

@@ -141,10 +141,10 @@ fn template_assets(text: &str, lines: &Lines) -> Vec<Import> {
 impl Component {
     pub fn split(text: &str, dialect: Dialect) -> Self {
         let lines = Lines::new(text);
-        let mut scripts: Vec<_> = front_matter(text)
-            .filter(|_| dialect == Dialect::Astro)
-            .into_iter()
-            .collect();
+        let mut scripts = Vec::new();
+        if dialect == Dialect::Astro {
+            scripts.extend(front_matter(text));
+        }
         let (mut imports, mut has_jsx, mut unclosed_line) = (Vec::new(), false, None);
         for block in blocks(text, scripts.first().map_or(0, |front| front.end)) {
             let line = lines.line_of(block.content.start);

@@ -147,9 +147,8 @@ fn add_exports(statement: Node<'_>, declared: &[Node<'_>], surface: &mut Surface
             let alias = item.field("alias").map(name_of);
             surface.exports.push(Export {
                 is_type: statement.has_keyword("type") || item.has_keyword("type"),
-                local: alias
-                    .filter(|_| statement.field("source").is_none())
-                    .map(|_| name.into()),
+                local: (alias.is_some() && statement.field("source").is_none())
+                    .then(|| name.into()),
                 ..Export::new(alias.unwrap_or(name), item.line())
             });
         }
@@ -273,10 +272,10 @@ fn signature(member: Node<'_>) -> (&str, Vec<&str>) {
     let shown = member
         .walk(move |node| !is_hidden(node))
         .filter(|node| node.is_leaf() && !is_hidden(*node));
-    let name = member
-        .field("name")
-        .filter(|_| member.kind() != "index_signature")
-        .map_or(member.kind(), name_of);
+    let name = match member.field("name") {
+        Some(name) if member.kind() != "index_signature" => name_of(name),
+        _ => member.kind(),
+    };
     (
         if name == "constructor" { "" } else { name },
         shown.map(Node::text).collect(),

@@ -133,9 +133,8 @@ fn timing_of(statement: Node<'_>) -> Timing {
         .text()
         .split(|c: char| c.is_whitespace() || c == '*')
         .filter(|word| !word.is_empty());
-    let second = words
-        .nth(1)
-        .filter(|_| statement.has_keyword("*") || statement.part("namespace_export").is_some());
+    let is_star = statement.has_keyword("*") || statement.part("namespace_export").is_some();
+    let second = if is_star { words.nth(1) } else { None };
     let is_ambient = statement
         .lineage()
         .any(|above| above.kind() == "ambient_declaration");
@@ -436,15 +435,14 @@ fn is_in_type(call: Node<'_>) -> bool {
 }
 
 fn url(node: Node<'_>) -> Option<Import> {
-    let mut arguments = node
-        .field("arguments")
-        .filter(|_| node.field_text("constructor") == Some("URL"))?
-        .parts();
-    let first = arguments.next().filter(|_| {
-        arguments
-            .next()
-            .is_some_and(|base| base.text() == "import.meta.url")
-    })?;
+    if node.field_text("constructor") != Some("URL") {
+        return None;
+    }
+    let mut arguments = node.field("arguments")?.parts();
+    let (first, base) = (arguments.next()?, arguments.next()?);
+    if base.text() != "import.meta.url" {
+        return None;
+    }
     let import = match literal(first) {
         Some(specifier) => node.import(specifier, Form::Url),
         None => {

@@ -117,26 +117,22 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
             ..named(kind)?
         })
     };
+    let extending = |kind| {
+        Some(Declaration {
+            bases: bases(node),
+            ..named(kind)?
+        })
+    };
     let is_member = || {
         matches!(node.parent().kind(), "class_body" | "interface_body")
             || is_named_object(node.parent())
-    };
-    let as_method = |declaration| Declaration {
-        kind: Kind::Method,
-        ..declaration
     };
     match node.kind() {
         "function_declaration" | "generator_function_declaration" | "function_signature" => {
             returning(Kind::Function)
         }
-        "class_declaration" | "abstract_class_declaration" => Some(Declaration {
-            bases: bases(node),
-            ..named(Kind::Class)?
-        }),
-        "interface_declaration" => Some(Declaration {
-            bases: bases(node),
-            ..named(Kind::Interface)?
-        }),
+        "class_declaration" | "abstract_class_declaration" => extending(Kind::Class),
+        "interface_declaration" => extending(Kind::Interface),
         "type_alias_declaration" => Some(Declaration {
             value: Known::from(node.field("value"), None),
             ..named(Kind::Type)?
@@ -144,71 +140,61 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
         "enum_declaration" => named(Kind::Type),
         "internal_module" => named(Kind::Namespace),
         "method_definition" | "method_signature" | "abstract_method_signature" if is_member() => {
-            returning(if node.has_keyword("get") || node.has_keyword("set") {
+            let is_accessor = node.has_keyword("get") || node.has_keyword("set");
+            returning(if is_accessor {
                 Kind::Property
             } else {
                 Kind::Method
             })
         }
-        "public_field_definition" => named_value(
-            node.field_text("name")?,
-            node,
-            node.field("value").filter(is_function),
-            None,
-        )
-        .map(as_method),
-        "pair" if is_member() => named_value(
-            name_of(node.field("key")?),
-            node,
-            node.field("value").filter(is_function),
-            None,
-        )
-        .map(as_method),
-        "variable_declarator" => {
-            let name = node
-                .field("name")
-                .filter(|name| name.kind() == "identifier")?
-                .text();
-            let statement = if node.parent().parent().kind() == "export_statement" {
-                node.parent().parent()
-            } else {
-                node.parent()
-            };
-            named_value(
-                name,
-                node,
-                node.field("value"),
-                (is_top_level(statement) || is_top_level(whole(node))).then_some(Kind::Constant),
-            )
+        "public_field_definition" => function_in_field(node.field_text("name")?, node),
+        "pair" if is_member() => function_in_field(name_of(node.field("key")?), node),
+        "variable_declarator" => named_variable(node),
+        "export_statement" => {
+            let value = node
+                .field("value")
+                .filter(|value| value.kind() != "identifier")?;
+            named_value("default", node, Some(value), Some(Kind::Constant))
         }
-        "export_statement" => named_value(
-            "default",
-            node,
-            Some(
-                node.field("value")
-                    .filter(|value| value.kind() != "identifier")?,
-            ),
-            Some(Kind::Constant),
-        ),
-        "assignment_expression" if is_top_level(node.parent()) => {
-            let target = node.field_text("left")?;
-            let member = target
-                .strip_prefix("module.")
-                .unwrap_or(target)
-                .strip_prefix("exports")?;
-            let value = node.field("right")?;
-            named_value(
-                value
-                    .field_text("name")
-                    .or(member.strip_prefix('.'))
-                    .unwrap_or("default"),
-                node,
-                Some(value),
-                None,
-            )
-        }
+        "assignment_expression" if is_top_level(node.parent()) => commonjs_export(node),
         _ => None,
     }
+}
+
+fn function_in_field<'a>(name: &'a str, field: Node<'a>) -> Option<Declaration<'a>> {
+    let declaration = named_value(name, field, field.field("value").filter(is_function), None)?;
+    Some(Declaration {
+        kind: Kind::Method,
+        ..declaration
+    })
+}
+
+fn named_variable(declarator: Node<'_>) -> Option<Declaration<'_>> {
+    let name = declarator
+        .field("name")
+        .filter(|name| name.kind() == "identifier")?;
+    let mut statement = declarator.parent();
+    if statement.parent().kind() == "export_statement" {
+        statement = statement.parent();
+    }
+    let is_constant = is_top_level(statement) || is_top_level(whole(declarator));
+    named_value(
+        name.text(),
+        declarator,
+        declarator.field("value"),
+        is_constant.then_some(Kind::Constant),
+    )
+}
+
+fn commonjs_export(assignment: Node<'_>) -> Option<Declaration<'_>> {
+    let target = assignment.field_text("left")?;
+    let member = target
+        .strip_prefix("module.")
+        .unwrap_or(target)
+        .strip_prefix("exports")?;
+    let value = assignment.field("right")?;
+    let name = value.field_text("name").or(member.strip_prefix('.'));
+    named_value(name.unwrap_or("default"), assignment, Some(value), None)
 }
 
 fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
@@ -225,11 +211,9 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
             Known::from(node.field("type"), None),
         ),
         "arrow_function" | "catch_clause" => (node.field("parameter"), Some(node), Known::Nothing),
-        "for_in_statement" => (
-            node.field("left").filter(|_| node.field("kind").is_some()),
-            node.field("body"),
-            Known::Nothing,
-        ),
+        "for_in_statement" if node.field("kind").is_some() => {
+            (node.field("left"), node.field("body"), Known::Nothing)
+        }
         "function_expression" | "generator_function" | "class"
             if node.parent().kind() == "arguments" =>
         {

@@ -230,15 +230,18 @@ fn metadata_name(annotation: Node<'_>) -> Option<&str> {
         .walk(is_wrapper)
         .filter(|node| !node.kind().is_empty() && !is_wrapper(*node));
     let mut named = alternatives.filter(|node| !matches!(node.text(), "null" | "undefined"));
-    let only = named.next().filter(|_| named.next().is_none())?;
+    let (Some(only), None) = (named.next(), named.next()) else {
+        return None;
+    };
     let is_reference = matches!(
         only.kind(),
         "type_identifier" | "generic_type" | "nested_type_identifier"
     );
-    only.leaves()
-        .next()
-        .map(Node::text)
-        .filter(|_| is_reference)
+    if is_reference {
+        only.leaves().next().map(Node::text)
+    } else {
+        None
+    }
 }
 
 fn is_decorated(member: Node<'_>) -> bool {

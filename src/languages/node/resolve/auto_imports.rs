@@ -56,10 +56,12 @@ fn add_exports(project: &Project<'_>, folders: &[String], providers: &mut Provid
             folder
         }) {
             let place = project.path(file);
+            if !glob.matches(place) {
+                continue;
+            }
             for export in project
                 .facts
                 .surface(file)
-                .filter(|_| glob.matches(place))
                 .into_iter()
                 .flat_map(|it| &it.exports)
             {

@@ -116,7 +116,9 @@ impl<'a> Files<'a> {
             match EXTENSIONS[*rank] {
                 "json" | "vue" | "svelte" if found.types.or(found.code).is_some() => {}
                 extension if extension.starts_with("d.") => {
-                    found.types = found.types.or(Some(*file).filter(|_| found.code.is_none()))
+                    if found.code.is_none() {
+                        found.types.get_or_insert(*file);
+                    }
                 }
                 _ => {
                     (found.code, found.candidates) =

@@ -5,6 +5,7 @@ mod builtins;
 mod erasure;
 mod files;
 pub mod frameworks;
+mod inherited;
 mod locate;
 mod newcomers;
 pub mod packages;
@@ -226,17 +227,14 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let Some(place) = path::join(importer.folder, specifier) else {
             return Outcome::External;
         };
-        match self
-            .files
-            .file(&place, true)
-            .and_then(|found| found.code)
-            .filter(|_| !names_folder(specifier))
-        {
-            Some(target) => self.project.edge(target, EdgeKind::Deferred),
-            None if FileClass::of(&place).language().is_some() => {
+        match self.files.file(&place, true).and_then(|found| found.code) {
+            Some(target) if !names_folder(specifier) => {
+                self.project.edge(target, EdgeKind::Deferred)
+            }
+            _ if FileClass::of(&place).language().is_some() => {
                 self.project.absent([place]).uncertain()
             }
-            None => Outcome::Local,
+            _ => Outcome::Local,
         }
     }
 

@@ -6,11 +6,12 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::inherited::{Inherited, PathMaps};
 use super::packages::{self, Packages, Provider};
 use super::path_map::PathMap;
 use crate::base::error::Result;
 use crate::base::glob::{Globs, escape};
-use crate::base::json::{entries, items, parse_commented, strings};
+use crate::base::json::{items, parse_commented, strings};
 use crate::base::path;
 use crate::model::edge::GapKind;
 use crate::model::language::{Language, is_tsconfig};
@@ -160,7 +161,7 @@ struct Loader<'p, 'a> {
     /// `Null` for a malformed file.
     parsed: FxHashMap<FileId, Value>,
     /// By the file that declares them and the folder that they start from. Thousands of projects may share one.
-    path_maps: FxHashMap<(Option<FileId>, String), Arc<PathMap>>,
+    path_maps: PathMaps,
 }
 
 enum Parent {
@@ -249,7 +250,9 @@ impl Loader<'_, '_> {
     /// The file and all that it extends, strongest first, and whether a part is missing.
     fn chain(&mut self, file: FileId) -> Result<(Vec<FileId>, Lack)> {
         let (mut chain, mut pending, mut lack) = (Vec::new(), vec![file], Lack::default());
-        while let Some(next) = pending.pop().filter(|_| chain.len() < LONGEST_CHAIN) {
+        while let Some(next) = pending.pop()
+            && chain.len() < LONGEST_CHAIN
+        {
             if chain.contains(&next) {
                 if next == file {
                     self.project
@@ -278,95 +281,44 @@ impl Loader<'_, '_> {
     fn load(&mut self, file: FileId) -> Result<Tsconfig> {
         let (chain, lack) = self.chain(file)?;
         let own_folder = self.project.folder(file);
-        // A value, with the folder of the file that declares it.
-        let inherited = |pointer: &str| {
-            let declared = chain.iter().find_map(|file| {
-                Some((
-                    self.project.folder(*file),
-                    self.parsed[file].pointer(pointer)?,
-                ))
-            });
-            declared.unwrap_or((own_folder, &Value::Null))
-        };
-        let option = |name: &str| inherited(&format!("/compilerOptions/{name}"));
-        let place = |own: &str, folder: &str, text: &str| match text.replace('\\', "/").as_str() {
-            text if text.starts_with("${configDir}") => {
-                path::join(own, &format!(".{}", &text["${configDir}".len()..]))
-            }
-            text => path::join(folder, text),
-        };
-        let places = |(folder, value): (&str, &Value)| {
-            strings(value)
-                .into_iter()
-                .filter_map(|text| place(own_folder, folder, text))
-                .collect::<Vec<_>>()
-        };
-        let patterns = |(folder, value): (&str, &Value)| {
-            let literal_brackets = |text: &str| {
-                text.replace('[', "\\[")
-                    .replace(']', "\\]")
-                    .replace('{', "\\{")
-                    .replace('}', "\\}")
-            };
-            places((folder, value))
-                .iter()
-                .map(|pattern| literal_brackets(pattern))
-                .collect::<Vec<_>>()
+        let chain = chain
+            .into_iter()
+            .map(|it| (it, self.project.folder(it), &self.parsed[&it]));
+        let settings = Inherited {
+            own_folder,
+            chain: chain.collect(),
         };
 
-        let base_url = places(option("baseUrl")).pop();
-        let (paths_folder, paths) = option("paths");
-        let start = base_url.as_deref().unwrap_or(paths_folder);
-        let declaring = chain.iter().copied().find(|file| {
-            self.parsed[file]
-                .pointer("/compilerOptions/paths")
-                .is_some()
-        });
-        let paths = self
-            .path_maps
-            .get(&(declaring, start.to_owned()))
-            .cloned()
-            .unwrap_or_else(|| {
-                let map = Arc::new(PathMap::new(
-                    entries(paths).map(|(key, targets)| (key.as_str(), places((start, targets)))),
-                ));
-                if !paths.to_string().contains("${configDir}") {
-                    self.path_maps
-                        .insert((declaring, start.to_owned()), map.clone());
-                }
-                map
-            });
-        let mut included = [
-            patterns(inherited("/files")),
-            patterns(inherited("/include")),
-        ]
-        .concat();
-        if inherited("/files").1.is_null() && inherited("/include").1.is_null() {
+        let base_url = settings.places("baseUrl").pop();
+        let paths = settings.path_map(base_url.as_deref(), &mut self.path_maps);
+        let mut included = [settings.patterns("/files"), settings.patterns("/include")].concat();
+        if settings.value("/files").1.is_null() && settings.value("/include").1.is_null() {
             included.push(escape(own_folder));
         }
-        let references = items(&self.parsed[&file]["references"])
-            .iter()
-            .filter_map(|it| path::join(own_folder, it["path"].as_str()?));
+        let references = items(&self.parsed[&file]["references"]).iter();
+        let references = references.filter_map(|it| path::join(own_folder, it["path"].as_str()?));
+        let text = |name| settings.option(name).as_str().map(String::from);
+        let texts = |name| {
+            strings(settings.option(name))
+                .into_iter()
+                .map(String::from)
+                .collect()
+        };
+        let is_on = |name| settings.option(name) == true;
         Ok(Tsconfig {
             paths,
-            root_dirs: places(option("rootDirs")),
-            root_dir: places(option("rootDir")).pop(),
-            out_dirs: [places(option("outDir")), places(option("declarationDir"))].concat(),
-            conditions: strings(option("customConditions").1)
-                .into_iter()
-                .map(String::from)
-                .collect(),
-            jsx_import_source: option("jsxImportSource").1.as_str().map(String::from),
-            jsx_factory: option("jsxFactory").1.as_str().map(String::from),
-            is_verbatim: option("verbatimModuleSyntax").1 == true,
-            inlines_const_enums: option("isolatedModules").1 != true && option("noEmit").1 != true,
-            module_suffixes: strings(option("moduleSuffixes").1)
-                .into_iter()
-                .map(String::from)
-                .collect(),
-            emits_metadata: option("emitDecoratorMetadata").1 == true,
+            root_dirs: settings.places("rootDirs"),
+            root_dir: settings.places("rootDir").pop(),
+            out_dirs: [settings.places("outDir"), settings.places("declarationDir")].concat(),
+            conditions: texts("customConditions"),
+            jsx_import_source: text("jsxImportSource"),
+            jsx_factory: text("jsxFactory"),
+            is_verbatim: is_on("verbatimModuleSyntax"),
+            inlines_const_enums: !is_on("isolatedModules") && !is_on("noEmit"),
+            module_suffixes: texts("moduleSuffixes"),
+            emits_metadata: is_on("emitDecoratorMetadata"),
             references: references.filter_map(|target| self.find(&target)).collect(),
-            excluded: patterns(inherited("/exclude")),
+            excluded: settings.patterns("/exclude"),
             coverage: OnceLock::new(),
             base_url,
             included,

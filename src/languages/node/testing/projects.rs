@@ -137,10 +137,9 @@ fn listed(setting: &Value) -> &[Value] {
 }
 
 fn regexes(setting: &Value, root: &str, strings_count: bool) -> Vec<Regex> {
-    let sources = listed(setting).iter().filter_map(|it| {
-        it["$regex"]
-            .as_str()
-            .or(it.as_str().filter(|_| strings_count))
+    let sources = listed(setting).iter().filter_map(|it| match it.as_str() {
+        Some(text) => strings_count.then_some(text),
+        None => it["$regex"].as_str(),
     });
     let from_root = regex::escape(format!("/{root}").trim_end_matches('/'));
     sources
@@ -292,7 +291,7 @@ fn sources<'s>(
                 sources.push(Source {
                     runner,
                     folder,
-                    file: file.filter(|_| runner == Runner::Vitest),
+                    file: if runner == Runner::Vitest { file } else { None },
                     settings,
                 });
             }
@@ -418,98 +417,124 @@ fn project(
     started: &[Invocation],
     launch: Arc<Launch>,
 ) -> (String, Project) {
-    let runner = source.runner;
-    let folder_under = |base: &str, keys: &[&str]| {
-        let written = keys.iter().find_map(|key| settings[*key].as_str());
-        written
-            .and_then(|it| path::join(base, inner_path(it)))
-            .unwrap_or_else(|| base.into())
+    let root = folder_under(source.folder, settings, ["root", "rootDir"]);
+    let searched = folder_under(&root, settings, ["dir", "testDir"]);
+    let reader = PatternReader {
+        runner: source.runner,
+        settings,
+        started,
+        root: &root,
+        searched: &searched,
     };
-    let root = folder_under(source.folder, &["root", "rootDir"]);
-    let searched = folder_under(&root, &["dir", "testDir"]);
-    let (include_key, exclude_keys, defaults) = conventions(runner);
+    let (included, excluded, is_unread) = reader.matchers();
 
-    let mut patterns: Vec<&str> = strings(&settings[include_key]);
-    if matches!(runner, Runner::Mocha | Runner::Node) {
-        patterns.extend(
-            started
-                .iter()
-                .flat_map(|it| &it.patterns)
-                .map(String::as_str),
-        );
+    let mut named = Vec::new();
+    for key in SET_UP {
+        named.extend(strings_within(&settings[key]));
+        named.extend(strings_within(&source.settings[key]));
     }
-    let mut included = regexes(&settings["testRegex"], &root, true);
-    included.extend(regexes(&settings[include_key], &root, false));
-    let written = listed(&settings[include_key]).len() + listed(&settings["testRegex"]).len();
-    let is_given = [include_key, "testRegex"]
-        .iter()
-        .any(|key| settings.get(key).is_some());
-    let is_unread = (is_given && written == 0) || patterns.len() + included.len() < written;
-    if is_unread || (patterns.is_empty() && included.is_empty()) {
-        patterns.extend(defaults);
-    }
-    if settings["typecheck"].is_object() {
-        patterns.push("**/*.{test,spec}-d.*");
-    }
-    let is_recursive = settings["recursive"] == true || started.iter().any(|it| it.is_recursive);
-    let as_globs = |pattern: &str| match runner {
-        Runner::Playwright => vec![glob(&searched, &format!("**/{pattern}"))],
-        Runner::Mocha if is_recursive && pattern == "test/*.*" => vec![glob(&searched, "test/**")],
-        Runner::Mocha | Runner::Node => {
-            vec![glob(&searched, pattern), glob(&searched, pattern) + "/**"]
-        }
-        _ => vec![glob(&searched, pattern)],
-    };
-    let (negated, wanted): (Vec<&str>, Vec<&str>) =
-        patterns.into_iter().partition(|it| it.starts_with('!'));
-    let left: Vec<_> = exclude_keys
-        .iter()
-        .flat_map(|key| strings(&settings[*key]))
-        .collect();
-    let left = left
-        .into_iter()
-        .chain(negated.iter().map(|it| &it[1..]))
-        .filter(|it| !it.contains("!("));
-    let mut excluded = regexes(&settings["testPathIgnorePatterns"], &root, true);
-    excluded.extend(regexes(&settings["testIgnore"], &root, false));
-
-    let named = SET_UP
-        .iter()
-        .flat_map(|key| [&settings[*key], &source.settings[*key]])
-        .flat_map(strings_within);
-    let named = named.chain(
+    named.extend(
         started
             .iter()
             .flat_map(|it| &it.preloaded)
             .map(String::as_str),
     );
-    let places = named
-        .flat_map(|it| [&root, &launch.folder].map(|base| path::join(base, inner_path(it))))
-        .flatten();
+    let mut setup = Vec::new();
+    for name in named {
+        for base in [&root, &launch.folder] {
+            let place = path::join(base, inner_path(name));
+            setup.extend(place.and_then(|place| source_at(ground, &place)));
+        }
+    }
+
+    let with_tests_inside = strings(&settings["includeSource"]).into_iter();
+    let is_computed = source.file.is_some() && source.settings.is_null();
     let project = Project {
-        setup: places
-            .filter_map(|place| source_at(ground, &place))
-            .collect(),
+        setup,
         configuration: source.file,
-        included: Matcher {
-            globs: Globs::lenient(wanted.into_iter().flat_map(as_globs)),
-            regexes: included,
-        },
-        excluded: Matcher {
-            globs: Globs::lenient(
-                left.flat_map(as_globs)
-                    .chain(["**/node_modules/**".to_owned()]),
-            ),
-            regexes: excluded,
-        },
-        with_tests_inside: Globs::lenient(
-            strings(&settings["includeSource"])
-                .into_iter()
-                .map(|it| glob(&searched, it)),
-        ),
-        is_open: is_unread
-            || (source.file.is_some() && source.settings.is_null() && runner != Runner::Vitest),
+        included,
+        excluded,
+        with_tests_inside: Globs::lenient(with_tests_inside.map(|it| glob(&searched, it))),
+        is_open: is_unread || (is_computed && source.runner != Runner::Vitest),
         launch,
     };
     (searched, project)
+}
+
+/// The folder that one of two settings names, or else `base` itself.
+fn folder_under(base: &str, settings: &Value, keys: [&str; 2]) -> String {
+    let written = keys.iter().find_map(|key| settings[*key].as_str());
+    written
+        .and_then(|it| path::join(base, inner_path(it)))
+        .unwrap_or_else(|| base.into())
+}
+
+/// Reads which files one project's runner takes for tests.
+struct PatternReader<'s> {
+    runner: Runner,
+    settings: &'s Value,
+    started: &'s [Invocation],
+    root: &'s str,
+    searched: &'s str,
+}
+
+impl PatternReader<'_> {
+    /// What is included, what is excluded, and whether some pattern is computed and so could not be read.
+    fn matchers(&self) -> (Matcher, Matcher, bool) {
+        let (settings, (include_key, exclude_keys, defaults)) =
+            (self.settings, conventions(self.runner));
+        let mut patterns: Vec<&str> = strings(&settings[include_key]);
+        if matches!(self.runner, Runner::Mocha | Runner::Node) {
+            let given = self.started.iter().flat_map(|it| &it.patterns);
+            patterns.extend(given.map(String::as_str));
+        }
+        let mut included = regexes(&settings["testRegex"], self.root, true);
+        included.extend(regexes(&settings[include_key], self.root, false));
+        let written = listed(&settings[include_key]).len() + listed(&settings["testRegex"]).len();
+        let is_given = settings.get(include_key).is_some() || settings.get("testRegex").is_some();
+        let is_unread = (is_given && written == 0) || patterns.len() + included.len() < written;
+        if is_unread || (patterns.is_empty() && included.is_empty()) {
+            patterns.extend(defaults);
+        }
+        if settings["typecheck"].is_object() {
+            patterns.push("**/*.{test,spec}-d.*");
+        }
+
+        let (negated, wanted): (Vec<&str>, Vec<&str>) =
+            patterns.into_iter().partition(|it| it.starts_with('!'));
+        let mut left_out: Vec<_> = exclude_keys
+            .iter()
+            .flat_map(|key| strings(&settings[*key]))
+            .collect();
+        left_out.extend(negated.iter().map(|it| &it[1..]));
+        let included = Matcher {
+            globs: Globs::lenient(wanted.into_iter().flat_map(|it| self.globs(it))),
+            regexes: included,
+        };
+        (included, self.excluded(left_out), is_unread)
+    }
+
+    fn excluded(&self, patterns: Vec<&str>) -> Matcher {
+        let readable = patterns.into_iter().filter(|it| !it.contains("!("));
+        let mut globs: Vec<_> = readable.flat_map(|it| self.globs(it)).collect();
+        globs.push("**/node_modules/**".to_owned());
+        let mut ignored = regexes(&self.settings["testPathIgnorePatterns"], self.root, true);
+        ignored.extend(regexes(&self.settings["testIgnore"], self.root, false));
+        Matcher {
+            globs: Globs::lenient(globs),
+            regexes: ignored,
+        }
+    }
+
+    fn globs(&self, pattern: &str) -> Vec<String> {
+        let is_recursive =
+            self.settings["recursive"] == true || self.started.iter().any(|it| it.is_recursive);
+        let below = |pattern: &str| glob(self.searched, pattern);
+        match self.runner {
+            Runner::Playwright => vec![below(&format!("**/{pattern}"))],
+            Runner::Mocha if is_recursive && pattern == "test/*.*" => vec![below("test/**")],
+            Runner::Mocha | Runner::Node => vec![below(pattern), below(pattern) + "/**"],
+            _ => vec![below(pattern)],
+        }
+    }
 }

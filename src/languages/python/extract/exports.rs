@@ -17,65 +17,25 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
         )
     };
     for node in syntax.root().walk(|node| !is_scope(node)) {
-        let mut bind = |target: Option<Node<'_>>| {
-            let line = if node.kind() == "for_statement" {
-                node.line()
-            } else {
-                node.last_line()
-            };
-            for name in target.into_iter().flat_map(target_names) {
-                surface.bindings.push(Binding::new(name.text(), line));
-            }
-        };
         match node.kind() {
-            "function_definition" | "class_definition" => {
-                bind(node.field("name"));
-                surface.is_barrel &=
-                    matches!(node.field_text("name"), Some("__getattr__" | "__dir__"));
-            }
             "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => {
-                let names = if node.parent().parent().index == 0 {
-                    node.field("right").and_then(static_names)
-                } else {
-                    None
-                };
-                if node.kind() == "assignment" {
-                    surface.exports.clear();
-                }
-                (has_all, is_all_static) = (true, is_all_static && names.is_some());
-                surface.exports.extend(names.unwrap_or_default());
+                has_all = true;
+                is_all_static &= add_exports(node, &mut surface);
             }
-            "assignment" | "for_statement" | "type_alias_statement" => {
-                bind(node.field("left"));
-                surface.is_barrel &= node.text().starts_with("__");
-            }
-            "named_expression" => bind(node.field("name")),
-            "as_pattern" => bind(node.field("alias")),
+            "attribute" if node.field_text("object") == Some("__all__") => is_all_static = false,
             "future_import_statement" => {
                 surface.postpones_annotations |= node.text().contains("annotations")
             }
-            "case_pattern" => bind(Some(node)),
-            "attribute" if node.field_text("object") == Some("__all__") => is_all_static = false,
-            "import_statement" | "import_from_statement" => {
-                for (name, alias) in imports::items(node) {
-                    let local = alias.or(name.split('.').next()).unwrap_or("");
-                    surface.bindings.push(Binding {
-                        is_import: true,
-                        ..Binding::new(local, node.last_line())
-                    });
-                }
-            }
-            _ => {}
+            _ => add_bindings(node, &mut surface),
         }
     }
     if syntax.text.contains("global ") {
-        let declared = syntax
+        let statements = syntax
             .nodes()
-            .filter(|node| node.kind() == "global_statement")
-            .flat_map(Node::parts);
-        surface
-            .bindings
-            .extend(declared.map(|name| Binding::new(name.text(), 0)));
+            .filter(|node| node.kind() == "global_statement");
+        for name in statements.flat_map(Node::parts) {
+            surface.bindings.push(Binding::new(name.text(), 0));
+        }
     }
     surface
         .exports
@@ -86,6 +46,58 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
     surface.is_authoritative = has_all && is_all_static;
     surface.has_dynamic_names = !syntax.errors.is_empty() || syntax.nodes().any(makes_names);
     surface
+}
+
+/// Reads an assignment to `__all__`. False when it is computed, or stands in a branch.
+fn add_exports(assignment: Node<'_>, surface: &mut Surface) -> bool {
+    if assignment.kind() == "assignment" {
+        surface.exports.clear();
+    }
+    if assignment.parent().parent().index != 0 {
+        return false;
+    }
+    let Some(names) = assignment.field("right").and_then(static_names) else {
+        return false;
+    };
+    surface.exports.extend(names);
+    true
+}
+
+/// Adds the names that a node outside every function and class binds.
+fn add_bindings(node: Node<'_>, surface: &mut Surface) {
+    let target = match node.kind() {
+        "function_definition" | "class_definition" => {
+            surface.is_barrel &= matches!(node.field_text("name"), Some("__getattr__" | "__dir__"));
+            node.field("name")
+        }
+        "assignment" | "for_statement" | "type_alias_statement" => {
+            surface.is_barrel &= node.text().starts_with("__");
+            node.field("left")
+        }
+        "named_expression" => node.field("name"),
+        "as_pattern" => node.field("alias"),
+        "case_pattern" => Some(node),
+        "import_statement" | "import_from_statement" => {
+            for (name, alias) in imports::items(node) {
+                let local = alias.or(name.split('.').next()).unwrap_or("");
+                surface.bindings.push(Binding {
+                    is_import: true,
+                    ..Binding::new(local, node.last_line())
+                });
+            }
+            None
+        }
+        _ => None,
+    };
+    let Some(target) = target else { return };
+    let line = if node.kind() == "for_statement" {
+        node.line()
+    } else {
+        node.last_line()
+    };
+    for name in target_names(target) {
+        surface.bindings.push(Binding::new(name.text(), line));
+    }
 }
 
 /// Whether a node can add to the module's names as it runs.

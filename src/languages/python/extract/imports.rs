@@ -124,14 +124,19 @@ impl<'a> ImportReader<'a> {
         let callee = call
             .field_text("function")
             .filter(|callee| self.loaders.iter().any(|loader| loader == callee))?;
-        let mut arguments = call.field("arguments")?.parts().map(|argument| {
-            argument
-                .field("value")
-                .filter(|_| argument.kind() == "keyword_argument")
-                .unwrap_or(argument)
-        });
+        let mut arguments =
+            call.field("arguments")?
+                .parts()
+                .map(|argument| match argument.field("value") {
+                    Some(value) if argument.kind() == "keyword_argument" => value,
+                    _ => argument,
+                });
         let first = arguments.next()?;
-        let package = arguments.next().filter(|_| callee != "__import__");
+        let package = if callee == "__import__" {
+            None
+        } else {
+            arguments.next()
+        };
         let import = match pattern(first)
             .or_else(|| assigned_pattern(first))
             .and_then(|name| anchored(name, package))

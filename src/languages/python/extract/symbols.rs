@@ -225,20 +225,18 @@ fn parameters(list: Node<'_>) -> Vec<Variable<'_>> {
 }
 
 fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
-    let name = node
-        .field("left")
-        .filter(|_| node.kind() == "assignment")
-        .and_then(|left| match left.kind() {
-            "attribute" if matches!(left.field_text("object"), Some("self" | "cls")) => {
-                left.field_text("attribute")
-            }
-            "identifier"
-                if scope_of(node).is_some_and(|scope| scope.kind() == "class_definition") =>
-            {
-                Some(left.text())
-            }
-            _ => None,
-        });
+    if node.kind() != "assignment" {
+        return Vec::new();
+    }
+    let name = node.field("left").and_then(|left| match left.kind() {
+        "attribute" if matches!(left.field_text("object"), Some("self" | "cls")) => {
+            left.field_text("attribute")
+        }
+        "identifier" if scope_of(node).is_some_and(|scope| scope.kind() == "class_definition") => {
+            Some(left.text())
+        }
+        _ => None,
+    });
     name.map(|name| (name, Known::from(node.field("type"), node.field("right"))))
         .into_iter()
         .collect()

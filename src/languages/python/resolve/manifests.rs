@@ -164,99 +164,79 @@ impl<'a> Layout<'a> {
             self.broken.push(folder);
         }
         let at = |pointer: &str| manifest.pointer(pointer).unwrap_or(&Value::Null);
-        self.own_names.extend(
-            [at("/project/name"), at("/tool/poetry/name")]
-                .into_iter()
-                .filter_map(Value::as_str)
-                .map(normalised),
-        );
-        let mut folders: Vec<&str> = [
-            "/tool/setuptools/packages/find/where",
-            "/tool/pdm/build/package-dir",
-            "/tool/pdm/package-dir",
-            "/tool/uv/build-backend/module-root",
-            "/tool/maturin/python-source",
-        ]
-        .into_iter()
-        .flat_map(|pointer| strings(at(pointer)))
-        .collect();
-        for pointer in [
-            "/tool/pytest/ini_options/pythonpath",
-            "/tool/pytest/pythonpath",
-        ] {
-            folders.extend(at(pointer).as_str().map_or_else(
-                || strings(at(pointer)),
-                |list| list.split_whitespace().collect(),
-            ));
+        for pointer in ["/project/name", "/tool/poetry/name"] {
+            self.own_names.extend(at(pointer).as_str().map(normalised));
         }
-        folders.extend(
-            items(at("/tool/poetry/packages"))
-                .iter()
-                .filter_map(|package| package["from"].as_str()),
-        );
-        for hatch in [
-            at("/tool/hatch/build"),
-            at("/tool/hatch/build/targets/wheel"),
-        ] {
-            folders.extend(
-                strings(&hatch["packages"])
-                    .into_iter()
-                    .map(|package| path::parent(package.trim_end_matches('/'))),
-            );
-            folders.extend(strings(&hatch["sources"]));
-            for (source, package) in entries(&hatch["sources"]) {
-                self.add(
-                    folder,
-                    &package
-                        .as_str()
-                        .unwrap_or("")
-                        .trim_matches('/')
-                        .replace('/', "."),
-                    source,
-                );
-            }
-        }
-        folders.extend(
-            strings(at("/tool/scikit-build/wheel/packages"))
-                .into_iter()
-                .map(path::parent),
-        );
-        for relative in folders {
-            self.add(folder, "", relative);
-        }
-        for (package, relative) in entries(at("/tool/setuptools/package-dir")) {
-            self.add(folder, package, relative.as_str().unwrap_or(""));
+        self.add_package_folders(folder, &manifest["tool"]);
+
+        let extensions = items(at("/tool/setuptools/ext-modules")).iter();
+        self.builds(extensions.filter_map(|module| module["name"].as_str()));
+        if !at("/tool/maturin").is_null() {
+            let names = [at("/tool/maturin/module-name"), at("/project/name")];
+            self.builds(names.into_iter().filter_map(Value::as_str));
         }
 
-        let extensions = items(at("/tool/setuptools/ext-modules"))
-            .iter()
-            .map(|module| &module["name"]);
-        self.builds(extensions.filter_map(Value::as_str));
-        if !at("/tool/maturin").is_null() {
-            self.builds(
-                [at("/tool/maturin/module-name"), at("/project/name")]
-                    .into_iter()
-                    .filter_map(Value::as_str),
-            );
-        }
-        let groups = entries(at("/project/optional-dependencies"))
-            .chain(entries(at("/dependency-groups")))
-            .map(|(_, group)| group);
+        let groups =
+            entries(at("/project/optional-dependencies")).chain(entries(at("/dependency-groups")));
+        let mut lists: Vec<_> = groups.map(|(_, group)| group).collect();
+        lists.extend([at("/project/dependencies"), at("/tool/uv/dev-dependencies")]);
+        self.require(lists.into_iter().flat_map(strings));
+
+        let groups = entries(at("/tool/poetry/group"));
+        let mut tables: Vec<_> = groups.map(|(_, group)| &group["dependencies"]).collect();
+        tables.extend([
+            at("/tool/poetry/dependencies"),
+            at("/tool/poetry/dev-dependencies"),
+        ]);
         self.require(
-            groups
-                .chain([at("/project/dependencies"), at("/tool/uv/dev-dependencies")])
-                .flat_map(strings),
-        );
-        let poetry = entries(at("/tool/poetry/group")).map(|(_, group)| &group["dependencies"]);
-        self.require(
-            poetry
-                .chain([
-                    at("/tool/poetry/dependencies"),
-                    at("/tool/poetry/dev-dependencies"),
-                ])
+            tables
+                .into_iter()
                 .flat_map(entries)
                 .map(|(name, _)| name.as_str()),
         );
+    }
+
+    /// Where the build back ends and pytest are told to find packages, under `[tool]`.
+    fn add_package_folders(&mut self, folder: &'a str, tool: &Value) {
+        let at = |pointer: &str| tool.pointer(pointer).unwrap_or(&Value::Null);
+        let mut folders: Vec<&str> = Vec::new();
+        for pointer in [
+            "/setuptools/packages/find/where",
+            "/pdm/build/package-dir",
+            "/pdm/package-dir",
+            "/uv/build-backend/module-root",
+            "/maturin/python-source",
+        ] {
+            folders.extend(strings(at(pointer)));
+        }
+        for pointer in ["/pytest/ini_options/pythonpath", "/pytest/pythonpath"] {
+            match at(pointer).as_str() {
+                Some(list) => folders.extend(list.split_whitespace()),
+                None => folders.extend(strings(at(pointer))),
+            }
+        }
+        for package in items(at("/poetry/packages")) {
+            folders.extend(package["from"].as_str());
+        }
+        for hatch in [at("/hatch/build"), at("/hatch/build/targets/wheel")] {
+            for package in strings(&hatch["packages"]) {
+                folders.push(path::parent(package.trim_end_matches('/')));
+            }
+            folders.extend(strings(&hatch["sources"]));
+            for (source, package) in entries(&hatch["sources"]) {
+                let package = package.as_str().unwrap_or("").trim_matches('/');
+                self.add(folder, &package.replace('/', "."), source);
+            }
+        }
+        for package in strings(at("/scikit-build/wheel/packages")) {
+            folders.push(path::parent(package));
+        }
+        for relative in folders {
+            self.add(folder, "", relative);
+        }
+        for (package, relative) in entries(at("/setuptools/package-dir")) {
+            self.add(folder, package, relative.as_str().unwrap_or(""));
+        }
     }
 
     fn builds<'t>(&mut self, modules: impl Iterator<Item = &'t str>) {
@@ -295,9 +275,8 @@ impl<'a> Layout<'a> {
                 .trim_start()
                 .trim_start_matches("where")
                 .trim_start_matches([' ', '=']);
-            if let Some(relative) = quoted_strings(first)
-                .next()
-                .filter(|_| first.starts_with(['"', '\'']))
+            if first.starts_with(['"', '\''])
+                && let Some(relative) = quoted_strings(first).next()
             {
                 self.add(folder, "", relative);
             }

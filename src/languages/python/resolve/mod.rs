@@ -8,7 +8,7 @@ pub use manifests::{is_manifest, normalised};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::manifests::Layout;
-use self::search::{ModuleFiles, Modules, SearchPath};
+use self::search::{Candidate, ModuleFiles, Modules, SearchPath};
 use super::names::{is_implicit, is_native};
 use crate::base::error::Result;
 use crate::base::path;
@@ -232,17 +232,24 @@ impl<'p, 'a> Resolver<'p, 'a> {
         }
         if self.project.settings.is_strict() {
             let location = path::child(importer.folder, dotted);
-            let sibling = self
-                .search
-                .place(&location)
-                .filter(|place| place.is_regular() && !dotted.contains('.'));
-            return sibling
-                .map(|place| (location, *place))
-                .ok_or(Outcome::Gap(GapKind::Ambiguous));
+            return match self.search.place(&location) {
+                Some(sibling) if sibling.is_regular() && !dotted.contains('.') => {
+                    Ok((location, *sibling))
+                }
+                _ => Err(Outcome::Gap(GapKind::Ambiguous)),
+            };
         }
+        self.locate_on_path(importer, dotted)
+    }
 
+    fn is_installed(&self, dotted: &str) -> bool {
         let top = dotted.split('.').next().unwrap_or(dotted);
-        let is_installed = || stdlib::contains(top) || self.search.layout.is_dependency(dotted);
+        stdlib::contains(top) || self.search.layout.is_dependency(dotted)
+    }
+
+    /// The places in the view that an absolute name may mean, the likeliest first.
+    fn candidates(&self, importer: &Importer<'a>, dotted: &str) -> Vec<Candidate> {
+        let is_installed = || self.is_installed(dotted);
         let mut candidates = self
             .search
             .candidates(&importer.scope, dotted, |location| self.is_closed(location));
@@ -258,57 +265,67 @@ impl<'p, 'a> Resolver<'p, 'a> {
         });
         // Another project's script, such as a fixture's `build.py`, is not on this one's path when a dependency has the name.
         candidates.retain(|it| {
-            it.rank < usize::MAX
-                || self
-                    .search
+            let is_script = || {
+                self.search
                     .place(&it.location[..it.top])
-                    .is_none_or(|place| place.is_folder)
-                || !is_installed()
+                    .is_some_and(|place| !place.is_folder)
+            };
+            !(it.rank == usize::MAX && is_script() && is_installed())
         });
+        candidates
+    }
+
+    fn locate_on_path(&self, importer: &Importer<'a>, dotted: &str) -> Located {
+        let candidates = self.candidates(importer, dotted);
         let mut namespace = None;
         for equals in candidates.chunk_by(|one, next| one.rank == next.rank) {
-            let mut files = equals
+            let mut regular = None;
+            for found in equals
                 .iter()
                 .filter_map(|it| self.deepest(&it.location, it.top))
-                .filter(|found| {
-                    namespace = namespace
-                        .take()
-                        .or_else(|| (!found.1.is_regular()).then(|| found.clone()));
-                    found.1.is_regular()
-                });
-            match (files.next(), files.next()) {
-                (Some(only), None) => return Ok(only),
-                (Some(_), Some(_)) => return Err(Outcome::Gap(GapKind::Ambiguous)),
-                _ => {}
+            {
+                if !found.1.is_regular() {
+                    namespace.get_or_insert(found);
+                } else if regular.replace(found).is_some() {
+                    return Err(Outcome::Gap(GapKind::Ambiguous));
+                }
+            }
+            if let Some(only) = regular {
+                return Ok(only);
             }
             if let Some(owner) = equals
                 .iter()
                 .find(|it| self.is_closed(&it.location[..it.top]))
             {
-                // Only a guess at the path says that another project's package, or a plain module, is the one meant.
-                let is_guess = owner.rank == usize::MAX
-                    || is_installed()
-                    || !self.search.is_package(&owner.location[..owner.top]);
-                return namespace.ok_or_else(|| match self.absent(&owner.location) {
-                    Outcome::Missing if is_guess => Outcome::Undeclared(None),
-                    outcome => outcome,
-                });
+                return namespace.ok_or_else(|| self.absent_from(owner, dotted));
             }
         }
-        // An installed package beats a folder that merely has its name.
+        let top = dotted.split('.').next().unwrap_or(dotted);
         match (namespace, candidates.first()) {
-            _ if is_installed() => Err(Outcome::External),
+            // An installed package beats a folder that merely has its name.
+            _ if self.is_installed(dotted) => Err(Outcome::External),
             (Some(namespace), _) => Ok(namespace),
             // More of a namespace package may be installed.
             (None, Some(first)) => Err(match self.absent(&first.location) {
                 Outcome::Missing => Outcome::Undeclared(None),
                 doubt => doubt,
             }),
-            (None, None) => Err(if self.may_be_hidden(top) {
-                Outcome::External
-            } else {
-                Outcome::Presumed(self.search.layout.manifest_for(importer.folder))
-            }),
+            (None, None) if self.may_be_hidden(top) => Err(Outcome::External),
+            (None, None) => Err(Outcome::Presumed(
+                self.search.layout.manifest_for(importer.folder),
+            )),
+        }
+    }
+
+    /// What it means that the package which owns a name's first part lacks the rest.
+    fn absent_from(&self, owner: &Candidate, dotted: &str) -> Outcome {
+        // Only a guess at the path says that another project's package, or a plain module, is the one meant.
+        let is_guess = owner.rank == usize::MAX
+            || self.is_installed(dotted)
+            || !self.search.is_package(&owner.location[..owner.top]);
+        match self.absent(&owner.location) {
+            Outcome::Missing if is_guess => Outcome::Undeclared(None),
+            outcome => outcome,
         }
     }
 

@@ -253,10 +253,8 @@ impl<'a> Modules<'a> {
             Some(path::child(folder, top)).filter(|base| self.places.contains_key(base.as_str()))
         };
         let rest = &dotted[top.len()..];
-        if let Some(base) = scope
-            .script_folder
-            .filter(|_| !(is_standard && scope.is_in_package))
-            .and_then(beside)
+        if !(is_standard && scope.is_in_package)
+            && let Some(base) = scope.script_folder.and_then(beside)
         {
             add(0, &base, rest);
         }

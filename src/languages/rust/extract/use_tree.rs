@@ -4,6 +4,9 @@ use super::is_name;
 use crate::model::facts::Selector;
 use crate::syntax::tree::Node;
 
+/// No real path has this many segments.
+const LONGEST_PATH: usize = 64;
+
 pub struct Leaf<'a> {
     /// With "" first for a leading `::`.
     pub path: Vec<&'a str>,
@@ -17,7 +20,10 @@ pub fn read<'a>(tokens: &[Node<'a>]) -> Option<(Vec<Leaf<'a>>, usize)> {
     let (mut alias, mut is_glob, mut line) = (None, false, 0);
     let mut rest = tokens.iter().enumerate();
     loop {
-        let (index, token) = rest.next().filter(|_| path.len() < 64)?;
+        if path.len() >= LONGEST_PATH {
+            return None;
+        }
+        let (index, token) = rest.next()?;
         match token.text() {
             "::" if path.is_empty() => path.push(""),
             "::" | "$" => {}

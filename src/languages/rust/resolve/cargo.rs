@@ -62,110 +62,37 @@ const FOLDERS: [(TargetKind, &str, &str, &str); 4] = [
 
 impl<'a> Cargo<'a> {
     pub fn read(project: &Project<'a>) -> Result<Self> {
-        let texts = project.manifests(|name| name == "Cargo.toml")?;
-        let manifests: FxHashMap<&str, Value> = texts
-            .iter()
-            .map(|(file, text)| {
-                (
-                    project.folder(*file),
-                    project.toml(*file, Language::Rust, text),
-                )
-            })
-            .collect();
-        let is_package =
-            |folder: &&str| manifests[folder].is_null() || !manifests[folder]["package"].is_null();
-        let folders: Vec<_> = texts
-            .iter()
-            .map(|(file, _)| project.folder(*file))
-            .filter(is_package)
-            .collect();
-        let mut targets: Vec<_> = folders
-            .iter()
-            .flat_map(|folder| targets_of(project, folder, &manifests[folder]))
-            .collect();
+        let mut manifests: FxHashMap<&str, Value> = FxHashMap::default();
+        let (mut members, mut targets) = (Vec::new(), Vec::new());
+        for (file, text) in project.manifests(|name| name == "Cargo.toml")? {
+            let (folder, manifest) = (
+                project.folder(file),
+                project.toml(file, Language::Rust, &text),
+            );
+            if manifest.is_null() || !manifest["package"].is_null() {
+                members.push((folder, file));
+                targets.extend(targets_of(project, folder, &manifest));
+            }
+            manifests.insert(folder, manifest);
+        }
+
         let libraries = targets
             .iter()
             .filter(|target| target.kind == TargetKind::Library);
-        let libraries: FxHashMap<String, (String, FileId)> = libraries
-            .map(|it| (it.folder.clone(), (it.name.clone(), it.root)))
-            .collect();
-
-        let files: FxHashMap<_, _> = texts
-            .iter()
-            .map(|(file, _)| (project.folder(*file), *file))
+        let libraries: Libraries<'_> = libraries
+            .map(|target| (target.folder.as_str(), target))
             .collect();
         let mut packages = FxHashMap::default();
-        for folder in folders {
-            let manifest = &manifests[folder];
-            let declared_root = manifest["package"]["workspace"]
-                .as_str()
-                .and_then(|root| path::join(folder, root));
-            let mut above = path::ancestors(declared_root.as_deref().unwrap_or(folder))
-                .filter_map(|above| manifests.get_key_value(above));
-            let (root, workspace) = above
-                .find(|(_, manifest)| !manifest["workspace"].is_null())
-                .unwrap_or((&folder, manifest));
-            let tables = entries(&manifest["target"])
-                .map(|(_, platform)| platform)
-                .chain([manifest]);
-            let kinds = [
-                "dependencies",
-                "dev-dependencies",
-                "build-dependencies",
-                "dev_dependencies",
-                "build_dependencies",
-            ];
-            let mut externs = FxHashMap::default();
-            for (key, written) in
-                tables.flat_map(|table| kinds.into_iter().flat_map(|kind| entries(&table[kind])))
-            {
-                let (from, dependency) = if written["workspace"] == true {
-                    (*root, &workspace["workspace"]["dependencies"][key])
-                } else {
-                    (folder, written)
-                };
-                let real_name = dependency["package"].as_str();
-                let patched = entries(&workspace["patch"]).find_map(|(_, source)| {
-                    path::join(root, source[real_name.unwrap_or(key)]["path"].as_str()?)
-                });
-                let library = dependency["path"]
-                    .as_str()
-                    .and_then(|place| path::join(from, place))
-                    .or(patched)
-                    .and_then(|place| libraries.get(&place));
-                let name = library
-                    .filter(|_| real_name.is_none())
-                    .map_or_else(|| key.replace('-', "_"), |(name, _)| name.clone());
-                let known = externs.entry(name).or_insert(None);
-                *known = known.or(library.map(|(_, root)| *root));
-            }
-            externs.extend(
-                libraries
-                    .get(folder)
-                    .map(|(name, root)| (name.clone(), Some(*root))),
-            );
-            let edition = &manifest["package"]["edition"];
-            let edition = if edition.is_object() {
-                &workspace["workspace"]["package"]["edition"]
-            } else {
-                edition
-            };
-            let is_broken = manifest.is_null() || workspace.is_null();
+        for (folder, file) in members {
             packages.insert(
                 folder,
-                Package {
-                    manifest: files[folder],
-                    externs,
-                    is_2015: !is_broken && (edition.is_null() || edition == "2015"),
-                    is_broken,
-                },
+                Member::new(&manifests, folder).package(file, &libraries),
             );
         }
+
         for target in &mut targets {
-            target.libraries = packages[target.folder.as_str()]
-                .externs
-                .values()
-                .flatten()
+            let externs = packages[target.folder.as_str()].externs.values().flatten();
+            target.libraries = externs
                 .copied()
                 .filter(|root| *root != target.root)
                 .collect();
@@ -181,92 +108,198 @@ impl<'a> Cargo<'a> {
     }
 }
 
-fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<CargoTarget> {
-    let package = manifest["package"]["name"]
-        .as_str()
-        .unwrap_or(path::file_name(folder));
-    let crate_types = strings(&manifest["lib"]["crate-type"]);
-    let has_doctests = manifest["lib"]["doctest"] != false
-        && (crate_types.is_empty()
-            || crate_types
-                .iter()
-                .any(|kind| matches!(*kind, "lib" | "rlib" | "proc-macro")));
-    let mut targets: Vec<CargoTarget> = Vec::new();
-    let mut add = |kind, name: &str, relative: &str| {
-        let root = path::join(folder, relative)
-            .and_then(|root| project.view.find(&root))
-            .filter(|root| project.facts.get(*root).is_some());
-        if let Some(root) = root.filter(|root| {
-            !targets
-                .iter()
-                .any(|known| known.kind == kind && (known.root == *root || known.name == name))
-        }) {
-            let (package, folder, name) = (package.into(), folder.into(), name.into());
-            targets.push(CargoTarget {
-                package,
-                folder,
-                kind,
-                name,
-                root,
-                has_doctests: has_doctests && kind == TargetKind::Library,
-                has_harness: true,
-                missing_features: Vec::new(),
-                is_named_from_root: false,
-                files: Vec::new(),
-                libraries: Vec::new(),
-            });
-        }
-    };
-    let library = &manifest["lib"];
-    add(
-        TargetKind::Library,
-        &library["name"]
+/// The library target of each package's folder.
+type Libraries<'t> = FxHashMap<&'t str, &'t CargoTarget>;
+
+const DEPENDENCY_TABLES: [&str; 5] = [
+    "dependencies",
+    "dev-dependencies",
+    "build-dependencies",
+    "dev_dependencies",
+    "build_dependencies",
+];
+
+/// A package's manifest, with that of its workspace. One outside any workspace is its own.
+struct Member<'m> {
+    folder: &'m str,
+    manifest: &'m Value,
+    workspace_folder: &'m str,
+    workspace: &'m Value,
+}
+
+impl<'m> Member<'m> {
+    fn new(manifests: &'m FxHashMap<&str, Value>, folder: &'m str) -> Self {
+        let manifest = &manifests[folder];
+        let declared = manifest["package"]["workspace"]
             .as_str()
-            .unwrap_or(package)
-            .replace('-', "_"),
-        library["path"].as_str().unwrap_or("src/lib.rs"),
-    );
+            .and_then(|root| path::join(folder, root));
+        let found = path::ancestors(declared.as_deref().unwrap_or(folder))
+            .filter_map(|above| manifests.get_key_value(above))
+            .find(|(_, manifest)| !manifest["workspace"].is_null());
+        let (workspace_folder, workspace) = found.unwrap_or((&folder, manifest));
+        Self {
+            folder,
+            manifest,
+            workspace_folder,
+            workspace,
+        }
+    }
+
+    fn package(&self, file: FileId, libraries: &Libraries<'_>) -> Package {
+        let mut externs = FxHashMap::default();
+        let platforms = entries(&self.manifest["target"]).map(|(_, platform)| platform);
+        for holder in platforms.chain([self.manifest]) {
+            for (key, written) in DEPENDENCY_TABLES
+                .iter()
+                .flat_map(|table| entries(&holder[table]))
+            {
+                let (name, root) = self.dependency(key, written, libraries);
+                let known = externs.entry(name).or_insert(None);
+                *known = known.or(root);
+            }
+        }
+        if let Some(own) = libraries.get(self.folder) {
+            externs.insert(own.name.clone(), Some(own.root));
+        }
+
+        let mut edition = &self.manifest["package"]["edition"];
+        if edition.is_object() {
+            edition = &self.workspace["workspace"]["package"]["edition"];
+        }
+        let is_broken = self.manifest.is_null() || self.workspace.is_null();
+        Package {
+            manifest: file,
+            externs,
+            is_2015: !is_broken && (edition.is_null() || edition == "2015"),
+            is_broken,
+        }
+    }
+
+    /// The name that code calls a dependency by, and its root if it is in the view.
+    fn dependency(
+        &self,
+        key: &str,
+        written: &Value,
+        libraries: &Libraries<'_>,
+    ) -> (String, Option<FileId>) {
+        let (from, dependency) = if written["workspace"] == true {
+            (
+                self.workspace_folder,
+                &self.workspace["workspace"]["dependencies"][key],
+            )
+        } else {
+            (self.folder, written)
+        };
+        let real_name = dependency["package"].as_str();
+        let patched = entries(&self.workspace["patch"]).find_map(|(_, source)| {
+            path::join(
+                self.workspace_folder,
+                source[real_name.unwrap_or(key)]["path"].as_str()?,
+            )
+        });
+        let place = dependency["path"]
+            .as_str()
+            .and_then(|place| path::join(from, place))
+            .or(patched);
+        let library = place.and_then(|place| libraries.get(place.as_str()));
+        let name = match library {
+            Some(library) if real_name.is_none() => library.name.clone(),
+            _ => key.replace('-', "_"),
+        };
+        (name, library.map(|library| library.root))
+    }
+}
+
+fn package_name<'m>(folder: &'m str, manifest: &'m Value) -> &'m str {
+    manifest["package"]["name"]
+        .as_str()
+        .unwrap_or(path::file_name(folder))
+}
+
+fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<CargoTarget> {
+    let crate_types = strings(&manifest["lib"]["crate-type"]);
+    let is_testable = |kind: &&str| matches!(*kind, "lib" | "rlib" | "proc-macro");
+    let has_doctests = manifest["lib"]["doctest"] != false
+        && (crate_types.is_empty() || crate_types.iter().any(is_testable));
+    let mut targets: Vec<CargoTarget> = Vec::new();
+    for (kind, name, relative) in possible_targets(project, folder, manifest) {
+        let Some(root) = path::join(folder, &relative).and_then(|root| project.view.find(&root))
+        else {
+            continue;
+        };
+        let is_same =
+            |known: &CargoTarget| known.kind == kind && (known.root == root || known.name == name);
+        if project.facts.get(root).is_none() || targets.iter().any(is_same) {
+            continue;
+        }
+        targets.push(CargoTarget {
+            package: package_name(folder, manifest).into(),
+            folder: folder.into(),
+            kind,
+            name,
+            root,
+            has_doctests: has_doctests && kind == TargetKind::Library,
+            has_harness: true,
+            missing_features: Vec::new(),
+            is_named_from_root: false,
+            files: Vec::new(),
+            libraries: Vec::new(),
+        });
+    }
+    add_settings(manifest, &mut targets);
+    targets
+}
+
+/// The kind, name and relative path of each target that Cargo looks for, the declared ones first.
+fn possible_targets(
+    project: &Project<'_>,
+    folder: &str,
+    manifest: &Value,
+) -> Vec<(TargetKind, String, String)> {
+    let mut possible = Vec::new();
+    let mut add = |kind, name: &str, relative: &str| {
+        possible.push((kind, name.to_owned(), relative.to_owned()))
+    };
+    let (package, library) = (package_name(folder, manifest), &manifest["lib"]);
+    let library_name = library["name"]
+        .as_str()
+        .unwrap_or(package)
+        .replace('-', "_");
+    let library_path = library["path"].as_str().unwrap_or("src/lib.rs");
+    add(TargetKind::Library, &library_name, library_path);
     if manifest["package"]["build"] != false {
-        add(
-            TargetKind::BuildScript,
-            "build",
-            manifest["package"]["build"].as_str().unwrap_or("build.rs"),
-        );
+        let script = manifest["package"]["build"].as_str().unwrap_or("build.rs");
+        add(TargetKind::BuildScript, "build", script);
     }
     for (kind, table, automatic, conventional) in FOLDERS {
-        for (declared, name) in items(&manifest[table])
-            .iter()
-            .filter_map(|declared| Some((declared, declared["name"].as_str()?)))
-        {
-            match declared["path"].as_str() {
-                Some(relative) => add(kind, name, relative),
-                None => {
-                    add(kind, name, &format!("{conventional}/{name}.rs"));
-                    add(kind, name, &format!("{conventional}/{name}/main.rs"));
-                }
+        for declared in items(&manifest[table]) {
+            let Some(name) = declared["name"].as_str() else {
+                continue;
+            };
+            if let Some(relative) = declared["path"].as_str() {
+                add(kind, name, relative);
+            } else {
+                add(kind, name, &format!("{conventional}/{name}.rs"));
+                add(kind, name, &format!("{conventional}/{name}/main.rs"));
             }
         }
         if kind == TargetKind::Binary {
             add(kind, package, "src/main.rs");
         }
+        if manifest["package"][automatic] == false {
+            continue;
+        }
         let searched = path::child(folder, conventional);
-        for inner in project
-            .view
-            .within(&searched)
-            .filter(|_| manifest["package"][automatic] != false)
-            .filter_map(|file| path::below(project.path(file), &searched))
-        {
-            if let Some(name) = inner
-                .strip_suffix("/main.rs")
-                .or(inner.strip_suffix(".rs"))
-                .filter(|name| !name.contains('/'))
+        for file in project.view.within(&searched) {
+            let inner = path::below(project.path(file), &searched).unwrap_or("");
+            if let Some(name) = inner.strip_suffix("/main.rs").or(inner.strip_suffix(".rs"))
+                && !name.contains('/')
             {
                 add(kind, name, &format!("{conventional}/{inner}"));
             }
         }
     }
-    add_settings(manifest, &mut targets);
-    targets
+    possible
 }
 
 /// Fills in what each target's own table says of running it.

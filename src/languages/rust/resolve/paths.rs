@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Resolver;
+use super::cargo::Package;
 use super::tree::{ModuleId, RootKind, scopes};
 use crate::base::limits;
 use crate::model::edge::GapKind;
@@ -174,87 +175,115 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         segments: &[&str],
     ) -> Result<(Vec<ModuleId>, usize), Outcome> {
         let root = self.module(from).root;
-        let package = self
-            .resolver
-            .cargo
-            .package_of(self.resolver.project.path(self.module(root).file))
-            .map(|(_, package)| package);
-        let is_2015 = package.is_some_and(|package| package.is_2015);
-        let (name, taken) = match *segments {
-            ["self"] if import.form == Form::ExternCrate => return Ok((vec![root], 1)),
-            ["crate", next, ..]
-                if self.module(from).root_kind == RootKind::Stray
-                    && self.children(root, next).is_empty() =>
-            {
-                return Err(Outcome::Gap(GapKind::Unresolved));
+        let is_stray = self.module(from).root_kind == RootKind::Stray;
+        match *segments {
+            ["self"] if import.form == Form::ExternCrate => Ok((vec![root], 1)),
+            ["crate", next, ..] if is_stray && self.children(root, next).is_empty() => {
+                Err(Outcome::Gap(GapKind::Unresolved))
             }
-            ["crate", ..] => return Ok((vec![root], 1)),
-            ["self", ..] => return Ok((vec![self.enclosing(from)], 1)),
-            ["super", ..] => return Ok((vec![self.parent(from)?], 1)),
-            ["", name, ..] => (name, 2),
-            _ => (segments[0], 1),
-        };
-        let mut searched: Vec<_> = self
-            .surroundings(from)
-            .filter(|_| taken == 1 && import.form != Form::ExternCrate)
-            .collect();
-        if is_2015 && import.form != Form::ExternCrate && (taken == 2 || import.form != Form::Path)
+            ["crate", ..] => Ok((vec![root], 1)),
+            ["self", ..] => Ok((vec![self.enclosing(from)], 1)),
+            ["super", ..] => Ok((vec![self.parent(from)?], 1)),
+            ["", name, ..] => Ok((self.first_name(from, import, name)?, 2)),
+            _ => Ok((self.first_name(from, import, segments[0])?, 1)),
+        }
+    }
+
+    fn package(&self, id: ModuleId) -> Option<&'r Package> {
+        let root = self.module(self.module(id).root);
+        let place = self.resolver.project.path(root.file);
+        Some(self.resolver.cargo.package_of(place)?.1)
+    }
+
+    /// The scopes in which the first name of a path is looked for, in order.
+    fn scopes_searched(&self, from: ModuleId, import: &Import) -> Vec<ModuleId> {
+        let mut searched = Vec::new();
+        if import.form == Form::ExternCrate {
+            return searched;
+        }
+        let is_global = import.specifier.starts_with("::");
+        let is_2015 = self.package(from).is_some_and(|package| package.is_2015);
+        if is_2015 && (is_global || import.form != Form::Path) {
+            searched.push(self.module(from).root);
+        }
+        if !is_global {
+            searched.extend(self.surroundings(from));
+        }
+        searched
+    }
+
+    /// A scope's own names come first, then crates, then what globs bring.
+    fn first_name(
+        &mut self,
+        from: ModuleId,
+        import: &'a Import,
+        name: &str,
+    ) -> Result<Vec<ModuleId>, Outcome> {
+        let (root, searched) = (self.module(from).root, self.scopes_searched(from, import));
+        if let Some(found) = searched
+            .iter()
+            .find_map(|scope| self.own_name(*scope, name))
         {
-            searched.insert(0, root);
+            return found;
         }
-        for scope in &searched {
-            if let Some(found) = self.own_name(*scope, name) {
-                return found.map(|modules| (modules, taken));
-            }
+        let mut at_root = self.bindings(root, name).into_iter();
+        if import.form != Form::ExternCrate
+            && let Some(renamed) = at_root.find(|binding| binding.form == Form::ExternCrate)
+            && let Some(found) = self.through(root, renamed)
+        {
+            return found;
         }
-        let renamed = self
-            .bindings(root, name)
-            .into_iter()
-            .find(|binding| binding.form == Form::ExternCrate && import.form != Form::ExternCrate);
-        if let Some(found) = renamed.and_then(|binding| self.through(root, binding)) {
-            return found.map(|modules| (modules, taken));
+        if let Some(library) = self
+            .package(from)
+            .and_then(|package| package.externs.get(name))
+        {
+            let root = library.and_then(|library| self.resolver.tree.roots.get(&library));
+            return root.map(|root| vec![*root]).ok_or(Outcome::External);
         }
-        match package.and_then(|package| package.externs.get(name)) {
-            Some(library) => {
-                return library
-                    .and_then(|library| self.resolver.tree.roots.get(&library))
-                    .map(|root| (vec![*root], taken))
-                    .ok_or(Outcome::External);
-            }
-            None if BUILT_IN.contains(&name) => return Err(Outcome::External),
-            None => {}
+        if BUILT_IN.contains(&name) {
+            return Err(Outcome::External);
         }
         if let Some(found) = searched
             .iter()
             .find_map(|scope| self.globbed_name(*scope, name))
         {
-            return found.map(|modules| (modules, taken));
+            return found;
         }
-        // Types, primitives and names from globs or macros are no modules of ours. A crate's name may differ from its package's.
-        let may_be_unseen = import.form == Form::Path
-            || segments.len() == 1
+        Err(self.unknown_start(from, import, name, &searched))
+    }
+
+    /// What it means that a path starts with no module or crate that is known.
+    fn unknown_start(
+        &self,
+        from: ModuleId,
+        import: &Import,
+        name: &str,
+        searched: &[ModuleId],
+    ) -> Outcome {
+        if import.form == Form::ExternCrate {
+            return Outcome::External;
+        }
+        // Types, primitives and names from globs or macros are no modules of ours.
+        let may_bind =
+            |scope: &ModuleId| self.is_open(*scope) || !self.bindings(*scope, name).is_empty();
+        if import.form == Form::Path
+            || !import.specifier.contains("::")
             || name.starts_with(char::is_uppercase)
-            || searched
-                .iter()
-                .any(|scope| self.is_open(*scope) || !self.bindings(*scope, name).is_empty());
-        let resembles = |package: &super::cargo::Package| {
-            package
-                .externs
-                .keys()
-                .any(|known| known.replace('_', "").contains(&name.replace('_', "")))
-        };
-        Err(match package {
-            _ if import.form != Form::ExternCrate && may_be_unseen => Outcome::Local,
-            _ if import.form == Form::ExternCrate => Outcome::External,
-            Some(package) if resembles(package) => Outcome::External,
-            Some(package)
-                if !package.is_broken && self.module(from).root_kind == RootKind::Crate =>
-            {
+            || searched.iter().any(may_bind)
+        {
+            return Outcome::Local;
+        }
+        // A crate's name may differ from its package's.
+        let resembles = |known: &String| known.replace('_', "").contains(&name.replace('_', ""));
+        let is_in_crate = self.module(from).root_kind == RootKind::Crate;
+        match self.package(from) {
+            Some(package) if package.externs.keys().any(resembles) => Outcome::External,
+            Some(package) if !package.is_broken && is_in_crate => {
                 Outcome::Undeclared(Some(package.manifest))
             }
             None if self.resolver.project.settings.is_strict() => Outcome::External,
             _ => Outcome::Gap(GapKind::Unresolved),
-        })
+        }
     }
 
     /// A child module, or a name that a `use` in this scope binds.
