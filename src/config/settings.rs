@@ -22,42 +22,7 @@ impl Settings {
     /// `prefix` is put before the keys that errors name.
     pub(super) fn new(mut values: Sections, prefix: &str) -> Result<Self> {
         let key = |name: &str| format!("{prefix}{name}");
-        for excluded in &mut values.targets.exclude {
-            if excluded.contains(['*', '?']) {
-                let next_step =
-                    "name a file or folder literally; to turn rules off by glob, use `overrides`";
-                return Err(fault(
-                    &key("targets.exclude"),
-                    format!("has the glob \"{excluded}\""),
-                    next_step,
-                ));
-            }
-            *excluded = literal_path(excluded, &key("targets.exclude"))?;
-        }
-        for binding in &mut values.documentation.bindings {
-            binding.source = literal_path(&binding.source, &key("documentation.bindings.source"))?;
-            binding.document =
-                literal_path(&binding.document, &key("documentation.bindings.document"))?;
-        }
-        for root in &mut values.resolve.python_roots {
-            *root = folder_path(root, &key("resolve.pythonRoots"))?;
-        }
-        for (alias, target) in &mut values.resolve.aliases {
-            if alias.is_empty()
-                || alias.starts_with('.')
-                || alias.contains('*')
-                || target.contains('*')
-            {
-                let next_step =
-                    "map a prefix that is not relative to a path, without `*`: {\"@/\": \"src/\"}";
-                return Err(fault(
-                    &key("resolve.aliases"),
-                    format!("maps \"{alias}\" to \"{target}\""),
-                    next_step,
-                ));
-            }
-            *target = folder_path(target, &key(&format!("resolve.aliases.{alias}")))?;
-        }
+        normalise_paths(&mut values, prefix)?;
         let (tests, surfaces) = (&values.tests, &values.surfaces);
         let unused_by_the_gate = [
             ("tests.include", &tests.include),
@@ -190,6 +155,45 @@ fn trimmed(text: &str) -> &str {
     text.strip_suffix('/')
         .filter(|rest| !rest.is_empty())
         .unwrap_or(text)
+}
+
+/// Writes each literal path in the one form that views use.
+fn normalise_paths(values: &mut Sections, prefix: &str) -> Result<()> {
+    let key = |name: &str| format!("{prefix}{name}");
+    for excluded in &mut values.targets.exclude {
+        if excluded.contains(['*', '?']) {
+            let next_step =
+                "name a file or folder literally; to turn rules off by glob, use `overrides`";
+            return Err(fault(
+                &key("targets.exclude"),
+                format!("has the glob \"{excluded}\""),
+                next_step,
+            ));
+        }
+        *excluded = literal_path(excluded, &key("targets.exclude"))?;
+    }
+    for binding in &mut values.documentation.bindings {
+        binding.source = literal_path(&binding.source, &key("documentation.bindings.source"))?;
+        binding.document =
+            literal_path(&binding.document, &key("documentation.bindings.document"))?;
+    }
+    for root in &mut values.resolve.python_roots {
+        *root = folder_path(root, &key("resolve.pythonRoots"))?;
+    }
+    for (alias, target) in &mut values.resolve.aliases {
+        if alias.is_empty() || alias.starts_with('.') || alias.contains('*') || target.contains('*')
+        {
+            let next_step =
+                "map a prefix that is not relative to a path, without `*`: {\"@/\": \"src/\"}";
+            return Err(fault(
+                &key("resolve.aliases"),
+                format!("maps \"{alias}\" to \"{target}\""),
+                next_step,
+            ));
+        }
+        *target = folder_path(target, &key(&format!("resolve.aliases.{alias}")))?;
+    }
+    Ok(())
 }
 
 fn literal_path(text: &str, key: &str) -> Result<String> {

@@ -302,14 +302,15 @@ fn unsupported_languages(change: &Change<'_>) -> Option<Issue> {
     let is_unsupported = |file: &FileId| {
         after.view.class(*file).is_unsupported && !settings.excludes(after.path(*file))
     };
-    let files: Vec<_> = match settings.is_strict() {
-        true => unsupported(after, settings).collect(),
-        false => change
+    let files: Vec<_> = if settings.is_strict() {
+        unsupported(after, settings).collect()
+    } else {
+        change
             .files
             .iter()
             .copied()
             .filter(|file| is_unsupported(file) && change.is_edited(*file))
-            .collect(),
+            .collect()
     };
     let paths: Vec<_> = files
         .into_iter()

@@ -28,13 +28,14 @@ impl Spelling {
             .filter(|it| self.separator == "/" && !self.names_folders && !it.is_empty());
         let has_extension =
             extension.is_some_and(|it| it == path::extension(old) || it.ends_with("js"));
-        let (written, old_place, new_place) = match has_extension {
-            true => (
+        let (written, old_place, new_place) = if has_extension {
+            (
                 path::without_extension(written),
                 path::without_extension(old),
                 path::without_extension(new),
-            ),
-            false => (written, self.location(old), self.location(new)),
+            )
+        } else {
+            (written, self.location(old), self.location(new))
         };
         let by_name = if written.starts_with('.') {
             None

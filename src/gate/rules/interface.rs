@@ -306,81 +306,75 @@ fn moved_members(change: &Change<'_>, name: &str, shape: &Shape) -> Option<u32> 
 }
 
 fn describe(change: &Change<'_>, node: FileId, growth: Growth) -> Option<Finding> {
+    let (limit, subject) = limit_and_subject(change, node, &growth)?;
     let Growth {
         code,
         before,
         after,
-        place: (file, line),
-        target,
-        entity,
-        was_hidden,
+        ..
     } = growth;
-    let (limits, path) = (&change.settings.values.sense, change.after.path(node));
-    let target = target.map(|target| change.after.path(target).clone());
-    let name = entity.as_deref().unwrap_or("");
-    let module = if change.after.resolution.units.is_member(node) {
+    let only_crossing = change.settings.values.sense.interface_growth == InterfaceGrowth::Crossing;
+    if after <= limit || after <= before || (only_crossing && before > limit) {
+        return None;
+    }
+    let (path, (file, line)) = (change.after.path(node).clone(), growth.place);
+    let target = growth.target.map(|it| change.after.path(it).clone());
+    let message = format!("{subject}, up from {before}; the limit is {limit}");
+    let identity = format!(
+        "{path}\0{}\0{}",
+        target.as_deref().unwrap_or(""),
+        growth.entity.as_deref().unwrap_or("")
+    );
+    let place = Place::new(change.after.path(file), line, line, "");
+    let mut found = finding(code, place, message, identity);
+    found.evidence = Evidence::Interface(InterfaceFinding {
+        code,
+        path,
+        target,
+        entity: growth.entity,
+        before,
+        after,
+        limit,
+    });
+    Some(found.excused_if(growth.was_hidden))
+}
+
+/// The limit that applies, and a clause that says what has grown to which size.
+fn limit_and_subject(
+    change: &Change<'_>,
+    node: FileId,
+    growth: &Growth,
+) -> Option<(usize, String)> {
+    let (limits, state, after) = (&change.settings.values.sense, change.after, growth.after);
+    let name = growth.entity.as_deref().unwrap_or("");
+    let module = if state.resolution.units.is_member(node) {
         "this package"
     } else {
         "this module"
     };
-    let (limit, subject) = match code {
+    Some(match growth.code {
         RuleCode::DependencyTargets => (
             limits.max_dependency_targets,
             format!("{module} imports {after} local modules"),
         ),
-        RuleCode::EdgeSelectors => (
-            limits.max_edge_selectors,
-            format!("{module} takes {after} {name}s from {}", target.as_ref()?),
-        ),
+        RuleCode::EdgeSelectors => {
+            let target = state.path(growth.target?);
+            let subject = format!("{module} takes {after} {name}s from {target}");
+            (limits.max_edge_selectors, subject)
+        }
         RuleCode::ModuleExports => (
             limits.max_module_exports,
             format!("{module} exports {after} names"),
         ),
         _ if name == "default" => {
-            let local = change
-                .after
-                .facts
-                .get(file)?
-                .export(name)?
-                .local
-                .as_deref()
-                .unwrap_or(name);
-            (
-                limits.max_shape_members,
-                format!("`{local}`, the default export, has {after} public members"),
-            )
+            let export = state.facts.get(growth.place.0)?.export(name)?;
+            let local = export.local.as_deref().unwrap_or(name);
+            let subject = format!("`{local}`, the default export, has {after} public members");
+            (limits.max_shape_members, subject)
         }
         _ => (
             limits.max_shape_members,
             format!("`{name}` has {after} public members"),
         ),
-    };
-    let was_over = before > limit && limits.interface_growth == InterfaceGrowth::Crossing;
-    if after <= limit || after <= before || was_over {
-        return None;
-    }
-    let message = format!("{subject}, up from {before}; the limit is {limit}");
-    let identity = format!("{path}\0{}\0{name}", target.as_deref().unwrap_or(""));
-    let evidence = Evidence::Interface(InterfaceFinding {
-        code,
-        path: path.clone(),
-        target,
-        entity,
-        before,
-        after,
-        limit,
-    });
-    let finding = finding(
-        code,
-        Place::new(change.after.path(file), line, line, ""),
-        message,
-        identity,
-    );
-    Some(
-        Finding {
-            evidence,
-            ..finding
-        }
-        .excused_if(was_hidden),
-    )
+    })
 }

@@ -218,9 +218,10 @@ fn add_run(package: &CargoTarget, run: &Run<'_>, commands: &mut Commands) {
         ".",
         &path::child(&package.folder, "Cargo.toml"),
     ));
-    let place = match package.is_named_from_root {
-        true => format!("-p {}", quoted(&package.package)),
-        false => format!("--manifest-path {manifest}"),
+    let place = if package.is_named_from_root {
+        format!("-p {}", quoted(&package.package))
+    } else {
+        format!("--manifest-path {manifest}")
     };
     let flags = |targets: &[&CargoTarget]| {
         targets

@@ -53,57 +53,10 @@ struct SurfaceView<'s, 'a> {
 impl<'s, 'a> SurfaceView<'s, 'a> {
     fn new(state: &'s State<'a>, settings: &Settings, links: &Links, changed: &[FileId]) -> Self {
         let (view, surfaces) = (state.view, &settings.values.surfaces);
-        let matching = |patterns: &Vec<String>| {
-            let mut files = BTreeSet::new();
-            for pattern in patterns {
-                let glob = globs(std::slice::from_ref(pattern));
-                let start = &pattern[..pattern
-                    .find(['*', '?', '[', '{', '\\'])
-                    .unwrap_or(pattern.len())];
-                let candidates =
-                    view.starting_with(start.trim_start_matches("./").trim_matches('/'));
-                files.extend(
-                    candidates
-                        .filter(|file| glob.matches(view.path(*file)))
-                        .flat_map(|file| [file, state.node_of(file)]),
-                );
-            }
-            files
-        };
-        let entries: Vec<Vec<_>> = surfaces
-            .entries
-            .values()
-            .map(|patterns| matching(patterns).into_iter().collect())
-            .collect();
+        let entries = surfaces.entries.values();
+        let entries: Vec<_> = entries.map(|patterns| matching(state, patterns)).collect();
         let is_entry: FxHashSet<_> = entries.iter().flatten().copied().collect();
-        // Vue makes props of the types that a component imports.
-        let edges = state.graph.edges.iter().filter(|edge| {
-            edge.kind != EdgeKind::TypeOnly || view.class(edge.from).dialect == Some(Dialect::Vue)
-        });
-        let vue_types = Search::new(
-            edges
-                .clone()
-                .filter(|edge| edge.kind == EdgeKind::TypeOnly)
-                .map(|edge| edge.to.0),
-            |node| {
-                state
-                    .graph
-                    .edges_from(FileId(node))
-                    .iter()
-                    .map(|edge| edge.to.0)
-            },
-        );
-        let behind_types = state
-            .graph
-            .edges
-            .iter()
-            .filter(|edge| edge.kind == EdgeKind::TypeOnly && vue_types.reaches(edge.from.0));
-        let pairs: Vec<Pair> = edges
-            .chain(behind_types)
-            .map(|edge| (edge.from, edge.to))
-            .chain(package_pairs(state))
-            .chain(implicit_pairs(state))
-            .collect();
+        let pairs = bundled_pairs(state);
         let declared = globs(&surfaces.global);
         let numbered = pairs
             .iter()
@@ -233,10 +186,12 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
         )
     }));
     let mut reasons = doubts(&sites, settings, &changed);
-    reasons.extend(force_all.then(|| Widening {
-        code: WideningCode::Forced,
-        path: "".into(),
-    }));
+    if force_all {
+        reasons.insert(Widening {
+            code: WideningCode::Forced,
+            path: "".into(),
+        });
+    }
 
     let (mut affected, mut skipped, mut steps) = (Vec::new(), Vec::new(), 0);
     for (index, (name, patterns)) in settings.values.surfaces.entries.iter().enumerate() {
@@ -247,21 +202,7 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
         });
         match chains.min_by_key(Vec::len) {
             None if reasons.is_empty() => {
-                // With very many surfaces, counting the files of each would cost more than the answer.
-                let size = if steps < limits::SURFACE_STEPS {
-                    let count = sites[0]
-                        .reached_from(sites[0].entries[index].iter().copied())
-                        .order
-                        .len();
-                    steps += count;
-                    counted(count, "file")
-                } else {
-                    "files".into()
-                };
-                let why = format!(
-                    "no change to the {size} that {} loads, or to anything global",
-                    listed(patterns, 3)
-                );
+                let why = why_skipped(&sites[0], index, patterns, &mut steps);
                 skipped.push(SkippedSurface {
                     surface: name.clone(),
                     why,
@@ -293,6 +234,32 @@ pub fn ask(analysis: &Analysis<'_>, force_all: bool) -> Result<AffectedReport> {
 
 /// Every reason to answer `all`. The after view's site comes first.
 fn doubts(
+    sites: &[SurfaceView<'_, '_>],
+    settings: &Settings,
+    changed: &[FileId],
+) -> BTreeSet<Widening> {
+    let (now, mut reasons) = (&sites[0], changes_beyond_surfaces(sites, settings, changed));
+    for (index, patterns) in settings.values.surfaces.entries.values().enumerate() {
+        if sites.iter().all(|site| site.entries[index].is_empty()) {
+            reasons.insert(Widening {
+                code: WideningCode::MissingEntry,
+                path: patterns.first().map_or("", String::as_str).into(),
+            });
+        }
+    }
+    if !changed.is_empty() {
+        let starts = now.is_entry.iter().chain(&now.shell).chain(&now.globals);
+        for node in now.reached_from(starts.copied()).order {
+            for site in open_imports(now.state, FileId(node)) {
+                reasons.insert(widening(now.state, &site));
+            }
+        }
+    }
+    reasons
+}
+
+/// The changed files that may show on any surface.
+fn changes_beyond_surfaces(
     sites: &[SurfaceView<'_, '_>],
     settings: &Settings,
     changed: &[FileId],
@@ -339,34 +306,68 @@ fn doubts(
             path: path.clone(),
         });
     }
-    for (_, patterns) in settings
-        .values
-        .surfaces
-        .entries
-        .values()
-        .enumerate()
-        .filter(|(index, _)| sites.iter().all(|site| site.entries[*index].is_empty()))
-    {
-        reasons.insert(Widening {
-            code: WideningCode::MissingEntry,
-            path: patterns.first().map_or("", String::as_str).into(),
-        });
-    }
-    if !changed.is_empty() {
-        let loaded = now.reached_from(
-            now.is_entry
-                .iter()
-                .chain(&now.shell)
-                .chain(&now.globals)
-                .copied(),
-        );
-        reasons.extend(
-            loaded
-                .order
-                .iter()
-                .flat_map(|node| open_imports(now.state, FileId(*node)))
-                .map(|site| widening(now.state, &site)),
-        );
-    }
     reasons
+}
+
+/// `steps` counts the work over all surfaces. With very many, counting each one's files would cost more than the answer.
+fn why_skipped(
+    site: &SurfaceView<'_, '_>,
+    index: usize,
+    patterns: &[String],
+    steps: &mut usize,
+) -> String {
+    let mut size = "files".to_owned();
+    if *steps < limits::SURFACE_STEPS {
+        let loaded = site.reached_from(site.entries[index].iter().copied());
+        *steps += loaded.order.len();
+        size = counted(loaded.order.len(), "file");
+    }
+    let entries = listed(patterns, 3);
+    format!("no change to the {size} that {entries} loads, or to anything global")
+}
+
+/// The files that a surface's patterns match, with their nodes.
+fn matching(state: &State<'_>, patterns: &[String]) -> Vec<FileId> {
+    let mut files = BTreeSet::new();
+    for pattern in patterns {
+        let glob = globs(std::slice::from_ref(pattern));
+        let start = pattern
+            .split(['*', '?', '[', '{', '\\'])
+            .next()
+            .unwrap_or(pattern);
+        let start = start.trim_start_matches("./").trim_matches('/');
+        for file in state.view.starting_with(start) {
+            if glob.matches(state.path(file)) {
+                files.extend([file, state.node_of(file)]);
+            }
+        }
+    }
+    files.into_iter().collect()
+}
+
+/// The imports that can change what is shown. Types cannot, but Vue makes props of those that a component imports.
+fn bundled_pairs(state: &State<'_>) -> Vec<Pair> {
+    let edges = &state.graph.edges;
+    let is_vue = |file| state.view.class(file).dialect == Some(Dialect::Vue);
+    let of_props = edges
+        .iter()
+        .filter(|edge| edge.kind == EdgeKind::TypeOnly && is_vue(edge.from));
+    let targets = |node| {
+        state
+            .graph
+            .edges_from(FileId(node))
+            .iter()
+            .map(|it| it.to.0)
+    };
+    let prop_types = Search::new(of_props.map(|edge| edge.to.0), targets);
+
+    let mut pairs = Vec::new();
+    for edge in edges {
+        if edge.kind != EdgeKind::TypeOnly || is_vue(edge.from) || prop_types.reaches(edge.from.0) {
+            pairs.push((edge.from, edge.to));
+        }
+    }
+    pairs.extend(package_pairs(state));
+    pairs.extend(implicit_pairs(state));
+    pairs
 }

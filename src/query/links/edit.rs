@@ -59,7 +59,9 @@ fn apply(
             } == link
         });
         added = known.or(Some(stored.len()));
-        stored.extend(known.is_none().then_some(link));
+        if known.is_none() {
+            stored.push(link);
+        }
     }
     let statuses = Links::check(&analysis.after, &stored)?.statuses;
     let is_removed: Vec<bool> = match action {
@@ -69,29 +71,7 @@ fn apply(
             .map(|status| status.state != LinkState::Applied)
             .collect(),
         Action::Remove { site, target } => {
-            let (path, line) = split_site(site)?;
-            let files = argument::files_at(analysis, selection, path);
-            let path = files
-                .first()
-                .map_or(path, |file| analysis.after.path(*file));
-            let is_target = |own: &str| {
-                target.as_ref().is_none_or(|it| {
-                    own == it
-                        || own
-                            .strip_suffix(it)
-                            .is_some_and(|rest| rest.ends_with(['#', '.', '/']))
-                })
-            };
-            let is_meant = |status: &LinkStatus| {
-                *status.path == *path && status.line == line && is_target(&status.target)
-            };
-            if !statuses.iter().any(is_meant) {
-                return Err(bad(
-                    format!("there is no such link at {site}"),
-                    "`opcore link --list` shows where each one is now",
-                ));
-            }
-            statuses.iter().map(is_meant).collect()
+            links_at(analysis, selection, &statuses, site, target.as_deref())?
         }
     };
     let added = added
@@ -107,12 +87,11 @@ fn apply(
     let mut kept = Vec::new();
     for ((link, status), is_removed) in stored.into_iter().zip(statuses).zip(is_removed) {
         if is_removed {
-            &mut report.removed
+            report.removed.push(status);
         } else {
-            &mut report.links
+            report.links.push(status);
+            kept.push(link);
         }
-        .push(status);
-        kept.extend((!is_removed).then_some(link));
     }
     report.links.sort_by(|one, other| {
         (&one.path, one.line, &one.target).cmp(&(&other.path, other.line, &other.target))
@@ -222,6 +201,33 @@ fn call_to<'s>(
         format!("{site} calls {callees}, which cannot be `{target}`"),
         "a named callee must have the target's name, and only a computed import can lead to a whole file",
     ))
+}
+
+/// For each link, whether it stands at a site and leads to a target. It is an error if none does.
+fn links_at(
+    analysis: &Analysis<'_>,
+    selection: &Selection,
+    statuses: &[LinkStatus],
+    site: &str,
+    target: Option<&str>,
+) -> Result<Vec<bool>> {
+    let (path, line) = split_site(site)?;
+    let files = argument::files_at(analysis, selection, path);
+    let path = files
+        .first()
+        .map_or(path, |file| analysis.after.path(*file));
+    let is_target = |own: &str| match own.strip_suffix(target.unwrap_or(own)) {
+        Some(start) => start.is_empty() || start.ends_with(['#', '.', '/']),
+        None => false,
+    };
+    let is_meant = |it: &LinkStatus| *it.path == *path && it.line == line && is_target(&it.target);
+    if !statuses.iter().any(is_meant) {
+        return Err(bad(
+            format!("there is no such link at {site}"),
+            "`opcore link --list` shows where each one is now",
+        ));
+    }
+    Ok(statuses.iter().map(is_meant).collect())
 }
 
 fn loads_a_module(callee: &str) -> bool {

@@ -134,75 +134,40 @@ impl Links {
 
     fn check(state: &State<'_>, stored: &[StoredLink]) -> Result<Self> {
         let mut links = Self::default();
-        if stored.is_empty() {
-            return Ok(links);
-        }
-        let source = |path: &str| {
-            state
-                .view
-                .find(path)
-                .filter(|file| state.language(*file).is_some())
-        };
-
         let mut sites: Option<CallSites<'_>> = None;
         for link in stored {
-            let holder = source(&link.path).and_then(|file| Some((file, state.symbols(file)?)));
+            let holder =
+                source_at(state, &link.path).and_then(|file| Some((file, state.symbols(file)?)));
             if sites.as_ref().map(|sites| sites.file) != holder.map(|(file, _)| file) {
-                sites = holder
-                    .map(|(file, symbols)| CallSites::new(state, file, symbols))
-                    .transpose()?;
+                sites = match holder {
+                    Some((file, symbols)) => Some(CallSites::new(state, file, symbols)?),
+                    None => None,
+                };
             }
-            let (target_path, target_name) = split_target(&link.target);
-            let declares = |file: &FileId| {
-                target_name.is_none_or(|name| {
-                    state
-                        .symbols(*file)
-                        .into_iter()
-                        .flat_map(Symbols::nodes)
-                        .any(|(_, own)| own == name)
-                })
-            };
             let line = sites.as_ref().and_then(|sites| {
                 sites
                     .lines_like(&link.enclosing, &link.callee, &link.line_hash)
                     .nth(link.occurrence)
             });
-            let (state, reason) = match (
-                sites.as_ref().zip(line),
-                source(&target_path).filter(declares),
-            ) {
-                (None, _) if sites.is_none() => (LinkState::Stale, Some("its file is gone")),
-                (None, _) => (LinkState::Stale, Some("its line was edited or removed")),
-                (_, None) => (LinkState::Rejected, Some("its target is not declared")),
-                (Some((sites, line)), _) if !sites.fits(&link.callee, line, target_name) => {
-                    (LinkState::Rejected, Some("its callee names another member"))
-                }
-                (Some((sites, line)), Some(target_file)) => {
-                    let (callee, target, target_name) = (
-                        link.callee.clone(),
-                        link.target.clone(),
-                        target_name.map(String::from),
-                    );
-                    let enclosing = Some(link.enclosing.clone()).filter(|name| !name.is_empty());
-                    links.applied.push(AppliedLink {
-                        file: sites.file,
-                        line,
-                        callee,
-                        enclosing,
-                        target,
-                        target_file,
-                        target_name,
-                    });
+            let outcome = match (&sites, line) {
+                (None, _) => Err((LinkState::Stale, "its file is gone")),
+                (_, None) => Err((LinkState::Stale, "its line was edited or removed")),
+                (Some(sites), Some(line)) => applied(state, link, sites, line)
+                    .map_err(|reason| (LinkState::Rejected, reason)),
+            };
+            let (state, reason) = match outcome {
+                Ok(applied) => {
+                    links.applied.push(applied);
                     (LinkState::Applied, None)
                 }
+                Err((state, reason)) => (state, Some(reason.to_owned())),
             };
-            let (path, target) = (link.path.as_str().into(), link.target.clone());
             links.statuses.push(LinkStatus {
-                path,
+                path: link.path.as_str().into(),
                 line: line.unwrap_or(link.line),
-                target,
+                target: link.target.clone(),
                 state,
-                reason: reason.map(String::from),
+                reason,
             });
         }
         links.applied.sort_by_key(|link| (link.file, link.line));
@@ -221,4 +186,40 @@ impl Links {
             link.callee == site.callee || site.reason == UnknownReason::DynamicImport
         })
     }
+}
+
+fn source_at(state: &State<'_>, path: &str) -> Option<FileId> {
+    state
+        .view
+        .find(path)
+        .filter(|file| state.language(*file).is_some())
+}
+
+/// A link whose call is now on a line, or the reason to reject it.
+fn applied(
+    state: &State<'_>,
+    link: &StoredLink,
+    sites: &CallSites<'_>,
+    line: u32,
+) -> std::result::Result<AppliedLink, &'static str> {
+    let (target_path, target_name) = split_target(&link.target);
+    let declares = |file: &FileId| {
+        let mut nodes = state.symbols(*file).into_iter().flat_map(Symbols::nodes);
+        target_name.is_none_or(|name| nodes.any(|(_, own)| own == name))
+    };
+    let target_file = source_at(state, &target_path)
+        .filter(declares)
+        .ok_or("its target is not declared")?;
+    if !sites.fits(&link.callee, line, target_name) {
+        return Err("its callee names another member");
+    }
+    Ok(AppliedLink {
+        file: sites.file,
+        line,
+        callee: link.callee.clone(),
+        enclosing: Some(link.enclosing.clone()).filter(|name| !name.is_empty()),
+        target: link.target.clone(),
+        target_file,
+        target_name: target_name.map(String::from),
+    })
 }

@@ -24,7 +24,7 @@ use crate::languages::support;
 use crate::languages::testing::{Choice, Chosen, Ground, Test};
 use crate::model::language::{CONFIG_FILE, Language, is_project_file};
 use crate::model::view::FileId;
-use crate::report::query::{Extent, UnknownReason, Widening, WideningCode};
+use crate::report::query::{Extent, UnknownReason, UnknownSite, Widening, WideningCode};
 use crate::report::tests::{
     Commands, Runner, SelectedTest, TestCertainty, TestsReport, TestsSchema,
 };
@@ -93,12 +93,13 @@ pub fn ask(
     selection: &Selection,
     question: &Question,
 ) -> Result<TestsReport> {
-    let origins = match question.nodes.is_empty() {
-        true => changed_files(analysis)
+    let origins = if question.nodes.is_empty() {
+        changed_files(analysis)
             .into_iter()
             .map(|file| (file, None))
-            .collect(),
-        false => named_origins(analysis, selection, &question.nodes)?,
+            .collect()
+    } else {
+        named_origins(analysis, selection, &question.nodes)?
     };
     let (after, settings) = (&analysis.after, &analysis.settings);
     // Only the before view knows who used a deleted file.
@@ -298,6 +299,15 @@ impl<'a> Selector<'_, 'a> {
         }
     }
 
+    fn unknown_sites(&self, changed: &[FileId], open: &[UnknownCall<'a>]) -> Vec<UnknownSite> {
+        let after = &self.analysis.after;
+        let reached = walk(&self.present.dependents, changed.iter().copied());
+        let is_used = |link: &AppliedLink| reached.widest().reaches(link.target_file.0);
+        let name = |node| node_name(after.path(FileId(node)), None);
+        let unranked = open.iter().map(|site| ((), *site)).collect();
+        unknown::work_list(after, &self.present.links, unranked, name, is_used).0
+    }
+
     fn report(&self) -> Result<TestsReport> {
         let (after, links) = (&self.analysis.after, &self.present.links);
         let (starts, mut reasons) = self.starts()?;
@@ -349,22 +359,12 @@ impl<'a> Selector<'_, 'a> {
         let has_deletion = files.iter().any(|file| !after.view.has(*file));
         let is_affected =
             |file: FileId| is_all || has_deletion || from_change.widest().reaches(file.0);
-        let from_origins = walk(&self.present.dependents, files.iter().copied());
-        let is_used = |link: &AppliedLink| from_origins.widest().reaches(link.target_file.0);
-        let name = |node| node_name(after.path(FileId(node)), None);
         Ok(TestsReport {
             schema: TestsSchema::V1,
             by: self.analysis.settings.values.tests.by,
             selection: if is_all { Extent::All } else { Extent::Some },
             reasons: reasons.into_iter().collect(),
-            unknown: unknown::work_list(
-                after,
-                links,
-                open.iter().map(|site| ((), *site)).collect(),
-                name,
-                is_used,
-            )
-            .0,
+            unknown: self.unknown_sites(&files, &open),
             commands: self.commands(&selected, &is_affected),
             links: links.statuses.clone(),
             tests: selected

@@ -36,9 +36,12 @@ pub fn with_ground<'a, T>(
 ) -> T {
     let tests = &settings.values.tests;
     let (included, excluded) = (globs(&tests.include), globs(&tests.exclude));
-    let declared = |place: &str| match excluded.matches(place) {
-        true => Some(false),
-        false => (!tests.include.is_empty()).then(|| included.matches(place)),
+    let declared = |place: &str| {
+        if excluded.matches(place) {
+            Some(false)
+        } else {
+            (!tests.include.is_empty()).then(|| included.matches(place))
+        }
     };
     let definitions = state.definitions();
     let answer = work(&Ground {

@@ -100,12 +100,13 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
 fn judge(change: &Change<'_>, loading: &Loading, members: &[FileId], output: &mut Output) {
     let (before, after) = (change.before, change.after);
     let replay = Replay::new(after, loading, members);
-    let mut entries: Vec<_> = match loading.starts_anywhere {
-        true => members.to_vec(),
-        false => replay
+    let mut entries: Vec<_> = if loading.starts_anywhere {
+        members.to_vec()
+    } else {
+        replay
             .files()
             .filter(|file| after.graph.importers().of(file.0).is_empty())
-            .collect(),
+            .collect()
     };
     entries.sort_unstable();
     let crash_from = |entry: &FileId| match replay.from(*entry) {

@@ -63,27 +63,14 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
         }),
         "type_spec" => {
             let body = node.field("type")?;
-            let fields = body
-                .part("field_declaration_list")
-                .into_iter()
-                .flat_map(Node::parts);
-            let embedded = fields
-                .filter(|field| field.field("name").is_none())
-                .filter_map(|field| field.field("type"));
-            let bases = embedded
-                .chain(
-                    body.parts()
-                        .filter(|it| it.kind() == "type_elem")
-                        .filter_map(Node::first_part),
-                )
-                .collect();
+            let kind = if body.kind() == "interface_type" {
+                Kind::Interface
+            } else {
+                Kind::Type
+            };
             Some(Declaration {
-                bases,
-                ..named(if body.kind() == "interface_type" {
-                    Kind::Interface
-                } else {
-                    Kind::Type
-                })?
+                bases: embedded_types(body),
+                ..named(kind)?
             })
         }
         "const_spec" | "var_spec" if !is_in_function(node) => Some(Declaration {
@@ -107,6 +94,23 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
         }
         _ => None,
     }
+}
+
+fn embedded_types(body: Node<'_>) -> Vec<Node<'_>> {
+    let mut embedded = Vec::new();
+    for field in body
+        .part("field_declaration_list")
+        .into_iter()
+        .flat_map(Node::parts)
+    {
+        if field.field("name").is_none() {
+            embedded.extend(field.field("type"));
+        }
+    }
+    for element in body.parts().filter(|it| it.kind() == "type_elem") {
+        embedded.extend(element.first_part());
+    }
+    embedded
 }
 
 fn variables(node: Node<'_>) -> Vec<Variable<'_>> {

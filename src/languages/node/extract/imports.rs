@@ -223,13 +223,11 @@ fn masked_type_import(node: Node<'_>) -> Option<Import> {
 }
 
 fn call(node: Node<'_>, imports: &mut Vec<Import>) {
-    let Some(callee) = node.field("function") else {
-        return;
-    };
-    let Some(first) = node
+    let arguments = node
         .field("arguments")
-        .filter(|list| list.kind() == "arguments")
-        .and_then(Node::first_part)
+        .filter(|list| list.kind() == "arguments");
+    let (Some(callee), Some(first)) =
+        (node.field("function"), arguments.and_then(Node::first_part))
     else {
         return;
     };
@@ -246,60 +244,67 @@ fn call(node: Node<'_>, imports: &mut Vec<Import>) {
         }
         "import" => imports.push(loaded(node, first, Form::Call, Timing::Later)),
         "require" | "module.require" if !is_parameter(node) => {
-            let is_instance_field =
-                |it: Node<'_>| it.kind() == "public_field_definition" && !it.has_keyword("static");
-            let is_lazy = node
-                .lineage()
-                .any(|above| above.role() == Role::Callable || is_instance_field(above));
-            imports.push(loaded(
-                node,
-                first,
-                Form::Require,
-                if is_lazy { Timing::Later } else { Timing::Load },
-            ));
+            imports.push(loaded(node, first, Form::Require, timing_of_require(node)))
         }
         "import.meta.glob" | "import.meta.globEager" => {
-            let patterns = if first.kind() == "array" {
-                first.parts().collect()
-            } else {
-                vec![first]
-            };
-            let included = patterns
-                .into_iter()
-                .filter_map(literal)
-                .filter(|pattern| !pattern.starts_with('!'));
-            imports.extend(included.map(|pattern| later(pattern, Form::Glob)));
+            for pattern in included_patterns(first) {
+                imports.push(later(pattern, Form::Glob));
+            }
         }
-        "require.context" => {
-            imports.extend(literal(first).map(|folder| {
-                later(
-                    &format!("{}/*", folder.trim_end_matches('/')),
-                    Form::Pattern,
-                )
-            }));
+        "require.context" if let Some(folder) = literal(first) => {
+            let pattern = format!("{}/*", folder.trim_end_matches('/'));
+            imports.push(later(&pattern, Form::Pattern));
         }
-        "require.resolve"
-        | "import.meta.resolve"
-        | "jest.mock"
-        | "jest.doMock"
-        | "jest.requireActual"
-        | "jest.requireMock"
-        | "vi.mock"
-        | "vi.doMock"
-        | "vi.importActual"
-        | "vi.importMock" => {
-            let is_optional = first
-                .parent()
-                .parts()
-                .nth(2)
-                .is_some_and(|options| options.text().contains("virtual"));
-            imports.extend(literal(first).map(|specifier| Import {
-                is_optional,
+        name if TOOL_CALLS.contains(&name)
+            && let Some(specifier) = literal(first) =>
+        {
+            let options = first.parent().parts().nth(2);
+            imports.push(Import {
+                is_optional: options.is_some_and(|it| it.text().contains("virtual")),
                 ..later(specifier, Form::Implicit)
-            }));
+            });
         }
         _ => {}
     }
+}
+
+/// These name a module for a tool to find or replace.
+const TOOL_CALLS: [&str; 10] = [
+    "require.resolve",
+    "import.meta.resolve",
+    "jest.mock",
+    "jest.doMock",
+    "jest.requireActual",
+    "jest.requireMock",
+    "vi.mock",
+    "vi.doMock",
+    "vi.importActual",
+    "vi.importMock",
+];
+
+fn timing_of_require(call: Node<'_>) -> Timing {
+    let runs_later = |above: Node<'_>| {
+        let is_instance_field =
+            above.kind() == "public_field_definition" && !above.has_keyword("static");
+        above.role() == Role::Callable || is_instance_field
+    };
+    if call.lineage().any(runs_later) {
+        Timing::Later
+    } else {
+        Timing::Load
+    }
+}
+
+fn included_patterns(argument: Node<'_>) -> Vec<&str> {
+    let written = if argument.kind() == "array" {
+        argument.parts().collect()
+    } else {
+        vec![argument]
+    };
+    let patterns = written.into_iter().filter_map(literal);
+    patterns
+        .filter(|pattern| !pattern.starts_with('!'))
+        .collect()
 }
 
 fn loaded(call: Node<'_>, argument: Node<'_>, form: Form, timing: Timing) -> Import {

@@ -18,48 +18,9 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     generic_functions_as_type_arguments(text, masked);
     type_imports(text, masked);
 
-    let before = |start: usize| text[..start].trim_end();
-    let mut blank_where = |word: &str, applies: &dyn Fn(&str, &str) -> bool| {
-        for start in word_offsets(text, word)
-            .filter(|start| applies(before(*start), text[start + word.len()..].trim_start()))
-        {
-            fill(masked, start..start + word.len(), b' ');
-        }
-    };
-    let starts_name =
-        |after: &str| after.starts_with(|first: char| first.is_alphabetic() || first == '_');
-    blank_where("type", &|before, after| {
-        before.ends_with("export") && after.starts_with('*')
-    });
-    blank_where("export", &|_, after| {
-        let value = after
-            .strip_prefix("import ")
-            .and_then(|rest| rest[..rest.floor_char_boundary(REACH)].split_once('='));
-        value.is_some_and(|(_, value)| value.trim_start().starts_with("require("))
-    });
-    blank_where("defer", &|before, after| {
-        before.ends_with("import") && after.starts_with('*')
-    });
-    blank_where("source", &|before, after| {
-        before.ends_with("import") && starts_name(after) && !after.starts_with("from")
-    });
-    blank_where("in", &|before, after| {
-        (before.ends_with(['<', ',']) || before.ends_with("<const")) && starts_name(after)
-    });
-    blank_where("out", &|before, after| {
-        (before.ends_with(['<', ',']) || before.ends_with("in"))
-            && after.starts_with(char::is_uppercase)
-    });
-    blank_where("await", &|before, after| {
-        before.ends_with('(') && after.starts_with("using ")
-    });
-    blank_where("accessor", &|_, after| {
-        starts_name(after) || after.starts_with('#')
-    });
-    blank_where("override", &|before, after| {
-        (before.ends_with("abstract") || before.ends_with("declare")) && starts_name(after)
-    });
+    newer_modifiers(text, masked);
 
+    let before = |start: usize| text[..start].trim_end();
     for start in word_offsets(text, "using")
         .filter(|start| before(*start).ends_with('(') || before(*start).ends_with("(await"))
     {
@@ -208,4 +169,49 @@ fn members_without_separators(text: &str, masked: &mut [u8]) {
         }
         start += line.len();
     }
+}
+
+/// Blanks the keywords that the grammar does not know in these places.
+fn newer_modifiers(text: &str, masked: &mut [u8]) {
+    let before = |start: usize| text[..start].trim_end();
+    let mut blank_where = |word: &str, applies: &dyn Fn(&str, &str) -> bool| {
+        for start in word_offsets(text, word)
+            .filter(|start| applies(before(*start), text[start + word.len()..].trim_start()))
+        {
+            fill(masked, start..start + word.len(), b' ');
+        }
+    };
+    let starts_name =
+        |after: &str| after.starts_with(|first: char| first.is_alphabetic() || first == '_');
+    blank_where("type", &|before, after| {
+        before.ends_with("export") && after.starts_with('*')
+    });
+    blank_where("export", &|_, after| {
+        let value = after
+            .strip_prefix("import ")
+            .and_then(|rest| rest[..rest.floor_char_boundary(REACH)].split_once('='));
+        value.is_some_and(|(_, value)| value.trim_start().starts_with("require("))
+    });
+    blank_where("defer", &|before, after| {
+        before.ends_with("import") && after.starts_with('*')
+    });
+    blank_where("source", &|before, after| {
+        before.ends_with("import") && starts_name(after) && !after.starts_with("from")
+    });
+    blank_where("in", &|before, after| {
+        (before.ends_with(['<', ',']) || before.ends_with("<const")) && starts_name(after)
+    });
+    blank_where("out", &|before, after| {
+        (before.ends_with(['<', ',']) || before.ends_with("in"))
+            && after.starts_with(char::is_uppercase)
+    });
+    blank_where("await", &|before, after| {
+        before.ends_with('(') && after.starts_with("using ")
+    });
+    blank_where("accessor", &|_, after| {
+        starts_name(after) || after.starts_with('#')
+    });
+    blank_where("override", &|before, after| {
+        (before.ends_with("abstract") || before.ends_with("declare")) && starts_name(after)
+    });
 }

@@ -57,35 +57,7 @@ pub fn classify(syntax: &Syntax<'_>, imports: &mut [Import]) {
             .iter()
             .map(|(name, _)| (name.text().into(), Binding::default())),
     );
-    let mut has_jsx = false;
-    for node in syntax
-        .root()
-        .walk(|node| !is_type_position(node) && !holds_no_use(node))
-    {
-        match node.kind() {
-            "identifier" | "shorthand_property_identifier" => {
-                if let Some(binding) = bindings.get_mut(node.text()) {
-                    binding
-                        .uses
-                        .extend(usage_of(node).map(|usage| (node.span().start, usage)));
-                }
-            }
-            "type_annotation" => {
-                if let Some(binding) = metadata_name(node).and_then(|name| bindings.get_mut(name)) {
-                    binding.uses.push((node.span().start, Usage::Metadata));
-                }
-            }
-            "jsx_opening_element" | "jsx_self_closing_element" => has_jsx = true,
-            _ => {}
-        }
-        if let Some((pattern, scope)) = declaration(node) {
-            for name in pattern_names(pattern) {
-                if let Some(binding) = bindings.get_mut(name.text()) {
-                    binding.shadows.push(scope.span());
-                }
-            }
-        }
-    }
+    let has_jsx = note_uses(syntax, &mut bindings);
     for (name, subject) in aliases.into_iter().rev() {
         let usage = bindings.get_mut(name.text()).map(Binding::strongest_use);
         if let Some((binding, usage)) = bindings.get_mut(subject.text()).zip(usage) {
@@ -242,6 +214,38 @@ fn metadata_name(annotation: Node<'_>) -> Option<&str> {
     } else {
         None
     }
+}
+
+/// Notes where each binding is used and where it is shadowed. Gives whether the file has JSX.
+fn note_uses(syntax: &Syntax<'_>, bindings: &mut FxHashMap<Name, Binding>) -> bool {
+    let mut has_jsx = false;
+    let may_hold_uses = |node| !is_type_position(node) && !holds_no_use(node);
+    for node in syntax.root().walk(may_hold_uses) {
+        match node.kind() {
+            "identifier" | "shorthand_property_identifier" => {
+                if let Some(binding) = bindings.get_mut(node.text())
+                    && let Some(usage) = usage_of(node)
+                {
+                    binding.uses.push((node.span().start, usage));
+                }
+            }
+            "type_annotation" => {
+                if let Some(binding) = metadata_name(node).and_then(|name| bindings.get_mut(name)) {
+                    binding.uses.push((node.span().start, Usage::Metadata));
+                }
+            }
+            "jsx_opening_element" | "jsx_self_closing_element" => has_jsx = true,
+            _ => {}
+        }
+        if let Some((pattern, scope)) = declaration(node) {
+            for name in pattern_names(pattern) {
+                if let Some(binding) = bindings.get_mut(name.text()) {
+                    binding.shadows.push(scope.span());
+                }
+            }
+        }
+    }
+    has_jsx
 }
 
 fn is_decorated(member: Node<'_>) -> bool {

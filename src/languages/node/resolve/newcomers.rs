@@ -2,7 +2,7 @@
 
 use super::frameworks::is_configuration;
 use crate::base::path;
-use crate::model::facts::FactTable;
+use crate::model::facts::{FileFacts, Import, Selector};
 use crate::model::view::FileId;
 use crate::resolve::Newcomers;
 
@@ -21,77 +21,83 @@ fn splices_names(text: &str) -> bool {
 
 /// An import reaches a file by its name, unless it is an index. So the name is in the import, or in a manifest.
 pub fn go_unnoticed(newcomers: &Newcomers<'_>) -> bool {
-    let Newcomers {
-        one, other, files, ..
-    } = *newcomers;
+    let Some(words) = telling_words(newcomers) else {
+        return false;
+    };
+    let is_named_in = |text: &str| parts(text).any(|part| words.contains(&part));
+    let Newcomers { one, other, .. } = *newcomers;
+    // An escape may hide a name.
+    for file in one.importing_any(words.iter().chain(&["%"])) {
+        let may_reach =
+            |import: &Import| is_named_in(&import.specifier) || import.specifier.contains('%');
+        let is_unchanged = one.view.entry(file) == other.view.entry(file);
+        if is_unchanged && one.imports(file).iter().any(may_reach) {
+            return false;
+        }
+    }
+    // A changed file is resolved anew, but others may look up names through what it passes on.
+    for file in one.view.differences(other.view) {
+        let mut versions = [one, other].into_iter().filter_map(|it| it.get(file));
+        if !newcomers.files.contains(&file) && versions.any(|it| passes_on(it, is_named_in)) {
+            return false;
+        }
+    }
+    let may_name_one = |file| match one.view.text(file) {
+        Ok(text) => text.is_some_and(|text| is_named_in(&text) || splices_names(&text)),
+        Err(_) => true,
+    };
+    let mut settings = one.view.files().filter(|file| is_setting(newcomers, *file));
+    !settings.any(may_name_one)
+}
+
+/// A word that every way to each newcomer holds. `None` when one can matter without being named.
+fn telling_words<'a>(newcomers: &Newcomers<'a>) -> Option<Vec<&'a str>> {
+    let Newcomers { one, other, .. } = *newcomers;
     let mut words = Vec::new();
-    for file in files.iter().copied() {
+    for file in newcomers.files.iter().copied() {
         let (own, without) = if one.view.has(file) {
             (one, other)
         } else {
             (other, one)
         };
-        let place = own.view.path(file);
-        let has_wide_effect = own
+        let place: &str = own.view.path(file);
+        let declares_modules = own
             .module(file)
-            .is_some_and(|it| !it.ambient_modules.is_empty())
-            || is_configuration(place);
-        let new_folders = path::ancestors(path::parent(place))
-            .take_while(|it| without.view.within(it).next().is_none());
-        for name in new_folders.chain([&**place]).map(path::file_name) {
+            .is_some_and(|it| !it.ambient_modules.is_empty());
+        if declares_modules || is_configuration(place) {
+            return None;
+        }
+        let is_new = |folder: &&str| without.view.within(folder).next().is_none();
+        let new_folders = path::ancestors(path::parent(place)).take_while(is_new);
+        for name in new_folders.chain([place]).map(path::file_name) {
             // Every way of spelling a name holds its first part, whatever its extension, platform or prefix.
-            match parts(name).next() {
-                Some(word) if !word.starts_with("index") && !has_wide_effect => words.push(word),
-                _ => return false,
+            let word = parts(name).next()?;
+            if word.starts_with("index") {
+                return None;
             }
+            words.push(word);
         }
     }
-    let is_unchanged = |file: &FileId| one.view.entry(*file) == other.view.entry(*file);
-    let is_named_in = |text: &str| parts(text).any(|part| words.contains(&part));
-    // A changed file is resolved anew, but others may look up names through what it passes on.
-    let passes_on = |facts: &FactTable<'_>, file: FileId| {
-        let Some(facts) = facts.get(file) else {
-            return false;
-        };
-        let exported: Vec<_> = facts
-            .surface()
-            .exports
-            .iter()
-            .map(|it| it.local.as_ref().unwrap_or(&it.name))
-            .collect();
-        let mut named = facts
-            .module
-            .imports
-            .iter()
-            .filter(|import| is_named_in(&import.specifier));
-        named.any(|import| {
-            import
-                .selectors
-                .iter()
-                .any(|it| it.local() == "*" || exported.iter().any(|name| *name == it.local()))
-        })
+    Some(words)
+}
+
+/// Whether a file exports something that it takes from a matching specifier.
+fn passes_on(facts: &FileFacts, matches: impl Fn(&str) -> bool) -> bool {
+    let is_exported = |local: &str| {
+        let mut exports = facts.surface().exports.iter();
+        local == Selector::ALL || exports.any(|it| it.local.as_ref().unwrap_or(&it.name) == local)
     };
-    let is_harmless = |file: &FileId| match is_unchanged(file) {
-        true => !one
-            .imports(*file)
-            .iter()
-            .any(|import| is_named_in(&import.specifier) || import.specifier.contains('%')),
-        false => files.contains(file) || !(passes_on(one, *file) || passes_on(other, *file)),
-    };
-    let searched = words.iter().copied().chain(["%"]);
-    if !one.importing_any(searched).iter().all(is_harmless) {
-        return false;
-    }
-    let is_setting = |file: &FileId| {
-        let name = path::file_name(one.view.path(*file));
-        (one.view.class(*file).is_manifest && name.ends_with(".json"))
-            || is_configuration(name)
-            || newcomers.consulted.contains(file)
-    };
-    let names_one = |file| {
-        one.view.text(file).map_or(true, |text| {
-            text.is_some_and(|text| is_named_in(&text) || splices_names(&text))
-        })
-    };
-    !one.view.files().filter(is_setting).any(names_one)
+    let imports = facts.module.imports.iter();
+    let mut selectors = imports
+        .filter(|it| matches(&it.specifier))
+        .flat_map(|it| &it.selectors);
+    selectors.any(|selector| is_exported(selector.local()))
+}
+
+fn is_setting(newcomers: &Newcomers<'_>, file: FileId) -> bool {
+    let view = newcomers.one.view;
+    let name = path::file_name(view.path(file));
+    (view.class(file).is_manifest && name.ends_with(".json"))
+        || is_configuration(name)
+        || newcomers.consulted.contains(&file)
 }

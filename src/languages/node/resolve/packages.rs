@@ -134,34 +134,33 @@ impl<'a> Packages<'a> {
                 },
             );
         }
-        for (root, patterns) in workspaces
-            .into_iter()
-            .filter(|(_, patterns)| !patterns.is_empty())
-        {
-            let globs = |negated: bool| {
-                let chosen = patterns
-                    .iter()
-                    .filter(|pattern| pattern.starts_with('!') == negated);
-                Globs::lenient(chosen.filter_map(|pattern| {
-                    path::join(&escape(root), pattern.trim_start_matches('!'))
-                }))
-            };
-            let (included, excluded) = (globs(false), globs(true));
-            for package in packages
-                .by_folder
-                .values()
-                .filter(|it| included.matches(it.folder) && !excluded.matches(it.folder))
+        for (root, patterns) in workspaces {
+            if !patterns.is_empty() {
+                packages.add_members(root, &patterns);
+            }
+        }
+        Ok(packages)
+    }
+
+    /// Records the packages that a workspace's patterns take in, by name.
+    fn add_members(&mut self, root: &'a str, patterns: &[String]) {
+        let globs = |negated: bool| {
+            let chosen = patterns.iter().filter(|it| it.starts_with('!') == negated);
+            let patterns = chosen.map(|pattern| pattern.trim_start_matches('!'));
+            Globs::lenient(patterns.filter_map(|pattern| path::join(&escape(root), pattern)))
+        };
+        let (included, excluded) = (globs(false), globs(true));
+        for package in self.by_folder.values() {
+            if included.matches(package.folder)
+                && !excluded.matches(package.folder)
+                && let Some(name) = package.manifest["name"].as_str()
             {
-                let Some(name) = package.manifest["name"].as_str() else {
-                    continue;
-                };
-                let members = packages.members.entry(name.to_owned()).or_default();
+                let members = self.members.entry(name.to_owned()).or_default();
                 if !members.contains(&(root, package.folder)) {
                     members.push((root, package.folder));
                 }
             }
         }
-        Ok(packages)
     }
 
     pub fn at(&self, folder: &str) -> Option<&Package<'a>> {

@@ -224,6 +224,41 @@ fn sources<'s>(
     ground: &Ground<'_, 's>,
     manifests: &BTreeMap<&'s str, Value>,
 ) -> Result<Vec<Source<'s>>> {
+    let mut sources = configuration_files(ground)?;
+    for (folder, manifest) in manifests {
+        for runner in runners_of(manifest) {
+            let settings = manifest[runner.to_string()].clone();
+            let serves = |other: &Source<'_>| match other.file {
+                _ if other.runner != runner => false,
+                Some(_) if settings.is_null() => path::is_within(folder, other.folder),
+                _ => other.folder == *folder,
+            };
+            if !sources.iter().any(serves) {
+                let file = if runner == Runner::Vitest {
+                    first_named(ground, folder, "vite.config.")
+                } else {
+                    None
+                };
+                sources.push(Source {
+                    runner,
+                    folder,
+                    file,
+                    settings,
+                });
+            }
+        }
+    }
+    Ok(sources)
+}
+
+fn first_named(ground: &Ground<'_, '_>, folder: &str, start: &str) -> Option<FileId> {
+    ground
+        .view
+        .starting_with(&path::child(folder, start))
+        .next()
+}
+
+fn configuration_files<'s>(ground: &Ground<'_, 's>) -> Result<Vec<Source<'s>>> {
     let mut sources = Vec::new();
     for file in ground.view.files() {
         let (place, folder) = (ground.path(file), path::parent(ground.path(file)));
@@ -237,11 +272,7 @@ fn sources<'s>(
         };
         let is_bundler_only = path::file_name(place).starts_with("vite.")
             && (settings["test"].is_null()
-                || ground
-                    .view
-                    .starting_with(&path::child(folder, "vitest.config."))
-                    .next()
-                    .is_some());
+                || first_named(ground, folder, "vitest.config.").is_some());
         if !is_bundler_only {
             sources.push(Source {
                 runner,
@@ -253,51 +284,24 @@ fn sources<'s>(
     }
     // The runner's own name for its file comes before `vitest.e2e.config.ts` and its like.
     sources.sort_by_key(|source| source.file.map(|file| ground.path(file).len()));
-    for (folder, manifest) in manifests {
-        let mut runners: Vec<_> = scripts::invocations(manifest)
-            .into_iter()
-            .map(|(runner, _)| runner)
-            .collect();
-        for (package, runner) in [
-            ("vitest", Runner::Vitest),
-            ("jest", Runner::Jest),
-            ("mocha", Runner::Mocha),
-        ] {
-            if [
-                &manifest["devDependencies"],
-                &manifest["dependencies"],
-                manifest,
-            ]
-            .iter()
-            .any(|it| !it[package].is_null())
-            {
-                runners.push(runner);
-            }
-        }
-        for runner in runners {
-            let settings = manifest[runner.to_string()].clone();
-            let serves = |other: &Source<'_>| match other.file {
-                Some(_) if settings.is_null() => path::is_within(folder, other.folder),
-                _ => other.folder == *folder,
-            };
-            if !sources
-                .iter()
-                .any(|other| other.runner == runner && serves(other))
-            {
-                let file = ground
-                    .view
-                    .starting_with(&path::child(folder, "vite.config."))
-                    .next();
-                sources.push(Source {
-                    runner,
-                    folder,
-                    file: if runner == Runner::Vitest { file } else { None },
-                    settings,
-                });
-            }
+    Ok(sources)
+}
+
+/// The runners that a `package.json` starts, depends on or configures.
+fn runners_of(manifest: &Value) -> Vec<Runner> {
+    let started = scripts::invocations(manifest).into_iter();
+    let mut runners: Vec<_> = started.map(|(runner, _)| runner).collect();
+    let tables = [
+        &manifest["devDependencies"],
+        &manifest["dependencies"],
+        manifest,
+    ];
+    for runner in [Runner::Vitest, Runner::Jest, Runner::Mocha] {
+        if tables.iter().any(|it| !it[runner.to_string()].is_null()) {
+            runners.push(runner);
         }
     }
-    Ok(sources)
+    runners
 }
 
 fn launch_of(

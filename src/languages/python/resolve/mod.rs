@@ -121,18 +121,6 @@ impl<'p, 'a> Resolver<'p, 'a> {
     }
 
     fn import(&self, importer: &Importer<'a>, import: &Import, references: &mut References<'_>) {
-        let kind = match import.timing {
-            _ if importer.is_stub => EdgeKind::TypeOnly,
-            Timing::Never => EdgeKind::TypeOnly,
-            Timing::Later => EdgeKind::Deferred,
-            Timing::Load => EdgeKind::Runtime,
-        };
-        let edge = |place: &ModuleFiles| match place.file(importer.is_stub) {
-            Some(file) if file != importer.file || !place.is_package() => {
-                self.project.edge(file, kind)
-            }
-            _ => Outcome::Local,
-        };
         let (mut location, place) = match self.locate(importer, &import.specifier) {
             Ok(found) => found,
             Err(outcome) => return references.add(outcome),
@@ -142,60 +130,81 @@ impl<'p, 'a> Resolver<'p, 'a> {
         }
         let is_plain_module = place.is_regular() && !place.is_package();
         if is_plain_module || !import.selectors.iter().any(Selector::is_named) {
-            return references.add(edge(&place));
+            return references.add(self.edge(importer, import, &place));
         }
         let length = location.len();
         for (index, selector) in (0..).zip(&import.selectors) {
             location.truncate(length);
             location.extend([if length == 0 { "" } else { "/" }, &selector.name]);
-            let submodule = self.search.place(&location);
-            if submodule.is_some_and(ModuleFiles::collides) {
+            if self
+                .search
+                .place(&location)
+                .is_some_and(ModuleFiles::collides)
+            {
                 references.rest_on(Basis::Choice);
             }
-            let binds =
-                |initialiser| self.binds(initialiser, &selector.name, initialiser == importer.file);
-            let (part, outcome) = match (submodule, place.file(importer.is_stub)) {
-                // A module that asks its package for its own name means what the package has bound to it.
-                (Some(own), Some(initialiser))
-                    if own.file(false) == Some(importer.file) && binds(initialiser) =>
-                {
-                    (Part::Name(index, initialiser), edge(&place))
-                }
-                (Some(submodule), _) if submodule.is_regular() => {
-                    (Part::Submodule(index), edge(submodule))
-                }
-                (_, Some(initialiser)) if binds(initialiser) => {
-                    (Part::Name(index, initialiser), edge(&place))
-                }
-                (Some(_), _) => (Part::Submodule(index), Outcome::Local),
-                (None, Some(initialiser)) => {
-                    let is_dynamic = self
-                        .project
-                        .facts
-                        .get(initialiser)
-                        .is_none_or(|it| it.surface().has_dynamic_names);
-                    let outcome = self.absent(&location);
-                    (
-                        Part::Name(index, initialiser),
-                        if is_dynamic {
-                            outcome.uncertain()
-                        } else {
-                            outcome
-                        },
-                    )
-                }
-                // Another root may hold more of the namespace.
-                (None, None) if !import.specifier.starts_with('.') => {
-                    let found =
-                        self.locate(importer, &format!("{}.{}", import.specifier, selector.name));
-                    (
-                        Part::Submodule(index),
-                        found.map_or_else(|outcome| outcome, |(_, place)| edge(&place)),
-                    )
-                }
-                (None, None) => (Part::Submodule(index), self.absent(&location)),
-            };
+            let (part, outcome) = self.in_package(importer, import, index, &place, &location);
             references.add_part(part, outcome);
+        }
+    }
+
+    fn edge(&self, importer: &Importer<'a>, import: &Import, place: &ModuleFiles) -> Outcome {
+        let kind = match import.timing {
+            _ if importer.is_stub => EdgeKind::TypeOnly,
+            Timing::Never => EdgeKind::TypeOnly,
+            Timing::Later => EdgeKind::Deferred,
+            Timing::Load => EdgeKind::Runtime,
+        };
+        match place.file(importer.is_stub) {
+            Some(file) if file != importer.file || !place.is_package() => {
+                self.project.edge(file, kind)
+            }
+            _ => Outcome::Local,
+        }
+    }
+
+    /// What one name of `from package import …` is: a submodule, which would be at `location`, or a binding.
+    fn in_package(
+        &self,
+        importer: &Importer<'a>,
+        import: &Import,
+        index: u32,
+        package: &ModuleFiles,
+        location: &str,
+    ) -> (Part, Outcome) {
+        let name = &import.selectors[index as usize].name;
+        let edge = |place: &ModuleFiles| self.edge(importer, import, place);
+        let binds = |initialiser| self.binds(initialiser, name, initialiser == importer.file);
+        match (self.search.place(location), package.file(importer.is_stub)) {
+            // A module that asks its package for its own name means what the package has bound to it.
+            (Some(own), Some(initialiser))
+                if own.file(false) == Some(importer.file) && binds(initialiser) =>
+            {
+                (Part::Name(index, initialiser), edge(package))
+            }
+            (Some(submodule), _) if submodule.is_regular() => {
+                (Part::Submodule(index), edge(submodule))
+            }
+            (_, Some(initialiser)) if binds(initialiser) => {
+                (Part::Name(index, initialiser), edge(package))
+            }
+            (Some(_), _) => (Part::Submodule(index), Outcome::Local),
+            (None, Some(initialiser)) => {
+                let surface = self.project.facts.surface(initialiser);
+                let mut outcome = self.absent(location);
+                if surface.is_none_or(|it| it.has_dynamic_names) {
+                    outcome = outcome.uncertain();
+                }
+                (Part::Name(index, initialiser), outcome)
+            }
+            // Another root may hold more of the namespace.
+            (None, None) if !import.specifier.starts_with('.') => {
+                match self.locate(importer, &format!("{}.{name}", import.specifier)) {
+                    Ok((_, place)) => (Part::Submodule(index), edge(&place)),
+                    Err(outcome) => (Part::Submodule(index), outcome),
+                }
+            }
+            (None, None) => (Part::Submodule(index), self.absent(location)),
         }
     }
 

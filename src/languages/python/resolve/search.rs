@@ -77,63 +77,72 @@ pub struct Candidate {
     pub top: usize,
 }
 
+/// What stands at each location: a module, a package, or only a folder.
+fn places_of(view: &View) -> FxHashMap<&str, ModuleFiles> {
+    let mut places: FxHashMap<&str, ModuleFiles> = FxHashMap::default();
+    for file in view.files() {
+        if view.class(file).language() != Some(Language::Python) {
+            continue;
+        }
+        let stem = path::without_extension(view.path(file));
+        for folder in path::ancestors(path::parent(stem)) {
+            let place = places.entry(folder).or_default();
+            if place.is_folder {
+                break;
+            }
+            place.is_folder = true;
+        }
+        let is_stub = usize::from(view.path(file).ends_with('i'));
+        if path::file_name(stem) == "__init__" {
+            places.entry(path::parent(stem)).or_default().package[is_stub] = Some(file);
+        } else {
+            places.entry(stem).or_default().module[is_stub] = Some(file);
+        }
+    }
+    places
+}
+
+/// What the projects' roots put on the path, by the first part of its name.
+fn mounts_of<'a>(
+    layout: &Layout<'a>,
+    places: &FxHashMap<&str, ModuleFiles>,
+) -> FxHashMap<String, Vec<Mount<'a>>> {
+    let mut mounts: FxHashMap<String, Vec<Mount<'a>>> = FxHashMap::default();
+    let mut mount = |name: &str, location: &str, project| {
+        let top = name.split('.').next().unwrap_or(name);
+        mounts.entry(top.into()).or_default().push(Mount {
+            name: name.into(),
+            location: location.into(),
+            project,
+        });
+    };
+    let mut projects_by_root: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    for root in &layout.roots {
+        if root.package.is_empty() {
+            let projects = projects_by_root.entry(&root.folder).or_default();
+            projects.push(root.project);
+        } else {
+            mount(&root.package, &root.folder, root.project);
+        }
+    }
+    for location in places.keys().filter(|location| !location.is_empty()) {
+        let projects = projects_by_root.get(path::parent(location));
+        for project in projects.into_iter().flatten() {
+            mount(path::file_name(location), location, project);
+        }
+    }
+    for same_name in mounts.values_mut() {
+        same_name.sort_by(|one, other| {
+            (one.project, &one.location).cmp(&(other.project, &other.location))
+        });
+    }
+    mounts
+}
+
 impl<'a> Modules<'a> {
     pub fn new(view: &'a View, layout: Layout<'a>) -> Self {
-        let mut places: FxHashMap<&str, ModuleFiles> = FxHashMap::default();
-        for file in view
-            .files()
-            .filter(|file| view.class(*file).language() == Some(Language::Python))
-        {
-            let (stem, is_stub) = (
-                path::without_extension(view.path(file)),
-                usize::from(view.path(file).ends_with('i')),
-            );
-            for folder in path::ancestors(path::parent(stem)) {
-                if std::mem::replace(&mut places.entry(folder).or_default().is_folder, true) {
-                    break;
-                }
-            }
-            match path::file_name(stem) {
-                "__init__" => {
-                    places.entry(path::parent(stem)).or_default().package[is_stub] = Some(file)
-                }
-                _ => places.entry(stem).or_default().module[is_stub] = Some(file),
-            }
-        }
-
-        let mut mounts: FxHashMap<String, Vec<Mount<'_>>> = FxHashMap::default();
-        let mut mount = |name: &str, location: &str, project| {
-            let top = name.split('.').next().unwrap_or(name);
-            mounts.entry(top.into()).or_default().push(Mount {
-                name: name.into(),
-                location: location.into(),
-                project,
-            });
-        };
-        let mut projects_by_root: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        for root in &layout.roots {
-            match root.package.as_str() {
-                "" => projects_by_root
-                    .entry(&root.folder)
-                    .or_default()
-                    .push(root.project),
-                package => mount(package, &root.folder, root.project),
-            }
-        }
-        for location in places.keys().filter(|location| !location.is_empty()) {
-            let projects = projects_by_root
-                .get(path::parent(location))
-                .into_iter()
-                .flatten();
-            for project in projects {
-                mount(path::file_name(location), location, project);
-            }
-        }
-        for same_name in mounts.values_mut() {
-            same_name.sort_by(|one, other| {
-                (one.project, &one.location).cmp(&(other.project, &other.location))
-            });
-        }
+        let places = places_of(view);
+        let mounts = mounts_of(&layout, &places);
         let source_roots = layout
             .roots
             .iter()

@@ -1,5 +1,7 @@
 //! What Rust's nodes mean for definitions and calls.
 
+use std::ops::Range;
+
 use super::context::{marks, parameters, string};
 use crate::model::facts::symbols::Kind;
 use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
@@ -110,23 +112,26 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
             node.field("body").unwrap_or(node).span(),
             Known::Nothing,
         ),
-        "type_parameter" => {
-            let bound = node
-                .field("bounds")
-                .and_then(Node::first_part)
-                .map_or(Known::Nothing, Known::Value);
-            return node
-                .field_text("name")
-                .map(|name| Variable {
-                    name,
-                    scope: node.parent().parent().span(),
-                    known: bound,
-                })
-                .into_iter()
-                .collect();
-        }
+        "type_parameter" => return type_parameter(node).into_iter().collect(),
         _ => return Vec::new(),
     };
+    match pattern {
+        Some(pattern) => bound_by(pattern, scope, known),
+        None => Vec::new(),
+    }
+}
+
+fn type_parameter(node: Node<'_>) -> Option<Variable<'_>> {
+    let bound = node.field("bounds").and_then(Node::first_part);
+    Some(Variable {
+        name: node.field_text("name")?,
+        scope: node.parent().parent().span(),
+        known: bound.map_or(Known::Nothing, Known::Value),
+    })
+}
+
+/// The variables of a pattern. What is known of the whole holds only for one that is the whole.
+fn bound_by<'a>(pattern: Node<'a>, scope: Range<usize>, known: Known<'a>) -> Vec<Variable<'a>> {
     let binds = |node: Node<'_>| {
         node.field_name() != "type" && !matches!(node.kind(), "scoped_identifier" | "parameter")
     };
@@ -135,15 +140,12 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
             && matches!(node.kind(), "identifier" | "shorthand_field_identifier")
             && !node.text().starts_with(char::is_uppercase)
     };
-    let names = pattern
-        .into_iter()
-        .flat_map(|pattern| pattern.walk(binds))
-        .filter(is_name);
+    let names = pattern.walk(binds).filter(is_name);
     names
         .map(|name| Variable {
             name: name.text(),
             scope: scope.clone(),
-            known: if Some(name) == pattern {
+            known: if name == pattern {
                 known
             } else {
                 Known::Nothing

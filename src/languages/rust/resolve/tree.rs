@@ -259,41 +259,49 @@ impl<'a> Tree<'a> {
             _ if places.is_empty() => return vec![project.absent(usual)],
             _ => {}
         }
+        let may_be_absent =
+            scope.paths_are_conditional || self.modules[parent].root_kind != RootKind::Crate;
         let mut outcomes = Vec::new();
         for (place, has_path) in places {
-            let Some(file) = place.as_ref().and_then(|place| project.view.find(place)) else {
-                let outcome = place.map_or(Outcome::Gap(GapKind::Unresolved), |place| {
-                    project.absent([place])
-                });
-                // A conditional path in a macro may be meant for another caller.
-                match (
-                    scope.paths_are_conditional
-                        || self.modules[parent].root_kind != RootKind::Crate,
-                    scope.is_template,
-                ) {
-                    (true, true) => {}
-                    (true, false) => outcomes.push(outcome.uncertain()),
-                    (false, _) => outcomes.push(outcome),
-                }
+            if let Some(file) = place.as_ref().and_then(|place| project.view.find(place)) {
+                outcomes.push(project.edge(file, EdgeKind::Structural));
+                pending.extend(self.add_file(project, parent, &scope.name, file, has_path));
                 continue;
+            }
+            let absent = match place {
+                Some(place) => project.absent([place]),
+                None => Outcome::Gap(GapKind::Unresolved),
             };
-            outcomes.push(project.edge(file, EdgeKind::Structural));
-            if !self.is_above(parent, file) {
-                let (place, beside) = (project.path(file), project.folder(file));
-                let folder = if has_path || path::file_name(place) == "mod.rs" {
-                    beside
-                } else {
-                    path::without_extension(place)
-                };
-                pending.push(self.add(
-                    parent,
-                    &scope.name,
-                    (file, 0, ScopeKind::File),
-                    folder.into(),
-                    beside.into(),
-                ));
+            // A conditional path in a macro may be meant for another caller, so it gives nothing.
+            if !may_be_absent {
+                outcomes.push(absent);
+            } else if !scope.is_template {
+                outcomes.push(absent.uncertain());
             }
         }
         outcomes
+    }
+
+    /// `None` for a file that would come to be inside itself.
+    fn add_file(
+        &mut self,
+        project: &Project<'a>,
+        parent: ModuleId,
+        name: &'a str,
+        file: FileId,
+        has_path: bool,
+    ) -> Option<ModuleId> {
+        if self.is_above(parent, file) {
+            return None;
+        }
+        let (place, beside) = (project.path(file), project.folder(file));
+        let owns_folder = has_path || path::file_name(place) == "mod.rs";
+        let folder = if owns_folder {
+            beside
+        } else {
+            path::without_extension(place)
+        };
+        let scope = (file, 0, ScopeKind::File);
+        Some(self.add(parent, name, scope, folder.into(), beside.into()))
     }
 }
