@@ -34,6 +34,7 @@ named_enum! {
         ComparisonLimit = "dedup_comparison_limit",
         EvidenceMalformed = "dedup_exact_evidence_malformed",
         ImpactLimit = "impact_traversal_limit",
+        ReplayLimit = "replay_limit",
         OutputLimit = "output_limit",
         PolicyChanged = "sense.policy_changed",
         UnusedPattern = "sense.unused_pattern",

@@ -41,3 +41,5 @@ pub const FILTER_BYTES: usize = 30_000;
 pub const BRIEF_BYTES: usize = 12_000;
 /// Files counted for the reasons of all skipped surfaces together.
 pub const SURFACE_STEPS: usize = 1_000_000;
+/// Load steps over all the entries of one cycle.
+pub const REPLAY_STEPS: usize = 10_000_000;

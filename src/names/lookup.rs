@@ -1,5 +1,6 @@
 //! Follows a name through imports, re-exports and stars. Every answer is found, absent, or unknown with a reason.
 
+use crate::base::path;
 use std::collections::VecDeque;
 use std::hash::Hash;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -54,6 +55,14 @@ pub struct Names<'a> {
     answers: Memo<Question, (Lookup<'a>, usize)>,
     stars: Memo<(ModuleId, Viewpoint), Arc<Stars>>,
     indexes: Memo<(ModuleId, Viewpoint), Arc<StarIndex<'a>>>,
+    folders: Memo<&'a str, Arc<FolderNames<'a>>>,
+}
+
+/// The names of a folder whose files share one scope, so that a lookup does not visit each file.
+#[derive(Default)]
+pub struct FolderNames<'a> {
+    pub binders: FxHashMap<&'a str, Vec<FileId>>,
+    pub doubt: Option<DoubtReason>,
 }
 
 #[derive(Default)]
@@ -94,7 +103,7 @@ impl<'a> Names<'a> {
         imports: &'a dyn Imports,
         rules_of: fn(Language) -> &'static dyn NameRules,
     ) -> Self {
-        let (answers, stars, indexes) = Default::default();
+        let (answers, stars, indexes, folders) = Default::default();
         Self {
             view: facts.view,
             facts,
@@ -103,6 +112,7 @@ impl<'a> Names<'a> {
             answers,
             stars,
             indexes,
+            folders,
         }
     }
 
@@ -155,6 +165,18 @@ impl<'a> Names<'a> {
         self.index(module, Viewpoint::Inside, &mut Trail::default())
             .modules
             .clone()
+    }
+
+    /// The names of a file's folder. `read` is called the first time that they are needed.
+    pub fn folder(
+        &self,
+        file: FileId,
+        read: impl FnOnce() -> FolderNames<'a>,
+    ) -> Arc<FolderNames<'a>> {
+        let folder = path::parent(self.view.path(file));
+        self.folders
+            .get(&folder)
+            .unwrap_or_else(|| self.folders.keep(folder, Arc::new(read())))
     }
 
     fn ask(&self, file: FileId, question: impl FnOnce(&mut Trail) -> Lookup<'a>) -> Lookup<'a> {

@@ -11,7 +11,7 @@ pub mod values;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub use lookup::Names;
+pub use lookup::{FolderNames, Names};
 
 use self::definitions::Definitions;
 use self::values::Value;

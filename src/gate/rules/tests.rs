@@ -638,3 +638,20 @@ proptest! {
         prop_assert_eq!(found.iter().map(|cycle| cycle.members.iter().map(|path| path.to_string()).collect::<Vec<_>>()).collect::<Vec<_>>(), expected);
     }
 }
+
+#[test]
+fn a_cycle_too_large_to_replay_from_everywhere_says_so() {
+    const SIZE: usize = 2400;
+    let module = |n: usize, more: &str| {
+        format!(
+            "//- m{n}.py\nx = 1\nfrom m{} import x as y{more}",
+            (n + 1) % SIZE
+        )
+    };
+    let report = judge(&lines(SIZE, |n| module(n, "")), &module(0, "\nimport m5"));
+    let codes: Vec<_> = report.issues.iter().map(|it| it.code.to_string()).collect();
+    assert_eq!(
+        (report.status, codes),
+        (Status::Partial, vec!["replay_limit".to_owned()])
+    );
+}

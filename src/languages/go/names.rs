@@ -5,8 +5,10 @@ use crate::capture::IgnoreRules;
 use crate::model::facts::{Build, Context, Form, Selector};
 use crate::model::language::Language;
 use crate::model::view::FileId;
+use crate::names::FolderNames;
 use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
 use crate::resolve::Outcome;
+use std::sync::Arc;
 
 pub struct PackageNames;
 
@@ -31,6 +33,33 @@ fn siblings<'a>(names: &Names<'a>, file: FileId) -> impl Iterator<Item = FileId>
 fn package_files<'a>(names: &Names<'a>, file: FileId) -> impl Iterator<Item = FileId> {
     let package = package_name(names, file);
     siblings(names, file).filter(move |other| package_name(names, *other) == package)
+}
+
+fn folder_names<'a>(names: &Names<'a>, file: FileId) -> Arc<FolderNames<'a>> {
+    names.folder(file, || {
+        let mut folder = FolderNames::default();
+        for sibling in siblings(names, file) {
+            folder.doubt = folder.doubt.or_else(|| doubt_of(names, sibling));
+            let surface = names.facts.surface(sibling);
+            for binding in surface.into_iter().flat_map(|it| &it.bindings) {
+                let binders = folder.binders.entry(&binding.name).or_default();
+                if binders.last() != Some(&sibling) {
+                    binders.push(sibling);
+                }
+            }
+        }
+        folder
+    })
+}
+
+fn doubt_of(names: &Names<'_>, file: FileId) -> Option<DoubtReason> {
+    match names.facts.module(file) {
+        Some(it) if it.imports.iter().any(|import| import.specifier == "C") => {
+            Some(DoubtReason::DynamicNames)
+        }
+        Some(it) if it.fault.is_none() && it.syntax_errors.is_empty() => None,
+        _ => Some(DoubtReason::Unread),
+    }
 }
 
 impl PackageNames {
@@ -73,7 +102,12 @@ impl NameRules for PackageNames {
             Vec::new()
         };
         if routes.is_empty() {
-            for file in package_files(names, module.file) {
+            let (folder, package) = (
+                folder_names(names, module.file),
+                package_name(names, module.file),
+            );
+            let binders = folder.binders.get(name).into_iter().flatten().copied();
+            for file in binders.filter(|file| package_name(names, *file) == package) {
                 let binding = names
                     .facts
                     .get(file)
@@ -131,16 +165,7 @@ impl NameRules for PackageNames {
     }
 
     fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
-        for file in siblings(names, module.file) {
-            match names.facts.module(file) {
-                Some(it) if it.imports.iter().any(|import| import.specifier == "C") => {
-                    return Some(DoubtReason::DynamicNames);
-                }
-                Some(it) if it.fault.is_none() && it.syntax_errors.is_empty() => {}
-                _ => return Some(DoubtReason::Unread),
-            }
-        }
-        None
+        folder_names(names, module.file).doubt
     }
 
     /// A generated file of the package may be ignored by Git.

@@ -2,6 +2,9 @@
 
 mod replay;
 
+use crate::base::error::{Error, IssueCode};
+use crate::base::limits;
+use crate::report::{Effect, Issue};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -100,6 +103,9 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
 fn judge(change: &Change<'_>, loading: &Loading, members: &[FileId], output: &mut Output) {
     let (before, after) = (change.before, change.after);
     let replay = Replay::new(after, loading, members);
+    let Some(affordable) = limits::REPLAY_STEPS.checked_div(replay.cost()) else {
+        return;
+    };
     let mut entries: Vec<_> = if loading.starts_anywhere {
         members.to_vec()
     } else {
@@ -109,6 +115,11 @@ fn judge(change: &Change<'_>, loading: &Loading, members: &[FileId], output: &mu
             .collect()
     };
     entries.sort_unstable();
+    if entries.len() > affordable {
+        entries.sort_by_key(|entry| !change.is_edited(*entry));
+        entries.truncate(affordable);
+        output.issues.push(limit_issue(after, members));
+    }
     let crash_from = |entry: &FileId| match replay.from(*entry) {
         Ending::Crashes(crash) => Some((change.old_file(*entry)?, crash)),
         Ending::Loads | Ending::Unknown => None,
@@ -149,6 +160,15 @@ fn judge(change: &Change<'_>, loading: &Loading, members: &[FileId], output: &mu
             report(change, describe(change, loading, &crash), members, output);
         }
     }
+}
+
+fn limit_issue(after: &State<'_>, members: &[FileId]) -> Issue {
+    let (first, size) = (after.path(members[0]), members.len());
+    let message =
+        format!("the cycle of {size} files around {first} is too large to replay from every entry");
+    let next_step = "`opcore graph --cycles` shows where to cut it";
+    let error = Error::new(IssueCode::ReplayLimit, message, next_step).with_paths([first.clone()]);
+    Issue::new(error.with_limit(limits::REPLAY_STEPS), Effect::Partial)
 }
 
 /// Where the cycle itself is an error, the crash is evidence on that finding.

@@ -82,6 +82,21 @@ impl<'a> Replay<'a> {
         self.steps.keys().copied()
     }
 
+    /// The most steps that one entry can take inside the cycle. It is 0 when no member reads from another.
+    pub fn cost(&self) -> usize {
+        let steps = || {
+            self.members
+                .iter()
+                .filter_map(|it| self.steps.get(it))
+                .flatten()
+        };
+        if steps().any(|step| matches!(step.action, Action::Read { .. })) {
+            steps().count()
+        } else {
+            0
+        }
+    }
+
     /// The next file that must run for `target` to be loaded: a package above it, or itself.
     fn next_for(&self, target: FileId, positions: &FxHashMap<FileId, u32>) -> Option<FileId> {
         let needed = self
