@@ -70,7 +70,7 @@ fn wanted(view: &View, file: FileId) -> Option<Wanted<'_>> {
     })
 }
 
-fn decode(module: &Bytes, prints: Bytes) -> Option<Arc<Extracted>> {
+fn decode(module: Bytes, prints: Bytes) -> Option<Arc<Extracted>> {
     let (facts, prints) = (FileFacts::decode(module)?, Fingerprints::decode(prints)?);
     Some(Arc::new(Extracted {
         facts,
@@ -149,23 +149,22 @@ impl FactStore {
         progress: &dyn Progress,
     ) -> Result<Vec<Option<Arc<Extracted>>>> {
         // Misses are known from the index alone, so that parsing one edited file overlaps decoding all the others.
-        let (listed, unlisted): (Vec<_>, Vec<_>) = (0..distinct.len())
-            .partition(|slot| self.cache.lists(Shelf::Module, &distinct[*slot].key));
+        let find = |wanted: &Wanted<'_>| self.cache.find(&wanted.key);
+        let places: Vec<_> = distinct.par_iter().with_min_len(256).map(find).collect();
+        let (listed, unlisted): (Vec<_>, Vec<_>) =
+            (0..distinct.len()).partition(|slot| places[*slot].is_some());
         let parse = |slot: &usize| {
             let wanted = distinct[*slot];
             self.misses.fetch_add(1, Ordering::Relaxed);
             let records = self.extract(wanted)?;
-            decode(&records.module, records.prints.clone())
+            decode(records.module.clone(), records.prints.clone())
                 .ok_or_else(|| malformed(wanted.view, wanted.file))
         };
-        let cached = |key: &Key| {
-            decode(
-                &self.cache.get(Shelf::Module, key)?,
-                self.cache.get(Shelf::Fingerprints, key)?,
-            )
+        let cached = |slot: usize| {
+            let get = |shelf| self.cache.get_at(places[slot]?, shelf, &distinct[slot].key);
+            decode(get(Shelf::Module)?, get(Shelf::Fingerprints)?)
         };
-        let recall = |slot: &usize| cached(&distinct[*slot].key).map_or_else(|| parse(slot), Ok);
-
+        let recall = |slot: &usize| cached(*slot).map_or_else(|| parse(slot), Ok);
         progress.begin(unlisted.len());
         let (parsed, recalled): (Vec<_>, Vec<_>) = rayon::join(
             || {

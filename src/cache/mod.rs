@@ -57,6 +57,12 @@ pub struct Record {
     pub bytes: Bytes,
 }
 
+#[derive(Clone, Copy)]
+pub struct Place {
+    segment: usize,
+    position: usize,
+}
+
 #[derive(Default)]
 pub struct Cache {
     folder: Option<PathBuf>,
@@ -178,11 +184,22 @@ impl Cache {
         }
     }
 
-    /// Whether there is a record, whole or not.
-    pub fn lists(&self, shelf: Shelf, key: &Key) -> bool {
-        self.segments
-            .iter()
-            .any(|segment| segment.slot(shelf, key).is_some())
+    /// Where a key is listed, whether or not its records are whole.
+    pub fn find(&self, key: &Key) -> Option<Place> {
+        self.segments.iter().enumerate().find_map(|(segment, own)| {
+            Some(Place {
+                segment,
+                position: own.position(Shelf::Module, key)?,
+            })
+        })
+    }
+
+    /// Like `get`, but quicker: a key nearly always has the same place on every shelf.
+    pub fn get_at(&self, place: Place, shelf: Shelf, key: &Key) -> Option<Bytes> {
+        let segment = &self.segments[place.segment];
+        segment
+            .get_at(shelf, place.position, key)
+            .or_else(|| self.get(shelf, key))
     }
 
     pub fn get(&self, shelf: Shelf, key: &Key) -> Option<Bytes> {

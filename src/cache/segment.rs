@@ -115,14 +115,28 @@ impl Segment {
         self.bytes[self.slots[shelf as usize].clone()].as_chunks().0
     }
 
-    pub fn slot(&self, shelf: Shelf, key: &Key) -> Option<&[u8; SLOT]> {
-        let slots = self.slots(shelf);
-        let wanted = lead(key);
-        let candidates = &slots[first_at_or_after(slots, wanted)..];
-        candidates
+    /// A key's place among the sorted keys of a shelf.
+    pub fn position(&self, shelf: Shelf, key: &Key) -> Option<usize> {
+        let (slots, wanted) = (self.slots(shelf), lead(key));
+        let first = first_at_or_after(slots, wanted);
+        let mut candidates = slots[first..]
             .iter()
-            .take_while(|slot| lead(*slot) == wanted)
-            .find(|slot| slot[..KEY] == *key)
+            .take_while(|slot| lead(*slot) == wanted);
+        Some(first + candidates.position(|slot| slot[..KEY] == *key)?)
+    }
+
+    fn slot(&self, shelf: Shelf, key: &Key) -> Option<&[u8; SLOT]> {
+        Some(&self.slots(shelf)[self.position(shelf, key)?])
+    }
+
+    /// `None` unless the record at a position is whole and has the key.
+    pub fn get_at(&self, shelf: Shelf, position: usize, key: &Key) -> Option<Bytes> {
+        let slot = self.slots(shelf).get(position)?;
+        if slot[..KEY] == *key {
+            self.record(shelf, slot)
+        } else {
+            None
+        }
     }
 
     fn record(&self, shelf: Shelf, slot: &[u8; SLOT]) -> Option<Bytes> {

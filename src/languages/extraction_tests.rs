@@ -6,7 +6,7 @@ use crate::model::facts::{Fault, FileFacts, Fingerprints, Module, Tokens};
 use crate::model::language::Dialect;
 
 fn module(text: &str, dialect: Dialect) -> Module {
-    FileFacts::decode(&super::extract(Some(text.as_bytes()), dialect).module)
+    FileFacts::decode(super::extract(Some(text.as_bytes()), dialect).module)
         .unwrap()
         .module
 }
@@ -262,7 +262,7 @@ proptest! {
         let mut bytes = mutate(text.as_bytes(), &edits, &PIECES);
         bytes.truncate(kept.index(bytes.len() * 3 + 1));
         let records = super::extract(Some(&bytes), dialect);
-        prop_assert!(FileFacts::decode(&records.module).is_some() && Fingerprints::decode(records.prints).is_some());
+        prop_assert!(FileFacts::decode(records.module.clone()).is_some() && Fingerprints::decode(records.prints).is_some());
         prop_assert!(Tokens::decode(&records.tokens, &crate::base::text::decode(&bytes)).is_some());
         prop_assert!(Symbols::decode(&records.symbols).is_some());
     }

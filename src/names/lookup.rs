@@ -1,6 +1,5 @@
 //! Follows a name through imports, re-exports and stars. Every answer is found, absent, or unknown with a reason.
 
-use crate::base::path;
 use std::collections::VecDeque;
 use std::hash::Hash;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -10,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     Doubt, DoubtReason, Found, Imports, Lookup, ModuleId, NameRules, Route, Target, Viewpoint,
 };
-use crate::base::limits;
+use crate::base::{limits, path};
 use crate::model::facts::{FactTable, Name};
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};

@@ -1,14 +1,16 @@
 //! The names of a Go package, which all the files of a folder share, and those that one file imports.
 
+use std::sync::Arc;
+
 use crate::base::path;
 use crate::capture::IgnoreRules;
 use crate::model::facts::{Build, Context, Form, Selector};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::FolderNames;
-use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
+use crate::names::{
+    Checks, DoubtReason, FolderNames, ModuleId, NameRules, Names, Route, Target, Viewpoint,
+};
 use crate::resolve::Outcome;
-use std::sync::Arc;
 
 pub struct PackageNames;
 

@@ -71,11 +71,7 @@ fn manifest(facts: &FactTable<'_>, file: FileId) -> Value {
 
 fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, name: &str) -> bool {
     let (view, manifest) = (facts.view, manifest(facts, manifest_file));
-    let is_declared = |host: &str| {
-        ["dependencies", "devDependencies"]
-            .iter()
-            .any(|table| !manifest[table][host].is_null())
-    };
+    let is_declared = |package: &str| declares(&manifest, package);
     let is_from_host = HOSTS
         .iter()
         .any(|(host, brought)| is_declared(host) && brought.iter().any(|it| fits(it, name)));
@@ -127,5 +123,18 @@ fn is_published(facts: &FactTable<'_>, file: FileId, _: Option<&str>) -> bool {
     let stem = path::file_name(path::without_extension(place));
     let offers_everything =
         manifest["private"] != true && manifest["exports"].to_string().contains('*');
-    offers_everything || has_word(&entries, stem)
+    offers_everything || has_word(&entries, stem) || is_loaded_by_convention(&manifest, place)
+}
+
+/// A tool finds its configuration, and a framework its routes, whether or not anything imports them.
+fn is_loaded_by_convention(manifest: &Value, file: &str) -> bool {
+    const ROUTERS: [&str; 5] = ["nuxt", "next", "@sveltejs/kit", "astro", "@remix-run/node"];
+    let has_router = ROUTERS.iter().any(|name| declares(manifest, name));
+    let is_route = path::has_folder(file, &["pages", "routes", "api", "layouts", "middleware"]);
+    path::file_name(file).contains(".config.") || (has_router && is_route)
+}
+
+fn declares(manifest: &Value, package: &str) -> bool {
+    let tables = [&manifest["dependencies"], &manifest["devDependencies"]];
+    tables.iter().any(|table| !table[package].is_null())
 }

@@ -2,10 +2,11 @@
 
 use super::resolve::normalised;
 use crate::base::path;
-use crate::base::text::quoted_strings;
+use crate::base::text::{has_word, quoted_strings};
 use crate::languages::PackageRules;
 use crate::model::facts::FactTable;
-use crate::model::language::{Language, is_lock_file, is_requirements};
+use crate::model::facts::symbols::Symbols;
+use crate::model::language::{Language, is_lock_file, is_requirements, is_test};
 use crate::model::view::FileId;
 
 pub const RULES: PackageRules = PackageRules {
@@ -50,7 +51,13 @@ const EXCEPTIONS: [(&str, &str); 30] = [
 /// They come with any environment that can install or test a project.
 const ALWAYS_THERE: [&str; 4] = ["setuptools", "pip", "pkg_resources", "wheel"];
 
-fn is_provided(facts: &FactTable<'_>, _: FileId, _: FileId, module: &str) -> bool {
+/// A test that names a module in a string may write it on the spot.
+fn may_be_made_by(facts: &FactTable<'_>, file: FileId, module: &str) -> bool {
+    let mut strings = facts.symbols(file).into_iter().flat_map(Symbols::strings);
+    is_test(facts.view.path(file)) && strings.any(|(_, text)| has_word(text, module))
+}
+
+fn is_provided(facts: &FactTable<'_>, importer: FileId, _: FileId, module: &str) -> bool {
     let (view, name) = (facts.view, normalised(module));
     let exception = EXCEPTIONS
         .iter()
@@ -94,6 +101,7 @@ fn is_provided(facts: &FactTable<'_>, _: FileId, _: FileId, module: &str) -> boo
             && path::file_name(stem.trim_end_matches("/__init__")) == module
     };
     ALWAYS_THERE.contains(&module)
+        || may_be_made_by(facts, importer, module)
         || view
             .files()
             .any(|file| is_local(file) || (is_list(view.path(file)) && lists_it(file)))

@@ -12,7 +12,7 @@ pub mod winnow;
 
 use std::sync::{Arc, OnceLock};
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 pub use fingerprints::{Body, Fingerprints};
 pub use module::{
     Build, Context, Fault, Form, Import, Module, RustFile, Scope, ScopeKind, Selector, Timing,
@@ -45,7 +45,7 @@ pub fn encode(value: &impl serde::Serialize) -> Bytes {
 pub struct FileFacts {
     pub module: Module,
     encoded_surface: Bytes,
-    surface: OnceLock<Surface>,
+    surface: OnceLock<Box<Surface>>,
     names: OnceLock<Box<NameIndex>>,
 }
 
@@ -54,12 +54,12 @@ impl FileFacts {
         encode(&(module, surface))
     }
 
-    pub fn decode(bytes: &Bytes) -> Option<Self> {
-        let (module, rest) = postcard::take_from_bytes(bytes).ok()?;
-        let encoded_surface = bytes.slice(bytes.len() - rest.len()..);
+    pub fn decode(mut bytes: Bytes) -> Option<Self> {
+        let (module, rest) = postcard::take_from_bytes(&bytes).ok()?;
+        bytes.advance(bytes.len() - rest.len());
         Some(Self {
             module,
-            encoded_surface,
+            encoded_surface: bytes,
             surface: OnceLock::new(),
             names: OnceLock::new(),
         })
@@ -108,7 +108,8 @@ impl FileFacts {
 pub struct Extracted {
     pub facts: FileFacts,
     pub prints: Fingerprints,
-    pub symbols: OnceLock<Symbols>,
+    /// Boxed, like the surface, since a run has this record for every file and decodes few.
+    pub symbols: OnceLock<Box<Symbols>>,
 }
 
 /// Where the encoded symbols of a file are kept until somebody asks for them.
@@ -132,7 +133,7 @@ impl FactTable<'_> {
             self.extracted[file.index()]
                 .as_ref()?
                 .symbols
-                .get_or_init(decode),
+                .get_or_init(|| Box::new(decode())),
         )
     }
 

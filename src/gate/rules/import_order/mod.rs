@@ -2,15 +2,14 @@
 
 mod replay;
 
-use crate::base::error::{Error, IssueCode};
-use crate::base::limits;
-use crate::report::{Effect, Issue};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::replay::{Crash, Ending, Replay};
 use super::{Check, Needs, Output, Rule, finding, sample};
 use crate::analysis::State;
+use crate::base::error::{Error, IssueCode};
+use crate::base::limits;
 use crate::base::limits::EVIDENCE_ITEMS;
 use crate::gate::change::Change;
 use crate::gate::level::will_block;
@@ -18,7 +17,7 @@ use crate::languages::loading::{Action, Loading};
 use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::view::FileId;
-use crate::report::{Evidence, Finding, ImportOrderFailure, Place};
+use crate::report::{Effect, Evidence, Finding, ImportOrderFailure, Issue, Place};
 
 pub static RULE: Rule = Rule {
     summary: "Inside an import cycle, a module now reads a name before the module that binds it has got that far.",
