@@ -20,6 +20,7 @@ impl Digest {
         digest
     }
 
+    #[inline]
     pub fn add(&mut self, part: impl AsRef<[u8]>) {
         let part = part.as_ref();
         match u8::try_from(part.len()) {

@@ -118,6 +118,12 @@ pub fn word_offsets<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = us
         .filter(move |start| !joins(start.wrapping_sub(1)) && !joins(start + word.len()))
 }
 
+/// Like `split_once`, and several times faster on a whole file.
+pub fn split_at_word<'a>(text: &'a str, word: &str) -> Option<(&'a str, &'a str)> {
+    let start = memchr::memmem::find(text.as_bytes(), word.as_bytes())?;
+    Some((&text[..start], &text[start + word.len()..]))
+}
+
 pub fn has_word(text: &str, word: &str) -> bool {
     text.len() >= word.len() && word_offsets(text, word).next().is_some()
 }

@@ -1,5 +1,7 @@
 //! The tree-sitter grammars, with what the shared passes need to know of each.
 
+use rustc_hash::FxHashMap;
+
 use super::symbols::SymbolRules;
 use super::tree::Syntax;
 use crate::model::language::Language;
@@ -35,6 +37,8 @@ pub struct Grammar {
     pub traits: &'static TokenRules,
     kinds: Vec<(&'static str, Role)>,
     fields: Vec<&'static str>,
+    /// Aliases give one kind several ids.
+    ids_of_kinds: FxHashMap<&'static str, Vec<u16>>,
 }
 
 impl Grammar {
@@ -47,6 +51,7 @@ impl Grammar {
     ) -> Self {
         let named: &'static tree_sitter::Language = Box::leak(Box::new(source.into()));
         let mut kinds = Vec::new();
+        let mut ids_of_kinds: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for id in 0..named.node_kind_count() as u16 {
             let kind = if named.node_kind_is_named(id) {
                 named.node_kind_for_id(id).unwrap_or("")
@@ -54,6 +59,7 @@ impl Grammar {
                 ""
             };
             kinds.push((kind, (traits.role)(kind)));
+            ids_of_kinds.entry(kind).or_default().push(id);
         }
         let fields = (0..=named.field_count() as u16)
             .map(|id| named.field_name_for_id(id).unwrap_or(""))
@@ -65,6 +71,7 @@ impl Grammar {
             traits,
             kinds,
             fields,
+            ids_of_kinds,
         }
     }
 
@@ -73,6 +80,19 @@ impl Grammar {
             .get(usize::from(id))
             .copied()
             .unwrap_or(("ERROR", Role::Plain))
+    }
+
+    /// For each id, whether it has one of some kinds.
+    pub fn ids_of(&self, kinds: &[&str]) -> Vec<bool> {
+        let mut is_wanted = vec![false; self.kinds.len()];
+        for id in kinds
+            .iter()
+            .filter_map(|kind| self.ids_of_kinds.get(kind))
+            .flatten()
+        {
+            is_wanted[usize::from(*id)] = true;
+        }
+        is_wanted
     }
 
     pub fn field(&self, id: u16) -> &'static str {

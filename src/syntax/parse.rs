@@ -99,6 +99,7 @@ impl<'a> FileParser<'a> {
             lines: Lines::new(text),
             grammar,
             raw: vec![root],
+            named: Vec::new(),
             errors: Vec::new(),
         };
         let chunks_left =
@@ -111,6 +112,7 @@ impl<'a> FileParser<'a> {
             );
         }
         syntax.raw[0].after = syntax.raw.len() as u32;
+
         Ok(syntax)
     }
 
@@ -163,7 +165,15 @@ fn append(tree: &Tree, offset: u32, syntax: &mut Syntax<'_>) {
     let (raw, errors) = (&mut syntax.raw, &mut syntax.errors);
     let errors_before = errors.len();
     raw.reserve(top.descendant_count());
+    syntax.named.reserve(top.descendant_count());
     let mut parent = 0;
+    // Counting siblings down spares the cursor a search for one that is not there.
+    let mut siblings_left = if top.is_error() {
+        0
+    } else {
+        top.child_count().saturating_sub(1)
+    };
+    let mut siblings_left_above = Vec::new();
     'nodes: loop {
         let (node, index) = (cursor.node(), raw.len() as u32);
         let is_missing = has_error && node.is_missing();
@@ -181,21 +191,27 @@ fn append(tree: &Tree, offset: u32, syntax: &mut Syntax<'_>) {
             after: index + 1,
             is_missing,
         });
+        if !syntax.grammar.kind(kind).0.is_empty() {
+            syntax.named.push(index);
+        }
         if is_missing || kind == u16::MAX {
             errors.push(index);
         }
-        if cursor.goto_first_child() {
-            parent = index;
+        let children = node.child_count();
+        if children > 0 && cursor.goto_first_child() {
+            siblings_left_above.push(siblings_left);
+            (parent, siblings_left) = (index, children - 1);
             continue;
         }
-        while !cursor.goto_next_sibling() {
-            if parent == 0 {
+        while siblings_left == 0 || !cursor.goto_next_sibling() {
+            let Some(left) = siblings_left_above.pop() else {
                 break 'nodes;
-            }
+            };
             cursor.goto_parent();
             raw[parent as usize].after = raw.len() as u32;
-            parent = raw[parent as usize].parent;
+            (parent, siblings_left) = (raw[parent as usize].parent, left);
         }
+        siblings_left -= 1;
     }
     // A missing token that the grammar hides has no node; stand one in, where the error is.
     if has_error && errors.len() == errors_before {

@@ -41,12 +41,24 @@ pub fn tokenise(syntax: &Syntax<'_>, skipped: &[Range<usize>]) -> Tokens {
     tokens
 }
 
+/// The named nodes that pass a test, less those inside one that does.
+fn outermost<'s>(
+    syntax: &'s Syntax<'_>,
+    test: impl Fn(Node<'_>) -> bool,
+) -> impl Iterator<Item = Node<'s>> {
+    let mut covered = 0;
+    syntax.named_nodes().filter(move |node| {
+        let is_outermost = node.index >= covered && test(*node);
+        if is_outermost {
+            covered = node.raw().after;
+        }
+        is_outermost
+    })
+}
+
 /// Only outermost callables: a copy of a nested one is still found as a region.
 pub fn bodies(syntax: &Syntax<'_>, tokens: &Tokens) -> Vec<Body> {
-    let callables = syntax
-        .root()
-        .walk(|node| node.role() != Role::Callable)
-        .filter(|node| node.role() == Role::Callable);
+    let callables = outermost(syntax, |node| node.role() == Role::Callable);
     let spans =
         callables.filter_map(|callable| Some(tokens.within(callable.field("body")?.span())));
     let body = |span: Range<usize>| Body {
@@ -62,7 +74,7 @@ pub fn bodies(syntax: &Syntax<'_>, tokens: &Tokens) -> Vec<Body> {
 /// A table is an outermost collection literal with no callable in it.
 fn mark_tables(syntax: &Syntax<'_>, tokens: &mut Tokens) {
     let callables: Vec<u32> = syntax
-        .nodes()
+        .named_nodes()
         .filter(|node| node.role() == Role::Callable)
         .map(|node| node.index)
         .collect();
@@ -73,11 +85,7 @@ fn mark_tables(syntax: &Syntax<'_>, tokens: &mut Tokens) {
             && (node.kind() != "token_tree" || node.text().starts_with('['))
             && next_callable().is_none_or(|index| *index >= node.raw().after)
     };
-    for table in syntax
-        .root()
-        .walk(|node| !is_table(node))
-        .filter(|node| node.span().len() > MINIMUM_RUN && is_table(*node))
-    {
+    for table in outermost(syntax, is_table).filter(|node| node.span().len() > MINIMUM_RUN) {
         let span = tokens.within(table.span());
         for token in tokens.0[span].iter_mut().skip(1) {
             token.continues_table = true;

@@ -26,6 +26,8 @@ pub struct Syntax<'a> {
     pub lines: Lines,
     pub grammar: &'static Grammar,
     pub raw: Vec<Raw>,
+    /// The nodes below the root that are more than keywords or punctuation. Most passes want no others.
+    pub named: Vec<u32>,
     /// The error nodes and the tokens that the parser made up, in order.
     pub errors: Vec<u32>,
 }
@@ -44,6 +46,17 @@ impl Syntax<'_> {
 
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
         self.root().descendants()
+    }
+
+    pub fn named_nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.named.iter().map(|index| self.node(*index))
+    }
+
+    /// The nodes of some kinds, in order. This is several times faster than asking each node for its kind.
+    pub fn nodes_of<'s>(&'s self, kinds: &[&str]) -> impl Iterator<Item = Node<'s>> + use<'s> {
+        let is_wanted = self.grammar.ids_of(kinds);
+        self.named_nodes()
+            .filter(move |node| is_wanted.get(usize::from(node.raw().kind)) == Some(&true))
     }
 
     /// The last node that starts at or before an offset.
@@ -168,11 +181,13 @@ impl<'a> Node<'a> {
         self.children().find(|child| child.kind() == kind)
     }
 
+    #[inline]
     pub fn fields(self, name: &'static str) -> impl Iterator<Item = Self> {
         self.children()
             .filter(move |child| child.field_name() == name && child.text() != ",")
     }
 
+    #[inline]
     pub fn field(self, name: &'static str) -> Option<Self> {
         self.fields(name).next()
     }

@@ -81,7 +81,7 @@ impl<'a> Builder<'a> {
         let mut declared = Vec::new();
         let mut open = Vec::<(usize, DefinitionId)>::new();
         let mut ids = FxHashMap::default();
-        for node in syntax.nodes().filter(|node| node.is_named()) {
+        for node in syntax.named_nodes() {
             while open.pop_if(|(end, _)| *end <= node.span().start).is_some() {}
             let declaration = (self.rules.declaration)(node)
                 .filter(|it| open.len() < DEEPEST && it.name.len() < 256);
@@ -281,7 +281,7 @@ impl<'a> Builder<'a> {
                 (first, other) => first.or(other),
             };
         }
-        for block in syntax.nodes().filter(|node| node.kind() == "impl_item") {
+        for block in syntax.nodes_of(&["impl_item"]) {
             if let Some((subject, base)) = block.field("type").zip(block.field("trait")) {
                 self.extend_type(type_name(subject));
                 let implementation = (self.named_type(subject, 0), self.named_type(base, 0));

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Declarations;
 use super::tree::{Node, Syntax};
@@ -142,17 +142,19 @@ struct Builder<'a> {
 
 /// Gives the symbols, and the hashed names of the types that the file extends.
 pub fn read(syntax: &Syntax<'_>, tokens: &Tokens, declared: &Declarations) -> (Symbols, Vec<u32>) {
+    // About what real code needs, so that the tables seldom have to grow.
+    let room = syntax.named.len() / 4;
     let mut builder = Builder {
         rules: syntax.grammar.symbols,
         symbols: Symbols::default(),
-        texts: FxHashMap::default(),
-        expressions: FxHashMap::default(),
+        texts: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
+        expressions: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
         variables: FxHashMap::default(),
         settled: FxHashMap::default(),
         owners: Vec::new(),
         marks: Vec::new(),
         scopes: Vec::new(),
-        named: FxHashSet::default(),
+        named: FxHashSet::with_capacity_and_hasher(room, FxBuildHasher),
         extended_types: Vec::new(),
     };
     if !declared.scopes.is_empty() {
@@ -214,7 +216,7 @@ impl<'a> Builder<'a> {
 
     fn read_fields(&mut self, syntax: &'a Syntax<'_>) {
         let mut found: BTreeMap<_, (DefinitionId, Vec<Known<'a>>)> = BTreeMap::new();
-        for node in syntax.nodes().filter(|node| node.is_named()) {
+        for node in syntax.named_nodes() {
             for (name, known) in (self.rules.fields)(node) {
                 let has_members =
                     |id: &DefinitionId| !self.symbols.definition(*id).kind.is_function();

@@ -40,16 +40,15 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn read_uses(&mut self, syntax: &'a Syntax<'_>) {
-        let mut index = 1;
-        while (index as usize) < syntax.raw.len() {
-            let node = syntax.node(index);
-            if !node.is_named() {
-                index += 1;
-            } else if (self.rules.is_inert)(node) {
-                index = node.raw().after;
+        let mut inert_until = 0;
+        for node in syntax.named_nodes() {
+            if node.index < inert_until {
+                continue;
+            }
+            if (self.rules.is_inert)(node) {
+                inert_until = node.raw().after;
             } else {
                 self.read_use(node);
-                index += 1;
             }
         }
     }

@@ -95,7 +95,10 @@ fn read(syntax: &Syntax<'_>) -> Declarations {
         }
     }
     if syntax.text.contains("//go:embed") {
-        for comment in syntax.nodes().filter(|node| node.role() == Role::Comment) {
+        for comment in syntax
+            .named_nodes()
+            .filter(|node| node.role() == Role::Comment)
+        {
             let patterns = comment
                 .text()
                 .strip_prefix("//go:embed ")

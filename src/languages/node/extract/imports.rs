@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{literal, name_of};
 use crate::base::limits;
-use crate::base::text::{abridge, quoted_strings};
+use crate::base::text::{abridge, quoted_strings, split_at_word};
 use crate::model::facts::{Form, Import, Selector, Timing, Usage};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::{Node, Syntax};
@@ -12,7 +12,7 @@ use crate::syntax::tree::{Node, Syntax};
 /// The imports, and the spans of the statements that are nothing else.
 pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
     let (mut imports, mut spans) = (Vec::new(), Vec::new());
-    for node in syntax.nodes() {
+    for node in syntax.named_nodes() {
         let count = imports.len();
         match node.kind() {
             "import_statement" => imports.extend(declaration(node)),
@@ -92,7 +92,7 @@ pub fn unescaped(mut rest: &str) -> String {
 
 /// The module that a `@jsxImportSource` comment makes the compiler import.
 fn jsx_runtime(syntax: &Syntax<'_>) -> Option<Import> {
-    let (before, rest) = syntax.text.split_once("@jsxImportSource ")?;
+    let (before, rest) = split_at_word(syntax.text, "@jsxImportSource ")?;
     let (source, line) = (
         rest.split([' ', '*', '\n']).next()?.trim_end_matches('/'),
         syntax.lines.line_of(before.len()),

@@ -136,16 +136,15 @@ fn read(syntax: &Syntax<'_>) -> Declarations {
         imports: imports.into(),
         ..Module::default()
     };
-    let mut dictated = Vec::new();
-    for node in syntax.nodes() {
-        match node.kind() {
-            "module" => module
-                .ambient_modules
-                .extend(node.field("name").and_then(literal).map(Into::into)),
-            "export_clause" | "formal_parameters" => dictated.push(node.span()),
-            _ => {}
-        }
+    for declared in syntax.nodes_of(&["module"]) {
+        module
+            .ambient_modules
+            .extend(declared.field("name").and_then(literal).map(Into::into));
     }
+    let dictated = syntax
+        .nodes_of(&["export_clause", "formal_parameters"])
+        .map(Node::span)
+        .collect();
     Declarations {
         surface: exports::read(syntax),
         module,

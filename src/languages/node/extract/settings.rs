@@ -49,10 +49,7 @@ pub fn read<'a>(syntax: &'a Syntax<'_>, imports: &'a [Import]) -> Option<String>
         return None;
     }
     let mut constants = FxHashMap::default();
-    for declarator in syntax
-        .nodes()
-        .filter(|node| node.kind() == "variable_declarator")
-    {
+    for declarator in syntax.nodes_of(&["variable_declarator"]) {
         if let Some((name, value)) = declarator.field_text("name").zip(declarator.field("value")) {
             constants.entry(name).or_insert(value);
         }

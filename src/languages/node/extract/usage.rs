@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::pattern_names;
+use crate::base::text::split_at_word;
 use crate::model::facts::{Form, Import, Name, Usage};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::{Node, Syntax};
@@ -64,9 +65,7 @@ pub fn classify(syntax: &Syntax<'_>, imports: &mut [Import]) {
             binding.use_through_alias = binding.use_through_alias.max(Some(usage));
         }
     }
-    let factory = syntax
-        .text
-        .split_once("@jsx ")
+    let factory = split_at_word(syntax.text, "@jsx ")
         .and_then(|(_, rest)| rest.split([' ', '.', '*', '\n']).next());
     for selector in &mut selectors {
         let by_jsx = match factory {

@@ -30,10 +30,7 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
         }
     }
     if syntax.text.contains("global ") {
-        let statements = syntax
-            .nodes()
-            .filter(|node| node.kind() == "global_statement");
-        for name in statements.flat_map(Node::parts) {
+        for name in syntax.nodes_of(&["global_statement"]).flat_map(Node::parts) {
             surface.bindings.push(Binding::new(name.text(), 0));
         }
     }
@@ -44,7 +41,7 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
         .exports
         .dedup_by(|one, other| one.name == other.name);
     surface.is_authoritative = has_all && is_all_static;
-    surface.has_dynamic_names = !syntax.errors.is_empty() || syntax.nodes().any(makes_names);
+    surface.has_dynamic_names = !syntax.errors.is_empty() || has_name_maker(syntax);
     surface
 }
 
@@ -101,10 +98,11 @@ fn add_bindings(node: Node<'_>, surface: &mut Surface) {
 }
 
 /// Whether a node can add to the module's names as it runs.
+fn has_name_maker(syntax: &Syntax<'_>) -> bool {
+    syntax.nodes_of(&["identifier"]).any(makes_names)
+}
+
 fn makes_names(node: Node<'_>) -> bool {
-    if node.kind() != "identifier" {
-        return false;
-    }
     let is_at_top = || {
         !node
             .lineage()

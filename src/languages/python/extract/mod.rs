@@ -58,16 +58,11 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     };
 
     let mut dictated = Vec::new();
-    for node in syntax.nodes() {
-        match node.kind() {
-            "function_definition" => dictated.extend(
-                node.field("body")
-                    .map(|body| node.span().start..body.span().start),
-            ),
-            "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => {
-                dictated.push(node.span());
-            }
-            _ => {}
+    for node in syntax.nodes_of(&["function_definition", "assignment", "augmented_assignment"]) {
+        if let Some(body) = node.field("body") {
+            dictated.push(node.span().start..body.span().start);
+        } else if node.field_text("left") == Some("__all__") {
+            dictated.push(node.span());
         }
     }
     let declared = Declarations {

@@ -64,10 +64,7 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
 
 fn test_lines(syntax: &Syntax<'_>) -> Vec<(u32, u32)> {
     let mut lines: Vec<(u32, u32)> = Vec::new();
-    for attribute in syntax
-        .nodes()
-        .filter(|node| node.kind() == "attribute_item")
-    {
+    for attribute in syntax.nodes_of(&["attribute_item"]) {
         let text = attribute.text();
         let is_for_tests =
             text.ends_with("test]") || text.contains("cfg(test") || text.contains("(all(test");
@@ -92,12 +89,10 @@ fn test_lines(syntax: &Syntax<'_>) -> Vec<(u32, u32)> {
 
 /// The headers of functions and of trait implementations.
 fn signatures<'a>(syntax: &'a Syntax<'_>) -> impl Iterator<Item = Range<usize>> + 'a {
-    let has_header = |node: &Node<'_>| {
-        node.kind() == "function_item"
-            || (node.kind() == "impl_item" && node.field("trait").is_some())
-    };
+    let has_header =
+        |node: &Node<'_>| node.kind() == "function_item" || node.field("trait").is_some();
     syntax
-        .nodes()
+        .nodes_of(&["function_item", "impl_item"])
         .filter(has_header)
         .filter_map(|item| Some(item.span().start..item.field("body")?.span().start))
 }

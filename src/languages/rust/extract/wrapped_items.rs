@@ -28,8 +28,8 @@ pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<Syntax<'a>> {
     let mut blank = |span| fill(masked.get_or_insert_with(|| syntax.text.into()), span, b' ');
 
     let calls = syntax
-        .nodes()
-        .filter(|node| node.kind() == "macro_invocation" && is_among_items(*node));
+        .nodes_of(&["macro_invocation"])
+        .filter(|node| is_among_items(*node));
     let mut pending: Vec<_> = calls
         .filter_map(|call| Some((call.span().start, call.part("token_tree")?)))
         .collect();
