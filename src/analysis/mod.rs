@@ -18,6 +18,7 @@ use crate::base::process::discard;
 use crate::cache::{Cache, Note, NoteKind};
 use crate::capture::{Capture, Reliance};
 use crate::config::{Choices, Config, Settings};
+use crate::graph::files::FileGraph;
 use crate::model::facts::FactTable;
 use crate::model::view::View;
 use crate::resolve::Resolution;
@@ -57,15 +58,20 @@ fn views(capture: &Capture) -> Vec<&View> {
 /// Where a view's resolution is kept between runs, and what was found there.
 struct Memo {
     note: Note,
-    found: Option<Resolution>,
+    found: Option<(Resolution, FileGraph)>,
 }
 
 impl Memo {
     fn read(note: Note, view: &View) -> Self {
+        let resolution = note
+            .read()
+            .and_then(|bytes| Resolution::decode(&bytes, view));
+        let with_graph = |resolution| {
+            let graph = FileGraph::new(view, &resolution);
+            (resolution, graph)
+        };
         Self {
-            found: note
-                .read()
-                .and_then(|bytes| Resolution::decode(&bytes, view)),
+            found: resolution.map(with_graph),
             note,
         }
     }
@@ -83,8 +89,8 @@ fn states<'a>(
     let mut states: Vec<(usize, State<'a>)> = Vec::new();
     for (index, (facts, memo)) in pending {
         let (note, found) = memo.map(|memo| (memo.note, memo.found)).unzip();
-        if let Some(resolution) = found.flatten() {
-            states.push((index, State::new(facts, resolution, settings, false)));
+        if let Some((resolution, graph)) = found.flatten() {
+            states.push((index, State::new(facts, resolution, graph, settings, false)));
             continue;
         }
         let state = State::resolve(
@@ -147,7 +153,12 @@ impl<'a> Analysis<'a> {
         );
         let time_for_facts = started.elapsed();
 
-        let mut states = states(tables?, memos, &settings, purpose)?;
+        let tables = tables?;
+        let (states, ()) = rayon::join(
+            || states(tables, memos, &settings, purpose),
+            || store.save(&views(capture)),
+        );
+        let mut states = states?;
         let after = states.remove(0);
         let time_for_resolution = started.elapsed() - time_for_facts;
         Ok(Self {
@@ -164,7 +175,8 @@ impl<'a> Analysis<'a> {
 
     /// Saves new facts, and names the files that were read though their names do not say that they would be.
     pub fn finish(self) -> Result<Reliance> {
-        self.store.save(&views(self.capture))?;
+        self.store.save(&views(self.capture));
+        self.store.check()?;
         let documents = self
             .settings
             .values

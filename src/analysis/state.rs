@@ -65,17 +65,30 @@ impl<'a> State<'a> {
         }
         let project = Project::new(facts.view, &facts, settings, is_for_queries);
         let resolution = Resolution::of(project, precedent, import_rules)?;
-        Ok(Self::new(facts, resolution, settings, is_for_queries))
+        let graph = FileGraph::new(facts.view, &resolution);
+        Ok(Self::new(
+            facts,
+            resolution,
+            graph,
+            settings,
+            is_for_queries,
+        ))
     }
 
     pub(super) fn new(
         facts: FactTable<'a>,
         resolution: Resolution,
+        graph: FileGraph,
         settings: &Settings,
         is_for_queries: bool,
     ) -> Self {
-        let graph = Arc::new(FileGraph::new(&facts, &resolution));
-        Self::of_parts(facts, Arc::new(resolution), graph, settings, is_for_queries)
+        Self::of_parts(
+            facts,
+            Arc::new(resolution),
+            Arc::new(graph),
+            settings,
+            is_for_queries,
+        )
     }
 
     fn of_parts(

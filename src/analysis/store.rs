@@ -1,7 +1,7 @@
 //! Facts by content: from the cache where it has them, else extracted and added to it.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use bytes::Bytes;
 use rayon::prelude::*;
@@ -36,6 +36,8 @@ pub struct FactStore {
     cache: Cache,
     /// What this run has extracted.
     fresh: RwLock<FxHashMap<Key, Arc<Records>>>,
+    /// The keys of those that are not in the cache yet.
+    unsaved: Mutex<FxHashSet<Key>>,
     /// The first failure to read a file whose symbols the cache had lost. It ends the run.
     failure: OnceLock<Error>,
     hits: AtomicUsize,
@@ -203,18 +205,22 @@ impl FactStore {
             .write()
             .unwrap_or_else(PoisonError::into_inner)
             .insert(wanted.key, records.clone());
+        self.unsaved
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(wanted.key);
         Ok(records)
+    }
+
+    fn fresh_records(&self, key: &Key) -> Option<Arc<Records>> {
+        let fresh = self.fresh.read().unwrap_or_else(PoisonError::into_inner);
+        fresh.get(key).cloned()
     }
 
     /// One record of a file. The file is parsed again only if the cache has lost it.
     fn record(&self, wanted: Wanted<'_>, shelf: Shelf) -> Result<Bytes> {
-        let fresh = self
-            .fresh
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&wanted.key)
-            .cloned();
-        match fresh
+        match self
+            .fresh_records(&wanted.key)
             .map(|records| on_shelf(&records, shelf))
             .or_else(|| self.cache.get(shelf, &wanted.key))
         {
@@ -233,10 +239,10 @@ impl FactStore {
         Ok((text, tokens))
     }
 
-    /// Writes what this run extracted to the cache. Fails if the run went on without some file's symbols.
-    pub fn save(&self, views: &[&View]) -> Result<()> {
-        let mut fresh =
-            std::mem::take(&mut *self.fresh.write().unwrap_or_else(PoisonError::into_inner));
+    /// Writes what has been extracted since the last call to the cache.
+    pub fn save(&self, views: &[&View]) {
+        let mut unsaved =
+            std::mem::take(&mut *self.unsaved.lock().unwrap_or_else(PoisonError::into_inner));
         let keys = || {
             views.iter().flat_map(|view| {
                 view.files()
@@ -246,10 +252,12 @@ impl FactStore {
         // In the order of paths, which is the order in which the next run reads them.
         let mut records = Vec::new();
         for key in keys() {
-            if fresh.is_empty() {
+            if unsaved.is_empty() {
                 break;
             }
-            if let Some(own) = fresh.remove(&key) {
+            if unsaved.remove(&key)
+                && let Some(own) = self.fresh_records(&key)
+            {
                 records.extend(Shelf::ALL.map(|shelf| Record {
                     shelf,
                     key,
@@ -259,6 +267,10 @@ impl FactStore {
         }
         self.cache
             .publish(records, || keys().collect::<FxHashSet<_>>());
+    }
+
+    /// Fails if the run went on without some file's symbols.
+    pub fn check(&self) -> Result<()> {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 

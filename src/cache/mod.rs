@@ -16,6 +16,7 @@ use std::{fs, io};
 
 use bytes::Bytes;
 use etcetera::BaseStrategy;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use self::note::{Note, NoteKind};
@@ -259,7 +260,7 @@ impl Cache {
                 .max()
                 .unwrap_or(0)
         };
-        let used: usize = in_use.iter().map(room_of).sum();
+        let used: usize = in_use.par_iter().map(room_of).sum();
         let spare = used / 2 + SPARE_BYTES;
         if self.segments.iter().map(Segment::size).sum::<usize>() <= used + 2 * spare {
             // Merging only segments of like size keeps the cost of an edit independent of the repository's size.

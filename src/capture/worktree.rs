@@ -8,7 +8,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs::DirEntry;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use gix::bstr::ByteSlice;
 use gix::index::entry::{Flags, Mode as IndexMode};
@@ -24,7 +24,7 @@ use super::repository::Repository;
 use super::tree;
 use crate::base::error::{Error, Result};
 use crate::base::path::RepoPath;
-use crate::model::language::FileClass;
+use crate::model::language::is_read;
 use crate::model::view::{ContentId, Entry, Listing, Mode};
 
 pub fn scan(
@@ -49,18 +49,11 @@ pub fn scan(
         unhashed: Vec::new(),
         excludes: None,
     };
-    let mut level: Vec<(Arc<Path>, Vec<u8>)> = vec![(root.into(), Vec::new())];
-    while !level.is_empty() {
-        let visits: Vec<_> = level
-            .par_iter()
-            .map(|(location, prefix)| scanner.visit(location, prefix))
-            .collect();
-        level.clear();
-        for visit in visits {
-            let Some(mut visit) = visit? else { continue };
+    let mut unvisited: Vec<Place> = vec![(root.into(), Vec::new())];
+    while !unvisited.is_empty() {
+        for mut visit in scanner.visit_all(std::mem::take(&mut unvisited))? {
             found.add_tracked(&mut visit);
-            found.add_untracked(&scanner, &mut visit)?;
-            level.extend(visit.folders);
+            found.add_untracked(&scanner, &mut visit, &mut unvisited)?;
             witnesses.folders.push(visit.witness);
         }
         tree::check_size(found.kept.len() + found.unhashed.len() + witnesses.folders.len())?;
@@ -68,6 +61,9 @@ pub fn scan(
     found.hash(root, objects, witnesses)?;
     Ok(found.into_listing())
 }
+
+/// A folder's location on disk, and its path in the view with a final slash.
+type Place = (Arc<Path>, Vec<u8>);
 
 /// What the folders that have been visited hold.
 struct Found<'a> {
@@ -100,7 +96,12 @@ impl Found<'_> {
         );
     }
 
-    fn add_untracked(&mut self, scanner: &Scanner<'_>, visit: &mut Visit) -> Result<()> {
+    fn add_untracked(
+        &mut self,
+        scanner: &Scanner<'_>,
+        visit: &mut Visit,
+        unvisited: &mut Vec<Place>,
+    ) -> Result<()> {
         for (location, raw) in visit.untracked.drain(..) {
             let Ok(metadata) = location.symlink_metadata() else {
                 continue;
@@ -126,11 +127,9 @@ impl Found<'_> {
             if metadata.is_dir() && location.join(".git").exists() {
                 self.others.push((path, disk::nested_repository()));
             } else if metadata.is_dir() {
-                visit
-                    .folders
-                    .push((location.into(), [&raw[..], b"/"].concat()));
+                unvisited.push((location.into(), [&raw[..], b"/"].concat()));
             } else if let Some(mode) = disk::mode_of(&metadata) {
-                if FileClass::of(&path).is_read() {
+                if is_read(&path) {
                     let name = location.file_name().unwrap_or_default().to_owned();
                     visit.witness.files.push((name, Stamp::of(&metadata)));
                 }
@@ -233,13 +232,16 @@ struct Scanner<'a> {
     spellings: Option<FxHashMap<Vec<u8>, &'a [u8]>>,
 }
 
+/// What came of visiting each path.
+type Visits = Vec<(Vec<u8>, Result<Option<Visit>>)>;
+
 /// What one folder holds.
 struct Visit {
     unchanged: Vec<usize>,
     changed: Vec<(Unhashed, usize)>,
     /// The commit that each one has checked out.
     submodules: Vec<(usize, gix::ObjectId)>,
-    folders: Vec<(Arc<Path>, Vec<u8>)>,
+    tracked_folders: Vec<Place>,
     untracked: Vec<(PathBuf, Vec<u8>)>,
     witness: Witness,
 }
@@ -247,13 +249,19 @@ struct Visit {
 impl<'a> Scanner<'a> {
     fn new(repository: &Repository, index: &'a Index) -> Self {
         let mut tracked: FxHashMap<&[u8], Vec<_>> = FxHashMap::default();
+        let (mut last_folder, mut names) = (&b""[..], Vec::new());
         for (position, entry) in index.file.entries().iter().enumerate() {
-            let path: &[u8] = entry.path(&index.file);
-            let (folder, name) = split_name(path);
-            if !name.is_empty() {
-                tracked.entry(folder).or_default().push((name, position));
+            let (folder, name) = split_name(entry.path(&index.file));
+            if name.is_empty() {
+                continue;
             }
+            if folder != last_folder {
+                tracked.entry(last_folder).or_default().append(&mut names);
+                last_folder = folder;
+            }
+            names.push((name, position));
         }
+        tracked.entry(last_folder).or_default().append(&mut names);
         for mut folder in tracked.keys().copied().collect::<Vec<_>>() {
             while let Some(inner) = folder.strip_suffix(b"/") {
                 folder = split_name(inner).0;
@@ -303,6 +311,38 @@ impl<'a> Scanner<'a> {
             .map_or(composed, |name| Cow::Borrowed(*name))
     }
 
+    /// Visits some folders and the tracked ones below them. The visits are sorted by path.
+    fn visit_all(&self, places: Vec<Place>) -> Result<Vec<Visit>> {
+        let visits = Mutex::default();
+        rayon::scope(|scope| self.start_visits(scope, places, &visits));
+        let mut visits = visits.into_inner().unwrap_or_else(PoisonError::into_inner);
+        visits.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+        visits
+            .into_iter()
+            .filter_map(|(_, visit)| visit.transpose())
+            .collect()
+    }
+
+    fn start_visits<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        places: Vec<Place>,
+        visits: &'s Mutex<Visits>,
+    ) {
+        for (location, prefix) in places {
+            scope.spawn(move |scope| {
+                let mut visit = self.visit(&location, &prefix);
+                if let Ok(Some(visit)) = &mut visit {
+                    self.start_visits(scope, std::mem::take(&mut visit.tracked_folders), visits);
+                }
+                visits
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push((prefix, visit));
+            });
+        }
+    }
+
     /// `None` for a folder that Git would pass over too.
     fn visit(&self, location: &Arc<Path>, prefix: &[u8]) -> Result<Option<Visit>> {
         let tracked = self.tracked.get(prefix);
@@ -323,7 +363,7 @@ impl<'a> Scanner<'a> {
             unchanged: Vec::with_capacity(tracked.len()),
             changed: Vec::new(),
             submodules: Vec::new(),
-            folders: Vec::new(),
+            tracked_folders: Vec::new(),
             untracked: Vec::new(),
             witness: folder.witness,
         };
@@ -348,7 +388,7 @@ impl<'a> Scanner<'a> {
                     let raw = [prefix, &recorded_name].concat();
                     let inner = [&raw[..], b"/"].concat();
                     if is_folder && self.tracked.contains_key(&inner[..]) {
-                        visit.folders.push((found.path().into(), inner));
+                        visit.tracked_folders.push((found.path().into(), inner));
                     } else {
                         visit.untracked.push((found.path(), raw));
                     }
@@ -380,7 +420,7 @@ impl<'a> Scanner<'a> {
         };
         let (stamp, recorded) = (Stamp::of(&metadata), as_entry(entry).mode);
         let mode = self.recorded_mode(mode, recorded);
-        if FileClass::of(path).is_read() {
+        if is_read(path) {
             visit.witness.files.push((name, stamp));
         }
         if mode == recorded && self.vouches_for(entry, stamp) {

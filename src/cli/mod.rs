@@ -40,6 +40,7 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Report what a change introduced: broken imports and calls, cycles, copies, swollen interfaces, stale documents
     Sense(sense::Sense),

@@ -182,8 +182,10 @@ fn order(finding: &Finding) -> impl Ord + '_ {
 
 /// Fills in all that the report says of the change without judging it.
 fn describe(change: &Change<'_>, report: &mut SenseReport) {
-    report.after = coverage::summarise(change.after, change.settings);
-    report.before = coverage::summarise(change.before, change.settings);
+    (report.before, report.after) = rayon::join(
+        || coverage::summarise(change.before, change.settings),
+        || coverage::summarise(change.after, change.settings),
+    );
     report.issues = coverage::issues(change);
     if !change.files.is_empty() {
         report.introduced_gaps = change.introduced_gaps();

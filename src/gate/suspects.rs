@@ -87,10 +87,7 @@ impl Suspects {
         let takes = |import: &Import| {
             import.selectors.iter().any(|it| fresh.contains(&it.name))
                 || (import.specifier.contains("::")
-                    && import
-                        .specifier
-                        .split("::")
-                        .any(|part| fresh.contains(part)))
+                    && import.segments().any(|part| fresh.contains(part)))
         };
         let mut users = after.facts.mentioning_any(language, &fresh);
         let importers = after

@@ -6,8 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::walk::{Adjacency, Bundles, components};
 use crate::model::edge::EdgeKind;
-use crate::model::facts::FactTable;
-use crate::model::view::FileId;
+use crate::model::view::{FileId, View};
 use crate::resolve::{Outcome, Resolution};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +26,7 @@ pub struct FileGraph {
     /// Where each node's edges start.
     starts: Vec<u32>,
     importers: OnceLock<Adjacency>,
+    cycles: OnceLock<Vec<Vec<FileId>>>,
 }
 
 /// The edges that one file's references give its node.
@@ -108,18 +108,14 @@ pub fn bundles(resolution: &Resolution, is_forward: bool) -> Bundles {
 }
 
 impl FileGraph {
-    pub fn new(facts: &FactTable<'_>, resolution: &Resolution) -> Self {
-        let mut edges = Vec::with_capacity(
-            facts
-                .files()
-                .map(|file| resolution.references(file).len())
-                .sum(),
-        );
-        let mut starts = Vec::with_capacity(facts.extracted.len() + 1);
+    pub fn new(view: &View, resolution: &Resolution) -> Self {
+        let references = view.ids().map(|file| resolution.references(file).len());
+        let mut edges = Vec::with_capacity(references.sum());
+        let mut starts = Vec::with_capacity(view.id_count() + 1);
         let mut own = Vec::new();
-        for node in (0..facts.extracted.len() as u32).map(FileId) {
+        for node in view.ids() {
             starts.push(edges.len() as u32);
-            if facts.get(node).is_some() && resolution.units.node_of(node) == node {
+            if resolution.units.node_of(node) == node {
                 own.extend(
                     resolution
                         .units
@@ -140,10 +136,15 @@ impl FileGraph {
             }
         }
         starts.push(edges.len() as u32);
+        Self::of_sorted(edges, starts)
+    }
+
+    fn of_sorted(edges: Vec<Edge>, starts: Vec<u32>) -> Self {
         Self {
             edges,
             starts,
             importers: OnceLock::new(),
+            cycles: OnceLock::new(),
         }
     }
 
@@ -155,11 +156,7 @@ impl FileGraph {
         let starts = (0..self.starts.len() as u32)
             .map(|node| edges.partition_point(|it| it.from.0 < node) as u32)
             .collect();
-        Self {
-            edges,
-            starts,
-            importers: OnceLock::new(),
-        }
+        Self::of_sorted(edges, starts)
     }
 
     pub fn edges_from(&self, node: FileId) -> &[Edge] {
@@ -204,8 +201,9 @@ impl FileGraph {
     }
 
     /// The cyclic components of the runtime edges.
-    pub fn cycles(&self) -> Vec<Vec<FileId>> {
-        cycles_among(self.runtime_edges().map(|edge| (edge.from, edge.to)))
+    pub fn cycles(&self) -> &[Vec<FileId>] {
+        self.cycles
+            .get_or_init(|| cycles_among(self.runtime_edges().map(|edge| (edge.from, edge.to))))
     }
 }
 

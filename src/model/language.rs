@@ -83,6 +83,13 @@ impl FileClass {
     }
 }
 
+/// `FileClass::is_read`, for a path whose class is not at hand.
+pub fn is_read(path: &str) -> bool {
+    dialect(path::extension(path)).is_some()
+        || is_manifest(path::file_name(path))
+        || is_requirements(path)
+}
+
 fn dialect(extension: &str) -> Option<Dialect> {
     Some(match extension {
         "ts" | "mts" | "cts" => Dialect::TypeScript,

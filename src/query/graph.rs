@@ -39,7 +39,7 @@ pub fn run(
 
 pub fn report(state: &State<'_>, focus: Option<&BTreeSet<FileId>>, shown: Cycles) -> GraphReport {
     let is_near = |node: FileId| focus.is_none_or(|focus| focus.contains(&node));
-    let mut cycles = state.loads().cycles();
+    let mut cycles = state.loads().cycles().to_vec();
     cycles.retain(|cycle| cycle.iter().copied().any(is_near));
 
     let (mut edges, mut nodes) = (Vec::new(), BTreeSet::new());

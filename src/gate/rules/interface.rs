@@ -160,7 +160,7 @@ fn names_taken<'a>(
             Part::Name(index, _) => std::slice::from_ref(&import.selectors[index as usize]),
             Part::Submodule(_) => &[],
             Part::Segments { to_file: count, .. }
-                if import.specifier.split("::").count() == count as usize =>
+                if import.segments().count() == count as usize =>
             {
                 &[]
             }
@@ -170,9 +170,7 @@ fn names_taken<'a>(
             let is_type = import.timing == Timing::Never || selector.usage == Usage::MarkedType;
             // `use facade::ui::{A, B}` takes only `ui` from the facade, which re-exports it.
             let name = match reference.part {
-                Part::Segments { to_file: count, .. } => {
-                    import.specifier.split("::").nth(count as usize)
-                }
+                Part::Segments { to_file: count, .. } => import.segments().nth(count as usize),
                 _ => None,
             };
             taken

@@ -75,14 +75,14 @@ fn check(change: &Change<'_>, output: &mut Output) {
         rayon::join(|| after.loads().cycles(), || before.loads().cycles());
     output
         .findings
-        .extend(introduced(change, &components, &old_components));
+        .extend(introduced(change, components, old_components));
     output
         .mended
-        .extend(mended(change, &components, &old_components));
+        .extend(mended(change, components, old_components));
     if !change.settings.is_strict() {
         output
             .findings
-            .extend(through_tests(change, &Membership::new(&components)));
+            .extend(through_tests(change, &Membership::new(components)));
     }
 }
 
@@ -271,8 +271,9 @@ fn through_tests(change: &Change<'_>, membership: &Membership) -> Vec<Finding> {
         let graph = after.graph.runtime_with([*trigger]);
         let members = graph
             .cycles()
-            .into_iter()
+            .iter()
             .find(|members| members.contains(package))
+            .cloned()
             .unwrap_or_default();
         findings.extend(describe(change, &graph, &members, trigger, None).map(|cycle| Finding {
             help: "move the test to the package's `_test` twin, or move the helper that it imports".into(),

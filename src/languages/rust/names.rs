@@ -162,7 +162,7 @@ impl NameRules for Items {
                     Outcome::Edge(file, _) | Outcome::Implicit(file),
                     Part::Segments { named, scope, .. },
                 ) => Route {
-                    path: import.specifier.split("::").skip(named.into()).collect(),
+                    path: import.segments().skip(named.into()).collect(),
                     ..Target::Module(ModuleId { file, scope }).into()
                 },
                 (Outcome::Edge(file, _), _) => Target::Module(file.into()).into(),

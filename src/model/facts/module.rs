@@ -74,6 +74,10 @@ pub struct Import {
 }
 
 impl Import {
+    /// The names of a Rust path, which has colons only in pairs. One character is quicker to search for than two.
+    pub fn segments(&self) -> impl Iterator<Item = &str> {
+        self.specifier.split(':').step_by(2)
+    }
     /// Equal but for where in the file they stand.
     pub fn means_the_same(&self, other: &Self) -> bool {
         let meaning = |it: &Self| (it.form, it.timing, it.is_optional, it.scope);

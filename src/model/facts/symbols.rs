@@ -176,7 +176,7 @@ impl Symbols {
             Expression::Name(name, _) | Expression::Member(_, name) | Expression::Macro(name) => {
                 Some(self.text(name))
             }
-            Expression::Path(path, _) => self.text(path).rsplit("::").next(),
+            Expression::Path(path, _) => self.text(path).rsplit(':').next(),
             Expression::Local(id) => Some(self.text(self.definition(id).name)),
             _ => None,
         }

@@ -49,7 +49,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
         if let Some(loading) = loading_of(after, members[0])
             && members.iter().any(|member| reordered.contains(member))
         {
-            judge(change, loading, &members, output);
+            judge(change, loading, members, output);
         }
     }
 }
@@ -139,9 +139,13 @@ fn judge(change: &Change<'_>, loading: &Loading, members: &[FileId], output: &mu
     let old_cycles = before
         .loads()
         .cycles()
-        .into_iter()
+        .iter()
         .filter(|cycle| cycle.iter().any(|it| old_members.contains(it)));
-    let old_replay = Replay::new(before, loading, &old_cycles.flatten().collect::<Vec<_>>());
+    let old_replay = Replay::new(
+        before,
+        loading,
+        &old_cycles.flatten().copied().collect::<Vec<_>>(),
+    );
     crashes.retain(|(old_entry, _)| matches!(old_replay.from(*old_entry), Ending::Loads));
     crashes.sort_by_key(|(_, crash)| crash.chain.len());
 

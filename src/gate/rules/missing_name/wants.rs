@@ -93,7 +93,7 @@ fn add_imported<'a>(
     if import.form == facts::Form::Path {
         selectors.push(None);
     }
-    if is_path && !import.specifier.split("::").any(is_asked) {
+    if is_path && !import.segments().any(is_asked) {
         return;
     }
     for selector in selectors {

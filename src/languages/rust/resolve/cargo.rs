@@ -1,5 +1,6 @@
 //! Cargo packages: their targets, and the names under which they see other crates.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -64,11 +65,11 @@ impl<'a> Cargo<'a> {
     pub fn read(project: &Project<'a>) -> Result<Self> {
         let mut manifests: FxHashMap<&str, Value> = FxHashMap::default();
         let (mut members, mut targets) = (Vec::new(), Vec::new());
-        for (file, text) in project.manifests(|name| name == "Cargo.toml")? {
-            let (folder, manifest) = (
-                project.folder(file),
-                project.toml(file, Language::Rust, &text),
-            );
+        let parse =
+            |(file, text): (FileId, String)| (file, project.toml(file, Language::Rust, &text));
+        let texts = project.manifests(|name| name == "Cargo.toml")?;
+        for (file, manifest) in texts.into_par_iter().map(parse).collect::<Vec<_>>() {
+            let folder = project.folder(file);
             if manifest.is_null() || !manifest["package"].is_null() {
                 members.push((folder, file));
                 targets.extend(targets_of(project, folder, &manifest));

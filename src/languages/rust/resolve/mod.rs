@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use self::cargo::Cargo;
 use self::paths::PathWalk;
-use self::tree::{RootKind, Tree};
+use self::tree::{ModuleId, RootKind, Tree};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
@@ -49,6 +49,8 @@ struct Resolver<'p, 'a> {
     project: &'p Project<'a>,
     cargo: Cargo<'a>,
     tree: Tree<'a>,
+    /// For the top of each module tree that is in a package, that package's folder.
+    package_folders: FxHashMap<ModuleId, &'a str>,
     /// For each file, made when a path first leads through it.
     bindings: Vec<OnceLock<Bindings<'a>>>,
 }
@@ -105,8 +107,17 @@ impl<'p, 'a> Resolver<'p, 'a> {
             }
         }
 
+        let mut package_folders = FxHashMap::default();
+        for (id, module) in tree.modules.iter().enumerate() {
+            if module.root == id
+                && let Some((folder, _)) = cargo.package_of(project.path(module.file))
+            {
+                package_folders.insert(id, folder);
+            }
+        }
         Ok(Self {
             project,
+            package_folders,
             cargo,
             tree,
             bindings: vec![OnceLock::new(); project.view.id_count()],
@@ -211,7 +222,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let narrow = |count| u8::try_from(count).unwrap_or(u8::MAX);
         // `use task::spawn` takes a function `spawn` as well as the module of that name.
         let takes_namesakes = |end: &&paths::End| {
-            end.named == import.specifier.split("::").count()
+            end.named == import.segments().count()
                 && import.selectors.iter().all(Selector::is_named)
         };
         for end in ends.iter().filter(takes_namesakes) {

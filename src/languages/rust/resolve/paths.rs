@@ -112,7 +112,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
     }
 
     fn follow_segments(&mut self, from: ModuleId, import: &'a Import) -> Followed {
-        let segments: Vec<_> = import.specifier.split("::").collect();
+        let segments: Vec<_> = import.segments().collect();
         // The last name of a path in code is a value or a type, even where a module has the same name.
         let depth = segments.len() - usize::from(import.form == Form::Path);
         let (starts, skipped) = self.start(from, import, &segments)?;
@@ -190,9 +190,8 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
     }
 
     fn package(&self, id: ModuleId) -> Option<&'r Package> {
-        let root = self.module(self.module(id).root);
-        let place = self.resolver.project.path(root.file);
-        Some(self.resolver.cargo.package_of(place)?.1)
+        let folder = self.resolver.package_folders.get(&self.module(id).root)?;
+        self.resolver.cargo.packages.get(folder)
     }
 
     /// The scopes in which the first name of a path is looked for, in order.
@@ -303,7 +302,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         scope: ModuleId,
         binding: &'a Import,
     ) -> Option<Result<Vec<ModuleId>, Outcome>> {
-        let length = binding.specifier.split("::").count();
+        let length = binding.segments().count();
         match self.follow(scope, binding) {
             Ok(ends) => Some(
                 ends.iter()
