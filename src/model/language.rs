@@ -174,16 +174,22 @@ pub fn is_test(path: &str) -> bool {
         || path::has_folder(path, &["test", "tests", "__tests__"])
 }
 
+/// Source that tests read as text, and that is never built or run.
+pub fn is_test_input(file: &str) -> bool {
+    path::has_folder(file, &["testdata", "__testfixtures__"])
+}
+
+/// Material for tests. Some of it is broken on purpose, and some is helpers that really run.
+pub fn is_fixture(file: &str) -> bool {
+    is_test_input(file)
+        || path::has_folder(file, &["fixtures", "__fixtures__", "fixture", "test_data"])
+}
+
 /// Tests, and the other code that is not the product: fixtures, examples and benchmarks.
 pub fn is_auxiliary(file: &str) -> bool {
-    const FOLDERS: [&str; 22] = [
-        "fixtures",
-        "__fixtures__",
-        "fixture",
+    const FOLDERS: [&str; 17] = [
         "__mocks__",
         "mocks",
-        "testdata",
-        "test_data",
         "testing",
         "testutil",
         "testutils",
@@ -202,6 +208,7 @@ pub fn is_auxiliary(file: &str) -> bool {
     ];
     let name = path::file_name(file);
     is_test(file)
+        || is_fixture(file)
         || path::has_folder(file, &FOLDERS)
         || matches!(name, "tests.rs" | "tests.py" | "test.rs")
         || name.ends_with("_tests.rs")

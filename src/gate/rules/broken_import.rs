@@ -15,7 +15,7 @@ use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::facts::uses::Failures;
 use crate::model::facts::{Form, Import};
-use crate::model::language::Language;
+use crate::model::language::{Language, is_test_input};
 use crate::model::view::FileId;
 use crate::report::{ComparisonMode, Finding, Mended, Place};
 use crate::resolve::{Outcome, Part, Reference};
@@ -96,7 +96,8 @@ fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
             continue;
         }
         // A script or a test that has never resolved may be run with other folders on its path.
-        if former.is_none() && !is_relative(import) && !is_checked(change, file) {
+        let may_have_other_paths = !is_relative(import) && !is_checked(change, file);
+        if former.is_none() && (may_have_other_paths || is_test_input(after.path(file))) {
             continue;
         }
         let source = source.get_or_insert_with(|| Source::of(after, file));

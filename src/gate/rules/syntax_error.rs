@@ -1,9 +1,9 @@
 //! A file that has more syntax errors than it had.
 
 use super::{Check, Needs, Output, Rule, finding};
-use crate::base::path::has_folder;
 use crate::gate::change::Change;
 use crate::model::code::RuleCode;
+use crate::model::language::is_fixture;
 use crate::report::Place;
 
 pub static RULE: Rule = Rule {
@@ -32,10 +32,8 @@ fn check(change: &Change<'_>, output: &mut Output) {
             .and_then(|old| change.before.facts.module(old))
             .map_or(&[][..], |it| &it.syntax_errors);
         let path = change.after.path(file);
-        let is_broken_on_purpose =
-            has_folder(path, &["testdata", "test_data", "fixtures", "__fixtures__"]);
         if new.len() > old.len()
-            && !is_broken_on_purpose
+            && !is_fixture(path)
             && let Some(line) = new.iter().find(|line| !old.contains(line))
         {
             let place = Place::new(path, *line, *line, "");

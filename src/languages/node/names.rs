@@ -4,7 +4,7 @@ use crate::base::path;
 use crate::base::text::Lines;
 use crate::model::facts::symbols::Holder;
 use crate::model::facts::{Form, Imported, Selector, Timing, Usage};
-use crate::model::language::{Dialect, Language, is_declaration};
+use crate::model::language::{Dialect, Language, is_declaration, is_test_input};
 use crate::model::view::FileId;
 use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
 use crate::resolve::Outcome;
@@ -253,7 +253,10 @@ impl NameRules for Exports {
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let place = names.view.path(file);
-        if place.contains(".test-d.") || path::has_folder(place, &["test-d", "testdata"]) {
+        if place.contains(".test-d.")
+            || path::has_folder(place, &["test-d"])
+            || is_test_input(place)
+        {
             return Checks::default();
         }
         let is_typed = matches!(

@@ -7,6 +7,7 @@ use crate::base::path;
 use crate::base::text::{fits, has_word};
 use crate::languages::PackageRules;
 use crate::model::facts::FactTable;
+use crate::model::language::is_fixture;
 use crate::model::view::FileId;
 
 pub const RULES: PackageRules = PackageRules {
@@ -93,18 +94,22 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, n
         view.within(&place).next().is_some() || is_file
     };
     let root = path::parent(view.path(manifest_file));
+    let place = view.path(importer);
+    // These tools take aliases from their themes and add-ons.
+    let is_theme_alias =
+        name.starts_with('@') && path::has_folder(place, &[".vitepress", ".vuepress"]);
     !is_package_name
         || is_declared(name)
         || is_from_host
         || FROM_THE_RUNTIME.contains(&name)
         || manifest["name"] == name
         || manifest["browser"].get(name).is_some()
-|| may_be_local(&path::child(root, "src/node_modules"))
-// These tools take aliases from their themes and add-ons.
-|| (name.starts_with('@') && path::has_folder(view.path(importer), &[".vitepress", ".vuepress"]))
-|| may_be_local(root)
+        || is_theme_alias
+        || may_be_local(&path::child(root, "src/node_modules"))
+        || may_be_local(root)
         || may_be_local(&path::child(root, "src"))
-        || path::has_folder(view.path(importer), &["fixtures", "__fixtures__", "fixture", "templates", "template"])
+        || is_fixture(place)
+        || path::has_folder(place, &["templates", "template"])
 }
 
 fn is_published(facts: &FactTable<'_>, file: FileId, _: Option<&str>) -> bool {

@@ -5,7 +5,7 @@ use crate::model::edge::GapKind;
 use crate::model::facts::symbols::Expression;
 use crate::model::facts::uses::Marks;
 use crate::model::facts::{FileFacts, Form, Import, Selector};
-use crate::model::language::Language;
+use crate::model::language::{Language, is_test_input};
 use crate::model::view::{FileId, View};
 use crate::names::definitions::Definitions;
 use crate::names::{
@@ -345,7 +345,7 @@ impl NameRules for Attributes {
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let place = names.view.path(file);
-        if place.ends_with(".pyi") || path::has_folder(place, &["testdata"]) {
+        if place.ends_with(".pyi") || is_test_input(place) {
             Checks::default()
         } else {
             Checks {

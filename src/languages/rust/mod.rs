@@ -34,7 +34,11 @@ pub static SUPPORT: Support = Support {
         // The compiler's own crates come with the toolchain.
         is_provided: |_, _, _, name| name.starts_with("rustc_"),
         is_published: |facts, file, name| {
-            name.is_none_or(|name| facts.get(file).is_some_and(|it| it.export(name).is_some()))
+            let Some((name, facts)) = name.zip(facts.get(file)) else {
+                return true;
+            };
+            // The exports leave out a `pub` item inside a macro call.
+            facts.export(name).is_some() || !facts.surface().is_authoritative
         },
     },
     testing: &testing::TESTING,

@@ -5,22 +5,11 @@ use crate::analysis::State;
 use crate::base::path;
 use crate::base::text::fits;
 use crate::model::facts::uses::Marks;
-use crate::model::language::is_test;
+use crate::model::language::{is_fixture, is_test};
 use crate::model::view::FileId;
 
-const TEST_FOLDERS: [&str; 8] = [
-    "test",
-    "tests",
-    "__tests__",
-    "testdata",
-    "test_data",
-    "fixtures",
-    "__fixtures__",
-    "__snapshots__",
-];
-
 pub fn is_test_data(place: &str) -> bool {
-    path::has_folder(place, &TEST_FOLDERS)
+    is_fixture(place) || path::has_folder(place, &["test", "tests", "__tests__", "__snapshots__"])
 }
 
 /// CI configuration, container recipes, licences and change logs.

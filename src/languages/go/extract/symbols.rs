@@ -124,6 +124,7 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
         "parameter_declaration"
         | "variadic_parameter_declaration"
         | "type_parameter_declaration" => return parameter_variables(node),
+        "type_arguments" => return receiver_type_parameters(node),
         "short_var_declaration" => (list("left"), list("right")),
         "var_spec" | "const_spec" => (node.fields("name").collect(), list("value")),
         "range_clause" | "receive_statement" if node.has_keyword(":=") => {
@@ -160,6 +161,21 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
         known: Known::from(node.field("type"), values.get(index).copied()),
     };
     names.into_iter().enumerate().map(variable).collect()
+}
+
+/// `func (s Set[T]) Add(item T)` declares `T`, though it is written like a use.
+fn receiver_type_parameters(arguments: Node<'_>) -> Vec<Variable<'_>> {
+    let Some(receiver) = arguments.lineage().find(|it| it.field_name() == "receiver") else {
+        return Vec::new();
+    };
+    arguments
+        .parts()
+        .map(|name| Variable {
+            name: name.text(),
+            scope: receiver.parent().span(),
+            known: Known::Nothing,
+        })
+        .collect()
 }
 
 fn parameter_variables(declaration: Node<'_>) -> Vec<Variable<'_>> {
@@ -262,8 +278,8 @@ fn is_inert(node: Node<'_>) -> bool {
         "import_declaration" | "package_clause" => true,
         "type_identifier" if node.parent().kind() == "qualified_type" => true,
         "identifier" | "type_identifier" => {
-            let is_declared =
-                node.parent().field_name() == "left" && node.parent().parent().has_keyword(":=");
+            let is_declared = matches!(node.parent().field_name(), "left" | "alias")
+                && node.parent().parent().has_keyword(":=");
             node.field_name() == "name" || is_declared
         }
         _ => false,

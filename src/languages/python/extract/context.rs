@@ -27,6 +27,7 @@ pub fn marks(node: Node<'_>) -> Marks {
     let holder = node.parent();
     marks |= match (node.field_name(), holder.kind()) {
         ("", "pattern_list") | ("left", "assignment") => Marks::WRITTEN,
+        ("", "keyword_pattern" | "dotted_name") if is_attribute_in_pattern(node) => Marks::UNSURE,
         ("", "argument_list") if is_inspected(node) => Marks::INSPECTED,
         ("", _) => Marks::empty(),
         ("body", "function_definition" | "lambda") => Marks::DEFERRED,
@@ -76,6 +77,15 @@ fn is_inspected(argument: Node<'_>) -> bool {
     }
 }
 
+/// The `x` of `case Point(x=0)` and the `RED` of `case Color.RED` are not names of the module.
+fn is_attribute_in_pattern(node: Node<'_>) -> bool {
+    let is_first = node.span().start == node.parent().span().start;
+    match node.parent().kind() {
+        "keyword_pattern" => is_first,
+        _ => !is_first,
+    }
+}
+
 /// The failures that a handler for these exceptions expects. `except Exception` expects none in particular.
 fn expected_by(exceptions: &str) -> Failures {
     let table = [
@@ -100,6 +110,11 @@ fn tests_environment(condition: &str) -> bool {
         .any(|sign| condition.contains(sign))
 }
 
+/// Whether a `with` clause may supply modules that have no file. A plain `patch` only replaces an attribute.
+fn may_fake_modules(clause: &str) -> bool {
+    clause.contains("sys.modules") || (clause.contains("mock") && !clause.contains("patch"))
+}
+
 pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
     let (part, failures) = match node.kind() {
         "try_statement" => {
@@ -118,6 +133,9 @@ pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
             // The patch may create the name, or put a function with other parameters in its place.
             if clause.contains("patch") {
                 failures |= Failures::NAME;
+            }
+            if may_fake_modules(clause) {
+                failures |= Failures::IMPORT;
             }
             (node.field("body")?, failures)
         }

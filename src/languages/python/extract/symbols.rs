@@ -111,6 +111,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
 fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
     let (target, known) = match node.kind() {
         "parameters" | "lambda_parameters" => return parameters(node),
+        "type_parameter" => return type_parameters(node),
         "nonlocal_statement" => return outer_variables(node),
         "assignment" => (
             node.field("left"),
@@ -118,8 +119,10 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
         ),
         "named_expression" => (node.field("name"), Known::from(None, node.field("value"))),
         "for_statement" | "for_in_clause" => (node.field("left"), Known::Nothing),
-        "as_pattern" => (node.field("alias"), Known::Nothing),
-        "case_pattern" if node.descendants().count() <= 2 => (Some(node), Known::Nothing),
+        // Both `with a as b` and `case A() as b` end with what they bind.
+        "as_pattern" => (node.parts().last(), Known::Nothing),
+        "splat_pattern" => (Some(node), Known::Nothing),
+        "dotted_name" if is_capture(node) => (Some(node), Known::Nothing),
         "augmented_assignment" if scope_of(node).is_some() => (node.field("left"), Known::Nothing),
         _ => return Vec::new(),
     };
@@ -154,6 +157,34 @@ fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
             } else {
                 Known::Nothing
             },
+        })
+        .collect()
+}
+
+/// In a `case`, a name without dots takes the value, unless it is the class of `Name(…)`.
+fn is_capture(name: Node<'_>) -> bool {
+    matches!(
+        name.parent().kind(),
+        "case_pattern" | "keyword_pattern" | "union_pattern"
+    ) && name.parts().count() == 1
+}
+
+/// The `T` of `def f[T]`, `class C[T]` and `type A[T] = …`. The grammar gives `list[T]` the same kind of node.
+fn type_parameters(list: Node<'_>) -> Vec<Variable<'_>> {
+    let alias_name = list.parent().parent();
+    let holder = if list.field_name() == "type_parameters" {
+        list.parent()
+    } else if alias_name.field_name() == "left" {
+        alias_name.parent()
+    } else {
+        return Vec::new();
+    };
+    list.parts()
+        .filter_map(|parameter| parameter.leaves().find(|it| it.kind() == "identifier"))
+        .map(|name| Variable {
+            name: name.text(),
+            scope: holder.span(),
+            known: Known::Nothing,
         })
         .collect()
 }

@@ -220,6 +220,14 @@ impl<'a> PathReader<'a> {
         self.file.has_tests |= name.contains("test") || name == "bench";
         self.attributes.is_conditional |= name == "cfg";
         self.attributes.exports_macro |= inside.iter().any(|token| token.text() == "macro_export");
+        // `#[proc_macro_derive(Name)]` offers `Name`, whatever its function is called.
+        if let Some(offset) = inside
+            .iter()
+            .position(|token| token.text() == "proc_macro_derive")
+        {
+            let keyword = at + 2 + offset;
+            self.bind(keyword + 2);
+        }
         if name == "path" || name == "cfg_attr" {
             let paths = inside
                 .windows(3)
