@@ -90,7 +90,8 @@ fn states<'a>(
     for (index, (facts, memo)) in pending {
         let (note, found) = memo.map(|memo| (memo.note, memo.found)).unzip();
         if let Some((resolution, graph)) = found.flatten() {
-            states.push((index, State::new(facts, resolution, graph, settings, false)));
+            let state = State::new(facts, resolution.into(), graph.into(), settings, false);
+            states.push((index, state));
             continue;
         }
         let state = State::resolve(

@@ -55,7 +55,7 @@ impl<'a> State<'a> {
         if let Some((other, precedent)) = resolved.zip(precedent)
             && precedent.holds_wholly(&facts, import_rules)
         {
-            return Ok(Self::of_parts(
+            return Ok(Self::new(
                 facts,
                 other.resolution.clone(),
                 other.graph.clone(),
@@ -68,30 +68,14 @@ impl<'a> State<'a> {
         let graph = FileGraph::new(facts.view, &resolution);
         Ok(Self::new(
             facts,
-            resolution,
-            graph,
+            Arc::new(resolution),
+            Arc::new(graph),
             settings,
             is_for_queries,
         ))
     }
 
     pub(super) fn new(
-        facts: FactTable<'a>,
-        resolution: Resolution,
-        graph: FileGraph,
-        settings: &Settings,
-        is_for_queries: bool,
-    ) -> Self {
-        Self::of_parts(
-            facts,
-            Arc::new(resolution),
-            Arc::new(graph),
-            settings,
-            is_for_queries,
-        )
-    }
-
-    fn of_parts(
         facts: FactTable<'a>,
         resolution: Arc<Resolution>,
         graph: Arc<FileGraph>,

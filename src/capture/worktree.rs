@@ -24,7 +24,7 @@ use super::repository::Repository;
 use super::tree;
 use crate::base::error::{Error, Result};
 use crate::base::path::RepoPath;
-use crate::model::language::is_read;
+use crate::model::language::FileClass;
 use crate::model::view::{ContentId, Entry, Listing, Mode};
 
 pub fn scan(
@@ -129,7 +129,7 @@ impl Found<'_> {
             } else if metadata.is_dir() {
                 unvisited.push((location.into(), [&raw[..], b"/"].concat()));
             } else if let Some(mode) = disk::mode_of(&metadata) {
-                if is_read(&path) {
+                if FileClass::of(&path).is_read() {
                     let name = location.file_name().unwrap_or_default().to_owned();
                     visit.witness.files.push((name, Stamp::of(&metadata)));
                 }
@@ -249,6 +249,7 @@ struct Visit {
 impl<'a> Scanner<'a> {
     fn new(repository: &Repository, index: &'a Index) -> Self {
         let mut tracked: FxHashMap<&[u8], Vec<_>> = FxHashMap::default();
+        // The index is sorted, so a folder is looked up once for each run of its files.
         let (mut last_folder, mut names) = (&b""[..], Vec::new());
         for (position, entry) in index.file.entries().iter().enumerate() {
             let (folder, name) = split_name(entry.path(&index.file));
@@ -420,7 +421,7 @@ impl<'a> Scanner<'a> {
         };
         let (stamp, recorded) = (Stamp::of(&metadata), as_entry(entry).mode);
         let mode = self.recorded_mode(mode, recorded);
-        if is_read(path) {
+        if FileClass::of(path).is_read() {
             visit.witness.files.push((name, stamp));
         }
         if mode == recorded && self.vouches_for(entry, stamp) {

@@ -63,6 +63,8 @@ pub struct FileClass {
 }
 
 impl FileClass {
+    // Inlined, so that a scan which only asks `is_read` does not work out the rest.
+    #[inline(always)]
     pub fn of(path: &str) -> Self {
         let name = path::file_name(path);
         let extension = path::extension(name);
@@ -81,13 +83,6 @@ impl FileClass {
     pub fn is_read(self) -> bool {
         self.dialect.is_some() || self.is_manifest
     }
-}
-
-/// `FileClass::is_read`, for a path whose class is not at hand.
-pub fn is_read(path: &str) -> bool {
-    dialect(path::extension(path)).is_some()
-        || is_manifest(path::file_name(path))
-        || is_requirements(path)
 }
 
 fn dialect(extension: &str) -> Option<Dialect> {

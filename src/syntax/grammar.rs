@@ -83,7 +83,7 @@ impl Grammar {
     }
 
     /// For each id, whether it has one of some kinds.
-    pub fn ids_of(&self, kinds: &[&str]) -> Vec<bool> {
+    pub fn mask_of(&self, kinds: &[&str]) -> Vec<bool> {
         let mut is_wanted = vec![false; self.kinds.len()];
         for id in kinds
             .iter()

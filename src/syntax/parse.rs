@@ -112,7 +112,6 @@ impl<'a> FileParser<'a> {
             );
         }
         syntax.raw[0].after = syntax.raw.len() as u32;
-
         Ok(syntax)
     }
 

@@ -54,7 +54,7 @@ impl Syntax<'_> {
 
     /// The nodes of some kinds, in order. This is several times faster than asking each node for its kind.
     pub fn nodes_of<'s>(&'s self, kinds: &[&str]) -> impl Iterator<Item = Node<'s>> + use<'s> {
-        let is_wanted = self.grammar.ids_of(kinds);
+        let is_wanted = self.grammar.mask_of(kinds);
         self.named_nodes()
             .filter(move |node| is_wanted.get(usize::from(node.raw().kind)) == Some(&true))
     }

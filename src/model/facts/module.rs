@@ -78,6 +78,7 @@ impl Import {
     pub fn segments(&self) -> impl Iterator<Item = &str> {
         self.specifier.split(':').step_by(2)
     }
+
     /// Equal but for where in the file they stand.
     pub fn means_the_same(&self, other: &Self) -> bool {
         let meaning = |it: &Self| (it.form, it.timing, it.is_optional, it.scope);

@@ -41,7 +41,8 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
         .exports
         .dedup_by(|one, other| one.name == other.name);
     surface.is_authoritative = has_all && is_all_static;
-    surface.has_dynamic_names = !syntax.errors.is_empty() || has_name_maker(syntax);
+    surface.has_dynamic_names =
+        !syntax.errors.is_empty() || syntax.nodes_of(&["identifier"]).any(makes_names);
     surface
 }
 
@@ -97,11 +98,7 @@ fn add_bindings(node: Node<'_>, surface: &mut Surface) {
     }
 }
 
-/// Whether a node can add to the module's names as it runs.
-fn has_name_maker(syntax: &Syntax<'_>) -> bool {
-    syntax.nodes_of(&["identifier"]).any(makes_names)
-}
-
+/// Whether an identifier can add to the module's names as it runs.
 fn makes_names(node: Node<'_>) -> bool {
     let is_at_top = || {
         !node

@@ -68,7 +68,8 @@ impl<'a> Cargo<'a> {
         let parse =
             |(file, text): (FileId, String)| (file, project.toml(file, Language::Rust, &text));
         let texts = project.manifests(|name| name == "Cargo.toml")?;
-        for (file, manifest) in texts.into_par_iter().map(parse).collect::<Vec<_>>() {
+        let parsed: Vec<_> = texts.into_par_iter().map(parse).collect();
+        for (file, manifest) in parsed {
             let folder = project.folder(file);
             if manifest.is_null() || !manifest["package"].is_null() {
                 members.push((folder, file));
