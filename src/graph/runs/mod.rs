@@ -4,6 +4,8 @@
 //! A method runs when that is so *and* its class has been reached, so some edges need two nodes.
 
 mod definitions;
+mod escapes;
+mod imports;
 mod spread;
 mod uses;
 mod words;

@@ -1,4 +1,4 @@
-//! What one file's code and imports can make run.
+//! What one file's code can make run.
 
 use super::{Edges, Layout};
 use crate::base::path;
@@ -6,43 +6,13 @@ use crate::graph::calls::NodeId;
 use crate::graph::strings::Named;
 use crate::graph::uses::Meanings;
 use crate::languages::testing::Testing;
-use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::symbols::{
-    Definition, DefinitionId, Expression, ExpressionId, Kind, Symbols,
-};
-use crate::model::facts::uses::{Call, Marks, Use};
-use crate::model::facts::{Form, Import, Timing};
+use crate::model::facts::symbols::{DefinitionId, Expression, ExpressionId, Kind, Symbols};
+use crate::model::facts::uses::{Marks, Use};
+use crate::model::facts::{Form, Import};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::definitions::Symbol;
 use crate::names::values::{Evaluator, Value};
-use crate::resolve::Outcome;
-
-/// These keep, compare or describe an object, and call none of its ordinary methods.
-const KEEPERS: [&str; 22] = [
-    "append",
-    "appendleft",
-    "add",
-    "push",
-    "insert",
-    "extend",
-    "set",
-    "get",
-    "has",
-    "delete",
-    "remove",
-    "setdefault",
-    "put",
-    "includes",
-    "indexOf",
-    "copy",
-    "deepcopy",
-    "ref",
-    "debug",
-    "info",
-    "warning",
-    "error",
-];
 
 pub struct Reader<'r, 'a> {
     pub layout: &'r Layout<'r, 'a>,
@@ -243,21 +213,6 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    /// A module that is used as a value brings its exports.
-    fn add_whole_module(&mut self, from: NodeId, value: Value<'_>) {
-        match value {
-            Value::Module(module) => self.add(from, self.layout.whole(module.file.0)),
-            Value::Folder(folder, _) => self.add_folder(from, folder),
-            _ => {}
-        }
-    }
-
-    fn add_folder(&mut self, from: NodeId, folder: &str) {
-        for file in self.layout.ground.view.within(folder) {
-            self.add(from, self.layout.whole(file.0));
-        }
-    }
-
     fn add_member(&mut self, from: NodeId, whole: ExpressionId, base: ExpressionId, name: &str) {
         let (layout, is_found) = (self.layout, self.meanings.get(whole).names.is_some());
         if name == "__subclasses__" {
@@ -370,140 +325,5 @@ impl<'a> Reader<'_, 'a> {
             .imports(self.file)
             .iter()
             .any(|import| is_computed(import) || import.specifier == "pkgutil")
-    }
-
-    fn add_whole_object(&mut self, from: NodeId, object: ExpressionId) {
-        let definitions = &self.layout.nodes.definitions;
-        if let Value::Instance(class) | Value::Definition(class) =
-            Evaluator::new(definitions).settled(self.meanings.get(object).value)
-            && definitions.kind(class).is_type()
-        {
-            self.add(from, self.layout.whole(self.layout.nodes.node(class)));
-        }
-    }
-
-    /// Another package can call any method of an object that it is handed.
-    fn add_call(&mut self, from: NodeId, used: &Use, call: &Call) {
-        if call.objects.is_empty() || self.testing.is_compiled {
-            return;
-        }
-        let name = self.symbols.last_name_of(used.expression).unwrap_or("");
-        // pytest's `monkeypatch` can put a class in the place of one that other code names.
-        if let ("setattr", Some(stand_in)) = (name, call.objects.last())
-            && self.meanings.get(*stand_in).value.definition().is_some()
-        {
-            self.add_whole_object(from, *stand_in);
-        }
-        let is_own = match self.symbols.expression(used.expression) {
-            Expression::Name(..) => {
-                self.layout
-                    .nodes
-                    .definitions
-                    .names
-                    .rules(self.file)
-                    .is_built_in(name)
-                    || name == "expect"
-            }
-            Expression::Member(base, _) => {
-                KEEPERS.contains(&name)
-                    || matches!(
-                        self.symbols.expression(base),
-                        Expression::Literal | Expression::Super(_)
-                    )
-            }
-            _ => true,
-        };
-        let is_outside = match self.meanings.get(used.expression).value {
-            Value::External => true,
-            // An object of unknown origin is taken for one of the view's own, if one of those has such a method.
-            Value::Foreign => self.layout.words.number(name).is_none(),
-            _ => false,
-        };
-        if is_outside && !is_own {
-            for object in &call.objects {
-                self.add_whole_object(from, *object);
-            }
-        }
-    }
-
-    /// The definition that has to run for an import to.
-    fn importer_of(&self, import: &Import) -> NodeId {
-        let is_around = |(_, it): &(DefinitionId, &Definition)| {
-            it.kind.is_function() && (it.line..=it.last_line).contains(&import.line)
-        };
-        let is_later = import.timing == Timing::Later
-            && !self.testing.is_compiled
-            && import.form != Form::Implicit;
-        let function = if is_later {
-            (0..).zip(&self.symbols.definitions).find(is_around)
-        } else {
-            None
-        };
-        match function {
-            // The lines of one that is declared twice take in what stands between.
-            Some((id, definition)) if !definition.is_repeated => self.node(id),
-            // Outside a function, only a `__main__` guard puts off a plain import.
-            None if is_later && import.form == Form::Declaration => self.layout.started(self.file),
-            _ => self.file.0,
-        }
-    }
-
-    fn add_imports(&mut self) {
-        let (layout, ground) = (self.layout, self.layout.ground);
-        // What a template or a damaged file does with its imports cannot be seen.
-        let is_opaque = ground
-            .view
-            .class(self.file)
-            .dialect
-            .is_some_and(|it| it.is_component())
-            || path::extension(ground.path(self.file)) == "mdx"
-            || ground
-                .facts
-                .module(self.file)
-                .is_some_and(|it| it.failure_line().is_some());
-        if is_opaque {
-            self.add(self.file.0, layout.whole(self.file.0));
-            let markup = ground
-                .facts
-                .surface(self.file)
-                .into_iter()
-                .flat_map(|it| &it.markup_names);
-            for word in markup.filter_map(|name| layout.words.number(name)) {
-                self.add(self.file.0, layout.member(word));
-            }
-        }
-        let unit = ground.resolution.units.node_of(self.file);
-        if unit != self.file {
-            self.edges
-                .plain
-                .extend([(unit.0, self.file.0), (self.file.0, unit.0)]);
-        }
-        for reference in ground.resolution.references(self.file) {
-            let import = reference
-                .import
-                .map(|index| &ground.facts.imports(self.file)[index as usize]);
-            let from = import.map_or(self.file.0, |import| self.importer_of(import));
-            let is_for_types = matches!(reference.outcome, Outcome::Edge(_, EdgeKind::TypeOnly));
-            if reference.outcome.gap() == Some(GapKind::UnsupportedDynamic)
-                && import.is_none_or(|it| it.form == Form::Computed)
-            {
-                self.add(from, layout.dynamic_import());
-            }
-            if is_for_types {
-                continue;
-            }
-            let is_taken_whole = import.is_none_or(|import| match import.form {
-                Form::Call | Form::Pattern | Form::Glob | Form::Url | Form::Include => true,
-                Form::Require => import.selectors.is_empty(),
-                _ => false,
-            });
-            for target in ground.resolution.targets(self.file, &reference.outcome) {
-                self.add(from, target.0);
-                if is_opaque || (is_taken_whole && (import.is_some() || !self.testing.is_compiled))
-                {
-                    self.add(from, layout.whole(target.0));
-                }
-            }
-        }
     }
 }

@@ -8,6 +8,7 @@ pub mod frameworks;
 mod inherited;
 mod locate;
 mod newcomers;
+mod package_entries;
 pub mod packages;
 mod path_map;
 mod styles;

@@ -1,7 +1,9 @@
 //! The JavaScript runners: which files each one runs, and what it loads first.
 
+mod patterns;
 mod projects;
 mod scripts;
+mod sources;
 
 use self::projects::Project;
 use crate::base::error::Result;
@@ -68,7 +70,7 @@ fn is_configuration(file: &str) -> bool {
         "ava.config.",
         "bunfig.toml",
     ];
-    projects::runner_configured_by(file).is_some()
+    sources::runner_configured_by(file).is_some()
         || others.iter().any(|start| name.starts_with(start))
 }
 
