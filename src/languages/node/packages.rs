@@ -8,7 +8,7 @@ use crate::base::text::{fits, has_word};
 use crate::languages::PackageRules;
 use crate::model::facts::FactTable;
 use crate::model::language::is_fixture;
-use crate::model::view::FileId;
+use crate::model::view::{FileId, View};
 
 pub const RULES: PackageRules = PackageRules {
     name_of: |specifier| split(specifier).0,
@@ -70,16 +70,30 @@ fn manifest(facts: &FactTable<'_>, file: FileId) -> Value {
         .unwrap_or_default()
 }
 
+/// Any other bare name is an alias, or a module that a bundler makes up.
+fn is_package_name(name: &str) -> bool {
+    let is_scope_alone = name.starts_with('@') && !name.contains('/');
+    let starts_plainly = name
+        .trim_start_matches('@')
+        .starts_with(|first: char| first.is_ascii_lowercase() || first.is_ascii_digit());
+    starts_plainly && !is_scope_alone && !name.contains([':', '!', '?', '$', '*', '{'])
+}
+
+/// Deno's own configuration can map bare names, so `package.json` need not list them.
+fn is_run_by_deno(view: &View, file: &str) -> bool {
+    path::ancestors(path::parent(file)).any(|folder| {
+        ["deno.json", "deno.jsonc"]
+            .iter()
+            .any(|name| view.find(&path::child(folder, name)).is_some())
+    })
+}
+
 fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, name: &str) -> bool {
     let (view, manifest) = (facts.view, manifest(facts, manifest_file));
     let is_declared = |package: &str| declares(&manifest, package);
     let is_from_host = HOSTS
         .iter()
         .any(|(host, brought)| is_declared(host) && brought.iter().any(|it| fits(it, name)));
-    let is_package_name = name
-        .trim_start_matches('@')
-        .starts_with(|first: char| first.is_ascii_lowercase() || first.is_ascii_digit())
-        && !name.contains([':', '!', '?', '$', '*', '{']);
     // A bundler may be told, in ways that cannot be read, to look for bare names in the project's own folders.
     let local_name = name
         .trim_start_matches('@')
@@ -98,7 +112,8 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, n
     // These tools take aliases from their themes and add-ons.
     let is_theme_alias =
         name.starts_with('@') && path::has_folder(place, &[".vitepress", ".vuepress"]);
-    !is_package_name
+    !is_package_name(name)
+        || is_run_by_deno(view, place)
         || is_declared(name)
         || is_from_host
         || FROM_THE_RUNTIME.contains(&name)

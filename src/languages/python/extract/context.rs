@@ -27,7 +27,8 @@ pub fn marks(node: Node<'_>) -> Marks {
     let holder = node.parent();
     marks |= match (node.field_name(), holder.kind()) {
         ("", "pattern_list") | ("left", "assignment") => Marks::WRITTEN,
-        ("", "keyword_pattern" | "dotted_name") if is_attribute_in_pattern(node) => Marks::UNSURE,
+        // The `RED` of `case Color.RED` is no name of the module.
+        ("", "dotted_name") if node.span().start > holder.span().start => Marks::UNSURE,
         ("", "argument_list") if is_inspected(node) => Marks::INSPECTED,
         ("", _) => Marks::empty(),
         ("body", "function_definition" | "lambda") => Marks::DEFERRED,
@@ -74,15 +75,6 @@ fn is_inspected(argument: Node<'_>) -> bool {
         Some("isinstance" | "issubclass") => !is_first && is_plain,
         Some("setattr" | "delattr" | "hasattr" | "object") => is_first && is_plain,
         _ => false,
-    }
-}
-
-/// The `x` of `case Point(x=0)` and the `RED` of `case Color.RED` are not names of the module.
-fn is_attribute_in_pattern(node: Node<'_>) -> bool {
-    let is_first = node.span().start == node.parent().span().start;
-    match node.parent().kind() {
-        "keyword_pattern" => is_first,
-        _ => !is_first,
     }
 }
 

@@ -293,6 +293,13 @@ fn step(node: Node<'_>) -> Step<'_> {
                 _ => Step::Call(callee),
             }
         }),
+        // `case Point(x=0)` reads the member `x`.
+        "keyword_pattern" => node
+            .lineage()
+            .find(|above| above.kind() == "class_pattern")
+            .and_then(Node::first_part)
+            .zip(node.first_part())
+            .map(|(class, name)| Step::Member(class, name.text())),
         "subscript" => node.field("value").map(Step::Index),
         "await" | "parenthesized_expression" | "type" => node.first_part().map(Step::Through),
         // A forward reference.
