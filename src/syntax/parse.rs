@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use super::damage;
-use super::effort::Effort;
+use super::effort::{self, Effort};
 use super::grammar::Grammar;
 use super::tree::{Raw, Syntax};
 use crate::base::limits;
@@ -20,8 +20,12 @@ const SPARE_CHUNKS: usize = 4096;
 
 /// Fails when the text takes too much work. Text without errors is parsed once.
 pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Result<Syntax<'a>, Fault> {
+    FileParser::with(text, grammar, parse_and_mend)
+}
+
+fn parse_and_mend<'a>(mut reader: FileParser<'a, '_>) -> Result<Syntax<'a>, Fault> {
+    let FileParser { text, grammar, .. } = reader;
     let whole = std::slice::from_ref(&(0..text.len())).to_vec();
-    let mut reader = FileParser::new(text, grammar);
     let mut syntax = reader.parse_pieces(text.as_bytes(), &whole)?;
     if syntax.errors.is_empty() {
         return Ok(syntax);
@@ -57,29 +61,38 @@ pub fn parse_masked<'a>(
     masked: &[u8],
     grammar: &'static Grammar,
 ) -> Result<Syntax<'a>, Fault> {
-    FileParser::new(text, grammar).parse_pieces(masked, std::slice::from_ref(&(0..text.len())))
+    FileParser::with(text, grammar, |mut reader| {
+        reader.parse_pieces(masked, std::slice::from_ref(&(0..text.len())))
+    })
 }
 
 /// Parses one file, as often as it takes.
-struct FileParser<'a> {
+struct FileParser<'a, 'p> {
     text: &'a str,
     grammar: &'static Grammar,
-    parser: Parser,
-    effort: Effort,
+    parser: &'p mut Parser,
+    effort: &'p Effort,
 }
 
-impl<'a> FileParser<'a> {
-    fn new(text: &'a str, grammar: &'static Grammar) -> Self {
-        let (effort, mut parser) = Effort::with_parser();
-        parser
-            .set_language(&grammar.tree_sitter)
-            .expect("the grammars are built for this tree-sitter");
-        Self {
-            text,
-            grammar,
-            parser,
-            effort,
-        }
+impl<'a> FileParser<'a, '_> {
+    fn with(
+        text: &'a str,
+        grammar: &'static Grammar,
+        read: impl FnOnce(FileParser<'a, '_>) -> Result<Syntax<'a>, Fault>,
+    ) -> Result<Syntax<'a>, Fault> {
+        let work = |parser: &mut Parser, effort: &Effort| {
+            parser
+                .set_language(&grammar.tree_sitter)
+                .expect("the grammars are built for this tree-sitter");
+            read(FileParser {
+                text,
+                grammar,
+                parser,
+                effort,
+            })
+        };
+        // SAFETY: a `Syntax` is a copy, which holds nothing of tree-sitter's trees.
+        unsafe { effort::with_parser(work) }
     }
 
     /// `input` is the text, masked or not.
@@ -105,11 +118,10 @@ impl<'a> FileParser<'a> {
         let chunks_left =
             Cell::new(limits::LEXER_PASSES * (text.len() / CHUNK + pieces.len()) + SPARE_CHUNKS);
         for piece in pieces {
-            append(
-                &self.run_parser(&input[piece.clone()], &chunks_left)?,
-                piece.start as u32,
-                &mut syntax,
-            );
+            let tree = self.run_parser(&input[piece.clone()], &chunks_left)?;
+            append(&tree, piece.start as u32, &mut syntax);
+            // It goes with the parser's heap.
+            std::mem::forget(tree);
         }
         syntax.raw[0].after = syntax.raw.len() as u32;
         Ok(syntax)
