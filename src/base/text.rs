@@ -14,10 +14,10 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Source may hold a few control characters in its strings; binary data is full of them.
 pub fn is_binary(text: &str) -> bool {
-    let controls = text
-        .bytes()
-        .filter(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31))
-        .count();
+    let is_control = |byte: &u8| u8::from(matches!(byte, 0..=8 | 14..=26 | 28..=31));
+    // A count that fits in a byte is made for many bytes at once.
+    let count = |chunk: &[u8]| usize::from(chunk.iter().map(is_control).sum::<u8>());
+    let controls: usize = text.as_bytes().chunks(128).map(count).sum();
     controls * 50 > text.len() && controls > 4
 }
 

@@ -75,6 +75,7 @@ impl Grammar {
         }
     }
 
+    #[inline]
     pub fn kind(&self, id: u16) -> (&'static str, Role) {
         self.kinds
             .get(usize::from(id))
@@ -95,6 +96,7 @@ impl Grammar {
         is_wanted
     }
 
+    #[inline]
     pub fn field(&self, id: u16) -> &'static str {
         self.fields[usize::from(id)]
     }

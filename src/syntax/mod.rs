@@ -8,6 +8,7 @@ mod damage;
 mod effort;
 pub mod grammar;
 pub mod parse;
+mod scratch;
 pub mod shape;
 pub mod symbols;
 mod tokens;
@@ -102,7 +103,8 @@ pub fn of_parsed(
             token.is_dictated = true;
         }
     }
-    let (symbols, extended_types) = symbols::read(items, &tokens, &declared);
+    let words = Tokens::words(&tokens.0, text);
+    let (symbols, extended_types) = symbols::read(items, &tokens, &words, &declared);
 
     let Declarations {
         mut module,
@@ -128,11 +130,17 @@ pub fn of_parsed(
     surface.bindings.sort_unstable();
     surface.suppressions = comments::suppressions(text, &syntax.lines, &tokens);
     if !tokens.0.is_empty() {
-        surface.tokens = Some(Tokens::fingerprint(&tokens.0, text));
+        surface.tokens = Some(tokens.summary(&words));
     }
 
     let has_code = surface.tokens.is_some() || has_markup;
-    let prints = fingerprints(has_code.then_some(text), syntax, &tokens, &mut module);
+    let prints = fingerprints(
+        has_code.then_some(text),
+        syntax,
+        &tokens,
+        &words,
+        &mut module,
+    );
     Records {
         module: FileFacts::encode(&module, &surface),
         prints,
@@ -146,6 +154,7 @@ fn fingerprints(
     code: Option<&str>,
     syntax: &Syntax<'_>,
     tokens: &Tokens,
+    words: &[u64],
     module: &mut Module,
 ) -> Bytes {
     let mut bodies = tokens::bodies(syntax, tokens);
@@ -153,7 +162,7 @@ fn fingerprints(
         module.fault.get_or_insert(Fault::TooManyBodies);
         bodies.clear();
     }
-    let mut anchors = winnow::anchors(&tokens.0, code.unwrap_or(""));
+    let mut anchors = winnow::anchors(&tokens.0, words);
     if anchors.len() > limits::FILE_ANCHORS {
         module.fault.get_or_insert(Fault::TooManyAnchors);
         anchors.clear();

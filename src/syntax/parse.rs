@@ -5,10 +5,10 @@ use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use super::damage;
-use super::effort::{self, Effort};
-use super::grammar::Grammar;
+use super::effort::Effort;
+use super::grammar::{Grammar, Role};
 use super::tree::{Raw, Syntax};
+use super::{damage, scratch};
 use crate::base::limits;
 use crate::base::text::Lines;
 use crate::model::facts::Fault;
@@ -23,8 +23,8 @@ pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Result<Syntax<'a>,
     FileParser::with(text, grammar, parse_and_mend)
 }
 
-fn parse_and_mend<'a>(mut reader: FileParser<'a, '_>) -> Result<Syntax<'a>, Fault> {
-    let FileParser { text, grammar, .. } = reader;
+fn parse_and_mend<'a>(reader: &mut FileParser<'a>) -> Result<Syntax<'a>, Fault> {
+    let FileParser { text, grammar, .. } = *reader;
     let whole = std::slice::from_ref(&(0..text.len())).to_vec();
     let mut syntax = reader.parse_pieces(text.as_bytes(), &whole)?;
     if syntax.errors.is_empty() {
@@ -61,38 +61,39 @@ pub fn parse_masked<'a>(
     masked: &[u8],
     grammar: &'static Grammar,
 ) -> Result<Syntax<'a>, Fault> {
-    FileParser::with(text, grammar, |mut reader| {
+    FileParser::with(text, grammar, |reader| {
         reader.parse_pieces(masked, std::slice::from_ref(&(0..text.len())))
     })
 }
 
 /// Parses one file, as often as it takes.
-struct FileParser<'a, 'p> {
+struct FileParser<'a> {
     text: &'a str,
     grammar: &'static Grammar,
-    parser: &'p mut Parser,
-    effort: &'p Effort,
+    parser: Parser,
+    effort: Effort,
 }
 
-impl<'a> FileParser<'a, '_> {
+impl<'a> FileParser<'a> {
     fn with(
         text: &'a str,
         grammar: &'static Grammar,
-        read: impl FnOnce(FileParser<'a, '_>) -> Result<Syntax<'a>, Fault>,
+        read: impl FnOnce(&mut Self) -> Result<Syntax<'a>, Fault>,
     ) -> Result<Syntax<'a>, Fault> {
-        let work = |parser: &mut Parser, effort: &Effort| {
+        let work = || {
+            let mut parser = Parser::new();
             parser
                 .set_language(&grammar.tree_sitter)
                 .expect("the grammars are built for this tree-sitter");
-            read(FileParser {
+            read(&mut Self {
                 text,
                 grammar,
                 parser,
-                effort,
+                effort: Effort::default(),
             })
         };
-        // SAFETY: a `Syntax` is a copy, which holds nothing of tree-sitter's trees.
-        unsafe { effort::with_parser(work) }
+        // SAFETY: the parser ends with `work`, and a `Syntax` is a copy that holds nothing of its trees.
+        unsafe { scratch::lend(work) }
     }
 
     /// `input` is the text, masked or not.
@@ -105,6 +106,8 @@ impl<'a> FileParser<'a, '_> {
             end: text.len() as u32,
             parent: 0,
             after: 1,
+            role: Role::Plain,
+            is_named: false,
             is_missing: false,
         };
         let mut syntax = Syntax {
@@ -120,10 +123,10 @@ impl<'a> FileParser<'a, '_> {
         for piece in pieces {
             let tree = self.run_parser(&input[piece.clone()], &chunks_left)?;
             append(&tree, piece.start as u32, &mut syntax);
-            // It goes with the parser's heap.
-            std::mem::forget(tree);
+            scratch::release(tree);
         }
         syntax.raw[0].after = syntax.raw.len() as u32;
+        syntax.named = syntax.indices_where(|_, raw| raw.is_named);
         Ok(syntax)
     }
 
@@ -176,7 +179,6 @@ fn append(tree: &Tree, offset: u32, syntax: &mut Syntax<'_>) {
     let (raw, errors) = (&mut syntax.raw, &mut syntax.errors);
     let errors_before = errors.len();
     raw.reserve(top.descendant_count());
-    syntax.named.reserve(top.descendant_count());
     let mut parent = 0;
     // Counting siblings down spares the cursor a search for one that is not there.
     let mut siblings_left = if top.is_error() {
@@ -193,6 +195,7 @@ fn append(tree: &Tree, offset: u32, syntax: &mut Syntax<'_>) {
             offset + node.start_byte() as u32,
             offset + node.end_byte() as u32,
         );
+        let (name, role) = syntax.grammar.kind(kind);
         raw.push(Raw {
             kind,
             field,
@@ -200,11 +203,10 @@ fn append(tree: &Tree, offset: u32, syntax: &mut Syntax<'_>) {
             end,
             parent,
             after: index + 1,
+            role,
+            is_named: !name.is_empty(),
             is_missing,
         });
-        if !syntax.grammar.kind(kind).0.is_empty() {
-            syntax.named.push(index);
-        }
         if is_missing || kind == u16::MAX {
             errors.push(index);
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::grammar::Role;
-use super::tree::{Node, Syntax};
+use super::tree::{Node, Raw, Syntax};
 use crate::base::text::is_word_byte;
 use crate::model::facts::winnow::MINIMUM_RUN;
 use crate::model::facts::{Body, Lead, Token, Tokens};
@@ -22,17 +22,18 @@ pub fn tokenise(syntax: &Syntax<'_>, skipped: &[Range<usize>]) -> Tokens {
         depth: 0,
         indents: vec![0],
     };
-    for node in syntax
-        .root()
-        .walk(|node| matches!(node.role(), Role::Plain | Role::Table | Role::Callable))
-        .skip(1)
-    {
+    let is_whole = |raw: &Raw| matches!(raw.role, Role::Comment | Role::Atom | Role::Prose);
+    let mut inside_until = 1;
+    for index in syntax.indices_where(|index, raw| (raw.after == index + 1) | is_whole(raw)) {
+        if index < inside_until {
+            continue;
+        }
+        let node = syntax.node(index);
+        inside_until = node.raw().after;
         match node.role() {
             Role::Comment => writer.pass_over(node),
             Role::Prose => writer.prose(node.span()),
-            Role::Atom => writer.leaf(node.span()),
-            _ if node.is_leaf() => writer.leaf(node.span()),
-            _ => {}
+            _ => writer.leaf(node.span()),
         }
     }
     writer.gap(syntax.text.len());
@@ -160,6 +161,7 @@ impl Writer<'_> {
         }
     }
 
+    #[inline]
     fn push(&mut self, span: Range<usize>) {
         self.covered = span.end;
         while let [passed, rest @ ..] = self.skipped
@@ -180,10 +182,12 @@ impl Writer<'_> {
         } else {
             Lead::NONE
         };
-        match self.text.as_bytes()[span.clone()] {
-            [b'(' | b'[' | b'{'] => self.depth += 1,
-            [b')' | b']' | b'}'] => self.depth = self.depth.saturating_sub(1),
-            _ => {}
+        if self.language == Language::Python {
+            let first = self.text.as_bytes()[span.start];
+            self.depth += usize::from(matches!(first, b'(' | b'[' | b'{'));
+            self.depth = self
+                .depth
+                .saturating_sub(matches!(first, b')' | b']' | b'}').into());
         }
         let starts_run = std::mem::take(&mut self.starts_run);
         self.tokens.push(Token {

@@ -18,6 +18,8 @@ pub struct Raw {
     pub parent: u32,
     /// The index just past the last descendant.
     pub after: u32,
+    pub role: Role,
+    pub is_named: bool,
     pub is_missing: bool,
 }
 
@@ -33,6 +35,7 @@ pub struct Syntax<'a> {
 }
 
 impl Syntax<'_> {
+    #[inline]
     pub fn node(&self, index: u32) -> Node<'_> {
         Node {
             syntax: self,
@@ -57,6 +60,18 @@ impl Syntax<'_> {
         let is_wanted = self.grammar.mask_of(kinds);
         self.named_nodes()
             .filter(move |node| is_wanted.get(usize::from(node.raw().kind)) == Some(&true))
+    }
+
+    /// The indices of the nodes that pass a quick test. It has no branch, which would be mispredicted at most nodes.
+    pub fn indices_where(&self, test: impl Fn(u32, &Raw) -> bool) -> Vec<u32> {
+        let mut indices = vec![0; self.raw.len()];
+        let mut count = 0;
+        for (index, raw) in (0..).zip(&self.raw) {
+            indices[count] = index;
+            count += usize::from(test(index, raw));
+        }
+        indices.truncate(count);
+        indices
     }
 
     /// The last node that starts at or before an offset.
@@ -93,25 +108,30 @@ impl PartialEq for Node<'_> {
 }
 
 impl<'a> Node<'a> {
+    #[inline]
     pub fn raw(self) -> &'a Raw {
         &self.syntax.raw[self.index as usize]
     }
 
     /// "" for keywords and punctuation, which are told apart by their text.
+    #[inline]
     pub fn kind(self) -> &'static str {
         self.syntax.grammar.kind(self.raw().kind).0
     }
 
+    #[inline]
     pub fn role(self) -> Role {
-        self.syntax.grammar.kind(self.raw().kind).1
+        self.raw().role
     }
 
     /// Whether it is more than a keyword or punctuation.
+    #[inline]
     pub fn is_named(self) -> bool {
-        !self.kind().is_empty()
+        self.raw().is_named
     }
 
     /// The name under which the parent holds this node, or "".
+    #[inline]
     pub fn field_name(self) -> &'static str {
         self.syntax.grammar.field(self.raw().field)
     }
@@ -120,6 +140,7 @@ impl<'a> Node<'a> {
         self.raw().kind == u16::MAX
     }
 
+    #[inline]
     pub fn is_leaf(self) -> bool {
         self.raw().after == self.index + 1
     }
@@ -131,10 +152,12 @@ impl<'a> Node<'a> {
             .is_some_and(|error| *error < self.raw().after)
     }
 
+    #[inline]
     pub fn span(self) -> Range<usize> {
         self.raw().start as usize..self.raw().end as usize
     }
 
+    #[inline]
     pub fn text(self) -> &'a str {
         self.syntax.text.get(self.span()).unwrap_or("")
     }
@@ -150,6 +173,7 @@ impl<'a> Node<'a> {
     }
 
     /// The root is its own parent.
+    #[inline]
     pub fn parent(self) -> Self {
         self.syntax.node(self.raw().parent)
     }
@@ -170,7 +194,7 @@ impl<'a> Node<'a> {
     /// The children that are neither punctuation, keywords nor comments.
     pub fn parts(self) -> impl Iterator<Item = Self> {
         self.children()
-            .filter(|child| !child.kind().is_empty() && child.role() != Role::Comment)
+            .filter(|child| child.is_named() && child.role() != Role::Comment)
     }
 
     pub fn first_part(self) -> Option<Self> {
@@ -198,7 +222,7 @@ impl<'a> Node<'a> {
 
     pub fn has_keyword(self, keyword: &str) -> bool {
         self.children()
-            .any(|child| child.kind().is_empty() && child.text() == keyword)
+            .any(|child| !child.is_named() && child.text() == keyword)
     }
 
     pub fn descendants(self) -> impl Iterator<Item = Self> {

@@ -169,7 +169,7 @@ pub enum Usage {
     TypeOrNone,
     /// The same in a file with JSX, which uses the binding if the tsconfig names it as the factory.
     BesideJsx,
-    /// NameIndex the type of something decorated, which `emitDecoratorMetadata` turns into a value.
+    /// Names the type of something decorated, which `emitDecoratorMetadata` turns into a value.
     Metadata,
     Exported,
     Value,

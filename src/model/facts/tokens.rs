@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytes::Bytes;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::base::digest::{Digest, Fingerprint};
 
@@ -35,6 +36,7 @@ pub struct Token {
 }
 
 impl Token {
+    #[inline]
     pub fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -48,13 +50,10 @@ impl Tokens {
         let mut end = 0;
         let pack = |token: &Token| {
             let gap = token.start - std::mem::replace(&mut end, token.end);
-            let [dictated, run, table] =
-                [token.is_dictated, token.starts_run, token.continues_table].map(u8::from);
-            (
-                gap,
-                token.end - token.start,
-                token.lead.0 | dictated << 5 | run << 6 | table << 7,
-            )
+            let flags = u8::from(token.is_dictated) << 5
+                | u8::from(token.starts_run) << 6
+                | u8::from(token.continues_table) << 7;
+            (gap, token.end - token.start, token.lead.0 | flags)
         };
         super::encode(&self.0.iter().map(pack).collect::<Vec<_>>())
     }
@@ -94,6 +93,24 @@ impl Tokens {
                 .partition_point(|token| (token.start as usize) < offset)
         };
         first(span.start)..first(span.end)
+    }
+
+    /// A hash of each token's text.
+    pub fn words(tokens: &[Token], text: &str) -> Vec<u64> {
+        let word = |token: &Token| xxh3_64(&text.as_bytes()[token.span()]);
+        tokens.iter().map(word).collect()
+    }
+
+    /// A quick digest of all the tokens and their layout, by which a moved file is recognised.
+    pub fn summary(&self, words: &[u64]) -> Fingerprint {
+        let with_lead =
+            |(token, word): (&Token, &u64)| word.wrapping_add(token.lead.0.into()).to_le_bytes();
+        let mut parts: Vec<_> = self.0.iter().zip(words).map(with_lead).collect();
+        // What stands before the first token is no part of the code.
+        if let Some(first) = words.first() {
+            parts[0] = first.to_le_bytes();
+        }
+        xxh3_128(parts.as_flattened()).to_le_bytes()
     }
 
     pub fn fingerprint<'a>(tokens: impl IntoIterator<Item = &'a Token>, text: &str) -> Fingerprint {

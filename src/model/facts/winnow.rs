@@ -1,7 +1,5 @@
 //! Picks anchors: a sample of a file's k-grams that any copied run of `MINIMUM_RUN` tokens must share.
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::Token;
 
 pub const GRAM: usize = 32;
@@ -17,12 +15,13 @@ pub struct Anchor {
     pub token: u32,
 }
 
-pub fn anchors(tokens: &[Token], text: &str) -> Vec<Anchor> {
+/// `words` has the hash of each token.
+pub fn anchors(tokens: &[Token], words: &[u64]) -> Vec<Anchor> {
     let mut anchors = Vec::new();
     let mut offset = 0;
     for run in tokens.chunk_by(|_, next| !next.starts_run) {
         if run.len() >= MINIMUM_RUN {
-            let grams = gram_hashes(run, text);
+            let grams = gram_hashes(run, &words[offset..]);
             anchors.extend(rightmost_minima(&grams).map(|at| Anchor {
                 hash: grams[at],
                 token: (offset + at) as u32,
@@ -33,32 +32,50 @@ pub fn anchors(tokens: &[Token], text: &str) -> Vec<Anchor> {
     anchors
 }
 
-/// Two rolling hashes of each k-gram. The layout before a gram's first token is not part of it.
-fn gram_hashes(run: &[Token], text: &str) -> Vec<u64> {
-    let words: Vec<u64> = run
-        .iter()
-        .map(|token| xxh3_64(&text.as_bytes()[token.span()]))
-        .collect();
-    let word = |at: usize, half: usize| (words[at] >> (32 * half)) as u32;
+/// Two rolling hashes of each k-gram, one over each half of its words.
+fn gram_hashes(run: &[Token], words: &[u64]) -> Vec<u64> {
+    let (mut high, mut low) = (Rolling::new(BASES[0]), Rolling::new(BASES[1]));
     let lead = |at: usize| u32::from(run[at].lead.0).wrapping_mul(LEAD_WEIGHT);
-    let oldest = BASES.map(|base| base.wrapping_pow(GRAM as u32 - 1));
-    let mut rolling = [0u32; 2];
     let mut grams = Vec::with_capacity(run.len());
-    for last in 0..run.len() {
-        for half in 0..2 {
-            rolling[half] = rolling[half]
-                .wrapping_mul(BASES[half])
-                .wrapping_add(word(last, half).wrapping_add(lead(last)));
-        }
+    for (last, word) in words[..run.len()].iter().enumerate() {
+        high.add((*word as u32).wrapping_add(lead(last)));
+        low.add(((word >> 32) as u32).wrapping_add(lead(last)));
         if let Some(first) = (last + 1).checked_sub(GRAM) {
-            let gram = [0, 1]
-                .map(|half| rolling[half].wrapping_sub(lead(first).wrapping_mul(oldest[half])));
-            grams.push(u64::from(gram[0]) << 32 | u64::from(gram[1]));
-            rolling = [0, 1]
-                .map(|half| gram[half].wrapping_sub(word(first, half).wrapping_mul(oldest[half])));
+            // The layout before a gram's first token is not part of it.
+            high.remove(lead(first));
+            low.remove(lead(first));
+            grams.push(u64::from(high.sum) << 32 | u64::from(low.sum));
+            high.remove(words[first] as u32);
+            low.remove((words[first] >> 32) as u32);
         }
     }
     grams
+}
+
+struct Rolling {
+    sum: u32,
+    base: u32,
+    oldest_weight: u32,
+}
+
+impl Rolling {
+    fn new(base: u32) -> Self {
+        Self {
+            sum: 0,
+            base,
+            oldest_weight: base.wrapping_pow(GRAM as u32 - 1),
+        }
+    }
+
+    fn add(&mut self, newest: u32) {
+        self.sum = self.sum.wrapping_mul(self.base).wrapping_add(newest);
+    }
+
+    fn remove(&mut self, oldest: u32) {
+        self.sum = self
+            .sum
+            .wrapping_sub(oldest.wrapping_mul(self.oldest_weight));
+    }
 }
 
 fn rightmost_minima(grams: &[u64]) -> impl Iterator<Item = usize> {

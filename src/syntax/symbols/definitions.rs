@@ -77,11 +77,15 @@ pub fn spans_of(declared: &[Declared<'_>]) -> Vec<(Range<usize>, DefinitionId)> 
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn declare(&mut self, syntax: &'a Syntax<'_>) -> Vec<Declared<'a>> {
+    pub(super) fn declare(
+        &mut self,
+        syntax: &'a Syntax<'_>,
+        declaring: &[Node<'a>],
+    ) -> Vec<Declared<'a>> {
         let mut declared = Vec::new();
         let mut open = Vec::<(usize, DefinitionId)>::new();
         let mut ids = FxHashMap::default();
-        for node in syntax.named_nodes() {
+        for node in declaring.iter().copied() {
             while open.pop_if(|(end, _)| *end <= node.span().start).is_some() {}
             let declaration = (self.rules.declaration)(node)
                 .filter(|it| open.len() < DEEPEST && it.name.len() < 256);
@@ -95,6 +99,7 @@ impl<'a> Builder<'a> {
                 continue;
             };
 
+            let decorators = decorators(node, declaration.whole);
             let parent = open.last().map(|(_, id)| *id);
             let qualified = self.qualified_name(&declaration, parent);
             let id = *ids
@@ -104,9 +109,9 @@ impl<'a> Builder<'a> {
                 Some(earlier) => {
                     (earlier.is_repeated, earlier.last_line) = (true, node.last_line())
                 }
-                None => self.add_definition(node, &declaration, qualified, parent),
+                None => self.add_definition(node, &declaration, &decorators, qualified, parent),
             }
-            for decorator in decorators(node, declaration.whole) {
+            for decorator in decorators {
                 let text = self.text(decorator);
                 self.symbols.definitions[id as usize].decorators.push(text);
             }
@@ -161,10 +166,11 @@ impl<'a> Builder<'a> {
         &mut self,
         node: Node<'a>,
         declaration: &Declaration<'a>,
+        decorators: &[&str],
         qualified: TextId,
         parent: Option<DefinitionId>,
     ) {
-        let signature = self.signature(node, declaration);
+        let signature = self.signature(declaration, decorators);
         let mut parameter_names = Vec::new();
         if signature.is_none() {
             for parameter in declaration
@@ -203,11 +209,15 @@ impl<'a> Builder<'a> {
         self.symbols.definitions.push(definition);
     }
 
-    fn signature(&mut self, node: Node<'a>, declaration: &Declaration<'a>) -> Option<Signature> {
+    fn signature(
+        &mut self,
+        declaration: &Declaration<'a>,
+        decorators: &[&str],
+    ) -> Option<Signature> {
         let function = declaration
             .function
             .filter(|it| !it.field("parameters").is_some_and(Node::has_error))?;
-        let written = (self.rules.parameters)(function, &decorators(node, declaration.whole))?;
+        let written = (self.rules.parameters)(function, decorators)?;
         let mut parameters = Vec::new();
         for (name, passing, is_optional) in written.list {
             parameters.push(Parameter {

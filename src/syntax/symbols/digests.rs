@@ -2,15 +2,20 @@
 
 use std::ops::Range;
 
+use xxhash_rust::const_xxh3;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::definitions::{Declared, spans_of};
 use super::{Builder, innermost};
 use crate::model::facts::Tokens;
-use crate::model::facts::symbols::{DefinitionId, Kind};
+use crate::model::facts::symbols::{DefinitionId, Kind, Symbols};
 use crate::model::facts::uses::Marks;
 use crate::model::language::Language;
 use crate::syntax::tree::Syntax;
+
+/// The marks that decide which digests a token goes into.
+const TELLING_MARKS: Marks = Marks::DEFERRED.union(Marks::IN_EXPORT_LIST);
+const SEPARATORS: [u64; 2] = [const_xxh3::xxh3_64(b";"), const_xxh3::xxh3_64(b",")];
 
 fn mix(digest: &mut u64, word: u64) {
     let product = u128::from(digest.rotate_left(23) ^ word) * 0x9E37_79B9_7F4A_7C15;
@@ -22,30 +27,32 @@ impl Builder<'_> {
         &mut self,
         syntax: &Syntax<'_>,
         tokens: &Tokens,
+        words: &[u64],
         imports: &[Range<usize>],
         declared: &[Declared<'_>],
     ) {
+        let starts = tokens.0.iter().map(|token| token.start as usize);
         let spans = spans_of(declared);
-        let owners = innermost(&spans, tokens.0.iter().map(|token| token.start as usize));
-        let (mut node, mut previous) = (0, None);
-        for (token, owner) in tokens.0.iter().zip(owners) {
-            while syntax
-                .raw
-                .get(node + 1)
-                .is_some_and(|next| next.start <= token.start)
-            {
-                node += 1;
-            }
+        let owners = innermost(&spans, starts.clone());
+        let marked = self.marked_spans(syntax);
+        let marks = innermost(&marked, starts.clone());
+        let name_words: Vec<_> = self
+            .symbols
+            .definitions
+            .iter()
+            .map(|it| xxh3_64(self.symbols.text(it.name).as_bytes()))
+            .collect();
+        let mut digests = Digests {
+            symbols: &mut self.symbols,
+            name_words,
+        };
+        let mut previous = None;
+        for ((token, word), (owner, marks)) in tokens.0.iter().zip(words).zip(owners.zip(marks)) {
             // Only Python's layout has meaning of its own, and not where it leads in from another definition.
             let has_layout = syntax.grammar.language == Language::Python
                 && previous.replace(owner) == Some(owner);
             let lead = if has_layout { token.lead.0 } else { 1 };
-            self.add_token(
-                owner,
-                &syntax.text.as_bytes()[token.span()],
-                lead,
-                self.marks[node],
-            );
+            digests.add(owner, *word, lead, marks.unwrap_or_default());
         }
         for span in imports {
             let first = syntax
@@ -60,37 +67,57 @@ impl Builder<'_> {
                 let index = leaf.index as usize;
                 if !leaf.kind().ends_with("comment") {
                     let marks = self.marks[index] | Marks::IN_EXPORT_LIST;
-                    self.add_token(self.owners[index], leaf.text().as_bytes(), 1, marks);
+                    digests.add(
+                        self.owners[index],
+                        xxh3_64(leaf.text().as_bytes()),
+                        1,
+                        marks,
+                    );
                 }
             }
         }
     }
 
-    fn add_token(&mut self, owner: Option<DefinitionId>, text: &[u8], lead: u8, marks: Marks) {
-        let word = xxh3_64(text).wrapping_add(lead.into());
+    /// The spans in which a telling mark starts to hold.
+    fn marked_spans(&self, syntax: &Syntax<'_>) -> Vec<(Range<usize>, Marks)> {
+        let mut spans = Vec::new();
+        for (raw, marks) in syntax.raw.iter().zip(&self.marks) {
+            if (*marks - self.marks[raw.parent as usize]).intersects(TELLING_MARKS) {
+                spans.push((raw.start as usize..raw.end as usize, *marks));
+            }
+        }
+        spans
+    }
+}
+
+struct Digests<'s> {
+    symbols: &'s mut Symbols,
+    /// The word of each definition's own name.
+    name_words: Vec<u64>,
+}
+
+impl Digests<'_> {
+    #[inline]
+    fn add(&mut self, owner: Option<DefinitionId>, word: u64, lead: u8, marks: Marks) {
+        let with_lead = word.wrapping_add(lead.into());
         let Some(id) = owner.filter(|id| self.symbols.definition(*id).kind != Kind::Namespace)
         else {
-            mix(&mut self.symbols.outside, word);
+            mix(&mut self.symbols.outside, with_lead);
             if !marks.contains(Marks::IN_EXPORT_LIST) {
-                mix(&mut self.symbols.statements, word);
+                mix(&mut self.symbols.statements, with_lead);
             }
             return;
         };
-        let is_own_name = self
-            .symbols
-            .text(self.symbols.definition(id).name)
-            .as_bytes()
-            == text;
         let definition = &mut self.symbols.definitions[id as usize];
-        if matches!(text, b";" | b",") && matches!(definition.kind, Kind::Class | Kind::Interface) {
+        if matches!(definition.kind, Kind::Class | Kind::Interface) && SEPARATORS.contains(&word) {
             return;
         }
-        mix(&mut definition.digest, word);
-        if !is_own_name {
-            mix(&mut definition.nameless_digest, word);
+        mix(&mut definition.digest, with_lead);
+        if word != self.name_words[id as usize] {
+            mix(&mut definition.nameless_digest, with_lead);
         }
         if !marks.contains(Marks::DEFERRED) {
-            mix(&mut definition.header_digest, word);
+            mix(&mut definition.header_digest, with_lead);
         }
     }
 }

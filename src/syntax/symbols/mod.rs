@@ -22,6 +22,10 @@ use crate::model::facts::{Tokens, name_hash};
 
 /// What one language knows of its own tree.
 pub struct SymbolRules {
+    /// The kinds of node for which `declaration`, `variables` or `fields` can have an answer. No other is asked.
+    pub declaring_kinds: &'static [&'static str],
+    /// The same for `guard`.
+    pub guarding_kinds: &'static [&'static str],
     pub declaration: for<'a> fn(Node<'a>) -> Option<Declaration<'a>>,
     pub variables: for<'a> fn(Node<'a>) -> Vec<Variable<'a>>,
     pub fields: for<'a> fn(Node<'a>) -> Vec<(&'a str, Known<'a>)>,
@@ -141,7 +145,12 @@ struct Builder<'a> {
 }
 
 /// Gives the symbols, and the hashed names of the types that the file extends.
-pub fn read(syntax: &Syntax<'_>, tokens: &Tokens, declared: &Declarations) -> (Symbols, Vec<u32>) {
+pub fn read(
+    syntax: &Syntax<'_>,
+    tokens: &Tokens,
+    words: &[u64],
+    declared: &Declarations,
+) -> (Symbols, Vec<u32>) {
     // About what real code needs, so that the tables seldom have to grow.
     let room = syntax.named.len() / 4;
     let mut builder = Builder {
@@ -164,10 +173,12 @@ pub fn read(syntax: &Syntax<'_>, tokens: &Tokens, declared: &Declarations) -> (S
             .collect();
     }
     builder.mark(syntax);
-    let definitions = builder.declare(syntax);
-    builder.digest(syntax, tokens, &declared.spans, &definitions);
+    builder.read_guards(syntax);
+    let declaring = declaring_nodes(syntax);
+    let definitions = builder.declare(syntax, &declaring);
+    builder.digest(syntax, tokens, words, &declared.spans, &definitions);
     builder.describe(syntax, definitions);
-    builder.read_fields(syntax);
+    builder.read_fields(&declaring);
     builder.read_uses(syntax);
 
     builder.extended_types.sort_unstable();
@@ -175,11 +186,27 @@ pub fn read(syntax: &Syntax<'_>, tokens: &Tokens, declared: &Declarations) -> (S
     (builder.symbols, builder.extended_types)
 }
 
-/// For each of the ascending offsets, the number of the innermost span around it. The spans are sorted by start.
-fn innermost(
-    spans: &[(Range<usize>, u32)],
+fn declaring_nodes<'a>(syntax: &'a Syntax<'_>) -> Vec<Node<'a>> {
+    let rules = syntax.grammar.symbols;
+    if cfg!(debug_assertions) {
+        for node in syntax.named_nodes() {
+            let declares = (rules.declaration)(node).is_some()
+                || !(rules.variables)(node).is_empty()
+                || !(rules.fields)(node).is_empty();
+            let kind = node.kind();
+            assert!(!declares || rules.declaring_kinds.contains(&kind), "{kind}");
+            let guards = (rules.guard)(node).is_some();
+            assert!(!guards || rules.guarding_kinds.contains(&kind), "{kind}");
+        }
+    }
+    syntax.nodes_of(rules.declaring_kinds).collect()
+}
+
+/// For each of the ascending offsets, the label of the innermost span around it. The spans are sorted by start.
+fn innermost<Label: Copy>(
+    spans: &[(Range<usize>, Label)],
     offsets: impl Iterator<Item = usize>,
-) -> impl Iterator<Item = Option<u32>> {
+) -> impl Iterator<Item = Option<Label>> {
     let mut rest = spans.iter().peekable();
     let mut open = Vec::new();
     offsets.map(move |offset| {
@@ -187,7 +214,7 @@ fn innermost(
             open.push(next);
         }
         while open.pop_if(|(span, _)| span.end <= offset).is_some() {}
-        open.last().map(|(_, number)| *number)
+        open.last().map(|(_, label)| *label)
     })
 }
 
@@ -214,9 +241,9 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn read_fields(&mut self, syntax: &'a Syntax<'_>) {
+    fn read_fields(&mut self, declaring: &[Node<'a>]) {
         let mut found: BTreeMap<_, (DefinitionId, Vec<Known<'a>>)> = BTreeMap::new();
-        for node in syntax.named_nodes() {
+        for node in declaring.iter().copied() {
             for (name, known) in (self.rules.fields)(node) {
                 let has_members =
                     |id: &DefinitionId| !self.symbols.definition(*id).kind.is_function();

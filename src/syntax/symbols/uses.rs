@@ -19,23 +19,28 @@ const OWN_MARKS: Marks = Marks::WRITTEN.union(Marks::RECEIVER);
 impl<'a> Builder<'a> {
     pub(super) fn mark(&mut self, syntax: &Syntax<'_>) {
         self.marks = vec![Marks::empty(); syntax.raw.len()];
-        for node in syntax.nodes() {
-            let mut marks = self.marks[node.raw().parent as usize] - OWN_MARKS;
-            if node.is_named() {
-                let mut own = (self.rules.marks)(node);
-                if marks.contains(Marks::DEFERRED) {
-                    own -= Marks::IN_LOAD_CALL;
-                }
-                marks |= own;
-                if let Some((part, against)) = (self.rules.guard)(node) {
-                    self.symbols.guards.push(Guard {
-                        first_line: part.line(),
-                        last_line: part.last_line(),
-                        against,
-                    });
-                }
+        for node in syntax.named_nodes() {
+            self.marks[node.index as usize] = (self.rules.marks)(node);
+        }
+        for (index, raw) in syntax.raw.iter().enumerate().skip(1) {
+            let inherited = self.marks[raw.parent as usize] - OWN_MARKS;
+            let mut own = self.marks[index];
+            if inherited.contains(Marks::DEFERRED) {
+                own -= Marks::IN_LOAD_CALL;
             }
-            self.marks[node.index as usize] = marks;
+            self.marks[index] = inherited | own;
+        }
+    }
+
+    pub(super) fn read_guards(&mut self, syntax: &Syntax<'_>) {
+        for node in syntax.nodes_of(self.rules.guarding_kinds) {
+            if let Some((part, against)) = (self.rules.guard)(node) {
+                self.symbols.guards.push(Guard {
+                    first_line: part.line(),
+                    last_line: part.last_line(),
+                    against,
+                });
+            }
         }
     }
 
@@ -232,7 +237,7 @@ impl<'a> Builder<'a> {
         let end =
             &written[written.ceil_char_boundary(written.len().saturating_sub(LONGEST_STRING))..];
         let mut callee = Cow::from(end);
-        if end.contains(char::is_whitespace) {
+        if !end.bytes().all(|byte| byte.is_ascii_graphic()) && end.contains(char::is_whitespace) {
             callee = abridge(end, LONGEST_STRING).replace(" .", ".").into();
         }
         let cut = callee.ceil_char_boundary(callee.len().saturating_sub(LONGEST_CALLEE));

@@ -173,7 +173,7 @@ impl<'a> Corpus<'a> {
                 .zip(numbers)
                 .map(|(token, number)| shared[number] << LEAD_BITS | u64::from(token.lead.0))
                 .collect(),
-            anchors: winnow::anchors(&tokens, &text),
+            anchors: winnow::anchors(&tokens, &Tokens::words(&tokens, &text)),
             tables: tables.collect(),
             lines: tokens
                 .iter()

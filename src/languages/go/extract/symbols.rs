@@ -7,6 +7,26 @@ use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {
+    declaring_kinds: &[
+        "const_spec",
+        "field_declaration",
+        "function_declaration",
+        "identifier",
+        "method_declaration",
+        "method_elem",
+        "parameter_declaration",
+        "range_clause",
+        "receive_statement",
+        "short_var_declaration",
+        "type_alias",
+        "type_arguments",
+        "type_parameter_declaration",
+        "type_spec",
+        "type_switch_statement",
+        "var_spec",
+        "variadic_parameter_declaration",
+    ],
+    guarding_kinds: &[],
     declaration,
     variables,
     fields,

@@ -12,7 +12,16 @@ use crate::syntax::tree::{Node, Syntax};
 /// The imports, and the spans of the statements that are nothing else.
 pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
     let (mut imports, mut spans) = (Vec::new(), Vec::new());
-    for node in syntax.named_nodes() {
+    let mut kinds = vec![
+        "import_statement",
+        "export_statement",
+        "call_expression",
+        "new_expression",
+    ];
+    if syntax.text.contains("import(") {
+        kinds.push("identifier");
+    }
+    for node in syntax.nodes_of(&kinds) {
         let count = imports.len();
         match node.kind() {
             "import_statement" => imports.extend(declaration(node)),

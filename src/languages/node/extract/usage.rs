@@ -218,8 +218,14 @@ fn metadata_name(annotation: Node<'_>) -> Option<&str> {
 /// Notes where each binding is used and where it is shadowed. Gives whether the file has JSX.
 fn note_uses(syntax: &Syntax<'_>, bindings: &mut FxHashMap<Name, Binding>) -> bool {
     let mut has_jsx = false;
-    let may_hold_uses = |node| !is_type_position(node) && !holds_no_use(node);
-    for node in syntax.root().walk(may_hold_uses) {
+    let mut erased_until = 0;
+    for node in syntax.named_nodes() {
+        if node.index < erased_until {
+            continue;
+        }
+        if is_type_position(node) || holds_no_use(node) {
+            erased_until = node.raw().after;
+        }
         match node.kind() {
             "identifier" | "shorthand_property_identifier" => {
                 if let Some(binding) = bindings.get_mut(node.text())

@@ -16,7 +16,11 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
             "function_definition" | "class_definition" | "lambda"
         )
     };
-    for node in syntax.root().walk(|node| !is_scope(node)) {
+    for node in syntax
+        .root()
+        .walk(|node| !is_scope(node))
+        .filter(|node| node.is_named())
+    {
         match node.kind() {
             "assignment" | "augmented_assignment" if node.field_text("left") == Some("__all__") => {
                 has_all = true;

@@ -17,7 +17,15 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
         loaders: vec!["__import__".into()],
     };
     let (mut spans, mut calls) = (Vec::new(), Vec::new());
-    for node in syntax.named_nodes() {
+    let kinds = [
+        "import_statement",
+        "import_from_statement",
+        "future_import_statement",
+        "call",
+        "assignment",
+        "augmented_assignment",
+    ];
+    for node in syntax.nodes_of(&kinds) {
         match node.kind() {
             "import_statement" | "import_from_statement" | "future_import_statement" => {
                 reader.statement(node);

@@ -7,6 +7,33 @@ use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {
+    declaring_kinds: &[
+        "as_pattern",
+        "assignment",
+        "augmented_assignment",
+        "class_definition",
+        "dotted_name",
+        "for_in_clause",
+        "for_statement",
+        "function_definition",
+        "lambda_parameters",
+        "named_expression",
+        "nonlocal_statement",
+        "parameters",
+        "splat_pattern",
+        "type_alias_statement",
+        "type_parameter",
+    ],
+    guarding_kinds: &[
+        "boolean_operator",
+        "call",
+        "conditional_expression",
+        "decorated_definition",
+        "elif_clause",
+        "if_statement",
+        "try_statement",
+        "with_statement",
+    ],
     declaration,
     variables,
     fields,
