@@ -8,6 +8,7 @@ pub mod ini;
 pub mod json;
 pub mod limits;
 pub mod mapped;
+pub mod memo;
 pub mod named;
 pub mod path;
 pub mod process;

@@ -11,6 +11,8 @@ pub mod testing;
 #[cfg(test)]
 mod extraction_tests;
 #[cfg(test)]
+mod precedent_tests;
+#[cfg(test)]
 mod resolution_tests;
 
 use self::loading::Loading;

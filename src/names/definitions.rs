@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::lookup::Memo;
 use super::values::{Evaluator, Value};
 use super::{ModuleId, Names};
+use crate::base::memo::Memo;
 use crate::base::path;
 use crate::model::facts::symbols::{Definition, DefinitionId, ExpressionId, Holder, Kind, Symbols};
 use crate::model::facts::{Context, Form, name_hash};

@@ -1,11 +1,12 @@
 //! What a module offers under a name, and who uses it. This is the one place that follows re-exports and stars.
 //!
-//! Each language's `NameRules` say what one module binds. `Names` follows that to its end, and `Evaluator` builds on
-//! it to work out what whole expressions stand for.
+//! Each language's `NameRules` say what one module binds. `Search` follows that to its end, and `Evaluator` builds
+//! on it to work out what whole expressions stand for.
 
 pub mod definitions;
 mod lookup;
 mod members;
+pub mod search;
 pub mod values;
 
 use std::borrow::Cow;

@@ -15,10 +15,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use patterns::MatchSet;
-pub use precedent::{Newcomers, Precedent};
+pub use precedent::{Difference, Precedent};
 pub use project::{Problem, Project};
 use rayon::prelude::*;
 pub use references::{Basis, Outcome, Part, Reference, References, each_import};
+use rustc_hash::FxHashSet;
 pub use units::Units;
 
 use self::patterns::PatternKey;
@@ -34,8 +35,6 @@ pub struct ImportRules {
     pub resolve: fn(&Project<'_>, &mut Batch<'_>) -> Result<()>,
     /// Whether two versions of the file at a path give other files' imports the same answers.
     pub looks_the_same: fn(&str, &FileFacts, &FileFacts) -> bool,
-    /// Whether some files can come or go without altering where the imports of unchanged files lead.
-    pub go_unnoticed: fn(&Newcomers<'_>) -> bool,
     /// Whether a manifest with this file name is the language's own.
     pub is_manifest: fn(&str) -> bool,
 }
@@ -64,18 +63,39 @@ pub struct Resolution {
 /// The files of one language, waiting to be resolved.
 pub struct Batch<'b> {
     pub files: &'b [FileId],
-    project: &'b Project<'b>,
-    precedent: Option<Precedent<'b>>,
+    difference: Option<Difference<'b>>,
     resolution: &'b mut Resolution,
 }
 
 impl Batch<'_> {
-    /// Resolves the files for which the precedent has no answer.
+    /// Resolves the files that changed, or all of them if any file looks different to the others.
     pub fn resolve_each(&mut self, resolve: impl Fn(FileId) -> Vec<Reference> + Sync) {
-        let view = self.project.view;
-        let references_of = |file: &FileId| match self.precedent {
-            Some(precedent) if precedent.view.entry(*file) == view.entry(*file) => {
-                precedent.resolution.references[file.index()].clone()
+        self.resolve_affected(|_| None, resolve);
+    }
+
+    /// Resolves the files that changed, and those that `affected` names. It gives `None` when it cannot tell.
+    pub fn resolve_affected(
+        &mut self,
+        affected: impl FnOnce(&Difference<'_>) -> Option<FxHashSet<FileId>>,
+        resolve: impl Fn(FileId) -> Vec<Reference> + Sync,
+    ) {
+        let reusable = self.difference.as_ref().and_then(|difference| {
+            let is_plain = difference.altered.is_empty() && difference.newcomers.is_empty();
+            let affected = if is_plain {
+                FxHashSet::default()
+            } else {
+                affected(difference)?
+            };
+            Some((difference, affected))
+        });
+        let references_of = |file: &FileId| match &reusable {
+            Some((
+                Difference {
+                    now, then, earlier, ..
+                },
+                affected,
+            )) if now.view.entry(*file) == then.view.entry(*file) && !affected.contains(file) => {
+                earlier.references[file.index()].clone()
             }
             _ => Some(resolve(*file).into()),
         };
@@ -93,7 +113,7 @@ impl Batch<'_> {
     /// Says that references depend on more than imports and exports, as auto-imports do.
     pub fn rest_on_uses(&mut self) {
         self.resolution.rests_on_uses = true;
-        self.precedent = None;
+        self.difference = None;
     }
 
     pub fn keep_units(&mut self, units: Units) {
@@ -134,11 +154,9 @@ impl Resolution {
             if files.is_empty() {
                 continue;
             }
-            let precedent = precedent.filter(|it| it.holds_for(&project, *language, rules_of));
             let mut batch = Batch {
                 files,
-                project: &project,
-                precedent,
+                difference: precedent.and_then(|it| it.difference(&project, *language, rules_of)),
                 resolution: &mut resolution,
             };
             (rules_of(*language).resolve)(&project, &mut batch)?;

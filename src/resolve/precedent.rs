@@ -16,17 +16,18 @@ pub struct Precedent<'a> {
     pub resolution: &'a Resolution,
 }
 
-/// Files that only one of two views has.
-#[derive(Clone, Copy)]
-pub struct Newcomers<'a> {
-    pub files: &'a [FileId],
-    pub one: &'a FactTable<'a>,
-    pub other: &'a FactTable<'a>,
-    /// The files that were read as manifests though their names do not say so.
-    pub consulted: &'a [FileId],
+/// How a view differs from its precedent, in what can redirect the imports of one language's unchanged files.
+pub struct Difference<'a> {
+    pub now: &'a FactTable<'a>,
+    pub then: &'a FactTable<'a>,
+    pub earlier: &'a Resolution,
+    /// The language's files that no longer look the same to others.
+    pub altered: Vec<FileId>,
+    /// The files that only one of the two views has.
+    pub newcomers: Vec<FileId>,
 }
 
-impl Precedent<'_> {
+impl<'a> Precedent<'a> {
     /// Whether every file resolves alike in both views, as after most edits to a body.
     pub fn holds_wholly(&self, facts: &FactTable<'_>, rules_of: RulesOf) -> bool {
         let is_alike = |file: FileId| {
@@ -43,44 +44,43 @@ impl Precedent<'_> {
             && facts.view.differences(self.view).into_iter().all(is_alike)
     }
 
-    /// Whether the files of one language that are the same in both views resolve alike.
-    pub(super) fn holds_for(
+    /// `None` when nothing can be taken over, as after a change to a manifest.
+    pub(super) fn difference(
         &self,
-        project: &Project<'_>,
+        project: &Project<'a>,
         language: Language,
         rules_of: RulesOf,
-    ) -> bool {
+    ) -> Option<Difference<'a>> {
         let (view, facts) = (project.view, project.facts);
-        let is_harmless = |file: &FileId| {
-            let is_of_another_language = view
-                .class(*file)
-                .language()
-                .is_some_and(|own| own != language);
-            (is_of_another_language && self.has_same_standing(view, *file))
-                || self.leaves_others_alone(facts, *file, rules_of)
-        };
         // Queries list the files that patterns match, and a pattern need not hold a file's name.
-        let is_newcomer = |file: &FileId| {
-            view.has(*file) != self.view.has(*file)
-                && !(view.is_opaque(*file)
-                    || self.view.is_opaque(*file)
-                    || view.class(*file).is_manifest)
+        let is_newcomer = |file: FileId| {
+            view.has(file) != self.view.has(file)
+                && !(view.is_opaque(file)
+                    || self.view.is_opaque(file)
+                    || view.class(file).is_manifest)
                 && !project.is_for_queries
         };
-        let (files, edited): (Vec<_>, Vec<_>) = view
-            .differences(self.view)
-            .into_iter()
-            .partition(is_newcomer);
-        let newcomers = Newcomers {
-            files: &files,
-            one: facts,
-            other: self.facts,
-            consulted: &self.resolution.consulted,
-        };
-        view.omitted == self.view.omitted
-            && edited.iter().all(is_harmless)
-            && (files.is_empty()
-                || (files.len() <= MOST_NEWCOMERS && (rules_of(language).go_unnoticed)(&newcomers)))
+        let (mut altered, mut newcomers) = (Vec::new(), Vec::new());
+        for file in view.differences(self.view) {
+            if is_newcomer(file) {
+                newcomers.push(file);
+            } else if !self.has_same_standing(view, file) {
+                return None;
+            } else if view.class(file).language() == Some(language)
+                && !self.leaves_others_alone(facts, file, rules_of)
+            {
+                altered.push(file);
+            }
+        }
+        (view.omitted == self.view.omitted && newcomers.len() <= MOST_NEWCOMERS).then_some(
+            Difference {
+                now: facts,
+                then: self.facts,
+                earlier: self.resolution,
+                altered,
+                newcomers,
+            },
+        )
     }
 
     /// Whether a file is there in both views, and is no manifest.

@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::Outcome;
+use super::{Basis, Outcome, strict};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::base::text::{Lines, abridge};
@@ -95,13 +95,21 @@ impl<'a> Project<'a> {
         Ok(self.view.text(file)?.unwrap_or_default())
     }
 
-    /// The text of every manifest whose file name passes the test. Strict resolution reads none but `go.mod`.
+    /// Whether a manifest or a tool's configuration may have a say.
+    pub fn may_read(&self, file: FileId) -> bool {
+        !self.settings.is_strict() || strict::may_read(path::file_name(self.path(file)))
+    }
+
+    /// The gap that anything with this basis ends as, if it does. What would hang from it need not be built.
+    pub fn refusal(&self, basis: Basis) -> Option<GapKind> {
+        strict::gap_for(basis).filter(|_| self.settings.is_strict())
+    }
+
+    /// The text of every manifest whose file name passes the test.
     pub fn manifests(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(FileId, String)>> {
         let is_read = |file: &FileId| {
             let name = path::file_name(self.path(*file));
-            is_wanted(name)
-                && (!self.settings.is_strict() || name == "go.mod")
-                && !self.settings.excludes(self.path(*file))
+            is_wanted(name) && self.may_read(*file) && !self.settings.excludes(self.path(*file))
         };
         let files = self
             .view

@@ -130,8 +130,21 @@ impl References<'_> {
         }
     }
 
+    /// The first thing other than the text counts.
     pub fn rest_on(&mut self, basis: Basis) {
-        self.basis = basis;
+        if self.basis == Basis::Text {
+            self.basis = basis;
+        }
+    }
+
+    /// Says that the references so far were inferred. `read` adds what the import's text would give by itself, and
+    /// is called only where inferences are filtered out.
+    pub fn or_by_text(&mut self, read: impl FnOnce(&mut Self)) {
+        if self.project.settings.is_strict() {
+            self.list.clear();
+            self.basis = Basis::Text;
+            read(self);
+        }
     }
 }
 

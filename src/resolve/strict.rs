@@ -1,4 +1,6 @@
-//! Strict resolution, as a filter: it keeps the edges that rest on the importer's own text, and makes gaps of the rest.
+//! Strict resolution, as a filter: it keeps what rests on the importer's own text, and makes gaps of the rest.
+//!
+//! The languages say what each outcome rests on, and never ask which mode is on.
 
 use super::{Basis, Outcome, Part, Project, Reference};
 use crate::model::edge::{EdgeKind, GapKind};
@@ -17,6 +19,21 @@ pub fn by_form(import: &Import) -> Option<&'static [Outcome]> {
     }
 }
 
+/// `None` for what is confirmed.
+pub fn gap_for(basis: Basis) -> Option<GapKind> {
+    match basis {
+        Basis::Text => None,
+        Basis::Manifest => Some(GapKind::External),
+        Basis::Choice => Some(GapKind::Ambiguous),
+        Basis::Condition => Some(GapKind::Conditional),
+    }
+}
+
+/// No manifest or configuration may sway the result, but a Go import means nothing without its module's name.
+pub fn may_read(file_name: &str) -> bool {
+    file_name == "go.mod"
+}
+
 /// Filters the references of one import. `basis` is what the resolver had to rely on to find them.
 pub fn filter(
     project: &Project<'_>,
@@ -29,12 +46,10 @@ pub fn filter(
     };
     let is_named_built_in = first.outcome == Outcome::NodeBuiltin
         && import.is_some_and(|it| it.specifier.starts_with("node:"));
-    let gap = match basis {
-        Basis::Text => None,
-        Basis::Manifest if is_named_built_in => Some(GapKind::NodeBuiltin),
-        Basis::Manifest => Some(GapKind::External),
-        Basis::Choice => Some(GapKind::Ambiguous),
-        Basis::Condition => Some(GapKind::Conditional),
+    let gap = if is_named_built_in {
+        Some(GapKind::NodeBuiltin)
+    } else {
+        gap_for(basis)
     };
     if let Some(kind) = gap {
         *references = vec![Reference {

@@ -17,7 +17,6 @@ pub static SUPPORT: Support = Support {
     imports: ImportRules {
         resolve: resolve::resolve,
         looks_the_same: |_, one, other| one.module.context == other.module.context,
-        go_unnoticed: |_| false,
         is_manifest: |name| matches!(name, "go.mod" | "go.work"),
     },
     names: &names::PackageNames,

@@ -16,7 +16,6 @@ pub static SUPPORT: Support = Support {
     imports: ImportRules {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
-        go_unnoticed: resolve::go_unnoticed,
         is_manifest: |name| {
             name.ends_with(".json") || name.ends_with(".yaml") || name.contains(".config.")
         },

@@ -17,7 +17,6 @@ pub static SUPPORT: Support = Support {
     imports: ImportRules {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
-        go_unnoticed: |_| false,
         is_manifest: resolve::is_manifest,
     },
     names: &names::Attributes,

@@ -23,7 +23,7 @@ const BUILT_INS: &str = "abs aiter all anext any ascii bin bool breakpoint bytea
     StopIteration StopAsyncIteration unicode long basestring xrange";
 
 /// The attributes that every module has.
-pub fn is_implicit(name: &str) -> bool {
+fn is_implicit(name: &str) -> bool {
     let Some(word) = name
         .strip_prefix("__")
         .and_then(|rest| rest.strip_suffix("__"))
@@ -65,6 +65,17 @@ pub fn doubt_of(facts: &FileFacts) -> Option<DoubtReason> {
     } else {
         None
     }
+}
+
+/// Whether a package's `__init__.py` can supply a name, going by its own text: its stars are left to the lookup.
+/// Its own `from . import name` does not count as supplying it.
+pub fn may_supply(initialiser: &FileFacts, name: &str, is_own_import: bool) -> bool {
+    let may_have_any = initialiser.has_star_import()
+        || !initialiser.bindings(0, "__getattr__").is_empty()
+        || initialiser.module.failure_line().is_some();
+    initialiser.bindings(0, name).len() > usize::from(is_own_import)
+        || is_implicit(name)
+        || (may_have_any && !is_own_import)
 }
 
 pub fn is_native(extension: &str) -> bool {

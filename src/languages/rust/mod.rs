@@ -14,7 +14,6 @@ pub static SUPPORT: Support = Support {
     imports: ImportRules {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
-        go_unnoticed: |_| false,
         is_manifest: |name| name == "Cargo.toml",
     },
     names: &names::Items,

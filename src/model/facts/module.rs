@@ -188,6 +188,15 @@ pub enum Context {
     },
 }
 
+impl Context {
+    pub fn rust(&self) -> Option<&RustFile> {
+        match self {
+            Self::Rust(file) => Some(file),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Build {
     Always,
@@ -203,6 +212,7 @@ pub struct RustFile {
     pub scopes: Vec<Scope>,
     pub has_tests: bool,
     pub has_includes: bool,
+    pub has_globs: bool,
     /// The names that a `pub(crate) use` binds: no exports, but not private either.
     pub shared_uses: Vec<Name>,
     /// The macros under `#[macro_export]`, which are named from the crate's root.

@@ -66,15 +66,18 @@ impl Resolver<'_, '_> {
         } else {
             EdgeKind::Deferred
         };
+        let basis = if build == Build::Always {
+            Basis::Text
+        } else {
+            Basis::Condition
+        };
         let mut references = each_import(self.project, file, |import, references| {
             if import.form == Form::Embed {
                 return self.embed(folder, &import.specifier, references);
             }
-            match self.locate(folder, &import.specifier) {
+            match self.locate(folder, &import.specifier, references) {
                 Ok(package) => {
-                    if build != Build::Always {
-                        references.rest_on(Basis::Condition);
-                    }
+                    references.rest_on(basis);
                     references.add(self.project.edge(package, kind));
                 }
                 Err(outcome) => references.add(if is_built {
@@ -91,10 +94,9 @@ impl Resolver<'_, '_> {
                 .members(package)
                 .any(|member| self.package_name(member) == self.package_name(file))
         {
-            let outcome = match build {
-                _ if !self.project.settings.is_strict() => self.project.edge(package, kind),
-                Build::Always => self.project.edge(package, kind),
-                _ => Outcome::Gap(GapKind::Conditional),
+            let outcome = match self.project.refusal(basis) {
+                Some(gap) => Outcome::Gap(gap),
+                None => self.project.edge(package, kind),
             };
             references.push(Reference {
                 import: None,
@@ -105,7 +107,12 @@ impl Resolver<'_, '_> {
         references
     }
 
-    fn locate(&self, from: &str, specifier: &str) -> std::result::Result<FileId, Outcome> {
+    fn locate(
+        &self,
+        from: &str,
+        specifier: &str,
+        references: &mut References<'_>,
+    ) -> std::result::Result<FileId, Outcome> {
         let unresolved = Outcome::Gap(GapKind::Unresolved);
         if specifier.starts_with('.') {
             return path::join(from, specifier)
@@ -122,6 +129,9 @@ impl Resolver<'_, '_> {
             {
                 match (provider, missing) {
                     (Some(root), _) => {
+                        if module.is_some_and(|(own, _)| own != root) {
+                            references.rest_on(Basis::Manifest);
+                        }
                         match self.package_in(root, path::below(specifier, name).unwrap_or("")) {
                             Ok(package) => return Ok(package),
                             Err(outcome) => missing = missing.or(Some((name, outcome))),
@@ -138,14 +148,16 @@ impl Resolver<'_, '_> {
             .split('/')
             .next()
             .is_some_and(|host| host.contains('.'));
-        let is_unwired = || {
-            names().any(|name| self.modules.has_path(name)) && !self.project.settings.is_strict()
-        };
+        let is_unwired = || names().any(|name| self.modules.has_path(name));
         Err(match (missing, module) {
             (Some((_, outcome)), _) => outcome,
             _ if is_standard => Outcome::Presumed(None),
             (None, Some((_, module))) if !is_unwired() => Outcome::Presumed(Some(module.manifest)),
-            (None, _) => unresolved,
+            (None, Some(_)) => {
+                references.rest_on(Basis::Manifest);
+                unresolved
+            }
+            (None, None) => unresolved,
         })
     }
 

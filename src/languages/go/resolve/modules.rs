@@ -70,9 +70,7 @@ impl Modules {
                 continue;
             }
             let mut providers = Providers::default();
-            if !project.settings.is_strict() {
-                add_replacements(&mut providers, folder, &manifest);
-            }
+            add_replacements(&mut providers, folder, &manifest);
             for name in &manifest.requires {
                 providers.entry(name.clone()).or_default().push(None);
             }

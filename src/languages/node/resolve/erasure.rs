@@ -2,16 +2,23 @@
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashSet;
-
 use super::Resolver;
 use super::locate::{Importer, Request};
 use super::tsconfig::Tsconfig;
 use crate::model::edge::EdgeKind;
-use crate::model::facts::{FileFacts, Form, Import, Selector, Timing, Usage};
+use crate::model::facts::{Form, Import, Selector, Timing, Usage};
 use crate::model::view::FileId;
 use crate::names::{Doubt, DoubtReason, Imports, Lookup, Names, Target};
 use crate::resolve::{Outcome, Part, Reference};
+
+/// What makes an import one of types alone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Erasure {
+    /// The keyword `type`.
+    BySyntax,
+    /// That too, or having no name that is used as a value.
+    ByUse,
+}
 
 impl<'a> Resolver<'_, 'a> {
     /// `is_erased_name` says whether the target offers a name only as a type, or as something that is inlined.
@@ -19,6 +26,7 @@ impl<'a> Resolver<'_, 'a> {
         &self,
         importer: &Importer<'_, 'a>,
         import: &Import,
+        erasure: Erasure,
         mut is_erased_name: impl FnMut(&Selector) -> bool,
     ) -> EdgeKind {
         let is_kept = |selector: &Selector| match selector.usage {
@@ -29,9 +37,8 @@ impl<'a> Resolver<'_, 'a> {
                 !(selector.is_named() && is_erased_name(selector))
             }
         };
-        let goes_by_syntax = self.project.settings.is_strict() || importer.is_javascript;
         let is_erased = match import.form {
-            Form::Declaration | Form::ReExport if goes_by_syntax => {
+            Form::Declaration | Form::ReExport if erasure == Erasure::BySyntax => {
                 !import.selectors.is_empty()
                     && import
                         .selectors
@@ -109,51 +116,4 @@ impl Imports for Resolver<'_, '_> {
         }]
         .into()
     }
-}
-
-/// Whether two versions of a file give `is_erased` the same answers.
-pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
-    fn exports(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
-        // A value that the file declares gives the answer that no export at all would, unless it hides a star's name.
-        let has_star = facts.has_star_import();
-        let telling = facts.surface().exports.iter().filter(move |export| {
-            export.is_type || export.is_const_enum || export.local.is_some() || has_star
-        });
-        telling.map(|export| {
-            (
-                &export.name,
-                export.is_type,
-                export.is_const_enum,
-                &export.local,
-            )
-        })
-    }
-    fn passed_on(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
-        let locals = facts
-            .surface()
-            .exports
-            .iter()
-            .map(|export| export.local.as_ref().unwrap_or(&export.name).as_str());
-        let locals: FxHashSet<_> = locals.chain([Selector::ALL]).collect();
-        let is_exported = move |local: &str| locals.contains(local);
-        let imports = facts
-            .module
-            .imports
-            .iter()
-            .filter(move |import| import.selectors.iter().any(|it| is_exported(it.local())));
-        imports.map(|import| {
-            (
-                &import.specifier,
-                import.form,
-                import.timing,
-                &import.selectors,
-            )
-        })
-    }
-    let is_same_configuration = !super::frameworks::is_configuration(file)
-        || one.surface().settings == other.surface().settings;
-    is_same_configuration
-        && one.module.ambient_modules == other.module.ambient_modules
-        && exports(one).eq(exports(other))
-        && passed_on(one).eq(passed_on(other))
 }

@@ -85,13 +85,10 @@ fn place(folder: &str, written: &Value, is_path: bool) -> Option<String> {
 impl<'a> Frameworks<'a> {
     pub fn read(project: &Project<'a>, packages: &Packages<'a>, files: &[FileId]) -> Self {
         let mut all = Self::default();
-        if project.settings.is_strict() {
-            return all;
-        }
         for file in files
             .iter()
             .copied()
-            .filter(|file| is_configuration(project.path(*file)))
+            .filter(|file| is_configuration(project.path(*file)) && project.may_read(*file))
         {
             let (folder, name, settings) = (
                 project.folder(file),

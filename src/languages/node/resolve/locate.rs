@@ -332,10 +332,7 @@ impl<'a> Resolver<'_, 'a> {
         } else {
             file.or_else(folder)
         }?;
-        // Only strict resolution asks whether a folder was a candidate too.
-        let has_rival = self.project.settings.is_strict()
-            && file.is_some()
-            && self.files.index(place).is_some();
+        let has_rival = file.is_some() && self.files.index(place).is_some();
         Some(Matches {
             candidates: chosen.candidates + usize::from(has_rival),
             ..chosen

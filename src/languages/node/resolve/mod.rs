@@ -1,5 +1,6 @@
 //! TypeScript, JavaScript, components and stylesheets.
 
+mod affected;
 mod auto_imports;
 mod builtins;
 mod erasure;
@@ -14,10 +15,10 @@ mod path_map;
 mod styles;
 mod tsconfig;
 
-pub use erasure::looks_the_same;
-pub use newcomers::go_unnoticed;
+pub use affected::looks_the_same;
 
 use self::auto_imports::AutoImports;
+use self::erasure::Erasure;
 use self::files::Files;
 use self::frameworks::Frameworks;
 use self::locate::{Importer, Request, is_relative, names_folder};
@@ -40,7 +41,7 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
         batch.rest_on_uses();
     }
     let names = Names::new(project.facts, &resolver, |_| &super::names::Exports);
-    batch.resolve_each(|file| resolver.resolve(&names, file));
+    batch.resolve_affected(affected::files, |file| resolver.resolve(&names, file));
     Ok(())
 }
 
@@ -119,7 +120,17 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 Form::Style | Form::StyleUrl => references.add(self.style(&importer, import)),
                 Form::Pattern | Form::Glob => self.pattern(&importer, import, references),
                 Form::Url => references.add(self.url(&importer, import)),
-                _ => self.module(names, file, &importer, import, references),
+                _ => {
+                    let read = |erasure, references: &mut References<'_>| {
+                        self.module(names, file, &importer, import, erasure, references)
+                    };
+                    if importer.is_javascript {
+                        read(Erasure::BySyntax, references);
+                    } else {
+                        read(Erasure::ByUse, references);
+                        references.or_by_text(|references| read(Erasure::BySyntax, references));
+                    }
+                }
             });
         let mut unwritten: Vec<_> = self
             .jsx_runtime(file, &importer)
@@ -162,13 +173,14 @@ impl<'p, 'a> Resolver<'p, 'a> {
         file: FileId,
         importer: &Importer<'_, 'a>,
         import: &Import,
+        erasure: Erasure,
         references: &mut References<'_>,
     ) {
         let (specifier, forced) = undecorated(&import.specifier);
         if !is_relative(specifier) {
             references.rest_on(Basis::Manifest);
         }
-        let is_for_types = self.kind(importer, import, |_| false) == EdgeKind::TypeOnly;
+        let is_for_types = self.kind(importer, import, erasure, |_| false) == EdgeKind::TypeOnly;
         let request = Request {
             specifier,
             is_require: import.form == Form::Require,
@@ -192,7 +204,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
             ran_out |= erased.is_none();
             erased.unwrap_or(true)
         };
-        let kind = forced.unwrap_or_else(|| self.kind(importer, import, is_erased));
+        let kind = forced.unwrap_or_else(|| self.kind(importer, import, erasure, is_erased));
         if let Some(target) = matches.file(kind == EdgeKind::TypeOnly) {
             // A component that imports itself does so to render itself, later.
             let is_recursive = target == file

@@ -1,10 +1,40 @@
-//! Tells when files can come or go without altering where any other file's imports lead.
+//! Tells which imports can reach the files that came or went.
 
 use super::frameworks::is_configuration;
 use crate::base::path;
-use crate::model::facts::{FileFacts, Import, Selector};
+use crate::model::facts::FactTable;
 use crate::model::view::FileId;
-use crate::resolve::Newcomers;
+use crate::resolve::Difference;
+
+/// An import reaches a file by its name, unless it is an index. So the name is in the import, or in a manifest.
+pub struct TellingWords<'a>(Vec<&'a str>);
+
+impl<'a> TellingWords<'a> {
+    /// `None` when an import may reach a newcomer without holding any of the words.
+    pub fn of(difference: &Difference<'a>) -> Option<Self> {
+        let (words, view) = (Self(first_words(difference)?), difference.now.view);
+        let may_name_one = |file| match view.text(file) {
+            Ok(text) => text.is_some_and(|text| words.are_in(&text) || splices_names(&text)),
+            Err(_) => true,
+        };
+        let mut settings = view.files().filter(|file| is_setting(difference, *file));
+        (!settings.any(may_name_one)).then_some(words)
+    }
+
+    fn are_in(&self, text: &str) -> bool {
+        parts(text).any(|part| self.0.contains(&part))
+    }
+
+    /// An escape may hide a name.
+    pub fn may_be_in(&self, specifier: &str) -> bool {
+        self.are_in(specifier) || specifier.contains('%')
+    }
+
+    /// At least the files with an import for which `may_be_in` holds.
+    pub fn candidates(&self, facts: &FactTable<'_>) -> Vec<FileId> {
+        facts.importing_any(self.0.iter().chain(&["%"]))
+    }
+}
 
 /// What any way of spelling a name must hold, whatever its extension, platform, prefix or escapes.
 fn parts(text: &str) -> impl Iterator<Item = &str> {
@@ -19,52 +49,21 @@ fn splices_names(text: &str) -> bool {
     text.as_bytes().windows(2).any(is_splice)
 }
 
-/// An import reaches a file by its name, unless it is an index. So the name is in the import, or in a manifest.
-pub fn go_unnoticed(newcomers: &Newcomers<'_>) -> bool {
-    let Some(words) = telling_words(newcomers) else {
-        return false;
-    };
-    let is_named_in = |text: &str| parts(text).any(|part| words.contains(&part));
-    let Newcomers { one, other, .. } = *newcomers;
-    // An escape may hide a name.
-    for file in one.importing_any(words.iter().chain(&["%"])) {
-        let may_reach =
-            |import: &Import| is_named_in(&import.specifier) || import.specifier.contains('%');
-        let is_unchanged = one.view.entry(file) == other.view.entry(file);
-        if is_unchanged && one.imports(file).iter().any(may_reach) {
-            return false;
-        }
-    }
-    // A changed file is resolved anew, but others may look up names through what it passes on.
-    for file in one.view.differences(other.view) {
-        let mut versions = [one, other].into_iter().filter_map(|it| it.get(file));
-        if !newcomers.files.contains(&file) && versions.any(|it| passes_on(it, is_named_in)) {
-            return false;
-        }
-    }
-    let may_name_one = |file| match one.view.text(file) {
-        Ok(text) => text.is_some_and(|text| is_named_in(&text) || splices_names(&text)),
-        Err(_) => true,
-    };
-    let mut settings = one.view.files().filter(|file| is_setting(newcomers, *file));
-    !settings.any(may_name_one)
-}
-
 /// A word that every way to each newcomer holds. `None` when one can matter without being named.
-fn telling_words<'a>(newcomers: &Newcomers<'a>) -> Option<Vec<&'a str>> {
-    let Newcomers { one, other, .. } = *newcomers;
+fn first_words<'a>(difference: &Difference<'a>) -> Option<Vec<&'a str>> {
+    let Difference { now, then, .. } = *difference;
     let mut words = Vec::new();
-    for file in newcomers.files.iter().copied() {
-        let (own, without) = if one.view.has(file) {
-            (one, other)
+    for file in difference.newcomers.iter().copied() {
+        let (own, without) = if now.view.has(file) {
+            (now, then)
         } else {
-            (other, one)
+            (then, now)
         };
         let place: &str = own.view.path(file);
-        let declares_modules = own
+        let concerns_all = own
             .module(file)
-            .is_some_and(|it| !it.ambient_modules.is_empty());
-        if declares_modules || is_configuration(place) {
+            .is_some_and(|it| !it.ambient_modules.is_empty() || it.has_inlined_exports);
+        if concerns_all || is_configuration(place) {
             return None;
         }
         let is_new = |folder: &&str| without.view.within(folder).next().is_none();
@@ -81,23 +80,10 @@ fn telling_words<'a>(newcomers: &Newcomers<'a>) -> Option<Vec<&'a str>> {
     Some(words)
 }
 
-/// Whether a file exports something that it takes from a matching specifier.
-fn passes_on(facts: &FileFacts, matches: impl Fn(&str) -> bool) -> bool {
-    let is_exported = |local: &str| {
-        let mut exports = facts.surface().exports.iter();
-        local == Selector::ALL || exports.any(|it| it.local.as_ref().unwrap_or(&it.name) == local)
-    };
-    let imports = facts.module.imports.iter();
-    let mut selectors = imports
-        .filter(|it| matches(&it.specifier))
-        .flat_map(|it| &it.selectors);
-    selectors.any(|selector| is_exported(selector.local()))
-}
-
-fn is_setting(newcomers: &Newcomers<'_>, file: FileId) -> bool {
-    let view = newcomers.one.view;
+fn is_setting(difference: &Difference<'_>, file: FileId) -> bool {
+    let view = difference.now.view;
     let name = path::file_name(view.path(file));
     (view.class(file).is_manifest && name.ends_with(".json"))
         || is_configuration(name)
-        || newcomers.consulted.contains(&file)
+        || difference.earlier.consulted.contains(&file)
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::manifests::Layout;
 use self::search::{Candidate, ModuleFiles, Modules, SearchPath};
-use super::names::{is_implicit, is_native};
+use super::names::{is_native, may_supply};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::base::text::fits;
@@ -121,7 +121,28 @@ impl<'p, 'a> Resolver<'p, 'a> {
     }
 
     fn import(&self, importer: &Importer<'a>, import: &Import, references: &mut References<'_>) {
-        let (mut location, place) = match self.locate(importer, &import.specifier) {
+        let name = &import.specifier;
+        self.add_located(importer, import, self.locate(importer, name), references);
+        if !name.starts_with('.') {
+            references.or_by_text(|references| {
+                self.add_located(
+                    importer,
+                    import,
+                    self.locate_beside(importer, name),
+                    references,
+                )
+            });
+        }
+    }
+
+    fn add_located(
+        &self,
+        importer: &Importer<'a>,
+        import: &Import,
+        located: Located,
+        references: &mut References<'_>,
+    ) {
+        let (mut location, place) = match located {
             Ok(found) => found,
             Err(outcome) => return references.add(outcome),
         };
@@ -174,7 +195,10 @@ impl<'p, 'a> Resolver<'p, 'a> {
     ) -> (Part, Outcome) {
         let name = &import.selectors[index as usize].name;
         let edge = |place: &ModuleFiles| self.edge(importer, import, place);
-        let binds = |initialiser| self.binds(initialiser, name, initialiser == importer.file);
+        let binds = |initialiser| {
+            let facts = self.project.facts.get(initialiser);
+            facts.is_none_or(|it| may_supply(it, name, initialiser == importer.file))
+        };
         match (self.search.place(location), package.file(importer.is_stub)) {
             // A module that asks its package for its own name means what the package has bound to it.
             (Some(own), Some(initialiser))
@@ -214,19 +238,6 @@ impl<'p, 'a> Resolver<'p, 'a> {
         starts.find_map(|name| self.locate(importer, name).ok()?.1.file(false))
     }
 
-    /// Whether a package's `__init__.py` can supply a name. Its own `from . import name` does not count as supplying it.
-    fn binds(&self, initialiser: FileId, name: &str, is_own_import: bool) -> bool {
-        let Some(facts) = self.project.facts.get(initialiser) else {
-            return true;
-        };
-        let may_have_any = facts.has_star_import()
-            || !facts.bindings(0, "__getattr__").is_empty()
-            || facts.module.failure_line().is_some();
-        facts.bindings(0, name).len() > usize::from(is_own_import)
-            || is_implicit(name)
-            || (may_have_any && !is_own_import)
-    }
-
     fn locate(&self, importer: &Importer<'a>, specifier: &str) -> Located {
         let dotted = specifier.trim_start_matches('.');
         let levels = specifier.len() - dotted.len();
@@ -239,16 +250,18 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 .deepest(&location, base.len())
                 .ok_or_else(|| self.absent(&location));
         }
-        if self.project.settings.is_strict() {
-            let location = path::child(importer.folder, dotted);
-            return match self.search.place(&location) {
-                Some(sibling) if sibling.is_regular() && !dotted.contains('.') => {
-                    Ok((location, *sibling))
-                }
-                _ => Err(Outcome::Gap(GapKind::Ambiguous)),
-            };
-        }
         self.locate_on_path(importer, dotted)
+    }
+
+    /// With no search path, only a name of one part beside the importer can be found.
+    fn locate_beside(&self, importer: &Importer<'a>, name: &str) -> Located {
+        let location = path::child(importer.folder, name);
+        match self.search.place(&location) {
+            Some(sibling) if sibling.is_regular() && !name.contains('.') => {
+                Ok((location, *sibling))
+            }
+            _ => Err(Outcome::Gap(GapKind::Ambiguous)),
+        }
     }
 
     fn is_installed(&self, dotted: &str) -> bool {

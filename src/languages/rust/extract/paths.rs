@@ -345,6 +345,7 @@ impl<'a> PathReader<'a> {
             Form::Declaration
         };
         for leaf in leaves {
+            self.file.has_globs |= leaf.selector.name == Selector::ALL;
             if attributes.is_shared {
                 self.file.shared_uses.push(leaf.selector.local().into());
             }

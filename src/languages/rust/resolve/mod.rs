@@ -1,21 +1,25 @@
 //! Rust.
 
+mod affected;
 mod cargo;
+mod globs;
 mod paths;
 mod tree;
 
 use std::sync::OnceLock;
 
+pub use affected::looks_the_same;
 pub use cargo::{CargoTarget, TargetKind};
 use rustc_hash::FxHashMap;
 
 use self::cargo::Cargo;
+use self::globs::Globs;
 use self::paths::PathWalk;
 use self::tree::{ModuleId, RootKind, Tree};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
+use crate::model::facts::{Form, Import, Selector, Timing};
 use crate::model::view::FileId;
 use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
 
@@ -27,7 +31,12 @@ pub struct Targets(pub Vec<CargoTarget>);
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let resolver = Resolver::new(project, batch.files)?;
-    batch.resolve_each(|file| resolver.resolve(file));
+    let globs = Globs::new(&resolver);
+    batch.resolve_affected(
+        |difference| affected::files(&resolver, &globs, difference),
+        |file| resolver.resolve(&globs, file),
+    );
+    drop(globs);
     let is_in_crate = |file: &FileId| {
         let instances = resolver.tree.instances.get(file).into_iter().flatten();
         instances
@@ -51,12 +60,17 @@ struct Resolver<'p, 'a> {
     tree: Tree<'a>,
     /// For the top of each module tree that is in a package, that package's folder.
     package_folders: FxHashMap<ModuleId, &'a str>,
-    /// For each file, made when a path first leads through it.
-    bindings: Vec<OnceLock<Bindings<'a>>>,
+    /// For each file, sorted by scope and name when a path first leads through it.
+    uses: Vec<OnceLock<Vec<Use<'a>>>>,
 }
 
-/// The `use` declarations that bind a name, by scope.
-type Bindings<'a> = FxHashMap<(u32, &'a str), Vec<&'a Import>>;
+/// A name that a `use` declaration binds.
+#[derive(Clone)]
+struct Use<'a> {
+    scope: u32,
+    name: &'a str,
+    import: &'a Import,
+}
 
 fn is_conventional_root(file: &str) -> bool {
     let folder = if path::file_name(file) == "main.rs" && !path::parent(file).ends_with("bin") {
@@ -81,6 +95,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         }
         // What no manifest reaches: first the likely roots, so that their trees take in the rest.
         let mut rest = files.to_vec();
+        rest.retain(|file| !tree.instances.contains_key(file));
         rest.sort_by_key(|file| {
             let place = project.path(*file);
             (
@@ -90,20 +105,18 @@ impl<'p, 'a> Resolver<'p, 'a> {
             )
         });
         for file in rest {
-            let (place, is_strict) = (project.path(file), project.settings.is_strict());
-            let is_root = is_conventional_root(place)
-                || (!is_strict && matches!(path::file_name(place), "lib.rs" | "main.rs"));
-            if !tree.instances.contains_key(&file) && (is_root || !is_strict) {
-                let unsure = if path::has_folder(place, &["src"]) {
-                    RootKind::Stray
-                } else {
-                    RootKind::Loose
-                };
-                tree.grow(
-                    project,
-                    file,
-                    if is_root { RootKind::Crate } else { unsure },
-                )?;
+            let place = project.path(file);
+            let (kind, basis) = if is_conventional_root(place) {
+                (RootKind::Crate, Basis::Text)
+            } else if matches!(path::file_name(place), "lib.rs" | "main.rs") {
+                (RootKind::Crate, Basis::Choice)
+            } else if path::has_folder(place, &["src"]) {
+                (RootKind::Stray, Basis::Choice)
+            } else {
+                (RootKind::Loose, Basis::Choice)
+            };
+            if project.refusal(basis).is_none() && !tree.instances.contains_key(&file) {
+                tree.grow(project, file, kind)?;
             }
         }
 
@@ -120,26 +133,40 @@ impl<'p, 'a> Resolver<'p, 'a> {
             package_folders,
             cargo,
             tree,
-            bindings: vec![OnceLock::new(); project.view.id_count()],
+            uses: vec![OnceLock::new(); project.view.id_count()],
         })
     }
 
-    fn bindings<'s>(&'s self, file: FileId, scope: u32, name: &'s str) -> &'s [&'a Import] {
-        let all = self.bindings[file.index()].get_or_init(|| {
-            let mut all = Bindings::default();
+    fn uses(&self, file: FileId, scope: u32) -> &[Use<'a>] {
+        let all = self.uses[file.index()].get_or_init(|| {
+            let mut all = Vec::new();
             for import in self.project.facts.imports(file) {
                 if let Some(selector) = import.selectors.first() {
-                    all.entry((import.scope, selector.local()))
-                        .or_default()
-                        .push(import);
+                    let (scope, name) = (import.scope, selector.local());
+                    all.push(Use {
+                        scope,
+                        name,
+                        import,
+                    });
                 }
             }
+            all.sort_by_key(|it| (it.scope, it.name));
             all
         });
-        all.get(&(scope, name)).map_or(&[], Vec::as_slice)
+        &all[all.partition_point(|it| it.scope < scope)
+            ..all.partition_point(|it| it.scope <= scope)]
     }
 
-    pub fn resolve(&self, file: FileId) -> Vec<Reference> {
+    fn bindings(&self, file: FileId, scope: u32, name: &str) -> Vec<&'a Import> {
+        let uses = self.uses(file, scope);
+        let later = uses[uses.partition_point(|it| it.name < name)..].iter();
+        later
+            .take_while(|it| it.name == name)
+            .map(|it| it.import)
+            .collect()
+    }
+
+    fn resolve(&self, globs: &Globs<'_, 'p, 'a>, file: FileId) -> Vec<Reference> {
         let Some(instances) = self.tree.instances.get(&file) else {
             return vec![Reference {
                 import: None,
@@ -157,6 +184,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
                     references.add(self.embedded(file, &import.specifier))
                 }
                 _ => self.path(
+                    globs,
                     &instances[..instances.len().min(INSTANCES)],
                     import,
                     references,
@@ -193,17 +221,25 @@ impl<'p, 'a> Resolver<'p, 'a> {
         }
     }
 
-    fn path(&self, instances: &[Vec<usize>], import: &'a Import, references: &mut References<'_>) {
+    fn path(
+        &self,
+        globs: &Globs<'_, 'p, 'a>,
+        instances: &[Vec<usize>],
+        import: &'a Import,
+        references: &mut References<'_>,
+    ) {
         let (mut ends, mut other) = (Vec::new(), None);
+        let mut basis = Basis::Text;
         for from in instances
             .iter()
             .filter_map(|modules| modules.get(import.scope as usize))
         {
-            let mut walk = PathWalk::new(self);
+            let mut walk = PathWalk::new(self, globs);
             match walk.follow(*from, import) {
                 _ if walk.ran_out() => other = Some(Outcome::Gap(GapKind::Unresolved)),
                 Ok(found) => ends.extend(found),
-                Err(outcome) => other = other.or(Some(outcome)),
+                Err(outcome) if other.is_none() => (other, basis) = (Some(outcome), walk.basis),
+                Err(_) => {}
             }
         }
         let module = |end: &paths::End| {
@@ -217,6 +253,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         if ends.is_empty()
             && let Some(outcome) = other
         {
+            references.rest_on(basis);
             references.add(outcome);
         }
         let narrow = |count| u8::try_from(count).unwrap_or(u8::MAX);
@@ -266,26 +303,4 @@ impl<'p, 'a> Resolver<'p, 'a> {
             None => self.project.absent([place]),
         }
     }
-}
-
-/// Whether two versions of a file give other files' paths the same answers.
-pub fn looks_the_same(_: &str, one: &FileFacts, other: &FileFacts) -> bool {
-    fn names(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
-        let declarations = facts
-            .module
-            .imports
-            .iter()
-            .filter(|import| import.form != Form::Path);
-        declarations.map(|import| {
-            (
-                &import.specifier,
-                import.form,
-                import.scope,
-                &import.selectors,
-            )
-        })
-    }
-    one.module.context == other.module.context
-        && one.module.fault == other.module.fault
-        && names(one).eq(names(other))
 }

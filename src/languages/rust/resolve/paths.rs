@@ -4,13 +4,14 @@ use rustc_hash::FxHashSet;
 
 use super::Resolver;
 use super::cargo::Package;
-use super::tree::{ModuleId, RootKind, scopes};
+use super::globs::Globs;
+use super::tree::{Module, ModuleId, RootKind, scopes};
 use crate::base::limits;
 use crate::model::edge::GapKind;
 use crate::model::facts::{Form, Import, ScopeKind, Selector};
-use crate::resolve::Outcome;
+use crate::resolve::{Basis, Outcome};
 
-/// `use` aliases and globs followed for one path. A path that needs more is a gap.
+/// `use` aliases followed for one path. A path that needs more is a gap.
 const LOOKUPS: usize = 5000;
 /// Nested blocks that are searched for a `use`.
 const BLOCKS: usize = 64;
@@ -41,17 +42,22 @@ pub type Followed = Result<Vec<End>, Outcome>;
 
 pub struct PathWalk<'r, 'p, 'a> {
     resolver: &'r Resolver<'p, 'a>,
+    globs: &'r Globs<'r, 'p, 'a>,
+    /// What the outcome rests on, when the path leads to no module.
+    pub basis: Basis,
     lookups: usize,
-    /// The globs that have been searched for a name. Globs form cycles, and none needs a second look.
+    /// The scopes whose globs have been searched for a name. None needs a second look.
     searched: FxHashSet<(ModuleId, String)>,
     /// The imports being followed, since `use log::log` must not find itself.
     active: Vec<&'a Import>,
 }
 
 impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
-    pub fn new(resolver: &'r Resolver<'p, 'a>) -> Self {
+    pub fn new(resolver: &'r Resolver<'p, 'a>, globs: &'r Globs<'r, 'p, 'a>) -> Self {
         Self {
             resolver,
+            globs,
+            basis: Basis::Text,
             lookups: 0,
             searched: FxHashSet::default(),
             active: Vec::new(),
@@ -62,7 +68,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         self.lookups > LOOKUPS
     }
 
-    fn module(&self, id: ModuleId) -> &'r super::tree::Module {
+    fn module(&self, id: ModuleId) -> &'r Module<'a> {
         &self.resolver.tree.modules[id]
     }
 
@@ -89,7 +95,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
 
     fn bindings(&self, id: ModuleId, name: &str) -> Vec<&'a Import> {
         let (file, scope) = (self.module(id).file, self.module(id).scope);
-        let all = self.resolver.bindings(file, scope, name).iter().copied();
+        let all = self.resolver.bindings(file, scope, name).into_iter();
         all.filter(|import| {
             !self
                 .active
@@ -248,12 +254,15 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         {
             return found;
         }
+        if self.globs.ran_out && searched.iter().any(|scope| self.is_open(*scope)) {
+            return Err(Outcome::Gap(GapKind::Unresolved));
+        }
         Err(self.unknown_start(from, import, name, &searched))
     }
 
     /// What it means that a path starts with no module or crate that is known.
     fn unknown_start(
-        &self,
+        &mut self,
         from: ModuleId,
         import: &Import,
         name: &str,
@@ -280,7 +289,11 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
             Some(package) if !package.is_broken && is_in_crate => {
                 Outcome::Undeclared(Some(package.manifest))
             }
-            None if self.resolver.project.settings.is_strict() => Outcome::External,
+            None => {
+                // Only a manifest could say whether this is another crate.
+                self.basis = Basis::Manifest;
+                Outcome::Gap(GapKind::Unresolved)
+            }
             _ => Outcome::Gap(GapKind::Unresolved),
         }
     }
@@ -297,7 +310,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
     }
 
     /// `None` when the binding is a function or macro, which does not hide a module or crate of the same name.
-    fn through(
+    pub fn through(
         &mut self,
         scope: ModuleId,
         binding: &'a Import,
@@ -323,21 +336,15 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         scope: ModuleId,
         name: &str,
     ) -> Option<Result<Vec<ModuleId>, Outcome>> {
-        if !self.searched.insert((scope, name.to_owned())) {
+        let binders = self.globs.binders(scope, name);
+        if binders.is_empty() || !self.searched.insert((scope, name.to_owned())) {
             return None;
         }
-        self.bindings(scope, Selector::ALL)
-            .into_iter()
-            .find_map(|glob| {
-                let sources = self.through(scope, glob)?.ok()?;
-                self.active.push(glob);
-                let found = sources.into_iter().find_map(|source| {
-                    self.own_name(source, name)
-                        .or_else(|| self.globbed_name(source, name))
-                });
-                self.active.pop();
-                found
-            })
+        // A function of that name does not hide a module behind the binder's own globs.
+        binders.into_iter().find_map(|binder| {
+            self.own_name(binder, name)
+                .or_else(|| self.globbed_name(binder, name))
+        })
     }
 
     /// Whether a scope may have names that are not written in it.

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::{limits, path};
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::{Context, Form, Import, Scope, ScopeKind};
+use crate::model::facts::{Form, Import, RustFile, Scope, ScopeKind};
 use crate::model::view::FileId;
-use crate::resolve::{Outcome, Project};
+use crate::resolve::{Basis, Outcome, Project};
 
 pub type ModuleId = usize;
 
@@ -26,7 +26,7 @@ pub enum RootKind {
 }
 
 /// A module, or a block with names of its own. A file that several crates share has one set of these in each.
-pub struct Module {
+pub struct Module<'a> {
     pub file: FileId,
     pub scope: u32,
     pub kind: ScopeKind,
@@ -35,6 +35,7 @@ pub struct Module {
     /// The module itself, or the one around a block.
     pub enclosing: ModuleId,
     pub root_kind: RootKind,
+    pub child_names: Vec<&'a str>,
     /// Where `mod x;` and `#[path]` look.
     folder: String,
     path_base: String,
@@ -42,7 +43,7 @@ pub struct Module {
 
 #[derive(Default)]
 pub struct Tree<'a> {
-    pub modules: Vec<Module>,
+    pub modules: Vec<Module<'a>>,
     /// By parent and name. Under different `cfg`s one name can be several modules.
     pub children: FxHashMap<(ModuleId, &'a str), Vec<ModuleId>>,
     /// For each time that a file is in a tree: the module of each of its scopes.
@@ -52,25 +53,21 @@ pub struct Tree<'a> {
     pub roots: FxHashMap<FileId, ModuleId>,
 }
 
+pub fn facts_of<'a>(project: &Project<'a>, file: FileId) -> Option<&'a RustFile> {
+    project.facts.module(file)?.context.rust()
+}
+
 pub fn scopes<'a>(project: &Project<'a>, file: FileId) -> &'a [Scope] {
-    match project.facts.module(file).map(|module| &module.context) {
-        Some(Context::Rust(file)) => &file.scopes,
-        _ => &[],
-    }
+    facts_of(project, file).map_or(&[], |it| &it.scopes)
 }
 
 /// Few files have an `include!`, and the imports of the others need not be decoded for this.
 fn includes<'a>(project: &Project<'a>, file: FileId) -> Vec<&'a Import> {
-    match project.facts.module(file) {
-        Some(module) if matches!(&module.context, Context::Rust(rust) if rust.has_includes) => {
-            module
-                .imports
-                .iter()
-                .filter(|import| import.form == Form::Include)
-                .collect()
-        }
-        _ => Vec::new(),
+    if !facts_of(project, file).is_some_and(|it| it.has_includes) {
+        return Vec::new();
     }
+    let imports = project.facts.imports(file).iter();
+    imports.filter(|it| it.form == Form::Include).collect()
 }
 
 impl<'a> Tree<'a> {
@@ -92,6 +89,7 @@ impl<'a> Tree<'a> {
             root: top,
             enclosing: top,
             root_kind,
+            child_names: Vec::new(),
             path_base: folder.clone(),
             folder,
         });
@@ -148,10 +146,12 @@ impl<'a> Tree<'a> {
                 id
             },
             root_kind: *root_kind,
+            child_names: Vec::new(),
             folder,
             path_base,
         });
         if !name.is_empty() {
+            self.modules[parent].child_names.push(name);
             self.children.entry((parent, name)).or_default().push(id);
         }
         id
@@ -224,12 +224,16 @@ impl<'a> Tree<'a> {
         scope: &'a Scope,
         pending: &mut Vec<ModuleId>,
     ) -> Vec<Outcome> {
-        if project.settings.is_strict()
-            && (scope.is_conditional || scope.is_template || !scope.paths.is_empty())
-        {
-            return vec![Outcome::Gap(GapKind::Conditional)];
+        let is_plain = !scope.is_conditional && !scope.is_template && scope.paths.is_empty();
+        let basis = if is_plain {
+            Basis::Text
+        } else {
+            Basis::Condition
+        };
+        if let Some(gap) = project.refusal(basis) {
+            return vec![Outcome::Gap(gap)];
         }
-        let conventional = |module: &Module| {
+        let conventional = |module: &Module<'_>| {
             [".rs", "/mod.rs"]
                 .map(|ending| path::child(&module.folder, &format!("{}{ending}", scope.name)))
         };
