@@ -73,7 +73,7 @@ impl Judge<'_> {
             base: Base::None,
             target: Target::Tree(commit.into()),
         };
-        capture::stable(&selection, |capture| {
+        capture::stable(&selection, self.cache_root.as_deref(), |capture| {
             Ok((Config::of(&capture.after)?, capture::Reliance::default()))
         })
         .unwrap_or_default()

@@ -14,6 +14,8 @@ pub enum NoteKind {
     Session,
     /// The resolution of one view.
     Resolution,
+    /// The listing of a commit.
+    Tree,
 }
 
 impl NoteKind {
@@ -22,6 +24,7 @@ impl NoteKind {
         match self {
             Self::Session => ("sessions", 1000),
             Self::Resolution => ("resolutions", 8),
+            Self::Tree => ("trees", 1),
         }
     }
 }

@@ -8,6 +8,7 @@ mod hypothetical;
 mod index;
 mod objects;
 mod patterns;
+mod recent_tree;
 mod repository;
 mod tree;
 mod worktree;
@@ -28,7 +29,6 @@ pub use repository::Repository;
 use self::disk::Witnesses;
 use self::index::Index;
 use self::objects::Objects;
-use self::tree::Known;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::mapped;
 use crate::base::path::RepoPath;
@@ -125,10 +125,12 @@ impl Reliance {
 /// Runs `work` on a capture that is still true afterwards, trying twice.
 pub fn stable<T>(
     selection: &Selection,
+    cache_root: Option<&Path>,
     mut work: impl FnMut(&Capture) -> Result<(T, Reliance)>,
 ) -> Result<T> {
     let mut attempt = || -> Result<T> {
-        let (mut capture, lost_pages) = (Capture::take(selection)?, mapped::lost_pages());
+        let (mut capture, lost_pages) =
+            (Capture::take(selection, cache_root)?, mapped::lost_pages());
         let outcome = work(&capture);
         if mapped::lost_pages() != lost_pages {
             return Err(moved("a file of the cache or of Git"));
@@ -166,10 +168,10 @@ fn file_moved(path: &RepoPath) -> Error {
 }
 
 impl Capture {
-    fn take(selection: &Selection) -> Result<Self> {
+    fn take(selection: &Selection, cache_root: Option<&Path>) -> Result<Self> {
         match &selection.target {
             Target::Folder(after) => Self::of_folders(&selection.base, after),
-            _ => Self::of_repository(selection),
+            _ => Self::of_repository(selection, cache_root),
         }
     }
 
@@ -210,20 +212,16 @@ impl Capture {
         })
     }
 
-    fn of_repository(selection: &Selection) -> Result<Self> {
+    fn of_repository(selection: &Selection, cache_root: Option<&Path>) -> Result<Self> {
         let repository = Repository::discover(&selection.repository)?;
         let mut objects = Objects::new(Some(&repository));
         let mut witnesses = Witnesses::default();
         let mut comparison = selection.comparison();
         let mut head = None;
         let (known, on_disk, tip) = if let Target::Tree(revision) = &selection.target {
-            let tip = repository.resolve(revision)?;
+            let (tip, known) = recent_tree::list(&repository, revision, cache_root)?;
             comparison.target.resolved = Some(tip.to_string());
-            (
-                tree::list(&repository, tip, &Known::default())?,
-                None,
-                Some(tip),
-            )
+            (known, None, Some(tip))
         } else {
             let tip = head.insert(repository.head()?).commit;
             let index = Index::read(&repository, &mut witnesses)?;
@@ -285,7 +283,7 @@ impl Capture {
             return Ok(());
         }
         // A touched file, a refreshed index or a new ignored file moves no view, so look before blaming it.
-        let again = Self::take(selection)?;
+        let again = Self::take(selection, None)?;
         if self.befores.len() != again.befores.len() {
             return Err(moved("HEAD"));
         }

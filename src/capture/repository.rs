@@ -180,9 +180,10 @@ impl Repository {
 
     /// The commit or tree that a revision names.
     pub(super) fn resolve(&self, revision: &str) -> Result<ObjectId> {
-        let empty_tree = ObjectId::empty_tree(self.git.object_hash());
-        let found = if ObjectId::from_hex(revision.as_bytes()).is_ok_and(|id| id == empty_tree) {
-            Some(empty_tree)
+        let found = if let Ok(id) = ObjectId::from_hex(revision.as_bytes())
+            && id.kind() == self.git.object_hash()
+        {
+            Some(id)
         } else if self.uses_reftable() {
             self.ask_git(&[
                 "rev-parse",

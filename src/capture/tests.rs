@@ -57,6 +57,7 @@ fn runs(target: Target, times: usize, disturb: impl Fn(&Path, usize)) -> Result<
             base: Base::Natural,
             target,
         },
+        None,
         work,
     )
     .map_err(|error| error.code)
@@ -161,7 +162,7 @@ fn a_file_that_keeps_moving_is_named_unless_it_is_excluded() {
     };
     let mut writes = 0;
     let mut run = |config: &str| {
-        stable(&selection, |_| {
+        stable(&selection, None, |_| {
             writes += 1;
             fs::write(folder.path().join("built.ts"), writes.to_string()).unwrap();
             let settings = crate::config::Config::parse(config)?.settings(&Default::default())?;

@@ -1,9 +1,10 @@
 //! Lists Git trees, copying the folders that an earlier listing already has.
 
+use std::collections::BTreeMap;
+
 use gix::ObjectId;
 use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryKind;
-use rustc_hash::FxHashMap;
 
 use super::repository::{Repository, missing_object, or_out_of_memory};
 use crate::base::error::{Error, IssueCode, Result};
@@ -16,7 +17,24 @@ use crate::model::view::{ContentId, Entry, Listing, Mode, prefix_range};
 pub struct Known {
     pub listing: Listing,
     /// Keyed by the folder's path with its final slash; the root is empty.
-    pub folders: FxHashMap<Vec<u8>, ObjectId>,
+    pub folders: BTreeMap<Vec<u8>, ObjectId>,
+    /// How many of the folders had to be read from Git.
+    pub trees_read: usize,
+}
+
+impl Known {
+    fn copy_folder(&mut self, folder: &[u8], from: &Self) {
+        let files = prefix_range(&from.listing, &RepoPath::from_bytes(folder), |(path, _)| {
+            path
+        });
+        self.listing.extend_from_slice(&from.listing[files]);
+        for (path, id) in from.folders.range(folder.to_vec()..) {
+            if !path.starts_with(folder) {
+                break;
+            }
+            self.folders.insert(path.clone(), *id);
+        }
+    }
 }
 
 pub fn list(repository: &Repository, commit_or_tree: ObjectId, known: &Known) -> Result<Known> {
@@ -42,7 +60,7 @@ pub fn list_below(
     let mut visited = 0;
     // A stack in reverse order, so that files come off it sorted.
     let mut pending = vec![(prefix, tree, None)];
-    while let Some((mut path, id, mode)) = pending.pop() {
+    while let Some((path, id, mode)) = pending.pop() {
         visited += 1;
         check_size(visited.max(found.listing.len()))?;
         if let Some(mode) = mode {
@@ -54,10 +72,7 @@ pub fn list_below(
                 },
             ));
         } else if known.folders.get(&path) == Some(&id) {
-            let range = prefix_range(&known.listing, &RepoPath::from_bytes(&path), |(path, _)| {
-                path
-            });
-            found.listing.extend_from_slice(&known.listing[range]);
+            found.copy_folder(&path, known);
         } else {
             let missing =
                 || missing_object(format!("the folder `{}`", RepoPath::from_bytes(&path)), id);
@@ -83,9 +98,11 @@ pub fn list_below(
                     mode,
                 ));
             }
-            found.folders.insert(std::mem::take(&mut path), id);
+            found.folders.insert(path, id);
+            found.trees_read += 1;
         }
     }
+    check_size(found.listing.len() + found.folders.len())?;
     found.listing = sorted(found.listing);
     Ok(found)
 }

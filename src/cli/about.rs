@@ -99,7 +99,7 @@ pub struct Status {
 impl Status {
     pub fn run(self, common: &CommonFlags) -> Result<()> {
         let choices = self.coverage.onto(self.settings.choices());
-        let config = capture::stable(&self.view.selection(common), |capture| {
+        let config = capture::stable(&self.view.selection(common), None, |capture| {
             Ok((Config::of(&capture.after)?, capture::Reliance::default()))
         })?;
         let settings = config.explain(&choices)?;

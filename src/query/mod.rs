@@ -27,7 +27,7 @@ fn answer<T>(
     options: &Options<'_>,
     ask: impl Fn(&Analysis<'_>) -> Result<T>,
 ) -> Result<T> {
-    capture::stable(selection, |capture| {
+    capture::stable(selection, options.cache_root.as_deref(), |capture| {
         let analysis = Analysis::of(capture, options, Purpose::Query)?;
         let answer = ask(&analysis);
         let documents = analysis.finish()?;

@@ -11,7 +11,7 @@ use crate::model::view::FileId;
 use crate::report::query::{Category, Provider, SnapshotEntry, SnapshotReport, SnapshotSchema};
 
 pub fn run(selection: &Selection, choices: &Choices) -> Result<SnapshotReport> {
-    capture::stable(selection, |capture| {
+    capture::stable(selection, None, |capture| {
         let report = inventory(capture, choices)?;
         let files = report
             .entries

@@ -250,3 +250,41 @@ fn no_memo_changes_an_answer() {
                 .any(|file| file.parent().unwrap().ends_with("resolutions"))
     );
 }
+
+#[test]
+fn a_kept_listing_serves_any_other_commit() {
+    let repo = Repo::with(&[("main.ts", "import './f3/inner/a';\n")]);
+    for folder in 0..30 {
+        repo.write(
+            &format!("f{folder}/inner/a.ts"),
+            format!("export const n = {folder};\n"),
+        );
+    }
+    repo.commit();
+    repo.write("f1/inner/b.ts", "import './a';\n").commit();
+    fs::remove_dir_all(repo.root.join("f3")).unwrap();
+    repo.write("f3", "now a file\n")
+        .write("f30/inner/a.ts", "import '../../f3/inner/a';\n")
+        .commit();
+
+    let listings = || {
+        let mut files = files_below(&repo.cache());
+        files.retain(|file| file.parent().unwrap().ends_with("trees"));
+        files
+    };
+    let agrees = |views: &str| {
+        let warm = repo.run(&format!("sense --json {views}")).out;
+        assert_eq!(
+            warm,
+            repo.run(&format!("sense --json --no-cache {views}")).out
+        );
+        warm
+    };
+    agrees("--tree HEAD~1 --base HEAD~2");
+    assert_eq!(listings().len(), 1);
+    assert!(agrees("--tree HEAD --base HEAD~1").contains("sense.broken_import"));
+    agrees("--tree HEAD~2 --base HEAD");
+
+    fs::write(&listings()[0], "not a listing").unwrap();
+    agrees("--tree HEAD --base HEAD~2");
+}

@@ -1,0 +1,89 @@
+//! Keeps a recent listing between runs. Commits share most of their folders, so the next listing reads few trees.
+//!
+//! A folder is taken from it only when its tree id is the wanted one, so it cannot be out of date.
+
+use std::path::Path;
+
+use bstr::BStr;
+use gix::ObjectId;
+use serde::{Deserialize, Serialize};
+
+use super::repository::Repository;
+use super::tree::{self, Known};
+use crate::base::error::Result;
+use crate::cache::{Note, NoteKind};
+use crate::model::view::{ContentId, Entry, Mode};
+
+/// Reading fewer trees than this costs less than writing the listing again.
+const TREES_WORTH_KEEPING: usize = 24;
+
+/// Changes with the layout of `Stored`.
+const NAME: &str = "recent tree 1";
+
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    #[serde(borrow)]
+    files: Vec<(&'a str, Mode, &'a BStr)>,
+    #[serde(borrow)]
+    folders: Vec<(&'a BStr, &'a BStr)>,
+}
+
+/// The commit or tree that a revision names, and its listing.
+pub fn list(
+    repository: &Repository,
+    revision: &str,
+    cache_root: Option<&Path>,
+) -> Result<(ObjectId, Known)> {
+    // Under `git replace`, an id no longer says what a tree holds.
+    let has_replacements = repository
+        .git
+        .objects
+        .store_ref()
+        .replacements()
+        .next()
+        .is_some();
+    let note = cache_root
+        .filter(|_| !has_replacements)
+        .map(|root| Note::new(root, &repository.home(), NoteKind::Tree, NAME));
+
+    let mut recent = None;
+    let tip = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| recent = note.as_ref().and_then(|note| decode(&note.read()?)));
+        repository.resolve(revision)
+    })?;
+    let found = tree::list(repository, tip, &recent.unwrap_or_default())?;
+    if found.trees_read >= TREES_WORTH_KEEPING
+        && let Some(note) = note
+        && let Some(bytes) = encode(&found, tip.as_bytes().len())
+    {
+        note.write(&bytes);
+    }
+    Ok((tip, found))
+}
+
+fn encode(known: &Known, id_length: usize) -> Option<Vec<u8>> {
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
+    for (path, entry) in &known.listing {
+        files.push((&**path, entry.mode, entry.content.0[..id_length].into()));
+    }
+    for (path, id) in &known.folders {
+        folders.push((path.as_slice().into(), id.as_bytes().into()));
+    }
+    postcard::to_stdvec(&Stored { files, folders }).ok()
+}
+
+fn decode(bytes: &[u8]) -> Option<Known> {
+    let stored: Stored<'_> = postcard::from_bytes(bytes).ok()?;
+    let mut known = Known::default();
+    known.listing.reserve(stored.files.len());
+    for (path, mode, id) in stored.files {
+        let content = ContentId::new(ObjectId::try_from(&**id).ok()?.as_bytes());
+        known.listing.push((path.into(), Entry { content, mode }));
+    }
+    for (path, id) in stored.folders {
+        known
+            .folders
+            .insert(path.to_vec(), ObjectId::try_from(&**id).ok()?);
+    }
+    Some(known)
+}
