@@ -46,6 +46,8 @@ pub struct Analysis<'a> {
     pub after: State<'a>,
     pub time_for_facts: Duration,
     pub time_for_resolution: Duration,
+    /// For each view, the after view first: where its resolution belongs, if it is not there yet.
+    unwritten_notes: Vec<Option<Note>>,
 }
 
 fn views(capture: &Capture) -> Vec<&View> {
@@ -56,23 +58,30 @@ fn views(capture: &Capture) -> Vec<&View> {
 }
 
 /// Where a view's resolution is kept between runs, and what was found there.
+#[derive(Default)]
 struct Memo {
-    note: Note,
+    /// `None` when there is nothing to write: the resolution was found, or is not worth keeping.
+    unwritten: Option<Note>,
     found: Option<(Resolution, FileGraph)>,
 }
 
 impl Memo {
     fn read(note: Note, view: &View) -> Self {
-        let resolution = note
+        match note
             .read()
-            .and_then(|bytes| Resolution::decode(&bytes, view));
-        let with_graph = |resolution| {
-            let graph = FileGraph::new(view, &resolution);
-            (resolution, graph)
-        };
-        Self {
-            found: resolution.map(with_graph),
-            note,
+            .and_then(|bytes| Resolution::decode(bytes, view))
+        {
+            Some(resolution) => {
+                let graph = FileGraph::new(view, &resolution);
+                Self {
+                    unwritten: None,
+                    found: Some((resolution, graph)),
+                }
+            }
+            None => Self {
+                unwritten: Some(note),
+                found: None,
+            },
         }
     }
 }
@@ -80,31 +89,23 @@ impl Memo {
 /// The views that were resolved in an earlier run come first, so that the others can take over from them.
 fn states<'a>(
     tables: Vec<FactTable<'a>>,
-    memos: Vec<Option<Memo>>,
+    memos: Vec<Memo>,
     settings: &Settings,
     purpose: Purpose,
 ) -> Result<Vec<State<'a>>> {
     let mut pending: Vec<_> = tables.into_iter().zip(memos).enumerate().collect();
-    pending.sort_by_key(|(_, (_, memo))| memo.as_ref().is_none_or(|memo| memo.found.is_none()));
+    pending.sort_by_key(|(_, (_, memo))| memo.found.is_none());
     let mut states: Vec<(usize, State<'a>)> = Vec::new();
     for (index, (facts, memo)) in pending {
-        let (note, found) = memo.map(|memo| (memo.note, memo.found)).unzip();
-        if let Some((resolution, graph)) = found.flatten() {
-            let state = State::new(facts, resolution.into(), graph.into(), settings, false);
-            states.push((index, state));
-            continue;
-        }
-        let state = State::resolve(
-            facts,
-            settings,
-            purpose == Purpose::Query,
-            states.first().map(|(_, first)| first),
-        )?;
-        if let Some(note) = note
-            && let Some(bytes) = state.resolution.encode(state.view)
-        {
-            note.write(&bytes);
-        }
+        let state = match memo.found {
+            Some((resolution, graph)) => {
+                State::new(facts, resolution.into(), graph.into(), settings, false)
+            }
+            None => {
+                let first = states.first().map(|(_, first)| first);
+                State::resolve(facts, settings, purpose == Purpose::Query, first)?
+            }
+        };
         states.push((index, state));
     }
     states.sort_by_key(|(index, _)| *index);
@@ -128,21 +129,18 @@ impl<'a> Analysis<'a> {
         let memo_of = |(index, view): (usize, &View)| {
             // A worktree or an index is seldom seen twice, but the commit under it is.
             let is_commit = index > 0 || capture.comparison.target.resolved.is_some();
-            if !is_commit || purpose != Purpose::Gate {
-                return None;
+            match &options.cache_root {
+                Some(root) if is_commit && purpose == Purpose::Gate => {
+                    let key = Resolution::memo_key(view, &settings);
+                    Memo::read(
+                        Note::new(root, &capture.home, NoteKind::Resolution, &key),
+                        view,
+                    )
+                }
+                _ => Memo::default(),
             }
-            let root = options.cache_root.as_ref()?;
-            Some(Memo::read(
-                Note::new(
-                    root,
-                    &capture.home,
-                    NoteKind::Resolution,
-                    &Resolution::memo_key(view, &settings),
-                ),
-                view,
-            ))
         };
-        let (tables, memos) = rayon::join(
+        let (tables, mut memos): (_, Vec<_>) = rayon::join(
             || store.load(&views(capture), &settings, options.progress),
             || {
                 views(capture)
@@ -152,6 +150,7 @@ impl<'a> Analysis<'a> {
                     .collect()
             },
         );
+        let unwritten_notes = memos.iter_mut().map(|memo| memo.unwritten.take()).collect();
         let time_for_facts = started.elapsed();
 
         let tables = tables?;
@@ -171,7 +170,20 @@ impl<'a> Analysis<'a> {
             after,
             time_for_facts,
             time_for_resolution,
+            unwritten_notes,
         })
+    }
+
+    /// Writes the resolutions of commits for later runs. Nothing in this run waits for that.
+    pub fn keep_resolutions(&self) {
+        let states = [&self.after].into_iter().chain(&self.befores);
+        for (state, note) in states.zip(&self.unwritten_notes) {
+            if let Some(note) = note
+                && let Some(bytes) = state.resolution.encode(state.view)
+            {
+                note.write(&bytes);
+            }
+        }
     }
 
     /// Saves new facts, and names the files that were read though their names do not say that they would be.

@@ -172,7 +172,7 @@ impl FactStore {
             || {
                 unlisted
                     .par_iter()
-                    .with_max_len(8)
+                    .with_max_len(1)
                     .map(parse)
                     .inspect(|_| progress.advance())
                     .collect()

@@ -14,3 +14,4 @@ pub mod path;
 pub mod process;
 pub mod schema;
 pub mod text;
+pub mod words;

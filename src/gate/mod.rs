@@ -34,7 +34,9 @@ use crate::report::{
 /// A run that cannot go on still gives a report, which says why.
 pub fn run(selection: &Selection, options: &Options<'_>) -> SenseReport {
     let started = Instant::now();
-    let outcome = capture::stable(selection, |capture| judge(capture, options));
+    let outcome = capture::stable(selection, options.cache_root.as_deref(), |capture| {
+        judge(capture, options)
+    });
     let mut report = outcome.unwrap_or_else(|error| refusal(selection.comparison(), error));
     if let Some(timing) = &mut report.timing {
         timing.total = started.elapsed().as_micros();
@@ -127,7 +129,10 @@ fn examine(analysis: &Analysis<'_>, choices: &Choices, timing: &mut Timing) -> R
     let change = Change::new(analysis, before, &analysis.settings)?;
     let (output, ()) = rayon::join(
         || findings_of(&change, timing),
-        || describe(&change, &mut report),
+        || {
+            describe(&change, &mut report);
+            analysis.keep_resolutions();
+        },
     );
     take_output(&change, output?, &mut report);
     report.issues.extend(policy::check(analysis, before.view)?);

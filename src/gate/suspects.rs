@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::change::Change;
 use crate::analysis::State;
 use crate::base::named::Named;
+use crate::languages::name_rules;
 use crate::model::facts::symbols::{Definition, Kind, Symbols};
 use crate::model::facts::{Context, FileFacts, Form, Import, Name, Selector};
 use crate::model::language::Language;
@@ -239,6 +240,7 @@ fn altered_names(change: &Change<'_>, old: FileId, new: Option<FileId>) -> Vec<N
         altered.extend(taken_from(after, new));
     }
 
+    let constructor = before.language(old).map(|it| name_rules(it).constructor());
     let old_by_name: FxHashMap<_, _> = old_symbols
         .nodes()
         .map(|(id, name)| (name, old_symbols.definition(id)))
@@ -249,7 +251,7 @@ fn altered_names(change: &Change<'_>, old: FileId, new: Option<FileId>) -> Vec<N
     {
         let (definition, earlier) = (symbols.definition(id), old_by_name.get(qualified));
         let name = symbols.text(definition.name);
-        let is_constructor = name == change.after.definitions().names.rules(old).constructor();
+        let is_constructor = Some(name) == constructor;
         let has_changed = match earlier {
             Some(earlier) => !takes_the_same((old_symbols, earlier), (symbols, definition)),
             None => {

@@ -125,7 +125,7 @@ impl<'g, 'a> Strings<'g, 'a> {
             },
             Vec::new(),
         );
-        for (index, used) in (0..).zip(&symbols.uses) {
+        for (index, used) in (0..).zip(symbols.uses()) {
             let Expression::Text(text) = symbols.expression(used.expression) else {
                 continue;
             };

@@ -168,7 +168,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
             dependencies,
             unknown,
         };
-        for used in &symbols.uses {
+        for used in symbols.uses() {
             uses.add_use(used);
         }
         for (id, definition) in (0..).zip(&symbols.definitions) {

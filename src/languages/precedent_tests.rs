@@ -1,5 +1,7 @@
 //! What one view takes over from another must be what resolving it alone gives.
 
+use std::sync::Arc;
+
 use proptest::prelude::*;
 
 use crate::analysis::fixture::{capture, options, seeded};
@@ -137,5 +139,38 @@ proptest! {
         let change = format!("//- {} gone", TYPESCRIPT.files[gone].0);
         let (taken, alone) = taken_over_and_alone(&project(&TYPESCRIPT, &all), &change);
         prop_assert_eq!(taken, alone);
+    }
+}
+
+#[test]
+fn only_a_new_range_of_a_package_from_elsewhere_keeps_the_resolution() {
+    let manifest = |kit: &str, dog: &str, conditions: &str| {
+        format!(
+            r##"//- package.json
+{{"workspaces": ["kit"], "dependencies": {{"kit": "{kit}", "dog": "{dog}"}}, "imports": {{"#own": {{{conditions}}}}}}}
+"##
+        )
+    };
+    let (first, second) = (r#""import": "./a.ts""#, r#""default": "./kit/index.ts""#);
+    let (in_order, swapped) = (format!("{first}, {second}"), format!("{second}, {first}"));
+    let before = manifest("^1.0.0", "^1.0.0", &in_order)
+        + "//- kit/package.json\n{\"name\": \"kit\", \"version\": \"1.0.0\"}\n//- kit/index.ts\n\n//- a.ts\n\n"
+        + "//- main.ts\nimport 'kit'; import 'dog'; import '#own';";
+
+    for (change, is_kept) in [
+        (manifest("^1.0.0", "^2.0.0", &in_order), true),
+        (manifest("^2.0.0", "^1.0.0", &in_order), false),
+        (manifest("^1.0.0", "file:kit", &in_order), false),
+        (manifest("^1.0.0", "^1.0.0", &swapped), false),
+    ] {
+        let views = capture(&[&before, &change]);
+        let both = Analysis::of(&views, &options(), Purpose::Gate).unwrap();
+        let (old, new) = (&both.befores[0], &both.after);
+        assert_eq!(
+            Arc::ptr_eq(&old.resolution, &new.resolution),
+            is_kept,
+            "{change}"
+        );
+        assert_eq!(references(old) == references(new), is_kept, "{change}");
     }
 }

@@ -204,7 +204,7 @@ fn uses_in<'a>(
     let subject = subject.filter(|subject| language_of(subject.file) == language_of(file));
     let (mut known, mut possible) = (Vec::new(), Vec::new());
     for used in symbols
-        .uses
+        .uses()
         .iter()
         .filter(|used| !used.marks.contains(Marks::IN_EXPORT_LIST))
     {

@@ -15,11 +15,9 @@ use crate::model::view::{FileId, View};
 /// The build derives it from all of the source.
 const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/program_version.rs"));
 
+/// The start of a memo. After it come the references of each file of the view, as an optional list.
 #[derive(Serialize, Deserialize)]
-struct Memo {
-    /// For each file of the view, how many references it has.
-    counts: Vec<Option<u32>>,
-    references: Vec<Reference>,
+struct Head {
     in_units: Vec<FileId>,
     rests_on_uses: bool,
     unbuilt: Vec<FileId>,
@@ -28,7 +26,7 @@ struct Memo {
     consulted: Vec<FileId>,
 }
 
-impl Memo {
+impl Head {
     /// `None` when `new_id` has no answer for some file.
     fn renumber(&mut self, new_id: impl Fn(FileId) -> Option<FileId>) -> Option<()> {
         let listed = self
@@ -39,26 +37,30 @@ impl Memo {
         for file in listed.chain(self.problems.iter_mut().map(|problem| &mut problem.file)) {
             *file = new_id(*file)?;
         }
-        for reference in &mut self.references {
-            if let Part::Name(_, file) = &mut reference.part {
-                *file = new_id(*file)?;
-            }
-            match &mut reference.outcome {
-                Outcome::Edge(file, _) | Outcome::Implicit(file) => *file = new_id(*file)?,
-                Outcome::Presumed(Some(file)) | Outcome::Undeclared(Some(file)) => {
-                    *file = new_id(*file)?
-                }
-                Outcome::Presumed(None) | Outcome::Undeclared(None) => {}
-                Outcome::Local
-                | Outcome::External
-                | Outcome::NodeBuiltin
-                | Outcome::Missing
-                | Outcome::Gap(_) => {}
-                Outcome::Matches(_) => return None,
-            }
-        }
         Some(())
     }
+}
+
+fn renumber(references: &mut [Reference], new_id: impl Fn(FileId) -> Option<FileId>) -> Option<()> {
+    for reference in references {
+        if let Part::Name(_, file) = &mut reference.part {
+            *file = new_id(*file)?;
+        }
+        match &mut reference.outcome {
+            Outcome::Edge(file, _) | Outcome::Implicit(file) => *file = new_id(*file)?,
+            Outcome::Presumed(Some(file)) | Outcome::Undeclared(Some(file)) => {
+                *file = new_id(*file)?
+            }
+            Outcome::Presumed(None) | Outcome::Undeclared(None) => {}
+            Outcome::Local
+            | Outcome::External
+            | Outcome::NodeBuiltin
+            | Outcome::Missing
+            | Outcome::Gap(_) => {}
+            Outcome::Matches(_) => return None,
+        }
+    }
+    Some(())
 }
 
 impl Resolution {
@@ -76,16 +78,17 @@ impl Resolution {
     }
 
     pub fn encode(&self, view: &View) -> Option<Vec<u8>> {
-        let mut memo = Memo {
-            counts: view
-                .files()
-                .map(|file| Some(self.references[file.index()].as_ref()?.len() as u32))
-                .collect(),
-            references: view
-                .files()
-                .flat_map(|file| self.references(file))
-                .copied()
-                .collect(),
+        // Views share a resolution only when they have the same files, which then have the same places.
+        if self.encoded.is_some() {
+            return self.encoded.clone();
+        }
+        let mut places = vec![None; view.id_count()];
+        for (place, file) in (0..).zip(view.files()) {
+            places[file.index()] = Some(FileId(place));
+        }
+        let place_of = |file: FileId| places[file.index()];
+
+        let mut head = Head {
             in_units: self.units.files(),
             rests_on_uses: self.rests_on_uses,
             unbuilt: self.unbuilt.clone(),
@@ -93,47 +96,41 @@ impl Resolution {
             problems: self.problems.clone(),
             consulted: self.consulted.clone(),
         };
-        let mut places = vec![None; view.id_count()];
-        for (place, file) in (0..).zip(view.files()) {
-            places[file.index()] = Some(FileId(place));
+        head.renumber(place_of)?;
+        let mut bytes = postcard::to_stdvec(&head).ok()?;
+        for file in view.files() {
+            let mut references = self.references[file.index()].as_deref().map(<[_]>::to_vec);
+            renumber(references.as_deref_mut().unwrap_or_default(), place_of)?;
+            bytes = postcard::to_extend(&references, bytes).ok()?;
         }
-        memo.renumber(|file| places[file.index()])?;
-        postcard::to_stdvec(&memo).ok()
+        Some(bytes)
     }
 
-    pub fn decode(bytes: &[u8], view: &View) -> Option<Self> {
-        let (mut memo, files): (Memo, Vec<_>) =
-            (postcard::from_bytes(bytes).ok()?, view.files().collect());
-        memo.renumber(|place| files.get(place.index()).copied())?;
-        let Memo {
-            counts,
-            references,
-            in_units,
-            rests_on_uses,
-            unbuilt,
-            roots,
-            problems,
-            consulted,
-        } = memo;
+    pub fn decode(bytes: Vec<u8>, view: &View) -> Option<Self> {
+        let files: Vec<_> = view.files().collect();
+        let file_at = |place: FileId| files.get(place.index()).copied();
+
+        let (mut head, mut rest) = postcard::take_from_bytes::<Head>(&bytes).ok()?;
+        head.renumber(file_at)?;
         let mut resolution = Self {
-            rests_on_uses,
-            unbuilt,
-            roots,
-            problems,
-            consulted,
+            references: vec![None; view.id_count()],
+            rests_on_uses: head.rests_on_uses,
+            unbuilt: head.unbuilt,
+            roots: head.roots,
+            problems: head.problems,
+            consulted: head.consulted,
             ..Self::default()
         };
-        resolution.references = vec![None; view.id_count()];
-        let mut rest = &references[..];
-        for (file, count) in files.iter().zip(counts) {
-            if let Some(count) = count {
-                resolution.references[file.index()] =
-                    Some(rest.split_off(..count as usize)?.into());
-            }
-        }
-        for file in in_units {
+        for file in head.in_units {
             resolution.units.add(path::parent(view.path(file)), file);
         }
+        for file in &files {
+            let mut references: Option<Vec<Reference>>;
+            (references, rest) = postcard::take_from_bytes(rest).ok()?;
+            renumber(references.as_deref_mut().unwrap_or_default(), file_at)?;
+            resolution.references[file.index()] = references.map(Into::into);
+        }
+        resolution.encoded = Some(bytes);
         Some(resolution)
     }
 }

@@ -27,7 +27,7 @@ use crate::base::error::Result;
 use crate::base::named::Named;
 use crate::model::facts::FileFacts;
 use crate::model::language::Language;
-use crate::model::view::FileId;
+use crate::model::view::{FileId, View};
 
 /// How one language's imports are resolved.
 pub struct ImportRules {
@@ -37,6 +37,8 @@ pub struct ImportRules {
     pub looks_the_same: fn(&str, &FileFacts, &FileFacts) -> bool,
     /// Whether a manifest with this file name is the language's own.
     pub is_manifest: fn(&str) -> bool,
+    /// Whether a manifest is the language's own, and differs between two views in nothing that can redirect an import.
+    pub manifest_means_the_same: fn(FileId, &View, &View) -> bool,
 }
 
 pub type RulesOf = fn(Language) -> &'static ImportRules;
@@ -58,13 +60,18 @@ pub struct Resolution {
     pub problems: Vec<Problem>,
     /// The files that were read as manifests though their names do not say so.
     pub consulted: Vec<FileId>,
+    /// The memo that it was read from.
+    encoded: Option<Vec<u8>>,
 }
 
 /// The files of one language, waiting to be resolved.
 pub struct Batch<'b> {
     pub files: &'b [FileId],
     difference: Option<Difference<'b>>,
-    resolution: &'b mut Resolution,
+    /// The language's own share, apart from the references.
+    resolution: Resolution,
+    /// For each of `files`.
+    references: Vec<Option<Arc<[Reference]>>>,
 }
 
 impl Batch<'_> {
@@ -99,15 +106,7 @@ impl Batch<'_> {
             }
             _ => Some(resolve(*file).into()),
         };
-        let resolved: Vec<_> = self
-            .files
-            .par_iter()
-            .with_min_len(64)
-            .map(references_of)
-            .collect();
-        for (file, references) in self.files.iter().zip(resolved) {
-            self.resolution.references[file.index()] = references;
-        }
+        self.references = self.files.par_iter().map(references_of).collect();
     }
 
     /// Says that references depend on more than imports and exports, as auto-imports do.
@@ -122,7 +121,6 @@ impl Batch<'_> {
 
     pub fn keep_unbuilt(&mut self, files: impl Iterator<Item = FileId>) {
         self.resolution.unbuilt.extend(files);
-        self.resolution.unbuilt.sort_unstable();
     }
 
     pub fn keep_roots(&mut self, roots: impl IntoIterator<Item = (String, Vec<String>)>) {
@@ -150,22 +148,45 @@ impl Resolution {
                 by_language[dialect.home() as usize].push(file);
             }
         }
-        for (language, files) in Language::ALL.iter().zip(&by_language) {
-            if files.is_empty() {
-                continue;
-            }
+        let resolve = |(language, files): (&Language, _)| {
             let mut batch = Batch {
                 files,
-                difference: precedent.and_then(|it| it.difference(&project, *language, rules_of)),
-                resolution: &mut resolution,
+                difference: None,
+                resolution: Self::default(),
+                references: Vec::new(),
             };
-            (rules_of(*language).resolve)(&project, &mut batch)?;
+            if !files.is_empty() {
+                batch.difference =
+                    precedent.and_then(|it| it.difference(&project, *language, rules_of));
+                (rules_of(*language).resolve)(&project, &mut batch)?;
+            }
+            Ok(batch)
+        };
+        let languages = Language::ALL
+            .par_iter()
+            .zip(by_language.par_iter().map(Vec::as_slice));
+        let batches: Vec<Result<_>> = languages.map(resolve).collect();
+        for batch in batches {
+            resolution.add(batch?);
         }
+        resolution.unbuilt.sort_unstable();
         if project.is_for_queries {
             resolution.gather_match_sets(&project, precedent);
         }
         (resolution.problems, resolution.consulted) = project.finish()?;
         Ok(resolution)
+    }
+
+    fn add(&mut self, batch: Batch<'_>) {
+        for (file, references) in batch.files.iter().zip(batch.references) {
+            self.references[file.index()] = references;
+        }
+        let own = batch.resolution;
+        self.units.extend(own.units);
+        self.rests_on_uses |= own.rests_on_uses;
+        self.unbuilt.extend(own.unbuilt);
+        self.roots.extend(own.roots);
+        self.layouts.extend(own.layouts);
     }
 
     fn gather_match_sets(&mut self, project: &Project<'_>, precedent: Option<Precedent<'_>>) {

@@ -1,6 +1,7 @@
 //! Tells how much of one view's resolution holds for another, so that work follows the change.
 
 use super::{Project, Resolution, RulesOf};
+use crate::base::named::Named;
 use crate::model::facts::FactTable;
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
@@ -64,7 +65,7 @@ impl<'a> Precedent<'a> {
         for file in view.differences(self.view) {
             if is_newcomer(file) {
                 newcomers.push(file);
-            } else if !self.has_same_standing(view, file) {
+            } else if !self.has_same_standing(view, file, rules_of) {
                 return None;
             } else if view.class(file).language() == Some(language)
                 && !self.leaves_others_alone(facts, file, rules_of)
@@ -83,18 +84,22 @@ impl<'a> Precedent<'a> {
         )
     }
 
-    /// Whether a file is there in both views, and is no manifest.
-    fn has_same_standing(&self, view: &View, file: FileId) -> bool {
+    /// Whether a file is there in both views, and says nothing new as a manifest.
+    fn has_same_standing(&self, view: &View, file: FileId, rules_of: RulesOf) -> bool {
         let presence = |view: &View| view.entry(file).map(|entry| entry.mode.is_opaque());
-        presence(view) == presence(self.view)
-            && !view.class(file).is_manifest
-            && !self.resolution.consulted.contains(&file)
+        if presence(view) != presence(self.view) || self.resolution.consulted.contains(&file) {
+            return false;
+        }
+        let means_the_same = |language: &Language| {
+            (rules_of(*language).manifest_means_the_same)(file, view, self.view)
+        };
+        !view.class(file).is_manifest || Language::ALL.iter().any(means_the_same)
     }
 
     /// Whether a file that differs cannot alter where the imports of other files lead.
     fn leaves_others_alone(&self, facts: &FactTable<'_>, file: FileId, rules_of: RulesOf) -> bool {
         let view = facts.view;
-        if !self.has_same_standing(view, file) {
+        if !self.has_same_standing(view, file, rules_of) {
             return false;
         }
         match (

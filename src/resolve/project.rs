@@ -54,12 +54,14 @@ impl<'a> Project<'a> {
 
     pub fn finish(self) -> Result<(Vec<Problem>, Vec<FileId>)> {
         self.ignore_rules.into_inner().transpose()?;
-        let (mut problems, consulted) = self
+        let (mut problems, mut consulted) = self
             .notes
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
-        problems.sort_by_key(|problem| problem.file);
+        problems.sort_by_key(|problem| (problem.file, problem.language));
         problems.dedup_by_key(|problem| problem.file);
+        consulted.sort_unstable();
+        consulted.dedup();
         Ok((problems, consulted))
     }
 
@@ -118,7 +120,7 @@ impl<'a> Project<'a> {
         let files: Vec<_> = files.filter(is_read).collect();
         let texts: Vec<_> = files
             .into_par_iter()
-            .with_min_len(16)
+            .with_min_len(4)
             .map(|file| Ok((file, self.text(file)?)))
             .collect();
         texts.into_iter().collect()

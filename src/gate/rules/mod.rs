@@ -22,6 +22,8 @@ mod tests;
 
 use std::time::Instant;
 
+use rayon::prelude::*;
+
 use super::change::Change;
 use crate::base::limits::EVIDENCE_ITEMS;
 use crate::base::named::Named;
@@ -52,6 +54,8 @@ enum Needs {
     Edges,
     /// Names, calls and manifests. Strict resolution has none of them, so the check is off there.
     Names,
+    /// The same, and every use in the files that are suspect.
+    Uses,
     Tokens,
     /// Public surfaces, which the report describes even when the rules are off.
     Surfaces,
@@ -93,39 +97,69 @@ pub fn apply(change: &Change<'_>, timing: &mut Timing) -> Output {
             checks.push(check);
         }
     }
-    // A check may read what those before it in the table found. None reads the copies, so they are sought meanwhile.
-    let (of_tokens, others): (Vec<_>, Vec<_>) = checks
-        .into_iter()
-        .partition(|check| check.needs == Needs::Tokens);
-    let (mut output, copies) = rayon::join(
-        || run(change, &others, &mut timing.cycles),
-        || run(change, &of_tokens, &mut timing.duplication),
+    let (mut of_tokens, mut of_uses, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for check in checks {
+        match check.needs {
+            Needs::Tokens => of_tokens.push(check),
+            Needs::Uses => of_uses.push(check),
+            _ => others.push(check),
+        }
+    }
+    // The checks of tokens and of uses are the costly ones, and read no findings, so they run side by side.
+    // Any other may read the findings about uses, and those of the checks before it in the table.
+    let (mut output, mut copies) = (Output::default(), Output::default());
+    rayon::join(
+        || {
+            run_side_by_side(change, &of_uses, &mut output);
+            run(change, &others, &mut output, &mut timing.cycles);
+        },
+        || run(change, &of_tokens, &mut copies, &mut timing.duplication),
     );
-    output.findings.extend(copies.findings);
-    output.issues.extend(copies.issues);
+    output.take_findings(copies);
     output
+}
+
+impl Output {
+    fn take_findings(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.issues.extend(other.issues);
+    }
+}
+
+fn run_side_by_side(change: &Change<'_>, checks: &[&Check], output: &mut Output) {
+    if checks.is_empty() {
+        return;
+    }
+    // Found first, or each check would search for them.
+    change.suspects();
+    let run_alone = |check: &&Check| {
+        let mut own = Output::default();
+        (check.run)(change, &mut own);
+        own
+    };
+    for own in checks.par_iter().map(run_alone).collect::<Vec<_>>() {
+        output.take_findings(own);
+    }
 }
 
 fn is_on(change: &Change<'_>, code: RuleCode) -> bool {
     match rule(code).check.needs {
         _ if change.files.is_empty() => false,
         Needs::Surfaces => true,
-        Needs::Names if change.settings.is_strict() => false,
+        Needs::Names | Needs::Uses if change.settings.is_strict() => false,
         _ => change.settings.may_report(code),
     }
 }
 
 /// `microseconds` gains the time of the checks that the report times apart.
-fn run(change: &Change<'_>, checks: &[&Check], microseconds: &mut u128) -> Output {
-    let mut output = Output::default();
+fn run(change: &Change<'_>, checks: &[&Check], output: &mut Output, microseconds: &mut u128) {
     for check in checks {
         let started = Instant::now();
-        (check.run)(change, &mut output);
+        (check.run)(change, output);
         if matches!(check.needs, Needs::Edges | Needs::Tokens) {
             *microseconds += started.elapsed().as_micros();
         }
     }
-    output
 }
 
 /// An error at `place`, with the rule's general cure as its help.

@@ -117,7 +117,7 @@ fn words<'s>(state: &'s State<'_>, file: FileId) -> FxHashSet<&'s str> {
     if let Some(symbols) = state.symbols(file) {
         words.extend(
             symbols
-                .uses
+                .uses()
                 .iter()
                 .filter_map(|used| symbols.last_name_of(used.expression)),
         );
@@ -158,7 +158,7 @@ fn used_by(
         }
     }
     if let Some(symbols) = definitions.symbols(file) {
-        for expression in symbols.uses.iter().map(|it| it.expression) {
+        for expression in symbols.uses().iter().map(|it| it.expression) {
             if symbols.last_name_of(expression).is_some_and(&is_asked) {
                 used.extend(Evaluator::new(definitions).meaning(file, expression).names);
             }

@@ -25,7 +25,7 @@ struct Ancestry {
 impl<'a> Reader<'_, 'a> {
     pub fn add_definitions(&mut self) {
         let mut is_open = vec![false; self.symbols.definitions.len()];
-        for used in &self.symbols.uses {
+        for used in self.symbols.uses() {
             let Some(owner) = used.owner else { continue };
             let (definition, node) = (self.symbols.definition(owner), self.node(owner));
             let is_foreign = matches!(

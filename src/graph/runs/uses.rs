@@ -36,7 +36,7 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
     let meanings = Meanings::of(&layout.nodes.definitions, file, symbols);
     let (edges, has_live_types) = Default::default();
     let follows_chains = symbols
-        .uses
+        .uses()
         .iter()
         .any(|used| symbols.last_name_of(used.expression) == Some("attrgetter"));
     let mut reader = Reader {
@@ -53,13 +53,13 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
     // Elsewhere any `object[key]` may be reflection.
     if layout.ground.view.class(file).language() == Some(Language::Python) {
         reader.reflects = symbols
-            .uses
+            .uses()
             .iter()
             .any(|used| reader.is_open_reflection(used));
     }
     reader.add_definitions();
     reader.add_imports();
-    for used in &symbols.uses {
+    for used in symbols.uses() {
         reader.add_use(used);
     }
     for (index, target) in named {
@@ -68,7 +68,7 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
             Named::Started(file) => layout.started(file),
             Named::Definition(symbol) => layout.nodes.node(symbol),
         };
-        reader.add(reader.runner_of(&symbols.uses[*index as usize]), to);
+        reader.add(reader.runner_of(&symbols.uses()[*index as usize]), to);
     }
     reader.edges.plain.sort_unstable();
     reader.edges.plain.dedup();

@@ -68,7 +68,7 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
     };
 
     for used in symbols
-        .uses
+        .uses()
         .iter()
         .filter(|used| !used.marks.intersects(NOT_READ))
     {

@@ -114,7 +114,7 @@ fn attribute_reads<'a>(
     }
     let mut steps = Vec::new();
     for used in symbols
-        .uses
+        .uses()
         .iter()
         .filter(|used| !used.marks.intersects(skipped))
     {

@@ -390,7 +390,7 @@ fn is_assigned_in(names: &Names<'_>, file: FileId, module_name: &str, name: &str
     let Some(symbols) = names.facts.symbols(file) else {
         return false;
     };
-    let is_written = symbols.uses.iter().any(|used| {
+    let is_written = symbols.uses().iter().any(|used| {
         let Expression::Member(base, member) = symbols.expression(used.expression) else {
             return false;
         };
@@ -403,7 +403,7 @@ fn is_assigned_in(names: &Names<'_>, file: FileId, module_name: &str, name: &str
     let dotted = format!("{module_name}.{name}");
     let creates = |line: u32| {
         let is_creating = |callee: &str| callee == "setattr" || callee.ends_with("setitem");
-        symbols.uses.iter().any(|it| {
+        symbols.uses().iter().any(|it| {
             it.line == line
                 && it
                     .call
@@ -431,7 +431,7 @@ fn has_computed_setattr(names: &Names<'_>, file: FileId, module_name: &str) -> b
     let Some(symbols) = names.facts.symbols(file) else {
         return false;
     };
-    let mut calls = symbols.uses.iter().filter_map(|used| used.call.as_ref());
+    let mut calls = symbols.uses().iter().filter_map(|used| used.call.as_ref());
     calls.any(|call| {
         symbols.text(call.callee) == "setattr"
             && call

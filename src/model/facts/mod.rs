@@ -26,7 +26,7 @@ pub use tokens::{Lead, Token, Tokens};
 use self::name_index::NameIndex;
 use self::symbols::Symbols;
 use super::view::FileId;
-use crate::base::text::is_word_byte;
+use crate::base::words::Words;
 use crate::model::language::Language;
 use crate::model::view::View;
 
@@ -152,18 +152,10 @@ impl FactTable<'_> {
             .filter(|file| self.view.class(*file).language() == Some(language))
             .collect();
         let words: Vec<_> = words.into_iter().collect();
-        // With more words than an automaton can hold, every file is a candidate.
-        let Ok(finder) = aho_corasick::AhoCorasick::new(words.iter().map(|word| word.as_ref()))
-        else {
-            return files;
-        };
+        let words = Words::new(words.iter().map(|word| word.as_ref()));
         let has_word = |file: &FileId| {
             let encoded = self.symbol_source.encoded(self.view, *file);
-            let texts = Symbols::texts_in(&encoded);
-            finder.find_overlapping_iter(texts).any(|found| {
-                let joins = |at: usize| texts.get(at).is_some_and(|byte| is_word_byte(*byte));
-                !joins(found.start().wrapping_sub(1)) && !joins(found.end())
-            })
+            words.are_whole_in(Symbols::texts_in(&encoded))
         };
         files
             .into_par_iter()
@@ -174,12 +166,8 @@ impl FactTable<'_> {
 
     /// The files whose imports may hold one of some words, even as a part of a longer one. No import is decoded.
     pub fn importing_any(&self, words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<FileId> {
-        let finder = aho_corasick::AhoCorasick::new(words).ok();
-        let has_word = |module: &Module| {
-            finder
-                .as_ref()
-                .is_none_or(|finder| finder.is_match(module.imports.encoded()))
-        };
+        let words = Words::new(words);
+        let has_word = |module: &Module| words.are_in(module.imports.encoded());
         self.files()
             .filter(|file| self.module(*file).is_some_and(has_word))
             .collect()

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::lazy_list::LazyList;
 use super::uses::{Guard, Signature, Use};
 
 /// Indices into the lists of one `Symbols`.
@@ -18,7 +19,10 @@ pub struct Symbols {
     pub definitions: Vec<Definition>,
     /// Each is listed once, after the ones that it is made of.
     pub expressions: Vec<Expression>,
-    pub uses: Vec<Use>,
+    /// Most files are opened only for their definitions.
+    uses: LazyList<Use>,
+    #[serde(skip)]
+    has_consistent_uses: OnceLock<bool>,
     /// Sorted by class and name.
     pub fields: Vec<Field>,
     /// Rust's `impl Trait for Type`, as (type, trait).
@@ -65,15 +69,6 @@ impl Symbols {
         };
         (0..).zip(&self.expressions).all(is_ordered)
             && (0..).zip(&self.definitions).all(is_whole)
-            && self
-                .uses
-                .iter()
-                .all(|it| is_expression(&it.expression) && it.owner.is_none_or(is_definition))
-            && self
-                .uses
-                .iter()
-                .flat_map(|it| &it.call)
-                .all(|call| call.objects.iter().all(is_expression))
             && self.fields.iter().all(|it| {
                 is_expression(&it.value) && is_definition(it.class) && is_definition(it.declared_in)
             })
@@ -81,6 +76,32 @@ impl Symbols {
                 .implementations
                 .iter()
                 .all(|(subject, base)| is_expression(subject) && is_expression(base))
+    }
+
+    pub fn uses(&self) -> &[Use] {
+        let is_expression = |id: &ExpressionId| (*id as usize) < self.expressions.len();
+        let is_consistent = |used: &Use| {
+            is_expression(&used.expression)
+                && used
+                    .owner
+                    .is_none_or(|id| (id as usize) < self.definitions.len())
+                && used
+                    .call
+                    .iter()
+                    .all(|call| call.objects.iter().all(is_expression))
+        };
+        if *self
+            .has_consistent_uses
+            .get_or_init(|| self.uses.iter().all(is_consistent))
+        {
+            &self.uses
+        } else {
+            &[]
+        }
+    }
+
+    pub fn add_use(&mut self, used: Use) {
+        self.uses.push(used);
     }
 
     /// The names and strings of encoded symbols.
@@ -184,7 +205,7 @@ impl Symbols {
 
     /// The strings that could be names or paths, each with its use.
     pub fn strings(&self) -> impl Iterator<Item = (&Use, &str)> {
-        self.uses
+        self.uses()
             .iter()
             .filter_map(|used| match self.expression(used.expression) {
                 Expression::Text(text) => Some((used, self.text(text))),

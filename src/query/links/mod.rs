@@ -50,7 +50,7 @@ impl<'a> CallSites<'a> {
         let text = state.view.text(file)?.unwrap_or_default();
         let mut calls: BTreeMap<_, Vec<u32>> = BTreeMap::new();
         for (used, callee) in symbols
-            .uses
+            .uses()
             .iter()
             .filter_map(|used| Some((used, symbols.text(used.call.as_ref()?.callee))))
         {

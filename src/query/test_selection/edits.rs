@@ -77,7 +77,7 @@ pub(super) fn classify(selector: &Selector<'_, '_>, (file, name): &Origin) -> Ed
 
 /// Whether declaring a definition runs some code.
 fn runs_on_loading(symbols: &Symbols, id: DefinitionId) -> bool {
-    symbols.uses.iter().any(|used| {
+    symbols.uses().iter().any(|used| {
         used.owner == Some(id) && used.marks.intersects(Marks::IN_LOAD_CALL | Marks::IN_BASE)
     })
 }
@@ -233,7 +233,7 @@ impl Versions<'_> {
                 return None;
             }
             // The name may have meant a built-in, or another module's, until now.
-            for used in &self.new.uses {
+            for used in self.new.uses() {
                 let is_use = matches!(self.new.expression(used.expression), Expression::Name(own, _) if self.new.text(own) == *name);
                 if is_use
                     && !used

@@ -104,7 +104,7 @@ impl Reach {
                 .is_ok();
             let uses = state
                 .symbols(*file)
-                .map_or(&[][..], |symbols| &symbols.uses);
+                .map_or(&[][..], |symbols| symbols.uses());
             for (index, target) in named {
                 let is_doctest = uses[*index as usize]
                     .marks

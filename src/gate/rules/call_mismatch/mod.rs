@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
     cure: "pass what the function takes, or give the new parameter a default",
     setting: None,
     check: &Check {
-        needs: Needs::Names,
+        needs: Needs::Uses,
         run: check,
     },
 };
@@ -68,11 +68,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
         new
     };
     let files = suspects.files();
-    let found: Vec<_> = files
-        .par_iter()
-        .with_min_len(8)
-        .flat_map_iter(introduced_in)
-        .collect();
+    let found: Vec<_> = files.par_iter().flat_map_iter(introduced_in).collect();
 
     let mut is_virtual = FxHashMap::default();
     for mismatch in found {
@@ -114,7 +110,7 @@ fn mismatches<'a>(
     };
     let mut found = Vec::new();
     for used in symbols
-        .uses
+        .uses()
         .iter()
         .filter(|used| !used.marks.contains(Marks::UNSURE))
     {

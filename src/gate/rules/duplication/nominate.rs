@@ -1,9 +1,9 @@
 //! Streams every file's prints past those of the changed files. Hashes only nominate; no source is read here.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Span;
 use crate::analysis::State;
@@ -61,6 +61,29 @@ pub struct Holders {
     pub replaced: Vec<Span>,
 }
 
+/// Turns away most keys that are not in a set, in a fraction of the time that a table takes.
+struct Sieve(Vec<bool>);
+
+impl Sieve {
+    const SLOTS: usize = 1 << 16;
+
+    fn of(keys: impl Iterator<Item = impl Hash>) -> Self {
+        let mut slots = vec![false; Self::SLOTS];
+        for key in keys {
+            slots[Self::slot(key)] = true;
+        }
+        Self(slots)
+    }
+
+    fn slot(key: impl Hash) -> usize {
+        FxBuildHasher.hash_one(key) as usize % Self::SLOTS
+    }
+
+    fn may_hold(&self, key: impl Hash) -> bool {
+        self.0[Self::slot(key)]
+    }
+}
+
 /// The prints of written files that the after view has more than once.
 pub fn repeated<'a, K, I>(
     change: &Change<'a>,
@@ -93,17 +116,26 @@ where
     if counts.is_empty() {
         return FxHashMap::default();
     }
+    let sieve = Sieve::of(counts.keys().map(|(_, key)| key));
     let sources: Vec<_> = change.after.sources().collect();
     let hits_in = |file: &FileId| {
-        let mut hits = Vec::new();
-        for hit in listed(change.after, *file).filter(|(key, _)| counts.contains_key(key)) {
-            hits.push(hit);
+        let (mut hits, file) = (Vec::new(), *file);
+        let Some((language, prints)) = change
+            .after
+            .language(file)
+            .zip(change.after.facts.prints(file))
+        else {
+            return hits;
+        };
+        for (key, tokens) in prints_of(prints) {
+            if sieve.may_hold(key) && counts.contains_key(&(language, key)) {
+                hits.push(((language, key), Span { file, tokens }));
+            }
         }
-        if hits.is_empty() || takes_part(change, *file) {
-            hits
-        } else {
-            Vec::new()
+        if !hits.is_empty() && !takes_part(change, file) {
+            hits.clear();
         }
+        hits
     };
     let hits: Vec<_> = sources
         .par_iter()

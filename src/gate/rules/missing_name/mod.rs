@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
     cure: "use a name that the module offers, or add this one to it",
     setting: None,
     check: &Check {
-        needs: Needs::Names,
+        needs: Needs::Uses,
         run: check,
     },
 };
@@ -48,7 +48,6 @@ fn check(change: &Change<'_>, output: &mut Output) {
     let files = change.suspects().files();
     let faults: Vec<_> = files
         .par_iter()
-        .with_min_len(8)
         .flat_map_iter(|file| judge.faults_in(*file))
         .collect();
 

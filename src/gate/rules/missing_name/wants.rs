@@ -67,7 +67,7 @@ pub fn wants<'a>(
     }
     if let Some(symbols) = definitions.symbols(file) {
         let sure = symbols
-            .uses
+            .uses()
             .iter()
             .filter(|used| !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE));
         let asked =

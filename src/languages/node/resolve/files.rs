@@ -82,6 +82,7 @@ fn substitutes(extension: &str) -> &'static [&'static str] {
 impl<'a> Files<'a> {
     pub fn new(view: &'a View) -> Self {
         let mut stems: FxHashMap<&str, Stem> = FxHashMap::default();
+        stems.reserve(view.id_count());
         for (file, (stem, rank)) in view
             .files()
             .filter_map(|file| Some((file, split_extension(view.path(file))?)))

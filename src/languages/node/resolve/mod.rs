@@ -3,6 +3,7 @@
 mod affected;
 mod auto_imports;
 mod builtins;
+mod bumps;
 mod erasure;
 mod files;
 pub mod frameworks;
@@ -16,6 +17,7 @@ mod styles;
 mod tsconfig;
 
 pub use affected::looks_the_same;
+pub use bumps::only_bumps_versions;
 
 use self::auto_imports::AutoImports;
 use self::erasure::Erasure;

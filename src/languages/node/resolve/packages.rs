@@ -13,7 +13,7 @@ use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::resolve::Project;
 
-const DEPENDENCY_TABLES: [&str; 4] = [
+pub(super) const DEPENDENCY_TABLES: [&str; 4] = [
     "dependencies",
     "devDependencies",
     "optionalDependencies",

@@ -170,7 +170,7 @@ fn is_set_up(ground: &Ground<'_, '_>, file: FileId) -> bool {
         return false;
     };
     let mut callees = symbols
-        .uses
+        .uses()
         .iter()
         .filter_map(|used| Some(symbols.text(used.call.as_ref()?.callee)));
     path::file_name(ground.path(file))
