@@ -66,6 +66,48 @@ pub fn parse_masked<'a>(
     })
 }
 
+/// A copy of a tree without errors, in which some nodes are replaced by what `masked` has in their spans.
+/// Their indices are sorted, and none lies in another.
+pub fn parse_parts<'a>(
+    whole: &Syntax<'a>,
+    masked: &[u8],
+    replaced: &[u32],
+) -> Result<Syntax<'a>, Fault> {
+    FileParser::with(whole.text, whole.grammar, |reader| {
+        let mut syntax = reader.empty_syntax();
+        let chunks_left = reader.chunks_for(replaced.len());
+        // The new index of each node, and of the place after the last.
+        let mut places = vec![0; whole.raw.len() + 1];
+        let (mut copied, mut index) = (Vec::new(), 1);
+        while let Some(raw) = whole.raw.get(index) {
+            places[index] = syntax.raw.len() as u32;
+            let parent = places[raw.parent as usize];
+            if replaced.binary_search(&(index as u32)).is_ok() {
+                let tree = reader
+                    .run_parser(&masked[raw.start as usize..raw.end as usize], &chunks_left)?;
+                append(&tree, raw.start, parent, &mut syntax);
+                scratch::release(tree);
+                index = raw.after as usize;
+            } else {
+                copied.push(syntax.raw.len());
+                syntax.raw.push(Raw { parent, ..*raw });
+                index += 1;
+            }
+        }
+        places[whole.raw.len()] = syntax.raw.len() as u32;
+        for index in copied {
+            syntax.raw[index].after = places[syntax.raw[index].after as usize];
+        }
+        Ok(finish(syntax))
+    })
+}
+
+fn finish(mut syntax: Syntax<'_>) -> Syntax<'_> {
+    syntax.raw[0].after = syntax.raw.len() as u32;
+    syntax.named = syntax.indices_where(|_, raw| raw.is_named);
+    syntax
+}
+
 /// Parses one file, as often as it takes.
 struct FileParser<'a> {
     text: &'a str,
@@ -96,8 +138,7 @@ impl<'a> FileParser<'a> {
         unsafe { scratch::lend(work) }
     }
 
-    /// `input` is the text, masked or not.
-    fn parse_pieces(&mut self, input: &[u8], pieces: &[Range<usize>]) -> Result<Syntax<'a>, Fault> {
+    fn empty_syntax(&self) -> Syntax<'a> {
         let Self { text, grammar, .. } = *self;
         let root = Raw {
             kind: 0,
@@ -110,24 +151,30 @@ impl<'a> FileParser<'a> {
             is_named: false,
             is_missing: false,
         };
-        let mut syntax = Syntax {
+        Syntax {
             text,
             lines: Lines::new(text),
             grammar,
             raw: vec![root],
             named: Vec::new(),
             errors: Vec::new(),
-        };
-        let chunks_left =
-            Cell::new(limits::LEXER_PASSES * (text.len() / CHUNK + pieces.len()) + SPARE_CHUNKS);
+        }
+    }
+
+    /// How many chunks of text the lexer may ask for.
+    fn chunks_for(&self, pieces: usize) -> Cell<usize> {
+        Cell::new(limits::LEXER_PASSES * (self.text.len() / CHUNK + pieces) + SPARE_CHUNKS)
+    }
+
+    /// `input` is the text, masked or not.
+    fn parse_pieces(&mut self, input: &[u8], pieces: &[Range<usize>]) -> Result<Syntax<'a>, Fault> {
+        let (mut syntax, chunks_left) = (self.empty_syntax(), self.chunks_for(pieces.len()));
         for piece in pieces {
             let tree = self.run_parser(&input[piece.clone()], &chunks_left)?;
-            append(&tree, piece.start as u32, &mut syntax);
+            append(&tree, piece.start as u32, 0, &mut syntax);
             scratch::release(tree);
         }
-        syntax.raw[0].after = syntax.raw.len() as u32;
-        syntax.named = syntax.indices_where(|_, raw| raw.is_named);
-        Ok(syntax)
+        Ok(finish(syntax))
     }
 
     fn run_parser(&mut self, input: &[u8], chunks_left: &Cell<usize>) -> Result<Tree, Fault> {
@@ -168,8 +215,8 @@ impl<'a> FileParser<'a> {
     }
 }
 
-/// Adds a tree's nodes below the root, in the one cursor walk that it gets.
-fn append(tree: &Tree, offset: u32, syntax: &mut Syntax<'_>) {
+/// Adds a tree's nodes below a parent, in the one cursor walk that it gets.
+fn append(tree: &Tree, offset: u32, mut parent: u32, syntax: &mut Syntax<'_>) {
     let top = tree.root_node();
     let has_error = top.has_error();
     let mut cursor = top.walk();
@@ -179,7 +226,6 @@ fn append(tree: &Tree, offset: u32, syntax: &mut Syntax<'_>) {
     let (raw, errors) = (&mut syntax.raw, &mut syntax.errors);
     let errors_before = errors.len();
     raw.reserve(top.descendant_count());
-    let mut parent = 0;
     // Counting siblings down spares the cursor a search for one that is not there.
     let mut siblings_left = if top.is_error() {
         0

@@ -1,7 +1,7 @@
 //! Reads the items inside a macro call such as `cfg_rt! { pub fn spawn() {} }`, which the grammar leaves as tokens.
 
 use crate::syntax::grammar::{Role, fill};
-use crate::syntax::parse::parse_masked;
+use crate::syntax::parse::{parse_masked, parse_parts};
 use crate::syntax::tree::{Node, Syntax};
 
 const ITEM_STARTS: [&str; 15] = [
@@ -22,15 +22,15 @@ const ITEM_STARTS: [&str; 15] = [
     "macro_rules",
 ];
 
-/// The file parsed again with such calls blanked out. `None` when there are none, or what they hold is not Rust.
+/// The tree with such calls replaced by their items. `None` when there are none, or what they hold is not Rust.
 pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<Syntax<'a>> {
     let mut masked: Option<Vec<u8>> = None;
     let mut blank = |span| fill(masked.get_or_insert_with(|| syntax.text.into()), span, b' ');
 
-    let calls = syntax
-        .nodes_of(&["macro_invocation"])
-        .filter(|node| is_among_items(*node));
+    let mut calls: Vec<_> = syntax.nodes_of(&["macro_invocation"]).collect();
+    calls.retain(|node| is_among_items(*node));
     let mut pending: Vec<_> = calls
+        .iter()
         .filter_map(|call| Some((call.span().start, call.part("token_tree")?)))
         .collect();
     while let Some((start, tree)) = pending.pop() {
@@ -61,7 +61,14 @@ pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<Syntax<'a>> {
             }
         }
     }
-    let unwrapped = parse_masked(syntax.text, &masked?, syntax.grammar).ok()?;
+    let masked = masked?;
+    let unwrapped = if syntax.errors.is_empty() {
+        calls.retain(|call| masked[call.span()] != *call.text().as_bytes());
+        let calls: Vec<_> = calls.iter().map(|call| call.index).collect();
+        parse_parts(syntax, &masked, &calls).ok()?
+    } else {
+        parse_masked(syntax.text, &masked, syntax.grammar).ok()?
+    };
     (unwrapped.errors.len() <= syntax.errors.len()).then_some(unwrapped)
 }
 
