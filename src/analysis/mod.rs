@@ -72,7 +72,7 @@ impl Memo {
             .and_then(|bytes| Resolution::decode(bytes, view))
         {
             Some(resolution) => {
-                let graph = FileGraph::new(view, &resolution);
+                let graph = FileGraph::new(view, &resolution, None);
                 Self {
                     unwritten: None,
                     found: Some((resolution, graph)),

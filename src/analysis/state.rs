@@ -65,7 +65,8 @@ impl<'a> State<'a> {
         }
         let project = Project::new(facts.view, &facts, settings, is_for_queries);
         let resolution = Resolution::of(project, precedent, import_rules)?;
-        let graph = FileGraph::new(facts.view, &resolution);
+        let earlier = resolved.map(|other| (&*other.resolution, &*other.graph));
+        let graph = FileGraph::new(facts.view, &resolution, earlier);
         Ok(Self::new(
             facts,
             Arc::new(resolution),

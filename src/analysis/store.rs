@@ -229,6 +229,17 @@ impl FactStore {
         }
     }
 
+    /// Empty after a failure, which is kept for `check`.
+    fn record_or_failure(&self, view: &View, file: FileId, shelf: Shelf) -> Bytes {
+        let Some(wanted) = wanted(view, file) else {
+            return Bytes::new();
+        };
+        self.record(wanted, shelf).unwrap_or_else(|error| {
+            self.failure.get_or_init(|| error);
+            Bytes::new()
+        })
+    }
+
     /// A file's text and the spans of its tokens.
     pub fn tokens(&self, view: &View, file: FileId) -> Result<(String, Tokens)> {
         let (Some(wanted), Some(text)) = (wanted(view, file), view.text(file)?) else {
@@ -287,14 +298,12 @@ impl FactStore {
 }
 
 impl SymbolSource for FactStore {
-    fn encoded(&self, view: &View, file: FileId) -> Bytes {
-        let Some(wanted) = wanted(view, file) else {
-            return Bytes::new();
-        };
-        self.record(wanted, Shelf::Symbols).unwrap_or_else(|error| {
-            self.failure.get_or_init(|| error);
-            Bytes::new()
-        })
+    fn symbols(&self, view: &View, file: FileId) -> Bytes {
+        self.record_or_failure(view, file, Shelf::Symbols)
+    }
+
+    fn texts(&self, view: &View, file: FileId) -> Bytes {
+        self.record_or_failure(view, file, Shelf::Texts)
     }
 }
 
@@ -304,6 +313,7 @@ fn on_shelf(records: &Records, shelf: Shelf) -> Bytes {
         Shelf::Fingerprints => records.prints.clone(),
         Shelf::Tokens => records.tokens.clone(),
         Shelf::Symbols => records.symbols.clone(),
+        Shelf::Texts => records.texts.clone(),
     }
 }
 

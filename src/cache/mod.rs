@@ -40,14 +40,17 @@ pub enum Shelf {
     Fingerprints,
     Tokens,
     Symbols,
+    /// The names and strings of the symbols, which are searched without the rest.
+    Texts,
 }
 
 impl Shelf {
-    pub const ALL: [Self; 4] = [
+    pub const ALL: [Self; 5] = [
         Self::Module,
         Self::Fingerprints,
         Self::Tokens,
         Self::Symbols,
+        Self::Texts,
     ];
 }
 
@@ -254,11 +257,8 @@ impl Cache {
     /// Adds the records of the segments that are to be replaced, and returns those segments.
     fn merge_into(&self, records: &mut Vec<Record>, in_use: &FxHashSet<Key>) -> &[Segment] {
         let room_of = |key| {
-            self.segments
-                .iter()
-                .map(|segment| segment.room_of(key))
-                .max()
-                .unwrap_or(0)
+            self.find(key)
+                .map_or(0, |place| self.segments[place.segment].room_of(key))
         };
         let used: usize = in_use.par_iter().map(room_of).sum();
         let spare = used / 2 + SPARE_BYTES;

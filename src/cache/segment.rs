@@ -20,7 +20,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::{Key, Record, Shelf};
 use crate::base::mapped;
 
-const MAGIC: &[u8; 8] = b"opcore\0\x01";
+const MAGIC: &[u8; 8] = b"opcore\0\x02";
 const HEADER: usize = MAGIC.len() + Shelf::ALL.len() * 4;
 const KEY: usize = size_of::<Key>();
 const SLOT: usize = KEY + 8 + 4 + 8;

@@ -10,7 +10,7 @@ fn key(number: usize) -> Key {
 
 fn record(number: usize, size: usize) -> Record {
     Record {
-        shelf: Shelf::ALL[number % 4],
+        shelf: Shelf::ALL[number % Shelf::ALL.len()],
         key: key(number),
         bytes: vec![number as u8; size].into(),
     }
@@ -18,7 +18,7 @@ fn record(number: usize, size: usize) -> Record {
 
 fn has(cache: &Cache, number: usize) -> bool {
     cache
-        .get(Shelf::ALL[number % 4], &key(number))
+        .get(Shelf::ALL[number % Shelf::ALL.len()], &key(number))
         .inspect(|bytes| assert!(bytes.iter().all(|byte| *byte == number as u8)))
         .is_some()
 }

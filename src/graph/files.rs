@@ -108,20 +108,28 @@ pub fn bundles(resolution: &Resolution, is_forward: bool) -> Bundles {
 }
 
 impl FileGraph {
-    pub fn new(view: &View, resolution: &Resolution) -> Self {
+    /// `earlier` is another view's, whose edges are copied for the files that have its very references.
+    pub fn new(
+        view: &View,
+        resolution: &Resolution,
+        earlier: Option<(&Resolution, &Self)>,
+    ) -> Self {
+        let earlier =
+            earlier.filter(|(other, _)| other.has_plain_edges() && resolution.has_plain_edges());
         let references = view.ids().map(|file| resolution.references(file).len());
         let mut edges = Vec::with_capacity(references.sum());
         let mut starts = Vec::with_capacity(view.id_count() + 1);
         let mut own = Vec::new();
         for node in view.ids() {
             starts.push(edges.len() as u32);
-            if resolution.units.node_of(node) == node {
-                own.extend(
-                    resolution
-                        .units
-                        .members(node)
-                        .flat_map(|holder| edges_held_by(resolution, holder)),
-                );
+            if let Some((other, graph)) = earlier
+                && std::ptr::eq(other.references(node), resolution.references(node))
+            {
+                edges.extend_from_slice(graph.edges_from(node));
+            } else if resolution.units.node_of(node) == node {
+                for holder in resolution.units.members(node) {
+                    own.extend(edges_held_by(resolution, holder));
+                }
                 own.sort_unstable_by_key(|edge| {
                     (
                         edge.to,

@@ -12,6 +12,34 @@ fn module(text: &str, dialect: Dialect) -> Module {
 }
 
 #[test]
+fn items_in_a_rust_macro_call_keep_their_place_among_the_others() {
+    let text = "fn first() {}
+cfg_rt! { fn second() {} cfg_io! { fn third() {} } }
+impl Kit {
+    cfg_rt! { fn fourth(&self) {} }
+    fn fifth(&self) {}
+}
+cfg_rt! { mod inner { fn last() {} } }";
+    let records = super::extract(Some(text.as_bytes()), Dialect::Rust);
+    let symbols = Symbols::decode(&records.symbols, &records.texts).unwrap();
+    let found: Vec<_> = symbols
+        .nodes()
+        .map(|(id, name)| (name, symbols.definition(id).line))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            ("first", 1),
+            ("second", 2),
+            ("third", 2),
+            ("Kit.fourth", 4),
+            ("Kit.fifth", 5),
+            ("inner.last", 7)
+        ]
+    );
+}
+
+#[test]
 fn valid_code_that_trips_a_grammar_loses_nothing() {
     let node = "import './last';";
     for (dialect, code, last) in [
@@ -208,10 +236,8 @@ fn hostile_input_ends_with_a_fault_or_with_facts() {
         ")".repeat(20_000)
     );
     assert_eq!(module(&deep, Dialect::TypeScript).imports.len(), 1);
-    assert!(
-        Symbols::decode(&super::extract(Some(deep.as_bytes()), Dialect::TypeScript).symbols)
-            .is_some()
-    );
+    let records = super::extract(Some(deep.as_bytes()), Dialect::TypeScript);
+    assert!(Symbols::decode(&records.symbols, &records.texts).is_some());
 }
 
 const SAMPLES: [(Dialect, &str); 7] = [
@@ -264,6 +290,6 @@ proptest! {
         let records = super::extract(Some(&bytes), dialect);
         prop_assert!(FileFacts::decode(records.module.clone()).is_some() && Fingerprints::decode(records.prints).is_some());
         prop_assert!(Tokens::decode(&records.tokens, &crate::base::text::decode(&bytes)).is_some());
-        prop_assert!(Symbols::decode(&records.symbols).is_some());
+        prop_assert!(Symbols::decode(&records.symbols, &records.texts).is_some());
     }
 }

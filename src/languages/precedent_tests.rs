@@ -102,6 +102,10 @@ fn references(state: &State<'_>) -> Vec<String> {
             ));
         }
     }
+    for edge in &state.graph.edges {
+        let (from, to) = (state.path(edge.from), state.path(edge.to));
+        all.push(format!("{from} -> {to} {} {:?}", edge.kind, edge.import));
+    }
     all
 }
 

@@ -400,6 +400,40 @@ fn rust_files_that_no_tree_settles_are_gaps() {
     );
 }
 
+#[test]
+fn a_rust_path_starts_behind_any_number_of_globs() {
+    let mut project = String::from("//- src/lib.rs\nmod user; mod all; mod deep;\n");
+    let mut barrel = String::from("//- src/all.rs\n");
+    for number in 0..600 {
+        project += &format!("mod m{number} {{}}\n");
+        barrel += &format!("pub use crate::m{number}::*;\n");
+    }
+    project += &barrel;
+    project += "pub use crate::deep::*;
+//- src/deep.rs
+pub mod inner;
+//- src/deep/inner.rs
+pub mod leaf;
+//- src/deep/inner/leaf.rs
+//- src/user.rs
+use inner::*;
+use crate::all::*;
+fn f() { leaf::go(); }";
+    let found = resolve(&project, false);
+    let of_user: Vec<_> = found
+        .iter()
+        .filter(|it| it.starts_with("src/user.rs"))
+        .collect();
+    assert_eq!(
+        of_user,
+        [
+            "src/user.rs -> src/all.rs structural",
+            "src/user.rs -> src/deep/inner.rs structural",
+            "src/user.rs -> src/deep/inner/leaf.rs structural",
+        ]
+    );
+}
+
 const GO: &str = "
 //- go.work
 use (

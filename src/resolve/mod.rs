@@ -223,6 +223,11 @@ impl Resolution {
         }
     }
 
+    /// Whether each file's edges follow from its own references alone.
+    pub fn has_plain_edges(&self) -> bool {
+        self.units.is_empty() && self.match_sets.is_empty()
+    }
+
     /// The sets of matches that are too large for the file graph to hold every edge of.
     pub fn wide_sets(&self) -> impl Iterator<Item = &MatchSet> {
         self.match_sets.values().filter(|set| set.is_wide())

@@ -20,6 +20,10 @@ impl Units {
         self.members.entry(node).or_default().push(file);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
     pub fn node_of(&self, file: FileId) -> FileId {
         self.nodes.get(&file).copied().unwrap_or(file)
     }

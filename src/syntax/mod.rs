@@ -35,6 +35,7 @@ pub struct Records {
     pub prints: Bytes,
     pub tokens: Bytes,
     pub symbols: Bytes,
+    pub texts: Bytes,
 }
 
 /// What a language reads from a tree.
@@ -85,6 +86,7 @@ pub fn of_scanned(text: &str, mut module: Module) -> Records {
         prints: Fingerprints::encode(None, &[], std::iter::empty()),
         tokens: Tokens::default().encode(),
         symbols: encode(&Symbols::default()),
+        texts: Bytes::new(),
     }
 }
 
@@ -146,6 +148,7 @@ pub fn of_parsed(
         prints,
         tokens: tokens.encode(),
         symbols: encode(&symbols),
+        texts: symbols.encode_texts(),
     }
 }
 

@@ -256,7 +256,7 @@ fn a_kept_listing_serves_any_other_commit() {
     let repo = Repo::with(&[("main.ts", "import './f3/inner/a';\n")]);
     for folder in 0..30 {
         repo.write(
-            &format!("f{folder}/inner/a.ts"),
+            format!("f{folder}/inner/a.ts"),
             format!("export const n = {folder};\n"),
         );
     }

@@ -36,9 +36,9 @@ pub const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/facts_version.rs"))
 pub type Name = compact_str::CompactString;
 
 pub fn encode(value: &impl serde::Serialize) -> Bytes {
-    postcard::to_stdvec(value)
-        .expect("facts have no unsized maps or sequences")
-        .into()
+    let bytes = postcard::to_extend(value, Vec::with_capacity(4096));
+    // A cold run holds every record until its end, so none keeps spare room.
+    Bytes::copy_from_slice(&bytes.expect("facts have no unsized maps or sequences"))
 }
 
 /// The facts that every run needs of a file. The surface is decoded only for the few files that are asked.
@@ -114,7 +114,8 @@ pub struct Extracted {
 
 /// Where the encoded symbols of a file are kept until somebody asks for them.
 pub trait SymbolSource: Send + Sync {
-    fn encoded(&self, view: &View, file: FileId) -> Bytes;
+    fn symbols(&self, view: &View, file: FileId) -> Bytes;
+    fn texts(&self, view: &View, file: FileId) -> Bytes;
 }
 
 /// The facts of each readable file of one view.
@@ -127,8 +128,14 @@ pub struct FactTable<'a> {
 impl FactTable<'_> {
     /// A file's definitions and uses, which are decoded on the first call.
     pub fn symbols(&self, file: FileId) -> Option<&Symbols> {
-        let decode =
-            || Symbols::decode(&self.symbol_source.encoded(self.view, file)).unwrap_or_default();
+        let decode = || {
+            let source = &self.symbol_source;
+            Symbols::decode(
+                &source.symbols(self.view, file),
+                &source.texts(self.view, file),
+            )
+            .unwrap_or_default()
+        };
         Some(
             self.extracted[file.index()]
                 .as_ref()?
@@ -153,10 +160,8 @@ impl FactTable<'_> {
             .collect();
         let words: Vec<_> = words.into_iter().collect();
         let words = Words::new(words.iter().map(|word| word.as_ref()));
-        let has_word = |file: &FileId| {
-            let encoded = self.symbol_source.encoded(self.view, *file);
-            words.are_whole_in(Symbols::texts_in(&encoded))
-        };
+        let has_word =
+            |file: &FileId| words.are_whole_in(&self.symbol_source.texts(self.view, *file));
         files
             .into_par_iter()
             .with_min_len(64)

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::lazy_list::LazyList;
@@ -14,7 +15,8 @@ pub type ExpressionId = u32;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Symbols {
-    /// Every name and string, each followed by a space. It comes first, so that it can be searched undecoded.
+    /// Every name and string, each followed by a space. It is stored apart, so that it can be searched alone.
+    #[serde(skip)]
     texts: String,
     pub definitions: Vec<Definition>,
     /// Each is listed once, after the ones that it is made of.
@@ -42,8 +44,10 @@ pub struct Symbols {
 }
 
 impl Symbols {
-    pub fn decode(bytes: &[u8]) -> Option<Self> {
-        postcard::from_bytes(bytes).ok().filter(Self::is_consistent)
+    pub fn decode(bytes: &[u8], texts: &[u8]) -> Option<Self> {
+        let mut symbols: Self = postcard::from_bytes(bytes).ok()?;
+        symbols.texts = str::from_utf8(texts).ok()?.to_owned();
+        symbols.is_consistent().then_some(symbols)
     }
 
     /// Checked once, so that readers can index freely.
@@ -100,13 +104,23 @@ impl Symbols {
         }
     }
 
+    /// With room for about what real code of that many nodes has, so that the lists seldom have to grow.
+    pub fn for_nodes(count: usize) -> Self {
+        Self {
+            texts: String::with_capacity(count * 2),
+            text_ends: Vec::with_capacity(count / 4),
+            expressions: Vec::with_capacity(count / 3),
+            uses: Vec::with_capacity(count / 3).into(),
+            ..Self::default()
+        }
+    }
+
     pub fn add_use(&mut self, used: Use) {
         self.uses.push(used);
     }
 
-    /// The names and strings of encoded symbols.
-    pub fn texts_in(encoded: &[u8]) -> &[u8] {
-        postcard::from_bytes(encoded).unwrap_or_default()
+    pub fn encode_texts(&self) -> Bytes {
+        Bytes::copy_from_slice(self.texts.as_bytes())
     }
 
     pub fn add_text(&mut self, text: &str) -> TextId {

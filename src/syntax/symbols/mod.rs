@@ -155,7 +155,7 @@ pub fn read(
     let room = syntax.named.len() / 4;
     let mut builder = Builder {
         rules: syntax.grammar.symbols,
-        symbols: Symbols::default(),
+        symbols: Symbols::for_nodes(syntax.named.len()),
         texts: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
         expressions: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
         variables: FxHashMap::default(),
@@ -209,12 +209,21 @@ fn innermost<Label: Copy>(
 ) -> impl Iterator<Item = Option<Label>> {
     let mut rest = spans.iter().peekable();
     let mut open = Vec::new();
+    let (mut label, mut holds_until) = (None, 0);
     offsets.map(move |offset| {
-        while let Some(next) = rest.next_if(|(span, _)| span.start <= offset) {
-            open.push(next);
+        if offset >= holds_until {
+            while let Some(next) = rest.next_if(|(span, _)| span.start <= offset) {
+                open.push(next);
+            }
+            while open.pop_if(|(span, _)| span.end <= offset).is_some() {}
+            let next_start = rest.peek().map_or(usize::MAX, |(span, _)| span.start);
+            let own_end = open.last().map_or(usize::MAX, |(span, _)| span.end);
+            (label, holds_until) = (
+                open.last().map(|(_, label)| *label),
+                next_start.min(own_end),
+            );
         }
-        while open.pop_if(|(span, _)| span.end <= offset).is_some() {}
-        open.last().map(|(_, label)| *label)
+        label
     })
 }
 

@@ -85,15 +85,14 @@ fn undecorated(specifier: &str) -> (&str, Option<EdgeKind>) {
 
 impl<'p, 'a> Resolver<'p, 'a> {
     fn new(project: &'p Project<'a>, sources: &[FileId]) -> Result<Self> {
-        let (files, manifests) = rayon::join(
-            || Files::new(project.view),
-            || {
-                Packages::read(project)
-                    .and_then(|packages| Ok((Tsconfigs::read(project, &packages)?, packages)))
-            },
-        );
-        let (tsconfigs, packages) = manifests?;
-        let frameworks = Frameworks::read(project, &packages, sources);
+        let read_manifests = || -> Result<_> {
+            let packages = Packages::read(project)?;
+            let tsconfigs = Tsconfigs::read(project, &packages)?;
+            let frameworks = Frameworks::read(project, &packages, sources);
+            Ok((packages, tsconfigs, frameworks))
+        };
+        let (manifests, files) = rayon::join(read_manifests, || Files::new(project.view));
+        let (packages, tsconfigs, frameworks) = manifests?;
         let auto_imports = AutoImports::read(project, &frameworks);
         let modules = sources
             .iter()

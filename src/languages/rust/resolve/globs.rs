@@ -8,9 +8,10 @@ use super::paths::PathWalk;
 use super::tree::{Module, ModuleId, facts_of};
 use crate::base::limits;
 use crate::model::facts::{Import, Selector};
+use crate::model::view::FileId;
 use crate::names::search::{Answers, Offers, Search};
 use crate::names::{self, Lookup, Route, Target, Viewpoint};
-use crate::resolve::Outcome;
+use crate::resolve::{Outcome, Project};
 
 pub struct Globs<'r, 'p, 'a> {
     resolver: &'r Resolver<'p, 'a>,
@@ -87,6 +88,15 @@ impl<'r, 'p, 'a> Globs<'r, 'p, 'a> {
 
 fn in_tree(module: names::ModuleId) -> ModuleId {
     module.scope as ModuleId
+}
+
+/// Every run needs the imports of the files that have globs, and they can be decoded while the module tree grows.
+pub fn decode_imports(project: &Project<'_>, files: &[FileId]) {
+    for file in files.iter().copied() {
+        if facts_of(project, file).is_some_and(|it| it.has_globs) {
+            project.facts.imports(file);
+        }
+    }
 }
 
 fn written_globs<'a>(resolver: &Resolver<'_, 'a>) -> Vec<(ModuleId, &'a Import)> {

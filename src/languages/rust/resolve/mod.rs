@@ -30,7 +30,11 @@ const INSTANCES: usize = 4;
 pub struct Targets(pub Vec<CargoTarget>);
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
-    let resolver = Resolver::new(project, batch.files)?;
+    let (resolver, ()) = rayon::join(
+        || Resolver::new(project, batch.files),
+        || globs::decode_imports(project, batch.files),
+    );
+    let resolver = resolver?;
     let globs = Globs::new(&resolver);
     batch.resolve_affected(
         |difference| affected::files(&resolver, &globs, difference),
