@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-use super::walk::{Adjacency, Bundles, components};
+use super::walk::{Adjacency, Bundles, Search, components};
 use crate::model::edge::EdgeKind;
 use crate::model::view::{FileId, View};
 use crate::resolve::{Outcome, Resolution};
@@ -204,6 +204,28 @@ impl FileGraph {
 
     pub fn runtime_edges(&self) -> impl Iterator<Item = &Edge> + Clone {
         self.edges
+            .iter()
+            .filter(|edge| edge.kind == EdgeKind::Runtime)
+    }
+
+    /// False when no runtime edge that another graph lacks lies on a cycle. That takes one short search to see.
+    pub fn may_have_cycle_beyond(&self, other: &Self) -> bool {
+        let mut own: Vec<&Edge> = Vec::new();
+        for node in (0..self.starts.len() as u32 - 1).map(FileId) {
+            if self.edges_from(node) != other.edges_from(node) {
+                own.extend(
+                    self.runtime_edges_from(node)
+                        .filter(|edge| !other.is_runtime(node, edge.to)),
+                );
+            }
+        }
+        let targets = |node| self.runtime_edges_from(FileId(node)).map(|edge| edge.to.0);
+        let onward = Search::new(own.iter().map(|edge| edge.to.0), targets);
+        own.iter().any(|edge| onward.reaches(edge.from.0))
+    }
+
+    fn runtime_edges_from(&self, node: FileId) -> impl Iterator<Item = &Edge> {
+        self.edges_from(node)
             .iter()
             .filter(|edge| edge.kind == EdgeKind::Runtime)
     }

@@ -71,18 +71,18 @@ fn check(change: &Change<'_>, output: &mut Output) {
     {
         return;
     }
-    let (components, old_components) =
-        rayon::join(|| after.loads().cycles(), || before.loads().cycles());
-    output
-        .findings
-        .extend(introduced(change, components, old_components));
-    output
-        .mended
-        .extend(mended(change, components, old_components));
-    if !change.settings.is_strict() {
+    let (graph, old_graph) = rayon::join(|| after.loads(), || before.loads());
+    if graph.may_have_cycle_beyond(old_graph) || old_graph.may_have_cycle_beyond(graph) {
+        let (components, old_components) = rayon::join(|| graph.cycles(), || old_graph.cycles());
         output
             .findings
-            .extend(through_tests(change, &Membership::new(components)));
+            .extend(introduced(change, components, old_components));
+        output
+            .mended
+            .extend(mended(change, components, old_components));
+    }
+    if !change.settings.is_strict() {
+        output.findings.extend(through_tests(change));
     }
 }
 
@@ -229,9 +229,13 @@ fn closing<'e>(state: &State<'_>, package: FileId, edges: &'e [Edge]) -> Vec<&'e
 }
 
 /// Only one package's tests are compiled at a time, so each package is tried on its own.
-fn through_tests(change: &Change<'_>, membership: &Membership) -> Vec<Finding> {
+fn through_tests(change: &Change<'_>) -> Vec<Finding> {
     let (before, after) = (change.before, change.after);
     let by_package = test_edges(after);
+    if by_package.is_empty() {
+        return Vec::new();
+    }
+    let membership = Membership::new(after.loads().cycles());
     let touched = change
         .touched()
         .iter()
@@ -246,10 +250,7 @@ fn through_tests(change: &Change<'_>, membership: &Membership) -> Vec<Finding> {
             .iter()
             .map(|edge| edge.to.0)
     };
-    let at_risk = Search::new(
-        new_targets.take(if by_package.is_empty() { 0 } else { usize::MAX }),
-        imports,
-    );
+    let at_risk = Search::new(new_targets, imports);
 
     let (mut findings, mut old_by_package) = (Vec::new(), None);
     for (package, edges) in by_package
