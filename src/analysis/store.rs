@@ -20,6 +20,8 @@ use crate::model::view::{FileId, View};
 use crate::report::CacheUse;
 use crate::syntax::Records;
 
+const EARLY_FILES: usize = 16;
+
 /// Told of parsing as it goes, from any thread.
 pub trait Progress: Sync {
     fn begin(&self, _files: usize) {}
@@ -109,6 +111,21 @@ impl FactStore {
         let (mut distinct, mut slots_of_views) = (Vec::new(), Vec::<Vec<Option<u32>>>::new());
         let mut slots =
             FxHashMap::with_capacity_and_hasher(views[0].id_count(), Default::default());
+        let mut slot_of = |view: &'v View, file: FileId| {
+            let wanted = wanted(view, file).filter(|_| !settings.excludes(view.path(file)))?;
+            Some(*slots.entry(wanted.key).or_insert_with(|| {
+                distinct.push(wanted);
+                distinct.len() as u32 - 1
+            }))
+        };
+        // The few changed files come first, so that parsing them waits for no look at the others.
+        let changed = views[0].differences(views[views.len() - 1]);
+        let mut early_count = 0;
+        for file in changed.into_iter().take(EARLY_FILES) {
+            if let Some(slot) = slot_of(views[0], file) {
+                early_count = early_count.max(slot as usize + 1);
+            }
+        }
         for view in views {
             let mut own = vec![None; view.id_count()];
             for file in view.files() {
@@ -116,13 +133,8 @@ impl FactStore {
                     && views[0].entry(file) == view.entry(file)
                 {
                     own[file.index()] = first[file.index()];
-                } else if let Some(wanted) = wanted(view, file)
-                    && !settings.excludes(view.path(file))
-                {
-                    own[file.index()] = Some(*slots.entry(wanted.key).or_insert_with(|| {
-                        distinct.push(wanted);
-                        distinct.len() as u32 - 1
-                    }));
+                } else {
+                    own[file.index()] = slot_of(view, file);
                 }
             }
             check_count(
@@ -133,7 +145,17 @@ impl FactStore {
             slots_of_views.push(own);
         }
 
-        let found = self.gather(&distinct, progress)?;
+        let (early, others) = distinct.split_at(early_count);
+        let (early, others) = rayon::join(
+            || self.gather(early, &Silent),
+            || self.gather(others, progress),
+        );
+        let mut found = early?;
+        found.extend(others?);
+        self.hits.store(
+            distinct.len() - self.misses.load(Ordering::Relaxed),
+            Ordering::Relaxed,
+        );
         let table = |(view, slots): (&&'v View, Vec<Option<u32>>)| FactTable {
             view,
             extracted: slots
@@ -180,10 +202,6 @@ impl FactStore {
             || listed.par_iter().with_min_len(64).map(recall).collect(),
         );
         progress.end();
-        self.hits.store(
-            distinct.len() - self.misses.load(Ordering::Relaxed),
-            Ordering::Relaxed,
-        );
 
         let mut found = vec![None; distinct.len()];
         for (slot, result) in unlisted
