@@ -35,6 +35,9 @@ struct Arguments {
     /// A shell command to time in the same repository
     #[arg(long)]
     peer: Vec<String>,
+    /// The absolute path of another build of opcore, to time on the same commits
+    #[arg(long)]
+    baseline: Option<String>,
     #[arg(long, hide = true)]
     parse: Option<PathBuf>,
     /// Passed by Cargo
@@ -77,7 +80,7 @@ fn main() {
         if edited.extension().is_some_and(|it| it == "ts") {
             new_file(&bench, &edited);
         }
-        commits(&bench);
+        commits(&bench, arguments.baseline.as_deref());
         return;
     }
     for files in arguments.files {
@@ -118,7 +121,7 @@ fn new_file(bench: &Bench, edited: &Path) {
 }
 
 /// Oldest first, so that each commit's own files are new to the cache, as they are in CI.
-fn commits(bench: &Bench) {
+fn commits(bench: &Bench, baseline: Option<&str>) {
     let count = format!("--max-count={COMMITS}");
     let log = bench
         .run(
@@ -133,7 +136,10 @@ fn commits(bench: &Bench) {
             ],
         )
         .output;
-    let mut samples = Vec::new();
+    if let Some(program) = baseline {
+        bench.baseline(program, &["sense", "--advisory"]);
+    }
+    let (mut samples, mut baselines) = (Vec::new(), Vec::new());
     for line in log.lines() {
         if let [commit, parent, ..] = line.split_whitespace().collect::<Vec<_>>()[..] {
             let arguments = [
@@ -146,11 +152,24 @@ fn commits(bench: &Bench) {
                 "--base",
                 parent,
             ];
+            // The second to read a commit finds it in the processor's caches, so the two take turns to be first.
+            let is_baseline_first = samples.len() % 2 == 0;
+            let mut run_baseline =
+                || baselines.extend(baseline.map(|it| bench.baseline(it, &arguments)));
+            if is_baseline_first {
+                run_baseline();
+            }
             samples.push(bench.opcore(&bench.root, &arguments));
+            if !is_baseline_first {
+                run_baseline();
+            }
         }
     }
     if !samples.is_empty() {
         measure::print(&format!("the last {} commits", samples.len()), samples);
+    }
+    if !baselines.is_empty() {
+        measure::print("the baseline on those", baselines);
     }
 }
 
@@ -212,17 +231,17 @@ fn common_rows(bench: &Bench, edit: Option<&Path>) -> PathBuf {
         )
         .expect("the clone is writable");
     };
-    bench.row("bare parse and walk", bench.cold_runs(), || {
-        parse::timed(bench, &sources)
-    });
-    bench.row("cold", bench.cold_runs(), || {
+    // In turns, here and below, so that both medians see the same machine.
+    let in_turn = |_| {
         edit_afresh();
         bench.clear_cache();
-        bench.sense(&bench.root)
-    });
+        (parse::timed(bench, &sources), bench.sense(&bench.root))
+    };
+    let (bare, cold) = (0..bench.cold_runs()).map(in_turn).unzip();
+    measure::print("bare parse and walk", bare);
+    measure::print("cold", cold);
     bench.git(&["checkout", "-q", "."]);
     bench.row("warm, no change", bench.runs, || bench.sense(&bench.root));
-    // In turns, so that both medians see the same machine.
     let in_turn = |_| {
         edit_afresh();
         (bench.sense(&bench.root), bench.status())

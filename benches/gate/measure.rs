@@ -57,11 +57,28 @@ impl Bench {
     }
 
     pub fn run(&self, folder: &Path, program: &str, arguments: &[&str]) -> Sample {
+        self.run_with_cache("cache", folder, program, arguments)
+    }
+
+    /// Another build of opcore, which has a cache of its own.
+    pub fn baseline(&self, program: &str, arguments: &[&str]) -> Sample {
+        let sample = self.run_with_cache("baseline", &self.root, program, arguments);
+        assert!(sample.is_success, "{program} {arguments:?} gave no answer");
+        sample
+    }
+
+    fn run_with_cache(
+        &self,
+        cache: &str,
+        folder: &Path,
+        program: &str,
+        arguments: &[&str],
+    ) -> Sample {
         let mut command = Command::new(program);
         command
             .args(arguments)
             .current_dir(folder)
-            .env("OPCORE_CACHE_DIR", self.scratch.path().join("cache"));
+            .env("OPCORE_CACHE_DIR", self.scratch.path().join(cache));
         let started = Instant::now();
         let mut child = command
             .stdout(Stdio::piped())
