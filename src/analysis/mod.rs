@@ -15,7 +15,7 @@ pub use store::{FactStore, Progress, Silent};
 use crate::base::error::Result;
 use crate::base::path::RepoPath;
 use crate::base::process::discard;
-use crate::cache::{Cache, Note, NoteKind};
+use crate::cache::{Note, NoteKind};
 use crate::capture::{Capture, Reliance};
 use crate::config::{Choices, Config, Settings};
 use crate::graph::files::FileGraph;
@@ -92,19 +92,28 @@ fn states<'a>(
     memos: Vec<Memo>,
     settings: &Settings,
     purpose: Purpose,
+    while_resolving: impl Fn() + Sync,
 ) -> Result<Vec<State<'a>>> {
+    let is_for_queries = purpose == Purpose::Query;
     let mut pending: Vec<_> = tables.into_iter().zip(memos).enumerate().collect();
     pending.sort_by_key(|(_, (_, memo))| memo.found.is_none());
     let mut states: Vec<(usize, State<'a>)> = Vec::new();
     for (index, (facts, memo)) in pending {
-        let state = match memo.found {
-            Some((resolution, graph)) => {
-                State::new(facts, resolution.into(), graph.into(), settings, false)
-            }
-            None => {
-                let first = states.first().map(|(_, first)| first);
-                State::resolve(facts, settings, purpose == Purpose::Query, first)?
-            }
+        let first = states.first().map(|(_, first)| first);
+        let state = if let Some((resolution, graph)) = memo.found {
+            State::new(
+                facts,
+                resolution.into(),
+                graph.into(),
+                settings,
+                is_for_queries,
+            )
+        } else if let Some(first) = first.filter(|first| first.holds_for(&facts)) {
+            let (resolution, graph) = (first.resolution.clone(), first.graph.clone());
+            State::new(facts, resolution, graph, settings, is_for_queries)
+        } else {
+            let resolve = || State::resolve(facts, settings, is_for_queries, first);
+            rayon::join(resolve, &while_resolving).0?
         };
         states.push((index, state));
     }
@@ -121,11 +130,7 @@ impl<'a> Analysis<'a> {
             .clone()
             .map_or_else(|| Config::of(&capture.after), Ok)?;
         let settings = config.settings(&options.choices)?;
-        let cache = options
-            .cache_root
-            .as_ref()
-            .map(|root| Cache::open(root, &capture.home));
-        let store = FactStore::new(cache.unwrap_or_default());
+        let store = FactStore::new(capture.cache.clone());
         let memo_of = |(index, view): (usize, &View)| {
             // A worktree or an index is seldom seen twice, but the commit under it is.
             let is_commit = index > 0 || capture.comparison.target.resolved.is_some();
@@ -153,12 +158,8 @@ impl<'a> Analysis<'a> {
         let unwritten_notes = memos.iter_mut().map(|memo| memo.unwritten.take()).collect();
         let time_for_facts = started.elapsed();
 
-        let tables = tables?;
-        let (states, ()) = rayon::join(
-            || states(tables, memos, &settings, purpose),
-            || store.save(&views(capture)),
-        );
-        let mut states = states?;
+        let save = || store.save(&views(capture));
+        let mut states = states(tables?, memos, &settings, purpose, save)?;
         let after = states.remove(0);
         let time_for_resolution = started.elapsed() - time_for_facts;
         Ok(Self {
@@ -174,8 +175,9 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    /// Writes the resolutions of commits for later runs. Nothing in this run waits for that.
-    pub fn keep_resolutions(&self) {
+    /// Writes new facts, and the resolutions of commits. Nothing in this run waits for that.
+    pub fn keep_for_later_runs(&self) {
+        self.store.save(&views(self.capture));
         let states = [&self.after].into_iter().chain(&self.befores);
         for (state, note) in states.zip(&self.unwritten_notes) {
             if let Some(note) = note

@@ -40,6 +40,19 @@ pub struct Site<'a> {
 }
 
 impl<'a> State<'a> {
+    /// Whether another view's files all resolve as this one's do.
+    pub(super) fn holds_for(&self, facts: &FactTable<'_>) -> bool {
+        self.as_precedent().holds_wholly(facts, import_rules)
+    }
+
+    fn as_precedent(&self) -> Precedent<'_> {
+        Precedent {
+            view: self.view,
+            facts: &self.facts,
+            resolution: &self.resolution,
+        }
+    }
+
     /// `resolved` is another state of the same run, from which all that still holds is taken.
     pub(super) fn resolve(
         facts: FactTable<'a>,
@@ -47,22 +60,7 @@ impl<'a> State<'a> {
         is_for_queries: bool,
         resolved: Option<&Self>,
     ) -> Result<Self> {
-        let precedent = resolved.map(|other| Precedent {
-            view: other.view,
-            facts: &other.facts,
-            resolution: &other.resolution,
-        });
-        if let Some((other, precedent)) = resolved.zip(precedent)
-            && precedent.holds_wholly(&facts, import_rules)
-        {
-            return Ok(Self::new(
-                facts,
-                other.resolution.clone(),
-                other.graph.clone(),
-                settings,
-                is_for_queries,
-            ));
-        }
+        let precedent = resolved.map(Self::as_precedent);
         let project = Project::new(facts.view, &facts, settings, is_for_queries);
         let resolution = Resolution::of(project, precedent, import_rules)?;
         let earlier = resolved.map(|other| (&*other.resolution, &*other.graph));

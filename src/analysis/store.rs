@@ -35,7 +35,7 @@ impl Progress for Silent {}
 
 #[derive(Default)]
 pub struct FactStore {
-    cache: Cache,
+    cache: Arc<Cache>,
     /// What this run has extracted.
     fresh: RwLock<FxHashMap<Key, Arc<Records>>>,
     /// The keys of those that are not in the cache yet.
@@ -94,7 +94,7 @@ fn malformed(view: &View, file: FileId) -> Error {
 }
 
 impl FactStore {
-    pub fn new(cache: Cache) -> Arc<Self> {
+    pub fn new(cache: Arc<Cache>) -> Arc<Self> {
         Arc::new(Self {
             cache,
             ..Self::default()

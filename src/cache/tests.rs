@@ -142,17 +142,22 @@ proptest! {
     fn cached_and_uncached_reports_are_identical(edits in prop::collection::vec((0..4usize, 0..4usize, 0..4usize), 4..14)) {
         let root = tempfile::tempdir().unwrap();
         let cached = Options { cache_root: Some(root.path().into()), ..options() };
-        let mut state = String::new();
+        let (mut state, mut hits) = (String::new(), 0);
         for (file, target, body) in edits {
             let lines: String = (0..body * 5).map(|n| format!("total = mix(total, {n}) + {n};\n")).collect();
             let change = format!("//- m{file}.ts\nimport './m{target}';\nexport function f{file}() {{\n{lines}}}\n");
-            let views = capture(&[&state, &change]);
             let [with, without] = [&cached, &options()].map(|options| {
+                let mut views = capture(&[&state, &change]);
+                if let Some(root) = &options.cache_root {
+                    views.cache = Cache::open(root, &views.home).into();
+                }
                 let report = crate::gate::judge(&views, options).unwrap().0;
+                hits += report.cache.as_ref().unwrap().hits;
                 crate::render::json(&crate::report::SenseReport { timing: None, cache: None, ..report })
             });
             prop_assert_eq!(with, without);
             state += &change;
         }
+        prop_assert!(hits > 0);
     }
 }

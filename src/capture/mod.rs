@@ -32,6 +32,7 @@ use self::objects::Objects;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::mapped;
 use crate::base::path::RepoPath;
+use crate::cache::Cache;
 use crate::config::Settings;
 use crate::model::view::{FileId, View};
 use crate::report::{BaseRevision, Comparison, ComparisonMode, TargetRevision};
@@ -78,6 +79,8 @@ pub struct Capture {
     pub is_whole_view: bool,
     /// What the cache is shared by: the Git common directory, or the folder.
     pub home: PathBuf,
+    /// Opened while the views are listed, when a core has nothing else to do.
+    pub cache: Arc<Cache>,
     /// The top of the files on disk, where there are any.
     pub root: Option<PathBuf>,
     head: Option<repository::Head>,
@@ -169,10 +172,26 @@ fn file_moved(path: &RepoPath) -> Error {
 
 impl Capture {
     fn take(selection: &Selection, cache_root: Option<&Path>) -> Result<Self> {
-        match &selection.target {
-            Target::Folder(after) => Self::of_folders(&selection.base, after),
-            _ => Self::of_repository(selection, cache_root),
+        let open = |home: &Path| {
+            cache_root
+                .map(|root| Cache::open(root, home))
+                .unwrap_or_default()
+        };
+        let mut cache = Cache::default();
+        let mut capture;
+        if let Target::Folder(after) = &selection.target {
+            capture = Self::of_folders(&selection.base, after)?;
+            cache = open(&capture.home);
+        } else {
+            let repository = Repository::discover(&selection.repository)?;
+            let home = repository.home();
+            capture = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| cache = open(&home));
+                Self::of_repository(repository, selection, cache_root)
+            })?;
         }
+        capture.cache = Arc::new(cache);
+        Ok(capture)
     }
 
     fn of_folders(base: &Base, after: &Path) -> Result<Self> {
@@ -206,14 +225,18 @@ impl Capture {
             is_whole_view: false,
             root: Some(home.clone()),
             home,
+            cache: Arc::default(),
             head: None,
             witnesses,
             scratch: None,
         })
     }
 
-    fn of_repository(selection: &Selection, cache_root: Option<&Path>) -> Result<Self> {
-        let repository = Repository::discover(&selection.repository)?;
+    fn of_repository(
+        repository: Repository,
+        selection: &Selection,
+        cache_root: Option<&Path>,
+    ) -> Result<Self> {
         let mut objects = Objects::new(Some(&repository));
         let mut witnesses = Witnesses::default();
         let mut comparison = selection.comparison();
@@ -262,6 +285,7 @@ impl Capture {
             comparison,
             is_whole_view,
             home: repository.home(),
+            cache: Arc::default(),
             root,
             head,
             witnesses,
@@ -391,6 +415,7 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
         after,
         comparison,
         home: PathBuf::new(),
+        cache: Arc::default(),
         is_whole_view: false,
         root: None,
         head: None,

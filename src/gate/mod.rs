@@ -127,11 +127,13 @@ fn examine(analysis: &Analysis<'_>, choices: &Choices, timing: &mut Timing) -> R
         .first()
         .expect("the gate is always given a base");
     let change = Change::new(analysis, before, &analysis.settings)?;
-    let (output, ()) = rayon::join(
+    let (output, _) = rayon::join(
         || findings_of(&change, timing),
         || {
-            describe(&change, &mut report);
-            analysis.keep_resolutions();
+            rayon::join(
+                || analysis.keep_for_later_runs(),
+                || describe(&change, &mut report),
+            )
         },
     );
     take_output(&change, output?, &mut report);
