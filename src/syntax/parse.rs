@@ -256,7 +256,12 @@ fn append(tree: &Tree, offset: u32, mut parent: u32, syntax: &mut Syntax<'_>) {
         if is_missing || kind == u16::MAX {
             errors.push(index);
         }
-        let children = node.child_count();
+        // Rust's grammar gives a comment parts, which nothing reads.
+        let children = if role == Role::Comment {
+            0
+        } else {
+            node.child_count()
+        };
         if children > 0 && cursor.goto_first_child() {
             siblings_left_above.push(siblings_left);
             (parent, siblings_left) = (index, children - 1);

@@ -41,6 +41,10 @@ pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<Syntax<'a>> {
         if !holds_items(&tokens) {
             continue;
         }
+        // Documentation is often most of the text, and blanks are quicker to parse.
+        for comment in tree.children().filter(|it| it.role() == Role::Comment) {
+            blank(comment.span());
+        }
         blank(start..tree.span().start + 1);
         blank(tree.span().end - 1..tree.span().end);
         // Such a macro may take its condition in the form of an inner attribute.
