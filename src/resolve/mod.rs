@@ -35,6 +35,8 @@ pub struct ImportRules {
     pub resolve: fn(&Project<'_>, &mut Batch<'_>) -> Result<()>,
     /// Whether two versions of the file at a path give other files' imports the same answers.
     pub looks_the_same: fn(&str, &FileFacts, &FileFacts) -> bool,
+    /// Whether files that no longer look the same are sure to redirect no import, as when nobody takes a new name.
+    pub goes_unnoticed: fn(&Difference<'_>) -> bool,
     /// Whether a manifest with this file name is the language's own.
     pub is_manifest: fn(&str) -> bool,
     /// Whether a manifest is the language's own, and differs between two views in nothing that can redirect an import.
@@ -156,8 +158,10 @@ impl Resolution {
                 references: Vec::new(),
             };
             if !files.is_empty() {
-                batch.difference =
-                    precedent.and_then(|it| it.difference(&project, *language, rules_of));
+                // Queries list the files that patterns match, and a pattern need not hold a newcomer's name.
+                batch.difference = precedent
+                    .and_then(|it| it.difference(project.facts, *language, rules_of))
+                    .filter(|it| it.newcomers.is_empty() || !project.is_for_queries);
                 (rules_of(*language).resolve)(&project, &mut batch)?;
             }
             Ok(batch)

@@ -1,6 +1,6 @@
 //! Tells how much of one view's resolution holds for another, so that work follows the change.
 
-use super::{Project, Resolution, RulesOf};
+use super::{Resolution, RulesOf};
 use crate::base::named::Named;
 use crate::model::facts::FactTable;
 use crate::model::language::Language;
@@ -30,36 +30,44 @@ pub struct Difference<'a> {
 
 impl<'a> Precedent<'a> {
     /// Whether every file resolves alike in both views, as after most edits to a body.
-    pub fn holds_wholly(&self, facts: &FactTable<'_>, rules_of: RulesOf) -> bool {
-        let is_alike = |file: FileId| {
+    pub fn holds_wholly(&self, facts: &'a FactTable<'a>, rules_of: RulesOf) -> bool {
+        let imports_the_same = |file: FileId| {
             let (ours, theirs) = (facts.imports(file), self.facts.imports(file));
-            self.leaves_others_alone(facts, file, rules_of)
+            self.has_same_standing(facts.view, file, rules_of)
                 && ours.len() == theirs.len()
                 && ours
                     .iter()
                     .zip(theirs)
                     .all(|(one, other)| one.means_the_same(other))
         };
+        let leaves_the_rest = |language: &Language| {
+            let difference = self.difference(facts, *language, rules_of);
+            difference.is_some_and(|it| {
+                it.altered.is_empty() || (rules_of(*language).goes_unnoticed)(&it)
+            })
+        };
         !self.resolution.rests_on_uses
-            && facts.view.omitted == self.view.omitted
-            && facts.view.differences(self.view).into_iter().all(is_alike)
+            && facts
+                .view
+                .differences(self.view)
+                .into_iter()
+                .all(imports_the_same)
+            && Language::ALL.iter().all(leaves_the_rest)
     }
 
     /// `None` when nothing can be taken over, as after a change to a manifest.
     pub(super) fn difference(
         &self,
-        project: &Project<'a>,
+        facts: &'a FactTable<'a>,
         language: Language,
         rules_of: RulesOf,
     ) -> Option<Difference<'a>> {
-        let (view, facts) = (project.view, project.facts);
-        // Queries list the files that patterns match, and a pattern need not hold a file's name.
+        let view = facts.view;
         let is_newcomer = |file: FileId| {
             view.has(file) != self.view.has(file)
                 && !(view.is_opaque(file)
                     || self.view.is_opaque(file)
                     || view.class(file).is_manifest)
-                && !project.is_for_queries
         };
         let (mut altered, mut newcomers) = (Vec::new(), Vec::new());
         for file in view.differences(self.view) {
@@ -99,9 +107,6 @@ impl<'a> Precedent<'a> {
     /// Whether a file that differs cannot alter where the imports of other files lead.
     fn leaves_others_alone(&self, facts: &FactTable<'_>, file: FileId, rules_of: RulesOf) -> bool {
         let view = facts.view;
-        if !self.has_same_standing(view, file, rules_of) {
-            return false;
-        }
         match (
             view.class(file).language(),
             facts.get(file),

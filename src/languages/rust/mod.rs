@@ -14,6 +14,7 @@ pub static SUPPORT: Support = Support {
     imports: ImportRules {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
+        goes_unnoticed: |_| false,
         manifest_means_the_same: |_, _, _| false,
         is_manifest: |name| name == "Cargo.toml",
     },

@@ -15,6 +15,10 @@ pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
     altered_exports(file, one, other).is_some_and(|names| names.is_empty())
 }
 
+pub fn goes_unnoticed(difference: &Difference<'_>) -> bool {
+    files(difference).is_some_and(|affected| affected.is_empty())
+}
+
 /// `None` when any file may be affected.
 pub(super) fn files(difference: &Difference<'_>) -> Option<FxHashSet<FileId>> {
     let Difference { now, then, .. } = *difference;

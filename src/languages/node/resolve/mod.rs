@@ -16,7 +16,7 @@ mod path_map;
 mod styles;
 mod tsconfig;
 
-pub use affected::looks_the_same;
+pub use affected::{goes_unnoticed, looks_the_same};
 pub use bumps::only_bumps_versions;
 
 use self::auto_imports::AutoImports;
