@@ -4,6 +4,8 @@ mod extract;
 mod loading;
 mod names;
 mod packages;
+#[cfg(test)]
+mod resolution_tests;
 mod resolve;
 mod testing;
 
