@@ -20,6 +20,7 @@ use crate::model::view::{FileId, View};
 use crate::report::CacheUse;
 use crate::syntax::Records;
 
+/// So few changed files are parsed ahead of the rest, with no progress shown.
 const EARLY_FILES: usize = 16;
 
 /// Told of parsing as it goes, from any thread.

@@ -40,18 +40,14 @@ impl<'a> Precedent<'a> {
                     .zip(theirs)
                     .all(|(one, other)| one.means_the_same(other))
         };
+        let changed = facts.view.differences(self.view);
         let leaves_the_rest = |language: &Language| {
-            let difference = self.difference(facts, *language, rules_of);
-            difference.is_some_and(|it| {
-                it.altered.is_empty() || (rules_of(*language).goes_unnoticed)(&it)
-            })
+            let difference = self.among(&changed, facts, *language, rules_of);
+            difference.altered.is_empty() || (rules_of(*language).goes_unnoticed)(&difference)
         };
         !self.resolution.rests_on_uses
-            && facts
-                .view
-                .differences(self.view)
-                .into_iter()
-                .all(imports_the_same)
+            && facts.view.omitted == self.view.omitted
+            && changed.iter().copied().all(imports_the_same)
             && Language::ALL.iter().all(leaves_the_rest)
     }
 
@@ -63,33 +59,46 @@ impl<'a> Precedent<'a> {
         rules_of: RulesOf,
     ) -> Option<Difference<'a>> {
         let view = facts.view;
-        let is_newcomer = |file: FileId| {
-            view.has(file) != self.view.has(file)
-                && !(view.is_opaque(file)
-                    || self.view.is_opaque(file)
-                    || view.class(file).is_manifest)
+        let is_newcomer = |file: &FileId| {
+            view.has(*file) != self.view.has(*file)
+                && !(view.is_opaque(*file)
+                    || self.view.is_opaque(*file)
+                    || view.class(*file).is_manifest)
         };
-        let (mut altered, mut newcomers) = (Vec::new(), Vec::new());
-        for file in view.differences(self.view) {
-            if is_newcomer(file) {
-                newcomers.push(file);
-            } else if !self.has_same_standing(view, file, rules_of) {
-                return None;
-            } else if view.class(file).language() == Some(language)
-                && !self.leaves_others_alone(facts, file, rules_of)
-            {
-                altered.push(file);
-            }
+        let (newcomers, edited): (Vec<_>, Vec<_>) = view
+            .differences(self.view)
+            .into_iter()
+            .partition(is_newcomer);
+        let can_take_over = view.omitted == self.view.omitted
+            && newcomers.len() <= MOST_NEWCOMERS
+            && edited
+                .iter()
+                .all(|file| self.has_same_standing(view, *file, rules_of));
+        can_take_over.then(|| Difference {
+            newcomers,
+            ..self.among(&edited, facts, language, rules_of)
+        })
+    }
+
+    /// The difference that some files make, which both views have.
+    fn among(
+        &self,
+        edited: &[FileId],
+        facts: &'a FactTable<'a>,
+        language: Language,
+        rules_of: RulesOf,
+    ) -> Difference<'a> {
+        let is_altered = |file: &FileId| {
+            facts.view.class(*file).language() == Some(language)
+                && !self.leaves_others_alone(facts, *file, rules_of)
+        };
+        Difference {
+            now: facts,
+            then: self.facts,
+            earlier: self.resolution,
+            altered: edited.iter().copied().filter(is_altered).collect(),
+            newcomers: Vec::new(),
         }
-        (view.omitted == self.view.omitted && newcomers.len() <= MOST_NEWCOMERS).then_some(
-            Difference {
-                now: facts,
-                then: self.facts,
-                earlier: self.resolution,
-                altered,
-                newcomers,
-            },
-        )
     }
 
     /// Whether a file is there in both views, and says nothing new as a manifest.

@@ -235,7 +235,6 @@ fn through_tests(change: &Change<'_>) -> Vec<Finding> {
     if by_package.is_empty() {
         return Vec::new();
     }
-    let membership = Membership::new(after.loads().cycles());
     let touched = change
         .touched()
         .iter()
@@ -264,7 +263,8 @@ fn through_tests(change: &Change<'_>) -> Vec<Finding> {
         let old = change
             .old_node(*package)
             .and_then(|old| old_edges.get_key_value(&old));
-        if membership.0.contains_key(package)
+        let mut cycles = after.loads().cycles().iter();
+        if cycles.any(|members| members.binary_search(package).is_ok())
             || old.is_some_and(|(old, edges)| !closing(before, *old, edges).is_empty())
         {
             continue;
