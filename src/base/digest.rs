@@ -4,11 +4,19 @@
 pub type Fingerprint = [u8; 16];
 
 /// Each part is prefixed with its length, so that `("ab", "c")` and `("a", "bc")` differ.
-#[derive(Default)]
 pub struct Digest {
     hasher: blake3::Hasher,
     /// BLAKE3 is several times faster on large updates than on one update a part.
     pending: Vec<u8>,
+}
+
+impl Default for Digest {
+    fn default() -> Self {
+        Self {
+            hasher: blake3::Hasher::new(),
+            pending: Vec::with_capacity(1024),
+        }
+    }
 }
 
 impl Digest {
@@ -31,7 +39,7 @@ impl Digest {
             }
         }
         self.pending.extend_from_slice(part);
-        if self.pending.len() >= 1 << 16 {
+        if self.pending.len() >= 1 << 14 {
             self.hasher.update(&self.pending);
             self.pending.clear();
         }

@@ -1,5 +1,6 @@
 //! Paths, text, digests, errors and limits. Nothing here knows what opcore is for.
 
+pub mod binary;
 pub mod digest;
 pub mod error;
 pub mod files;

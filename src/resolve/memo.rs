@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Part, Problem, Reference, Resolution};
 use crate::base::digest::Digest;
-use crate::base::path;
+use crate::base::{binary, path};
 use crate::config::Settings;
 use crate::model::view::{FileId, View};
 
@@ -97,11 +97,12 @@ impl Resolution {
             consulted: self.consulted.clone(),
         };
         head.renumber(place_of)?;
-        let mut bytes = postcard::to_stdvec(&head).ok()?;
+        let mut bytes = Vec::new();
+        binary::append(&mut bytes, &head);
         for file in view.files() {
             let mut references = self.references[file.index()].as_deref().map(<[_]>::to_vec);
             renumber(references.as_deref_mut().unwrap_or_default(), place_of)?;
-            bytes = postcard::to_extend(&references, bytes).ok()?;
+            binary::append(&mut bytes, &references);
         }
         Some(bytes)
     }

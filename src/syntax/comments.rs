@@ -22,7 +22,7 @@ const MARKER: &str = "opcore-ignore";
 const LONGEST_COMMENT: usize = 1000;
 const MINIFIED_LINE_TOKENS: usize = 400;
 
-pub fn is_generated(text: &str, tokens: &Tokens, first_code: usize) -> bool {
+pub fn is_generated(text: &str, lines: &Lines, tokens: &Tokens, first_code: usize) -> bool {
     let says_so = |line: &str| {
         let line = line.to_lowercase();
         GENERATED_SIGNS.iter().any(|sign| line.contains(sign))
@@ -44,14 +44,15 @@ pub fn is_generated(text: &str, tokens: &Tokens, first_code: usize) -> bool {
         || opening
             .into_iter()
             .any(|line| says_so(line) && line.to_lowercase().contains("file"))
-        || is_minified(text, tokens)
+        || is_minified(text, lines, tokens)
 }
 
 /// Most tokens lie on very long lines. One long string or table in written code does not count.
-fn is_minified(text: &str, tokens: &Tokens) -> bool {
+fn is_minified(text: &str, lines: &Lines, tokens: &Tokens) -> bool {
     let mut start = 0;
     let mut crowded = 0;
-    for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+    let breaks = lines.starts().skip(1).map(|next| next - 1);
+    for end in breaks.chain([text.len()]) {
         let count = if end - start > MINIFIED_LINE_TOKENS {
             tokens.within(start..end).len()
         } else {

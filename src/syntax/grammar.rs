@@ -36,6 +36,8 @@ pub struct Grammar {
     pub tree_sitter: tree_sitter::Language,
     pub traits: &'static TokenRules,
     kinds: Vec<(&'static str, Role)>,
+    /// For each kind, whether it is a bracket or a separator. These are half of all tokens, and never a field's value.
+    is_punctuation: Vec<bool>,
     fields: Vec<&'static str>,
     /// Aliases give one kind several ids.
     ids_of_kinds: FxHashMap<&'static str, Vec<u16>>,
@@ -50,14 +52,19 @@ impl Grammar {
         symbols: &'static SymbolRules,
     ) -> Self {
         let named: &'static tree_sitter::Language = Box::leak(Box::new(source.into()));
-        let mut kinds = Vec::new();
+        let (mut kinds, mut is_punctuation) = (Vec::new(), Vec::new());
         let mut ids_of_kinds: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for id in 0..named.node_kind_count() as u16 {
+            let name = named.node_kind_for_id(id).unwrap_or("");
             let kind = if named.node_kind_is_named(id) {
-                named.node_kind_for_id(id).unwrap_or("")
+                name
             } else {
                 ""
             };
+            is_punctuation.push(matches!(
+                name,
+                "(" | ")" | "[" | "]" | "{" | "}" | "," | ":"
+            ));
             kinds.push((kind, (traits.role)(kind)));
             ids_of_kinds.entry(kind).or_default().push(id);
         }
@@ -70,6 +77,7 @@ impl Grammar {
             tree_sitter: named.clone(),
             traits,
             kinds,
+            is_punctuation,
             fields,
             ids_of_kinds,
         }
@@ -81,6 +89,11 @@ impl Grammar {
             .get(usize::from(id))
             .copied()
             .unwrap_or(("ERROR", Role::Plain))
+    }
+
+    #[inline]
+    pub fn is_punctuation(&self, id: u16) -> bool {
+        self.is_punctuation.get(usize::from(id)) == Some(&true)
     }
 
     /// For each id, whether it has one of some kinds.

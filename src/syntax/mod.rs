@@ -123,7 +123,7 @@ pub fn of_parsed(
         .map(Fault::Damaged)
         .or(module.fault);
     module.syntax_errors = damage::error_lines(syntax);
-    module.is_generated = comments::is_generated(text, &tokens, first_code);
+    module.is_generated = comments::is_generated(text, &syntax.lines, &tokens, first_code);
     module.extended_types = extended_types;
     module.has_inlined_exports = surface.exports.iter().any(|export| export.is_const_enum);
     bound_imports(&mut module);

@@ -105,6 +105,7 @@ pub fn parse_parts<'a>(
 fn finish(mut syntax: Syntax<'_>) -> Syntax<'_> {
     syntax.raw[0].after = syntax.raw.len() as u32;
     syntax.named = syntax.indices_where(|_, raw| raw.is_named);
+    syntax.named_kinds = syntax.named_nodes().map(|node| node.raw().kind).collect();
     syntax
 }
 
@@ -157,6 +158,7 @@ impl<'a> FileParser<'a> {
             grammar,
             raw: vec![root],
             named: Vec::new(),
+            named_kinds: Vec::new(),
             errors: Vec::new(),
         }
     }
@@ -236,7 +238,13 @@ fn append(tree: &Tree, offset: u32, mut parent: u32, syntax: &mut Syntax<'_>) {
     'nodes: loop {
         let (node, index) = (cursor.node(), raw.len() as u32);
         let is_missing = has_error && node.is_missing();
-        let (kind, field) = (node.kind_id(), cursor.field_id().map_or(0, u16::from));
+        let kind = node.kind_id();
+        let is_punctuation = syntax.grammar.is_punctuation(kind);
+        let field = if is_punctuation {
+            0
+        } else {
+            cursor.field_id().map_or(0, u16::from)
+        };
         let (start, end) = (
             offset + node.start_byte() as u32,
             offset + node.end_byte() as u32,
@@ -257,7 +265,7 @@ fn append(tree: &Tree, offset: u32, mut parent: u32, syntax: &mut Syntax<'_>) {
             errors.push(index);
         }
         // Rust's grammar gives a comment parts, which nothing reads.
-        let children = if role == Role::Comment {
+        let children = if is_punctuation || role == Role::Comment {
             0
         } else {
             node.child_count()

@@ -30,6 +30,8 @@ pub struct Syntax<'a> {
     pub raw: Vec<Raw>,
     /// The nodes below the root that are more than keywords or punctuation. Most passes want no others.
     pub named: Vec<u32>,
+    /// The kind of each of those, packed for quick searches.
+    pub named_kinds: Vec<u16>,
     /// The error nodes and the tokens that the parser made up, in order.
     pub errors: Vec<u32>,
 }
@@ -58,8 +60,10 @@ impl Syntax<'_> {
     /// The nodes of some kinds, in order. This is several times faster than asking each node for its kind.
     pub fn nodes_of<'s>(&'s self, kinds: &[&str]) -> impl Iterator<Item = Node<'s>> + use<'s> {
         let is_wanted = self.grammar.mask_of(kinds);
-        self.named_nodes()
-            .filter(move |node| is_wanted.get(usize::from(node.raw().kind)) == Some(&true))
+        let kinds = self.named_kinds.iter().zip(&self.named);
+        kinds
+            .filter(move |(kind, _)| is_wanted.get(usize::from(**kind)) == Some(&true))
+            .map(|(_, index)| self.node(*index))
     }
 
     /// The indices of the nodes that pass a quick test. It has no branch, which would be mispredicted at most nodes.
@@ -208,7 +212,7 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn fields(self, name: &'static str) -> impl Iterator<Item = Self> {
         self.children()
-            .filter(move |child| child.field_name() == name && child.text() != ",")
+            .filter(move |child| child.field_name() == name)
     }
 
     #[inline]

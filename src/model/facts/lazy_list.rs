@@ -1,18 +1,29 @@
 //! A list that is decoded only when it is first read. A warm run reads the imports of few files.
 
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
+use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::base::binary;
+
 #[derive(Debug)]
 pub struct LazyList<T> {
-    encoded: Box<[u8]>,
+    encoded: Bytes,
     items: OnceLock<Vec<T>>,
 }
 
 impl<T> LazyList<T> {
+    pub fn stored(encoded: Bytes) -> Self {
+        Self {
+            encoded,
+            items: OnceLock::new(),
+        }
+    }
+
     /// The list as it was stored, in which each of its strings stands whole. Empty for a list that was never stored.
     pub fn encoded(&self) -> &[u8] {
         &self.encoded
@@ -22,7 +33,7 @@ impl<T> LazyList<T> {
 impl<T> From<Vec<T>> for LazyList<T> {
     fn from(items: Vec<T>) -> Self {
         Self {
-            encoded: Box::default(),
+            encoded: Bytes::new(),
             items: items.into(),
         }
     }
@@ -58,17 +69,47 @@ impl<T: DeserializeOwned + PartialEq> PartialEq for LazyList<T> {
     }
 }
 
-impl<T: DeserializeOwned + Serialize> Serialize for LazyList<T> {
+impl<T: Serialize> Serialize for LazyList<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(&super::encode(&**self))
+        match self.items.get() {
+            Some(items) => serializer.serialize_bytes(&super::encode(items)),
+            None => serializer.serialize_bytes(&self.encoded),
+        }
     }
 }
 
 impl<'de, T> Deserialize<'de> for LazyList<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self {
-            encoded: <&[u8]>::deserialize(deserializer)?.into(),
-            items: OnceLock::new(),
-        })
+        let encoded = <&[u8]>::deserialize(deserializer)?;
+        Ok(Self::stored(Bytes::copy_from_slice(encoded)))
+    }
+}
+
+/// Makes a list by encoding each item as it comes, so that none has to be held.
+pub struct ListWriter<T> {
+    count: usize,
+    items: Vec<u8>,
+    kind: PhantomData<T>,
+}
+
+impl<T: Serialize> ListWriter<T> {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self {
+            count: 0,
+            items: Vec::with_capacity(bytes),
+            kind: PhantomData,
+        }
+    }
+
+    pub fn push(&mut self, item: &T) {
+        self.count += 1;
+        binary::append(&mut self.items, item);
+    }
+
+    pub(super) fn finish(self) -> LazyList<T> {
+        let mut encoded = Vec::new();
+        binary::append(&mut encoded, &self.count);
+        encoded.extend_from_slice(&self.items);
+        LazyList::stored(encoded.into())
     }
 }

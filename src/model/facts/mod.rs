@@ -14,6 +14,7 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::{Buf, Bytes};
 pub use fingerprints::{Body, Fingerprints};
+pub use lazy_list::ListWriter;
 pub use module::{
     Build, Context, Fault, Form, Import, Module, RustFile, Scope, ScopeKind, Selector, Timing,
     Usage, name_hash,
@@ -23,9 +24,11 @@ use rayon::prelude::*;
 pub use surface::{Binding, Export, Shape, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
+use self::lazy_list::LazyList;
 use self::name_index::NameIndex;
 use self::symbols::Symbols;
 use super::view::FileId;
+use crate::base::binary;
 use crate::base::words::Words;
 use crate::model::language::Language;
 use crate::model::view::View;
@@ -36,9 +39,10 @@ pub const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/facts_version.rs"))
 pub type Name = compact_str::CompactString;
 
 pub fn encode(value: &impl serde::Serialize) -> Bytes {
-    let bytes = postcard::to_extend(value, Vec::with_capacity(4096));
+    let mut bytes = Vec::with_capacity(4096);
+    binary::append(&mut bytes, value);
     // A cold run holds every record until its end, so none keeps spare room.
-    Bytes::copy_from_slice(&bytes.expect("facts have no unsized maps or sequences"))
+    Bytes::copy_from_slice(&bytes)
 }
 
 /// The facts that every run needs of a file. The surface is decoded only for the few files that are asked.
@@ -51,11 +55,13 @@ pub struct FileFacts {
 
 impl FileFacts {
     pub fn encode(module: &Module, surface: &Surface) -> Bytes {
-        encode(&(module, surface))
+        encode(&(module, &module.imports, surface))
     }
 
     pub fn decode(mut bytes: Bytes) -> Option<Self> {
-        let (module, rest) = postcard::take_from_bytes(&bytes).ok()?;
+        let ((mut module, imports), rest) =
+            postcard::take_from_bytes::<(Module, &[u8])>(&bytes).ok()?;
+        module.imports = LazyList::stored(bytes.slice_ref(imports));
         bytes.advance(bytes.len() - rest.len());
         Some(Self {
             module,

@@ -6,6 +6,8 @@ use super::Name;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Module {
+    /// Stored after the rest, so that it can stay where it lies in the cache.
+    #[serde(skip)]
     pub imports: super::lazy_list::LazyList<Import>,
     pub context: Context,
     pub fault: Option<Fault>,

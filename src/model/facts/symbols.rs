@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::lazy_list::LazyList;
+use super::lazy_list::{LazyList, ListWriter};
 use super::uses::{Guard, Signature, Use};
 
 /// Indices into the lists of one `Symbols`.
@@ -110,13 +110,12 @@ impl Symbols {
             texts: String::with_capacity(count * 2),
             text_ends: Vec::with_capacity(count / 4),
             expressions: Vec::with_capacity(count / 3),
-            uses: Vec::with_capacity(count / 3).into(),
             ..Self::default()
         }
     }
 
-    pub fn add_use(&mut self, used: Use) {
-        self.uses.push(used);
+    pub fn set_uses(&mut self, uses: ListWriter<Use>) {
+        self.uses = uses.finish();
     }
 
     pub fn encode_texts(&self) -> Bytes {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
+use crate::base::binary;
 use crate::base::digest::{Digest, Fingerprint};
 
 /// The layout before a token, where layout has meaning. Keeping it on the token leaves counts unaffected by it.
@@ -47,15 +48,18 @@ pub struct Tokens(pub Vec<Token>);
 
 impl Tokens {
     pub fn encode(&self) -> Bytes {
+        let mut bytes = Vec::with_capacity(self.0.len() * 4);
+        binary::append(&mut bytes, &self.0.len());
         let mut end = 0;
-        let pack = |token: &Token| {
-            let gap = token.start - std::mem::replace(&mut end, token.end);
+        for token in &self.0 {
+            let (gap, length) = (token.start - end, token.end - token.start);
             let flags = u8::from(token.is_dictated) << 5
                 | u8::from(token.starts_run) << 6
                 | u8::from(token.continues_table) << 7;
-            (gap, token.end - token.start, token.lead.0 | flags)
-        };
-        super::encode(&self.0.iter().map(pack).collect::<Vec<_>>())
+            binary::append(&mut bytes, &(gap, length, token.lead.0 | flags));
+            end = token.end;
+        }
+        Bytes::copy_from_slice(&bytes)
     }
 
     /// `None` unless every span lies in `text`.

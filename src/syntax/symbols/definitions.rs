@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Builder, Declaration, Known, Variable, innermost};
+use super::nesting::innermost;
+use super::{Builder, Declaration, Known, Variable};
 use crate::model::facts::symbols::{Definition, DefinitionId, Expression, Kind, TextId};
 use crate::model::facts::uses::{Parameter, Signature};
 use crate::syntax::grammar::Role;
@@ -72,8 +73,11 @@ fn type_name(written: Node<'_>) -> &str {
         .map_or("_", Node::text)
 }
 
-pub fn spans_of(declared: &[Declared<'_>]) -> Vec<(Range<usize>, DefinitionId)> {
-    declared.iter().map(|it| (it.span.clone(), it.id)).collect()
+pub fn spans_of(declared: &[Declared<'_>]) -> Vec<(Range<usize>, Option<DefinitionId>)> {
+    declared
+        .iter()
+        .map(|it| (it.span.clone(), Some(it.id)))
+        .collect()
 }
 
 impl<'a> Builder<'a> {
@@ -130,11 +134,7 @@ impl<'a> Builder<'a> {
             same_name.sort_by_key(|variable| variable.scope.start);
         }
         declared.sort_by_key(|it| it.span.start);
-        self.owners = innermost(
-            &spans_of(&declared),
-            syntax.raw.iter().map(|raw| raw.start as usize),
-        )
-        .collect();
+        self.owners = innermost(&spans_of(&declared), None, &syntax.raw, |raw| raw.start);
         declared
     }
 

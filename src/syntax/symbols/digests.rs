@@ -5,11 +5,12 @@ use std::ops::Range;
 use xxhash_rust::const_xxh3;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Builder;
 use super::definitions::{Declared, spans_of};
-use super::{Builder, innermost};
-use crate::model::facts::Tokens;
+use super::nesting::innermost;
 use crate::model::facts::symbols::{DefinitionId, Kind, Symbols};
 use crate::model::facts::uses::Marks;
+use crate::model::facts::{Token, Tokens};
 use crate::model::language::Language;
 use crate::syntax::tree::Syntax;
 
@@ -31,11 +32,14 @@ impl Builder<'_> {
         imports: &[Range<usize>],
         declared: &[Declared<'_>],
     ) {
-        let starts = tokens.0.iter().map(|token| token.start as usize);
-        let spans = spans_of(declared);
-        let owners = innermost(&spans, starts.clone());
-        let marked = self.marked_spans(syntax);
-        let marks = innermost(&marked, starts.clone());
+        let start_of = |token: &Token| token.start;
+        let owners = innermost(&spans_of(declared), None, &tokens.0, start_of);
+        let marks = innermost(
+            &self.marked_spans(syntax),
+            Marks::empty(),
+            &tokens.0,
+            start_of,
+        );
         let name_words: Vec<_> = self
             .symbols
             .definitions
@@ -47,12 +51,17 @@ impl Builder<'_> {
             name_words,
         };
         let mut previous = None;
-        for ((token, word), (owner, marks)) in tokens.0.iter().zip(words).zip(owners.zip(marks)) {
+        for ((token, word), (owner, marks)) in tokens
+            .0
+            .iter()
+            .zip(words)
+            .zip(owners.into_iter().zip(marks))
+        {
             // Only Python's layout has meaning of its own, and not where it leads in from another definition.
             let has_layout = syntax.grammar.language == Language::Python
                 && previous.replace(owner) == Some(owner);
             let lead = if has_layout { token.lead.0 } else { 1 };
-            digests.add(owner, *word, lead, marks.unwrap_or_default());
+            digests.add(owner, *word, lead, marks);
         }
         for span in imports {
             let first = syntax

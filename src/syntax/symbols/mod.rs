@@ -4,6 +4,7 @@ mod definitions;
 mod digests;
 mod expressions;
 mod macro_arguments;
+mod nesting;
 mod uses;
 
 use std::borrow::Cow;
@@ -13,12 +14,12 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Declarations;
-use super::tree::{Node, Syntax};
+use super::tree::{Node, Raw, Syntax};
 use crate::model::facts::symbols::{
     DefinitionId, Expression, ExpressionId, Field, Kind, Symbols, TextId,
 };
-use crate::model::facts::uses::{Failures, Marks, Passing, Receiver};
-use crate::model::facts::{Tokens, name_hash};
+use crate::model::facts::uses::{Failures, Marks, Passing, Receiver, Use};
+use crate::model::facts::{ListWriter, Tokens, name_hash};
 
 /// What one language knows of its own tree.
 pub struct SymbolRules {
@@ -129,6 +130,7 @@ pub enum Step<'a> {
 struct Builder<'a> {
     rules: &'static SymbolRules,
     symbols: Symbols,
+    uses: ListWriter<Use>,
     texts: FxHashMap<Cow<'a, str>, TextId>,
     expressions: FxHashMap<Expression, ExpressionId>,
     /// By name, sorted by the start of their scopes.
@@ -156,6 +158,7 @@ pub fn read(
     let mut builder = Builder {
         rules: syntax.grammar.symbols,
         symbols: Symbols::for_nodes(syntax.named.len()),
+        uses: ListWriter::with_capacity(room * 12),
         texts: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
         expressions: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
         variables: FxHashMap::default(),
@@ -167,10 +170,8 @@ pub fn read(
         extended_types: Vec::new(),
     };
     if !declared.scopes.is_empty() {
-        let starts = syntax.raw.iter().map(|raw| raw.start as usize);
-        builder.scopes = innermost(&declared.scopes, starts)
-            .map(|scope| scope.unwrap_or(0))
-            .collect();
+        let start_of = |raw: &Raw| raw.start;
+        builder.scopes = nesting::innermost(&declared.scopes, 0, &syntax.raw, start_of);
     }
     builder.mark(syntax);
     builder.read_guards(syntax);
@@ -181,6 +182,7 @@ pub fn read(
     builder.read_fields(&declaring);
     builder.read_uses(syntax);
 
+    builder.symbols.set_uses(builder.uses);
     builder.extended_types.sort_unstable();
     builder.extended_types.dedup();
     (builder.symbols, builder.extended_types)
@@ -200,31 +202,6 @@ fn declaring_nodes<'a>(syntax: &'a Syntax<'_>) -> Vec<Node<'a>> {
         }
     }
     syntax.nodes_of(rules.declaring_kinds).collect()
-}
-
-/// For each of the ascending offsets, the label of the innermost span around it. The spans are sorted by start.
-fn innermost<Label: Copy>(
-    spans: &[(Range<usize>, Label)],
-    offsets: impl Iterator<Item = usize>,
-) -> impl Iterator<Item = Option<Label>> {
-    let mut rest = spans.iter().peekable();
-    let mut open = Vec::new();
-    let (mut label, mut holds_until) = (None, 0);
-    offsets.map(move |offset| {
-        if offset >= holds_until {
-            while let Some(next) = rest.next_if(|(span, _)| span.start <= offset) {
-                open.push(next);
-            }
-            while open.pop_if(|(span, _)| span.end <= offset).is_some() {}
-            let next_start = rest.peek().map_or(usize::MAX, |(span, _)| span.start);
-            let own_end = open.last().map_or(usize::MAX, |(span, _)| span.end);
-            (label, holds_until) = (
-                open.last().map(|(_, label)| *label),
-                next_start.min(own_end),
-            );
-        }
-        label
-    })
 }
 
 impl<'a> Builder<'a> {

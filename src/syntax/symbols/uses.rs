@@ -265,7 +265,7 @@ impl<'a> Builder<'a> {
     ) {
         let (owner, marks) = (self.owner(callee), self.marks[callee.index as usize]);
         self.named.insert((owner, expression, line, marks));
-        self.symbols.add_use(Use {
+        self.uses.push(&Use {
             owner,
             expression,
             line,
@@ -281,7 +281,7 @@ impl<'a> Builder<'a> {
             node.last_line(),
         );
         if self.named.insert((owner, expression, line, marks)) {
-            self.symbols.add_use(Use {
+            self.uses.push(&Use {
                 owner,
                 expression,
                 line,

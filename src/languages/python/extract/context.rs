@@ -66,16 +66,23 @@ fn is_inspected(argument: Node<'_>) -> bool {
         .parent()
         .field_text("function")
         .unwrap_or("");
-    let is_first = argument.parent().first_part() == Some(argument);
-    let is_plain = argument
-        .walk(|_| true)
-        .take(32)
-        .all(|part| part.kind() != "call");
-    match callee.rsplit('.').next() {
-        Some("isinstance" | "issubclass") => !is_first && is_plain,
-        Some("setattr" | "delattr" | "hasattr" | "object") => is_first && is_plain,
-        _ => false,
+    let is_first = || argument.parent().first_part() == Some(argument);
+    let is_plain = || {
+        let mut parts = argument.walk(|_| true).take(32);
+        parts.all(|part| part.kind() != "call")
+    };
+    let calls = |name: &str| {
+        let before = callee.strip_suffix(name);
+        before.is_some_and(|it| it.is_empty() || it.ends_with('.'))
+    };
+    if calls("isinstance") || calls("issubclass") {
+        return !is_first() && is_plain();
     }
+    ["setattr", "delattr", "hasattr", "object"]
+        .into_iter()
+        .any(calls)
+        && is_first()
+        && is_plain()
 }
 
 /// The failures that a handler for these exceptions expects. `except Exception` expects none in particular.

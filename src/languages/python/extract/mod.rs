@@ -77,6 +77,9 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
 
 /// Blanks each long comment block. Inside a long string this changes nothing that the parser needs.
 pub fn without_long_comment_blocks(text: &str) -> Cow<'_, str> {
+    if memchr::memchr_iter(b'#', text.as_bytes()).count() <= LONG_COMMENT_BLOCK {
+        return text.into();
+    }
     let mut blanked: Option<Vec<u8>> = None;
     let (mut block, mut comments) = (0..0, 0);
     for line in text.split_inclusive('\n').chain(["end"]) {
