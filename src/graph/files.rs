@@ -64,6 +64,29 @@ pub fn edges_held_by(resolution: &Resolution, holder: FileId) -> impl Iterator<I
         })
 }
 
+/// Adds the strongest edge from a node to each of its targets, sorted. `places` is where each file was last a target.
+fn add_edges_from(
+    node: FileId,
+    resolution: &Resolution,
+    edges: &mut Vec<Edge>,
+    places: &mut [usize],
+) {
+    let start = edges.len();
+    for holder in resolution.units.members(node) {
+        for edge in edges_held_by(resolution, holder) {
+            let place = &mut places[edge.to.index()];
+            match edges.get_mut(*place) {
+                Some(twin) if (twin.from, twin.to) == (node, edge.to) => *twin = edge.min(*twin),
+                _ => {
+                    *place = edges.len();
+                    edges.push(edge);
+                }
+            }
+        }
+    }
+    edges[start..].sort_unstable_by_key(|edge| edge.to);
+}
+
 /// The edges of wide sets of matches, which the file graph has only some of.
 pub fn wide_edges(
     resolution: &Resolution,
@@ -116,10 +139,10 @@ impl FileGraph {
     ) -> Self {
         let earlier =
             earlier.filter(|(other, _)| other.has_plain_edges() && resolution.has_plain_edges());
-        let references = view.ids().map(|file| resolution.references(file).len());
-        let mut edges = Vec::with_capacity(references.sum());
+        let mut edges =
+            Vec::with_capacity(earlier.map_or(0, |(_, graph)| graph.edges.len() * 9 / 8));
         let mut starts = Vec::with_capacity(view.id_count() + 1);
-        let mut own = Vec::new();
+        let mut places = vec![0; view.id_count()];
         for node in view.ids() {
             starts.push(edges.len() as u32);
             if let Some((other, graph)) = earlier
@@ -127,20 +150,7 @@ impl FileGraph {
             {
                 edges.extend_from_slice(graph.edges_from(node));
             } else if resolution.units.node_of(node) == node {
-                for holder in resolution.units.members(node) {
-                    own.extend(edges_held_by(resolution, holder));
-                }
-                own.sort_unstable_by_key(|edge| {
-                    (
-                        edge.to,
-                        edge.kind,
-                        edge.is_pattern,
-                        edge.holder,
-                        edge.import,
-                    )
-                });
-                own.dedup_by_key(|edge| edge.to);
-                edges.append(&mut own);
+                add_edges_from(node, resolution, &mut edges, &mut places);
             }
         }
         starts.push(edges.len() as u32);
@@ -219,9 +229,21 @@ impl FileGraph {
                 );
             }
         }
+        self.may_lead_back(&own)
+    }
+
+    /// False when none of some nodes lies on a cycle.
+    pub fn may_have_cycle_through(&self, nodes: impl IntoIterator<Item = FileId>) -> bool {
+        let edges = nodes
+            .into_iter()
+            .flat_map(|node| self.runtime_edges_from(node));
+        self.may_lead_back(&edges.collect::<Vec<_>>())
+    }
+
+    fn may_lead_back(&self, edges: &[&Edge]) -> bool {
         let targets = |node| self.runtime_edges_from(FileId(node)).map(|edge| edge.to.0);
-        let onward = Search::new(own.iter().map(|edge| edge.to.0), targets);
-        own.iter().any(|edge| onward.reaches(edge.from.0))
+        let onward = Search::new(edges.iter().map(|edge| edge.to.0), targets);
+        edges.iter().any(|edge| onward.reaches(edge.from.0))
     }
 
     fn runtime_edges_from(&self, node: FileId) -> impl Iterator<Item = &Edge> {

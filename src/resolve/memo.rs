@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, Part, Problem, Reference, Resolution};
+use super::{Outcome, Part, Problem, Reference, Resolution, Roots};
 use crate::base::digest::Digest;
 use crate::base::{binary, path};
 use crate::config::Settings;
+use crate::model::language::Language;
 use crate::model::view::{FileId, View};
 
 /// The build derives it from all of the source.
@@ -21,7 +22,7 @@ struct Head {
     in_units: Vec<FileId>,
     rests_on_uses: bool,
     unbuilt: Vec<FileId>,
-    roots: BTreeMap<String, Vec<String>>,
+    roots: BTreeMap<Language, Roots>,
     problems: Vec<Problem>,
     consulted: Vec<FileId>,
 }
@@ -99,10 +100,12 @@ impl Resolution {
         head.renumber(place_of)?;
         let mut bytes = Vec::new();
         binary::append(&mut bytes, &head);
+        let mut own = Vec::new();
         for file in view.files() {
-            let mut references = self.references[file.index()].as_deref().map(<[_]>::to_vec);
-            renumber(references.as_deref_mut().unwrap_or_default(), place_of)?;
-            binary::append(&mut bytes, &references);
+            let references = self.references[file.index()].as_deref();
+            references.unwrap_or_default().clone_into(&mut own);
+            renumber(&mut own, place_of)?;
+            binary::append(&mut bytes, &references.map(|_| &own));
         }
         Some(bytes)
     }

@@ -2,6 +2,7 @@
 //!
 //! This is the driver and what all languages share. Each language's `ImportRules` do the looking.
 
+mod batch;
 mod memo;
 mod patterns;
 mod precedent;
@@ -14,12 +15,12 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use batch::Batch;
 pub use patterns::MatchSet;
 pub use precedent::{Difference, Precedent};
 pub use project::{Problem, Project};
 use rayon::prelude::*;
 pub use references::{Basis, Outcome, Part, Reference, References, each_import};
-use rustc_hash::FxHashSet;
 pub use units::Units;
 
 use self::patterns::PatternKey;
@@ -43,6 +44,9 @@ pub struct ImportRules {
     pub manifest_means_the_same: fn(FileId, &View, &View) -> bool,
 }
 
+/// For each name that can start a dotted string, the places that it can mean.
+type Roots = BTreeMap<String, Vec<String>>;
+
 pub type RulesOf = fn(Language) -> &'static ImportRules;
 
 #[derive(Default)]
@@ -54,8 +58,7 @@ pub struct Resolution {
     pub rests_on_uses: bool,
     /// The files that no build reaches, sorted.
     pub unbuilt: Vec<FileId>,
-    /// For each name that can start a dotted string, the places that it can mean.
-    pub roots: BTreeMap<String, Vec<String>>,
+    roots: BTreeMap<Language, Roots>,
     /// What the languages learned from their manifests and keep for queries, each under a type of its own.
     layouts: Vec<Box<dyn Any + Send + Sync>>,
     /// The manifests that are malformed.
@@ -64,74 +67,6 @@ pub struct Resolution {
     pub consulted: Vec<FileId>,
     /// The memo that it was read from.
     encoded: Option<Vec<u8>>,
-}
-
-/// The files of one language, waiting to be resolved.
-pub struct Batch<'b> {
-    pub files: &'b [FileId],
-    difference: Option<Difference<'b>>,
-    /// The language's own share, apart from the references.
-    resolution: Resolution,
-    /// For each of `files`.
-    references: Vec<Option<Arc<[Reference]>>>,
-}
-
-impl Batch<'_> {
-    /// Resolves the files that changed, or all of them if any file looks different to the others.
-    pub fn resolve_each(&mut self, resolve: impl Fn(FileId) -> Vec<Reference> + Sync) {
-        self.resolve_affected(|_| None, resolve);
-    }
-
-    /// Resolves the files that changed, and those that `affected` names. It gives `None` when it cannot tell.
-    pub fn resolve_affected(
-        &mut self,
-        affected: impl FnOnce(&Difference<'_>) -> Option<FxHashSet<FileId>>,
-        resolve: impl Fn(FileId) -> Vec<Reference> + Sync,
-    ) {
-        let reusable = self.difference.as_ref().and_then(|difference| {
-            let is_plain = difference.altered.is_empty() && difference.newcomers.is_empty();
-            let affected = if is_plain {
-                FxHashSet::default()
-            } else {
-                affected(difference)?
-            };
-            Some((difference, affected))
-        });
-        let references_of = |file: &FileId| match &reusable {
-            Some((
-                Difference {
-                    now, then, earlier, ..
-                },
-                affected,
-            )) if now.view.entry(*file) == then.view.entry(*file) && !affected.contains(file) => {
-                earlier.references[file.index()].clone()
-            }
-            _ => Some(resolve(*file).into()),
-        };
-        self.references = self.files.par_iter().map(references_of).collect();
-    }
-
-    /// Says that references depend on more than imports and exports, as auto-imports do.
-    pub fn rest_on_uses(&mut self) {
-        self.resolution.rests_on_uses = true;
-        self.difference = None;
-    }
-
-    pub fn keep_units(&mut self, units: Units) {
-        self.resolution.units.extend(units);
-    }
-
-    pub fn keep_unbuilt(&mut self, files: impl Iterator<Item = FileId>) {
-        self.resolution.unbuilt.extend(files);
-    }
-
-    pub fn keep_roots(&mut self, roots: impl IntoIterator<Item = (String, Vec<String>)>) {
-        self.resolution.roots.extend(roots);
-    }
-
-    pub fn keep_layout(&mut self, layout: impl Any + Send + Sync) {
-        self.resolution.layouts.push(Box::new(layout));
-    }
 }
 
 impl Resolution {
@@ -151,27 +86,14 @@ impl Resolution {
             }
         }
         let resolve = |(language, files): (&Language, _)| {
-            let mut batch = Batch {
-                files,
-                difference: None,
-                resolution: Self::default(),
-                references: Vec::new(),
-            };
-            if !files.is_empty() {
-                // Queries list the files that patterns match, and a pattern need not hold a newcomer's name.
-                batch.difference = precedent
-                    .and_then(|it| it.difference(project.facts, *language, rules_of))
-                    .filter(|it| it.newcomers.is_empty() || !project.is_for_queries);
-                (rules_of(*language).resolve)(&project, &mut batch)?;
-            }
-            Ok(batch)
+            Batch::resolve(&project, (*language, files), precedent, rules_of)
         };
         let languages = Language::ALL
             .par_iter()
             .zip(by_language.par_iter().map(Vec::as_slice));
         let batches: Vec<Result<_>> = languages.map(resolve).collect();
         for batch in batches {
-            resolution.add(batch?);
+            batch?.add_to(&mut resolution);
         }
         resolution.unbuilt.sort_unstable();
         if project.is_for_queries {
@@ -179,18 +101,6 @@ impl Resolution {
         }
         (resolution.problems, resolution.consulted) = project.finish()?;
         Ok(resolution)
-    }
-
-    fn add(&mut self, batch: Batch<'_>) {
-        for (file, references) in batch.files.iter().zip(batch.references) {
-            self.references[file.index()] = references;
-        }
-        let own = batch.resolution;
-        self.units.extend(own.units);
-        self.rests_on_uses |= own.rests_on_uses;
-        self.unbuilt.extend(own.unbuilt);
-        self.roots.extend(own.roots);
-        self.layouts.extend(own.layouts);
     }
 
     fn gather_match_sets(&mut self, project: &Project<'_>, precedent: Option<Precedent<'_>>) {
@@ -250,6 +160,11 @@ impl Resolution {
             .take_while(|it| it.import == Some(import))
             .count();
         &all[first..first + count]
+    }
+
+    /// The places that the first name of a dotted string can mean.
+    pub fn roots(&self, language: Language, name: &str) -> Option<&[String]> {
+        Some(self.roots.get(&language)?.get(name)?)
     }
 
     pub fn layout<T: Any>(&self) -> Option<&T> {

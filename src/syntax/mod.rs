@@ -73,7 +73,7 @@ pub fn extract(bytes: Option<&[u8]>, dialect: Dialect, extractor: Extractor) -> 
 
 /// The records of a file that has no grammar, such as a stylesheet.
 pub fn of_scanned(text: &str, mut module: Module) -> Records {
-    bound_imports(&mut module);
+    finish_imports(&mut module);
     let suppressions = comments::suppressions(text, &text::Lines::new(text), &Tokens::default());
     Records {
         module: FileFacts::encode(
@@ -126,7 +126,7 @@ pub fn of_parsed(
     module.is_generated = comments::is_generated(text, &syntax.lines, &tokens, first_code);
     module.extended_types = extended_types;
     module.has_inlined_exports = surface.exports.iter().any(|export| export.is_const_enum);
-    bound_imports(&mut module);
+    finish_imports(&mut module);
     module.has_authoritative_surface = surface.is_authoritative && module.fault.is_none();
 
     surface.bindings.sort_unstable();
@@ -173,7 +173,8 @@ fn fingerprints(
     Fingerprints::encode(code, &bodies, anchors.iter().map(|anchor| anchor.hash))
 }
 
-fn bound_imports(module: &mut Module) {
+fn finish_imports(module: &mut Module) {
+    module.has_escaped_import = module.imports.iter().any(|it| it.specifier.contains('%'));
     let count = module.imports.len();
     module
         .imports

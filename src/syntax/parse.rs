@@ -136,7 +136,7 @@ impl<'a> FileParser<'a> {
             })
         };
         // SAFETY: the parser ends with `work`, and a `Syntax` is a copy that holds nothing of its trees.
-        unsafe { scratch::lend(work) }
+        unsafe { scratch::lend(text.len(), work) }
     }
 
     fn empty_syntax(&self) -> Syntax<'a> {

@@ -12,6 +12,9 @@ use tree_sitter::Allocator;
 
 /// Holds the tree of about 250 KB of source. What does not fit comes from the general allocator.
 const BLOCK_WORDS: usize = 1 << 20;
+/// A run that parses one small file should not pay for a whole block.
+const WORDS_PER_SOURCE_BYTE: usize = 8;
+const SPARE_WORDS: usize = 1 << 14;
 const WORD: usize = size_of::<usize>();
 
 struct Scratch {
@@ -23,7 +26,7 @@ struct Scratch {
 }
 
 thread_local! {
-    static BLOCK: RefCell<Vec<usize>> = RefCell::new(Vec::with_capacity(BLOCK_WORDS));
+    static BLOCK: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
     static SCRATCH: Scratch = const {
         Scratch {
             start: Cell::new(std::ptr::null_mut()),
@@ -114,12 +117,12 @@ unsafe extern "C" fn free(memory: *mut c_void) {
     }
 }
 
-/// Lends this thread's block to tree-sitter.
+/// Lends this thread's block to tree-sitter, for a file of some length.
 ///
 /// # Safety
 ///
 /// Nothing that tree-sitter makes during `work` may outlive it, or leave the thread.
-pub unsafe fn lend<T>(work: impl FnOnce() -> T) -> T {
+pub unsafe fn lend<T>(source_bytes: usize, work: impl FnOnce() -> T) -> T {
     static SET_ALLOCATOR: Once = Once::new();
     // SAFETY: the four functions belong together, and are set before the first parser exists.
     SET_ALLOCATOR.call_once(|| unsafe {
@@ -131,6 +134,10 @@ pub unsafe fn lend<T>(work: impl FnOnce() -> T) -> T {
         }));
     });
     BLOCK.with_borrow_mut(|block| {
+        let wanted = source_bytes * WORDS_PER_SOURCE_BYTE + SPARE_WORDS;
+        if block.capacity() < wanted.min(BLOCK_WORDS) {
+            *block = Vec::with_capacity(wanted.next_power_of_two().min(BLOCK_WORDS));
+        }
         let Range { start, end } = block.spare_capacity_mut().as_mut_ptr_range();
         SCRATCH.with(|scratch| scratch.reset(start.cast()..end.cast()));
         work()

@@ -4,6 +4,7 @@ use super::names::module_at;
 use crate::base::path;
 use crate::base::text::is_word_byte;
 use crate::model::facts::symbols::Kind;
+use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::definitions::Definitions;
 use crate::names::values::{Evaluator, Value};
@@ -19,7 +20,7 @@ pub fn follow<'a>(
 ) -> Option<Spelled<'a>> {
     let names = &definitions.names;
     let mut parts = text.split(['.', ':']);
-    let roots = resolution.roots.get(parts.next()?)?;
+    let roots = resolution.roots(Language::Python, parts.next()?)?;
     if !text
         .split(['.', ':'])
         .all(|part| !part.is_empty() && part.bytes().all(is_word_byte))

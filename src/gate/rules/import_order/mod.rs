@@ -42,7 +42,11 @@ fn check(change: &Change<'_>, output: &mut Output) {
         .copied()
         .filter(|file| loads_otherwise(change, *file))
         .collect();
-    if reordered.is_empty() {
+    if reordered.is_empty()
+        || !after
+            .loads()
+            .may_have_cycle_through(reordered.iter().copied())
+    {
         return;
     }
     for members in after.loads().cycles() {

@@ -32,7 +32,11 @@ impl<'a> TellingWords<'a> {
 
     /// At least the files with an import for which `may_be_in` holds.
     pub fn candidates(&self, facts: &FactTable<'_>) -> Vec<FileId> {
-        facts.importing_any(self.0.iter().chain(&["%"]))
+        let has_escapes =
+            |file: &FileId| facts.module(*file).is_some_and(|it| it.has_escaped_import);
+        let mut files = facts.importing_any(&self.0);
+        files.extend(facts.files().filter(has_escapes));
+        files
     }
 }
 
