@@ -36,6 +36,12 @@ pub fn append(bytes: &mut Vec<u8>, value: &impl Serialize) {
         .expect("what is stored has no map or sequence of unknown length");
 }
 
+pub fn to_vec(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(4096);
+    append(&mut bytes, value);
+    bytes
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
@@ -46,8 +52,6 @@ mod tests {
             "ab",
             Some("abc"),
         );
-        let mut bytes = vec![9];
-        super::append(&mut bytes, &value);
-        assert_eq!(bytes[1..], postcard::to_stdvec(&value).unwrap());
+        assert_eq!(super::to_vec(&value), postcard::to_stdvec(&value).unwrap());
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
 use super::tree::{self, Known};
+use crate::base::binary;
 use crate::base::error::Result;
 use crate::cache::{Note, NoteKind};
 use crate::model::view::{ContentId, Entry, Mode};
@@ -54,14 +55,13 @@ pub fn list(
     let found = tree::list(repository, tip, &recent.unwrap_or_default())?;
     if found.trees_read >= TREES_WORTH_KEEPING
         && let Some(note) = note
-        && let Some(bytes) = encode(&found, tip.as_bytes().len())
     {
-        note.write(&bytes);
+        note.write(&encode(&found, tip.as_bytes().len()));
     }
     Ok((tip, found))
 }
 
-fn encode(known: &Known, id_length: usize) -> Option<Vec<u8>> {
+fn encode(known: &Known, id_length: usize) -> Vec<u8> {
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     for (path, entry) in &known.listing {
         files.push((&**path, entry.mode, entry.content.0[..id_length].into()));
@@ -69,7 +69,7 @@ fn encode(known: &Known, id_length: usize) -> Option<Vec<u8>> {
     for (path, id) in &known.folders {
         folders.push((path.as_slice().into(), id.as_bytes().into()));
     }
-    postcard::to_stdvec(&Stored { files, folders }).ok()
+    binary::to_vec(&Stored { files, folders })
 }
 
 fn decode(bytes: &[u8]) -> Option<Known> {

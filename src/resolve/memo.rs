@@ -98,8 +98,7 @@ impl Resolution {
             consulted: self.consulted.clone(),
         };
         head.renumber(place_of)?;
-        let mut bytes = Vec::new();
-        binary::append(&mut bytes, &head);
+        let mut bytes = binary::to_vec(&head);
         let mut own = Vec::new();
         for file in view.files() {
             let references = self.references[file.index()].as_deref();

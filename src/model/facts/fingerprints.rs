@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
+use super::record;
 use crate::base::digest::Fingerprint;
 
 const HEADER: usize = 16 + 4 + 4;
@@ -48,7 +49,7 @@ impl Fingerprints {
             );
         }
         bytes.extend(anchors.flat_map(u64::to_le_bytes));
-        bytes.into_boxed_slice().into()
+        record::keep(&bytes)
     }
 
     pub fn decode(bytes: Bytes) -> Option<Self> {

@@ -72,7 +72,7 @@ impl<T: DeserializeOwned + PartialEq> PartialEq for LazyList<T> {
 impl<T: Serialize> Serialize for LazyList<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.items.get() {
-            Some(items) => serializer.serialize_bytes(&super::encode(items)),
+            Some(items) => serializer.serialize_bytes(&binary::to_vec(items)),
             None => serializer.serialize_bytes(&self.encoded),
         }
     }
@@ -107,8 +107,7 @@ impl<T: Serialize> ListWriter<T> {
     }
 
     pub(super) fn finish(self) -> LazyList<T> {
-        let mut encoded = Vec::new();
-        binary::append(&mut encoded, &self.count);
+        let mut encoded = binary::to_vec(&self.count);
         encoded.extend_from_slice(&self.items);
         LazyList::stored(encoded.into())
     }

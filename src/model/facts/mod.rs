@@ -4,6 +4,7 @@ mod fingerprints;
 mod lazy_list;
 mod module;
 mod name_index;
+mod record;
 mod surface;
 pub mod symbols;
 mod tokens;
@@ -21,6 +22,7 @@ pub use module::{
 };
 pub use name_index::Imported;
 use rayon::prelude::*;
+pub use record::encode;
 pub use surface::{Binding, Export, Shape, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
@@ -28,7 +30,6 @@ use self::lazy_list::LazyList;
 use self::name_index::NameIndex;
 use self::symbols::Symbols;
 use super::view::FileId;
-use crate::base::binary;
 use crate::base::words::Words;
 use crate::model::language::Language;
 use crate::model::view::View;
@@ -37,13 +38,6 @@ use crate::model::view::View;
 pub const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/facts_version.rs"));
 
 pub type Name = compact_str::CompactString;
-
-pub fn encode(value: &impl serde::Serialize) -> Bytes {
-    let mut bytes = Vec::with_capacity(4096);
-    binary::append(&mut bytes, value);
-    // A cold run holds every record until its end, so none keeps spare room.
-    Bytes::copy_from_slice(&bytes)
-}
 
 /// The facts that every run needs of a file. The surface is decoded only for the few files that are asked.
 pub struct FileFacts {

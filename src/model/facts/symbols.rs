@@ -6,6 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::lazy_list::{LazyList, ListWriter};
+use super::record;
 use super::uses::{Guard, Signature, Use};
 
 /// Indices into the lists of one `Symbols`.
@@ -119,7 +120,7 @@ impl Symbols {
     }
 
     pub fn encode_texts(&self) -> Bytes {
-        Bytes::copy_from_slice(self.texts.as_bytes())
+        record::keep(self.texts.as_bytes())
     }
 
     pub fn add_text(&mut self, text: &str) -> TextId {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
+use super::record;
 use crate::base::binary;
 use crate::base::digest::{Digest, Fingerprint};
 
@@ -59,7 +60,7 @@ impl Tokens {
             binary::append(&mut bytes, &(gap, length, token.lead.0 | flags));
             end = token.end;
         }
-        Bytes::copy_from_slice(&bytes)
+        record::keep(&bytes)
     }
 
     /// `None` unless every span lies in `text`.
