@@ -31,15 +31,15 @@ impl Words {
     }
 
     pub fn are_whole_in(&self, text: &[u8]) -> bool {
+        matches!(self, Self::TooMany) || self.whole_offsets(text).next().is_some()
+    }
+
+    /// Where each starts that is no part of a longer word.
+    pub fn whole_offsets(&self, text: &[u8]) -> impl Iterator<Item = usize> {
         let joins = |at: usize| text.get(at).is_some_and(|byte| is_word_byte(*byte));
-        let mut from = 0;
-        while let Some(found) = self.find(text, from) {
-            if !joins(found.start.wrapping_sub(1)) && !joins(found.end) {
-                return true;
-            }
-            from = found.start + 1;
-        }
-        matches!(self, Self::TooMany)
+        std::iter::successors(self.find(text, 0), |last| self.find(text, last.start + 1))
+            .filter(move |found| !joins(found.start.wrapping_sub(1)) && !joins(found.end))
+            .map(|found| found.start)
     }
 
     fn find(&self, text: &[u8], from: usize) -> Option<Span> {

@@ -24,6 +24,8 @@ pub enum Role {
 /// What a language tells the passes that all languages share.
 pub struct TokenRules {
     pub role: fn(&str) -> Role,
+    /// Whether an atom of this kind, with so many nodes in it, is read from its text alone. Its parts are then left out.
+    pub is_plain_atom: fn(&str, usize) -> bool,
     /// Rewrites valid code that the grammar does not know into code of the same length that it does.
     pub mask: fn(&Syntax<'_>, &mut [u8]),
     /// Words that start an import or an export.

@@ -226,6 +226,7 @@ fn append(tree: &Tree, offset: u32, mut parent: u32, syntax: &mut Syntax<'_>) {
         return;
     }
     let (raw, errors) = (&mut syntax.raw, &mut syntax.errors);
+    let is_plain_atom = syntax.grammar.traits.is_plain_atom;
     let errors_before = errors.len();
     raw.reserve(top.descendant_count());
     // Counting siblings down spares the cursor a search for one that is not there.
@@ -264,12 +265,13 @@ fn append(tree: &Tree, offset: u32, mut parent: u32, syntax: &mut Syntax<'_>) {
         if is_missing || kind == u16::MAX {
             errors.push(index);
         }
-        // Rust's grammar gives a comment parts, which nothing reads.
-        let children = if is_punctuation || role == Role::Comment {
-            0
-        } else {
-            node.child_count()
+        let is_whole = match role {
+            // Rust's grammar gives a comment parts, which nothing reads.
+            Role::Comment => true,
+            Role::Atom => !node.has_error() && is_plain_atom(name, node.descendant_count() - 1),
+            _ => is_punctuation,
         };
+        let children = if is_whole { 0 } else { node.child_count() };
         if children > 0 && cursor.goto_first_child() {
             siblings_left_above.push(siblings_left);
             (parent, siblings_left) = (index, children - 1);

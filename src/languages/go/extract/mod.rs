@@ -19,6 +19,7 @@ use crate::syntax::{Declarations, Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
+    is_plain_atom: |_, _| true,
     mask,
     declaring_words: &["import", "package", "func", "type"],
 };

@@ -23,6 +23,7 @@ use crate::syntax::{Declarations, Records, of_parsed, of_scanned};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
+    is_plain_atom: |kind, _| kind == "string",
     mask: mask::apply,
     declaring_words: &["import", "export", "require"],
 };

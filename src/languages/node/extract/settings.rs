@@ -166,6 +166,11 @@ impl<'a> Folder<'a> {
         if node.kind() == "binary_expression" && node.field_text("operator") != Some("+") {
             return None;
         }
+        if node.kind() == "string" {
+            return literal(node)
+                .filter(|it| !it.contains('\\'))
+                .map(String::from);
+        }
         let mut text = String::new();
         for part in node.parts() {
             match part.kind() {

@@ -253,11 +253,7 @@ pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Paramet
 }
 
 pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
-    let content = node
-        .parts()
-        .nth(1)
-        .filter(|part| part.kind() == "string_content")?
-        .text();
+    let content = super::opening_text(node)?;
     let holder = node.parent();
     let operator = if node.field_name() == "left" {
         holder.field_text("operator")

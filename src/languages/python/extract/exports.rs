@@ -1,8 +1,27 @@
 //! Reads the names that a Python module binds, and its `__all__`.
 
+use std::sync::LazyLock;
+
 use super::{imports, literal, target_names};
+use crate::base::words::Words;
 use crate::model::facts::{Binding, Export, Surface};
 use crate::syntax::tree::{Node, Syntax};
+
+/// Every identifier for which `makes_names` can hold.
+static NAME_MAKERS: LazyLock<Words> = LazyLock::new(|| {
+    Words::new([
+        "globals",
+        "__path__",
+        "lazy_loader",
+        "global_enum",
+        "_convert_",
+        "exec",
+        "locals",
+        "vars",
+        "modules",
+        "__name__",
+    ])
+});
 
 pub fn read(syntax: &Syntax<'_>) -> Surface {
     let mut surface = Surface {
@@ -45,8 +64,11 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
         .exports
         .dedup_by(|one, other| one.name == other.name);
     surface.is_authoritative = has_all && is_all_static;
-    surface.has_dynamic_names =
-        !syntax.errors.is_empty() || syntax.nodes_of(&["identifier"]).any(makes_names);
+    let mut candidates = NAME_MAKERS
+        .whole_offsets(syntax.text.as_bytes())
+        .map(|offset| syntax.node_at(offset));
+    surface.has_dynamic_names = !syntax.errors.is_empty()
+        || candidates.any(|node| node.kind() == "identifier" && makes_names(node));
     surface
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::literal;
 use crate::base::text::{abridge, has_word, is_word_byte};
-use crate::model::facts::{Form, Import, Selector, Timing};
+use crate::model::facts::{Form, Import, Name, Selector, Timing};
 use crate::syntax::tree::{Node, Syntax};
 
 /// The imports, and the spans of the import statements.
@@ -65,12 +65,12 @@ struct ImportReader<'a> {
     loaders: Vec<String>,
 }
 
-fn dotted(node: Node<'_>) -> String {
+fn dotted(node: Node<'_>) -> Name {
     node.leaves().map(Node::text).collect()
 }
 
 /// The name and alias of each item of an import statement.
-pub fn items(statement: Node<'_>) -> impl Iterator<Item = (String, Option<&str>)> {
+pub fn items(statement: Node<'_>) -> impl Iterator<Item = (Name, Option<&str>)> {
     statement.fields("name").map(|item| {
         (
             dotted(item.field("name").unwrap_or(item)),
@@ -281,14 +281,16 @@ fn pattern(argument: Node<'_>) -> Option<String> {
     if let Some(template) = formatted.and_then(literal) {
         name = format!("{}*", template.split(['%', '{']).next()?);
     } else {
-        let is_joined =
-            |node: Node<'_>| node.kind() == "string" || node.field_text("operator") == Some("+");
+        let is_joined = |node: Node<'_>| {
+            (node.kind() == "string" && !node.is_leaf()) || node.field_text("operator") == Some("+")
+        };
         for part in argument
             .walk(is_joined)
             .take(200)
             .filter(|part| !is_joined(*part))
         {
             match (part.kind(), part.text().trim_matches(['{', '}'])) {
+                ("string", _) => name.push_str(literal(part)?),
                 ("string_content", _) => name.push_str(part.text()),
                 ("" | "string_start" | "string_end", _) => {}
                 // What follows is inside this package, as after a leading dot.

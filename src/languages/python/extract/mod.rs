@@ -18,6 +18,8 @@ use crate::syntax::{Declarations, Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
+    // Two quotes and one stretch of text have no escape or computed part among them.
+    is_plain_atom: |_, parts| parts <= 3,
     mask,
     declaring_words: &["import", "from", "__all__"],
 };
@@ -140,7 +142,22 @@ fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
 /// The value of a string with no computed part.
 fn literal(node: Node<'_>) -> Option<&str> {
     let is_fixed = node.kind() == "string" && node.part("interpolation").is_none();
-    is_fixed.then(|| node.part("string_content").map_or("", Node::text))
+    is_fixed.then(|| opening_text(node).unwrap_or(""))
+}
+
+/// The text of a string up to its first computed part. `None` when there is none.
+fn opening_text(string: Node<'_>) -> Option<&str> {
+    if !string.is_leaf() {
+        let first = string.parts().nth(1)?;
+        return (first.kind() == "string_content").then(|| first.text());
+    }
+    let quoted = string
+        .text()
+        .trim_start_matches(|it: char| it.is_ascii_alphabetic());
+    let is_long = quoted.starts_with("\"\"\"") || quoted.starts_with("'''");
+    let quotes = if is_long { 3 } else { 1 };
+    let text = quoted.get(quotes..quoted.len().checked_sub(quotes)?)?;
+    (!text.is_empty()).then_some(text)
 }
 
 /// The names that an assignment target binds; `a.b` and `a[0]` bind none.

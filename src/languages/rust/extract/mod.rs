@@ -19,6 +19,7 @@ use crate::syntax::{Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
+    is_plain_atom: |_, _| true,
     mask: mask::apply,
     declaring_words: &["use", "mod", "pub"],
 };
