@@ -101,6 +101,10 @@ impl Index {
     }
 }
 
+pub fn is_sparse(entry: &gix::index::Entry) -> bool {
+    entry.flags.contains(Flags::SKIP_WORKTREE)
+}
+
 pub fn as_entry(entry: &gix::index::Entry) -> Entry {
     let mode = match entry.mode {
         IndexMode::FILE_EXECUTABLE => Mode::Executable,

@@ -10,6 +10,7 @@ mod objects;
 mod patterns;
 mod recent_tree;
 mod repository;
+mod scanner;
 mod tree;
 mod worktree;
 
