@@ -51,3 +51,17 @@ unsafe impl GlobalAlloc for Allocator {
         unsafe { MiMalloc.realloc(block, widened(layout), rounded(size)) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_block_keeps_its_bytes_as_it_grows_and_shrinks_through_every_size() {
+        let mut bytes = Vec::new();
+        for kib in (1..100).chain((1..100).rev()) {
+            bytes.resize(kib * 1024, kib as u8);
+            bytes.shrink_to_fit();
+            let firsts = bytes.iter().step_by(1024).copied();
+            assert!(firsts.eq(1..=kib as u8));
+        }
+    }
+}

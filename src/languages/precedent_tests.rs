@@ -6,6 +6,7 @@ use proptest::prelude::*;
 
 use crate::analysis::fixture::{capture, options, seeded};
 use crate::analysis::{Analysis, Purpose, State};
+use crate::model::language::Language;
 use crate::resolve::Outcome;
 
 /// Files with the text that they always have, and the lines that they may have. `$` in a line stands for one of the names.
@@ -106,6 +107,16 @@ fn references(state: &State<'_>) -> Vec<String> {
         let (from, to) = (state.path(edge.from), state.path(edge.to));
         all.push(format!("{from} -> {to} {} {:?}", edge.kind, edge.import));
     }
+    let resolution = &state.resolution;
+    for file in state.sources() {
+        let (path, node) = (state.path(file), state.path(state.node_of(file)));
+        let is_built = !resolution.unbuilt.contains(&file);
+        all.push(format!("{path} in {node}, built: {is_built}"));
+    }
+    for problem in &resolution.problems {
+        all.push(format!("{} is malformed", state.path(problem.file)));
+    }
+    all.push(format!("{:?}", resolution.roots(Language::Python, "zoo")));
     all
 }
 
@@ -144,6 +155,36 @@ proptest! {
         let (taken, alone) = taken_over_and_alone(&project(&TYPESCRIPT, &all), &change);
         prop_assert_eq!(taken, alone);
     }
+}
+
+#[test]
+fn a_change_in_one_language_leaves_all_that_is_known_of_the_others() {
+    let project = "//- Cargo.toml\n[package]\nname = 'zoo'\n//- src/lib.rs\nmod ant;\n//- src/ant.rs\n\n//- src/stray.rs\n
+//- go.mod\nmodule zoo\n//- bee/a.go\npackage bee\n//- bee/b.go\npackage bee\n//- main.go\npackage main\nimport \"zoo/bee\"
+//- zoo/__init__.py\nfrom . import cow\n//- zoo/cow.py\n\n//- elk.ts\nimport './fox';\n//- fox.ts\n\n";
+    for manifest in ["{}", "{"] {
+        for change in [
+            "//- src/lib.rs\nmod stray;",
+            "//- main.go\npackage main",
+            "//- zoo/__init__.py\nimport os",
+            "//- elk.ts\nimport 'fs';",
+        ] {
+            let before = format!("{project}//- package.json\n{manifest}");
+            let (taken, alone) = taken_over_and_alone(&before, change);
+            assert_eq!(taken, alone, "{change}");
+        }
+    }
+}
+
+#[test]
+fn an_escaped_name_is_resolved_again_when_its_file_goes() {
+    let before = "//- ant.mjs\nimport './%62ee.mjs';\n//- bee.mjs\nexport {};";
+    let (taken, alone) = taken_over_and_alone(before, "//- bee.mjs gone");
+    assert!(
+        alone.iter().any(|it| it.starts_with("ant.mjs -> bee.mjs")),
+        "{alone:?}"
+    );
+    assert_eq!(taken, alone);
 }
 
 #[test]
