@@ -139,8 +139,8 @@ impl FileGraph {
     ) -> Self {
         let earlier =
             earlier.filter(|(other, _)| other.has_plain_edges() && resolution.has_plain_edges());
-        let mut edges =
-            Vec::with_capacity(earlier.map_or(0, |(_, graph)| graph.edges.len() * 9 / 8));
+        let expected = earlier.map_or(view.id_count() * 4, |(_, graph)| graph.edges.len() * 9 / 8);
+        let mut edges = Vec::with_capacity(expected);
         let mut starts = Vec::with_capacity(view.id_count() + 1);
         let mut places = vec![0; view.id_count()];
         for node in view.ids() {

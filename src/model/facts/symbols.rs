@@ -166,7 +166,7 @@ impl Symbols {
         let key = |id: &DefinitionId| (self.holder(*id), self.text(self.definition(*id).name));
         let sorted = self.by_holder.get_or_init(|| {
             let mut ids: Vec<_> = (0..self.definitions.len() as DefinitionId).collect();
-            ids.sort_by_key(key);
+            ids.sort_by_cached_key(key);
             ids
         });
         let wanted = (Some(holder), name);
@@ -247,10 +247,13 @@ pub struct Definition {
     pub kind: Kind,
     pub line: u32,
     /// Of its own tokens, without those of the definitions inside it.
+    #[serde(with = "postcard::fixint::le")]
     pub digest: u64,
     /// The same without its name, so that a renamed definition can be recognised.
+    #[serde(with = "postcard::fixint::le")]
     pub nameless_digest: u64,
     /// Of the tokens outside its function bodies: its header, and what it runs on loading.
+    #[serde(with = "postcard::fixint::le")]
     pub header_digest: u64,
     pub last_line: u32,
     /// In Rust, the index of the `Scope` around it.

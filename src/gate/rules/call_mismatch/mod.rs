@@ -108,7 +108,7 @@ fn mismatches<'a>(
     let Some(symbols) = definitions.symbols(file) else {
         return Vec::new();
     };
-    let mut found = Vec::new();
+    let (mut found, mut callees) = (Vec::new(), FxHashMap::default());
     for used in symbols
         .uses()
         .iter()
@@ -125,9 +125,12 @@ fn mismatches<'a>(
         let is_wanted = symbols
             .last_name_of(used.expression)
             .is_none_or(|name| name == "__init__" || is_asked(name));
-        let Some(callee) = is_wanted
-            .then(|| callee::of(definitions, file, symbols, used))
-            .flatten()
+        if !is_wanted {
+            continue;
+        }
+        let Some(callee) = *callees
+            .entry((used.expression, call.callee))
+            .or_insert_with(|| callee::of(definitions, file, symbols, used))
         else {
             continue;
         };

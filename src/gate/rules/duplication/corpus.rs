@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use compact_str::CompactString;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::analysis::State;
 use crate::base::digest::Fingerprint;
@@ -138,7 +138,7 @@ impl<'a> Corpus<'a> {
         let state = self.state(side);
         let (text, tokens) = self.change.analysis.store.tokens(state.view, file)?;
         let (tokens, index) = (tokens.0, Lines::new(&text));
-        let mut own: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut own = FxHashMap::with_capacity_and_hasher(tokens.len() / 8, FxBuildHasher);
         let number = |token: &Token| {
             let next = own.len();
             *own.entry(text.get(token.span()).unwrap_or(""))

@@ -62,25 +62,29 @@ pub struct Holders {
 }
 
 /// Turns away most keys that are not in a set, in a fraction of the time that a table takes.
-struct Sieve(Vec<bool>);
+struct Sieve(Vec<u64>);
 
 impl Sieve {
-    const SLOTS: usize = 1 << 16;
+    const WORDS: usize = 1 << 12;
 
     fn of(keys: impl Iterator<Item = impl Hash>) -> Self {
-        let mut slots = vec![false; Self::SLOTS];
-        for key in keys {
-            slots[Self::slot(key)] = true;
+        let mut words = vec![0; Self::WORDS];
+        for (word, bits) in keys.map(Self::place) {
+            words[word] |= bits;
         }
-        Self(slots)
+        Self(words)
     }
 
-    fn slot(key: impl Hash) -> usize {
-        FxBuildHasher.hash_one(key) as usize % Self::SLOTS
+    /// Each key sets two bits of one word.
+    fn place(key: impl Hash) -> (usize, u64) {
+        let hash = FxBuildHasher.hash_one(key);
+        let bits = 1 << (hash % 64) | 1 << ((hash >> 6) % 64);
+        ((hash >> 12) as usize % Self::WORDS, bits)
     }
 
     fn may_hold(&self, key: impl Hash) -> bool {
-        self.0[Self::slot(key)]
+        let (word, bits) = Self::place(key);
+        self.0[word] & bits == bits
     }
 }
 

@@ -1,5 +1,7 @@
 //! Lists the names that a file wants of local modules, each with what a lookup makes of it.
 
+use rustc_hash::FxHashMap;
+
 use crate::model::facts::symbols::{Expression, ExpressionId, Symbols};
 use crate::model::facts::uses::{Marks, Use};
 use crate::model::facts::{self, Import};
@@ -18,6 +20,7 @@ pub enum Form {
     Bare,
 }
 
+#[derive(Clone)]
 pub struct Want<'a> {
     pub module: ModuleId,
     pub name: &'a str,
@@ -72,8 +75,18 @@ pub fn wants<'a>(
             .filter(|used| !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE));
         let asked =
             sure.filter(|used| symbols.last_name_of(used.expression).is_some_and(&is_asked));
-        wants
-            .extend(asked.filter_map(|used| want_of_use(definitions, file, symbols, used, checks)));
+        // A large file has each expression many times.
+        let mut known = FxHashMap::default();
+        for used in asked {
+            let want = known
+                .entry((used.expression, may_be_in_class_body(used)))
+                .or_insert_with(|| want_of_use(definitions, file, symbols, used, checks));
+            wants.extend(want.clone().map(|want| Want {
+                line: used.line,
+                last_line: used.line,
+                ..want
+            }));
+        }
     }
     wants
 }
@@ -177,14 +190,10 @@ fn want_of_use<'a>(
             let (module, name) = (ModuleId { file, scope }, symbols.text(name));
             let lookup = names.lookup_inside(module, name);
             // The body of a Python class sees the class's own names.
-            let is_in_class_body = || {
-                used.owner.is_some()
-                    && !used.marks.contains(Marks::DEFERRED)
-                    && checks.has_class_scope
-            };
+            let is_in_class_body = checks.has_class_scope && may_be_in_class_body(used);
             if !matches!(lookup, Lookup::Found(_))
                 && (names.rules(file).is_built_in(name)
-                    || is_in_class_body() && has_member(symbols, name))
+                    || is_in_class_body && has_member(symbols, name))
             {
                 return None;
             }
@@ -203,6 +212,10 @@ fn want_of_use<'a>(
         is_doubted: false,
         is_unresolved: None,
     })
+}
+
+fn may_be_in_class_body(used: &Use) -> bool {
+    used.owner.is_some() && !used.marks.contains(Marks::DEFERRED)
 }
 
 /// Only a name, or names joined by dots, can stand for a module with certainty.

@@ -18,6 +18,7 @@ use self::paths::PathWalk;
 use self::tree::{ModuleId, RootKind, Tree};
 use crate::base::error::Result;
 use crate::base::path;
+use crate::base::process::discard;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{Form, Import, Selector, Timing};
 use crate::model::view::FileId;
@@ -40,7 +41,7 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
         |difference| affected::files(&resolver, &globs, difference),
         |file| resolver.resolve(&globs, file),
     );
-    drop(globs);
+    discard(globs);
     let is_in_crate = |file: &FileId| {
         let instances = resolver.tree.instances.get(file).into_iter().flatten();
         instances
@@ -55,6 +56,7 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
             .filter(|file| !is_in_crate(file)),
     );
     batch.keep_layout(Targets(resolver.cargo.targets));
+    discard((resolver.tree, resolver.uses));
     Ok(())
 }
 
