@@ -5,8 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Resolver;
 use super::globs::Globs;
+use super::{Resolver, newcomers};
 use crate::model::facts::{FileFacts, Form, Import, RustFile, ScopeKind, Selector};
 use crate::model::view::FileId;
 use crate::resolve::{Difference, Outcome, Part};
@@ -39,7 +39,7 @@ pub(super) fn files(
     globs: &Globs<'_, '_, '_>,
     difference: &Difference<'_>,
 ) -> Option<FxHashSet<FileId>> {
-    if !difference.newcomers.is_empty() || globs.ran_out {
+    if globs.ran_out {
         return None;
     }
     let (mut middle_names, mut renumbered) = (Vec::new(), FxHashSet::default());
@@ -74,6 +74,9 @@ pub(super) fn files(
     if !renumbered.is_empty() {
         let files = difference.then.files();
         affected.extend(files.filter(|file| leads_into(difference, *file, &renumbered)));
+    }
+    if !difference.newcomers.is_empty() {
+        affected.extend(newcomers::embedders(&resolver.cargo, difference)?);
     }
     Some(affected)
 }

@@ -3,6 +3,7 @@
 mod affected;
 mod cargo;
 mod globs;
+mod newcomers;
 mod paths;
 mod tree;
 
