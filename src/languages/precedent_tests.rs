@@ -255,3 +255,28 @@ fn only_a_new_range_of_a_package_from_elsewhere_keeps_the_resolution() {
         assert_eq!(references(old) == references(new), is_kept, "{change}");
     }
 }
+
+#[test]
+fn only_new_versions_in_a_cargo_manifest_keep_the_resolution() {
+    let manifest = "//- Cargo.toml\n[package]\nname = 'zoo'\nversion = '1.0.0'\nedition = '2021'
+[dependencies]\ndog = '1'\nkit = { path = 'kit', version = '1.0.0' }\n";
+    let before = format!(
+        "{manifest}//- kit/Cargo.toml\n[package]\nname = 'kit'\n//- kit/src/lib.rs\n\n//- src/lib.rs\nuse kit::A; use dog::B;"
+    );
+    for (old, new, is_kept) in [
+        ("1.0.0", "2.0.0", true),
+        ("'1'", "'2'", true),
+        ("dog", "cat", false),
+        ("path = 'kit', ", "", false),
+    ] {
+        let views = capture(&[&before, &manifest.replace(old, new)]);
+        let both = Analysis::of(&views, &options(), Purpose::Gate).unwrap();
+        let (earlier, later) = (&both.befores[0], &both.after);
+        assert_eq!(
+            Arc::ptr_eq(&earlier.resolution, &later.resolution),
+            is_kept,
+            "{old}"
+        );
+        assert_eq!(references(earlier) == references(later), is_kept, "{old}");
+    }
+}

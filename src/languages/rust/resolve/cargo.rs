@@ -120,7 +120,7 @@ impl<'a> Cargo<'a> {
 /// The library target of each package's folder.
 type Libraries<'t> = FxHashMap<&'t str, &'t CargoTarget>;
 
-const DEPENDENCY_TABLES: [&str; 5] = [
+pub const DEPENDENCY_TABLES: [&str; 5] = [
     "dependencies",
     "dev-dependencies",
     "build-dependencies",

@@ -1,6 +1,7 @@
 //! Rust.
 
 mod affected;
+mod bumps;
 mod cargo;
 mod globs;
 mod newcomers;
@@ -10,6 +11,7 @@ mod tree;
 use std::sync::OnceLock;
 
 pub use affected::looks_the_same;
+pub use bumps::only_bumps_versions;
 pub use cargo::{CargoTarget, TargetKind};
 use rustc_hash::FxHashMap;
 
