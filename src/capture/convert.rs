@@ -101,7 +101,7 @@ impl<'a> Converter<'a> {
         };
         let has_line = |line: String| pointer.data.lines().any(|own| own == line.as_bytes());
         pointer.data.starts_with(b"version https://git-lfs.")
-            && has_line(format!("size {}", file.metadata.len()))
+            && has_line(format!("size {}", file.status.size))
             && sha256(&file.location).is_some_and(|digest| has_line(format!("oid sha256:{digest}")))
     }
 }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::objects::{Loose, blob_id};
+use super::open_folder::{Child, OpenFolder, Status};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
@@ -68,23 +69,6 @@ fn since_epoch(time: SystemTime) -> (u32, u32) {
         .map_or((0, 0), |age| (age.as_secs() as u32, age.subsec_nanos()))
 }
 
-/// `None` for folders, pipes, sockets and devices.
-pub fn mode_of(metadata: &Metadata) -> Option<Mode> {
-    #[cfg(unix)]
-    let is_executable = std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0;
-    #[cfg(not(unix))]
-    let is_executable = false;
-    if metadata.is_symlink() {
-        Some(Mode::Symlink)
-    } else {
-        metadata.is_file().then_some(if is_executable {
-            Mode::Executable
-        } else {
-            Mode::File
-        })
-    }
-}
-
 pub fn child_path(prefix: &[u8], name: &OsString) -> Vec<u8> {
     [prefix, name.as_encoded_bytes()].concat()
 }
@@ -97,30 +81,32 @@ pub fn nested_repository() -> Entry {
     }
 }
 
-pub struct Folder {
-    pub entries: Vec<(OsString, fs::DirEntry)>,
+pub struct Folder<'a> {
+    pub open: OpenFolder<'a>,
+    pub children: Vec<Child>,
     pub witness: Witness,
 }
 
-pub fn list(location: &Arc<Path>) -> io::Result<Folder> {
-    let stamp = Stamp::of(&fs::metadata(location)?);
-    let named = fs::read_dir(location)?.map(|entry| entry.map(|entry| (entry.file_name(), entry)));
-    let entries: Vec<_> = named.collect::<io::Result<_>>()?;
-    let names = stamp.is_recent().then(|| names_checksum(&entries));
+pub fn list(location: &Arc<Path>) -> io::Result<Folder<'_>> {
+    let open = OpenFolder::at(location)?;
+    let stamp = open.stamp()?;
+    let children = open.children()?;
+    let witness = Witness {
+        folder: location.clone(),
+        stamp,
+        names: stamp.is_recent().then(|| names_checksum(&children)),
+        files: Vec::with_capacity(children.len()),
+    };
     Ok(Folder {
-        entries,
-        witness: Witness {
-            folder: location.clone(),
-            stamp,
-            names,
-            files: Vec::new(),
-        },
+        open,
+        children,
+        witness,
     })
 }
 
-fn names_checksum(entries: &[(OsString, fs::DirEntry)]) -> u64 {
-    entries.iter().fold(0, |sum, (name, _)| {
-        sum.wrapping_add(xxh3_64(name.as_encoded_bytes()))
+fn names_checksum(children: &[Child]) -> u64 {
+    children.iter().fold(0, |sum, child| {
+        sum.wrapping_add(xxh3_64(child.name.as_encoded_bytes()))
     })
 }
 
@@ -128,7 +114,7 @@ fn names_checksum(entries: &[(OsString, fs::DirEntry)]) -> u64 {
 pub struct Unhashed {
     pub location: PathBuf,
     pub path: RepoPath,
-    pub metadata: Metadata,
+    pub status: Status,
     pub mode: Mode,
     /// Whether Git has a version that this one may equal.
     pub is_tracked: bool,
@@ -160,7 +146,7 @@ impl Unhashed {
             loose: Loose::Disk(self.location.clone()),
             checksum: None,
         };
-        if self.metadata.is_symlink() {
+        if self.status.mode == Some(Mode::Symlink) {
             let target = Bytes::from(
                 fs::read_link(&self.location)?
                     .into_os_string()
@@ -172,14 +158,14 @@ impl Unhashed {
                 checksum: None,
             });
         }
-        if self.metadata.len() > limits::FILE_BYTES as u64 {
+        if self.status.size > limits::FILE_BYTES as u64 {
             if !self.is_tracked {
                 return Ok(self.unread());
             }
             let mut hasher = gix::hash::io::Write::new(io::sink(), kind);
             io::Write::write_all(
                 &mut hasher,
-                format!("blob {}\0", self.metadata.len()).as_bytes(),
+                format!("blob {}\0", self.status.size).as_bytes(),
             )?;
             io::copy(&mut fs::File::open(&self.location)?, &mut hasher)?;
             let id = hasher
@@ -193,7 +179,7 @@ impl Unhashed {
         if !is_read && !may_be_converted(&bytes) {
             return Ok(on_disk(content));
         }
-        let checksum = (is_read && Stamp::of(&self.metadata).is_recent()).then(|| xxh3_64(&bytes));
+        let checksum = (is_read && self.status.stamp.is_recent()).then(|| xxh3_64(&bytes));
         Ok(Hashed {
             content,
             loose: Loose::Memory(bytes.into()),
@@ -203,7 +189,7 @@ impl Unhashed {
 
     /// No rule reads this file, so its path and size can stand for gigabytes of data.
     fn unread(&self) -> Hashed {
-        let digest = Digest::of([self.path.as_bytes(), &self.metadata.len().to_le_bytes()]);
+        let digest = Digest::of([self.path.as_bytes(), &self.status.size.to_le_bytes()]);
         Hashed {
             content: ContentId::new(&digest.fingerprint()),
             loose: Loose::Disk(self.location.clone()),
@@ -232,41 +218,23 @@ pub struct Witness {
 
 impl Witness {
     fn holds(&self) -> bool {
-        let same_names =
-            |names| list(&self.folder).is_ok_and(|now| names_checksum(&now.entries) == names);
-        self.names.is_none_or(same_names) && self.stamps_hold().unwrap_or(false)
+        self.try_holds().unwrap_or(false)
     }
 
-    /// Asking through the open folder spares the kernel a walk down the whole path for each file.
-    #[cfg(unix)]
-    #[allow(
-        clippy::unnecessary_cast,
-        reason = "the widths of a stat record differ between systems"
-    )]
-    fn stamps_hold(&self) -> io::Result<bool> {
-        use rustix::fs::{AtFlags, Stat, fstat, statat};
-        let stamp = |stat: Stat| Stamp {
-            modified: (stat.st_mtime as u32, stat.st_mtime_nsec as u32),
-            changed: (stat.st_ctime as u32, stat.st_ctime_nsec as u32),
-            size: stat.st_size as u32,
-            identity: (stat.st_ino as u32, stat.st_uid as u32, stat.st_gid as u32),
-        };
-        if self.files.is_empty() {
+    fn try_holds(&self) -> io::Result<bool> {
+        if self.files.is_empty() && self.names.is_none() {
             return Ok(Stamp::of(&fs::metadata(&self.folder)?) == self.stamp);
         }
-        let folder = fs::File::open(&self.folder)?;
+        let folder = OpenFolder::at(&self.folder)?;
+        if let Some(names) = self.names
+            && names_checksum(&folder.children()?) != names
+        {
+            return Ok(false);
+        }
         let holds = |(name, then): &(OsString, Stamp)| {
-            statat(&folder, name, AtFlags::SYMLINK_NOFOLLOW).is_ok_and(|now| stamp(now) == *then)
+            folder.status_of(name).is_ok_and(|now| now.stamp == *then)
         };
-        Ok(stamp(fstat(&folder)?) == self.stamp && self.files.iter().all(holds))
-    }
-
-    #[cfg(not(unix))]
-    fn stamps_hold(&self) -> io::Result<bool> {
-        let holds = |(name, then): &(OsString, Stamp)| {
-            fs::symlink_metadata(self.folder.join(name)).is_ok_and(|now| Stamp::of(&now) == *then)
-        };
-        Ok(Stamp::of(&fs::metadata(&self.folder)?) == self.stamp && self.files.iter().all(holds))
+        Ok(folder.stamp()? == self.stamp && self.files.iter().all(holds))
     }
 }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::disk::{self, Stamp, Unhashed, Witnesses};
+use super::disk::{self, Unhashed, Witnesses};
 use super::objects::Objects;
+use super::open_folder::Child;
 use super::tree;
 use crate::base::error::{Error, Result};
 use crate::base::path::RepoPath;
@@ -37,31 +38,29 @@ pub fn scan(
     };
     let (mut files, mut omitted) = (Vec::new(), Vec::new());
     let mut pending = vec![(
-        Arc::from(dunce::canonicalize(root).map_err(|cause| unreadable(root, cause))?),
+        Arc::<Path>::from(dunce::canonicalize(root).map_err(|cause| unreadable(root, cause))?),
         Vec::new(),
     )];
     while let Some((location, prefix)) = pending.pop() {
         let mut folder = disk::list(&location).map_err(|cause| unreadable(&location, cause))?;
-        for (name, entry) in folder.entries {
-            let Ok(metadata) = entry.metadata() else {
+        for Child { name, is_folder } in folder.children {
+            let Ok(status) = folder.open.status_of(&name) else {
                 continue;
             };
             let raw = disk::child_path(&prefix, &name);
-            let path = RepoPath::from_bytes(&raw);
-            if name == ".git"
-                || (metadata.is_dir() && OMITTED.iter().any(|omitted| name == *omitted))
-            {
+            let (path, location) = (RepoPath::from_bytes(&raw), location.join(&name));
+            if name == ".git" || (is_folder && OMITTED.iter().any(|omitted| name == *omitted)) {
                 omitted.push(path);
-            } else if metadata.is_dir() {
-                pending.push((entry.path().into(), [&raw[..], b"/"].concat()));
-            } else if let Some(mode) = disk::mode_of(&metadata) {
+            } else if is_folder {
+                pending.push((location.into(), [&raw[..], b"/"].concat()));
+            } else if let Some(mode) = status.mode {
                 if FileClass::of(&path).is_read() {
-                    folder.witness.files.push((name, Stamp::of(&metadata)));
+                    folder.witness.files.push((name, status.stamp));
                 }
                 files.push(Unhashed {
-                    location: entry.path(),
+                    location,
                     path,
-                    metadata,
+                    status,
                     mode,
                     is_tracked: true,
                 });

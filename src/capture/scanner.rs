@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
-use std::fs::DirEntry;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -12,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::disk::{self, Stamp, Unhashed, Witness};
 use super::index::{Index, as_entry, is_sparse};
+use super::open_folder::{Child, OpenFolder};
 use super::repository::Repository;
 use crate::base::error::{Error, Result};
 use crate::base::path::RepoPath;
@@ -170,30 +170,31 @@ impl<'a> Scanner<'a> {
             untracked: Vec::new(),
             witness: folder.witness,
         };
-        for (name, found) in folder.entries {
+        for Child { name, is_folder } in folder.children {
             if name == ".git" {
                 continue;
             }
-            let is_folder = found.file_type().is_ok_and(|kind| kind.is_dir());
             let recorded_name = self.recorded_name(prefix, &name);
             let place = tracked.binary_search_by(|(tracked, _)| (*tracked).cmp(&recorded_name));
             let position = place.ok().map(|place| tracked[place].1);
             match position.map(|position| (position, &self.index.file.entries()[position])) {
                 Some((_, entry)) if is_sparse(entry) && !self.is_sparse_checkout => {}
                 Some((position, entry)) if is_folder && entry.mode.is_submodule() => {
-                    let commit = checked_out(&found.path()).unwrap_or(entry.id);
+                    let commit = checked_out(&location.join(&name)).unwrap_or(entry.id);
                     visit.submodules.push((position, commit));
                 }
                 Some((position, _)) if !is_folder => {
-                    self.visit_file(&mut visit, position, name, &found)?
+                    self.visit_file(&mut visit, position, name, &folder.open)?
                 }
                 _ => {
                     let raw = [prefix, &recorded_name].concat();
                     let inner = [&raw[..], b"/"].concat();
                     if is_folder && self.tracked.contains_key(&inner[..]) {
-                        visit.tracked_folders.push((found.path().into(), inner));
+                        visit
+                            .tracked_folders
+                            .push((location.join(&name).into(), inner));
                     } else {
-                        visit.untracked.push((found.path(), raw));
+                        visit.untracked.push((location.join(&name), raw));
                     }
                 }
             }
@@ -207,36 +208,36 @@ impl<'a> Scanner<'a> {
         visit: &mut Visit,
         position: usize,
         name: OsString,
-        found: &DirEntry,
+        folder: &OpenFolder<'_>,
     ) -> Result<()> {
         let (entry, path) = (
             &self.index.file.entries()[position],
             &self.index.paths[position],
         );
-        let metadata = match found.metadata() {
-            Ok(metadata) => metadata,
+        let status = match folder.status_of(&name) {
+            Ok(status) => status,
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
             Err(cause) => return Err(Error::unreadable(format!("`{path}`"), cause)),
         };
-        let Some(mode) = disk::mode_of(&metadata) else {
+        let Some(mode) = status.mode else {
             return Ok(());
         };
-        let (stamp, recorded) = (Stamp::of(&metadata), as_entry(entry).mode);
+        let recorded = as_entry(entry).mode;
         let mode = self.recorded_mode(mode, recorded);
-        if FileClass::of(path).is_read() {
-            visit.witness.files.push((name, stamp));
-        }
-        if mode == recorded && self.vouches_for(entry, stamp) {
+        if mode == recorded && self.vouches_for(entry, status.stamp) {
             visit.unchanged.push(position);
         } else {
             let file = Unhashed {
-                location: found.path(),
+                location: folder.location.join(&name),
                 path: path.clone(),
-                metadata,
+                status,
                 mode,
                 is_tracked: true,
             };
             visit.changed.push((file, position));
+        }
+        if FileClass::of(path).is_read() {
+            visit.witness.files.push((name, status.stamp));
         }
         Ok(())
     }

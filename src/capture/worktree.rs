@@ -11,9 +11,10 @@ use gix::worktree::stack::state::ignore;
 use rayon::prelude::*;
 
 use super::convert::Converter;
-use super::disk::{self, Stamp, Unhashed, Witnesses};
+use super::disk::{self, Unhashed, Witnesses};
 use super::index::{Index, as_entry, is_sparse};
 use super::objects::Objects;
+use super::open_folder::Status;
 use super::repository::Repository;
 use super::scanner::{Place, Scanner, Visit};
 use super::tree;
@@ -115,22 +116,22 @@ impl Found<'_> {
             {
                 continue;
             }
-            let path = RepoPath::from_bytes(&raw);
+            let (path, status) = (RepoPath::from_bytes(&raw), Status::of(&metadata));
             if metadata.is_dir() && location.join(".git").exists() {
                 self.others.push((path, disk::nested_repository()));
             } else if metadata.is_dir() {
                 unvisited.push((location.into(), [&raw[..], b"/"].concat()));
-            } else if let Some(mode) = disk::mode_of(&metadata) {
+            } else if let Some(mode) = status.mode {
                 if FileClass::of(&path).is_read() {
                     let name = location.file_name().unwrap_or_default().to_owned();
-                    visit.witness.files.push((name, Stamp::of(&metadata)));
+                    visit.witness.files.push((name, status.stamp));
                 }
                 let mode = scanner.recorded_mode(mode, Mode::File);
                 self.unhashed.push((
                     Unhashed {
                         location,
                         path,
-                        metadata,
+                        status,
                         mode,
                         is_tracked: false,
                     },
