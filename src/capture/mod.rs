@@ -7,6 +7,7 @@ mod history;
 mod hypothetical;
 mod index;
 mod objects;
+mod open_folder;
 mod patterns;
 mod recent_tree;
 mod repository;
@@ -35,7 +36,7 @@ use crate::base::mapped;
 use crate::base::path::RepoPath;
 use crate::cache::Cache;
 use crate::config::Settings;
-use crate::model::view::{FileId, View};
+use crate::model::view::{FileId, Listing, View};
 use crate::report::{BaseRevision, Comparison, ComparisonMode, TargetRevision};
 
 /// The state that is judged or queried.
@@ -242,34 +243,33 @@ impl Capture {
         let mut witnesses = Witnesses::default();
         let mut comparison = selection.comparison();
         let mut head = None;
-        let (known, on_disk, tip) = if let Target::Tree(revision) = &selection.target {
+        let (known, on_disk, bases) = if let Target::Tree(revision) = &selection.target {
             let (tip, known) = recent_tree::list(&repository, revision, cache_root)?;
             comparison.target.resolved = Some(tip.to_string());
-            (known, None, Some(tip))
+            let bases = selection.list_bases(&repository, Some(tip), &[], &known, &mut comparison);
+            (known, None, bases)
         } else {
-            let tip = head.insert(repository.head()?).commit;
+            let head: &repository::Head = head.insert(repository.head()?);
             let index = Index::read(&repository, &mut witnesses)?;
-            let on_disk = match selection.target {
-                Target::Index => index.require_merged().map(|()| None)?,
-                _ => Some(worktree::scan(
-                    &repository,
-                    &index,
-                    &mut objects,
-                    &mut witnesses,
-                )?),
-            };
-            (index.staged, on_disk, tip)
+            // A handle on a repository serves one thread.
+            let (handle, known, named) = (repository.clone(), &index.staged, &mut comparison);
+            let mut bases = Ok(Vec::new());
+            let on_disk = rayon::in_place_scope(|scope| {
+                let bases = &mut bases;
+                scope.spawn(move |_| {
+                    *bases = selection.list_bases(&handle, head.commit, &head.merging, known, named)
+                });
+                match selection.target {
+                    Target::Index => index.require_merged().map(|()| None),
+                    _ => {
+                        worktree::scan(&repository, &index, &mut objects, &mut witnesses).map(Some)
+                    }
+                }
+            })?;
+            (index.staged, on_disk, bases)
         };
 
-        let merging = head.as_ref().map_or(&[][..], |head| &head.merging);
-        let mut listings = Vec::new();
-        for base in selection.bases(&repository, tip, merging, &mut comparison.base)? {
-            listings.push(match base {
-                Some(id) => tree::list(&repository, id, &known)?.listing,
-                None => Vec::new(),
-            });
-        }
-
+        let mut listings = bases?;
         let mut after = on_disk.unwrap_or(known.listing);
         if let Target::Proposal(proposal) = &selection.target {
             let proposed = proposal.apply(&after, &mut objects)?;
@@ -325,14 +325,16 @@ impl Capture {
 }
 
 impl Selection {
-    /// The commits to compare with, where `None` is the empty tree. `named` is told what they resolve to.
-    fn bases(
+    /// The files of each commit to compare with. `named` is told what the base resolves to.
+    fn list_bases(
         &self,
         repository: &Repository,
         tip: Option<ObjectId>,
         merging: &[ObjectId],
-        named: &mut BaseRevision,
-    ) -> Result<Vec<Option<ObjectId>>> {
+        known: &tree::Known,
+        named: &mut Comparison,
+    ) -> Result<Vec<Listing>> {
+        // `None` is the empty tree.
         let (resolved, bases) = match (&self.base, &self.target) {
             (Base::None | Base::Folder(_), _) | (_, Target::Proposal(_)) => (None, Vec::new()),
             (Base::Empty, _) => (None, vec![None]),
@@ -351,10 +353,18 @@ impl Selection {
                 (Some(id), vec![Some(fork)])
             }
         };
-        named.resolved = resolved.map(|id| id.to_string());
-        named.effective = bases.first().copied().flatten().map(|id| id.to_string());
-        Ok(bases)
+        named.base.resolved = resolved.map(|id| id.to_string());
+        named.base.effective = bases.first().copied().flatten().map(|id| id.to_string());
+        let mut listings = Vec::new();
+        for base in bases {
+            listings.push(match base {
+                Some(id) => tree::list(repository, id, known)?.listing,
+                None => Vec::new(),
+            });
+        }
+        Ok(listings)
     }
+
     /// What was asked for, before any revision is resolved.
     pub fn comparison(&self) -> Comparison {
         let mode = match (&self.target, &self.base) {
