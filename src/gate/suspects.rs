@@ -91,9 +91,7 @@ impl Suspects {
                     && import.segments().any(|part| fresh.contains(part)))
         };
         let mut users = after.facts.mentioning_any(language, &fresh);
-        let importers = after
-            .facts
-            .importing_any(fresh.iter().map(|name| name.as_bytes()));
+        let importers = after.facts.taking_any(fresh.iter().map(Name::as_str));
         let sources = importers
             .into_iter()
             .filter(|file| after.language(*file) == Some(language));

@@ -30,6 +30,7 @@ use self::lazy_list::LazyList;
 use self::name_index::NameIndex;
 use self::symbols::Symbols;
 use super::view::FileId;
+use crate::base::binary;
 use crate::base::words::Words;
 use crate::model::language::Language;
 use crate::model::view::View;
@@ -173,9 +174,28 @@ impl FactTable<'_> {
     pub fn importing_any(&self, words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<FileId> {
         let words = Words::new(words);
         let has_word = |module: &Module| words.are_in(module.imports.encoded());
-        self.files()
+        let files: Vec<_> = self.files().collect();
+        files
+            .into_par_iter()
+            .with_min_len(512)
             .filter(|file| self.module(*file).is_some_and(has_word))
             .collect()
+    }
+
+    /// The files whose imports may take one of some names, or have one as a segment of a path with `::`.
+    pub fn taking_any<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Vec<FileId> {
+        let mut words = Vec::new();
+        for name in names {
+            // A stored name has its length before it, which tells `edit` from `editor`.
+            let mut stored = Vec::new();
+            binary::append(&mut stored, &name);
+            words.extend([
+                stored,
+                format!("::{name}").into(),
+                format!("{name}::").into(),
+            ]);
+        }
+        self.importing_any(words)
     }
 
     pub fn get(&self, file: FileId) -> Option<&FileFacts> {

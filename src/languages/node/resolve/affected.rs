@@ -60,7 +60,7 @@ pub(super) fn files(difference: &Difference<'_>) -> Option<FxHashSet<FileId>> {
         }
         let is_fresh = |selector: &Selector| fresh.contains(selector.name.as_str());
         let takes_one = |import: &Import| import.selectors.iter().any(is_fresh);
-        for file in now.importing_any(&fresh).iter().chain(&edited) {
+        for file in now.taking_any(fresh.iter().copied()).iter().chain(&edited) {
             for facts in versions(*file).filter(|it| it.module.imports.iter().any(takes_one)) {
                 affected.insert(*file);
                 names.extend(passed_on(facts, |_, selector| is_fresh(selector)));
