@@ -37,7 +37,7 @@ struct Arguments {
     peer: Vec<String>,
     /// The absolute path of another build of opcore, to time on the same commits
     #[arg(long)]
-    baseline: Option<String>,
+    baseline: Option<PathBuf>,
     #[arg(long, hide = true)]
     parse: Option<PathBuf>,
     /// Passed by Cargo
@@ -80,7 +80,8 @@ fn main() {
         if edited.extension().is_some_and(|it| it == "ts") {
             new_file(&bench, &edited);
         }
-        commits(&bench, arguments.baseline.as_deref());
+        let baseline = arguments.baseline.map(|it| bench.install_baseline(&it));
+        commits(&bench, baseline.as_deref());
         return;
     }
     for files in arguments.files {

@@ -27,6 +27,7 @@ pub struct Sample {
 
 pub struct Bench {
     scratch: tempfile::TempDir,
+    program: String,
     pub root: PathBuf,
     pub runs: usize,
 }
@@ -42,10 +43,15 @@ impl Bench {
         let root = scratch.path().join("repository");
         std::fs::create_dir(&root).expect("the temporary folder is writable");
         Self {
+            program: install(env!("CARGO_BIN_EXE_opcore"), &scratch.path().join("ours")),
             scratch,
             root,
             runs,
         }
+    }
+
+    pub fn install_baseline(&self, program: &Path) -> String {
+        install(program, &self.scratch.path().join("theirs"))
     }
 
     pub fn cold_runs(&self) -> usize {
@@ -118,7 +124,7 @@ impl Bench {
     }
 
     pub fn opcore(&self, folder: &Path, arguments: &[&str]) -> Sample {
-        let sample = self.run(folder, env!("CARGO_BIN_EXE_opcore"), arguments);
+        let sample = self.run(folder, &self.program, arguments);
         assert!(
             sample.is_success,
             "opcore {arguments:?} gave no answer: {}",
@@ -142,6 +148,14 @@ impl Bench {
     pub fn row(&self, work: &str, runs: usize, run: impl FnMut() -> Sample) {
         print(work, std::iter::repeat_with(run).take(runs).collect());
     }
+}
+
+/// A file as the linker leaves it starts more slowly than a copy of it, so each build is run from a copy, as users run it.
+fn install(program: impl AsRef<Path>, folder: &Path) -> String {
+    let copy = folder.join(format!("opcore{}", std::env::consts::EXE_SUFFIX));
+    std::fs::create_dir(folder).expect("the temporary folder is writable");
+    std::fs::copy(program, &copy).expect("the program exists");
+    copy.display().to_string()
 }
 
 pub fn print(work: &str, mut samples: Vec<Sample>) {
