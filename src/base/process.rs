@@ -13,6 +13,20 @@ pub fn expect_one_run() {
     _ = rayon::ThreadPoolBuilder::new()
         .use_current_thread()
         .build_global();
+    rayon::spawn(claim_memory);
+}
+
+/// The kernel clears fresh memory when it is first touched. While the repository is being opened, a core is free for that.
+fn claim_memory() {
+    // Blocks of this size go back to the heap that all threads share.
+    const BLOCK_BYTES: usize = 448 * 1024;
+    let touched_block = || {
+        let mut block = Vec::with_capacity(BLOCK_BYTES);
+        block.push(1_u8);
+        block
+    };
+    let blocks: [Vec<u8>; 8] = std::array::from_fn(|_| touched_block());
+    std::hint::black_box(blocks);
 }
 
 /// Drops a large value, unless the process is about to end: freeing a repository's facts takes milliseconds.
