@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 pub mod fixture;
+mod slots;
 mod state;
 mod store;
 

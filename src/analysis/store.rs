@@ -7,15 +7,12 @@ use bytes::Bytes;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::slots::{Slots, Wanted, wanted};
 use crate::base::error::{Error, IssueCode, Result};
-use crate::base::limits;
 use crate::cache::{Cache, Key, Record, Shelf};
 use crate::config::Settings;
 use crate::languages;
-use crate::model::facts::{
-    self, Extracted, FactTable, FileFacts, Fingerprints, SymbolSource, Tokens,
-};
-use crate::model::language::Dialect;
+use crate::model::facts::{Extracted, FactTable, FileFacts, Fingerprints, SymbolSource, Tokens};
 use crate::model::view::{FileId, View};
 use crate::report::CacheUse;
 use crate::syntax::Records;
@@ -46,33 +43,6 @@ pub struct FactStore {
     hits: AtomicUsize,
     misses: AtomicUsize,
     bytes_parsed: AtomicUsize,
-}
-
-/// One content to read, and a place where it stands.
-#[derive(Clone, Copy)]
-struct Wanted<'v> {
-    key: Key,
-    view: &'v View,
-    file: FileId,
-    dialect: Dialect,
-}
-
-fn wanted(view: &View, file: FileId) -> Option<Wanted<'_>> {
-    let dialect = view.class(file).dialect?;
-    let content = view
-        .entry(file)
-        .filter(|entry| !entry.mode.is_opaque())?
-        .content;
-    let mut key = Key::default();
-    key[..18].copy_from_slice(&content.0[..18]);
-    key[18] = dialect as u8;
-    key[19..].copy_from_slice(&facts::VERSION.to_le_bytes()[..5]);
-    Some(Wanted {
-        key,
-        view,
-        file,
-        dialect,
-    })
 }
 
 fn decode(module: Bytes, prints: Bytes) -> Option<Arc<Extracted>> {
@@ -109,52 +79,23 @@ impl FactStore {
         settings: &Settings,
         progress: &dyn Progress,
     ) -> Result<Vec<FactTable<'v>>> {
-        let (mut distinct, mut slots_of_views) = (Vec::new(), Vec::<Vec<Option<u32>>>::new());
-        let mut slots =
-            FxHashMap::with_capacity_and_hasher(views[0].id_count(), Default::default());
-        let mut slot_of = |view: &'v View, file: FileId| {
-            let wanted = wanted(view, file).filter(|_| !settings.excludes(view.path(file)))?;
-            Some(*slots.entry(wanted.key).or_insert_with(|| {
-                distinct.push(wanted);
-                distinct.len() as u32 - 1
-            }))
-        };
         // The few changed files come first, so that parsing them waits for no look at the others.
+        let mut slots = Slots::new(settings);
         let changed = views[0].differences(views[views.len() - 1]);
-        let mut early_count = 0;
         for file in changed.into_iter().take(EARLY_FILES) {
-            if let Some(slot) = slot_of(views[0], file) {
-                early_count = early_count.max(slot as usize + 1);
-            }
+            slots.of_file(views[0], file);
         }
-        for view in views {
-            let mut own = vec![None; view.id_count()];
-            for file in view.files() {
-                if let Some(first) = slots_of_views.first()
-                    && views[0].entry(file) == view.entry(file)
-                {
-                    own[file.index()] = first[file.index()];
-                } else {
-                    own[file.index()] = slot_of(view, file);
-                }
-            }
-            check_count(
-                view.ids()
-                    .filter(|it| own[it.index()].is_some() && view.class(*it).language().is_some())
-                    .count(),
-            )?;
-            slots_of_views.push(own);
-        }
-
-        let (early, others) = distinct.split_at(early_count);
-        let (early, others) = rayon::join(
-            || self.gather(early, &Silent),
-            || self.gather(others, progress),
-        );
-        let mut found = early?;
-        found.extend(others?);
+        let early = slots.distinct.clone();
+        let gather_others = || -> Result<_> {
+            let slots_of_views = slots.of_views(views)?;
+            let found = self.gather(&slots.distinct[early.len()..], progress)?;
+            Ok((slots_of_views, found))
+        };
+        let (found, others) = rayon::join(|| self.gather(&early, &Silent), gather_others);
+        let (mut found, (slots_of_views, others)) = (found?, others?);
+        found.extend(others);
         self.hits.store(
-            distinct.len() - self.misses.load(Ordering::Relaxed),
+            found.len() - self.misses.load(Ordering::Relaxed),
             Ordering::Relaxed,
         );
         let table = |(view, slots): (&&'v View, Vec<Option<u32>>)| FactTable {
@@ -334,16 +275,4 @@ fn on_shelf(records: &Records, shelf: Shelf) -> Bytes {
         Shelf::Symbols => records.symbols.clone(),
         Shelf::Texts => records.texts.clone(),
     }
-}
-
-fn check_count(sources: usize) -> Result<()> {
-    if sources <= limits::SOURCE_FILES {
-        return Ok(());
-    }
-    let message = format!(
-        "the view has {sources} source files, over the limit of {}",
-        limits::SOURCE_FILES
-    );
-    let next_step = "add vendored or generated folders to targets.exclude in .opcore.json";
-    Err(Error::new(IssueCode::ViewFileLimit, message, next_step).with_limit(limits::SOURCE_FILES))
 }
