@@ -31,6 +31,7 @@ pub use repository::Repository;
 use self::disk::Witnesses;
 use self::index::Index;
 use self::objects::Objects;
+use self::recent_tree::RecentTree;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::mapped;
 use crate::base::path::RepoPath;
@@ -244,29 +245,31 @@ impl Capture {
         let mut comparison = selection.comparison();
         let mut head = None;
         let (known, on_disk, bases) = if let Target::Tree(revision) = &selection.target {
-            let (tip, known) = recent_tree::list(&repository, revision, cache_root)?;
+            let (recent, tip) = RecentTree::read_and_resolve(&repository, revision, cache_root)?;
             comparison.target.resolved = Some(tip.to_string());
-            let bases = selection.list_bases(&repository, Some(tip), &[], &known, &mut comparison);
-            (known, None, bases)
+            let (known, bases) = repository.join(
+                || recent.list(&repository, tip),
+                |handle| {
+                    selection.list_bases(handle, Some(tip), &[], &recent.known, &mut comparison)
+                },
+            );
+            (known?, None, bases)
         } else {
             let head: &repository::Head = head.insert(repository.head()?);
             let index = Index::read(&repository, &mut witnesses)?;
-            // A handle on a repository serves one thread.
-            let (handle, known, named) = (repository.clone(), &index.staged, &mut comparison);
-            let mut bases = Ok(Vec::new());
-            let on_disk = rayon::in_place_scope(|scope| {
-                let bases = &mut bases;
-                scope.spawn(move |_| {
-                    *bases = selection.list_bases(&handle, head.commit, &head.merging, known, named)
-                });
-                match selection.target {
+            let (on_disk, bases) = repository.join(
+                || match selection.target {
                     Target::Index => index.require_merged().map(|()| None),
                     _ => {
                         worktree::scan(&repository, &index, &mut objects, &mut witnesses).map(Some)
                     }
-                }
-            })?;
-            (index.staged, on_disk, bases)
+                },
+                |handle| {
+                    let known = &index.staged;
+                    selection.list_bases(handle, head.commit, &head.merging, known, &mut comparison)
+                },
+            );
+            (index.staged, on_disk?, bases)
         };
 
         let mut listings = bases?;

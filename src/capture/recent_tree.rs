@@ -29,36 +29,50 @@ struct Stored<'a> {
     folders: Vec<(&'a BStr, &'a BStr)>,
 }
 
-/// The commit or tree that a revision names, and its listing.
-pub fn list(
-    repository: &Repository,
-    revision: &str,
-    cache_root: Option<&Path>,
-) -> Result<(ObjectId, Known)> {
-    // Under `git replace`, an id no longer says what a tree holds.
-    let has_replacements = repository
-        .git
-        .objects
-        .store_ref()
-        .replacements()
-        .next()
-        .is_some();
-    let note = cache_root
-        .filter(|_| !has_replacements)
-        .map(|root| Note::new(root, &repository.home(), NoteKind::Tree, NAME));
+pub struct RecentTree {
+    /// Empty when none is kept.
+    pub known: Known,
+    note: Option<Note>,
+}
 
-    let mut recent = None;
-    let tip = rayon::in_place_scope(|scope| {
-        scope.spawn(|_| recent = note.as_ref().and_then(|note| decode(&note.read()?)));
-        repository.resolve(revision)
-    })?;
-    let found = tree::list(repository, tip, &recent.unwrap_or_default())?;
-    if found.trees_read >= TREES_WORTH_KEEPING
-        && let Some(note) = note
-    {
-        note.write(&encode(&found, tip.as_bytes().len()));
+impl RecentTree {
+    /// Also resolves a revision, which takes about as long.
+    pub fn read_and_resolve(
+        repository: &Repository,
+        revision: &str,
+        cache_root: Option<&Path>,
+    ) -> Result<(Self, ObjectId)> {
+        // Under `git replace`, an id no longer says what a tree holds.
+        let has_replacements = repository
+            .git
+            .objects
+            .store_ref()
+            .replacements()
+            .next()
+            .is_some();
+        let note = cache_root
+            .filter(|_| !has_replacements)
+            .map(|root| Note::new(root, &repository.home(), NoteKind::Tree, NAME));
+
+        let mut recent = None;
+        let tip = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| recent = note.as_ref().and_then(|note| decode(&note.read()?)));
+            repository.resolve(revision)
+        })?;
+        let known = recent.unwrap_or_default();
+        Ok((Self { known, note }, tip))
     }
-    Ok((tip, found))
+
+    /// Lists a commit or a tree, and keeps the listing if it is far from the recent one.
+    pub fn list(&self, repository: &Repository, tip: ObjectId) -> Result<Known> {
+        let found = tree::list(repository, tip, &self.known)?;
+        if found.trees_read >= TREES_WORTH_KEEPING
+            && let Some(note) = &self.note
+        {
+            note.write(&encode(&found, tip.as_bytes().len()));
+        }
+        Ok(found)
+    }
 }
 
 fn encode(known: &Known, id_length: usize) -> Vec<u8> {

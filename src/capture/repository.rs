@@ -37,6 +37,21 @@ impl Head {
 }
 
 impl Repository {
+    /// Runs two jobs side by side. A handle on a repository serves one thread, so the second is given its own.
+    pub(super) fn join<A, B: Send>(
+        &self,
+        here: impl FnOnce() -> A,
+        elsewhere: impl FnOnce(&Self) -> B + Send,
+    ) -> (A, B) {
+        let (handle, mut second) = (self.clone(), None);
+        let first = rayon::in_place_scope(|scope| {
+            let second = &mut second;
+            scope.spawn(move |_| *second = Some(elsewhere(&handle)));
+            here()
+        });
+        (first, second.expect("a scope waits for its jobs"))
+    }
+
     pub fn discover(folder: &Path) -> Result<Self> {
         let missing = |cause: String| {
             let next_step = "run inside a Git repository, name one with --repo, or compare folders with --before and --after";
