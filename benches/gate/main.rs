@@ -35,7 +35,7 @@ struct Arguments {
     /// A shell command to time in the same repository
     #[arg(long)]
     peer: Vec<String>,
-    /// The absolute path of another build of opcore, to time on the same commits
+    /// Another build of opcore, to time on the same commits
     #[arg(long)]
     baseline: Option<PathBuf>,
     #[arg(long, hide = true)]

@@ -53,8 +53,8 @@ impl<'s, 'v> Slots<'s, 'v> {
         }
     }
 
-    /// `None` for a file that has no facts.
-    pub fn of_file(&mut self, view: &'v View, file: FileId) -> Option<u32> {
+    /// Gives new content the next slot. `None` for a file that has no facts.
+    pub fn assign(&mut self, view: &'v View, file: FileId) -> Option<u32> {
         let wanted = wanted(view, file).filter(|_| !self.settings.excludes(view.path(file)))?;
         Some(*self.by_key.entry(wanted.key).or_insert_with(|| {
             self.distinct.push(wanted);
@@ -63,7 +63,7 @@ impl<'s, 'v> Slots<'s, 'v> {
     }
 
     /// For each view, the slot of each file id.
-    pub fn of_views(&mut self, views: &[&'v View]) -> Result<Vec<Vec<Option<u32>>>> {
+    pub fn assign_all(&mut self, views: &[&'v View]) -> Result<Vec<Vec<Option<u32>>>> {
         self.by_key.reserve(views[0].id_count());
         self.distinct.reserve(views[0].id_count());
         let mut all: Vec<Vec<Option<u32>>> = Vec::new();
@@ -73,7 +73,7 @@ impl<'s, 'v> Slots<'s, 'v> {
             for file in view.files() {
                 let slot = match all.first() {
                     Some(first) if views[0].entry(file) == view.entry(file) => first[file.index()],
-                    _ => self.of_file(view, file),
+                    _ => self.assign(view, file),
                 };
                 own[file.index()] = slot;
                 sources += usize::from(slot.is_some() && view.class(file).language().is_some());

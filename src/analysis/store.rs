@@ -83,16 +83,17 @@ impl FactStore {
         let mut slots = Slots::new(settings);
         let changed = views[0].differences(views[views.len() - 1]);
         for file in changed.into_iter().take(EARLY_FILES) {
-            slots.of_file(views[0], file);
+            slots.assign(views[0], file);
         }
         let early = slots.distinct.clone();
         let gather_others = || -> Result<_> {
-            let slots_of_views = slots.of_views(views)?;
+            let slots_of_views = slots.assign_all(views)?;
             let found = self.gather(&slots.distinct[early.len()..], progress)?;
             Ok((slots_of_views, found))
         };
         let (found, others) = rayon::join(|| self.gather(&early, &Silent), gather_others);
-        let (mut found, (slots_of_views, others)) = (found?, others?);
+        let mut found = found?;
+        let (slots_of_views, others) = others?;
         found.extend(others);
         self.hits.store(
             found.len() - self.misses.load(Ordering::Relaxed),

@@ -180,21 +180,22 @@ impl Capture {
                 .map(|root| Cache::open(root, home))
                 .unwrap_or_default()
         };
-        let mut cache = Cache::default();
-        let mut capture;
-        if let Target::Folder(after) = &selection.target {
-            capture = Self::of_folders(&selection.base, after)?;
-            cache = open(&capture.home);
+        let (capture, cache) = if let Target::Folder(after) = &selection.target {
+            let capture = Self::of_folders(&selection.base, after)?;
+            let cache = open(&capture.home);
+            (capture, cache)
         } else {
             let repository = Repository::discover(&selection.repository)?;
-            let home = repository.home();
-            capture = rayon::in_place_scope(|scope| {
-                scope.spawn(|_| cache = open(&home));
-                Self::of_repository(repository, selection, cache_root)
-            })?;
-        }
-        capture.cache = Arc::new(cache);
-        Ok(capture)
+            let (capture, cache) = repository.join(
+                || Self::of_repository(&repository, selection, cache_root),
+                |handle| open(&handle.home()),
+            );
+            (capture?, cache)
+        };
+        Ok(Self {
+            cache: Arc::new(cache),
+            ..capture
+        })
     }
 
     fn of_folders(base: &Base, after: &Path) -> Result<Self> {
@@ -236,39 +237,48 @@ impl Capture {
     }
 
     fn of_repository(
-        repository: Repository,
+        repository: &Repository,
         selection: &Selection,
         cache_root: Option<&Path>,
     ) -> Result<Self> {
-        let mut objects = Objects::new(Some(&repository));
+        let mut objects = Objects::new(Some(repository));
         let mut witnesses = Witnesses::default();
         let mut comparison = selection.comparison();
         let mut head = None;
         let (known, on_disk, bases) = if let Target::Tree(revision) = &selection.target {
-            let (recent, tip) = RecentTree::read_and_resolve(&repository, revision, cache_root)?;
+            let (tip, recent) = repository.join(
+                || repository.resolve(revision),
+                |handle| RecentTree::read(handle, cache_root),
+            );
+            let tip = tip?;
             comparison.target.resolved = Some(tip.to_string());
             let (known, bases) = repository.join(
-                || recent.list(&repository, tip),
+                || recent.list(repository, tip),
                 |handle| {
                     selection.list_bases(handle, Some(tip), &[], &recent.known, &mut comparison)
                 },
             );
             (known?, None, bases)
         } else {
-            let head: &repository::Head = head.insert(repository.head()?);
-            let index = Index::read(&repository, &mut witnesses)?;
+            let current = repository.head()?;
+            let index = Index::read(repository, &mut witnesses)?;
             let (on_disk, bases) = repository.join(
                 || match selection.target {
                     Target::Index => index.require_merged().map(|()| None),
-                    _ => {
-                        worktree::scan(&repository, &index, &mut objects, &mut witnesses).map(Some)
-                    }
+                    _ => worktree::scan(repository, &index, &mut objects, &mut witnesses).map(Some),
                 },
                 |handle| {
                     let known = &index.staged;
-                    selection.list_bases(handle, head.commit, &head.merging, known, &mut comparison)
+                    selection.list_bases(
+                        handle,
+                        current.commit,
+                        &current.merging,
+                        known,
+                        &mut comparison,
+                    )
                 },
             );
+            head = Some(current);
             (index.staged, on_disk?, bases)
         };
 
@@ -293,7 +303,7 @@ impl Capture {
             root,
             head,
             witnesses,
-            scratch: repository.scratch,
+            scratch: repository.scratch.clone(),
         })
     }
 

@@ -36,12 +36,7 @@ pub struct RecentTree {
 }
 
 impl RecentTree {
-    /// Also resolves a revision, which takes about as long.
-    pub fn read_and_resolve(
-        repository: &Repository,
-        revision: &str,
-        cache_root: Option<&Path>,
-    ) -> Result<(Self, ObjectId)> {
+    pub fn read(repository: &Repository, cache_root: Option<&Path>) -> Self {
         // Under `git replace`, an id no longer says what a tree holds.
         let has_replacements = repository
             .git
@@ -53,14 +48,11 @@ impl RecentTree {
         let note = cache_root
             .filter(|_| !has_replacements)
             .map(|root| Note::new(root, &repository.home(), NoteKind::Tree, NAME));
-
-        let mut recent = None;
-        let tip = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| recent = note.as_ref().and_then(|note| decode(&note.read()?)));
-            repository.resolve(revision)
-        })?;
-        let known = recent.unwrap_or_default();
-        Ok((Self { known, note }, tip))
+        let kept = note.as_ref().and_then(|note| decode(&note.read()?));
+        Self {
+            known: kept.unwrap_or_default(),
+            note,
+        }
     }
 
     /// Lists a commit or a tree, and keeps the listing if it is far from the recent one.
