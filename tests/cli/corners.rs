@@ -200,3 +200,33 @@ fn go_packages_of_another_module_are_named_and_refused() {
         run.err
     );
 }
+
+#[test]
+fn unignored_packages_get_a_hint_and_no_errors() {
+    let copied = format!("export const table = [{}];\n", "one(1), ".repeat(60));
+    let script = format!("import './absent';\n{copied}");
+    let installs = [
+        ("node_modules", "js", script.as_str()),
+        (
+            ".venv/lib/python3.12/site-packages",
+            "py",
+            "from .absent import x\n",
+        ),
+    ];
+    for (folder, extension, text) in installs {
+        let repo = Repo::with(CHAIN);
+        for number in 0..30 {
+            repo.write(format!("{folder}/pkg/m{number}.{extension}"), text);
+        }
+        assert_eq!(repo.verdict(""), "0 partial unignored_packages");
+        let top = folder.split('/').next().unwrap();
+        let issues = repo.json("sense")["issues"].to_string();
+        assert!(
+            issues.contains(&format!("add `{top}/` to .gitignore")),
+            "{issues}"
+        );
+
+        repo.write(".gitignore", format!("{top}/\n"));
+        assert_eq!(repo.verdict(""), "0 clean");
+    }
+}
