@@ -4,9 +4,11 @@
 //   node .packaging/npm/build.mjs linux-x64=PATH win32-x64=PATH …
 import { execFileSync, execSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+// The npm account or organisation that owns the platforms' packages.
+const SCOPE = "@opcore";
 const PLATFORMS = ["linux", "darwin", "win32"].flatMap((os) => [`${os}-x64`, `${os}-arm64`]);
 
 const here = fileURLToPath(new URL(".", import.meta.url));
@@ -17,6 +19,17 @@ const output = join(root, "target", "npm");
 function fromCargo(key) {
   const manifest = readFileSync(join(root, "Cargo.toml"), "utf8");
   return manifest.match(new RegExp(`^${key} = "(.*)"`, "m"))?.[1];
+}
+
+/** @param {string} platform */
+function packageName(platform) {
+  return `${SCOPE}/opcore-${platform}`;
+}
+
+/** npm accepts a trusted publisher only for a package that names the repository whose workflow is running. */
+function repository() {
+  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: name } = process.env;
+  return name ? { type: "git", url: `git+${server ?? "https://github.com"}/${name}.git` } : undefined;
 }
 
 /** @param {string} platform */
@@ -38,13 +51,18 @@ function binaries() {
  * @param {Record<string, string>} files the source of each file, by its name in the package
  */
 function pack(manifest, files) {
-  const folder = join(output, manifest.name);
+  const folder = join(output, basename(manifest.name));
   mkdirSync(join(folder, "bin"), { recursive: true });
   for (const [name, source] of Object.entries(files)) {
     copyFileSync(source, join(folder, name));
     if (name.startsWith("bin/")) chmodSync(join(folder, name), 0o755);
   }
-  const shared = { version: fromCargo("version"), description: fromCargo("description"), preferUnplugged: true };
+  const shared = {
+    version: fromCargo("version"),
+    description: fromCargo("description"),
+    repository: repository(),
+    preferUnplugged: true,
+  };
   writeFileSync(join(folder, "package.json"), JSON.stringify({ ...manifest, ...shared }, null, 2) + "\n");
   execSync("npm pack --silent --pack-destination ..", { cwd: folder, stdio: "inherit" });
 }
@@ -60,19 +78,16 @@ rmSync(output, { recursive: true, force: true });
 for (const [platform, binary] of built) {
   const [os, cpu] = platform.split("-");
   const libc = os === "linux" ? ["glibc"] : undefined;
-  pack({ name: `opcore-${platform}`, os: [os], cpu: [cpu], libc }, { [`bin/${binaryName(platform)}`]: binary });
+  pack({ name: packageName(platform), os: [os], cpu: [cpu], libc }, { [`bin/${binaryName(platform)}`]: binary });
 }
 pack(
   {
     name: "opcore",
-    // Windows runs only a file with this ending, and the other systems do not mind it.
-    bin: { opcore: "bin/opcore.exe" },
-    scripts: { postinstall: "node install.cjs" },
-    optionalDependencies: Object.fromEntries(built.map(([platform]) => [`opcore-${platform}`, fromCargo("version")])),
+    bin: { opcore: "bin/opcore.cjs" },
+    optionalDependencies: Object.fromEntries(built.map(([platform]) => [packageName(platform), fromCargo("version")])),
   },
   {
-    "bin/opcore.exe": join(here, "launcher.sh"),
-    "install.cjs": join(here, "install.cjs"),
+    "bin/opcore.cjs": join(here, "launcher.cjs"),
     "README.md": join(root, "README.md"),
   },
 );

@@ -3,10 +3,16 @@
 
 pre-commit's own `language: python` needs a Python project at the top of the repository, and there is none.
 """
+from __future__ import annotations
+
+import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
+import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -17,13 +23,24 @@ def version() -> str:
     return re.findall(r'^version = "(.*)"', manifest, re.MULTILINE)[0]
 
 
+def installer(scratch: Path) -> list[str]:
+    """The command that installs a wheel. An environment that uv made has no pip."""
+    if find_spec("pip"):
+        return [sys.executable, "-m", "pip", "install"]
+    uv = os.environ.get("UV") or shutil.which("uv")
+    if uv:
+        return [uv, "pip", "install", "--python", sys.executable]
+    venv.create(scratch / "tools", with_pip=True, symlinks=os.name != "nt")
+    return [str(scratch / "tools" / ("Scripts" if os.name == "nt" else "bin") / "python"), "-m", "pip", "install"]
+
+
 def install(folder: Path) -> None:
     wanted = f"opcore=={version()}"
     with tempfile.TemporaryDirectory(dir=HERE) as scratch:
         staged = Path(scratch, "installed")
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary=:all:", "--target", str(staged), wanted]
-        if subprocess.run(pip).returncode != 0:
-            sys.exit(f"pip could not install {wanted}; the hook `opcore-sense` builds it from source instead")
+        command = [*installer(Path(scratch)), "--quiet", "--only-binary=:all:", "--target", str(staged), wanted]
+        if subprocess.run(command).returncode != 0:
+            sys.exit(f"could not install {wanted}; the hook `opcore-sense` builds it from source instead")
         try:
             staged.rename(folder)
         except OSError:

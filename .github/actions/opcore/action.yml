@@ -15,7 +15,7 @@ runs:
       run: |
         version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$GITHUB_ACTION_PATH/../../../Cargo.toml" | head -n 1)
         pipx install --force "opcore==$version"
-    - uses: actions/cache/restore@v4
+    - uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/opcore
         key: opcore-${{ runner.os }}-${{ github.sha }}
@@ -38,7 +38,7 @@ runs:
       env:
         OPCORE_CACHE_DIR: ${{ runner.temp }}/opcore
       run: opcore sense --tree HEAD --base HEAD --advisory
-    - uses: actions/cache/save@v4
+    - uses: actions/cache/save@v6
       if: always() && github.ref_name == github.event.repository.default_branch
       with:
         path: ${{ runner.temp }}/opcore
