@@ -5,7 +5,6 @@ use super::file::{Levels, ResolutionMode, Sections};
 use super::validate::fault;
 use crate::base::error::Result;
 use crate::base::glob::{Globs, escape};
-use crate::base::named::Named;
 use crate::base::path::{self, RepoPath};
 use crate::model::code::{Preset, RuleCode, RuleLevel};
 use crate::model::language::{FileClass, Language};
@@ -90,7 +89,7 @@ impl Settings {
             .map(|(matching, _)| &matching.rules)
             .chain([&self.values.rules]);
         tables
-            .find_map(|levels| level_in(levels, code, default))
+            .find_map(|levels| level_in(levels, code))
             .unwrap_or(default)
     }
 
@@ -105,9 +104,8 @@ impl Settings {
             .values
             .overrides
             .iter()
-            .filter_map(|it| level_in(&it.rules, code, default));
-        let mut levels =
-            overrides.chain([level_in(&self.values.rules, code, default).unwrap_or(default)]);
+            .filter_map(|it| level_in(&it.rules, code));
+        let mut levels = overrides.chain([level_in(&self.values.rules, code).unwrap_or(default)]);
         self.is_asked_for(code) && levels.any(|level| level != RuleLevel::Off)
     }
 
@@ -128,13 +126,9 @@ impl Settings {
     }
 }
 
-fn level_in(levels: &Levels, code: RuleCode, default: RuleLevel) -> Option<RuleLevel> {
-    let (prefix, level) = code
-        .prefixes()
-        .find_map(|prefix| Some((prefix, *levels.get(prefix)?)))?;
-    let may_raise = prefix == code.name() || code.is_raised_by_prefix();
-    // Levels are ordered from the most severe.
-    Some(if may_raise { level } else { level.max(default) })
+fn level_in(levels: &Levels, code: RuleCode) -> Option<RuleLevel> {
+    code.prefixes()
+        .find_map(|prefix| levels.get(prefix).copied())
 }
 
 /// Compiles checked patterns. Each also matches itself literally, for names like `[id].tsx`, and what is below it.

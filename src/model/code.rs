@@ -3,39 +3,39 @@
 use crate::base::named::{Named, named_enum};
 
 /// Gives every rule's row to another macro: its name, its code, its level under the `standard` and the `recommended`
-/// preset, whether a prefix in `rules` may raise it above that, and its `Rule` in `gate/rules`.
+/// preset, and its `Rule` in `gate/rules`.
 macro_rules! rule_table {
     ($reader:ident) => {
         $reader! {
-            RuntimeCycle         "sense.runtime_cycle"                      Error Error true  runtime_cycle::RULE,
-            BrokenImport         "sense.broken_import"                      Error Error true  broken_import::RULE,
-            Boundary             "sense.boundary"                           Error Error true  boundary::RULE,
-            IdenticalFile        "sense.duplication.identical_file"         Error Error true  duplication::IDENTICAL_FILE,
-            CallableBody         "sense.duplication.callable_body"          Error Error true  duplication::CALLABLE_BODY,
-            TokenRegion          "sense.duplication.token_region"           Error Error true  duplication::TOKEN_REGION,
-            DependencyTargets    "sense.interface.dependency_targets"       Error Warn  true  interface::DEPENDENCY_TARGETS,
-            EdgeSelectors        "sense.interface.edge_selectors"           Error Warn  true  interface::EDGE_SELECTORS,
-            ModuleExports        "sense.interface.module_exports"           Error Warn  true  interface::MODULE_EXPORTS,
-            ShapeMembers         "sense.interface.shape_members"            Error Warn  true  interface::SHAPE_MEMBERS,
-            MissingBinding       "sense.documentation.missing_binding"      Error Error true  documentation::MISSING_BINDING,
-            MissingDocument      "sense.documentation.missing_document"     Error Error true  documentation::MISSING_DOCUMENT,
-            DocumentNotUpdated   "sense.documentation.document_not_updated" Error Error true  documentation::NOT_UPDATED,
-            StaleBinding         "sense.documentation.stale_binding"        Error Error true  documentation::STALE_BINDING,
-            MissingName          "sense.missing_name"                       Error Error false missing_name::RULE,
-            CallMismatch         "sense.call_mismatch"                      Error Error false call_mismatch::RULE,
-            ImportOrder          "sense.import_order"                       Error Error false import_order::RULE,
-            UndeclaredDependency "sense.undeclared_dependency"              Warn  Error false undeclared_dependency::RULE,
-            StaleReference       "sense.stale_reference"                    Warn  Warn  false stale_reference::RULE,
-            SyntaxError          "sense.syntax_error"                       Warn  Warn  false syntax_error::RULE,
-            Orphan               "sense.orphan"                             Off   Warn  false orphan::RULE,
-            NewGap               "sense.new_gap"                            Off   Off   false new_gap::RULE,
+            RuntimeCycle         "sense.runtime_cycle"                      Error Error runtime_cycle::RULE,
+            BrokenImport         "sense.broken_import"                      Error Error broken_import::RULE,
+            Boundary             "sense.boundary"                           Error Error boundary::RULE,
+            IdenticalFile        "sense.duplication.identical_file"         Error Error duplication::IDENTICAL_FILE,
+            CallableBody         "sense.duplication.callable_body"          Error Error duplication::CALLABLE_BODY,
+            TokenRegion          "sense.duplication.token_region"           Error Error duplication::TOKEN_REGION,
+            DependencyTargets    "sense.interface.dependency_targets"       Error Warn  interface::DEPENDENCY_TARGETS,
+            EdgeSelectors        "sense.interface.edge_selectors"           Error Warn  interface::EDGE_SELECTORS,
+            ModuleExports        "sense.interface.module_exports"           Error Warn  interface::MODULE_EXPORTS,
+            ShapeMembers         "sense.interface.shape_members"            Error Warn  interface::SHAPE_MEMBERS,
+            MissingBinding       "sense.documentation.missing_binding"      Error Error documentation::MISSING_BINDING,
+            MissingDocument      "sense.documentation.missing_document"     Error Error documentation::MISSING_DOCUMENT,
+            DocumentNotUpdated   "sense.documentation.document_not_updated" Error Error documentation::NOT_UPDATED,
+            StaleBinding         "sense.documentation.stale_binding"        Error Error documentation::STALE_BINDING,
+            MissingName          "sense.missing_name"                       Error Error missing_name::RULE,
+            CallMismatch         "sense.call_mismatch"                      Error Error call_mismatch::RULE,
+            ImportOrder          "sense.import_order"                       Error Error import_order::RULE,
+            UndeclaredDependency "sense.undeclared_dependency"              Warn  Error undeclared_dependency::RULE,
+            StaleReference       "sense.stale_reference"                    Warn  Warn  stale_reference::RULE,
+            SyntaxError          "sense.syntax_error"                       Warn  Warn  syntax_error::RULE,
+            Orphan               "sense.orphan"                             Off   Warn  orphan::RULE,
+            NewGap               "sense.new_gap"                            Off   Off   new_gap::RULE,
         }
     };
 }
 pub(crate) use rule_table;
 
 macro_rules! define_codes {
-    ($($name:ident $code:literal $standard:ident $recommended:ident $follows_prefix:literal $rule:path,)+) => {
+    ($($name:ident $code:literal $standard:ident $recommended:ident $rule:path,)+) => {
         named_enum! {
             RuleCode {
                 $($name = $code,)+
@@ -47,13 +47,6 @@ macro_rules! define_codes {
                 match (self, preset) {
                     $((Self::$name, Preset::Standard) => RuleLevel::$standard,)+
                     $((Self::$name, Preset::Recommended) => RuleLevel::$recommended,)+
-                }
-            }
-
-            /// A file that says `"sense": "error"` has not agreed to rules that it does not know of.
-            pub fn is_raised_by_prefix(self) -> bool {
-                match self {
-                    $(Self::$name => $follows_prefix,)+
                 }
             }
         }

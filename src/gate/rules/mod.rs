@@ -74,7 +74,7 @@ pub struct Output {
 }
 
 macro_rules! define_dispatch {
-    ($($name:ident $code:literal $standard:ident $recommended:ident $follows_prefix:literal $rule:path,)+) => {
+    ($($name:ident $code:literal $standard:ident $recommended:ident $rule:path,)+) => {
         pub fn rule(code: RuleCode) -> &'static Rule {
             match code {
                 $(RuleCode::$name => &$rule,)+
