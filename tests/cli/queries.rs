@@ -195,3 +195,24 @@ fn surfaces_are_opt_in() {
     );
     assert_eq!(repo.json("status")["file"], ".opcore.json");
 }
+
+#[test]
+fn pruning_keeps_a_link_with_an_end_that_is_only_excluded() {
+    for excluded in ["jobs.py", "start.py"] {
+        let repo = Repo::with(&[
+            ("jobs.py", "def run():\n    pass\n"),
+            ("start.py", "def start(job):\n    job.run()\n"),
+        ]);
+        repo.run("link start.py:2 jobs.py#run");
+        repo.write(
+            ".opcore.json",
+            json!({"targets": {"exclude": [excluded]}}).to_string(),
+        );
+        assert_eq!(
+            column(&repo.json("link --prune")["links"], "path"),
+            ["start.py"]
+        );
+        repo.git(&format!("rm -q {excluded}"));
+        assert_eq!(repo.json("link --prune")["links"], json!([]));
+    }
+}

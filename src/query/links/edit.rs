@@ -1,7 +1,7 @@
 //! `opcore link`: adds, lists and removes links. A refused link writes nothing.
 
 use super::file::{self, StoredLink};
-use super::{CallSites, Links, is_named};
+use super::{CallSites, Links, is_named, split_target};
 use crate::analysis::{Analysis, Options};
 use crate::base::error::Result;
 use crate::base::files::lock;
@@ -68,7 +68,7 @@ fn apply(
         Action::Add { .. } | Action::List => vec![false; stored.len()],
         Action::Prune => statuses
             .iter()
-            .map(|status| status.state != LinkState::Applied)
+            .map(|status| status.state != LinkState::Applied && !has_unread_end(analysis, status))
             .collect(),
         Action::Remove { site, target } => {
             links_at(analysis, selection, &statuses, site, target.as_deref())?
@@ -97,6 +97,25 @@ fn apply(
         (&one.path, one.line, &one.target).cmp(&(&other.path, other.line, &other.target))
     });
     Ok((kept, report))
+}
+
+/// A link cannot be checked while a file at either end is there but not read: excluded, ignored or too large.
+fn has_unread_end(analysis: &Analysis<'_>, link: &LinkStatus) -> bool {
+    let state = &analysis.after;
+    let (target, _) = split_target(&link.target);
+    [&*link.path, &*target].into_iter().any(|path| {
+        let is_on_disk = || {
+            analysis
+                .capture
+                .root
+                .iter()
+                .any(|root| root.join(path).is_file())
+        };
+        state
+            .view
+            .find(path)
+            .map_or_else(is_on_disk, |file| state.symbols(file).is_none())
+    })
 }
 
 fn split_site(site: &str) -> Result<(&str, u32)> {

@@ -150,6 +150,9 @@ impl Links {
                     .nth(link.occurrence)
             });
             let outcome = match (&sites, line) {
+                (None, _) if state.view.find(&link.path).is_some() => {
+                    Err((LinkState::Stale, "its file is not read"))
+                }
                 (None, _) => Err((LinkState::Stale, "its file is gone")),
                 (_, None) => Err((LinkState::Stale, "its line was edited or removed")),
                 (Some(sites), Some(line)) => applied(state, link, sites, line)
