@@ -1,13 +1,14 @@
 //! One worktree as an agent found it, and what the agent has been told of it since.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::Judge;
+use super::judge::Judge;
 use crate::base::error::Result;
 use crate::base::text::{abridge, decode, inert, listed};
-use crate::capture::{Base, HeadMove, MoveKind, Repository, Target};
+use crate::capture::{Base, HeadMark, HeadMove, MoveKind, Target};
 use crate::config::Config;
 use crate::model::code::Level;
 use crate::model::language::CONFIG_FILE;
@@ -18,15 +19,52 @@ use crate::report::{Effect, Finding, SenseReport};
 pub struct Checkout {
     /// The commit that the agent's work is compared with. `None` before the first.
     base: Option<String>,
-    /// HEAD at the last event, and how much of its log had been written by then.
-    head: Option<String>,
-    log_length: u64,
-    /// The base of each commit that the agent has made, for when it comes back to one.
-    own_commits: BTreeMap<String, Option<String>>,
+    /// HEAD at the last event.
+    head: HeadMark,
     settings: Config,
     /// The findings, by fingerprint, that are not the agent's.
     excused: BTreeSet<String>,
     told: BTreeSet<String>,
+}
+
+/// The commits that the agent has made in any checkout, oldest first.
+#[derive(Default, Serialize, Deserialize)]
+pub struct OwnCommits(Vec<OwnCommit>);
+
+#[derive(Serialize, Deserialize)]
+struct OwnCommit {
+    id: String,
+    /// The checkout's base when it was made, for when the agent comes back to it.
+    base: Option<String>,
+}
+
+impl OwnCommits {
+    fn add(&mut self, id: &str, base: &Option<String>) {
+        self.0.push(OwnCommit {
+            id: id.into(),
+            base: base.clone(),
+        });
+    }
+
+    fn get(&self, id: &str) -> Option<&OwnCommit> {
+        self.0.iter().find(|own| own.id == id)
+    }
+
+    /// The latest commit of each line of the agent's work that a commit holds.
+    fn tips_in(&self, commit: &str, judge: &Judge<'_>) -> Vec<&OwnCommit> {
+        let mut tips: Vec<&OwnCommit> = Vec::new();
+        for own in self.0.iter().rev() {
+            let is_in = |later: &str| judge.repository.is_ancestor(&own.id, later);
+            if is_in(commit) && !tips.iter().any(|tip| is_in(&tip.id)) {
+                tips.push(own);
+            }
+        }
+        tips
+    }
+}
+
+fn against(commit: &Option<String>) -> Base {
+    commit.clone().map_or(Base::Empty, Base::Revision)
 }
 
 fn settings_on_disk(judge: &Judge<'_>) -> Result<Config> {
@@ -64,82 +102,124 @@ fn obstacles(report: &SenseReport) -> Vec<String> {
 
 impl Checkout {
     /// With no record of how the agent found the worktree, all that is not committed counts as its work.
-    pub fn at_head(repository: &Repository, judge: &Judge<'_>) -> Self {
-        let head = repository.head_commit();
+    pub fn at_head(judge: &Judge<'_>) -> Self {
+        Self::at(judge.repository.head_mark(), judge)
+    }
+
+    fn at(head: HeadMark, judge: &Judge<'_>) -> Self {
         Self {
             settings: head
+                .commit
                 .as_ref()
                 .map(|commit| judge.settings_at(commit))
                 .unwrap_or_default(),
-            base: head.clone(),
+            base: head.commit.clone(),
             head,
-            log_length: repository.head_log_length(),
-            own_commits: BTreeMap::new(),
             excused: BTreeSet::new(),
             told: BTreeSet::new(),
         }
     }
 
-    pub fn as_found(repository: &Repository, judge: &Judge<'_>) -> Self {
-        let mut checkout = Self::at_head(repository, judge);
+    pub fn as_found(judge: &Judge<'_>) -> Self {
+        let mut checkout = Self::at_head(judge);
         if let Ok(settings) = settings_on_disk(judge) {
             checkout.settings = settings;
         }
-        let report = checkout.judge(judge, Target::Worktree);
-        checkout.excused.extend(
-            fingerprints(&report.findings)
-                .into_iter()
-                .chain(obstacles(&report)),
-        );
+        checkout.excuse(&checkout.judge(judge, Target::Worktree));
         checkout.excused.extend(checkout.change_of_settings(judge));
         checkout
     }
 
+    /// A worktree that the agent comes upon, as it was at a time. `None` if nothing there has changed since.
+    pub fn if_edited(judge: &Judge<'_>, since: SystemTime) -> Option<Self> {
+        let mut checkout = Self::at(judge.repository.head_mark_at(since), judge);
+        match judge.undoing(against(&checkout.base), since) {
+            Ok(None) => return None,
+            Ok(Some(undoing)) => checkout.excuse(&checkout.judge(judge, Target::Proposal(undoing))),
+            // The gate will meet the same obstacle, and report it.
+            Err(_) => {}
+        }
+        Some(checkout)
+    }
+
+    fn excuse(&mut self, report: &SenseReport) {
+        self.excused.extend(fingerprints(&report.findings));
+        self.excused.extend(obstacles(report));
+    }
+
     fn judge(&self, judge: &Judge<'_>, target: Target) -> SenseReport {
         // In the middle of a merge, the natural base leaves out what the other side brings.
-        let base = match &self.base {
-            _ if self.base == self.head && matches!(target, Target::Worktree) => Base::Natural,
-            Some(commit) => Base::Revision(commit.clone()),
-            None => Base::Empty,
+        let is_at_base = self.base == self.head.commit && matches!(target, Target::Worktree);
+        let base = if is_at_base {
+            Base::Natural
+        } else {
+            against(&self.base)
         };
         judge.run(base, target, Some(&self.settings))
     }
 
     /// A commit is the agent's work. What a switch of branch or a pull brings is not.
-    pub fn follow_head(&mut self, repository: &Repository, judge: &Judge<'_>) {
-        let (head, log_length) = (repository.head_commit(), repository.head_log_length());
-        if (&head, log_length) == (&self.head, self.log_length) {
+    pub fn follow_head(&mut self, judge: &Judge<'_>, own_commits: &mut OwnCommits) {
+        let now = judge.repository.head_mark();
+        if now == self.head {
             return;
         }
-        for step in repository.head_moves(self.log_length, self.head.as_deref()) {
+        for step in judge.repository.head_moves(&self.head) {
             match step.kind {
-                MoveKind::Commit => _ = self.own_commits.insert(step.to.clone(), self.base.clone()),
-                _ => self.follow_others(&step, judge),
+                MoveKind::Commit => own_commits.add(&step.to, &self.base),
+                _ => self.follow_others(&step, judge, own_commits),
             }
-            self.head = Some(step.to);
+            self.head.commit = Some(step.to);
         }
-        (self.head, self.log_length) = (head, log_length);
+        self.head = now;
     }
 
-    fn follow_others(&mut self, step: &HeadMove, judge: &Judge<'_>) {
-        let Some(from) = self.head.clone().filter(|from| *from != step.to) else {
+    fn follow_others(&mut self, step: &HeadMove, judge: &Judge<'_>, own_commits: &mut OwnCommits) {
+        let Some(from) = self.head.commit.clone().filter(|from| *from != step.to) else {
             return;
         };
-        if let Some(base) = self.own_commits.get(&step.to) {
-            self.base = base.clone();
+        if let Some(own) = own_commits.get(&step.to) {
+            self.base = own.base.clone();
             return;
         }
-        if step.kind == MoveKind::Switch || self.base == self.head {
+        let parents = judge.repository.parents(&step.to);
+        if let [first, merged] = &parents[..]
+            && *first == from
+            && let Some(own) = own_commits.get(merged)
+            && own
+                .base
+                .as_ref()
+                .is_none_or(|base| judge.repository.is_ancestor(base, &from))
+        {
+            // All that this merge brings is the agent's own branch.
+            return own_commits.add(&step.to, &self.base);
+        }
+        let tips = own_commits.tips_in(&step.to, judge);
+        let leaves_own_work = step.kind == MoveKind::Switch || self.base == self.head.commit;
+        if tips.is_empty() && leaves_own_work {
             self.base = Some(step.to.clone());
         } else {
-            // The agent's commits are mixed with those of others, so the base stays and their findings are excused.
-            let found_at = |commit: &str| {
-                fingerprints(&self.judge(judge, Target::Tree(commit.into())).findings)
+            // The agent's commits are mixed with those of others, so the findings of the others are excused.
+            let found = |base: &Option<String>, commit: &str| {
+                let report = judge.run(
+                    against(base),
+                    Target::Tree(commit.into()),
+                    Some(&self.settings),
+                );
+                fingerprints(&report.findings)
             };
-            let (own, all) = (found_at(&from), found_at(&step.to));
-            self.excused
-                .extend(all.into_iter().filter(|finding| !own.contains(finding)));
-            self.own_commits.insert(step.to.clone(), self.base.clone());
+            let base = match tips.last() {
+                Some(oldest) if leaves_own_work => oldest.base.clone(),
+                _ => self.base.clone(),
+            };
+            let mut own = found(&self.base, &from);
+            own.extend(tips.iter().flat_map(|tip| found(&tip.base, &tip.id)));
+            let others = found(&base, &step.to)
+                .into_iter()
+                .filter(|finding| !own.contains(finding));
+            self.excused.extend(others);
+            self.base = base;
+            own_commits.add(&step.to, &self.base);
         }
         if self
             .settings
@@ -218,13 +298,25 @@ impl Checkout {
         start + &text
     }
 
-    /// Every error that remains.
-    pub fn errors(&self, judge: &Judge<'_>, place: &str, room: usize) -> String {
+    /// Every error that remains. Their identities are added to `seen`.
+    pub fn errors(
+        &self,
+        judge: &Judge<'_>,
+        place: &str,
+        room: usize,
+        seen: &mut BTreeSet<String>,
+    ) -> String {
         let (mut findings, mut lines) = self.news(judge);
         findings.retain(|finding| finding.level == Level::Error);
         if findings.is_empty() && lines.is_empty() {
             return String::new();
         }
+        seen.extend(
+            findings
+                .iter()
+                .map(|it| it.identity.clone())
+                .chain(lines.clone()),
+        );
         lines.truncate(5);
         lines.extend(
             self.change_of_settings(judge)

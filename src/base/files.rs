@@ -7,7 +7,7 @@ use std::path::Path;
 use super::error::{Error, Result};
 use crate::base::digest::Digest;
 
-/// Replaces a file whole or not at all, and keeps its permissions.
+/// Replaces a file whole or not at all, and keeps its permissions and its owner.
 pub fn replace(location: &Path, content: &[u8], is_executable: bool) -> Result<()> {
     let write = || -> io::Result<()> {
         let folder = location.parent().unwrap_or(Path::new("."));
@@ -22,6 +22,7 @@ pub fn replace(location: &Path, content: &[u8], is_executable: bool) -> Result<(
         let _ = is_executable;
         let mut file = builder.prefix(".opcore-").tempfile_in(folder)?;
         if let Ok(existing) = fs::metadata(location) {
+            keep_owner(file.as_file(), &existing)?;
             file.as_file().set_permissions(existing.permissions())?;
         }
         file.write_all(content)?;
@@ -32,7 +33,24 @@ pub fn replace(location: &Path, content: &[u8], is_executable: bool) -> Result<(
     write().map_err(|cause| Error::unwritable(format!("`{}`", location.display()), cause))
 }
 
-/// Waits for other writers of a worktree, and holds them off until the result is dropped. It leaves no file there.
+#[cfg(unix)]
+fn keep_owner(file: &File, existing: &fs::Metadata) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let own = file.metadata()?;
+    if (own.uid(), own.gid()) == (existing.uid(), existing.gid()) {
+        return Ok(());
+    }
+    fchown(file, Some(existing.uid()), Some(existing.gid())).map_err(|cause| {
+        io::Error::other(format!("its owner and group could not be kept ({cause})"))
+    })
+}
+
+#[cfg(not(unix))]
+fn keep_owner(_: &File, _: &fs::Metadata) -> io::Result<()> {
+    Ok(())
+}
+
+/// Waits for other writers of a folder, and holds them off until the result is dropped. It leaves no file there.
 pub fn lock(root: &Path) -> Result<File> {
     let handle = if cfg!(unix) {
         File::open(root)

@@ -1,5 +1,9 @@
 //! Strict reading of the JSON that users write: a repeated key is an error, where serde would keep the last.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -16,6 +20,18 @@ pub fn parse_commented(mut text: String) -> Result<Value, String> {
         return Ok(Value::Object(Map::new()));
     }
     serde_json::from_str(&text).map_err(|error| error.to_string())
+}
+
+/// JavaScript may cut a string inside a surrogate pair, and writes the half as an escape that serde refuses.
+pub fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
+            .expect("the pattern is valid")
+    });
+    ESCAPE.replace_all(text, |found: &Captures<'_>| match found.get(1) {
+        Some(_) => r"\ufffd".to_owned(),
+        None => found[0].to_owned(),
+    })
 }
 
 /// A string or a list of strings.

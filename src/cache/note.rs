@@ -10,7 +10,7 @@ use crate::base::digest::Digest;
 
 #[derive(Clone, Copy)]
 pub enum NoteKind {
-    /// What a coding agent has been told.
+    /// What a coding agent has been told. Each session has a store to itself.
     Session,
     /// The resolution of one view.
     Resolution,
@@ -22,7 +22,7 @@ impl NoteKind {
     /// Its folder in a store, and how many notes that keeps.
     fn folder(self) -> (&'static str, usize) {
         match self {
-            Self::Session => ("sessions", 1000),
+            Self::Session => ("sessions", 1),
             Self::Resolution => ("resolutions", 8),
             Self::Tree => ("trees", 1),
         }
@@ -42,6 +42,16 @@ impl Note {
             store: store_of(root, home),
             name: Digest::of([name]).short_hex(),
         }
+    }
+
+    pub fn of_session(root: &Path, id: &str) -> Self {
+        Self::new(root, Path::new(id), NoteKind::Session, id)
+    }
+
+    /// Holds off the note's other writers until the result is dropped.
+    pub fn lock(&self) -> Option<std::fs::File> {
+        prepare(&self.store).ok()?;
+        crate::base::files::lock(&self.store).ok()
     }
 
     fn location(&self) -> PathBuf {
@@ -72,7 +82,8 @@ impl Note {
             std::fs::create_dir_all(&folder)?;
             make_room(&folder, most);
         }
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        // A new file in the store's own folder marks the store as in use.
+        let mut file = tempfile::NamedTempFile::with_suffix_in(".tmp", &self.store)?;
         file.write_all(content)?;
         file.write_all(&self.checksum(content))?;
         file.persist(self.location())?;

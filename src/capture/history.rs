@@ -1,6 +1,10 @@
 //! How HEAD has moved, from its log.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use bstr::ByteSlice;
+use gix::refs::file::log::{LineRef, iter::forward};
 
 use super::Repository;
 
@@ -19,39 +23,96 @@ pub struct HeadMove {
     pub to: String,
 }
 
-fn parse(line: &str) -> Option<HeadMove> {
-    let (ids, message) = line.split_once('\t').unwrap_or((line, ""));
-    let kind = match message.split([' ', ':']).next()? {
-        "commit" if message.starts_with("commit (merge)") => MoveKind::Join,
-        "commit" | "cherry-pick" | "revert" | "am" => MoveKind::Commit,
-        "checkout" | "reset" => MoveKind::Switch,
-        _ => MoveKind::Join,
-    };
-    Some(HeadMove {
-        kind,
-        to: ids.split(' ').nth(1)?.to_owned(),
-    })
+impl HeadMove {
+    fn of(line: &LineRef<'_>) -> Self {
+        let kind = match line.message.split(|byte| b" :".contains(byte)).next() {
+            _ if line.message.starts_with(b"commit (merge)") => MoveKind::Join,
+            Some(b"commit" | b"cherry-pick" | b"revert" | b"am") => MoveKind::Commit,
+            Some(b"checkout" | b"reset") => MoveKind::Switch,
+            _ => MoveKind::Join,
+        };
+        Self {
+            kind,
+            to: line.new_oid.to_string(),
+        }
+    }
+}
+
+/// Where HEAD stood at some time, and how much of its log had been written by then.
+#[derive(Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct HeadMark {
+    /// `None` before the first commit.
+    pub commit: Option<String>,
+    log_length: u64,
 }
 
 impl Repository {
-    pub fn head_commit(&self) -> Option<String> {
+    fn head_commit(&self) -> Option<String> {
         Some(self.head().ok()?.commit?.to_string())
     }
 
-    pub fn head_log_length(&self) -> u64 {
-        std::fs::metadata(self.git.git_dir().join("logs/HEAD")).map_or(0, |metadata| metadata.len())
+    fn head_log(&self) -> PathBuf {
+        self.git.git_dir().join("logs/HEAD")
     }
 
-    /// The moves since the log had some length and HEAD was at `from`. The steps of one rebase are one move.
-    pub fn head_moves(&self, log_length: u64, from: Option<&str>) -> Vec<HeadMove> {
-        let mut added = Vec::new();
-        if let Ok(mut log) = std::fs::File::open(self.git.git_dir().join("logs/HEAD")) {
-            _ = log
-                .seek(SeekFrom::Start(log_length))
-                .and_then(|_| log.read_to_end(&mut added));
+    pub fn head_mark(&self) -> HeadMark {
+        HeadMark {
+            commit: self.head_commit(),
+            log_length: self.head_log().metadata().map_or(0, |it| it.len()),
         }
+    }
+
+    /// The mark before the commits that were made here since a time.
+    pub fn head_mark_at(&self, time: SystemTime) -> HeadMark {
+        let written = self.head_log().metadata().and_then(|it| it.modified());
+        if !written.is_ok_and(|written| written >= time) {
+            return self.head_mark();
+        }
+        let seconds = time.duration_since(UNIX_EPOCH).map_or(0, |it| it.as_secs());
+        let mut log_length = 0;
+        for text in std::fs::read(self.head_log())
+            .unwrap_or_default()
+            .lines_with_terminator()
+        {
+            if let Some(Ok(line)) = forward(text).next()
+                && line.signature.seconds() >= seconds.cast_signed()
+                && HeadMove::of(&line).kind == MoveKind::Commit
+            {
+                let commit = Some(line.previous_oid())
+                    .filter(|id| !id.is_null())
+                    .map(|id| id.to_string());
+                return HeadMark { commit, log_length };
+            }
+            log_length += text.len() as u64;
+        }
+        self.head_mark()
+    }
+
+    pub fn is_ancestor(&self, earlier: &str, later: &str) -> bool {
+        let ends = self.resolve(earlier).ok().zip(self.resolve(later).ok());
+        ends.is_some_and(|(earlier, later)| {
+            self.merge_base("HEAD", earlier, Some(later))
+                .is_ok_and(|base| base == earlier)
+        })
+    }
+
+    pub fn parents(&self, commit: &str) -> Vec<String> {
+        let found = self
+            .resolve(commit)
+            .ok()
+            .and_then(|id| self.git.find_commit(id).ok());
+        found
+            .iter()
+            .flat_map(|it| it.parent_ids().map(|id| id.to_string()))
+            .collect()
+    }
+
+    /// The moves since a mark. The steps of one rebase are one move.
+    pub fn head_moves(&self, mark: &HeadMark) -> Vec<HeadMove> {
+        let log = std::fs::read(self.head_log()).unwrap_or_default();
+        let added = log.get(mark.log_length as usize..).unwrap_or_default();
         let mut moves: Vec<HeadMove> = Vec::new();
-        for step in String::from_utf8_lossy(&added).lines().filter_map(parse) {
+        for step in forward(added).flatten().map(|line| HeadMove::of(&line)) {
             moves.pop_if(|last| last.kind == MoveKind::Join && step.kind == MoveKind::Join);
             moves.push(step);
         }
@@ -61,11 +122,9 @@ impl Repository {
         }
         // There is no log, or it was pruned. A step forward may then be the agent's, so it counts as a commit.
         let is_forward = |to: &str| {
-            let ends = from.and_then(|from| self.resolve(from).ok().zip(self.resolve(to).ok()));
-            ends.is_none_or(|(from, to)| {
-                self.merge_base("HEAD", from, Some(to))
-                    .is_ok_and(|base| base == from)
-            })
+            mark.commit
+                .as_ref()
+                .is_none_or(|from| self.is_ancestor(from, to))
         };
         Vec::from_iter(head.map(|to| HeadMove {
             kind: if is_forward(&to) {

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::path::Path;
+use std::time::SystemTime;
 
 use bytes::Bytes;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Capture;
 use super::objects::Objects;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::path::{self, RepoPath};
@@ -50,6 +53,28 @@ fn too_large() -> Error {
         "split it, or write the files and judge the worktree",
     )
     .with_limit(limits::REQUEST_BYTES)
+}
+
+/// Moving or deleting a file shows in its folder's time.
+fn was_touched(location: &Path, since: SystemTime) -> bool {
+    let Some(metadata) = location
+        .ancestors()
+        .find_map(|it| it.symlink_metadata().ok())
+    else {
+        return true;
+    };
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        let age = std::time::Duration::new(
+            metadata.ctime().unsigned_abs(),
+            metadata.ctime_nsec() as u32,
+        );
+        SystemTime::UNIX_EPOCH + age
+    };
+    #[cfg(not(unix))]
+    let changed = metadata.modified().unwrap_or(since);
+    changed >= since
 }
 
 impl Proposal {
@@ -107,6 +132,28 @@ impl Proposal {
         } else {
             Ok(Self(files))
         }
+    }
+
+    /// Takes back the changes to the files that were touched on disk since a time. `None` if there are none.
+    pub fn undoing(capture: &Capture, since: SystemTime) -> Result<Option<Self>> {
+        let (Some(before), Some(root)) = (capture.befores.first(), &capture.root) else {
+            return Ok(None);
+        };
+        let mut files = BTreeMap::new();
+        for file in before.differences(&capture.after) {
+            let path = before.path(file);
+            if was_touched(&root.join(&**path), since) {
+                let content = if before.has(file) {
+                    before.bytes(file)?
+                } else {
+                    None
+                };
+                if content.is_some() || capture.after.has(file) {
+                    files.insert(path.clone(), content);
+                }
+            }
+        }
+        Ok((!files.is_empty()).then_some(Self(files)))
     }
 
     pub(super) fn apply(&self, listing: &Listing, objects: &mut Objects) -> Result<Listing> {

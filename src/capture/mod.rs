@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 pub use disk::untracked_at;
 use gix::ObjectId;
-pub use history::{HeadMove, MoveKind};
+pub use history::{HeadMark, HeadMove, MoveKind};
 pub use hypothetical::{Edit, Proposal, Request};
 pub use patterns::{GeneratedAttributes, IgnoreRules};
 pub use repository::Repository;
@@ -286,7 +286,10 @@ impl Capture {
         let mut after = on_disk.unwrap_or(known.listing);
         if let Target::Proposal(proposal) = &selection.target {
             let proposed = proposal.apply(&after, &mut objects)?;
-            listings.push(std::mem::replace(&mut after, proposed));
+            let on_disk = std::mem::replace(&mut after, proposed);
+            if listings.is_empty() {
+                listings.push(on_disk);
+            }
         }
         listings.push(after);
         let mut befores = View::align(listings, Arc::new(objects));
@@ -349,7 +352,9 @@ impl Selection {
     ) -> Result<Vec<Listing>> {
         // `None` is the empty tree.
         let (resolved, bases) = match (&self.base, &self.target) {
-            (Base::None | Base::Folder(_), _) | (_, Target::Proposal(_)) => (None, Vec::new()),
+            (Base::None | Base::Folder(_), _) | (Base::Natural, Target::Proposal(_)) => {
+                (None, Vec::new())
+            }
             (Base::Empty, _) => (None, vec![None]),
             (Base::Natural, _) => {
                 let mut parents = vec![tip];

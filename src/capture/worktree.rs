@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use gix::bstr::ByteSlice;
+use gix::bstr::{BStr, ByteSlice};
 use gix::index::entry::Mode as IndexMode;
 use gix::worktree::stack::state::ignore;
 use rayon::prelude::*;
@@ -196,6 +196,20 @@ impl Found<'_> {
         listing.extend(self.others);
         listing.extend_from_slice(&self.index.folded);
         tree::sorted(listing)
+    }
+}
+
+impl Repository {
+    /// Whether `git add` would pass over a file, given from the root.
+    pub fn ignores(&self, path: &Path) -> Result<bool> {
+        let index = Index::read(self, &mut Witnesses::default())?;
+        let raw = gix::path::to_unix_separators_on_windows(BStr::new(
+            path.as_os_str().as_encoded_bytes(),
+        ));
+        let is_excluded = ignore_rules(self, &index)?
+            .at_entry(&*raw, Some(IndexMode::FILE))
+            .is_ok_and(|platform| platform.is_excluded());
+        Ok(is_excluded && index.file.entry_by_path(&raw).is_none())
     }
 }
 

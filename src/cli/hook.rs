@@ -1,7 +1,7 @@
 //! `opcore hook`.
 
-use std::io::{Read, Write};
-use std::process::ExitCode;
+use std::io::Read;
+use std::path::PathBuf;
 
 use clap::Args;
 
@@ -10,11 +10,8 @@ use super::shared::CommonFlags;
 use super::terminal::{print, show_aside};
 use crate::agents::{self, Agent, Event};
 use crate::base::error::{Error, IssueCode, Result};
-use crate::base::{limits, process, text};
+use crate::base::{json, limits, process, text};
 use crate::render::{self, Page};
-
-/// The exit code that makes Claude Code show standard error to the model.
-const BLOCK: u8 = 2;
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -29,23 +26,30 @@ pub struct Hook {
 }
 
 impl Hook {
-    pub fn run(self, common: &CommonFlags) -> Result<ExitCode> {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
         process::expect_one_run();
-        let event = read_event().map(|json| Event::new(&json, self.event.as_deref(), &common.repo));
         let Some(agent) = self.agent else {
-            let Some(report) = agents::plain::judge(&event?, common.cache_root()) else {
-                return Ok(ExitCode::SUCCESS);
-            };
-            _ = std::io::stderr().write_all(report.as_bytes());
-            return Ok(ExitCode::from(BLOCK));
+            return Err(Error::new(
+                IssueCode::BadArgument,
+                "`opcore hook` needs --agent",
+                "remove this hook from the agent's settings, then run `opcore init --agent claude` (or codex, gemini, cursor, copilot)",
+            ));
         };
+        // Claude Code's `cwd` follows its shell.
+        let project = std::env::var_os("CLAUDE_PROJECT_DIR")
+            .filter(|folder| agent == Agent::Claude && !folder.is_empty())
+            .map(PathBuf::from);
+        let answer = read_event().and_then(|json| {
+            let event = Event::new(&json, self.event.as_deref(), project, &common.repo);
+            agents::answer(agent, &event, common.cache_root())
+        });
         // Each agent gives other exit codes a meaning of its own.
-        match event.and_then(|event| agents::answer(agent, &event, common.cache_root())) {
+        match answer {
             Ok(Some(answer)) => print(render::json(&answer))?,
             Ok(None) => {}
             Err(error) => show_aside(&Page::of_error(&error)),
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(())
     }
 }
 
@@ -55,7 +59,7 @@ fn read_event() -> Result<serde_json::Value> {
     stream
         .read_to_end(&mut input)
         .map_err(|cause| Error::unreadable("the hook event", cause))?;
-    let members: serde_json::Map<_, _> = serde_json::from_str(&text::decode(&input)).map_err(|cause| {
+    let members: serde_json::Map<_, _> = serde_json::from_str(&json::without_lone_surrogates(&text::decode(&input))).map_err(|cause| {
         let next_step = "`opcore hook` is for coding agents, which send JSON on standard input; by hand, run `opcore run post-edit`";
         Error::new(IssueCode::BadRequest, format!("the hook event is not valid: {cause}"), next_step)
     })?;

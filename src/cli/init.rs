@@ -23,9 +23,6 @@ pub struct Init {
     /// Also set up a coding agent's hooks and the MCP server
     #[arg(long = "agent", value_name = "NAME", value_parser = named_values::<Agent>())]
     agents: Vec<Agent>,
-    /// Short for --agent claude
-    #[arg(long)]
-    claude: bool,
     /// Say what would be done, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -33,9 +30,6 @@ pub struct Init {
 
 impl Init {
     pub fn run(mut self, common: &CommonFlags) -> Result<()> {
-        if self.claude {
-            self.agents.push(Agent::Claude);
-        }
         self.agents.sort();
         self.agents.dedup();
         let repository = Repository::discover(&common.repo)?;
@@ -56,11 +50,13 @@ impl Init {
                 .strip_prefix(&root)
                 .unwrap_or(&step.location)
                 .display();
-            show(
-                Page::default()
-                    .styled(Page::BOLD, verb)
-                    .line(format_args!(" {location}: {}", step.detail)),
-            )?;
+            let mut page = Page::default();
+            page.styled(Page::BOLD, verb)
+                .line(format_args!(" {location}: {}", step.detail));
+            for note in &step.notes {
+                page.line(format_args!("  note: {note}"));
+            }
+            show(&page)?;
         }
         Ok(())
     }

@@ -93,7 +93,8 @@ enum Command {
 }
 
 pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
-    match Arguments::try_parse_from(arguments).map(dispatch) {
+    let arguments: Vec<_> = arguments.collect();
+    match Arguments::try_parse_from(&arguments).map(dispatch) {
         Ok(Ok(code)) => code,
         Ok(Err(error)) => {
             terminal::show_aside(&Page::of_error(&error));
@@ -101,13 +102,27 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
         }
         Err(usage) => {
             _ = usage.print();
-            if usage.use_stderr() {
-                ExitCode::from(USAGE)
-            } else {
+            if !usage.use_stderr() {
                 ExitCode::SUCCESS
+            } else if is_hook(&arguments) {
+                ExitCode::FAILURE
+            } else {
+                ExitCode::from(USAGE)
             }
         }
     }
+}
+
+/// The exit code of a usage error would block an agent, each time that it tries to go on.
+fn is_hook(arguments: &[OsString]) -> bool {
+    let commands = <Arguments as clap::CommandFactory>::command();
+    let mut named = arguments
+        .iter()
+        .skip(1)
+        .filter_map(|word| commands.find_subcommand(word));
+    named
+        .next()
+        .is_some_and(|command| command.get_name() == "hook")
 }
 
 fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
@@ -124,7 +139,7 @@ fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
         Command::Schema(command) => command.run(),
         Command::Init(command) => command.run(&common),
         Command::Callers(command) => command.run(&common),
-        Command::Hook(command) => return command.run(&common),
+        Command::Hook(command) => command.run(&common),
         Command::Mcp { brief } => Server {
             cache_root: common.cache_root(),
             repository: common.repo,

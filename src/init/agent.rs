@@ -1,20 +1,24 @@
-//! Adds opcore's hooks and its MCP server to a coding agent's settings, keeping all else that they hold.
+//! Adds opcore's hooks and its MCP server to a coding agent's settings.
+//!
+//! Invariant: a command is replaced only if it is, letter for letter, one that this module writes.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde_json::{Value, json};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstStringLit};
+use jsonc_parser::json;
 
-use super::{Step, guarded, outside, real};
+use super::Step;
+use super::install::Install;
+use super::settings_file::{Comments, SettingsFile};
 use crate::agents::{Agent, Moment};
-use crate::base::error::{Error, IssueCode, Result};
-use crate::base::{json, text};
+use crate::base::error::Result;
 
 /// The first run in a large repository reads every file.
 const TIMEOUT_SECONDS: u32 = 120;
-const CODEX_SERVER: &str =
-    "[mcp_servers.opcore]\ncommand = \"opcore\"\nargs = [\"mcp\", \"--brief\"]\n";
+/// The keys under which the agents keep a hook's command.
+const COMMAND_KEYS: [&str; 3] = ["command", "bash", "powershell"];
 
-pub fn plan(root: &Path, agent: Agent) -> Result<Vec<Step>> {
+pub fn plan(root: &Path, agent: Agent, install: &Install) -> Result<Vec<Step>> {
     let (hooks, servers) = match agent {
         Agent::Claude => (".claude/settings.json", ".mcp.json"),
         Agent::Codex => (".codex/hooks.json", ".codex/config.toml"),
@@ -22,133 +26,147 @@ pub fn plan(root: &Path, agent: Agent) -> Result<Vec<Step>> {
         Agent::Cursor => (".cursor/hooks.json", ".cursor/mcp.json"),
         Agent::Copilot => (".github/hooks/opcore.json", ".mcp.json"),
     };
+    let comments = match agent {
+        Agent::Gemini => Comments::Allowed,
+        _ => Comments::Refused,
+    };
     let detail =
         format!("{agent} runs `opcore hook` as it starts, after each edit, and before it stops");
-    let mut steps = vec![edit_json(root, hooks, &detail, |settings| {
+    let mut first = SettingsFile::read(root, hooks)?.edit_json(comments, &detail, |settings| {
         if hooks == servers {
-            add_server(settings)?;
+            add_server(settings, agent, install)?;
         }
-        add_hooks(settings, agent)
-    })?];
-    let detail = "it offers `opcore mcp --brief`";
-    if agent == Agent::Codex {
-        steps.push(add_codex_server(root, servers, detail)?);
-    } else if hooks != servers {
-        steps.push(edit_json(root, servers, detail, add_server)?);
-    }
-    Ok(steps)
-}
-
-/// A settings file's real place, and its text if it has any.
-fn read(root: &Path, name: &str) -> Result<(PathBuf, Option<String>)> {
-    let location = real(&root.join(name));
-    if !location.starts_with(root) {
-        return Err(outside(
-            &location,
-            "add opcore there yourself; the manual's page on agents has the settings",
-        ));
-    }
-    match std::fs::read(&location) {
-        Ok(bytes) => Ok((
-            location,
-            Some(text::decode(&bytes).into_owned()).filter(|text| !text.trim().is_empty()),
-        )),
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok((location, None)),
-        Err(cause) => Err(Error::unreadable(name, cause)),
-    }
-}
-
-fn refuse(name: &str, cause: impl std::fmt::Display) -> Error {
-    Error::new(
-        IssueCode::BadConfiguration,
-        format!("cannot add to {name}: {cause}"),
-        "mend it and run again; nothing was written",
-    )
-}
-
-/// `edit` gives `None` when the settings do not have the shape that it needs.
-fn edit_json(
-    root: &Path,
-    name: &str,
-    detail: &str,
-    edit: impl Fn(&mut Value) -> Option<()>,
-) -> Result<Step> {
-    let (location, existing) = read(root, name)?;
-    let original = existing
-        .as_deref()
-        .map_or(Ok(json!({})), json::parse_strict)
-        .map_err(|cause| refuse(name, cause))?;
-    let mut settings = original.clone();
-    edit(&mut settings).ok_or_else(|| {
-        refuse(
-            name,
-            "`hooks` is not an object of lists, or `mcpServers` is not an object",
-        )
+        add_hooks(settings, agent, install)
     })?;
-    Ok(match existing {
-        _ if settings == original => Step::keep(location, "it already runs opcore"),
-        Some(_) => Step::extend(location, json::pretty(&settings), detail),
-        None => Step::write(location, json::pretty(&settings), false, detail),
-    })
+    first.notes.extend(how_to_trust(agent).map(String::from));
+    if hooks == servers {
+        return Ok(vec![first]);
+    }
+    let (file, detail) = (
+        SettingsFile::read(root, servers)?,
+        "it offers `opcore mcp --brief`",
+    );
+    let second = match agent {
+        Agent::Codex => add_codex_server(file, install, detail),
+        _ => file.edit_json(comments, detail, |it| add_server(it, agent, install)),
+    };
+    Ok(vec![first, second?])
 }
 
-fn add_server(settings: &mut Value) -> Option<()> {
-    let servers = settings
-        .as_object_mut()?
-        .entry("mcpServers")
-        .or_insert(json!({}))
-        .as_object_mut()?;
-    let server = servers
-        .entry("opcore")
-        .or_insert(json!({ "command": "opcore", "args": ["mcp"] }));
-    let arguments = server.get_mut("args").and_then(Value::as_array_mut);
-    if let Some(arguments) =
-        arguments.filter(|it| it.contains(&"mcp".into()) && !it.contains(&"--brief".into()))
-    {
-        arguments.push("--brief".into());
+fn how_to_trust(agent: Agent) -> Option<&'static str> {
+    match agent {
+        Agent::Codex => Some(
+            "Codex skips these hooks until they are trusted: trust this project in Codex, then type /hooks there and trust each one",
+        ),
+        Agent::Copilot => Some(
+            "Copilot skips these hooks until this folder is trusted: start `copilot` here once and trust it, or set GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true for `copilot -p`",
+        ),
+        Agent::Claude | Agent::Gemini | Agent::Cursor => None,
+    }
+}
+
+/// The server's command and its arguments.
+fn server(agent: Agent, install: &Install) -> (String, Vec<String>) {
+    // Cursor alone does not start a server in the project's folder.
+    let mut words = install.program(match agent {
+        Agent::Cursor => "${workspaceFolder}/",
+        _ => "./",
+    });
+    words.extend(["mcp", "--brief"].map(String::from));
+    (words.remove(0), words)
+}
+
+fn add_server(settings: &CstObject, agent: Agent, install: &Install) -> Option<()> {
+    let servers = settings.object_value_or_create("mcpServers")?;
+    let (command, arguments) = server(agent, install);
+    let own = json!({ "command": command, "args": arguments });
+    let Some(earlier) = servers.get("opcore") else {
+        servers.append("opcore", own);
+        return Some(());
+    };
+    let (command, arguments) = server(agent, &Install::default());
+    let on_path = serde_json::json!({ "command": command, "args": arguments });
+    if install.is_in_project() && earlier.value()?.to_serde_value() == Some(on_path) {
+        earlier.set_value(own);
     }
     Some(())
 }
 
-/// The table is appended as text, so that the file's comments stay.
-fn add_codex_server(root: &Path, name: &str, detail: &str) -> Result<Step> {
-    let (location, existing) = read(root, name)?;
-    let Some(existing) = existing else {
-        return Ok(Step::write(location, CODEX_SERVER, false, detail));
+/// The table is added as text, so that the file's comments stay.
+fn add_codex_server(file: SettingsFile, install: &Install, detail: &str) -> Result<Step> {
+    let newline = if file.text.contains("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
     };
-    let parse =
-        |text: &str| toml::from_str::<Value>(text).map_err(|cause| refuse(name, cause.message()));
-    if !parse(&existing)?["mcp_servers"]["opcore"].is_null() {
-        return Ok(Step::keep(location, "it already offers opcore"));
-    }
-    let extended = format!("{}\n\n{CODEX_SERVER}", existing.trim_end());
-    parse(&extended)?;
-    Ok(Step::extend(location, extended, detail))
+    let table = |install: &Install| {
+        let (command, arguments) = server(Agent::Codex, install);
+        let (command, arguments) = (toml::Value::from(command), toml::Value::from(arguments));
+        format!(
+            "[mcp_servers.opcore]{newline}command = {command}{newline}args = {arguments}{newline}"
+        )
+    };
+    let parse = |text: &str| {
+        toml::from_str::<serde_json::Value>(text).map_err(|cause| file.refuse(cause.message()))
+    };
+    let text = if !parse(&file.text)?["mcp_servers"]["opcore"].is_null() {
+        file.text
+            .replacen(&table(&Install::default()), &table(install), 1)
+    } else if file.text.trim().is_empty() {
+        table(install)
+    } else {
+        format!(
+            "{}{newline}{newline}{}",
+            file.text.trim_end(),
+            table(install)
+        )
+    };
+    parse(&text)?;
+    Ok(file.with_text(text, detail))
 }
 
-fn entry(agent: Agent, moment: Moment) -> Value {
-    let command = format!("opcore hook --agent {agent}");
+/// The command that an agent keeps under one of the `COMMAND_KEYS`.
+fn command(agent: Agent, event: &str, key: &str, install: &Install) -> String {
+    const TOP: &str = "$(git rev-parse --show-toplevel)";
+    let arguments = match agent {
+        Agent::Copilot => format!("hook --agent {agent} --event {event}"),
+        _ => format!("hook --agent {agent}"),
+    };
+    match (agent, key) {
+        (Agent::Claude, _) => {
+            install.in_sh(&format!("${{CLAUDE_PROJECT_DIR:-{TOP}}}"), None, &arguments)
+        }
+        (_, "bash") => install.in_sh(TOP, None, &arguments),
+        (_, "powershell") => install.in_powershell(&arguments),
+        // The others have one command for every system, and only the bare one suits every shell.
+        _ if !install.is_in_project() => format!("opcore {arguments}"),
+        _ if cfg!(windows) => install.in_powershell(&arguments),
+        _ => install.in_sh(TOP, None, &arguments),
+    }
+}
+
+fn entry(agent: Agent, event: &str, moment: Moment, install: &Install) -> CstInputValue {
+    let under = |key| command(agent, event, key, install);
     // A shell command can move or rewrite files too.
     let (tools, hook) = match agent {
         Agent::Cursor if moment == Moment::AfterEdit => {
-            return json!({ "command": command, "matcher": "Write|Delete|Shell", "timeout": TIMEOUT_SECONDS });
+            return json!({ "command": under("command"), "matcher": "Write|Delete|Shell", "timeout": TIMEOUT_SECONDS });
         }
-        Agent::Cursor => return json!({ "command": command, "timeout": TIMEOUT_SECONDS }),
+        Agent::Cursor => return json!({ "command": under("command"), "timeout": TIMEOUT_SECONDS }),
         Agent::Copilot => {
-            let command = format!("{command} --event {}", agent.event_name(moment));
-            return json!({ "type": "command", "bash": command, "powershell": command, "timeoutSec": TIMEOUT_SECONDS });
+            return json!({ "type": "command", "bash": under("bash"), "powershell": under("powershell"), "timeoutSec": TIMEOUT_SECONDS });
         }
         Agent::Claude => (
-            "Edit|MultiEdit|Write|Bash",
-            json!({ "type": "command", "command": guarded(&command).join("; ") }),
+            "Edit|MultiEdit|Write|Bash|PowerShell",
+            json!({ "type": "command", "command": under("command") }),
         ),
         Agent::Codex => (
             "apply_patch|Edit|Write|Bash",
-            json!({ "type": "command", "command": command }),
+            json!({ "type": "command", "command": under("command") }),
         ),
         Agent::Gemini => (
             "write_file|replace|run_shell_command",
-            json!({ "type": "command", "command": command, "name": "opcore", "timeout": TIMEOUT_SECONDS * 1000 }),
+            json!({ "type": "command", "command": under("command"), "name": "opcore", "timeout": TIMEOUT_SECONDS * 1000 }),
         ),
     };
     match moment {
@@ -157,45 +175,40 @@ fn entry(agent: Agent, moment: Moment) -> Value {
     }
 }
 
-fn runs_opcore(hook: &Value) -> bool {
-    [&hook["command"], &hook["bash"]].iter().any(|command| {
-        command
-            .as_str()
-            .is_some_and(|it| it.contains("opcore hook"))
-    })
+/// The commands of an event's entries and of their groups, each with its key.
+fn commands_in(entries: &CstArray) -> Vec<(&'static str, CstStringLit)> {
+    let mut commands = Vec::new();
+    for entry in entries.elements().iter().filter_map(|it| it.as_object()) {
+        commands.extend(
+            COMMAND_KEYS
+                .into_iter()
+                .filter_map(|key| Some((key, entry.get(key)?.value()?.as_string_lit()?))),
+        );
+        commands.extend(entry.array_value("hooks").iter().flat_map(commands_in));
+    }
+    commands
 }
 
-fn add_hooks(settings: &mut Value, agent: Agent) -> Option<()> {
-    let settings = settings.as_object_mut()?;
-    if matches!(agent, Agent::Cursor | Agent::Copilot) {
-        settings.entry("version").or_insert(1.into());
+fn add_hooks(settings: &CstObject, agent: Agent, install: &Install) -> Option<()> {
+    if matches!(agent, Agent::Cursor | Agent::Copilot) && settings.get("version").is_none() {
+        settings.append("version", json!(1));
     }
-    let hooks = settings
-        .entry("hooks")
-        .or_insert(json!({}))
-        .as_object_mut()?;
-    for moment in [Moment::Start, Moment::AfterEdit, Moment::End] {
-        let (entries, own) = (
-            hooks
-                .entry(agent.event_name(moment))
-                .or_insert(json!([]))
-                .as_array_mut()?,
-            entry(agent, moment),
-        );
-        if entries.contains(&own) {
-            continue;
+    let hooks = settings.object_value_or_create("hooks")?;
+    for (event, moment) in agent.events() {
+        let entries = hooks.array_value_or_create(event)?;
+        let mut runs_opcore = false;
+        for (key, written) in commands_in(&entries) {
+            let text = written.decoded_value().unwrap_or_default();
+            runs_opcore |=
+                text.contains("opcore") && text.contains(&format!(" hook --agent {agent}"));
+            let own = command(agent, event, key, install);
+            if text != own && text == command(agent, event, key, &Install::default()) {
+                written.replace_with(own.into());
+            }
         }
-        // opcore's earlier hook goes, and its group too if that held nothing else.
-        entries.retain_mut(
-            |entry| match entry.get_mut("hooks").and_then(Value::as_array_mut) {
-                Some(group) if group.iter().any(runs_opcore) => {
-                    group.retain(|hook| !runs_opcore(hook));
-                    !group.is_empty()
-                }
-                _ => !runs_opcore(entry),
-            },
-        );
-        entries.push(own);
+        if !runs_opcore {
+            entries.append(entry(agent, event, *moment, install));
+        }
     }
     Some(())
 }

@@ -4,24 +4,28 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::{Action, Step, guarded, outside, real};
+use super::install::{Install, own_folder, quoted};
+use super::{Action, Step, outside, real};
 use crate::base::error::{Error, Result};
 use crate::capture::Repository;
 
 const DETAIL: &str = "each commit now runs `opcore run pre-commit`";
 
-fn block() -> String {
+/// The lines that run the gate. A subshell keeps the change of PATH from the rest of the hook.
+fn gate(install: &Install, is_private: bool) -> String {
+    // An editor commits without activating the virtual environment, and a linked worktree may have none.
+    let last_resort = own_folder().filter(|_| is_private);
     format!(
-        "# opcore: judge what this commit introduces.\n{}\n",
-        guarded("opcore run pre-commit || exit $?").join("\n")
+        "# opcore: judge what this commit introduces.\n({}) || exit $?\n",
+        install.in_sh("$PWD", last_resort.as_deref(), "run pre-commit")
     )
 }
 
-pub fn plan(repository: &Repository, root: &Path) -> Result<Vec<Step>> {
-    let mut folder = real(&repository.hooks_folder()?);
+pub fn plan(repository: &Repository, root: &Path, install: &Install) -> Result<Vec<Step>> {
+    let mut folder = real(&repository.hooks_folder()?)?;
     // In a fresh clone Husky is not installed yet. Once it is, Git will no longer look in its own folder.
-    if folder == real(&repository.home().join("hooks")) && root.join(".husky").is_dir() {
-        folder = real(&root.join(".husky")).join("_");
+    if folder == real(&repository.home().join("hooks"))? && root.join(".husky").is_dir() {
+        folder = real(&root.join(".husky"))?.join("_");
     }
     if !folder.starts_with(root) && !folder.starts_with(repository.home()) {
         return Err(outside(
@@ -36,27 +40,23 @@ pub fn plan(repository: &Repository, root: &Path) -> Result<Vec<Step>> {
     } else {
         folder.join("pre-commit")
     };
+    let gate = gate(install, folder.starts_with(repository.home()));
     let Ok(metadata) = hook.symlink_metadata() else {
         return Ok(vec![Step::write(
             hook,
-            format!("#!/bin/sh\n{}", block()),
+            format!("#!/bin/sh\n{gate}"),
             true,
             DETAIL,
         )]);
     };
-    let script = std::fs::read(&hook).or_else(|cause| {
-        if metadata.is_symlink() {
-            Ok(Vec::new())
-        } else {
-            Err(Error::unreadable(hook.display(), cause))
-        }
-    })?;
+    let script =
+        std::fs::read(real(&hook)?).map_err(|cause| Error::unreadable(hook.display(), cause))?;
     let runs_gate = |line: &[u8]| {
         !line.trim_start().starts_with(b"#")
             && (line.contains_str("opcore run pre-commit") || line.contains_str("opcore sense"))
     };
     let is_active = is_husky || is_executable(&hook);
-    Ok(match with_gate(&script) {
+    Ok(match with_gate(&script, &gate) {
         _ if is_active && script.lines().any(runs_gate) => {
             vec![Step::keep(hook, "it already runs opcore")]
         }
@@ -65,12 +65,18 @@ pub fn plan(repository: &Repository, root: &Path) -> Result<Vec<Step>> {
             extended,
             "it now runs `opcore run pre-commit` first",
         )],
-        _ => wrap(hook, is_husky),
+        _ if hook.parent() == Some(root) => {
+            return Err(outside(
+                &aside_folder(root),
+                "add the line `opcore run pre-commit` to the pre-commit hook yourself",
+            ));
+        }
+        _ => wrap(hook, &gate, is_husky)?,
     })
 }
 
 /// The gate goes first, since a script may end with `exit` or `exec`. `None` for what is not a shell script.
-fn with_gate(script: &[u8]) -> Option<Vec<u8>> {
+fn with_gate(script: &[u8], gate: &str) -> Option<Vec<u8>> {
     let first = script.lines().next().unwrap_or_default();
     let is_shell = |word: &[u8]| {
         matches!(
@@ -95,47 +101,67 @@ fn with_gate(script: &[u8]) -> Option<Vec<u8>> {
     } else {
         b"\n"
     };
-    Some([head, newline, block().as_bytes(), rest].concat())
+    Some([head, newline, gate.as_bytes(), rest].concat())
+}
+
+/// A new folder at the same depth as that of the hooks, so that relative links and paths lead where they did.
+fn aside_folder(hooks: &Path) -> PathBuf {
+    let mut aside = hooks.with_added_extension("before-opcore");
+    while aside.symlink_metadata().is_ok() {
+        aside.add_extension("again");
+    }
+    aside
 }
 
 /// Moves aside a hook that cannot be edited, and calls it from a new one. One that was switched off stays so.
-fn wrap(hook: PathBuf, is_husky: bool) -> Vec<Step> {
-    let names = (1..).map(|count| {
-        format!(
-            "pre-commit.before-opcore{}",
-            if count == 1 {
-                String::new()
-            } else {
-                format!("-{count}")
-            }
-        )
-    });
-    let name = names
-        .into_iter()
-        .find(|name| hook.with_file_name(name).symlink_metadata().is_err())
-        .unwrap_or_default();
+///
+/// It keeps its name, on which it may dispatch, and finds links to its neighbours beside it.
+fn wrap(hook: PathBuf, gate: &str, is_husky: bool) -> Result<Vec<Step>> {
+    let hooks = hook.parent().expect("a hook is in a folder");
+    let aside = aside_folder(hooks);
+    let name_of = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
+    let mut neighbours = Vec::new();
+    for entry in hooks
+        .read_dir()
+        .map_err(|cause| Error::unreadable(hooks.display(), cause))?
+        .flatten()
+    {
+        let neighbour = entry.path();
+        if neighbour == hook || neighbour.extension().is_some_and(|it| it == "sample") {
+            continue;
+        }
+        // Another hook that links to this one would otherwise call the new hook for ever.
+        let target = match neighbour.read_link() {
+            Ok(target) if hooks.join(&target) == hook => name_of(&hook),
+            _ => Path::new("..")
+                .join(name_of(hooks))
+                .join(name_of(&neighbour)),
+        };
+        neighbours.push((aside.join(name_of(&neighbour)), target));
+    }
+
     let call = if is_husky {
         "sh -e \"$earlier\" \"$@\""
     } else {
         "[ ! -x \"$earlier\" ] || exec \"$earlier\" \"$@\""
     };
+    let aside_name = name_of(&aside).display().to_string();
     let script = format!(
-        "#!/bin/sh\n{}earlier=\"$(dirname \"$0\")/{name}\"\n{call}\n",
-        block()
+        "#!/bin/sh\nif [ \"${{0##*/}}\" = pre-commit ]; then\n{gate}fi\nearlier=\"$(dirname \"$0\")\"/../{}/\"${{0##*/}}\"\n{call}\n",
+        quoted(&aside_name)
     );
-    let (detail, action) = (
-        format!("it is now {name}, which the new hook calls"),
-        Action::MoveTo(hook.with_file_name(&name)),
-    );
-    vec![
-        Step {
-            verb: ("move", "moved"),
-            location: hook.clone(),
-            detail,
-            action,
+    let moved = Step {
+        verb: ("move", "moved"),
+        action: Action::MoveAside {
+            to: aside.join(name_of(&hook)),
+            links: neighbours,
         },
-        Step::write(hook, script, true, DETAIL),
-    ]
+        ..Step::keep(
+            hook.clone(),
+            &format!("it is now in the folder {aside_name}, and the new hook calls it"),
+        )
+    };
+    Ok(vec![moved, Step::write(hook, script, true, DETAIL)])
 }
 
 #[cfg(unix)]

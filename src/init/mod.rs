@@ -2,9 +2,12 @@
 
 mod agent;
 mod git_hook;
+mod install;
+mod settings_file;
 
 use std::path::{Path, PathBuf};
 
+use self::install::Install;
 use crate::agents::Agent;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::files::replace;
@@ -18,6 +21,8 @@ pub struct Step {
     pub verb: (&'static str, &'static str),
     pub location: PathBuf,
     pub detail: String,
+    /// What the user has yet to do or know.
+    pub notes: Vec<String>,
     action: Action,
 }
 
@@ -27,7 +32,11 @@ enum Action {
         content: Vec<u8>,
         is_executable: bool,
     },
-    MoveTo(PathBuf),
+    MoveAside {
+        to: PathBuf,
+        /// Links to make there first, each with its target.
+        links: Vec<(PathBuf, PathBuf)>,
+    },
 }
 
 impl Step {
@@ -36,6 +45,7 @@ impl Step {
             verb: ("keep", "kept"),
             location,
             detail: detail.into(),
+            notes: Vec::new(),
             action: Action::None,
         }
     }
@@ -50,6 +60,7 @@ impl Step {
             verb: ("write", "wrote"),
             location,
             detail: detail.into(),
+            notes: Vec::new(),
             action: Action::Write {
                 content: content.into(),
                 is_executable,
@@ -71,10 +82,22 @@ impl Step {
                 content,
                 is_executable,
             } => replace(&self.location, content, *is_executable),
-            Action::MoveTo(other) => std::fs::rename(&self.location, other)
-                .map_err(|cause| Error::unwritable(other.display(), cause)),
+            Action::MoveAside { to, links } => move_aside(&self.location, to, links)
+                .map_err(|cause| Error::unwritable(to.display(), cause)),
         }
     }
+}
+
+fn move_aside(from: &Path, to: &Path, links: &[(PathBuf, PathBuf)]) -> std::io::Result<()> {
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_file as symlink;
+    to.parent().map_or(Ok(()), std::fs::create_dir)?;
+    for (link, target) in links {
+        symlink(target, link)?;
+    }
+    std::fs::rename(from, to)
 }
 
 /// The worktree's root, and the steps to take in it.
@@ -83,7 +106,8 @@ pub fn plan(
     wants_git_hook: bool,
     agents: &[Agent],
 ) -> Result<(PathBuf, Vec<Step>)> {
-    let root = real(repository.root()?);
+    let root = real(repository.root()?)?;
+    let install = Install::find(&root);
     let config = root.join(CONFIG_FILE);
     let mut steps = vec![match config.symlink_metadata() {
         Ok(_) => Step::keep(config, "it is already there"),
@@ -95,10 +119,10 @@ pub fn plan(
         ),
     }];
     if wants_git_hook {
-        steps.extend(git_hook::plan(repository, &root)?);
+        steps.extend(git_hook::plan(repository, &root, &install)?);
     }
     for agent in agents {
-        for step in agent::plan(&root, *agent)? {
+        for step in agent::plan(&root, *agent, &install)? {
             // Two agents may read the same list of servers.
             if !steps
                 .iter()
@@ -108,21 +132,38 @@ pub fn plan(
             }
         }
     }
+    for step in &mut steps {
+        if let (Action::Write { .. }, Ok(path)) = (&step.action, step.location.strip_prefix(&root))
+            && !step.location.starts_with(repository.home())
+            && repository.ignores(path)?
+        {
+            let note = "Git ignores this file, so other checkouts will not have it; `git add --force` shares it";
+            step.notes.push(note.into());
+        }
+    }
     Ok((root, steps))
 }
 
-/// A path with its links followed, as far as it exists.
-fn real(location: &Path) -> PathBuf {
-    let existing = location.ancestors().find_map(|above| {
-        Some((
-            dunce::canonicalize(above).ok()?,
-            location.strip_prefix(above).ok()?,
-        ))
-    });
-    existing.map_or_else(
-        || location.into(),
-        |(above, rest)| above.join(rest).components().collect(),
-    )
+/// A path with its links followed, as far as it exists. A link that leads nowhere is refused, since a write would replace it.
+fn real(location: &Path) -> Result<PathBuf> {
+    let Some(existing) = location
+        .ancestors()
+        .find(|it| it.symlink_metadata().is_ok())
+    else {
+        return Ok(location.into());
+    };
+    let resolved = dunce::canonicalize(existing).map_err(|cause| {
+        Error::new(
+            IssueCode::Unwritable,
+            format!(
+                "the link `{}` cannot be followed: {cause}",
+                existing.display()
+            ),
+            "create what it leads to, or remove it, and run again; nothing was written",
+        )
+    })?;
+    let rest = location.components().skip(existing.components().count());
+    Ok(resolved.components().chain(rest).collect())
 }
 
 fn outside(location: &Path, next_step: &str) -> Error {
@@ -131,14 +172,4 @@ fn outside(location: &Path, next_step: &str) -> Error {
         location.display()
     );
     Error::new(IssueCode::Unwritable, message, next_step)
-}
-
-/// Shell commands that run opcore, or say how to install it.
-fn guarded(command: &str) -> [String; 2] {
-    let advice =
-        "opcore is not on PATH: install it, or add its folder (such as ~/.cargo/bin) to PATH";
-    [
-        format!("command -v opcore >/dev/null 2>&1 || {{ echo '{advice}' >&2; exit 1; }}"),
-        command.to_owned(),
-    ]
 }

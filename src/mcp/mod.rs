@@ -1,5 +1,6 @@
 //! `opcore mcp`: the gate and the queries as tools, over standard input and output.
 
+mod stdio;
 mod tools;
 
 use std::path::PathBuf;
@@ -10,12 +11,16 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::sync::Mutex;
 
 use crate::base::error::{Error, IssueCode, Result};
 use crate::render::Page;
 
 const INSTRUCTIONS: &str = "Call sense after editing, or with `changes` before editing. Call callers, impact or tests to see what a \
     change touches. A node is `path` or `path#Qualified.name`. A status of incomplete is never a pass.";
+
+/// One call already uses every core, so more at once would only take more memory. Calls wait in the order that they came.
+static TURN: Mutex<()> = Mutex::const_new(());
 
 #[derive(Clone)]
 pub struct Server {
@@ -40,7 +45,7 @@ impl Server {
             .build()
             .map_err(|cause| failed(&cause))?;
         let outcome = runtime.block_on(async {
-            match self.serve(rmcp::transport::stdio()).await {
+            match self.serve(stdio::Stdio::open()).await {
                 Ok(session) => session
                     .waiting()
                     .await
@@ -50,7 +55,7 @@ impl Server {
                 Err(cause) => Err(failed(&cause)),
             }
         });
-        // A read of standard input cannot be cancelled, so it is not waited for.
+        // A call that was cancelled while it ran is not waited for.
         runtime.shutdown_background();
         outcome
     }
@@ -77,7 +82,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if !tools::NAMES.contains(&&*request.name) {
             let message = format!(
@@ -87,8 +92,13 @@ impl ServerHandler for Server {
             );
             return Err(ErrorData::invalid_params(message, None));
         }
+        let turn = context.ct.run_until_cancelled(TURN.lock()).await;
+        let Some(turn) = turn.filter(|_| !context.ct.is_cancelled()) else {
+            return Err(ErrorData::internal_error("the call was cancelled", None));
+        };
         let server = self.clone();
         let call = move || {
+            let _turn = turn;
             tools::call(
                 &server,
                 &request.name,

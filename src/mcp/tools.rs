@@ -198,6 +198,7 @@ impl Answer {
     fn new(mut report: impl Brief, is_brief: bool) -> Self {
         const ENVELOPE: usize = 600;
         if is_brief {
+            report.drop_background();
             report.shorten_until(|json, text| json + text + ENVELOPE <= BRIEF_BYTES);
         }
         Self {

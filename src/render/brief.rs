@@ -20,6 +20,9 @@ pub trait Brief: Serialize {
 
     fn page(&self) -> Page;
 
+    /// Empties the lists that the text does not show, for a client that gives the model the JSON in its place.
+    fn drop_background(&mut self) {}
+
     /// Cuts until the JSON and the text each fit.
     fn shorten(&mut self) {
         self.shorten_until(|json, text| json.max(text) <= BRIEF_BYTES);
@@ -112,6 +115,18 @@ impl Brief for SenseReport {
             .sort_by_key(|gap| !self.introduced_gaps.contains(gap));
         self.after.resolution_gaps_truncated |= keep(&mut self.after.resolution_gaps, few(most));
         self.before.resolution_gaps_truncated |= keep(&mut self.before.resolution_gaps, most / 8);
+    }
+
+    fn drop_background(&mut self) {
+        let seen = &mut self.observations;
+        seen.truncated |= keep(&mut seen.dependency_deltas, 0)
+            | keep(&mut seen.impact, 0)
+            | keep(&mut seen.interfaces, 0)
+            | keep(&mut seen.important_nodes, 0)
+            | keep(&mut self.effective_policy.excluded_paths, 0);
+        for view in [&mut self.before, &mut self.after] {
+            view.resolution_gaps_truncated |= keep(&mut view.resolution_gaps, 0);
+        }
     }
 
     fn page(&self) -> Page {

@@ -17,7 +17,10 @@ impl<'r> Session<'r> {
     }
 
     fn send(&self, mut event: Value) -> String {
-        (event["session_id"], event["cwd"]) = (self.id.into(), json!(self.repo.root));
+        event["session_id"] = self.id.into();
+        if event["cwd"].is_null() {
+            event["cwd"] = json!(self.repo.root);
+        }
         let run = self.repo.feed("hook --agent claude", &event.to_string());
         assert_eq!((run.code, run.err.as_str()), (0, ""));
         run.out
@@ -29,6 +32,11 @@ impl<'r> Session<'r> {
             self.send(json!({"hook_event_name": "PostToolUse", "tool_input": {"file_path": path}}));
         assert!(!answer.contains("decision"), "{answer}");
         answer
+    }
+
+    fn shell(&self, command: &str) -> String {
+        self.repo.shell(command);
+        self.send(json!({"hook_event_name": "PostToolUse", "tool_input": {"command": command}}))
     }
 
     fn stop(&self) -> String {
@@ -147,16 +155,93 @@ fn each_agent_is_set_up_and_answered_in_its_own_terms() {
 }
 
 #[test]
-fn the_plain_hook_reports_settings_that_hide_an_error() {
+fn a_hook_that_is_set_up_wrongly_says_so_and_does_not_block() {
     let repo = Repo::with(CHAIN);
-    repo.write(".opcore.json", r#"{"rules": {"sense": "off"}}"#);
-    assert_eq!(repo.feed("hook", "{}").code, 0);
-    let hidden = repo.write("b.ts", CLOSING).feed("hook", "{}");
-    assert!(
-        hidden.code == 2 && hidden.err.contains(CYCLE),
-        "{}",
-        hidden.err
-    );
+    let plain = repo.write("b.ts", CLOSING).feed("hook", "{}");
+    assert!(plain.code == 1 && plain.err.contains("opcore init --agent"));
+    for arguments in ["hook --agent nobody", "--no-cache hook --what"] {
+        assert_eq!(repo.feed(arguments, "{}").code, 1);
+    }
+}
+
+#[test]
+fn the_end_is_judged_wherever_the_shell_is() {
+    for folder in ["..", "gone", "inner"] {
+        let repo = Repo::with(&[CHAIN[0], CHAIN[1], (".gitignore", "inner/\n")]);
+        repo.git("init -q inner");
+        let session = Session::start(&repo, "one");
+        repo.write("b.ts", CLOSING);
+        let end = json!({"hook_event_name": "Stop", "cwd": repo.root.join(folder)});
+        assert!(session.send(end).contains(CYCLE), "{folder}");
+    }
+}
+
+#[test]
+fn another_checkout_counts_from_the_agents_first_edit_there() {
+    let repo = Repo::with(CHAIN);
+    repo.git("worktree add -q ../side");
+    repo.write("../side/old.ts", "import './nowhere';\n");
+    let session = Session::start(&repo, "one");
+    assert_eq!(session.shell("cd ../side && ls") + &session.stop(), "");
+    let advice = session.shell("echo \"import './a';\" >>../side/b.ts");
+    for text in [advice, session.stop()] {
+        assert!(text.contains(CYCLE) && !text.contains("old.ts"), "{text}");
+    }
+}
+
+#[test]
+fn a_merge_does_not_hide_the_agents_own_branch() {
+    let break_it = "echo \"import './a';\" >>b.ts && git commit -qam own";
+    let histories = [
+        vec![format!(
+            "git checkout -qb own && {break_it} && git checkout -q main && git merge --no-ff --no-edit own"
+        )],
+        vec![
+            format!("git worktree add ../own && cd ../own && {break_it}"),
+            "git merge --no-ff --no-edit own && git worktree remove ../own".into(),
+        ],
+        vec![format!(
+            "git checkout -qb own && {break_it} && git checkout -q main && git merge --no-edit own debt"
+        )],
+    ];
+    for commands in histories {
+        let repo = Repo::with(CHAIN);
+        repo.git("checkout -qb debt");
+        repo.write("old.ts", "import './nowhere';\n").commit();
+        repo.git("checkout -q main");
+        let session = Session::start(&repo, "one");
+        for command in &commands {
+            session.shell(command);
+        }
+        let refusal = session.stop();
+        assert!(
+            refusal.contains(CYCLE) && !refusal.contains("old.ts"),
+            "{commands:?}: {refusal}"
+        );
+    }
+}
+
+#[test]
+fn an_end_is_refused_once_though_the_agent_forgets_that_it_was() {
+    let repo = Repo::with(CHAIN);
+    let session = Session::start(&repo, "one");
+    session.edit("b.ts", CLOSING);
+    assert!(session.stop().contains(CYCLE));
+    session.edit("c.ts", "let c;\n");
+    assert_eq!(session.stop(), "");
+    assert!(session.stop().contains(CYCLE), "the next turn");
+    session.edit("c.ts", "import './nowhere';\n");
+    assert!(session.stop().contains("c.ts"), "a new error");
+}
+
+#[test]
+fn a_command_that_failed_is_answered_under_its_own_event() {
+    let repo = Repo::with(CHAIN);
+    let session = Session::start(&repo, "one");
+    repo.write("b.ts", CLOSING);
+    let advice = session
+        .send(json!({"hook_event_name": "PostToolUseFailure", "tool_input": {"command": "false"}}));
+    assert!(advice.contains(CYCLE) && advice.contains("\"PostToolUseFailure\""));
 }
 
 #[test]

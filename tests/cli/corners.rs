@@ -21,15 +21,10 @@ fn concurrent_set_ups_keep_the_users_hook() {
         assert!(run.wait_with_output().unwrap().status.success());
     }
     assert!(
-        repo.read(".git/hooks/pre-commit.before-opcore")
+        repo.read(".git/hooks.before-opcore/pre-commit")
             .contains("own")
     );
-    assert!(
-        !repo
-            .root
-            .join(".git/hooks/pre-commit.before-opcore-2")
-            .exists()
-    );
+    assert!(!repo.root.join(".git/hooks.before-opcore.again").exists());
 }
 
 #[test]
