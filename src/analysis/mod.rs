@@ -15,7 +15,6 @@ pub use store::{FactStore, Progress, Silent};
 
 use crate::base::error::Result;
 use crate::base::path::RepoPath;
-use crate::base::process::discard;
 use crate::cache::{Note, NoteKind};
 use crate::capture::{Capture, Reliance};
 use crate::config::{Choices, Config, Settings};
@@ -209,7 +208,6 @@ impl<'a> Analysis<'a> {
                     .map(|file| self.after.path(*file).clone()),
             )
             .collect();
-        discard((self.befores, self.after, self.store));
         Ok(Reliance {
             documents,
             settings: Some(self.settings),

@@ -1,6 +1,5 @@
 //! Paths, text, digests, errors and limits. Nothing here knows what opcore is for.
 
-pub mod binary;
 pub mod digest;
 pub mod error;
 pub mod files;
@@ -14,5 +13,6 @@ pub mod named;
 pub mod path;
 pub mod process;
 pub mod schema;
+pub mod stored;
 pub mod text;
 pub mod words;

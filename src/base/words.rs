@@ -25,11 +25,6 @@ impl Words {
         many.build(&words).map_or(Self::TooMany, Self::Many)
     }
 
-    /// Whether one occurs, even as a part of a longer word.
-    pub fn are_in(&self, text: &[u8]) -> bool {
-        matches!(self, Self::TooMany) || self.find(text, 0).is_some()
-    }
-
     pub fn are_whole_in(&self, text: &[u8]) -> bool {
         matches!(self, Self::TooMany) || self.whole_offsets(text).next().is_some()
     }
@@ -67,10 +62,8 @@ mod tests {
                 assert!(words.are_whole_in(text.as_bytes()), "{text}");
             }
             for text in ["prorate", "rated _rates", "raterate"] {
-                assert!(words.are_in(text.as_bytes()), "{text}");
                 assert!(!words.are_whole_in(text.as_bytes()), "{text}");
             }
-            assert!(!words.are_in(b"levy"));
         }
     }
 }

@@ -33,7 +33,6 @@ use self::index::Index;
 use self::objects::Objects;
 use self::recent_tree::RecentTree;
 use crate::base::error::{Error, IssueCode, Result};
-use crate::base::mapped;
 use crate::base::path::RepoPath;
 use crate::cache::Cache;
 use crate::config::Settings;
@@ -89,7 +88,7 @@ pub struct Capture {
     head: Option<repository::Head>,
     witnesses: Witnesses,
     /// Keeps the repository's objects in reach, where that takes a temporary folder.
-    scratch: Option<Arc<tempfile::TempDir>>,
+    _scratch: Option<Arc<tempfile::TempDir>>,
 }
 
 /// What a result rests on, where the names of the files do not say.
@@ -135,17 +134,10 @@ pub fn stable<T>(
     mut work: impl FnMut(&Capture) -> Result<(T, Reliance)>,
 ) -> Result<T> {
     let mut attempt = || -> Result<T> {
-        let (mut capture, lost_pages) =
-            (Capture::take(selection, cache_root)?, mapped::lost_pages());
-        let outcome = work(&capture);
-        if mapped::lost_pages() != lost_pages {
-            return Err(moved("a file of the cache or of Git"));
-        }
-        let (result, mut reliance) = outcome?;
+        let capture = Capture::take(selection, cache_root)?;
+        let (result, mut reliance) = work(&capture)?;
         reliance.documents.sort_unstable();
         capture.check(selection, &reliance)?;
-        capture.scratch = None;
-        crate::base::process::discard(capture);
         Ok(result)
     };
     match attempt() {
@@ -232,7 +224,7 @@ impl Capture {
             cache: Arc::default(),
             head: None,
             witnesses,
-            scratch: None,
+            _scratch: None,
         })
     }
 
@@ -306,7 +298,7 @@ impl Capture {
             root,
             head,
             witnesses,
-            scratch: repository.scratch.clone(),
+            _scratch: repository.scratch.clone(),
         })
     }
 
@@ -449,6 +441,6 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
         root: None,
         head: None,
         witnesses: Witnesses::default(),
-        scratch: None,
+        _scratch: None,
     }
 }

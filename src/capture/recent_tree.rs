@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
 use super::tree::{self, Known};
-use crate::base::binary;
 use crate::base::error::Result;
+use crate::base::stored;
 use crate::cache::{Note, NoteKind};
 use crate::model::view::{ContentId, Entry, Mode};
 
@@ -75,7 +75,7 @@ fn encode(known: &Known, id_length: usize) -> Vec<u8> {
     for (path, id) in &known.folders {
         folders.push((path.as_slice().into(), id.as_bytes().into()));
     }
-    binary::to_vec(&Stored { files, folders })
+    stored::to_vec(&Stored { files, folders })
 }
 
 fn decode(bytes: &[u8]) -> Option<Known> {

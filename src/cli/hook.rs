@@ -27,7 +27,7 @@ pub struct Hook {
 
 impl Hook {
     pub fn run(self, common: &CommonFlags) -> Result<()> {
-        process::expect_one_run();
+        process::share_work_with_this_thread();
         let Some(agent) = self.agent else {
             return Err(Error::new(
                 IssueCode::BadArgument,

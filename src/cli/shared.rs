@@ -7,7 +7,7 @@ use clap::Args;
 use super::terminal::ProgressBar;
 use crate::analysis::Options;
 use crate::base::error::{Error, Result};
-use crate::base::process::expect_one_run;
+use crate::base::process::share_work_with_this_thread;
 use crate::cache;
 use crate::capture::{Base, Proposal, Selection, Target};
 use crate::config::Choices;
@@ -25,7 +25,7 @@ pub struct CommonFlags {
 
 impl CommonFlags {
     pub fn options<'a>(&self, choices: Choices, progress: &'a ProgressBar) -> Options<'a> {
-        expect_one_run();
+        share_work_with_this_thread();
         Options {
             choices,
             cache_root: self.cache_root(),

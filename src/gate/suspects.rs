@@ -9,7 +9,7 @@ use crate::analysis::State;
 use crate::base::named::Named;
 use crate::languages::name_rules;
 use crate::model::facts::symbols::{Definition, Kind, Symbols};
-use crate::model::facts::{Context, FileFacts, Form, Import, Name, Selector};
+use crate::model::facts::{Context, FileFacts, Form, Name, Selector};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 
@@ -85,19 +85,7 @@ impl Suspects {
             return passed_on;
         }
 
-        let takes = |import: &Import| {
-            import.selectors.iter().any(|it| fresh.contains(&it.name))
-                || (import.specifier.contains("::")
-                    && import.segments().any(|part| fresh.contains(part)))
-        };
-        let mut users = after.facts.mentioning_any(language, &fresh);
-        let importers = after.facts.taking_any(fresh.iter().map(Name::as_str));
-        let sources = importers
-            .into_iter()
-            .filter(|file| after.language(*file) == Some(language));
-        users.extend(sources.filter(|file| after.facts.imports(*file).iter().any(takes)));
-        users.sort_unstable();
-        users.dedup();
+        let users = after.facts.mentioning_any(language, &fresh);
         for file in users {
             self.files.entry(file).or_insert(false);
             passed_on

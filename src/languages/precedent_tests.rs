@@ -1,7 +1,5 @@
 //! What one view takes over from another must be what resolving it alone gives.
 
-use std::sync::Arc;
-
 use proptest::prelude::*;
 
 use crate::analysis::fixture::{capture, options, seeded};
@@ -209,74 +207,5 @@ fn a_change_in_one_language_leaves_all_that_is_known_of_the_others() {
             let (taken, alone) = taken_over_and_alone(&before, change);
             assert_eq!(taken, alone, "{change}");
         }
-    }
-}
-
-#[test]
-fn an_escaped_name_is_resolved_again_when_its_file_goes() {
-    let before = "//- ant.mjs\nimport './%62ee.mjs';\n//- bee.mjs\nexport {};";
-    let (taken, alone) = taken_over_and_alone(before, "//- bee.mjs gone");
-    assert!(
-        alone.iter().any(|it| it.starts_with("ant.mjs -> bee.mjs")),
-        "{alone:?}"
-    );
-    assert_eq!(taken, alone);
-}
-
-#[test]
-fn only_a_new_range_of_a_package_from_elsewhere_keeps_the_resolution() {
-    let manifest = |kit: &str, dog: &str, conditions: &str| {
-        format!(
-            r##"//- package.json
-{{"workspaces": ["kit"], "dependencies": {{"kit": "{kit}", "dog": "{dog}"}}, "imports": {{"#own": {{{conditions}}}}}}}
-"##
-        )
-    };
-    let (first, second) = (r#""import": "./a.ts""#, r#""default": "./kit/index.ts""#);
-    let (in_order, swapped) = (format!("{first}, {second}"), format!("{second}, {first}"));
-    let before = manifest("^1.0.0", "^1.0.0", &in_order)
-        + "//- kit/package.json\n{\"name\": \"kit\", \"version\": \"1.0.0\"}\n//- kit/index.ts\n\n//- a.ts\n\n"
-        + "//- main.ts\nimport 'kit'; import 'dog'; import '#own';";
-
-    for (change, is_kept) in [
-        (manifest("^1.0.0", "^2.0.0", &in_order), true),
-        (manifest("^2.0.0", "^1.0.0", &in_order), false),
-        (manifest("^1.0.0", "file:kit", &in_order), false),
-        (manifest("^1.0.0", "^1.0.0", &swapped), false),
-    ] {
-        let views = capture(&[&before, &change]);
-        let both = Analysis::of(&views, &options(), Purpose::Gate).unwrap();
-        let (old, new) = (&both.befores[0], &both.after);
-        assert_eq!(
-            Arc::ptr_eq(&old.resolution, &new.resolution),
-            is_kept,
-            "{change}"
-        );
-        assert_eq!(references(old) == references(new), is_kept, "{change}");
-    }
-}
-
-#[test]
-fn only_new_versions_in_a_cargo_manifest_keep_the_resolution() {
-    let manifest = "//- Cargo.toml\n[package]\nname = 'zoo'\nversion = '1.0.0'\nedition = '2021'
-[dependencies]\ndog = '1'\nkit = { path = 'kit', version = '1.0.0' }\n";
-    let before = format!(
-        "{manifest}//- kit/Cargo.toml\n[package]\nname = 'kit'\n//- kit/src/lib.rs\n\n//- src/lib.rs\nuse kit::A; use dog::B;"
-    );
-    for (old, new, is_kept) in [
-        ("1.0.0", "2.0.0", true),
-        ("'1'", "'2'", true),
-        ("dog", "cat", false),
-        ("path = 'kit', ", "", false),
-    ] {
-        let views = capture(&[&before, &manifest.replace(old, new)]);
-        let both = Analysis::of(&views, &options(), Purpose::Gate).unwrap();
-        let (earlier, later) = (&both.befores[0], &both.after);
-        assert_eq!(
-            Arc::ptr_eq(&earlier.resolution, &later.resolution),
-            is_kept,
-            "{old}"
-        );
-        assert_eq!(references(earlier) == references(later), is_kept, "{old}");
     }
 }

@@ -4,9 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
-use super::{Difference, Precedent, Project, Reference, Resolution, RulesOf, Units};
+use super::{Precedent, Project, Reference, Resolution, RulesOf, Units};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::model::language::Language;
@@ -16,7 +15,9 @@ use crate::model::view::{FileId, View};
 pub struct Batch<'b> {
     pub files: &'b [FileId],
     language: Language,
-    difference: Option<Difference<'b>>,
+    view: &'b View,
+    /// Another view, if its references hold for the files that are unchanged.
+    precedent: Option<Precedent<'b>>,
     /// The language's own share, apart from the references.
     resolution: Resolution,
     /// For each of `files`.
@@ -34,17 +35,16 @@ impl<'b> Batch<'b> {
         let mut batch = Self {
             files,
             language,
-            difference: None,
+            view: project.view,
+            precedent: None,
             resolution: Resolution::default(),
             references: Vec::new(),
         };
         if files.is_empty() {
             return Ok(batch);
         }
-        // Queries list the files that patterns match, and a pattern need not hold a newcomer's name.
-        batch.difference = precedent
-            .and_then(|it| it.difference(project.facts, language, rules_of))
-            .filter(|it| it.newcomers.is_empty() || !project.is_for_queries);
+        batch.precedent =
+            precedent.filter(|it| it.holds_for_unchanged(project.facts, language, rules_of));
         match batch.untouched_precedent(project) {
             Some(earlier) => batch.take_over(project.view, earlier),
             None => (rules_of(language).resolve)(project, &mut batch)?,
@@ -54,32 +54,9 @@ impl<'b> Batch<'b> {
 
     /// Resolves the files that changed, or all of them if any file looks different to the others.
     pub fn resolve_each(&mut self, resolve: impl Fn(FileId) -> Vec<Reference> + Sync) {
-        self.resolve_affected(|_| None, resolve);
-    }
-
-    /// Resolves the files that changed, and those that `affected` names. It gives `None` when it cannot tell.
-    pub fn resolve_affected(
-        &mut self,
-        affected: impl FnOnce(&Difference<'_>) -> Option<FxHashSet<FileId>>,
-        resolve: impl Fn(FileId) -> Vec<Reference> + Sync,
-    ) {
-        let reusable = self.difference.as_ref().and_then(|difference| {
-            let is_plain = difference.altered.is_empty() && difference.newcomers.is_empty();
-            let affected = if is_plain {
-                FxHashSet::default()
-            } else {
-                affected(difference)?
-            };
-            Some((difference, affected))
-        });
-        let references_of = |file: &FileId| match &reusable {
-            Some((
-                Difference {
-                    now, then, earlier, ..
-                },
-                affected,
-            )) if now.view.entry(*file) == then.view.entry(*file) && !affected.contains(file) => {
-                earlier.references[file.index()].clone()
+        let references_of = |file: &FileId| match self.precedent {
+            Some(earlier) if self.view.entry(*file) == earlier.view.entry(*file) => {
+                earlier.resolution.references[file.index()].clone()
             }
             _ => Some(resolve(*file).into()),
         };
@@ -89,7 +66,7 @@ impl<'b> Batch<'b> {
     /// Says that references depend on more than imports and exports, as auto-imports do.
     pub fn rest_on_uses(&mut self) {
         self.resolution.rests_on_uses = true;
-        self.difference = None;
+        self.precedent = None;
     }
 
     pub fn keep_units(&mut self, units: Units) {
@@ -111,18 +88,18 @@ impl<'b> Batch<'b> {
 
     /// The precedent's resolution, if the change is all in other languages. No manifest then needs to be read.
     fn untouched_precedent(&self, project: &Project<'_>) -> Option<&'b Resolution> {
-        let difference = self.difference.as_ref()?;
-        let Difference {
-            now, then, earlier, ..
-        } = *difference;
+        let Precedent {
+            view: then,
+            resolution: earlier,
+            ..
+        } = self.precedent?;
         // These are not kept by language, and queries need layouts, which cannot be copied.
         let is_divisible = earlier.problems.is_empty()
             && earlier.consulted.is_empty()
             && !earlier.rests_on_uses
             && !project.is_for_queries;
-        let is_same = |file: &FileId| now.view.entry(*file) == then.view.entry(*file);
-        (is_divisible && difference.newcomers.is_empty() && self.files.iter().all(is_same))
-            .then_some(earlier)
+        let is_same = |file: &FileId| self.view.entry(*file) == then.entry(*file);
+        (is_divisible && self.files.iter().all(is_same)).then_some(earlier)
     }
 
     fn take_over(&mut self, view: &View, earlier: &Resolution) {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Part, Problem, Reference, Resolution, Roots};
 use crate::base::digest::Digest;
-use crate::base::{binary, path};
+use crate::base::{path, stored};
 use crate::config::Settings;
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
@@ -98,13 +98,13 @@ impl Resolution {
             consulted: self.consulted.clone(),
         };
         head.renumber(place_of)?;
-        let mut bytes = binary::to_vec(&head);
+        let mut bytes = stored::to_vec(&head);
         let mut own = Vec::new();
         for file in view.files() {
             let references = self.references[file.index()].as_deref();
             references.unwrap_or_default().clone_into(&mut own);
             renumber(&mut own, place_of)?;
-            binary::append(&mut bytes, &references.map(|_| &own));
+            stored::append(&mut bytes, &references.map(|_| &own));
         }
         Some(bytes)
     }

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use batch::Batch;
 pub use patterns::MatchSet;
-pub use precedent::{Difference, Precedent};
+pub use precedent::Precedent;
 pub use project::{Problem, Project};
 use rayon::prelude::*;
 pub use references::{Basis, Outcome, Part, Reference, References, each_import};
@@ -28,7 +28,7 @@ use crate::base::error::Result;
 use crate::base::named::Named;
 use crate::model::facts::FileFacts;
 use crate::model::language::Language;
-use crate::model::view::{FileId, View};
+use crate::model::view::FileId;
 
 /// How one language's imports are resolved.
 pub struct ImportRules {
@@ -36,12 +36,8 @@ pub struct ImportRules {
     pub resolve: fn(&Project<'_>, &mut Batch<'_>) -> Result<()>,
     /// Whether two versions of the file at a path give other files' imports the same answers.
     pub looks_the_same: fn(&str, &FileFacts, &FileFacts) -> bool,
-    /// Whether files that no longer look the same are sure to redirect no import, as when nobody takes a new name.
-    pub goes_unnoticed: fn(&Difference<'_>) -> bool,
     /// Whether a manifest with this file name is the language's own.
     pub is_manifest: fn(&str) -> bool,
-    /// Whether a manifest is the language's own, and differs between two views in nothing that can redirect an import.
-    pub manifest_means_the_same: fn(FileId, &View, &View) -> bool,
 }
 
 /// For each name that can start a dotted string, the places that it can mean.

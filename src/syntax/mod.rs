@@ -8,7 +8,6 @@ mod damage;
 mod effort;
 pub mod grammar;
 pub mod parse;
-mod scratch;
 pub mod shape;
 pub mod symbols;
 mod tokens;
@@ -19,11 +18,9 @@ use std::ops::Range;
 use bytes::Bytes;
 
 use self::tree::Syntax;
-use crate::base::{limits, text};
+use crate::base::{limits, stored, text};
 use crate::model::facts::symbols::Symbols;
-use crate::model::facts::{
-    Fault, FileFacts, Fingerprints, Module, Surface, Tokens, encode, winnow,
-};
+use crate::model::facts::{Fault, FileFacts, Fingerprints, Module, Surface, Tokens, winnow};
 use crate::model::language::Dialect;
 
 /// Reads the decoded text of a file, and ends with `of_parsed` or `of_scanned`.
@@ -85,7 +82,7 @@ pub fn of_scanned(text: &str, mut module: Module) -> Records {
         ),
         prints: Fingerprints::encode(None, &[], std::iter::empty()),
         tokens: Tokens::default().encode(),
-        symbols: encode(&Symbols::default()),
+        symbols: stored::to_vec(&Symbols::default()).into(),
         texts: Bytes::new(),
     }
 }
@@ -147,7 +144,7 @@ pub fn of_parsed(
         module: FileFacts::encode(&module, &surface),
         prints,
         tokens: tokens.encode(),
-        symbols: encode(&symbols),
+        symbols: stored::to_vec(&symbols).into(),
         texts: symbols.encode_texts(),
     }
 }
@@ -174,7 +171,6 @@ fn fingerprints(
 }
 
 fn finish_imports(module: &mut Module) {
-    module.has_escaped_import = module.imports.iter().any(|it| it.specifier.contains('%'));
     let count = module.imports.len();
     module
         .imports

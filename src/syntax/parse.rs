@@ -5,10 +5,10 @@ use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
+use super::damage;
 use super::effort::Effort;
 use super::grammar::{Grammar, Role};
 use super::tree::{Raw, Syntax};
-use super::{damage, scratch};
 use crate::base::limits;
 use crate::base::text::Lines;
 use crate::model::facts::Fault;
@@ -86,7 +86,6 @@ pub fn parse_parts<'a>(
                 let tree = reader
                     .run_parser(&masked[raw.start as usize..raw.end as usize], &chunks_left)?;
                 append(&tree, raw.start, parent, &mut syntax);
-                scratch::release(tree);
                 index = raw.after as usize;
             } else {
                 copied.push(syntax.raw.len());
@@ -123,20 +122,17 @@ impl<'a> FileParser<'a> {
         grammar: &'static Grammar,
         read: impl FnOnce(&mut Self) -> Result<Syntax<'a>, Fault>,
     ) -> Result<Syntax<'a>, Fault> {
-        let work = || {
-            let mut parser = Parser::new();
-            parser
-                .set_language(&grammar.tree_sitter)
-                .expect("the grammars are built for this tree-sitter");
-            read(&mut Self {
-                text,
-                grammar,
-                parser,
-                effort: Effort::default(),
-            })
-        };
-        // SAFETY: the parser ends with `work`, and a `Syntax` is a copy that holds nothing of its trees.
-        unsafe { scratch::lend(text.len(), work) }
+        let effort = Effort::begin();
+        let mut parser = Parser::new();
+        parser
+            .set_language(&grammar.tree_sitter)
+            .expect("the grammars are built for this tree-sitter");
+        read(&mut Self {
+            text,
+            grammar,
+            parser,
+            effort,
+        })
     }
 
     fn empty_syntax(&self) -> Syntax<'a> {
@@ -174,7 +170,6 @@ impl<'a> FileParser<'a> {
         for piece in pieces {
             let tree = self.run_parser(&input[piece.clone()], &chunks_left)?;
             append(&tree, piece.start as u32, 0, &mut syntax);
-            scratch::release(tree);
         }
         Ok(finish(syntax))
     }

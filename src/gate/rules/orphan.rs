@@ -176,34 +176,11 @@ fn still_used<'n>(state: &State<'_>, mut names: FxHashSet<&'n str>) -> FxHashSet
     if names.is_empty() {
         return used;
     }
-    let mentioning = Language::ALL
+    let mentioning: Vec<_> = Language::ALL
         .iter()
-        .flat_map(|language| state.facts.mentioning_any(*language, &names));
-    let takes_one = |file: &FileId| {
-        state
-            .facts
-            .imports(*file)
-            .iter()
-            .flat_map(|it| &it.selectors)
-            .any(|it| names.contains(it.name.as_str()))
-    };
-    let is_component = |file: &FileId| {
-        state
-            .view
-            .class(*file)
-            .dialect
-            .is_some_and(|it| it.is_component())
-    };
-    let importing = state
-        .facts
-        .importing_any(&names)
-        .into_iter()
-        .filter(takes_one);
-    let files: Vec<_> = mentioning
-        .chain(importing)
-        .chain(state.facts.files().filter(is_component))
+        .flat_map(|language| state.facts.mentioning_any(*language, &names))
         .collect();
-    for file in files {
+    for file in mentioning {
         let words = words(state, file);
         used.extend(names.extract_if(|name| words.contains(name)));
         if names.is_empty() {

@@ -17,8 +17,6 @@ pub static SUPPORT: Support = Support {
     imports: ImportRules {
         resolve: resolve::resolve,
         looks_the_same: |_, one, other| one.module.context == other.module.context,
-        goes_unnoticed: |_| false,
-        manifest_means_the_same: |_, _, _| false,
         is_manifest: |name| matches!(name, "go.mod" | "go.work"),
     },
     names: &names::PackageNames,

@@ -18,8 +18,6 @@ pub static SUPPORT: Support = Support {
     imports: ImportRules {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
-        goes_unnoticed: resolve::goes_unnoticed,
-        manifest_means_the_same: resolve::only_bumps_versions,
         is_manifest: |name| {
             name.ends_with(".json") || name.ends_with(".yaml") || name.contains(".config.")
         },

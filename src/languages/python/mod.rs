@@ -17,8 +17,6 @@ pub static SUPPORT: Support = Support {
     imports: ImportRules {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
-        goes_unnoticed: |_| false,
-        manifest_means_the_same: |_, _, _| false,
         is_manifest: resolve::is_manifest,
     },
     names: &names::Attributes,

@@ -14,8 +14,6 @@ pub static SUPPORT: Support = Support {
     imports: ImportRules {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
-        goes_unnoticed: |_| false,
-        manifest_means_the_same: resolve::only_bumps_versions,
         is_manifest: |name| name == "Cargo.toml",
     },
     names: &names::Items,

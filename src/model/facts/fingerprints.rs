@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
-use super::record;
 use crate::base::digest::Fingerprint;
 
 const HEADER: usize = 16 + 4 + 4;
@@ -49,7 +48,7 @@ impl Fingerprints {
             );
         }
         bytes.extend(anchors.flat_map(u64::to_le_bytes));
-        record::keep(&bytes)
+        bytes.into()
     }
 
     pub fn decode(bytes: Bytes) -> Option<Self> {

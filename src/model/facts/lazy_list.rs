@@ -8,7 +8,7 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::base::binary;
+use crate::base::stored;
 
 #[derive(Debug)]
 pub struct LazyList<T> {
@@ -22,11 +22,6 @@ impl<T> LazyList<T> {
             encoded,
             items: OnceLock::new(),
         }
-    }
-
-    /// The list as it was stored, in which each of its strings stands whole. Empty for a list that was never stored.
-    pub fn encoded(&self) -> &[u8] {
-        &self.encoded
     }
 }
 
@@ -72,7 +67,7 @@ impl<T: DeserializeOwned + PartialEq> PartialEq for LazyList<T> {
 impl<T: Serialize> Serialize for LazyList<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.items.get() {
-            Some(items) => serializer.serialize_bytes(&binary::to_vec(items)),
+            Some(items) => serializer.serialize_bytes(&stored::to_vec(items)),
             None => serializer.serialize_bytes(&self.encoded),
         }
     }
@@ -103,11 +98,11 @@ impl<T: Serialize> ListWriter<T> {
 
     pub fn push(&mut self, item: &T) {
         self.count += 1;
-        binary::append(&mut self.items, item);
+        stored::append(&mut self.items, item);
     }
 
     pub(super) fn finish(self) -> LazyList<T> {
-        let mut encoded = binary::to_vec(&self.count);
+        let mut encoded = stored::to_vec(&self.count);
         encoded.extend_from_slice(&self.items);
         LazyList::stored(encoded.into())
     }

@@ -4,7 +4,6 @@ mod fingerprints;
 mod lazy_list;
 mod module;
 mod name_index;
-mod record;
 mod surface;
 pub mod symbols;
 mod tokens;
@@ -22,7 +21,6 @@ pub use module::{
 };
 pub use name_index::Imported;
 use rayon::prelude::*;
-pub use record::encode;
 pub use surface::{Binding, Export, Shape, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
@@ -30,7 +28,7 @@ use self::lazy_list::LazyList;
 use self::name_index::NameIndex;
 use self::symbols::Symbols;
 use super::view::FileId;
-use crate::base::binary;
+use crate::base::stored;
 use crate::base::words::Words;
 use crate::model::language::Language;
 use crate::model::view::View;
@@ -50,7 +48,7 @@ pub struct FileFacts {
 
 impl FileFacts {
     pub fn encode(module: &Module, surface: &Surface) -> Bytes {
-        encode(&(module, &module.imports, surface))
+        stored::to_vec(&(module, &module.imports, surface)).into()
     }
 
     pub fn decode(mut bytes: Bytes) -> Option<Self> {
@@ -168,34 +166,6 @@ impl FactTable<'_> {
             .with_min_len(64)
             .filter(has_word)
             .collect()
-    }
-
-    /// The files whose imports may hold one of some words, even as a part of a longer one. No import is decoded.
-    pub fn importing_any(&self, words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<FileId> {
-        let words = Words::new(words);
-        let has_word = |module: &Module| words.are_in(module.imports.encoded());
-        let files: Vec<_> = self.files().collect();
-        files
-            .into_par_iter()
-            .with_min_len(512)
-            .filter(|file| self.module(*file).is_some_and(has_word))
-            .collect()
-    }
-
-    /// The files whose imports may take one of some names, or have one as a segment of a path with `::`.
-    pub fn taking_any<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Vec<FileId> {
-        let mut words = Vec::new();
-        for name in names {
-            // A stored name has its length before it, which tells `edit` from `editor`.
-            let mut stored = Vec::new();
-            binary::append(&mut stored, &name);
-            words.extend([
-                stored,
-                format!("::{name}").into(),
-                format!("{name}::").into(),
-            ]);
-        }
-        self.importing_any(words)
     }
 
     pub fn get(&self, file: FileId) -> Option<&FileFacts> {

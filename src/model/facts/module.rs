@@ -22,8 +22,6 @@ pub struct Module {
     pub is_script: bool,
     /// It exports a TypeScript `const enum`.
     pub has_inlined_exports: bool,
-    /// A specifier has a `%`, so it may spell a file's name in another way.
-    pub has_escaped_import: bool,
     /// The names and patterns after TypeScript's `declare module`.
     pub ambient_modules: Vec<Name>,
     /// The `name_hash` of each type that it adds methods or traits to, as Go and Rust allow any file to.

@@ -6,7 +6,6 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::lazy_list::{LazyList, ListWriter};
-use super::record;
 use super::uses::{Guard, Signature, Use};
 
 /// Indices into the lists of one `Symbols`.
@@ -120,7 +119,7 @@ impl Symbols {
     }
 
     pub fn encode_texts(&self) -> Bytes {
-        record::keep(self.texts.as_bytes())
+        self.texts.clone().into()
     }
 
     pub fn add_text(&mut self, text: &str) -> TextId {

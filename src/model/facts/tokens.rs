@@ -5,9 +5,8 @@ use std::ops::Range;
 use bytes::Bytes;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use super::record;
-use crate::base::binary;
 use crate::base::digest::{Digest, Fingerprint};
+use crate::base::stored;
 
 /// The layout before a token, where layout has meaning. Keeping it on the token leaves counts unaffected by it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,17 +49,17 @@ pub struct Tokens(pub Vec<Token>);
 impl Tokens {
     pub fn encode(&self) -> Bytes {
         let mut bytes = Vec::with_capacity(self.0.len() * 4);
-        binary::append(&mut bytes, &self.0.len());
+        stored::append(&mut bytes, &self.0.len());
         let mut end = 0;
         for token in &self.0 {
             let (gap, length) = (token.start - end, token.end - token.start);
             let flags = u8::from(token.is_dictated) << 5
                 | u8::from(token.starts_run) << 6
                 | u8::from(token.continues_table) << 7;
-            binary::append(&mut bytes, &(gap, length, token.lead.0 | flags));
+            stored::append(&mut bytes, &(gap, length, token.lead.0 | flags));
             end = token.end;
         }
-        record::keep(&bytes)
+        bytes.into()
     }
 
     /// `None` unless every span lies in `text`.

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::edits::{self, Edit};
 use super::{Evidence, Origin, Selector};
-use crate::base::process::discard;
 use crate::graph::calls::{NodeId, Nodes};
 use crate::graph::runs::{Layout, RunGraph, Start};
 use crate::languages::support;
@@ -66,8 +65,6 @@ pub(super) fn narrow<'a>(
             add_chain(evidence, &graph.layout, &chain, function);
         }
     }
-    discard(graph);
-    discard(nodes);
     found
 }
 

@@ -5,7 +5,6 @@ use rayon::prelude::*;
 use crate::analysis::State;
 use crate::base::error::Result;
 use crate::base::named::Named as _;
-use crate::base::process::discard;
 use crate::config::{Settings, globs};
 use crate::graph::files::bundles;
 use crate::graph::strings::{Named, Strings};
@@ -52,7 +51,6 @@ pub fn with_ground<'a, T>(
         is_imported: &|file| !state.graph.importers().of(state.node_of(file).0).is_empty(),
         declared: &declared,
     });
-    discard(definitions);
     answer
 }
 

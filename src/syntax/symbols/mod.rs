@@ -182,6 +182,15 @@ pub fn read(
     builder.read_fields(&declaring);
     builder.read_uses(syntax);
 
+    for import in declared.module.imports.iter() {
+        builder.text(import.specifier.as_str());
+        for selector in &import.selectors {
+            builder.text(selector.name.as_str());
+        }
+    }
+    for name in &declared.surface.markup_names {
+        builder.text(name.as_str());
+    }
     builder.symbols.set_uses(builder.uses);
     builder.extended_types.sort_unstable();
     builder.extended_types.dedup();

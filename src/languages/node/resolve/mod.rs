@@ -1,23 +1,17 @@
 //! TypeScript, JavaScript, components and stylesheets.
 
-mod affected;
 mod auto_imports;
 mod builtins;
-mod bumps;
 mod erasure;
 mod files;
 pub mod frameworks;
 mod inherited;
 mod locate;
-mod newcomers;
 mod package_entries;
 pub mod packages;
 mod path_map;
 mod styles;
 mod tsconfig;
-
-pub use affected::{goes_unnoticed, looks_the_same};
-pub use bumps::only_bumps_versions;
 
 use self::auto_imports::AutoImports;
 use self::erasure::Erasure;
@@ -31,11 +25,41 @@ use crate::base::glob::{Globs, fixed_folder};
 use crate::base::path;
 use crate::base::text::fits;
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::{Form, Import};
+use crate::model::facts::{Export, FileFacts, Form, Import, Imported, Selector};
 use crate::model::language::FileClass;
 use crate::model::view::FileId;
 use crate::names::Names;
 use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
+
+/// Whether two versions of a file give other files' imports the same answers: the same names, erased or not alike.
+pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
+    fn offered<'a>(file: &str, facts: &'a FileFacts) -> impl PartialEq + use<'a> {
+        let sources = |local: &str| -> Vec<_> {
+            let source = |it: Imported<'a>| {
+                (
+                    &it.import.specifier,
+                    it.import.form,
+                    it.import.timing,
+                    it.selector,
+                )
+            };
+            facts.imports_binding(local).map(source).collect()
+        };
+        let meaning = |it: &'a Export| {
+            let passed_on = (sources(&it.name), it.local.as_deref().map(sources));
+            (&it.name, it.is_type, it.is_const_enum, &it.local, passed_on)
+        };
+        let exports: Vec<_> = facts.surface().exports.iter().map(meaning).collect();
+        let settings = frameworks::is_configuration(file).then(|| &facts.surface().settings);
+        (
+            exports,
+            sources(Selector::ALL),
+            settings,
+            &facts.module.ambient_modules,
+        )
+    }
+    offered(file, one) == offered(file, other)
+}
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let resolver = Resolver::new(project, batch.files)?;
@@ -43,7 +67,7 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
         batch.rest_on_uses();
     }
     let names = Names::new(project.facts, &resolver, |_| &super::names::Exports);
-    batch.resolve_affected(affected::files, |file| resolver.resolve(&names, file));
+    batch.resolve_each(|file| resolver.resolve(&names, file));
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Cargo packages: their targets, and the names under which they see other crates.
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::base::error::Result;
@@ -52,8 +52,6 @@ pub struct Package {
 pub struct Cargo<'a> {
     pub packages: FxHashMap<&'a str, Package>,
     pub targets: Vec<CargoTarget>,
-    /// The last names of the files that manifests give as roots, whether or not they exist.
-    pub named_files: FxHashSet<String>,
 }
 
 const FOLDERS: [(TargetKind, &str, &str, &str); 4] = [
@@ -103,12 +101,7 @@ impl<'a> Cargo<'a> {
             target.libraries.sort_unstable();
             target.is_named_from_root = is_named_from_root(&manifests, target);
         }
-        let named_files = manifests.values().flat_map(named_files).collect();
-        Ok(Self {
-            packages,
-            targets,
-            named_files,
-        })
+        Ok(Self { packages, targets })
     }
 
     pub fn package_of<'f>(&self, file: &'f str) -> Option<(&'f str, &Package)> {
@@ -223,22 +216,6 @@ fn package_name<'m>(folder: &'m str, manifest: &'m Value) -> &'m str {
     manifest["package"]["name"]
         .as_str()
         .unwrap_or(path::file_name(folder))
-}
-
-fn named_files(manifest: &Value) -> Vec<String> {
-    let mut paths = vec![&manifest["lib"]["path"], &manifest["package"]["build"]];
-    let mut names = Vec::new();
-    for declared in FOLDERS
-        .iter()
-        .flat_map(|(_, table, ..)| items(&manifest[table]))
-    {
-        paths.push(&declared["path"]);
-        names.extend(declared["name"].as_str().map(|name| format!("{name}.rs")));
-    }
-    for written in paths.into_iter().filter_map(Value::as_str) {
-        names.extend(written.split('/').map(String::from));
-    }
-    names
 }
 
 fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<CargoTarget> {

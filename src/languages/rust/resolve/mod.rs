@@ -1,17 +1,12 @@
 //! Rust.
 
-mod affected;
-mod bumps;
 mod cargo;
 mod globs;
-mod newcomers;
 mod paths;
 mod tree;
 
 use std::sync::OnceLock;
 
-pub use affected::looks_the_same;
-pub use bumps::only_bumps_versions;
 pub use cargo::{CargoTarget, TargetKind};
 use rustc_hash::FxHashMap;
 
@@ -21,9 +16,8 @@ use self::paths::PathWalk;
 use self::tree::{ModuleId, RootKind, Tree};
 use crate::base::error::Result;
 use crate::base::path;
-use crate::base::process::discard;
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::{Form, Import, Selector, Timing};
+use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
 use crate::model::view::FileId;
 use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
 
@@ -33,6 +27,28 @@ const INSTANCES: usize = 4;
 /// The Cargo targets of a view.
 pub struct Targets(pub Vec<CargoTarget>);
 
+/// Whether two versions of a file give other files' paths the same answers.
+pub fn looks_the_same(_: &str, one: &FileFacts, other: &FileFacts) -> bool {
+    fn names(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
+        let declarations = facts
+            .module
+            .imports
+            .iter()
+            .filter(|import| import.form != Form::Path);
+        declarations.map(|import| {
+            (
+                &import.specifier,
+                import.form,
+                import.scope,
+                &import.selectors,
+            )
+        })
+    }
+    one.module.context == other.module.context
+        && one.module.fault == other.module.fault
+        && names(one).eq(names(other))
+}
+
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let (resolver, ()) = rayon::join(
         || Resolver::new(project, batch.files),
@@ -40,11 +56,7 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     );
     let resolver = resolver?;
     let globs = Globs::new(&resolver);
-    batch.resolve_affected(
-        |difference| affected::files(&resolver, &globs, difference),
-        |file| resolver.resolve(&globs, file),
-    );
-    discard(globs);
+    batch.resolve_each(|file| resolver.resolve(&globs, file));
     let is_in_crate = |file: &FileId| {
         let instances = resolver.tree.instances.get(file).into_iter().flatten();
         instances
@@ -59,7 +71,6 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
             .filter(|file| !is_in_crate(file)),
     );
     batch.keep_layout(Targets(resolver.cargo.targets));
-    discard((resolver.tree, resolver.uses));
     Ok(())
 }
 
