@@ -1,17 +1,35 @@
 //! How each coding agent speaks: its events, and the answers that it understands.
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Value, json};
+use strum::Display;
+use strum::IntoStaticStr;
+use strum::VariantArray;
 
-use crate::base::named::named_enum;
-
-named_enum! {
-    Agent {
-        Claude = "claude",
-        Codex = "codex",
-        Gemini = "gemini",
-        Cursor = "cursor",
-        Copilot = "copilot",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    JsonSchema,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Agent {
+    Claude,
+    Codex,
+    Gemini,
+    Cursor,
+    Copilot,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

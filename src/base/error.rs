@@ -1,47 +1,70 @@
 //! Reasons why a run cannot go on. Broken source is not one of them: it travels beside the facts.
 
-use super::named::named_enum;
 use super::path::RepoPath;
+use schemars::JsonSchema;
+use serde::Serialize;
+use strum::Display;
 
-named_enum! {
-    IssueCode {
-        NotARepository = "not_a_repository",
-        BadRevision = "bad_revision",
-        MissingHistory = "missing_history",
-        MissingObject = "missing_object",
-        UnmergedIndex = "unmerged_index",
-        Unreadable = "unreadable",
-        Unwritable = "unwritable",
-        ViewMoved = "view_moved",
-        BadRequest = "bad_request",
-        BadConfiguration = "bad_configuration",
-        BadLinks = "bad_links",
-        BadArgument = "bad_argument",
-        AmbiguousName = "ambiguous_name",
-        MalformedManifest = "malformed_manifest",
-        ParserFailed = "parser_failed",
-        SyntaxError = "syntax_error",
-        UnsupportedLanguage = "unsupported_language",
-        ViewFileLimit = "view_file_limit",
-        RequestSizeLimit = "request_size_limit",
-        FileSizeLimit = "file_size_limit",
-        ParserWorkLimit = "parser_work_limit",
-        ImportFileLimit = "import_file_limit",
-        SpecifierLimit = "specifier_limit",
-        RustModuleLimit = "rust_module_limit",
-        CallableFileLimit = "dedup_callable_file_limit",
-        RegionFileLimit = "dedup_region_file_limit",
-        ComparisonLimit = "dedup_comparison_limit",
-        EvidenceMalformed = "dedup_exact_evidence_malformed",
-        ImpactLimit = "impact_traversal_limit",
-        ReplayLimit = "replay_limit",
-        OutputLimit = "output_limit",
-        PolicyChanged = "sense.policy_changed",
-        UnusedPattern = "sense.unused_pattern",
-        UnignoredPackages = "unignored_packages",
-        BadSuppression = "sense.suppression_ignored",
-        SurfaceUnavailable = "sense.documentation.public_surface_unavailable",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum IssueCode {
+    NotARepository,
+    BadRevision,
+    MissingHistory,
+    MissingObject,
+    UnmergedIndex,
+    Unreadable,
+    Unwritable,
+    ViewMoved,
+    BadRequest,
+    BadConfiguration,
+    BadLinks,
+    BadArgument,
+    AmbiguousName,
+    MalformedManifest,
+    ParserFailed,
+    SyntaxError,
+    UnsupportedLanguage,
+    ViewFileLimit,
+    RequestSizeLimit,
+    FileSizeLimit,
+    ParserWorkLimit,
+    ImportFileLimit,
+    SpecifierLimit,
+    RustModuleLimit,
+    #[serde(rename = "dedup_callable_file_limit")]
+    #[strum(serialize = "dedup_callable_file_limit")]
+    CallableFileLimit,
+    #[serde(rename = "dedup_region_file_limit")]
+    #[strum(serialize = "dedup_region_file_limit")]
+    RegionFileLimit,
+    #[serde(rename = "dedup_comparison_limit")]
+    #[strum(serialize = "dedup_comparison_limit")]
+    ComparisonLimit,
+    #[serde(rename = "dedup_exact_evidence_malformed")]
+    #[strum(serialize = "dedup_exact_evidence_malformed")]
+    EvidenceMalformed,
+    #[serde(rename = "impact_traversal_limit")]
+    #[strum(serialize = "impact_traversal_limit")]
+    ImpactLimit,
+    ReplayLimit,
+    OutputLimit,
+    #[serde(rename = "sense.policy_changed")]
+    #[strum(serialize = "sense.policy_changed")]
+    PolicyChanged,
+    #[serde(rename = "sense.unused_pattern")]
+    #[strum(serialize = "sense.unused_pattern")]
+    UnusedPattern,
+    UnignoredPackages,
+    #[serde(rename = "sense.suppression_ignored")]
+    #[strum(serialize = "sense.suppression_ignored")]
+    BadSuppression,
+    #[serde(rename = "sense.documentation.public_surface_unavailable")]
+    #[strum(serialize = "sense.documentation.public_surface_unavailable")]
+    SurfaceUnavailable,
 }
 
 #[derive(Debug, Clone)]

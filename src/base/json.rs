@@ -22,6 +22,14 @@ pub fn parse_commented(mut text: String) -> Result<Value, String> {
     serde_json::from_str(&text).map_err(|error| error.to_string())
 }
 
+/// TOML as JSON, which is simpler to pick through.
+pub fn parse_toml(text: &str) -> Result<Value, String> {
+    toml::from_str(text).map_err(|cause: toml::de::Error| {
+        let line = super::text::Lines::new(text).line_of(cause.span().map_or(0, |span| span.start));
+        format!("{} at line {line}", cause.message())
+    })
+}
+
 /// JavaScript may cut a string inside a surrogate pair, and writes the half as an escape that serde refuses.
 pub fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,37 +1,12 @@
 //! Enums whose variants have one public spelling, shared by JSON, schemas and text.
 
-macro_rules! named_enum {
-    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+ }) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        $(#[$meta])*
-        pub enum $name {
-            $($(#[$variant_meta])* #[serde(rename = $text)] $variant,)+
-        }
+/// What strum's `VariantArray` and `IntoStaticStr` give together.
+pub trait Named: strum::VariantArray + Copy + Into<&'static str> {
+    const ALL: &'static [Self] = Self::VARIANTS;
 
-        impl $crate::base::named::Named for $name {
-            const ALL: &[Self] = &[$(Self::$variant,)+];
-
-            fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)+
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.pad($crate::base::named::Named::name(*self))
-            }
-        }
-    };
-}
-pub(crate) use named_enum;
-
-pub trait Named: Copy + 'static {
-    const ALL: &[Self];
-
-    fn name(self) -> &'static str;
+    fn name(self) -> &'static str {
+        self.into()
+    }
 
     fn from_name(name: &str) -> Option<Self> {
         Self::ALL
@@ -44,6 +19,8 @@ pub trait Named: Copy + 'static {
         Self::ALL.iter().map(|variant| variant.name())
     }
 }
+
+impl<T: strum::VariantArray + Copy + Into<&'static str>> Named for T {}
 
 /// The candidate that `typed` is most likely a typo of.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

@@ -1,15 +1,18 @@
 //! The sections of `.opcore.json`, with their defaults. The schema is generated from these types.
 
 use std::collections::BTreeMap;
+use strum::Display;
+use strum::IntoStaticStr;
+use strum::VariantArray;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::base::named::named_enum;
-use crate::model::code::{Preset, RuleLevel};
+use crate::model::code::{Preset, RuleCode, RuleLevel};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Sections {
     /// The defaults that the other keys override.
     pub preset: Preset,
@@ -19,6 +22,7 @@ pub struct Sections {
     pub documentation: Documentation,
     pub resolve: Resolve,
     /// Levels by rule code or prefix. The longest matching prefix wins.
+    #[serde(deserialize_with = "levels")]
     pub rules: Levels,
     /// Levels for some paths. The last one that matches wins.
     pub overrides: Vec<Override>,
@@ -27,49 +31,100 @@ pub struct Sections {
     pub surfaces: Surfaces,
 }
 
-named_enum! {
-    SelectBy {
-        File = "file",
-        Name = "name",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum SelectBy {
+    File,
+    Name,
 }
 
 pub type Levels = BTreeMap<String, RuleLevel>;
 
-named_enum! {
-    InterfaceGrowth {
-        Any = "any",
-        Crossing = "crossing",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum InterfaceGrowth {
+    Any,
+    Crossing,
 }
 
-named_enum! {
-    ResolutionMode {
-        Project = "project",
-        Strict = "strict",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ResolutionMode {
+    Project,
+    Strict,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Sense {
     /// Strict resolution reads no manifest but go.mod.
     pub resolution: ResolutionMode,
     /// A module is important from this many importers.
+    #[serde(deserialize_with = "within::<1, 1_000_000, _>")]
     #[schemars(range(min = 1, max = 1_000_000))]
     pub important_fan_in: usize,
+    #[serde(deserialize_with = "within::<1, 1_000_000_000, _>")]
     #[schemars(range(min = 1, max = 1_000_000_000))]
     pub minimum_identical_bytes: usize,
+    #[serde(deserialize_with = "within::<1, 1_000_000, _>")]
     #[schemars(range(min = 1, max = 1_000_000))]
     pub max_dependency_targets: usize,
+    #[serde(deserialize_with = "within::<1, 1_000_000, _>")]
     #[schemars(range(min = 1, max = 1_000_000))]
     pub max_edge_selectors: usize,
+    #[serde(deserialize_with = "within::<1, 1_000_000, _>")]
     #[schemars(range(min = 1, max = 1_000_000))]
     pub max_module_exports: usize,
+    #[serde(deserialize_with = "within::<1, 1_000_000, _>")]
     #[schemars(range(min = 1, max = 1_000_000))]
     pub max_shape_members: usize,
     /// Whether copies in tests, fixtures, examples and benchmarks count.
     pub duplicates_in_tests: bool,
+    #[serde(deserialize_with = "within::<48, 1_000_000, _>")]
     #[schemars(range(min = 48, max = 1_000_000))]
     pub minimum_region_tokens: usize,
     /// Whether any growth above a limit is a finding, or only crossing the limit.
@@ -94,7 +149,7 @@ impl Default for Sense {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Coverage {
     /// Whether a run with gaps exits 0.
     pub allow_partial: bool,
@@ -112,19 +167,20 @@ impl Default for Coverage {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Targets {
     /// Literal files or folders to leave out, never globs.
     pub exclude: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Documentation {
     pub bindings: Vec<Binding>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Binding {
     /// A source file; for Go, any file of the package, or its folder.
     pub source: String,
@@ -132,7 +188,7 @@ pub struct Binding {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Resolve {
     /// Specifier prefixes that only a bundler knows, with the paths that they stand for.
     pub aliases: BTreeMap<String, String>,
@@ -141,14 +197,16 @@ pub struct Resolve {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Override {
     pub paths: Vec<String>,
+    #[serde(deserialize_with = "levels")]
     pub rules: Levels,
 }
 
 /// Either `from` with `forbid`, `allow` or `forbidPackages`; or `layers`; or `independent`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Boundary {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Vec<String>")]
@@ -191,7 +249,7 @@ impl Boundary {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Tests {
     /// Whether a test is selected for the files that it loads, or for the definitions that it can run.
     pub by: SelectBy,
@@ -217,7 +275,7 @@ impl Default for Tests {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Surfaces {
     /// The entry files of each surface, as paths or globs.
     pub entries: BTreeMap<String, Vec<String>>,
@@ -225,4 +283,40 @@ pub struct Surfaces {
     pub global: Vec<String>,
     /// Files whose change need not select every surface when nothing is known to read them.
     pub ignore: Vec<String>,
+}
+
+fn within<'de, const LEAST: u64, const MOST: u64, D: Deserializer<'de>>(
+    from: D,
+) -> Result<usize, D::Error> {
+    let number = serde_json::Value::deserialize(from)?
+        .as_u64()
+        .filter(|it| (LEAST..=MOST).contains(it));
+    let fault = || D::Error::custom(format!("expected a whole number from {LEAST} to {MOST}"));
+    number.map(|it| it as usize).ok_or_else(fault)
+}
+
+/// A rule's code, or a prefix of one.
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(try_from = "String")]
+struct Prefix(String);
+
+impl TryFrom<String> for Prefix {
+    type Error = String;
+
+    fn try_from(key: String) -> Result<Self, String> {
+        let known = RuleCode::all_prefixes();
+        let fault = || format!("unknown field, expected one of `{}`", known.join("`, `"));
+        known
+            .contains(&key.as_str())
+            .then_some(Self(key))
+            .ok_or_else(fault)
+    }
+}
+
+fn levels<'de, D: Deserializer<'de>>(from: D) -> Result<Levels, D::Error> {
+    let levels = BTreeMap::<Prefix, RuleLevel>::deserialize(from)?;
+    Ok(levels
+        .into_iter()
+        .map(|(prefix, level)| (prefix.0, level))
+        .collect())
 }

@@ -8,7 +8,13 @@ mod validate;
 #[cfg(test)]
 mod tests;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
+use strum::Display;
+use strum::IntoStaticStr;
+use strum::VariantArray;
 
 pub use fence::Fence;
 pub use file::{Binding, InterfaceGrowth, ResolutionMode, Sections, SelectBy};
@@ -19,32 +25,50 @@ use validate::{FOREIGN_KEYS, fault};
 
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::json::{entries, parse_strict};
-use crate::base::named::{Named, named_enum, nearest};
+use crate::base::named::{Named, nearest};
 use crate::model::code::Preset;
 use crate::model::language::CONFIG_FILE;
 use crate::model::view::View;
 
-named_enum! {
-    /// The workflows that `opcore run` knows. They exist even where the file does not mention them.
-    Workflow {
-        PostEdit = "post-edit",
-        PreCommit = "pre-commit",
-        Ci = "ci",
-    }
+/// The workflows that `opcore run` knows. They exist even where the file does not mention them.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    JsonSchema,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Workflow {
+    PostEdit,
+    PreCommit,
+    Ci,
 }
 
-named_enum! {
-    Origin {
-        Default = "default",
-        Preset = "preset",
-        File = "file",
-        Workflow = "workflow",
-        Flag = "flag",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Origin {
+    Default,
+    Preset,
+    File,
+    Workflow,
+    Flag,
 }
 
 /// An effective setting by its dotted key, with where its value came from.
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Setting {
     pub key: String,
     pub value: Value,
@@ -90,7 +114,7 @@ impl Choices {
 }
 
 /// A valid configuration file, or the absence of one.
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Config(Option<Value>);
 
 impl Config {
@@ -114,7 +138,22 @@ impl Config {
             let message = format!("{CONFIG_FILE} is not valid: {cause}");
             Error::new(IssueCode::BadConfiguration, message, next_step).with_paths([CONFIG_FILE.into()])
         })?;
-        validate::check(&value, &schema(), "")?;
+        if let Some(version) = value.get("schemaVersion").filter(|it| **it != 1) {
+            let problem = format!("is {version}, but this opcore reads only 1");
+            return Err(fault(
+                "schemaVersion",
+                problem,
+                "upgrade opcore, or set it to 1",
+            ));
+        }
+        if let Some(workflows) = value.get("workflows").filter(|it| !it.is_object()) {
+            return Err(fault(
+                "workflows",
+                format!("is {workflows}, but must be an object"),
+                "write it as { … }",
+            ));
+        }
+        validate::sections(&top_layer(&value), "")?;
         // A workflow that only CI uses should fail here, not there.
         for (name, workflow) in entries(&value["workflows"]) {
             let is_typo = |near: &&str| {
@@ -176,7 +215,7 @@ impl Config {
             _ => json!({}),
         };
         let mut layers = vec![
-            (Origin::File, file),
+            (Origin::File, top_layer(&file)),
             (Origin::Workflow, workflow),
             (Origin::Flag, choices.as_layer()),
         ];
@@ -256,9 +295,16 @@ impl Config {
 }
 
 fn compile(value: &Value, prefix: &str) -> Result<Settings> {
-    let sections = serde::Deserialize::deserialize(value)
-        .map_err(|cause| fault(prefix, cause, "see `opcore schema config`"))?;
-    Settings::new(sections, prefix)
+    Settings::new(validate::sections(value, prefix)?, prefix)
+}
+
+/// A file without what is not a section.
+fn top_layer(file: &Value) -> Value {
+    let mut layer = file.clone();
+    if let Some(keys) = layer.as_object_mut() {
+        keys.retain(|key, _| key != "schemaVersion" && key != "workflows");
+    }
+    layer
 }
 
 /// Objects merge by key; anything else is replaced.

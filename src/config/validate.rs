@@ -1,10 +1,10 @@
-//! Checks a configuration against its own schema, so that every error can name the key, the value and the fix.
+//! Reads a configuration into its types, so that every error can name the key, the value and the fix.
 
 use serde_json::{Value, json};
+use serde_path_to_error::Segment;
 
 use super::file::Sections;
 use crate::base::error::{Error, IssueCode, Result};
-use crate::base::json::{entries, items, strings};
 use crate::base::named::nearest;
 use crate::base::schema::of_input;
 use crate::base::text::abridge;
@@ -40,117 +40,79 @@ pub fn schema() -> Value {
     sections
 }
 
-/// The schema is finite and has no references, which bounds the recursion.
-pub fn check(value: &Value, schema: &Value, key: &str) -> Result<()> {
-    let wrong = |expected: String| {
-        Err(fault(
-            key,
-            format!(
-                "is {}, but must be {expected}",
-                abridge(&value.to_string(), 80)
-            ),
-            format!("make it {expected}, or remove it"),
-        ))
+/// The sections at the top level, or those of one workflow. `prefix` goes before each key in an error.
+pub fn sections(layer: &Value, prefix: &str) -> Result<Sections> {
+    let Some(mut own) = layer.as_object().cloned() else {
+        return Err(fault(
+            prefix.trim_end_matches('.'),
+            format!("is {layer}, but must be an object"),
+            "write it as { … }",
+        ));
     };
-    if let Some(allowed) = schema["enum"]
-        .as_array()
-        .filter(|allowed| !allowed.contains(value))
-    {
-        let choices = allowed
-            .iter()
-            .map(Value::to_string)
-            .collect::<Vec<_>>()
-            .join(" or ");
-        return match value
-            .as_str()
-            .and_then(|typed| nearest(typed, strings(&schema["enum"])))
-        {
-            Some(near) => Err(fault(
-                key,
-                format!("is {value}, but must be {choices}"),
-                format!("did you mean \"{near}\"?"),
-            )),
-            None if key == "schemaVersion" && value.as_u64() > Some(1) => Err(fault(
-                key,
-                format!("is {value}, but this opcore reads only 1"),
-                "upgrade opcore, or set it to 1",
-            )),
-            None => wrong(choices),
-        };
-    }
-    match (schema["type"].as_str(), value) {
-        (Some("object"), Value::Object(_)) => check_object(value, schema, key),
-        (Some("array"), Value::Array(list)) => {
-            list.iter().enumerate().try_for_each(|(index, item)| {
-                check(item, &schema["items"], &format!("{key}[{index}]"))
-            })
-        }
-        (Some("integer"), _)
-            if !(schema["minimum"].as_u64()..=schema["maximum"].as_u64())
-                .contains(&value.as_u64()) =>
-        {
-            wrong(format!(
-                "a whole number from {} to {}",
-                schema["minimum"], schema["maximum"]
-            ))
-        }
-        (Some("string"), Value::String(_))
-        | (Some("boolean"), Value::Bool(_))
-        | (Some("integer") | None, _) => Ok(()),
-        (Some("object"), _) => wrong("an object, { … }".into()),
-        (Some("array"), _) => wrong("a list, [ … ]".into()),
-        (Some("boolean"), _) => wrong("true or false".into()),
-        (Some(_), _) => wrong("a string".into()),
-    }
-}
-
-fn check_object(value: &Value, schema: &Value, key: &str) -> Result<()> {
-    let known: Vec<&str> = entries(&schema["properties"])
-        .map(|(name, _)| name.as_str())
-        .chain(strings(&schema["propertyNames"]["enum"]))
-        .collect();
-    for (name, inner) in entries(value) {
-        let inner_key = if key.is_empty() {
-            name.clone()
-        } else {
-            format!("{key}.{name}")
-        };
-        if !known.is_empty() && !known.contains(&name.as_str()) {
-            let with_ending = known
-                .iter()
-                .copied()
-                .find(|code| code.ends_with(&format!(".{name}")));
-            let next_step = match with_ending.or_else(|| nearest(name, known.iter().copied())) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("remove it; the keys here are {}", known.join(", ")),
-            };
-            return Err(fault(
-                &inner_key,
-                format!(
-                    "is not a known key (its value is {})",
-                    abridge(&inner.to_string(), 40)
-                ),
-                next_step,
-            ));
-        }
-        check(
-            inner,
-            schema["properties"]
-                .get(name)
-                .unwrap_or(&schema["additionalProperties"]),
-            &inner_key,
-        )?;
-    }
-    match items(&schema["required"])
+    own.retain(|key, _| !FOREIGN_KEYS.contains(&key.as_str()));
+    let defaults = json!(Sections::default());
+    // serde would take a list for the fields of a section, in order.
+    if let Some((key, list)) = own
         .iter()
-        .filter_map(Value::as_str)
-        .find(|name| value.get(name).is_none())
+        .find(|(key, it)| it.is_array() && defaults[key].is_object())
     {
-        Some(name) => Err(fault(
-            key,
-            format!("has no `{name}`"),
-            format!("add \"{name}\""),
-        )),
-        None => Ok(()),
+        return Err(fault(
+            &format!("{prefix}{key}"),
+            format!("is {list}, but must be an object"),
+            "write it as { … }",
+        ));
     }
+    serde_path_to_error::deserialize(&own).map_err(|error| {
+        let (mut value, mut name) = (layer, "");
+        for segment in error.path() {
+            match segment {
+                Segment::Seq { index } => value = &value[index],
+                Segment::Map { key } => (value, name) = (&value[key], key),
+                _ => {}
+            }
+        }
+        // serde lists what it knows in backticks, after what it was given.
+        let cause = error.inner().to_string();
+        let (given, expected) = cause.split_once("expected ").unwrap_or((&cause, ""));
+        let known = || expected.split('`').skip(1).step_by(2);
+        let near = |typed: &str| {
+            known()
+                .find(|it| it.ends_with(&format!(".{typed}")))
+                .or(nearest(typed, known()))
+        };
+        let (key, shown) = (
+            format!("{prefix}{}", error.path()),
+            abridge(&value.to_string(), 80),
+        );
+        if given.starts_with("unknown field") {
+            let next_step = near(name)
+                .map_or(format!("remove it; a key here is {expected}"), |it| {
+                    format!("did you mean `{it}`?")
+                });
+            return fault(
+                &key,
+                format!("is not a known key (its value is {shown})"),
+                next_step,
+            );
+        } else if expected.is_empty() {
+            return fault(&key, format!("has a {cause}"), "add it");
+        }
+        let expected = match expected {
+            "a boolean" => "true or false",
+            "a sequence" => "a list, [ … ]",
+            _ if expected == "a map" || expected.starts_with("struct") => "an object, { … }",
+            _ => expected,
+        };
+        let next_step = value
+            .as_str()
+            .and_then(near)
+            .map_or(format!("make it {expected}, or remove it"), |it| {
+                format!("did you mean \"{it}\"?")
+            });
+        fault(
+            &key,
+            format!("is {shown}, but must be {expected}"),
+            next_step,
+        )
+    })
 }

@@ -19,7 +19,7 @@ use self::loading::Loading;
 use self::spelling::Spelling;
 use crate::model::facts::FactTable;
 use crate::model::language::{Dialect, Language};
-use crate::model::view::FileId;
+use crate::model::view::{FileId, View};
 use crate::names::NameRules;
 use crate::resolve::ImportRules;
 use crate::syntax::{self, Extractor, Records};
@@ -48,6 +48,8 @@ pub struct PackageRules {
     pub is_provided: fn(&FactTable<'_>, FileId, FileId, &str) -> bool,
     /// Whether code outside the view may use a file's top-level name, or with `None` the file itself.
     pub is_published: fn(&FactTable<'_>, FileId, Option<&str>) -> bool,
+    /// A folder's manifest, and the paths from there that it gives as entries.
+    pub entries_of: fn(&View, &str) -> Option<(FileId, Vec<String>)>,
 }
 
 pub fn support(language: Language) -> &'static Support {

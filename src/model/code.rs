@@ -1,6 +1,6 @@
 //! The table of rules, and the levels that a finding can have.
 
-use crate::base::named::{Named, named_enum};
+use crate::base::named::Named;
 
 /// Gives every rule's row to another macro: its name, its code, its level under the `standard` and the `recommended`
 /// preset, and its `Rule` in `gate/rules`.
@@ -36,10 +36,10 @@ pub(crate) use rule_table;
 
 macro_rules! define_codes {
     ($($name:ident $code:literal $standard:ident $recommended:ident $rule:path,)+) => {
-        named_enum! {
-            RuleCode {
-                $($name = $code,)+
-            }
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(schemars::JsonSchema, strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+        pub enum RuleCode {
+            $(#[serde(rename = $code)] #[strum(serialize = $code)] $name,)+
         }
 
         impl RuleCode {
@@ -71,27 +71,70 @@ impl RuleCode {
     }
 }
 
-named_enum! {
-    #[derive(Default)]
-    Preset {
-        #[default]
-        Standard = "standard",
-        Recommended = "recommended",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Preset {
+    #[default]
+    Standard,
+    Recommended,
 }
 
-named_enum! {
-    RuleLevel {
-        Error = "error",
-        Warn = "warn",
-        Off = "off",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+    strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RuleLevel {
+    Error,
+    Warn,
+    Off,
 }
 
-named_enum! {
-    Level {
-        Error = "error",
-        Warn = "warn",
-        Suppressed = "suppressed",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    schemars::JsonSchema,
+    strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Level {
+    Error,
+    Warn,
+    Suppressed,
 }

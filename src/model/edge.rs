@@ -1,16 +1,32 @@
 //! The kinds of edges and of gaps.
 
-use crate::base::named::named_enum;
-
-named_enum! {
-    /// Strongest first.
-    EdgeKind {
-        Runtime = "runtime",
-        Structural = "structural",
-        Deferred = "deferred",
-        TypeOnly = "type_only",
-        Asset = "asset",
-    }
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::Serialize;
+use strum::Display;
+/// Strongest first.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum EdgeKind {
+    Runtime,
+    Structural,
+    Deferred,
+    TypeOnly,
+    Asset,
 }
 
 impl EdgeKind {
@@ -19,18 +35,32 @@ impl EdgeKind {
     }
 }
 
-named_enum! {
-    GapKind {
-        Unresolved = "unresolved",
-        Ambiguous = "ambiguous",
-        UnsupportedDynamic = "unsupported_dynamic",
-        Conditional = "conditional",
-        Excluded = "excluded",
-        Ignored = "ignored",
-        ParserFailed = "parser_failed",
-        External = "external",
-        NodeBuiltin = "node_builtin",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum GapKind {
+    Unresolved,
+    Ambiguous,
+    UnsupportedDynamic,
+    Conditional,
+    Excluded,
+    Ignored,
+    ParserFailed,
+    External,
+    NodeBuiltin,
 }
 
 impl GapKind {

@@ -1,15 +1,36 @@
 //! What a file's name says about it: its language, and whether it is a test or a manifest.
 
-use crate::base::named::named_enum;
 use crate::base::path;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::Serialize;
+use strum::Display;
+use strum::IntoStaticStr;
+use strum::VariantArray;
 
-named_enum! {
-    Language {
-        Node = "node",
-        Python = "python",
-        Rust = "rust",
-        Go = "go",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Language {
+    Node,
+    Python,
+    Rust,
+    Go,
 }
 
 /// How a file is read. Part of the cache key, so the numbers are fixed.

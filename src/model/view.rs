@@ -1,6 +1,7 @@
 //! One immutable state of a repository. Nothing that holds a `View` knows whether it came from a tree, the
 //! index, the worktree, a folder or a hypothetical edit.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::language::FileClass;
 use crate::base::digest::Digest;
 use crate::base::error::Result;
+use crate::base::memo::Memo;
 use crate::base::path::RepoPath;
 use crate::base::text;
 
@@ -89,6 +91,8 @@ pub struct View {
     paths: Arc<Paths>,
     entries: Vec<Option<Entry>>,
     contents: Arc<dyn Contents>,
+    /// The manifests that have been parsed, shared by the views of a run.
+    parsed: Arc<Memo<(FileId, ContentId), Arc<dyn Any + Send + Sync>>>,
     identity: std::sync::OnceLock<String>,
     /// Folders that capture left out: what is in them is unknown, not absent.
     pub omitted: Vec<RepoPath>,
@@ -136,10 +140,12 @@ impl View {
             classes,
             ids,
         });
+        let parsed = Arc::<Memo<_, _>>::default();
         let view = |entries| Self {
             paths: paths.clone(),
             entries,
             contents: contents.clone(),
+            parsed: parsed.clone(),
             identity: Default::default(),
             omitted: Vec::new(),
         };
@@ -250,6 +256,23 @@ impl View {
         Ok(self
             .bytes(file)?
             .map(|bytes| text::decode(&bytes).into_owned()))
+    }
+
+    /// A manifest as its language reads it. Each content is parsed once in a run.
+    pub fn parsed<T: Any + Send + Sync>(
+        &self,
+        file: FileId,
+        parse: impl FnOnce(&str) -> T,
+    ) -> Result<Arc<T>> {
+        let key = self.content(file).map(|content| (file, content));
+        if let Some(Ok(known)) = key.and_then(|key| self.parsed.get(&key)).map(Arc::downcast) {
+            return Ok(known);
+        }
+        let manifest = Arc::new(parse(&self.text(file)?.unwrap_or_default()));
+        if let Some(key) = key {
+            self.parsed.keep(key, manifest.clone());
+        }
+        Ok(manifest)
     }
 
     /// The BLAKE3 digest in hex and the size. A submodule has no bytes, so its commit id stands in.

@@ -9,14 +9,16 @@ mod members;
 pub mod search;
 pub mod values;
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use std::borrow::Cow;
 use std::sync::Arc;
+use strum::Display;
 
 pub use lookup::{FolderNames, Names};
 
 use self::definitions::Definitions;
 use self::values::Value;
-use crate::base::named::named_enum;
 use crate::model::facts::symbols::Symbols;
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Reference, Resolution};
@@ -117,17 +119,20 @@ pub struct Doubt {
     pub file: FileId,
 }
 
-named_enum! {
-    DoubtReason {
-        /// The module makes names as it runs or as it is compiled.
-        DynamicNames = "dynamic_names",
-        /// It takes all the names of a module that cannot be read.
-        ForeignStar = "foreign_star",
-        /// A part of it could not be read.
-        Unread = "unread",
-        /// The chain of re-exports is longer than the limit.
-        Limit = "limit",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum DoubtReason {
+    /// The module makes names as it runs or as it is compiled.
+    DynamicNames,
+    /// It takes all the names of a module that cannot be read.
+    ForeignStar,
+    /// A part of it could not be read.
+    Unread,
+    /// The chain of re-exports is longer than the limit.
+    Limit,
 }
 
 /// Where imports lead: a finished resolution, or a resolver that is still at work.

@@ -2,26 +2,29 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::Display;
 
 use super::query::Certainty;
-use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
 
-named_enum! {
-    CallersSchema {
-        V1 = "opcore.callers.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum CallersSchema {
+    #[serde(rename = "opcore.callers.v1")]
+    V1,
 }
 
-named_enum! {
-    /// Why a use may, or may not, be of the node.
-    PossibleReason {
-        /// It names a method of an interface, trait or base class, and the node may run in its place.
-        ThroughBase = "through_base",
-        UnknownReceiver = "unknown_receiver",
-        PropertyRead = "property_read",
-        UnresolvedName = "unresolved_name",
-    }
+/// Why a use may, or may not, be of the node.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PossibleReason {
+    /// It names a method of an interface, trait or base class, and the node may run in its place.
+    ThroughBase,
+    UnknownReceiver,
+    PropertyRead,
+    UnresolvedName,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -2,8 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::Display;
 
-use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
 use crate::model::code::{Level, RuleCode};
 use crate::model::edge::EdgeKind;
@@ -108,12 +108,15 @@ pub struct Trigger {
     pub kind: EdgeKind,
 }
 
-named_enum! {
-    DuplicateKind {
-        IdenticalFile = "identical_file",
-        CallableBody = "callable_body",
-        TokenRegion = "token_region",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum DuplicateKind {
+    IdenticalFile,
+    CallableBody,
+    TokenRegion,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -164,13 +167,16 @@ pub struct InterfaceFinding {
     pub limit: usize,
 }
 
-named_enum! {
-    Obligation {
-        NewlyImportant = "newly_important",
-        PublicSurfaceChanged = "public_surface_changed",
-        Renamed = "renamed",
-        Deleted = "deleted",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Obligation {
+    NewlyImportant,
+    PublicSurfaceChanged,
+    Renamed,
+    Deleted,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]

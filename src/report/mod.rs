@@ -12,21 +12,26 @@ pub use finding::*;
 use schemars::JsonSchema;
 pub use sense::*;
 use serde::Serialize;
+use strum::Display;
 
 use crate::base::error::{Error, IssueCode};
-use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
 use crate::model::edge::GapKind;
 
-named_enum! {
-    ComparisonMode {
-        Worktree = "worktree",
-        Staged = "staged",
-        Exact = "exact",
-        PullRequest = "pr",
-        Hypothetical = "hypothetical",
-        Directory = "directory",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ComparisonMode {
+    Worktree,
+    Staged,
+    Exact,
+    #[serde(rename = "pr")]
+    #[strum(serialize = "pr")]
+    PullRequest,
+    Hypothetical,
+    Directory,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -71,11 +76,14 @@ pub struct Gap {
     pub kind: GapKind,
 }
 
-named_enum! {
-    Side {
-        Before = "before",
-        After = "after",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Side {
+    Before,
+    After,
 }
 
 /// What an issue does to the status.

@@ -1,20 +1,20 @@
 //! The reports of the queries.
 
 use std::sync::Arc;
+use strum::Display;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Comparison, Gap, Side};
-use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
 use crate::config::Setting;
 use crate::model::edge::EdgeKind;
 
-named_enum! {
-    GraphSchema {
-        V1 = "opcore.graph.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum GraphSchema {
+    #[serde(rename = "opcore.graph.v1")]
+    V1,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -63,10 +63,10 @@ pub struct GraphEdge {
     pub pattern: Option<String>,
 }
 
-named_enum! {
-    SnapshotSchema {
-        V1 = "opcore.snapshot.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum SnapshotSchema {
+    #[serde(rename = "opcore.snapshot.v1")]
+    V1,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -97,27 +97,33 @@ pub struct SnapshotEntry {
     pub category: Category,
 }
 
-named_enum! {
-    Category {
-        Source = "source",
-        Configuration = "configuration",
-        Unmodeled = "unmodeled",
-        Excluded = "excluded",
-        Opaque = "opaque",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Category {
+    Source,
+    Configuration,
+    Unmodeled,
+    Excluded,
+    Opaque,
 }
 
-named_enum! {
-    ImpactSchema {
-        V1 = "opcore.impact.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum ImpactSchema {
+    #[serde(rename = "opcore.impact.v1")]
+    V1,
 }
 
-named_enum! {
-    Completeness {
-        Complete = "complete",
-        Candidates = "candidates",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Completeness {
+    Complete,
+    Candidates,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -140,12 +146,15 @@ pub struct ImpactReport {
     pub links: Vec<LinkStatus>,
 }
 
-named_enum! {
-    ChangeKind {
-        Added = "added",
-        Removed = "removed",
-        Modified = "modified",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Modified,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -159,14 +168,17 @@ pub struct ChangedFile {
     pub after_digest: Option<String>,
 }
 
-named_enum! {
-    DefinitionKind {
-        Function = "function",
-        Method = "method",
-        Class = "class",
-        Type = "type",
-        Constant = "constant",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum DefinitionKind {
+    Function,
+    Method,
+    Class,
+    Type,
+    Constant,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -177,11 +189,14 @@ pub struct ChangedDefinition {
     pub line: u32,
 }
 
-named_enum! {
-    Certainty {
-        Resolved = "resolved",
-        Asserted = "asserted",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Certainty {
+    Resolved,
+    Asserted,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -215,19 +230,22 @@ pub struct Reason {
     pub path: Vec<Arc<str>>,
 }
 
-named_enum! {
-    UnknownReason {
-        ComputedCallee = "computed_callee",
-        ReflectiveCall = "reflective_call",
-        CallableValue = "callable_value",
-        UnknownReceiver = "unknown_receiver",
-        DynamicImport = "dynamic_import",
-        UnresolvedImport = "unresolved_import",
-        UnresolvedBase = "unresolved_base",
-        ParseFailure = "parse_failure",
-        ConfigurationChanged = "configuration_changed",
-        LookupLimit = "lookup_limit",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum UnknownReason {
+    ComputedCallee,
+    ReflectiveCall,
+    CallableValue,
+    UnknownReceiver,
+    DynamicImport,
+    UnresolvedImport,
+    UnresolvedBase,
+    ParseFailure,
+    ConfigurationChanged,
+    LookupLimit,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -243,12 +261,15 @@ pub struct UnknownSite {
     pub linked: Vec<String>,
 }
 
-named_enum! {
-    LinkState {
-        Applied = "applied",
-        Stale = "stale",
-        Rejected = "rejected",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum LinkState {
+    Applied,
+    Stale,
+    Rejected,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -261,10 +282,10 @@ pub struct LinkStatus {
     pub reason: Option<String>,
 }
 
-named_enum! {
-    LinkSchema {
-        V1 = "opcore.link.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum LinkSchema {
+    #[serde(rename = "opcore.link.v1")]
+    V1,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -276,10 +297,10 @@ pub struct LinkReport {
     pub links: Vec<LinkStatus>,
 }
 
-named_enum! {
-    PathSchema {
-        V1 = "opcore.path.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum PathSchema {
+    #[serde(rename = "opcore.path.v1")]
+    V1,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -304,28 +325,34 @@ pub struct Hop {
     pub path: RepoPath,
 }
 
-named_enum! {
-    Extent {
-        Some = "some",
-        All = "all",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Extent {
+    Some,
+    All,
 }
 
-named_enum! {
-    WideningCode {
-        Forced = "forced",
-        ManifestChanged = "manifest_changed",
-        RunnerConfigurationChanged = "runner_configuration_changed",
-        UnreachedChange = "unreached_change",
-        GlobalChanged = "global_changed",
-        ImportedByGlobal = "imported_by_global",
-        GlobalImportChanged = "global_import_changed",
-        ReachesShell = "reaches_shell",
-        MissingEntry = "missing_entry",
-        DynamicImport = "dynamic_import",
-        UnresolvedImport = "unresolved_import",
-        ParseFailure = "parse_failure",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum WideningCode {
+    Forced,
+    ManifestChanged,
+    RunnerConfigurationChanged,
+    UnreachedChange,
+    GlobalChanged,
+    ImportedByGlobal,
+    GlobalImportChanged,
+    ReachesShell,
+    MissingEntry,
+    DynamicImport,
+    UnresolvedImport,
+    ParseFailure,
 }
 
 /// Why more is selected than the graph proves.
@@ -335,10 +362,10 @@ pub struct Widening {
     pub path: RepoPath,
 }
 
-named_enum! {
-    AffectedSchema {
-        V1 = "opcore.affected.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum AffectedSchema {
+    #[serde(rename = "opcore.affected.v1")]
+    V1,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -369,10 +396,10 @@ pub struct SkippedSurface {
     pub why: String,
 }
 
-named_enum! {
-    StatusSchema {
-        V1 = "opcore.status.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum StatusSchema {
+    #[serde(rename = "opcore.status.v1")]
+    V1,
 }
 
 #[derive(Serialize, JsonSchema)]

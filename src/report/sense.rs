@@ -2,29 +2,32 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::Display;
 
 use super::{
     Comparison, Cycle, Duplicate, Evidence, Finding, Gap, ImportOrderFailure, InterfaceFinding,
     Issue, Mended, Requirement,
 };
-use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
 use crate::config::ResolutionMode;
 use crate::model::code::{Level, Preset};
 
-named_enum! {
-    SenseSchema {
-        V1 = "opcore.sense.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum SenseSchema {
+    #[serde(rename = "opcore.sense.v1")]
+    V1,
 }
 
-named_enum! {
-    Status {
-        Incomplete = "incomplete",
-        Findings = "findings",
-        Partial = "partial",
-        Clean = "clean",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    Incomplete,
+    Findings,
+    Partial,
+    Clean,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -274,15 +277,28 @@ pub struct DedupViewCoverage {
     pub malformed_evidence: bool,
 }
 
-named_enum! {
-    #[derive(Default)]
-    Registry {
-        #[default]
-        NotRead = "not_read",
-        Missing = "missing",
-        Valid = "valid",
-        Invalid = "invalid",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    JsonSchema,
+    Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Registry {
+    #[default]
+    NotRead,
+    Missing,
+    Valid,
+    Invalid,
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]

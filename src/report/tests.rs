@@ -2,39 +2,59 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::Display;
+use strum::IntoStaticStr;
+use strum::VariantArray;
 
 use super::query::{Extent, LinkStatus, UnknownSite, Widening};
-use crate::base::named::named_enum;
 use crate::base::path::RepoPath;
 use crate::config::SelectBy;
 
-named_enum! {
-    TestsSchema {
-        V1 = "opcore.tests.v1",
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+pub enum TestsSchema {
+    #[serde(rename = "opcore.tests.v1")]
+    V1,
 }
 
-named_enum! {
-    TestCertainty {
-        Resolved = "resolved",
-        Asserted = "asserted",
-        Possible = "possible",
-    }
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TestCertainty {
+    Resolved,
+    Asserted,
+    Possible,
 }
 
-named_enum! {
-    Runner {
-        Pytest = "pytest",
-        Unittest = "unittest",
-        Vitest = "vitest",
-        Jest = "jest",
-        Mocha = "mocha",
-        Playwright = "playwright",
-        Node = "node",
-        Bun = "bun",
-        Go = "go",
-        Cargo = "cargo",
-    }
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    JsonSchema,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Runner {
+    Pytest,
+    Unittest,
+    Vitest,
+    Jest,
+    Mocha,
+    Playwright,
+    Node,
+    Bun,
+    Go,
+    Cargo,
 }
 
 #[derive(Serialize, JsonSchema)]

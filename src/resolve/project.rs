@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::{Basis, Outcome, strict};
 use crate::base::error::Result;
+use crate::base::json;
 use crate::base::path;
-use crate::base::text::{Lines, abridge};
+use crate::base::text::abridge;
 use crate::capture::IgnoreRules;
 use crate::config::Settings;
 use crate::model::edge::{EdgeKind, GapKind};
@@ -109,6 +110,14 @@ impl<'a> Project<'a> {
 
     /// The text of every manifest whose file name passes the test.
     pub fn manifests(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(FileId, String)>> {
+        self.read_manifests(is_wanted, |file| self.text(file))
+    }
+
+    pub fn read_manifests<T: Send>(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        read: impl Fn(FileId) -> Result<T> + Sync,
+    ) -> Result<Vec<(FileId, T)>> {
         let is_read = |file: &FileId| {
             let name = path::file_name(self.path(*file));
             is_wanted(name) && self.may_read(*file) && !self.settings.excludes(self.path(*file))
@@ -121,22 +130,15 @@ impl<'a> Project<'a> {
         let texts: Vec<_> = files
             .into_par_iter()
             .with_min_len(4)
-            .map(|file| Ok((file, self.text(file)?)))
+            .map(|file| Ok((file, read(file)?)))
             .collect();
         texts.into_iter().collect()
     }
 
     /// TOML as JSON, which is simpler to pick through. `Null` when it is malformed.
     pub fn toml(&self, file: FileId, language: Language, text: &str) -> Value {
-        toml::from_str(text).unwrap_or_else(|cause: toml::de::Error| {
-            let line = Lines::new(text).line_of(cause.span().map_or(0, |span| span.start));
-            self.report(
-                file,
-                language,
-                format!("{} at line {line}", cause.message()),
-            );
-            Value::Null
-        })
+        let parsed = json::parse_toml(text).inspect_err(|cause| self.report(file, language, cause));
+        parsed.unwrap_or_default()
     }
 
     /// A symbolic link named as source: it is the target, but what it imports in turn is unknown.

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::{Check, Needs, Output, Rule, finding};
+use crate::base::named::Named;
 use crate::base::path;
-use crate::base::text::quoted_strings;
 use crate::capture::IgnoreRules;
 use crate::gate::change::Change;
 use crate::gate::excuses::Source;
-use crate::languages::name_rules;
+use crate::languages::{name_rules, support};
 use crate::model::code::RuleCode;
 use crate::model::facts::Form;
 use crate::model::facts::uses::{Failures, Marks};
@@ -214,25 +214,22 @@ fn mocks(change: &Change<'_>, output: &mut Output) {
     }
 }
 
-/// `main`, `bin` and the other entries of a `package.json`.
+/// `main`, `bin` and the other entries of a manifest.
 fn entry_files(change: &Change<'_>, output: &mut Output) {
     let (before, after) = (change.before.view, change.after.view);
     let deleted = change.files.iter().filter(|file| !after.has(**file));
     let folders: FxHashSet<_> = deleted
         .flat_map(|file| path::ancestors(path::parent(before.path(*file))))
         .collect();
-    for (folder, file) in folders
-        .into_iter()
-        .filter_map(|it| Some((it, after.find(&path::child(it, "package.json"))?)))
-    {
+    let manifests = |folder| {
+        let each = Language::ALL
+            .iter()
+            .filter_map(move |it| (support(*it).packages.entries_of)(after, folder));
+        each.map(move |manifest| (folder, manifest))
+    };
+    for (folder, (file, entries)) in folders.into_iter().flat_map(manifests) {
         let text = after.text(file).ok().flatten().unwrap_or_default();
-        let manifest: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
-        let entries = [
-            "main", "module", "types", "typings", "browser", "bin", "exports",
-        ]
-        .map(|key| manifest[key].to_string())
-        .join("\n");
-        for entry in quoted_strings(&entries).collect::<BTreeSet<_>>() {
+        for entry in entries.iter().collect::<BTreeSet<_>>() {
             let Some(former) = path::join(folder, entry).and_then(|place| before.find(&place))
             else {
                 continue;

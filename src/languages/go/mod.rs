@@ -28,6 +28,7 @@ pub static SUPPORT: Support = Support {
     loading: None,
     packages: PackageRules {
         name_of: |path| path,
+        entries_of: |_, _| None,
         is_provided: |_, _, _, _| false,
         is_published,
     },

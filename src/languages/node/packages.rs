@@ -1,7 +1,6 @@
 //! Packages that are there without being declared, and files that a package offers to others.
 
-use serde_json::Value;
-
+use super::manifest::{self, Manifest};
 use super::resolve::packages::split;
 use crate::base::path;
 use crate::base::text::{fits, has_word};
@@ -14,6 +13,7 @@ pub const RULES: PackageRules = PackageRules {
     name_of: |specifier| split(specifier).0,
     is_provided,
     is_published,
+    entries_of,
 };
 
 /// For a framework or a host: the packages that it brings, or makes up.
@@ -60,16 +60,6 @@ const FROM_THE_RUNTIME: [&str; 7] = [
     "vscode", "atom", "k6", "meteor", "pnpapi", "bun", "electron",
 ];
 
-fn manifest(facts: &FactTable<'_>, file: FileId) -> Value {
-    facts
-        .view
-        .text(file)
-        .ok()
-        .flatten()
-        .and_then(|text| serde_json::from_str(&text).ok())
-        .unwrap_or_default()
-}
-
 /// Any other bare name is an alias, or a module that a bundler makes up.
 fn is_package_name(name: &str) -> bool {
     let is_scope_alone = name.starts_with('@') && !name.contains('/');
@@ -89,8 +79,11 @@ fn is_run_by_deno(view: &View, file: &str) -> bool {
 }
 
 fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, name: &str) -> bool {
-    let (view, manifest) = (facts.view, manifest(facts, manifest_file));
-    let is_declared = |package: &str| declares(&manifest, package);
+    let (view, manifest) = (
+        facts.view,
+        Manifest::of(facts.view, manifest_file).unwrap_or_default(),
+    );
+    let is_declared = |package: &str| manifest.declares(package);
     let is_from_host = HOSTS
         .iter()
         .any(|(host, brought)| is_declared(host) && brought.iter().any(|it| fits(it, name)));
@@ -117,8 +110,8 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, n
         || is_declared(name)
         || is_from_host
         || FROM_THE_RUNTIME.contains(&name)
-        || manifest["name"] == name
-        || manifest["browser"].get(name).is_some()
+        || manifest.name.as_deref() == Some(name)
+        || manifest.fields["browser"].get(name).is_some()
         || is_theme_alias
         || may_be_local(&path::child(root, "src/node_modules"))
         || may_be_local(root)
@@ -129,32 +122,32 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, n
 
 fn is_published(facts: &FactTable<'_>, file: FileId, _: Option<&str>) -> bool {
     let (view, place) = (facts.view, facts.view.path(file));
-    let Some(nearest) = path::ancestors(path::parent(place))
-        .find_map(|it| view.find(&path::child(it, "package.json")))
+    let Some(Ok(manifest)) =
+        Manifest::above(view, path::parent(place)).map(|it| Manifest::of(view, it))
     else {
         return false;
     };
-    let manifest = manifest(facts, nearest);
-    let entries = [
-        "main", "module", "exports", "bin", "types", "browser", "scripts",
-    ]
-    .map(|key| manifest[key].to_string())
-    .concat();
+    let mut ways_in = manifest
+        .entries
+        .iter()
+        .chain(manifest.scripts.iter().map(|(_, script)| script));
     let stem = path::file_name(path::without_extension(place));
     let offers_everything =
-        manifest["private"] != true && manifest["exports"].to_string().contains('*');
-    offers_everything || has_word(&entries, stem) || is_loaded_by_convention(&manifest, place)
+        !manifest.is_private && manifest.fields["exports"].to_string().contains('*');
+    offers_everything
+        || ways_in.any(|it| has_word(it, stem))
+        || is_loaded_by_convention(&manifest, place)
+}
+
+fn entries_of(view: &View, folder: &str) -> Option<(FileId, Vec<String>)> {
+    let file = view.find(&path::child(folder, manifest::NAME))?;
+    Some((file, Manifest::of(view, file).ok()?.entries.clone()))
 }
 
 /// A tool finds its configuration, and a framework its routes, whether or not anything imports them.
-fn is_loaded_by_convention(manifest: &Value, file: &str) -> bool {
+fn is_loaded_by_convention(manifest: &Manifest, file: &str) -> bool {
     const ROUTERS: [&str; 5] = ["nuxt", "next", "@sveltejs/kit", "astro", "@remix-run/node"];
-    let has_router = ROUTERS.iter().any(|name| declares(manifest, name));
+    let has_router = ROUTERS.iter().any(|name| manifest.declares(name));
     let is_route = path::has_folder(file, &["pages", "routes", "api", "layouts", "middleware"]);
     path::file_name(file).contains(".config.") || (has_router && is_route)
-}
-
-fn declares(manifest: &Value, package: &str) -> bool {
-    let tables = [&manifest["dependencies"], &manifest["devDependencies"]];
-    tables.iter().any(|table| !table[package].is_null())
 }

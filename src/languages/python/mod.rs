@@ -2,6 +2,7 @@
 
 mod extract;
 mod loading;
+mod manifest;
 mod names;
 mod packages;
 mod resolve;

@@ -1,16 +1,17 @@
 //! Matches the names that Python code imports with the distributions that a project installs.
 
-use super::resolve::normalised;
+use super::manifest::{Manifest, normalised};
 use crate::base::path;
-use crate::base::text::{has_word, quoted_strings};
+use crate::base::text::has_word;
 use crate::languages::PackageRules;
 use crate::model::facts::FactTable;
 use crate::model::facts::symbols::Symbols;
-use crate::model::language::{Language, is_lock_file, is_requirements, is_test};
+use crate::model::language::{Language, is_test};
 use crate::model::view::FileId;
 
 pub const RULES: PackageRules = PackageRules {
     name_of: |module| module.split('.').next().unwrap_or(module),
+    entries_of: |_, _| None,
     is_provided,
     is_published,
 };
@@ -64,8 +65,7 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, _: FileId, module: &str)
         .find(|(own, _)| *own == module)
         .map(|(_, distribution)| *distribution);
     // `zope-interface` gives `zope`, `psycopg2-binary` gives `psycopg2`, and `PyYAML` gives `yaml`.
-    let provides = |word: &str| {
-        let word = normalised(word);
+    let provides = |word: &String| {
         let has_part = format!("_{word}_").contains(&format!("_{name}_"))
             || word.strip_prefix("py") == Some(&name);
         has_part
@@ -73,26 +73,15 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, _: FileId, module: &str)
             || exception.is_some_and(|it| word.starts_with(it))
     };
     let lists_it = |file: FileId| {
-        let text = view.text(file).ok().flatten().unwrap_or_default();
-        let lines = text
-            .lines()
-            .filter(|line| !line.trim_start().starts_with('#'));
-        lines
-            .flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && !"-_".contains(it)))
+        let manifest = Manifest::of(view, file)
+            .and_then(Result::ok)
+            .unwrap_or_default();
+        manifest
+            .requirements
+            .iter()
+            .chain(&manifest.tools)
+            .chain(&manifest.own_names)
             .any(provides)
-    };
-    let is_list = |file: &str| {
-        let name = path::file_name(file);
-        let is_python_lock = is_lock_file(name)
-            && !name.starts_with("Cargo")
-            && !name.starts_with("yarn")
-            && (name.ends_with(".lock") || name.starts_with(['P', 'p']) && !name.contains("-lock"));
-        is_python_lock
-            || is_requirements(file)
-            || matches!(
-                name,
-                "tox.ini" | "noxfile.py" | "environment.yml" | "setup.py" | "setup.cfg"
-            )
     };
     // A script or a test may put any folder on the path.
     let is_local = |file: FileId| {
@@ -102,23 +91,7 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, _: FileId, module: &str)
     };
     ALWAYS_THERE.contains(&module)
         || may_be_made_by(facts, importer, module)
-        || view
-            .files()
-            .any(|file| is_local(file) || (is_list(view.path(file)) && lists_it(file)))
-        || view
-            .files()
-            .filter(|file| view.path(*file).ends_with("pyproject.toml"))
-            .any(|file| {
-                let text = view.text(file).ok().flatten().unwrap_or_default();
-                let keys = text
-                    .lines()
-                    .filter_map(|line| Some(line.split_once(" = ")?.0));
-                let requirements = quoted_strings(&text).filter_map(|it| {
-                    it.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
-                        .next()
-                });
-                keys.chain(requirements).any(provides)
-            })
+        || view.files().any(|file| is_local(file) || lists_it(file))
 }
 
 /// A distribution offers every name that has no underscore before it or before a module above it.
@@ -131,9 +104,12 @@ fn is_published(facts: &FactTable<'_>, file: FileId, name: Option<&str>) -> bool
         .chain(name)
         .any(|part| part.starts_with('_') && !part.starts_with("__"));
     let builds_package = |folder: &str| {
-        let text = |name: &str| view.text(view.find(&path::child(folder, name))?).ok()?;
-        text("setup.py").is_some()
-            || text("pyproject.toml").is_some_and(|it| it.contains("[build-system]"))
+        let manifest =
+            |name: &&str| Manifest::of(view, view.find(&path::child(folder, name))?)?.ok();
+        ["setup.py", "pyproject.toml"]
+            .iter()
+            .filter_map(manifest)
+            .any(|it| it.builds_package)
     };
     is_listed
         || path::file_name(place).starts_with("__") && name.is_none()

@@ -30,6 +30,7 @@ pub static SUPPORT: Support = Support {
                 .next()
                 .unwrap_or(path)
         },
+        entries_of: |_, _| None,
         // The compiler's own crates come with the toolchain.
         is_provided: |_, _, _, name| name.starts_with("rustc_"),
         is_published: |facts, file, name| {

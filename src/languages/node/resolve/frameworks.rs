@@ -97,7 +97,7 @@ impl<'a> Frameworks<'a> {
             );
             let is_kit = packages
                 .at(folder)
-                .is_some_and(|it| it.declares("@sveltejs/kit"))
+                .is_some_and(|it| it.manifest.declares("@sveltejs/kit"))
                 || settings["kit"].is_object();
             let framework = all.0.entry(folder).or_default();
             match name.split('.').next() {
@@ -108,13 +108,13 @@ impl<'a> Frameworks<'a> {
             }
         }
         for package in packages.all() {
-            if package.manifest["jest"].is_object() {
+            if package.manifest.fields["jest"].is_object() {
                 all.0
                     .entry(package.folder)
                     .or_default()
-                    .add_jest(package.folder, &package.manifest["jest"]);
+                    .add_jest(package.folder, &package.manifest.fields["jest"]);
             }
-            if package.declares("@sveltejs/kit") {
+            if package.manifest.declares("@sveltejs/kit") {
                 all.0
                     .entry(package.folder)
                     .or_default()

@@ -130,7 +130,7 @@ impl<'a> Resolver<'_, 'a> {
                 importer
                     .packages
                     .iter()
-                    .find(|it| it.lists_dependencies())
+                    .find(|it| it.manifest.lists_dependencies)
                     .map(|it| it.file),
             ),
             other => other,
@@ -145,8 +145,11 @@ impl<'a> Resolver<'_, 'a> {
         specifier: &str,
         outcome: Outcome,
     ) -> Outcome {
-        let has_broken_manifest =
-            !is_relative(specifier) && importer.packages.iter().any(|it| it.manifest.is_null());
+        let has_broken_manifest = !is_relative(specifier)
+            && importer
+                .packages
+                .iter()
+                .any(|it| it.manifest.fault.is_some());
         // `*.svg` says what type a file has, and the bundler still needs the file.
         let is_about_type = |pattern: &str| {
             pattern.starts_with("*.") && files::is_asset_extension(path::extension(pattern))

@@ -302,7 +302,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 .provider(name, importer.folder, &importer.packages)
             {
                 Provider::External => return references.add(Outcome::External),
-                Provider::Local(package) if package.manifest["exports"].is_null() => {
+                Provider::Local(package) if package.manifest.fields["exports"].is_null() => {
                     vec![path::child(package.folder, subpath)]
                 }
                 Provider::Unknown if name.starts_with('#') => importer

@@ -30,9 +30,10 @@ impl<'a> Resolver<'_, 'a> {
         }
         if specifier.starts_with('#') {
             let package = importer.packages.first()?;
-            let targets = packages::map_targets(&package.manifest["imports"], specifier, &|it| {
-                request.meets(importer, it)
-            });
+            let targets =
+                packages::map_targets(&package.manifest.fields["imports"], specifier, &|it| {
+                    request.meets(importer, it)
+                });
             return match targets.first()? {
                 bare if !bare.starts_with(['.', '#']) => self.in_packages(
                     importer,
@@ -87,7 +88,7 @@ impl<'a> Resolver<'_, 'a> {
         subpath: &str,
     ) -> Located<'_> {
         let is_active = |condition: &str| request.meets(importer, condition);
-        match &package.manifest["exports"] {
+        match &package.manifest.fields["exports"] {
             serde_json::Value::Null if subpath.is_empty() => self.main_of(package, request),
             serde_json::Value::Null => self.first_of(package, &[subpath]),
             exports => self.first_of(
@@ -106,7 +107,7 @@ impl<'a> Resolver<'_, 'a> {
         };
         let declared = fields
             .iter()
-            .filter_map(|field| package.manifest[field].as_str());
+            .filter_map(|field| package.manifest.fields[field].as_str());
         self.first_of(
             package,
             &declared.chain(["index", "dist/index"]).collect::<Vec<_>>(),

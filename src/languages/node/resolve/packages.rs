@@ -4,46 +4,29 @@ use nodejs_semver::{Range, Version};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use std::sync::Arc;
+
 use crate::base::error::Result;
 use crate::base::glob::{Globs, escape};
 use crate::base::ini::parse;
 use crate::base::json::{entries, strings};
 use crate::base::path;
+use crate::languages::node::manifest::{self, Manifest};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::resolve::Project;
 
-pub(super) const DEPENDENCY_TABLES: [&str; 4] = [
-    "dependencies",
-    "devDependencies",
-    "optionalDependencies",
-    "peerDependencies",
-];
-
 pub struct Package<'a> {
     pub file: FileId,
     pub folder: &'a str,
-    /// `Null` when the file is malformed.
-    pub manifest: Value,
+    pub manifest: Arc<Manifest>,
 }
 
 impl Package<'_> {
-    pub fn declares(&self, name: &str) -> bool {
-        DEPENDENCY_TABLES
-            .iter()
-            .any(|table| self.manifest[table].get(name).is_some())
-    }
-
-    pub fn lists_dependencies(&self) -> bool {
-        DEPENDENCY_TABLES
-            .iter()
-            .any(|table| self.manifest[table].is_object())
-    }
-
     /// Where `imports` sends a computed `#name`. Empty when the computed part could choose among several keys.
     pub fn imported_places(&self, pattern: &str) -> Vec<String> {
         let (map, fixed) = (
-            &self.manifest["imports"],
+            &self.manifest.fields["imports"],
             pattern.split('*').next().unwrap_or(pattern),
         );
         let is_rival = |key: &str| {
@@ -93,38 +76,13 @@ impl<'a> Packages<'a> {
     pub fn read(project: &Project<'a>) -> Result<Self> {
         let mut packages = Self::default();
         let mut workspaces: Vec<(&str, Vec<String>)> = Vec::new();
-        for (file, text) in
-            project.manifests(|name| name == "package.json" || name == "pnpm-workspace.yaml")?
-        {
-            let folder = project.folder(file);
-            if project.path(file).ends_with(".yaml") {
-                let parsed = serde_norway::from_str::<Value>(&text);
-                let settings = parsed
-                    .inspect_err(|cause| project.report(file, Language::Node, cause))
-                    .unwrap_or_default();
-                workspaces.push((
-                    folder,
-                    strings(&settings["packages"])
-                        .into_iter()
-                        .map(String::from)
-                        .collect(),
-                ));
-                if !links_siblings(project, folder, &settings)? {
-                    packages.registry_first.push(folder);
-                }
-                continue;
+        let read = |file| Manifest::of(project.view, file);
+        for (file, manifest) in project.read_manifests(|name| name == manifest::NAME, read)? {
+            if let Some(cause) = &manifest.fault {
+                project.report(file, Language::Node, cause);
             }
-            let parsed = serde_json::from_str::<serde_json::Map<_, _>>(&text).map(Value::Object);
-            let manifest = parsed
-                .inspect_err(|cause| project.report(file, Language::Node, cause))
-                .unwrap_or_default();
-            let listed = manifest["workspaces"]
-                .get("packages")
-                .unwrap_or(&manifest["workspaces"]);
-            workspaces.push((
-                folder,
-                strings(listed).into_iter().map(String::from).collect(),
-            ));
+            let folder = project.folder(file);
+            workspaces.push((folder, manifest.workspaces.clone()));
             packages.by_folder.insert(
                 folder,
                 Package {
@@ -133,6 +91,22 @@ impl<'a> Packages<'a> {
                     manifest,
                 },
             );
+        }
+        for (file, text) in project.manifests(|name| name == "pnpm-workspace.yaml")? {
+            let folder = project.folder(file);
+            let settings = serde_norway::from_str::<Value>(&text)
+                .inspect_err(|cause| project.report(file, Language::Node, cause))
+                .unwrap_or_default();
+            workspaces.push((
+                folder,
+                strings(&settings["packages"])
+                    .into_iter()
+                    .map(String::from)
+                    .collect(),
+            ));
+            if !links_siblings(project, packages.at(folder), folder, &settings)? {
+                packages.registry_first.push(folder);
+            }
         }
         for (root, patterns) in workspaces {
             if !patterns.is_empty() {
@@ -153,7 +127,7 @@ impl<'a> Packages<'a> {
         for package in self.by_folder.values() {
             if included.matches(package.folder)
                 && !excluded.matches(package.folder)
-                && let Some(name) = package.manifest["name"].as_str()
+                && let Some(name) = package.manifest.name.as_deref()
             {
                 let members = self.members.entry(name.to_owned()).or_default();
                 if !members.contains(&(root, package.folder)) {
@@ -185,11 +159,11 @@ impl<'a> Packages<'a> {
         folder: &str,
         above: &[&'p Package<'a>],
     ) -> Provider<'p, 'a> {
-        let is_named = |package: &&&Package<'_>| package.manifest["name"] == name;
+        let is_named = |package: &&&Package<'_>| package.manifest.name.as_deref() == Some(name);
         if let Some(own) = above
             .first()
             .filter(is_named)
-            .filter(|own| !own.manifest["exports"].is_null())
+            .filter(|own| !own.manifest.fields["exports"].is_null())
         {
             return Provider::Local(own);
         }
@@ -197,14 +171,11 @@ impl<'a> Packages<'a> {
             above.iter().find_map(|package| {
                 Some((
                     package.folder,
-                    DEPENDENCY_TABLES
-                        .iter()
-                        .find_map(|table| package.manifest[table].get(name))?,
+                    package.manifest.dependencies.get(name)?.as_str(),
                 ))
             })
         };
-        let declared =
-            declaration(name).map(|(folder, range)| (folder, range.as_str().unwrap_or("")));
+        let declared = declaration(name);
         let local = |folder: Option<String>| {
             folder
                 .and_then(|folder| self.at(&folder))
@@ -264,8 +235,10 @@ impl<'a> Packages<'a> {
         {
             return true;
         }
-        let version = sibling.manifest["version"]
-            .as_str()
+        let version = sibling
+            .manifest
+            .version
+            .as_ref()
             .and_then(|it| it.parse::<Version>().ok());
         match (version, range.parse::<Range>()) {
             (Some(version), Ok(wanted)) => {
@@ -293,24 +266,27 @@ impl<'a> Packages<'a> {
 }
 
 /// From version 9 on, pnpm links a plain range to a sibling only when it is told to.
-fn links_siblings(project: &Project<'_>, root: &str, workspace: &Value) -> Result<bool> {
-    let text_of = |name: &str| {
-        project
-            .view
-            .find(&path::child(root, name))
-            .map(|file| project.text(file))
-            .transpose()
-    };
-    let manifest: Value =
-        serde_json::from_str(&text_of("package.json")?.unwrap_or_default()).unwrap_or_default();
-    let major = manifest["packageManager"].as_str().and_then(|it| {
-        it.strip_prefix("pnpm@")?
-            .split('.')
-            .next()?
-            .parse::<u32>()
-            .ok()
-    });
-    let in_npmrc = parse(&text_of(".npmrc")?.unwrap_or_default());
+fn links_siblings(
+    project: &Project<'_>,
+    package: Option<&Package<'_>>,
+    root: &str,
+    workspace: &Value,
+) -> Result<bool> {
+    let major = package
+        .and_then(|it| it.manifest.fields["packageManager"].as_str())
+        .and_then(|it| {
+            it.strip_prefix("pnpm@")?
+                .split('.')
+                .next()?
+                .parse::<u32>()
+                .ok()
+        });
+    let in_npmrc = project
+        .view
+        .find(&path::child(root, ".npmrc"))
+        .map(|file| project.text(file))
+        .transpose()?;
+    let in_npmrc = parse(&in_npmrc.unwrap_or_default());
     Ok(
         match (
             &workspace["linkWorkspacePackages"],

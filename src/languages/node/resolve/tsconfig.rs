@@ -227,7 +227,7 @@ impl Loader<'_, '_> {
             {
                 Provider::Local(package) => {
                     let exported = packages::map_targets(
-                        &package.manifest["exports"],
+                        &package.manifest.fields["exports"],
                         path::child(".", subpath).as_str(),
                         &|_| true,
                     );

@@ -197,7 +197,7 @@ fn add_mocks(ground: &Ground<'_, '_>, suite: &mut Suite, first_test: usize) {
             suite.runs.push((mocked, file));
             continue;
         }
-        let package = ground.above(path::parent(place), "package.json").next();
+        let package = super::manifest::Manifest::above(ground.view, path::parent(place));
         let folder = package.map_or("", |manifest| path::parent(ground.path(manifest)));
         let served = suite.tests[first_test..]
             .iter()

@@ -11,8 +11,9 @@ use super::sources::{Source, launch_of, sources};
 use super::{has_default_name, source_at};
 use crate::base::error::Result;
 use crate::base::glob::Globs;
-use crate::base::json::{entries, items, parse_commented, strings};
+use crate::base::json::{entries, items, strings};
 use crate::base::path;
+use crate::languages::node::manifest::{self, Manifest};
 use crate::languages::testing::{Ground, Launch, Suite};
 use crate::model::view::FileId;
 use crate::report::tests::Runner;
@@ -85,22 +86,14 @@ pub fn read(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<Projects> {
     for file in ground
         .view
         .files()
-        .filter(|file| path::file_name(ground.path(*file)) == "package.json")
+        .filter(|file| path::file_name(ground.path(*file)) == manifest::NAME)
     {
         let (folder, manifest) = (
             path::parent(ground.path(file)),
-            parse_commented(ground.text(file)?).unwrap_or_default(),
+            Manifest::of(ground.view, file)?,
         );
-        let only = manifest["name"]
-            .as_str()
-            .map(|name| (path::file_name(name), &manifest["bin"]));
-        for (name, target) in entries(&manifest["bin"])
-            .map(|(name, target)| (name.as_str(), target))
-            .chain(only)
-        {
-            let started = target
-                .as_str()
-                .and_then(|target| source_at(ground, &path::join(folder, target)?));
+        for (name, target) in &manifest.commands {
+            let started = path::join(folder, target).and_then(|place| source_at(ground, &place));
             suite
                 .programs
                 .extend(started.map(|file| (name.to_owned(), file)));

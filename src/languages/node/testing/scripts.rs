@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use crate::base::error::Result;
-use crate::base::json::entries;
 use crate::base::path;
 use crate::base::text::quoted;
+use crate::languages::node::manifest::Manifest;
 use crate::languages::testing::{Ground, Launch};
 use crate::report::tests::Runner;
 
@@ -37,14 +35,16 @@ pub struct Invocation {
 }
 
 /// The runners that a manifest's scripts start. The `test` script comes first.
-pub fn invocations(manifest: &Value) -> Vec<(Runner, Invocation)> {
-    let mut scripts: Vec<_> = entries(&manifest["scripts"])
+pub fn invocations(manifest: &Manifest) -> Vec<(Runner, Invocation)> {
+    let mut scripts: Vec<_> = manifest
+        .scripts
+        .iter()
         .filter(|(name, _)| name.contains("test"))
         .collect();
     scripts.sort_by_key(|(name, _)| *name != "test");
     let mut found = Vec::new();
     for (_, script) in scripts {
-        let words = script.as_str().and_then(shlex::split).unwrap_or_default();
+        let words = shlex::split(script).unwrap_or_default();
         found.extend(
             words
                 .split(|word| matches!(word.as_str(), "&&" | "||" | ";" | "|"))
@@ -151,14 +151,12 @@ pub fn undeclared_launch(
     test: &str,
     imported: Option<Runner>,
 ) -> Result<Arc<Launch>> {
-    let manifest = ground.above(path::parent(test), "package.json").next();
+    let manifest = Manifest::above(ground.view, path::parent(test));
     let folder = manifest.map_or("", |file| path::parent(ground.path(file)));
-    let text = manifest
-        .map(|file| ground.text(file))
-        .transpose()?
-        .unwrap_or_default();
-    let has_script =
-        serde_json::from_str::<Value>(&text).is_ok_and(|it| it["scripts"]["test"].is_string());
+    let manifest = manifest
+        .map(|file| Manifest::of(ground.view, file))
+        .transpose()?;
+    let has_script = manifest.is_some_and(|it| it.scripts.iter().any(|(name, _)| name == "test"));
     if imported.is_none() && has_script {
         let (folder, program) = (folder.into(), "npm test".into());
         return Ok(Arc::new(Launch {

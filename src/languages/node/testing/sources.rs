@@ -4,6 +4,7 @@ use super::scripts::{self, Invocation};
 use crate::base::error::Result;
 use crate::base::json::parse_commented;
 use crate::base::path;
+use crate::languages::node::manifest::Manifest;
 use crate::languages::node::resolve::frameworks::settings_of;
 use crate::languages::testing::{Ground, Launch};
 use crate::model::view::FileId;
@@ -40,12 +41,12 @@ pub fn runner_configured_by(file: &str) -> Option<Runner> {
 /// The configuration files, then the manifests that use a runner without one.
 pub fn sources<'s>(
     ground: &Ground<'_, 's>,
-    manifests: &BTreeMap<&'s str, Value>,
+    manifests: &BTreeMap<&'s str, Arc<Manifest>>,
 ) -> Result<Vec<Source<'s>>> {
     let mut sources = configuration_files(ground)?;
     for (folder, manifest) in manifests {
         for runner in runners_of(manifest) {
-            let settings = manifest[runner.to_string()].clone();
+            let settings = manifest.fields[runner.to_string()].clone();
             let serves = |other: &Source<'_>| match other.file {
                 _ if other.runner != runner => false,
                 Some(_) if settings.is_null() => path::is_within(folder, other.folder),
@@ -106,16 +107,12 @@ fn configuration_files<'s>(ground: &Ground<'_, 's>) -> Result<Vec<Source<'s>>> {
 }
 
 /// The runners that a `package.json` starts, depends on or configures.
-fn runners_of(manifest: &Value) -> Vec<Runner> {
+fn runners_of(manifest: &Manifest) -> Vec<Runner> {
     let started = scripts::invocations(manifest).into_iter();
     let mut runners: Vec<_> = started.map(|(runner, _)| runner).collect();
-    let tables = [
-        &manifest["devDependencies"],
-        &manifest["dependencies"],
-        manifest,
-    ];
     for runner in [Runner::Vitest, Runner::Jest, Runner::Mocha] {
-        if tables.iter().any(|it| !it[runner.to_string()].is_null()) {
+        if manifest.declares(&runner.to_string()) || !manifest.fields[runner.to_string()].is_null()
+        {
             runners.push(runner);
         }
     }

@@ -3,6 +3,7 @@
 mod context;
 mod exports;
 mod imports;
+pub mod setup_script;
 pub mod symbols;
 
 use std::borrow::Cow;

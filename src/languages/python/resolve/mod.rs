@@ -6,7 +6,7 @@ mod search;
 mod stdlib;
 
 pub use locate::may_be_built;
-pub use manifests::{is_manifest, normalised};
+pub use manifests::is_manifest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::manifests::Layout;
