@@ -5,9 +5,16 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    let mut extraction: Vec<PathBuf> = ["Cargo.lock", "src/base", "src/model/facts", "src/syntax"]
-        .map(PathBuf::from)
-        .into();
+    let mut extraction: Vec<PathBuf> = [
+        "Cargo.lock",
+        "src/base",
+        "src/index",
+        "src/model/facts",
+        "src/model/index",
+        "src/syntax",
+    ]
+    .map(PathBuf::from)
+    .into();
     for language in fs::read_dir("src/languages")? {
         extraction.push(language?.path().join("extract"));
     }

@@ -2,26 +2,27 @@
 //!
 //! The command line is the product, and [`run`] is the library's only item. `docs/architecture.md` maps the rest.
 
-mod agents;
 mod analysis;
 mod base;
 mod cache;
 mod capture;
 #[cfg(test)]
 mod cases;
+mod change;
 mod cli;
 mod config;
 mod gate;
 mod graph;
-mod init;
+mod index;
+mod integrations;
 mod languages;
-mod mcp;
 mod model;
 mod names;
 mod query;
 mod render;
 mod report;
 mod resolve;
+mod rules;
 mod syntax;
 
 /// Runs the `opcore` command line. The first argument is the program's name.

@@ -8,11 +8,11 @@ use crate::base::error::{Error, IssueCode, Result};
 use crate::base::named::{Named, nearest};
 use crate::base::text::counted;
 use crate::config::{Config, Origin, Setting};
-use crate::gate::rules::rule;
 use crate::model::code::RuleCode;
 use crate::model::language::CONFIG_FILE;
 use crate::render::{self, Page};
 use crate::report::query::{StatusReport, StatusSchema};
+use crate::rules::rule;
 use crate::{cache, capture};
 
 #[derive(Args)]

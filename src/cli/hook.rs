@@ -8,9 +8,9 @@ use clap::Args;
 use super::named_values;
 use super::shared::CommonFlags;
 use super::terminal::{print, show_aside};
-use crate::agents::{self, Agent, Event};
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::{json, limits, process, text};
+use crate::integrations::agents::{self, Agent, Event};
 use crate::render::{self, Page};
 
 #[derive(Args)]

@@ -5,11 +5,11 @@ use clap::Args;
 use super::named_values;
 use super::shared::CommonFlags;
 use super::terminal::show;
-use crate::agents::Agent;
 use crate::base::error::Result;
 use crate::base::files;
 use crate::capture::Repository;
-use crate::init;
+use crate::integrations::agents::Agent;
+use crate::integrations::init;
 use crate::render::Page;
 
 #[derive(Args)]

@@ -20,7 +20,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use self::shared::CommonFlags;
 use crate::base::error::Result;
 use crate::base::named::Named;
-use crate::mcp::Server;
+use crate::integrations::mcp::Server;
 use crate::render::Page;
 
 const USAGE: u8 = 2;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::change::Change;
 use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
 use crate::base::limits;
 use crate::base::path::{RepoPath, file_name};
 use crate::base::text::listed;
+use crate::change::Change;
 use crate::config::Settings;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::Fault;

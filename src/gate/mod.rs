@@ -1,28 +1,20 @@
 //! One run of the gate, from a selection of views to a report.
 
 mod bounds;
-mod change;
-mod continuity;
 mod coverage;
 mod excerpts;
-mod excuses;
-mod level;
 mod observations;
 mod policy;
-pub mod rules;
-mod surface;
-mod suspects;
 
 use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use self::change::Change;
-use self::rules::Output;
 use crate::analysis::{Analysis, Options, Purpose};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::capture::{self, Capture, Selection};
+use crate::change::Change;
 use crate::config::{Choices, Sections};
 use crate::model::code::{Level, Preset};
 use crate::model::edge::GapKind;
@@ -30,6 +22,8 @@ use crate::report::{
     Comparison, DocumentationCoverage, Effect, Finding, Issue, Registry, SenseReport, SenseSchema,
     Status, Timing,
 };
+use crate::rules::Output;
+use crate::rules::{self, level};
 
 /// A run that cannot go on still gives a report, which says why.
 pub fn run(selection: &Selection, options: &Options<'_>) -> SenseReport {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::change::Change;
 use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
 use crate::base::{limits, path};
+use crate::change::Change;
 use crate::graph::walk::{Adjacency, Search, reach_from_each};
 use crate::model::edge::EdgeKind;
 use crate::model::language::is_test;
@@ -144,7 +144,7 @@ fn dependency_deltas(change: &Change<'_>) -> Vec<DependencyDelta> {
         [EdgeKind::Runtime, EdgeKind::TypeOnly, EdgeKind::Structural]
             .map(|kind| edges.iter().filter(|edge| edge.kind == kind).count())
     };
-    let delta = |node: &super::change::NodeChange| {
+    let delta = |node: &crate::change::NodeChange| {
         let (old, new) = (
             counts(change.before, node.before),
             counts(change.after, node.after),
@@ -215,7 +215,7 @@ fn impact(change: &Change<'_>, unread: &[FileId]) -> Vec<Impact> {
 }
 
 fn interfaces(change: &Change<'_>) -> Vec<InterfaceDelta> {
-    let delta = |node: &super::change::NodeChange| {
+    let delta = |node: &crate::change::NodeChange| {
         let [old, new] = change.surfaces(*node);
         let public_surface_changed = new.differs_from(&old);
         let lost_or_gained_authority = node.before.is_some()

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::files::FileGraph;
 use super::uses::{FileUses, Members};
 use crate::model::edge::EdgeKind;
-use crate::model::facts::symbols::{Definition, Symbols};
+use crate::model::index::{Definition, Symbols};
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};
 use crate::report::query::UnknownReason;

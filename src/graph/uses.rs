@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::calls::{Dependency, NodeId, Nodes, UnknownCall};
-use crate::model::facts::symbols::{Definition, Expression, Kind, Symbols, last_name};
-use crate::model::facts::uses::{Marks, Use};
+use crate::model::index::uses::{Marks, Use};
+use crate::model::index::{Definition, Expression, Kind, Symbols, last_name};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use crate::analysis::fixture::{mutate, seeded};
-use crate::model::facts::symbols::Symbols;
 use crate::model::facts::{Fault, FileFacts, Fingerprints, Module, Tokens};
+use crate::model::index::Symbols;
 use crate::model::language::Dialect;
 
 fn module(text: &str, dialect: Dialect) -> Module {

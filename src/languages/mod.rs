@@ -17,12 +17,12 @@ mod resolution_tests;
 
 use self::loading::Loading;
 use self::spelling::Spelling;
+use crate::index::{self, Extractor, Records};
 use crate::model::facts::FactTable;
 use crate::model::language::{Dialect, Language};
 use crate::model::view::{FileId, View};
 use crate::names::NameRules;
 use crate::resolve::ImportRules;
-use crate::syntax::{self, Extractor, Records};
 
 /// All that the rest of the program needs of a language. No field has a default, so none can be forgotten.
 pub struct Support {
@@ -62,7 +62,7 @@ pub fn support(language: Language) -> &'static Support {
 }
 
 pub fn extract(bytes: Option<&[u8]>, dialect: Dialect) -> Records {
-    syntax::extract(bytes, dialect, support(dialect.home()).extractor)
+    index::extract(bytes, dialect, support(dialect.home()).extractor)
 }
 
 pub fn import_rules(language: Language) -> &'static ImportRules {

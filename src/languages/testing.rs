@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::path;
 use crate::base::text::quoted;
 use crate::model::facts::FactTable;
-use crate::model::facts::symbols::{Definition, DefinitionId, Symbols};
+use crate::model::index::{Definition, DefinitionId, Symbols};
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
 use crate::names::definitions::Definitions;

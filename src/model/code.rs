@@ -3,7 +3,7 @@
 use crate::base::named::Named;
 
 /// Gives every rule's row to another macro: its name, its code, its level under the `standard` and the `recommended`
-/// preset, and its `Rule` in `gate/rules`.
+/// preset, and its `Rule` in `rules`.
 macro_rules! rule_table {
     ($reader:ident) => {
         $reader! {

@@ -3,5 +3,6 @@
 pub mod code;
 pub mod edge;
 pub mod facts;
+pub mod index;
 pub mod language;
 pub mod view;

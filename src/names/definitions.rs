@@ -8,8 +8,8 @@ use super::values::{Evaluator, Value};
 use super::{ModuleId, Names};
 use crate::base::memo::Memo;
 use crate::base::path;
-use crate::model::facts::symbols::{Definition, DefinitionId, ExpressionId, Holder, Kind, Symbols};
 use crate::model::facts::{Context, Form, name_hash};
+use crate::model::index::{Definition, DefinitionId, ExpressionId, Holder, Kind, Symbols};
 use crate::model::view::FileId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

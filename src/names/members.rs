@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::definitions::Symbol;
 use super::values::{Evaluator, Meaning, OPAQUE, OVER_LIMIT, Value};
-use crate::model::facts::symbols::{Holder, Kind};
+use crate::model::index::{Holder, Kind};
 use crate::report::query::UnknownReason;
 
 const UNKNOWN_RECEIVER: Value<'static> = Value::Unknown(UnknownReason::UnknownReceiver);

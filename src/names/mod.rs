@@ -19,7 +19,7 @@ pub use lookup::{FolderNames, Names};
 
 use self::definitions::Definitions;
 use self::values::Value;
-use crate::model::facts::symbols::Symbols;
+use crate::model::index::Symbols;
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Reference, Resolution};
 

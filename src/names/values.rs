@@ -3,7 +3,7 @@
 use super::definitions::{Definitions, Symbol};
 use super::{Doubt, DoubtReason, Lookup, ModuleId, Target, Viewpoint};
 use crate::base::limits;
-use crate::model::facts::symbols::{Expression, ExpressionId, Kind, Symbols};
+use crate::model::index::{Expression, ExpressionId, Kind, Symbols};
 use crate::model::view::FileId;
 use crate::report::query::UnknownReason;
 

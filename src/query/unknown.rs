@@ -8,7 +8,7 @@ use crate::base::path;
 use crate::graph::calls::{NodeId, UnknownCall};
 use crate::model::edge::GapKind;
 use crate::model::facts::Form;
-use crate::model::facts::symbols::last_name;
+use crate::model::index::last_name;
 use crate::model::view::FileId;
 use crate::report::query::{UnknownReason, UnknownSite};
 

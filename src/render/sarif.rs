@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::{blocks, fingerprints, full_message, issue_message, refused_gaps};
 use crate::base::named::Named;
-use crate::gate::rules::rule;
 use crate::model::code::{Level, Preset, RuleCode, RuleLevel};
 use crate::report::{Finding, SenseReport, Status};
+use crate::rules::rule;
 
 fn uri(path: &str) -> String {
     const RESERVED: AsciiSet = NON_ALPHANUMERIC

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::symbols::SymbolRules;
 use super::tree::Syntax;
+use crate::index::symbols::SymbolRules;
 use crate::model::language::Language;
 
 /// What a kind of node means to the tokeniser.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::uses::Reader;
 use crate::graph::calls::NodeId;
 use crate::languages::testing::Trigger;
-use crate::model::facts::symbols::{Definition, DefinitionId, Expression, Holder, Kind, Symbols};
-use crate::model::facts::uses::Marks;
+use crate::model::index::uses::Marks;
+use crate::model::index::{Definition, DefinitionId, Expression, Holder, Kind, Symbols};
 use crate::names::definitions::Symbol;
 use crate::names::values::{Evaluator, Value};
 

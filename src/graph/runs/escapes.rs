@@ -2,8 +2,8 @@
 
 use super::uses::Reader;
 use crate::graph::calls::NodeId;
-use crate::model::facts::symbols::{Expression, ExpressionId};
-use crate::model::facts::uses::{Call, Use};
+use crate::model::index::uses::{Call, Use};
+use crate::model::index::{Expression, ExpressionId};
 use crate::names::values::{Evaluator, Value};
 
 /// These keep, compare or describe an object, and call none of its ordinary methods.

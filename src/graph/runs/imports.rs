@@ -4,8 +4,8 @@ use super::uses::Reader;
 use crate::base::path;
 use crate::graph::calls::NodeId;
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::symbols::{Definition, DefinitionId};
 use crate::model::facts::{Form, Import, Timing};
+use crate::model::index::{Definition, DefinitionId};
 use crate::resolve::Outcome;
 
 impl Reader<'_, '_> {

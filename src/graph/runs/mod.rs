@@ -21,7 +21,7 @@ use super::walk::Adjacency;
 use crate::languages::support;
 use crate::languages::testing::{Ground, Suite, Testing};
 use crate::model::facts::Timing;
-use crate::model::facts::symbols::{Holder, Kind};
+use crate::model::index::{Holder, Kind};
 use crate::model::language::{Language, is_auxiliary, is_declaration};
 use crate::model::view::FileId;
 use crate::names::Lookup;

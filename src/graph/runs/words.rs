@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::graph::calls::Nodes;
 use crate::languages::support;
 use crate::languages::testing::Trigger;
-use crate::model::facts::symbols::Kind;
+use crate::model::index::Kind;
 
 /// A shorter fixed start, such as `"_" + name`, says too little to be worth following.
 const SHORTEST_PREFIX: usize = 2;

@@ -2,8 +2,8 @@
 
 use crate::base::path;
 use crate::base::text::Lines;
-use crate::model::facts::symbols::Holder;
 use crate::model::facts::{Form, Imported, Selector, Timing, Usage};
+use crate::model::index::Holder;
 use crate::model::language::{Dialect, Language, is_declaration, is_test_input};
 use crate::model::view::FileId;
 use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};

@@ -2,9 +2,9 @@
 
 use crate::base::path;
 use crate::model::edge::GapKind;
-use crate::model::facts::symbols::Expression;
-use crate::model::facts::uses::Marks;
 use crate::model::facts::{FileFacts, Form, Import, Selector};
+use crate::model::index::Expression;
+use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_test_input};
 use crate::model::view::{FileId, View};
 use crate::names::definitions::Definitions;

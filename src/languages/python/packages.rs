@@ -5,7 +5,7 @@ use crate::base::path;
 use crate::base::text::has_word;
 use crate::languages::PackageRules;
 use crate::model::facts::FactTable;
-use crate::model::facts::symbols::Symbols;
+use crate::model::index::Symbols;
 use crate::model::language::{Language, is_test};
 use crate::model::view::FileId;
 

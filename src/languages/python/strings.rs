@@ -3,7 +3,7 @@
 use super::names::module_at;
 use crate::base::path;
 use crate::base::text::is_word_byte;
-use crate::model::facts::symbols::Kind;
+use crate::model::index::Kind;
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::definitions::Definitions;

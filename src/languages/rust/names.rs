@@ -2,8 +2,8 @@
 
 use super::extract::context::is_built_in;
 use crate::base::path;
-use crate::model::facts::symbols::Kind;
 use crate::model::facts::{Context, Form, Scope, ScopeKind, Selector};
+use crate::model::index::Kind;
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};

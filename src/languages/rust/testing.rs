@@ -12,8 +12,8 @@ use crate::base::{limits, path};
 use crate::languages::testing::{
     Case, Choice, Chosen, Commands, Ground, Launch, Suite, Test, Testing, Trigger,
 };
-use crate::model::facts::symbols::{Definition, Kind, Symbols};
 use crate::model::facts::{Context, FactTable, RustFile};
+use crate::model::index::{Definition, Kind, Symbols};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::report::tests::Runner;

@@ -101,7 +101,7 @@ impl<T: Serialize> ListWriter<T> {
         stored::append(&mut self.items, item);
     }
 
-    pub(super) fn finish(self) -> LazyList<T> {
+    pub fn finish(self) -> LazyList<T> {
         let mut encoded = stored::to_vec(&self.count);
         encoded.extend_from_slice(&self.items);
         LazyList::stored(encoded.into())

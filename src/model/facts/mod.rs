@@ -5,16 +5,14 @@ mod lazy_list;
 mod module;
 mod name_index;
 mod surface;
-pub mod symbols;
 mod tokens;
-pub mod uses;
 pub mod winnow;
 
 use std::sync::{Arc, OnceLock};
 
 use bytes::{Buf, Bytes};
 pub use fingerprints::{Body, Fingerprints};
-pub use lazy_list::ListWriter;
+pub use lazy_list::{LazyList, ListWriter};
 pub use module::{
     Build, Context, Fault, Form, Import, Module, RustFile, Scope, ScopeKind, Selector, Timing,
     Usage, name_hash,
@@ -24,9 +22,8 @@ use rayon::prelude::*;
 pub use surface::{Binding, Export, Shape, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
-use self::lazy_list::LazyList;
 use self::name_index::NameIndex;
-use self::symbols::Symbols;
+use super::index::Symbols;
 use super::view::FileId;
 use crate::base::stored;
 use crate::base::words::Words;

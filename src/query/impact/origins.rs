@@ -10,7 +10,7 @@ use crate::base::path;
 use crate::config::Config;
 use crate::graph::calls::node_name;
 use crate::languages::import_rules;
-use crate::model::facts::symbols::{Definition, Kind, Symbols};
+use crate::model::index::{Definition, Kind, Symbols};
 use crate::model::language::{CONFIG_FILE, LINKS_FILE, Language, is_lock_file, is_project_file};
 use crate::model::view::FileId;
 use crate::report::query::{ChangeKind, ChangedDefinition, ChangedFile, DefinitionKind};

@@ -8,7 +8,7 @@ use crate::base::files::lock;
 use crate::base::text::listed;
 use crate::capture::{Repository, Selection};
 use crate::graph::calls::NodeId;
-use crate::model::facts::symbols::last_name;
+use crate::model::index::last_name;
 use crate::model::view::FileId;
 use crate::query::answer;
 use crate::query::argument::{self, bad};

@@ -12,8 +12,8 @@ use crate::analysis::State;
 use crate::base::error::Result;
 use crate::base::text::Lines;
 use crate::graph::calls::UnknownCall;
-use crate::model::facts::symbols::{Symbols, last_name};
 use crate::model::facts::{Form, Import};
+use crate::model::index::{Symbols, last_name};
 use crate::model::view::FileId;
 use crate::report::query::{LinkState, LinkStatus, UnknownReason};
 

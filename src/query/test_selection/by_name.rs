@@ -8,7 +8,7 @@ use crate::graph::calls::{NodeId, Nodes};
 use crate::graph::runs::{Layout, RunGraph, Start};
 use crate::languages::support;
 use crate::languages::testing::Case;
-use crate::model::facts::symbols::Kind;
+use crate::model::index::Kind;
 use crate::model::view::FileId;
 use crate::names::definitions::Symbol;
 

@@ -4,7 +4,7 @@ use super::Origin;
 use crate::analysis::State;
 use crate::base::path;
 use crate::base::text::fits;
-use crate::model::facts::uses::Marks;
+use crate::model::index::uses::Marks;
 use crate::model::language::{is_fixture, is_test};
 use crate::model::view::FileId;
 

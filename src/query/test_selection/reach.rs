@@ -10,7 +10,7 @@ use crate::graph::files::bundles;
 use crate::graph::strings::{Named, Strings};
 use crate::languages::support;
 use crate::languages::testing::{Ground, Suite, Test};
-use crate::model::facts::uses::Marks;
+use crate::model::index::uses::Marks;
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::query::calls::{Walk, Walker};

@@ -1,8 +1,8 @@
 //! What surrounds a use in Go, and what a function takes.
 
-use crate::model::facts::uses::{Marks, Passing, Receiver};
+use crate::index::symbols::Parameters;
+use crate::model::index::uses::{Marks, Passing, Receiver};
 use crate::syntax::grammar::Role;
-use crate::syntax::symbols::Parameters;
 use crate::syntax::tree::Node;
 
 pub fn marks(node: Node<'_>) -> Marks {

@@ -7,6 +7,7 @@ pub mod symbols;
 use std::sync::LazyLock;
 
 use crate::base::text::word_offsets;
+use crate::index::{Declarations, Records, of_parsed};
 use crate::model::facts::{
     Binding, Context, Export, Fault, Form, Import, Selector, Shape, Surface,
 };
@@ -15,7 +16,6 @@ use crate::syntax::grammar::{Grammar, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::shape::shape;
 use crate::syntax::tree::{Node, Syntax};
-use crate::syntax::{Declarations, Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,

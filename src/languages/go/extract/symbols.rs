@@ -1,9 +1,9 @@
 //! What Go's nodes mean for definitions and calls.
 
 use super::context::{marks, parameters, string};
-use crate::model::facts::symbols::Kind;
+use crate::index::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use crate::model::index::Kind;
 use crate::syntax::grammar::Role;
-use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {

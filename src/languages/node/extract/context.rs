@@ -1,9 +1,9 @@
 //! What surrounds a use in TypeScript, and what a function takes.
 
 use super::{literal, usage};
-use crate::model::facts::uses::{Failures, Marks, Passing, Receiver};
+use crate::index::symbols::Parameters;
+use crate::model::index::uses::{Failures, Marks, Passing, Receiver};
 use crate::syntax::grammar::Role;
-use crate::syntax::symbols::Parameters;
 use crate::syntax::tree::Node;
 
 pub fn marks(node: Node<'_>) -> Marks {

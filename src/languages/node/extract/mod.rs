@@ -14,12 +14,12 @@ mod usage;
 use std::sync::LazyLock;
 
 use self::component::Component;
+use crate::index::{Declarations, Records, of_parsed, of_scanned};
 use crate::model::facts::{Fault, Module};
 use crate::model::language::{Dialect, Language};
 use crate::syntax::grammar::{Grammar, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
-use crate::syntax::{Declarations, Records, of_parsed, of_scanned};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,

@@ -2,9 +2,9 @@
 
 use super::context::{guard, marks, parameters, string};
 use super::{name_of, pattern_names};
-use crate::model::facts::symbols::Kind;
+use crate::index::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use crate::model::index::Kind;
 use crate::syntax::grammar::Role;
-use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {

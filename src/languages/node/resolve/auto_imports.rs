@@ -8,7 +8,7 @@ use super::frameworks::Frameworks;
 use crate::base::glob::{Globs, escape, fixed_folder};
 use crate::base::path;
 use crate::base::text::pascal_case;
-use crate::model::facts::symbols::{Expression, Holder};
+use crate::model::index::{Expression, Holder};
 use crate::model::view::FileId;
 use crate::resolve::Project;
 

@@ -11,7 +11,7 @@ use crate::base::path;
 use crate::languages::testing::{
     Choice, Commands, Ground, Suite, Test, Testing, Trigger, whole_file,
 };
-use crate::model::facts::symbols::{Definition, Kind, Symbols};
+use crate::model::index::{Definition, Kind, Symbols};
 use crate::model::language::{Language, is_declaration, is_named_as_test};
 use crate::model::view::FileId;
 use crate::report::tests::Runner;

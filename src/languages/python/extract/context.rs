@@ -1,8 +1,8 @@
 //! What surrounds a use in Python, and what a function takes.
 
 use crate::base::text::has_word;
-use crate::model::facts::uses::{Failures, Marks, Passing, Receiver};
-use crate::syntax::symbols::Parameters;
+use crate::index::symbols::Parameters;
+use crate::model::index::uses::{Failures, Marks, Passing, Receiver};
 use crate::syntax::tree::Node;
 
 pub fn marks(node: Node<'_>) -> Marks {

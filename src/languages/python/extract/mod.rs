@@ -10,12 +10,12 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use crate::base::text::{is_word_byte, word_offsets};
+use crate::index::{Declarations, Records, of_parsed};
 use crate::model::facts::{Fault, Module};
 use crate::model::language::{Dialect, Language};
 use crate::syntax::grammar::{Grammar, Role, TokenRules, fill};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
-use crate::syntax::{Declarations, Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,

@@ -2,8 +2,8 @@
 
 use super::context::{self, guard, marks, string};
 use super::{literal, target_names};
-use crate::model::facts::symbols::Kind;
-use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use crate::index::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use crate::model::index::Kind;
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {

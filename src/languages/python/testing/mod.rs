@@ -13,7 +13,7 @@ use crate::base::path;
 use crate::languages::testing::{
     Choice, Commands, Ground, Launch, Suite, Test, Testing, whole_file,
 };
-use crate::model::facts::uses::Marks;
+use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_named_as_test, is_test};
 use crate::model::view::FileId;
 use crate::names::values::Value;

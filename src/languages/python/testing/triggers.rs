@@ -2,7 +2,7 @@
 
 use crate::base::text::quoted_strings;
 use crate::languages::testing::Trigger;
-use crate::model::facts::symbols::{Definition, Kind, Symbols};
+use crate::model::index::{Definition, Kind, Symbols};
 
 /// These give back what they decorate, or a wrapper, and keep no list of it.
 const PLAIN_DECORATORS: &str = "property setter getter deleter staticmethod classmethod abstractmethod abstractproperty \

@@ -1,7 +1,7 @@
 //! What surrounds a use in Rust, and what a function takes.
 
-use crate::model::facts::uses::{Marks, Passing, Receiver};
-use crate::syntax::symbols::Parameters;
+use crate::index::symbols::Parameters;
+use crate::model::index::uses::{Marks, Passing, Receiver};
 use crate::syntax::tree::Node;
 
 /// The macros of the standard library whose arguments are plain expressions.

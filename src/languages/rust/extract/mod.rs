@@ -10,12 +10,12 @@ mod wrapped_items;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use crate::index::{Records, of_parsed};
 use crate::model::facts::{Export, Fault, Form, Import, Selector, Surface};
 use crate::model::language::{Dialect, Language};
 use crate::syntax::grammar::{Grammar, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
-use crate::syntax::{Records, of_parsed};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,

@@ -6,10 +6,10 @@
 use rustc_hash::FxHashSet;
 
 use super::{is_name, string_value, use_tree};
+use crate::index::Declarations;
 use crate::model::facts::{
     Binding, Context, Form, Import, Name, RustFile, Scope, ScopeKind, Selector, Timing,
 };
-use crate::syntax::Declarations;
 use crate::syntax::tree::{Node, Syntax};
 
 /// Macros whose arguments are code for some other crate, or not code at all.

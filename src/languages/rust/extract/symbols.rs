@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::context::{marks, parameters, string};
-use crate::model::facts::symbols::Kind;
-use crate::syntax::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use crate::index::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use crate::model::index::Kind;
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {

@@ -1,0 +1,293 @@
+//! Records each call, each mention of a name and each telling string, with what surrounds it.
+
+use std::borrow::Cow;
+
+use super::symbols::{Builder, Known, Step};
+use crate::base::text::abridge;
+use crate::model::index::uses::{Arguments, Call, Guard, Marks, Use};
+use crate::model::index::{DefinitionId, Expression, ExpressionId, Kind};
+use crate::syntax::grammar::Role;
+use crate::syntax::tree::{Node, Syntax};
+
+/// A longer string is text or data, and names nothing.
+const LONGEST_STRING: usize = 200;
+const LONGEST_CALLEE: usize = 80;
+const LONGEST_PROGRAM: usize = 20_000;
+/// These describe one node, and not what is inside it.
+const OWN_MARKS: Marks = Marks::WRITTEN.union(Marks::RECEIVER);
+
+impl<'a> Builder<'a> {
+    pub(super) fn mark(&mut self, syntax: &Syntax<'_>) {
+        self.marks = vec![Marks::empty(); syntax.raw.len()];
+        for node in syntax.named_nodes() {
+            self.marks[node.index as usize] = (self.rules.marks)(node);
+        }
+        for (index, raw) in syntax.raw.iter().enumerate().skip(1) {
+            let inherited = self.marks[raw.parent as usize] - OWN_MARKS;
+            let mut own = self.marks[index];
+            if inherited.contains(Marks::DEFERRED) {
+                own -= Marks::IN_LOAD_CALL;
+            }
+            self.marks[index] = inherited | own;
+        }
+    }
+
+    pub(super) fn read_guards(&mut self, syntax: &Syntax<'_>) {
+        for node in syntax.nodes_of(self.rules.guarding_kinds) {
+            if let Some((part, against)) = (self.rules.guard)(node) {
+                self.symbols.guards.push(Guard {
+                    first_line: part.line(),
+                    last_line: part.last_line(),
+                    against,
+                });
+            }
+        }
+    }
+
+    pub(super) fn read_uses(&mut self, syntax: &'a Syntax<'_>) {
+        let mut inert_until = 0;
+        for node in syntax.named_nodes() {
+            if node.index < inert_until {
+                continue;
+            }
+            if (self.rules.is_inert)(node) {
+                inert_until = node.raw().after;
+            } else {
+                self.read_use(node);
+            }
+        }
+    }
+
+    fn read_use(&mut self, node: Node<'a>) {
+        match (self.rules.step)(node) {
+            Step::Call(callee) | Step::Construct(callee) => self.read_call(node, callee),
+            Step::Name(name) if self.is_variable(name, node) => {}
+            step @ (Step::Name(_) | Step::Path(_) | Step::Macro(_) | Step::Member(..)) => {
+                if let Step::Member(object, _) = step {
+                    self.marks[object.index as usize] |= Marks::RECEIVER;
+                }
+                let expression = self.apply(step, node, 0);
+                self.add_mention(node, expression);
+            }
+            Step::Tokens => self.read_macro_arguments(node),
+            Step::Literal if node.role() == Role::Atom => self.read_string(node),
+            _ => {}
+        }
+    }
+
+    fn is_variable(&self, name: &str, at: Node<'_>) -> bool {
+        self.variable(name, at)
+            .is_some_and(|(_, found)| !matches!(found[0].known, Known::Definition(_)))
+    }
+
+    fn read_string(&mut self, node: Node<'a>) {
+        let Some((value, is_open)) = (self.rules.string)(node) else {
+            return;
+        };
+        if value.bytes().any(|byte| byte.is_ascii_whitespace()) {
+            self.read_embedded_code(node);
+        } else if (2..=LONGEST_STRING).contains(&value.len()) {
+            self.add_string(
+                node,
+                if is_open {
+                    Cow::from(format!("{value}*"))
+                } else {
+                    Cow::from(value)
+                },
+            );
+        }
+    }
+
+    /// A command line, a doctest or a program inside a string may be run, so each of its words may name something.
+    fn read_embedded_code(&mut self, node: Node<'a>) {
+        let text = node.text();
+        let starts_an_import = |line: &str| {
+            let line = line
+                .rsplit(['"', '`'])
+                .next()
+                .unwrap_or(line)
+                .trim_start_matches([' ', '\t', '\'']);
+            line.starts_with("import ") || line.starts_with("from ")
+        };
+        let is_program = text.contains("import ")
+            && text
+                .trim_end_matches(['"', '`'])
+                .lines()
+                .any(starts_an_import);
+        let is_command = text.len() <= LONGEST_STRING
+            && [" -", "node ", "python"]
+                .iter()
+                .any(|sign| text.contains(sign));
+        if !(is_program || is_command || text.contains(">>> ")) || text.len() > LONGEST_PROGRAM {
+            return;
+        }
+        self.marks[node.index as usize] |= Marks::UNSURE;
+        for word in text.split(|it: char| !it.is_alphanumeric() && !"_./->".contains(it)) {
+            if (2..=LONGEST_STRING).contains(&word.len()) {
+                self.add_string(node, word.into());
+            }
+        }
+    }
+
+    fn add_string(&mut self, node: Node<'a>, value: Cow<'a, str>) {
+        let text = self.text(value);
+        let expression = self.intern(Expression::Text(text));
+        self.add_mention(node, expression);
+    }
+
+    fn read_call(&mut self, node: Node<'a>, callee: Node<'a>) {
+        let expression = self.expression(callee, 0);
+        // Without its type arguments, a callee ends with its name.
+        let callee = match (self.rules.step)(callee) {
+            Step::Through(inner) if inner.span().start == callee.span().start => inner,
+            _ => callee,
+        };
+        let written = match callee.kind() {
+            "type_arguments" => node
+                .syntax
+                .text
+                .get(node.span().start..callee.span().end)
+                .unwrap_or(""),
+            _ => callee.text(),
+        };
+        let call = Call {
+            arguments: self.arguments(node),
+            objects: self.objects(node),
+            ..self.call_of(written)
+        };
+        self.add_call(callee, expression, callee.last_line(), call);
+    }
+
+    fn arguments(&mut self, call: Node<'a>) -> Option<Arguments> {
+        let mut arguments = Arguments::default();
+        let Some(list) = call.field("arguments") else {
+            return (call.kind() == "new_expression").then_some(arguments);
+        };
+        match list.kind() {
+            _ if call.has_error() => return None,
+            "generator_expression" => {
+                return Some(Arguments {
+                    positional: 1,
+                    ..arguments
+                });
+            }
+            "template_string" => return None,
+            _ => {}
+        }
+        for argument in list.parts() {
+            match argument.kind() {
+                "spread_element" | "list_splat" | "dictionary_splat" | "variadic_argument"
+                | "attribute_item" => {
+                    return None;
+                }
+                "keyword_argument" => arguments
+                    .keywords
+                    .push(self.text(argument.field_text("name")?)),
+                _ => arguments.positional += 1,
+            }
+        }
+        // In Go, `f(g())` passes all the results of `g`.
+        let is_only_a_call = list.kind() == "argument_list"
+            && arguments.positional == 1
+            && list
+                .descendants()
+                .find(|it| it.is_named() && !it.kind().starts_with("paren"))
+                .is_some_and(|only| {
+                    matches!(
+                        only.kind(),
+                        "call_expression" | "type_conversion_expression"
+                    )
+                });
+        (!is_only_a_call).then_some(arguments)
+    }
+
+    fn objects(&mut self, call: Node<'a>) -> Vec<ExpressionId> {
+        let mut objects = Vec::new();
+        for argument in call.field("arguments").into_iter().flat_map(Node::parts) {
+            let value = match argument.field("value") {
+                Some(value) if argument.kind() == "keyword_argument" => value,
+                _ => argument,
+            };
+            let step = (self.rules.step)(value);
+            let is_inspected = self.marks[argument.index as usize].contains(Marks::INSPECTED);
+            if !is_inspected
+                && matches!(
+                    step,
+                    Step::Name(_)
+                        | Step::Own
+                        | Step::Call(_)
+                        | Step::Construct(_)
+                        | Step::Member(..)
+                )
+            {
+                let id = self.apply(step, value, 0);
+                if !matches!(
+                    self.symbols.expression(id),
+                    Expression::Opaque | Expression::Literal
+                ) {
+                    objects.push(id);
+                }
+            }
+        }
+        objects
+    }
+
+    /// A call with no known arguments. A long callee keeps its end, which has the name.
+    pub(super) fn call_of(&mut self, written: &'a str) -> Call {
+        let end =
+            &written[written.ceil_char_boundary(written.len().saturating_sub(LONGEST_STRING))..];
+        let mut callee = Cow::from(end);
+        if !end.bytes().all(|byte| byte.is_ascii_graphic()) && end.contains(char::is_whitespace) {
+            callee = abridge(end, LONGEST_STRING).replace(" .", ".").into();
+        }
+        let cut = callee.ceil_char_boundary(callee.len().saturating_sub(LONGEST_CALLEE));
+        if cut > 0 || end.len() < written.len() {
+            callee = format!("…{}", &callee[cut..]).into();
+        }
+        Call {
+            callee: self.text(callee),
+            arguments: None,
+            objects: Vec::new(),
+        }
+    }
+
+    fn owner(&self, node: Node<'_>) -> Option<DefinitionId> {
+        self.around(node)
+            .find(|id| self.symbols.definition(*id).kind != Kind::Namespace)
+    }
+
+    pub(super) fn add_call(
+        &mut self,
+        callee: Node<'_>,
+        expression: ExpressionId,
+        line: u32,
+        call: Call,
+    ) {
+        let (owner, marks) = (self.owner(callee), self.marks[callee.index as usize]);
+        self.named.insert((owner, expression, line, marks));
+        self.uses.push(&Use {
+            owner,
+            expression,
+            line,
+            marks,
+            call: Some(Box::new(call)),
+        });
+    }
+
+    pub(super) fn add_mention(&mut self, node: Node<'_>, expression: ExpressionId) {
+        let (owner, marks, line) = (
+            self.owner(node),
+            self.marks[node.index as usize],
+            node.last_line(),
+        );
+        if self.named.insert((owner, expression, line, marks)) {
+            self.uses.push(&Use {
+                owner,
+                expression,
+                line,
+                marks,
+                call: None,
+            });
+        }
+    }
+}

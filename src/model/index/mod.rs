@@ -1,0 +1,349 @@
+//! A file's definitions, and what their code calls or names. These are decoded only for the files that are asked.
+
+pub mod uses;
+
+use std::sync::OnceLock;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use self::uses::{Guard, Signature, Use};
+use super::facts::{LazyList, ListWriter};
+
+/// Indices into the lists of one `Symbols`.
+pub type TextId = u32;
+pub type DefinitionId = u32;
+pub type ExpressionId = u32;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Symbols {
+    /// Every name and string, each followed by a space. It is stored apart, so that it can be searched alone.
+    #[serde(skip)]
+    texts: String,
+    pub definitions: Vec<Definition>,
+    /// Each is listed once, after the ones that it is made of.
+    pub expressions: Vec<Expression>,
+    /// Most files are opened only for their definitions.
+    uses: LazyList<Use>,
+    #[serde(skip)]
+    has_consistent_uses: OnceLock<bool>,
+    /// Sorted by class and name.
+    pub fields: Vec<Field>,
+    /// Rust's `impl Trait for Type`, as (type, trait).
+    pub implementations: Vec<(ExpressionId, ExpressionId)>,
+    /// Of the tokens outside every definition, imports included.
+    pub outside: u64,
+    /// The same without the imports and the lists of exports: of the code that loading the file runs.
+    pub statements: u64,
+    pub guards: Vec<Guard>,
+    text_ends: Vec<u32>,
+    /// The nodes, sorted by qualified name.
+    #[serde(skip)]
+    by_name: OnceLock<Vec<DefinitionId>>,
+    /// The definitions that a name can lead to, sorted by their holders and names.
+    #[serde(skip)]
+    by_holder: OnceLock<Vec<DefinitionId>>,
+}
+
+impl Symbols {
+    pub fn decode(bytes: &[u8], texts: &[u8]) -> Option<Self> {
+        let mut symbols: Self = postcard::from_bytes(bytes).ok()?;
+        symbols.texts = str::from_utf8(texts).ok()?.to_owned();
+        symbols.is_consistent().then_some(symbols)
+    }
+
+    /// Checked once, so that readers can index freely.
+    fn is_consistent(&self) -> bool {
+        let is_definition = |id: DefinitionId| (id as usize) < self.definitions.len();
+        let is_expression = |id: &ExpressionId| (*id as usize) < self.expressions.len();
+        let is_ordered = |(index, expression): (ExpressionId, &Expression)| match *expression {
+            Expression::Local(id) | Expression::Super(id) => is_definition(id),
+            Expression::Member(base, _)
+            | Expression::Call(base)
+            | Expression::Index(base)
+            | Expression::Instance(base) => base < index,
+            _ => true,
+        };
+        let is_whole = |(index, it): (DefinitionId, &Definition)| {
+            it.parent.is_none_or(|parent| parent < index)
+                && it
+                    .bases
+                    .iter()
+                    .chain(&it.receiver)
+                    .chain(&it.value)
+                    .all(is_expression)
+        };
+        (0..).zip(&self.expressions).all(is_ordered)
+            && (0..).zip(&self.definitions).all(is_whole)
+            && self.fields.iter().all(|it| {
+                is_expression(&it.value) && is_definition(it.class) && is_definition(it.declared_in)
+            })
+            && self
+                .implementations
+                .iter()
+                .all(|(subject, base)| is_expression(subject) && is_expression(base))
+    }
+
+    pub fn uses(&self) -> &[Use] {
+        let is_expression = |id: &ExpressionId| (*id as usize) < self.expressions.len();
+        let is_consistent = |used: &Use| {
+            is_expression(&used.expression)
+                && used
+                    .owner
+                    .is_none_or(|id| (id as usize) < self.definitions.len())
+                && used
+                    .call
+                    .iter()
+                    .all(|call| call.objects.iter().all(is_expression))
+        };
+        if *self
+            .has_consistent_uses
+            .get_or_init(|| self.uses.iter().all(is_consistent))
+        {
+            &self.uses
+        } else {
+            &[]
+        }
+    }
+
+    /// With room for about what real code of that many nodes has, so that the lists seldom have to grow.
+    pub fn for_nodes(count: usize) -> Self {
+        Self {
+            texts: String::with_capacity(count * 2),
+            text_ends: Vec::with_capacity(count / 4),
+            expressions: Vec::with_capacity(count / 3),
+            ..Self::default()
+        }
+    }
+
+    pub fn set_uses(&mut self, uses: ListWriter<Use>) {
+        self.uses = uses.finish();
+    }
+
+    pub fn encode_texts(&self) -> Bytes {
+        self.texts.clone().into()
+    }
+
+    pub fn add_text(&mut self, text: &str) -> TextId {
+        self.texts.extend([text, " "]);
+        self.text_ends.push(self.texts.len() as u32);
+        self.text_ends.len() as TextId - 1
+    }
+
+    pub fn text(&self, id: TextId) -> &str {
+        let end_of = |id: usize| self.text_ends.get(id).map_or(0, |end| *end as usize);
+        self.texts
+            .get(end_of((id as usize).wrapping_sub(1))..end_of(id as usize).saturating_sub(1))
+            .unwrap_or("")
+    }
+
+    pub fn definition(&self, id: DefinitionId) -> &Definition {
+        &self.definitions[id as usize]
+    }
+
+    /// The definitions that are nodes, with their qualified names.
+    pub fn nodes(&self) -> impl Iterator<Item = (DefinitionId, &str)> {
+        (0..)
+            .zip(&self.definitions)
+            .filter(|(_, it)| it.kind != Kind::Namespace)
+            .map(|(id, it)| (id, self.text(it.qualified)))
+    }
+
+    pub fn node_named(&self, qualified: &str) -> Option<DefinitionId> {
+        let name = |id: &DefinitionId| self.text(self.definition(*id).qualified);
+        let sorted = self.by_name.get_or_init(|| {
+            let mut ids: Vec<_> = self.nodes().map(|(id, _)| id).collect();
+            ids.sort_unstable_by_key(name);
+            ids
+        });
+        sorted
+            .binary_search_by_key(&qualified, name)
+            .ok()
+            .map(|at| sorted[at])
+    }
+
+    /// What a class, an object or a module declares under a name.
+    pub fn declared_in(&self, holder: Holder, name: &str) -> Option<DefinitionId> {
+        let key = |id: &DefinitionId| (self.holder(*id), self.text(self.definition(*id).name));
+        let sorted = self.by_holder.get_or_init(|| {
+            let mut ids: Vec<_> = (0..self.definitions.len() as DefinitionId).collect();
+            ids.sort_by_cached_key(key);
+            ids
+        });
+        let wanted = (Some(holder), name);
+        sorted
+            .get(sorted.partition_point(|id| key(id) < wanted))
+            .copied()
+            .filter(|id| key(id) == wanted)
+    }
+
+    /// `None` for a definition that no name leads to from outside: a local one, a macro, or a detached method.
+    pub fn holder(&self, id: DefinitionId) -> Option<Holder> {
+        let definition = self.definition(id);
+        if definition.receiver.is_some() || definition.kind == Kind::Macro {
+            return None;
+        }
+        match definition.parent {
+            None if definition.is_local => None,
+            None => Some(Holder::Module(0)),
+            Some(parent)
+                if self.definition(parent).kind == Kind::Namespace && definition.scope != 0 =>
+            {
+                Some(Holder::Module(definition.scope))
+            }
+            Some(parent) => Some(Holder::Definition(parent)),
+        }
+    }
+
+    pub fn field(&self, class: DefinitionId, name: &str) -> Option<&Field> {
+        let found = self
+            .fields
+            .binary_search_by_key(&(class, name), |field| (field.class, self.text(field.name)));
+        found.ok().map(|index| &self.fields[index])
+    }
+
+    pub fn expression(&self, id: ExpressionId) -> Expression {
+        self.expressions[id as usize]
+    }
+
+    /// The name that an expression ends with: `c` for `a.b.c`.
+    pub fn last_name_of(&self, id: ExpressionId) -> Option<&str> {
+        match self.expression(id) {
+            Expression::Name(name, _) | Expression::Member(_, name) | Expression::Macro(name) => {
+                Some(self.text(name))
+            }
+            Expression::Path(path, _) => self.text(path).rsplit(':').next(),
+            Expression::Local(id) => Some(self.text(self.definition(id).name)),
+            _ => None,
+        }
+    }
+
+    /// The strings that could be names or paths, each with its use.
+    pub fn strings(&self) -> impl Iterator<Item = (&Use, &str)> {
+        self.uses()
+            .iter()
+            .filter_map(|used| match self.expression(used.expression) {
+                Expression::Text(text) => Some((used, self.text(text))),
+                _ => None,
+            })
+    }
+
+    pub fn decorators<'s>(&'s self, definition: &'s Definition) -> impl Iterator<Item = &'s str> {
+        definition.decorators.iter().map(|text| self.text(*text))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holder {
+    /// The file itself, or in Rust one of its scopes.
+    Module(u32),
+    Definition(DefinitionId),
+}
+
+/// All the definitions of one qualified name in a file: overloads, accessors, Go's `init`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Definition {
+    pub name: TextId,
+    pub qualified: TextId,
+    pub kind: Kind,
+    pub line: u32,
+    /// Of its own tokens, without those of the definitions inside it.
+    #[serde(with = "postcard::fixint::le")]
+    pub digest: u64,
+    /// The same without its name, so that a renamed definition can be recognised.
+    #[serde(with = "postcard::fixint::le")]
+    pub nameless_digest: u64,
+    /// Of the tokens outside its function bodies: its header, and what it runs on loading.
+    #[serde(with = "postcard::fixint::le")]
+    pub header_digest: u64,
+    pub last_line: u32,
+    /// In Rust, the index of the `Scope` around it.
+    pub scope: u32,
+    /// It is declared more than once, as overloads and `cfg` twins are.
+    pub is_repeated: bool,
+    /// A JavaScript `class`, `const` or `let`, which cannot be read before its line has run.
+    pub is_lexical: bool,
+    /// Its decorators or attributes as written, without `@` or `#[]`. A Python class has `metaclass=…` too.
+    pub decorators: Vec<TextId>,
+    /// `None` when it is no function, or something other than its parameter list decides what it takes.
+    pub signature: Option<Signature>,
+    /// The names of its parameters, where it has no `signature`.
+    pub parameter_names: Vec<TextId>,
+    pub parent: Option<DefinitionId>,
+    /// Declared inside a function, so that no outside name leads to it.
+    pub is_local: bool,
+    /// The type that a Go or Rust method is written apart from.
+    pub receiver: Option<ExpressionId>,
+    /// A class's bases, a struct's embedded types, or the trait that a Rust method implements.
+    pub bases: Vec<ExpressionId>,
+    /// What a function returns, or what a constant or alias is.
+    pub value: Option<ExpressionId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    Function,
+    Macro,
+    Method,
+    /// A method that is read like a field.
+    Property,
+    Class,
+    /// An interface or trait: a call through it lands in some other type.
+    Interface,
+    Type,
+    Constant,
+    /// An inline module. It qualifies names but is no node.
+    Namespace,
+}
+
+impl Kind {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Function | Self::Method | Self::Property)
+    }
+
+    pub fn is_type(self) -> bool {
+        matches!(self, Self::Class | Self::Interface | Self::Type)
+    }
+}
+
+/// Code that stands for a value, with each local variable replaced by what is known of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Expression {
+    /// A name to look up in the module, with the index of the Rust scope that it is written in.
+    Name(TextId, u32),
+    /// A Rust path that starts at a module, spelled as its import is, with its scope.
+    Path(TextId, u32),
+    /// A string that could be a name or a path. `*` stands for a computed end.
+    Text(TextId),
+    Macro(TextId),
+    Local(DefinitionId),
+    /// The bases of a class.
+    Super(DefinitionId),
+    /// A variable of which nothing is known.
+    Opaque,
+    /// A value of a built-in type.
+    Literal,
+    Computed,
+    Reflective,
+    Member(ExpressionId, TextId),
+    Call(ExpressionId),
+    Index(ExpressionId),
+    /// A value of the type that the inner expression names.
+    Instance(ExpressionId),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Field {
+    pub class: DefinitionId,
+    pub name: TextId,
+    pub value: ExpressionId,
+    /// The class itself, or the method that first assigns it.
+    pub declared_in: DefinitionId,
+}
+
+/// The name that a callee ends with, and whether it is a member of something.
+pub fn last_name(callee: &str) -> Option<(&str, bool)> {
+    let before =
+        callee.trim_end_matches(|c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '#'));
+    (before.len() < callee.len()).then(|| (&callee[before.len()..], !before.is_empty()))
+}

@@ -1,0 +1,79 @@
+//! Binds the arguments of a call to the parameters of a function. Types are never compared.
+
+use crate::base::text::{abridge, counted};
+use crate::model::index::Symbols;
+use crate::model::index::uses::{Parameter, Passing};
+
+/// Why the arguments do not fit, completing the sentence "this call ...". `None` when they do.
+pub fn problem(
+    symbols: &Symbols,
+    parameters: &[Parameter],
+    positional: usize,
+    keywords: &[&str],
+) -> Option<String> {
+    let has = |passing| parameters.iter().any(|it| it.passing == passing);
+    let slots: Vec<_> = parameters
+        .iter()
+        .filter(|it| matches!(it.passing, Passing::ByPosition | Passing::Either))
+        .collect();
+    if positional > slots.len() && !has(Passing::OtherPositions) {
+        let manner = if has(Passing::ByKeyword) {
+            " by position"
+        } else {
+            ""
+        };
+        return Some(format!(
+            "passes {}{manner}, {} too many",
+            counted(positional, "argument"),
+            positional - slots.len()
+        ));
+    }
+
+    let (filled, open) = slots.split_at(positional.min(slots.len()));
+    let is_called = |parameter: &Parameter, keyword: &str| {
+        matches!(parameter.passing, Passing::Either | Passing::ByKeyword)
+            && symbols.text(parameter.name) == keyword
+    };
+    for keyword in keywords {
+        if filled.iter().any(|it| is_called(it, keyword)) {
+            return Some(format!("passes `{keyword}` twice"));
+        } else if !has(Passing::OtherKeywords)
+            && !parameters.iter().any(|it| is_called(it, keyword))
+        {
+            return Some(format!(
+                "passes `{keyword}=`, which is not taken by that name"
+            ));
+        }
+    }
+
+    let rest = open.iter().copied().chain(
+        parameters
+            .iter()
+            .filter(|it| it.passing == Passing::ByKeyword),
+    );
+    let mut missing =
+        rest.filter(|it| !it.is_optional && !keywords.iter().any(|keyword| is_called(it, keyword)));
+    missing
+        .next()
+        .map(|first| format!("does not pass `{}`", symbols.text(first.name)))
+}
+
+/// The parameter list in short: `zone, day?, ...rest`.
+pub fn written(symbols: &Symbols, parameters: &[Parameter]) -> String {
+    let mut words = Vec::new();
+    let mut takes_positions = true;
+    for parameter in parameters {
+        let name = abridge(symbols.text(parameter.name).trim_start_matches('.'), 24);
+        if parameter.passing == Passing::ByKeyword && takes_positions {
+            words.push("*".to_owned());
+        }
+        takes_positions &= matches!(parameter.passing, Passing::ByPosition | Passing::Either);
+        words.push(match parameter.passing {
+            Passing::OtherPositions => format!("…{name}"),
+            Passing::OtherKeywords => format!("**{name}"),
+            _ if parameter.is_optional => format!("{name}?"),
+            _ => name,
+        });
+    }
+    words.join(", ")
+}

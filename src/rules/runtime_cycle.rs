@@ -1,0 +1,385 @@
+//! A cyclic component of runtime edges that no one earlier component contains.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{Check, Needs, Output, Rule, finding, sample};
+use crate::analysis::State;
+use crate::base::digest::Digest;
+use crate::base::limits::EVIDENCE_ITEMS;
+use crate::base::path::parent;
+use crate::base::text::counted;
+use crate::change::Change;
+use crate::graph::files::{Edge, FileGraph, cycles_among, edges_held_by};
+use crate::graph::walk::Search;
+use crate::languages::support;
+use crate::model::code::RuleCode;
+use crate::model::edge::EdgeKind;
+use crate::model::view::FileId;
+use crate::report::{Cycle, Evidence, Finding, Mended, Place, Trigger};
+
+pub static RULE: Rule = Rule {
+    summary: "The change makes modules load each other, so one of them runs before what it imports is ready.",
+    example: "// a.ts\nimport './b';\n// b.ts, after the change\nimport './a';",
+    cure: "move what both sides need into a module that imports neither",
+    setting: None,
+    check: &Check {
+        needs: Needs::Edges,
+        run: check,
+    },
+};
+
+/// Which cyclic component each node is in.
+struct Membership(FxHashMap<FileId, (usize, usize)>);
+
+impl Membership {
+    fn new(components: &[Vec<FileId>]) -> Self {
+        let numbered = components.iter().enumerate();
+        Self(
+            numbered
+                .flat_map(|(index, nodes)| {
+                    nodes.iter().map(move |node| (*node, (index, nodes.len())))
+                })
+                .collect(),
+        )
+    }
+
+    /// The size of the one component that has all these nodes.
+    fn holding(&self, mut nodes: impl Iterator<Item = Option<FileId>>) -> Option<usize> {
+        let first = self.0.get(&nodes.next()??)?;
+        nodes
+            .all(|node| node.and_then(|node| self.0.get(&node)) == Some(first))
+            .then_some(first.1)
+    }
+}
+
+fn check(change: &Change<'_>, output: &mut Output) {
+    let (before, after) = (change.before, change.after);
+    if std::sync::Arc::ptr_eq(&before.graph, &after.graph) {
+        return;
+    }
+    let is_moved =
+        |file: &FileId| before.facts.get(*file).is_some() != after.facts.get(*file).is_some();
+    let pairs = |edge: &Edge| (edge.from, edge.to);
+    if before
+        .graph
+        .runtime_edges()
+        .map(pairs)
+        .eq(after.graph.runtime_edges().map(pairs))
+        && !change.files.iter().any(is_moved)
+    {
+        return;
+    }
+    let (graph, old_graph) = rayon::join(|| after.loads(), || before.loads());
+    if graph.may_have_cycle_beyond(old_graph) || old_graph.may_have_cycle_beyond(graph) {
+        let (components, old_components) = rayon::join(|| graph.cycles(), || old_graph.cycles());
+        output
+            .findings
+            .extend(introduced(change, components, old_components));
+        output
+            .mended
+            .extend(mended(change, components, old_components));
+    }
+    if !change.settings.is_strict() {
+        output.findings.extend(through_tests(change));
+    }
+}
+
+fn introduced(
+    change: &Change<'_>,
+    components: &[Vec<FileId>],
+    old_components: &[Vec<FileId>],
+) -> Vec<Finding> {
+    let (graph, old_graph) = (change.after.loads(), change.before.loads());
+    let old_membership = Membership::new(old_components);
+    let old_pair = |edge: &Edge| change.old_node(edge.from).zip(change.old_node(edge.to));
+    let is_old = |membership: &Membership, members: &[FileId]| {
+        membership
+            .holding(members.iter().map(|member| change.old_node(*member)))
+            .is_some()
+    };
+
+    let mut introduced = Vec::new();
+    for members in components
+        .iter()
+        .filter(|members| !is_old(&old_membership, members))
+    {
+        let inner = members.iter().flat_map(|member| graph.edges_from(*member));
+        let mut new_edges: Vec<_> = inner
+            .filter(|edge| {
+                edge.kind == EdgeKind::Runtime && members.binary_search(&edge.to).is_ok()
+            })
+            .filter(|edge| !old_pair(edge).is_some_and(|(from, to)| old_graph.is_runtime(from, to)))
+            .collect();
+        new_edges.sort_by_key(|edge| change.after.graph.edge(edge.from, edge.to).is_none());
+        introduced.push((members, new_edges));
+    }
+
+    let was_hidden = |edge: &&&Edge| {
+        change.was_hidden(edge.holder, change.after.import(edge.holder, edge.import))
+    };
+    let hidden: Vec<_> = introduced
+        .iter()
+        .flat_map(|(_, edges)| edges)
+        .filter(was_hidden)
+        .filter_map(|it| old_pair(it))
+        .collect();
+    let with_hidden = (!hidden.is_empty()).then(|| {
+        let old_pairs = old_graph.runtime_edges().map(|edge| (edge.from, edge.to));
+        Membership::new(&cycles_among(old_pairs.chain(hidden.iter().copied())))
+    });
+    let report = |(members, new_edges): (&Vec<FileId>, Vec<&Edge>)| {
+        let debt = members
+            .iter()
+            .filter_map(|it| old_membership.holding([change.old_node(*it)].into_iter()))
+            .max();
+        let is_repair = with_hidden
+            .as_ref()
+            .is_some_and(|membership| is_old(membership, members));
+        Some(describe(change, graph, members, new_edges.first()?, debt)?.excused_if(is_repair))
+    };
+    introduced.into_iter().filter_map(report).collect()
+}
+
+/// The earlier cycles that are gone or smaller.
+fn mended(
+    change: &Change<'_>,
+    components: &[Vec<FileId>],
+    old_components: &[Vec<FileId>],
+) -> Vec<Mended> {
+    let membership = Membership::new(components);
+    let mut mended = Vec::new();
+    for members in old_components {
+        // A file that cannot be read has no edges, but its cycle is not gone.
+        if members
+            .iter()
+            .filter_map(|it| change.new_node(*it))
+            .any(|it| change.after.failure_line(it).is_some() || change.breaks_manifest(it))
+        {
+            continue;
+        }
+        let left = members
+            .iter()
+            .filter_map(|it| membership.holding([change.new_node(*it)].into_iter()))
+            .max();
+        let was = counted(members.len(), noun(change.before, members[0]));
+        let message = match left {
+            None => format!("an import cycle of {was} is gone"),
+            Some(left) if left < members.len() => {
+                format!("an import cycle of {was} is down to {left}")
+            }
+            Some(_) => continue,
+        };
+        let edited = members
+            .iter()
+            .find(|member| change.is_edited(**member))
+            .unwrap_or(&members[0]);
+        mended.push(Mended {
+            code: RuleCode::RuntimeCycle,
+            path: change.before.path(*edited).clone(),
+            message,
+        });
+    }
+    mended
+}
+
+fn noun(state: &State<'_>, node: FileId) -> &'static str {
+    state
+        .language(node)
+        .map_or("file", |language| support(language).node_noun)
+}
+
+/// The imports of the tests that are compiled with their package, as Go's are, as edges from that package.
+fn test_edges(state: &State<'_>) -> BTreeMap<FileId, Vec<Edge>> {
+    let mut by_package: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let is_to_own_package =
+        |edge: &&Edge| edge.import.is_none() && state.resolution.units.is_member(edge.to);
+    for own in state.graph.runtime_edges().filter(is_to_own_package) {
+        let imports = state
+            .graph
+            .edges_from(own.from)
+            .iter()
+            .filter(|it| it.kind == EdgeKind::Runtime && it.import.is_some());
+        by_package
+            .entry(own.to)
+            .or_default()
+            .extend(imports.map(|edge| Edge {
+                from: own.to,
+                ..*edge
+            }));
+    }
+    by_package
+}
+
+/// The test imports that lead back to their own package.
+fn closing<'e>(state: &State<'_>, package: FileId, edges: &'e [Edge]) -> Vec<&'e Edge> {
+    let importers = |node| {
+        state
+            .graph
+            .edges_into(FileId(node))
+            .filter(|it| it.kind == EdgeKind::Runtime)
+            .map(|it| it.from.0)
+    };
+    let dependents = Search::new([package.0], importers);
+    edges
+        .iter()
+        .filter(|edge| dependents.reaches(edge.to.0))
+        .collect()
+}
+
+/// Only one package's tests are compiled at a time, so each package is tried on its own.
+fn through_tests(change: &Change<'_>) -> Vec<Finding> {
+    let (before, after) = (change.before, change.after);
+    let by_package = test_edges(after);
+    if by_package.is_empty() {
+        return Vec::new();
+    }
+    let touched = change
+        .touched()
+        .iter()
+        .flat_map(|file| edges_held_by(&after.resolution, *file));
+    let new_targets = touched
+        .filter(|it| before.graph.edge(it.from, it.to).is_none() || it.import.is_none())
+        .map(|it| it.to.0);
+    let imports = |node| {
+        after
+            .graph
+            .edges_from(FileId(node))
+            .iter()
+            .map(|edge| edge.to.0)
+    };
+    let at_risk = Search::new(new_targets, imports);
+
+    let (mut findings, mut old_by_package) = (Vec::new(), None);
+    for (package, edges) in by_package
+        .iter()
+        .filter(|(package, _)| at_risk.reaches(package.0))
+    {
+        let Some(trigger) = closing(after, *package, edges).first().copied() else {
+            continue;
+        };
+        let old_edges = old_by_package.get_or_insert_with(|| test_edges(before));
+        let old = change
+            .old_node(*package)
+            .and_then(|old| old_edges.get_key_value(&old));
+        let mut cycles = after.loads().cycles().iter();
+        if cycles.any(|members| members.binary_search(package).is_ok())
+            || old.is_some_and(|(old, edges)| !closing(before, *old, edges).is_empty())
+        {
+            continue;
+        }
+        let graph = after.graph.runtime_with([*trigger]);
+        let members = graph
+            .cycles()
+            .iter()
+            .find(|members| members.contains(package))
+            .cloned()
+            .unwrap_or_default();
+        findings.extend(describe(change, &graph, &members, trigger, None).map(|cycle| Finding {
+            help: "move the test to the package's `_test` twin, or move the helper that it imports".into(),
+            ..cycle
+        }));
+    }
+    findings
+}
+
+/// `debt` is the size of the largest earlier cycle that this one takes in.
+fn describe(
+    change: &Change<'_>,
+    graph: &FileGraph,
+    members: &[FileId],
+    trigger: &Edge,
+    debt: Option<usize>,
+) -> Option<Finding> {
+    let after = change.after;
+    let witness = way_round(graph, members, trigger)?;
+    let hop = |pair: &[FileId]| {
+        let edge = graph.edge(pair[0], pair[1])?;
+        let site = after.site(edge.holder, edge.import);
+        let label = format!("imports {}", after.path(edge.to));
+        Some(Place::new(
+            after.path(edge.holder),
+            site.line,
+            site.last_line,
+            label,
+        ))
+    };
+    let hops = witness.windows(2).take(EVIDENCE_ITEMS);
+    let places: Vec<_> = hops.filter_map(hop).collect();
+    let help = match after.language(trigger.from) {
+        Some(language) if members.len() > 1 => {
+            format!("{}; or {}", RULE.cure, support(language).cycle_cure)
+        }
+        _ => "remove the import".into(),
+    };
+
+    let message = message(after, members.len(), trigger, debt);
+    let identity =
+        Digest::of(members.iter().map(|member| after.path(*member).as_bytes())).short_hex();
+    let finding = finding(
+        RuleCode::RuntimeCycle,
+        places.first()?.clone(),
+        message,
+        identity,
+    );
+    let (member_paths, members_truncated) =
+        sample(members.iter().map(|member| after.path(*member)));
+    let (witness, witness_truncated) = sample(witness.iter().map(|node| after.path(*node)));
+    let trigger = Trigger {
+        from: after.path(trigger.from).clone(),
+        to: after.path(trigger.to).clone(),
+        kind: EdgeKind::Runtime,
+    };
+    let cycle = Cycle {
+        members: member_paths,
+        member_count: members.len(),
+        members_truncated,
+        trigger,
+        witness,
+        witness_truncated,
+    };
+    Some(Finding {
+        help,
+        places,
+        evidence: Evidence::Cycle(cycle),
+        ..finding
+    })
+}
+
+/// The shortest way from an edge's start, along it, and back.
+fn way_round(graph: &FileGraph, members: &[FileId], trigger: &Edge) -> Option<Vec<FileId>> {
+    let is_inside =
+        |edge: &&Edge| edge.kind == EdgeKind::Runtime && members.binary_search(&edge.to).is_ok();
+    let next = |node| {
+        graph
+            .edges_from(FileId(node))
+            .iter()
+            .filter(is_inside)
+            .map(|edge| edge.to.0)
+    };
+    let back = Search::new([trigger.to.0], next).path_to(trigger.from.0)?;
+    let mut way = vec![trigger.from];
+    way.extend(back.into_iter().map(FileId));
+    Some(way)
+}
+
+/// `debt` is the size of the cycle that was there before.
+fn message(after: &State<'_>, size: usize, trigger: &Edge, debt: Option<usize>) -> String {
+    if size == 1 {
+        return format!("{} imports itself", after.path(trigger.from));
+    }
+    let to = after.path(trigger.to);
+    let target = if after.resolution.units.is_member(trigger.to) {
+        format!("./{}", parent(to))
+    } else {
+        to.to_string()
+    };
+    let members = counted(size, noun(after, trigger.from));
+    match debt {
+        Some(debt) if debt < size => {
+            format!("importing {target} grows an import cycle from {debt} to {members}")
+        }
+        _ => format!("importing {target} closes an import cycle of {members}"),
+    }
+}

@@ -1,0 +1,251 @@
+//! A string that named a module, a definition or a file before the change, and names nothing now.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::{Check, Needs, Output, Rule, finding};
+use crate::base::named::Named;
+use crate::base::path;
+use crate::capture::IgnoreRules;
+use crate::change::Change;
+use crate::languages::{name_rules, support};
+use crate::model::code::RuleCode;
+use crate::model::facts::Form;
+use crate::model::index::uses::{Failures, Marks};
+use crate::model::language::Language;
+use crate::model::view::FileId;
+use crate::names::values::Value;
+use crate::report::{Finding, Place};
+use crate::resolve::Outcome;
+use crate::rules::excuses::Source;
+
+pub static RULE: Rule = Rule {
+    summary: "A string named a module, a definition or a file, and no longer does: a setting, a mock, an entry point.",
+    example: "# shop/hook.py is renamed, and settings.py still has\nHOOKS = ['shop.hook.Hook']",
+    cure: "update the string, or restore what it named",
+    setting: None,
+    check: &Check {
+        needs: Needs::Names,
+        run: check,
+    },
+};
+
+fn check(change: &Change<'_>, output: &mut Output) {
+    dotted_names(change, output);
+    if change
+        .files
+        .iter()
+        .any(|file| !change.after.view.has(*file))
+    {
+        mocks(change, output);
+        entry_files(change, output);
+    }
+}
+
+fn stale(change: &Change<'_>, (file, line): (FileId, u32), text: &str, former: FileId) -> Finding {
+    let (path, old) = (change.after.path(file), change.before.path(former));
+    let message = format!("\"{text}\" named something in {old} that is no longer there");
+    let help = match change.new_file(former).filter(|new| *new != former) {
+        Some(new) => format!(
+            "that file is now {}; update the string",
+            change.after.path(new)
+        ),
+        None => RULE.cure.into(),
+    };
+    let found = finding(
+        RuleCode::StaleReference,
+        Place::new(path, line, line, ""),
+        message,
+        format!("{path}\0{text}"),
+    );
+    Finding { help, ..found }.caused_by(Place::new(old, 1, 1, "it was here"))
+}
+
+/// The last names of the Python modules, bindings and definitions that the change removed.
+fn removed_names<'c>(change: &'c Change<'_>) -> FxHashSet<&'c str> {
+    let (before, after) = (change.before, change.after);
+    let mut removed = FxHashSet::default();
+    for file in change
+        .sources()
+        .filter(|file| before.language(*file) == Some(Language::Python))
+    {
+        let Some((facts, symbols)) = after.facts.get(file).zip(after.symbols(file)) else {
+            removed.insert(path::file_name(
+                path::without_extension(before.path(file)).trim_end_matches("/__init__"),
+            ));
+            continue;
+        };
+        let bindings = before
+            .facts
+            .surface(file)
+            .into_iter()
+            .flat_map(|surface| &surface.bindings);
+        removed.extend(
+            bindings
+                .map(|it| it.name.as_str())
+                .filter(|name| facts.bindings(0, name).is_empty()),
+        );
+        let definitions = before
+            .symbols(file)
+            .into_iter()
+            .flat_map(|old| old.nodes())
+            .map(|(_, name)| name);
+        removed.extend(
+            definitions
+                .filter(|name| symbols.node_named(name).is_none())
+                .filter_map(|name| name.rsplit('.').next()),
+        );
+    }
+    removed
+}
+
+fn dotted_names(change: &Change<'_>, output: &mut Output) {
+    let (after, removed) = (change.after, removed_names(change));
+    if removed.is_empty() {
+        return;
+    }
+    let (old, new) = (change.before.definitions(), after.definitions());
+    let rules = name_rules(Language::Python);
+    let former = |file, text: &str| {
+        let mentions_removed =
+            text.contains(['.', ':']) && text.split(['.', ':']).any(|part| removed.contains(part));
+        let earlier = mentions_removed
+            .then(|| rules.follow_string(&old, &change.before.resolution, file, text))??;
+        let now = rules.follow_string(&new, &after.resolution, file, text);
+        (earlier.is_whole && now.is_none_or(|it| it.is_absent)).then(|| home_of(&earlier.steps))?
+    };
+
+    for file in after.facts.mentioning_any(Language::Python, &removed) {
+        let is_import = |line| {
+            after
+                .facts
+                .imports(file)
+                .iter()
+                .any(|it| it.form == Form::Call && it.line == line)
+        };
+        for (used, text) in after
+            .symbols(file)
+            .into_iter()
+            .flat_map(|symbols| symbols.strings())
+        {
+            // A word of a command line or of a doctest is no reference of its own.
+            if used.marks.contains(Marks::UNSURE) {
+                continue;
+            }
+            if let Some(former) = former(file, text)
+                && !is_import(used.line)
+                && !Source::of(after, file).expects(Failures::IMPORT, used.line)
+            {
+                output
+                    .findings
+                    .push(stale(change, (file, used.line), text, former));
+            }
+        }
+    }
+    for file in after.view.files().filter(|it| {
+        matches!(
+            path::file_name(after.path(*it)),
+            "pyproject.toml" | "setup.cfg"
+        )
+    }) {
+        let text = after.view.text(file).ok().flatten().unwrap_or_default();
+        for (line, content) in (1..).zip(text.lines()) {
+            let value = content
+                .rsplit('=')
+                .next()
+                .unwrap_or("")
+                .trim()
+                .trim_matches(['"', '\'', ',']);
+            if content.contains('=')
+                && let Some(former) = former(file, value)
+            {
+                output
+                    .findings
+                    .push(stale(change, (file, line), value, former));
+            }
+        }
+    }
+}
+
+/// The file that the last local step of a dotted name is in.
+fn home_of(steps: &[Value<'_>]) -> Option<FileId> {
+    steps.iter().rev().find_map(|step| match step {
+        Value::Module(module) => Some(module.file),
+        Value::Definition(symbol) => Some(symbol.file),
+        _ => None,
+    })
+}
+
+/// The paths given to `vi.mock`, `jest.mock` and their kin.
+fn mocks(change: &Change<'_>, output: &mut Output) {
+    let (before, after) = (change.before, change.after);
+    for file in change
+        .touched()
+        .iter()
+        .copied()
+        .filter(|file| after.language(*file) == Some(Language::Node))
+    {
+        let Some(old) = change.old_file(file) else {
+            continue;
+        };
+        for (index, import) in (0..).zip(after.facts.imports(file)) {
+            if import.form != Form::Implicit
+                || import.is_optional
+                || !after.resolution.references_of(file, index).is_empty()
+            {
+                continue;
+            }
+            let former = before
+                .references(old)
+                .iter()
+                .find_map(|it| match it.outcome {
+                    Outcome::Implicit(target)
+                        if before.site(old, it.import).specifier == import.specifier =>
+                    {
+                        Some(target)
+                    }
+                    _ => None,
+                });
+            output.findings.extend(
+                former.map(|former| stale(change, (file, import.line), &import.specifier, former)),
+            );
+        }
+    }
+}
+
+/// `main`, `bin` and the other entries of a manifest.
+fn entry_files(change: &Change<'_>, output: &mut Output) {
+    let (before, after) = (change.before.view, change.after.view);
+    let deleted = change.files.iter().filter(|file| !after.has(**file));
+    let folders: FxHashSet<_> = deleted
+        .flat_map(|file| path::ancestors(path::parent(before.path(*file))))
+        .collect();
+    let manifests = |folder| {
+        let each = Language::ALL
+            .iter()
+            .filter_map(move |it| (support(*it).packages.entries_of)(after, folder));
+        each.map(move |manifest| (folder, manifest))
+    };
+    for (folder, (file, entries)) in folders.into_iter().flat_map(manifests) {
+        let text = after.text(file).ok().flatten().unwrap_or_default();
+        for entry in entries.iter().collect::<BTreeSet<_>>() {
+            let Some(former) = path::join(folder, entry).and_then(|place| before.find(&place))
+            else {
+                continue;
+            };
+            let is_built_now =
+                || IgnoreRules::of(after).is_ok_and(|rules| rules.covers(before.path(former)));
+            if !after.has(former) && !is_built_now() {
+                let line = text
+                    .lines()
+                    .position(|line| line.contains(&format!("\"{entry}\"")))
+                    .unwrap_or(0)
+                    + 1;
+                output
+                    .findings
+                    .push(stale(change, (file, line as u32), entry, former));
+            }
+        }
+    }
+}
