@@ -59,13 +59,13 @@ fn views(capture: &Capture) -> Vec<&View> {
 
 /// Where a view's resolution is kept between runs, and what was found there.
 #[derive(Default)]
-struct Memo {
+struct StoredResolution {
     /// `None` when there is nothing to write: the resolution was found, or is not worth keeping.
     unwritten: Option<Note>,
     found: Option<(Resolution, FileGraph)>,
 }
 
-impl Memo {
+impl StoredResolution {
     fn read(note: Note, view: &View) -> Self {
         match note
             .read()
@@ -89,7 +89,7 @@ impl Memo {
 /// The views that were resolved in an earlier run come first, so that the others can take over from them.
 fn states<'a>(
     tables: Vec<FactTable<'a>>,
-    memos: Vec<Memo>,
+    memos: Vec<StoredResolution>,
     settings: &Settings,
     purpose: Purpose,
     while_resolving: impl Fn() + Sync,
@@ -137,12 +137,12 @@ impl<'a> Analysis<'a> {
             match &options.cache_root {
                 Some(root) if is_commit && purpose == Purpose::Gate => {
                     let key = Resolution::memo_key(view, &settings);
-                    Memo::read(
+                    StoredResolution::read(
                         Note::new(root, &capture.home, NoteKind::Resolution, &key),
                         view,
                     )
                 }
-                _ => Memo::default(),
+                _ => StoredResolution::default(),
             }
         };
         let (tables, mut memos): (_, Vec<_>) = rayon::join(

@@ -17,7 +17,7 @@ use crate::model::view::{FileId, View};
 use crate::names::Names;
 use crate::names::definitions::Definitions;
 use crate::report::Gap;
-use crate::resolve::{Part, Precedent, Project, Reference, Resolution};
+use crate::resolve::{Part, Project, Reference, Resolution, ResolvedView};
 
 pub struct State<'a> {
     pub view: &'a View,
@@ -45,8 +45,8 @@ impl<'a> State<'a> {
         self.as_precedent().holds_wholly(facts, import_rules)
     }
 
-    fn as_precedent(&self) -> Precedent<'_> {
-        Precedent {
+    fn as_precedent(&self) -> ResolvedView<'_> {
+        ResolvedView {
             view: self.view,
             facts: &self.facts,
             resolution: &self.resolution,

@@ -23,6 +23,8 @@ pub const PARSER_BYTES_AT_MOST: usize = 320 * MIB;
 
 /// Re-exports, aliases or written types that are followed one after the other for one name.
 pub const NAME_CHAIN: usize = 128;
+/// Scopes that are searched for one name. Past them it is unknown.
+pub const SCOPE_DEPTH: usize = 256;
 /// Lookups for one expression, its base classes included.
 pub const EXPRESSION_STEPS: usize = 20_000;
 pub const RUST_MODULES: usize = 1_000_000;

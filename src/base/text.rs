@@ -35,6 +35,12 @@ impl Lines {
         self.0.partition_point(|start| *start as usize <= offset) as u32
     }
 
+    /// The line of a byte offset, and how far into that line it is.
+    pub fn position_of(&self, offset: usize) -> (u32, u32) {
+        let line = self.line_of(offset);
+        (line, offset as u32 - self.0[line as usize - 1])
+    }
+
     pub fn starts(&self) -> impl Iterator<Item = usize> {
         self.0.iter().map(|start| *start as usize)
     }

@@ -62,7 +62,7 @@ pub struct Record {
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Slot {
     segment: usize,
     position: usize,
 }
@@ -189,9 +189,9 @@ impl Cache {
     }
 
     /// Where a key is listed, whether or not its records are whole.
-    pub fn find(&self, key: &Key) -> Option<Place> {
+    pub fn find(&self, key: &Key) -> Option<Slot> {
         self.segments.iter().enumerate().find_map(|(segment, own)| {
-            Some(Place {
+            Some(Slot {
                 segment,
                 position: own.position(Shelf::Module, key)?,
             })
@@ -199,7 +199,7 @@ impl Cache {
     }
 
     /// Like `get`, but quicker: a key nearly always has the same place on every shelf.
-    pub fn get_at(&self, place: Place, shelf: Shelf, key: &Key) -> Option<Bytes> {
+    pub fn get_at(&self, place: Slot, shelf: Shelf, key: &Key) -> Option<Bytes> {
         let segment = &self.segments[place.segment];
         segment
             .get_at(shelf, place.position, key)

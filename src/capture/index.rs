@@ -6,7 +6,7 @@ use gix::index::entry::{Flags, Mode as IndexMode};
 
 use super::disk::{Stamp, Witnesses};
 use super::repository::Repository;
-use super::tree::{self, Known};
+use super::tree::{self, ListedTree};
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::path::RepoPath;
 use crate::base::text::listed;
@@ -17,7 +17,7 @@ pub struct Index {
     /// The path of each of `file`'s entries.
     pub paths: Vec<RepoPath>,
     /// What a commit would hold.
-    pub staged: Known,
+    pub staged: ListedTree,
     /// The files of the folders that a sparse index keeps folded.
     pub folded: Listing,
     /// An entry stamped at this time or later may have changed without its stamp showing it.
@@ -47,7 +47,7 @@ impl Index {
             } else if entry.mode.is_sparse() {
                 let prefix = entry.path(&file).to_vec();
                 let files =
-                    tree::list_below(repository, prefix, entry.id, &Known::default())?.listing;
+                    tree::list_below(repository, prefix, entry.id, &ListedTree::default())?.listing;
                 listing.extend_from_slice(&files);
                 folded.extend(files);
             } else if !entry.flags.contains(Flags::INTENT_TO_ADD) {
@@ -56,9 +56,9 @@ impl Index {
         }
         unmerged.dedup();
 
-        let mut staged = Known {
+        let mut staged = ListedTree {
             listing: tree::sorted(listing),
-            ..Known::default()
+            ..ListedTree::default()
         };
         let mut pending: Vec<_> = file
             .tree()

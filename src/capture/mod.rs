@@ -339,7 +339,7 @@ impl Selection {
         repository: &Repository,
         tip: Option<ObjectId>,
         merging: &[ObjectId],
-        known: &tree::Known,
+        known: &tree::ListedTree,
         named: &mut Comparison,
     ) -> Result<Vec<Listing>> {
         // `None` is the empty tree.

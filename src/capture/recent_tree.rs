@@ -9,7 +9,7 @@ use gix::ObjectId;
 use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
-use super::tree::{self, Known};
+use super::tree::{self, ListedTree};
 use crate::base::error::Result;
 use crate::base::stored;
 use crate::cache::{Note, NoteKind};
@@ -31,7 +31,7 @@ struct Stored<'a> {
 
 pub struct RecentTree {
     /// Empty when none is kept.
-    pub known: Known,
+    pub known: ListedTree,
     note: Option<Note>,
 }
 
@@ -56,7 +56,7 @@ impl RecentTree {
     }
 
     /// Lists a commit or a tree, and keeps the listing if it is far from the recent one.
-    pub fn list(&self, repository: &Repository, tip: ObjectId) -> Result<Known> {
+    pub fn list(&self, repository: &Repository, tip: ObjectId) -> Result<ListedTree> {
         let found = tree::list(repository, tip, &self.known)?;
         if found.trees_read >= TREES_WORTH_KEEPING
             && let Some(note) = &self.note
@@ -67,7 +67,7 @@ impl RecentTree {
     }
 }
 
-fn encode(known: &Known, id_length: usize) -> Vec<u8> {
+fn encode(known: &ListedTree, id_length: usize) -> Vec<u8> {
     let (mut files, mut folders) = (Vec::new(), Vec::new());
     for (path, entry) in &known.listing {
         files.push((&**path, entry.mode, entry.content.0[..id_length].into()));
@@ -78,9 +78,9 @@ fn encode(known: &Known, id_length: usize) -> Vec<u8> {
     stored::to_vec(&Stored { files, folders })
 }
 
-fn decode(bytes: &[u8]) -> Option<Known> {
+fn decode(bytes: &[u8]) -> Option<ListedTree> {
     let stored: Stored<'_> = postcard::from_bytes(bytes).ok()?;
-    let mut known = Known::default();
+    let mut known = ListedTree::default();
     known.listing.reserve(stored.files.len());
     for (path, mode, id) in stored.files {
         let content = ContentId::new(ObjectId::try_from(&**id).ok()?.as_bytes());

@@ -19,7 +19,7 @@ use crate::model::language::FileClass;
 use crate::model::view::Mode;
 
 /// A folder's location on disk, and its path in the view with a final slash.
-pub type Place = (Arc<Path>, Vec<u8>);
+pub type Subfolder = (Arc<Path>, Vec<u8>);
 
 pub struct Scanner<'a> {
     index: &'a Index,
@@ -43,7 +43,7 @@ pub struct Visit {
     pub changed: Vec<(Unhashed, usize)>,
     /// The commit that each one has checked out.
     pub submodules: Vec<(usize, gix::ObjectId)>,
-    tracked_folders: Vec<Place>,
+    tracked_folders: Vec<Subfolder>,
     pub untracked: Vec<(PathBuf, Vec<u8>)>,
     pub witness: Witness,
 }
@@ -115,7 +115,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Visits some folders and the tracked ones below them. The visits are sorted by path.
-    pub fn visit_all(&self, places: Vec<Place>) -> Result<Vec<Visit>> {
+    pub fn visit_all(&self, places: Vec<Subfolder>) -> Result<Vec<Visit>> {
         let visits = Mutex::default();
         rayon::scope(|scope| self.start_visits(scope, places, &visits));
         let mut visits = visits.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -129,7 +129,7 @@ impl<'a> Scanner<'a> {
     fn start_visits<'s>(
         &'s self,
         scope: &rayon::Scope<'s>,
-        places: Vec<Place>,
+        places: Vec<Subfolder>,
         visits: &'s Mutex<Visits>,
     ) {
         for (location, prefix) in places {

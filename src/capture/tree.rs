@@ -14,7 +14,7 @@ use crate::model::view::{ContentId, Entry, Listing, Mode, prefix_range};
 
 /// A listing, with the tree id of each folder that is known to equal a tree.
 #[derive(Default)]
-pub struct Known {
+pub struct ListedTree {
     pub listing: Listing,
     /// Keyed by the folder's path with its final slash; the root is empty.
     pub folders: BTreeMap<Vec<u8>, ObjectId>,
@@ -22,7 +22,7 @@ pub struct Known {
     pub trees_read: usize,
 }
 
-impl Known {
+impl ListedTree {
     fn copy_folder(&mut self, folder: &[u8], from: &Self) {
         let files = prefix_range(&from.listing, &RepoPath::from_bytes(folder), |(path, _)| {
             path
@@ -37,7 +37,11 @@ impl Known {
     }
 }
 
-pub fn list(repository: &Repository, commit_or_tree: ObjectId, known: &Known) -> Result<Known> {
+pub fn list(
+    repository: &Repository,
+    commit_or_tree: ObjectId,
+    known: &ListedTree,
+) -> Result<ListedTree> {
     let missing = || missing_object("a commit, or its tree", commit_or_tree);
     let object = repository
         .git
@@ -54,9 +58,9 @@ pub fn list_below(
     repository: &Repository,
     prefix: Vec<u8>,
     tree: ObjectId,
-    known: &Known,
-) -> Result<Known> {
-    let mut found = Known::default();
+    known: &ListedTree,
+) -> Result<ListedTree> {
+    let mut found = ListedTree::default();
     let mut visited = 0;
     // A stack in reverse order, so that files come off it sorted.
     let mut pending = vec![(prefix, tree, None)];

@@ -16,7 +16,7 @@ use super::index::{Index, as_entry, is_sparse};
 use super::objects::Objects;
 use super::open_folder::Status;
 use super::repository::Repository;
-use super::scanner::{Place, Scanner, Visit};
+use super::scanner::{Scanner, Subfolder, Visit};
 use super::tree;
 use crate::base::error::{Error, Result};
 use crate::base::path::RepoPath;
@@ -45,7 +45,7 @@ pub fn scan(
         unhashed: Vec::new(),
         excludes: None,
     };
-    let mut unvisited: Vec<Place> = vec![(root.into(), Vec::new())];
+    let mut unvisited: Vec<Subfolder> = vec![(root.into(), Vec::new())];
     while !unvisited.is_empty() {
         for mut visit in scanner.visit_all(std::mem::take(&mut unvisited))? {
             found.add_tracked(&mut visit);
@@ -93,7 +93,7 @@ impl Found<'_> {
         &mut self,
         scanner: &Scanner<'_>,
         visit: &mut Visit,
-        unvisited: &mut Vec<Place>,
+        unvisited: &mut Vec<Subfolder>,
     ) -> Result<()> {
         for (location, raw) in visit.untracked.drain(..) {
             let Ok(metadata) = location.symlink_metadata() else {

@@ -14,9 +14,9 @@ use crate::query::graph::Cycles;
 use crate::{query, render};
 
 /// The words of a question after its command: nodes, `--flag` and `--flag=value`.
-struct Words<'a>(Vec<&'a str>);
+struct Question<'a>(Vec<&'a str>);
 
-impl Words<'_> {
+impl Question<'_> {
     fn has(&self, flag: &str) -> bool {
         self.0.contains(&flag)
     }
@@ -42,7 +42,7 @@ impl Words<'_> {
 
 pub fn ask(states: &[&str], question: &str) -> String {
     let (command, rest) = question.split_once(' ').unwrap_or((question, ""));
-    let words = Words(rest.split_whitespace().collect());
+    let words = Question(rest.split_whitespace().collect());
     let choices = Choices {
         strict: words.has("--strict"),
         preset: words.value("--preset").and_then(Named::from_name),
@@ -81,7 +81,7 @@ fn rows(label: &str, list: &Value, pointers: &str) -> String {
     text
 }
 
-fn sense(capture: &Capture, options: &Options<'_>, words: &Words<'_>) -> Result<String> {
+fn sense(capture: &Capture, options: &Options<'_>, words: &Question<'_>) -> Result<String> {
     let (mut report, _) = judge(capture, options)?;
     (report.timing, report.cache) = (None, None);
     let pretty =
@@ -130,7 +130,7 @@ fn summary(report: &Value) -> String {
     .concat()
 }
 
-fn run_query(analysis: &Analysis<'_>, command: &str, words: &Words<'_>) -> Result<String> {
+fn run_query(analysis: &Analysis<'_>, command: &str, words: &Question<'_>) -> Result<String> {
     let selection = Selection {
         repository: ".".into(),
         base: Base::None,
@@ -188,7 +188,7 @@ fn run_query(analysis: &Analysis<'_>, command: &str, words: &Words<'_>) -> Resul
     })
 }
 
-fn graph(analysis: &Analysis<'_>, words: &Words<'_>) -> String {
+fn graph(analysis: &Analysis<'_>, words: &Question<'_>) -> String {
     let report = query::graph::report(
         &analysis.after,
         None,

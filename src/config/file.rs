@@ -176,12 +176,12 @@ pub struct Targets {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Documentation {
-    pub bindings: Vec<Binding>,
+    pub bindings: Vec<DocumentBinding>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Binding {
+pub struct DocumentBinding {
     /// A source file; for Go, any file of the package, or its folder.
     pub source: String,
     pub document: String,

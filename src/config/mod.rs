@@ -17,7 +17,7 @@ use strum::IntoStaticStr;
 use strum::VariantArray;
 
 pub use fence::Fence;
-pub use file::{Binding, InterfaceGrowth, ResolutionMode, Sections, SelectBy};
+pub use file::{DocumentBinding, InterfaceGrowth, ResolutionMode, Sections, SelectBy};
 use serde_json::{Value, json};
 pub use settings::{Settings, globs};
 pub use validate::schema;

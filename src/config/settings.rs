@@ -115,9 +115,10 @@ impl Settings {
         match (code, self.values.preset) {
             (RuleCode::MissingBinding, Preset::Standard) if is_new_to_bindings => RuleLevel::Warn,
             (RuleCode::MissingBinding, Preset::Recommended) if is_new_to_bindings => RuleLevel::Off,
-            // A Python distribution can install modules under any name.
             (RuleCode::UndeclaredDependency, _)
-                if FileClass::of(file).language() == Some(Language::Python) =>
+                if FileClass::of(file)
+                    .language()
+                    .is_some_and(Language::installs_under_any_name) =>
             {
                 RuleLevel::Warn
             }

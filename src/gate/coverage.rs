@@ -9,9 +9,10 @@ use crate::base::path::{RepoPath, file_name};
 use crate::base::text::listed;
 use crate::change::Change;
 use crate::config::Settings;
+use crate::languages::Conventions;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::Fault;
-use crate::model::language::{Language, installed_folder};
+use crate::model::language::installed_folder;
 use crate::model::view::FileId;
 use crate::report::{Coverage, Effect, Issue, Side, ViewSummary};
 use crate::resolve::{Outcome, Part, Problem, Reference};
@@ -106,10 +107,10 @@ fn manifests(change: &Change<'_>) -> Vec<Issue> {
         // Without its module path, not one import of a Go module can be placed.
         let governs = |file: &FileId| {
             *file == problem.file
-                || (change.after.language(*file) == Some(Language::Go)
+                || (change.after.language(*file) == Some(problem.language)
                     && change.is_governed_by(problem.file, *file))
         };
-        let is_fatal = problem.language == Language::Go
+        let is_fatal = Conventions::NEEDS_MANIFEST.hold_in(problem.language)
             && path.ends_with(".mod")
             && change.files.iter().any(governs);
         Issue {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::glob::fixed_folder;
 use crate::base::path;
 use crate::languages::support;
-use crate::languages::testing::{Ground, Suite};
+use crate::languages::testing::{Suite, TestedView};
 use crate::model::facts::Form;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Symbols};
@@ -50,7 +50,7 @@ impl Named {
 }
 
 pub struct Strings<'g, 'a> {
-    ground: &'g Ground<'g, 'a>,
+    ground: &'g TestedView<'g, 'a>,
     suite: &'g Suite,
     tests: FxHashSet<FileId>,
     /// The source files that nothing imports, by file name.
@@ -68,7 +68,7 @@ struct Writer<'a> {
 }
 
 impl<'g, 'a> Strings<'g, 'a> {
-    pub fn new(ground: &'g Ground<'g, 'a>, suite: &'g Suite) -> Self {
+    pub fn new(ground: &'g TestedView<'g, 'a>, suite: &'g Suite) -> Self {
         let tests: FxHashSet<_> = suite.tests.iter().map(|test| test.file).collect();
         let mut scripts: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for file in ground

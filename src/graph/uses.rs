@@ -4,69 +4,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::calls::{Dependency, NodeId, Nodes, UnknownCall};
+use crate::languages::Conventions;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Definition, Expression, Kind, Symbols, last_name};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};
+use crate::names::references::References;
 use crate::names::values::{Evaluator, Meaning, Value};
 use crate::report::query::UnknownReason;
-
-/// What every expression of a file stands for.
-pub struct Meanings<'a> {
-    all: Vec<Meaning<'a>>,
-    /// The other things that an expression may stand for, sorted by expression.
-    rivals: Vec<(u32, Value<'a>)>,
-}
-
-impl<'a> Meanings<'a> {
-    pub fn of(definitions: &Definitions<'a>, file: FileId, symbols: &'a Symbols) -> Self {
-        let mut meanings = Self {
-            all: Vec::with_capacity(symbols.expressions.len()),
-            rivals: Vec::new(),
-        };
-        for id in 0..symbols.expressions.len() as u32 {
-            let mut evaluator = Evaluator::new(definitions);
-            let meaning = evaluator.step(file, symbols, id, |_, base| {
-                meanings.all[base as usize].value
-            });
-            meanings.all.push(meaning);
-            if let Expression::Member(base, name) = symbols.expression(id) {
-                for rival in meanings.rivals(base) {
-                    let member = evaluator.member(rival, symbols.text(name));
-                    evaluator.rivals.push(member.value);
-                }
-            }
-            let local = evaluator
-                .rivals
-                .into_iter()
-                .filter(|it| matches!(it, Value::Definition(_) | Value::Module(_)));
-            meanings.rivals.extend(local.map(|rival| (id, rival)));
-        }
-        meanings
-    }
-
-    pub fn get(&self, id: u32) -> Meaning<'a> {
-        self.all[id as usize]
-    }
-
-    pub fn rivals(&self, id: u32) -> impl Iterator<Item = Value<'a>> {
-        let rest = &self.rivals[self.rivals.partition_point(|(own, _)| *own < id)..];
-        rest.iter()
-            .take_while(move |(own, _)| *own == id)
-            .map(|(_, rival)| *rival)
-    }
-
-    /// Every definition that an expression may name.
-    pub fn named(&self, id: u32) -> impl Iterator<Item = Symbol> {
-        let meaning = self.get(id);
-        meaning
-            .names
-            .into_iter()
-            .chain(meaning.value.definition())
-            .chain(self.rivals(id).filter_map(Value::definition))
-    }
-}
 
 /// What the whole view says of members.
 pub struct Members<'a> {
@@ -143,7 +89,7 @@ pub struct FileUses<'n, 'a> {
     file: FileId,
     language: Option<Language>,
     symbols: &'a Symbols,
-    meanings: Meanings<'a>,
+    references: References<'a>,
     dependencies: Vec<Dependency>,
     unknown: Vec<UnknownCall<'a>>,
 }
@@ -155,7 +101,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
         file: FileId,
         symbols: &'a Symbols,
     ) -> (Vec<Dependency>, Vec<UnknownCall<'a>>) {
-        let meanings = Meanings::of(&nodes.definitions, file, symbols);
+        let references = References::of(&nodes.definitions, file, symbols);
         let language = nodes.definitions.names.view.class(file).language();
         let (dependencies, unknown) = Default::default();
         let mut uses = Self {
@@ -164,7 +110,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
             file,
             language,
             symbols,
-            meanings,
+            references,
             dependencies,
             unknown,
         };
@@ -200,10 +146,10 @@ impl<'n, 'a> FileUses<'n, 'a> {
             })
         });
         let is_type_only = used.marks.contains(Marks::IN_TYPE);
-        for target in self.meanings.named(used.expression).collect::<Vec<_>>() {
+        for target in self.references.named(used.expression).collect::<Vec<_>>() {
             self.depend(enclosing, target, used.line, is_type_only);
         }
-        let meaning = self.meanings.get(used.expression);
+        let meaning = self.references.get(used.expression);
         let (text, reason) = match &used.call {
             Some(call) => {
                 let callee = self.symbols.text(call.callee);
@@ -239,7 +185,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
             return false;
         };
         let is_on_bases = matches!(self.symbols.expression(used.expression), Expression::Member(base, _)
-            if matches!(self.meanings.get(base).value, Value::Super(_)));
+            if matches!(self.references.get(base).value, Value::Super(_)));
         let (symbols, definition) = self.nodes.definitions.definition(method);
         let is_abstract = definition
             .parent
@@ -280,18 +226,19 @@ impl<'n, 'a> FileUses<'n, 'a> {
     ) -> (Option<Symbol>, Option<UnknownReason>) {
         let definitions = &self.nodes.definitions;
         let mut evaluator = Evaluator::new(definitions);
-        let constructor = definitions.names.rules(self.file).constructor();
         let is_named = meaning.value.definition().is_some();
         let value = evaluator.settled(meaning.value);
-        let mut method =
-            |class, name, skips_own| evaluator.inherited(class, name, skips_own).ok()?.names;
+        let constructor = evaluator.constructor(value).and_then(|it| it.names);
         let target = match value {
             Value::Definition(class) if definitions.kind(class) == Kind::Class => {
-                return (method(class, constructor, false), None);
+                return (constructor, None);
             }
-            Value::Super(class) => return (method(class, constructor, true), None),
+            Value::Super(_) => return (constructor, None),
             Value::Definition(function) => Some(function),
-            Value::Instance(class) => method(class, "__call__", false),
+            Value::Instance(class) => evaluator
+                .inherited(class, "__call__", false)
+                .ok()
+                .and_then(|it| it.names),
             Value::Module(module) => evaluator.member(Value::Module(module), "default").names,
             Value::External => return (None, None),
             // A constant made by external code names whatever of ours went into it.
@@ -319,7 +266,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
                 .then_some(UnknownReason::UnknownReceiver),
             // A tuple struct or an enum's variant.
             Some((name, _))
-                if self.language == Some(Language::Rust)
+                if Conventions::CAPITALS_CONSTRUCT.hold_in(self.language)
                     && name.starts_with(char::is_uppercase) =>
             {
                 None
@@ -338,14 +285,14 @@ impl<'n, 'a> FileUses<'n, 'a> {
         let bases: Vec<_> = definition
             .bases
             .iter()
-            .map(|base| self.meanings.get(*base))
+            .map(|base| self.references.get(*base))
             .collect();
         let mut named: Vec<_> = bases.iter().filter_map(|base| base.names).collect();
         if definition.kind == Kind::Constant {
             named.extend(
                 definition
                     .value
-                    .and_then(|value| self.meanings.get(value).names),
+                    .and_then(|value| self.references.get(value).names),
             );
         }
         for target in named {
@@ -372,7 +319,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
         let is_special = name == "constructor" || (name.starts_with("__") && name.ends_with("__"));
         let receiver = definition
             .receiver
-            .and_then(|receiver| self.meanings.get(receiver).names);
+            .and_then(|receiver| self.references.get(receiver).names);
         let holder = match (definition.parent, receiver) {
             (_, Some(holder)) if bases.first().is_some_and(|base| base.names.is_none()) => holder,
             (Some(id), None)

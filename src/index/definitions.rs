@@ -1,11 +1,11 @@
-//! Finds definitions and variables, and gives every node and token its definition.
+//! Finds definitions, and gives every node and token its definition.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::nesting::innermost;
-use super::symbols::{Builder, Declaration, Known, Variable};
+use super::symbols::{Builder, Declaration, Step};
 use crate::model::index::uses::{Parameter, Signature};
 use crate::model::index::{Definition, DefinitionId, Expression, Kind, TextId};
 use crate::syntax::grammar::Role;
@@ -22,55 +22,31 @@ pub struct Declared<'a> {
 }
 
 /// The attributes, decorators and comments that stand before a node, nearest first. They are its siblings.
-fn leading(whole: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub fn leading(whole: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let previous = move |node: &Node<'_>| {
         let earlier = whole.syntax.node(node.index.checked_sub(1)?);
         earlier.lineage().find(|it| {
             it.parent() == whole.parent() && it.index != 0 && it.index != whole.parent().index
         })
     };
-    std::iter::successors(previous(&whole), previous).take_while(|node| {
-        matches!(node.kind(), "attribute_item" | "decorator") || node.role() == Role::Comment
-    })
+    std::iter::successors(previous(&whole), previous)
+        .take_while(|node| matches!(node.role(), Role::Attribute | Role::Comment))
 }
 
 /// What is written around a declaration that may change its meaning.
-fn decorators<'a>(node: Node<'a>, whole: Node<'a>) -> Vec<&'a str> {
-    let mut found: Vec<_> = leading(whole).chain(whole.children()).collect();
-    if node != whole {
-        found.extend(node.children());
-    }
-    found.retain(|it| matches!(it.kind(), "attribute_item" | "decorator"));
-    let mut texts: Vec<_> = found
-        .iter()
-        .filter_map(|it| it.first_part())
-        .map(Node::text)
-        .collect();
-    let options = node.field("superclasses").into_iter().flat_map(Node::parts);
-    texts.extend(
-        options
-            .filter(|it| it.field_text("name") == Some("metaclass"))
-            .map(Node::text),
-    );
+fn decorators<'a>(node: Node<'a>, declaration: &Declaration<'a>) -> Vec<&'a str> {
+    let whole = declaration.whole;
+    let around = leading(whole)
+        .chain(whole.children())
+        .chain(node.children().filter(|_| node != whole));
+    let texts = around
+        .filter(|it| it.role() == Role::Attribute)
+        .filter_map(Node::first_part)
+        .map(Node::text);
     texts
-        .iter()
+        .chain(declaration.option)
         .map(|text| &text[..text.floor_char_boundary(LONGEST_DECORATOR)])
         .collect()
-}
-
-fn function_around(node: Node<'_>) -> Option<Node<'_>> {
-    node.lineage()
-        .skip(1)
-        .find(|above| above.role() == Role::Callable)
-}
-
-/// The plain name in a type such as `&mut a::Stack<T>` or `*Stack[T]`.
-fn type_name(written: Node<'_>) -> &str {
-    let names = written.walk(|node| !matches!(node.kind(), "type_arguments" | "lifetime"));
-    names
-        .filter(|node| matches!(node.kind(), "type_identifier" | "primitive_type"))
-        .last()
-        .map_or("_", Node::text)
 }
 
 pub fn spans_of(declared: &[Declared<'_>]) -> Vec<(Range<usize>, Option<DefinitionId>)> {
@@ -94,16 +70,10 @@ impl<'a> Builder<'a> {
             let declaration = (self.rules.declaration)(node)
                 .filter(|it| open.len() < DEEPEST && it.name.len() < 256);
             let Some(declaration) = declaration else {
-                for variable in (self.rules.variables)(node) {
-                    self.variables
-                        .entry(variable.name)
-                        .or_default()
-                        .push(variable);
-                }
                 continue;
             };
 
-            let decorators = decorators(node, declaration.whole);
+            let decorators = decorators(node, &declaration);
             let parent = open.last().map(|(_, id)| *id);
             let qualified = self.qualified_name(&declaration, parent);
             let id = *ids
@@ -119,7 +89,7 @@ impl<'a> Builder<'a> {
                 let text = self.text(decorator);
                 self.symbols.definitions[id as usize].decorators.push(text);
             }
-            self.put_in_scope(id, &declaration, parent);
+            self.definitions.insert(node.index, id);
 
             let whole = declaration.whole;
             open.push((whole.span().end, id));
@@ -129,9 +99,6 @@ impl<'a> Builder<'a> {
                 span: start..whole.span().end,
                 declaration,
             });
-        }
-        for same_name in self.variables.values_mut() {
-            same_name.sort_by_key(|variable| variable.scope.start);
         }
         declared.sort_by_key(|it| it.span.start);
         self.owners = innermost(&spans_of(&declared), None, &syntax.raw, |raw| raw.start);
@@ -153,12 +120,18 @@ impl<'a> Builder<'a> {
                 ".",
             ]);
         }
-        if let Some(receiver) = declaration.receiver {
-            name.extend([type_name(receiver), "."]);
-            if let Some(implemented) = declaration.bases.first() {
-                name.extend(["<", type_name(*implemented), ">."]);
-            }
-        }
+        name.extend(
+            declaration
+                .receiver
+                .into_iter()
+                .flat_map(|(_, own)| [own, "."]),
+        );
+        name.extend(
+            declaration
+                .implemented
+                .into_iter()
+                .flat_map(|base| ["<", base, ">."]),
+        );
         self.text(name + declaration.name)
     }
 
@@ -171,18 +144,15 @@ impl<'a> Builder<'a> {
         parent: Option<DefinitionId>,
     ) {
         let signature = self.signature(declaration, decorators);
-        let mut parameter_names = Vec::new();
-        if signature.is_none() {
-            for parameter in declaration
-                .function
-                .and_then(|it| it.field("parameters"))
-                .into_iter()
-                .flat_map(Node::parts)
-            {
-                let name = parameter.leaves().find(|leaf| leaf.kind() == "identifier");
-                parameter_names.extend(name.map(|name| self.text(name.text())));
-            }
-        }
+        let undecorated = declaration
+            .function
+            .filter(|_| signature.is_none())
+            .and_then(|it| (self.rules.parameters)(it, &[]));
+        let parameter_names = undecorated
+            .into_iter()
+            .flat_map(|it| it.list)
+            .map(|(name, ..)| self.text(name))
+            .collect();
         let definition = Definition {
             name: self.text(declaration.name),
             qualified,
@@ -194,11 +164,13 @@ impl<'a> Builder<'a> {
             nameless_digest: 0,
             header_digest: 0,
             parent,
-            is_local: function_around(declaration.whole).is_some(),
+            is_local: declaration
+                .whole
+                .lineage()
+                .skip(1)
+                .any(|above| above.role() == Role::Callable),
             is_repeated: false,
-            is_lexical: node.kind().ends_with("class_declaration")
-                || node.kind() == "export_statement" && declaration.kind != Kind::Function
-                || node.parent().kind() == "lexical_declaration",
+            is_lexical: declaration.is_lexical,
             decorators: Vec::new(),
             signature,
             parameter_names,
@@ -232,53 +204,25 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// Inside a function or a TypeScript namespace, a definition is found by scope, as a variable is.
-    fn put_in_scope(
-        &mut self,
-        id: DefinitionId,
-        declaration: &Declaration<'a>,
-        parent: Option<DefinitionId>,
-    ) {
-        let parent_kind = parent.map(|parent| self.symbols.definition(parent).kind);
-        let scope = match function_around(declaration.whole) {
-            _ if matches!(declaration.kind, Kind::Method | Kind::Property) => None,
-            None if parent_kind == Some(Kind::Namespace) && self.scopes.is_empty() => {
-                Some(declaration.whole.parent())
-            }
-            function => function,
-        };
-        if let Some(scope) = scope {
-            let variable = Variable {
-                name: declaration.name,
-                scope: scope.span(),
-                known: Known::Definition(id),
-            };
-            self.variables
-                .entry(declaration.name)
-                .or_default()
-                .push(variable);
-        }
-    }
-
     /// Fills in what needs every scope to be known: types and bases.
-    pub(super) fn describe(&mut self, syntax: &'a Syntax<'_>, declared: Vec<Declared<'a>>) {
+    pub(super) fn describe(&mut self, declared: Vec<Declared<'a>>) {
         for Declared {
             id, declaration, ..
         } in declared
         {
-            if let Some(receiver) = declaration.receiver {
-                self.extend_type(type_name(receiver));
+            if let Some((_, name)) = declaration.receiver {
+                self.extend_type(name);
             }
             self.symbols.definitions[id as usize].receiver = declaration
                 .receiver
-                .map(|receiver| self.named_type(receiver, 0));
+                .map(|(receiver, _)| self.named_type(receiver, 0));
             let bases: Vec<_> = declaration
                 .bases
                 .iter()
                 .map(|base| self.named_type(*base, 0))
                 .collect();
-            let value = (!matches!(declaration.value, Known::Nothing))
-                .then(|| self.agreed(&[declaration.value], 0));
+            let value = (!matches!(declaration.value, Step::Unknown))
+                .then(|| self.agreed(&[(declaration.value, declaration.whole)], 0));
             let opaque = self.intern(Expression::Opaque);
             let definition = &mut self.symbols.definitions[id as usize];
             definition.bases.extend(bases);
@@ -290,13 +234,6 @@ impl<'a> Builder<'a> {
                 }
                 (first, other) => first.or(other),
             };
-        }
-        for block in syntax.nodes_of(&["impl_item"]) {
-            if let Some((subject, base)) = block.field("type").zip(block.field("trait")) {
-                self.extend_type(type_name(subject));
-                let implementation = (self.named_type(subject, 0), self.named_type(base, 0));
-                self.symbols.implementations.push(implementation);
-            }
         }
     }
 }

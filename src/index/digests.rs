@@ -11,7 +11,7 @@ use super::symbols::Builder;
 use crate::model::facts::{Token, Tokens};
 use crate::model::index::uses::Marks;
 use crate::model::index::{DefinitionId, Kind, Symbols};
-use crate::model::language::Language;
+use crate::syntax::grammar::{LineBreaks, Role};
 use crate::syntax::tree::Syntax;
 
 /// The marks that decide which digests a token goes into.
@@ -58,7 +58,7 @@ impl Builder<'_> {
             .zip(owners.into_iter().zip(marks))
         {
             // Only Python's layout has meaning of its own, and not where it leads in from another definition.
-            let has_layout = syntax.grammar.language == Language::Python
+            let has_layout = syntax.grammar.traits.line_breaks == LineBreaks::Blocks
                 && previous.replace(owner) == Some(owner);
             let lead = if has_layout { token.lead.0 } else { 1 };
             digests.add(owner, *word, lead, marks);
@@ -74,8 +74,8 @@ impl Builder<'_> {
                 .filter(|it| it.is_leaf())
             {
                 let index = leaf.index as usize;
-                if !leaf.kind().ends_with("comment") {
-                    let marks = self.marks[index] | Marks::IN_EXPORT_LIST;
+                if leaf.role() != Role::Comment {
+                    let marks = self.binder.marks[index] | Marks::IN_EXPORT_LIST;
                     digests.add(
                         self.owners[index],
                         xxh3_64(leaf.text().as_bytes()),
@@ -90,8 +90,8 @@ impl Builder<'_> {
     /// The spans in which a telling mark starts to hold.
     fn marked_spans(&self, syntax: &Syntax<'_>) -> Vec<(Range<usize>, Marks)> {
         let mut spans = Vec::new();
-        for (raw, marks) in syntax.raw.iter().zip(&self.marks) {
-            if (*marks - self.marks[raw.parent as usize]).intersects(TELLING_MARKS) {
+        for (raw, marks) in syntax.raw.iter().zip(&self.binder.marks) {
+            if (*marks - self.binder.marks[raw.parent as usize]).intersects(TELLING_MARKS) {
                 spans.push((raw.start as usize..raw.end as usize, *marks));
             }
         }

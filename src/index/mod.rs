@@ -3,10 +3,10 @@
 //! Invariant: nothing here sees a path or a setting. Facts are cached by content, so a renamed file must yield
 //! the same ones. Locating targets is the job of `resolve`.
 
-mod definitions;
+pub mod binder;
+pub mod definitions;
 mod digests;
 mod expressions;
-mod macro_arguments;
 mod nesting;
 pub mod symbols;
 mod uses;
@@ -86,11 +86,11 @@ pub fn of_scanned(text: &str, mut module: Module) -> Records {
     }
 }
 
-/// `items` is the tree that definitions are read from. It differs from `syntax` only where macros wrap Rust items.
+/// The binder's tree is the one that definitions are read from. It differs from `syntax` only where macros wrap Rust items.
 pub fn of_parsed(
     text: &str,
     syntax: &Syntax<'_>,
-    items: &Syntax<'_>,
+    binder: binder::Binder<'_>,
     mut declared: Declarations,
 ) -> Records {
     declared.spans.sort_by_key(|span| span.start);
@@ -102,7 +102,7 @@ pub fn of_parsed(
         }
     }
     let words = Tokens::words(&tokens.0, text);
-    let (symbols, extended_types) = symbols::read(items, &tokens, &words, &declared);
+    let (symbols, extended_types) = symbols::read(binder, &tokens, &words, &declared);
 
     let Declarations {
         mut module,

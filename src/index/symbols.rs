@@ -1,39 +1,62 @@
-//! Reads definitions and uses. Each language only says what its nodes are; scopes and types are worked out here.
+//! Reads definitions and uses. Each language only says what its nodes are.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::binder::Binder;
 use super::{Declarations, nesting};
-use crate::model::facts::{ListWriter, Tokens, name_hash};
+use crate::model::facts::{Tokens, name_hash};
+use crate::model::index::scopes::{self, BindingId, Position, Referent, ScopeKind};
 use crate::model::index::uses::{Failures, Marks, Passing, Receiver, Use};
 use crate::model::index::{DefinitionId, Expression, ExpressionId, Field, Kind, Symbols, TextId};
-use crate::syntax::tree::{Node, Raw, Syntax};
+use crate::syntax::tree::{Node, Raw};
 
 /// What one language knows of its own tree.
 pub struct SymbolRules {
-    /// The kinds of node for which `declaration`, `variables` or `fields` can have an answer. No other is asked.
+    /// The scope that a node opens.
+    pub scope: fn(Node<'_>) -> Option<ScopeKind>,
+    /// Whether a node belongs to the scope around its parent's.
+    pub is_outside: fn(Node<'_>) -> bool,
+    /// The kinds of node that `mention` is given.
+    pub naming_kinds: &'static [&'static str],
+    /// Tells the binder what a node declares or refers to.
+    pub mention: for<'a> fn(Node<'a>, &mut Binder<'a>),
+    /// What the text says of the variable that a name declares.
+    pub variable: for<'a> fn(Node<'a>) -> Step<'a>,
+    /// The kinds of node that `declaration` and `fields` are given.
     pub declaring_kinds: &'static [&'static str],
-    /// The same for `guard`.
-    pub guarding_kinds: &'static [&'static str],
     pub declaration: for<'a> fn(Node<'a>) -> Option<Declaration<'a>>,
-    pub variables: for<'a> fn(Node<'a>) -> Vec<Variable<'a>>,
-    pub fields: for<'a> fn(Node<'a>) -> Vec<(&'a str, Known<'a>)>,
+    pub fields: for<'a> fn(Node<'a>) -> Vec<(&'a str, Step<'a>)>,
+    /// The kinds of node that `guard` is given.
+    pub guarding_kinds: &'static [&'static str],
+    /// The part of a node in which failures are expected, and which ones.
+    pub guard: for<'a> fn(Node<'a>) -> Option<(Node<'a>, Failures)>,
     pub step: for<'a> fn(Node<'a>) -> Step<'a>,
     /// The part of a written type that names what a value of it is an instance of.
     pub core_of_type: for<'a> fn(Node<'a>) -> Step<'a>,
-    /// Whether nothing in this node calls or names anything.
+    /// Whether nothing in this node is a use.
     pub is_inert: fn(Node<'_>) -> bool,
     /// What a node says of all that is inside it.
     pub marks: fn(Node<'_>) -> Marks,
-    /// The part of a node in which failures are expected, and which ones.
-    pub guard: for<'a> fn(Node<'a>) -> Option<(Node<'a>, Failures)>,
     /// What a function takes, given its decorators. `None` when something else may decide that.
     pub parameters: for<'a> fn(Node<'a>, &[&str]) -> Option<Parameters<'a>>,
+    /// What one part of a call's list of arguments passes.
+    pub argument: for<'a> fn(Node<'a>) -> Argument<'a>,
     /// The value of a string, and whether a computed part follows it.
     pub string: for<'a> fn(Node<'a>) -> Option<(&'a str, bool)>,
+    /// The word for "no value yet".
+    pub placeholders: &'static [&'static str],
+    /// Reads what the shared passes have no notion of.
+    pub finish: for<'a> fn(&mut Builder<'a>),
+}
+
+pub enum Argument<'a> {
+    Positional(Node<'a>),
+    Keyword(&'a str, Node<'a>),
+    /// It stands for any number of them.
+    Spread(Node<'a>),
 }
 
 pub struct Parameters<'a> {
@@ -49,9 +72,15 @@ pub struct Declaration<'a> {
     pub kind: Kind,
     /// The node with all that belongs to it, such as `export` or decorators.
     pub whole: Node<'a>,
-    pub receiver: Option<Node<'a>>,
+    /// The type that a method is written apart from, and its plain name.
+    pub receiver: Option<(Node<'a>, &'a str)>,
+    /// The plain name of the trait whose method it implements.
+    pub implemented: Option<&'a str>,
+    /// What else than a decorator changes its meaning, such as `metaclass=Registry`.
+    pub option: Option<&'a str>,
+    pub is_lexical: bool,
     pub bases: Vec<Node<'a>>,
-    pub value: Known<'a>,
+    pub value: Step<'a>,
 }
 
 impl<'a> Declaration<'a> {
@@ -62,45 +91,33 @@ impl<'a> Declaration<'a> {
             whole,
             function: None,
             receiver: None,
+            implemented: None,
+            option: None,
+            is_lexical: false,
             bases: Vec::new(),
-            value: Known::Nothing,
+            value: Step::Unknown,
         }
     }
 }
 
-/// What the text says of a variable, a field or a result.
-#[derive(Clone, Copy)]
-pub enum Known<'a> {
-    Nothing,
-    Type(Node<'a>),
-    Value(Node<'a>),
-    /// Python's `self` and `cls`.
-    Own {
-        is_class: bool,
-        at: Node<'a>,
-    },
-    Definition(DefinitionId),
-}
-
-impl<'a> Known<'a> {
-    pub fn from(written_type: Option<Node<'a>>, value: Option<Node<'a>>) -> Self {
+impl<'a> Step<'a> {
+    /// A written type settles what something is. Without one, its value does.
+    pub fn declared(written_type: Option<Node<'a>>, value: Option<Node<'a>>) -> Self {
         written_type
-            .map(Self::Type)
-            .or(value.map(Self::Value))
-            .unwrap_or(Self::Nothing)
+            .map(Self::Cast)
+            .or(value.map(Self::Through))
+            .unwrap_or(Self::Unknown)
     }
 }
 
-pub struct Variable<'a> {
-    pub name: &'a str,
-    pub scope: Range<usize>,
-    pub known: Known<'a>,
-}
-
 /// What a node does to the value of the node inside it.
+#[derive(Clone, Copy)]
 pub enum Step<'a> {
     Name(&'a str),
-    Path(Vec<&'a str>),
+    /// A path, which its language turns into an expression.
+    Path(fn(&mut Builder<'a>, Node<'a>, usize) -> ExpressionId),
+    /// A variable of which nothing is written.
+    Unknown,
     Macro(&'a str),
     Own,
     OwnType,
@@ -113,74 +130,88 @@ pub enum Step<'a> {
     Index(Node<'a>),
     Cast(Node<'a>),
     Through(Node<'a>),
-    /// Rust's macro arguments, where a chain of calls is only a row of tokens.
-    Tokens,
+    /// A macro's arguments, where a chain of calls is only a row of tokens that the language reads.
+    Tokens(fn(&mut Builder<'a>, Node<'a>)),
     Other,
 }
 
-pub(super) struct Builder<'a> {
-    pub rules: &'static SymbolRules,
+pub struct Builder<'a> {
+    pub binder: Binder<'a>,
+    pub(super) rules: &'static SymbolRules,
     pub symbols: Symbols,
-    pub uses: ListWriter<Use>,
-    pub texts: FxHashMap<Cow<'a, str>, TextId>,
-    pub expressions: FxHashMap<Expression, ExpressionId>,
-    /// By name, sorted by the start of their scopes.
-    pub variables: FxHashMap<&'a str, Vec<Variable<'a>>>,
-    pub settled: FxHashMap<(&'a str, usize), ExpressionId>,
+    pub(super) uses: Vec<Use>,
+    texts: FxHashMap<Cow<'a, str>, TextId>,
+    pub(super) expressions: FxHashMap<Expression, ExpressionId>,
+    /// What each variable has been found to be. `None` inside for a name of the module.
+    pub(super) variables: FxHashMap<BindingId, Option<ExpressionId>>,
+    /// By the index of the node that declares each.
+    pub(super) definitions: FxHashMap<u32, DefinitionId>,
     /// The innermost definition around each node.
-    pub owners: Vec<Option<DefinitionId>>,
-    /// The marks and the Rust scope of each node. `scopes` is empty when the file has only one.
-    pub marks: Vec<Marks>,
-    pub scopes: Vec<u32>,
+    pub(super) owners: Vec<Option<DefinitionId>>,
+    /// The Rust scope of each node. It is empty when the file has only one.
+    modules: Vec<u32>,
     /// The uses that are recorded, by owner and line.
-    pub named: FxHashSet<(Option<DefinitionId>, ExpressionId, u32, Marks)>,
-    pub extended_types: Vec<u32>,
+    pub(super) named: FxHashSet<(Option<DefinitionId>, ExpressionId, u32, Marks)>,
+    extended_types: Vec<u32>,
 }
 
 /// Gives the symbols, and the hashed names of the types that the file extends.
 pub fn read(
-    syntax: &Syntax<'_>,
+    binder: Binder<'_>,
     tokens: &Tokens,
     words: &[u64],
     declared: &Declarations,
 ) -> (Symbols, Vec<u32>) {
-    // About what real code needs, so that the tables seldom have to grow.
-    let room = syntax.named.len() / 4;
+    let (syntax, rules) = (binder.syntax, binder.rules);
+    let (
+        symbols,
+        uses,
+        texts,
+        expressions,
+        variables,
+        definitions,
+        owners,
+        modules,
+        named,
+        extended_types,
+    ) = Default::default();
     let mut builder = Builder {
-        rules: syntax.grammar.symbols,
-        symbols: Symbols::for_nodes(syntax.named.len()),
-        uses: ListWriter::with_capacity(room * 12),
-        texts: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
-        expressions: FxHashMap::with_capacity_and_hasher(room, FxBuildHasher),
-        variables: FxHashMap::default(),
-        settled: FxHashMap::default(),
-        owners: Vec::new(),
-        marks: Vec::new(),
-        scopes: Vec::new(),
-        named: FxHashSet::with_capacity_and_hasher(room, FxBuildHasher),
-        extended_types: Vec::new(),
+        binder,
+        rules,
+        symbols,
+        uses,
+        texts,
+        expressions,
+        variables,
+        definitions,
+        owners,
+        modules,
+        named,
+        extended_types,
     };
     if !declared.scopes.is_empty() {
-        let start_of = |raw: &Raw| raw.start;
-        builder.scopes = nesting::innermost(&declared.scopes, 0, &syntax.raw, start_of);
+        builder.modules =
+            nesting::innermost(&declared.scopes, 0, &syntax.raw, |raw: &Raw| raw.start);
     }
-    builder.mark(syntax);
     builder.read_guards(syntax);
-    let declaring = declaring_nodes(syntax);
+    let declaring: Vec<_> = syntax.nodes_of(rules.declaring_kinds).collect();
     let definitions = builder.declare(syntax, &declaring);
     builder.digest(syntax, tokens, words, &declared.spans, &definitions);
-    builder.describe(syntax, definitions);
+    builder.describe(definitions);
     builder.read_fields(&declaring);
     builder.read_uses(syntax);
-
-    for import in declared.module.imports.iter() {
-        builder.text(import.specifier.as_str());
-        for selector in &import.selectors {
-            builder.text(selector.name.as_str());
-        }
-    }
-    for name in &declared.surface.markup_names {
-        builder.text(name.as_str());
+    (rules.finish)(&mut builder);
+    builder.keep_scopes();
+    // The search for a name's users reads the texts alone.
+    let imports = declared.module.imports.iter();
+    let imported = imports.flat_map(|it| {
+        it.selectors
+            .iter()
+            .map(|it| &it.name)
+            .chain([&it.specifier])
+    });
+    for name in imported.chain(&declared.surface.markup_names) {
+        builder.text(name.to_string());
     }
     builder.symbols.set_uses(builder.uses);
     builder.extended_types.sort_unstable();
@@ -188,23 +219,45 @@ pub fn read(
     (builder.symbols, builder.extended_types)
 }
 
-fn declaring_nodes<'a>(syntax: &'a Syntax<'_>) -> Vec<Node<'a>> {
-    let rules = syntax.grammar.symbols;
-    if cfg!(debug_assertions) {
-        for node in syntax.named_nodes() {
-            let declares = (rules.declaration)(node).is_some()
-                || !(rules.variables)(node).is_empty()
-                || !(rules.fields)(node).is_empty();
-            let kind = node.kind();
-            assert!(!declares || rules.declaring_kinds.contains(&kind), "{kind}");
-            let guards = (rules.guard)(node).is_some();
-            assert!(!guards || rules.guarding_kinds.contains(&kind), "{kind}");
-        }
-    }
-    syntax.nodes_of(rules.declaring_kinds).collect()
-}
-
 impl<'a> Builder<'a> {
+    fn keep_scopes(&mut self) {
+        let syntax = self.binder.syntax;
+        let position = |offset: usize| {
+            let (line, column) = syntax.lines.position_of(offset);
+            Position { line, column }
+        };
+        let bindings = self.binder.bindings.iter().map(|it| scopes::Binding {
+            name: it.name.into(),
+            at: position(it.node.span().start),
+            scope: it.scope,
+            kind: it.kind,
+            spaces: it.spaces,
+            marks: it.marks,
+        });
+        self.symbols.bindings = Vec::from_iter(bindings).into();
+        let mut references = Vec::new();
+        for it in std::mem::take(&mut self.binder.references) {
+            let name = &syntax.text[it.span.clone()];
+            if it
+                .binding
+                .is_none_or(|id| self.binder.binding(id).marks.contains(Marks::GLOBAL))
+            {
+                self.text(name);
+            }
+            let referent = it.binding.map_or_else(
+                || Referent::Free(name.into(), self.scope(it.node)),
+                Referent::Bound,
+            );
+            references.push(scopes::Reference {
+                referent,
+                at: position(it.span.start),
+                marks: it.marks,
+            });
+        }
+        self.symbols.references = references.into();
+        self.symbols.scopes = std::mem::take(&mut self.binder.scopes).into();
+    }
+
     pub fn text(&mut self, text: impl Into<Cow<'a, str>>) -> TextId {
         *self
             .texts
@@ -213,7 +266,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn scope(&self, node: Node<'_>) -> u32 {
-        self.scopes.get(node.index as usize).copied().unwrap_or(0)
+        self.modules.get(node.index as usize).copied().unwrap_or(0)
     }
 
     pub fn extend_type(&mut self, name: &str) {
@@ -228,7 +281,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn read_fields(&mut self, declaring: &[Node<'a>]) {
-        let mut found: BTreeMap<_, (DefinitionId, Vec<Known<'a>>)> = BTreeMap::new();
+        let mut found: BTreeMap<_, (DefinitionId, Vec<(Step<'a>, Node<'a>)>)> = BTreeMap::new();
         for node in declaring.iter().copied() {
             for (name, known) in (self.rules.fields)(node) {
                 let has_members =
@@ -242,7 +295,7 @@ impl<'a> Builder<'a> {
                         .entry((class, name))
                         .or_insert((inner, Vec::new()))
                         .1
-                        .push(known);
+                        .push((known, node));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::symbols::{Builder, Known, Step};
+use super::symbols::{Argument, Builder, Step};
 use crate::base::text::abridge;
 use crate::model::index::uses::{Arguments, Call, Guard, Marks, Use};
 use crate::model::index::{DefinitionId, Expression, ExpressionId, Kind};
@@ -13,25 +13,7 @@ use crate::syntax::tree::{Node, Syntax};
 const LONGEST_STRING: usize = 200;
 const LONGEST_CALLEE: usize = 80;
 const LONGEST_PROGRAM: usize = 20_000;
-/// These describe one node, and not what is inside it.
-const OWN_MARKS: Marks = Marks::WRITTEN.union(Marks::RECEIVER);
-
 impl<'a> Builder<'a> {
-    pub(super) fn mark(&mut self, syntax: &Syntax<'_>) {
-        self.marks = vec![Marks::empty(); syntax.raw.len()];
-        for node in syntax.named_nodes() {
-            self.marks[node.index as usize] = (self.rules.marks)(node);
-        }
-        for (index, raw) in syntax.raw.iter().enumerate().skip(1) {
-            let inherited = self.marks[raw.parent as usize] - OWN_MARKS;
-            let mut own = self.marks[index];
-            if inherited.contains(Marks::DEFERRED) {
-                own -= Marks::IN_LOAD_CALL;
-            }
-            self.marks[index] = inherited | own;
-        }
-    }
-
     pub(super) fn read_guards(&mut self, syntax: &Syntax<'_>) {
         for node in syntax.nodes_of(self.rules.guarding_kinds) {
             if let Some((part, against)) = (self.rules.guard)(node) {
@@ -61,23 +43,18 @@ impl<'a> Builder<'a> {
     fn read_use(&mut self, node: Node<'a>) {
         match (self.rules.step)(node) {
             Step::Call(callee) | Step::Construct(callee) => self.read_call(node, callee),
-            Step::Name(name) if self.is_variable(name, node) => {}
+            Step::Name(_) if self.is_variable(node) => {}
             step @ (Step::Name(_) | Step::Path(_) | Step::Macro(_) | Step::Member(..)) => {
                 if let Step::Member(object, _) = step {
-                    self.marks[object.index as usize] |= Marks::RECEIVER;
+                    self.binder.marks[object.index as usize] |= Marks::RECEIVER;
                 }
                 let expression = self.apply(step, node, 0);
                 self.add_mention(node, expression);
             }
-            Step::Tokens => self.read_macro_arguments(node),
+            Step::Tokens(read) => read(self, node),
             Step::Literal if node.role() == Role::Atom => self.read_string(node),
             _ => {}
         }
-    }
-
-    fn is_variable(&self, name: &str, at: Node<'_>) -> bool {
-        self.variable(name, at)
-            .is_some_and(|(_, found)| !matches!(found[0].known, Known::Definition(_)))
     }
 
     fn read_string(&mut self, node: Node<'a>) {
@@ -121,7 +98,7 @@ impl<'a> Builder<'a> {
         if !(is_program || is_command || text.contains(">>> ")) || text.len() > LONGEST_PROGRAM {
             return;
         }
-        self.marks[node.index as usize] |= Marks::UNSURE;
+        self.binder.marks[node.index as usize] |= Marks::UNSURE;
         for word in text.split(|it: char| !it.is_alphanumeric() && !"_./->".contains(it)) {
             if (2..=LONGEST_STRING).contains(&word.len()) {
                 self.add_string(node, word.into());
@@ -142,14 +119,13 @@ impl<'a> Builder<'a> {
             Step::Through(inner) if inner.span().start == callee.span().start => inner,
             _ => callee,
         };
-        let written = match callee.kind() {
-            "type_arguments" => node
-                .syntax
-                .text
-                .get(node.span().start..callee.span().end)
-                .unwrap_or(""),
-            _ => callee.text(),
+        let start = callee.span().start;
+        let start = if callee.field_name().starts_with("type_") {
+            node.span().start
+        } else {
+            start
         };
+        let written = node.syntax.text.get(start..callee.span().end).unwrap_or("");
         let call = Call {
             arguments: self.arguments(node),
             objects: self.objects(node),
@@ -158,58 +134,36 @@ impl<'a> Builder<'a> {
         self.add_call(callee, expression, callee.last_line(), call);
     }
 
+    /// What a call passes. A list with no brackets of its own, such as a template, is asked as a whole.
+    fn passed(&self, call: Node<'a>) -> Vec<Argument<'a>> {
+        match call.field("arguments") {
+            Some(list) if list.kind().starts_with("argument") => {
+                list.parts().map(self.rules.argument).collect()
+            }
+            whole => whole.map(self.rules.argument).into_iter().collect(),
+        }
+    }
+
     fn arguments(&mut self, call: Node<'a>) -> Option<Arguments> {
         let mut arguments = Arguments::default();
-        let Some(list) = call.field("arguments") else {
-            return (call.kind() == "new_expression").then_some(arguments);
-        };
-        match list.kind() {
-            _ if call.has_error() => return None,
-            "generator_expression" => {
-                return Some(Arguments {
-                    positional: 1,
-                    ..arguments
-                });
-            }
-            "template_string" => return None,
-            _ => {}
-        }
-        for argument in list.parts() {
-            match argument.kind() {
-                "spread_element" | "list_splat" | "dictionary_splat" | "variadic_argument"
-                | "attribute_item" => {
-                    return None;
-                }
-                "keyword_argument" => arguments
-                    .keywords
-                    .push(self.text(argument.field_text("name")?)),
-                _ => arguments.positional += 1,
+        for argument in self.passed(call) {
+            match argument {
+                Argument::Positional(_) => arguments.positional += 1,
+                Argument::Keyword(name, _) => arguments.keywords.push(self.text(name)),
+                Argument::Spread(_) => return None,
             }
         }
-        // In Go, `f(g())` passes all the results of `g`.
-        let is_only_a_call = list.kind() == "argument_list"
-            && arguments.positional == 1
-            && list
-                .descendants()
-                .find(|it| it.is_named() && !it.kind().starts_with("paren"))
-                .is_some_and(|only| {
-                    matches!(
-                        only.kind(),
-                        "call_expression" | "type_conversion_expression"
-                    )
-                });
-        (!is_only_a_call).then_some(arguments)
+        (!call.has_error()).then_some(arguments)
     }
 
     fn objects(&mut self, call: Node<'a>) -> Vec<ExpressionId> {
         let mut objects = Vec::new();
-        for argument in call.field("arguments").into_iter().flat_map(Node::parts) {
-            let value = match argument.field("value") {
-                Some(value) if argument.kind() == "keyword_argument" => value,
-                _ => argument,
-            };
+        for argument in self.passed(call) {
+            let (Argument::Positional(value)
+            | Argument::Keyword(_, value)
+            | Argument::Spread(value)) = argument;
             let step = (self.rules.step)(value);
-            let is_inspected = self.marks[argument.index as usize].contains(Marks::INSPECTED);
+            let is_inspected = self.binder.marks[value.index as usize].contains(Marks::INSPECTED);
             if !is_inspected
                 && matches!(
                     step,
@@ -233,7 +187,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A call with no known arguments. A long callee keeps its end, which has the name.
-    pub(super) fn call_of(&mut self, written: &'a str) -> Call {
+    pub fn call_of(&mut self, written: &'a str) -> Call {
         let end =
             &written[written.ceil_char_boundary(written.len().saturating_sub(LONGEST_STRING))..];
         let mut callee = Cow::from(end);
@@ -256,16 +210,10 @@ impl<'a> Builder<'a> {
             .find(|id| self.symbols.definition(*id).kind != Kind::Namespace)
     }
 
-    pub(super) fn add_call(
-        &mut self,
-        callee: Node<'_>,
-        expression: ExpressionId,
-        line: u32,
-        call: Call,
-    ) {
-        let (owner, marks) = (self.owner(callee), self.marks[callee.index as usize]);
+    pub fn add_call(&mut self, callee: Node<'_>, expression: ExpressionId, line: u32, call: Call) {
+        let (owner, marks) = (self.owner(callee), self.binder.marks[callee.index as usize]);
         self.named.insert((owner, expression, line, marks));
-        self.uses.push(&Use {
+        self.uses.push(Use {
             owner,
             expression,
             line,
@@ -274,14 +222,14 @@ impl<'a> Builder<'a> {
         });
     }
 
-    pub(super) fn add_mention(&mut self, node: Node<'_>, expression: ExpressionId) {
+    pub fn add_mention(&mut self, node: Node<'_>, expression: ExpressionId) {
         let (owner, marks, line) = (
             self.owner(node),
-            self.marks[node.index as usize],
+            self.binder.marks[node.index as usize],
             node.last_line(),
         );
         if self.named.insert((owner, expression, line, marks)) {
-            self.uses.push(&Use {
+            self.uses.push(Use {
                 owner,
                 expression,
                 line,

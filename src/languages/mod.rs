@@ -34,10 +34,46 @@ pub struct Support {
     pub loading: Option<&'static Loading>,
     pub packages: PackageRules,
     pub testing: &'static testing::Testing,
+    pub conventions: Conventions,
     /// What to call a node of its graph: a file, or a package.
     pub node_noun: &'static str,
     /// How else than by moving code one can break a cycle.
     pub cycle_cure: &'static str,
+}
+
+bitflags::bitflags! {
+    /// The habits of a language that shared code allows for.
+    #[derive(Clone, Copy)]
+    pub struct Conventions: u16 {
+        /// A name with a capital that is called makes a value, and runs nothing.
+        const CAPITALS_CONSTRUCT = 1;
+        /// Reflection is a call of a known function. Elsewhere any `object[key]` may be reflection.
+        const REFLECTS_BY_CALL = 1 << 1;
+        /// A module has each module that it imports as an attribute, but offers none of them.
+        const KEEPS_IMPORTED_MODULES = 1 << 2;
+        /// Without its manifest, not one import can be placed.
+        const NEEDS_MANIFEST = 1 << 3;
+        /// Tests stand in the files of the product.
+        const TESTS_IN_SOURCE = 1 << 4;
+        /// A new function may implement a trait, and so run though nothing names it.
+        const IMPLICIT_CALLS = 1 << 5;
+        /// Formatters add and drop brackets and commas as they wrap lines.
+        const WRAPPING_ALTERS_TOKENS = 1 << 6;
+        /// A module need not list what it offers.
+        const OPTIONAL_EXPORT_LIST = 1 << 7;
+        /// A dotted string may name a module or a definition.
+        const DOTTED_STRINGS = 1 << 8;
+        /// A test runner's mocks name files by path.
+        const MOCKS_BY_PATH = 1 << 9;
+    }
+}
+
+impl Conventions {
+    pub fn hold_in(self, language: impl Into<Option<Language>>) -> bool {
+        language
+            .into()
+            .is_some_and(|it| support(it).conventions.contains(self))
+    }
 }
 
 /// What a language says of the packages that a project uses and of those that it offers.

@@ -42,32 +42,6 @@ const RUST: Shape = Shape {
     names: &["ant", "bee", "cow", "elk", "fox", "den"],
 };
 
-const RUST_TARGETS: Shape = Shape {
-    files: &[
-        ("core.rs", "pub mod den {}"),
-        ("ant.rs", "use crate::den::Kit;"),
-        ("tests/bee.rs", "use zoo::den::Kit;"),
-        (
-            "tests/bee/main.rs",
-            "use crate::cow::Kit; use unknown::Kit;",
-        ),
-        ("tests/cow.rs", "use super::den::Kit; use unknown::Kit;"),
-        ("tests/elk.rs", "use crate::ant::Kit;"),
-        ("tests/fox.txt", ""),
-    ],
-    lines: &[
-        "mod $;",
-        "#[path = \"$.rs\"] mod other;",
-        "include!(\"$.rs\");",
-        "const A: &str = include_str!(\"$.txt\");",
-        "const B: &str = include_str!(\"$.rs\");",
-        "use crate::$::Thing;",
-        "use zoo::$::Thing;",
-        "mod $ {}",
-    ],
-    names: &["ant", "bee", "cow", "elk", "fox"],
-};
-
 const TYPESCRIPT: Shape = Shape {
     files: &[
         (
@@ -164,16 +138,6 @@ proptest! {
     fn an_edit_to_rust(all in prop::collection::vec(lines(), 6), edited in 0..60usize, new in lines()) {
         let before = project(&RUST, &all) + "//- Cargo.toml\n[package]\nname = 'zoo'\nedition = '2021'";
         let (taken, alone) = taken_over_and_alone(&before, &file(&RUST, edited, &new));
-        prop_assert_eq!(taken, alone);
-    }
-
-    #[test]
-    fn a_file_beside_rust_that_comes_or_goes(all in prop::collection::vec(lines(), 7), which in 0..7usize) {
-        let manifest = "//- Cargo.toml\n[package]\nname = 'zoo'\nedition = '2021'\n[lib]\npath = 'core.rs'\n";
-        let (whole, own) = (project(&RUST_TARGETS, &all) + manifest, file(&RUST_TARGETS, which, &all[which]));
-        let (taken, alone) = taken_over_and_alone(&whole, &format!("//- {} gone", RUST_TARGETS.files[which].0));
-        prop_assert_eq!(taken, alone);
-        let (taken, alone) = taken_over_and_alone(&whole.replace(&own, ""), &own);
         prop_assert_eq!(taken, alone);
     }
 

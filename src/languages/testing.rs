@@ -15,12 +15,12 @@ use crate::report::tests::Runner;
 use crate::resolve::Resolution;
 
 pub struct Testing {
-    pub discover: fn(&Ground<'_, '_>, &mut Suite) -> Result<()>,
+    pub discover: fn(&TestedView<'_, '_>, &mut Suite) -> Result<()>,
     /// Whether a file's name says that it configures a runner.
     pub is_configuration: fn(&str) -> bool,
     /// The parts of a test file that the runner can start one by one.
     pub cases: fn(&FactTable<'_>, FileId) -> Vec<Case>,
-    pub commands: fn(&Ground<'_, '_>, &Choice<'_>, &mut Commands),
+    pub commands: fn(&TestedView<'_, '_>, &Choice<'_>, &mut Commands),
     pub trigger: for<'a> fn(&'a Symbols, &'a Definition) -> Trigger<'a>,
     /// Whether a base class from another package is known to call none of the methods that it is given.
     pub is_passive_base: fn(&str) -> bool,
@@ -29,7 +29,7 @@ pub struct Testing {
 }
 
 /// One view, as much of it as finding tests needs.
-pub struct Ground<'g, 'a> {
+pub struct TestedView<'g, 'a> {
     pub view: &'a View,
     pub facts: &'a FactTable<'a>,
     pub resolution: &'a Resolution,
@@ -39,7 +39,7 @@ pub struct Ground<'g, 'a> {
     pub declared: &'g (dyn Fn(&str) -> Option<bool> + Sync),
 }
 
-impl<'a> Ground<'_, 'a> {
+impl<'a> TestedView<'_, 'a> {
     pub fn path(&self, file: FileId) -> &'a str {
         self.view.path(file)
     }

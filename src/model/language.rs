@@ -33,6 +33,13 @@ pub enum Language {
     Go,
 }
 
+impl Language {
+    /// Whether a package may install modules that do not bear its name, as a Python distribution may.
+    pub fn installs_under_any_name(self) -> bool {
+        self == Self::Python
+    }
+}
+
 /// How a file is read. Part of the cache key, so the numbers are fixed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(u8)]

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::values::{Evaluator, Value};
+use super::values::{Evaluated, Evaluator, Value};
 use super::{ModuleId, Names};
 use crate::base::memo::Memo;
 use crate::base::path;
@@ -34,17 +34,19 @@ pub struct Definitions<'a> {
     extenders: OnceLock<FxHashMap<(u32, &'a str), Vec<FileId>>>,
     extensions: Memo<Symbol, Arc<Extensions<'a>>>,
     path_imports: Memo<FileId, Arc<PathImports<'a>>>,
+    pub(super) evaluated: Memo<(FileId, ExpressionId), Evaluated<'a>>,
     macros: OnceLock<FxHashMap<&'a str, Vec<Symbol>>>,
 }
 
 impl<'a> Definitions<'a> {
     pub fn new(names: Names<'a>) -> Self {
-        let (extenders, extensions, path_imports, macros) = Default::default();
+        let (extenders, extensions, path_imports, evaluated, macros) = Default::default();
         Self {
             names,
             extenders,
             extensions,
             path_imports,
+            evaluated,
             macros,
         }
     }

@@ -64,6 +64,7 @@ impl<'a> Evaluator<'_, 'a> {
                     value: Value::Foreign,
                     names: Some(symbol),
                     is_on_instance: false,
+                    is_sure: true,
                 })
             }
             (_, Kind::Class) if name == "__class__" => Value::Definition(symbol).into(),
@@ -173,6 +174,7 @@ impl<'a> Evaluator<'_, 'a> {
                     ..holder
                 }),
                 is_on_instance: false,
+                is_sure: true,
             });
         };
         self.rivals
@@ -190,6 +192,7 @@ impl<'a> Evaluator<'_, 'a> {
             value,
             names: Some(*member),
             is_on_instance: false,
+            is_sure: true,
         })
     }
 }

@@ -6,6 +6,7 @@
 pub mod definitions;
 mod lookup;
 mod members;
+pub mod references;
 pub mod search;
 pub mod values;
 

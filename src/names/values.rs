@@ -1,5 +1,7 @@
 //! Works out what an expression stands for, through imports, re-exports, written types and base classes.
 
+use std::mem::{replace, take};
+
 use super::definitions::{Definitions, Symbol};
 use super::{Doubt, DoubtReason, Lookup, ModuleId, Target, Viewpoint};
 use crate::base::limits;
@@ -30,6 +32,8 @@ pub struct Meaning<'a> {
     pub names: Option<Symbol>,
     /// It is a method of an object, so another type's may run in its place.
     pub is_on_instance: bool,
+    /// No step was the likeliest of several, so it is a ground for an error.
+    pub is_sure: bool,
 }
 
 impl Value<'_> {
@@ -48,12 +52,22 @@ impl<'a> From<Value<'a>> for Meaning<'a> {
             value,
             names: value.definition(),
             is_on_instance: false,
+            is_sure: true,
         }
     }
 }
 
 pub(super) const OPAQUE: Value<'static> = Value::Unknown(UnknownReason::CallableValue);
 pub(super) const OVER_LIMIT: Value<'static> = Value::Unknown(UnknownReason::LookupLimit);
+
+/// An answer that a view keeps, with its cost, so that the limits fall alike whichever thread came first.
+#[derive(Clone)]
+pub(super) struct Evaluated<'a> {
+    meaning: Meaning<'a>,
+    rivals: Vec<Value<'a>>,
+    steps: usize,
+    depth: usize,
+}
 
 /// Evaluates one expression. Make a new one for the next, since it keeps notes on the way.
 pub struct Evaluator<'d, 'a> {
@@ -64,9 +78,12 @@ pub struct Evaluator<'d, 'a> {
     ran_out: bool,
     pub(super) sees_extensions: bool,
     /// The other things that a name on the way is bound to.
-    pub rivals: Vec<Value<'a>>,
-    /// Some step was the likeliest of several, so the answer is no ground for an error.
-    pub is_guess: bool,
+    pub(super) rivals: Vec<Value<'a>>,
+    /// Some step of the current expression was the likeliest of several.
+    pub(super) is_guess: bool,
+    /// Counts the circular declarations that were cut short. An answer that rests on one is not kept.
+    cuts: usize,
+    deepest: usize,
 }
 
 impl<'d, 'a> Evaluator<'d, 'a> {
@@ -80,6 +97,8 @@ impl<'d, 'a> Evaluator<'d, 'a> {
             sees_extensions: true,
             rivals,
             is_guess: false,
+            cuts: 0,
+            deepest: 0,
         }
     }
 
@@ -115,22 +134,69 @@ impl<'d, 'a> Evaluator<'d, 'a> {
             return OVER_LIMIT.into();
         }
         if self.open.contains(&(file, id)) {
+            self.cuts += 1;
             return OPAQUE.into();
         }
-        self.open.push((file, id));
-        let meaning = self.step(file, symbols, id, |this, base| this.evaluate(file, base));
-        self.open.pop();
-        meaning
+        let kept = self
+            .definitions
+            .evaluated
+            .get(&(file, id))
+            .filter(|_| self.sees_extensions);
+        let own = match kept {
+            Some(kept) => {
+                self.steps += kept.steps;
+                self.rivals.extend(&kept.rivals);
+                kept
+            }
+            None => self.work_out(file, symbols, id),
+        };
+        self.deepest = self.deepest.max(self.open.len() + own.depth);
+        self.ran_out |= self.deepest > limits::NAME_CHAIN || self.steps > limits::EXPRESSION_STEPS;
+        self.is_guess |= !own.meaning.is_sure;
+        if self.ran_out {
+            OVER_LIMIT.into()
+        } else {
+            own.meaning
+        }
     }
 
-    /// `inner` gives the value of the expression that this one is made of.
-    pub fn step(
+    fn work_out(&mut self, file: FileId, symbols: &'a Symbols, id: ExpressionId) -> Evaluated<'a> {
+        let (cuts, steps, level) = (self.cuts, self.steps, self.open.len());
+        let outer = (
+            take(&mut self.is_guess),
+            take(&mut self.rivals),
+            replace(&mut self.deepest, level),
+        );
+        self.open.push((file, id));
+        let meaning = self.step(file, symbols, id, |this, base| this.meaning(file, base));
+        self.open.pop();
+        let own = Evaluated {
+            meaning,
+            rivals: take(&mut self.rivals),
+            steps: self.steps - steps,
+            depth: self.deepest - level + 1,
+        };
+        (self.is_guess, self.rivals, self.deepest) = outer;
+        self.rivals.extend(&own.rivals);
+        if self.cuts == cuts && !self.ran_out && self.sees_extensions {
+            self.definitions.evaluated.keep((file, id), own.clone());
+        }
+        own
+    }
+
+    /// `inner` gives the meaning of the expression that this one is made of.
+    pub(super) fn step(
         &mut self,
         file: FileId,
         symbols: &'a Symbols,
         id: ExpressionId,
-        inner: impl FnOnce(&mut Self, ExpressionId) -> Value<'a>,
+        inner: impl Fn(&mut Self, ExpressionId) -> Meaning<'a>,
     ) -> Meaning<'a> {
+        let inner = |this: &mut Self, base| {
+            let meaning = inner(this, base);
+            this.is_guess |= !meaning.is_sure;
+            meaning.value
+        };
         let meaning = match symbols.expression(id) {
             Expression::Name(name, scope) => self
                 .name(ModuleId { file, scope }, symbols.text(name))
@@ -168,8 +234,26 @@ impl<'d, 'a> Evaluator<'d, 'a> {
         if self.ran_out {
             OVER_LIMIT.into()
         } else {
-            meaning
+            Meaning {
+                is_sure: !self.is_guess,
+                ..meaning
+            }
         }
+    }
+
+    /// The method that runs when a class, or `super`, is called.
+    pub fn constructor(&mut self, callee: Value<'a>) -> Option<Meaning<'a>> {
+        let (class, skips_own) = match callee {
+            Value::Definition(class) if self.kind(class) == Kind::Class => (class, false),
+            Value::Super(class) => (class, true),
+            _ => return None,
+        };
+        let name = self.definitions.names.rules(class.file).constructor();
+        let method = self.inherited(class, name, skips_own).ok()?;
+        Some(Meaning {
+            is_sure: !self.is_guess,
+            ..method
+        })
     }
 
     pub fn kind(&self, symbol: Symbol) -> Kind {

@@ -12,12 +12,12 @@ use crate::base::error::Result;
 use crate::base::text::{Lines, abridge};
 use crate::capture::Selection;
 use crate::graph::calls::{NodeId, Nodes};
-use crate::graph::uses::Meanings;
 use crate::languages::support;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::view::FileId;
 use crate::names::definitions::Symbol;
+use crate::names::references::References;
 use crate::names::values::{Evaluator, Value};
 use crate::report::callers::{
     Caller, CallersReport, CallersSchema, PossibleCaller, PossibleReason,
@@ -41,7 +41,7 @@ struct Site {
 }
 
 /// A use, and the node that it is known to be of.
-type Known = (NodeId, Site, Certainty);
+type ResolvedUse = (NodeId, Site, Certainty);
 
 pub fn run(
     selection: &Selection,
@@ -120,7 +120,7 @@ pub fn ask(
 fn by_depth(
     nodes: &Nodes<'_>,
     asked: &[NodeId],
-    known: &[Known],
+    known: &[ResolvedUse],
     deepest: usize,
 ) -> Vec<(usize, Site, Certainty)> {
     let files: FxHashSet<_> = asked
@@ -158,7 +158,7 @@ fn by_depth(
     found
 }
 
-fn imports_and_links(state: &State<'_>, nodes: &Nodes<'_>, links: &Links) -> Vec<Known> {
+fn imports_and_links(state: &State<'_>, nodes: &Nodes<'_>, links: &Links) -> Vec<ResolvedUse> {
     let mut known = Vec::new();
     for edge in &state.graph.edges {
         let site = Site {
@@ -193,12 +193,12 @@ fn uses_in<'a>(
     file: FileId,
     symbols: &'a Symbols,
     subject: Option<Symbol>,
-) -> (Vec<Known>, Vec<(PossibleReason, Site)>) {
+) -> (Vec<ResolvedUse>, Vec<(PossibleReason, Site)>) {
     let reader = Reader {
         nodes,
         file,
         symbols,
-        meanings: Meanings::of(&nodes.definitions, file, symbols),
+        references: References::of(&nodes.definitions, file, symbols),
     };
     let language_of = |file| nodes.definitions.names.view.class(file).language();
     let subject = subject.filter(|subject| language_of(subject.file) == language_of(file));
@@ -233,7 +233,7 @@ struct Reader<'r, 'a> {
     nodes: &'r Nodes<'a>,
     file: FileId,
     symbols: &'a Symbols,
-    meanings: Meanings<'a>,
+    references: References<'a>,
 }
 
 impl Reader<'_, '_> {
@@ -242,7 +242,7 @@ impl Reader<'_, '_> {
         // A field leads to the definition that declares it, and is no use of that.
         let field = match self.symbols.expression(used.expression) {
             Expression::Member(base, _)
-                if matches!(self.meanings.get(base).value, Value::Module(_)) =>
+                if matches!(self.references.get(base).value, Value::Module(_)) =>
             {
                 None
             }
@@ -250,28 +250,23 @@ impl Reader<'_, '_> {
             _ => None,
         };
         let named = self
-            .meanings
+            .references
             .named(used.expression)
             .filter(move |it| field.is_none_or(|name| definitions.name(*it) == name));
         let constructor = used.call.as_ref().and_then(|_| {
-            let (mut evaluator, name) = (
-                Evaluator::new(definitions),
-                definitions.names.rules(self.file).constructor(),
-            );
-            match evaluator.settled(self.meanings.get(used.expression).value) {
-                Value::Definition(class) if definitions.kind(class) == Kind::Class => {
-                    evaluator.inherited(class, name, false).ok()?.names
-                }
-                Value::Super(class) => evaluator.inherited(class, name, true).ok()?.names,
-                _ => None,
-            }
+            let mut evaluator = Evaluator::new(definitions);
+            let callee = evaluator.settled(self.references.get(used.expression).value);
+            evaluator.constructor(callee)?.names
         });
         named.chain(constructor)
     }
 
     /// For a use that has the subject's name.
     fn doubt(&self, used: &Use, subject: Symbol) -> Option<PossibleReason> {
-        let (definitions, meaning) = (&self.nodes.definitions, self.meanings.get(used.expression));
+        let (definitions, meaning) = (
+            &self.nodes.definitions,
+            self.references.get(used.expression),
+        );
         let own = definitions.definition(subject).1;
         let is_member = matches!(own.kind, Kind::Method | Kind::Property) || own.receiver.is_some();
         if let Some(other) = meaning

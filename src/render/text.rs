@@ -218,11 +218,12 @@ fn cycle_hops(page: &mut Page, places: &[Place], cycle: &Cycle) {
 fn copies(page: &mut Page, places: &[Place], duplicate: &Duplicate) {
     let mut shown: Vec<_> = places.iter().take(COPIES).cloned().collect();
     // However many new copies come first, one original is shown.
-    if let [first, .., last] = &mut shown[..]
-        && first.label == last.label
-        && let Some(original) = places.iter().skip(COPIES).find(|it| it.label != last.label)
+    let is_new = |index: usize| duplicate.occurrences.get(index).map(|it| it.changed);
+    if (1..COPIES).all(|index| is_new(index) == is_new(0))
+        && let Some(other) = (COPIES..places.len())
+            .find(|index| is_new(*index).is_some() && is_new(*index) != is_new(0))
     {
-        *last = original.clone();
+        shown[COPIES - 1] = places[other].clone();
     }
     let lines = |place: &Place| match duplicate.token_count {
         Some(_) => format!("{}:{}-{}", place.path, place.line, place.last_line),

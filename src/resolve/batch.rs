@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Precedent, Project, Reference, Resolution, RulesOf, Units};
+use super::{Project, Reference, Resolution, ResolvedView, RulesOf, Units};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::model::language::Language;
@@ -17,7 +17,7 @@ pub struct Batch<'b> {
     language: Language,
     view: &'b View,
     /// Another view, if its references hold for the files that are unchanged.
-    precedent: Option<Precedent<'b>>,
+    precedent: Option<ResolvedView<'b>>,
     /// The language's own share, apart from the references.
     resolution: Resolution,
     /// For each of `files`.
@@ -29,7 +29,7 @@ impl<'b> Batch<'b> {
     pub(super) fn resolve(
         project: &'b Project<'b>,
         (language, files): (Language, &'b [FileId]),
-        precedent: Option<Precedent<'b>>,
+        precedent: Option<ResolvedView<'b>>,
         rules_of: RulesOf,
     ) -> Result<Self> {
         let mut batch = Self {
@@ -88,7 +88,7 @@ impl<'b> Batch<'b> {
 
     /// The precedent's resolution, if the change is all in other languages. No manifest then needs to be read.
     fn untouched_precedent(&self, project: &Project<'_>) -> Option<&'b Resolution> {
-        let Precedent {
+        let ResolvedView {
             view: then,
             resolution: earlier,
             ..

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use batch::Batch;
 pub use patterns::MatchSet;
-pub use precedent::Precedent;
+pub use precedent::ResolvedView;
 pub use project::{Problem, Project};
 use rayon::prelude::*;
 pub use references::{Basis, Outcome, Part, Reference, References, each_import};
@@ -68,7 +68,7 @@ pub struct Resolution {
 impl Resolution {
     pub fn of(
         project: Project<'_>,
-        precedent: Option<Precedent<'_>>,
+        precedent: Option<ResolvedView<'_>>,
         rules_of: RulesOf,
     ) -> Result<Self> {
         let mut resolution = Self {
@@ -99,7 +99,7 @@ impl Resolution {
         Ok(resolution)
     }
 
-    fn gather_match_sets(&mut self, project: &Project<'_>, precedent: Option<Precedent<'_>>) {
+    fn gather_match_sets(&mut self, project: &Project<'_>, precedent: Option<ResolvedView<'_>>) {
         let mut found = project.patterns.take();
         for (file, references) in (0..).map(FileId).zip(&self.references) {
             for reference in references.as_deref().unwrap_or_default() {

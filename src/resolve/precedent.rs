@@ -8,13 +8,13 @@ use crate::model::view::{FileId, View};
 
 /// Another view of the same run, already resolved.
 #[derive(Clone, Copy)]
-pub struct Precedent<'a> {
+pub struct ResolvedView<'a> {
     pub view: &'a View,
     pub facts: &'a FactTable<'a>,
     pub resolution: &'a Resolution,
 }
 
-impl Precedent<'_> {
+impl ResolvedView<'_> {
     /// Whether every file resolves alike in both views, as after most edits to a body.
     pub fn holds_wholly(&self, facts: &FactTable<'_>, rules_of: RulesOf) -> bool {
         let imports_the_same = |file: FileId| {

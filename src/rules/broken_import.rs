@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Needs, Output, Rule, finding};
+use crate::base::limits;
 use crate::base::path;
 use crate::base::path::{join, parent};
 use crate::base::text::quoted;
@@ -85,7 +86,9 @@ fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
         };
         // A top-level Python name that stops resolving may mean an installed package, unless its file went.
         let may_be_installed = matches!(reference.outcome, Outcome::Presumed(_))
-            && after.language(file) == Some(Language::Python)
+            && after
+                .language(file)
+                .is_some_and(Language::installs_under_any_name)
             && former.is_some_and(|target| {
                 after.view.has(target) && change.old_file(file) == Some(file)
             });
@@ -303,7 +306,7 @@ fn unstaged_target(change: &Change<'_>, file: FileId, specifier: &str) -> Option
     let tails: Vec<_> = spans
         .filter(|it| it.end == parts.len() || separator == "::")
         .map(|it| parts[it].join("/"))
-        .take(64)
+        .take(limits::EVIDENCE_ITEMS)
         .collect();
     let importer = change.after.path(file);
     let bases = path::ancestors(path::without_extension(importer))

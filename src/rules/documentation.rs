@@ -5,9 +5,10 @@ use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
 use crate::base::path::{self, RepoPath};
 use crate::change::{Change, NodeChange};
-use crate::config::Binding;
+use crate::config::DocumentBinding;
+use crate::languages::Conventions;
 use crate::model::code::RuleCode;
-use crate::model::language::{Language, is_test};
+use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::report::{
     Effect, Evidence, Finding, ImportantNode, Issue, Obligation, Place, Requirement,
@@ -148,7 +149,7 @@ fn standing(change: &Change<'_>, node: NodeChange) -> Option<Standing> {
 
 fn documents_of<'c>(change: &'c Change<'_>, node: FileId) -> Vec<&'c str> {
     let after = change.after;
-    let is_bound = |binding: &&Binding| {
+    let is_bound = |binding: &&DocumentBinding| {
         after
             .members(node)
             .any(|member| **after.path(member) == binding.source)
@@ -183,7 +184,7 @@ fn judge(change: &Change<'_>, node: NodeChange, output: &mut Output) {
     };
     let documents = documents_of(change, node.id);
     if !documents.is_empty()
-        && after.language(node.id) == Some(Language::Python)
+        && Conventions::OPTIONAL_EXPORT_LIST.hold_in(after.language(node.id))
         && !standing.has_known_surface
     {
         output.has_read_bindings = true;
@@ -270,7 +271,7 @@ fn require_documents(
 
 fn stale_bindings(change: &Change<'_>) -> Vec<Finding> {
     let (before, after) = (change.before, change.after);
-    let stale = |binding: &Binding| {
+    let stale = |binding: &DocumentBinding| {
         let exists = |state: &State<'_>| {
             state
                 .view

@@ -69,7 +69,7 @@ impl<'a> Source<'a> {
         let above = (1..line)
             .rev()
             .map(|earlier| self.line(earlier).trim_start());
-        for text in above.take(10) {
+        for text in above {
             if text.contains("@ts-expect-error") || text.contains("@ts-ignore") {
                 return true;
             } else if !text.is_empty() && !text.starts_with(['/', '*']) {

@@ -10,7 +10,7 @@ use crate::graph::files::{Edge, edges_held_by};
 use crate::model::code::RuleCode;
 use crate::model::edge::EdgeKind;
 use crate::model::facts::{Shape, Timing, Usage};
-use crate::model::language::{Language, is_declaration, is_test};
+use crate::model::language::{is_declaration, is_test};
 use crate::model::view::FileId;
 use crate::report::{Evidence, Finding, InterfaceFinding, Place};
 use crate::resolve::{Outcome, Part};
@@ -187,7 +187,7 @@ fn selectors(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
     let Some(file) = change
         .written_members(change.after, node.after)
         .next()
-        .filter(|file| change.after.language(*file) != Some(Language::Go))
+        .filter(|file| !change.after.resolution.units.is_member(*file))
     else {
         return Vec::new();
     };

@@ -9,6 +9,7 @@ use crate::base::named::Named;
 use crate::base::path;
 use crate::capture::IgnoreRules;
 use crate::change::Change;
+use crate::languages::Conventions;
 use crate::languages::{name_rules, support};
 use crate::model::code::RuleCode;
 use crate::model::facts::Form;
@@ -32,7 +33,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
-    dotted_names(change, output);
+    for language in Language::ALL
+        .iter()
+        .filter(|it| Conventions::DOTTED_STRINGS.hold_in(**it))
+    {
+        dotted_names(change, *language, output);
+    }
     if change
         .files
         .iter()
@@ -63,12 +69,12 @@ fn stale(change: &Change<'_>, (file, line): (FileId, u32), text: &str, former: F
 }
 
 /// The last names of the Python modules, bindings and definitions that the change removed.
-fn removed_names<'c>(change: &'c Change<'_>) -> FxHashSet<&'c str> {
+fn removed_names<'c>(change: &'c Change<'_>, language: Language) -> FxHashSet<&'c str> {
     let (before, after) = (change.before, change.after);
     let mut removed = FxHashSet::default();
     for file in change
         .sources()
-        .filter(|file| before.language(*file) == Some(Language::Python))
+        .filter(|file| before.language(*file) == Some(language))
     {
         let Some((facts, symbols)) = after.facts.get(file).zip(after.symbols(file)) else {
             removed.insert(path::file_name(
@@ -100,13 +106,13 @@ fn removed_names<'c>(change: &'c Change<'_>) -> FxHashSet<&'c str> {
     removed
 }
 
-fn dotted_names(change: &Change<'_>, output: &mut Output) {
-    let (after, removed) = (change.after, removed_names(change));
+fn dotted_names(change: &Change<'_>, language: Language, output: &mut Output) {
+    let (after, removed) = (change.after, removed_names(change, language));
     if removed.is_empty() {
         return;
     }
     let (old, new) = (change.before.definitions(), after.definitions());
-    let rules = name_rules(Language::Python);
+    let rules = name_rules(language);
     let former = |file, text: &str| {
         let mentions_removed =
             text.contains(['.', ':']) && text.split(['.', ':']).any(|part| removed.contains(part));
@@ -116,7 +122,7 @@ fn dotted_names(change: &Change<'_>, output: &mut Output) {
         (earlier.is_whole && now.is_none_or(|it| it.is_absent)).then(|| home_of(&earlier.steps))?
     };
 
-    for file in after.facts.mentioning_any(Language::Python, &removed) {
+    for file in after.facts.mentioning_any(language, &removed) {
         let is_import = |line| {
             after
                 .facts
@@ -184,7 +190,7 @@ fn mocks(change: &Change<'_>, output: &mut Output) {
         .touched()
         .iter()
         .copied()
-        .filter(|file| after.language(*file) == Some(Language::Node))
+        .filter(|file| Conventions::MOCKS_BY_PATH.hold_in(after.language(*file)))
     {
         let Some(old) = change.old_file(file) else {
             continue;

@@ -36,11 +36,7 @@ pub fn is_generated(text: &str, lines: &Lines, tokens: &Tokens, first_code: usiz
     let opening = docstring
         .iter()
         .flat_map(|token| text[token.span()].lines().take(3));
-    text.get(..first_code)
-        .unwrap_or("")
-        .lines()
-        .take(100)
-        .any(says_so)
+    text.get(..first_code).unwrap_or("").lines().any(says_so)
         || opening
             .into_iter()
             .any(|line| says_so(line) && line.to_lowercase().contains("file"))

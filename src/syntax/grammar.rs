@@ -3,8 +3,6 @@
 use rustc_hash::FxHashMap;
 
 use super::tree::Syntax;
-use crate::index::symbols::SymbolRules;
-use crate::model::language::Language;
 
 /// What a kind of node means to the tokeniser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,15 +13,30 @@ pub enum Role {
     Atom,
     /// Text between markup, whose indentation means nothing.
     Prose,
+    /// A decorator or an attribute, which belongs to the declaration after it.
+    Attribute,
     /// A collection literal.
     Table,
     /// Its `body` field is a callable body.
     Callable,
 }
 
+/// What line breaks mean.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LineBreaks {
+    Nothing,
+    /// Any may end a statement.
+    Statements,
+    /// One ends a statement after a word or a closing bracket.
+    Semicolons,
+    /// Outside brackets they end statements, and indentation makes blocks.
+    Blocks,
+}
+
 /// What a language tells the passes that all languages share.
 pub struct TokenRules {
     pub role: fn(&str) -> Role,
+    pub line_breaks: LineBreaks,
     /// Whether an atom of this kind, with so many nodes in it, is read from its text alone. Its parts are then left out.
     pub is_plain_atom: fn(&str, usize) -> bool,
     /// Rewrites valid code that the grammar does not know into code of the same length that it does.
@@ -33,8 +46,6 @@ pub struct TokenRules {
 }
 
 pub struct Grammar {
-    pub language: Language,
-    pub symbols: &'static SymbolRules,
     pub tree_sitter: tree_sitter::Language,
     pub traits: &'static TokenRules,
     kinds: Vec<(&'static str, Role)>,
@@ -47,12 +58,7 @@ pub struct Grammar {
 
 impl Grammar {
     /// Each language makes its grammars once, and keeps them for the life of the process.
-    pub fn new(
-        language: Language,
-        source: impl Into<tree_sitter::Language>,
-        traits: &'static TokenRules,
-        symbols: &'static SymbolRules,
-    ) -> Self {
+    pub fn new(source: impl Into<tree_sitter::Language>, traits: &'static TokenRules) -> Self {
         let named: &'static tree_sitter::Language = Box::leak(Box::new(source.into()));
         let (mut kinds, mut is_punctuation) = (Vec::new(), Vec::new());
         let mut ids_of_kinds: FxHashMap<_, Vec<_>> = FxHashMap::default();
@@ -74,8 +80,6 @@ impl Grammar {
             .map(|id| named.field_name_for_id(id).unwrap_or(""))
             .collect();
         Self {
-            language,
-            symbols,
             tree_sitter: named.clone(),
             traits,
             kinds,

@@ -299,7 +299,6 @@ fn deepest_error(top: tree_sitter::Node<'_>) -> tree_sitter::Node<'_> {
             .position(|child| child.has_error())
     };
     std::iter::successors(Some(top), |node| node.child(inner(node)? as u32))
-        .take(256)
         .last()
         .unwrap_or(top)
 }

@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
+use super::grammar::LineBreaks;
 use super::grammar::Role;
 use super::tree::{Node, Raw, Syntax};
 use crate::base::text::is_word_byte;
 use crate::model::facts::winnow::MINIMUM_RUN;
 use crate::model::facts::{Body, Lead, Token, Tokens};
-use crate::model::language::Language;
 
 /// `skipped` holds the spans of imports, sorted.
 pub fn tokenise(syntax: &Syntax<'_>, skipped: &[Range<usize>]) -> Tokens {
     let mut writer = Writer {
         text: syntax.text,
-        language: syntax.grammar.language,
+        line_breaks: syntax.grammar.traits.line_breaks,
         tokens: Vec::with_capacity(syntax.raw.len() * 2 / 3),
         skipped,
         covered: 0,
@@ -96,7 +96,7 @@ fn mark_tables(syntax: &Syntax<'_>, tokens: &mut Tokens) {
 
 struct Writer<'a> {
     text: &'a str,
-    language: Language,
+    line_breaks: LineBreaks,
     tokens: Vec<Token>,
     skipped: &'a [Range<usize>],
     /// The end of the text that has been dealt with.
@@ -182,7 +182,7 @@ impl Writer<'_> {
         } else {
             Lead::NONE
         };
-        if self.language == Language::Python {
+        if self.line_breaks == LineBreaks::Blocks {
             let first = self.text.as_bytes()[span.start];
             self.depth += usize::from(matches!(first, b'(' | b'[' | b'{'));
             self.depth = self
@@ -202,10 +202,10 @@ impl Writer<'_> {
 
     fn lead_of_line(&mut self, start: usize) -> Lead {
         let bytes = self.text.as_bytes();
-        match self.language {
-            Language::Node => Lead::LINE,
-            Language::Rust => Lead::NONE,
-            Language::Go => match self
+        match self.line_breaks {
+            LineBreaks::Statements => Lead::LINE,
+            LineBreaks::Nothing => Lead::NONE,
+            LineBreaks::Semicolons => match self
                 .tokens
                 .last()
                 .map_or(&[][..], |token| &bytes[token.span()])
@@ -214,8 +214,8 @@ impl Writer<'_> {
                 [.., last] if is_word_byte(*last) => Lead::LINE,
                 _ => Lead::NONE,
             },
-            Language::Python if self.depth > 0 => Lead::NONE,
-            Language::Python => {
+            LineBreaks::Blocks if self.depth > 0 => Lead::NONE,
+            LineBreaks::Blocks => {
                 let column = start
                     - memchr::memrchr(b'\n', &bytes[..start]).map_or(0, |newline| newline + 1);
                 let open = self.indents.len();

@@ -6,8 +6,8 @@ use super::grammar::{Grammar, Role};
 use crate::base::text::Lines;
 use crate::model::facts::{Form, Import, Timing};
 
-/// Hostile nesting must not make a walk up from every node quadratic.
-const DEEPEST_LOOKUP: usize = 256;
+/// Hostile nesting must not make a walk up from every node quadratic. The binder takes what lies deeper for unknown.
+pub const DEEPEST_LOOKUP: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Raw {

@@ -29,7 +29,7 @@ impl<'a> Reader<'_, 'a> {
             let Some(owner) = used.owner else { continue };
             let (definition, node) = (self.symbols.definition(owner), self.node(owner));
             let is_foreign = matches!(
-                self.meanings.get(used.expression).value,
+                self.references.get(used.expression).value,
                 Value::External | Value::Foreign
             );
             if used.marks.contains(Marks::IN_BASE | Marks::IN_TYPE) && is_foreign {
@@ -77,9 +77,10 @@ impl<'a> Reader<'_, 'a> {
                 .filter(|parent| self.symbols.definition(*parent).kind == Kind::Class);
             return parent.map(|class| self.node(class));
         };
-        let holder = self.meanings.get(receiver).value.definition()?;
+        let holder = self.references.get(receiver).value.definition()?;
         let declared = nodes.definitions.definition(holder).1;
-        let is_alias = declared.value.is_some() || self.meanings.rivals(receiver).next().is_some();
+        let is_alias =
+            declared.value.is_some() || self.references.rivals(receiver).next().is_some();
         (declared.kind == Kind::Type && !is_alias).then(|| nodes.node(holder))
     }
 
@@ -123,12 +124,12 @@ impl<'a> Reader<'_, 'a> {
     fn add_implied(&mut self, node: NodeId, definition: &Definition) {
         let mut implied = Vec::new();
         if let Some(receiver) = definition.receiver {
-            implied.extend(self.meanings.named(receiver));
+            implied.extend(self.references.named(receiver));
         }
         if let Some(value) = definition.value
             && definition.kind == Kind::Constant
         {
-            implied.extend(self.meanings.get(value).names);
+            implied.extend(self.references.get(value).names);
         }
         for symbol in implied {
             self.add(node, self.layout.nodes.node(symbol));

@@ -51,7 +51,7 @@ impl Reader<'_, '_> {
     pub fn add_whole_object(&mut self, from: NodeId, object: ExpressionId) {
         let definitions = &self.layout.nodes.definitions;
         if let Value::Instance(class) | Value::Definition(class) =
-            Evaluator::new(definitions).settled(self.meanings.get(object).value)
+            Evaluator::new(definitions).settled(self.references.get(object).value)
             && definitions.kind(class).is_type()
         {
             self.add(from, self.layout.whole(self.layout.nodes.node(class)));
@@ -66,7 +66,7 @@ impl Reader<'_, '_> {
         let name = self.symbols.last_name_of(used.expression).unwrap_or("");
         // pytest's `monkeypatch` can put a class in the place of one that other code names.
         if let ("setattr", Some(stand_in)) = (name, call.objects.last())
-            && self.meanings.get(*stand_in).value.definition().is_some()
+            && self.references.get(*stand_in).value.definition().is_some()
         {
             self.add_whole_object(from, *stand_in);
         }
@@ -89,7 +89,7 @@ impl Reader<'_, '_> {
             }
             _ => true,
         };
-        let is_outside = match self.meanings.get(used.expression).value {
+        let is_outside = match self.references.get(used.expression).value {
             Value::External => true,
             // An object of unknown origin is taken for one of the view's own, if one of those has such a method.
             Value::Foreign => self.layout.words.number(name).is_none(),

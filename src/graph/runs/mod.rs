@@ -14,15 +14,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use self::spread::Start;
-use self::words::Words;
+use self::words::Vocabulary;
 use super::calls::{NodeId, Nodes};
 use super::strings::Named;
 use super::walk::Adjacency;
+use crate::languages::Conventions;
 use crate::languages::support;
-use crate::languages::testing::{Ground, Suite, Testing};
+use crate::languages::testing::{Suite, TestedView, Testing};
 use crate::model::facts::Timing;
 use crate::model::index::{Holder, Kind};
-use crate::model::language::{Language, is_auxiliary, is_declaration};
+use crate::model::language::{is_auxiliary, is_declaration};
 use crate::model::view::FileId;
 use crate::names::Lookup;
 use crate::names::definitions::Symbol;
@@ -43,8 +44,8 @@ struct Edges {
 /// Numbers the nodes. A file's own node means that it is loaded, and a class's that it has been reached.
 pub struct Layout<'n, 'a> {
     pub nodes: &'n Nodes<'a>,
-    ground: &'n Ground<'n, 'a>,
-    words: Words<'a>,
+    ground: &'n TestedView<'n, 'a>,
+    words: Vocabulary<'a>,
     files: u32,
 }
 
@@ -93,7 +94,11 @@ impl Layout<'_, '_> {
 
     /// The file or definition that a node says something of.
     pub fn subject(&self, node: NodeId) -> Option<NodeId> {
-        (node < self.dynamic_import()).then(|| node % self.nodes.count() as NodeId)
+        let starts_of_ranges = [self.started(FileId(0)), self.whole(0), 0];
+        let subject = starts_of_ranges
+            .into_iter()
+            .find_map(|start| node.checked_sub(start));
+        subject.filter(|_| node < self.dynamic_import())
     }
 }
 
@@ -109,7 +114,7 @@ impl<'n, 'a> RunGraph<'n, 'a> {
     /// `strings` has what the strings of each file name, and `asserted` the edges that links add.
     pub fn new(
         nodes: &'n Nodes<'a>,
-        ground: &'n Ground<'n, 'a>,
+        ground: &'n TestedView<'n, 'a>,
         suite: &Suite,
         strings: &[(FileId, Vec<(u32, Named)>)],
         asserted: Vec<(NodeId, NodeId)>,
@@ -117,7 +122,7 @@ impl<'n, 'a> RunGraph<'n, 'a> {
         let layout = Layout {
             nodes,
             ground,
-            words: Words::of(nodes),
+            words: Vocabulary::of(nodes),
             files: ground.view.id_count() as u32,
         };
         let read = |(file, named): &(FileId, Vec<(u32, Named)>)| uses::read(&layout, *file, named);
@@ -305,8 +310,8 @@ impl Layout<'_, '_> {
         {
             return edges;
         }
-        // A Python module has each module that it imports as an attribute, but offers none of them.
-        let offers_modules = self.ground.view.class(file).language() != Some(Language::Python);
+        let offers_modules =
+            !Conventions::KEEPS_IMPORTED_MODULES.hold_in(self.ground.view.class(file).language());
         for name in definitions.names.offered_names(file.into()) {
             if self.is_imported_for_types(file, name) {
                 continue;

@@ -4,14 +4,14 @@ use super::{Edges, Layout};
 use crate::base::path;
 use crate::graph::calls::NodeId;
 use crate::graph::strings::Named;
-use crate::graph::uses::Meanings;
+use crate::languages::Conventions;
 use crate::languages::testing::Testing;
 use crate::model::facts::{Form, Import};
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{DefinitionId, Expression, ExpressionId, Kind, Symbols};
-use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::definitions::Symbol;
+use crate::names::references::References;
 use crate::names::values::{Evaluator, Value};
 
 pub struct Reader<'r, 'a> {
@@ -19,7 +19,7 @@ pub struct Reader<'r, 'a> {
     pub file: FileId,
     pub symbols: &'a Symbols,
     pub testing: &'static Testing,
-    pub meanings: Meanings<'a>,
+    pub references: References<'a>,
     pub edges: Edges,
     /// For each definition, whether its written types are read as the program runs.
     pub has_live_types: Vec<bool>,
@@ -33,7 +33,7 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
     let Some((symbols, testing)) = layout.nodes.symbols(file).zip(layout.testing(file)) else {
         return Edges::default();
     };
-    let meanings = Meanings::of(&layout.nodes.definitions, file, symbols);
+    let references = References::of(&layout.nodes.definitions, file, symbols);
     let (edges, has_live_types) = Default::default();
     let follows_chains = symbols
         .uses()
@@ -44,14 +44,13 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
         file,
         symbols,
         testing,
-        meanings,
+        references,
         edges,
         has_live_types,
         reflects: true,
         follows_chains,
     };
-    // Elsewhere any `object[key]` may be reflection.
-    if layout.ground.view.class(file).language() == Some(Language::Python) {
+    if Conventions::REFLECTS_BY_CALL.hold_in(layout.ground.view.class(file).language()) {
         reader.reflects = symbols
             .uses()
             .iter()
@@ -119,7 +118,7 @@ impl<'a> Reader<'_, 'a> {
         }
         let (from, layout) = (self.runner_of(used), self.layout);
         self.add_targets(from, used);
-        let meaning = self.meanings.get(used.expression);
+        let meaning = self.references.get(used.expression);
         if !used.marks.contains(Marks::RECEIVER) && !self.testing.is_compiled {
             self.add_whole_module(from, meaning.value);
         }
@@ -156,21 +155,21 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn add_targets(&mut self, from: NodeId, used: &Use) {
-        let (nodes, meaning) = (self.layout.nodes, self.meanings.get(used.expression));
+        let (nodes, meaning) = (self.layout.nodes, self.references.get(used.expression));
         // Reading a field does not run the method that first assigns it.
         let declarer =
             meaning
                 .names
                 .filter(|holder| match self.symbols.expression(used.expression) {
                     Expression::Member(base, name) => {
-                        matches!(self.meanings.get(base).value, Value::Instance(_))
+                        matches!(self.references.get(base).value, Value::Instance(_))
                             && nodes.definitions.name(*holder) != self.symbols.text(name)
                             && meaning.value.definition() != Some(*holder)
                     }
                     _ => false,
                 });
         for target in self
-            .meanings
+            .references
             .named(used.expression)
             .filter(|target| Some(*target) != declarer)
         {
@@ -214,11 +213,11 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn add_member(&mut self, from: NodeId, whole: ExpressionId, base: ExpressionId, name: &str) {
-        let (layout, is_found) = (self.layout, self.meanings.get(whole).names.is_some());
+        let (layout, is_found) = (self.layout, self.references.get(whole).names.is_some());
         if name == "__subclasses__" {
             self.add(from, layout.subclasses());
         }
-        match self.meanings.get(base).value {
+        match self.references.get(base).value {
             Value::Module(_) if is_found => return,
             _ if !self.testing.is_compiled && self.is_exact(whole, base, name) => return,
             Value::Module(module) => {
@@ -254,7 +253,7 @@ impl<'a> Reader<'_, 'a> {
         };
         let (Expression::Name(..), Value::Definition(class)) = (
             self.symbols.expression(class_name),
-            self.meanings.get(class_name).value,
+            self.references.get(class_name).value,
         ) else {
             return false;
         };
@@ -263,10 +262,10 @@ impl<'a> Reader<'_, 'a> {
             && !symbols
                 .decorators(definition)
                 .any(|decorator| decorator.starts_with("metaclass"))
-            && self.meanings.rivals(class_name).next().is_none();
+            && self.references.rivals(class_name).next().is_none();
         is_plain_class
             && self
-                .meanings
+                .references
                 .get(whole)
                 .names
                 .is_some_and(|member| definitions.name(member) == name)

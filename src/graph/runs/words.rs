@@ -10,12 +10,12 @@ use crate::model::index::Kind;
 /// A shorter fixed start, such as `"_" + name`, says too little to be worth following.
 const SHORTEST_PREFIX: usize = 2;
 
-pub struct Words<'a> {
+pub struct Vocabulary<'a> {
     sorted: Vec<&'a str>,
     numbers: FxHashMap<&'a str, u32>,
 }
 
-impl<'a> Words<'a> {
+impl<'a> Vocabulary<'a> {
     pub fn of(nodes: &Nodes<'a>) -> Self {
         let mut numbers = FxHashMap::default();
         for (file, symbols) in nodes.sources() {

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::judge::Judge;
+use super::judge::Gate;
 use crate::base::error::Result;
 use crate::base::text::{abridge, decode, inert, listed};
 use crate::capture::{Base, HeadMark, HeadMove, MoveKind, Target};
@@ -51,7 +51,7 @@ impl OwnCommits {
     }
 
     /// The latest commit of each line of the agent's work that a commit holds.
-    fn tips_in(&self, commit: &str, judge: &Judge<'_>) -> Vec<&OwnCommit> {
+    fn tips_in(&self, commit: &str, judge: &Gate<'_>) -> Vec<&OwnCommit> {
         let mut tips: Vec<&OwnCommit> = Vec::new();
         for own in self.0.iter().rev() {
             let is_in = |later: &str| judge.repository.is_ancestor(&own.id, later);
@@ -67,7 +67,7 @@ fn against(commit: &Option<String>) -> Base {
     commit.clone().map_or(Base::Empty, Base::Revision)
 }
 
-fn settings_on_disk(judge: &Judge<'_>) -> Result<Config> {
+fn settings_on_disk(judge: &Gate<'_>) -> Result<Config> {
     match std::fs::read(judge.folder.join(CONFIG_FILE)) {
         Ok(bytes) => Config::parse(&decode(&bytes)),
         Err(_) => Ok(Config::default()),
@@ -102,11 +102,11 @@ fn obstacles(report: &SenseReport) -> Vec<String> {
 
 impl Checkout {
     /// With no record of how the agent found the worktree, all that is not committed counts as its work.
-    pub fn at_head(judge: &Judge<'_>) -> Self {
+    pub fn at_head(judge: &Gate<'_>) -> Self {
         Self::at(judge.repository.head_mark(), judge)
     }
 
-    fn at(head: HeadMark, judge: &Judge<'_>) -> Self {
+    fn at(head: HeadMark, judge: &Gate<'_>) -> Self {
         Self {
             settings: head
                 .commit
@@ -120,7 +120,7 @@ impl Checkout {
         }
     }
 
-    pub fn as_found(judge: &Judge<'_>) -> Self {
+    pub fn as_found(judge: &Gate<'_>) -> Self {
         let mut checkout = Self::at_head(judge);
         if let Ok(settings) = settings_on_disk(judge) {
             checkout.settings = settings;
@@ -131,7 +131,7 @@ impl Checkout {
     }
 
     /// A worktree that the agent comes upon, as it was at a time. `None` if nothing there has changed since.
-    pub fn if_edited(judge: &Judge<'_>, since: SystemTime) -> Option<Self> {
+    pub fn if_edited(judge: &Gate<'_>, since: SystemTime) -> Option<Self> {
         let mut checkout = Self::at(judge.repository.head_mark_at(since), judge);
         match judge.undoing(against(&checkout.base), since) {
             Ok(None) => return None,
@@ -147,7 +147,7 @@ impl Checkout {
         self.excused.extend(obstacles(report));
     }
 
-    fn judge(&self, judge: &Judge<'_>, target: Target) -> SenseReport {
+    fn judge(&self, judge: &Gate<'_>, target: Target) -> SenseReport {
         // In the middle of a merge, the natural base leaves out what the other side brings.
         let is_at_base = self.base == self.head.commit && matches!(target, Target::Worktree);
         let base = if is_at_base {
@@ -159,7 +159,7 @@ impl Checkout {
     }
 
     /// A commit is the agent's work. What a switch of branch or a pull brings is not.
-    pub fn follow_head(&mut self, judge: &Judge<'_>, own_commits: &mut OwnCommits) {
+    pub fn follow_head(&mut self, judge: &Gate<'_>, own_commits: &mut OwnCommits) {
         let now = judge.repository.head_mark();
         if now == self.head {
             return;
@@ -174,7 +174,7 @@ impl Checkout {
         self.head = now;
     }
 
-    fn follow_others(&mut self, step: &HeadMove, judge: &Judge<'_>, own_commits: &mut OwnCommits) {
+    fn follow_others(&mut self, step: &HeadMove, judge: &Gate<'_>, own_commits: &mut OwnCommits) {
         let Some(from) = self.head.commit.clone().filter(|from| *from != step.to) else {
             return;
         };
@@ -230,7 +230,7 @@ impl Checkout {
         }
     }
 
-    fn change_of_settings(&self, judge: &Judge<'_>) -> Option<String> {
+    fn change_of_settings(&self, judge: &Gate<'_>) -> Option<String> {
         let change = match settings_on_disk(judge).map(|now| now.policy_differences(&self.settings))
         {
             Ok(keys) if keys.is_empty() => return None,
@@ -245,7 +245,7 @@ impl Checkout {
     }
 
     /// The agent's own findings, each with its fingerprint as its identity, and its other troubles as lines of text.
-    fn news(&self, judge: &Judge<'_>) -> (Vec<Finding>, Vec<String>) {
+    fn news(&self, judge: &Gate<'_>) -> (Vec<Finding>, Vec<String>) {
         let report = self.judge(judge, Target::Worktree);
         let (keys, mut lines) = (fingerprints(&report.findings), obstacles(&report));
         lines.retain(|line| !self.excused.contains(line));
@@ -266,7 +266,7 @@ impl Checkout {
     }
 
     /// What the agent has not heard yet. A half-finished refactoring is normal, so this only advises.
-    pub fn advice(&mut self, judge: &Judge<'_>, place: &str, room: usize) -> String {
+    pub fn advice(&mut self, judge: &Gate<'_>, place: &str, room: usize) -> String {
         let (mut findings, mut lines) = self.news(judge);
         lines.extend(
             self.change_of_settings(judge)
@@ -301,7 +301,7 @@ impl Checkout {
     /// Every error that remains. Their identities are added to `seen`.
     pub fn errors(
         &self,
-        judge: &Judge<'_>,
+        judge: &Gate<'_>,
         place: &str,
         room: usize,
         seen: &mut BTreeSet<String>,

@@ -11,13 +11,13 @@ use crate::gate;
 use crate::report::SenseReport;
 
 /// Runs the gate in one checkout.
-pub struct Judge<'j> {
+pub struct Gate<'j> {
     pub repository: &'j Repository,
     pub folder: &'j Path,
     pub cache_root: Option<PathBuf>,
 }
 
-impl Judge<'_> {
+impl Gate<'_> {
     pub fn run(&self, base: Base, target: Target, settings: Option<&Config>) -> SenseReport {
         let workflow = Some(Workflow::PostEdit.to_string());
         let choices = Choices {

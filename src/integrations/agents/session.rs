@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::checkout::{Checkout, OwnCommits};
-use super::judge::Judge;
+use super::judge::Gate;
 use super::{Event, Moment};
 use crate::capture::Repository;
 
@@ -45,8 +45,8 @@ fn worktrees<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) -> Worktrees {
     folders.into_iter().filter_map(open).collect()
 }
 
-fn judges<'w>(worktrees: &'w Worktrees, cache_root: &Option<PathBuf>) -> Vec<Judge<'w>> {
-    let judge = |(folder, repository): (&'w PathBuf, _)| Judge {
+fn judges<'w>(worktrees: &'w Worktrees, cache_root: &Option<PathBuf>) -> Vec<Gate<'w>> {
+    let judge = |(folder, repository): (&'w PathBuf, _)| Gate {
         repository,
         folder,
         cache_root: cache_root.clone(),
@@ -92,7 +92,7 @@ impl Session {
                 && (moment == Moment::End || named.contains_key(judge.folder))
         });
         let place =
-            |judge: &Judge<'_>| match projects.len() == 1 && projects.contains_key(judge.folder) {
+            |judge: &Gate<'_>| match projects.len() == 1 && projects.contains_key(judge.folder) {
                 true => String::new(),
                 false => format!(" in {}", judge.folder.display()),
             };

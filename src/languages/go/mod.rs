@@ -5,6 +5,7 @@ mod names;
 mod resolve;
 mod testing;
 
+use super::Conventions;
 use super::spelling::Spelling;
 use super::{PackageRules, Support};
 use crate::base::path;
@@ -33,6 +34,7 @@ pub static SUPPORT: Support = Support {
         is_published,
     },
     testing: &testing::TESTING,
+    conventions: Conventions::NEEDS_MANIFEST,
     node_noun: "package",
     cycle_cure: "invert one hop with an interface",
 };

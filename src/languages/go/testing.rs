@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::text::quoted;
 use crate::base::{limits, path};
 use crate::languages::testing::{
-    Case, Choice, Chosen, Commands, Ground, Launch, Suite, Test, Testing, Trigger,
+    Case, Choice, Chosen, Commands, Launch, Suite, Test, TestedView, Testing, Trigger,
 };
 use crate::model::facts::{Build, Context, FactTable};
 use crate::model::index::{Definition, Kind, Symbols};
@@ -27,7 +27,7 @@ pub static TESTING: Testing = Testing {
     is_compiled: true,
 };
 
-fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
+fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {
     let mut first_in: FxHashMap<&str, FileId> = FxHashMap::default();
     for file in ground.sources(Language::Go) {
         let (place, folder) = (ground.path(file), path::parent(ground.path(file)));
@@ -84,7 +84,7 @@ fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<'a> 
     }
 }
 
-fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
+fn commands(ground: &TestedView<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
     for (launch, tests) in choice.by_launch() {
         let mut packages: BTreeMap<&str, Vec<&Chosen<'_>>> = BTreeMap::new();
         for test in tests {
@@ -118,7 +118,7 @@ fn as_package(folder: &str) -> String {
     path::child(".", folder)
 }
 
-fn needs_of(ground: &Ground<'_, '_>, file: FileId) -> String {
+fn needs_of(ground: &TestedView<'_, '_>, file: FileId) -> String {
     match ground.facts.module(file).map(|module| &module.context) {
         Some(Context::Go { tags, .. }) if !tags.is_empty() => {
             format!("{} needs -tags {}", ground.path(file), tags.join(","))
@@ -127,7 +127,7 @@ fn needs_of(ground: &Ground<'_, '_>, file: FileId) -> String {
     }
 }
 
-fn is_seen_from_root(ground: &Ground<'_, '_>, module: &str) -> bool {
+fn is_seen_from_root(ground: &TestedView<'_, '_>, module: &str) -> bool {
     let workspace = ground
         .resolution
         .layout::<Modules>()

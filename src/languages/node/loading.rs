@@ -8,7 +8,7 @@ use crate::model::index::Expression;
 use crate::model::index::uses::Marks;
 use crate::model::view::FileId;
 use crate::names::definitions::Definitions;
-use crate::names::values::{Evaluator, Value};
+use crate::names::values::{Evaluator, Meaning, Value};
 use crate::resolve::Outcome;
 
 pub static LOADING: Loading = Loading {
@@ -81,9 +81,12 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
             _ => false,
         };
         if is_import
-            && let Value::Definition(symbol) = evaluator.evaluate(file, used.expression)
+            && let Meaning {
+                value: Value::Definition(symbol),
+                is_sure: true,
+                ..
+            } = evaluator.meaning(file, used.expression)
             && symbol.file != file
-            && !evaluator.is_guess
             && definitions.definition(symbol).1.is_lexical
         {
             let action = Action::Read {

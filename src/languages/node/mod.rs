@@ -10,6 +10,7 @@ mod resolution_tests;
 mod resolve;
 mod testing;
 
+use super::Conventions;
 use super::Support;
 use super::spelling::Spelling;
 use crate::resolve::ImportRules;
@@ -32,6 +33,7 @@ pub static SUPPORT: Support = Support {
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,
+    conventions: Conventions::WRAPPING_ALTERS_TOKENS.union(Conventions::MOCKS_BY_PATH),
     node_noun: "file",
     cycle_cure: "make one hop `import type` or a lazy `import()`",
 };

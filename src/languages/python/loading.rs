@@ -9,7 +9,7 @@ use crate::model::index::uses::{Failures, Marks};
 use crate::model::index::{Expression, Symbols};
 use crate::model::view::{FileId, View};
 use crate::names::definitions::Definitions;
-use crate::names::values::{Evaluator, Value};
+use crate::names::values::{Evaluator, Meaning, Value};
 use crate::names::{Lookup, Names, Target};
 use crate::resolve::{Outcome, Part};
 
@@ -126,8 +126,11 @@ fn attribute_reads<'a>(
             .iter()
             .filter(|it| (it.first_line..=it.last_line).contains(&used.line));
         let mut evaluator = Evaluator::new(definitions);
-        if let Value::Module(module) = evaluator.evaluate(file, base)
-            && !evaluator.is_guess
+        if let Meaning {
+            value: Value::Module(module),
+            is_sure: true,
+            ..
+        } = evaluator.meaning(file, base)
             && !guards.any(|guard| guard.against.contains(Failures::NAME))
             && let Some(action) = read(&definitions.names, module.file, symbols.text(name))
         {

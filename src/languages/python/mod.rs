@@ -9,6 +9,7 @@ mod resolve;
 mod strings;
 mod testing;
 
+use super::Conventions;
 use super::Support;
 use super::spelling::Spelling;
 use crate::resolve::ImportRules;
@@ -29,6 +30,10 @@ pub static SUPPORT: Support = Support {
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,
+    conventions: Conventions::REFLECTS_BY_CALL
+        .union(Conventions::KEEPS_IMPORTED_MODULES)
+        .union(Conventions::OPTIONAL_EXPORT_LIST)
+        .union(Conventions::DOTTED_STRINGS),
     node_noun: "file",
     cycle_cure: "move one hop into a function or under TYPE_CHECKING",
 };

@@ -5,6 +5,7 @@ mod names;
 mod resolve;
 mod testing;
 
+use super::Conventions;
 use super::spelling::Spelling;
 use super::{PackageRules, Support};
 use crate::resolve::ImportRules;
@@ -42,6 +43,9 @@ pub static SUPPORT: Support = Support {
         },
     },
     testing: &testing::TESTING,
+    conventions: Conventions::CAPITALS_CONSTRUCT
+        .union(Conventions::TESTS_IN_SOURCE)
+        .union(Conventions::IMPLICIT_CALLS),
     node_noun: "module",
     cycle_cure: "invert one hop with a trait",
 };

@@ -2,7 +2,7 @@
 
 use super::extract::context::is_built_in;
 use crate::base::path;
-use crate::model::facts::{Context, Form, Scope, ScopeKind, Selector};
+use crate::model::facts::{Context, Form, RustScope, RustScopeKind, Selector};
 use crate::model::index::Kind;
 use crate::model::language::Language;
 use crate::model::view::FileId;
@@ -40,7 +40,7 @@ const STANDARD_DERIVES: [&str; 11] = [
 /// What the derives of pest and SeaORM make, whatever the item is called.
 const DERIVED_NAMES: [&str; 5] = ["Rule", "Entity", "Column", "ActiveModel", "PrimaryKey"];
 
-fn scopes<'a>(names: &Names<'a>, file: FileId) -> &'a [Scope] {
+fn scopes<'a>(names: &Names<'a>, file: FileId) -> &'a [RustScope] {
     match names.facts.module(file).map(|module| &module.context) {
         Some(Context::Rust(rust)) => &rust.scopes,
         _ => &[],
@@ -50,7 +50,7 @@ fn scopes<'a>(names: &Names<'a>, file: FileId) -> &'a [Scope] {
 /// The scope around a block, whose names the block sees.
 fn around(names: &Names<'_>, module: ModuleId) -> Option<ModuleId> {
     let scope = scopes(names, module.file).get(module.scope as usize)?;
-    (scope.kind == ScopeKind::Block).then_some(ModuleId {
+    (scope.kind == RustScopeKind::Block).then_some(ModuleId {
         scope: scope.parent,
         ..module
     })

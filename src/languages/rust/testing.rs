@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::text::quoted;
 use crate::base::{limits, path};
 use crate::languages::testing::{
-    Case, Choice, Chosen, Commands, Ground, Launch, Suite, Test, Testing, Trigger,
+    Case, Choice, Chosen, Commands, Launch, Suite, Test, TestedView, Testing, Trigger,
 };
 use crate::model::facts::{Context, FactTable, RustFile};
 use crate::model::index::{Definition, Kind, Symbols};
@@ -35,7 +35,7 @@ fn is_configuration(file: &str) -> bool {
     ) || path::has_folder(file, &[".cargo"])
 }
 
-fn targets<'a>(ground: &Ground<'_, 'a>) -> &'a [CargoTarget] {
+fn targets<'a>(ground: &TestedView<'_, 'a>) -> &'a [CargoTarget] {
     ground
         .resolution
         .layout::<Targets>()
@@ -49,7 +49,7 @@ fn context<'a>(facts: &'a FactTable<'_>, file: FileId) -> Option<&'a RustFile> {
     }
 }
 
-fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
+fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {
     let mut by_package: FxHashMap<&str, Vec<&CargoTarget>> = FxHashMap::default();
     for target in targets(ground) {
         if matches!(target.kind, TargetKind::BuildScript | TargetKind::Binary) {
@@ -163,7 +163,7 @@ fn flag(target: &CargoTarget) -> String {
     format!("--{kind} {}", quoted(&target.name))
 }
 
-fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
+fn commands(ground: &TestedView<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
     let chosen: FxHashMap<FileId, &Chosen<'_>> =
         choice.tests.iter().map(|test| (test.file, test)).collect();
     let mut runs: BTreeMap<(&str, &str), (&CargoTarget, Run<'_>)> = BTreeMap::new();

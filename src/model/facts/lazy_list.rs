@@ -1,6 +1,5 @@
 //! A list that is decoded only when it is first read. A warm run reads the imports of few files.
 
-use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
@@ -77,33 +76,5 @@ impl<'de, T> Deserialize<'de> for LazyList<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let encoded = <&[u8]>::deserialize(deserializer)?;
         Ok(Self::stored(Bytes::copy_from_slice(encoded)))
-    }
-}
-
-/// Makes a list by encoding each item as it comes, so that none has to be held.
-pub struct ListWriter<T> {
-    count: usize,
-    items: Vec<u8>,
-    kind: PhantomData<T>,
-}
-
-impl<T: Serialize> ListWriter<T> {
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self {
-            count: 0,
-            items: Vec::with_capacity(bytes),
-            kind: PhantomData,
-        }
-    }
-
-    pub fn push(&mut self, item: &T) {
-        self.count += 1;
-        stored::append(&mut self.items, item);
-    }
-
-    pub fn finish(self) -> LazyList<T> {
-        let mut encoded = stored::to_vec(&self.count);
-        encoded.extend_from_slice(&self.items);
-        LazyList::stored(encoded.into())
     }
 }

@@ -12,21 +12,21 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::{Buf, Bytes};
 pub use fingerprints::{Body, Fingerprints};
-pub use lazy_list::{LazyList, ListWriter};
+pub use lazy_list::LazyList;
 pub use module::{
-    Build, Context, Fault, Form, Import, Module, RustFile, Scope, ScopeKind, Selector, Timing,
-    Usage, name_hash,
+    Build, Context, Fault, Form, Import, Module, RustFile, RustScope, RustScopeKind, Selector,
+    Timing, Usage, name_hash,
 };
 pub use name_index::Imported;
 use rayon::prelude::*;
-pub use surface::{Binding, Export, Shape, Suppression, Surface};
+pub use surface::{Export, Shape, Suppression, Surface, TopLevelName};
 pub use tokens::{Lead, Token, Tokens};
 
 use self::name_index::NameIndex;
 use super::index::Symbols;
 use super::view::FileId;
 use crate::base::stored;
-use crate::base::words::Words;
+use crate::base::words::WordSearch;
 use crate::model::language::Language;
 use crate::model::view::View;
 
@@ -80,7 +80,7 @@ impl FileFacts {
     }
 
     /// The bindings of a name at the top of one of the file's modules.
-    pub fn bindings(&self, scope: u32, name: &str) -> &[Binding] {
+    pub fn bindings(&self, scope: u32, name: &str) -> &[TopLevelName] {
         let all = &self.surface().bindings;
         let start = all.partition_point(|it| (it.scope, it.name.as_str()) < (scope, name));
         let count = all[start..]
@@ -155,7 +155,7 @@ impl FactTable<'_> {
             .filter(|file| self.view.class(*file).language() == Some(language))
             .collect();
         let words: Vec<_> = words.into_iter().collect();
-        let words = Words::new(words.iter().map(|word| word.as_ref()));
+        let words = WordSearch::new(words.iter().map(|word| word.as_ref()));
         let has_word =
             |file: &FileId| words.are_whole_in(&self.symbol_source.texts(self.view, *file));
         files

@@ -70,7 +70,7 @@ pub struct Import {
     pub is_optional: bool,
     /// It stands in a branch or a loop, so it may not run.
     pub is_conditional: bool,
-    /// In Rust, the index of the enclosing `Scope`.
+    /// In Rust, the index of the enclosing `RustScope`.
     pub scope: u32,
     pub selectors: Vec<Selector>,
 }
@@ -211,7 +211,7 @@ pub enum Build {
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RustFile {
     /// The file itself comes first, and a parent always precedes its children.
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<RustScope>,
     pub has_tests: bool,
     pub has_includes: bool,
     pub has_globs: bool,
@@ -222,8 +222,8 @@ pub struct RustFile {
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Scope {
-    pub kind: ScopeKind,
+pub struct RustScope {
+    pub kind: RustScopeKind,
     pub parent: u32,
     pub name: Name,
     /// From `#[path]`, or several from `cfg_attr`.
@@ -239,7 +239,7 @@ pub struct Scope {
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ScopeKind {
+pub enum RustScopeKind {
     #[default]
     File,
     /// `mod x;`

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Name;
 use crate::base::digest::Fingerprint;
+use crate::model::index::uses::Marks;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Surface {
@@ -14,7 +15,7 @@ pub struct Surface {
     pub is_barrel: bool,
     pub shapes: Vec<Shape>,
     /// Each binding at the top of a module, exported or not, sorted. In TypeScript the exports say it all.
-    pub bindings: Vec<Binding>,
+    pub bindings: Vec<TopLevelName>,
     /// The module may offer names that its text does not show, as CommonJS and `globals()` do.
     pub has_dynamic_names: bool,
     pub suppressions: Vec<Suppression>,
@@ -31,24 +32,14 @@ pub struct Surface {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Binding {
-    /// In Rust, the index of the `Scope` that holds it.
+pub struct TopLevelName {
+    /// In Rust, the index of the `RustScope` that holds it.
     pub scope: u32,
     pub name: Name,
     /// The line after which the name is bound, as the module runs. Zero when a function binds it.
     pub line: u32,
     pub is_import: bool,
-}
-
-impl Binding {
-    pub fn new(name: &str, line: u32) -> Self {
-        Self {
-            scope: 0,
-            name: name.into(),
-            line,
-            is_import: false,
-        }
-    }
+    pub marks: Marks,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

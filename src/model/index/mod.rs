@@ -1,5 +1,6 @@
-//! A file's definitions, and what their code calls or names. These are decoded only for the files that are asked.
+//! A file's index: its scopes and definitions, and what its code calls or names. It is decoded only for the files that are asked.
 
+pub mod scopes;
 pub mod uses;
 
 use std::sync::OnceLock;
@@ -7,8 +8,9 @@ use std::sync::OnceLock;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+use self::scopes::{Binding, Reference, Scope};
 use self::uses::{Guard, Signature, Use};
-use super::facts::{LazyList, ListWriter};
+use super::facts::LazyList;
 
 /// Indices into the lists of one `Symbols`.
 pub type TextId = u32;
@@ -25,6 +27,10 @@ pub struct Symbols {
     pub expressions: Vec<Expression>,
     /// Most files are opened only for their definitions.
     uses: LazyList<Use>,
+    pub scopes: LazyList<Scope>,
+    /// In the order of the text, as are the references.
+    pub bindings: LazyList<Binding>,
+    pub references: LazyList<Reference>,
     #[serde(skip)]
     has_consistent_uses: OnceLock<bool>,
     /// Sorted by class and name.
@@ -58,11 +64,7 @@ impl Symbols {
         let is_expression = |id: &ExpressionId| (*id as usize) < self.expressions.len();
         let is_ordered = |(index, expression): (ExpressionId, &Expression)| match *expression {
             Expression::Local(id) | Expression::Super(id) => is_definition(id),
-            Expression::Member(base, _)
-            | Expression::Call(base)
-            | Expression::Index(base)
-            | Expression::Instance(base) => base < index,
-            _ => true,
+            other => other.base().is_none_or(|base| base < index),
         };
         let is_whole = |(index, it): (DefinitionId, &Definition)| {
             it.parent.is_none_or(|parent| parent < index)
@@ -106,18 +108,8 @@ impl Symbols {
         }
     }
 
-    /// With room for about what real code of that many nodes has, so that the lists seldom have to grow.
-    pub fn for_nodes(count: usize) -> Self {
-        Self {
-            texts: String::with_capacity(count * 2),
-            text_ends: Vec::with_capacity(count / 4),
-            expressions: Vec::with_capacity(count / 3),
-            ..Self::default()
-        }
-    }
-
-    pub fn set_uses(&mut self, uses: ListWriter<Use>) {
-        self.uses = uses.finish();
+    pub fn set_uses(&mut self, uses: Vec<Use>) {
+        self.uses = uses.into();
     }
 
     pub fn encode_texts(&self) -> Bytes {
@@ -257,7 +249,7 @@ pub struct Definition {
     #[serde(with = "postcard::fixint::le")]
     pub header_digest: u64,
     pub last_line: u32,
-    /// In Rust, the index of the `Scope` around it.
+    /// In Rust, the index of the `RustScope` around it.
     pub scope: u32,
     /// It is declared more than once, as overloads and `cfg` twins are.
     pub is_repeated: bool,
@@ -330,6 +322,18 @@ pub enum Expression {
     Index(ExpressionId),
     /// A value of the type that the inner expression names.
     Instance(ExpressionId),
+}
+
+impl Expression {
+    /// The expression that this one is made of.
+    pub fn base(self) -> Option<ExpressionId> {
+        match self {
+            Self::Member(base, _) | Self::Call(base) | Self::Index(base) | Self::Instance(base) => {
+                Some(base)
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -15,11 +15,13 @@ pub struct Use {
 }
 
 /// What surrounds a use.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Marks(u16);
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Marks(u32);
 
 bitflags::bitflags! {
-    impl Marks: u16 {
+    impl Marks: u32 {
         /// In a function, so loading the file does not run it.
         const DEFERRED = 1;
         const IN_TYPE = 1 << 1;
@@ -42,6 +44,20 @@ bitflags::bitflags! {
         const IN_MAIN = 1 << 10;
         /// It is only tested or patched, as the class in `isinstance(x, Cart)` is. No object is made of it.
         const INSPECTED = 1 << 11;
+        /// For the type checker alone: under `TYPE_CHECKING`, or bound by `import type`.
+        const ERASED = 1 << 12;
+        /// Something that cannot be seen may supply the name: a macro that rewrites the code, or another part of its namespace.
+        const MAY_BE_SUPPLIED = 1 << 13;
+        /// In text that could not be read as code, where it may be a declaration.
+        const MAY_DECLARE = 1 << 14;
+        /// Of a binding: it holds only in some builds or branches.
+        const ALTERNATIVE = 1 << 15;
+        /// Of a binding: no other module may name it.
+        const PRIVATE = 1 << 16;
+        /// Of a binding: every file sees it, with no import.
+        const GLOBAL = 1 << 17;
+        /// Of a reference: it is written inside a string, as a forward reference is.
+        const QUOTED = 1 << 18;
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Origin, Selector};
 use crate::analysis::State;
+use crate::languages::Conventions;
 use crate::languages::support;
 use crate::languages::testing::{Testing, Trigger};
 use crate::model::facts::{Form, Import, Selector as Imported, Timing};
@@ -67,7 +68,7 @@ pub(super) fn classify(selector: &Selector<'_, '_>, (file, name): &Origin) -> Ed
         .tests
         .binary_search_by_key(file, |test| test.file)
         .is_ok();
-    if is_test && versions.language != Language::Rust {
+    if is_test && !Conventions::TESTS_IN_SOURCE.hold_in(versions.language) {
         return Edit::OnLoading;
     }
     versions
@@ -121,7 +122,9 @@ impl Versions<'_> {
             let is_body = match then {
                 Some(then) => then.header_digest == now.header_digest && then.kind == now.kind,
                 None => {
-                    now.is_local || (self.language != Language::Rust && self.is_quiet(self.new, id))
+                    now.is_local
+                        || (!Conventions::IMPLICIT_CALLS.hold_in(self.language)
+                            && self.is_quiet(self.new, id))
                 }
             };
             if !is_body

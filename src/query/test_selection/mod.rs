@@ -20,8 +20,9 @@ use crate::base::named::Named;
 use crate::capture::Selection;
 use crate::config::{SelectBy, globs};
 use crate::graph::calls::{Nodes, UnknownCall, node_name};
+use crate::languages::Conventions;
 use crate::languages::support;
-use crate::languages::testing::{Choice, Chosen, Ground, Test};
+use crate::languages::testing::{Choice, Chosen, Test, TestedView};
 use crate::model::language::{CONFIG_FILE, Language, is_project_file};
 use crate::model::view::FileId;
 use crate::report::query::{Extent, UnknownReason, UnknownSite, Widening, WideningCode};
@@ -130,7 +131,7 @@ pub fn ask(
 struct Selector<'s, 'a> {
     analysis: &'a Analysis<'a>,
     question: &'s Question,
-    ground: &'s Ground<'s, 'a>,
+    ground: &'s TestedView<'s, 'a>,
     present: Reach,
     earlier: Option<Reach>,
     origins: Vec<Origin>,
@@ -257,7 +258,7 @@ impl<'a> Selector<'_, 'a> {
             .collect();
         let is_test_only = |file: FileId| {
             tests.contains(&file)
-                && (self.ground.view.class(file).language() != Some(Language::Rust))
+                && !Conventions::TESTS_IN_SOURCE.hold_in(self.ground.view.class(file).language())
         };
         if starts.iter().all(|(file, _)| is_test_only(*file)) {
             return Vec::new();

@@ -9,7 +9,7 @@ use crate::config::{Settings, globs};
 use crate::graph::files::bundles;
 use crate::graph::strings::{Named, Strings};
 use crate::languages::support;
-use crate::languages::testing::{Ground, Suite, Test};
+use crate::languages::testing::{Suite, Test, TestedView};
 use crate::model::index::uses::Marks;
 use crate::model::language::Language;
 use crate::model::view::FileId;
@@ -31,7 +31,7 @@ pub struct Reach {
 pub fn with_ground<'a, T>(
     state: &'a State<'a>,
     settings: &Settings,
-    work: impl FnOnce(&Ground<'_, 'a>) -> T,
+    work: impl FnOnce(&TestedView<'_, 'a>) -> T,
 ) -> T {
     let tests = &settings.values.tests;
     let (included, excluded) = (globs(&tests.include), globs(&tests.exclude));
@@ -43,7 +43,7 @@ pub fn with_ground<'a, T>(
         }
     };
     let definitions = state.definitions();
-    let answer = work(&Ground {
+    let answer = work(&TestedView {
         view: state.view,
         facts: &state.facts,
         resolution: &state.resolution,
@@ -54,7 +54,7 @@ pub fn with_ground<'a, T>(
     answer
 }
 
-fn suite_of(ground: &Ground<'_, '_>) -> Result<Suite> {
+fn suite_of(ground: &TestedView<'_, '_>) -> Result<Suite> {
     let mut suite = Suite::default();
     for language in Language::ALL {
         if ground.sources(*language).next().is_some() {
@@ -75,7 +75,7 @@ fn suite_of(ground: &Ground<'_, '_>) -> Result<Suite> {
 }
 
 impl Reach {
-    pub fn new<'a>(state: &State<'_>, ground: &Ground<'_, 'a>, links: Links) -> Result<Self> {
+    pub fn new<'a>(state: &State<'_>, ground: &TestedView<'_, 'a>, links: Links) -> Result<Self> {
         let suite = suite_of(ground)?;
         let sources: Vec<_> = if suite.tests.is_empty() {
             Vec::new()

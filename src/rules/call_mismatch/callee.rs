@@ -35,9 +35,9 @@ pub fn of(
     let may_be_subclass = is_own_class(symbols, used.expression) || written.ends_with("__class__");
     let callee = match meaning.value {
         Value::Definition(class) if definitions.kind(class) == Kind::Class && !may_be_subclass => {
-            constructor(definitions, &mut evaluator, class, false)?
+            constructor(definitions, &mut evaluator, class, meaning.value)?
         }
-        Value::Super(class) => constructor(definitions, &mut evaluator, class, true)?,
+        Value::Super(class) => constructor(definitions, &mut evaluator, class, meaning.value)?,
         Value::Definition(function) if meaning.names == Some(function) => {
             let mut callee =
                 named_function(definitions, symbols, used, function, meaning.is_on_instance)?;
@@ -50,7 +50,7 @@ pub fn of(
         }
         _ => return None,
     };
-    (!evaluator.is_guess && has_certain_signature(definitions, callee.function)).then_some(callee)
+    (meaning.is_sure && has_certain_signature(definitions, callee.function)).then_some(callee)
 }
 
 fn is_own_class(symbols: &Symbols, expression: ExpressionId) -> bool {
@@ -99,23 +99,20 @@ fn has_certain_signature(definitions: &Definitions<'_>, function: Symbol) -> boo
     checks.calls && !definition.is_repeated && !definition.parent.is_some_and(is_typed_object)
 }
 
-fn constructor(
+fn constructor<'a>(
     definitions: &Definitions<'_>,
-    evaluator: &mut Evaluator<'_, '_>,
+    evaluator: &mut Evaluator<'_, 'a>,
     class: Symbol,
-    skips_own: bool,
+    callee: Value<'a>,
 ) -> Option<Callee> {
-    let name = definitions.names.rules(class.file).constructor();
     let function = evaluator
-        .inherited(class, name, skips_own)
-        .ok()?
+        .constructor(callee)
+        .filter(|it| it.is_sure)?
         .value
         .definition()?;
-    let is_python = name == "__init__";
-    (!is_python
-        || !lineage(definitions, class)
-            .into_iter()
-            .any(|it| has_other_constructor(definitions, it)))
+    (!lineage(definitions, class)
+        .into_iter()
+        .any(|it| has_other_constructor(definitions, it)))
     .then_some(Callee {
         function,
         is_bound: true,

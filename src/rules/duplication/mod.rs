@@ -108,7 +108,7 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
     let corpus = Corpus::new(change);
     let mut grams = Grams::count(&corpus, &files, &anchors, hash_mask)?;
     groups.extend(grams.regions()?);
-    let mut judge = Judge {
+    let mut judge = CopyFinder {
         corpus: &corpus,
         files: &files,
         grams,
@@ -146,7 +146,7 @@ fn whole_copies(change: &Change<'_>, files: &Files) -> Vec<Group> {
 }
 
 /// Decides which groups of copies the change is to blame for, the largest first.
-struct Judge<'c> {
+struct CopyFinder<'c> {
     corpus: &'c Corpus<'c>,
     files: &'c Files,
     grams: Grams<'c>,
@@ -155,7 +155,7 @@ struct Judge<'c> {
     claims: Claims,
 }
 
-impl Judge<'_> {
+impl CopyFinder<'_> {
     fn finding_for(&mut self, mut group: Group) -> Result<Option<Finding>> {
         let corpus = self.corpus;
         if group.kind == DuplicateKind::IdenticalFile {
@@ -360,7 +360,8 @@ fn describe(corpus: &Corpus<'_>, group: &Group, is_changed: impl Fn(&Span) -> bo
         occurrences,
         occurrences_truncated: count > EVIDENCE_ITEMS,
     };
-    let message = message(group, &places);
+    let original = duplicate.occurrences.iter().position(|it| !it.changed);
+    let message = message(group, &places, original);
     let finding = finding(code(group.kind), places[0].clone(), message, class_id);
     Finding {
         places,
@@ -369,9 +370,8 @@ fn describe(corpus: &Corpus<'_>, group: &Group, is_changed: impl Fn(&Span) -> bo
     }
 }
 
-fn message(group: &Group, places: &[Place]) -> String {
-    let original = places.iter().find(|place| place.label == "original");
-    let Place { path, line, .. } = original.unwrap_or(&places[1]);
+fn message(group: &Group, places: &[Place], original: Option<usize>) -> String {
+    let Place { path, line, .. } = &places[original.unwrap_or(1)];
     let (count, tokens) = (group.spans.len(), group.spans[0].tokens.len());
     let message = match (group.kind, original) {
         (DuplicateKind::IdenticalFile, Some(_)) => format!("this file is a copy of {path}"),

@@ -11,16 +11,16 @@ use super::Span;
 use super::corpus::{Corpus, Symbol, word};
 use super::nominate::Files;
 use crate::base::error::Result;
+use crate::languages::Conventions;
 use crate::model::facts::winnow::MINIMUM_RUN;
-use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::report::Side;
 
 /// Tokens that are equal to others whatever their layout.
 #[derive(Clone, Copy)]
-struct Words<'a>(&'a [Symbol]);
+struct Run<'a>(&'a [Symbol]);
 
-impl PartialEq for Words<'_> {
+impl PartialEq for Run<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.0
             .iter()
@@ -30,9 +30,9 @@ impl PartialEq for Words<'_> {
     }
 }
 
-impl Eq for Words<'_> {}
+impl Eq for Run<'_> {}
 
-impl Hash for Words<'_> {
+impl Hash for Run<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         for symbol in self.0.iter() {
             state.write_u64(word(*symbol));
@@ -40,15 +40,15 @@ impl Hash for Words<'_> {
     }
 }
 
-fn grams(symbols: &[Symbol]) -> impl Iterator<Item = Words<'_>> {
-    symbols.windows(MINIMUM_RUN).map(Words)
+fn grams(symbols: &[Symbol]) -> impl Iterator<Item = Run<'_>> {
+    symbols.windows(MINIMUM_RUN).map(Run)
 }
 
 pub struct Reflow<'c> {
     corpus: &'c Corpus<'c>,
     files: &'c Files,
     /// For each gram of the replaced files, how many copies the change added. Counted when first needed.
-    growth: Option<FxHashMap<Words<'c>, isize>>,
+    growth: Option<FxHashMap<Run<'c>, isize>>,
 }
 
 impl<'c> Reflow<'c> {
@@ -63,7 +63,8 @@ impl<'c> Reflow<'c> {
     /// Whether the words of a loaded span were there as often before the change.
     pub fn explains(&mut self, span: &Span) -> Result<bool> {
         if span.tokens.len() < MINIMUM_RUN
-            || self.corpus.state(Side::After).language(span.file) != Some(Language::Node)
+            || !Conventions::WRAPPING_ALTERS_TOKENS
+                .hold_in(self.corpus.state(Side::After).language(span.file))
         {
             return Ok(false);
         }
@@ -75,12 +76,13 @@ impl<'c> Reflow<'c> {
         Ok(grams(symbols).all(|gram| growth.get(&gram).is_some_and(|added| *added <= 0)))
     }
 
-    fn count(&self) -> Result<FxHashMap<Words<'c>, isize>> {
+    fn count(&self) -> Result<FxHashMap<Run<'c>, isize>> {
         let corpus = self.corpus;
         let grams_of = |side: Side, files: &[FileId]| -> Result<_> {
-            let is_node =
-                |file: &FileId| corpus.state(side).language(*file) == Some(Language::Node);
-            let files: Vec<_> = files.iter().copied().filter(is_node).collect();
+            let may_be_wrapped = |file: &FileId| {
+                Conventions::WRAPPING_ALTERS_TOKENS.hold_in(corpus.state(side).language(*file))
+            };
+            let files: Vec<_> = files.iter().copied().filter(may_be_wrapped).collect();
             corpus.load(files.iter().map(|file| (side, *file)))?;
             Ok(files
                 .into_iter()

@@ -7,7 +7,7 @@ use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, ExpressionId, Symbols};
 use crate::model::view::FileId;
 use crate::names::definitions::Definitions;
-use crate::names::values::{Evaluator, Value};
+use crate::names::values::{Evaluator, Meaning, Value};
 use crate::names::{Checks, Lookup, ModuleId, Names, Route, Target, declares};
 use crate::resolve::{Outcome, Part};
 
@@ -172,13 +172,14 @@ fn want_of_use<'a>(
     let names = &definitions.names;
     let (module, name, form, lookup) = match symbols.expression(used.expression) {
         Expression::Member(base, name) if checks.members && is_plain_path(symbols, base) => {
-            let mut evaluator = Evaluator::new(definitions);
-            let Value::Module(module) = evaluator.evaluate(file, base) else {
+            let Meaning {
+                value: Value::Module(module),
+                is_sure: true,
+                ..
+            } = Evaluator::new(definitions).meaning(file, base)
+            else {
                 return None;
             };
-            if evaluator.is_guess {
-                return None;
-            }
             (
                 module,
                 symbols.text(name),

@@ -1,5 +1,6 @@
 //! What surrounds a use in Go, and what a function takes.
 
+use crate::index::symbols::Argument;
 use crate::index::symbols::Parameters;
 use crate::model::index::uses::{Marks, Passing, Receiver};
 use crate::syntax::grammar::Role;
@@ -44,4 +45,21 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
 
 pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
     Some((node.text().trim_matches(['"', '`']), false))
+}
+
+/// `f(g())` passes all the results of `g`.
+pub fn argument(node: Node<'_>) -> Argument<'_> {
+    let inner = node
+        .walk(|_| true)
+        .find(|it| it.is_named() && !it.kind().starts_with("paren"))
+        .unwrap_or(node);
+    match inner.kind() {
+        "variadic_argument" => Argument::Spread(node),
+        "call_expression" | "type_conversion_expression"
+            if node.parent().parts().nth(1).is_none() =>
+        {
+            Argument::Spread(node)
+        }
+        _ => Argument::Positional(node),
+    }
 }

@@ -1,5 +1,6 @@
 //! Go.
 
+mod bindings;
 mod constraint;
 mod context;
 pub mod symbols;
@@ -7,18 +8,18 @@ pub mod symbols;
 use std::sync::LazyLock;
 
 use crate::base::text::word_offsets;
+use crate::index::binder::Binder;
 use crate::index::{Declarations, Records, of_parsed};
-use crate::model::facts::{
-    Binding, Context, Export, Fault, Form, Import, Selector, Shape, Surface,
-};
-use crate::model::language::{Dialect, Language};
-use crate::syntax::grammar::{Grammar, Role, TokenRules};
+use crate::model::facts::{Context, Export, Fault, Form, Import, Selector, Shape, Surface};
+use crate::model::language::Dialect;
+use crate::syntax::grammar::{Grammar, LineBreaks, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::shape::shape;
 use crate::syntax::tree::{Node, Syntax};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
+    line_breaks: LineBreaks::Semicolons,
     is_plain_atom: |_, _| true,
     mask,
     declaring_words: &["import", "package", "func", "type"],
@@ -42,18 +43,17 @@ fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
     }
 }
 
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-    Grammar::new(
-        Language::Go,
-        tree_sitter_go::LANGUAGE,
-        &TOKEN_RULES,
-        &symbols::RULES,
-    )
-});
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE, &TOKEN_RULES));
 
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let syntax = parse(text, &GRAMMAR)?;
-    Ok(of_parsed(text, &syntax, &syntax, read(&syntax)))
+    let (binder, mut declared) = (Binder::run(&syntax, &symbols::RULES, &[]), read(&syntax));
+    let surface = &mut declared.surface;
+    surface.bindings = binder.top_level(|it| Some((0, it.node.line())));
+    let exported = surface.bindings.iter().filter(|it| is_exported(&it.name));
+    surface.exports = exported.map(|it| Export::new(&it.name, it.line)).collect();
+    Ok(of_parsed(text, &syntax, binder, declared))
 }
 
 fn read(syntax: &Syntax<'_>) -> Declarations {
@@ -85,13 +85,10 @@ fn read(syntax: &Syntax<'_>) -> Declarations {
                 );
                 found.spans.push(statement.span());
             }
-            "function_declaration" => add_names(statement, &mut found.surface),
-            "type_declaration" | "const_declaration" | "var_declaration" => {
-                for spec in specs(statement) {
-                    add_names(spec, &mut found.surface);
-                    found.surface.shapes.extend(shape_of(spec));
-                }
-            }
+            "type_declaration" => found
+                .surface
+                .shapes
+                .extend(statement.parts().filter_map(shape_of)),
             _ => {}
         }
     }
@@ -155,39 +152,16 @@ fn embed_patterns(mut rest: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn specs(declaration: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_spec = |node: Node<'_>| {
-        matches!(
-            node.kind(),
-            "type_spec" | "type_alias" | "const_spec" | "var_spec"
-        )
-    };
-    declaration
-        .walk(move |node| !is_spec(node))
-        .filter(move |node| is_spec(*node))
-}
-
 fn is_exported(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
-}
-
-fn add_names(declaration: Node<'_>, surface: &mut Surface) {
-    for name in declaration.fields("name") {
-        surface
-            .bindings
-            .push(Binding::new(name.text(), name.line()));
-        if is_exported(name.text()) {
-            surface.exports.push(Export::new(name.text(), name.line()));
-        }
-    }
 }
 
 fn shape_of(spec: Node<'_>) -> Option<Shape> {
     let name = spec.field("name").filter(|name| is_exported(name.text()))?;
     let body = spec.field("type")?;
     let list = match body.kind() {
-        "struct_type" if spec.kind().starts_with("type_") => body.first_part()?,
-        "interface_type" if spec.kind().starts_with("type_") => body,
+        "struct_type" => body.first_part()?,
+        "interface_type" => body,
         _ => return None,
     };
     let members = list.parts().flat_map(|member| {

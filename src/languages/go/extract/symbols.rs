@@ -1,12 +1,17 @@
 //! What Go's nodes mean for definitions and calls.
 
+use super::bindings;
 use super::context::{marks, parameters, string};
-use crate::index::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use crate::index::symbols::{Declaration, Step, SymbolRules};
 use crate::model::index::Kind;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {
+    scope: bindings::scope,
+    naming_kinds: bindings::NAMING_KINDS,
+    mention: bindings::mention,
+    variable: bindings::variable,
     declaring_kinds: &[
         "const_spec",
         "field_declaration",
@@ -14,29 +19,24 @@ pub static RULES: SymbolRules = SymbolRules {
         "identifier",
         "method_declaration",
         "method_elem",
-        "parameter_declaration",
-        "range_clause",
-        "receive_statement",
-        "short_var_declaration",
         "type_alias",
-        "type_arguments",
-        "type_parameter_declaration",
         "type_spec",
-        "type_switch_statement",
         "var_spec",
-        "variadic_parameter_declaration",
     ],
     guarding_kinds: &[],
     declaration,
-    variables,
     fields,
     step,
     core_of_type,
     is_inert,
     marks,
+    string,
+    is_outside: |_| false,
     guard: |_| None,
     parameters,
-    string,
+    argument: super::context::argument,
+    placeholders: &["nil"],
+    finish: |_| {},
 };
 
 fn is_in_function(node: Node<'_>) -> bool {
@@ -44,12 +44,12 @@ fn is_in_function(node: Node<'_>) -> bool {
 }
 
 /// The first result, which is the one that `x, err := f()` gives a name worth following.
-fn result(function: Node<'_>) -> Known<'_> {
+fn result(function: Node<'_>) -> Step<'_> {
     let written = function.field("result");
     let first = written
         .filter(|list| list.kind() == "parameter_list")
         .map(|list| list.first_part().and_then(|it| it.field("type")));
-    Known::from(first.unwrap_or(written), None)
+    Step::declared(first.unwrap_or(written), None)
 }
 
 fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
@@ -67,7 +67,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
             ..named(Kind::Function)?
         }),
         "method_declaration" => Some(Declaration {
-            receiver: node.field("receiver")?.first_part()?.field("type"),
+            receiver: receiver(node.field("receiver")?.first_part()?.field("type")?),
             value: result(node),
             function: Some(node),
             ..named(Kind::Method)?
@@ -78,7 +78,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
             ..named(Kind::Method)?
         }),
         "type_alias" => Some(Declaration {
-            value: Known::from(node.field("type"), None),
+            value: Step::declared(node.field("type"), None),
             ..named(Kind::Type)?
         }),
         "type_spec" => {
@@ -94,7 +94,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
             })
         }
         "const_spec" | "var_spec" if !is_in_function(node) => Some(Declaration {
-            value: Known::from(
+            value: Step::declared(
                 node.field("type"),
                 node.field("value").and_then(Node::first_part),
             ),
@@ -108,12 +108,22 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
                 && !is_in_function(node) =>
         {
             Some(Declaration {
-                value: Known::Value(node.parent().field("name")?),
+                value: Step::Through(node.parent().field("name")?),
                 ..Declaration::new(node.text(), Kind::Constant, node)
             })
         }
         _ => None,
     }
+}
+
+fn receiver(written: Node<'_>) -> Option<(Node<'_>, &str)> {
+    Some((
+        written,
+        written
+            .leaves()
+            .find(|it| it.kind() == "type_identifier")?
+            .text(),
+    ))
 }
 
 fn embedded_types(body: Node<'_>) -> Vec<Node<'_>> {
@@ -133,96 +143,7 @@ fn embedded_types(body: Node<'_>) -> Vec<Node<'_>> {
     embedded
 }
 
-fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
-    let list = |field: &'static str| {
-        node.field(field)
-            .into_iter()
-            .flat_map(Node::parts)
-            .collect::<Vec<_>>()
-    };
-    let (names, values) = match node.kind() {
-        "parameter_declaration"
-        | "variadic_parameter_declaration"
-        | "type_parameter_declaration" => return parameter_variables(node),
-        "type_arguments" => return receiver_type_parameters(node),
-        "short_var_declaration" => (list("left"), list("right")),
-        "var_spec" | "const_spec" => (node.fields("name").collect(), list("value")),
-        "range_clause" | "receive_statement" if node.has_keyword(":=") => {
-            (list("left"), Vec::new())
-        }
-        "type_switch_statement" => (list("alias"), Vec::new()),
-        _ => return Vec::new(),
-    };
-    let is_scope = |above: &Node<'_>| {
-        above.kind() == "block"
-            || above.kind().ends_with("_case")
-            || matches!(
-                above.kind(),
-                "if_statement"
-                    | "for_statement"
-                    | "expression_switch_statement"
-                    | "type_switch_statement"
-            )
-    };
-    let start = if node.kind() == "type_switch_statement" {
-        node.field("value").unwrap_or(node)
-    } else {
-        node
-    }
-    .span()
-    .end;
-    let end = node
-        .lineage()
-        .find(is_scope)
-        .map_or(start, |scope| scope.span().end);
-    let variable = |(index, name): (usize, Node<'_>)| Variable {
-        name: node.syntax.node(name.index).text(),
-        scope: start..end,
-        known: Known::from(node.field("type"), values.get(index).copied()),
-    };
-    names.into_iter().enumerate().map(variable).collect()
-}
-
-/// `func (s Set[T]) Add(item T)` declares `T`, though it is written like a use.
-fn receiver_type_parameters(arguments: Node<'_>) -> Vec<Variable<'_>> {
-    let Some(receiver) = arguments.lineage().find(|it| it.field_name() == "receiver") else {
-        return Vec::new();
-    };
-    arguments
-        .parts()
-        .map(|name| Variable {
-            name: name.text(),
-            scope: receiver.parent().span(),
-            known: Known::Nothing,
-        })
-        .collect()
-}
-
-fn parameter_variables(declaration: Node<'_>) -> Vec<Variable<'_>> {
-    let (list, holder) = (declaration.parent(), declaration.parent().parent());
-    let scope = match holder.field("body") {
-        _ if declaration.kind() == "type_parameter_declaration" => {
-            list.span().start..holder.span().end
-        }
-        Some(body) => body.span(),
-        // In a function's type the names bind nothing.
-        None => list.span().end..list.span().end,
-    };
-    let known = match declaration.kind() {
-        "parameter_declaration" => Known::from(declaration.field("type"), None),
-        _ => Known::Nothing,
-    };
-    declaration
-        .fields("name")
-        .map(|name| Variable {
-            name: name.text(),
-            scope: scope.clone(),
-            known,
-        })
-        .collect()
-}
-
-fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
+fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
     if node.kind() != "field_declaration" || node.parent().parent().parent().kind() != "type_spec" {
         return Vec::new();
     }
@@ -232,7 +153,7 @@ fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
     };
     node.fields("name")
         .chain(embedded)
-        .map(|name| (name.text(), Known::from(node.field("type"), None)))
+        .map(|name| (name.text(), Step::declared(node.field("type"), None)))
         .collect()
 }
 
@@ -294,14 +215,5 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
 }
 
 fn is_inert(node: Node<'_>) -> bool {
-    match node.kind() {
-        "import_declaration" | "package_clause" => true,
-        "type_identifier" if node.parent().kind() == "qualified_type" => true,
-        "identifier" | "type_identifier" => {
-            let is_declared = matches!(node.parent().field_name(), "left" | "alias")
-                && node.parent().parent().has_keyword(":=");
-            node.field_name() == "name" || is_declared
-        }
-        _ => false,
-    }
+    matches!(node.kind(), "import_declaration" | "package_clause")
 }

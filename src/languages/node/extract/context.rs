@@ -1,6 +1,7 @@
 //! What surrounds a use in TypeScript, and what a function takes.
 
 use super::{literal, usage};
+use crate::index::symbols::Argument;
 use crate::index::symbols::Parameters;
 use crate::model::index::uses::{Failures, Marks, Passing, Receiver};
 use crate::syntax::grammar::Role;
@@ -20,6 +21,7 @@ pub fn marks(node: Node<'_>) -> Marks {
         }
         "try_statement" | "switch_body" => Marks::CONDITIONAL,
         "type_identifier" => Marks::IN_TYPE,
+        "ambient_declaration" if node.has_keyword("global") => Marks::IN_TYPE | Marks::GLOBAL,
         _ if usage::is_type_position(node) => Marks::IN_TYPE,
         _ => Marks::empty(),
     };
@@ -127,4 +129,12 @@ pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
         .first_part()
         .filter(|part| part.kind() == "string_fragment")?;
     Some((start.text(), true))
+}
+
+pub fn argument(node: Node<'_>) -> Argument<'_> {
+    if node.kind() == "spread_element" || node.field_name() == "arguments" {
+        Argument::Spread(node)
+    } else {
+        Argument::Positional(node)
+    }
 }

@@ -348,10 +348,7 @@ fn pattern(argument: Node<'_>) -> Option<String> {
         node.kind() == "binary_expression" && node.field_text("operator") == Some("+")
     };
     let mut pattern = String::new();
-    for part in argument
-        .walk(|node| is_sum(node) || node.kind() == "template_string")
-        .take(200)
-    {
+    for part in argument.walk(|node| is_sum(node) || node.kind() == "template_string") {
         match part.kind() {
             "string" => pattern.push_str(literal(part)?),
             "string_fragment" => pattern.push_str(part.text()),
@@ -413,7 +410,6 @@ fn statement_of_require(call: Node<'_>) -> Option<Node<'_>> {
     let only_requires = || {
         statement
             .parts()
-            .take(50)
             .all(|part| part.text().contains("require("))
     };
     (is_plain && statement.parent().index == 0 && only_requires()).then_some(statement)

@@ -1,5 +1,6 @@
 //! TypeScript and JavaScript.
 
+mod bindings;
 mod component;
 mod context;
 mod exports;
@@ -14,15 +15,17 @@ mod usage;
 use std::sync::LazyLock;
 
 use self::component::Component;
+use crate::index::binder::Binder;
 use crate::index::{Declarations, Records, of_parsed, of_scanned};
 use crate::model::facts::{Fault, Module};
-use crate::model::language::{Dialect, Language};
-use crate::syntax::grammar::{Grammar, Role, TokenRules};
+use crate::model::language::Dialect;
+use crate::syntax::grammar::{Grammar, LineBreaks, Role, TokenRules};
 use crate::syntax::parse::parse;
-use crate::syntax::tree::{Node, Syntax};
+use crate::syntax::tree::Node;
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
+    line_breaks: LineBreaks::Statements,
     is_plain_atom: |kind, _| kind == "string",
     mask: mask::apply,
     declaring_words: &["import", "export", "require"],
@@ -32,6 +35,7 @@ fn role(kind: &str) -> Role {
     match kind {
         "comment" | "html_comment" | "hash_bang_line" => Role::Comment,
         "string" | "template_string" | "regex" | "template_literal_type" => Role::Atom,
+        "decorator" => Role::Attribute,
         "jsx_text" => Role::Prose,
         "array" | "object" | "enum_body" | "union_type" => Role::Table,
         "function_declaration" | "function_expression" | "arrow_function" | "method_definition" => {
@@ -42,22 +46,10 @@ fn role(kind: &str) -> Role {
     }
 }
 
-static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| {
-    Grammar::new(
-        Language::Node,
-        tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
-        &TOKEN_RULES,
-        &symbols::RULES,
-    )
-});
-static TSX: LazyLock<Grammar> = LazyLock::new(|| {
-    Grammar::new(
-        Language::Node,
-        tree_sitter_typescript::LANGUAGE_TSX,
-        &TOKEN_RULES,
-        &symbols::RULES,
-    )
-});
+static TYPESCRIPT: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT, &TOKEN_RULES));
+static TSX: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX, &TOKEN_RULES));
 
 pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
     if dialect == Dialect::Stylesheet {
@@ -97,7 +89,8 @@ pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
         ),
     }?;
 
-    let mut declared = read(&syntax);
+    let binder = Binder::run(&syntax, &symbols::RULES, &[]);
+    let mut declared = read(&binder);
     if let Some(component) = &component {
         component.amend(&mut declared);
         declared.surface.markup_names = component.markup_names(text);
@@ -105,7 +98,7 @@ pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
         declared.surface.settings = settings::read(&syntax, &declared.module.imports);
     }
     declared.module.has_global_style = global_style::is_in(text, dialect, &declared.module.imports);
-    Ok(of_parsed(text, &syntax, &syntax, declared))
+    Ok(of_parsed(text, &syntax, binder, declared))
 }
 
 /// An MDX page with all but its `import` and `export` paragraphs left empty.
@@ -130,9 +123,10 @@ fn statements_of_mdx(text: &str) -> String {
     code
 }
 
-fn read(syntax: &Syntax<'_>) -> Declarations {
+fn read(binder: &Binder<'_>) -> Declarations {
+    let syntax = binder.syntax;
     let (mut imports, spans) = imports::read(syntax);
-    usage::classify(syntax, &mut imports);
+    usage::classify(binder, &mut imports);
     let mut module = Module {
         imports: imports.into(),
         ..Module::default()

@@ -1,54 +1,54 @@
 //! What TypeScript's nodes mean for definitions and calls.
 
+use super::bindings;
 use super::context::{guard, marks, parameters, string};
-use super::{name_of, pattern_names};
-use crate::index::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use super::name_of;
+use crate::index::symbols::{Declaration, Step, SymbolRules};
 use crate::model::index::Kind;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {
+    scope: bindings::scope,
+    naming_kinds: bindings::NAMING_KINDS,
+    mention: bindings::mention,
+    variable: bindings::variable,
     declaring_kinds: &[
         "abstract_class_declaration",
         "abstract_method_signature",
-        "arrow_function",
         "assignment_expression",
-        "catch_clause",
-        "class",
         "class_declaration",
         "enum_declaration",
         "export_statement",
-        "for_in_statement",
         "function_declaration",
-        "function_expression",
         "function_signature",
-        "generator_function",
         "generator_function_declaration",
         "interface_declaration",
         "internal_module",
         "method_definition",
         "method_signature",
-        "optional_parameter",
         "pair",
         "property_signature",
         "public_field_definition",
         "required_parameter",
         "shorthand_property_identifier",
         "type_alias_declaration",
-        "type_parameter",
         "variable_declarator",
     ],
     guarding_kinds: &["try_statement"],
     declaration,
-    variables,
     fields,
     step,
     core_of_type,
     is_inert,
     marks,
+    string,
+    is_outside: |node| node.kind() == "decorator" && node.parent().kind().ends_with("_parameter"),
     guard,
     parameters,
-    string,
+    argument: super::context::argument,
+    placeholders: &["null", "undefined"],
+    finish: |_| {},
 };
 
 fn is_function(node: &Node<'_>) -> bool {
@@ -77,7 +77,7 @@ fn whole(node: Node<'_>) -> Node<'_> {
 }
 
 /// `const x = require(…)` is an import, which the resolver has dealt with.
-fn is_import(value: Node<'_>) -> bool {
+pub fn is_import(value: Node<'_>) -> bool {
     let text = value.text().trim_start_matches("await ");
     (text.starts_with("require(") || text.starts_with("import(")) && text.matches('(').count() == 1
 }
@@ -114,10 +114,14 @@ fn named_value<'a>(
     value: Option<Node<'a>>,
     otherwise: Option<Kind>,
 ) -> Option<Declaration<'a>> {
-    let declared = |kind| Declaration::new(name, kind, whole(node));
+    let declared = |kind| Declaration {
+        is_lexical: node.parent().kind() == "lexical_declaration"
+            || (node.kind() == "export_statement" && kind != Kind::Function),
+        ..Declaration::new(name, kind, whole(node))
+    };
     match value {
         Some(function) if is_function(&function) => Some(Declaration {
-            value: Known::from(function.field("return_type"), None),
+            value: Step::declared(function.field("return_type"), None),
             function: Some(function),
             ..declared(Kind::Function)
         }),
@@ -127,7 +131,7 @@ fn named_value<'a>(
         }),
         Some(value) if is_import(value) => None,
         _ => Some(Declaration {
-            value: Known::from(node.field("type"), value),
+            value: Step::declared(node.field("type"), value),
             ..declared(otherwise?)
         }),
     }
@@ -143,7 +147,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
     };
     let returning = |kind| {
         Some(Declaration {
-            value: Known::from(node.field("return_type"), None),
+            value: Step::declared(node.field("return_type"), None),
             function: Some(node),
             ..named(kind)?
         })
@@ -151,6 +155,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
     let extending = |kind| {
         Some(Declaration {
             bases: bases(node),
+            is_lexical: kind == Kind::Class,
             ..named(kind)?
         })
     };
@@ -165,7 +170,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
         "class_declaration" | "abstract_class_declaration" => extending(Kind::Class),
         "interface_declaration" => extending(Kind::Interface),
         "type_alias_declaration" => Some(Declaration {
-            value: Known::from(node.field("value"), None),
+            value: Step::declared(node.field("value"), None),
             ..named(Kind::Type)?
         }),
         "enum_declaration" => named(Kind::Type),
@@ -228,76 +233,8 @@ fn commonjs_export(assignment: Node<'_>) -> Option<Declaration<'_>> {
     named_value(name.unwrap_or("default"), assignment, Some(value), None)
 }
 
-fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
-    let is_block = |above: &Node<'_>| {
-        matches!(
-            above.kind(),
-            "statement_block" | "for_statement" | "switch_body"
-        ) || above.index == 0
-    };
-    let (pattern, scope, known) = match node.kind() {
-        "required_parameter" | "optional_parameter" => (
-            node.field("pattern"),
-            Some(node.parent().parent()),
-            Known::from(node.field("type"), None),
-        ),
-        "arrow_function" | "catch_clause" => (node.field("parameter"), Some(node), Known::Nothing),
-        "for_in_statement" if node.field("kind").is_some() => {
-            (node.field("left"), node.field("body"), Known::Nothing)
-        }
-        "function_expression" | "generator_function" | "class"
-            if node.parent().kind() == "arguments" =>
-        {
-            (node.field("name"), Some(node), Known::Nothing)
-        }
-        "type_parameter" => {
-            return node
-                .field_text("name")
-                .map(|name| Variable {
-                    name,
-                    scope: node.parent().parent().span(),
-                    known: Known::Nothing,
-                })
-                .into_iter()
-                .collect();
-        }
-        "variable_declarator" if !node.field("value").is_some_and(is_import) => {
-            let scope = if node.parent().kind() == "variable_declaration" {
-                node.lineage().find(is_function)
-            } else {
-                None
-            };
-            let value = if node.parent().has_keyword("const") {
-                node.field("value")
-            } else {
-                None
-            };
-            (
-                node.field("name"),
-                scope.or(node.lineage().find(is_block)),
-                Known::from(node.field("type"), value),
-            )
-        }
-        _ => return Vec::new(),
-    };
-    let Some((pattern, scope)) = pattern.zip(scope) else {
-        return Vec::new();
-    };
-    pattern_names(pattern)
-        .map(|name| Variable {
-            name: name.text(),
-            scope: scope.span(),
-            known: if name == pattern {
-                known
-            } else {
-                Known::Nothing
-            },
-        })
-        .collect()
-}
-
-fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
-    let known = || Known::from(node.field("type"), node.field("value"));
+fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
+    let known = || Step::declared(node.field("type"), node.field("value"));
     let field = match node.kind() {
         "public_field_definition" => node.field_text("name").zip(Some(known())),
         "property_signature"
@@ -315,7 +252,7 @@ fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
             node.field("key").map(name_of).zip(Some(known()))
         }
         "shorthand_property_identifier" if is_named_object(node.parent()) => {
-            Some((node.text(), Known::Value(node)))
+            Some((node.text(), Step::Through(node)))
         }
         "assignment_expression" => {
             let target = node
@@ -323,7 +260,7 @@ fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
                 .filter(|left| left.field_text("object") == Some("this"));
             target
                 .and_then(|left| left.field_text("property"))
-                .zip(node.field("right").map(Known::Value))
+                .zip(node.field("right").map(Step::Through))
         }
         _ => None,
     };
@@ -452,10 +389,6 @@ fn is_inert(node: Node<'_>) -> bool {
         {
             true
         }
-        "identifier" | "type_identifier" if node.field_name() == "name" => !matches!(
-            holder.kind(),
-            "generic_type" | "jsx_opening_element" | "jsx_self_closing_element"
-        ),
         _ => false,
     }
 }

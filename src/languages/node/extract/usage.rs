@@ -1,100 +1,83 @@
 //! Works out which imported bindings are used as values, since TypeScript erases the other imports.
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
-use super::pattern_names;
 use crate::base::text::split_at_word;
-use crate::model::facts::{Form, Import, Name, Usage};
+use crate::index::binder::{Binder, Reference};
+use crate::index::definitions::leading;
+use crate::model::facts::{Form, Import, Usage};
+use crate::model::index::scopes::{BindingKind, ScopeId};
+use crate::model::index::uses::Marks;
 use crate::syntax::grammar::Role;
-use crate::syntax::tree::{Node, Syntax};
+use crate::syntax::tree::Node;
 
-#[derive(Default)]
-struct Binding {
-    uses: Vec<(usize, Usage)>,
-    /// Spans in which a local declaration hides the import.
-    shadows: Vec<Range<usize>>,
-    use_through_alias: Option<Usage>,
-}
-
-impl Binding {
-    fn strongest_use(&mut self) -> Usage {
-        self.shadows.sort_by_key(|shadow| shadow.start);
-        let mut shadows = self.shadows.iter().peekable();
-        let mut hidden_until = 0;
-        let visible = self.uses.iter().filter(|(offset, _)| {
-            while let Some(shadow) = shadows.next_if(|shadow| shadow.start <= *offset) {
-                hidden_until = hidden_until.max(shadow.end);
-            }
-            *offset >= hidden_until
-        });
-        visible
-            .map(|(_, usage)| *usage)
-            .chain(self.use_through_alias)
-            .max()
-            .unwrap_or(Usage::TypeOrNone)
+pub fn classify(binder: &Binder<'_>, imports: &mut [Import]) {
+    let mut strongest = FxHashMap::<&str, Usage>::default();
+    // From the end, so that an alias is known before the name that it stands for.
+    for reference in binder.references.iter().rev() {
+        let is_import = |id: &_| {
+            (binder.binding(*id).kind, binder.binding(*id).scope)
+                == (BindingKind::Import, ScopeId::FILE)
+        };
+        if reference.binding.filter(is_import).is_some() {
+            let usage = usage_of(reference, &strongest);
+            strongest
+                .entry(reference.node.text())
+                .and_modify(|it| *it = usage.max(*it))
+                .or_insert(usage);
+        }
     }
-}
-
-pub fn classify(syntax: &Syntax<'_>, imports: &mut [Import]) {
+    let has_jsx = binder
+        .syntax
+        .nodes_of(&["jsx_opening_element", "jsx_self_closing_element"])
+        .next()
+        .is_some();
+    let factory = split_at_word(binder.syntax.text, "@jsx ")
+        .and_then(|(_, rest)| rest.split([' ', '.', '*', '\n']).next());
     let declarations = imports
         .iter_mut()
         .filter(|import| import.form == Form::Declaration);
-    let mut selectors: Vec<_> = declarations
+    for selector in declarations
         .flat_map(|import| &mut import.selectors)
         .filter(|it| it.usage == Usage::Value)
-        .collect();
-    let mut bindings: FxHashMap<Name, Binding> = selectors
-        .iter()
-        .map(|it| (it.local().into(), Binding::default()))
-        .collect();
-    if bindings.is_empty() {
-        return;
-    }
-    let aliases: Vec<_> = syntax.statements().filter_map(alias).collect();
-    bindings.extend(
-        aliases
-            .iter()
-            .map(|(name, _)| (name.text().into(), Binding::default())),
-    );
-    let has_jsx = note_uses(syntax, &mut bindings);
-    for (name, subject) in aliases.into_iter().rev() {
-        let usage = bindings.get_mut(name.text()).map(Binding::strongest_use);
-        if let Some((binding, usage)) = bindings.get_mut(subject.text()).zip(usage) {
-            binding.use_through_alias = binding.use_through_alias.max(Some(usage));
-        }
-    }
-    let factory = split_at_word(syntax.text, "@jsx ")
-        .and_then(|(_, rest)| rest.split([' ', '.', '*', '\n']).next());
-    for selector in &mut selectors {
+    {
         let by_jsx = match factory {
             Some(factory) if has_jsx && selector.local() == factory => Usage::Value,
             None if has_jsx => Usage::BesideJsx,
             _ => Usage::TypeOrNone,
         };
-        selector.usage = bindings
-            .get_mut(selector.local())
-            .map_or(Usage::Value, Binding::strongest_use)
-            .max(by_jsx);
+        selector.usage = strongest
+            .get(selector.local())
+            .map_or(by_jsx, |usage| by_jsx.max(*usage));
     }
 }
 
-/// The two names that lead `import Name = Subject.Member`, which is erased unless `Name` is used.
-fn alias(statement: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
-    let mut names = Some(statement)
-        .filter(|it| it.kind() == "import_alias")?
-        .leaves()
-        .filter(|it| it.kind() == "identifier");
-    names.next().zip(names.next())
-}
-
-fn holds_no_use(node: Node<'_>) -> bool {
-    match node.kind() {
-        "import_statement" | "jsx_closing_element" => true,
-        "import_alias" => node.parent().index == 0,
-        "export_statement" => node.field("source").is_some() || node.has_keyword("type"),
-        _ => false,
+fn usage_of(reference: &Reference<'_>, later: &FxHashMap<&str, Usage>) -> Usage {
+    let name = reference.node;
+    let whole = name
+        .lineage()
+        .take_while(|it| it.span().start == name.span().start)
+        .last()
+        .unwrap_or(name);
+    if reference.marks.contains(Marks::IN_TYPE) {
+        let annotation = name.lineage().find(|it| it.kind() == "type_annotation");
+        let is_emitted = annotation.and_then(metadata_name) == Some(name.text());
+        if is_emitted {
+            Usage::Metadata
+        } else {
+            Usage::TypeOrNone
+        }
+    } else if whole.parent().kind() == "import_alias" && whole.parent().parent().index == 0 {
+        // `import Name = Subject.Member` is erased unless `Name` is used.
+        let alias = whole
+            .parent()
+            .first_part()
+            .and_then(|it| later.get(it.text()));
+        alias.copied().unwrap_or(Usage::TypeOrNone)
+    } else if reference.marks.contains(Marks::IN_EXPORT_LIST) {
+        Usage::Exported
+    } else {
+        Usage::Value
     }
 }
 
@@ -122,61 +105,6 @@ pub fn is_type_position(node: Node<'_>) -> bool {
             parent.index + 1 != node.index
                 && matches!(parent.kind(), "as_expression" | "satisfies_expression")
         }
-    }
-}
-
-fn usage_of(name: Node<'_>) -> Option<Usage> {
-    let parent = name.parent();
-    match parent.kind() {
-        "export_specifier" => {
-            (name.field_name() == "name" && !parent.has_keyword("type")).then_some(Usage::Exported)
-        }
-        "export_statement" => Some(Usage::Exported),
-        "jsx_opening_element" | "jsx_self_closing_element"
-            if name.text().starts_with(char::is_lowercase) =>
-        {
-            None
-        }
-        _ => Some(Usage::Value),
-    }
-}
-
-/// The pattern that a node declares, and the scope in which it holds.
-fn declaration(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
-    let block = || {
-        node.lineage().skip(1).find(|above| {
-            matches!(
-                above.kind(),
-                "statement_block" | "for_statement" | "switch_body"
-            )
-        })
-    };
-    let callable = || node.lineage().find(|above| above.role() == Role::Callable);
-    match node.kind() {
-        "required_parameter" | "optional_parameter" => {
-            // A parameter's decorators run outside its scope, so only the name itself and the body are hidden.
-            Some((
-                node.field("pattern")?,
-                if node.field("decorator").is_some() {
-                    node.field("pattern")?
-                } else {
-                    callable()?
-                },
-            ))
-        }
-        "arrow_function" | "catch_clause" => Some((node.field("parameter")?, node)),
-        "variable_declarator" if node.parent().kind() == "variable_declaration" => {
-            Some((node.field("name")?, callable()?))
-        }
-        "variable_declarator"
-        | "function_declaration"
-        | "generator_function_declaration"
-        | "class_declaration"
-        | "abstract_class_declaration"
-        | "enum_declaration" => Some((node.field("name")?, block()?)),
-        "function_expression" | "generator_function" | "class" => Some((node.field("name")?, node)),
-        "for_in_statement" if node.field("kind").is_some() => Some((node.field("left")?, node)),
-        _ => None,
     }
 }
 
@@ -215,59 +143,11 @@ fn metadata_name(annotation: Node<'_>) -> Option<&str> {
     }
 }
 
-/// Notes where each binding is used and where it is shadowed. Gives whether the file has JSX.
-fn note_uses(syntax: &Syntax<'_>, bindings: &mut FxHashMap<Name, Binding>) -> bool {
-    let mut has_jsx = false;
-    let mut erased_until = 0;
-    for node in syntax.named_nodes() {
-        if node.index < erased_until {
-            continue;
-        }
-        if is_type_position(node) || holds_no_use(node) {
-            erased_until = node.raw().after;
-        }
-        match node.kind() {
-            "identifier" | "shorthand_property_identifier" => {
-                if let Some(binding) = bindings.get_mut(node.text())
-                    && let Some(usage) = usage_of(node)
-                {
-                    binding.uses.push((node.span().start, usage));
-                }
-            }
-            "type_annotation" => {
-                if let Some(binding) = metadata_name(node).and_then(|name| bindings.get_mut(name)) {
-                    binding.uses.push((node.span().start, Usage::Metadata));
-                }
-            }
-            "jsx_opening_element" | "jsx_self_closing_element" => has_jsx = true,
-            _ => {}
-        }
-        if let Some((pattern, scope)) = declaration(node) {
-            for name in pattern_names(pattern) {
-                if let Some(binding) = bindings.get_mut(name.text()) {
-                    binding.shadows.push(scope.span());
-                }
-            }
-        }
-    }
-    has_jsx
-}
-
 fn is_decorated(member: Node<'_>) -> bool {
     let has_decorator = |node: Node<'_>| node.field("decorator").is_some();
     let class = member.parent().parent();
-    // A method's decorators are its earlier siblings.
-    let earlier = (1..member.index)
-        .rev()
-        .take(8)
-        .map(|index| member.syntax.node(index))
-        .find(|node| node.role() != Role::Comment);
-    let sibling = earlier.and_then(|node| {
-        node.lineage()
-            .find(|above| above.parent() == member.parent())
-    });
     has_decorator(member)
-        || sibling.is_some_and(|sibling| sibling.kind() == "decorator")
+        || leading(member).any(|it| it.role() == Role::Attribute)
         || member
             .field("parameters")
             .is_some_and(|list| list.parts().any(has_decorator))

@@ -15,14 +15,14 @@ use crate::resolve::Project;
 type Providers = FxHashMap<String, FileId>;
 
 #[derive(Default)]
-struct Scope {
+struct Sides {
     app: Providers,
     server: Providers,
 }
 
 /// By the folder of the configuration that turns them on.
 #[derive(Default)]
-pub struct AutoImports(FxHashMap<String, Scope>);
+pub struct AutoImports(FxHashMap<String, Sides>);
 
 /// `base/foo/FooButton.vue` is `BaseFooButton`: a word that the folder ends with is not said twice.
 fn component_name(inner: &str) -> String {
@@ -80,7 +80,7 @@ impl AutoImports {
     pub fn read(project: &Project<'_>, frameworks: &Frameworks<'_>) -> Self {
         let mut all = Self::default();
         for (root, framework) in &frameworks.0 {
-            let mut scope = Scope::default();
+            let mut scope = Sides::default();
             add_exports(project, &framework.auto_imports, &mut scope.app);
             add_exports(project, &framework.server_imports, &mut scope.server);
             let components = framework.auto_components.iter().flat_map(|folder| {

@@ -9,7 +9,7 @@ use self::projects::Project;
 use crate::base::error::Result;
 use crate::base::path;
 use crate::languages::testing::{
-    Choice, Commands, Ground, Suite, Test, Testing, Trigger, whole_file,
+    Choice, Commands, Suite, Test, TestedView, Testing, Trigger, whole_file,
 };
 use crate::model::index::{Definition, Kind, Symbols};
 use crate::model::language::{Language, is_declaration, is_named_as_test};
@@ -75,7 +75,7 @@ fn is_configuration(file: &str) -> bool {
 }
 
 /// The source file that a path in a configuration means, with or without its extension.
-fn source_at(ground: &Ground<'_, '_>, place: &str) -> Option<FileId> {
+fn source_at(ground: &TestedView<'_, '_>, place: &str) -> Option<FileId> {
     let endings = EXTENSIONS
         .iter()
         .flat_map(|it| [format!("{place}.{it}"), format!("{place}/index.{it}")]);
@@ -86,7 +86,7 @@ fn source_at(ground: &Ground<'_, '_>, place: &str) -> Option<FileId> {
     candidates.find(|file| ground.facts.get(*file).is_some())
 }
 
-fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
+fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {
     let projects = projects::read(ground, suite)?;
     let first = suite.tests.len();
     for file in ground.sources(Language::Node) {
@@ -135,7 +135,7 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
     Ok(())
 }
 
-fn imported_runner(ground: &Ground<'_, '_>, file: FileId) -> Option<Runner> {
+fn imported_runner(ground: &TestedView<'_, '_>, file: FileId) -> Option<Runner> {
     ground
         .facts
         .imports(file)
@@ -151,7 +151,7 @@ fn imported_runner(ground: &Ground<'_, '_>, file: FileId) -> Option<Runner> {
 }
 
 /// With no runner declared, any runner's default names count.
-fn has_default_name(ground: &Ground<'_, '_>, file: FileId) -> bool {
+fn has_default_name(ground: &TestedView<'_, '_>, file: FileId) -> bool {
     let place = ground.path(file);
     let stem = path::without_extension(path::file_name(place));
     let is_named = matches!(stem, "test" | "spec")
@@ -165,7 +165,7 @@ fn has_default_name(ground: &Ground<'_, '_>, file: FileId) -> bool {
 }
 
 /// A file that is named like set-up, and that declares no test.
-fn is_set_up(ground: &Ground<'_, '_>, file: FileId) -> bool {
+fn is_set_up(ground: &TestedView<'_, '_>, file: FileId) -> bool {
     let Some(symbols) = ground.facts.symbols(file) else {
         return false;
     };
@@ -181,7 +181,7 @@ fn is_set_up(ground: &Ground<'_, '_>, file: FileId) -> bool {
 }
 
 /// A mock runs in place of the file beside its folder. Any other stands for a package, in all tests of its project.
-fn add_mocks(ground: &Ground<'_, '_>, suite: &mut Suite, first_test: usize) {
+fn add_mocks(ground: &TestedView<'_, '_>, suite: &mut Suite, first_test: usize) {
     for file in ground.sources(Language::Node) {
         let place = ground.path(file);
         if !path::has_folder(place, &["__mocks__"])
@@ -222,7 +222,7 @@ fn trigger<'a>(symbols: &'a Symbols, definition: &'a Definition) -> Trigger<'a> 
     }
 }
 
-fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
+fn commands(ground: &TestedView<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
     for (launch, tests) in choice.by_launch() {
         let files = tests
             .iter()

@@ -14,7 +14,7 @@ use crate::base::glob::Globs;
 use crate::base::json::{entries, items, strings};
 use crate::base::path;
 use crate::languages::node::manifest::{self, Manifest};
-use crate::languages::testing::{Ground, Launch, Suite};
+use crate::languages::testing::{Launch, Suite, TestedView};
 use crate::model::view::FileId;
 use crate::report::tests::Runner;
 
@@ -58,7 +58,7 @@ pub struct Project {
 pub type Projects = BTreeMap<String, Vec<Project>>;
 
 impl Project {
-    pub fn runs(&self, ground: &Ground<'_, '_>, file: FileId) -> bool {
+    pub fn runs(&self, ground: &TestedView<'_, '_>, file: FileId) -> bool {
         let place = ground.path(file);
         let has_tests_inside = || {
             ground
@@ -81,7 +81,7 @@ fn strings_within(setting: &Value) -> Vec<&str> {
     }
 }
 
-pub fn read(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<Projects> {
+pub fn read(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<Projects> {
     let mut manifests = BTreeMap::new();
     for file in ground
         .view
@@ -172,7 +172,7 @@ fn variants(source: &Source<'_>) -> Vec<Value> {
 }
 
 fn project(
-    ground: &Ground<'_, '_>,
+    ground: &TestedView<'_, '_>,
     source: &Source<'_>,
     settings: &Value,
     started: &[Invocation],

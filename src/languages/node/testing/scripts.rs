@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::path;
 use crate::base::text::quoted;
 use crate::languages::node::manifest::Manifest;
-use crate::languages::testing::{Ground, Launch};
+use crate::languages::testing::{Launch, TestedView};
 use crate::report::tests::Runner;
 
 /// Options whose value is a module that is loaded before the tests.
@@ -104,7 +104,7 @@ fn invocation(words: &[String]) -> Option<(Runner, Invocation)> {
 }
 
 /// The command that runs an installed program, by the lock file that the project keeps.
-fn package_manager(ground: &Ground<'_, '_>, folder: &str) -> &'static str {
+fn package_manager(ground: &TestedView<'_, '_>, folder: &str) -> &'static str {
     let managers = [
         ("pnpm-lock.yaml", "pnpm exec"),
         ("yarn.lock", "yarn"),
@@ -119,7 +119,7 @@ fn package_manager(ground: &Ground<'_, '_>, folder: &str) -> &'static str {
 
 /// `configuration` is a path from `folder`, for a file that the runner would not find by itself.
 pub fn launch(
-    ground: &Ground<'_, '_>,
+    ground: &TestedView<'_, '_>,
     runner: Runner,
     folder: &str,
     invocation: &Invocation,
@@ -147,7 +147,7 @@ pub fn launch(
 
 /// For a test that no known runner is set up for. A `test` script that opcore cannot read is run whole.
 pub fn undeclared_launch(
-    ground: &Ground<'_, '_>,
+    ground: &TestedView<'_, '_>,
     test: &str,
     imported: Option<Runner>,
 ) -> Result<Arc<Launch>> {

@@ -6,7 +6,7 @@ use crate::base::json::parse_commented;
 use crate::base::path;
 use crate::languages::node::manifest::Manifest;
 use crate::languages::node::resolve::frameworks::settings_of;
-use crate::languages::testing::{Ground, Launch};
+use crate::languages::testing::{Launch, TestedView};
 use crate::model::view::FileId;
 use crate::report::tests::Runner;
 use serde_json::Value;
@@ -40,7 +40,7 @@ pub fn runner_configured_by(file: &str) -> Option<Runner> {
 
 /// The configuration files, then the manifests that use a runner without one.
 pub fn sources<'s>(
-    ground: &Ground<'_, 's>,
+    ground: &TestedView<'_, 's>,
     manifests: &BTreeMap<&'s str, Arc<Manifest>>,
 ) -> Result<Vec<Source<'s>>> {
     let mut sources = configuration_files(ground)?;
@@ -70,14 +70,14 @@ pub fn sources<'s>(
     Ok(sources)
 }
 
-fn first_named(ground: &Ground<'_, '_>, folder: &str, start: &str) -> Option<FileId> {
+fn first_named(ground: &TestedView<'_, '_>, folder: &str, start: &str) -> Option<FileId> {
     ground
         .view
         .starting_with(&path::child(folder, start))
         .next()
 }
 
-fn configuration_files<'s>(ground: &Ground<'_, 's>) -> Result<Vec<Source<'s>>> {
+fn configuration_files<'s>(ground: &TestedView<'_, 's>) -> Result<Vec<Source<'s>>> {
     let mut sources = Vec::new();
     for file in ground.view.files() {
         let (place, folder) = (ground.path(file), path::parent(ground.path(file)));
@@ -120,7 +120,7 @@ fn runners_of(manifest: &Manifest) -> Vec<Runner> {
 }
 
 pub fn launch_of(
-    ground: &Ground<'_, '_>,
+    ground: &TestedView<'_, '_>,
     source: &Source<'_>,
     package: &str,
     started: &[Invocation],

@@ -1,6 +1,7 @@
 //! What surrounds a use in Python, and what a function takes.
 
 use crate::base::text::has_word;
+use crate::index::symbols::Argument;
 use crate::index::symbols::Parameters;
 use crate::model::index::uses::{Failures, Marks, Passing, Receiver};
 use crate::syntax::tree::Node;
@@ -26,7 +27,11 @@ pub fn marks(node: Node<'_>) -> Marks {
     };
     let holder = node.parent();
     marks |= match (node.field_name(), holder.kind()) {
-        ("", "pattern_list") | ("left", "assignment") => Marks::WRITTEN,
+        ("", "pattern_list" | "tuple_pattern" | "list_pattern" | "as_pattern_target")
+        | ("left", "assignment" | "for_statement") => Marks::WRITTEN,
+        ("consequence" | "alternative", "if_statement" | "elif_clause") if is_for_checker(node) => {
+            Marks::CONDITIONAL | Marks::ERASED
+        }
         // The `RED` of `case Color.RED` is no name of the module.
         ("", "dotted_name") if node.span().start > holder.span().start => Marks::UNSURE,
         ("", "argument_list") if is_inspected(node) => Marks::INSPECTED,
@@ -49,6 +54,16 @@ pub fn marks(node: Node<'_>) -> Marks {
     marks
 }
 
+fn is_for_checker(branch: Node<'_>) -> bool {
+    let condition = branch.parent().field_text("condition").unwrap_or("");
+    let tested = if branch.field_name() == "consequence" {
+        Some(condition)
+    } else {
+        condition.strip_prefix("not ")
+    };
+    tested.is_some_and(|it| it.ends_with("TYPE_CHECKING") && !it.contains(' '))
+}
+
 /// Whether a longer condition holds only in a file that is run as a script.
 fn needs_main(condition: &str) -> bool {
     let is_guard = |part: &str| {
@@ -67,10 +82,7 @@ fn is_inspected(argument: Node<'_>) -> bool {
         .field_text("function")
         .unwrap_or("");
     let is_first = || argument.parent().first_part() == Some(argument);
-    let is_plain = || {
-        let mut parts = argument.walk(|_| true).take(32);
-        parts.all(|part| part.kind() != "call")
-    };
+    let is_plain = || argument.walk(|_| true).all(|part| part.kind() != "call");
     let calls = |name: &str| {
         let before = callee.strip_suffix(name);
         before.is_some_and(|it| it.is_empty() || it.ends_with('.'))
@@ -267,4 +279,15 @@ pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
         content,
         operator == Some("+") || node.part("interpolation").is_some(),
     ))
+}
+
+pub fn argument(node: Node<'_>) -> Argument<'_> {
+    match (
+        node.kind(),
+        node.field_text("name").zip(node.field("value")),
+    ) {
+        ("list_splat" | "dictionary_splat", _) => Argument::Spread(node),
+        ("keyword_argument", Some((name, value))) => Argument::Keyword(name, value),
+        _ => Argument::Positional(node),
+    }
 }

@@ -1,15 +1,16 @@
-//! Reads the names that a Python module binds, and its `__all__`.
+//! Reads what a Python module offers: its names, its `__all__`, and whether it makes others as it runs.
 
 use std::sync::LazyLock;
 
-use super::{imports, literal, target_names};
-use crate::base::words::Words;
-use crate::model::facts::{Binding, Export, Surface};
-use crate::syntax::tree::{Node, Syntax};
+use super::literal;
+use crate::base::words::WordSearch;
+use crate::index::binder::{Binder, Binding};
+use crate::model::facts::{Export, Surface};
+use crate::syntax::tree::Node;
 
 /// Every identifier for which `makes_names` can hold.
-static NAME_MAKERS: LazyLock<Words> = LazyLock::new(|| {
-    Words::new([
+static NAME_MAKERS: LazyLock<WordSearch> = LazyLock::new(|| {
+    WordSearch::new([
         "globals",
         "__path__",
         "lazy_loader",
@@ -23,8 +24,10 @@ static NAME_MAKERS: LazyLock<Words> = LazyLock::new(|| {
     ])
 });
 
-pub fn read(syntax: &Syntax<'_>) -> Surface {
+pub fn read(binder: &Binder<'_>) -> Surface {
+    let syntax = binder.syntax;
     let mut surface = Surface {
+        bindings: binder.top_level(|it| Some((0, line_of_binding(it)))),
         is_barrel: syntax.text.contains("import "),
         ..Surface::default()
     };
@@ -49,12 +52,14 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
             "future_import_statement" => {
                 surface.postpones_annotations |= node.text().contains("annotations")
             }
-            _ => add_bindings(node, &mut surface),
-        }
-    }
-    if syntax.text.contains("global ") {
-        for name in syntax.nodes_of(&["global_statement"]).flat_map(Node::parts) {
-            surface.bindings.push(Binding::new(name.text(), 0));
+            "function_definition" | "class_definition" => {
+                surface.is_barrel &=
+                    matches!(node.field_text("name"), Some("__getattr__" | "__dir__"))
+            }
+            "assignment" | "for_statement" | "type_alias_statement" => {
+                surface.is_barrel &= node.text().starts_with("__")
+            }
+            _ => {}
         }
     }
     surface
@@ -87,40 +92,16 @@ fn add_exports(assignment: Node<'_>, surface: &mut Surface) -> bool {
     true
 }
 
-/// Adds the names that a node outside every function and class binds.
-fn add_bindings(node: Node<'_>, surface: &mut Surface) {
-    let target = match node.kind() {
-        "function_definition" | "class_definition" => {
-            surface.is_barrel &= matches!(node.field_text("name"), Some("__getattr__" | "__dir__"));
-            node.field("name")
-        }
-        "assignment" | "for_statement" | "type_alias_statement" => {
-            surface.is_barrel &= node.text().starts_with("__");
-            node.field("left")
-        }
-        "named_expression" => node.field("name"),
-        "as_pattern" => node.field("alias"),
-        "case_pattern" => Some(node),
-        "import_statement" | "import_from_statement" => {
-            for (name, alias) in imports::items(node) {
-                let local = alias.or(name.split('.').next()).unwrap_or("");
-                surface.bindings.push(Binding {
-                    is_import: true,
-                    ..Binding::new(local, node.last_line())
-                });
-            }
-            None
-        }
-        _ => None,
+/// The line after which a name is bound as the module runs. Zero when a function binds it.
+fn line_of_binding(binding: &Binding<'_>) -> u32 {
+    let is_whole = |it: &Node<'_>| {
+        it.kind().ends_with("_definition")
+            || it.kind().contains("import_")
+            || it.kind() == "assignment"
     };
-    let Some(target) = target else { return };
-    let line = if node.kind() == "for_statement" {
-        node.line()
-    } else {
-        node.last_line()
-    };
-    for name in target_names(target) {
-        surface.bindings.push(Binding::new(name.text(), line));
+    match binding.node.lineage().find(is_whole) {
+        _ if super::symbols::scope_of(binding.node.parent()).is_some() => 0,
+        whole => whole.unwrap_or(binding.node).last_line(),
     }
 }
 

@@ -225,7 +225,6 @@ fn conjuncts(test: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     test.walk(|node| {
         node.kind() == "parenthesized_expression" || node.field_text("operator") == Some("and")
     })
-    .take(64)
 }
 
 pub fn is_main_guard(test: Node<'_>) -> bool {
@@ -284,11 +283,7 @@ fn pattern(argument: Node<'_>) -> Option<String> {
         let is_joined = |node: Node<'_>| {
             (node.kind() == "string" && !node.is_leaf()) || node.field_text("operator") == Some("+")
         };
-        for part in argument
-            .walk(is_joined)
-            .take(200)
-            .filter(|part| !is_joined(*part))
-        {
+        for part in argument.walk(is_joined).filter(|part| !is_joined(*part)) {
             match (part.kind(), part.text().trim_matches(['{', '}'])) {
                 ("string", _) => name.push_str(literal(part)?),
                 ("string_content", _) => name.push_str(part.text()),

@@ -1,5 +1,6 @@
 //! Python.
 
+mod bindings;
 mod context;
 mod exports;
 mod imports;
@@ -10,21 +11,25 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use crate::base::text::{is_word_byte, word_offsets};
+use crate::index::binder::Binder;
 use crate::index::{Declarations, Records, of_parsed};
 use crate::model::facts::{Fault, Module};
-use crate::model::language::{Dialect, Language};
-use crate::syntax::grammar::{Grammar, Role, TokenRules, fill};
+use crate::model::language::Dialect;
+use crate::syntax::grammar::{Grammar, LineBreaks, Role, TokenRules, fill};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
+    line_breaks: LineBreaks::Blocks,
     // Two quotes and one stretch of text have no escape or computed part among them.
     is_plain_atom: |_, parts| parts <= 3,
     mask,
     declaring_words: &["import", "from", "__all__"],
 };
 
+/// A longer list stays unmasked, and so is reported as a syntax error.
+const LONGEST_TYPE_PARAMETERS: usize = 4096;
 /// The lexer rereads a block of comments once for each of its lines.
 const LONG_COMMENT_BLOCK: usize = 64;
 
@@ -32,20 +37,15 @@ fn role(kind: &str) -> Role {
     match kind {
         "comment" | "line_continuation" => Role::Comment,
         "string" => Role::Atom,
+        "decorator" => Role::Attribute,
         "list" | "dictionary" | "tuple" | "set" => Role::Table,
         "function_definition" => Role::Callable,
         _ => Role::Plain,
     }
 }
 
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-    Grammar::new(
-        Language::Python,
-        tree_sitter_python::LANGUAGE,
-        &TOKEN_RULES,
-        &symbols::RULES,
-    )
-});
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE, &TOKEN_RULES));
 
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let code = without_long_comment_blocks(text);
@@ -68,14 +68,15 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
             dictated.push(node.span());
         }
     }
+    let binder = Binder::run(&syntax, &symbols::RULES, &[]);
     let declared = Declarations {
-        surface: exports::read(&syntax),
+        surface: exports::read(&binder),
         module,
         spans,
         dictated,
         ..Declarations::default()
     };
-    Ok(of_parsed(text, &syntax, &syntax, declared))
+    Ok(of_parsed(text, &syntax, binder, declared))
 }
 
 /// Blanks each long comment block. Inside a long string this changes nothing that the parser needs.
@@ -119,7 +120,7 @@ fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
                 .iter()
                 .enumerate()
                 .skip_while(|(_, byte)| is_word_byte(**byte))
-                .take(4096)
+                .take(LONGEST_TYPE_PARAMETERS)
             {
                 depth += i32::from(*byte == b'[') - i32::from(*byte == b']');
                 match (depth, byte) {
@@ -159,11 +160,4 @@ fn opening_text(string: Node<'_>) -> Option<&str> {
     let quotes = if is_long { 3 } else { 1 };
     let text = quoted.get(quotes..quoted.len().checked_sub(quotes)?)?;
     (!text.is_empty()).then_some(text)
-}
-
-/// The names that an assignment target binds; `a.b` and `a[0]` bind none.
-fn target_names(target: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    target
-        .walk(|node| !matches!(node.kind(), "attribute" | "subscript"))
-        .filter(|node| node.kind() == "identifier")
 }

@@ -1,28 +1,22 @@
 //! What Python's nodes mean for definitions and calls.
 
+use super::bindings;
 use super::context::{self, guard, marks, string};
-use super::{literal, target_names};
-use crate::index::symbols::{Declaration, Known, Step, SymbolRules, Variable};
+use super::literal;
+use crate::index::symbols::{Declaration, Step, SymbolRules};
 use crate::model::index::Kind;
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {
+    scope: bindings::scope,
+    naming_kinds: bindings::NAMING_KINDS,
+    mention: bindings::mention,
+    variable: bindings::variable,
     declaring_kinds: &[
-        "as_pattern",
         "assignment",
-        "augmented_assignment",
         "class_definition",
-        "dotted_name",
-        "for_in_clause",
-        "for_statement",
         "function_definition",
-        "lambda_parameters",
-        "named_expression",
-        "nonlocal_statement",
-        "parameters",
-        "splat_pattern",
         "type_alias_statement",
-        "type_parameter",
     ],
     guarding_kinds: &[
         "boolean_operator",
@@ -35,15 +29,18 @@ pub static RULES: SymbolRules = SymbolRules {
         "with_statement",
     ],
     declaration,
-    variables,
     fields,
     step,
     core_of_type,
     is_inert,
     marks,
+    string,
+    is_outside: bindings::is_outside,
     guard,
     parameters: context::parameters,
-    string,
+    argument: context::argument,
+    placeholders: &["None"],
+    finish: |_| {},
 };
 
 pub fn scope_of(node: Node<'_>) -> Option<Node<'_>> {
@@ -55,7 +52,7 @@ pub fn scope_of(node: Node<'_>) -> Option<Node<'_>> {
     })
 }
 
-fn is_decorated_with(function: Node<'_>, endings: &[&str]) -> bool {
+pub fn is_decorated_with(function: Node<'_>, endings: &[&str]) -> bool {
     let mut decorators = function
         .parent()
         .parts()
@@ -83,7 +80,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
                 _ => Kind::Function,
             };
             Some(Declaration {
-                value: Known::from(node.field("return_type"), None),
+                value: Step::declared(node.field("return_type"), None),
                 function: Some(node),
                 ..Declaration::new(node.field_text("name")?, kind, whole)
             })
@@ -101,8 +98,12 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
                     .next()
                     .is_some_and(|name| name.ends_with("Protocol"))
             });
+            let mut options = node.field("superclasses").into_iter().flat_map(Node::parts);
             Some(Declaration {
                 bases,
+                option: options
+                    .find(|it| it.field_text("name") == Some("metaclass"))
+                    .map(Node::text),
                 ..Declaration::new(
                     node.field_text("name")?,
                     if is_protocol {
@@ -122,7 +123,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
                 .filter(|left| left.kind() == "identifier" && left.text() != "__all__")?
                 .text();
             Some(Declaration {
-                value: Known::from(node.field("type"), node.field("right")),
+                value: Step::declared(node.field("type"), node.field("right")),
                 ..Declaration::new(name, Kind::Constant, node)
             })
         }
@@ -135,154 +136,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
     }
 }
 
-fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
-    let (target, known) = match node.kind() {
-        "parameters" | "lambda_parameters" => return parameters(node),
-        "type_parameter" => return type_parameters(node),
-        "nonlocal_statement" => return outer_variables(node),
-        "assignment" => (
-            node.field("left"),
-            Known::from(node.field("type"), node.field("right")),
-        ),
-        "named_expression" => (node.field("name"), Known::from(None, node.field("value"))),
-        "for_statement" | "for_in_clause" => (node.field("left"), Known::Nothing),
-        // Both `with a as b` and `case A() as b` end with what they bind.
-        "as_pattern" => (node.parts().last(), Known::Nothing),
-        "splat_pattern" => (Some(node), Known::Nothing),
-        "dotted_name" if is_capture(node) => (Some(node), Known::Nothing),
-        "augmented_assignment" if scope_of(node).is_some() => (node.field("left"), Known::Nothing),
-        _ => return Vec::new(),
-    };
-    let scope = match (node.kind(), scope_of(node)) {
-        ("for_in_clause", _) => node.parent(),
-        (_, Some(function)) if function.kind() != "class_definition" => {
-            function.field("body").unwrap_or(function)
-        }
-        (_, None) if node.kind() != "assignment" => node.syntax.root(),
-        // A class's own names hide the module's, but only outside its methods.
-        (_, Some(class)) => return class_variables(target, node, class),
-        _ => return Vec::new(),
-    };
-    let is_global = |name: &str| {
-        scope
-            .parts()
-            .take(4)
-            .filter(|it| it.kind() == "global_statement")
-            .flat_map(Node::parts)
-            .any(|it| it.text() == name)
-    };
-    let names = target
-        .into_iter()
-        .flat_map(target_names)
-        .filter(|name| !is_global(name.text()));
-    names
-        .map(|name| Variable {
-            name: name.text(),
-            scope: scope.span(),
-            known: if Some(name) == target {
-                known
-            } else {
-                Known::Nothing
-            },
-        })
-        .collect()
-}
-
-/// In a `case`, a name without dots takes the value, unless it is the class of `Name(…)`.
-fn is_capture(name: Node<'_>) -> bool {
-    matches!(
-        name.parent().kind(),
-        "case_pattern" | "keyword_pattern" | "union_pattern"
-    ) && name.parts().count() == 1
-}
-
-/// The `T` of `def f[T]`, `class C[T]` and `type A[T] = …`. The grammar gives `list[T]` the same kind of node.
-fn type_parameters(list: Node<'_>) -> Vec<Variable<'_>> {
-    let alias_name = list.parent().parent();
-    let holder = if list.field_name() == "type_parameters" {
-        list.parent()
-    } else if alias_name.field_name() == "left" {
-        alias_name.parent()
-    } else {
-        return Vec::new();
-    };
-    list.parts()
-        .filter_map(|parameter| parameter.leaves().find(|it| it.kind() == "identifier"))
-        .map(|name| Variable {
-            name: name.text(),
-            scope: holder.span(),
-            known: Known::Nothing,
-        })
-        .collect()
-}
-
-/// An inner function may give these any value, so the outer function's own assignments do not settle them.
-fn outer_variables(statement: Node<'_>) -> Vec<Variable<'_>> {
-    let Some(body) = scope_of(statement)
-        .and_then(scope_of)
-        .and_then(|outer| outer.field("body"))
-    else {
-        return Vec::new();
-    };
-    statement
-        .parts()
-        .map(|name| Variable {
-            name: name.text(),
-            scope: body.span(),
-            known: Known::Nothing,
-        })
-        .collect()
-}
-
-fn class_variables<'a>(
-    target: Option<Node<'a>>,
-    statement: Node<'a>,
-    class: Node<'a>,
-) -> Vec<Variable<'a>> {
-    let rest = (statement.raw().after..class.raw().after).map(|index| class.syntax.node(index));
-    let next_method = rest
-        .take(2000)
-        .find(|node| node.kind() == "function_definition");
-    let scope =
-        statement.span().end..next_method.map_or(class.span().end, |method| method.span().start);
-    let names = target.into_iter().flat_map(target_names);
-    names
-        .map(|name| Variable {
-            name: name.text(),
-            scope: scope.clone(),
-            known: Known::Nothing,
-        })
-        .collect()
-}
-
-fn parameters(list: Node<'_>) -> Vec<Variable<'_>> {
-    let function = list.parent();
-    let is_method = scope_of(function).is_some_and(|scope| scope.kind() == "class_definition")
-        && !is_decorated_with(function, &["staticmethod"]);
-    let variable = |(index, parameter): (usize, Node<'_>)| {
-        let name = list
-            .syntax
-            .node(parameter.index)
-            .leaves()
-            .find(|leaf| leaf.kind() == "identifier")?;
-        let known = match (index, name.parent().field("type")) {
-            (0, _) if is_method => Known::Own {
-                is_class: name.text() == "cls" || is_decorated_with(function, &["classmethod"]),
-                at: name,
-            },
-            _ if name.parent().kind().ends_with("splat_pattern") => Known::Nothing,
-            (_, written) => Known::from(written, None),
-        };
-        Some(Variable {
-            name: name.text(),
-            scope: function.field("body")?.span(),
-            known,
-        })
-    };
-    list.parts().enumerate().filter_map(variable).collect()
-}
-
-fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
+fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
     if node.kind() != "assignment" {
         return Vec::new();
     }
@@ -295,14 +149,23 @@ fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
         }
         _ => None,
     });
-    name.map(|name| (name, Known::from(node.field("type"), node.field("right"))))
-        .into_iter()
-        .collect()
+    name.map(|name| {
+        (
+            name,
+            Step::declared(node.field("type"), node.field("right")),
+        )
+    })
+    .into_iter()
+    .collect()
 }
 
 fn step(node: Node<'_>) -> Step<'_> {
     let found = match node.kind() {
-        "identifier" if matches!(node.text(), "eval" | "exec") => Some(Step::Reflective),
+        "identifier"
+            if matches!(node.text(), "eval" | "exec") && node.field_name() != "attribute" =>
+        {
+            Some(Step::Reflective)
+        }
         "identifier" => Some(Step::Name(node.text())),
         "attribute" => node
             .field("object")
@@ -385,29 +248,6 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
     }
 }
 
-fn holds_only_new_names(holder: Node<'_>) -> bool {
-    matches!(
-        holder.kind(),
-        "list_splat_pattern" | "dictionary_splat_pattern" | "pattern_list" | "keyword_pattern"
-    )
-}
-
 fn is_inert(node: Node<'_>) -> bool {
-    match node.kind() {
-        "import_statement"
-        | "import_from_statement"
-        | "future_import_statement"
-        | "global_statement" => true,
-        "identifier" => {
-            let is_target = node.field_name() == "left" && node.parent().kind() == "assignment";
-            is_target
-                || matches!(node.field_name(), "attribute" | "name")
-                || holds_only_new_names(node.parent())
-                || matches!(
-                    node.parent().kind(),
-                    "parameters" | "typed_parameter" | "lambda_parameters"
-                )
-        }
-        _ => false,
-    }
+    node.kind().ends_with("import_statement") || node.kind() == "import_from_statement"
 }

@@ -11,7 +11,7 @@ use self::settings::Project;
 use crate::base::error::Result;
 use crate::base::path;
 use crate::languages::testing::{
-    Choice, Commands, Ground, Launch, Suite, Test, Testing, whole_file,
+    Choice, Commands, Launch, Suite, Test, TestedView, Testing, whole_file,
 };
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_named_as_test, is_test};
@@ -35,7 +35,7 @@ pub static TESTING: Testing = Testing {
     is_compiled: false,
 };
 
-fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
+fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {
     let projects = settings::read(ground)?;
     let undeclared = Project::default();
     for file in ground.sources(Language::Python) {
@@ -90,7 +90,7 @@ fn discover(ground: &Ground<'_, '_>, suite: &mut Suite) -> Result<()> {
 
 /// A folder with no `__init__.py` has no file to be imported, but the packages above it still run.
 fn packages_above_namespaces(
-    ground: &Ground<'_, '_>,
+    ground: &TestedView<'_, '_>,
     file: FileId,
 ) -> impl Iterator<Item = FileId> {
     let namespaces = ground
@@ -116,7 +116,11 @@ fn pytest(project: &Project<'_>) -> Arc<Launch> {
 }
 
 /// The runner that would run a file, if any.
-fn launch_of(ground: &Ground<'_, '_>, project: &Project<'_>, file: FileId) -> Option<Arc<Launch>> {
+fn launch_of(
+    ground: &TestedView<'_, '_>,
+    project: &Project<'_>,
+    file: FileId,
+) -> Option<Arc<Launch>> {
     let (place, name) = (ground.path(file), path::file_name(ground.path(file)));
     let is_unittest_name = name.starts_with("test") && name.ends_with(".py");
     let is_named = match &project.python_files {
@@ -152,7 +156,7 @@ fn launch_of(ground: &Ground<'_, '_>, project: &Project<'_>, file: FileId) -> Op
     }
 }
 
-fn is_package_marker(ground: &Ground<'_, '_>, file: FileId) -> bool {
+fn is_package_marker(ground: &TestedView<'_, '_>, file: FileId) -> bool {
     let place = ground.path(file);
     path::file_name(place) == "__init__.py"
         && (!is_test(place)
@@ -162,7 +166,7 @@ fn is_package_marker(ground: &Ground<'_, '_>, file: FileId) -> bool {
                 .is_none_or(|it| it.tokens.is_none()))
 }
 
-fn has_examples(ground: &Ground<'_, '_>, file: FileId) -> bool {
+fn has_examples(ground: &TestedView<'_, '_>, file: FileId) -> bool {
     ground
         .facts
         .symbols(file)
@@ -170,7 +174,7 @@ fn has_examples(ground: &Ground<'_, '_>, file: FileId) -> bool {
 }
 
 /// Whether a file has a class that unittest could load: one with a base, and a name or a method that says `test`.
-fn has_test_case(ground: &Ground<'_, '_>, file: FileId) -> bool {
+fn has_test_case(ground: &TestedView<'_, '_>, file: FileId) -> bool {
     let Some(symbols) = ground.facts.symbols(file) else {
         return false;
     };
@@ -183,7 +187,7 @@ fn has_test_case(ground: &Ground<'_, '_>, file: FileId) -> bool {
     })
 }
 
-fn is_ignored_by_conftest(ground: &Ground<'_, '_>, place: &str) -> bool {
+fn is_ignored_by_conftest(ground: &TestedView<'_, '_>, place: &str) -> bool {
     ground
         .above(path::parent(place), "conftest.py")
         .any(|conftest| {
@@ -205,7 +209,7 @@ fn is_ignored_by_conftest(ground: &Ground<'_, '_>, place: &str) -> bool {
 }
 
 /// The module that a dotted name in a manifest or a script leads to.
-fn module_named(ground: &Ground<'_, '_>, written_in: FileId, name: &str) -> Option<FileId> {
+fn module_named(ground: &TestedView<'_, '_>, written_in: FileId, name: &str) -> Option<FileId> {
     let spelled = super::strings::follow(ground.definitions, ground.resolution, written_in, name)?;
     spelled.steps.iter().rev().find_map(|step| match step {
         Value::Module(module) => Some(module.file),
@@ -215,7 +219,7 @@ fn module_named(ground: &Ground<'_, '_>, written_in: FileId, name: &str) -> Opti
 
 type Projects<'a> = FxHashMap<&'a str, Project<'a>>;
 
-fn commands(ground: &Ground<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
+fn commands(ground: &TestedView<'_, '_>, choice: &Choice<'_>, commands: &mut Commands) {
     for (launch, tests) in choice.by_launch() {
         let mut arguments: Vec<_> = tests
             .iter()

@@ -8,7 +8,7 @@ use crate::base::glob::{Globs, escape};
 use crate::base::json::{entries, strings};
 use crate::base::text::{has_word, quoted_strings};
 use crate::base::{ini, path};
-use crate::languages::testing::Ground;
+use crate::languages::testing::TestedView;
 use crate::model::language::is_requirements;
 use crate::model::view::FileId;
 
@@ -43,7 +43,7 @@ pub struct Project<'a> {
     ignored: Globs,
 }
 
-pub fn read<'a>(ground: &Ground<'_, 'a>) -> Result<Projects<'a>> {
+pub fn read<'a>(ground: &TestedView<'_, 'a>) -> Result<Projects<'a>> {
     let rank = |file: &FileId| {
         FILES
             .iter()
@@ -107,7 +107,7 @@ impl Project<'_> {
             && !path::ancestors(inner).any(|it| self.ignored.matches(it))
     }
 
-    fn read_file(&mut self, ground: &Ground<'_, '_>, file: FileId, text: &str) {
+    fn read_file(&mut self, ground: &TestedView<'_, '_>, file: FileId, text: &str) {
         let name = path::file_name(ground.path(file)).trim_start_matches('.');
         let document = match path::extension(name) {
             "toml" => toml::from_str(text).unwrap_or_default(),
@@ -142,7 +142,7 @@ impl Project<'_> {
         }
     }
 
-    fn read_section(&mut self, ground: &Ground<'_, '_>, file: FileId, section: &Value) {
+    fn read_section(&mut self, ground: &TestedView<'_, '_>, file: FileId, section: &Value) {
         self.is_configured = true;
         let anywhere =
             |patterns: Vec<String>| Globs::lenient(patterns.iter().map(|it| format!("**/{it}")));

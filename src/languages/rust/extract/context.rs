@@ -1,11 +1,12 @@
 //! What surrounds a use in Rust, and what a function takes.
 
+use crate::index::symbols::Argument;
 use crate::index::symbols::Parameters;
 use crate::model::index::uses::{Marks, Passing, Receiver};
 use crate::syntax::tree::Node;
 
 /// The macros of the standard library whose arguments are plain expressions.
-fn takes_expressions(name: &str) -> bool {
+pub fn takes_expressions(name: &str) -> bool {
     name.starts_with("assert")
         || name.starts_with("debug_assert")
         || matches!(
@@ -122,4 +123,13 @@ fn is_rewritten_by_holder(function: Node<'_>) -> bool {
 
 pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
     Some((super::string_value(node)?, false))
+}
+
+/// An attribute may take an argument away.
+pub fn argument(node: Node<'_>) -> Argument<'_> {
+    if node.kind() == "attribute_item" {
+        Argument::Spread(node)
+    } else {
+        Argument::Positional(node)
+    }
 }

@@ -1,6 +1,8 @@
 //! Rust.
 
+mod bindings;
 pub mod context;
+mod macro_arguments;
 mod mask;
 mod paths;
 pub mod symbols;
@@ -10,15 +12,18 @@ mod wrapped_items;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use crate::index::binder::{Binder, Binding};
 use crate::index::{Records, of_parsed};
 use crate::model::facts::{Export, Fault, Form, Import, Selector, Surface};
-use crate::model::language::{Dialect, Language};
-use crate::syntax::grammar::{Grammar, Role, TokenRules};
+use crate::model::index::scopes::BindingKind;
+use crate::model::language::Dialect;
+use crate::syntax::grammar::{Grammar, LineBreaks, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
+    line_breaks: LineBreaks::Nothing,
     is_plain_atom: |_, _| true,
     mask: mask::apply,
     declaring_words: &["use", "mod", "pub"],
@@ -28,39 +33,45 @@ fn role(kind: &str) -> Role {
     match kind {
         "line_comment" | "block_comment" | "shebang" => Role::Comment,
         "string_literal" | "raw_string_literal" | "char_literal" => Role::Atom,
+        "attribute_item" => Role::Attribute,
         "array_expression" | "token_tree" => Role::Table,
         "function_item" | "closure_expression" => Role::Callable,
         _ => Role::Plain,
     }
 }
 
-static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-    Grammar::new(
-        Language::Rust,
-        tree_sitter_rust::LANGUAGE,
-        &TOKEN_RULES,
-        &symbols::RULES,
-    )
-});
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE, &TOKEN_RULES));
 
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let syntax = parse(text, &GRAMMAR)?;
     let mut declared = paths::read(&syntax);
-    let bindings = std::mem::take(&mut declared.surface.bindings);
+    let (unwrapped, calls) = wrapped_items::unwrap(&syntax).unzip();
+    let binder = Binder::run(
+        unwrapped.as_ref().unwrap_or(&syntax),
+        &symbols::RULES,
+        &calls.unwrap_or_default(),
+    );
+    let module_of = |offset: usize| {
+        let begun = &declared.scopes[..declared
+            .scopes
+            .partition_point(|(span, _)| span.start <= offset)];
+        begun
+            .iter()
+            .rfind(|(span, _)| offset < span.end)
+            .map_or(0, |(_, scope)| *scope)
+    };
+    // Imports and modules are names of the module tree, which resolution has.
+    let is_item =
+        |it: &Binding<'_>| it.kind != BindingKind::Import && it.node.parent().kind() != "mod_item";
     declared.surface = Surface {
-        bindings,
+        bindings: binder
+            .top_level(|it| is_item(it).then(|| (module_of(it.node.span().start), it.node.line()))),
         test_lines: test_lines(&syntax),
         ..surface(&syntax, &declared.module.imports)
     };
     declared.dictated = signatures(&syntax).collect();
-
-    let unwrapped = wrapped_items::unwrap(&syntax);
-    Ok(of_parsed(
-        text,
-        &syntax,
-        unwrapped.as_ref().unwrap_or(&syntax),
-        declared,
-    ))
+    Ok(of_parsed(text, &syntax, binder, declared))
 }
 
 fn test_lines(syntax: &Syntax<'_>) -> Vec<(u32, u32)> {

@@ -1,14 +1,15 @@
-//! Finds modules, `use` declarations and qualified paths.
+//! Finds the module tree, `use` declarations and qualified paths.
 //!
 //! It reads tokens, not nodes: the grammar gives macro arguments no structure, and real crates declare whole
 //! module trees inside `cfg_if!` and its kin.
 
 use rustc_hash::FxHashSet;
 
+use super::use_tree::LONGEST_PATH;
 use super::{is_name, string_value, use_tree};
 use crate::index::Declarations;
 use crate::model::facts::{
-    Binding, Context, Form, Import, Name, RustFile, Scope, ScopeKind, Selector, Timing,
+    Context, Form, Import, Name, RustFile, RustScope, RustScopeKind, Selector, Timing,
 };
 use crate::syntax::tree::{Node, Syntax};
 
@@ -28,10 +29,9 @@ pub fn read(syntax: &Syntax<'_>) -> Declarations {
         tokens: &tokens,
         found: Declarations::default(),
         file: RustFile {
-            scopes: vec![Scope::default()],
+            scopes: vec![RustScope::default()],
             ..RustFile::default()
         },
-        expects_body: false,
         frames: vec![Frame {
             end: usize::MAX,
             ..Frame::default()
@@ -59,8 +59,6 @@ struct Frame {
     scope: u32,
     is_conditional: bool,
     is_template: bool,
-    /// Inside a function, a type, a trait or an `impl`, whose items are not the module's.
-    is_in_body: bool,
 }
 
 /// The attributes and visibility of the item that is about to start.
@@ -82,8 +80,6 @@ struct PathReader<'a> {
     file: RustFile,
     frames: Vec<Frame>,
     attributes: Attributes,
-    /// An item has started whose body is the next block.
-    expects_body: bool,
     /// By scope, and by whether they stand in a macro's body.
     seen_paths: FxHashSet<(u32, bool, String)>,
 }
@@ -117,11 +113,10 @@ impl<'a> PathReader<'a> {
             ("pub", "(") => {
                 self.extend_item(token);
                 self.attributes.is_shared = true;
+                let mut restriction = self.tokens[at + 1..].iter().take(LONGEST_PATH);
                 return at
                     + 2
-                    + self.tokens[at + 1..]
-                        .iter()
-                        .take(16)
+                    + restriction
                         .position(|close| close.text() == ")")
                         .unwrap_or(0);
             }
@@ -136,7 +131,6 @@ impl<'a> PathReader<'a> {
             ("extern", "crate") => return self.extern_crate(at),
             ("macro_rules!", _) | ("macro_rules", "!") => {
                 let name = at + 1 + usize::from(token.text() == "macro_rules");
-                self.bind(name);
                 if std::mem::take(&mut self.attributes).exports_macro {
                     self.file.exported_macros.push(self.text(name).into());
                 }
@@ -150,44 +144,15 @@ impl<'a> PathReader<'a> {
                     ..self.frame()
                 });
             }
-            ("static", "mut" | "ref") if self.text(at + 3) == ":" => self.bind(at + 2),
-            ("const" | "static", name) if is_name(name) && self.text(at + 2) == ":" => {
-                self.bind(at + 1)
-            }
-            ("type", name) if is_name(name) => self.bind(at + 1),
-            ("fn" | "struct" | "enum" | "union" | "trait" | "macro", name) if is_name(name) => {
-                self.bind(at + 1);
-                self.expects_body = true;
-            }
-            ("impl", _) => self.expects_body = true,
             (name, "!") if is_name(name) && matches!(self.text(at + 2), "(" | "[" | "{") => {
                 return self.macro_call(at);
             }
             (name, "::") if is_name(name) || name == "$crate" => return self.path(at),
             ("{", _) => self.block(token),
-            (";" | "}", _) if !is_in_attribute => {
-                self.attributes = Attributes::default();
-                // The `;` of an array type does not end the item.
-                self.expects_body &= token.parent().text().starts_with('[');
-            }
+            (";" | "}", _) if !is_in_attribute => self.attributes = Attributes::default(),
             _ => {}
         }
         at + 1
-    }
-
-    /// Records the name at `at` as an item of the module, if it is one.
-    fn bind(&mut self, at: usize) {
-        let frame = self.frame();
-        if let Some(name) = self.tokens.get(at)
-            && !frame.is_in_body
-            && !frame.is_template
-        {
-            let binding = Binding::new(name.text().trim_start_matches("r#"), name.line());
-            self.found.surface.bindings.push(Binding {
-                scope: frame.scope,
-                ..binding
-            });
-        }
     }
 
     fn enter(&mut self, block: Node<'_>, frame: Frame) {
@@ -220,14 +185,6 @@ impl<'a> PathReader<'a> {
         self.file.has_tests |= name.contains("test") || name == "bench";
         self.attributes.is_conditional |= name == "cfg";
         self.attributes.exports_macro |= inside.iter().any(|token| token.text() == "macro_export");
-        // `#[proc_macro_derive(Name)]` offers `Name`, whatever its function is called.
-        if let Some(offset) = inside
-            .iter()
-            .position(|token| token.text() == "proc_macro_derive")
-        {
-            let keyword = at + 2 + offset;
-            self.bind(keyword + 2);
-        }
         if name == "path" || name == "cfg_attr" {
             let paths = inside
                 .windows(3)
@@ -262,11 +219,11 @@ impl<'a> PathReader<'a> {
         };
         let mut frame = self.frame();
         frame.is_conditional |= attributes.is_conditional;
-        self.file.scopes.push(Scope {
+        self.file.scopes.push(RustScope {
             kind: if is_inline {
-                ScopeKind::Inline
+                RustScopeKind::Inline
             } else {
-                ScopeKind::Declared
+                RustScopeKind::Declared
             },
             parent: frame.scope,
             name: self.text(at + 1).trim_start_matches("r#").into(),
@@ -278,14 +235,7 @@ impl<'a> PathReader<'a> {
         });
         let scope = self.file.scopes.len() as u32 - 1;
         if is_inline {
-            self.enter(
-                self.tokens[at + 2].parent(),
-                Frame {
-                    scope,
-                    is_in_body: false,
-                    ..frame
-                },
-            );
+            self.enter(self.tokens[at + 2].parent(), Frame { scope, ..frame });
         } else {
             let import = self.tokens[at].import(self.text(at + 1), Form::Module);
             self.found.module.imports.push(Import { scope, ..import });
@@ -302,12 +252,11 @@ impl<'a> PathReader<'a> {
         let is_in_attribute = open.span().end <= self.attributes.span.end;
         frame.is_conditional |=
             !is_in_attribute && std::mem::take(&mut self.attributes).is_conditional;
-        frame.is_in_body |= std::mem::take(&mut self.expects_body);
         if block.kind() == "block" && block.part("use_declaration").is_some() {
-            self.file.scopes.push(Scope {
-                kind: ScopeKind::Block,
+            self.file.scopes.push(RustScope {
+                kind: RustScopeKind::Block,
                 parent: frame.scope,
-                ..Scope::default()
+                ..RustScope::default()
             });
             frame.scope = self.file.scopes.len() as u32 - 1;
         }
@@ -385,7 +334,7 @@ impl<'a> PathReader<'a> {
                 Form::Embed
             };
             self.file.has_includes |= form == Form::Include;
-            let words: Vec<_> = arguments.leaves().take(32).collect();
+            let words: Vec<_> = arguments.leaves().take(LONGEST_PATH).collect();
             let import = match words
                 .iter()
                 .filter_map(|word| string_value(*word))
@@ -408,7 +357,17 @@ impl<'a> PathReader<'a> {
         let is_statement = call.kind() == "token_tree"
             || is_item(call.parent())
             || is_item(call.parent().parent());
-        if is_statement && !self.frame().is_in_body && !self.frame().is_template {
+        let is_body = |it: Node<'_>| {
+            matches!(
+                it.kind(),
+                "function_item" | "impl_item" | "trait_item" | "const_item" | "static_item"
+            )
+        };
+        let is_in_body = call
+            .lineage()
+            .take_while(|it| it.kind() != "mod_item")
+            .any(is_body);
+        if is_statement && !is_in_body && !self.frame().is_template {
             let scope = self.frame().scope;
             self.file.scopes[scope as usize].has_item_macros = true;
         }

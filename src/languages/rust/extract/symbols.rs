@@ -1,46 +1,45 @@
 //! What Rust's nodes mean for definitions and calls.
 
-use std::ops::Range;
-
+use super::bindings;
 use super::context::{marks, parameters, string};
-use crate::index::symbols::{Declaration, Known, Step, SymbolRules, Variable};
-use crate::model::index::Kind;
+use super::use_tree::LONGEST_PATH;
+use crate::index::symbols::{Builder, Declaration, Step, SymbolRules};
+use crate::model::index::{Expression, ExpressionId, Kind};
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {
+    scope: bindings::scope,
+    naming_kinds: bindings::NAMING_KINDS,
+    mention: bindings::mention,
+    variable: bindings::variable,
     declaring_kinds: &[
-        "closure_parameters",
         "const_item",
-        "const_parameter",
         "enum_item",
         "field_declaration",
-        "for_expression",
         "function_item",
         "function_signature_item",
-        "let_condition",
-        "let_declaration",
         "macro_definition",
-        "match_arm",
         "mod_item",
-        "parameter",
         "static_item",
         "struct_item",
         "trait_item",
         "type_item",
-        "type_parameter",
         "union_item",
     ],
     guarding_kinds: &[],
     declaration,
-    variables,
     fields,
     step,
     core_of_type,
     is_inert,
     marks,
+    string,
+    is_outside: |_| false,
     guard: |_| None,
     parameters,
-    string,
+    argument: super::context::argument,
+    placeholders: &["None"],
+    finish: read_implementations,
 };
 
 /// Types through which a method call reaches the first type argument, at once or after `?` or `unwrap`.
@@ -56,14 +55,15 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
             holder.and_then(|it| it.field("trait")),
         );
         Some(Declaration {
-            receiver,
+            receiver: receiver.map(|it| (it, type_name(it))),
+            implemented: implemented.map(type_name),
             bases: implemented.into_iter().collect(),
             ..Declaration::new(node.field_text("name")?, kind, node)
         })
     };
     let typed = |kind, field| {
         Some(Declaration {
-            value: Known::from(node.field(field), None),
+            value: Step::declared(node.field(field), None),
             ..named(kind)?
         })
     };
@@ -97,114 +97,76 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
     }
 }
 
-fn variables(node: Node<'_>) -> Vec<Variable<'_>> {
-    let from_here_to = |scope: Node<'_>| node.span().end..scope.span().end;
-    let (pattern, scope, known) = match node.kind() {
-        "const_parameter" => (
-            node.field("name"),
-            node.parent().parent().span(),
-            Known::Nothing,
-        ),
-        "let_declaration" => (
-            node.field("pattern"),
-            from_here_to(node.parent()),
-            Known::from(node.field("type"), node.field("value")),
-        ),
-        "parameter" => (
-            node.field("pattern"),
-            node.parent().span().end..node.parent().parent().span().end,
-            Known::from(node.field("type"), None),
-        ),
-        "closure_parameters" => (Some(node), from_here_to(node.parent()), Known::Nothing),
-        "let_condition" => (
-            node.field("pattern"),
-            from_here_to(
-                node.lineage()
-                    .find(|it| it.kind().ends_with("_expression"))
-                    .unwrap_or(node),
-            ),
-            Known::Nothing,
-        ),
-        "match_arm" => (
-            node.field("pattern").and_then(Node::first_part),
-            node.span(),
-            Known::Nothing,
-        ),
-        "for_expression" => (
-            node.field("pattern"),
-            node.field("body").unwrap_or(node).span(),
-            Known::Nothing,
-        ),
-        "type_parameter" => return type_parameter(node).into_iter().collect(),
-        _ => return Vec::new(),
-    };
-    match pattern {
-        Some(pattern) => bound_by(pattern, scope, known),
-        None => Vec::new(),
+/// The plain name in a type such as `&mut a::Stack<T>`.
+fn type_name(written: Node<'_>) -> &str {
+    let names = written.walk(|node| !matches!(node.kind(), "type_arguments" | "lifetime"));
+    names
+        .filter(|node| matches!(node.kind(), "type_identifier" | "primitive_type"))
+        .last()
+        .map_or("_", Node::text)
+}
+
+fn read_implementations(builder: &mut Builder<'_>) {
+    for block in builder.binder.syntax.nodes_of(&["impl_item"]) {
+        if let Some((subject, base)) = block.field("type").zip(block.field("trait")) {
+            builder.extend_type(type_name(subject));
+            let implementation = (builder.named_type(subject, 0), builder.named_type(base, 0));
+            builder.symbols.implementations.push(implementation);
+        }
     }
 }
 
-fn type_parameter(node: Node<'_>) -> Option<Variable<'_>> {
-    let bound = node.field("bounds").and_then(Node::first_part);
-    Some(Variable {
-        name: node.field_text("name")?,
-        scope: node.parent().parent().span(),
-        known: bound.map_or(Known::Nothing, Known::Value),
-    })
-}
-
-/// The variables of a pattern. What is known of the whole holds only for one that is the whole.
-fn bound_by<'a>(pattern: Node<'a>, scope: Range<usize>, known: Known<'a>) -> Vec<Variable<'a>> {
-    let binds = |node: Node<'_>| {
-        node.field_name() != "type" && !matches!(node.kind(), "scoped_identifier" | "parameter")
-    };
-    let is_name = |node: &Node<'_>| {
-        binds(*node)
-            && matches!(node.kind(), "identifier" | "shorthand_field_identifier")
-            && !node.text().starts_with(char::is_uppercase)
-    };
-    let names = pattern.walk(binds).filter(is_name);
-    names
-        .map(|name| Variable {
-            name: name.text(),
-            scope: scope.clone(),
-            known: if name == pattern {
-                known
-            } else {
-                Known::Nothing
-            },
-        })
-        .collect()
-}
-
-fn fields(node: Node<'_>) -> Vec<(&str, Known<'_>)> {
+fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
     let name =
         if node.kind() == "field_declaration" && node.parent().parent().kind() == "struct_item" {
             node.field_text("name")
         } else {
             None
         };
-    name.map(|name| (name, Known::from(node.field("type"), None)))
+    name.map(|name| (name, Step::declared(node.field("type"), None)))
         .into_iter()
         .collect()
 }
 
-fn path(node: Node<'_>) -> Step<'_> {
+fn path<'a>(builder: &mut Builder<'a>, node: Node<'a>, depth: usize) -> ExpressionId {
     let parts = node
         .walk(|part| part.kind() != "type_arguments")
-        .take(200)
         .filter(|part| part.is_leaf() && part.text() != "::");
-    let names: Vec<_> = parts.map(Node::text).collect();
-    match (
-        names.iter().position(|name| *name == "as"),
-        node.field("path"),
-        node.field_text("name"),
-    ) {
-        _ if names.first() != Some(&"<") => Step::Path(names),
-        // `<T as Trait>::name`
-        (_, Some(qualifier), Some(name)) => Step::Member(qualifier, name),
-        _ => Step::Other,
+    // Each shorter path is asked too, so a longer one than any real code has would cost its square.
+    let names: Vec<_> = parts.map(Node::text).take(LONGEST_PATH + 1).collect();
+    path_of(
+        builder,
+        if names.len() > LONGEST_PATH {
+            &[]
+        } else {
+            &names
+        },
+        node,
+        depth,
+    )
+}
+
+pub fn path_of<'a>(
+    builder: &mut Builder<'a>,
+    path: &[&'a str],
+    at: Node<'a>,
+    depth: usize,
+) -> ExpressionId {
+    let mut value = match *path {
+        [] => builder.intern(Expression::Opaque),
+        ["self"] => builder.apply(Step::Own, at, depth),
+        ["Self", ..] => builder.own_type(at),
+        [first, _, ..] if !first.starts_with(char::is_uppercase) => {
+            let path = builder.text(path.join("::"));
+            return builder.intern(Expression::Path(path, builder.scope(at)));
+        }
+        [first, ..] => builder.name(first, at, depth),
+    };
+    for name in path.iter().skip(1) {
+        let name = builder.text(*name);
+        value = builder.intern(Expression::Member(value, name));
     }
+    value
 }
 
 fn step(node: Node<'_>) -> Step<'_> {
@@ -218,7 +180,12 @@ fn step(node: Node<'_>) -> Step<'_> {
         "scoped_identifier" if node.field_name() == "macro" => {
             node.field_text("name").map(Step::Macro)
         }
-        "scoped_identifier" | "scoped_type_identifier" => Some(path(node)),
+        // `<T as Trait>::name`
+        "scoped_identifier" | "scoped_type_identifier" if node.text().starts_with('<') => node
+            .field("path")
+            .zip(node.field_text("name"))
+            .map(|(qualifier, name)| Step::Member(qualifier, name)),
+        "scoped_identifier" | "scoped_type_identifier" => Some(Step::Path(path)),
         "field_expression" => node
             .field("value")
             .zip(node.field_text("field"))
@@ -244,7 +211,7 @@ fn step(node: Node<'_>) -> Step<'_> {
         | "parenthesized_expression"
         | "unary_expression" => node.first_part().map(Step::Through),
         "reference_expression" => node.field("value").map(Step::Through),
-        "token_tree" => Some(Step::Tokens),
+        "token_tree" => Some(Step::Tokens(super::macro_arguments::read)),
         "string_literal" | "raw_string_literal" | "integer_literal" | "float_literal"
         | "array_expression" | "range_expression" | "closure_expression" | "primitive_type" => {
             Some(Step::Literal)
@@ -305,15 +272,8 @@ fn is_inert(node: Node<'_>) -> bool {
                 above.parent().kind() == "impl_item"
                     && matches!(above.field_name(), "type" | "trait")
             });
-            let is_in_pattern = node.field_name() == "pattern"
-                || (holder.kind().ends_with("_pattern")
-                    && !matches!(node.field_name(), "type" | "condition"))
-                || holder.kind() == "closure_parameters";
             is_header
                 || holder.kind() == "token_tree"
-                || (is_in_pattern && !node.text().starts_with(char::is_uppercase))
-                || (node.field_name() == "name" && holder.kind() != "struct_expression")
-                || holder.kind() == "type_binding" && node.field_name() != "type"
                 || (node.field_name() == "path" && !node.text().starts_with(char::is_uppercase))
         }
         "scoped_identifier" => {

@@ -5,7 +5,7 @@ use crate::model::facts::Selector;
 use crate::syntax::tree::Node;
 
 /// No real path has this many segments.
-const LONGEST_PATH: usize = 64;
+pub const LONGEST_PATH: usize = 64;
 
 pub struct Leaf<'a> {
     /// With "" first for a leading `::`.

@@ -1,5 +1,7 @@
 //! Reads the items inside a macro call such as `cfg_rt! { pub fn spawn() {} }`, which the grammar leaves as tokens.
 
+use std::ops::Range;
+
 use crate::syntax::grammar::{Role, fill};
 use crate::syntax::parse::{parse_masked, parse_parts};
 use crate::syntax::tree::{Node, Syntax};
@@ -22,8 +24,8 @@ const ITEM_STARTS: [&str; 15] = [
     "macro_rules",
 ];
 
-/// The tree with such calls replaced by their items. `None` when there are none, or what they hold is not Rust.
-pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<Syntax<'a>> {
+/// The tree with such calls replaced by their items, and their spans. `None` when there are none, or what they hold is not Rust.
+pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<(Syntax<'a>, Vec<Range<usize>>)> {
     let mut masked: Option<Vec<u8>> = None;
     let mut blank = |span| fill(masked.get_or_insert_with(|| syntax.text.into()), span, b' ');
 
@@ -66,14 +68,15 @@ pub fn unwrap<'a>(syntax: &Syntax<'a>) -> Option<Syntax<'a>> {
         }
     }
     let masked = masked?;
+    calls.retain(|call| masked[call.span()] != *call.text().as_bytes());
+    let spans = calls.iter().map(|call| call.span()).collect();
     let unwrapped = if syntax.errors.is_empty() {
-        calls.retain(|call| masked[call.span()] != *call.text().as_bytes());
         let calls: Vec<_> = calls.iter().map(|call| call.index).collect();
         parse_parts(syntax, &masked, &calls).ok()?
     } else {
         parse_masked(syntax.text, &masked, syntax.grammar).ok()?
     };
-    (unwrapped.errors.len() <= syntax.errors.len()).then_some(unwrapped)
+    (unwrapped.errors.len() <= syntax.errors.len()).then_some((unwrapped, spans))
 }
 
 fn is_among_items(call: Node<'_>) -> bool {

@@ -8,7 +8,7 @@ use super::globs::Globs;
 use super::tree::{Module, ModuleId, RootKind, scopes};
 use crate::base::limits;
 use crate::model::edge::GapKind;
-use crate::model::facts::{Form, Import, ScopeKind, Selector};
+use crate::model::facts::{Form, Import, RustScopeKind, Selector};
 use crate::resolve::{Basis, Outcome};
 
 /// `use` aliases followed for one path. A path that needs more is a gap.
@@ -76,7 +76,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
     fn surroundings(&self, id: ModuleId) -> impl Iterator<Item = ModuleId> + use<'r, 'a> {
         let modules = &self.resolver.tree.modules;
         let outwards = std::iter::successors(Some(id), move |id| modules[*id].parent);
-        let blocks = outwards.take_while(move |id| modules[*id].kind == ScopeKind::Block);
+        let blocks = outwards.take_while(move |id| modules[*id].kind == RustScopeKind::Block);
         blocks.take(BLOCKS).chain([self.enclosing(id)])
     }
 

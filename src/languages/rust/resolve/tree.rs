@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::{limits, path};
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::{Form, Import, RustFile, Scope, ScopeKind};
+use crate::model::facts::{Form, Import, RustFile, RustScope, RustScopeKind};
 use crate::model::view::FileId;
 use crate::resolve::{Basis, Outcome, Project};
 
@@ -29,7 +29,7 @@ pub enum RootKind {
 pub struct Module<'a> {
     pub file: FileId,
     pub scope: u32,
-    pub kind: ScopeKind,
+    pub kind: RustScopeKind,
     pub parent: Option<ModuleId>,
     pub root: ModuleId,
     /// The module itself, or the one around a block.
@@ -57,7 +57,7 @@ pub fn facts_of<'a>(project: &Project<'a>, file: FileId) -> Option<&'a RustFile>
     project.facts.module(file)?.context.rust()
 }
 
-pub fn scopes<'a>(project: &Project<'a>, file: FileId) -> &'a [Scope] {
+pub fn scopes<'a>(project: &Project<'a>, file: FileId) -> &'a [RustScope] {
     facts_of(project, file).map_or(&[], |it| &it.scopes)
 }
 
@@ -84,7 +84,7 @@ impl<'a> Tree<'a> {
         self.modules.push(Module {
             file: root,
             scope: 0,
-            kind: ScopeKind::File,
+            kind: RustScopeKind::File,
             parent: None,
             root: top,
             enclosing: top,
@@ -121,7 +121,7 @@ impl<'a> Tree<'a> {
         &mut self,
         parent: ModuleId,
         name: &'a str,
-        (file, scope, kind): (FileId, u32, ScopeKind),
+        (file, scope, kind): (FileId, u32, RustScopeKind),
         folder: String,
         path_base: String,
     ) -> ModuleId {
@@ -140,7 +140,7 @@ impl<'a> Tree<'a> {
             kind,
             parent: Some(parent),
             root: *root,
-            enclosing: if kind == ScopeKind::Block {
+            enclosing: if kind == RustScopeKind::Block {
                 *enclosing
             } else {
                 id
@@ -164,23 +164,23 @@ impl<'a> Tree<'a> {
             let parent = modules.get(scope.parent as usize).copied().unwrap_or(top);
             let above = &self.modules[parent];
             let folder = match (scope.kind, scope.paths.first()) {
-                (ScopeKind::Inline, _)
+                (RustScopeKind::Inline, _)
                     if above.folder.len() > LONGEST_FOLDER || above.folder == NO_FOLDER =>
                 {
                     NO_FOLDER.into()
                 }
-                (ScopeKind::Inline, Some(relative)) => {
+                (RustScopeKind::Inline, Some(relative)) => {
                     path::join(&above.path_base, relative).unwrap_or_default()
                 }
-                (ScopeKind::Inline, None) => path::child(&above.folder, &scope.name),
+                (RustScopeKind::Inline, None) => path::child(&above.folder, &scope.name),
                 _ => above.folder.clone(),
             };
-            if scope.kind == ScopeKind::Declared {
+            if scope.kind == RustScopeKind::Declared {
                 let outcomes = self.declare(project, parent, scope, pending);
                 self.declarations.entry((file, index)).or_insert(outcomes);
                 modules.push(parent);
             } else {
-                let path_base = if scope.kind == ScopeKind::Inline {
+                let path_base = if scope.kind == RustScopeKind::Inline {
                     folder.clone()
                 } else {
                     above.path_base.clone()
@@ -203,7 +203,7 @@ impl<'a> Tree<'a> {
                 pending.push(self.add(
                     parent,
                     "",
-                    (included, 0, ScopeKind::Block),
+                    (included, 0, RustScopeKind::Block),
                     folder.clone(),
                     folder,
                 ));
@@ -221,7 +221,7 @@ impl<'a> Tree<'a> {
         &mut self,
         project: &Project<'a>,
         mut parent: ModuleId,
-        scope: &'a Scope,
+        scope: &'a RustScope,
         pending: &mut Vec<ModuleId>,
     ) -> Vec<Outcome> {
         let is_plain = !scope.is_conditional && !scope.is_template && scope.paths.is_empty();
@@ -305,7 +305,7 @@ impl<'a> Tree<'a> {
         } else {
             path::without_extension(place)
         };
-        let scope = (file, 0, ScopeKind::File);
+        let scope = (file, 0, RustScopeKind::File);
         Some(self.add(parent, name, scope, folder.into(), beside.into()))
     }
 }

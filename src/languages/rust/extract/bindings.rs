@@ -1,0 +1,206 @@
+//! Rust's scopes, and what each of its names declares or refers to.
+
+use crate::base::text::is_word_byte;
+use crate::index::binder::Binder;
+use crate::index::definitions::leading;
+use crate::index::symbols::Step;
+use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
+use crate::model::index::uses::Marks;
+use crate::syntax::tree::Node;
+
+pub const NAMING_KINDS: &[&str] = &[
+    "identifier",
+    "type_identifier",
+    "field_identifier",
+    "shorthand_field_identifier",
+    "string_literal",
+    "raw_string_literal",
+];
+
+pub fn scope(node: Node<'_>) -> Option<ScopeKind> {
+    match node.kind() {
+        "declaration_list" => match node.parent().kind() {
+            "mod_item" => Some(ScopeKind::Module),
+            kind => (kind != "foreign_mod_item").then_some(ScopeKind::Members),
+        },
+        "field_declaration_list" | "enum_variant_list" => Some(ScopeKind::Members),
+        "function_item" | "function_signature_item" | "closure_expression" | "function_type" => {
+            Some(ScopeKind::Function)
+        }
+        "block" | "match_arm" | "if_expression" | "while_expression" | "for_expression"
+        | "impl_item" | "trait_item" | "struct_item" | "enum_item" | "union_item" | "type_item"
+        | "associated_type" => Some(ScopeKind::Block),
+        _ => None,
+    }
+}
+
+/// The outermost node of the pattern that a name is a part of.
+pub fn pattern(name: Node<'_>) -> Node<'_> {
+    let is_part = |it: &Node<'_>| {
+        let holder = it.parent().kind();
+        holder.ends_with("_pattern")
+            && holder != "range_pattern"
+            && !matches!(it.field_name(), "type" | "condition")
+    };
+    name.lineage().find(|it| !is_part(it)).unwrap_or(name)
+}
+
+pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
+    let (holder, whole) = (node.parent(), pattern(node));
+    let is_in_use = matches!(
+        holder.kind(),
+        "use_declaration" | "use_list" | "use_as_clause" | "scoped_use_list" | "use_wildcard"
+    );
+    let (kind, spaces) = match (holder.kind(), node.field_name()) {
+        ("token_tree", _) => return token(node, binder),
+        _ if node.kind().ends_with("literal") || node.text() == "Self" => return,
+        ("field_declaration" | "enum_variant", "name") => (BindingKind::Member, Spaces::VALUE),
+        ("field_expression", "field")
+        | ("lifetime" | "label" | "attribute" | "token_tree_pattern", _) => return,
+        _ if node.kind() == "field_identifier" => return,
+        ("function_item" | "function_signature_item", "name") => {
+            (BindingKind::Function, Spaces::VALUE)
+        }
+        ("const_item" | "static_item", "name") => (BindingKind::Member, Spaces::VALUE),
+        ("struct_item", "name") if holder.part("field_declaration_list").is_none() => {
+            (BindingKind::Type, Spaces::all())
+        }
+        (
+            "struct_item" | "enum_item" | "union_item" | "trait_item" | "type_item"
+            | "associated_type" | "mod_item",
+            "name",
+        ) => (BindingKind::Type, Spaces::TYPE),
+        ("macro_definition", "name") => (BindingKind::Repeatable, Spaces::empty()),
+        ("type_parameter" | "const_parameter", "name") => {
+            return binder.declare(node, BindingKind::Parameter, node).spaces = Spaces::all();
+        }
+        ("extern_crate_declaration", _) => (BindingKind::Import, Spaces::TYPE),
+        _ if is_imported(node) => (BindingKind::Import, Spaces::all()),
+        ("scoped_identifier" | "scoped_type_identifier" | "type_binding", "name") => return,
+        ("macro_invocation", _) => {
+            return binder.refer(node, Spaces::empty()).marks |= Marks::UNSURE;
+        }
+        _ if is_in_use => return binder.refer(node, Spaces::TYPE).marks |= Marks::UNSURE,
+        (_, "path") => return binder.refer(node, Spaces::TYPE).marks |= Marks::RECEIVER,
+        _ if whole.field_name() == "pattern" || whole.parent().kind() == "closure_parameters" => {
+            return bind_pattern(node, whole, binder);
+        }
+        // A constant may stand among type arguments.
+        _ if node.kind() == "type_identifier" => {
+            binder.refer(node, Spaces::all());
+            return;
+        }
+        _ => {
+            binder.refer(node, Spaces::VALUE);
+            return;
+        }
+    };
+    let item = node
+        .lineage()
+        .skip(1)
+        .find(|it| {
+            !it.kind().contains("use_") && it.kind() != "scoped_identifier"
+                || it.kind() == "use_declaration"
+        })
+        .unwrap_or(holder);
+    let binding = binder.declare(node, kind, item.parent());
+    binding.spaces = spaces;
+    binding.marks.set(
+        Marks::PRIVATE,
+        item.part("visibility_modifier").is_none() && !spaces.is_empty(),
+    );
+    if leading(item).any(|it| it.text().starts_with("#[cfg")) {
+        binding.marks |= Marks::ALTERNATIVE;
+    }
+}
+
+/// Whether a name is one that a `use` binds.
+fn is_imported(name: Node<'_>) -> bool {
+    let is_last_segment =
+        name.field_name() == "name" && name.parent().kind() == "scoped_identifier";
+    let whole = if is_last_segment { name.parent() } else { name };
+    match whole.parent().kind() {
+        "use_declaration" | "use_list" => true,
+        "use_as_clause" => whole.field_name() == "alias",
+        "scoped_use_list" => whole
+            .parent()
+            .field("list")
+            .is_some_and(|it| it.part("self").is_some()),
+        _ => false,
+    }
+}
+
+fn bind_pattern<'a>(name: Node<'a>, whole: Node<'a>, binder: &mut Binder<'a>) {
+    let holder = whole.parent();
+    // Such a name is a constant or a variant if there is one, and otherwise binds.
+    if name.text().starts_with(char::is_uppercase) {
+        return binder.refer(name, Spaces::VALUE).marks |= Marks::MAY_DECLARE;
+    }
+    let guarded = holder
+        .lineage()
+        .find(|it| it.kind().ends_with("_expression") || it.kind() == "match_arm");
+    let visible = match holder.kind() {
+        "match_arm" => whole.first_part().unwrap_or(whole).span().end..usize::MAX,
+        "for_expression" => holder.field("body").unwrap_or(holder).span(),
+        "let_condition" => {
+            holder.span().end
+                ..guarded
+                    .and_then(|it| it.field("consequence"))
+                    .map_or(usize::MAX, |it| it.span().end)
+        }
+        _ => holder.span().end..usize::MAX,
+    };
+    let kind = if holder.kind().contains("parameter") {
+        BindingKind::Parameter
+    } else {
+        BindingKind::Variable
+    };
+    binder.declare(name, kind, name).visible = visible;
+}
+
+/// A name or a format string among a macro's arguments.
+fn token<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
+    let (text, span) = (node.syntax.text, node.span());
+    if node.kind().ends_with("literal") {
+        for (at, _) in node.text().match_indices('{') {
+            let start = span.start + at + 1;
+            let length = text[start..span.end]
+                .bytes()
+                .take_while(|it| is_word_byte(*it))
+                .count();
+            let reference = binder.refer(node, Spaces::VALUE);
+            (reference.span, reference.marks) =
+                (start..start + length, Marks::UNSURE | Marks::QUOTED);
+        }
+        return;
+    }
+    let (before, after) = (text[..span.start].trim_end(), text[span.end..].trim_start());
+    let word_before = &before[before.trim_end_matches(char::is_alphabetic).len()..];
+    let call = node
+        .lineage()
+        .find(|it| it.kind() != "identifier" && it.kind() != "token_tree")
+        .unwrap_or(node);
+    let declares = matches!(
+        word_before,
+        "fn" | "struct" | "enum" | "union" | "trait" | "type" | "macro"
+    ) || (matches!(word_before, "const" | "static" | "mut" | "ref")
+        && after.starts_with(':')
+        && node.text().starts_with(char::is_uppercase));
+    if (declares && call.kind() == "macro_invocation") || before.ends_with("proc_macro_derive(") {
+        let binding = binder.declare(node, BindingKind::Repeatable, node);
+        (binding.spaces, binding.marks) = (Spaces::all(), Marks::ALTERNATIVE);
+    } else if !before.ends_with(['.', '\'']) && !before.ends_with("::") || before.ends_with("..") {
+        binder.refer(node, Spaces::all()).marks |= Marks::UNSURE;
+    }
+}
+
+pub fn variable(name: Node<'_>) -> Step<'_> {
+    let holder = name.parent();
+    match holder.kind() {
+        "let_declaration" | "parameter" => {
+            Step::declared(holder.field("type"), holder.field("value"))
+        }
+        "type_parameter" => Step::declared(None, holder.field("bounds").and_then(Node::first_part)),
+        _ => Step::Unknown,
+    }
+}

@@ -1,0 +1,128 @@
+//! Finds paths and calls in the arguments of a Rust macro, which the grammar gives only as a row of tokens.
+
+use crate::index::symbols::{Builder, Step};
+use crate::model::index::uses::{Arguments, Call, Marks};
+use crate::model::index::{Expression, ExpressionId};
+use crate::syntax::tree::Node;
+
+struct Row<'a>(Vec<Node<'a>>);
+
+impl<'a> Row<'a> {
+    fn text(&self, at: usize) -> &'a str {
+        self.0.get(at).map_or("", |token| token.text())
+    }
+
+    fn is_name(&self, at: usize) -> bool {
+        let is_word = self
+            .0
+            .get(at)
+            .is_some_and(|token| matches!(token.kind(), "identifier" | "self" | "crate" | "super"));
+        // Among a macro's arguments the grammar takes some keywords for names.
+        is_word
+            && !matches!(
+                self.text(at),
+                "break" | "continue" | "else" | "in" | "move" | "ref" | "dyn" | "yield"
+            )
+    }
+
+    fn opens(&self, at: usize, bracket: char) -> bool {
+        self.0[at].kind() == "token_tree" && self.text(at).starts_with(bracket)
+    }
+}
+
+/// The commas of a closure's parameters or of type arguments cannot be told from those between arguments.
+fn count_arguments(list: Node<'_>) -> Option<Arguments> {
+    let (mut positional, mut is_open) = (0, false);
+    for token in list
+        .children()
+        .filter(|token| !token.kind().ends_with("comment"))
+    {
+        match token.text() {
+            "|" | "<" | "#" | "$" | ":" => return None,
+            "(" | ")" | "," => is_open = false,
+            _ if !is_open => (positional, is_open) = (positional + 1, true),
+            _ => {}
+        }
+    }
+    Some(Arguments {
+        positional,
+        keywords: Vec::new(),
+    })
+}
+
+/// Finds `a::b(…).c(…)` among the direct children of a token tree.
+pub fn read<'a>(builder: &mut Builder<'a>, tree: Node<'a>) {
+    let row = Row(tree.children().collect());
+    let (mut at, mut value, mut start) = (0, None, 0);
+    while let Some(token) = row.0.get(at).copied() {
+        value = if row.text(at) == "." && row.is_name(at + 1) {
+            at += 1;
+            let base = value.unwrap_or_else(|| builder.intern(Expression::Opaque));
+            let name = builder.text(row.text(at));
+            Some(builder.intern(Expression::Member(base, name)))
+        } else if row.is_name(at) {
+            start = token.span().start;
+            Some(read_path(builder, &row, &mut at))
+        } else if row.opens(at, '(')
+            && let Some(callee) = value
+        {
+            let written = token
+                .syntax
+                .text
+                .get(start..token.span().start)
+                .unwrap_or("");
+            let call = Call {
+                arguments: count_arguments(token),
+                ..builder.call_of(written.trim_end())
+            };
+            builder.add_call(row.0[at - 1], callee, token.line(), call);
+            Some(builder.intern(Expression::Call(callee)))
+        } else if row.opens(at, '[') {
+            value.map(|base| builder.intern(Expression::Index(base)))
+        } else {
+            start = token.span().start;
+            None
+        };
+        at += 1;
+    }
+}
+
+/// Leaves `at` on the last name of the path.
+fn read_path<'a>(builder: &mut Builder<'a>, row: &Row<'a>, at: &mut usize) -> ExpressionId {
+    let first = row.0[*at];
+    // In `<T>::name` the path goes on from something that the row does not show.
+    let is_continued = *at > 1 && row.text(*at - 1) == "::" && row.text(*at - 2).starts_with('>');
+    let mut path = vec![row.text(*at)];
+    while row.text(*at + 1) == "::" && row.is_name(*at + 2) {
+        *at += 2;
+        path.push(row.text(*at));
+    }
+    if is_continued {
+        let (base, name) = (
+            builder.intern(Expression::Opaque),
+            builder.text(row.text(*at)),
+        );
+        return builder.intern(Expression::Member(base, name));
+    }
+    if matches!(row.text(*at + 1), ":" | "=") {
+        builder.binder.marks[first.index as usize] |= Marks::UNSURE;
+    }
+    let is_variable = path.len() == 1 && builder.is_variable(first);
+    let expression = if row.text(*at + 1) == "!" {
+        builder.apply(Step::Macro(row.text(*at)), first, 0)
+    } else {
+        super::symbols::path_of(builder, &path, first, 0)
+    };
+    if !is_variable && row.text(*at) != "self" {
+        builder.add_mention(first, expression);
+    }
+    // A variable that the arguments themselves declare is not known as one.
+    let is_unknown_object = matches!(builder.symbols.expression(expression), Expression::Name(..))
+        && row.text(*at + 1) == "."
+        && first.text().starts_with(char::is_lowercase);
+    if is_unknown_object {
+        builder.intern(Expression::Opaque)
+    } else {
+        expression
+    }
+}
