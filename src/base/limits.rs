@@ -25,6 +25,8 @@ pub const PARSER_BYTES_AT_MOST: usize = 320 * MIB;
 pub const NAME_CHAIN: usize = 128;
 /// Scopes that are searched for one name. Past them it is unknown.
 pub const SCOPE_DEPTH: usize = 256;
+/// Definitions that alter one another, one after the other. Past them every file is examined.
+pub const SUSPECT_ROUNDS: usize = 12;
 /// Lookups for one expression, its base classes included.
 pub const EXPRESSION_STEPS: usize = 20_000;
 pub const RUST_MODULES: usize = 1_000_000;

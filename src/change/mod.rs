@@ -1,6 +1,7 @@
 //! The two states that every rule compares, and which file or node of one is which of the other.
 
 mod continuity;
+mod outline;
 pub mod surface;
 mod suspects;
 

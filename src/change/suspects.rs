@@ -1,365 +1,458 @@
-//! Finds the files in which a change can have broken a name or a call, so that no other file is examined.
+//! Finds the code that a change can have broken, so that nothing else is examined.
+//!
+//! Invariant: the gate's errors are those of the whole after view, less those of the whole before view. So an altered name
+//! alters every definition that is written with it, and that one's users are suspect in turn.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Change;
+use super::outline::{self, Part, part_of, written_in};
 use crate::analysis::State;
 use crate::base::named::Named;
-use crate::languages::name_rules;
-use crate::model::facts::{Context, FileFacts, Form, Name, Selector};
-use crate::model::index::{Definition, Kind, Symbols};
+use crate::base::{limits, path};
+use crate::languages::{Conventions, support};
+use crate::model::facts::{Form, Name, Selector};
+use crate::model::index::{Expression, Holder, Kind, Symbols};
 use crate::model::language::Language;
 use crate::model::view::FileId;
+use crate::names::Target;
+use crate::names::definitions::Definitions;
+
+type Names = FxHashSet<Name>;
 
 #[derive(Default)]
 pub struct Suspects {
-    /// Each file of the after view, and whether all its uses are in question or only those of `names`.
-    files: BTreeMap<FileId, bool>,
-    /// The names whose meaning or signature changed, and the other names that they go by.
-    names: FxHashSet<Name>,
-    /// Like `names`, but so few files can see them that the view is not searched.
-    names_of_few: FxHashSet<Name>,
+    files: BTreeMap<FileId, Suspect>,
+    altered: FxHashMap<Language, Altered>,
+}
+
+#[derive(Default)]
+struct Suspect {
+    is_whole: bool,
+    /// The names of its own module that have another meaning.
+    names: Names,
+}
+
+/// What has another meaning in one language.
+#[derive(Default)]
+struct Altered {
+    /// The names that some module offers.
+    names: Names,
+    words: Names,
+    /// The modules whose default export it is.
+    defaults: FxHashSet<FileId>,
+}
+
+/// What one round has found to be altered, and whose users the next looks for.
+#[derive(Default)]
+struct News {
+    names: Names,
+    words: Names,
+    modules: BTreeSet<FileId>,
+    /// All their users are suspect: they had names that cannot be listed, or an altered default export.
+    whole: BTreeSet<FileId>,
 }
 
 impl Suspects {
     pub fn of(change: &Change<'_>) -> Self {
-        let mut suspects = Self::default();
-        suspects
-            .files
-            .extend(change.touched().iter().map(|file| (*file, true)));
-        for language in Language::ALL.iter().copied() {
-            let mut pending = Vec::new();
-            for old in change
-                .sources()
-                .filter(|file| change.before.language(*file) == Some(language))
-            {
-                let new = change.new_file(old);
-                let mut altered = altered_names(change, old, new);
-                if let Some(new) = new {
-                    let private: Vec<_> = altered
-                        .extract_if(.., |name| is_private_use(change.before, old, name))
-                        .collect();
-                    suspects.add_inner_modules(change.after, new, private);
+        let (mut suspects, after) = (Self::default(), change.after);
+        let (old, new) = (change.before.definitions(), after.definitions());
+        let differing: BTreeSet<_> = change
+            .sources()
+            .chain(change.touched().iter().copied())
+            .collect();
+        for file in change.touched() {
+            suspects.files.entry(*file).or_default().is_whole = true;
+        }
+        let is_all_new = change.before.facts.files().next().is_none();
+        for language in Language::ALL.iter().copied().filter(|_| !is_all_new) {
+            let files: Vec<_> = differing
+                .iter()
+                .copied()
+                .filter(|it| after.view.class(*it).language() == Some(language))
+                .collect();
+            let differences: Vec<_> = files
+                .par_iter()
+                .map(|file| altered_parts(change, (&old, &new), *file))
+                .collect();
+            let mut news = News::default();
+            for (file, parts) in files.iter().zip(differences) {
+                for part in parts {
+                    suspects.alter(after, *file, part, &mut news);
                 }
-                pending.extend(altered.into_iter().map(|name| (new.unwrap_or(old), name)));
             }
-            while !pending.is_empty() {
-                pending = suspects.add_users(change, language, pending);
-            }
+            suspects.spread(after, &new, language, files, news);
         }
         suspects
             .files
-            .retain(|file, _| change.after.language(*file).is_some());
+            .retain(|file, _| after.language(*file).is_some());
         suspects
+    }
+
+    fn alter(&mut self, state: &State<'_>, file: FileId, part: Part<'_>, news: &mut News) {
+        let Some(language) = state.view.class(file).language() else {
+            return;
+        };
+        let altered = self.altered.entry(language).or_default();
+        match part {
+            Part::Star(_) => _ = news.whole.insert(file),
+            Part::Word(word) => {
+                if altered.words.insert(word.into()) {
+                    news.words.insert(word.into());
+                }
+            }
+            Part::Name(name) | Part::Export(name)
+                if self
+                    .files
+                    .entry(file)
+                    .or_default()
+                    .names
+                    .insert(name.into())
+                    || part == Part::Export(name) =>
+            {
+                let facts = state
+                    .facts
+                    .get(file)
+                    .filter(|_| Conventions::EXPLICIT_EXPORTS.hold_in(language));
+                let exports = facts
+                    .into_iter()
+                    .flat_map(|it| &it.surface().exports)
+                    .filter(|it| it.local.as_deref() == Some(name));
+                let is_private =
+                    part == Part::Name(name) && facts.is_some_and(|it| it.export(name).is_none());
+                for offered in exports
+                    .map(|it| it.name.as_str())
+                    .chain((!is_private).then_some(name))
+                {
+                    if offered == "default" {
+                        altered.defaults.insert(file);
+                        news.whole.insert(file);
+                    } else {
+                        altered.names.insert(offered.into());
+                        news.names.insert(offered.into());
+                        news.modules.insert(file);
+                    }
+                }
+            }
+            Part::Name(_) | Part::Export(_) => {}
+        }
+    }
+
+    fn spread(
+        &mut self,
+        state: &State<'_>,
+        definitions: &Definitions<'_>,
+        language: Language,
+        mut files: Vec<FileId>,
+        mut news: News,
+    ) {
+        for _ in 0..limits::SUSPECT_ROUNDS {
+            let last = std::mem::take(&mut news);
+            let viewers = viewers(state, definitions, &last.modules);
+            files.extend(state.facts.mentioning_among(viewers, &last.names));
+            if !last.words.is_empty() {
+                files.extend(state.facts.mentioning_any(language, &last.words));
+            }
+            for file in self::viewers(state, definitions, &last.whole) {
+                self.files.entry(file).or_default().is_whole = true;
+                files.push(file);
+            }
+            files.sort_unstable();
+            files.dedup();
+            if files.is_empty() {
+                return;
+            }
+            for file in &files {
+                self.files.entry(*file).or_default();
+            }
+            let passed_on: Vec<_> = files
+                .par_iter()
+                .map(|file| self.passed_on(state, *file))
+                .collect();
+            for (file, parts) in files.drain(..).zip(passed_on) {
+                for part in parts {
+                    self.alter(state, file, part, &mut news);
+                }
+            }
+        }
+        // Examining everything costs less than following so long a chain.
+        for file in state
+            .sources()
+            .filter(|it| state.language(*it) == Some(language))
+        {
+            self.files.entry(file).or_default().is_whole = true;
+        }
+    }
+
+    /// The parts of a file that are written with something altered. Its own chains are followed in the order of its text.
+    fn passed_on<'s>(&self, state: &'s State<'_>, file: FileId) -> Vec<Part<'s>> {
+        let Some(symbols) = state.symbols(file) else {
+            return Vec::new();
+        };
+        let mut own = self.own_names(state, file);
+        let mut parts: Vec<_> = state
+            .facts
+            .imports(file)
+            .iter()
+            .flat_map(|it| &it.selectors)
+            .map(Selector::local)
+            .filter(|it| own.contains(*it))
+            .map(Part::Name)
+            .collect();
+        for round in 0.. {
+            let is_altered = self.expressions_with(state, file, symbols, &own);
+            let is_so = |it| is_altered[it as usize] || round == limits::SUSPECT_ROUNDS;
+            let count = own.len();
+            let definitions = (0..).zip(&symbols.definitions).filter(|(_, it)| {
+                !it.is_local
+                    && written_in(it)
+                        .filter(|id| Some(*id) != it.receiver)
+                        .any(is_so)
+            });
+            for (id, definition) in definitions {
+                let is_constructor = symbols.text(definition.name) == constructor_in(state, file);
+                parts.push(part_of(
+                    symbols,
+                    definition.parent.filter(|_| is_constructor).unwrap_or(id),
+                ));
+            }
+            parts.extend(
+                symbols
+                    .fields
+                    .iter()
+                    .filter(|it| is_so(it.value))
+                    .map(|it| Part::Word(symbols.text(it.name))),
+            );
+            own.extend(parts.iter().filter_map(|it| {
+                if let Part::Name(name) = it {
+                    Some(Name::from(*name))
+                } else {
+                    None
+                }
+            }));
+            if own.len() == count {
+                break;
+            }
+        }
+        parts
+    }
+
+    /// The altered names of a file's module, those that it imports among them.
+    fn own_names(&self, state: &State<'_>, file: FileId) -> Names {
+        let mut own = self
+            .files
+            .get(&file)
+            .map(|it| it.names.clone())
+            .unwrap_or_default();
+        let Some(altered) = state.language(file).and_then(|it| self.altered.get(&it)) else {
+            return own;
+        };
+        for (index, import) in (0..).zip(state.facts.imports(file)) {
+            let has_altered_default = || {
+                state
+                    .resolution
+                    .references_of(file, index)
+                    .iter()
+                    .any(|it| {
+                        state
+                            .resolution
+                            .targets(file, &it.outcome)
+                            .iter()
+                            .any(|it| altered.defaults.contains(it))
+                    })
+            };
+            let is_altered = |it: &&Selector| {
+                altered.names.contains(&it.name) || (it.name == "default" && has_altered_default())
+            };
+            own.extend(
+                import
+                    .selectors
+                    .iter()
+                    .filter(is_altered)
+                    .map(|it| Name::from(it.local())),
+            );
+        }
+        own
+    }
+
+    fn expressions_with(
+        &self,
+        state: &State<'_>,
+        file: FileId,
+        symbols: &Symbols,
+        own: &Names,
+    ) -> Vec<bool> {
+        let nothing = Altered::default();
+        let altered = state
+            .language(file)
+            .and_then(|it| self.altered.get(&it))
+            .unwrap_or(&nothing);
+        let is_offered = |name: &str| altered.names.contains(name) || altered.words.contains(name);
+        let is_bound_here = |name: &str| {
+            symbols.declared_in(Holder::Module(0), name).is_some()
+                && !state.resolution.units.is_member(file)
+                && !altered.words.contains(name)
+        };
+        let is_name_altered =
+            |name: &str| own.contains(name) || (is_offered(name) && !is_bound_here(name));
+        let mut all: Vec<bool> = Vec::with_capacity(symbols.expressions.len());
+        for expression in &symbols.expressions {
+            let is_altered = match *expression {
+                Expression::Name(name, _) => is_name_altered(symbols.text(name)),
+                Expression::Path(path, _) => symbols
+                    .text(path)
+                    .split("::")
+                    .any(|it| own.contains(it) || is_offered(it)),
+                Expression::Member(_, name, _) => is_offered(symbols.text(name)),
+                Expression::Local(id) | Expression::Super(id) => {
+                    let definition = symbols.definition(id);
+                    let is_based_on_one = definition
+                        .bases
+                        .iter()
+                        .any(|it| all.get(*it as usize).is_none_or(|it| *it));
+                    is_name_altered(symbols.text(definition.name))
+                        || (is_based_on_one
+                            && (definition.is_local || definition.kind == Kind::Shape))
+                }
+                _ => false,
+            };
+            all.push(is_altered || expression.base().is_some_and(|it| all[it as usize]));
+        }
+        all
     }
 
     pub fn files(&self) -> Vec<FileId> {
         self.files.keys().copied().collect()
     }
 
-    pub fn concerns(&self, file: FileId, name: &str) -> bool {
-        self.files.get(&file) == Some(&true)
-            || self.names.contains(name)
-            || self.names_of_few.contains(name)
+    pub fn is_whole(&self, file: FileId) -> bool {
+        self.files.get(&file).is_none_or(|it| it.is_whole)
     }
 
-    /// Adds the files that mention some altered names. Gives the names under which those files pass them on.
-    fn add_users(
-        &mut self,
-        change: &Change<'_>,
-        language: Language,
-        altered: Vec<(FileId, Name)>,
-    ) -> Vec<(FileId, Name)> {
-        let after = change.after;
-        let (mut fresh, mut passed_on) = (FxHashSet::default(), Vec::new());
-        for (file, name) in altered {
-            if name == "default" {
-                self.add_default_users(after, file, &mut passed_on);
-            } else if self.names.insert(name.clone()) {
-                fresh.insert(name);
-            }
-        }
-        if fresh.is_empty() {
-            return passed_on;
-        }
-
-        let users = after.facts.mentioning_any(language, &fresh);
-        for file in users {
-            self.files.entry(file).or_insert(false);
-            passed_on
-                .extend(aliases(after, file, |name| fresh.contains(name)).map(|name| (file, name)));
-        }
-        passed_on
-    }
-
-    /// Only the modules inside a Rust module can use the names that it imports for itself.
-    fn add_inner_modules(&mut self, after: &State<'_>, file: FileId, names: Vec<Name>) {
-        if names.is_empty() {
-            return;
-        }
-        self.names_of_few.extend(names);
-        let (mut pending, mut seen) = (vec![file], FxHashSet::default());
-        while let Some(outer) = pending.pop() {
-            for edge in after.graph.edges_from(outer) {
-                let form = after
-                    .import(edge.holder, edge.import)
-                    .map(|import| import.form);
-                if matches!(form, Some(Form::Module | Form::Include)) && seen.insert(edge.to) {
-                    self.files.entry(edge.to).or_insert(false);
-                    pending.push(edge.to);
-                }
-            }
-        }
-    }
-
-    /// A default export has another name in each file that imports it.
-    fn add_default_users(
-        &mut self,
-        after: &State<'_>,
+    /// For each expression of a suspect file, whether it is in question. `None` when all of the file is.
+    pub fn expressions(
+        &self,
+        state: &State<'_>,
         file: FileId,
-        passed_on: &mut Vec<(FileId, Name)>,
-    ) {
-        for user in after
-            .graph
-            .importers()
-            .of(file.0)
-            .iter()
-            .map(|node| FileId(*node))
-        {
-            let is_new = self.files.insert(user, true) != Some(true);
-            let Some(facts) = after.facts.get(user) else {
-                continue;
-            };
-            let taken = facts
-                .module
-                .imports
-                .iter()
-                .flat_map(|it| &it.selectors)
-                .filter(|it| it.name == "default");
-            let locals: Vec<_> = taken.map(Selector::local).collect();
-            for export in &facts.surface().exports {
-                let is_passed_on =
-                    locals.contains(&export.local.as_deref().unwrap_or(&export.name));
-                if is_passed_on && (is_new || export.name != "default") {
-                    passed_on.push((user, export.name.clone()));
-                }
-            }
-        }
+        symbols: &Symbols,
+    ) -> Option<Vec<bool>> {
+        (!self.is_whole(file))
+            .then(|| self.expressions_with(state, file, symbols, &self.own_names(state, file)))
+    }
+
+    /// Whether the change altered what a name or a member means somewhere.
+    pub fn is_altered(&self, language: Language, name: &str) -> bool {
+        self.altered
+            .get(&language)
+            .is_some_and(|it| it.names.contains(name) || it.words.contains(name))
     }
 }
 
-/// The other names that a file gives to some names: by importing, exporting, subclassing or aliasing them.
-fn aliases<'a>(
-    state: &'a State<'_>,
+fn constructor_in(state: &State<'_>, file: FileId) -> &'static str {
+    state
+        .language(file)
+        .map_or("", |it| support(it).names.constructor())
+}
+
+/// What differs between the two versions of the file at one path.
+fn altered_parts<'c>(
+    change: &'c Change<'_>,
+    (old, new): (&Definitions<'c>, &Definitions<'c>),
     file: FileId,
-    is_altered: impl Fn(&str) -> bool,
-) -> impl Iterator<Item = Name> + 'a {
-    let mut found: Vec<&str> = Vec::new();
-    if let Some((facts, symbols)) = state.facts.get(file).zip(state.symbols(file)) {
-        let selectors = facts
-            .module
-            .imports
-            .iter()
-            .flat_map(|import| &import.selectors);
-        found.extend(
-            selectors
-                .filter(|it| is_altered(&it.name))
-                .filter_map(|it| it.alias.as_deref()),
-        );
-        let exports = facts.surface().exports.iter();
-        found.extend(
-            exports
-                .filter(|it| it.local.as_deref().is_some_and(&is_altered))
-                .map(|it| it.name.as_str()),
-        );
-        for class in symbols
-            .definitions
-            .iter()
-            .filter(|it| it.kind == Kind::Class)
-        {
-            if class
-                .bases
-                .iter()
-                .any(|base| symbols.last_name_of(*base).is_some_and(&is_altered))
-            {
-                found.push(symbols.text(class.name));
-            }
-        }
-    }
-    found.into_iter().map(Name::from)
-}
-
-/// The names that a file no longer binds as it did, or that take other arguments. A name that is only added breaks nothing.
-fn altered_names(change: &Change<'_>, old: FileId, new: Option<FileId>) -> Vec<Name> {
-    let (before, after) = (change.before, change.after);
-    let Some((old_facts, old_symbols)) = before.facts.get(old).zip(before.symbols(old)) else {
-        return Vec::new();
-    };
-    let (new_facts, new_symbols) = new
-        .and_then(|new| after.facts.get(new).zip(after.symbols(new)))
-        .unzip();
-
-    let (old_ways, new_ways) = (
-        bindings(old_facts),
-        new_facts.map(bindings).unwrap_or_default(),
+) -> Vec<Part<'c>> {
+    let (then, now) = (
+        outline::of(change.before, file),
+        outline::of(change.after, file),
     );
-    let mut altered: Vec<Name> = old_ways
-        .difference(&new_ways)
-        .map(|(name, ..)| Name::from(*name))
-        .collect();
-    let was_open =
-        old_facts.surface().has_dynamic_names || !old_facts.bindings(0, "__getattr__").is_empty();
-    if altered.iter().any(|name| name == Selector::ALL) || (was_open && new.is_some()) {
-        altered.extend(
-            before
-                .definitions()
-                .names
-                .offered_names(old.into())
-                .into_iter()
-                .map(Name::from),
-        );
-        altered.retain(|name| {
-            name != Selector::ALL && !(was_open && new_ways.iter().any(|(own, ..)| own == name))
-        });
-        altered.extend(taken_from(after, new));
-    }
-
-    let constructor = before.language(old).map(|it| name_rules(it).constructor());
-    let old_by_name: FxHashMap<_, _> = old_symbols
-        .nodes()
-        .map(|(id, name)| (name, old_symbols.definition(id)))
-        .collect();
-    for (symbols, (id, qualified)) in new_symbols
-        .iter()
-        .flat_map(|it| it.nodes().map(move |node| (it, node)))
-    {
-        let (definition, earlier) = (symbols.definition(id), old_by_name.get(qualified));
-        let name = symbols.text(definition.name);
-        let is_constructor = Some(name) == constructor;
-        let has_changed = match earlier {
-            Some(earlier) => !takes_the_same((old_symbols, earlier), (symbols, definition)),
-            None => {
-                definition.parent.is_some() && definition.kind.is_function() && !definition.is_local
+    let mut parts = Vec::new();
+    for (only, definitions, is_lost) in [
+        (then.difference(&now), old, true),
+        (now.difference(&then), new, false),
+    ] {
+        for (part, _) in only {
+            match *part {
+                Part::Star(Some(source)) => {
+                    parts.extend(
+                        definitions
+                            .names
+                            .offered_names(source.into())
+                            .into_iter()
+                            .map(Part::Export),
+                    );
+                    let is_open = definitions.names.has_unlisted_names(source.into());
+                    parts.extend((is_lost && is_open).then_some(Part::Star(None)));
+                }
+                Part::Star(None) if !is_lost => {}
+                _ => parts.push(*part),
             }
+        }
+    }
+    // A module that comes or goes is a name of the package above it.
+    if change.before.view.has(file) != change.after.view.has(file) {
+        let place = change.after.path(file);
+        parts.extend(
+            [path::without_extension(place), path::parent(place)]
+                .map(|it| Part::Name(path::file_name(it))),
+        );
+    }
+    parts
+}
+
+/// The files that can see the names of some modules: their importers, and those of whatever passes on a whole module.
+fn viewers(
+    state: &State<'_>,
+    definitions: &Definitions<'_>,
+    modules: &BTreeSet<FileId>,
+) -> Vec<FileId> {
+    let (names, units) = (&definitions.names, &state.resolution.units);
+    let (mut seen, mut pending) = (modules.clone(), Vec::from_iter(modules.iter().copied()));
+    let mut viewers = Vec::new();
+    while let Some(module) = pending.pop() {
+        let Some(language) = state.view.class(module).language() else {
+            continue;
         };
-        if has_changed {
-            altered.push(name.into());
-            let class = if is_constructor {
-                definition.parent
-            } else {
-                None
+        let unit = units
+            .in_folder(path::parent(state.path(module)))
+            .filter(|it| state.language(*it) == Some(language));
+        viewers.extend(unit.into_iter().flat_map(|it| state.members(it)));
+        let packages = support(language)
+            .loading
+            .map(|it| (it.prelude)(state.view, module))
+            .unwrap_or_default();
+        pending.extend(packages.into_iter().filter(|it| seen.insert(*it)));
+        for edge in state.graph.edges_into(unit.unwrap_or(module)) {
+            viewers.push(edge.holder);
+            let passes_it_on = |index: u32| {
+                let count = state
+                    .import(edge.holder, edge.import)
+                    .map_or(0, |it| it.selectors.len() as u32);
+                let selectors = (0..count).map(Some).chain((count == 0).then_some(None));
+                let mut routes = selectors.flat_map(|it| {
+                    names
+                        .rules(edge.holder)
+                        .route(names, edge.holder, index, it)
+                });
+                routes.any(|it| it.path.is_empty() && matches!(it.start, Target::Module(_)))
             };
-            altered.extend(class.map(|class| symbols.text(symbols.definition(class).name).into()));
-        }
-    }
-    // Every class mentions its own constructor. Its users name the class.
-    altered.retain(|name| !name.starts_with("__") && name != "constructor" && name != "_");
-    let renamed: Vec<_> = new
-        .iter()
-        .flat_map(|new| aliases(after, *new, |name| altered.iter().any(|it| it == name)))
-        .collect();
-    altered.extend(renamed);
-    altered
-}
-
-/// Whether a Rust file binds a name by nothing but a `use` that is not `pub`.
-fn is_private_use(state: &State<'_>, file: FileId, name: &str) -> bool {
-    let Some(facts) = state.facts.get(file) else {
-        return false;
-    };
-    let Context::Rust(rust) = &facts.module.context else {
-        return false;
-    };
-    let forms: Vec<_> = facts
-        .imports_binding(name)
-        .map(|it| it.import.form)
-        .collect();
-    let is_declared = facts.surface().bindings.iter().any(|it| it.name == name)
-        || rust.scopes.iter().any(|scope| scope.name == name);
-    let is_shared = rust.shared_uses.iter().any(|shared| shared == name);
-    !is_declared
-        && !is_shared
-        && !forms.is_empty()
-        && forms.iter().all(|form| *form == Form::Declaration)
-}
-
-/// Each name that a file binds, with how: by which import or under which local name.
-fn bindings(facts: &FileFacts) -> FxHashSet<(&str, &str, &str)> {
-    let surface = facts.surface();
-    let exports = surface
-        .exports
-        .iter()
-        .map(|it| (it.name.as_str(), "", it.local.as_deref().unwrap_or("")));
-    let declared = surface.bindings.iter().map(|it| {
-        (
-            it.name.as_str(),
-            "",
-            if it.is_import { "import" } else { "declared" },
-        )
-    });
-    let mut all: FxHashSet<_> = exports.chain(declared).collect();
-    let has_private_imports =
-        surface.bindings.is_empty() && facts.module.context == Default::default();
-    for import in facts.module.imports.iter() {
-        for selector in &import.selectors {
-            let local = selector.local();
-            let is_offered =
-                !has_private_imports || local == Selector::ALL || facts.export(local).is_some();
-            if is_offered {
-                all.insert((local, &import.specifier, &selector.name));
+            let is_binding = state
+                .import(edge.holder, edge.import)
+                .is_some_and(|it| it.form != Form::Module && it.form != Form::Path);
+            if unit.is_none()
+                && is_binding
+                && !seen.contains(&edge.holder)
+                && edge.import.is_some_and(passes_it_on)
+            {
+                seen.insert(edge.holder);
+                pending.push(edge.holder);
             }
         }
     }
-    if let Context::Rust(rust) = &facts.module.context {
-        all.extend(
-            rust.scopes
-                .iter()
-                .filter(|scope| !scope.name.is_empty())
-                .map(|scope| (scope.name.as_str(), "", "mod")),
-        );
-    }
-    all
-}
-
-/// The names that a module's importers take from it and that it does not bind, which a lost star or hook supplied.
-fn taken_from(after: &State<'_>, module: Option<FileId>) -> Vec<Name> {
-    let Some((module, facts)) = module.and_then(|file| Some((file, after.facts.get(file)?))) else {
-        return Vec::new();
-    };
-    let mut taken = Vec::new();
-    for edge in after.graph.edges_into(module) {
-        let selectors = after
-            .import(edge.holder, edge.import)
-            .into_iter()
-            .flat_map(|import| &import.selectors);
-        let is_unbound =
-            |name: &str| facts.export(name).is_none() && facts.bindings(0, name).is_empty();
-        taken.extend(
-            selectors
-                .filter(|it| it.is_named() && is_unbound(&it.name))
-                .map(|it| it.name.clone()),
-        );
-    }
-    taken
-}
-
-fn takes_the_same(one: (&Symbols, &Definition), other: (&Symbols, &Definition)) -> bool {
-    fn shape<'s>((symbols, definition): (&'s Symbols, &Definition)) -> impl PartialEq + 's {
-        let signature = definition.signature.as_ref().map(|signature| {
-            let parameters = signature
-                .parameters
-                .iter()
-                .map(|it| (symbols.text(it.name), it.passing, it.is_optional));
-            (signature.receiver, parameters.collect::<Vec<_>>())
-        });
-        let bases: Vec<_> = definition
-            .bases
-            .iter()
-            .map(|base| symbols.last_name_of(*base))
-            .collect();
-        (definition.kind, definition.is_repeated, signature, bases)
-    }
-    shape(one) == shape(other)
+    viewers.extend(seen);
+    viewers.sort_unstable();
+    viewers.dedup();
+    viewers.retain(|it| state.language(*it).is_some());
+    viewers
 }

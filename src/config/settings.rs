@@ -93,7 +93,7 @@ impl Settings {
             .unwrap_or(default)
     }
 
-    fn is_asked_for(&self, code: RuleCode) -> bool {
+    pub fn is_asked_for(&self, code: RuleCode) -> bool {
         self.only_rules.is_empty() || self.only_rules.iter().any(|prefix| code.has_prefix(prefix))
     }
 
@@ -121,6 +121,13 @@ impl Settings {
                     .is_some_and(Language::installs_under_any_name) =>
             {
                 RuleLevel::Warn
+            }
+            (RuleCode::UnusedName, _)
+                if FileClass::of(file)
+                    .language()
+                    .is_some_and(Language::refuses_unused_names) =>
+            {
+                RuleLevel::Error
             }
             (_, preset) => code.default_level(preset),
         }

@@ -128,7 +128,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
 
     fn depend(&mut self, from: NodeId, target: Symbol, line: u32, is_type_only: bool) {
         let to = self.nodes.node(target);
-        if to != from && self.nodes.definitions.kind(target) != Kind::Namespace {
+        if to != from && self.nodes.definitions.kind(target).is_node() {
             self.dependencies.push(Dependency {
                 from,
                 to,
@@ -184,7 +184,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
         let Some(method) = meaning.names else {
             return false;
         };
-        let is_on_bases = matches!(self.symbols.expression(used.expression), Expression::Member(base, _)
+        let is_on_bases = matches!(self.symbols.expression(used.expression), Expression::Member(base, _, _)
             if matches!(self.references.get(base).value, Value::Super(_)));
         let (symbols, definition) = self.nodes.definitions.definition(method);
         let is_abstract = definition
@@ -245,7 +245,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
             Value::Foreign if is_named => return (None, None),
             Value::Foreign => return (None, self.doubt_of_foreign(meaning, callee)),
             Value::Unknown(reason) if !is_named => return (None, Some(reason)),
-            Value::Unknown(_) | Value::Folder(..) => None,
+            Value::Unknown(_) | Value::Folder(..) | Value::Wrapped(..) => None,
         };
         (
             target,

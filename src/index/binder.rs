@@ -201,6 +201,16 @@ impl<'a> Binder<'a> {
         }
         for group in self.groups.values_mut() {
             group.sort_by_key(|id| self.bindings[id.0 as usize].visible.start);
+            // Go's `:=` only assigns to a name that its own scope has already.
+            let first = group[0];
+            group.retain(|id| {
+                let binding = &mut self.bindings[id.0 as usize];
+                let is_assignment = *id != first
+                    && binding.kind == BindingKind::Repeatable
+                    && binding.visible.start > 0;
+                binding.marks.set(Marks::WRITTEN, is_assignment);
+                !is_assignment
+            });
         }
     }
 

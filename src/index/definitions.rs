@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::nesting::innermost;
 use super::symbols::{Builder, Declaration, Step};
+use crate::model::index::types::{Modifiers, Wrapper};
 use crate::model::index::uses::{Parameter, Signature};
 use crate::model::index::{Definition, DefinitionId, Expression, Kind, TextId};
 use crate::syntax::grammar::Role;
@@ -135,7 +136,7 @@ impl<'a> Builder<'a> {
         self.text(name + declaration.name)
     }
 
-    fn add_definition(
+    pub(super) fn add_definition(
         &mut self,
         node: Node<'a>,
         declaration: &Declaration<'a>,
@@ -153,6 +154,11 @@ impl<'a> Builder<'a> {
             .flat_map(|it| it.list)
             .map(|(name, ..)| self.text(name))
             .collect();
+        let type_parameters = || {
+            node.field("type_parameters")
+                .into_iter()
+                .flat_map(Node::parts)
+        };
         let definition = Definition {
             name: self.text(declaration.name),
             qualified,
@@ -177,6 +183,15 @@ impl<'a> Builder<'a> {
             receiver: None,
             bases: Vec::new(),
             value: None,
+            results: None,
+            parameter_values: Vec::new(),
+            type_parameters: (
+                type_parameters()
+                    .filter(|it| it.field("value").is_none())
+                    .count() as u32,
+                type_parameters().count() as u32,
+            ),
+            modifiers: self.modifiers(node),
         };
         self.symbols.definitions.push(definition);
     }
@@ -204,36 +219,70 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// Fills in what needs every scope to be known: types and bases.
+    /// Fills in what needs every definition to be known: types and bases.
     pub(super) fn describe(&mut self, declared: Vec<Declared<'a>>) {
         for Declared {
             id, declaration, ..
         } in declared
         {
-            if let Some((_, name)) = declaration.receiver {
-                self.extend_type(name);
-            }
-            self.symbols.definitions[id as usize].receiver = declaration
-                .receiver
-                .map(|(receiver, _)| self.named_type(receiver, 0));
-            let bases: Vec<_> = declaration
-                .bases
-                .iter()
-                .map(|base| self.named_type(*base, 0))
-                .collect();
-            let value = (!matches!(declaration.value, Step::Unknown))
-                .then(|| self.agreed(&[(declaration.value, declaration.whole)], 0));
-            let opaque = self.intern(Expression::Opaque);
-            let definition = &mut self.symbols.definitions[id as usize];
-            definition.bases.extend(bases);
-            definition.value = match (definition.value, value) {
-                (Some(first), Some(other))
-                    if first != other && definition.kind == Kind::Constant =>
-                {
-                    Some(opaque)
-                }
-                (first, other) => first.or(other),
-            };
+            self.describe_one(id, declaration, 0);
         }
+    }
+
+    pub(super) fn describe_one(
+        &mut self,
+        id: DefinitionId,
+        declaration: Declaration<'a>,
+        depth: usize,
+    ) {
+        if let Some((_, name)) = declaration.receiver {
+            self.extend_type(name);
+        }
+        let receiver = declaration
+            .receiver
+            .map(|(written, _)| self.named_type(written, depth));
+        let bases: Vec<_> = declaration
+            .bases
+            .iter()
+            .map(|base| self.named_type(*base, depth))
+            .collect();
+        let mut value = (!matches!(declaration.value, Step::Unknown))
+            .then(|| self.agreed(&[(declaration.value, declaration.whole)], depth));
+        if self
+            .symbols
+            .definition(id)
+            .modifiers
+            .contains(Modifiers::ASYNC)
+        {
+            value = value.map(|it| self.wrap(it, Wrapper::Future));
+        }
+        let results = declaration.results.map(|all| {
+            all.into_iter()
+                .map(|it| self.value_of_type(it, depth))
+                .collect()
+        });
+        let opaque = self.intern(Expression::Opaque);
+        let types = declaration
+            .function
+            .map(self.rules.parameter_types)
+            .unwrap_or_default();
+        let parameter_values = types
+            .into_iter()
+            .map(|it| it.map_or(opaque, |it| self.value_of_type(it, depth)))
+            .collect();
+
+        let definition = &mut self.symbols.definitions[id as usize];
+        (
+            definition.receiver,
+            definition.results,
+            definition.parameter_values,
+        ) = (receiver, results, parameter_values);
+        definition.bases.extend(bases);
+        definition.value = match (definition.value, value) {
+            (Some(first), Some(other)) if first != other && definition.kind == Kind::Constant => {
+                Some(opaque)
+            }
+            (first, other) => first.or(other),
+        };
     }
 }

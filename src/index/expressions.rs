@@ -2,6 +2,7 @@
 
 use super::symbols::{Builder, Step};
 use crate::model::index::scopes::{BindingId, BindingKind, ScopeKind};
+use crate::model::index::types::{Access, Opening, Wrapper};
 use crate::model::index::uses::Marks;
 use crate::model::index::{DefinitionId, Expression, ExpressionId, Kind};
 use crate::syntax::tree::Node;
@@ -43,7 +44,27 @@ impl<'a> Builder<'a> {
     pub fn named_type(&mut self, written: Node<'a>, depth: usize) -> ExpressionId {
         match (self.rules.core_of_type)(written) {
             Step::Through(inner) if depth < DEEPEST => self.named_type(inner, depth + 1),
+            Step::Wrap(_, Wrapper::Sequence | Wrapper::Map) => self.intern(Expression::Literal),
+            Step::Wrap(inner, _) if depth < DEEPEST => {
+                let inner = self.named_type(inner, depth + 1);
+                self.wrap(inner, Wrapper::Unsure)
+            }
             step => self.apply(step, written, depth),
+        }
+    }
+
+    /// The expression of a value of a written type.
+    pub fn value_of_type(&mut self, written: Node<'a>, depth: usize) -> ExpressionId {
+        match (self.rules.core_of_type)(written) {
+            Step::Through(inner) if depth < DEEPEST => self.value_of_type(inner, depth + 1),
+            Step::Wrap(inner, wrapper) if depth < DEEPEST => {
+                let inner = self.value_of_type(inner, depth + 1);
+                self.wrap(inner, wrapper)
+            }
+            step => {
+                let class = self.apply(step, written, depth);
+                self.intern(Expression::Instance(class))
+            }
         }
     }
 
@@ -54,7 +75,19 @@ impl<'a> Builder<'a> {
             Step::Name(name) => return self.name(name, node, depth),
             Step::Path(read) => return read(self, node, depth),
             Step::Unknown => Expression::Opaque,
-            Step::Through(inner) => return self.expression(inner, depth),
+            Step::Through(inner) => return self.object(inner, depth),
+            Step::Wrap(inner, wrapper) => {
+                let inner = self.expression(inner, depth);
+                return self.wrap(inner, wrapper);
+            }
+            Step::Open(inner, opening) => Expression::Opened(self.object(inner, depth), opening),
+            Step::Result(callee, position) => {
+                Expression::Result(self.expression(callee, depth), position)
+            }
+            Step::Shape(describe) => Expression::Local(self.shape(node, describe, depth)),
+            Step::Select(object, name, access) => {
+                Expression::Member(self.object(object, depth), self.text(name), access)
+            }
             Step::OwnType => return self.own_type(node),
             Step::Own => Expression::Instance(self.own_type(node)),
             Step::Macro(name) => Expression::Macro(self.text(name)),
@@ -65,12 +98,12 @@ impl<'a> Builder<'a> {
             Step::Literal => Expression::Literal,
             Step::Reflective => Expression::Reflective,
             Step::Member(object, name) => {
-                Expression::Member(self.expression(object, depth), self.text(name))
+                Expression::Member(self.object(object, depth), self.text(name), Access::Any)
             }
             Step::Call(callee) => Expression::Call(self.expression(callee, depth)),
             Step::Construct(class) => Expression::Instance(self.expression(class, depth)),
             Step::Index(object) => Expression::Index(self.expression(object, depth)),
-            Step::Cast(written) => Expression::Instance(self.named_type(written, depth)),
+            Step::Cast(written) => return self.value_of_type(written, depth),
             Step::Tokens(_) | Step::Other => Expression::Computed,
         };
         self.intern(expression)
@@ -118,12 +151,13 @@ impl<'a> Builder<'a> {
                 .collect();
             let agreed = self.agreed(&written, depth);
             // Calling a variable is calling a value, however that was computed.
-            if !matches!(
-                self.symbols.expression(agreed),
-                Expression::Computed | Expression::Index(_)
-            ) {
-                settled = agreed;
-            }
+            settled = match self.symbols.expression(agreed) {
+                Expression::Computed => settled,
+                Expression::Index(whole) => self.intern(Expression::Opened(whole, Opening::Item)),
+                // Only a type checker knows what a variable is between its assignments.
+                _ if written.len() > 1 => self.wrap(agreed, Wrapper::Unsure),
+                _ => agreed,
+            };
         }
         self.variables
             .extend(same.iter().map(|it| (*it, Some(settled))));
@@ -146,6 +180,8 @@ impl<'a> Builder<'a> {
             method.and_then(|method| method.receiver),
             method.and_then(|method| method.parent).or(class),
         ) {
+            // Methods of two types that are named alike are kept as one definition.
+            (Some(receiver), _) if method.is_some_and(|it| it.is_repeated) => self.wrap(receiver, Wrapper::Unsure),
             (Some(receiver), _) => receiver,
             (None, class) => self.intern(class.map_or(Expression::Opaque, Expression::Local)),
         }

@@ -9,6 +9,7 @@ mod digests;
 mod expressions;
 mod nesting;
 pub mod symbols;
+mod types;
 mod uses;
 
 use std::ops::Range;

@@ -1,7 +1,6 @@
 //! Reads definitions and uses. Each language only says what its nodes are.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,8 +8,9 @@ use super::binder::Binder;
 use super::{Declarations, nesting};
 use crate::model::facts::{Tokens, name_hash};
 use crate::model::index::scopes::{self, BindingId, Position, Referent, ScopeKind};
+use crate::model::index::types::{Access, Application, Modifiers, Opening, Wrapper};
 use crate::model::index::uses::{Failures, Marks, Passing, Receiver, Use};
-use crate::model::index::{DefinitionId, Expression, ExpressionId, Field, Kind, Symbols, TextId};
+use crate::model::index::{DefinitionId, Expression, ExpressionId, Kind, Symbols, TextId};
 use crate::syntax::tree::{Node, Raw};
 
 /// What one language knows of its own tree.
@@ -46,6 +46,16 @@ pub struct SymbolRules {
     pub argument: for<'a> fn(Node<'a>) -> Argument<'a>,
     /// The value of a string, and whether a computed part follows it.
     pub string: for<'a> fn(Node<'a>) -> Option<(&'a str, bool)>,
+    /// Of a definition, a field or a shape.
+    pub modifiers: fn(Node<'_>) -> Modifiers,
+    /// The type with no name that a field is declared in, if it is in one.
+    pub shape_around: for<'a> fn(Node<'a>) -> Option<Node<'a>>,
+    /// The written type of each of a function's parameters, where arguments are held to those.
+    pub parameter_types: for<'a> fn(Node<'a>) -> Vec<Option<Node<'a>>>,
+    /// The kinds of node that `narrowed` is given.
+    pub narrowing_kinds: &'static [&'static str],
+    /// The values that a node tests, and that may so be of another type than is written.
+    pub narrowed: for<'a> fn(Node<'a>) -> Vec<Node<'a>>,
     /// The word for "no value yet".
     pub placeholders: &'static [&'static str],
     /// Reads what the shared passes have no notion of.
@@ -79,6 +89,8 @@ pub struct Declaration<'a> {
     /// What else than a decorator changes its meaning, such as `metaclass=Registry`.
     pub option: Option<&'a str>,
     pub is_lexical: bool,
+    /// The written type of each result, where a function may have several.
+    pub results: Option<Vec<Node<'a>>>,
     pub bases: Vec<Node<'a>>,
     pub value: Step<'a>,
 }
@@ -94,6 +106,7 @@ impl<'a> Declaration<'a> {
             implemented: None,
             option: None,
             is_lexical: false,
+            results: None,
             bases: Vec::new(),
             value: Step::Unknown,
         }
@@ -125,6 +138,15 @@ pub enum Step<'a> {
     Literal,
     Reflective,
     Member(Node<'a>, &'a str),
+    /// A member that only some ways of access can mean.
+    Select(Node<'a>, &'a str, Access),
+    /// In a type: a wrapper of the type inside. Elsewhere: of the value inside.
+    Wrap(Node<'a>, Wrapper),
+    Open(Node<'a>, Opening),
+    /// A later result of calling something.
+    Result(Node<'a>, u32),
+    /// A type that is spelled out where it stands, as its language describes it.
+    Shape(fn(Node<'a>) -> Declaration<'a>),
     Call(Node<'a>),
     Construct(Node<'a>),
     Index(Node<'a>),
@@ -153,6 +175,11 @@ pub struct Builder<'a> {
     /// The uses that are recorded, by owner and line.
     pub(super) named: FxHashSet<(Option<DefinitionId>, ExpressionId, u32, Marks)>,
     extended_types: Vec<u32>,
+    pub(super) applications: Vec<Application>,
+    /// By the index of its node.
+    pub(super) shapes: FxHashMap<u32, DefinitionId>,
+    /// The text of each value that is tested, with the outermost function in which it is.
+    pub(super) narrowed: FxHashSet<(&'a str, u32)>,
 }
 
 /// Gives the symbols, and the hashed names of the types that the file extends.
@@ -175,7 +202,11 @@ pub fn read(
         named,
         extended_types,
     ) = Default::default();
+    let (applications, shapes, narrowed) = Default::default();
     let mut builder = Builder {
+        applications,
+        shapes,
+        narrowed,
         binder,
         rules,
         symbols,
@@ -197,10 +228,12 @@ pub fn read(
     let declaring: Vec<_> = syntax.nodes_of(rules.declaring_kinds).collect();
     let definitions = builder.declare(syntax, &declaring);
     builder.digest(syntax, tokens, words, &declared.spans, &definitions);
+    builder.find_narrowed();
     builder.describe(definitions);
     builder.read_fields(&declaring);
     builder.read_uses(syntax);
     (rules.finish)(&mut builder);
+    builder.symbols.applications = std::mem::take(&mut builder.applications).into();
     builder.keep_scopes();
     // The search for a name's users reads the texts alone.
     let imports = declared.module.imports.iter();
@@ -278,35 +311,5 @@ impl<'a> Builder<'a> {
         std::iter::successors(self.owners[node.index as usize], |inner| {
             self.symbols.definition(*inner).parent
         })
-    }
-
-    pub fn read_fields(&mut self, declaring: &[Node<'a>]) {
-        let mut found: BTreeMap<_, (DefinitionId, Vec<(Step<'a>, Node<'a>)>)> = BTreeMap::new();
-        for node in declaring.iter().copied() {
-            for (name, known) in (self.rules.fields)(node) {
-                let has_members =
-                    |id: &DefinitionId| !self.symbols.definition(*id).kind.is_function();
-                if let Some((class, inner)) = self
-                    .around(node)
-                    .find(has_members)
-                    .zip(self.around(node).next())
-                {
-                    found
-                        .entry((class, name))
-                        .or_insert((inner, Vec::new()))
-                        .1
-                        .push((known, node));
-                }
-            }
-        }
-        for ((class, name), (declared_in, known)) in found {
-            let field = Field {
-                class,
-                name: self.text(name),
-                value: self.agreed(&known, 0),
-                declared_in,
-            };
-            self.symbols.fields.push(field);
-        }
     }
 }

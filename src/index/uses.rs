@@ -44,8 +44,12 @@ impl<'a> Builder<'a> {
         match (self.rules.step)(node) {
             Step::Call(callee) | Step::Construct(callee) => self.read_call(node, callee),
             Step::Name(_) if self.is_variable(node) => {}
-            step @ (Step::Name(_) | Step::Path(_) | Step::Macro(_) | Step::Member(..)) => {
-                if let Step::Member(object, _) = step {
+            step @ (Step::Name(_)
+            | Step::Path(_)
+            | Step::Macro(_)
+            | Step::Member(..)
+            | Step::Select(..)) => {
+                if let Step::Member(object, _) | Step::Select(object, ..) = step {
                     self.binder.marks[object.index as usize] |= Marks::RECEIVER;
                 }
                 let expression = self.apply(step, node, 0);
@@ -136,7 +140,7 @@ impl<'a> Builder<'a> {
 
     /// What a call passes. A list with no brackets of its own, such as a template, is asked as a whole.
     fn passed(&self, call: Node<'a>) -> Vec<Argument<'a>> {
-        match call.field("arguments") {
+        match call.field("arguments").or(call.field("operand")) {
             Some(list) if list.kind().starts_with("argument") => {
                 list.parts().map(self.rules.argument).collect()
             }
@@ -172,6 +176,7 @@ impl<'a> Builder<'a> {
                         | Step::Call(_)
                         | Step::Construct(_)
                         | Step::Member(..)
+                        | Step::Select(..)
                 )
             {
                 let id = self.apply(step, value, 0);

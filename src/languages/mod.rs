@@ -1,5 +1,6 @@
 //! The languages. Each is whole in its own folder, and is registered in [`support`].
 
+pub mod checker;
 pub mod go;
 pub mod loading;
 pub mod node;
@@ -29,6 +30,7 @@ pub struct Support {
     pub extractor: Extractor,
     pub imports: ImportRules,
     pub names: &'static dyn NameRules,
+    pub checker: &'static dyn checker::Checker,
     pub spelling: Spelling,
     /// `None` where loading runs no code that an import cycle could upset.
     pub loading: Option<&'static Loading>,
@@ -65,6 +67,14 @@ bitflags::bitflags! {
         const DOTTED_STRINGS = 1 << 8;
         /// A test runner's mocks name files by path.
         const MOCKS_BY_PATH = 1 << 9;
+        /// Any host or package may add global names.
+        const OPEN_GLOBALS = 1 << 10;
+        /// A module offers only what it exports.
+        const EXPLICIT_EXPORTS = 1 << 11;
+        /// A literal gives its methods as keys, and fits any type that asks for no more than it has.
+        const STRUCTURAL_LITERALS = 1 << 12;
+        /// Assigning a member makes it.
+        const ASSIGNMENT_DECLARES = 1 << 13;
     }
 }
 

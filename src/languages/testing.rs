@@ -181,3 +181,45 @@ impl<'c> Choice<'c> {
 }
 
 pub use crate::report::tests::Commands;
+
+/// The fixtures that a file defines, each under the name by which it is asked for.
+pub fn fixtures<'a>(definitions: &Definitions<'a>, file: FileId) -> Vec<(&'a str, &'a Definition)> {
+    let Some((symbols, language)) = definitions
+        .symbols(file)
+        .zip(definitions.names.view.class(file).language())
+    else {
+        return Vec::new();
+    };
+    let fixture = |it: &'a Definition| match (super::support(language).testing.trigger)(symbols, it)
+    {
+        Trigger::Fixture { name, .. } => Some((name, it)),
+        _ => None,
+    };
+    symbols
+        .definitions
+        .iter()
+        .filter(|it| !it.decorators.is_empty())
+        .filter_map(fixture)
+        .collect()
+}
+
+/// The tests and fixtures of a file that ask for a fixture. One whose decorator may pass arguments is left out.
+pub fn askers<'a>(
+    definitions: &Definitions<'a>,
+    file: FileId,
+    name: &str,
+) -> impl Iterator<Item = &'a Definition> {
+    let fixtures = fixtures(definitions, file);
+    let all = definitions
+        .symbols(file)
+        .into_iter()
+        .flat_map(|symbols| symbols.definitions.iter().map(move |it| (symbols, it)));
+    let asks = move |(symbols, it): &(&Symbols, &Definition)| {
+        let is_test = symbols.text(it.name).starts_with("test")
+            && !it.is_local
+            && symbols.decorators(it).all(|it| it.contains("mark"));
+        (is_test || fixtures.iter().any(|(_, own)| std::ptr::eq(*own, *it)))
+            && symbols.parameter_names(it).any(|own| own == name)
+    };
+    all.filter(asks).map(|(_, it)| it)
+}

@@ -34,6 +34,11 @@ pub enum Language {
 }
 
 impl Language {
+    /// Whether its compiler refuses an import or a variable that nothing uses.
+    pub fn refuses_unused_names(self) -> bool {
+        self == Self::Go
+    }
+
     /// Whether a package may install modules that do not bear its name, as a Python distribution may.
     pub fn installs_under_any_name(self) -> bool {
         self == Self::Python

@@ -24,6 +24,8 @@ pub struct Extensions<'a> {
     pub members: FxHashMap<&'a str, Vec<Symbol>>,
     /// `None` for a trait from outside the view.
     pub traits: Vec<Option<Symbol>>,
+    /// The name of each of those traits.
+    pub trait_names: Vec<&'a str>,
 }
 
 type PathImports<'a> = FxHashMap<(u32, &'a str), u32>;
@@ -35,18 +37,21 @@ pub struct Definitions<'a> {
     extensions: Memo<Symbol, Arc<Extensions<'a>>>,
     path_imports: Memo<FileId, Arc<PathImports<'a>>>,
     pub(super) evaluated: Memo<(FileId, ExpressionId), Evaluated<'a>>,
+    pub(super) descendants: Memo<Symbol, Vec<Symbol>>,
     macros: OnceLock<FxHashMap<&'a str, Vec<Symbol>>>,
 }
 
 impl<'a> Definitions<'a> {
     pub fn new(names: Names<'a>) -> Self {
-        let (extenders, extensions, path_imports, evaluated, macros) = Default::default();
+        let (extenders, extensions, path_imports, evaluated, descendants, macros) =
+            Default::default();
         Self {
             names,
             extenders,
             extensions,
             path_imports,
             evaluated,
+            descendants,
             macros,
         }
     }
@@ -200,6 +205,9 @@ impl<'a> Definitions<'a> {
             .iter()
             .filter(|(own, _)| is_subject(*own))
         {
+            extensions
+                .trait_names
+                .push(symbols.last_name_of(*base).unwrap_or(""));
             extensions.traits.push(
                 Evaluator::without_extensions(self)
                     .evaluate(file, *base)

@@ -86,6 +86,11 @@ impl<'a> Names<'a> {
         offered
     }
 
+    /// Whether a module may offer names that no text shows.
+    pub fn has_unlisted_names(&self, module: ModuleId) -> bool {
+        matches!(self.lookup(module, "no name"), Lookup::Unknown(_))
+    }
+
     /// The modules behind a module's stars, at any depth.
     pub fn modules_behind(&self, module: ModuleId) -> Vec<ModuleId> {
         self.search()
@@ -126,6 +131,10 @@ impl<'a> Offers<'a> for Names<'a> {
 
     fn star_takes(&self, module: ModuleId, name: &str) -> bool {
         self.rules(module.file).star_takes(name)
+    }
+
+    fn passes_to_star(&self, module: ModuleId, name: &str) -> bool {
+        self.rules(module.file).passes_to_star(self, module, name)
     }
 
     fn in_folder(&self, folder: &str, inner: FileId, name: &str) -> Option<Target<'a>> {

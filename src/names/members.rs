@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::definitions::Symbol;
 use super::values::{Evaluator, Meaning, OPAQUE, OVER_LIMIT, Value};
+use crate::model::index::types::{Access, Modifiers};
 use crate::model::index::{Holder, Kind};
 use crate::report::query::UnknownReason;
 
@@ -12,7 +13,15 @@ const UNRESOLVED_BASE: Value<'static> = Value::Unknown(UnknownReason::Unresolved
 
 impl<'a> Evaluator<'_, 'a> {
     pub fn member(&mut self, base: Value<'a>, name: &str) -> Meaning<'a> {
-        let names = &self.definitions.names;
+        let meaning = self.select(base, name, Access::Any);
+        Meaning {
+            value: self.unwrapped(meaning.value),
+            ..meaning
+        }
+    }
+
+    pub(super) fn select(&mut self, base: Value<'a>, name: &str, access: Access) -> Meaning<'a> {
+        let (names, base) = (&self.definitions.names, self.unwrapped(base));
         Meaning::from(match base {
             Value::Module(module) => self.value_of(names.lookup(module, name), UNKNOWN_RECEIVER),
             Value::Folder(folder, inner) => match names.rules(inner).in_folder(names, folder, name)
@@ -21,7 +30,7 @@ impl<'a> Evaluator<'_, 'a> {
                 None => UNKNOWN_RECEIVER,
             },
             Value::Definition(symbol) | Value::Instance(symbol) | Value::Super(symbol) => {
-                return self.member_of(symbol, base, name);
+                return self.member_of(symbol, base, name, access);
             }
             Value::External | Value::Foreign => base,
             Value::Unknown(
@@ -29,12 +38,24 @@ impl<'a> Evaluator<'_, 'a> {
                 | UnknownReason::ReflectiveCall
                 | UnknownReason::LookupLimit,
             ) => base,
-            Value::Unknown(_) => UNKNOWN_RECEIVER,
+            Value::Unknown(_) | Value::Wrapped(..) => UNKNOWN_RECEIVER,
         })
     }
 
-    fn member_of(&mut self, symbol: Symbol, base: Value<'a>, name: &str) -> Meaning<'a> {
-        let missing = match self.inherited(symbol, name, matches!(base, Value::Super(_))) {
+    fn member_of(
+        &mut self,
+        symbol: Symbol,
+        base: Value<'a>,
+        name: &str,
+        access: Access,
+    ) -> Meaning<'a> {
+        if self.kind(symbol) == Kind::Shape && self.is_alias(symbol) {
+            let value = self.content(symbol);
+            return self.select(value, name, access);
+        }
+        let was_guess = self.is_guess;
+        let missing = match self.search_bases(symbol, name, matches!(base, Value::Super(_)), access)
+        {
             Ok(found) => {
                 return Meaning {
                     is_on_instance: !matches!(base, Value::Definition(_)),
@@ -43,10 +64,23 @@ impl<'a> Evaluator<'_, 'a> {
             }
             Err(missing) => missing,
         };
+        // Whether a base may have it after all is for the lineage to say.
+        self.is_guess = was_guess;
+        let is_record = self
+            .definitions
+            .definition(symbol)
+            .1
+            .modifiers
+            .contains(Modifiers::RECORD);
+        let has_members =
+            is_record || self.kind(symbol).is_type() || self.kind(symbol) == Kind::Shape;
+        let lacking = Some(symbol).filter(|_| {
+            has_members && !matches!(base, Value::Super(_)) && access != Access::Quoted
+        });
         match (base, self.kind(symbol)) {
-            (Value::Definition(_), Kind::Constant) => {
-                let content = self.settled(base);
-                self.member(content, name)
+            (Value::Definition(_), Kind::Constant) if !is_record => {
+                let content = self.held(base);
+                self.select(content, name, access)
             }
             (Value::Definition(_), Kind::Function | Kind::Method)
                 if matches!(name, "call" | "apply" | "bind") =>
@@ -54,21 +88,17 @@ impl<'a> Evaluator<'_, 'a> {
                 self.is_guess = true;
                 base.into()
             }
-            (Value::Definition(_), Kind::Type) => {
-                let aliased = match self.content(symbol) {
-                    Value::Instance(aliased) => self.inherited(aliased, name, false).ok(),
-                    _ => None,
-                };
-                // An enum's variant, or what a derive supplies.
-                aliased.unwrap_or(Meaning {
-                    value: Value::Foreign,
-                    names: Some(symbol),
-                    is_on_instance: false,
-                    is_sure: true,
-                })
-            }
+            // A derive may supply it.
+            (Value::Definition(_), Kind::Type) => Meaning {
+                names: Some(symbol),
+                lacking,
+                ..Value::Foreign.into()
+            },
             (_, Kind::Class) if name == "__class__" => Value::Definition(symbol).into(),
-            _ => missing.into(),
+            _ => Meaning {
+                lacking,
+                ..missing.into()
+            },
         }
     }
 
@@ -78,6 +108,20 @@ impl<'a> Evaluator<'_, 'a> {
         class: Symbol,
         name: &str,
         skips_own: bool,
+    ) -> Result<Meaning<'a>, Value<'a>> {
+        let meaning = self.search_bases(class, name, skips_own, Access::Any)?;
+        Ok(Meaning {
+            value: self.unwrapped(meaning.value),
+            ..meaning
+        })
+    }
+
+    fn search_bases(
+        &mut self,
+        class: Symbol,
+        name: &str,
+        skips_own: bool,
+        access: Access,
     ) -> Result<Meaning<'a>, Value<'a>> {
         let mut missing = UNKNOWN_RECEIVER;
         let mut found: Option<Meaning<'a>> = None;
@@ -106,7 +150,7 @@ impl<'a> Evaluator<'_, 'a> {
             let own = if holder == class && skips_own {
                 None
             } else {
-                self.own_member(holder, name)
+                self.own_member(holder, name, access)
             };
             match (own, found) {
                 (Some(own), None) => found = Some(own),
@@ -136,6 +180,13 @@ impl<'a> Evaluator<'_, 'a> {
                     .map(|base| base.map_or(Value::External, Value::Definition)),
             );
         }
+        if self.is_alias(holder) {
+            let content = self.content(holder);
+            bases.push(match self.unwrapped(content) {
+                Value::Instance(aliased) => Value::Definition(aliased),
+                other => other,
+            });
+        }
         if definition.receiver.is_none() {
             for base in &definition.bases {
                 let base = self.evaluate(holder.file, *base);
@@ -145,9 +196,11 @@ impl<'a> Evaluator<'_, 'a> {
         bases
     }
 
-    fn own_member(&mut self, holder: Symbol, name: &str) -> Option<Meaning<'a>> {
+    fn own_member(&mut self, holder: Symbol, name: &str, access: Access) -> Option<Meaning<'a>> {
         let (symbols, definition) = self.definitions.definition(holder);
-        let field = symbols.field(holder.id, name);
+        let field = symbols
+            .field(holder.id, name)
+            .filter(|it| access != Access::Method || it.modifiers.contains(Modifiers::VARIANT));
         let mut members: Vec<_> = symbols
             .declared_in(Holder::Definition(holder.id), name)
             .map(|id| Symbol { id, ..holder })
@@ -159,22 +212,32 @@ impl<'a> Evaluator<'_, 'a> {
             members.extend(extensions.members.get(name).into_iter().flatten());
         }
 
+        members.retain(|_| access != Access::Field);
         let Some((member, others)) = members.split_first() else {
             let field = field?;
-            let value = match self.evaluate(holder.file, field.value) {
+            let value = match self.meaning(holder.file, field.value).value {
                 Value::Unknown(_) => OPAQUE,
                 value => value,
             };
-            // A function in a field may be replaced, and may or may not be given the object.
-            self.is_guess |= !matches!(value, Value::Instance(_));
+            // A function in a field may be replaced, and may or may not be given the object. A descriptor gives what it likes.
+            self.is_guess |= match value {
+                Value::Instance(class) => {
+                    self.kind(class) == Kind::Class && self.is_descriptor(class)
+                }
+                _ => {
+                    !matches!(value, Value::Wrapped(..))
+                        && !field.modifiers.contains(Modifiers::VARIANT)
+                }
+            };
+            let names = Some(Symbol {
+                id: field.declared_in,
+                ..holder
+            })
+            .filter(|it| self.kind(*it).is_node() || self.kind(*it) == Kind::Namespace);
             return Some(Meaning {
-                value,
-                names: Some(Symbol {
-                    id: field.declared_in,
-                    ..holder
-                }),
-                is_on_instance: false,
-                is_sure: true,
+                names,
+                field_of: Some(holder),
+                ..value.into()
             });
         };
         self.rivals
@@ -189,10 +252,27 @@ impl<'a> Evaluator<'_, 'a> {
             Value::Definition(*member)
         };
         Some(Meaning {
-            value,
             names: Some(*member),
-            is_on_instance: false,
-            is_sure: true,
+            ..value.into()
         })
+    }
+
+    fn is_descriptor(&mut self, class: Symbol) -> bool {
+        let (definitions, was_guess) = (self.definitions, self.is_guess);
+        let has_hook = |it: Symbol| {
+            definitions
+                .definition(it)
+                .0
+                .declared_in(Holder::Definition(it.id), "__get__")
+                .is_some()
+        };
+        let is_descriptor = has_hook(class)
+            || self
+                .bases(class)
+                .into_iter()
+                .filter_map(Value::definition)
+                .any(has_hook);
+        self.is_guess = was_guess;
+        is_descriptor
     }
 }

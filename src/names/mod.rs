@@ -4,11 +4,14 @@
 //! on it to work out what whole expressions stand for.
 
 pub mod definitions;
+pub mod lineage;
 mod lookup;
 mod members;
+mod paths;
 pub mod references;
 pub mod search;
 pub mod values;
+mod wrappers;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -17,10 +20,11 @@ use std::sync::Arc;
 use strum::Display;
 
 pub use lookup::{FolderNames, Names};
+pub use wrappers::Passed;
 
 use self::definitions::Definitions;
 use self::values::Value;
-use crate::model::index::Symbols;
+use crate::model::index::types::Wrapper;
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Reference, Resolution};
 
@@ -203,9 +207,6 @@ pub trait NameRules: Sync {
         name: &str,
     ) -> bool;
 
-    /// Whether a bare name that no module declares is the language's own.
-    fn is_built_in(&self, name: &str) -> bool;
-
     /// Whether a file's names and calls are checked by the toolchain or at run time, so that a wrong one is a fault.
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks;
 
@@ -220,11 +221,18 @@ pub trait NameRules: Sync {
         None
     }
 
+    /// Whether a star passes on a name from the module that it takes.
+    fn passes_to_star(&self, _: &Names<'_>, _: ModuleId, _name: &str) -> bool {
+        true
+    }
+
+    /// How a built-in method of a wrapper gives its contents, if it does.
+    fn passes_on(&self, _: Wrapper, _method: &str) -> Option<Passed> {
+        None
+    }
+
     /// The method that runs when a class is called.
     fn constructor(&self) -> &'static str;
-
-    /// Whether a call of this method on an object may reach another one than its written type declares.
-    fn may_be_intercepted(&self, names: &Names<'_>, method: &str) -> bool;
 }
 
 /// How far a dotted string leads.
@@ -241,11 +249,9 @@ pub struct Checks {
     pub imported_names: bool,
     /// As in `module.name`.
     pub members: bool,
-    /// A name with no import, which the module or a star must supply.
+    /// The names that no import binds.
     pub bare_names: bool,
     pub calls: bool,
-    /// A class's body can use the class's own names bare.
-    pub has_class_scope: bool,
 }
 
 impl Checks {
@@ -254,14 +260,5 @@ impl Checks {
         members: true,
         bare_names: true,
         calls: true,
-        has_class_scope: false,
     };
-}
-
-/// Whether any definition in a file, at any depth, has a name.
-pub fn declares(symbols: &Symbols, name: &str) -> bool {
-    symbols
-        .definitions
-        .iter()
-        .any(|definition| symbols.text(definition.name) == name)
 }

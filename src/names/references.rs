@@ -7,6 +7,8 @@ use crate::model::view::FileId;
 
 pub struct References<'a> {
     all: Vec<Meaning<'a>>,
+    /// The same before each is taken out of its wrapper.
+    wrapped: Vec<Meaning<'a>>,
     /// The other things that an expression may stand for, sorted by expression.
     rivals: Vec<(ExpressionId, Value<'a>)>,
 }
@@ -35,13 +37,22 @@ impl<'a> References<'a> {
         }
         let mut references = Self {
             all: vec![OPAQUE.into(); is_wanted.len()],
+            wrapped: vec![OPAQUE.into(); is_wanted.len()],
             rivals: Vec::new(),
         };
         for id in (0..is_wanted.len() as ExpressionId).filter(|id| is_wanted[*id as usize]) {
             let mut evaluator = Evaluator::new(definitions);
-            references.all[id as usize] =
-                evaluator.step(file, symbols, id, |_, base| references.all[base as usize]);
-            if let Expression::Member(base, name) = symbols.expression(id) {
+            let meaning = evaluator.step(file, symbols, id, |_, base| {
+                references.wrapped[base as usize]
+            });
+            let value = evaluator.unwrapped(meaning.value);
+            references.wrapped[id as usize] = meaning;
+            references.all[id as usize] = Meaning {
+                value,
+                is_sure: evaluator.is_sure(),
+                ..meaning
+            };
+            if let Expression::Member(base, name, _) = symbols.expression(id) {
                 for rival in references.rivals(base) {
                     let member = evaluator.member(rival, symbols.text(name));
                     evaluator.rivals.push(member.value);
@@ -58,6 +69,11 @@ impl<'a> References<'a> {
 
     pub fn get(&self, id: ExpressionId) -> Meaning<'a> {
         self.all[id as usize]
+    }
+
+    /// Whether a value need not have the members that its type requires.
+    pub fn is_partial(&self, id: ExpressionId) -> bool {
+        matches!(self.wrapped[id as usize].value, Value::Wrapped(..))
     }
 
     pub fn rivals(&self, id: ExpressionId) -> impl Iterator<Item = Value<'a>> {

@@ -24,6 +24,10 @@ pub trait Offers<'a> {
         true
     }
 
+    fn passes_to_star(&self, _module: ModuleId, _name: &str) -> bool {
+        true
+    }
+
     fn in_folder(&self, _folder: &str, _inner: FileId, _name: &str) -> Option<Target<'a>> {
         None
     }
@@ -169,7 +173,11 @@ impl<'s, 'a> Search<'s, 'a> {
                 Some(index) if is_wide => index.owners.get(name).map_or(&[][..], Vec::as_slice),
                 _ => &stars.modules,
             };
-            for source in next.iter().copied().filter(|source| seen.insert(*source)) {
+            for source in next
+                .iter()
+                .copied()
+                .filter(|source| offers.passes_to_star(*source, name) && seen.insert(*source))
+            {
                 let bound = offers.bindings(source, name, Viewpoint::Outside);
                 if bound.is_empty() {
                     pending.push_back((source, Viewpoint::Outside));

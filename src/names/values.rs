@@ -5,6 +5,7 @@ use std::mem::{replace, take};
 use super::definitions::{Definitions, Symbol};
 use super::{Doubt, DoubtReason, Lookup, ModuleId, Target, Viewpoint};
 use crate::base::limits;
+use crate::model::index::types::{Modifiers, Opening, Wrapper};
 use crate::model::index::{Expression, ExpressionId, Kind, Symbols};
 use crate::model::view::FileId;
 use crate::report::query::UnknownReason;
@@ -23,6 +24,8 @@ pub enum Value<'a> {
     /// What external code gave back, which may be an object of ours.
     Foreign,
     Unknown(UnknownReason),
+    /// A built-in value around what an expression of a file stands for. It never leaves `names`.
+    Wrapped(Wrapper, FileId, ExpressionId),
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +37,20 @@ pub struct Meaning<'a> {
     pub is_on_instance: bool,
     /// No step was the likeliest of several, so it is a ground for an error.
     pub is_sure: bool,
+    /// The type or object that has no member of the name that the last step asks for, as far as its text goes.
+    pub lacking: Option<Symbol>,
+    /// The type whose field the last step names.
+    pub field_of: Option<Symbol>,
+}
+
+impl Meaning<'_> {
+    /// The definition that it certainly is, or is an instance of.
+    pub fn certain_symbol(self) -> Option<Symbol> {
+        match self.value {
+            Value::Definition(symbol) | Value::Instance(symbol) if self.is_sure => Some(symbol),
+            _ => None,
+        }
+    }
 }
 
 impl Value<'_> {
@@ -53,6 +70,8 @@ impl<'a> From<Value<'a>> for Meaning<'a> {
             names: value.definition(),
             is_on_instance: false,
             is_sure: true,
+            lacking: None,
+            field_of: None,
         }
     }
 }
@@ -123,7 +142,13 @@ impl<'d, 'a> Evaluator<'d, 'a> {
     }
 
     pub fn evaluate(&mut self, file: FileId, id: ExpressionId) -> Value<'a> {
-        self.meaning(file, id).value
+        let value = self.meaning(file, id).value;
+        self.unwrapped(value)
+    }
+
+    /// Whether every step so far has been certain.
+    pub fn is_sure(&self) -> bool {
+        !self.is_guess && !self.ran_out
     }
 
     pub fn meaning(&mut self, file: FileId, id: ExpressionId) -> Meaning<'a> {
@@ -211,13 +236,45 @@ impl<'d, 'a> Evaluator<'d, 'a> {
             Expression::Literal | Expression::Text(_) => Value::External.into(),
             Expression::Computed => Value::Unknown(UnknownReason::ComputedCallee).into(),
             Expression::Reflective => Value::Unknown(UnknownReason::ReflectiveCall).into(),
-            Expression::Member(base, name) => {
+            Expression::Member(base, name, access) => {
                 let base = inner(self, base);
-                self.member(base, symbols.text(name))
+                self.select(base, symbols.text(name), access)
             }
             Expression::Call(base) => {
+                let passed_on = match symbols.expression(base) {
+                    Expression::Member(object, name, _) => {
+                        let was_guess = self.is_guess;
+                        let object = inner(self, object);
+                        let passed_on = self.passed_on(file, object, symbols.text(name));
+                        self.is_guess = if passed_on.is_some() {
+                            self.is_guess
+                        } else {
+                            was_guess
+                        };
+                        passed_on
+                    }
+                    _ => None,
+                };
+                let call = || {
+                    let callee = inner(self, base);
+                    self.result(callee)
+                };
+                passed_on.unwrap_or_else(call).into()
+            }
+            Expression::Wrapped(base, Wrapper::Unsure) => {
+                self.is_guess = true;
+                inner(self, base).into()
+            }
+            Expression::Wrapped(base, wrapper) => Value::Wrapped(wrapper, file, base).into(),
+            Expression::Opened(base, opening) => {
+                let whole = inner(self, base);
+                self.open_up(whole, opening).into()
+            }
+            Expression::Result(base, position) | Expression::Parameter(base, position) => {
                 let callee = inner(self, base);
-                self.result(callee).into()
+                let is_result = matches!(symbols.expression(id), Expression::Result(..));
+                self.part_of_signature(callee, position as usize, is_result)
+                    .into()
             }
             Expression::Instance(base) => {
                 let class = inner(self, base);
@@ -228,7 +285,10 @@ impl<'d, 'a> Evaluator<'d, 'a> {
                 Value::Definition(generic) if self.kind(generic) != Kind::Constant => {
                     Value::Definition(generic).into()
                 }
-                _ => Value::Unknown(UnknownReason::ComputedCallee).into(),
+                whole => match self.open_up(whole, Opening::Item) {
+                    Value::Unknown(_) => Value::Unknown(UnknownReason::ComputedCallee).into(),
+                    item => item.into(),
+                },
             },
         };
         if self.ran_out {
@@ -261,16 +321,21 @@ impl<'d, 'a> Evaluator<'d, 'a> {
     }
 
     /// What a constant holds, or what a function returns.
-    pub fn content(&mut self, symbol: Symbol) -> Value<'a> {
+    pub(super) fn content(&mut self, symbol: Symbol) -> Value<'a> {
         let definition = self.definitions.definition(symbol).1;
         self.is_guess |= definition.is_repeated;
         definition
             .value
-            .map_or(OPAQUE, |value| self.evaluate(symbol.file, value))
+            .map_or(OPAQUE, |value| self.meaning(symbol.file, value).value)
     }
 
     /// Follows constants to what they hold.
-    pub fn settled(&mut self, mut value: Value<'a>) -> Value<'a> {
+    pub fn settled(&mut self, value: Value<'a>) -> Value<'a> {
+        let value = self.held(value);
+        self.unwrapped(value)
+    }
+
+    pub(super) fn held(&mut self, mut value: Value<'a>) -> Value<'a> {
         let mut passed = Vec::new();
         while let Value::Definition(constant) = value
             && self.kind(constant) == Kind::Constant
@@ -287,7 +352,25 @@ impl<'d, 'a> Evaluator<'d, 'a> {
 
     fn result(&mut self, callee: Value<'a>) -> Value<'a> {
         match self.settled(callee) {
-            Value::Definition(symbol) if self.kind(symbol).is_type() => Value::Instance(symbol),
+            Value::Definition(symbol) if self.kind(symbol).is_type() => {
+                self.instance(Value::Definition(symbol))
+            }
+            // A field or a variable of a function's type.
+            Value::Instance(shape)
+                if let Some(first) = self
+                    .definitions
+                    .definition(shape)
+                    .1
+                    .results
+                    .iter()
+                    .flatten()
+                    .next() =>
+            {
+                self.meaning(shape.file, *first).value
+            }
+            Value::Definition(variant) if self.kind(variant) == Kind::Shape => {
+                self.content(variant)
+            }
             Value::Definition(symbol) => {
                 // A decorator may make it return something else, as `contextmanager` does.
                 self.is_guess |= self.definitions.definition(symbol).1.signature.is_none();
@@ -301,8 +384,7 @@ impl<'d, 'a> Evaluator<'d, 'a> {
 
     fn instance(&mut self, class: Value<'a>) -> Value<'a> {
         match self.settled(class) {
-            Value::Definition(alias) if self.kind(alias) == Kind::Type => match self.content(alias)
-            {
+            Value::Definition(alias) if self.is_alias(alias) => match self.content(alias) {
                 Value::Unknown(_) => Value::Instance(alias),
                 aliased => aliased,
             },
@@ -312,7 +394,15 @@ impl<'d, 'a> Evaluator<'d, 'a> {
         }
     }
 
-    fn name(&mut self, module: ModuleId, name: &str) -> Value<'a> {
+    pub(super) fn is_alias(&self, symbol: Symbol) -> bool {
+        let definition = self.definitions.definition(symbol).1;
+        matches!(definition.kind, Kind::Type | Kind::Shape)
+            && definition.value.is_some()
+            && definition.signature.is_none()
+            && !definition.modifiers.contains(Modifiers::DEFINED)
+    }
+
+    pub(super) fn name(&mut self, module: ModuleId, name: &str) -> Value<'a> {
         match self.definitions.names.lookup_inside(module, name) {
             Lookup::Unknown(doubt) if self.has_unresolved_star(doubt) => {
                 Value::Unknown(UnknownReason::UnresolvedImport)
@@ -359,70 +449,5 @@ impl<'d, 'a> Evaluator<'d, 'a> {
             Target::Opaque => OPAQUE,
             Target::Unresolved => Value::Unknown(UnknownReason::UnresolvedImport),
         }
-    }
-
-    fn path(&mut self, module: ModuleId, path: &str) -> Meaning<'a> {
-        let names = &self.definitions.names;
-        let routes = match self.definitions.path_import(module, path) {
-            Some(import) => names
-                .rules(module.file)
-                .route(names, module.file, import, None),
-            None => Vec::new(),
-        };
-        let mut meanings = Vec::new();
-        for route in routes.iter().filter(|route| route.start != Target::Opaque) {
-            meanings.push(self.members(
-                self.value_of_target(route.start),
-                route.path.iter().copied(),
-            ));
-        }
-        let Some((first, others)) = meanings.split_first() else {
-            let mut segments = path.split("::");
-            let start = self.name(module, segments.next().unwrap_or(""));
-            return self.members(start, segments);
-        };
-        for other in others.iter().filter(|other| other.value != first.value) {
-            self.rivals.push(other.value);
-            self.is_guess = true;
-        }
-        *first
-    }
-
-    fn members<'n>(
-        &mut self,
-        start: Value<'a>,
-        names: impl Iterator<Item = &'n str>,
-    ) -> Meaning<'a> {
-        let mut meaning = Meaning::from(start);
-        for name in names {
-            // A name with more after it is a module, where a function has the same name.
-            if meaning
-                .value
-                .definition()
-                .is_some_and(|symbol| self.kind(symbol).is_function())
-                && let Some(module) = self
-                    .rivals
-                    .pop_if(|rival| matches!(rival, Value::Module(_)))
-            {
-                meaning = module.into();
-            }
-            meaning = self.member(meaning.value, name);
-        }
-        meaning
-    }
-
-    /// The macro of the same file, else the only one of its name.
-    fn macro_named(&mut self, file: FileId, name: &str) -> Value<'a> {
-        let all = self.definitions.macros(name);
-        let chosen = if all.len() == 1 {
-            all.first()
-        } else {
-            all.iter().find(|it| it.file == file)
-        };
-        if chosen.is_none() {
-            self.rivals
-                .extend(all.iter().map(|symbol| Value::Definition(*symbol)));
-        }
-        chosen.map_or(Value::External, |symbol| Value::Definition(*symbol))
     }
 }

@@ -241,12 +241,12 @@ impl Reader<'_, '_> {
         let definitions = &self.nodes.definitions;
         // A field leads to the definition that declares it, and is no use of that.
         let field = match self.symbols.expression(used.expression) {
-            Expression::Member(base, _)
+            Expression::Member(base, _, _)
                 if matches!(self.references.get(base).value, Value::Module(_)) =>
             {
                 None
             }
-            Expression::Member(_, name) => Some(self.symbols.text(name)),
+            Expression::Member(_, name, _) => Some(self.symbols.text(name)),
             _ => None,
         };
         let named = self

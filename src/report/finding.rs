@@ -22,6 +22,9 @@ pub struct Finding {
     /// Where the fault comes from, when that is not the finding's own place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
+    /// Why a broken name, member or call is believed to be broken.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ground: Option<Ground>,
     /// Tells this finding from others of its code, whatever its line.
     #[serde(skip)]
     pub identity: String,
@@ -78,6 +81,17 @@ impl Place {
             excerpt: String::new(),
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ground {
+    /// The lookup saw everything that could supply the name.
+    Closed,
+    /// The change removed what the use led to, and nothing else could stand in for it.
+    Lost,
+    /// Neither of those, so it is only a warning.
+    Likely,
 }
 
 #[derive(Debug, Clone)]

@@ -58,7 +58,20 @@ impl<'a> Source<'a> {
             .iter()
             .any(|it| text.contains(it))
         };
+        // A linter's own name for an undefined name, or a `noqa` for everything.
+        let text = self.line(line);
+        let allows_name = [
+            "F821",
+            "F822",
+            "undefined-variable",
+            "no-member",
+            "no-undef",
+        ]
+        .iter()
+        .any(|it| text.contains(it))
+            || text.trim_end().ends_with("# noqa");
         self.guards.iter().any(covers)
+            || (failure == Failures::NAME && allows_name)
             || silences(self.line(line))
             || self.has_directive_above(line)
             || self.is_unchecked()

@@ -6,11 +6,14 @@ mod boundary;
 mod broken_import;
 mod call_mismatch;
 mod documentation;
+mod duplicate_name;
 mod duplication;
+mod examination;
 mod excuses;
 mod import_order;
 mod interface;
 pub mod level;
+mod missing_member;
 mod missing_name;
 mod new_gap;
 mod orphan;
@@ -18,13 +21,14 @@ mod runtime_cycle;
 mod stale_reference;
 mod syntax_error;
 mod undeclared_dependency;
+mod unmet_contract;
+mod unused_name;
 
 #[cfg(test)]
 mod tests;
 
 use std::time::Instant;
 
-use rayon::prelude::*;
 
 use crate::base::limits::EVIDENCE_ITEMS;
 use crate::base::named::Named;
@@ -112,7 +116,7 @@ pub fn apply(change: &Change<'_>, timing: &mut Timing) -> Output {
     let (mut output, mut copies) = (Output::default(), Output::default());
     rayon::join(
         || {
-            run_side_by_side(change, &of_uses, &mut output);
+            run(change, &of_uses, &mut output, &mut 0);
             run(change, &others, &mut output, &mut timing.cycles);
         },
         || run(change, &of_tokens, &mut copies, &mut timing.duplication),
@@ -125,22 +129,6 @@ impl Output {
     fn take_findings(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.issues.extend(other.issues);
-    }
-}
-
-fn run_side_by_side(change: &Change<'_>, checks: &[&Check], output: &mut Output) {
-    if checks.is_empty() {
-        return;
-    }
-    // Found first, or each check would search for them.
-    change.suspects();
-    let run_alone = |check: &&Check| {
-        let mut own = Output::default();
-        (check.run)(change, &mut own);
-        own
-    };
-    for own in checks.par_iter().map(run_alone).collect::<Vec<_>>() {
-        output.take_findings(own);
     }
 }
 
@@ -175,6 +163,7 @@ fn finding(code: RuleCode, place: Place, message: String, identity: String) -> F
         help: rule(code).cure.to_owned(),
         note: None,
         cause: None,
+        ground: None,
         identity,
         places: vec![place],
         evidence: Evidence::None,

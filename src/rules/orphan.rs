@@ -22,7 +22,7 @@ use crate::names::{Lookup, Target};
 use crate::report::Place;
 
 pub static RULE: Rule = Rule {
-    summary: "A definition or a file had a user outside itself, and the change took the last one away.",
+    summary: "A definition or a file had a user, and the change took the last one away.",
     example: "# main.py drops the only call of a helper, and util.py keeps\ndef _pad(): ...",
     cure: "delete it, unless something that opcore cannot see still uses it",
     setting: None,
@@ -164,9 +164,7 @@ fn used_by(
             }
         }
     }
-    used.retain(|it| {
-        it.file != file && definitions.definition(*it).0.holder(it.id) == Some(Holder::Module(0))
-    });
+    used.retain(|it| definitions.definition(*it).0.holder(it.id) == Some(Holder::Module(0)));
     used
 }
 

@@ -50,7 +50,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
     let broken: FxHashSet<_> = output
         .findings
         .iter()
-        .filter(|it| it.code == RuleCode::BrokenImport)
+        .filter(|it| matches!(it.code, RuleCode::BrokenImport | RuleCode::MissingName))
         .map(|it| (it.path.clone(), it.line))
         .collect();
     let mut old_debts: FxHashMap<FileId, FxHashSet<&str>> = FxHashMap::default();

@@ -2,8 +2,10 @@
 
 use super::uses::Reader;
 use crate::graph::calls::NodeId;
+use crate::languages::support;
 use crate::model::index::uses::{Call, Use};
 use crate::model::index::{Expression, ExpressionId};
+use crate::model::language::Language;
 use crate::names::values::{Evaluator, Value};
 
 /// These keep, compare or describe an object, and call none of its ordinary methods.
@@ -72,15 +74,14 @@ impl Reader<'_, '_> {
         }
         let is_own = match self.symbols.expression(used.expression) {
             Expression::Name(..) => {
-                self.layout
-                    .nodes
-                    .definitions
-                    .names
-                    .rules(self.file)
-                    .is_built_in(name)
-                    || name == "expect"
+                let names = &self.layout.nodes.definitions.names;
+                let language = names.view.class(self.file).language();
+                name == "expect"
+                    || language.is_some_and(|it| {
+                        it == Language::Node || support(it).checker.is_built_in(name)
+                    })
             }
-            Expression::Member(base, _) => {
+            Expression::Member(base, _, _) => {
                 KEEPERS.contains(&name)
                     || matches!(
                         self.symbols.expression(base),

@@ -124,7 +124,7 @@ impl<'a> Reader<'_, 'a> {
         }
         match self.symbols.expression(used.expression) {
             Expression::Text(text) => self.add_string(from, used, self.symbols.text(text)),
-            Expression::Member(base, name) => {
+            Expression::Member(base, name, _) => {
                 self.add_member(from, used.expression, base, self.symbols.text(name))
             }
             Expression::Name(name, _) if meaning.names.is_none() => {
@@ -161,7 +161,7 @@ impl<'a> Reader<'_, 'a> {
             meaning
                 .names
                 .filter(|holder| match self.symbols.expression(used.expression) {
-                    Expression::Member(base, name) => {
+                    Expression::Member(base, name, _) => {
                         matches!(self.references.get(base).value, Value::Instance(_))
                             && nodes.definitions.name(*holder) != self.symbols.text(name)
                             && meaning.value.definition() != Some(*holder)

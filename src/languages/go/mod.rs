@@ -1,5 +1,6 @@
 //! Go.
 
+mod checker;
 mod extract;
 mod names;
 mod resolve;
@@ -21,6 +22,7 @@ pub static SUPPORT: Support = Support {
         is_manifest: |name| matches!(name, "go.mod" | "go.work"),
     },
     names: &names::PackageNames,
+    checker: &checker::Checks,
     spelling: Spelling {
         separator: "/",
         entry_stems: &[],

@@ -14,11 +14,7 @@ use crate::resolve::Outcome;
 
 pub struct PackageNames;
 
-const BUILT_INS: &str = "any bool byte comparable complex64 complex128 error float32 float64 int int8 int16 int32 int64 \
-    rune string uint uint8 uint16 uint32 uint64 uintptr true false iota nil append cap clear close complex copy delete \
-    imag len make max min new panic print println real recover _ init main";
-
-fn package_name<'a>(names: &Names<'a>, file: FileId) -> Option<&'a str> {
+pub fn package_name<'a>(names: &Names<'a>, file: FileId) -> Option<&'a str> {
     match &names.facts.module(file)?.context {
         Context::Go { package, .. } => Some(package),
         _ => None,
@@ -195,10 +191,6 @@ impl NameRules for PackageNames {
         })
     }
 
-    fn is_built_in(&self, name: &str) -> bool {
-        BUILT_INS.split(' ').any(|known| known == name)
-    }
-
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let build = super::resolve::build_of(names.facts, file);
         if build == Build::Ignored {
@@ -210,9 +202,5 @@ impl NameRules for PackageNames {
 
     fn constructor(&self) -> &'static str {
         ""
-    }
-
-    fn may_be_intercepted(&self, _: &Names<'_>, _: &str) -> bool {
-        false
     }
 }

@@ -75,7 +75,7 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
         let mut evaluator = Evaluator::new(definitions);
         let is_import = match symbols.expression(used.expression) {
             Expression::Name(..) => true,
-            Expression::Member(base, _) => {
+            Expression::Member(base, _, _) => {
                 matches!(evaluator.evaluate(file, base), Value::Module(_))
             }
             _ => false,

@@ -1,5 +1,6 @@
 //! TypeScript and JavaScript, with components and stylesheets.
 
+mod checker;
 mod extract;
 mod loading;
 mod manifest;
@@ -25,6 +26,7 @@ pub static SUPPORT: Support = Support {
         },
     },
     names: &names::Exports,
+    checker: &checker::Checks,
     spelling: Spelling {
         separator: "/",
         entry_stems: &["index"],
@@ -33,7 +35,11 @@ pub static SUPPORT: Support = Support {
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,
-    conventions: Conventions::WRAPPING_ALTERS_TOKENS.union(Conventions::MOCKS_BY_PATH),
+    conventions: Conventions::WRAPPING_ALTERS_TOKENS
+        .union(Conventions::MOCKS_BY_PATH)
+        .union(Conventions::OPEN_GLOBALS)
+        .union(Conventions::EXPLICIT_EXPORTS)
+        .union(Conventions::STRUCTURAL_LITERALS),
     node_noun: "file",
     cycle_cure: "make one hop `import type` or a lazy `import()`",
 };

@@ -2,10 +2,13 @@
 
 use crate::base::path;
 use crate::base::text::Lines;
+use crate::languages::checker::{assigned_objects, is_own};
 use crate::model::facts::{Form, Imported, Selector, Timing, Usage};
 use crate::model::index::Holder;
+use crate::model::index::types::Wrapper;
 use crate::model::language::{Dialect, Language, is_declaration, is_test_input};
 use crate::model::view::FileId;
+use crate::names::Passed;
 use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
 use crate::resolve::Outcome;
 
@@ -120,6 +123,17 @@ impl NameRules for Exports {
         name != "default"
     }
 
+    fn passes_on(&self, wrapper: Wrapper, method: &str) -> Option<Passed> {
+        match (wrapper, method) {
+            (Wrapper::Sequence, "slice" | "sort" | "reverse" | "toSorted")
+            | (Wrapper::Map, "values") => Some(Passed::Inside(Wrapper::Sequence)),
+            (Wrapper::Sequence, "at" | "pop" | "shift") | (Wrapper::Map, "get") => {
+                Some(Passed::Bare)
+            }
+            _ => None,
+        }
+    }
+
     fn route<'a>(
         &self,
         names: &Names<'a>,
@@ -179,8 +193,10 @@ impl NameRules for Exports {
                 .starting_with(&format!("{stem}.d."))
                 .next()
                 .is_some();
-        (facts.surface().has_dynamic_names || has_declarations || is_declaration(place))
-            .then_some(DoubtReason::DynamicNames)
+        ((facts.surface().has_dynamic_names && !facts.surface().has_literal_exports)
+            || has_declarations
+            || is_declaration(place))
+        .then_some(DoubtReason::DynamicNames)
     }
 
     fn may_be_supplied(
@@ -238,17 +254,28 @@ impl NameRules for Exports {
                     && is_mock_of_module(file)
                     && has_word(file))
         };
+        let is_assigned = |file: FileId| {
+            names
+                .facts
+                .symbols(file)
+                .is_some_and(|it| assigned_objects(it, name).any(|object| !is_own(it, object)))
+        };
+        let is_common_js = names
+            .facts
+            .surface(module.file)
+            .is_some_and(|it| it.has_literal_exports);
         is_mocked_with(names, user, module.file, name)
+            || (is_common_js
+                && names
+                    .facts
+                    .mentioning(Language::Node, name)
+                    .into_iter()
+                    .any(is_assigned))
             || names
                 .facts
                 .files()
                 .filter(|file| names.view.class(*file).language() == Some(Language::Node))
                 .any(may_supply)
-    }
-
-    fn is_built_in(&self, _: &str) -> bool {
-        // Any declaration file or host may add a global.
-        true
     }
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
@@ -266,18 +293,13 @@ impl NameRules for Exports {
         Checks {
             imported_names: true,
             members: is_typed,
-            bare_names: false,
+            bare_names: true,
             calls: is_typed,
-            has_class_scope: false,
         }
     }
 
     fn constructor(&self) -> &'static str {
         "constructor"
-    }
-
-    fn may_be_intercepted(&self, _: &Names<'_>, method: &str) -> bool {
-        matches!(method, "then" | "catch" | "finally")
     }
 }
 

@@ -118,7 +118,7 @@ fn attribute_reads<'a>(
         .iter()
         .filter(|used| !used.marks.intersects(skipped))
     {
-        let Expression::Member(base, name) = symbols.expression(used.expression) else {
+        let Expression::Member(base, name, _) = symbols.expression(used.expression) else {
             continue;
         };
         let mut guards = symbols

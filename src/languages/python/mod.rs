@@ -1,5 +1,6 @@
 //! Python.
 
+mod checker;
 mod extract;
 mod loading;
 mod manifest;
@@ -22,6 +23,7 @@ pub static SUPPORT: Support = Support {
         is_manifest: resolve::is_manifest,
     },
     names: &names::Attributes,
+    checker: &checker::Checks,
     spelling: Spelling {
         separator: ".",
         entry_stems: &["__init__"],
@@ -33,7 +35,8 @@ pub static SUPPORT: Support = Support {
     conventions: Conventions::REFLECTS_BY_CALL
         .union(Conventions::KEEPS_IMPORTED_MODULES)
         .union(Conventions::OPTIONAL_EXPORT_LIST)
-        .union(Conventions::DOTTED_STRINGS),
+        .union(Conventions::DOTTED_STRINGS)
+        .union(Conventions::ASSIGNMENT_DECLARES),
     node_noun: "file",
     cycle_cure: "move one hop into a function or under TYPE_CHECKING",
 };

@@ -4,9 +4,11 @@ use crate::base::path;
 use crate::model::edge::GapKind;
 use crate::model::facts::{FileFacts, Form, Import, Selector};
 use crate::model::index::Expression;
+use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_test_input};
 use crate::model::view::{FileId, View};
+use crate::names::Passed;
 use crate::names::definitions::Definitions;
 use crate::names::{
     Checks, DoubtReason, ModuleId, NameRules, Names, Route, Spelled, Target, Viewpoint,
@@ -14,13 +16,6 @@ use crate::names::{
 use crate::resolve::{Outcome, Part, Resolution};
 
 pub struct Attributes;
-
-const BUILT_INS: &str = "abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod \
-    compile complex copyright credits delattr dict dir divmod enumerate eval exec exit filter float format frozenset \
-    getattr globals hasattr hash help hex id input int isinstance issubclass iter len license list locals map max \
-    memoryview min next object oct open ord pow print property quit range repr reversed round set setattr slice sorted \
-    staticmethod str sum super tuple type vars zip _ Ellipsis NotImplemented KeyboardInterrupt SystemExit GeneratorExit \
-    StopIteration StopAsyncIteration unicode long basestring xrange";
 
 /// The attributes that every module has.
 fn is_implicit(name: &str) -> bool {
@@ -247,6 +242,22 @@ impl NameRules for Attributes {
         true
     }
 
+    fn passes_to_star(&self, names: &Names<'_>, module: ModuleId, name: &str) -> bool {
+        match names.facts.get(module.file) {
+            Some(facts) if facts.surface().is_authoritative => facts.export(name).is_some(),
+            Some(facts) => !name.starts_with('_') || !facts.bindings(0, "__all__").is_empty(),
+            None => true,
+        }
+    }
+
+    fn passes_on(&self, wrapper: Wrapper, method: &str) -> Option<Passed> {
+        match (wrapper, method) {
+            (Wrapper::Map, "values") => Some(Passed::Inside(Wrapper::Sequence)),
+            (Wrapper::Sequence, "pop" | "popleft") => Some(Passed::Bare),
+            _ => None,
+        }
+    }
+
     fn route<'a>(
         &self,
         names: &Names<'a>,
@@ -347,22 +358,12 @@ impl NameRules for Attributes {
                 .any(is_set_in_bulk)
     }
 
-    fn is_built_in(&self, name: &str) -> bool {
-        ["Error", "Exception", "Warning", "ExceptionGroup"]
-            .iter()
-            .any(|ending| name.ends_with(ending))
-            || BUILT_INS.split(' ').any(|known| known == name)
-    }
-
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let place = names.view.path(file);
         if place.ends_with(".pyi") || is_test_input(place) {
             Checks::default()
         } else {
-            Checks {
-                has_class_scope: true,
-                ..Checks::ALL
-            }
+            Checks::ALL
         }
     }
 
@@ -379,10 +380,6 @@ impl NameRules for Attributes {
     fn constructor(&self) -> &'static str {
         "__init__"
     }
-
-    fn may_be_intercepted(&self, _: &Names<'_>, _: &str) -> bool {
-        false
-    }
 }
 
 /// Whether a file has `module.name = …`, or gives the name as a string to something like `setattr(module, …)`.
@@ -391,7 +388,7 @@ fn is_assigned_in(names: &Names<'_>, file: FileId, module_name: &str, name: &str
         return false;
     };
     let is_written = symbols.uses().iter().any(|used| {
-        let Expression::Member(base, member) = symbols.expression(used.expression) else {
+        let Expression::Member(base, member, _) = symbols.expression(used.expression) else {
             return false;
         };
         let is_own_field = matches!(
@@ -427,7 +424,7 @@ fn is_assigned_in(names: &Names<'_>, file: FileId, module_name: &str, name: &str
 }
 
 /// Whether a file has `setattr(module, …)`.
-fn has_computed_setattr(names: &Names<'_>, file: FileId, module_name: &str) -> bool {
+pub fn has_computed_setattr(names: &Names<'_>, file: FileId, module_name: &str) -> bool {
     let Some(symbols) = names.facts.symbols(file) else {
         return false;
     };

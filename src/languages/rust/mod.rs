@@ -1,5 +1,6 @@
 //! Rust.
 
+mod checker;
 mod extract;
 mod names;
 mod resolve;
@@ -18,6 +19,7 @@ pub static SUPPORT: Support = Support {
         is_manifest: |name| name == "Cargo.toml",
     },
     names: &names::Items,
+    checker: &checker::Checks,
     spelling: Spelling {
         separator: "::",
         entry_stems: &["mod", "lib", "main"],

@@ -4,26 +4,16 @@ use super::extract::context::is_built_in;
 use crate::base::path;
 use crate::model::facts::{Context, Form, RustScope, RustScopeKind, Selector};
 use crate::model::index::Kind;
+use crate::model::index::types::Wrapper;
 use crate::model::language::Language;
 use crate::model::view::FileId;
+use crate::names::Passed;
 use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
 use crate::resolve::{Outcome, Part};
 
 pub struct Items;
 
-const PRELUDE: &str = "drop size_of size_of_val align_of align_of_val Copy Send Sized Sync Unpin Drop Fn FnMut FnOnce Box \
-    ToOwned Clone PartialEq PartialOrd Eq Ord AsRef AsMut Into From Default Iterator Extend IntoIterator \
-    DoubleEndedIterator ExactSizeIterator Option Some None Result Ok Err String ToString Vec TryFrom TryInto \
-    FromIterator Future IntoFuture";
-
-/// Methods of the wrappers that a written type is seen through, and of traits that almost every type has.
-const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or and ok err ok_or ok_or_else take replace \
-    insert filter zip flatten iter iter_mut into_iter next get get_mut get_ref set is_some is_none is_ok is_err inspect \
-    cloned copied transpose unwrap_or unwrap_or_else unwrap_or_default as_deref as_ptr context with_context into \
-    try_into borrow borrow_mut to_owned to_string fmt eq ne cmp partial_cmp hash min max clamp count last chain \
-    contains read write flush poll lock then fuse boxed skip peekable by_ref bytes lines split sum fold find any all";
-
-const STANDARD_DERIVES: [&str; 11] = [
+pub const STANDARD_DERIVES: [&str; 11] = [
     "Debug",
     "Clone",
     "Copy",
@@ -40,7 +30,7 @@ const STANDARD_DERIVES: [&str; 11] = [
 /// What the derives of pest and SeaORM make, whatever the item is called.
 const DERIVED_NAMES: [&str; 5] = ["Rule", "Entity", "Column", "ActiveModel", "PrimaryKey"];
 
-fn scopes<'a>(names: &Names<'a>, file: FileId) -> &'a [RustScope] {
+pub fn scopes<'a>(names: &Names<'a>, file: FileId) -> &'a [RustScope] {
     match names.facts.module(file).map(|module| &module.context) {
         Some(Context::Rust(rust)) => &rust.scopes,
         _ => &[],
@@ -147,6 +137,21 @@ impl NameRules for Items {
         true
     }
 
+    fn passes_on(&self, wrapper: Wrapper, method: &str) -> Option<Passed> {
+        Some(Passed::Inside(match (wrapper, method) {
+            (
+                Wrapper::Fallible,
+                "as_ref" | "as_mut" | "take" | "ok" | "ok_or" | "ok_or_else" | "map_err"
+                | "context" | "with_context" | "cloned",
+            ) => wrapper,
+            (Wrapper::Sequence, "iter" | "iter_mut" | "into_iter" | "rev" | "drain")
+            | (Wrapper::Map, "values" | "values_mut") => Wrapper::Sequence,
+            (Wrapper::Sequence, "first" | "last" | "last_mut" | "pop" | "next")
+            | (Wrapper::Map, "get" | "get_mut" | "remove") => Wrapper::Fallible,
+            _ => return None,
+        }))
+    }
+
     fn route<'a>(
         &self,
         names: &Names<'a>,
@@ -220,10 +225,6 @@ impl NameRules for Items {
                 .any(is_macro)
     }
 
-    fn is_built_in(&self, name: &str) -> bool {
-        PRELUDE.split(' ').any(|known| known == name)
-    }
-
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let must_fail = path::has_folder(names.view.path(file), &["testdata", "test_data"]);
         if must_fail || !names.imports.is_built(file) {
@@ -235,24 +236,6 @@ impl NameRules for Items {
 
     fn constructor(&self) -> &'static str {
         ""
-    }
-
-    /// A trait's method can come before the type's own.
-    fn may_be_intercepted(&self, names: &Names<'_>, method: &str) -> bool {
-        let has_trait_method = |file: FileId| {
-            let Some(symbols) = names.facts.symbols(file) else {
-                return false;
-            };
-            symbols.definitions.iter().any(|it| {
-                symbols.text(it.name) == method && it.receiver.is_some() && !it.bases.is_empty()
-            })
-        };
-        COMMON_METHODS.split(' ').any(|known| known == method)
-            || names
-                .facts
-                .mentioning(Language::Rust, method)
-                .into_iter()
-                .any(has_trait_method)
     }
 }
 

@@ -154,6 +154,14 @@ impl FactTable<'_> {
             .files()
             .filter(|file| self.view.class(*file).language() == Some(language))
             .collect();
+        self.mentioning_among(files, words)
+    }
+
+    pub fn mentioning_among(
+        &self,
+        files: Vec<FileId>,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Vec<FileId> {
         let words: Vec<_> = words.into_iter().collect();
         let words = WordSearch::new(words.iter().map(|word| word.as_ref()));
         let has_word =

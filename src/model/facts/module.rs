@@ -191,6 +191,13 @@ pub enum Context {
 }
 
 impl Context {
+    pub fn build(&self) -> Option<(&Name, Build)> {
+        match self {
+            Self::Go { package, build, .. } => Some((package, *build)),
+            _ => None,
+        }
+    }
+
     pub fn rust(&self) -> Option<&RustFile> {
         match self {
             Self::Rust(file) => Some(file),
@@ -199,7 +206,7 @@ impl Context {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Build {
     Always,
     /// Constrained, and built for linux/amd64 with no custom tags.

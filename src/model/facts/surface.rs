@@ -18,6 +18,8 @@ pub struct Surface {
     pub bindings: Vec<TopLevelName>,
     /// The module may offer names that its text does not show, as CommonJS and `globals()` do.
     pub has_dynamic_names: bool,
+    /// It is CommonJS, but every mention of `exports` is one plain assignment of the names that are listed here.
+    pub has_literal_exports: bool,
     pub suppressions: Vec<Suppression>,
     /// The first and last line of each of Rust's `#[cfg(test)]` items and `#[test]` functions.
     pub test_lines: Vec<(u32, u32)>,

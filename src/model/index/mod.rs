@@ -1,6 +1,7 @@
 //! A file's index: its scopes and definitions, and what its code calls or names. It is decoded only for the files that are asked.
 
 pub mod scopes;
+pub mod types;
 pub mod uses;
 
 use std::sync::OnceLock;
@@ -9,6 +10,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use self::scopes::{Binding, Reference, Scope};
+use self::types::{Access, Application, Modifiers, Opening, Wrapper};
 use self::uses::{Guard, Signature, Use};
 use super::facts::LazyList;
 
@@ -31,6 +33,7 @@ pub struct Symbols {
     /// In the order of the text, as are the references.
     pub bindings: LazyList<Binding>,
     pub references: LazyList<Reference>,
+    pub applications: LazyList<Application>,
     #[serde(skip)]
     has_consistent_uses: OnceLock<bool>,
     /// Sorted by class and name.
@@ -73,6 +76,8 @@ impl Symbols {
                     .iter()
                     .chain(&it.receiver)
                     .chain(&it.value)
+                    .chain(it.results.iter().flatten())
+                    .chain(&it.parameter_values)
                     .all(is_expression)
         };
         (0..).zip(&self.expressions).all(is_ordered)
@@ -137,7 +142,7 @@ impl Symbols {
     pub fn nodes(&self) -> impl Iterator<Item = (DefinitionId, &str)> {
         (0..)
             .zip(&self.definitions)
-            .filter(|(_, it)| it.kind != Kind::Namespace)
+            .filter(|(_, it)| it.kind.is_node())
             .map(|(id, it)| (id, self.text(it.qualified)))
     }
 
@@ -194,6 +199,24 @@ impl Symbols {
         found.ok().map(|index| &self.fields[index])
     }
 
+    /// In the order of their names.
+    pub fn fields_of(&self, class: DefinitionId) -> &[Field] {
+        let first = self.fields.partition_point(|it| it.class < class);
+        &self.fields[first..self.fields.partition_point(|it| it.class <= class)]
+    }
+
+    /// The definitions that a class, an interface or an object holds directly.
+    pub fn members_of(
+        &self,
+        class: DefinitionId,
+    ) -> impl Iterator<Item = (DefinitionId, &Definition)> {
+        let last_line = self.definition(class).last_line;
+        let later = (class + 1..).zip(&self.definitions[class as usize + 1..]);
+        later
+            .take_while(move |(_, it)| it.line <= last_line)
+            .filter(move |(_, it)| it.parent == Some(class))
+    }
+
     pub fn expression(&self, id: ExpressionId) -> Expression {
         self.expressions[id as usize]
     }
@@ -201,9 +224,9 @@ impl Symbols {
     /// The name that an expression ends with: `c` for `a.b.c`.
     pub fn last_name_of(&self, id: ExpressionId) -> Option<&str> {
         match self.expression(id) {
-            Expression::Name(name, _) | Expression::Member(_, name) | Expression::Macro(name) => {
-                Some(self.text(name))
-            }
+            Expression::Name(name, _)
+            | Expression::Member(_, name, _)
+            | Expression::Macro(name) => Some(self.text(name)),
             Expression::Path(path, _) => self.text(path).rsplit(':').next(),
             Expression::Local(id) => Some(self.text(self.definition(id).name)),
             _ => None,
@@ -218,6 +241,17 @@ impl Symbols {
                 Expression::Text(text) => Some((used, self.text(text))),
                 _ => None,
             })
+    }
+
+    pub fn parameter_names<'s>(
+        &'s self,
+        function: &'s Definition,
+    ) -> impl Iterator<Item = &'s str> {
+        let parameters = function.signature.iter().flat_map(|it| &it.parameters);
+        parameters
+            .map(|it| &it.name)
+            .chain(&function.parameter_names)
+            .map(|name| self.text(*name))
     }
 
     pub fn decorators<'s>(&'s self, definition: &'s Definition) -> impl Iterator<Item = &'s str> {
@@ -270,9 +304,16 @@ pub struct Definition {
     pub bases: Vec<ExpressionId>,
     /// What a function returns, or what a constant or alias is.
     pub value: Option<ExpressionId>,
+    /// Each result of a function, where it may have several.
+    pub results: Option<Vec<ExpressionId>>,
+    /// A value of each parameter's written type, where arguments are held to those.
+    pub parameter_values: Vec<ExpressionId>,
+    /// How many type arguments it needs, and how many it takes.
+    pub type_parameters: (u32, u32),
+    pub modifiers: Modifiers,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Function,
     Macro,
@@ -286,11 +327,17 @@ pub enum Kind {
     Constant,
     /// An inline module. It qualifies names but is no node.
     Namespace,
+    /// A type with no name of its own: an object type, a variant, the type of a function. It is no node.
+    Shape,
 }
 
 impl Kind {
     pub fn is_function(self) -> bool {
         matches!(self, Self::Function | Self::Method | Self::Property)
+    }
+
+    pub fn is_node(self) -> bool {
+        !matches!(self, Self::Namespace | Self::Shape)
     }
 
     pub fn is_type(self) -> bool {
@@ -317,20 +364,31 @@ pub enum Expression {
     Literal,
     Computed,
     Reflective,
-    Member(ExpressionId, TextId),
+    Member(ExpressionId, TextId, Access),
     Call(ExpressionId),
     Index(ExpressionId),
     /// A value of the type that the inner expression names.
     Instance(ExpressionId),
+    Wrapped(ExpressionId, Wrapper),
+    Opened(ExpressionId, Opening),
+    /// One of the later results of calling something.
+    Result(ExpressionId, u32),
+    /// What something that is called expects at a position.
+    Parameter(ExpressionId, u32),
 }
 
 impl Expression {
     /// The expression that this one is made of.
     pub fn base(self) -> Option<ExpressionId> {
         match self {
-            Self::Member(base, _) | Self::Call(base) | Self::Index(base) | Self::Instance(base) => {
-                Some(base)
-            }
+            Self::Member(base, ..)
+            | Self::Call(base)
+            | Self::Index(base)
+            | Self::Instance(base)
+            | Self::Wrapped(base, _)
+            | Self::Opened(base, _)
+            | Self::Result(base, _)
+            | Self::Parameter(base, _) => Some(base),
             _ => None,
         }
     }
@@ -343,6 +401,10 @@ pub struct Field {
     pub value: ExpressionId,
     /// The class itself, or the method that first assigns it.
     pub declared_in: DefinitionId,
+    pub line: u32,
+    /// Its place among the fields of the file.
+    pub order: u32,
+    pub modifiers: Modifiers,
 }
 
 /// The name that a callee ends with, and whether it is a member of something.

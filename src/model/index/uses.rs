@@ -84,7 +84,7 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Receiver {
     /// There is none, or a call never passes it.
     None,

@@ -42,7 +42,7 @@ fn public_kind(kind: Kind) -> DefinitionKind {
         Kind::Function | Kind::Macro => DefinitionKind::Function,
         Kind::Method | Kind::Property => DefinitionKind::Method,
         Kind::Class => DefinitionKind::Class,
-        Kind::Interface | Kind::Type | Kind::Namespace => DefinitionKind::Type,
+        Kind::Interface | Kind::Type | Kind::Namespace | Kind::Shape => DefinitionKind::Type,
         Kind::Constant => DefinitionKind::Constant,
     }
 }

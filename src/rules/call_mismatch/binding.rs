@@ -1,16 +1,17 @@
 //! Binds the arguments of a call to the parameters of a function. Types are never compared.
 
 use crate::base::text::{abridge, counted};
-use crate::model::index::Symbols;
-use crate::model::index::uses::{Parameter, Passing};
+use crate::model::index::uses::Passing;
+
+/// A parameter, whether it is written or generated from a field.
+pub struct Slot<'a> {
+    pub name: &'a str,
+    pub passing: Passing,
+    pub is_optional: bool,
+}
 
 /// Why the arguments do not fit, completing the sentence "this call ...". `None` when they do.
-pub fn problem(
-    symbols: &Symbols,
-    parameters: &[Parameter],
-    positional: usize,
-    keywords: &[&str],
-) -> Option<String> {
+pub fn problem(parameters: &[Slot<'_>], positional: usize, keywords: &[&str]) -> Option<String> {
     let has = |passing| parameters.iter().any(|it| it.passing == passing);
     let slots: Vec<_> = parameters
         .iter()
@@ -30,9 +31,9 @@ pub fn problem(
     }
 
     let (filled, open) = slots.split_at(positional.min(slots.len()));
-    let is_called = |parameter: &Parameter, keyword: &str| {
+    let is_called = |parameter: &Slot<'_>, keyword: &str| {
         matches!(parameter.passing, Passing::Either | Passing::ByKeyword)
-            && symbols.text(parameter.name) == keyword
+            && parameter.name == keyword
     };
     for keyword in keywords {
         if filled.iter().any(|it| is_called(it, keyword)) {
@@ -55,15 +56,15 @@ pub fn problem(
         rest.filter(|it| !it.is_optional && !keywords.iter().any(|keyword| is_called(it, keyword)));
     missing
         .next()
-        .map(|first| format!("does not pass `{}`", symbols.text(first.name)))
+        .map(|first| format!("does not pass `{}`", first.name))
 }
 
 /// The parameter list in short: `zone, day?, ...rest`.
-pub fn written(symbols: &Symbols, parameters: &[Parameter]) -> String {
+pub fn written(parameters: &[Slot<'_>]) -> String {
     let mut words = Vec::new();
     let mut takes_positions = true;
     for parameter in parameters {
-        let name = abridge(symbols.text(parameter.name).trim_start_matches('.'), 24);
+        let name = abridge(parameter.name.trim_start_matches('.'), 24);
         if parameter.passing == Passing::ByKeyword && takes_positions {
             words.push("*".to_owned());
         }

@@ -1,56 +1,96 @@
-//! Finds the one function that a call certainly runs.
+//! Finds the one function that a call certainly runs, and what that takes.
 
-use rustc_hash::FxHashSet;
-
+use super::binding::Slot;
 use crate::languages::support;
-use crate::model::index::uses::{Receiver, Use};
-use crate::model::index::{Expression, ExpressionId, Holder, Kind, Symbols};
-use crate::model::view::FileId;
+use crate::model::index::types::Modifiers;
+use crate::model::index::uses::Use;
+use crate::model::index::uses::{Passing, Receiver};
+use crate::model::index::{Expression, Kind};
+use crate::model::index::{ExpressionId, Holder, Symbols};
 use crate::names::definitions::{Definitions, Symbol};
-use crate::names::values::{Evaluator, Value};
+use crate::names::lineage::Member;
+use crate::names::values::Evaluator;
+use crate::names::values::Value;
+use crate::rules::examination::Examined;
 
-#[derive(Clone, Copy)]
-pub struct Callee {
+pub struct Callee<'a> {
+    /// For a generated constructor, its class.
     pub function: Symbol,
-    /// The call does not pass the receiver among its arguments.
-    pub is_bound: bool,
+    pub slots: Vec<Slot<'a>>,
+    /// The call passes the receiver among its arguments.
+    pub receivers: bool,
     /// It is called on an object, which may be of a subtype.
     pub is_on_instance: bool,
 }
 
-pub fn of(
-    definitions: &Definitions<'_>,
-    file: FileId,
-    symbols: &Symbols,
-    used: &Use,
-) -> Option<Callee> {
+pub fn of<'a>(file: &Examined<'_, 'a>, used: &Use) -> Option<Callee<'a>> {
+    let (definitions, symbols, meaning) = (
+        file.definitions,
+        file.symbols,
+        file.references.get(used.expression),
+    );
     let written = symbols.text(used.call.as_ref()?.callee);
     // `(self.hook)(x)` calls a field, not the method of the same name.
-    if written.starts_with('(') {
+    if written.starts_with('(') || !meaning.is_sure {
         return None;
     }
-    let mut evaluator = Evaluator::new(definitions);
-    let meaning = evaluator.meaning(file, used.expression);
     // `cls()` makes whichever subclass it is called on.
     let may_be_subclass = is_own_class(symbols, used.expression) || written.ends_with("__class__");
-    let callee = match meaning.value {
+    match meaning.value {
         Value::Definition(class) if definitions.kind(class) == Kind::Class && !may_be_subclass => {
-            constructor(definitions, &mut evaluator, class, meaning.value)?
+            generated_constructor(definitions, class)
+                .or_else(|| constructor(definitions, class, meaning.value))
         }
-        Value::Super(class) => constructor(definitions, &mut evaluator, class, meaning.value)?,
-        Value::Definition(function) if meaning.names == Some(function) => {
-            let mut callee =
-                named_function(definitions, symbols, used, function, meaning.is_on_instance)?;
+        Value::Super(class) => constructor(definitions, class, meaning.value),
+        Value::Definition(tuple)
+            if definitions
+                .definition(tuple)
+                .1
+                .modifiers
+                .contains(Modifiers::TUPLE) =>
+        {
+            from_fields(definitions, tuple, &[tuple], Passing::ByPosition)
+        }
+        // A field or a variable of a function's type.
+        Value::Instance(shape)
+            if definitions.kind(shape) == Kind::Shape || definitions.kind(shape) == Kind::Type =>
+        {
+            declared(definitions, shape, true)
+        }
+        Value::Definition(function)
+            if meaning.names == Some(function) && definitions.kind(function).is_function() =>
+        {
+            let (is_on_own_class, is_on_bases) = match symbols.expression(used.expression) {
+                Expression::Member(base, ..) => (
+                    is_own_class(symbols, base),
+                    matches!(symbols.expression(base), Expression::Super(_)),
+                ),
+                _ => (false, false),
+            };
             // Where a path has a separator of its own, a dot follows a value, even one that is spelled like its type.
-            let language = definitions.names.view.class(file).language()?;
-            let before_name = written.trim_end_matches(definitions.name(function));
-            callee.is_bound |=
-                support(language).spelling.separator == "::" && before_name.ends_with('.');
-            callee
+            let is_after_dot = written
+                .trim_end_matches(definitions.name(function))
+                .ends_with('.');
+            let is_bound = meaning.is_on_instance
+                || (support(file.state.language(file.file)?).spelling.separator == "::"
+                    && is_after_dot);
+            let callee = declared(definitions, function, is_bound)?;
+            // In a metaclass, `cls` is the instance.
+            let has_receiver = definitions
+                .definition(function)
+                .1
+                .signature
+                .as_ref()?
+                .receiver
+                != Receiver::None;
+            let is_on_instance = (meaning.is_on_instance && !is_on_bases) || is_on_own_class;
+            (!is_on_own_class || !has_receiver).then_some(Callee {
+                is_on_instance,
+                ..callee
+            })
         }
-        _ => return None,
-    };
-    (meaning.is_sure && has_certain_signature(definitions, callee.function)).then_some(callee)
+        _ => None,
+    }
 }
 
 fn is_own_class(symbols: &Symbols, expression: ExpressionId) -> bool {
@@ -60,29 +100,26 @@ fn is_own_class(symbols: &Symbols, expression: ExpressionId) -> bool {
     }
 }
 
-fn named_function(
-    definitions: &Definitions<'_>,
-    symbols: &Symbols,
-    used: &Use,
+fn declared<'a>(
+    definitions: &Definitions<'a>,
     function: Symbol,
     is_bound: bool,
-) -> Option<Callee> {
-    let (is_on_own_class, is_on_bases) = match symbols.expression(used.expression) {
-        Expression::Member(base, _) => (
-            is_own_class(symbols, base),
-            matches!(symbols.expression(base), Expression::Super(_)),
-        ),
-        _ => (false, false),
-    };
-    let signature = definitions.definition(function).1.signature.as_ref()?;
-    // In a metaclass, `cls` is the instance.
-    if is_on_own_class && signature.receiver != Receiver::None {
-        return None;
-    }
+) -> Option<Callee<'a>> {
+    let (symbols, definition) = definitions.definition(function);
+    let signature = definition
+        .signature
+        .as_ref()
+        .filter(|_| has_certain_signature(definitions, function))?;
+    let slots = signature.parameters.iter().map(|it| Slot {
+        name: symbols.text(it.name),
+        passing: it.passing,
+        is_optional: it.is_optional,
+    });
     Some(Callee {
         function,
-        is_bound,
-        is_on_instance: (is_bound && !is_on_bases) || is_on_own_class,
+        slots: slots.collect(),
+        receivers: signature.receiver == Receiver::Instance && !is_bound,
+        is_on_instance: false,
     })
 }
 
@@ -100,40 +137,140 @@ fn has_certain_signature(definitions: &Definitions<'_>, function: Symbol) -> boo
 }
 
 fn constructor<'a>(
-    definitions: &Definitions<'_>,
-    evaluator: &mut Evaluator<'_, 'a>,
+    definitions: &Definitions<'a>,
     class: Symbol,
     callee: Value<'a>,
-) -> Option<Callee> {
-    let function = evaluator
+) -> Option<Callee<'a>> {
+    let function = Evaluator::new(definitions)
         .constructor(callee)
         .filter(|it| it.is_sure)?
         .value
         .definition()?;
-    (!lineage(definitions, class)
+    let is_decided_otherwise = definitions
+        .lineage(class)
+        .types
         .into_iter()
-        .any(|it| has_other_constructor(definitions, it)))
-    .then_some(Callee {
-        function,
-        is_bound: true,
-        is_on_instance: false,
-    })
+        .any(|it| has_other_constructor(definitions, it));
+    declared(definitions, function, true).filter(|_| !is_decided_otherwise)
 }
 
-/// A class and all its local bases.
-fn lineage(definitions: &Definitions<'_>, class: Symbol) -> FxHashSet<Symbol> {
-    let (mut seen, mut pending) = (FxHashSet::default(), vec![class]);
-    while let Some(next) = pending.pop() {
-        if seen.insert(next) {
-            pending.extend(
-                Evaluator::new(definitions)
-                    .bases(next)
-                    .into_iter()
-                    .filter_map(Value::definition),
+/// That of a dataclass, an attrs class, a `NamedTuple` or a `TypedDict`.
+fn generated_constructor<'a>(definitions: &Definitions<'a>, class: Symbol) -> Option<Callee<'a>> {
+    let lineage = definitions.lineage(class);
+    let decorators = |it: &Symbol| {
+        Vec::from_iter(
+            definitions
+                .definition(*it)
+                .0
+                .decorators(definitions.definition(*it).1),
+        )
+    };
+    let is_generating = |it: &Symbol| match decorators(it)[..] {
+        [only] => {
+            let (name, options) = only.split_once('(').unwrap_or((only, ""));
+            let is_known = matches!(
+                name,
+                "dataclass"
+                    | "dataclasses.dataclass"
+                    | "define"
+                    | "attrs.define"
+                    | "attr.define"
+                    | "frozen"
+                    | "attrs.frozen"
+                    | "attr.frozen"
             );
+            let is_standard = !definitions
+                .names
+                .facts
+                .imports(it.file)
+                .iter()
+                .any(|it| it.specifier.starts_with("pydantic"));
+            is_known
+                && is_standard
+                && !options.contains("init")
+                && !options.contains("kw_only")
+                && !options.contains("auto_attribs")
+        }
+        _ => false,
+    };
+    let has_own =
+        |it: &Symbol| definitions.declares(*it, "__init__") || definitions.declares(*it, "__new__");
+    let is_one_line = lineage
+        .types
+        .iter()
+        .all(|it| definitions.definition(*it).1.bases.len() <= 1);
+    if !lineage.is_whole || !is_one_line || lineage.types.iter().any(has_own) {
+        return None;
+    }
+    let is_undecorated = || lineage.types.iter().all(|it| decorators(it).is_empty());
+    match lineage.foreign[..] {
+        ["NamedTuple"] if is_undecorated() => from_fields(
+            definitions,
+            class,
+            &lineage.types[lineage.types.len() - 1..],
+            Passing::Either,
+        ),
+        ["TypedDict"] if is_undecorated() => {
+            from_fields(definitions, class, &lineage.types, Passing::ByKeyword)
+        }
+        [] | ["Generic" | "ABC" | "object"] if lineage.types.iter().all(is_generating) => {
+            from_fields(definitions, class, &lineage.types, Passing::Either)
+        }
+        _ => None,
+    }
+}
+
+/// The fields of the last of `types` come first, and one that is declared again keeps its place.
+fn from_fields<'a>(
+    definitions: &Definitions<'a>,
+    class: Symbol,
+    types: &[Symbol],
+    passing: Passing,
+) -> Option<Callee<'a>> {
+    let mut slots: Vec<Slot<'a>> = Vec::new();
+    for holder in types.iter().rev() {
+        let definition = definitions.definition(*holder).1;
+        if definition.is_repeated || definition.modifiers.contains(Modifiers::OPEN) {
+            return None;
+        }
+        let is_parameter = |it: &Member<'_>| {
+            it.definition.is_none()
+                && (it.modifiers.contains(Modifiers::PARAMETER) || passing == Passing::ByPosition)
+        };
+        for field in definitions
+            .own_members(*holder)
+            .into_iter()
+            .filter(is_parameter)
+        {
+            // attrs drops a leading underscore, and a plain dataclass does not.
+            if passing != Passing::ByPosition
+                && (field.modifiers.contains(Modifiers::OPEN) || field.name.starts_with('_'))
+            {
+                return None;
+            }
+            let has_default = passing != Passing::ByPosition
+                && (field.modifiers | definition.modifiers).contains(Modifiers::OPTIONAL);
+            let passing = if field.modifiers.contains(Modifiers::KEYWORD_ONLY) {
+                Passing::ByKeyword
+            } else {
+                passing
+            };
+            match slots.iter_mut().find(|it| it.name == field.name) {
+                Some(earlier) => earlier.is_optional |= has_default,
+                None => slots.push(Slot {
+                    name: field.name,
+                    passing,
+                    is_optional: has_default,
+                }),
+            }
         }
     }
-    seen
+    (!slots.is_empty()).then_some(Callee {
+        function: class,
+        slots,
+        receivers: false,
+        is_on_instance: false,
+    })
 }
 
 /// Whether a decorator, a metaclass, `__new__` or being an enum decides what a Python class takes.
@@ -161,39 +298,13 @@ fn has_other_constructor(definitions: &Definitions<'_>, class: Symbol) -> bool {
 
 /// Whether a subtype anywhere in the view has its own version of a method, or takes one from another base.
 pub fn is_overridden(definitions: &Definitions<'_>, method: Symbol) -> bool {
-    let (names, name) = (&definitions.names, definitions.name(method));
-    let Some((holder, language)) = definitions
+    let holder = definitions
         .definition(method)
         .1
         .parent
-        .zip(names.view.class(method.file).language())
-    else {
-        return false;
-    };
-    let holder = Symbol {
-        id: holder,
-        ..method
-    };
-    names
-        .facts
-        .mentioning(language, name)
+        .map(|id| Symbol { id, ..method });
+    let mut subtypes = holder
         .into_iter()
-        .any(|file| {
-            let Some(symbols) = definitions.symbols(file) else {
-                return false;
-            };
-            let same_name = (0..).zip(&symbols.definitions).filter(|(id, it)| {
-                symbols.text(it.name) == name && Symbol { file, id: *id } != method
-            });
-            let fields = symbols
-                .fields
-                .iter()
-                .filter(|it| symbols.text(it.name) == name)
-                .map(|field| field.class);
-            let mut classes = same_name
-                .filter_map(|(_, it)| it.parent)
-                .chain(fields)
-                .map(|id| Symbol { file, id });
-            classes.any(|class| class != holder && lineage(definitions, class).contains(&holder))
-        })
+        .flat_map(|it| definitions.descendants(it));
+    subtypes.any(|it| definitions.declares(it, definitions.name(method)))
 }

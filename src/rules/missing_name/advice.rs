@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Former;
-use super::wants::Want;
+use super::imported::Former;
+use super::requests::Request;
 use crate::base::named::nearest;
 use crate::base::path::parent;
 use crate::base::text::listed;
@@ -53,15 +53,32 @@ impl<'c, 'a> Advisor<'c, 'a> {
         }
     }
 
-    pub fn advise(&mut self, user: FileId, want: &Want<'a>, former: Option<Former<'a>>) -> Advice {
-        let (after, name) = (self.change.after, want.name);
+    pub fn advise(
+        &mut self,
+        user: FileId,
+        request: &Request<'a>,
+        former: Option<Former<'a>>,
+    ) -> Advice {
+        let (after, name) = (self.change.after, request.name);
         let subject = if name == "default" {
             "the default export".to_owned()
         } else {
             format!("`{name}`")
         };
+        if let Some(bar) = request.bar {
+            let cause = Place::new(after.path(request.module.file), 1, 1, "looked for here");
+            return Advice {
+                message: format!(
+                    "{subject} of {} {}",
+                    self.label(request.module.file),
+                    bar.reason
+                ),
+                help: bar.cure.into(),
+                cause,
+            };
+        }
         let Some(former) = former else {
-            let module = self.label(want.module.file);
+            let module = self.label(request.module.file);
             let message = if name == "default" {
                 format!("{module} has no default export")
             } else {
@@ -69,8 +86,8 @@ impl<'c, 'a> Advisor<'c, 'a> {
             };
             return Advice {
                 message,
-                help: self.nearest(want),
-                cause: Place::new(after.path(want.module.file), 1, 1, "looked for here"),
+                help: self.nearest(request),
+                cause: Place::new(after.path(request.module.file), 1, 1, "looked for here"),
             };
         };
         let home = self.change.before.path(former.0.file);
@@ -92,21 +109,21 @@ impl<'c, 'a> Advisor<'c, 'a> {
                     "{subject} has moved from {home} to {}, but is still used from its old place",
                     after.path(file)
                 ),
-                help: format!("import it from {}", self.specifier(user, want, file)),
+                help: format!("import it from {}", self.specifier(user, request, file)),
                 cause: at(file, line, "moved here"),
             },
             Fate::Hidden(file, line) => Advice {
                 message: format!(
                     "{subject} of {home} is no longer offered under that name, but is still used"
                 ),
-                help: self.way_to_hidden(user, want, file, former.1),
+                help: self.way_to_hidden(user, request, file, former.1),
                 cause: at(file, line, "declared here"),
             },
             Fate::Removed => {
                 let line = self.old_definition(former).map_or(1, |old| old.line);
                 Advice {
                     message: format!("{subject} was removed from {home}, but is still used"),
-                    help: self.nearest(want),
+                    help: self.nearest(request),
                     cause: Place::new(home, line, line, "removed from here"),
                 }
             }
@@ -190,29 +207,35 @@ impl<'c, 'a> Advisor<'c, 'a> {
             })
     }
 
-    fn nearest(&self, want: &Want<'a>) -> String {
-        let offered = self.after.names.offered_names(want.module);
+    fn nearest(&self, request: &Request<'a>) -> String {
+        let offered = self.after.names.offered_names(request.module);
         let is_longer_form = |other: &&str| {
-            want.name.len() > 3
+            request.name.len() > 3
                 && other.len() > 3
-                && (other.starts_with(want.name) || want.name.starts_with(other))
+                && (other.starts_with(request.name) || request.name.starts_with(other))
         };
-        match nearest(want.name, offered.iter().copied())
+        match nearest(request.name, offered.iter().copied())
             .or_else(|| offered.iter().copied().find(is_longer_form))
         {
             Some(near) => format!("did you mean `{near}`?"),
-            None if want.name == "default" && !offered.is_empty() => {
+            None if request.name == "default" && !offered.is_empty() => {
                 format!("import by name: it offers {}", listed(&offered, 5))
             }
             None => format!(
                 "add `{}` to {}, or stop using it",
-                want.name,
-                self.label(want.module.file)
+                request.name,
+                self.label(request.module.file)
             ),
         }
     }
 
-    fn way_to_hidden(&self, user: FileId, want: &Want<'a>, home: FileId, local: &str) -> String {
+    fn way_to_hidden(
+        &self,
+        user: FileId,
+        request: &Request<'a>,
+        home: FileId,
+        local: &str,
+    ) -> String {
         let exports = self
             .change
             .after
@@ -223,13 +246,13 @@ impl<'c, 'a> Advisor<'c, 'a> {
         let export = exports
             .into_iter()
             .find(|it| it.local.as_deref().unwrap_or(&it.name) == local);
-        let from = self.specifier(user, want, home);
+        let from = self.specifier(user, request, home);
         match export.map(|export| export.name.as_str()) {
             Some("default") => {
                 format!("it is now the default export: write `import {local} from` {from}")
             }
-            Some(name) if name != want.name => format!("import `{name}` from {from}"),
-            None if want.module.file == home && user != home => {
+            Some(name) if name != request.name => format!("import `{name}` from {from}"),
+            None if request.module.file == home && user != home => {
                 format!("export `{local}` again, or stop using it")
             }
             _ => format!("import it from {from}"),
@@ -237,20 +260,20 @@ impl<'c, 'a> Advisor<'c, 'a> {
     }
 
     /// The specifier of a file as the user would write it, else its path.
-    fn specifier(&self, user: FileId, want: &Want<'a>, target: FileId) -> String {
+    fn specifier(&self, user: FileId, request: &Request<'a>, target: FileId) -> String {
         let after = self.change.after;
         let written = after
-            .import(user, want.import)
+            .import(user, request.import)
             .map_or(".", |import| &import.specifier);
         let module = written
-            .strip_suffix(want.name)
+            .strip_suffix(request.name)
             .and_then(|rest| rest.strip_suffix("::"))
             .unwrap_or(written);
         let spelled = after.language(user).and_then(|language| {
             support(language).spelling.respell(
                 after.path(user),
                 module,
-                after.path(want.module.file),
+                after.path(request.module.file),
                 after.path(target),
             )
         });

@@ -3,6 +3,7 @@
 use crate::index::binder::Binder;
 use crate::index::symbols::Step;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
+use crate::model::index::types::Opening;
 use crate::model::index::uses::Marks;
 use crate::syntax::tree::Node;
 
@@ -11,6 +12,10 @@ pub const NAMING_KINDS: &[&str] = &[
     "type_identifier",
     "package_identifier",
     "field_identifier",
+    "true",
+    "false",
+    "nil",
+    "iota",
 ];
 
 pub fn scope(node: Node<'_>) -> Option<ScopeKind> {
@@ -98,15 +103,34 @@ pub fn variable(name: Node<'_>) -> Step<'_> {
     let (position, values) = match holder.kind() {
         "parameter_declaration" => return Step::declared(holder.field("type"), None),
         "var_spec" | "const_spec" => (
-            holder.fields("name").position(|it| it == name),
+            holder
+                .fields("name")
+                .filter(|it| it.is_named())
+                .position(|it| it == name),
             holder.field("value"),
         ),
         _ if holder.parent().kind() == "short_var_declaration" => (
             holder.parts().position(|it| it == name),
             holder.parent().field("right"),
         ),
+        _ if holder.parent().kind() == "range_clause" && holder.parts().nth(1) == Some(name) => {
+            return holder
+                .parent()
+                .field("right")
+                .map_or(Step::Unknown, |it| Step::Open(it, Opening::Item));
+        }
         _ => return Step::Unknown,
     };
+    let only_call = values
+        .and_then(Node::first_part)
+        .filter(|it| it.kind() == "call_expression" && it.parent().parts().count() == 1);
+    if let (Some(later @ 1..), Some(callee), None) = (
+        position,
+        only_call.and_then(|it| it.field("function")),
+        holder.field("type"),
+    ) {
+        return Step::Result(callee, later as u32);
+    }
     Step::declared(
         holder.field("type"),
         values

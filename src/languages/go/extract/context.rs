@@ -35,7 +35,7 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
             list.push((group.text(), passing, is_variadic));
         }
     }
-    let receiver = if function.kind() == "function_declaration" {
+    let receiver = if matches!(function.kind(), "function_declaration" | "function_type") {
         Receiver::None
     } else {
         Receiver::Instance
@@ -55,6 +55,9 @@ pub fn argument(node: Node<'_>) -> Argument<'_> {
         .unwrap_or(node);
     match inner.kind() {
         "variadic_argument" => Argument::Spread(node),
+        "call_expression" if inner.field_text("function").is_some_and(gives_one_value) => {
+            Argument::Positional(node)
+        }
         "call_expression" | "type_conversion_expression"
             if node.parent().parts().nth(1).is_none() =>
         {
@@ -62,4 +65,24 @@ pub fn argument(node: Node<'_>) -> Argument<'_> {
         }
         _ => Argument::Positional(node),
     }
+}
+
+/// Whether a callee is a built-in function or type. A package that declares such a name itself keeps its shape.
+fn gives_one_value(callee: &str) -> bool {
+    let is_number =
+        ["int", "uint", "float"].contains(&callee.trim_end_matches(|it: char| it.is_ascii_digit()));
+    is_number
+        || matches!(
+            callee,
+            "len"
+                | "cap"
+                | "make"
+                | "new"
+                | "append"
+                | "string"
+                | "byte"
+                | "rune"
+                | "bool"
+                | "uintptr"
+        )
 }

@@ -4,6 +4,7 @@ mod bindings;
 mod constraint;
 mod context;
 pub mod symbols;
+mod types;
 
 use std::sync::LazyLock;
 

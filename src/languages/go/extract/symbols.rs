@@ -2,8 +2,10 @@
 
 use super::bindings;
 use super::context::{marks, parameters, string};
+use super::types;
 use crate::index::symbols::{Declaration, Step, SymbolRules};
 use crate::model::index::Kind;
+use crate::model::index::types::Wrapper;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 
@@ -12,6 +14,16 @@ pub static RULES: SymbolRules = SymbolRules {
     naming_kinds: bindings::NAMING_KINDS,
     mention: bindings::mention,
     variable: bindings::variable,
+    modifiers: types::modifiers,
+    shape_around: types::shape_around,
+    parameter_types: |function| {
+        types::listed(function.field("parameters"))
+            .into_iter()
+            .map(Some)
+            .collect()
+    },
+    narrowing_kinds: &[],
+    narrowed: |_| Vec::new(),
     declaring_kinds: &[
         "const_spec",
         "field_declaration",
@@ -36,20 +48,19 @@ pub static RULES: SymbolRules = SymbolRules {
     parameters,
     argument: super::context::argument,
     placeholders: &["nil"],
-    finish: |_| {},
+    finish: types::read_applications,
 };
 
 fn is_in_function(node: Node<'_>) -> bool {
     node.lineage().any(|above| above.role() == Role::Callable)
 }
 
-/// The first result, which is the one that `x, err := f()` gives a name worth following.
+/// The first result, which is what a call stands for.
 fn result(function: Node<'_>) -> Step<'_> {
-    let written = function.field("result");
-    let first = written
-        .filter(|list| list.kind() == "parameter_list")
-        .map(|list| list.first_part().and_then(|it| it.field("type")));
-    Step::declared(first.unwrap_or(written), None)
+    Step::declared(
+        types::listed(function.field("result")).first().copied(),
+        None,
+    )
 }
 
 fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
@@ -64,17 +75,20 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
         "function_declaration" => Some(Declaration {
             value: result(node),
             function: Some(node),
+            results: Some(types::listed(node.field("result"))),
             ..named(Kind::Function)?
         }),
         "method_declaration" => Some(Declaration {
             receiver: receiver(node.field("receiver")?.first_part()?.field("type")?),
             value: result(node),
             function: Some(node),
+            results: Some(types::listed(node.field("result"))),
             ..named(Kind::Method)?
         }),
         "method_elem" if node.parent().parent().kind() == "type_spec" => Some(Declaration {
             value: result(node),
             function: Some(node),
+            results: Some(types::listed(node.field("result"))),
             ..named(Kind::Method)?
         }),
         "type_alias" => Some(Declaration {
@@ -90,6 +104,13 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
             };
             Some(Declaration {
                 bases: embedded_types(body),
+                value: match body.kind() {
+                    "slice_type" | "array_type" | "map_type" => Step::Cast(body),
+                    _ => Step::Unknown,
+                },
+                function: (body.kind() == "function_type").then_some(body),
+                results: (body.kind() == "function_type")
+                    .then(|| types::listed(body.field("result"))),
                 ..named(kind)?
             })
         }
@@ -108,7 +129,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
                 && !is_in_function(node) =>
         {
             Some(Declaration {
-                value: Step::Through(node.parent().field("name")?),
+                value: Step::Wrap(node.parent().field("name")?, Wrapper::Unsure),
                 ..Declaration::new(node.text(), Kind::Constant, node)
             })
         }
@@ -126,8 +147,17 @@ fn receiver(written: Node<'_>) -> Option<(Node<'_>, &str)> {
     ))
 }
 
-fn embedded_types(body: Node<'_>) -> Vec<Node<'_>> {
-    let mut embedded = Vec::new();
+/// A type that is defined as another has that one's fields.
+pub fn embedded_types(body: Node<'_>) -> Vec<Node<'_>> {
+    let is_named = matches!(
+        body.kind(),
+        "type_identifier"
+            | "qualified_type"
+            | "generic_type"
+            | "pointer_type"
+            | "parenthesized_type"
+    );
+    let mut embedded = Vec::from_iter(is_named.then_some(body));
     for field in body
         .part("field_declaration_list")
         .into_iter()
@@ -144,11 +174,16 @@ fn embedded_types(body: Node<'_>) -> Vec<Node<'_>> {
 }
 
 fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
-    if node.kind() != "field_declaration" || node.parent().parent().parent().kind() != "type_spec" {
+    if node.kind() == "method_elem" && types::shape_around(node).is_some() {
+        return Vec::from_iter(node.field_text("name").map(|name| (name, Step::Unknown)));
+    } else if node.kind() != "field_declaration" {
         return Vec::new();
     }
     let embedded = match (node.field("name"), node.field("type")) {
-        (None, Some(written)) => written.leaves().last(),
+        (None, Some(written)) => written
+            .walk(|it| it.kind() != "type_arguments")
+            .filter(|it| it.kind() == "type_identifier")
+            .last(),
         _ => None,
     };
     node.fields("name")
@@ -184,6 +219,7 @@ fn step(node: Node<'_>) -> Step<'_> {
         "call_expression" => node.field("function").map(Step::Call),
         "type_conversion_expression" => node.field("type").map(Step::Call),
         "generic_type" | "type_instantiation_expression" => node.field("type").map(Step::Index),
+        "slice_expression" => node.field("operand").map(Step::Through),
         "index_expression" => node.field("operand").map(Step::Index),
         "composite_literal" | "type_assertion_expression" => node.field("type").map(Step::Cast),
         "unary_expression" if matches!(node.field_text("operator"), Some("&" | "*")) => {
@@ -210,6 +246,14 @@ fn step(node: Node<'_>) -> Step<'_> {
 fn core_of_type(node: Node<'_>) -> Step<'_> {
     match node.kind() {
         "generic_type" => node.field("type").map_or(Step::Other, Step::Through),
+        "slice_type" | "array_type" | "implicit_length_array_type" => node
+            .field("element")
+            .map_or(Step::Literal, |it| Step::Wrap(it, Wrapper::Sequence)),
+        "map_type" => node
+            .field("value")
+            .map_or(Step::Literal, |it| Step::Wrap(it, Wrapper::Map)),
+        "struct_type" | "function_type" => Step::Shape(types::shape),
+        "interface_type" if node.first_part().is_some() => Step::Shape(types::shape),
         _ => step(node),
     }
 }

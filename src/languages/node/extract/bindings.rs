@@ -4,6 +4,7 @@ use super::symbols::is_import;
 use crate::index::binder::Binder;
 use crate::index::symbols::Step;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
+use crate::model::index::types::Opening;
 use crate::model::index::uses::Marks;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
@@ -217,16 +218,58 @@ fn member<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     }
 }
 
+/// Also what a pattern takes apart.
 pub fn variable(name: Node<'_>) -> Step<'_> {
     let holder = name.parent();
     match holder.kind() {
+        _ if name.kind() == "shorthand_property_identifier_pattern"
+            && holder.kind() == "object_pattern" =>
+        {
+            let whole = pattern(name).parent();
+            if whole.parent().has_keyword("const") || whole.field("type").is_some() {
+                Step::Member(holder, name.text())
+            } else {
+                Step::Unknown
+            }
+        }
+        "pair_pattern" => Step::Through(holder),
+        "variable_declarator" if name.kind() == "object_pattern" => {
+            Step::declared(holder.field("type"), holder.field("value"))
+        }
         "variable_declarator" => Step::declared(
             holder.field("type"),
             holder
                 .field("value")
                 .filter(|_| holder.parent().has_keyword("const")),
         ),
-        "required_parameter" | "optional_parameter" => Step::declared(holder.field("type"), None),
+        "required_parameter" | "optional_parameter" if holder.field("type").is_some() => {
+            Step::declared(holder.field("type"), None)
+        }
+        "required_parameter" if holder.parent().first_part() == Some(holder) => {
+            element_given_to(holder.parent().parent())
+        }
+        "arrow_function" => element_given_to(holder),
+        "for_in_statement" if holder.has_keyword("of") => holder
+            .field("right")
+            .map_or(Step::Unknown, |it| Step::Open(it, Opening::Element)),
+        _ => Step::Unknown,
+    }
+}
+
+/// The first parameter of the callback in `list.map(item => …)`.
+fn element_given_to(callback: Node<'_>) -> Step<'_> {
+    let is_first_argument =
+        callback.parent().kind() == "arguments" && callback.parent().first_part() == Some(callback);
+    let method = callback
+        .parent()
+        .parent()
+        .field("function")
+        .filter(|_| is_first_argument);
+    match method.and_then(|it| it.field("object").zip(it.field_text("property"))) {
+        Some((
+            list,
+            "map" | "flatMap" | "forEach" | "filter" | "find" | "findIndex" | "some" | "every",
+        )) => Step::Open(list, Opening::Element),
         _ => Step::Unknown,
     }
 }

@@ -73,6 +73,22 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
         if pattern.text() == "this" {
             continue;
         }
+        // `...args: [id: string, days?: number]` is a list of parameters.
+        let tuple = parameter
+            .field("type")
+            .and_then(Node::first_part)
+            .filter(|it| it.kind() == "tuple_type" && pattern.kind() == "rest_pattern");
+        if let Some(tuple) =
+            tuple.filter(|it| !it.text().contains("...") && !it.text().contains("void"))
+        {
+            let name = |it: Node<'a>| it.field_text("name").unwrap_or(it.text());
+            list.extend(
+                tuple
+                    .parts()
+                    .map(|it| (name(it), Passing::Either, it.kind().starts_with("optional"))),
+            );
+            continue;
+        }
         if parameter.field("type").is_some_and(may_be_void) {
             return None;
         }

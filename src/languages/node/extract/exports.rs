@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{name_of, pattern_names};
+use crate::base::text::word_offsets;
 use crate::model::facts::{Export, Shape, Surface};
 use crate::syntax::shape::shape;
 use crate::syntax::tree::{Node, Syntax};
@@ -48,6 +49,12 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
     let assigns_exports =
         syntax.text.contains("module.exports") || syntax.text.contains("(exports,");
     surface.has_dynamic_names |= !is_module || assigns_exports;
+    let plain = syntax
+        .statements()
+        .filter(|it| is_literal_export(*it))
+        .count();
+    surface.has_literal_exports =
+        !is_module && plain > 0 && plain == word_offsets(syntax.text, "exports").count();
     let mut seen = FxHashSet::default();
     surface
         .exports
@@ -164,6 +171,26 @@ fn add_exports(statement: Node<'_>, declared: &[Node<'_>], surface: &mut Surface
         surface
             .exports
             .extend(declared.iter().map(|name| Export::new(name.text(), line)));
+    }
+}
+
+/// `exports.name = …`, or `module.exports = { … }` with plain keys.
+fn is_literal_export(statement: Node<'_>) -> bool {
+    let Some((target, value)) = statement
+        .first_part()
+        .and_then(|it| it.field_text("left").zip(it.field("right")))
+    else {
+        return false;
+    };
+    let is_plain =
+        |it: Node<'_>| it.kind() != "spread_element" && it.part("computed_property_name").is_none();
+    match target
+        .strip_prefix("module.")
+        .unwrap_or(target)
+        .strip_prefix("exports")
+    {
+        Some("") => target != "exports" && value.kind() == "object" && value.parts().all(is_plain),
+        member => member.is_some_and(|it| it.starts_with('.')),
     }
 }
 

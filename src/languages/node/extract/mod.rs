@@ -10,6 +10,7 @@ mod mask;
 mod settings;
 mod stylesheet;
 pub mod symbols;
+mod types;
 mod usage;
 
 use std::sync::LazyLock;

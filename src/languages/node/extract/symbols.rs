@@ -3,8 +3,10 @@
 use super::bindings;
 use super::context::{guard, marks, parameters, string};
 use super::name_of;
+use super::types;
 use crate::index::symbols::{Declaration, Step, SymbolRules};
 use crate::model::index::Kind;
+use crate::model::index::types::{Access, Opening, Wrapper};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 
@@ -13,12 +15,20 @@ pub static RULES: SymbolRules = SymbolRules {
     naming_kinds: bindings::NAMING_KINDS,
     mention: bindings::mention,
     variable: bindings::variable,
+    modifiers: types::modifiers,
+    shape_around: |field| Some(field.parent()).filter(|it| it.kind() == "object_type"),
+    parameter_types: types::parameter_types,
+    narrowing_kinds: &["call_expression", "binary_expression"],
+    narrowed: types::narrowed,
     declaring_kinds: &[
         "abstract_class_declaration",
         "abstract_method_signature",
         "assignment_expression",
         "class_declaration",
+        "enum_assignment",
+        "enum_body",
         "enum_declaration",
+        "optional_parameter",
         "export_statement",
         "function_declaration",
         "function_signature",
@@ -48,7 +58,7 @@ pub static RULES: SymbolRules = SymbolRules {
     parameters,
     argument: super::context::argument,
     placeholders: &["null", "undefined"],
-    finish: |_| {},
+    finish: types::read_applications,
 };
 
 fn is_function(node: &Node<'_>) -> bool {
@@ -83,7 +93,7 @@ pub fn is_import(value: Node<'_>) -> bool {
 }
 
 /// Whether an object literal is the whole value of a top-level name.
-fn is_named_object(object: Node<'_>) -> bool {
+pub fn is_named_object(object: Node<'_>) -> bool {
     let holder = object
         .lineage()
         .skip(1)
@@ -236,17 +246,28 @@ fn commonjs_export(assignment: Node<'_>) -> Option<Declaration<'_>> {
 fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
     let known = || Step::declared(node.field("type"), node.field("value"));
     let field = match node.kind() {
-        "public_field_definition" => node.field_text("name").zip(Some(known())),
-        "property_signature"
-            if node.parent().kind() == "interface_body"
-                || node.parent().field_name() == "value" =>
-        {
-            node.field_text("name").zip(Some(known()))
+        "public_field_definition" | "property_signature" => {
+            node.field("name").map(name_of).zip(Some(known()))
         }
-        "required_parameter"
-            if node.part("accessibility_modifier").is_some() || node.has_keyword("readonly") =>
+        "method_signature" if node.parent().kind() == "object_type" => node
+            .field("name")
+            .map(|name| (name_of(name), Step::Unknown)),
+        "enum_assignment" => node
+            .field("name")
+            .map(|name| (name_of(name), Step::Literal)),
+        "enum_body" => {
+            return node
+                .fields("name")
+                .map(|name| (name_of(name), Step::Literal))
+                .collect();
+        }
+        "required_parameter" | "optional_parameter"
+            if node.part("accessibility_modifier").is_some()
+                || node.has_keyword("readonly")
+                || node.part("override_modifier").is_some() =>
         {
-            node.field_text("pattern").zip(Some(known()))
+            node.field_text("pattern")
+                .zip(Some(Step::declared(node.field("type"), None)))
         }
         "pair" if is_named_object(node.parent()) => {
             node.field("key").map(name_of).zip(Some(known()))
@@ -272,19 +293,16 @@ fn has_own_this(this: Node<'_>) -> bool {
     let binder = this
         .lineage()
         .find(|above| is_function(above) && above.kind() != "arrow_function");
-    binder.is_some_and(|it| it.parent().kind() != "class_body" && !is_named_object(it.parent()))
-        || binder.is_some_and(|it| {
-            it.parent().parent().kind() == "class" && it.parent().parent().field_name() != "value"
-        })
-}
-
-/// The value that a property of a pattern is taken from, or the pattern itself when none is written.
-fn destructured(property: Node<'_>) -> Node<'_> {
-    let pattern = property.parent();
-    match pattern.parent().kind() {
-        "variable_declarator" => pattern.parent().field("value").unwrap_or(pattern),
-        _ => pattern,
-    }
+    let class = this
+        .lineage()
+        .find(|above| above.kind() == "class_body")
+        .map(Node::parent);
+    class.is_some_and(|it| it.kind() == "class" && it.field_name() != "value")
+        || binder
+            .and_then(|it| it.field_text("parameters"))
+            .is_some_and(|it| it.starts_with("(this"))
+        || binder
+            .is_some_and(|it| it.parent().kind() != "class_body" && !is_named_object(it.parent()))
 }
 
 fn step(node: Node<'_>) -> Step<'_> {
@@ -302,11 +320,21 @@ fn step(node: Node<'_>) -> Step<'_> {
         "this" => Some(Step::Own),
         // `const { size } = box` reads a member.
         "shorthand_property_identifier_pattern" => {
-            Some(Step::Member(destructured(node), node.text()))
+            Some(Step::Member(types::pattern_around(node), node.text()))
         }
-        "pair_pattern" => node
-            .field("key")
-            .map(|key| Step::Member(destructured(node), name_of(key))),
+        "pair_pattern" => node.field("key").map(|key| {
+            Step::Select(
+                node.parent(),
+                name_of(key),
+                if key.kind() == "property_identifier" {
+                    Access::Any
+                } else {
+                    Access::Quoted
+                },
+            )
+        }),
+        "object_pattern" => Some(bindings::variable(node)),
+        "await_expression" => node.first_part().map(|it| Step::Open(it, Opening::Await)),
         "super" => Some(Step::Super),
         "member_expression" if matches!(node.text(), "Reflect.apply" | "Reflect.construct") => {
             Some(Step::Reflective)
@@ -317,13 +345,12 @@ fn step(node: Node<'_>) -> Step<'_> {
         "new_expression" => node.field("constructor").map(Step::Construct),
         "subscript_expression" => node.field("object").zip(node.field("index")).map(
             |(object, index)| match super::literal(index) {
-                Some(name) => Step::Member(object, name),
+                Some(name) => Step::Select(object, name, Access::Quoted),
                 None => Step::Index(object),
             },
         ),
         "as_expression" if node.parts().count() > 1 => node.parts().last().map(Step::Cast),
         "parenthesized_expression"
-        | "await_expression"
         | "non_null_expression"
         | "satisfies_expression"
         | "as_expression"
@@ -345,23 +372,13 @@ fn step(node: Node<'_>) -> Step<'_> {
 fn core_of_type(node: Node<'_>) -> Step<'_> {
     let inner = match node.kind() {
         "type_annotation" | "parenthesized_type" | "readonly_type" => node.first_part(),
-        "generic_type"
-            if matches!(
-                node.field_text("name"),
-                Some("Promise" | "Readonly" | "Partial" | "Required")
-            ) =>
-        {
-            node.field("type_arguments").and_then(Node::first_part)
+        "generic_type" => return types::generic(node),
+        "object_type" | "intersection_type" => return Step::Shape(types::shape),
+        "array_type" => {
+            return node
+                .first_part()
+                .map_or(Step::Literal, |it| Step::Wrap(it, Wrapper::Sequence));
         }
-        "generic_type"
-            if matches!(
-                node.field_text("name"),
-                Some("Array" | "ReadonlyArray" | "Map" | "Set")
-            ) =>
-        {
-            return Step::Literal;
-        }
-        "generic_type" => node.field("name"),
         "union_type" => {
             match node
                 .parts()
@@ -373,7 +390,7 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
             }
         }
         "predefined_type" if matches!(node.text(), "any" | "unknown" | "object") => None,
-        "predefined_type" | "array_type" | "tuple_type" | "literal_type" => return Step::Literal,
+        "predefined_type" | "tuple_type" | "literal_type" => return Step::Literal,
         "this_type" => return Step::OwnType,
         _ => return step(node),
     };

@@ -5,6 +5,7 @@ use crate::base::text::is_word_byte;
 use crate::index::binder::Binder;
 use crate::index::symbols::Step;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
+use crate::model::index::types::Opening;
 use crate::model::index::uses::Marks;
 use crate::syntax::tree::Node;
 
@@ -212,6 +213,9 @@ pub fn variable(name: Node<'_>) -> Step<'_> {
         }
         _ if is_receiver => Step::Own,
         "assignment" => Step::declared(holder.field("type"), holder.field("right")),
+        "for_statement" | "for_in_clause" => holder
+            .field("right")
+            .map_or(Step::Unknown, |it| Step::Open(it, Opening::Element)),
         "named_expression" => Step::declared(None, holder.field("value")),
         "typed_parameter" | "typed_default_parameter" => Step::declared(holder.field("type"), None),
         _ => Step::Unknown,

@@ -6,6 +6,7 @@ mod exports;
 mod imports;
 pub mod setup_script;
 pub mod symbols;
+mod types;
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

@@ -3,8 +3,10 @@
 use super::bindings;
 use super::context::{self, guard, marks, string};
 use super::literal;
+use super::types;
 use crate::index::symbols::{Declaration, Step, SymbolRules};
 use crate::model::index::Kind;
+use crate::model::index::types::Opening;
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {
@@ -12,9 +14,16 @@ pub static RULES: SymbolRules = SymbolRules {
     naming_kinds: bindings::NAMING_KINDS,
     mention: bindings::mention,
     variable: bindings::variable,
+    modifiers: types::modifiers,
+    shape_around: |_| None,
+    parameter_types: |_| Vec::new(),
+    narrowing_kinds: &["call", "match_statement"],
+    narrowed: types::narrowed,
     declaring_kinds: &[
+        "as_pattern",
         "assignment",
         "class_definition",
+        "for_statement",
         "function_definition",
         "type_alias_statement",
     ],
@@ -137,26 +146,31 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
 }
 
 fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
-    if node.kind() != "assignment" {
+    let Some(whole) = node.field("left").or(node.field("alias")) else {
         return Vec::new();
-    }
-    let name = node.field("left").and_then(|left| match left.kind() {
-        "attribute" if matches!(left.field_text("object"), Some("self" | "cls")) => {
-            left.field_text("attribute")
-        }
-        "identifier" if scope_of(node).is_some_and(|scope| scope.kind() == "class_definition") => {
-            Some(left.text())
-        }
-        _ => None,
+    };
+    let is_group = |it: Node<'_>| it.kind().contains("pattern") || matches!(it.kind(), "tuple" | "list");
+    let field = |target| field_name(target).map(|name| match node.kind() {
+        "assignment" if target == whole => (name, Step::declared(node.field("type"), node.field("right"))),
+        _ => (name, Step::Unknown),
     });
-    name.map(|name| {
-        (
-            name,
-            Step::declared(node.field("type"), node.field("right")),
-        )
-    })
-    .into_iter()
-    .collect()
+    whole.walk(is_group).filter_map(field).collect()
+}
+
+fn field_name(target: Node<'_>) -> Option<&str> {
+    match target.kind() {
+        "attribute" if matches!(target.field_text("object"), Some("self" | "cls")) => target.field_text("attribute"),
+        "identifier" if scope_of(target)?.kind() == "class_definition" => Some(target.text()),
+        _ => None,
+    }
+}
+
+/// `super(Other, self)` starts after another class than the one that it is written in.
+fn is_class_around(name: Node<'_>, call: Node<'_>) -> bool {
+    call.lineage()
+        .find(|it| it.kind() == "class_definition")
+        .and_then(|it| it.field_text("name"))
+        == Some(name.text())
 }
 
 fn step(node: Node<'_>) -> Step<'_> {
@@ -174,7 +188,8 @@ fn step(node: Node<'_>) -> Step<'_> {
         "call" => node.field("function").map(|callee| {
             let first = || node.field("arguments").and_then(Node::first_part);
             match callee.text() {
-                "super" => Step::Super,
+                "super" if first().is_none_or(|class| is_class_around(class, node)) => Step::Super,
+                "super" => Step::Unknown,
                 "getattr" | "methodcaller" | "operator.methodcaller" => Step::Reflective,
                 "cast" | "typing.cast" => first().map_or(Step::Other, Step::Cast),
                 "type" if first().is_some_and(|argument| argument.text() == "self") => {
@@ -190,8 +205,10 @@ fn step(node: Node<'_>) -> Step<'_> {
             .and_then(Node::first_part)
             .zip(node.first_part())
             .map(|(class, name)| Step::Member(class, name.text())),
+        "subscript" if node.part("slice").is_some() => None,
         "subscript" => node.field("value").map(Step::Index),
-        "await" | "parenthesized_expression" | "type" => node.first_part().map(Step::Through),
+        "await" => node.first_part().map(|it| Step::Open(it, Opening::Await)),
+        "parenthesized_expression" | "type" => node.first_part().map(Step::Through),
         // A forward reference.
         "string" if node.parent().kind() == "type" => literal(node).map(Step::Name),
         "string"
@@ -231,7 +248,7 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
             {
                 node.parts().nth(1).map_or(Step::Other, Step::Through)
             }
-            head => head.map_or(Step::Other, Step::Through),
+            head => types::collection(node).unwrap_or(head.map_or(Step::Other, Step::Through)),
         },
         "type_parameter" => node.first_part().map_or(Step::Other, Step::Through),
         "binary_operator" | "union_type" => {

@@ -3,7 +3,7 @@
 mod locate;
 mod manifests;
 mod search;
-mod stdlib;
+pub mod stdlib;
 
 pub use locate::may_be_built;
 pub use manifests::is_manifest;

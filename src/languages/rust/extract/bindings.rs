@@ -5,6 +5,7 @@ use crate::index::binder::Binder;
 use crate::index::definitions::leading;
 use crate::index::symbols::Step;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
+use crate::model::index::types::{Opening, Wrapper};
 use crate::model::index::uses::Marks;
 use crate::syntax::tree::Node;
 
@@ -47,10 +48,8 @@ pub fn pattern(name: Node<'_>) -> Node<'_> {
 
 pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     let (holder, whole) = (node.parent(), pattern(node));
-    let is_in_use = matches!(
-        holder.kind(),
-        "use_declaration" | "use_list" | "use_as_clause" | "scoped_use_list" | "use_wildcard"
-    );
+    let above_path = holder.lineage().find(|it| it.kind() != "scoped_identifier");
+    let is_in_use = above_path.is_some_and(|it| it.kind().contains("use_"));
     let (kind, spaces) = match (holder.kind(), node.field_name()) {
         ("token_tree", _) => return token(node, binder),
         _ if node.kind().ends_with("literal") || node.text() == "Self" => return,
@@ -190,7 +189,18 @@ fn token<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
         let binding = binder.declare(node, BindingKind::Repeatable, node);
         (binding.spaces, binding.marks) = (Spaces::all(), Marks::ALTERNATIVE);
     } else if !before.ends_with(['.', '\'']) && !before.ends_with("::") || before.ends_with("..") {
-        binder.refer(node, Spaces::all()).marks |= Marks::UNSURE;
+        let is_key = after.starts_with([':', '=', '!'])
+            && !after.starts_with("::")
+            && !after.starts_with("==")
+            && !after.starts_with("!=");
+        let is_attribute = |it: Node<'_>| it.kind() == "token_tree" && text[..it.span().start].trim_end_matches('!').ends_with('#');
+        let reference = binder.refer(node, Spaces::all());
+        if is_key || node.lineage().any(is_attribute) || is_keyword(node.text()) || reference.marks.contains(Marks::ALTERNATIVE) {
+            reference.marks |= Marks::UNSURE;
+        }
+        reference
+            .marks
+            .set(Marks::RECEIVER, after.starts_with("::"));
     }
 }
 
@@ -200,7 +210,56 @@ pub fn variable(name: Node<'_>) -> Step<'_> {
         "let_declaration" | "parameter" => {
             Step::declared(holder.field("type"), holder.field("value"))
         }
-        "type_parameter" => Step::declared(None, holder.field("bounds").and_then(Node::first_part)),
+        "type_parameter" => holder
+            .field("bounds")
+            .and_then(Node::first_part)
+            .map_or(Step::Unknown, |it| Step::Wrap(it, Wrapper::Unsure)),
+        "for_expression" => holder
+            .field("value")
+            .map_or(Step::Unknown, |it| Step::Open(it, Opening::Element)),
+        "ref_pattern" | "mut_pattern" | "tuple_struct_pattern" => {
+            let whole = if holder.kind() == "tuple_struct_pattern" {
+                holder
+            } else {
+                holder.parent()
+            };
+            let above = whole.parent();
+            let matched = if above.kind() == "match_pattern" {
+                above.parent().parent().parent()
+            } else {
+                above
+            };
+            let is_contents = matches!(whole.field_text("type"), Some("Some" | "Ok"))
+                && matches!(
+                    matched.kind(),
+                    "let_declaration" | "let_condition" | "match_expression"
+                );
+            matched
+                .field("value")
+                .filter(|_| is_contents)
+                .map_or(Step::Unknown, |it| Step::Open(it, Opening::Try))
+        }
         _ => Step::Unknown,
     }
+}
+
+/// Among a macro's arguments the grammar takes these for names.
+fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "break"
+            | "continue"
+            | "else"
+            | "in"
+            | "move"
+            | "ref"
+            | "dyn"
+            | "yield"
+            | "extern"
+            | "raw"
+            | "Self"
+            | "_"
+            | "try"
+            | "box"
+    )
 }

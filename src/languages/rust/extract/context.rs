@@ -1,5 +1,6 @@
 //! What surrounds a use in Rust, and what a function takes.
 
+use crate::index::definitions::leading;
 use crate::index::symbols::Argument;
 use crate::index::symbols::Parameters;
 use crate::model::index::uses::{Marks, Passing, Receiver};
@@ -29,7 +30,13 @@ pub fn marks(node: Node<'_>) -> Marks {
     let holder = node.parent();
     match node.kind() {
         "block" if holder.kind() == "function_item" => Marks::DEFERRED,
-        "macro_definition" | "attribute_item" => Marks::UNSURE,
+        "macro_definition" | "attribute_item" => Marks::UNSURE | Marks::MAY_DECLARE,
+        "inner_attribute_item" => Marks::UNSURE,
+        "function_item" | "impl_item" | "mod_item" | "trait_item" | "struct_item" | "enum_item"
+            if is_rewritten(node) =>
+        {
+            Marks::MAY_BE_SUPPLIED
+        }
         "token_tree" => {
             let before = node.syntax.text[..node.span().start].trim_end();
             let called = before.strip_suffix('!').map(|rest| {
@@ -39,12 +46,69 @@ pub fn marks(node: Node<'_>) -> Marks {
                 &rest[start..]
             });
             match called {
-                Some(name) if !name.is_empty() && !takes_expressions(name) => Marks::UNSURE,
+                Some(name) if !name.is_empty() && !takes_expressions(name) => {
+                    let is_statement = matches!(
+                        holder.parent().kind(),
+                        "" | "source_file" | "expression_statement" | "declaration_list" | "block"
+                    );
+                    let only_reports = matches!(
+                        name,
+                        "trace"
+                            | "debug"
+                            | "info"
+                            | "warn"
+                            | "error"
+                            | "bail"
+                            | "ensure"
+                            | "unreachable"
+                            | "todo"
+                    );
+                    if is_statement && !only_reports {
+                        Marks::UNSURE | Marks::MAY_DECLARE
+                    } else {
+                        Marks::UNSURE
+                    }
+                }
+                // Its arguments may bind names of their own.
+                Some(name)
+                    if name.contains("matches")
+                        || ["|", "let ", "for ", "=>", "fn ", "use "]
+                            .iter()
+                            .any(|it| node.text().contains(it)) =>
+                {
+                    Marks::ALTERNATIVE
+                }
                 _ => Marks::empty(),
             }
         }
         _ => Marks::empty(),
     }
+}
+
+/// Whether an attribute macro may rewrite an item. The helpers of a derive change nothing.
+fn is_rewritten(item: Node<'_>) -> bool {
+    let attributes = || {
+        leading(item)
+            .filter(|it| it.kind() == "attribute_item")
+            .filter_map(Node::first_part)
+            .map(Node::text)
+    };
+    let is_harmless = |it: &str| {
+        is_built_in(it)
+            || it.contains("derive")
+            || ["test", "main", "async_trait"].iter().any(|name| {
+                it.split('(')
+                    .next()
+                    .is_some_and(|it| it.ends_with(name) && !it.ends_with("proptest"))
+            })
+    };
+    let first_derive = attributes()
+        .collect::<Vec<_>>()
+        .iter()
+        .rposition(|it| it.contains("derive"));
+    attributes()
+        .skip(first_derive.unwrap_or(0))
+        .any(|it| !is_harmless(it) && !it.starts_with("cfg_attr"))
 }
 
 /// Whether an attribute is the compiler's own, as opposed to a macro that may rewrite its item or add others.

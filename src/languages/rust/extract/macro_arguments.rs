@@ -1,6 +1,7 @@
 //! Finds paths and calls in the arguments of a Rust macro, which the grammar gives only as a row of tokens.
 
 use crate::index::symbols::{Builder, Step};
+use crate::model::index::types::Access;
 use crate::model::index::uses::{Arguments, Call, Marks};
 use crate::model::index::{Expression, ExpressionId};
 use crate::syntax::tree::Node;
@@ -38,7 +39,7 @@ fn count_arguments(list: Node<'_>) -> Option<Arguments> {
         .filter(|token| !token.kind().ends_with("comment"))
     {
         match token.text() {
-            "|" | "<" | "#" | "$" | ":" => return None,
+            "|" | "<" | "#" | "$" | ":" | ".." => return None,
             "(" | ")" | "," => is_open = false,
             _ if !is_open => (positional, is_open) = (positional + 1, true),
             _ => {}
@@ -59,7 +60,20 @@ pub fn read<'a>(builder: &mut Builder<'a>, tree: Node<'a>) {
             at += 1;
             let base = value.unwrap_or_else(|| builder.intern(Expression::Opaque));
             let name = builder.text(row.text(at));
-            Some(builder.intern(Expression::Member(base, name)))
+            let is_call = row.text(at + 1).starts_with('(') || row.text(at + 1) == "::";
+            let member = builder.intern(Expression::Member(
+                base,
+                name,
+                if is_call {
+                    Access::Method
+                } else {
+                    Access::Field
+                },
+            ));
+            if !is_call {
+                builder.add_mention(row.0[at], member);
+            }
+            Some(member)
         } else if row.is_name(at) {
             start = token.span().start;
             Some(read_path(builder, &row, &mut at))
@@ -77,7 +91,7 @@ pub fn read<'a>(builder: &mut Builder<'a>, tree: Node<'a>) {
             };
             builder.add_call(row.0[at - 1], callee, token.line(), call);
             Some(builder.intern(Expression::Call(callee)))
-        } else if row.opens(at, '[') {
+        } else if row.opens(at, '[') && !token.text().contains("..") {
             value.map(|base| builder.intern(Expression::Index(base)))
         } else {
             start = token.span().start;
@@ -102,7 +116,7 @@ fn read_path<'a>(builder: &mut Builder<'a>, row: &Row<'a>, at: &mut usize) -> Ex
             builder.intern(Expression::Opaque),
             builder.text(row.text(*at)),
         );
-        return builder.intern(Expression::Member(base, name));
+        return builder.intern(Expression::Member(base, name, Access::Any));
     }
     if matches!(row.text(*at + 1), ":" | "=") {
         builder.binder.marks[first.index as usize] |= Marks::UNSURE;

@@ -6,6 +6,7 @@ mod macro_arguments;
 mod mask;
 mod paths;
 pub mod symbols;
+mod types;
 mod use_tree;
 mod wrapped_items;
 

@@ -2,8 +2,10 @@
 
 use super::bindings;
 use super::context::{marks, parameters, string};
+use super::types;
 use super::use_tree::LONGEST_PATH;
 use crate::index::symbols::{Builder, Declaration, Step, SymbolRules};
+use crate::model::index::types::{Access, Opening, Wrapper};
 use crate::model::index::{Expression, ExpressionId, Kind};
 use crate::syntax::tree::Node;
 
@@ -12,8 +14,16 @@ pub static RULES: SymbolRules = SymbolRules {
     naming_kinds: bindings::NAMING_KINDS,
     mention: bindings::mention,
     variable: bindings::variable,
+    modifiers: types::modifiers,
+    shape_around: types::variant_around,
+    parameter_types: |_| Vec::new(),
+    narrowing_kinds: &[],
+    narrowed: |_| Vec::new(),
     declaring_kinds: &[
+        "associated_type",
         "const_item",
+        "enum_variant",
+        "ordered_field_declaration_list",
         "enum_item",
         "field_declaration",
         "function_item",
@@ -28,7 +38,7 @@ pub static RULES: SymbolRules = SymbolRules {
     ],
     guarding_kinds: &[],
     declaration,
-    fields,
+    fields: types::fields,
     step,
     core_of_type,
     is_inert,
@@ -39,12 +49,11 @@ pub static RULES: SymbolRules = SymbolRules {
     parameters,
     argument: super::context::argument,
     placeholders: &["None"],
-    finish: read_implementations,
+    finish: |builder| {
+        read_implementations(builder);
+        types::read_applications(builder)
+    },
 };
-
-/// Types through which a method call reaches the first type argument, at once or after `?` or `unwrap`.
-const WRAPPERS: [&str; 6] = ["Box", "Rc", "Arc", "Pin", "Option", "Result"];
-const UNWRAPPING: [&str; 5] = ["unwrap", "expect", "clone", "as_ref", "as_mut"];
 
 fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
     let holder = Some(node.parent().parent())
@@ -79,7 +88,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
                 ..typed(kind, "return_type")?
             })
         }
-        "struct_item" | "enum_item" | "union_item" => named(Kind::Type),
+        "struct_item" | "enum_item" | "union_item" | "associated_type" => named(Kind::Type),
         "type_item" => typed(Kind::Type, "type"),
         "const_item" | "static_item" => typed(Kind::Constant, "type"),
         "trait_item" => Some(Declaration {
@@ -114,18 +123,6 @@ fn read_implementations(builder: &mut Builder<'_>) {
             builder.symbols.implementations.push(implementation);
         }
     }
-}
-
-fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
-    let name =
-        if node.kind() == "field_declaration" && node.parent().parent().kind() == "struct_item" {
-            node.field_text("name")
-        } else {
-            None
-        };
-    name.map(|name| (name, Step::declared(node.field("type"), None)))
-        .into_iter()
-        .collect()
 }
 
 fn path<'a>(builder: &mut Builder<'a>, node: Node<'a>, depth: usize) -> ExpressionId {
@@ -164,7 +161,7 @@ pub fn path_of<'a>(
     };
     for name in path.iter().skip(1) {
         let name = builder.text(*name);
-        value = builder.intern(Expression::Member(value, name));
+        value = builder.intern(Expression::Member(value, name, Access::Method));
     }
     value
 }
@@ -186,28 +183,51 @@ fn step(node: Node<'_>) -> Step<'_> {
             .zip(node.field_text("name"))
             .map(|(qualifier, name)| Step::Member(qualifier, name)),
         "scoped_identifier" | "scoped_type_identifier" => Some(Step::Path(path)),
-        "field_expression" => node
-            .field("value")
-            .zip(node.field_text("field"))
-            .map(|(object, name)| Step::Member(object, name)),
+        "field_expression" => {
+            node.field("value")
+                .zip(node.field_text("field"))
+                .map(|(object, name)| {
+                    Step::Select(
+                        object,
+                        name,
+                        if node.field_name() == "function" {
+                            Access::Method
+                        } else {
+                            Access::Field
+                        },
+                    )
+                })
+        }
         "call_expression" => {
             node.field("function")
                 .map(|callee| match callee.field_text("field") {
-                    Some(method) if UNWRAPPING.contains(&method) => {
-                        callee.field("value").map_or(Step::Other, Step::Through)
-                    }
+                    Some("unwrap" | "expect") => callee
+                        .field("value")
+                        .map_or(Step::Other, |it| Step::Open(it, Opening::Try)),
+                    Some("clone") => callee.field("value").map_or(Step::Other, Step::Through),
                     _ => Step::Call(callee),
                 })
         }
         "struct_expression" => node.field("name").map(Step::Cast),
+        "index_expression"
+            if node.parts().nth(1).is_some_and(|it| {
+                it.kind() == "range_expression" || it.text().contains("range")
+            }) =>
+        {
+            None
+        }
         "index_expression" => node.first_part().map(Step::Index),
+        "try_expression" => node.first_part().map(|it| Step::Open(it, Opening::Try)),
+        "await_expression" => node.first_part().map(|it| Step::Open(it, Opening::Await)),
+        "unary_expression" if node.text() != "*self" => {
+            node.first_part().map(|it| Step::Wrap(it, Wrapper::Unsure))
+        }
+        "enum_variant" => Some(Step::Shape(types::variant)),
         "generic_function"
         | "generic_type"
         | "generic_type_with_turbofish"
         | "bracketed_type"
         | "qualified_type"
-        | "try_expression"
-        | "await_expression"
         | "parenthesized_expression"
         | "unary_expression" => node.first_part().map(Step::Through),
         "reference_expression" => node.field("value").map(Step::Through),
@@ -223,23 +243,21 @@ fn step(node: Node<'_>) -> Step<'_> {
 
 fn core_of_type(node: Node<'_>) -> Step<'_> {
     let inner = match node.kind() {
-        "reference_type" | "pointer_type" => node.field("type"),
+        "reference_type" => node.field("type"),
+        "pointer_type" => {
+            return node
+                .field("type")
+                .map_or(Step::Other, |it| Step::Wrap(it, Wrapper::Unsure));
+        }
         "dynamic_type" | "abstract_type" => node.field("trait"),
         "bounded_type" => node.first_part(),
-        "generic_type" => match node
-            .field("type")
-            .and_then(|head| head.leaves().last())
-            .map_or("", Node::text)
-        {
-            head if WRAPPERS.contains(&head) => node
-                .field("type_arguments")
-                .and_then(|list| list.parts().find(|it| it.kind() != "lifetime")),
-            "Vec" | "HashMap" | "HashSet" | "BTreeMap" | "BTreeSet" | "VecDeque" => {
-                return Step::Literal;
-            }
-            _ => node.field("type"),
-        },
-        "array_type" | "tuple_type" | "unit_type" => return Step::Literal,
+        "generic_type" => return types::generic(node),
+        "array_type" => {
+            return node
+                .field("element")
+                .map_or(Step::Literal, |it| Step::Wrap(it, Wrapper::Sequence));
+        }
+        "tuple_type" | "unit_type" => return Step::Literal,
         "type_identifier" if node.text() == "String" => return Step::Literal,
         _ => return step(node),
     };

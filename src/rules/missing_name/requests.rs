@@ -1,14 +1,17 @@
-//! Lists the names that a file wants of local modules, each with what a lookup makes of it.
+//! Lists the names that a file asks of local modules, each with what a lookup makes of it.
 
 use rustc_hash::FxHashMap;
 
+use crate::languages::checker::{Bar, User};
+use crate::languages::support;
+use crate::model::facts::Timing;
 use crate::model::facts::{self, Import};
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, ExpressionId, Symbols};
 use crate::model::view::FileId;
 use crate::names::definitions::Definitions;
-use crate::names::values::{Evaluator, Meaning, Value};
-use crate::names::{Checks, Lookup, ModuleId, Names, Route, Target, declares};
+use crate::names::values::{Evaluator, Value};
+use crate::names::{Lookup, ModuleId, Names, Route, Target};
 use crate::resolve::{Outcome, Part};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,12 +19,10 @@ pub enum Form {
     Import,
     /// `module.name`.
     Member,
-    /// A name with no import, such as a Go package's own.
-    Bare,
 }
 
 #[derive(Clone)]
-pub struct Want<'a> {
+pub struct Request<'a> {
     pub module: ModuleId,
     pub name: &'a str,
     pub form: Form,
@@ -29,13 +30,15 @@ pub struct Want<'a> {
     pub last_line: u32,
     pub import: Option<u32>,
     pub lookup: Lookup<'a>,
+    /// Why the name is absent for this user, though the module has it.
+    pub bar: Option<Bar>,
     /// Resolution could not rule out a submodule of this name.
     pub is_doubted: bool,
     /// Resolution found neither a submodule nor a binding, so `broken_import` looks at it too.
     is_unresolved: Option<bool>,
 }
 
-impl Want<'_> {
+impl Request<'_> {
     /// Whether this is `from package import x` where `x` was a submodule, or can only be meant as one.
     pub fn is_submodule_import(&self, former: &[Target<'_>]) -> bool {
         self.is_unresolved
@@ -48,47 +51,82 @@ impl Want<'_> {
     }
 }
 
-pub fn wants<'a>(
+pub fn requests<'a>(
     definitions: &Definitions<'a>,
     file: FileId,
     is_asked: impl Fn(&str) -> bool,
-) -> Vec<Want<'a>> {
+) -> Vec<Request<'a>> {
     let names = &definitions.names;
     let checks = names.rules(file).checks(names, file);
-    let mut wants = Vec::new();
+    let mut requests = Vec::new();
     for (index, import) in (0..).zip(names.facts.imports(file)) {
         let is_checked = match import.form {
             facts::Form::Declaration | facts::Form::ReExport | facts::Form::Path => {
                 checks.imported_names
             }
             facts::Form::Call => checks.members,
+            facts::Form::Require => checks.imported_names,
             _ => false,
         };
         if is_checked && !import.is_optional {
-            add_imported(names, file, (index, import), &is_asked, &mut wants);
+            add_imported(names, file, (index, import), &is_asked, &mut requests);
         }
     }
-    if let Some(symbols) = definitions.symbols(file) {
-        let sure = symbols
-            .uses()
-            .iter()
-            .filter(|used| !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE));
-        let asked =
-            sure.filter(|used| symbols.last_name_of(used.expression).is_some_and(&is_asked));
-        // A large file has each expression many times.
-        let mut known = FxHashMap::default();
-        for used in asked {
-            let want = known
-                .entry((used.expression, may_be_in_class_body(used)))
-                .or_insert_with(|| want_of_use(definitions, file, symbols, used, checks));
-            wants.extend(want.clone().map(|want| Want {
-                line: used.line,
-                last_line: used.line,
-                ..want
-            }));
+    let Some((symbols, language)) = definitions
+        .symbols(file)
+        .zip(names.view.class(file).language())
+    else {
+        return requests;
+    };
+    let apply_bar = |request: &mut Request<'a>, marks: Marks| {
+        if let Lookup::Found(found) = &request.lookup {
+            let user = User {
+                definitions,
+                file,
+                symbols,
+                line: request.line,
+                marks,
+                is_imported: true,
+            };
+            request.bar = support(language)
+                .checker
+                .bar(user, request.module.file, request.name, &found.targets)
+                .filter(|_| request.module.file != file);
+        }
+        if request.bar.is_some() {
+            request.lookup = Lookup::Absent;
+        }
+    };
+    for request in &mut requests {
+        let import = request
+            .import
+            .map(|it| &names.facts.imports(file)[it as usize]);
+        apply_bar(
+            request,
+            if import.is_some_and(|it| it.timing == Timing::Never) {
+                Marks::ERASED
+            } else {
+                Marks::empty()
+            },
+        );
+    }
+    let sure = symbols
+        .uses()
+        .iter()
+        .filter(|used| checks.members && !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE));
+    // A large file has each expression many times.
+    let mut known = FxHashMap::default();
+    for used in sure.filter(|used| symbols.last_name_of(used.expression).is_some_and(&is_asked)) {
+        let request = known
+            .entry(used.expression)
+            .or_insert_with(|| request_of_use(definitions, file, symbols, used));
+        if let Some(mut request) = request.clone() {
+            (request.line, request.last_line) = (used.line, used.line);
+            apply_bar(&mut request, used.marks);
+            requests.push(request);
         }
     }
-    wants
+    requests
 }
 
 fn add_imported<'a>(
@@ -96,7 +134,7 @@ fn add_imported<'a>(
     file: FileId,
     (index, import): (u32, &'a Import),
     is_asked: &impl Fn(&str) -> bool,
-    wants: &mut Vec<Want<'a>>,
+    requests: &mut Vec<Request<'a>>,
 ) {
     let is_path = import.specifier.contains("::");
     let selectors = (0..)
@@ -125,7 +163,7 @@ fn add_imported<'a>(
         let own = references
             .iter()
             .find(|it| matches!(it.part, Part::Name(at, _) if Some(at) == selector));
-        wants.push(Want {
+        requests.push(Request {
             module,
             name,
             form: Form::Import,
@@ -133,6 +171,7 @@ fn add_imported<'a>(
             last_line: import.last_line,
             import: Some(index),
             lookup,
+            bar: None,
             is_doubted: own.is_some_and(|it| matches!(it.outcome, Outcome::Gap(_))),
             is_unresolved: own
                 .filter(|it| it.outcome == Outcome::Missing)
@@ -162,75 +201,40 @@ fn end_of<'a>(names: &Names<'a>, route: &Route<'a>) -> Option<(ModuleId, &'a str
     }
 }
 
-fn want_of_use<'a>(
+fn request_of_use<'a>(
     definitions: &Definitions<'a>,
     file: FileId,
     symbols: &'a Symbols,
     used: &Use,
-    checks: Checks,
-) -> Option<Want<'a>> {
-    let names = &definitions.names;
-    let (module, name, form, lookup) = match symbols.expression(used.expression) {
-        Expression::Member(base, name) if checks.members && is_plain_path(symbols, base) => {
-            let Meaning {
-                value: Value::Module(module),
-                is_sure: true,
-                ..
-            } = Evaluator::new(definitions).meaning(file, base)
-            else {
-                return None;
-            };
-            (
-                module,
-                symbols.text(name),
-                Form::Member,
-                names.lookup(module, symbols.text(name)),
-            )
-        }
-        Expression::Name(name, scope) if checks.bare_names => {
-            let (module, name) = (ModuleId { file, scope }, symbols.text(name));
-            let lookup = names.lookup_inside(module, name);
-            // The body of a Python class sees the class's own names.
-            let is_in_class_body = checks.has_class_scope && may_be_in_class_body(used);
-            if !matches!(lookup, Lookup::Found(_))
-                && (names.rules(file).is_built_in(name)
-                    || is_in_class_body && has_member(symbols, name))
-            {
-                return None;
-            }
-            (module, name, Form::Bare, lookup)
-        }
-        _ => return None,
+) -> Option<Request<'a>> {
+    let Expression::Member(base, name, _) = symbols.expression(used.expression) else {
+        return None;
     };
-    Some(Want {
+    let meaning =
+        is_plain_path(symbols, base).then(|| Evaluator::new(definitions).meaning(file, base))?;
+    let (Value::Module(module), true, name) = (meaning.value, meaning.is_sure, symbols.text(name))
+    else {
+        return None;
+    };
+    let (line, lookup) = (used.line, definitions.names.lookup(module, name));
+    Some(Request {
         module,
         name,
-        form,
-        line: used.line,
-        last_line: used.line,
+        form: Form::Member,
+        line,
+        last_line: line,
         import: None,
         lookup,
+        bar: None,
         is_doubted: false,
         is_unresolved: None,
     })
 }
 
-fn may_be_in_class_body(used: &Use) -> bool {
-    used.owner.is_some() && !used.marks.contains(Marks::DEFERRED)
-}
-
 /// Only a name, or names joined by dots, can stand for a module with certainty.
 fn is_plain_path(symbols: &Symbols, expression: ExpressionId) -> bool {
     match symbols.expression(expression) {
-        Expression::Member(base, _) => is_plain_path(symbols, base),
+        Expression::Member(base, _, _) => is_plain_path(symbols, base),
         other => matches!(other, Expression::Name(..) | Expression::Path(..)),
     }
-}
-
-fn has_member(symbols: &Symbols, name: &str) -> bool {
-    declares(symbols, name)
-        || symbols
-            .fields
-            .iter()
-            .any(|field| symbols.text(field.name) == name)
 }

@@ -1,0 +1,222 @@
+//! What a language says of the code that seems broken. Most of this searches the view, so it is asked only before a finding.
+
+use rustc_hash::FxHashSet;
+
+use crate::base::text::{Lines, word_offsets};
+use crate::model::code::Level;
+use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
+use crate::model::index::uses::{Marks, Use};
+use crate::model::index::{Expression, ExpressionId, Symbols};
+use crate::model::view::FileId;
+use crate::names::Target;
+use crate::names::definitions::{Definitions, Symbol};
+use crate::names::lineage::Lineage;
+
+/// How sure it is that a name which was not found is not there, from the least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Absence {
+    /// Something supplies it, or well may.
+    Supplied,
+    /// What cannot be read may always have had it, as a base from another package may. Losing it is only a warning.
+    Shared,
+    /// Something may supply names, but is unlikely to make up for a plain definition that was lost.
+    Open,
+    Likely,
+    Closed,
+}
+
+/// The code that uses a name.
+#[derive(Clone, Copy)]
+pub struct User<'u, 'a> {
+    pub definitions: &'u Definitions<'a>,
+    pub file: FileId,
+    pub symbols: &'a Symbols,
+    pub line: u32,
+    pub marks: Marks,
+    pub is_imported: bool,
+}
+
+/// Why a name that exists is out of a user's reach.
+#[derive(Clone, Copy)]
+pub struct Bar {
+    /// Completes the sentence "`name` ...".
+    pub reason: &'static str,
+    pub cure: &'static str,
+    pub absence: Absence,
+}
+
+/// A name that nothing uses.
+pub struct Unused<'a> {
+    pub name: &'a str,
+    pub line: u32,
+    pub kind: BindingKind,
+}
+
+pub trait Checker: Sync {
+    /// Whether the language or its usual hosts have the name. This one is asked of every free name.
+    fn is_built_in(&self, name: &str) -> bool;
+
+    /// For a name that neither the file nor a lookup finds.
+    fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence;
+
+    /// For a name that the lookup in `module` led to some targets.
+    fn bar(
+        &self,
+        user: User<'_, '_>,
+        module: FileId,
+        name: &str,
+        targets: &[Target<'_>],
+    ) -> Option<Bar>;
+
+    /// For a member that no local type of a lineage declares.
+    fn member(
+        &self,
+        user: User<'_, '_>,
+        lineage: &Lineage<'_>,
+        name: &str,
+        expression: Option<Expression>,
+    ) -> Absence;
+
+    /// Whether something other than a function's own text may decide what a call of it takes.
+    fn may_take_otherwise(&self, user: User<'_, '_>, call: &Use, function: Symbol) -> bool;
+
+    /// What a second binding of a name in one scope is, if it is a fault.
+    fn clash(
+        &self,
+        user: User<'_, '_>,
+        scope: ScopeKind,
+        first: &Binding,
+        second: &Binding,
+    ) -> Option<Level>;
+
+    /// Whether two files that share their names are sure to be built together.
+    fn are_built_together(&self, _: &Definitions<'_>, _: FileId, _: FileId) -> bool {
+        false
+    }
+
+    fn unused<'a>(&self, user: User<'_, 'a>) -> Vec<Unused<'a>>;
+
+    /// The line that would give the user a name as a neighbour has it.
+    fn import_line(&self, user: User<'_, '_>, neighbour: FileId, name: &str) -> Option<String>;
+}
+
+/// Whether a list of words, with white space between them, has one.
+pub fn is_among(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|known| known == name)
+}
+
+impl<'a> User<'_, 'a> {
+    pub fn path(&self) -> &'a str {
+        self.definitions.names.view.path(self.file)
+    }
+
+    pub fn text_of(&self, file: FileId) -> String {
+        self.definitions
+            .names
+            .view
+            .text(file)
+            .ok()
+            .flatten()
+            .unwrap_or_default()
+    }
+
+    /// The files of the user's language whose names or strings hold a word.
+    pub fn mentioning(&self, word: &str) -> Vec<(FileId, &'a Symbols)> {
+        let names = &self.definitions.names;
+        let files = names
+            .view
+            .class(self.file)
+            .language()
+            .map(|it| names.facts.mentioning(it, word));
+        files
+            .into_iter()
+            .flatten()
+            .filter_map(|file| Some((file, self.definitions.symbols(file)?)))
+            .collect()
+    }
+
+    /// The bindings that no reference reads. Those of one name in one scope count as one.
+    pub fn unread(&self) -> Vec<&'a Binding> {
+        let bindings = &self.symbols.bindings;
+        let reads = self
+            .symbols
+            .references
+            .iter()
+            .filter(|it| !it.marks.contains(Marks::WRITTEN));
+        let read: FxHashSet<_> = reads
+            .filter_map(|it| match it.referent {
+                Referent::Bound(id) => bindings.get(id.0 as usize).map(|it| (it.scope, &it.name)),
+                Referent::Free(..) => None,
+            })
+            .collect();
+        bindings
+            .iter()
+            .filter(|it| !read.contains(&(it.scope, &it.name)))
+            .collect()
+    }
+
+    /// The unread imports and local variables whose names stand nowhere else in the text, not even in a string or a comment.
+    pub fn never_mentioned(&self) -> Vec<Unused<'a>> {
+        let is_in_question = |it: &&Binding| match it.kind {
+            BindingKind::Import => true,
+            BindingKind::Variable => {
+                it.marks.contains(Marks::DEFERRED)
+                    && self.symbols.scopes[it.scope.0 as usize].kind != ScopeKind::Class
+            }
+            _ => false,
+        };
+        let mut unread: Vec<_> = self
+            .unread()
+            .into_iter()
+            .filter(is_in_question)
+            .filter(|it| !it.name.starts_with('_'))
+            .collect();
+        if !unread.is_empty() {
+            let text = self.text_of(self.file);
+            let lines = Lines::new(&text);
+            unread.retain(|it| {
+                word_offsets(&text, &it.name).all(|at| lines.line_of(at) == it.at.line)
+            });
+        }
+        unread
+            .into_iter()
+            .map(|it| Unused {
+                name: &it.name,
+                line: it.at.line,
+                kind: it.kind,
+            })
+            .collect()
+    }
+}
+
+/// The objects whose member of some name a file assigns.
+pub fn assigned_objects<'s>(
+    symbols: &'s Symbols,
+    name: &'s str,
+) -> impl Iterator<Item = ExpressionId> {
+    let written = symbols
+        .uses()
+        .iter()
+        .filter(|it| it.marks.contains(Marks::WRITTEN));
+    written.filter_map(move |it| match symbols.expression(it.expression) {
+        Expression::Member(object, member, _) if symbols.text(member) == name => Some(object),
+        _ => None,
+    })
+}
+
+/// Whether an expression is `self`, `this` or `cls`.
+pub fn is_own(symbols: &Symbols, object: ExpressionId) -> bool {
+    match symbols.expression(object) {
+        Expression::Instance(inner) | Expression::Wrapped(inner, _) => is_own(symbols, inner),
+        other => matches!(other, Expression::Local(_)),
+    }
+}
+
+/// Whether a name stands free, in text that could not be read as code.
+pub fn may_declare(symbols: &Symbols, name: &str) -> bool {
+    let mut unread = symbols
+        .references
+        .iter()
+        .filter(|it| it.marks.contains(Marks::MAY_DECLARE));
+    unread.any(|it| matches!(&it.referent, Referent::Free(own, _) if own == name))
+}

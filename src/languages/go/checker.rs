@@ -1,0 +1,304 @@
+//! What Go's compiler would say of names and members.
+
+use rustc_hash::FxHashSet;
+
+use super::names::{PackageNames, package_name};
+use super::resolve::build_of;
+use crate::base::path;
+use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
+use crate::model::code::Level;
+use crate::model::facts::{Build, Form, Import, Selector};
+use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeId, ScopeKind};
+use crate::model::index::types::Modifiers;
+use crate::model::index::uses::{Marks, Use};
+use crate::model::index::{Expression, Symbols};
+use crate::model::view::FileId;
+use crate::names::definitions::{Definitions, Symbol};
+use crate::names::lineage::Lineage;
+use crate::names::values::Evaluator;
+use crate::names::{Lookup, NameRules, Target};
+use crate::resolve::Outcome;
+
+pub struct Checks;
+
+const BASIC_TYPES: &str = "bool byte complex64 complex128 float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr";
+const BUILT_INS: &str = "any comparable error true false iota nil append cap clear close complex copy delete imag len make max min new panic print println real recover";
+
+/// An import that binds a name, and that name if it is certain.
+struct Package<'a> {
+    import: &'a Import,
+    name: Option<&'a str>,
+}
+
+impl Package<'_> {
+    /// A package from elsewhere may have any name, but most are named as their paths suggest.
+    fn may_be_called(&self, qualifier: &str) -> bool {
+        let plain = |text: &str| text.to_lowercase().replace(['-', '_', '.'], "");
+        let mut last_parts = self.import.specifier.rsplit('/').take(2);
+        self.name.map_or_else(
+            || last_parts.any(|it| plain(it).contains(&plain(qualifier))),
+            |name| name == qualifier,
+        )
+    }
+}
+
+fn packages<'a>(definitions: &Definitions<'a>, file: FileId) -> Vec<Package<'a>> {
+    let names = &definitions.names;
+    let package = |(index, import): (u32, &'a Import)| {
+        let is_standard = !import
+            .specifier
+            .split('/')
+            .next()
+            .unwrap_or("")
+            .contains('.');
+        let name = match (
+            import.selectors.first(),
+            names
+                .imports
+                .references(file, index)
+                .first()
+                .map(|it| it.outcome),
+        ) {
+            (Some(selector), _) => Some(selector.local()),
+            (None, Some(Outcome::Edge(target, _))) => package_name(names, target),
+            (None, Some(Outcome::External)) if is_standard => {
+                import.specifier.rsplit('/').find(|it| *it != "v2")
+            }
+            _ => None,
+        };
+        Package { import, name }
+    };
+    let declarations = (0..)
+        .zip(names.facts.imports(file))
+        .filter(|(_, it)| it.form == Form::Declaration && it.specifier != "C");
+    declarations
+        .map(package)
+        .filter(|it| !matches!(it.name, Some("_" | Selector::ALL)))
+        .collect()
+}
+
+/// The names before a dot that the package does not declare, so that each must be an import's.
+fn qualifiers<'a>(user: User<'_, 'a>) -> FxHashSet<&'a str> {
+    let free = user
+        .symbols
+        .references
+        .iter()
+        .filter_map(|it| match &it.referent {
+            Referent::Free(name, _) if it.marks.contains(Marks::RECEIVER) => Some(name.as_str()),
+            _ => None,
+        });
+    let mut names: FxHashSet<_> = free.collect();
+    names.retain(|name| {
+        !matches!(
+            user.definitions.names.lookup(user.file.into(), name),
+            Lookup::Found(_)
+        )
+    });
+    names
+}
+
+fn is_test(file: &str) -> bool {
+    file.ends_with("_test.go")
+}
+
+impl Checker for Checks {
+    fn is_built_in(&self, name: &str) -> bool {
+        is_among(BASIC_TYPES, name) || is_among(BUILT_INS, name)
+    }
+
+    fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
+        let (names, qualifiers) = (&user.definitions.names, qualifiers(user));
+        // An import that no other qualifier accounts for may be the one.
+        let may_be_it = |it: &Package<'_>| {
+            it.may_be_called(name)
+                || (it.name.is_none() && !qualifiers.iter().any(|other| it.may_be_called(other)))
+        };
+        let is_package = user.marks.contains(Marks::RECEIVER)
+            && (name == "C" || packages(user.definitions, user.file).iter().any(may_be_it));
+        if is_package || PackageNames.may_be_supplied(names, user.file, user.file.into(), name) {
+            Absence::Supplied
+        } else {
+            Absence::Closed
+        }
+    }
+
+    fn bar(
+        &self,
+        user: User<'_, '_>,
+        module: FileId,
+        name: &str,
+        targets: &[Target<'_>],
+    ) -> Option<Bar> {
+        let names = &user.definitions.names;
+        let homes = targets.iter().map(|it| {
+            if let Target::Declared(home, _) = it {
+                Some(home.file)
+            } else {
+                None
+            }
+        });
+        let homes: Vec<_> = homes.collect::<Option<_>>()?;
+        let is_beside = path::parent(names.view.path(module)) == path::parent(user.path());
+        let is_by_default = |file: &FileId| {
+            matches!(
+                build_of(names.facts, *file),
+                Build::Always | Build::ByDefault
+            )
+        };
+        let (reason, cure, absence) =
+            if module != user.file && !name.starts_with(char::is_uppercase) {
+                (
+                    "is not exported",
+                    "give its name a capital",
+                    Absence::Closed,
+                )
+            } else if homes.iter().all(|it| is_test(names.view.path(*it)))
+                && !(is_beside && is_test(user.path()))
+            {
+                (
+                    "is declared only in a test file",
+                    "move it to a file that is not a test",
+                    Absence::Closed,
+                )
+            } else if is_by_default(&user.file) && !homes.iter().any(is_by_default) {
+                (
+                    "is not declared for linux/amd64",
+                    "declare it for every platform on which it is used",
+                    Absence::Open,
+                )
+            } else {
+                return None;
+            };
+        Some(Bar {
+            reason,
+            cure,
+            absence,
+        })
+    }
+
+    fn member(
+        &self,
+        user: User<'_, '_>,
+        lineage: &Lineage<'_>,
+        name: &str,
+        _: Option<Expression>,
+    ) -> Absence {
+        let (definitions, names) = (user.definitions, &user.definitions.names);
+        // Nobody can reach the unexported members of another module's type.
+        let may_have_it = |base: &&str| match *base {
+            "error" => name == "Error",
+            "" => true,
+            _ => !is_among(BASIC_TYPES, base) && name.starts_with(char::is_uppercase),
+        };
+        let is_unread = |it: &Symbol| {
+            PackageNames.doubt(names, it.file.into(), name).is_some()
+                || PackageNames.may_be_supplied(names, user.file, it.file.into(), name)
+        };
+        // A method may be declared on an alias of its type.
+        let is_on_alias = |(file, symbols): (FileId, &Symbols)| {
+            let mut receivers = symbols
+                .definitions
+                .iter()
+                .filter(|it| symbols.text(it.name) == name)
+                .filter_map(|it| it.receiver);
+            receivers.any(|it| {
+                Evaluator::new(definitions)
+                    .evaluate(file, it)
+                    .definition()
+                    .is_none_or(|it| {
+                        !definitions
+                            .definition(it)
+                            .1
+                            .modifiers
+                            .contains(Modifiers::DEFINED)
+                    })
+            })
+        };
+        if lineage.foreign.iter().any(may_have_it) {
+            Absence::Shared
+        } else if lineage.types.iter().any(is_unread)
+            || user.mentioning(name).into_iter().any(is_on_alias)
+        {
+            Absence::Supplied
+        } else {
+            Absence::Closed
+        }
+    }
+
+    fn may_take_otherwise(&self, _: User<'_, '_>, _: &Use, _: Symbol) -> bool {
+        false
+    }
+
+    fn clash(&self, _: User<'_, '_>, _: ScopeKind, _: &Binding, second: &Binding) -> Option<Level> {
+        (second.name != "init" && second.kind != BindingKind::Repeatable).then_some(Level::Error)
+    }
+
+    fn are_built_together(
+        &self,
+        definitions: &Definitions<'_>,
+        one: FileId,
+        other: FileId,
+    ) -> bool {
+        let names = &definitions.names;
+        let builds = [one, other].map(|it| build_of(names.facts, it));
+        // A folder of programs, each run by itself.
+        let programs = |file: FileId| matches!(names.lookup(file.into(), "main"), Lookup::Found(it) if it.targets.len() > 1);
+        let is_together = builds.contains(&Build::Always) || !builds.contains(&Build::Elsewhere);
+        is_together && !builds.contains(&Build::Ignored) && !programs(one)
+    }
+
+    fn unused<'a>(&self, user: User<'_, 'a>) -> Vec<Unused<'a>> {
+        let is_local = |it: &&Binding| {
+            matches!(it.kind, BindingKind::Variable | BindingKind::Repeatable)
+                && it.scope != ScopeId::FILE
+                && !it.marks.contains(Marks::WRITTEN)
+        };
+        let variables = user.unread().into_iter().filter(is_local);
+        let mut unused: Vec<_> = variables
+            .map(|it| Unused {
+                name: &it.name,
+                line: it.at.line,
+                kind: BindingKind::Variable,
+            })
+            .collect();
+        let (packages, qualifiers) = (packages(user.definitions, user.file), qualifiers(user));
+        let are_all_accounted_for = qualifiers
+            .iter()
+            .all(|it| packages.iter().any(|package| package.may_be_called(it)));
+        for package in packages
+            .iter()
+            .filter(|it| it.name.is_some() || are_all_accounted_for)
+        {
+            let is_declared_too = |name: &str| {
+                matches!(
+                    user.definitions.names.lookup(user.file.into(), name),
+                    Lookup::Found(_)
+                )
+            };
+            if !qualifiers.iter().any(|it| package.may_be_called(it))
+                && !package.name.is_some_and(is_declared_too)
+            {
+                unused.push(Unused {
+                    name: &package.import.specifier,
+                    line: package.import.line,
+                    kind: BindingKind::Import,
+                });
+            }
+        }
+        unused
+    }
+
+    fn import_line(&self, user: User<'_, '_>, neighbour: FileId, name: &str) -> Option<String> {
+        let packages = packages(user.definitions, neighbour);
+        let import = packages
+            .iter()
+            .find(|it| it.name.unwrap_or(path::file_name(&it.import.specifier)) == name)?
+            .import;
+        let alias = if import.selectors.is_empty() {
+            String::new()
+        } else {
+            format!("{name} ")
+        };
+        Some(format!("import {alias}\"{}\"", import.specifier))
+    }
+}

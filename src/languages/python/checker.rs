@@ -1,0 +1,446 @@
+//! Whether a Python name or attribute that was not found can turn up as the program runs.
+
+use super::names::{Attributes, doubt_of, has_computed_setattr, package_folder};
+use crate::base::path;
+use crate::languages::checker::{
+    Absence, Bar, Checker, Unused, User, assigned_objects, is_among, is_own,
+};
+use crate::model::code::Level;
+use crate::model::facts::{Form, Import, Selector};
+use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
+use crate::model::index::uses::{Marks, Use};
+use crate::model::index::{Expression, Kind, Symbols};
+use crate::model::language::is_test;
+use crate::model::view::FileId;
+use crate::names::definitions::{Definitions, Symbol};
+use crate::names::lineage::Lineage;
+use crate::names::values::{Evaluator, Value};
+use crate::names::{NameRules, Target};
+
+pub struct Checks;
+
+/// Those of Python 3, the common ones of Python 2, and what a module, a class body or IPython adds.
+const BUILT_INS: &str = include_str!("builtins.txt");
+/// The names that a tool gives the script or the settings file that it runs.
+const FROM_RUNNERS: &str =
+    "c get_config tags spark sc sqlContext dbutils displayHTML profile env Import Export snakemake";
+const OF_ENUMS: &str = "name value _name_ _value_ _member_map_ _member_names_ _value2member_map_ _missing_ _sort_order_";
+const OF_NAMED_TUPLES: &str = "_asdict _field_defaults _fields _make _replace count index";
+const OF_MODELS: &str = "construct copy dict from_orm json parse_file parse_obj parse_raw schema schema_json update_forward_refs validate";
+const OF_EXCEPTIONS: &str = "add_note args with_traceback";
+const PLAIN_DECORATORS: &str = "dataclass define frozen mutable s final total_ordering unique runtime_checkable implementer ABCMeta";
+
+/// Whether a base from the standard library, or pydantic's, has a member. `None` for any other base.
+fn base_has(base: &str, name: &str) -> Option<bool> {
+    Some(match base {
+        "object" | "ABC" | "Generic" | "Protocol" => {
+            matches!(name, "register" | "mro") || name.starts_with("_abc")
+        }
+        "Enum" | "Flag" => is_among(OF_ENUMS, name),
+        "IntEnum" | "IntFlag" | "StrEnum" => !name.starts_with(char::is_uppercase),
+        "NamedTuple" => is_among(OF_NAMED_TUPLES, name),
+        "Exception" | "BaseException" | "ValueError" | "RuntimeError" | "TypeError"
+        | "KeyError" => is_among(OF_EXCEPTIONS, name),
+        "BaseModel" => {
+            name.starts_with("model_") || name.starts_with('_') || is_among(OF_MODELS, name)
+        }
+        _ => return None,
+    })
+}
+
+fn is_plain(decorator: &str) -> bool {
+    let name = decorator.split('(').next().unwrap_or(decorator);
+    is_among(
+        PLAIN_DECORATORS,
+        name.rsplit(['.', '=', ' ']).next().unwrap_or(name),
+    ) || name.starts_with("pytest.mark")
+}
+
+/// Whether a class's code, or a descriptor in it, may set members whose names it does not write out.
+fn makes_members(definitions: &Definitions<'_>, class: Symbol) -> bool {
+    let (symbols, definition) = definitions.definition(class);
+    let mut inside = symbols
+        .uses()
+        .iter()
+        .filter(|it| (definition.line..=definition.last_line).contains(&it.line));
+    let is_named_on_assignment =
+        |value| match Evaluator::new(definitions).evaluate(class.file, value) {
+            Value::Instance(own) => definitions
+                .lineage(own)
+                .types
+                .iter()
+                .any(|it| definitions.declares(*it, "__set_name__")),
+            _ => false,
+        };
+    !symbols.decorators(definition).all(is_plain)
+        || inside.any(|it| {
+            matches!(
+                symbols.last_name_of(it.expression),
+                Some("setattr" | "__setattr__" | "__dict__" | "vars" | "locals")
+            )
+        })
+        || symbols
+            .fields_of(class.id)
+            .iter()
+            .any(|it| it.declared_in == class.id && is_named_on_assignment(it.value))
+}
+
+/// Whether any code sets a member of this name on an object other than its own, or hands its name to something that may.
+fn is_set_from_outside(user: User<'_, '_>, name: &str, classes: &[Symbol]) -> bool {
+    user.mentioning(name).into_iter().any(|(file, symbols)| {
+        let is_near = file == user.file || classes.iter().any(|it| it.file == file);
+        let sets_by_name = || {
+            symbols.uses().iter().any(|it| {
+                symbols
+                    .last_name_of(it.expression)
+                    .is_some_and(|it| it.contains("setattr"))
+            })
+        };
+        let is_in_class_body = |it: &Binding| {
+            it.name == name
+                && it.kind != BindingKind::Function
+                && symbols.scopes[it.scope.0 as usize].kind == ScopeKind::Class
+        };
+        let is_within = |it: &Binding| {
+            classes.iter().any(|class| {
+                class.file == file
+                    && (symbols.definition(class.id).line..=symbols.definition(class.id).last_line)
+                        .contains(&it.at.line)
+            })
+        };
+        assigned_objects(symbols, name).any(|it| {
+            !is_own(symbols, it)
+                || !symbols
+                    .fields
+                    .iter()
+                    .any(|it| symbols.text(it.name) == name)
+        }) || (symbols.strings().any(|(_, text)| text == name) && (is_near || sets_by_name()))
+            || (is_near
+                && symbols
+                    .bindings
+                    .iter()
+                    .any(|it| is_in_class_body(it) && is_within(it)))
+    })
+}
+
+impl Checker for Checks {
+    fn is_built_in(&self, name: &str) -> bool {
+        is_among(BUILT_INS, name)
+    }
+
+    fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
+        let (names, place) = (&user.definitions.names, user.path());
+        let module =
+            path::file_name(package_folder(place).unwrap_or(path::without_extension(place)));
+        let installs_it = |(file, symbols): (FileId, &Symbols)| {
+            let is_holder = |it| {
+                symbols
+                    .last_name_of(it)
+                    .is_some_and(|it| it.contains("builtin") || it == module)
+            };
+            let has = |word: &str| {
+                symbols
+                    .uses()
+                    .iter()
+                    .any(|it| symbols.last_name_of(it.expression) == Some(word))
+            };
+            assigned_objects(symbols, name).any(is_holder)
+                || (symbols.strings().any(|(_, text)| text == name)
+                    && (has("builtins")
+                        || has("__builtins__")
+                        || has("install")
+                        || has_computed_setattr(names, file, module)))
+        };
+        let installs_gettext = || {
+            user.mentioning("install").into_iter().any(|(file, _)| {
+                user.text_of(file).contains("gettext") && user.text_of(file).contains(".install(")
+            })
+        };
+        // A class reads `__name` as `_Class__name`.
+        let is_mangled = name.starts_with("__")
+            && user
+                .symbols
+                .bindings
+                .iter()
+                .any(|it| it.name.ends_with(name) && it.name != name);
+        let file_name = path::file_name(place);
+        let is_run_by_name = || {
+            user.mentioning(file_name)
+                .iter()
+                .any(|(_, it)| it.strings().any(|(_, text)| text.ends_with(file_name)))
+        };
+        if is_mangled
+            || (name == "_" && installs_gettext())
+            || user.mentioning(name).into_iter().any(installs_it)
+        {
+            Absence::Supplied
+        } else if user.marks.contains(Marks::QUOTED) {
+            Absence::Likely
+        } else if !user.is_imported
+            && (is_among(FROM_RUNNERS, name) || (!is_test(place) && is_run_by_name()))
+        {
+            Absence::Open
+        } else {
+            Absence::Closed
+        }
+    }
+
+    fn bar(&self, user: User<'_, '_>, module: FileId, name: &str, _: &[Target<'_>]) -> Option<Bar> {
+        let names = &user.definitions.names;
+        let facts = names.facts.get(module)?;
+        let bindings = facts.bindings(0, name);
+        let is_erased =
+            !bindings.is_empty() && bindings.iter().all(|it| it.marks.contains(Marks::ERASED));
+        let is_submodule = || {
+            package_folder(names.view.path(module))
+                .is_some_and(|it| Attributes.in_folder(names, it, name).is_some())
+        };
+        let is_barred = is_erased
+            && !user.marks.intersects(Marks::ERASED | Marks::IN_TYPE)
+            && !facts.has_star_import()
+            && doubt_of(facts).is_none()
+            && !is_submodule();
+        is_barred.then_some(Bar {
+            reason: "is bound only under TYPE_CHECKING, but is used as the program runs",
+            cure: "import it outside TYPE_CHECKING, or inside the function that uses it",
+            absence: Absence::Closed,
+        })
+    }
+
+    fn member(
+        &self,
+        user: User<'_, '_>,
+        lineage: &Lineage<'_>,
+        name: &str,
+        expression: Option<Expression>,
+    ) -> Absence {
+        let (definitions, own) = (user.definitions, lineage.types[0]);
+        let answers_any = |it: &Symbol| {
+            ["__getattr__", "__getattribute__"]
+                .iter()
+                .any(|hook| definitions.declares(*it, hook))
+        };
+        let is_special = name.ends_with("__")
+            || (name.starts_with('_') && name[1..].contains("__") && !name.starts_with("__"));
+        if is_special
+            || matches!(name, "mro" | "register")
+            || lineage.types.iter().any(answers_any)
+            || lineage
+                .foreign
+                .iter()
+                .any(|it| base_has(it, name) == Some(true))
+        {
+            return Absence::Supplied;
+        } else if lineage
+            .foreign
+            .iter()
+            .any(|it| base_has(it, name).is_none())
+            || lineage
+                .types
+                .iter()
+                .any(|it| makes_members(definitions, *it))
+        {
+            return if is_set_from_outside(user, name, &lineage.types) {
+                Absence::Supplied
+            } else {
+                Absence::Shared
+            };
+        }
+        // The object may be of any subclass, and a mixin counts on its host.
+        let hosts: Vec<_> = definitions
+            .descendants(own)
+            .into_iter()
+            .map(|it| definitions.lineage(it))
+            .collect();
+        let has_it = |it: &Symbol| definitions.declares(*it, name) || answers_any(it);
+        if hosts.iter().flat_map(|it| &it.types).any(has_it)
+            || is_set_from_outside(user, name, &lineage.types)
+        {
+            return Absence::Supplied;
+        }
+        let is_unread = |host: &Lineage<'_>| {
+            host.foreign
+                .iter()
+                .any(|it| base_has(it, name) != Some(false))
+                || host.types.iter().any(|it| makes_members(definitions, *it))
+        };
+        let class_name = definitions.name(own);
+        let is_for_subclasses = ["Mixin", "Base", "Abstract"]
+            .iter()
+            .any(|it| class_name.contains(it))
+            || definitions.kind(own) == Kind::Interface;
+        let is_on_self = matches!(expression, Some(Expression::Member(object, ..)) if is_own(user.symbols, object));
+        // An empty class is a bag for whatever is put on its objects.
+        let is_bag = lineage.types.iter().all(|it| definitions.own_members(*it).is_empty());
+        if hosts.iter().any(is_unread) {
+            Absence::Shared
+        } else if is_for_subclasses || is_bag
+            || lineage.foreign.contains(&"BaseModel")
+            || (is_on_self
+                && !lineage
+                    .types
+                    .iter()
+                    .any(|it| definitions.declares(*it, "__init__"))
+                && !class_name.contains("Test"))
+        {
+            Absence::Open
+        } else {
+            Absence::Closed
+        }
+    }
+
+    fn may_take_otherwise(&self, user: User<'_, '_>, call: &Use, function: Symbol) -> bool {
+        let (definitions, name) = (user.definitions, user.definitions.name(function));
+        let is_patched = user.symbols.strings().any(|(used, text)| {
+            let is_patch = |it: &Use| {
+                it.line.abs_diff(used.line) <= 2
+                    && it.call.as_ref().is_some_and(|it| {
+                        ["patch", "setattr"]
+                            .iter()
+                            .any(|word| user.symbols.text(it.callee).contains(word))
+                    })
+            };
+            text.rsplit('.').next() == Some(name) && user.symbols.uses().iter().any(is_patch)
+        });
+        let is_assigned = || {
+            user.mentioning(name)
+                .iter()
+                .any(|(_, it)| assigned_objects(it, name).any(|object| !is_own(it, object)))
+        };
+        // Below a class with several bases, `super` may lead to a sibling.
+        let has_siblings = || match user
+            .symbols
+            .expression(call.expression)
+            .base()
+            .map(|it| user.symbols.expression(it))
+        {
+            Some(Expression::Super(id)) => {
+                let class = Symbol {
+                    file: user.file,
+                    id,
+                };
+                let (own, below) = (
+                    definitions.lineage(class).types,
+                    definitions.descendants(class),
+                );
+                let may_come_next = |it: &Symbol| {
+                    !own.contains(it) && !below.contains(it) && definitions.declares(*it, name)
+                };
+                definitions.name(class).contains("Mixin")
+                    || below
+                        .iter()
+                        .any(|it| definitions.lineage(*it).types.iter().any(may_come_next))
+            }
+            _ => false,
+        };
+        is_patched || (name != "__init__" && is_assigned()) || has_siblings()
+    }
+
+    /// A second `def` or `class` is legal, and hides the first.
+    fn clash(
+        &self,
+        user: User<'_, '_>,
+        _: ScopeKind,
+        first: &Binding,
+        second: &Binding,
+    ) -> Option<Level> {
+        let is_definition = |it: &Binding| {
+            matches!(it.kind, BindingKind::Function | BindingKind::Type)
+                && !it.marks.contains(Marks::CONDITIONAL)
+        };
+        let is_decorated = || {
+            user.symbols
+                .definitions
+                .iter()
+                .any(|it| user.symbols.text(it.name) == first.name && !it.decorators.is_empty())
+        };
+        let is_used_between = || {
+            user.symbols.references.iter().any(|it| {
+            (first.at..second.at).contains(&it.at) && matches!(it.referent, Referent::Bound(id) if user.symbols.bindings[id.0 as usize].name == first.name)
+        })
+        };
+        (is_definition(first)
+            && is_definition(second)
+            && first.at.column == second.at.column
+            && first.name != "_"
+            && !is_decorated()
+            && !is_used_between())
+        .then_some(Level::Warn)
+    }
+
+    fn unused<'a>(&self, user: User<'_, 'a>) -> Vec<Unused<'a>> {
+        let mut unused = user.never_mentioned();
+        if unused.is_empty() {
+            return unused;
+        }
+        let (text, name) = (user.text_of(user.file), path::file_name(user.path()));
+        let lines: Vec<_> = text.lines().collect();
+        let statements = user.definitions.names.facts.imports(user.file);
+        let is_excused = |line: u32| lines.get(line as usize - 1).is_some_and(|it| it.to_lowercase().contains("noqa"));
+        let is_taken = |name: &str| {
+            user.mentioning(name).iter().any(|(file, it)| {
+                let takes_it = |import: &Import| {
+                    import
+                        .specifier
+                        .ends_with(path::without_extension(path::file_name(user.path())))
+                        && import
+                            .selectors
+                            .iter()
+                            .any(|it| it.name == name || it.name == Selector::ALL)
+                };
+                user.definitions
+                    .names
+                    .facts
+                    .imports(*file)
+                    .iter()
+                    .any(takes_it)
+                    || it
+                        .strings()
+                        .any(|(_, text)| text.rsplit('.').next() == Some(name))
+            })
+        };
+        unused.retain(|it| {
+            let line = lines.get(it.line as usize - 1).unwrap_or(&"").trim_start();
+            match it.kind {
+                // It may be passed on, imported for its effect, or be a fixture that a parameter asks for.
+                BindingKind::Import => {
+                    !matches!(name, "__init__.py" | "conftest.py")
+                        && !is_excused(it.line)
+                        && !statements.iter().any(|own| (own.line..=own.last_line).contains(&it.line) && is_excused(own.line))
+                        && !line.contains(&format!("{0} as {0}", it.name))
+                        && !line.starts_with(&format!("import {}.", it.name))
+                        && !is_taken(it.name)
+                }
+                _ => {
+                    line.strip_prefix(it.name)
+                        .is_some_and(|rest| rest.starts_with(" = "))
+                        && !is_excused(it.line)
+                        && !text.contains("locals()")
+                }
+            }
+        });
+        unused
+    }
+
+    fn import_line(&self, user: User<'_, '_>, neighbour: FileId, name: &str) -> Option<String> {
+        let names = &user.definitions.names;
+        let is_beside = path::parent(names.view.path(neighbour)) == path::parent(user.path());
+        let mut imports = names.facts.imports(neighbour).iter().filter(|it| {
+            it.form == Form::Declaration && (is_beside || !it.specifier.starts_with('.'))
+        });
+        imports.find_map(
+            |import| match import.selectors.iter().find(|it| it.local() == name) {
+                Some(it) if !it.is_named() => {
+                    Some(format!("import {} as {name}", import.specifier))
+                }
+                Some(it) if it.name != name => Some(format!(
+                    "from {} import {} as {name}",
+                    import.specifier, it.name
+                )),
+                Some(_) => Some(format!("from {} import {name}", import.specifier)),
+                None => (import.selectors.is_empty() && import.specifier == name)
+                    .then(|| format!("import {name}")),
+            },
+        )
+    }
+}

@@ -1,0 +1,119 @@
+//! What the index says of types: how their members are declared, what wraps them, and where code must fit one.
+
+use serde::{Deserialize, Serialize};
+
+use super::{DefinitionId, ExpressionId, TextId};
+
+/// Of a type or of one of its members.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Modifiers(u16);
+
+bitflags::bitflags! {
+    impl Modifiers: u16 {
+        /// A literal, a constructor or an implementation may leave the member out.
+        const OPTIONAL = 1;
+        /// A member without a body, or a class that need not give such members one.
+        const ABSTRACT = 1 << 1;
+        /// The type may have members that its text does not list: by an index signature, a macro or a merge.
+        const OPEN = 1 << 2;
+        /// The member says that it replaces one of a base.
+        const OVERRIDE = 1 << 3;
+        const STATIC = 1 << 4;
+        const VARIANT = 1 << 5;
+        /// Its fields have positions, and no names.
+        const TUPLE = 1 << 6;
+        /// A literal can make it: a struct, an interface, an object type. Of a constant: it is such a literal.
+        const RECORD = 1 << 7;
+        /// A field that a generated constructor takes.
+        const PARAMETER = 1 << 8;
+        const KEYWORD_ONLY = 1 << 9;
+        /// Go's `type A B`: a type of its own, and no alias.
+        const DEFINED = 1 << 10;
+        /// A call gives a promise of what is written as the result.
+        const ASYNC = 1 << 11;
+    }
+}
+
+/// A built-in type whose contents are followed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Wrapper {
+    /// Rust's `Option` and `Result`.
+    Fallible,
+    Future,
+    Sequence,
+    Map,
+    /// The same members, none of them required.
+    Partial,
+    /// Most likely the same, but the value may have been narrowed or converted.
+    Unsure,
+}
+
+/// A way to the contents of a wrapper.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Opening {
+    Try,
+    Await,
+    /// A loop over a sequence.
+    Element,
+    /// A subscript of a sequence or a map.
+    Item,
+}
+
+/// Which members a name can mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Access {
+    Any,
+    /// Rust keeps fields and methods apart.
+    Field,
+    Method,
+    /// By a string, which no compiler holds to a type's members.
+    Quoted,
+}
+
+/// Code other than a plain call that must fit a declaration.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Application {
+    pub form: Form,
+    pub subject: ExpressionId,
+    pub owner: Option<DefinitionId>,
+    pub line: u32,
+    pub positional: u32,
+    /// Each with its line.
+    pub named: Vec<(TextId, u32)>,
+    /// It may give more than it lists.
+    pub has_spread: bool,
+}
+
+impl Application {
+    pub fn expressions(&self) -> impl Iterator<Item = ExpressionId> {
+        let value = if let Form::Conversion(value) = self.form {
+            Some(value)
+        } else {
+            None
+        };
+        value.into_iter().chain([self.subject])
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Form {
+    /// A literal or a pattern of the subject, which gives every required field.
+    Literal,
+    /// A literal whose language fills in the fields that it leaves out.
+    SparseLiteral,
+    /// The attributes of a JSX element.
+    Element,
+    /// The variants that the arms of a `match` name.
+    Match,
+    /// The items of an `impl` of a trait.
+    Implementation,
+    /// The owner, a class, says that it implements the subject.
+    Implements,
+    /// This value is used as the subject.
+    Conversion(ExpressionId),
+    /// So many results are taken from a call of the subject.
+    Results,
+    /// The subject returns so many values.
+    Return,
+    TypeArguments,
+}

@@ -1,0 +1,209 @@
+//! Literals and elements that lack something required, and counts of results and of type arguments.
+
+use rustc_hash::FxHashSet;
+
+use crate::base::text::{counted, listed};
+use crate::languages::Conventions;
+use crate::languages::checker::Absence;
+use crate::languages::checker::assigned_objects;
+use crate::model::code::RuleCode;
+use crate::model::index::Kind;
+use crate::model::index::types::{Application, Form, Modifiers};
+use crate::names::definitions::Symbol;
+use crate::names::values::Value;
+use crate::rules::examination::{Examined, Fault};
+use crate::rules::missing_member::type_name;
+
+pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
+    for (application, subject) in file.applications() {
+        let (symbols, definition) = file.definitions.definition(subject);
+        let (given, name) = (
+            application.positional as usize,
+            symbols.text(definition.name),
+        );
+        let is_certain = !definition.is_repeated && !definition.modifiers.contains(Modifiers::OPEN);
+        let is_called = || {
+            file.references.get(application.subject).value == Value::Instance(subject)
+                || definition.kind.is_function()
+        };
+        let results = definition
+            .results
+            .as_ref()
+            .map(Vec::len)
+            .filter(|it| is_certain && *it != given && is_called());
+        let fields = symbols.fields_of(subject.id).len();
+        let (least, most) = definition.type_parameters;
+        let (message, help) = match application.form {
+            Form::Literal | Form::Element
+                if !application.has_spread
+                    && given == 0
+                    && !file.references.is_partial(application.subject) =>
+            {
+                faults.extend(lacking(file, application, subject));
+                continue;
+            }
+            Form::Literal | Form::SparseLiteral
+                if is_certain
+                    && definition.modifiers.contains(Modifiers::RECORD)
+                    && !application.has_spread
+                    && given > 0
+                    && given != fields =>
+            {
+                // A struct may have several blank fields.
+                if symbols.field(subject.id, "_").is_some() {
+                    continue;
+                }
+                (
+                    format!(
+                        "`{name}` has {}, but is written with {given}",
+                        counted(fields, "field")
+                    ),
+                    "give one value for each field".to_owned(),
+                )
+            }
+            Form::Results if let Some(count) = results => (
+                format!(
+                    "`{name}` gives {}, where {given} {} taken",
+                    counted(count, "result"),
+                    if given == 1 { "is" } else { "are" }
+                ),
+                format!(
+                    "take {}, or change what `{name}` returns",
+                    counted(count, "result")
+                ),
+            ),
+            Form::Return if let Some(count) = results => (
+                format!(
+                    "`{name}` must return {}, but returns {given} here",
+                    counted(count, "value")
+                ),
+                "return one value for each result".to_owned(),
+            ),
+            Form::TypeArguments
+                if is_certain
+                    && definition.kind.is_type()
+                    && !(least..=most).contains(&application.positional)
+                    && is_typed(file, subject) =>
+            {
+                let wanted = if application.positional < least {
+                    least
+                } else {
+                    most
+                };
+                (
+                    format!(
+                        "`{name}` takes {}, but is given {given}",
+                        counted(wanted as usize, "type argument")
+                    ),
+                    "give what it takes, or give its parameters defaults".to_owned(),
+                )
+            }
+            _ => continue,
+        };
+        faults.push(Fault {
+            cause: Some(subject),
+            ..Fault::plain(
+                RuleCode::CallMismatch,
+                application.line,
+                name,
+                message,
+                help,
+            )
+        });
+    }
+}
+
+fn is_typed(file: &Examined<'_, '_>, subject: Symbol) -> bool {
+    let names = &file.definitions.names;
+    names.rules(subject.file).checks(names, subject.file).calls
+}
+
+fn lacking<'f>(
+    file: &'f Examined<'_, '_>,
+    literal: &Application,
+    subject: Symbol,
+) -> Option<Fault<'f>> {
+    let definitions = file.definitions;
+    let definition = definitions.definition(subject).1;
+    let is_structural = Conventions::STRUCTURAL_LITERALS.hold_in(file.state.language(file.file));
+    if !definition.modifiers.contains(Modifiers::RECORD)
+        || definition.kind == Kind::Constant
+        || definition.is_repeated
+    {
+        return None;
+    }
+    let types = if is_structural {
+        definitions.lineage(subject).types
+    } else {
+        vec![subject]
+    };
+    let mut given: FxHashSet<_> = literal
+        .named
+        .iter()
+        .map(|(name, _)| file.symbols.text(*name))
+        .collect();
+    if literal.form == Form::Element {
+        given.extend(["children", "key", "ref"]);
+    }
+    // Every object has these.
+    given.extend(
+        ["toString", "valueOf", "constructor"]
+            .into_iter()
+            .filter(|_| is_structural),
+    );
+    let members = types
+        .iter()
+        .filter(|it| {
+            *it == &subject
+                || definitions
+                    .definition(**it)
+                    .1
+                    .modifiers
+                    .contains(Modifiers::RECORD)
+        })
+        .flat_map(|it| definitions.own_members(*it));
+    let members =
+        members.filter(|it| (is_structural || it.definition.is_none()) && given.insert(it.name));
+    let missing: Vec<_> = members
+        .filter(|it| !it.modifiers.contains(Modifiers::OPTIONAL))
+        .map(|it| it.name)
+        .collect();
+    let (first, name) = (*missing.first()?, type_name(definitions, subject));
+    let (quoted, what) = (
+        Vec::from_iter(missing.iter().map(|it| format!("`{it}`"))),
+        if literal.form == Form::Element {
+            "element"
+        } else {
+            "literal"
+        },
+    );
+    let message = format!(
+        "this {what} lacks {}, which {name} requires",
+        listed(&quoted, 5)
+    );
+    let fault = Fault::plain(
+        RuleCode::CallMismatch,
+        literal.line,
+        first,
+        message,
+        format!("give `{first}` here, or make it optional"),
+    );
+    let has_defaults = move || {
+        definitions
+            .symbols(subject.file)
+            .is_some_and(|it| assigned_objects(it, "defaultProps").next().is_some())
+    };
+    let is_element = literal.form == Form::Element;
+    let absence = move || {
+        if is_element && has_defaults() {
+            Absence::Supplied
+        } else {
+            Absence::Closed
+        }
+    };
+    Some(Fault {
+        cause: Some(subject),
+        absence: Box::new(absence),
+        ..fault
+    })
+}

@@ -1,0 +1,310 @@
+//! Resolves each suspect file once, for all the rules about names, members and calls, and weighs what they find.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::excuses::Source;
+use super::{
+    Check, Needs, Output, call_mismatch, duplicate_name, finding, missing_member, missing_name,
+    unmet_contract, unused_name,
+};
+use crate::analysis::State;
+use crate::change::Change;
+use crate::languages::checker::{Absence, Checker, User};
+use crate::languages::support;
+use crate::model::code::{Level, RuleCode, RuleLevel};
+use crate::model::index::types::Application;
+use crate::model::index::uses::{Failures, Marks, Use};
+use crate::model::index::{ExpressionId, Symbols};
+use crate::model::view::FileId;
+use crate::names::Checks;
+use crate::names::definitions::{Definitions, Symbol};
+use crate::names::references::References;
+use crate::report::{Finding, Ground, Place};
+
+pub(super) static CHECK: Check = Check {
+    needs: Needs::Uses,
+    run: check,
+};
+
+/// Both views, each with what has been looked up in it.
+pub struct Views<'v, 'a> {
+    pub change: &'v Change<'v>,
+    pub before: &'v Definitions<'a>,
+    pub after: &'v Definitions<'a>,
+}
+
+/// One version of a file, with its expressions resolved.
+pub struct Examined<'e, 'a> {
+    pub state: &'a State<'a>,
+    pub definitions: &'e Definitions<'a>,
+    pub file: FileId,
+    pub symbols: &'a Symbols,
+    pub references: References<'a>,
+    pub checker: &'static dyn Checker,
+    pub checks: Checks,
+    /// Which expressions are in question. `None` for all.
+    in_question: Option<Vec<bool>>,
+}
+
+/// Code that seems broken in one version of a file.
+pub struct Fault<'f> {
+    pub code: RuleCode,
+    pub line: u32,
+    /// The name or member that it is about.
+    pub name: &'f str,
+    /// Tells it from the other faults of its code and name in the file, in both versions alike.
+    pub detail: String,
+    /// The failure that its author may expect.
+    pub failure: Failures,
+    /// The declaration that it does not fit.
+    pub cause: Option<Symbol>,
+    pub absence: Box<dyn Fn() -> Absence + 'f>,
+    /// Called only for a fault that is new.
+    pub describe: Box<dyn Fn(&Views<'_, '_>) -> Option<Description> + 'f>,
+}
+
+pub struct Description {
+    pub message: String,
+    pub help: String,
+    /// The change removed what the code led to.
+    pub is_lost: bool,
+    pub cause: Option<Place>,
+}
+
+impl<'f> Fault<'f> {
+    /// A fault that is certain, and that needs nothing of the before view to be described.
+    pub fn plain(code: RuleCode, line: u32, name: &'f str, message: String, help: String) -> Self {
+        Self {
+            code,
+            line,
+            name,
+            detail: message.clone(),
+            failure: Failures::CALL,
+            cause: None,
+            absence: Box::new(|| Absence::Closed),
+            describe: Box::new(move |_| {
+                Some(Description {
+                    message: message.clone(),
+                    help: help.clone(),
+                    is_lost: false,
+                    cause: None,
+                })
+            }),
+        }
+    }
+}
+
+impl<'e, 'a> Examined<'e, 'a> {
+    fn new(
+        state: &'a State<'a>,
+        definitions: &'e Definitions<'a>,
+        file: FileId,
+        in_question: Option<Vec<bool>>,
+    ) -> Option<Self> {
+        let (symbols, names) = (definitions.symbols(file)?, &definitions.names);
+        let mut is_wanted = in_question
+            .clone()
+            .unwrap_or_else(|| vec![true; symbols.expressions.len()]);
+        for application in symbols
+            .applications
+            .iter()
+            .filter(|_| in_question.is_some())
+        {
+            if application.expressions().any(|it| is_wanted[it as usize]) {
+                application
+                    .expressions()
+                    .for_each(|it| is_wanted[it as usize] = true);
+            }
+        }
+        Some(Self {
+            state,
+            definitions,
+            file,
+            symbols,
+            references: References::of_some(definitions, file, symbols, is_wanted),
+            checker: support(state.language(file)?).checker,
+            checks: names.rules(file).checks(names, file),
+            in_question,
+        })
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.in_question.is_none()
+    }
+
+    fn is_in_question(&self, expression: ExpressionId) -> bool {
+        self.in_question
+            .as_ref()
+            .is_none_or(|it| it[expression as usize])
+    }
+
+    /// The uses in question that are certainly code.
+    pub fn uses(&self) -> impl Iterator<Item = &'a Use> {
+        let doubts = Marks::UNSURE | Marks::MAY_DECLARE;
+        self.symbols
+            .uses()
+            .iter()
+            .filter(move |it| self.is_in_question(it.expression) && !it.marks.intersects(doubts))
+    }
+
+    /// Those whose subjects are certain. The ones that are not in question were not resolved, so they have none.
+    pub fn applications(&self) -> impl Iterator<Item = (&'a Application, Symbol)> {
+        let all = self
+            .symbols
+            .applications
+            .iter()
+            .filter(|_| self.checks.calls);
+        all.filter_map(|it| Some((it, self.references.get(it.subject).certain_symbol()?)))
+    }
+
+    pub fn user(&self, line: u32, marks: Marks) -> User<'e, 'a> {
+        let is_imported = !self.state.graph.importers().of(self.file.0).is_empty();
+        User {
+            definitions: self.definitions,
+            file: self.file,
+            symbols: self.symbols,
+            line,
+            marks,
+            is_imported,
+        }
+    }
+
+    /// Whether the grammar gave up somewhere in the file.
+    pub fn is_damaged(&self) -> bool {
+        self.state
+            .facts
+            .module(self.file)
+            .is_none_or(|it| it.fault.is_some() || !it.syntax_errors.is_empty())
+    }
+
+    fn faults<'f>(&'f self, change: &'f Change<'_>) -> Vec<Fault<'f>> {
+        let mut faults = Vec::new();
+        let is_on = |code| {
+            change.settings.is_asked_for(code)
+                && change.settings.level(code, self.state.path(self.file)) != RuleLevel::Off
+        };
+        missing_name::find(self, change, &mut faults);
+        missing_member::find(self, &mut faults);
+        call_mismatch::find(self, &mut faults);
+        unmet_contract::find(self, &mut faults);
+        if self.checks.bare_names && !self.is_damaged() {
+            duplicate_name::find(self, &mut faults);
+            if self.is_whole() && is_on(RuleCode::UnusedName) && !change.is_generated(self.file) {
+                unused_name::find(self, &mut faults);
+            }
+        }
+        faults.retain(|it| is_on(it.code));
+        faults
+    }
+}
+
+fn check(change: &Change<'_>, output: &mut Output) {
+    let (before, after) = (change.before.definitions(), change.after.definitions());
+    let views = Views {
+        change,
+        before: &before,
+        after: &after,
+    };
+    let files = change.suspects().files();
+    output.findings.par_extend(
+        files
+            .par_iter()
+            .flat_map_iter(|file| introduced_in(&views, *file).unwrap_or_default()),
+    );
+    missing_name::find_imported(&views, &files, output);
+    missing_name::find_fixtures(&views, output);
+}
+
+fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Vec<Finding>> {
+    let (change, language) = (views.change, views.change.after.language(file)?);
+    let in_question =
+        change
+            .suspects()
+            .expressions(change.after, file, change.after.symbols(file)?);
+    let now = Examined::new(change.after, views.after, file, in_question)?;
+    let faults = now.faults(change);
+    if faults.is_empty() {
+        return None;
+    }
+    let then = change
+        .old_file(file)
+        .and_then(|old| Examined::new(change.before, views.before, old, None));
+    let mut debts = FxHashMap::<_, Vec<_>>::default();
+    for old in then.iter().flat_map(|it| it.faults(change)) {
+        debts
+            .entry((old.code, old.name, old.detail.clone()))
+            .or_default()
+            .push(old);
+    }
+    let (mut findings, mut source, mut absences) = (Vec::new(), None, FxHashMap::default());
+    for fault in &faults {
+        let key = (fault.code, fault.name, fault.detail.clone());
+        let debt = debts.get_mut(&key).and_then(Vec::pop);
+        // What excused an old fault may be gone, though the fault reads the same.
+        let may_have_lost_excuse = change.suspects().is_altered(language, fault.name)
+            || change.is_edited(fault.cause.map_or(file, |it| it.file));
+        if debt.is_some() && !may_have_lost_excuse {
+            continue;
+        }
+        let absence = *absences.entry(key).or_insert_with(&fault.absence);
+        if absence == Absence::Supplied
+            || debt
+                .as_ref()
+                .is_some_and(|old| absence < Absence::Likely || (old.absence)() >= absence)
+        {
+            continue;
+        }
+        let source = source.get_or_insert_with(|| Source::of(change.after, file));
+        if !source
+            .call_lines(fault.line)
+            .any(|line| source.expects(fault.failure, line))
+        {
+            findings.extend(weigh(views, file, fault, absence));
+        }
+    }
+    findings.dedup_by(|one, other| (one.line, &one.identity) == (other.line, &other.identity));
+    Some(findings)
+}
+
+fn weigh(
+    views: &Views<'_, '_>,
+    file: FileId,
+    fault: &Fault<'_>,
+    absence: Absence,
+) -> Option<Finding> {
+    let Description {
+        message,
+        help,
+        is_lost,
+        cause,
+    } = (fault.describe)(views)?;
+    let ground = match (absence, is_lost) {
+        (Absence::Closed, _) => Ground::Closed,
+        (Absence::Likely | Absence::Open, true) => Ground::Lost,
+        (Absence::Likely, false) | (Absence::Shared, true) => Ground::Likely,
+        _ => return None,
+    };
+    let (change, path) = (views.change, views.change.after.path(file));
+    let place = Place::new(path, fault.line, fault.line, "");
+    let mut found = finding(
+        fault.code,
+        place,
+        message,
+        format!("{path}\0{}\0{}", fault.name, fault.detail),
+    );
+    (found.help, found.ground) = (help, Some(ground));
+    if ground == Ground::Likely {
+        found.level = Level::Warn;
+    }
+    let declared = fault.cause.map(|it| {
+        let line = views.after.definition(it).1.line;
+        Place::new(change.after.path(it.file), line, line, "declared here")
+    });
+    if let Some(cause) = cause.or(declared) {
+        found = found.caused_by(cause);
+    }
+    Some(found.excused_if(
+        change.was_damaged(file) || fault.cause.is_some_and(|it| change.was_damaged(it.file)),
+    ))
+}

@@ -1,0 +1,261 @@
+//! A use of a method, field, variant, key or prop that its type does not have.
+
+use super::Rule;
+use super::examination::{CHECK, Description, Examined, Fault, Views};
+use crate::base::named::nearest;
+use crate::languages::Conventions;
+use crate::languages::checker::User;
+use crate::model::code::RuleCode;
+use crate::model::index::types::{Form, Modifiers};
+use crate::model::index::uses::{Failures, Marks};
+use crate::model::index::{Expression, Kind};
+use crate::names::definitions::{Definitions, Symbol};
+use crate::names::lineage::Member;
+use crate::names::values::{Evaluator, Meaning};
+use crate::report::Place;
+
+pub static RULE: Rule = Rule {
+    summary: "Code uses a method, field, variant, key or prop that its type does not have.",
+    example: "# till.py renames the method `open` to `unlock`, and shop.py still has\nTill().open()",
+    cure: "use a member that the type has, or add this one to it",
+    setting: None,
+    check: &CHECK,
+};
+
+/// Every element may have these, whatever its component takes.
+const OF_EVERY_ELEMENT: [&str; 8] = [
+    "key", "ref", "children", "css", "tw", "class", "style", "slot",
+];
+
+pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
+    let symbols = file.symbols;
+    if !file.checks.bare_names {
+        return;
+    }
+    for used in file
+        .uses()
+        .filter(|it| !it.marks.contains(Marks::MAY_BE_SUPPLIED))
+    {
+        let meaning = file.references.get(used.expression);
+        if let (Some(holder), Some(name), true) = (
+            meaning.lacking,
+            symbols.last_name_of(used.expression),
+            meaning.is_sure,
+        ) && !(used.marks.contains(Marks::WRITTEN) && may_add_members(file))
+            && !name.starts_with('#')
+        {
+            faults.extend(missing(
+                file,
+                file.user(used.line, used.marks),
+                holder,
+                name,
+                Some(symbols.expression(used.expression)),
+            ));
+        }
+    }
+    imported_variants(file, faults);
+    for (application, holder) in file.applications() {
+        let is_element = application.form == Form::Element;
+        if !matches!(
+            application.form,
+            Form::Literal | Form::SparseLiteral | Form::Element
+        ) || (is_element && application.has_spread)
+        {
+            continue;
+        }
+        let (definitions, lineage) = (file.definitions, file.definitions.lineage(holder));
+        let is_record = definitions
+            .definition(holder)
+            .1
+            .modifiers
+            .contains(Modifiers::RECORD)
+            && definitions.kind(holder) != Kind::Constant;
+        // The empty type takes any object.
+        if !is_record
+            || (lineage
+                .types
+                .iter()
+                .all(|it| definitions.own_members(*it).is_empty())
+                && is_structural(file))
+        {
+            continue;
+        }
+        for (name, line) in application
+            .named
+            .iter()
+            .map(|(name, line)| (symbols.text(*name), *line))
+        {
+            let is_exempt =
+                is_element && (OF_EVERY_ELEMENT.contains(&name) || name.contains(['-', ':']));
+            let is_declared = |it: &Symbol| {
+                definitions.definition(*it).0.field(it.id, name).is_some()
+                    || (definitions.declares(*it, name) && is_structural(file))
+            };
+            if !is_exempt && !lineage.types.iter().any(is_declared) {
+                faults.extend(missing(
+                    file,
+                    file.user(line, Marks::empty()),
+                    holder,
+                    name,
+                    None,
+                ));
+            }
+        }
+    }
+}
+
+/// Rust's `use Coin::Penny`.
+fn imported_variants<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
+    let (definitions, names) = (file.definitions, &file.definitions.names);
+    for (index, import) in (0..).zip(names.facts.imports(file.file)) {
+        let mut segments = import.specifier.rsplit("::");
+        let (Some(name), Some(parent), [selector]) = (segments.next(), segments.next(), &import.selectors[..]) else {
+            continue;
+        };
+        if !parent.starts_with(char::is_uppercase) || !selector.is_named() {
+            continue;
+        }
+        let [route] = &names.rules(file.file).route(names, file.file, index, Some(0))[..] else {
+            continue;
+        };
+        let mut evaluator = Evaluator::new(definitions);
+        let start = Meaning::from(evaluator.value_of_target(route.start));
+        let end = route.path.iter().fold(start, |at, step| evaluator.member(at.value, step));
+        if let Some(holder) = end.lacking.filter(|_| evaluator.is_sure() && route.path.last() == Some(&name)) {
+            faults.extend(missing(file, file.user(import.line, Marks::empty()), holder, name, None));
+        }
+    }
+}
+
+fn missing<'f>(
+    file: &'f Examined<'_, '_>,
+    user: User<'f, '_>,
+    holder: Symbol,
+    name: &'f str,
+    expression: Option<Expression>,
+) -> Option<Fault<'f>> {
+    let (definitions, lineage) = (file.definitions, file.definitions.lineage(holder));
+    let is_damaged = |it: &Symbol| {
+        file.state
+            .facts
+            .module(it.file)
+            .is_some_and(|it| it.fault.is_some())
+    };
+    if !lineage.is_whole || lineage.types.iter().any(is_damaged) {
+        return None;
+    }
+    let (line, marks) = (user.line, user.marks);
+    Some(Fault {
+        code: RuleCode::MissingMember,
+        line,
+        name,
+        detail: definitions.name(holder).into(),
+        failure: Failures::NAME,
+        cause: Some(holder),
+        absence: Box::new(move || {
+            file.checker
+                .member(file.user(line, marks), &lineage, name, expression)
+        }),
+        describe: Box::new(move |views| Some(describe(views, holder, name))),
+    })
+}
+
+/// The same type before the change.
+fn former(views: &Views<'_, '_>, holder: Symbol) -> Option<Symbol> {
+    let (symbols, definition) = views.after.definition(holder);
+    let file = views.change.old_file(holder.file)?;
+    Some(Symbol {
+        file,
+        id: views
+            .before
+            .symbols(file)?
+            .node_named(symbols.text(definition.qualified))?,
+    })
+}
+
+fn members<'a>(definitions: &Definitions<'a>, holder: Symbol) -> Vec<Member<'a>> {
+    definitions
+        .lineage(holder)
+        .types
+        .into_iter()
+        .flat_map(|it| definitions.own_members(it))
+        .collect()
+}
+
+fn describe(views: &Views<'_, '_>, holder: Symbol, name: &str) -> Description {
+    let (now, subject) = (members(views.after, holder), type_name(views.after, holder));
+    let then = former(views, holder)
+        .map(|it| members(views.before, it))
+        .unwrap_or_default();
+    let lost = then.iter().find(|it| it.name == name);
+    let added: Vec<_> = now
+        .iter()
+        .filter(|it| !then.iter().any(|old| old.name == it.name))
+        .collect();
+    let body = |definitions: &Definitions<'_>, it: &Member<'_>| {
+        it.definition
+            .map(|it| definitions.definition(it).1.nameless_digest)
+    };
+    let successor = lost.and_then(|lost| {
+        let same_body = added.iter().find(|it| {
+            it.definition.is_some() && body(views.after, it) == body(views.before, lost)
+        });
+        same_body.or(added.iter().find(|it| {
+            it.line == lost.line && it.definition.is_some() == lost.definition.is_some()
+        }))
+    });
+    let (message, help, cause) = match (lost, successor) {
+        (_, Some(new)) => (
+            format!(
+                "`{name}` of {subject} was renamed to `{}`, but is still used",
+                new.name
+            ),
+            format!("write `{}` in place of `{name}`", new.name),
+            Some(Place::new(
+                views
+                    .change
+                    .after
+                    .path(new.definition.unwrap_or(new.holder).file),
+                new.line,
+                new.line,
+                "renamed here",
+            )),
+        ),
+        _ => (
+            if lost.is_some() {
+                format!("`{name}` was removed from {subject}, but is still used")
+            } else {
+                format!("{subject} has no `{name}`")
+            },
+            match nearest(name, now.iter().map(|it| it.name).filter(|it| *it != name)) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => format!("add `{name}` to {subject}, or stop using it"),
+            },
+            None,
+        ),
+    };
+    Description {
+        message,
+        help,
+        is_lost: lost.is_some(),
+        cause,
+    }
+}
+
+pub fn type_name(definitions: &Definitions<'_>, subject: Symbol) -> String {
+    match definitions.name(subject) {
+        "{…}" => "the type that is expected here".into(),
+        "default" => "the default export".into(),
+        name => format!("`{name}`"),
+    }
+}
+
+/// Whether the file's literals are of types that any object with the right members has.
+fn is_structural(file: &Examined<'_, '_>) -> bool {
+    Conventions::STRUCTURAL_LITERALS.hold_in(file.state.language(file.file))
+}
+
+/// Whether assigning a member makes it.
+fn may_add_members(file: &Examined<'_, '_>) -> bool {
+    !file.checks.calls || Conventions::ASSIGNMENT_DECLARES.hold_in(file.state.language(file.file))
+}

@@ -1,0 +1,407 @@
+//! The names that no import takes: those that nothing in the file binds, and those that it binds out of reach.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::named::nearest;
+use crate::base::path;
+use crate::base::text::has_word;
+use crate::change::Change;
+use crate::languages::Conventions;
+use crate::languages::checker::Absence;
+use crate::languages::checker::{Bar, User, may_declare};
+use crate::model::code::RuleCode;
+use crate::model::index::Expression;
+use crate::model::index::scopes::{BindingKind, Referent, ScopeId};
+use crate::model::index::uses::{Failures, Marks, Use};
+use crate::model::index::{Holder, Symbols};
+use crate::model::view::FileId;
+use crate::names::definitions::Definitions;
+use crate::names::{DoubtReason, ModuleId};
+use crate::names::{Lookup, Target};
+use crate::report::Place;
+use crate::rules::examination::{Description, Examined, Fault, Views};
+
+pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Vec<Fault<'f>>) {
+    let (symbols, names) = (file.symbols, &file.definitions.names);
+    let Some(language) = file
+        .state
+        .language(file.file)
+        .filter(|_| file.checks.bare_names)
+    else {
+        return;
+    };
+    let is_asked = |name: &str| file.is_whole() || change.suspects().is_altered(language, name);
+    let mut lookups = FxHashMap::default();
+    for reference in symbols
+        .references
+        .iter()
+        .filter(|it| !it.marks.intersects(Marks::UNSURE | Marks::MAY_DECLARE))
+    {
+        let (name, scope) = match &reference.referent {
+            Referent::Free(name, scope) => (name.trim_start_matches("r#"), *scope),
+            Referent::Bound(id) => match &symbols.bindings[id.0 as usize] {
+                binding
+                    if binding.scope == ScopeId::FILE && binding.marks.contains(Marks::ERASED) =>
+                {
+                    (binding.name.as_str(), 0)
+                }
+                _ => continue,
+            },
+        };
+        let is_word = name.starts_with(|it: char| it.is_alphabetic() || "_$#".contains(it))
+            && !name.contains(['(', ' ', '.', '<']);
+        if !is_word || !is_asked(name) {
+            continue;
+        }
+        let look_up = || {
+            (!file.checker.is_built_in(name)).then(|| {
+                names.lookup_inside(
+                    ModuleId {
+                        file: file.file,
+                        scope,
+                    },
+                    name,
+                )
+            })
+        };
+        let (line, user) = (
+            reference.at.line,
+            file.user(reference.at.line, reference.marks),
+        );
+        match lookups.entry((name, scope)).or_insert_with(look_up) {
+            Some(Lookup::Found(found)) => faults.extend(
+                file.checker
+                    .bar(user, file.file, name, &found.targets)
+                    .map(|bar| barred(file, line, name, bar)),
+            ),
+            Some(lookup) if matches!(reference.referent, Referent::Free(..)) => {
+                faults.push(unbound(file, (line, reference.marks), name, lookup.clone()))
+            }
+            _ => {}
+        }
+    }
+    // Each entry of a list of exports is a use.
+    let surface =
+        file.state.facts.surface(file.file).filter(|it| {
+            it.is_authoritative && Conventions::OPTIONAL_EXPORT_LIST.hold_in(language)
+        });
+    for export in surface
+        .into_iter()
+        .flat_map(|it| &it.exports)
+        .filter(|it| is_asked(&it.name))
+    {
+        if let Lookup::Absent = names.lookup(file.file.into(), &export.name) {
+            let absence = || match names.rules(file.file).may_be_supplied(
+                names,
+                file.file,
+                file.file.into(),
+                &export.name,
+            ) {
+                true => Absence::Supplied,
+                false => Absence::Closed,
+            };
+            faults.push(Fault {
+                absence: Box::new(absence),
+                ..unbound(
+                    file,
+                    (export.line, Marks::empty()),
+                    &export.name,
+                    Lookup::Absent,
+                )
+            });
+        }
+    }
+}
+
+fn barred<'f>(file: &'f Examined<'_, '_>, line: u32, name: &'f str, bar: Bar) -> Fault<'f> {
+    let describe = move |views: &Views<'_, '_>| {
+        let is_lost = views.change.old_file(file.file).is_some_and(|old| {
+            matches!(
+                views.before.names.lookup_inside(old.into(), name),
+                Lookup::Found(_)
+            )
+        });
+        Some(Description {
+            message: format!("`{name}` {}", bar.reason),
+            help: bar.cure.into(),
+            is_lost,
+            cause: None,
+        })
+    };
+    Fault {
+        failure: Failures::NAME,
+        absence: Box::new(move || bar.absence),
+        describe: Box::new(describe),
+        ..Fault::plain(
+            RuleCode::MissingName,
+            line,
+            name,
+            bar.reason.into(),
+            String::new(),
+        )
+    }
+}
+
+fn unbound<'f>(
+    file: &'f Examined<'_, '_>,
+    (line, marks): (u32, Marks),
+    name: &'f str,
+    lookup: Lookup<'_>,
+) -> Fault<'f> {
+    let doubt = if let Lookup::Unknown(doubt) = lookup {
+        Some(doubt)
+    } else {
+        None
+    };
+    let absence = move || {
+        let stands_in = |it: FileId| {
+            file.state
+                .view
+                .text(it)
+                .ok()
+                .flatten()
+                .is_none_or(|text| has_word(&text, name))
+        };
+        let at_most = match doubt.map(|it| (it.reason, it.file)) {
+            _ if may_declare(file.symbols, name) => return Absence::Supplied,
+            // What cannot be read puts in doubt only the names that stand in its text.
+            Some((DoubtReason::Unread, _))
+                if file
+                    .state
+                    .members(file.state.node_of(file.file))
+                    .chain(doubt.map(|it| it.file))
+                    .any(|it| is_unread(file, it) && stands_in(it)) =>
+            {
+                return Absence::Supplied;
+            }
+            Some((DoubtReason::Limit, _)) => return Absence::Supplied,
+            Some((DoubtReason::DynamicNames | DoubtReason::ForeignStar, _))
+                if !Conventions::OPEN_GLOBALS.hold_in(file.state.language(file.file)) =>
+            {
+                Absence::Open
+            }
+            _ if marks.contains(Marks::MAY_BE_SUPPLIED) => Absence::Open,
+            _ => Absence::Closed,
+        };
+        if name.starts_with('#') {
+            at_most
+        } else {
+            file.checker
+                .free_name(file.user(line, marks), name)
+                .min(at_most)
+        }
+    };
+    let has_foreign_star = doubt.is_some_and(|it| it.reason == DoubtReason::ForeignStar);
+    Fault {
+        code: if name.starts_with('#') {
+            RuleCode::MissingMember
+        } else {
+            RuleCode::MissingName
+        },
+        line,
+        name,
+        detail: format!(
+            "{:x}",
+            (marks & (Marks::QUOTED | Marks::RECEIVER | Marks::MAY_BE_SUPPLIED)).bits()
+        ),
+        failure: Failures::NAME,
+        cause: None,
+        absence: Box::new(absence),
+        describe: Box::new(move |views| describe(views, file, (line, name), has_foreign_star)),
+    }
+}
+
+/// Whether another file has a part that could not be read. The user's own such parts are marked.
+fn is_unread(user: &Examined<'_, '_>, file: FileId) -> bool {
+    let module = user.state.facts.module(file);
+    module
+        .is_none_or(|it| it.fault.is_some() || (!it.syntax_errors.is_empty() && file != user.file))
+}
+
+fn is_free_in(symbols: &Symbols, name: &str) -> bool {
+    symbols
+        .references
+        .iter()
+        .any(|it| matches!(&it.referent, Referent::Free(own, _) if own == name))
+}
+
+fn describe(
+    views: &Views<'_, '_>,
+    file: &Examined<'_, '_>,
+    (line, name): (u32, &str),
+    has_foreign_star: bool,
+) -> Option<Description> {
+    let (change, language) = (views.change, file.state.language(file.file)?);
+    let old = change
+        .old_file(file.file)
+        .and_then(|it| Some((it, views.before.symbols(it)?)));
+    let count = |symbols: &Symbols| symbols.bindings.iter().filter(|it| it.name == name).count();
+    // A star from outside may bring the very name that an import did.
+    let lost_binding =
+        old.filter(|(_, then)| count(then) > count(file.symbols))
+            .and_then(|(old, then)| {
+                let binding = then.bindings.iter().rfind(|it| {
+                    it.name == name && (it.scope == ScopeId::FILE || it.at.line <= line)
+                })?;
+                (binding.kind != BindingKind::Import || !has_foreign_star)
+                    .then_some((old, binding.at.line))
+            });
+    let lost_elsewhere =
+        old.and_then(
+            |(old, _)| match views.before.names.lookup_inside(old.into(), name) {
+                Lookup::Found(found)
+                    if let Target::Declared(home, own) = found.targets[0]
+                        && home.file != old =>
+                {
+                    let symbol = views.before.declared(home, own)?;
+                    Some((symbol.file, views.before.definition(symbol).1.line))
+                }
+                _ => None,
+            },
+        );
+    let lost = lost_binding.or(lost_elsewhere);
+    let was_global = || {
+        change
+            .before
+            .facts
+            .mentioning(language, name)
+            .into_iter()
+            .any(|it| {
+                change
+                    .before
+                    .symbols(it)
+                    .is_some_and(|it| is_free_in(it, name))
+            })
+    };
+    if lost.is_none()
+        && Conventions::OPEN_GLOBALS.hold_in(language)
+        && !name.starts_with('#')
+        && !old.is_some_and(|(_, then)| is_free_in(then, name))
+        && was_global()
+    {
+        return None;
+    }
+    let has_new_star = || {
+        let stars = |definitions: &Definitions<'_>, it: FileId| {
+            definitions
+                .names
+                .facts
+                .get(it)
+                .map_or(0, |it| it.imports_binding("*").count())
+        };
+        old.is_some_and(|(old, then)| {
+            stars(views.after, file.file) > stars(views.before, old)
+                || makes_more(then, file.symbols)
+        })
+    };
+    let successor = lost.and_then(|lost| successor(views, name, lost));
+    let message = match (lost, successor) {
+        (_, Some(new)) => format!("`{name}` was renamed to `{new}`, but is still used"),
+        (Some(_), None) => format!("`{name}` is no longer declared or imported, but is still used"),
+        (None, None) => format!("`{name}` is not declared or imported"),
+    };
+    let help = successor
+        .map(|new| format!("write `{new}` in place of `{name}`"))
+        .unwrap_or_else(|| help(views, file, line, name));
+    let cause =
+        lost.map(|(home, line)| Place::new(change.before.path(home), line, line, "it was here"));
+    Some(Description {
+        message,
+        help,
+        is_lost: lost.is_some() && !has_new_star(),
+        cause,
+    })
+}
+
+/// Whether a file has more macro calls or reflection at its top level than it had, which may make the name now.
+fn makes_more(then: &Symbols, now: &Symbols) -> bool {
+    let is_maker = |symbols: &Symbols, it: &Use| {
+        let is_macro =
+            matches!(symbols.expression(it.expression), Expression::Macro(_)) && it.owner.is_none();
+        is_macro
+            || matches!(
+                symbols.last_name_of(it.expression),
+                Some("globals" | "locals" | "vars")
+            )
+            || symbols.expression(it.expression) == Expression::Reflective
+    };
+    let count = |symbols: &Symbols| {
+        symbols
+            .uses()
+            .iter()
+            .filter(|it| is_maker(symbols, it))
+            .count()
+    };
+    count(now) > count(then)
+}
+
+/// The one new binding that stands where a lost one stood.
+fn successor<'a>(views: &Views<'_, 'a>, name: &str, (old, line): (FileId, u32)) -> Option<&'a str> {
+    let (then, now) = (
+        views.before.symbols(old)?,
+        views.after.symbols(views.change.new_file(old)?)?,
+    );
+    let lost = then
+        .bindings
+        .iter()
+        .find(|it| it.name == name && it.at.line == line)?;
+    let new = now
+        .bindings
+        .iter()
+        .find(|it| it.at == lost.at && it.kind == lost.kind)?;
+    let count = |symbols: &Symbols| {
+        symbols
+            .bindings
+            .iter()
+            .filter(|it| it.name == new.name)
+            .count()
+    };
+    (count(now) > count(then)).then_some(new.name.as_str())
+}
+
+fn help(views: &Views<'_, '_>, file: &Examined<'_, '_>, line: u32, name: &str) -> String {
+    let (user, own) = (file.user(line, Marks::empty()), file.state.path(file.file));
+    let mut neighbours = user.mentioning(name);
+    let shared = |other: FileId| {
+        path::ancestors(path::parent(own))
+            .find(|it| path::is_within(file.state.path(other), it))
+            .map_or(0, str::len)
+    };
+    neighbours.sort_by_key(|(other, _)| std::cmp::Reverse(shared(*other)));
+    let earlier_line = views.change.old_file(file.file).and_then(|old| {
+        let user = User {
+            definitions: views.before,
+            file: old,
+            symbols: views.before.symbols(old)?,
+            line,
+            marks: Marks::empty(),
+            is_imported: true,
+        };
+        file.checker.import_line(user, old, name)
+    });
+    let home = neighbours
+        .iter()
+        .find(|(_, it)| it.declared_in(Holder::Module(0), name).is_some());
+    let imported = || {
+        neighbours
+            .iter()
+            .find_map(|(other, _)| file.checker.import_line(user, *other, name))
+    };
+    match (
+        earlier_line.or_else(imported),
+        home,
+        nearest(
+            name,
+            file.symbols
+                .bindings
+                .iter()
+                .map(|it| it.name.as_str())
+                .filter(|it| *it != name),
+        ),
+    ) {
+        (Some(line), ..) => format!("add `{line}`"),
+        (None, _, Some(near)) => format!("did you mean `{near}`?"),
+        (None, Some((home, _)), None) => format!("import it from {}", file.state.path(*home)),
+        (None, None, None) => format!("declare or import `{name}`, or stop using it"),
+    }
+}

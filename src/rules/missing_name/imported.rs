@@ -1,0 +1,277 @@
+//! The names that code takes from another local module: the name was removed, or never was.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::advice;
+use super::requests::{Form, Request, requests};
+use crate::change::Change;
+use crate::languages::checker::Absence;
+use crate::model::code::RuleCode;
+use crate::model::index::uses::Failures;
+use crate::model::index::{Holder, Kind, Symbols};
+use crate::model::view::FileId;
+use crate::names::definitions::Definitions;
+use crate::names::{Doubt, DoubtReason, Lookup, ModuleId, Target};
+use crate::report::Ground;
+use crate::report::{Finding, Place};
+use crate::resolve::Outcome;
+use crate::rules::examination::Views;
+use crate::rules::excuses::Source;
+use crate::rules::{Output, finding};
+
+struct Comparison<'c, 'a> {
+    change: &'c Change<'c>,
+    before: &'c Definitions<'a>,
+    after: &'c Definitions<'a>,
+}
+
+/// Where a name was declared before the change, and under which name.
+pub type Former<'a> = (ModuleId, &'a str);
+
+pub fn find(views: &Views<'_, '_>, files: &[FileId], output: &mut Output) {
+    let Views {
+        change,
+        before,
+        after,
+    } = *views;
+    let comparison = Comparison {
+        change,
+        before,
+        after,
+    };
+    let faults: Vec<_> = files
+        .par_iter()
+        .flat_map_iter(|file| comparison.faults_in(*file))
+        .collect();
+
+    // Many users share one cause, and asking who else could supply a name may search the whole view.
+    let mut supplied = FxHashMap::default();
+    let mut advisor = advice::Advisor::new(change, comparison.after);
+    for (file, request, former) in faults {
+        let names = &comparison.after.names;
+        let has_mocks = change
+            .after
+            .references(file)
+            .iter()
+            .any(|it| matches!(it.outcome, Outcome::Implicit(_)));
+        let is_supplied = || {
+            names
+                .rules(file)
+                .may_be_supplied(names, file, request.module, request.name)
+        };
+        if !*supplied
+            .entry((request.module, request.name, has_mocks.then_some(file)))
+            .or_insert_with(is_supplied)
+        {
+            output
+                .findings
+                .push(describe(change, &mut advisor, file, &request, former));
+        }
+    }
+}
+
+impl<'a> Comparison<'_, 'a> {
+    fn faults_in(&self, file: FileId) -> Vec<(FileId, Request<'a>, Option<Former<'a>>)> {
+        let (change, suspects) = (self.change, self.change.suspects());
+        let Some(language) = change.after.language(file) else {
+            return Vec::new();
+        };
+        let is_whole = suspects.is_whole(file);
+        let mut unmet = requests(self.after, file, |name| {
+            is_whole || suspects.is_altered(language, name)
+        });
+        unmet.retain(|request| !matches!(request.lookup, Lookup::Found(_)));
+        if unmet.is_empty() {
+            return Vec::new();
+        }
+        let in_question: FxHashSet<_> = unmet.iter().map(|request| request.name).collect();
+        let earlier = change
+            .old_file(file)
+            .map(|old| requests(self.before, old, |name| in_question.contains(name)));
+
+        let (mut faults, mut seen, mut source) = (Vec::new(), FxHashSet::default(), None);
+        for mut request in unmet {
+            let is_alike = |old: &&Request<'_>| old.name == request.name;
+            let mut old_requests: Vec<_> = earlier.iter().flatten().filter(is_alike).collect();
+            let is_same_module = |old: &&Request<'_>| {
+                change.new_node(change.before.node_of(old.module.file))
+                    == Some(change.after.node_of(request.module.file))
+            };
+            if old_requests.iter().any(is_same_module) {
+                old_requests.retain(is_same_module);
+            }
+            let Some(former) = self.verdict(&request, &old_requests) else {
+                continue;
+            };
+
+            let source = source.get_or_insert_with(|| Source::of(change.after, file));
+            let (first_line, failure) = (
+                request.line,
+                if request.form == Form::Import {
+                    Failures::IMPORT
+                } else {
+                    Failures::NAME
+                },
+            );
+            request.line = source.line_with(request.name, request.line, request.last_line);
+            let is_expected =
+                source.expects(failure, request.line) || source.expects(failure, first_line);
+            if !is_expected && seen.insert((request.name, request.line)) {
+                faults.push((file, request, former));
+            }
+        }
+        faults
+    }
+
+    /// `Some` when the change is certainly at fault, with the declaration that it removed if there was one.
+    fn verdict(
+        &self,
+        request: &Request<'a>,
+        old_requests: &[&Request<'a>],
+    ) -> Option<Option<Former<'a>>> {
+        let was_broken = |old: &&Request<'_>| {
+            matches!(
+                old.lookup,
+                Lookup::Absent
+                    | Lookup::Unknown(Doubt {
+                        reason: DoubtReason::Unread,
+                        ..
+                    })
+            )
+        };
+        if old_requests.iter().any(was_broken) {
+            return None;
+        }
+        let old_lookup = match old_requests.first() {
+            Some(old) => old.lookup.clone(),
+            None => self
+                .change
+                .old_file(request.module.file)
+                .map_or(Lookup::Absent, |old| {
+                    self.before.names.lookup(
+                        ModuleId {
+                            file: old,
+                            ..request.module
+                        },
+                        request.name,
+                    )
+                }),
+        };
+        let targets = if let Lookup::Found(found) = &old_lookup {
+            &found.targets[..]
+        } else {
+            &[]
+        };
+        let former = targets.iter().find_map(|target| match target {
+            Target::Declared(module, name) => Some((*module, *name)),
+            _ => None,
+        });
+        // A submodule that is gone is a broken import.
+        if request.is_submodule_import(targets) {
+            return None;
+        }
+        let is_certain = match request.lookup {
+            _ if let Some(bar) = request.bar => bar.absence == Absence::Closed || former.is_some(),
+            Lookup::Absent if !request.is_doubted => true,
+            Lookup::Absent => former.is_some_and(|former| {
+                self.is_plainly_removed(request, former, request.module.file)
+            }),
+            Lookup::Unknown(Doubt {
+                reason: DoubtReason::DynamicNames | DoubtReason::ForeignStar,
+                file,
+            }) => former.is_some_and(|former| self.is_plainly_removed(request, former, file)),
+            _ => false,
+        };
+        is_certain.then_some(former)
+    }
+
+    /// Where the names are unknown: whether a plain definition went, and nothing came that could supply its name.
+    fn is_plainly_removed(
+        &self,
+        request: &Request<'a>,
+        (module, name): Former<'a>,
+        doubtful: FileId,
+    ) -> bool {
+        let change = self.change;
+        let home = change.new_file(module.file);
+        let is_still_declared = home
+            .and_then(|file| change.after.symbols(file))
+            .is_some_and(|it| it.declared_in(Holder::Module(module.scope), name).is_some());
+        if self.before.declared(module, name).is_none() || is_still_declared {
+            return false;
+        }
+        let may_supply = |file: FileId| {
+            let old = change
+                .old_file(file)
+                .and_then(|old| change.before.symbols(old));
+            let Some((old, new)) = old.zip(change.after.symbols(file)) else {
+                return true;
+            };
+            let is_named = new
+                .strings()
+                .any(|(_, text)| text == request.name || text == name);
+            old.outside != new.outside || is_named || makers(old) != makers(new)
+        };
+        let has_new_macros = |file: FileId| {
+            let macros = |symbols: Option<&Symbols>| symbols.map(makers).unwrap_or_default();
+            macros(change.after.symbols(file)).iter().any(|new| {
+                !macros(
+                    change
+                        .old_file(file)
+                        .and_then(|old| change.before.symbols(old)),
+                )
+                .contains(new)
+            })
+        };
+        ![doubtful, request.module.file].into_iter().any(may_supply)
+            && !change.sources().any(has_new_macros)
+    }
+}
+
+/// The digests of the definitions that can make names: macros, and a module's `__getattr__`.
+fn makers(symbols: &Symbols) -> Vec<u64> {
+    let is_hook = |name| symbols.text(name) == "__getattr__";
+    let makers = symbols
+        .definitions
+        .iter()
+        .filter(|it| it.kind == Kind::Macro || (it.parent.is_none() && is_hook(it.name)));
+    makers.map(|definition| definition.digest).collect()
+}
+
+fn describe<'a>(
+    change: &Change<'_>,
+    advisor: &mut advice::Advisor<'_, 'a>,
+    file: FileId,
+    request: &Request<'a>,
+    former: Option<Former<'a>>,
+) -> Finding {
+    let path = change.after.path(file);
+    let advice = advisor.advise(file, request, former);
+    let identity = format!(
+        "{path}\0{}\0{}",
+        change.after.path(request.module.file),
+        request.name
+    );
+    let found = finding(
+        RuleCode::MissingName,
+        Place::new(path, request.line, request.line, ""),
+        advice.message,
+        identity,
+    );
+    let is_repair =
+        former.is_none() && change.was_hidden(file, change.after.import(file, request.import));
+    Finding {
+        help: advice.help,
+        ground: Some(
+            if matches!(request.lookup, Lookup::Absent) && !request.is_doubted {
+                Ground::Closed
+            } else {
+                Ground::Lost
+            },
+        ),
+        ..found
+    }
+    .caused_by(advice.cause)
+    .excused_if(is_repair)
+}

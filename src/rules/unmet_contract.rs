@@ -1,0 +1,399 @@
+//! A type that lacks what its interface, trait or abstract base requires, or a `match` that lacks a variant.
+
+use rustc_hash::FxHashSet;
+
+use super::Rule;
+use super::examination::{CHECK, Examined, Fault};
+use super::missing_member::type_name;
+use crate::base::text::counted;
+use crate::languages::Conventions;
+use crate::languages::checker::Absence;
+use crate::model::code::RuleCode;
+use crate::model::index::types::{Application, Form, Modifiers};
+use crate::model::index::uses::{Failures, Marks};
+use crate::model::index::{Definition, Expression, Kind};
+use crate::names::definitions::Symbol;
+use crate::names::lineage::Member;
+use crate::names::values::Value;
+
+pub static RULE: Rule = Rule {
+    summary: "A type lacks a member that its interface, trait or abstract base requires, or a `match` lacks a variant.",
+    example: "// the interface Drawer gains `shut(): void`, and there is still\nclass Till implements Drawer { count() { return 0; } }",
+    cure: "add what is missing, or make it optional or give it a default",
+    setting: None,
+    check: &CHECK,
+};
+
+pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
+    let definitions = file.definitions;
+    for (application, subject) in file.applications() {
+        let owner = application.owner.map(|id| Symbol {
+            file: file.file,
+            id,
+        });
+        match application.form {
+            Form::Match => arms(file, application, subject, faults),
+            Form::Implementation if definitions.kind(subject) == Kind::Interface => {
+                implementation(file, application, subject, faults)
+            }
+            Form::Implements
+                if let Some(class) =
+                    owner.filter(|_| !file.references.is_partial(application.subject)) =>
+            {
+                interface(file, application.line, class, subject, faults)
+            }
+            Form::Conversion(value)
+                if definitions
+                    .definition(subject)
+                    .1
+                    .modifiers
+                    .contains(Modifiers::ABSTRACT) =>
+            {
+                let meaning = file.references.get(value);
+                if let (Value::Instance(own), true, false) = (
+                    meaning.value,
+                    meaning.is_sure,
+                    file.references.is_partial(application.subject),
+                ) {
+                    interface(file, application.line, own, subject, faults);
+                }
+            }
+            _ => {}
+        }
+    }
+    if !file.checks.calls {
+        return;
+    }
+    // Python refuses only when an object is made, and TypeScript where the class is declared.
+    if Conventions::ASSIGNMENT_DECLARES.hold_in(file.state.language(file.file)) {
+        for used in file.uses().filter(|it| {
+            it.call.is_some()
+                && !matches!(file.symbols.expression(it.expression), Expression::Local(_))
+        }) {
+            let meaning = file.references.get(used.expression);
+            if let (Value::Definition(class), true) = (
+                meaning.value,
+                meaning.is_sure && meaning.names == meaning.value.definition(),
+            ) {
+                abstract_members(file, used.line, class, faults);
+            }
+        }
+    } else {
+        for (id, class) in (0..)
+            .zip(&file.symbols.definitions)
+            .filter(|(_, it)| it.kind == Kind::Class && !it.bases.is_empty())
+        {
+            overrides(
+                file,
+                Symbol {
+                    file: file.file,
+                    id,
+                },
+                faults,
+            );
+            if !class.modifiers.contains(Modifiers::ABSTRACT) {
+                abstract_members(
+                    file,
+                    class.line,
+                    Symbol {
+                        file: file.file,
+                        id,
+                    },
+                    faults,
+                );
+            }
+        }
+    }
+}
+
+fn unmet<'f>(
+    line: u32,
+    name: &'f str,
+    contract: Symbol,
+    message: String,
+    help: String,
+) -> Fault<'f> {
+    Fault {
+        cause: Some(contract),
+        failure: Failures::CALL,
+        ..Fault::plain(RuleCode::UnmetContract, line, name, message, help)
+    }
+}
+
+/// A member that a type must have and does not seem to. Its language says whether something may supply it.
+fn lacks<'f>(
+    file: &'f Examined<'_, '_>,
+    line: u32,
+    own: Symbol,
+    required: Member<'f>,
+) -> Fault<'f> {
+    let (definitions, name) = (file.definitions, required.name);
+    let (subject, contract) = (
+        type_name(definitions, own),
+        type_name(definitions, required.holder),
+    );
+    let fault = unmet(
+        line,
+        name,
+        required.holder,
+        format!("{subject} lacks `{name}`, which {contract} requires"),
+        format!("add `{name}` to {subject}"),
+    );
+    let absence = move || match file.checker.member(
+        file.user(line, Marks::empty()),
+        &definitions.lineage(own),
+        name,
+        None,
+    ) {
+        Absence::Closed => Absence::Closed,
+        _ => Absence::Supplied,
+    };
+    Fault {
+        absence: Box::new(absence),
+        ..fault
+    }
+}
+
+fn interface<'f>(
+    file: &'f Examined<'_, '_>,
+    line: u32,
+    own: Symbol,
+    contract: Symbol,
+    faults: &mut Vec<Fault<'f>>,
+) {
+    let definitions = file.definitions;
+    let (has, needs) = (definitions.lineage(own), definitions.lineage(contract));
+    if own == contract || !has.is_whole || definitions.definition(contract).1.is_repeated {
+        return;
+    }
+    let mut seen = FxHashSet::default();
+    for member in needs
+        .types
+        .iter()
+        .flat_map(|it| definitions.own_members(*it))
+        .filter(|it| seen.insert(it.name))
+    {
+        let is_required = !member
+            .modifiers
+            .intersects(Modifiers::OPTIONAL | Modifiers::STATIC)
+            && member.name != definitions.names.rules(own.file).constructor();
+        if is_required
+            && !has
+                .types
+                .iter()
+                .any(|it| definitions.declares(*it, member.name))
+        {
+            faults.push(lacks(file, line, own, member));
+        }
+    }
+}
+
+fn abstract_members<'f>(
+    file: &'f Examined<'_, '_>,
+    line: u32,
+    class: Symbol,
+    faults: &mut Vec<Fault<'f>>,
+) {
+    let definitions = file.definitions;
+    if definitions.kind(class) != Kind::Class || definitions.definition(class).1.bases.is_empty() {
+        return;
+    }
+    let lineage = definitions.lineage(class);
+    let decorators = || {
+        lineage.types.iter().flat_map(|it| {
+            definitions
+                .definition(*it)
+                .0
+                .decorators(definitions.definition(*it).1)
+        })
+    };
+    let is_enforced = !Conventions::ASSIGNMENT_DECLARES.hold_in(file.state.language(class.file))
+        || lineage.foreign.contains(&"ABC")
+        || decorators().any(|it| it.ends_with("ABCMeta"));
+    if !lineage.is_whole
+        || !is_enforced
+        || lineage
+            .foreign
+            .iter()
+            .any(|it| !matches!(*it, "ABC" | "Generic" | "object"))
+    {
+        return;
+    }
+    let members: Vec<_> = lineage
+        .types
+        .iter()
+        .flat_map(|it| definitions.own_members(*it))
+        .collect();
+    for required in members.iter().filter(|it| {
+        it.modifiers.contains(Modifiers::ABSTRACT) && !it.modifiers.contains(Modifiers::OPTIONAL)
+    }) {
+        let is_met = members.iter().any(|it| {
+            it.name == required.name
+                && !it.modifiers.contains(Modifiers::ABSTRACT)
+                && !(it.holder == required.holder && it.definition.is_none())
+        });
+        if !is_met {
+            let (subject, contract) = (
+                type_name(definitions, class),
+                type_name(definitions, required.holder),
+            );
+            let message = format!(
+                "{subject} lacks `{}`, which {contract} leaves abstract",
+                required.name
+            );
+            faults.push(unmet(
+                line,
+                required.name,
+                required.holder,
+                message,
+                format!("add `{}` to {subject}", required.name),
+            ));
+        }
+    }
+}
+
+fn overrides<'f>(file: &'f Examined<'_, '_>, class: Symbol, faults: &mut Vec<Fault<'f>>) {
+    let definitions = file.definitions;
+    for member in definitions
+        .own_members(class)
+        .into_iter()
+        .filter(|it| it.modifiers.contains(Modifiers::OVERRIDE))
+    {
+        let lineage = definitions.lineage(class);
+        if lineage.is_whole
+            && lineage.types.len() > 1
+            && !lineage.types[1..]
+                .iter()
+                .any(|it| definitions.declares(*it, member.name))
+        {
+            let (name, base) = (member.name, lineage.types[1]);
+            let message = format!(
+                "`{name}` is marked `override`, but {} does not have it",
+                type_name(definitions, base)
+            );
+            let fault = unmet(
+                member.line,
+                name,
+                base,
+                message,
+                "rename it as the base did, or take `override` away".into(),
+            );
+            faults.push(Fault {
+                absence: lacks(file, member.line, base, member).absence,
+                ..fault
+            });
+        }
+    }
+}
+
+fn implementation<'f>(
+    file: &'f Examined<'_, '_>,
+    block: &Application,
+    contract: Symbol,
+    faults: &mut Vec<Fault<'f>>,
+) {
+    let (definitions, symbols) = (file.definitions, file.symbols);
+    let (home, definition) = definitions.definition(contract);
+    if definition.is_repeated || definition.modifiers.contains(Modifiers::OPEN) {
+        return;
+    }
+    let (items, name_of_trait) = (
+        Vec::from_iter(
+            home.members_of(contract.id)
+                .map(|(_, it)| (home.text(it.name), it)),
+        ),
+        type_name(definitions, contract),
+    );
+    for (name, item) in &items {
+        let is_required = item.modifiers.contains(Modifiers::ABSTRACT)
+            && !item.modifiers.contains(Modifiers::OPTIONAL)
+            && !item.is_repeated;
+        if is_required
+            && !block.has_spread
+            && !block
+                .named
+                .iter()
+                .any(|(own, _)| symbols.text(*own) == *name)
+        {
+            faults.push(unmet(
+                block.line,
+                name,
+                contract,
+                format!("this `impl` of {name_of_trait} lacks `{name}`"),
+                format!("add `{name}` here, or give it a default in the trait"),
+            ));
+        }
+    }
+    for (name, line) in block
+        .named
+        .iter()
+        .map(|(name, line)| (symbols.text(*name), *line))
+    {
+        let own = symbols
+            .definitions
+            .iter()
+            .find(|it| it.line == line && symbols.text(it.name) == name);
+        let counts = |it: &Definition| {
+            it.signature
+                .as_ref()
+                .filter(|_| !it.is_repeated)
+                .map(|it| it.parameters.len())
+        };
+        let problem = match items.iter().find(|(other, _)| *other == name) {
+            None if !block.has_spread => format!("{name_of_trait} has no `{name}`"),
+            Some((_, item))
+                if let Some((wanted, given)) = counts(item).zip(own.and_then(counts))
+                    && wanted != given =>
+            {
+                format!(
+                    "`{name}` takes {} here, but {wanted} in {name_of_trait}",
+                    counted(given, "parameter")
+                )
+            }
+            _ => continue,
+        };
+        faults.push(unmet(
+            line,
+            name,
+            contract,
+            problem,
+            "make the `impl` agree with its trait".into(),
+        ));
+    }
+}
+
+fn arms<'f>(
+    file: &'f Examined<'_, '_>,
+    block: &Application,
+    subject: Symbol,
+    faults: &mut Vec<Fault<'f>>,
+) {
+    let (home, definition) = file.definitions.definition(subject);
+    let variants = home.fields_of(subject.id);
+    let named: Vec<_> = block
+        .named
+        .iter()
+        .map(|(name, _)| file.symbols.text(*name))
+        .collect();
+    // An arm that names a constant may stand for any variant.
+    if definition.is_repeated
+        || definition.modifiers.contains(Modifiers::OPEN)
+        || !named.iter().all(|it| home.field(subject.id, it).is_some())
+    {
+        return;
+    }
+    for variant in variants.iter().filter(|it| {
+        it.modifiers.contains(Modifiers::VARIANT) && !it.modifiers.contains(Modifiers::OPTIONAL)
+    }) {
+        let (name, holder) = (home.text(variant.name), home.text(definition.name));
+        if !named.contains(&name) {
+            faults.push(unmet(
+                block.line,
+                name,
+                subject,
+                format!("a `match` on `{holder}` has no arm for `{name}`"),
+                format!("add an arm for `{holder}::{name}`"),
+            ));
+        }
+    }
+}
