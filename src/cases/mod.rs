@@ -3,6 +3,7 @@
 //! ```text
 //! === the name of a case
 //! //- a.ts                   the files before the change
+//! //* 0..9 const a{n} = 1;  a line for each number; `\n` in it starts another
 //! --- change
 //! //- b.ts                   the files that the change writes; `//- c.ts gone` deletes one
 //! --- sense --strict         a question, then the answer that is expected
@@ -15,19 +16,38 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+/// A state with its repeated lines written out.
+fn expanded(state: &str) -> String {
+    let expand = |line: &str| {
+        let (range, pattern) = line.strip_prefix("//* ")?.split_once(' ')?;
+        let (start, end) = range.split_once("..")?;
+        let numbers = start.parse::<u32>().ok()?..end.parse().ok()?;
+        Some(
+            numbers
+                .map(|n| pattern.replace("{n}", &n.to_string()).replace("\\n", "\n") + "\n")
+                .collect(),
+        )
+    };
+    state
+        .lines()
+        .map(|line| expand(line).unwrap_or_else(|| format!("{line}\n")))
+        .collect()
+}
+
 /// The case as it would be written with today's answers.
 fn answered(case: &str) -> String {
     let mut sections = case.split("\n--- ");
     let head = sections.next().unwrap();
-    let mut states = vec![head];
+    let mut states = vec![expanded(head)];
     let mut rewritten = format!("{}\n", head.trim_end());
     for section in sections {
         let question = section.lines().next().unwrap();
         if question == "change" {
-            states.push(section);
+            states.push(expanded(section));
             rewritten += &format!("--- {}\n", section.trim_end());
         } else {
-            let answer = questions::ask(&states, question);
+            let answer =
+                questions::ask(&Vec::from_iter(states.iter().map(String::as_str)), question);
             rewritten += format!("--- {question}\n{answer}").trim_end();
             rewritten.push('\n');
         }
@@ -75,6 +95,6 @@ macro_rules! topics {
 }
 
 topics! {
-    adoption broken_imports callers calls leftovers loading missing_names name_selection runners cycles documentation duplicates edges file_selection formats gaps impact interfaces manifests
+    adoption broken_imports members unbound_names callers calls leftovers loading missing_names name_selection runners cycles documentation duplicates edges file_selection formats gaps impact interfaces manifests
     settings surfaces
 }

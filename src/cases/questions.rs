@@ -48,6 +48,7 @@ pub fn ask(states: &[&str], question: &str) -> String {
         preset: words.value("--preset").and_then(Named::from_name),
         select_by: words.value("--by").and_then(Named::from_name),
         workflow: words.value("--workflow").map(String::from),
+        only_rules: Vec::from_iter(words.value("--only").map(String::from)),
         ..Choices::default()
     };
     let (capture, options) = (

@@ -193,6 +193,7 @@ impl<'a> CallGraph<'a> {
             });
         }
         dependencies.extend(uses.into_iter().flatten());
+        dependencies.extend(super::fixtures::requests(&nodes));
         Self {
             nodes,
             dependencies,

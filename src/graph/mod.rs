@@ -3,6 +3,7 @@
 pub mod calls;
 pub mod cuts;
 pub mod files;
+pub mod fixtures;
 pub mod runs;
 pub mod strings;
 pub mod uses;

@@ -238,7 +238,8 @@ impl<'a> Builder<'a> {
         if let Some((_, name)) = declaration.receiver {
             self.extend_type(name);
         }
-        let receiver = declaration
+        // First, since `Self` in the signature means it.
+        self.symbols.definitions[id as usize].receiver = declaration
             .receiver
             .map(|(written, _)| self.named_type(written, depth));
         let bases: Vec<_> = declaration
@@ -272,11 +273,7 @@ impl<'a> Builder<'a> {
             .collect();
 
         let definition = &mut self.symbols.definitions[id as usize];
-        (
-            definition.receiver,
-            definition.results,
-            definition.parameter_values,
-        ) = (receiver, results, parameter_values);
+        (definition.results, definition.parameter_values) = (results, parameter_values);
         definition.bases.extend(bases);
         definition.value = match (definition.value, value) {
             (Some(first), Some(other)) if first != other && definition.kind == Kind::Constant => {

@@ -181,7 +181,9 @@ impl<'a> Builder<'a> {
             method.and_then(|method| method.parent).or(class),
         ) {
             // Methods of two types that are named alike are kept as one definition.
-            (Some(receiver), _) if method.is_some_and(|it| it.is_repeated) => self.wrap(receiver, Wrapper::Unsure),
+            (Some(receiver), _) if method.is_some_and(|it| it.is_repeated) => {
+                self.wrap(receiver, Wrapper::Unsure)
+            }
             (Some(receiver), _) => receiver,
             (None, class) => self.intern(class.map_or(Expression::Opaque, Expression::Local)),
         }

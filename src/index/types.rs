@@ -115,7 +115,13 @@ impl<'a> Builder<'a> {
             }
         }
         for ((class, name), (declared_in, written)) in found {
-            let first = written[0].1;
+            let is_declaration =
+                |it: &Node<'_>| !self.modifiers(*it).contains(Modifiers::UNDECLARED);
+            let first = written
+                .iter()
+                .map(|it| it.1)
+                .find(is_declaration)
+                .unwrap_or(written[0].1);
             let field = Field {
                 class,
                 name: self.text(name),

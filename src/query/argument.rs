@@ -109,61 +109,157 @@ pub fn files(
     }
 }
 
-/// The nodes that an argument names: a definition, a file, or the files of a folder.
+/// What an argument names.
+pub enum Named {
+    /// A definition, a file, or the files of a folder.
+    Nodes(Vec<NodeId>),
+    /// A field or a variant, with the node of its type.
+    Field(NodeId, String),
+}
+
+/// The nodes that an argument names. A field stands for its type.
 pub fn nodes(
     graph: &Nodes<'_>,
     analysis: &Analysis<'_>,
     selection: &Selection,
     argument: &str,
 ) -> Result<Vec<NodeId>> {
+    Ok(match named(graph, analysis, selection, argument)? {
+        Named::Nodes(nodes) => nodes,
+        Named::Field(holder, _) => vec![holder],
+    })
+}
+
+pub fn named(
+    graph: &Nodes<'_>,
+    analysis: &Analysis<'_>,
+    selection: &Selection,
+    argument: &str,
+) -> Result<Named> {
     let file_nodes = || {
-        Ok(files(analysis, selection, argument)?
-            .into_iter()
-            .map(|FileId(node)| node)
-            .collect())
+        Ok(Named::Nodes(
+            files(analysis, selection, argument)?
+                .into_iter()
+                .map(|FileId(node)| node)
+                .collect(),
+        ))
     };
+    let place = argument
+        .rsplit_once(':')
+        .and_then(|(path, line)| Some((path, line.parse().ok()?)));
     let (holders, wanted) = match argument.split_once('#') {
         _ if !files_at(analysis, selection, argument).is_empty() => return file_nodes(),
         Some((path, name)) => (files(analysis, selection, path)?, name),
+        None if let Some((path, line)) = place => {
+            let files = files(analysis, selection, path)?.into_iter();
+            return Ok(Named::Nodes(
+                files.map(|file| node_at(graph, file, line)).collect(),
+            ));
+        }
         None if argument.contains('/') || !files_ending_with(analysis, argument).is_empty() => {
             return file_nodes();
         }
         None => (graph.definitions.names.facts.files().collect(), argument),
     };
-    let definitions = || holders.iter().flat_map(|file| graph.definitions_in(*file));
-    let ending = format!(".{wanted}");
-    let mut found: Vec<_> = definitions()
-        .filter(|(_, name)| *name == wanted || name.ends_with(&ending))
+    let wanted = wanted.trim_start_matches("crate::").replace("::", ".");
+    let mut found: Vec<_> = definitions_named(graph, &holders, &wanted, argument.contains('#'))
+        .into_iter()
+        .map(|it| (it, None))
         .collect();
-    if argument.contains('#') && found.iter().any(|(_, name)| *name == wanted) {
-        found.retain(|(_, name)| *name == wanted);
+    if found.is_empty() {
+        let (holder, name) = wanted.rsplit_once('.').unwrap_or(("", &wanted));
+        let has_it = |node: &NodeId| {
+            graph
+                .symbol(*node)
+                .is_some_and(|it| graph.definitions.declares(it, name))
+        };
+        found.extend(
+            definitions_named(graph, &holders, holder, false)
+                .into_iter()
+                .filter(has_it)
+                .map(|it| (it, Some(name))),
+        );
     }
     match found[..] {
-        [(only, _)] => Ok(vec![only]),
-        [] => {
-            let near = nearest(
-                wanted,
-                definitions()
-                    .map(|(_, name)| name)
-                    .filter(|name| name.len().abs_diff(wanted.len()) < 4),
-            );
-            let next_step = match definitions().find(|(_, name)| Some(*name) == near) {
-                Some((node, _)) => format!("did you mean `{}`?", graph.name(node)),
-                None => format!(
-                    "write a node as `{}`",
-                    node_name("path", Some("Class.method"))
-                ),
+        [(only, None)] => Ok(Named::Nodes(vec![only])),
+        [(holder, Some(name))] => Ok(Named::Field(holder, name.into())),
+        [] => Err(unknown(graph, &holders, argument, &wanted)),
+        _ => {
+            let in_full = |(node, field): &(NodeId, Option<&str>)| {
+                graph.name(*node) + &field.map_or(String::new(), |it| format!(".{it}"))
             };
-            Err(bad(
-                format!("`{argument}` names no file or definition"),
-                next_step,
-            ))
+            Err(ambiguous(argument, found.iter().map(in_full).collect()))
         }
-        _ => Err(ambiguous(
-            argument,
-            found.iter().map(|(node, _)| graph.name(*node)).collect(),
-        )),
     }
+}
+
+/// The innermost definition around a line, or else the file.
+fn node_at(graph: &Nodes<'_>, file: FileId, line: u32) -> NodeId {
+    let around = graph.definitions_in(file).filter_map(|(node, _)| {
+        let definition = graph.definition(node)?.1;
+        (definition.line..=definition.last_line)
+            .contains(&line)
+            .then_some((definition.line, node))
+    });
+    around.max().map_or(file.0, |(_, node)| node)
+}
+
+/// The definitions whose names end with `wanted`, which may start with their modules. An empty one matches all.
+fn definitions_named(
+    graph: &Nodes<'_>,
+    files: &[FileId],
+    wanted: &str,
+    prefers_whole: bool,
+) -> Vec<NodeId> {
+    let ends_with = |whole: &str, end: &str| {
+        whole
+            .strip_suffix(end)
+            .is_some_and(|it| it.is_empty() || it.ends_with('.'))
+    };
+    let is_in_module = |node: NodeId, name: &str| {
+        let place = graph.definitions.names.view.path(graph.file(node));
+        // A package goes by its folder.
+        let modules = [path::without_extension(place), path::parent(place)];
+        let module = wanted
+            .strip_suffix(name)
+            .and_then(|it| it.strip_suffix('.'));
+        module.is_some_and(|module| {
+            modules
+                .iter()
+                .any(|it| ends_with(&it.replace("/src", "").replace('/', "."), module))
+        })
+    };
+    let all = || files.iter().flat_map(|file| graph.definitions_in(*file));
+    let mut found: Vec<_> = all()
+        .filter(|(_, name)| wanted.is_empty() || ends_with(name, wanted))
+        .collect();
+    if found.is_empty() {
+        found.extend(all().filter(|(node, name)| is_in_module(*node, name)));
+    } else if prefers_whole && found.iter().any(|(_, name)| *name == wanted) {
+        found.retain(|(_, name)| *name == wanted);
+    }
+    found.into_iter().map(|(node, _)| node).collect()
+}
+
+fn unknown(graph: &Nodes<'_>, files: &[FileId], argument: &str, wanted: &str) -> Error {
+    let all = || files.iter().flat_map(|file| graph.definitions_in(*file));
+    let near = nearest(
+        wanted,
+        all()
+            .map(|(_, name)| name)
+            .filter(|name| name.len().abs_diff(wanted.len()) < 4),
+    );
+    let next_step = match all().find(|(_, name)| Some(*name) == near) {
+        Some((node, _)) => format!("did you mean `{}`?", graph.name(node)),
+        None => format!(
+            "write a node as `{}`",
+            node_name("path", Some("Class.method"))
+        ),
+    };
+    bad(
+        format!("`{argument}` names no file or definition"),
+        next_step,
+    )
 }
 
 pub fn ambiguous(argument: &str, candidates: Vec<String>) -> Error {

@@ -5,20 +5,21 @@ use std::collections::hash_map::Entry;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::argument;
+use super::argument::{self, Named};
 use super::links::Links;
 use crate::analysis::{Analysis, Options, State};
 use crate::base::error::Result;
 use crate::base::text::{Lines, abridge};
 use crate::capture::Selection;
 use crate::graph::calls::{NodeId, Nodes};
+use crate::graph::fixtures;
 use crate::languages::support;
 use crate::model::index::uses::{Marks, Use};
-use crate::model::index::{Expression, Kind, Symbols};
+use crate::model::index::{DefinitionId, Expression, Kind, Symbols};
 use crate::model::view::FileId;
 use crate::names::definitions::Symbol;
 use crate::names::references::References;
-use crate::names::values::{Evaluator, Value};
+use crate::names::values::{Evaluator, Meaning, Value};
 use crate::report::callers::{
     Caller, CallersReport, CallersSchema, PossibleCaller, PossibleReason,
 };
@@ -60,7 +61,10 @@ pub fn ask(
 ) -> Result<CallersReport> {
     let state = &analysis.after;
     let nodes = Nodes::new(state.definitions());
-    let asked = argument::nodes(&nodes, analysis, selection, &question.node)?;
+    let (asked, field) = match argument::named(&nodes, analysis, selection, &question.node)? {
+        Named::Nodes(asked) => (asked, None),
+        Named::Field(holder, name) => (vec![holder], Some(name)),
+    };
     let subject = if let [only] = asked[..] {
         nodes.symbol(only)
     } else {
@@ -68,10 +72,21 @@ pub fn ask(
     };
     let sources = nodes.sources().into_par_iter().with_min_len(16);
     let (known, possible): (Vec<_>, Vec<_>) = sources
-        .map(|(file, symbols)| uses_in(&nodes, file, symbols, subject))
+        .map(|(file, symbols)| uses_in(&nodes, file, symbols, subject, field.as_deref()))
         .unzip();
     let mut known = known.concat();
     known.extend(imports_and_links(state, &nodes, &Links::of(state)?));
+    known.extend(fixtures::requests(&nodes).into_iter().map(|it| {
+        (
+            it.to,
+            Site {
+                file: nodes.file(it.from),
+                line: it.line,
+                enclosing: it.from,
+            },
+            Certainty::Resolved,
+        )
+    }));
 
     let callers = by_depth(&nodes, &asked, &known, question.depth);
     let sure = callers.iter().filter(|(depth, ..)| *depth == 1);
@@ -84,7 +99,7 @@ pub fn ask(
     let mut report = CallersReport {
         schema: CallersSchema::V1,
         node: if let [only] = asked[..] {
-            nodes.name(only)
+            nodes.name(only) + &field.map_or(String::new(), |it| format!(".{it}"))
         } else {
             question.node.clone()
         },
@@ -187,12 +202,13 @@ fn imports_and_links(state: &State<'_>, nodes: &Nodes<'_>, links: &Links) -> Vec
     known
 }
 
-/// A file's uses whose targets are known, and those that may be of `subject`.
+/// A file's uses whose targets are known, and those that may be of `subject`. With a field of it, only that field's uses count as its own.
 fn uses_in<'a>(
     nodes: &Nodes<'a>,
     file: FileId,
     symbols: &'a Symbols,
     subject: Option<Symbol>,
+    field: Option<&str>,
 ) -> (Vec<ResolvedUse>, Vec<(PossibleReason, Site)>) {
     let reader = Reader {
         nodes,
@@ -203,28 +219,64 @@ fn uses_in<'a>(
     let language_of = |file| nodes.definitions.names.view.class(file).language();
     let subject = subject.filter(|subject| language_of(subject.file) == language_of(file));
     let (mut known, mut possible) = (Vec::new(), Vec::new());
+    let site = |owner: Option<DefinitionId>, line| Site {
+        file,
+        line,
+        enclosing: owner.map_or(file.0, |id| nodes.node(Symbol { file, id })),
+    };
+    let sure = |target, site| (nodes.node(target), site, Certainty::Resolved);
     for used in symbols
         .uses()
         .iter()
         .filter(|used| !used.marks.contains(Marks::IN_EXPORT_LIST))
     {
-        let site = Site {
-            file,
-            line: used.line,
-            enclosing: used
-                .owner
-                .map_or(file.0, |id| nodes.node(Symbol { file, id })),
-        };
+        let (site, name) = (
+            site(used.owner, used.line),
+            symbols.last_name_of(used.expression),
+        );
         known.extend(
             reader
                 .targets(used)
-                .map(|target| (nodes.node(target), site, Certainty::Resolved)),
+                .filter(|it| field.is_none() || Some(*it) != subject)
+                .map(|it| sure(it, site)),
         );
-        if let Some(subject) = subject
-            && symbols.last_name_of(used.expression) == Some(nodes.definitions.name(subject))
-        {
-            possible.extend(reader.doubt(used, subject).map(|reason| (reason, site)));
+        match (subject, field) {
+            (Some(subject), None) if name == Some(nodes.definitions.name(subject)) => {
+                possible.extend(reader.doubt(used, subject).map(|reason| (reason, site)))
+            }
+            (Some(holder), Some(_)) if name == field => {
+                match reader.references.get(used.expression) {
+                    meaning if meaning.field_of == Some(holder) => known.push(sure(holder, site)),
+                    Meaning {
+                        field_of: None,
+                        names: None,
+                        value: Value::Unknown(_) | Value::Foreign,
+                        ..
+                    } => possible.push((PossibleReason::PropertyRead, site)),
+                    _ => {}
+                }
+            }
+            _ => {}
         }
+    }
+    // The keys of literals and patterns.
+    for (application, (holder, field)) in symbols
+        .applications
+        .iter()
+        .filter_map(|it| Some((it, subject.zip(field)?)))
+    {
+        let is_of_holder = || {
+            reader
+                .references
+                .get(application.subject)
+                .certain_symbol()
+                .is_some_and(|it| nodes.definitions.lineage(it).types.contains(&holder))
+        };
+        let keys = application
+            .named
+            .iter()
+            .filter(|(name, _)| symbols.text(*name) == field && is_of_holder());
+        known.extend(keys.map(|(_, line)| sure(holder, site(application.owner, *line))));
     }
     (known, possible)
 }

@@ -48,16 +48,6 @@ impl<'a> Source<'a> {
         let covers = |guard: &Guard| {
             guard.against.contains(failure) && (guard.first_line..=guard.last_line).contains(&line)
         };
-        let silences = |text: &str| {
-            [
-                "type: ignore",
-                "type:ignore",
-                "pyright: ignore",
-                "ty: ignore",
-            ]
-            .iter()
-            .any(|it| text.contains(it))
-        };
         // A linter's own name for an undefined name, or a `noqa` for everything.
         let text = self.line(line);
         let allows_name = [
@@ -71,8 +61,8 @@ impl<'a> Source<'a> {
         .any(|it| text.contains(it))
             || text.trim_end().ends_with("# noqa");
         self.guards.iter().any(covers)
-            || (failure == Failures::NAME && allows_name)
-            || silences(self.line(line))
+            || (Failures::NAME.contains(failure) && allows_name)
+            || silences(text, failure)
             || self.has_directive_above(line)
             || self.is_unchecked()
     }
@@ -98,4 +88,31 @@ impl<'a> Source<'a> {
         });
         head.any(|line| line.contains("@ts-nocheck") || line.trim() == "# type: ignore")
     }
+}
+
+/// Whether a line has a comment that silences a Python type checker, with no codes or with one for this failure.
+fn silences(line: &str, failure: Failures) -> bool {
+    // Parts of the codes of mypy, Pyright and ty.
+    let signs: &[&str] = match failure {
+        Failures::IMPORT => &["import", "attr", "general"],
+        Failures::MEMBER => &["import", "attr", "name", "misc", "general"],
+        Failures::UNBOUND => &["name", "def", "reference", "variable", "general"],
+        _ => &["call", "arg", "abstract", "misc", "typeddict", "general"],
+    };
+    let directives = [
+        "type: ignore",
+        "type:ignore",
+        "pyright: ignore",
+        "ty: ignore",
+    ];
+    directives
+        .iter()
+        .filter_map(|it| line.split_once(it))
+        .any(|(_, rest)| {
+            let codes = rest
+                .trim_start()
+                .strip_prefix('[')
+                .and_then(|it| it.split(']').next());
+            codes.is_none_or(|codes| signs.iter().any(|it| codes.to_lowercase().contains(it)))
+        })
 }

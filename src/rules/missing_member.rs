@@ -37,11 +37,14 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         .filter(|it| !it.marks.contains(Marks::MAY_BE_SUPPLIED))
     {
         let meaning = file.references.get(used.expression);
-        if let (Some(holder), Some(name), true) = (
-            meaning.lacking,
-            symbols.last_name_of(used.expression),
-            meaning.is_sure,
-        ) && !(used.marks.contains(Marks::WRITTEN) && may_add_members(file))
+        let name = symbols.last_name_of(used.expression);
+        let lacking = meaning.lacking.filter(|_| meaning.is_sure).or_else(|| {
+            meaning
+                .field_of
+                .filter(|it| is_only_assigned(file, *it, name.unwrap_or("")))
+        });
+        if let (Some(holder), Some(name)) = (lacking, name)
+            && !(used.marks.contains(Marks::WRITTEN) && may_add_members(file))
             && !name.starts_with('#')
         {
             faults.extend(missing(
@@ -104,25 +107,63 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     }
 }
 
+/// Whether a typed class assigns a field that neither it nor a base declares.
+fn is_only_assigned(user: &Examined<'_, '_>, class: Symbol, name: &str) -> bool {
+    let definitions = user.definitions;
+    let is_undeclared = |holder: Symbol| {
+        let field = definitions.definition(holder).0.field(holder.id, name);
+        field.is_some_and(|it| it.modifiers.contains(Modifiers::UNDECLARED))
+    };
+    let members = || {
+        definitions
+            .lineage(class)
+            .types
+            .into_iter()
+            .flat_map(|it| definitions.own_members(it))
+    };
+    class.file == user.file
+        && user.checks.calls
+        && is_undeclared(class)
+        && definitions.kind(class) == Kind::Class
+        && members().all(|it| it.name != name || it.modifiers.contains(Modifiers::UNDECLARED))
+}
+
 /// Rust's `use Coin::Penny`.
 fn imported_variants<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     let (definitions, names) = (file.definitions, &file.definitions.names);
     for (index, import) in (0..).zip(names.facts.imports(file.file)) {
         let mut segments = import.specifier.rsplit("::");
-        let (Some(name), Some(parent), [selector]) = (segments.next(), segments.next(), &import.selectors[..]) else {
+        let (Some(name), Some(parent), [selector]) =
+            (segments.next(), segments.next(), &import.selectors[..])
+        else {
             continue;
         };
         if !parent.starts_with(char::is_uppercase) || !selector.is_named() {
             continue;
         }
-        let [route] = &names.rules(file.file).route(names, file.file, index, Some(0))[..] else {
+        let [route] = &names
+            .rules(file.file)
+            .route(names, file.file, index, Some(0))[..]
+        else {
             continue;
         };
         let mut evaluator = Evaluator::new(definitions);
         let start = Meaning::from(evaluator.value_of_target(route.start));
-        let end = route.path.iter().fold(start, |at, step| evaluator.member(at.value, step));
-        if let Some(holder) = end.lacking.filter(|_| evaluator.is_sure() && route.path.last() == Some(&name)) {
-            faults.extend(missing(file, file.user(import.line, Marks::empty()), holder, name, None));
+        let end = route
+            .path
+            .iter()
+            .fold(start, |at, step| evaluator.member(at.value, step));
+        if let Some(holder) = end
+            .lacking
+            .filter(|_| evaluator.is_sure() && route.path.last() == Some(&name))
+        {
+            faults.extend(missing(
+                file,
+                file.user(import.line, Marks::empty()),
+                holder,
+                name,
+                None,
+            ));
         }
     }
 }
@@ -150,7 +191,7 @@ fn missing<'f>(
         line,
         name,
         detail: definitions.name(holder).into(),
-        failure: Failures::NAME,
+        failure: Failures::MEMBER,
         cause: Some(holder),
         absence: Box::new(move || {
             file.checker

@@ -29,7 +29,6 @@ mod tests;
 
 use std::time::Instant;
 
-
 use crate::base::limits::EVIDENCE_ITEMS;
 use crate::base::named::Named;
 use crate::base::path::RepoPath;

@@ -16,7 +16,9 @@ use crate::model::facts::Form;
 use crate::model::index::uses::{Failures, Marks};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::values::Value;
+use crate::names::Lookup;
+use crate::names::definitions::Definitions;
+use crate::names::values::{Evaluator, Value};
 use crate::report::{Finding, Place};
 use crate::resolve::Outcome;
 use crate::rules::excuses::Source;
@@ -139,8 +141,11 @@ fn dotted_names(change: &Change<'_>, language: Language, output: &mut Output) {
             if used.marks.contains(Marks::UNSURE) {
                 continue;
             }
-            if let Some(former) = former(file, text)
-                && !is_import(used.line)
+            if let Some(former) = former(file, text).or_else(|| {
+                removed
+                    .contains(text)
+                    .then(|| patched(change, (&old, &new), (file, used.line), text))?
+            }) && !is_import(used.line)
                 && !Source::of(after, file).expects(Failures::IMPORT, used.line)
             {
                 output
@@ -172,6 +177,56 @@ fn dotted_names(change: &Change<'_>, language: Language, output: &mut Output) {
             }
         }
     }
+}
+
+/// The module that lost the name in `patch.object(module, "name")` or `monkeypatch.setattr(module, "name", …)`.
+fn patched(
+    change: &Change<'_>,
+    (old, new): (&Definitions<'_>, &Definitions<'_>),
+    (file, line): (FileId, u32),
+    name: &str,
+) -> Option<FileId> {
+    let (symbols, source) = (new.symbols(file)?, Source::of(change.after, file));
+    let near = || {
+        symbols
+            .uses()
+            .iter()
+            .filter(|it| (line.saturating_sub(2)..=line).contains(&it.line))
+    };
+    let is_patch = |callee: &str| {
+        [".setattr", "patch.object", ".spy"]
+            .iter()
+            .any(|it| callee.ends_with(it))
+    };
+    let call = near().rfind(|it| {
+        it.call
+            .as_ref()
+            .is_some_and(|it| is_patch(symbols.text(it.callee)))
+    })?;
+    if source.call_lines(call.line).any(|it| {
+        ["raising", "create"]
+            .iter()
+            .any(|word| source.line(it).contains(word))
+    }) {
+        return None;
+    }
+    near()
+        .filter(|it| it.line >= call.line && !it.marks.contains(Marks::RECEIVER))
+        .find_map(|object| {
+            let Value::Module(module) = Evaluator::new(new).evaluate(file, object.expression)
+            else {
+                return None;
+            };
+            let former = change.old_file(module.file)?;
+            let is_lost = matches!(
+                (
+                    old.names.lookup(former.into(), name),
+                    new.names.lookup(module, name)
+                ),
+                (Lookup::Found(_), Lookup::Absent)
+            );
+            is_lost.then_some(former)
+        })
 }
 
 /// The file that the last local step of a dotted name is in.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::names::{PackageNames, package_name};
 use super::resolve::build_of;
-use crate::base::path;
+use crate::base::{path, text::Lines};
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
 use crate::model::code::Level;
 use crate::model::facts::{Build, Form, Import, Selector};
@@ -31,14 +31,31 @@ struct Package<'a> {
 }
 
 impl Package<'_> {
-    /// A package from elsewhere may have any name, but most are named as their paths suggest.
-    fn may_be_called(&self, qualifier: &str) -> bool {
+    /// A package from elsewhere may have any name, but most are named as their paths suggest. `None` when this one's does not.
+    fn likeness(&self, qualifier: &str) -> Option<usize> {
+        if let Some(name) = self.name {
+            return (name == qualifier).then_some(usize::MAX);
+        }
         let plain = |text: &str| text.to_lowercase().replace(['-', '_', '.'], "");
-        let mut last_parts = self.import.specifier.rsplit('/').take(2);
-        self.name.map_or_else(
-            || last_parts.any(|it| plain(it).contains(&plain(qualifier))),
-            |name| name == qualifier,
-        )
+        let mut last_parts = self
+            .import
+            .specifier
+            .rsplit('/')
+            .skip_while(|it| is_major_version(it) && *it != qualifier)
+            .take(2)
+            .map(plain);
+        let (wanted, last) = (plain(qualifier), last_parts.next()?);
+        if last == wanted {
+            return Some(usize::MAX);
+        }
+        last_parts
+            .chain([last])
+            .any(|it| it.contains(&wanted))
+            .then_some(wanted.len())
+    }
+
+    fn may_be_called(&self, qualifier: &str) -> bool {
+        self.likeness(qualifier).is_some()
     }
 }
 
@@ -61,9 +78,10 @@ fn packages<'a>(definitions: &Definitions<'a>, file: FileId) -> Vec<Package<'a>>
         ) {
             (Some(selector), _) => Some(selector.local()),
             (None, Some(Outcome::Edge(target, _))) => package_name(names, target),
-            (None, Some(Outcome::External)) if is_standard => {
-                import.specifier.rsplit('/').find(|it| *it != "v2")
-            }
+            (None, Some(Outcome::External)) if is_standard => import
+                .specifier
+                .rsplit('/')
+                .find(|it| !is_major_version(it)),
             _ => None,
         };
         Package { import, name }
@@ -97,6 +115,11 @@ fn qualifiers<'a>(user: User<'_, 'a>) -> FxHashSet<&'a str> {
     names
 }
 
+fn is_major_version(part: &str) -> bool {
+    part.strip_prefix('v')
+        .is_some_and(|it| it.parse::<u32>().is_ok())
+}
+
 fn is_test(file: &str) -> bool {
     file.ends_with("_test.go")
 }
@@ -107,14 +130,24 @@ impl Checker for Checks {
     }
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
-        let (names, qualifiers) = (&user.definitions.names, qualifiers(user));
+        let (names, packages, mut qualifiers) = (
+            &user.definitions.names,
+            packages(user.definitions, user.file),
+            qualifiers(user),
+        );
+        qualifiers
+            .retain(|it| *it == name || !packages.iter().any(|package| package.name == Some(it)));
         // An import that no other qualifier accounts for may be the one.
-        let may_be_it = |it: &Package<'_>| {
-            it.may_be_called(name)
-                || (it.name.is_none() && !qualifiers.iter().any(|other| it.may_be_called(other)))
+        let may_be_it = |it: &Package<'_>| match it.name {
+            Some(own) => own == name,
+            None => qualifiers
+                .iter()
+                .filter_map(|other| Some((it.likeness(other)?, *other == name)))
+                .max()
+                .is_none_or(|(_, is_it)| is_it),
         };
-        let is_package = user.marks.contains(Marks::RECEIVER)
-            && (name == "C" || packages(user.definitions, user.file).iter().any(may_be_it));
+        let is_package =
+            user.marks.contains(Marks::RECEIVER) && (name == "C" || packages.iter().any(may_be_it));
         if is_package || PackageNames.may_be_supplied(names, user.file, user.file.into(), name) {
             Absence::Supplied
         } else {
@@ -229,8 +262,33 @@ impl Checker for Checks {
         false
     }
 
-    fn clash(&self, _: User<'_, '_>, _: ScopeKind, _: &Binding, second: &Binding) -> Option<Level> {
-        (second.name != "init" && second.kind != BindingKind::Repeatable).then_some(Level::Error)
+    fn clash(
+        &self,
+        user: User<'_, '_>,
+        _: ScopeKind,
+        _: &Binding,
+        second: &Binding,
+    ) -> Option<Level> {
+        // `:=` needs one new name. Its list of names may have begun on the line above.
+        let has_no_new_name = || {
+            let mut beside = user
+                .symbols
+                .bindings
+                .iter()
+                .filter(|it| (it.scope, it.at.line) == (second.scope, second.at.line));
+            let starts_here = |text: &str| {
+                let lines = Lines::new(text);
+                lines.text(text, second.at.line).contains(":=")
+                    && !lines
+                        .text(text, second.at.line - 1)
+                        .trim_end()
+                        .ends_with(',')
+            };
+            beside.all(|it| it.marks.contains(Marks::WRITTEN))
+                && starts_here(&user.text_of(user.file))
+        };
+        (second.name != "init" && (second.kind != BindingKind::Repeatable || has_no_new_name()))
+            .then_some(Level::Error)
     }
 
     fn are_built_together(

@@ -37,7 +37,9 @@ const MORE_GLOBALS: &str = "arguments undefined bigint intrinsic await async let
 /// With one of these, a name needs no import.
 const INJECTORS: &str = "nuxt nuxt3 nuxt-nightly @nuxt/kit nitropack nitro unplugin-auto-import unimport wxt unplugin-vue-macros";
 /// These bring global names of many kinds.
-const HOSTS: &str = "wrangler @cloudflare/workers-types @types/google-apps-script @figma/plugin-typings @webgpu/types @types/webxr @types/office-js sst @wdio/cli detox assemblyscript";
+const HOSTS: &str = "@figma/plugin-typings sst @wdio/cli detox assemblyscript";
+/// These bring global types and classes.
+const TYPE_HOSTS: &str = "wrangler @cloudflare/workers-types @types/google-apps-script @webgpu/types @types/webxr @types/office-js @types/vscode";
 const OF_OBJECTS: &str = "constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf should";
 const OF_FUNCTIONS: &str = "apply arguments bind call caller length name prototype";
 const OF_ERRORS: &str = "cause message name stack captureStackTrace stackTraceLimit";
@@ -79,7 +81,9 @@ fn declares_global(user: User<'_, '_>, (file, symbols): (FileId, &Symbols), name
     };
     symbols.bindings.iter().any(is_global)
         || symbols.expressions.iter().any(is_of_global_object)
-        || (is_javascript(user.path()) && assigned_objects(symbols, name).any(|it| symbols.last_name_of(it).is_none() && !is_own(symbols, it)))
+        || (is_javascript(user.path())
+            && assigned_objects(symbols, name)
+                .any(|it| symbols.last_name_of(it).is_none() && !is_own(symbols, it)))
         || (is_script && symbols.references.iter().any(is_written_free))
 }
 
@@ -190,7 +194,10 @@ impl Checker for Checks {
         let may_be_global = is_named_as_package
             && (!is_no_global || user.marks.contains(Marks::IN_TYPE) || is_javascript(place));
         if may_be_global
-            || (!is_no_global && (is_widespread || has_one_of(HOSTS)))
+            || (!is_no_global
+                && (is_widespread
+                    || has_one_of(HOSTS)
+                    || (name.starts_with(char::is_uppercase) && has_one_of(TYPE_HOSTS))))
             || (is_javascript(place) && is_provided(user, name))
         {
             Absence::Open
@@ -261,9 +268,13 @@ impl Checker for Checks {
             (user.definitions, &user.definitions.names, lineage.types[0]);
         let is_class = definitions.kind(own) == Kind::Class;
         // A value of an enum is a string or a number.
-        let object = expression.and_then(|it| it.base()).map(|it| Evaluator::new(definitions).evaluate(user.file, it));
-        let is_primitive = definitions.kind(own) == Kind::Type && object != Some(Value::Definition(own));
-        let is_inherited = is_primitive || is_among(OF_OBJECTS, name)
+        let object = expression
+            .and_then(|it| it.base())
+            .map(|it| Evaluator::new(definitions).evaluate(user.file, it));
+        let is_primitive =
+            definitions.kind(own) == Kind::Type && object != Some(Value::Definition(own));
+        let is_inherited = is_primitive
+            || is_among(OF_OBJECTS, name)
             || (is_class && is_among(OF_FUNCTIONS, name))
             || (lineage.foreign.contains(&"Error") && is_among(OF_ERRORS, name));
         // A global interface merges with those of its name in every library.

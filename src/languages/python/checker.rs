@@ -73,11 +73,11 @@ fn makes_members(definitions: &Definitions<'_>, class: Symbol) -> bool {
             _ => false,
         };
     !symbols.decorators(definition).all(is_plain)
-        || inside.any(|it| {
-            matches!(
-                symbols.last_name_of(it.expression),
-                Some("setattr" | "__setattr__" | "__dict__" | "vars" | "locals")
-            )
+        || inside.any(|it| match symbols.last_name_of(it.expression) {
+            Some("setattr" | "vars" | "locals") => {
+                matches!(symbols.expression(it.expression), Expression::Name(..))
+            }
+            name => matches!(name, Some("__setattr__" | "__dict__")),
         })
         || symbols
             .fields_of(class.id)
@@ -271,10 +271,14 @@ impl Checker for Checks {
             || definitions.kind(own) == Kind::Interface;
         let is_on_self = matches!(expression, Some(Expression::Member(object, ..)) if is_own(user.symbols, object));
         // An empty class is a bag for whatever is put on its objects.
-        let is_bag = lineage.types.iter().all(|it| definitions.own_members(*it).is_empty());
+        let is_bag = lineage
+            .types
+            .iter()
+            .all(|it| definitions.own_members(*it).is_empty());
         if hosts.iter().any(is_unread) {
             Absence::Shared
-        } else if is_for_subclasses || is_bag
+        } else if is_for_subclasses
+            || is_bag
             || lineage.foreign.contains(&"BaseModel")
             || (is_on_self
                 && !lineage
@@ -376,7 +380,11 @@ impl Checker for Checks {
         let (text, name) = (user.text_of(user.file), path::file_name(user.path()));
         let lines: Vec<_> = text.lines().collect();
         let statements = user.definitions.names.facts.imports(user.file);
-        let is_excused = |line: u32| lines.get(line as usize - 1).is_some_and(|it| it.to_lowercase().contains("noqa"));
+        let is_excused = |line: u32| {
+            lines
+                .get(line as usize - 1)
+                .is_some_and(|it| it.to_lowercase().contains("noqa"))
+        };
         let is_taken = |name: &str| {
             user.mentioning(name).iter().any(|(file, it)| {
                 let takes_it = |import: &Import| {
@@ -406,7 +414,9 @@ impl Checker for Checks {
                 BindingKind::Import => {
                     !matches!(name, "__init__.py" | "conftest.py")
                         && !is_excused(it.line)
-                        && !statements.iter().any(|own| (own.line..=own.last_line).contains(&it.line) && is_excused(own.line))
+                        && !statements.iter().any(|own| {
+                            (own.line..=own.last_line).contains(&it.line) && is_excused(own.line)
+                        })
                         && !line.contains(&format!("{0} as {0}", it.name))
                         && !line.starts_with(&format!("import {}.", it.name))
                         && !is_taken(it.name)

@@ -131,7 +131,7 @@ fn attribute_reads<'a>(
             is_sure: true,
             ..
         } = evaluator.meaning(file, base)
-            && !guards.any(|guard| guard.against.contains(Failures::NAME))
+            && !guards.any(|guard| guard.against.intersects(Failures::NAME))
             && let Some(action) = read(&definitions.names, module.file, symbols.text(name))
         {
             steps.push(LoadStep {

@@ -34,8 +34,16 @@ const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or
     contains read write flush poll lock then fuse boxed skip peekable by_ref bytes lines split sum fold find any all";
 
 /// Those that a derive, a blanket `impl` or a standard trait with few methods adds.
-const TRAIT_ITEMS: &str = "clone clone_from clone_into default from try_from from_str from_iter lt le gt ge hash_slice as_mut type_id source cause \
-    description provide serialize deserialize extend index index_mut drop downcast downcast_ref downcast_mut Output Error Err Item IntoIter Target Owned";
+const TRAIT_ITEMS: &str = "clone clone_from clone_into default from try_from lt le gt ge hash_slice as_mut type_id \
+    serialize deserialize drop downcast downcast_ref downcast_mut Output Error Err Item IntoIter Target Owned";
+/// A type has these only with the trait.
+const ITEMS_OF_TRAITS: [(&str, &str); 5] = [
+    ("Error", "source cause description provide"),
+    ("Extend", "extend"),
+    ("FromIterator", "from_iter"),
+    ("FromStr", "from_str"),
+    ("Index", "index index_mut"),
+];
 const SIMPLE_TRAITS: &str = "Debug Display Clone Copy Default PartialEq Eq PartialOrd Ord Hash Drop From TryFrom Into AsRef AsMut Borrow FromStr \
     FromIterator Extend IntoIterator Index IndexMut Send Sync Unpin Error Serialize Deserialize";
 
@@ -220,7 +228,14 @@ impl Checker for Checks {
                     && it.call.is_some()
                     && user.symbols.last_name_of(it.expression) == Some(name)
             });
+        let is_bound_in_macro = user.symbols.bindings.iter().any(|it| {
+            it.name == name
+                && it
+                    .marks
+                    .contains(Marks::MAY_BE_SUPPLIED | Marks::ALTERNATIVE)
+        });
         if is_included()
+            || is_bound_in_macro
             || (is_item
                 && (Items.may_be_supplied(names, user.file, user.file.into(), name)
                     || may_be_made_by_macro(user, name)))
@@ -331,6 +346,12 @@ impl Checker for Checks {
                     .decorators(definitions.definition(*it).1)
                     .any(|it| it.contains("Deref"))
             });
+        let may_implement = |wanted: &str| {
+            let (symbols, definition) = definitions.definition(own);
+            lineage.foreign.contains(&wanted)
+                || symbols.decorators(definition).any(|it| it.contains(wanted))
+                || may_be_made_by_macro(user, wanted)
+        };
         let is_variant = name.starts_with(char::is_uppercase)
             && name.contains(char::is_lowercase)
             && definitions
@@ -352,7 +373,12 @@ impl Checker for Checks {
                     Absence::Closed
                 };
             }
-            _ if is_among(COMMON_METHODS, name) || is_among(TRAIT_ITEMS, name) => {
+            _ if is_among(COMMON_METHODS, name)
+                || is_among(TRAIT_ITEMS, name)
+                || ITEMS_OF_TRAITS
+                    .iter()
+                    .any(|(own, items)| is_among(items, name) && may_implement(own)) =>
+            {
                 return Absence::Supplied;
             }
             _ => {}
@@ -395,7 +421,9 @@ impl Checker for Checks {
                 .iter()
                 .any(|it| is_derived_for(definitions, *it))
             || is_given_to_macro(user, subject)
-            || scopes(&definitions.names, own.file).iter().any(|it| it.has_item_macros)
+            || scopes(&definitions.names, own.file)
+                .iter()
+                .any(|it| it.has_item_macros)
             || may_see_foreign_trait(user)
         {
             Absence::Open

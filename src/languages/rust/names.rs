@@ -4,7 +4,9 @@ use super::extract::context::is_built_in;
 use crate::base::path;
 use crate::model::facts::{Context, Form, RustScope, RustScopeKind, Selector};
 use crate::model::index::Kind;
+use crate::model::index::scopes::BindingKind;
 use crate::model::index::types::Wrapper;
+use crate::model::index::uses::Marks;
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::Passed;
@@ -212,12 +214,23 @@ impl NameRules for Items {
                     .any(|own| own.kind == Kind::Macro && it.text(own.name) == name)
             })
         };
+        let is_declared_in_macro = |file: FileId| {
+            let mut bindings = names
+                .facts
+                .symbols(file)
+                .into_iter()
+                .flat_map(|it| it.bindings.iter());
+            bindings.any(|it| {
+                it.name == name
+                    && it.kind == BindingKind::Repeatable
+                    && it.marks.contains(Marks::ALTERNATIVE)
+            })
+        };
         let mut searched = names.modules_behind(module);
         searched.push(module);
-        searched
-            .iter()
-            .any(|module| may_be_derived(names, module.file, name))
-            || names.facts.files().any(exports_macro)
+        searched.iter().any(|module| {
+            may_be_derived(names, module.file, name) || is_declared_in_macro(module.file)
+        }) || names.facts.files().any(exports_macro)
             || names
                 .facts
                 .mentioning(Language::Rust, name)

@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const DEFINED = 1 << 10;
         /// A call gives a promise of what is written as the result.
         const ASYNC = 1 << 11;
+        /// A field that is assigned and never declared, which TypeScript does not accept.
+        const UNDECLARED = 1 << 12;
     }
 }
 

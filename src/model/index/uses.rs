@@ -124,7 +124,11 @@ pub struct Failures(u8);
 bitflags::bitflags! {
     impl Failures: u8 {
         const IMPORT = 1;
-        const NAME = 1 << 1;
+        /// A module or an object lacks a name.
+        const MEMBER = 1 << 1;
         const CALL = 1 << 2;
+        /// Nothing binds a bare name.
+        const UNBOUND = 1 << 3;
+        const NAME = Self::MEMBER.bits() | Self::UNBOUND.bits();
     }
 }

@@ -133,7 +133,12 @@ fn lacking<'f>(
         return None;
     }
     let types = if is_structural {
-        definitions.lineage(subject).types
+        let lineage = definitions.lineage(subject);
+        // With a part that cannot be read, an intersection may be `any`.
+        if definition.kind == Kind::Shape && !lineage.foreign.is_empty() {
+            return None;
+        }
+        lineage.types
     } else {
         vec![subject]
     };

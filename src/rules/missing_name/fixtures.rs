@@ -89,7 +89,7 @@ fn lost(
         }
         let source = Source::of(after, file);
         for asker in
-            askers(views.after, file, name).filter(|it| !source.expects(Failures::NAME, it.line))
+            askers(views.after, file, name).filter(|it| !source.expects(Failures::UNBOUND, it.line))
         {
             let (path, line) = (
                 after.path(file),

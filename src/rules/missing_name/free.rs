@@ -129,7 +129,7 @@ fn barred<'f>(file: &'f Examined<'_, '_>, line: u32, name: &'f str, bar: Bar) ->
         })
     };
     Fault {
-        failure: Failures::NAME,
+        failure: Failures::UNBOUND,
         absence: Box::new(move || bar.absence),
         describe: Box::new(describe),
         ..Fault::plain(
@@ -204,7 +204,7 @@ fn unbound<'f>(
             "{:x}",
             (marks & (Marks::QUOTED | Marks::RECEIVER | Marks::MAY_BE_SUPPLIED)).bits()
         ),
-        failure: Failures::NAME,
+        failure: Failures::UNBOUND,
         cause: None,
         absence: Box::new(absence),
         describe: Box::new(move |views| describe(views, file, (line, name), has_foreign_star)),

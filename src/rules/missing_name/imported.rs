@@ -111,7 +111,7 @@ impl<'a> Comparison<'_, 'a> {
                 if request.form == Form::Import {
                     Failures::IMPORT
                 } else {
-                    Failures::NAME
+                    Failures::MEMBER
                 },
             );
             request.line = source.line_with(request.name, request.line, request.last_line);

@@ -75,12 +75,12 @@ fn an_edited_file_keeps_its_identity_by_its_anchors() {
     let before = format!("//- a.ts\nimport './b';\n//- b.ts\nimport './a';\n{body}");
     check(
         &before,
-        &format!("//- b.ts gone\n//- z.ts\nimport './a';\n{body}more();\n//- a.ts\nimport './z';"),
+        &format!("//- b.ts gone\n//- z.ts\nimport './a';\n{body}alert();\n//- a.ts\nimport './z';"),
         &[],
     );
     check(
         &before,
-        "//- b.ts gone\n//- z.ts\nimport './a';\nother();\n//- a.ts\nimport './z';",
+        "//- b.ts gone\n//- z.ts\nimport './a';\nalert();\n//- a.ts\nimport './z';",
         &["error runtime_cycle a.ts:1"],
     );
 }
@@ -89,7 +89,7 @@ fn an_edited_file_keeps_its_identity_by_its_anchors() {
 fn a_rewritten_file_keeps_its_identity_while_its_importers_name_it_alike() {
     check(
         RING,
-        "//- c.ts gone\n//- c.tsx\nimport './a';\nrender();",
+        "//- c.ts gone\n//- c.tsx\nimport './a';\nalert();",
         &[],
     );
     check(
@@ -100,7 +100,7 @@ fn a_rewritten_file_keeps_its_identity_while_its_importers_name_it_alike() {
     let package = "//- p/__init__.py\n//- p/a.py\nimport p.b\n//- p/b.py\nimport p.a";
     check(
         package,
-        "//- p/b.py gone\n//- p/b/__init__.py\nimport p.a\nrun()",
+        "//- p/b.py gone\n//- p/b/__init__.py\nimport p.a\nprint()",
         &[],
     );
 }

@@ -19,6 +19,10 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
                 .field("name")
                 .is_some_and(|it| !it.kind().ends_with("identifier") && it.kind() != "string"),
     );
+    modifiers.set(
+        Modifiers::UNDECLARED,
+        node.kind() == "assignment_expression",
+    );
     modifiers.set(Modifiers::ABSTRACT, node.has_keyword("abstract"));
     modifiers.set(Modifiers::STATIC, node.has_keyword("static"));
     modifiers.set(

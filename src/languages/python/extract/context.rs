@@ -102,7 +102,7 @@ fn expected_by(exceptions: &str) -> Failures {
     let table = [
         ("ImportError", Failures::IMPORT),
         ("ModuleNotFoundError", Failures::IMPORT),
-        ("AttributeError", Failures::NAME),
+        ("AttributeError", Failures::MEMBER),
         ("NameError", Failures::NAME),
         ("TypeError", Failures::CALL),
     ];
@@ -126,6 +126,18 @@ fn may_fake_modules(clause: &str) -> bool {
     clause.contains("sys.modules") || (clause.contains("mock") && !clause.contains("patch"))
 }
 
+/// Only a test of the interpreter, or of the names themselves, explains a name that nothing binds.
+fn unexcused_by(condition: &str) -> Failures {
+    let signs = [
+        "version", "PY", "platform", "globals", "locals", "dir", "vars", "builtins",
+    ];
+    if signs.iter().any(|it| condition.contains(it)) {
+        Failures::empty()
+    } else {
+        Failures::UNBOUND
+    }
+}
+
 pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
     let (part, failures) = match node.kind() {
         "try_statement" => {
@@ -143,7 +155,7 @@ pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
             }
             // The patch may create the name, or put a function with other parameters in its place.
             if clause.contains("patch") {
-                failures |= Failures::NAME;
+                failures |= Failures::MEMBER;
             }
             if may_fake_modules(clause) {
                 failures |= Failures::IMPORT;
@@ -163,13 +175,14 @@ pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
                 },
             )
         }
-        "if_statement" | "elif_clause" if tests_environment(node.field_text("condition")?) => {
-            (node, Failures::all())
-        }
+        "if_statement" | "elif_clause" if tests_environment(node.field_text("condition")?) => (
+            node,
+            Failures::all() - unexcused_by(node.field_text("condition")?),
+        ),
         "conditional_expression" | "boolean_operator"
             if node.span().len() < 1000 && tests_environment(node.text()) =>
         {
-            (node, Failures::NAME)
+            (node, Failures::NAME - unexcused_by(node.text()))
         }
         "call" if node.field_text("function")?.contains("aises") => (
             node,

@@ -149,17 +149,25 @@ fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
     let Some(whole) = node.field("left").or(node.field("alias")) else {
         return Vec::new();
     };
-    let is_group = |it: Node<'_>| it.kind().contains("pattern") || matches!(it.kind(), "tuple" | "list");
-    let field = |target| field_name(target).map(|name| match node.kind() {
-        "assignment" if target == whole => (name, Step::declared(node.field("type"), node.field("right"))),
-        _ => (name, Step::Unknown),
-    });
+    let is_group =
+        |it: Node<'_>| it.kind().contains("pattern") || matches!(it.kind(), "tuple" | "list");
+    let field = |target| {
+        field_name(target).map(|name| match node.kind() {
+            "assignment" if target == whole => (
+                name,
+                Step::declared(node.field("type"), node.field("right")),
+            ),
+            _ => (name, Step::Unknown),
+        })
+    };
     whole.walk(is_group).filter_map(field).collect()
 }
 
 fn field_name(target: Node<'_>) -> Option<&str> {
     match target.kind() {
-        "attribute" if matches!(target.field_text("object"), Some("self" | "cls")) => target.field_text("attribute"),
+        "attribute" if matches!(target.field_text("object"), Some("self" | "cls")) => {
+            target.field_text("attribute")
+        }
         "identifier" if scope_of(target)?.kind() == "class_definition" => Some(target.text()),
         _ => None,
     }

@@ -76,6 +76,14 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
         ("extern_crate_declaration", _) => (BindingKind::Import, Spaces::TYPE),
         _ if is_imported(node) => (BindingKind::Import, Spaces::all()),
         ("scoped_identifier" | "scoped_type_identifier" | "type_binding", "name") => return,
+        // `Iterator<Item: Copy>`.
+        ("type_arguments", _)
+            if node.syntax.text[node.span().end..]
+                .trim_start()
+                .starts_with(':') =>
+        {
+            return;
+        }
         ("macro_invocation", _) => {
             return binder.refer(node, Spaces::empty()).marks |= Marks::UNSURE;
         }
@@ -193,10 +201,20 @@ fn token<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
             && !after.starts_with("::")
             && !after.starts_with("==")
             && !after.starts_with("!=");
-        let is_attribute = |it: Node<'_>| it.kind() == "token_tree" && text[..it.span().start].trim_end_matches('!').ends_with('#');
+        let is_attribute = |it: Node<'_>| {
+            it.kind() == "token_tree"
+                && text[..it.span().start].trim_end_matches('!').ends_with('#')
+        };
         let reference = binder.refer(node, Spaces::all());
-        if is_key || node.lineage().any(is_attribute) || is_keyword(node.text()) || reference.marks.contains(Marks::ALTERNATIVE) {
+        if is_key
+            || node.lineage().any(is_attribute)
+            || is_keyword(node.text())
+            || reference.marks.contains(Marks::ALTERNATIVE)
+        {
             reference.marks |= Marks::UNSURE;
+        }
+        if matches!(word_before, "let" | "mut") && reference.marks.contains(Marks::ALTERNATIVE) {
+            reference.marks |= Marks::MAY_DECLARE;
         }
         reference
             .marks

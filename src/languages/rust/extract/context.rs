@@ -32,6 +32,14 @@ pub fn marks(node: Node<'_>) -> Marks {
         "block" if holder.kind() == "function_item" => Marks::DEFERRED,
         "macro_definition" | "attribute_item" => Marks::UNSURE | Marks::MAY_DECLARE,
         "inner_attribute_item" => Marks::UNSURE,
+        // The grammar ends `|it| _ = f(it)` too early.
+        "assignment_expression"
+            if node
+                .first_part()
+                .is_some_and(|it| it.kind() == "closure_expression") =>
+        {
+            Marks::UNSURE
+        }
         "function_item" | "impl_item" | "mod_item" | "trait_item" | "struct_item" | "enum_item"
             if is_rewritten(node) =>
         {
