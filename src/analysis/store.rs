@@ -100,6 +100,7 @@ impl FactStore {
             Ordering::Relaxed,
         );
         let table = |(view, slots): (&&'v View, Vec<Option<u32>>)| FactTable {
+            mentions: Default::default(),
             view,
             extracted: slots
                 .into_iter()

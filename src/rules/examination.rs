@@ -227,9 +227,14 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Vec<Finding>
     if faults.is_empty() {
         return None;
     }
-    let then = change
-        .old_file(file)
-        .and_then(|old| Examined::new(change.before, views.before, old, None));
+    // An untouched file has the same expressions in both views.
+    let then = change.old_file(file).and_then(|old| {
+        let in_question = now
+            .in_question
+            .clone()
+            .filter(|_| old == file && !change.is_edited(file));
+        Examined::new(change.before, views.before, old, in_question)
+    });
     let mut debts = FxHashMap::<_, Vec<_>>::default();
     for old in then.iter().flat_map(|it| it.faults(change)) {
         debts

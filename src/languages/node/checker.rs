@@ -281,19 +281,23 @@ impl Checker for Checks {
         let is_global = |it: &Symbol| {
             definitions.kind(*it) == Kind::Interface && is_script(definitions, it.file)
         };
+        let has_ambient_modules = |file: &FileId| {
+            names
+                .facts
+                .module(*file)
+                .is_some_and(|it| !it.ambient_modules.is_empty())
+        };
+        let augmenters: Vec<_> = names.facts.files().filter(has_ambient_modules).collect();
         let is_augmented = |it: &Symbol| {
-            let merges = |(file, symbols): &(FileId, &Symbols)| {
-                names
-                    .facts
-                    .module(*file)
-                    .is_some_and(|it| !it.ambient_modules.is_empty())
-                    && symbols.nodes().any(|(id, _)| {
-                        symbols.text(symbols.definition(id).name) == definitions.name(*it)
-                            && Symbol { file: *file, id } != *it
-                    })
+            let merges = |file: &FileId| {
+                let mut others = definitions
+                    .symbols(*file)
+                    .into_iter()
+                    .flat_map(Symbols::nodes)
+                    .map(|(id, _)| Symbol { file: *file, id });
+                others.any(|other| other != *it && definitions.name(other) == definitions.name(*it))
             };
-            definitions.kind(*it) != Kind::Shape
-                && user.mentioning(definitions.name(*it)).iter().any(merges)
+            definitions.kind(*it) != Kind::Shape && augmenters.iter().any(merges)
         };
         if is_inherited
             || lineage

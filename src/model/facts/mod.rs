@@ -25,6 +25,7 @@ pub use tokens::{Lead, Token, Tokens};
 use self::name_index::NameIndex;
 use super::index::Symbols;
 use super::view::FileId;
+use crate::base::memo::Memo;
 use crate::base::stored;
 use crate::base::words::WordSearch;
 use crate::model::language::Language;
@@ -119,6 +120,8 @@ pub struct FactTable<'a> {
     pub view: &'a View,
     pub extracted: Vec<Option<Arc<Extracted>>>,
     pub symbol_source: Arc<dyn SymbolSource>,
+    /// Each search reads every file's texts, and many findings ask about one word.
+    pub mentions: Memo<(Language, Name), Vec<FileId>>,
 }
 
 impl FactTable<'_> {
@@ -142,7 +145,11 @@ impl FactTable<'_> {
 
     /// The files of a language in whose names or strings a word occurs. Only those need to be decoded.
     pub fn mentioning(&self, language: Language, word: &str) -> Vec<FileId> {
-        self.mentioning_any(language, [word])
+        let key = (language, word.into());
+        self.mentions.get(&key).unwrap_or_else(|| {
+            self.mentions
+                .keep(key, self.mentioning_any(language, [word]))
+        })
     }
 
     pub fn mentioning_any(
