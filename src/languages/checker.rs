@@ -120,6 +120,11 @@ impl<'a> User<'_, 'a> {
             .unwrap_or_default()
     }
 
+    pub fn line_text(&self) -> String {
+        let text = self.text_of(self.file);
+        Lines::new(&text).text(&text, self.line).into()
+    }
+
     /// The files of the user's language whose names or strings hold a word.
     pub fn mentioning(&self, word: &str) -> Vec<(FileId, &'a Symbols)> {
         let names = &self.definitions.names;

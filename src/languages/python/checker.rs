@@ -169,7 +169,11 @@ impl Checker for Checks {
                 .iter()
                 .any(|(_, it)| it.strings().any(|(_, text)| text.ends_with(file_name)))
         };
+        // The later arguments of `Annotated` are values, with keywords and strings of their own.
+        let is_metadata =
+            user.marks.contains(Marks::QUOTED) && user.line_text().contains("Annotated[");
         if is_mangled
+            || is_metadata
             || (name == "_" && installs_gettext())
             || user.mentioning(name).into_iter().any(installs_it)
         {
@@ -199,7 +203,9 @@ impl Checker for Checks {
             && !user.marks.intersects(Marks::ERASED | Marks::IN_TYPE)
             && !facts.has_star_import()
             && doubt_of(facts).is_none()
-            && !is_submodule();
+            && !is_submodule()
+            && !user.line_text().contains("TYPE_CHECKING")
+            && !Attributes.may_be_supplied(names, user.file, module.into(), name);
         is_barred.then_some(Bar {
             reason: "is bound only under TYPE_CHECKING, but is used as the program runs",
             cure: "import it outside TYPE_CHECKING, or inside the function that uses it",

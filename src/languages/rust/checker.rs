@@ -487,7 +487,10 @@ impl Checker for Checks {
                 .map(|it| &it.import.specifier)
         };
         let is_clash = match (first.kind, second.kind) {
-            _ if first.name == "_" || (first.marks | second.marks).contains(Marks::ALTERNATIVE) => {
+            _ if first.name == "_"
+                || (first.marks | second.marks)
+                    .intersects(Marks::ALTERNATIVE | Marks::MAY_BE_SUPPLIED) =>
+            {
                 false
             }
             (Variable | Parameter | Repeatable, _) | (_, Variable | Repeatable) => false,

@@ -9,6 +9,7 @@ use crate::languages::checker::assigned_objects;
 use crate::model::code::RuleCode;
 use crate::model::index::Kind;
 use crate::model::index::types::{Application, Form, Modifiers};
+use crate::model::language::is_declaration;
 use crate::names::definitions::Symbol;
 use crate::names::values::Value;
 use crate::rules::examination::{Examined, Fault};
@@ -115,7 +116,9 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
 
 fn is_typed(file: &Examined<'_, '_>, subject: Symbol) -> bool {
     let names = &file.definitions.names;
+    // An interface in a declaration file may only add to one of a library.
     names.rules(subject.file).checks(names, subject.file).calls
+        && !is_declaration(names.view.path(subject.file))
 }
 
 fn lacking<'f>(
@@ -134,8 +137,8 @@ fn lacking<'f>(
     }
     let types = if is_structural {
         let lineage = definitions.lineage(subject);
-        // With a part that cannot be read, an intersection may be `any`.
-        if definition.kind == Kind::Shape && !lineage.foreign.is_empty() {
+        // A base may be `Partial`. With a part that cannot be read, an intersection may be `any`.
+        if !lineage.is_whole || (definition.kind == Kind::Shape && !lineage.foreign.is_empty()) {
             return None;
         }
         lineage.types

@@ -83,6 +83,8 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
             any,
         ),
         ("variable_declarator", "name") => variable(above.kind() == "variable_declaration"),
+        // The grammar takes `using file = open()` for an assignment.
+        ("assignment_expression", "left") if holder.has_keyword("using") => variable(false),
         ("for_in_statement", "left") if holder.field("kind").is_some() => {
             variable(holder.field_text("kind") == Some("var"))
         }

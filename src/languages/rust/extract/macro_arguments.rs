@@ -91,7 +91,10 @@ pub fn read<'a>(builder: &mut Builder<'a>, tree: Node<'a>) {
             };
             builder.add_call(row.0[at - 1], callee, token.line(), call);
             Some(builder.intern(Expression::Call(callee)))
-        } else if row.opens(at, '[') && !token.text().contains("..") {
+        } else if row.opens(at, '[')
+            && token.parts().all(|it| it.kind() == "integer_literal")
+            && !token.text().contains("..")
+        {
             value.map(|base| builder.intern(Expression::Index(base)))
         } else {
             start = token.span().start;

@@ -209,14 +209,10 @@ fn step(node: Node<'_>) -> Step<'_> {
                 })
         }
         "struct_expression" => node.field("name").map(Step::Cast),
-        "index_expression"
-            if node.parts().nth(1).is_some_and(|it| {
-                it.kind() == "range_expression" || it.text().contains("range")
-            }) =>
-        {
-            None
-        }
-        "index_expression" => node.first_part().map(Step::Index),
+        "index_expression" => node
+            .first_part()
+            .filter(|_| gives_one_item(node))
+            .map(Step::Index),
         "try_expression" => node.first_part().map(|it| Step::Open(it, Opening::Try)),
         "await_expression" => node.first_part().map(|it| Step::Open(it, Opening::Await)),
         "unary_expression" if node.text() != "*self" => {
@@ -239,6 +235,19 @@ fn step(node: Node<'_>) -> Step<'_> {
         _ => None,
     };
     found.unwrap_or(Step::Other)
+}
+
+/// An index that is a variable may be a range, and give a slice. A slice has no fields.
+fn gives_one_item(subscript: Node<'_>) -> bool {
+    let is_plain = |it: Node<'_>| {
+        matches!(
+            it.kind(),
+            "integer_literal" | "string_literal" | "reference_expression"
+        )
+    };
+    let holder = subscript.parent();
+    subscript.parts().nth(1).is_some_and(is_plain)
+        || (holder.kind() == "field_expression" && holder.field_name() != "function")
 }
 
 fn core_of_type(node: Node<'_>) -> Step<'_> {
