@@ -95,8 +95,10 @@ pub struct PackageRules {
     /// Whether code outside the view may use a file's top-level name, or with `None` the file itself.
     pub is_published: fn(&FactTable<'_>, FileId, Option<&str>) -> bool,
     /// A folder's manifest, and the paths from there that it gives as entries.
-    pub entries_of: fn(&View, &str) -> Option<(FileId, Vec<String>)>,
+    pub entries_of: fn(&View, &str) -> Option<Entries>,
 }
+
+pub type Entries = (FileId, Vec<String>);
 
 pub fn support(language: Language) -> &'static Support {
     match language {

@@ -182,6 +182,7 @@ impl<'a> Evaluator<'_, 'a> {
         }
         if self.is_alias(holder) {
             let content = self.content(holder);
+            self.is_guess |= matches!(content, Value::Wrapped(..));
             bases.push(match self.unwrapped(content) {
                 Value::Instance(aliased) => Value::Definition(aliased),
                 other => other,

@@ -61,8 +61,10 @@ pub struct Fault<'f> {
     pub cause: Option<Symbol>,
     pub absence: Box<dyn Fn() -> Absence + 'f>,
     /// Called only for a fault that is new.
-    pub describe: Box<dyn Fn(&Views<'_, '_>) -> Option<Description> + 'f>,
+    pub describe: Describer<'f>,
 }
+
+type Describer<'f> = Box<dyn Fn(&Views<'_, '_>) -> Option<Description> + 'f>;
 
 pub struct Description {
     pub message: String,

@@ -2,6 +2,7 @@
 
 mod checker;
 mod extract;
+mod members;
 mod names;
 mod resolve;
 mod testing;

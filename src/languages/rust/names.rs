@@ -4,7 +4,7 @@ use super::extract::context::is_built_in;
 use crate::base::path;
 use crate::model::facts::{Context, Form, RustScope, RustScopeKind, Selector};
 use crate::model::index::Kind;
-use crate::model::index::scopes::BindingKind;
+use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
 use crate::model::language::Language;
@@ -200,7 +200,13 @@ impl NameRules for Items {
         (has_macros || includes).then_some(DoubtReason::DynamicNames)
     }
 
-    fn may_be_supplied(&self, names: &Names<'_>, _: FileId, module: ModuleId, name: &str) -> bool {
+    fn may_be_supplied(
+        &self,
+        names: &Names<'_>,
+        user: FileId,
+        module: ModuleId,
+        name: &str,
+    ) -> bool {
         let exports_macro = |file: FileId| match names.facts.module(file).map(|it| &it.context) {
             Some(Context::Rust(rust)) => rust.exported_macros.iter().any(|it| it == name),
             _ => false,
@@ -226,11 +232,29 @@ impl NameRules for Items {
                     && it.marks.contains(Marks::ALTERNATIVE)
             })
         };
+        // Paths are resolved from their module, but a `use` in a block may give their first name another meaning.
+        let own = path::file_name(
+            path::without_extension(names.view.path(module.file)).trim_end_matches("/mod"),
+        );
+        let is_hidden = names.facts.symbols(user).is_some_and(|symbols| {
+            let in_blocks = |it: &&Binding| {
+                it.kind == BindingKind::Import
+                    && symbols.scopes[it.scope.0 as usize].kind != ScopeKind::Module
+            };
+            module.file != user
+                && symbols
+                    .bindings
+                    .iter()
+                    .filter(in_blocks)
+                    .any(|it| it.name == own)
+        });
         let mut searched = names.modules_behind(module);
         searched.push(module);
-        searched.iter().any(|module| {
-            may_be_derived(names, module.file, name) || is_declared_in_macro(module.file)
-        }) || names.facts.files().any(exports_macro)
+        is_hidden
+            || searched.iter().any(|module| {
+                may_be_derived(names, module.file, name) || is_declared_in_macro(module.file)
+            })
+            || names.facts.files().any(exports_macro)
             || names
                 .facts
                 .mentioning(Language::Rust, name)

@@ -43,15 +43,14 @@ pub fn with_ground<'a, T>(
         }
     };
     let definitions = state.definitions();
-    let answer = work(&TestedView {
+    work(&TestedView {
         view: state.view,
         facts: &state.facts,
         resolution: &state.resolution,
         definitions: &definitions,
         is_imported: &|file| !state.graph.importers().of(state.node_of(file).0).is_empty(),
         declared: &declared,
-    });
-    answer
+    })
 }
 
 fn suite_of(ground: &TestedView<'_, '_>) -> Result<Suite> {

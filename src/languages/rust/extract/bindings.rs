@@ -181,7 +181,10 @@ fn token<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
         }
         return;
     }
-    let (before, after) = (text[..span.start].trim_end(), text[span.end..].trim_start());
+    let (before, after) = (
+        text[..leading(node).last().unwrap_or(node).span().start].trim_end(),
+        text[span.end..].trim_start(),
+    );
     let word_before = &before[before.trim_end_matches(char::is_alphabetic).len()..];
     let call = node
         .lineage()
@@ -212,9 +215,6 @@ fn token<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
             || reference.marks.contains(Marks::ALTERNATIVE)
         {
             reference.marks |= Marks::UNSURE;
-        }
-        if matches!(word_before, "let" | "mut") && reference.marks.contains(Marks::ALTERNATIVE) {
-            reference.marks |= Marks::MAY_DECLARE;
         }
         reference
             .marks

@@ -55,10 +55,15 @@ pub fn marks(node: Node<'_>) -> Marks {
             });
             match called {
                 Some(name) if !name.is_empty() && !takes_expressions(name) => {
-                    let is_statement = matches!(
-                        holder.parent().kind(),
-                        "" | "source_file" | "expression_statement" | "declaration_list" | "block"
-                    );
+                    // The grammar takes `pin! { … } (&mut it)` for a call.
+                    let is_statement = (holder.field_name() == "function")
+                        || matches!(
+                            holder.parent().kind(),
+                            "" | "source_file"
+                                | "expression_statement"
+                                | "declaration_list"
+                                | "block"
+                        );
                     let only_reports = matches!(
                         name,
                         "trace"
@@ -71,7 +76,9 @@ pub fn marks(node: Node<'_>) -> Marks {
                             | "unreachable"
                             | "todo"
                     );
-                    if is_statement && !only_reports {
+                    let is_pattern = holder.field_name() == "pattern"
+                        || holder.parent().kind().ends_with("pattern");
+                    if (is_statement && !only_reports) || is_pattern {
                         Marks::UNSURE | Marks::MAY_DECLARE
                     } else {
                         Marks::UNSURE

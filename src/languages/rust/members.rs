@@ -1,0 +1,265 @@
+//! Whether a trait, a derive, a macro or `Deref` may give a Rust type a member that its text does not list.
+
+use super::extract::context::is_built_in;
+use super::names::{STANDARD_DERIVES, scopes};
+use crate::languages::checker::{Absence, User, is_among, may_declare};
+use crate::model::facts::Selector;
+use crate::model::index::scopes::BindingKind;
+use crate::model::index::types::{Access, Modifiers};
+use crate::model::index::uses::{Marks, Use};
+use crate::model::index::{Expression, Kind, Symbols};
+use crate::model::view::FileId;
+use crate::names::definitions::{Definitions, Symbol};
+use crate::names::lineage::Lineage;
+use crate::names::values::Evaluator;
+use crate::names::{Lookup, ModuleId, Target};
+
+/// Methods of the wrappers that a written type is seen through, and of traits that almost every type has.
+const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or and ok err ok_or ok_or_else take replace \
+    insert filter zip flatten iter iter_mut into_iter next get get_mut get_ref set is_some is_none is_ok is_err inspect \
+    cloned copied transpose unwrap_or unwrap_or_else unwrap_or_default as_deref as_ptr context with_context into \
+    try_into borrow borrow_mut to_owned to_string fmt eq ne cmp partial_cmp hash min max clamp count last chain \
+    contains read write flush poll lock then fuse boxed skip peekable by_ref bytes lines split sum fold find any all";
+
+/// Those that a derive, a blanket `impl` or a standard trait with few methods adds.
+const TRAIT_ITEMS: &str = "clone clone_from clone_into default from try_from lt le gt ge hash_slice as_mut type_id \
+    serialize deserialize drop downcast downcast_ref downcast_mut Output Error Err Item IntoIter Target Owned";
+/// A type has these only with the trait.
+const ITEMS_OF_TRAITS: [(&str, &str); 5] = [
+    ("Error", "source cause description provide"),
+    ("Extend", "extend"),
+    ("FromIterator", "from_iter"),
+    ("FromStr", "from_str"),
+    ("Index", "index index_mut"),
+];
+const SIMPLE_TRAITS: &str = "Debug Display Clone Copy Default PartialEq Eq PartialOrd Ord Hash Drop From TryFrom Into AsRef AsMut Borrow FromStr \
+    FromIterator Extend IntoIterator Index IndexMut Send Sync Unpin Error Serialize Deserialize";
+
+pub fn absence(
+    user: User<'_, '_>,
+    lineage: &Lineage<'_>,
+    name: &str,
+    expression: Option<Expression>,
+) -> Absence {
+    let (definitions, own) = (user.definitions, lineage.types[0]);
+    let subject = definitions.name(own);
+    let in_macros = |word: &str| {
+        user.mentioning(word).into_iter().any(|(_, it)| {
+            may_declare(it, word)
+                || it.bindings.iter().any(|it| {
+                    it.name == word
+                        && it.kind == BindingKind::Repeatable
+                        && it.marks.contains(Marks::ALTERNATIVE)
+                })
+        })
+    };
+    let derefs = lineage.foreign.iter().any(|it| it.starts_with("Deref"))
+        || lineage.types.iter().any(|it| {
+            definitions
+                .definition(*it)
+                .0
+                .decorators(definitions.definition(*it).1)
+                .any(|it| it.contains("Deref"))
+        });
+    let may_implement = |wanted: &str| {
+        let (symbols, definition) = definitions.definition(own);
+        lineage.foreign.contains(&wanted)
+            || symbols.decorators(definition).any(|it| it.contains(wanted))
+            || may_be_made_by_macro(user, wanted)
+    };
+    let is_variant = name.starts_with(char::is_uppercase)
+        && name.contains(char::is_lowercase)
+        && definitions
+            .definition(own)
+            .0
+            .fields_of(own.id)
+            .iter()
+            .any(|it| it.modifiers.contains(Modifiers::VARIANT));
+    match expression {
+        // A literal names the fields of its own type alone.
+        None => return Absence::Closed,
+        Some(Expression::Member(_, _, Access::Field)) => {
+            return if derefs || lineage.foreign.contains(&"") || may_be_made_by_macro(user, "Deref")
+            {
+                Absence::Shared
+            } else {
+                Absence::Closed
+            };
+        }
+        _ if is_among(COMMON_METHODS, name)
+            || is_among(TRAIT_ITEMS, name)
+            || ITEMS_OF_TRAITS
+                .iter()
+                .any(|(own, items)| is_among(items, name) && may_implement(own)) =>
+        {
+            return Absence::Supplied;
+        }
+        _ => {}
+    }
+    // A local trait may be implemented for every type, or for a reference or a box; an `impl` may be of an alias.
+    let is_declared_elsewhere = |(file, symbols): (FileId, &Symbols)| {
+        symbols
+            .definitions
+            .iter()
+            .filter(|it| symbols.text(it.name) == name)
+            .any(|it| match it.receiver {
+                Some(receiver) => {
+                    let meaning = Evaluator::new(definitions).meaning(file, receiver);
+                    let is_other_type = meaning.value.definition().is_some_and(|it| {
+                        definitions.kind(it) == Kind::Type
+                            && definitions.definition(it).1.value.is_none()
+                            && definitions.name(it) != subject
+                    });
+                    !(meaning.is_sure && is_other_type)
+                }
+                None => it
+                    .parent
+                    .is_some_and(|it| symbols.definition(it).kind == Kind::Interface),
+            })
+    };
+    if user.mentioning(name).into_iter().any(is_declared_elsewhere) || in_macros(name) {
+        Absence::Supplied
+    } else if is_variant {
+        Absence::Closed
+    } else if derefs
+        || lineage
+            .foreign
+            .iter()
+            .any(|it| !is_among(SIMPLE_TRAITS, it))
+    {
+        Absence::Shared
+    } else if definitions.kind(own) == Kind::Interface
+        || lineage
+            .types
+            .iter()
+            .any(|it| is_derived_for(definitions, *it))
+        || is_given_to_macro(user, subject)
+        || scopes(&definitions.names, own.file)
+            .iter()
+            .any(|it| it.has_item_macros)
+        || may_see_foreign_trait(user)
+    {
+        Absence::Open
+    } else {
+        Absence::Closed
+    }
+}
+
+/// A trait's method can come before the type's own, and a method of one instance of a generic type yields to `Deref`.
+pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> bool {
+    let (definitions, name) = (user.definitions, user.definitions.name(function));
+    let written = call
+        .call
+        .as_ref()
+        .map_or("", |it| user.symbols.text(it.callee));
+    let Some(object) = written
+        .strip_suffix(name)
+        .and_then(|it| it.strip_suffix('.'))
+    else {
+        return false;
+    };
+    let receiver = definitions.definition(function).1.receiver.and_then(|it| {
+        Evaluator::new(definitions)
+            .evaluate(function.file, it)
+            .definition()
+    });
+    let may_deref = receiver.is_some_and(|it| {
+        definitions.definition(it).1.type_parameters.1 > 0
+            && definitions.lineage(it).foreign.contains(&"Deref")
+    });
+    let has_trait_method = |(_, symbols): &(FileId, &Symbols)| {
+        symbols.definitions.iter().any(|it| {
+            symbols.text(it.name) == name && it.receiver.is_some() && !it.bases.is_empty()
+        })
+    };
+    may_deref
+        || (object != "self"
+            && (is_among(COMMON_METHODS, name)
+                || user.mentioning(name).iter().any(has_trait_method)))
+}
+
+/// Whether the text of some macro, or of a call of one, has a name where it may declare it.
+pub fn may_be_made_by_macro(user: User<'_, '_>, name: &str) -> bool {
+    user.mentioning(name).into_iter().any(|(_, symbols)| {
+        let mut macros = symbols
+            .definitions
+            .iter()
+            .filter(|it| it.kind == Kind::Macro);
+        let lines: Vec<_> = symbols
+            .uses()
+            .iter()
+            .filter(|it| {
+                it.marks.contains(Marks::MAY_DECLARE)
+                    && symbols.last_name_of(it.expression) == Some(name)
+            })
+            .map(|it| it.line)
+            .collect();
+        macros.any(|it| {
+            lines
+                .iter()
+                .any(|line| (it.line..=it.last_line).contains(line))
+        })
+    })
+}
+
+/// Whether a trait from another crate may be in scope for its methods alone.
+fn may_see_foreign_trait(user: User<'_, '_>) -> bool {
+    let names = &user.definitions.names;
+    let unread: Vec<_> = user
+        .unread()
+        .into_iter()
+        .filter(|it| it.kind == BindingKind::Import)
+        .map(|it| it.name.as_str())
+        .collect();
+    let mut files: Vec<_> = (0..scopes(names, user.file).len() as u32)
+        .flat_map(|scope| {
+            names.modules_behind(ModuleId {
+                file: user.file,
+                scope,
+            })
+        })
+        .map(|it| it.file)
+        .collect();
+    files.push(user.file);
+    files.into_iter().any(|file| {
+        (0..).zip(names.facts.imports(file)).any(|(index, import)| {
+            let Some(selector) = import.selectors.first().filter(|_| !matches!(import.segments().next(), Some("std" | "core" | "alloc"))) else {
+                return false;
+            };
+            let may_be_trait = matches!(selector.local(), "_" | Selector::ALL) || selector.name.ends_with("Ext") || (selector.name.starts_with(char::is_uppercase) && unread.contains(&selector.local()));
+            let is_foreign = || !matches!(names.imported(file, index, Some(0)), Lookup::Found(it) if it.targets.iter().all(|it| matches!(it, Target::Declared(..) | Target::Module(_))));
+            may_be_trait && is_foreign()
+        })
+    })
+}
+
+/// Whether a derive or an attribute may give a type methods.
+fn is_derived_for(definitions: &Definitions<'_>, subject: Symbol) -> bool {
+    let (symbols, definition) = definitions.definition(subject);
+    symbols
+        .decorators(definition)
+        .any(|attribute| match attribute.split_once("derive(") {
+            Some((_, list)) => {
+                let mut derives = list
+                    .split(')')
+                    .next()
+                    .unwrap_or(list)
+                    .split(',')
+                    .map(|it| it.rsplit("::").next().unwrap_or(it).trim());
+                derives.any(|it| !it.is_empty() && !STANDARD_DERIVES.contains(&it) && it != "Error")
+            }
+            None => !is_built_in(attribute) && !attribute.contains("serde"),
+        })
+}
+
+/// Whether a macro call among items names a type, and so may implement anything for it.
+fn is_given_to_macro(user: User<'_, '_>, name: &str) -> bool {
+    let is_it = |symbols: &Symbols, it: &Use| {
+        it.marks.contains(Marks::MAY_DECLARE)
+            && !it.marks.contains(Marks::DEFERRED)
+            && symbols.last_name_of(it.expression) == Some(name)
+    };
+    user.mentioning(name)
+        .into_iter()
+        .any(|(_, symbols)| symbols.uses().iter().any(|it| is_it(symbols, it)))
+}
