@@ -2,6 +2,7 @@
 // Starts this platform's binary. Package managers skip install scripts, so nothing can put the binary here instead.
 const { spawn } = require("node:child_process");
 const { constants } = require("node:os");
+// opcore-ignore sense.broken_import: packing writes this manifest
 const { optionalDependencies } = require("../package.json");
 
 /** @param {string} cause */

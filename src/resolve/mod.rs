@@ -26,6 +26,7 @@ pub use units::Units;
 use self::patterns::PatternKey;
 use crate::base::error::Result;
 use crate::base::named::Named;
+use crate::model::facts::FactTable;
 use crate::model::facts::FileFacts;
 use crate::model::language::Language;
 use crate::model::view::FileId;
@@ -35,7 +36,7 @@ pub struct ImportRules {
     /// Reads the manifests, and then calls `Batch::resolve_each`.
     pub resolve: fn(&Project<'_>, &mut Batch<'_>) -> Result<()>,
     /// Whether two versions of the file at a path give other files' imports the same answers.
-    pub looks_the_same: fn(&str, &FileFacts, &FileFacts) -> bool,
+    pub looks_the_same: fn(&FactTable<'_>, &str, &FileFacts, &FileFacts) -> bool,
     /// Whether a manifest with this file name is the language's own.
     pub is_manifest: fn(&str) -> bool,
 }

@@ -52,7 +52,7 @@ impl ResolvedView<'_> {
                 && !view.class(file).is_manifest
                 && !self.resolution.consulted.contains(&file)
                 && versions.is_none_or(|(one, other)| {
-                    (rules_of(language).looks_the_same)(view.path(file), one, other)
+                    (rules_of(language).looks_the_same)(facts, view.path(file), one, other)
                 })
         };
         view.omitted == self.view.omitted

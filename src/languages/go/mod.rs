@@ -18,7 +18,7 @@ pub static SUPPORT: Support = Support {
     extractor: extract::extract,
     imports: ImportRules {
         resolve: resolve::resolve,
-        looks_the_same: |_, one, other| one.module.context == other.module.context,
+        looks_the_same: |_, _, one, other| one.module.context == other.module.context,
         is_manifest: |name| matches!(name, "go.mod" | "go.work"),
     },
     names: &names::PackageNames,

@@ -16,6 +16,7 @@ use crate::base::error::Result;
 use crate::base::path;
 use crate::base::text::fits;
 use crate::model::edge::{EdgeKind, GapKind};
+use crate::model::facts::FactTable;
 use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
 use crate::model::language::Language;
 use crate::model::view::FileId;
@@ -264,7 +265,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
 }
 
 /// Whether two versions of a file give other files' imports the same answers.
-pub fn looks_the_same(file: &str, one: &FileFacts, other: &FileFacts) -> bool {
+pub fn looks_the_same(_: &FactTable<'_>, file: &str, one: &FileFacts, other: &FileFacts) -> bool {
     fn offer(facts: &FileFacts) -> impl PartialEq + '_ {
         let imports: Vec<_> = facts
             .module

@@ -17,6 +17,7 @@ use self::tree::{ModuleId, RootKind, Tree};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
+use crate::model::facts::FactTable;
 use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
 use crate::model::view::FileId;
 use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
@@ -28,7 +29,7 @@ const INSTANCES: usize = 4;
 pub struct Targets(pub Vec<CargoTarget>);
 
 /// Whether two versions of a file give other files' paths the same answers.
-pub fn looks_the_same(_: &str, one: &FileFacts, other: &FileFacts) -> bool {
+pub fn looks_the_same(_: &FactTable<'_>, _: &str, one: &FileFacts, other: &FileFacts) -> bool {
     fn names(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
         let declarations = facts
             .module
