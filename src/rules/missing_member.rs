@@ -57,6 +57,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         }
     }
     imported_variants(file, faults);
+    model_keywords(file, faults);
     for (application, holder) in file.applications() {
         let is_element = application.form == Form::Element;
         if !matches!(
@@ -126,6 +127,52 @@ fn is_only_assigned(user: &Examined<'_, '_>, class: Symbol, name: &str) -> bool 
         && is_undeclared(class)
         && definitions.kind(class) == Kind::Class
         && members().all(|it| it.name != name || it.modifiers.contains(Modifiers::UNDECLARED))
+}
+
+/// A pydantic model takes its fields as keywords, unless it is set up to take others too.
+fn model_keywords<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
+    let definitions = file.definitions;
+    for used in file.uses() {
+        let meaning = file.references.get(used.expression);
+        let arguments = used.call.as_ref().and_then(|it| it.arguments.as_ref());
+        let (Some(arguments), Some(model)) = (arguments, meaning.value.definition()) else {
+            continue;
+        };
+        if arguments.keywords.is_empty()
+            || !meaning.is_sure
+            || definitions.kind(model) != Kind::Class
+        {
+            continue;
+        }
+        let lineage = definitions.lineage(model);
+        let declares = |name: &str| {
+            lineage
+                .types
+                .iter()
+                .any(|it| definitions.declares(*it, name))
+        };
+        let takes_others = |it: &Symbol| {
+            let mut strings = definitions.definition(*it).0.strings();
+            strings.any(|(_, text)| matches!(text, "allow" | "before" | "wrap"))
+        };
+        if lineage.foreign != ["BaseModel"]
+            || declares("__init__")
+            || lineage.types.iter().any(takes_others)
+        {
+            continue;
+        }
+        for name in arguments.keywords.iter().map(|it| file.symbols.text(*it)) {
+            if !declares(name) {
+                faults.extend(missing(
+                    file,
+                    file.user(used.line, used.marks),
+                    model,
+                    name,
+                    None,
+                ));
+            }
+        }
+    }
 }
 
 /// Rust's `use Coin::Penny`.
