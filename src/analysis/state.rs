@@ -143,6 +143,20 @@ impl<'a> State<'a> {
         Definitions::new(Names::new(&self.facts, &*self.resolution, name_rules))
     }
 
+    /// Whether a toolchain or a run would stumble on a wrong name in a file.
+    pub fn is_checked(&self, file: FileId) -> bool {
+        let names = self.definitions().names;
+        self.language(file).is_some() && names.rules(file).checks(&names, file).imported_names
+    }
+
+    /// What to call a file's node in a message. A Go package goes by its folder.
+    pub fn label(&self, file: FileId) -> String {
+        match self.resolution.units.is_member(file) {
+            true => format!("./{}", parent(self.path(file))),
+            false => self.path(file).to_string(),
+        }
+    }
+
     pub fn path(&self, file: FileId) -> &'a RepoPath {
         self.view.path(file)
     }

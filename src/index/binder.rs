@@ -77,6 +77,10 @@ impl<'a> Binder<'a> {
                 binder.marks[node.index as usize] |= Marks::MAY_DECLARE | Marks::ALTERNATIVE;
             }
         }
+        for word in &syntax.hidden_words {
+            let reference = binder.refer(syntax.root(), Spaces::all());
+            (reference.span, reference.marks) = (word.clone(), Marks::UNSURE | Marks::MAY_DECLARE);
+        }
         for node in syntax.nodes_of(rules.naming_kinds) {
             (rules.mention)(node, &mut binder);
         }

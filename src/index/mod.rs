@@ -21,7 +21,7 @@ use crate::model::facts::{Fault, FileFacts, Fingerprints, Module, Surface, Token
 use crate::model::index::Symbols;
 use crate::model::language::Dialect;
 use crate::syntax::tree::Syntax;
-use crate::syntax::{comments, damage, tokens};
+use crate::syntax::{comments, damage, flaws, tokens};
 
 /// Reads the decoded text of a file, and ends with `of_parsed` or `of_scanned`.
 pub type Extractor = fn(&str, Dialect) -> Result<Records, Fault>;
@@ -120,6 +120,7 @@ pub fn of_parsed(
         .map(Fault::Damaged)
         .or(module.fault);
     module.syntax_errors = damage::error_lines(syntax);
+    module.flaw = flaws::find(text, syntax);
     module.is_generated = comments::is_generated(text, &syntax.lines, &tokens, first_code);
     module.extended_types = extended_types;
     module.has_inlined_exports = surface.exports.iter().any(|export| export.is_const_enum);

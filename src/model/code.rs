@@ -30,7 +30,7 @@ macro_rules! rule_table {
             ImportOrder          "sense.import_order"                       Error Error import_order::RULE,
             UndeclaredDependency "sense.undeclared_dependency"              Warn  Error undeclared_dependency::RULE,
             StaleReference       "sense.stale_reference"                    Warn  Warn  stale_reference::RULE,
-            SyntaxError          "sense.syntax_error"                       Warn  Warn  syntax_error::RULE,
+            SyntaxError          "sense.syntax_error"                       Error Error syntax_error::RULE,
             Orphan               "sense.orphan"                             Off   Warn  orphan::RULE,
             NewGap               "sense.new_gap"                            Off   Off   new_gap::RULE,
         }

@@ -99,7 +99,7 @@ fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
             continue;
         }
         // A script or a test that has never resolved may be run with other folders on its path.
-        let may_have_other_paths = !is_relative(import) && !is_checked(change, file);
+        let may_have_other_paths = !is_relative(import) && !after.is_checked(file);
         if former.is_none() && (may_have_other_paths || is_test_input(after.path(file))) {
             continue;
         }
@@ -110,11 +110,6 @@ fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
         }
     }
     findings
-}
-
-fn is_checked(change: &Change<'_>, file: FileId) -> bool {
-    let names = change.after.definitions().names;
-    change.after.language(file).is_some() && names.rules(file).checks(&names, file).imported_names
 }
 
 /// In `from package import x`, an `x` that was never a submodule is for `missing_name` to report.

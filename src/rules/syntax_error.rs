@@ -1,13 +1,15 @@
-//! A file that has more syntax errors than it had.
+//! A file that has a syntax error which it did not have.
 
 use super::{Check, Needs, Output, Rule, finding};
 use crate::change::Change;
-use crate::model::code::RuleCode;
+use crate::model::code::{Level, RuleCode};
+use crate::model::facts::{FlawKind, Module};
 use crate::model::language::is_fixture;
-use crate::report::Place;
+use crate::model::view::FileId;
+use crate::report::{Finding, Place};
 
 pub static RULE: Rule = Rule {
-    summary: "A file has a new syntax error. It is a warning, since opcore's grammar may lag behind the compiler's.",
+    summary: "A file has conflict markers, unbalanced brackets, or indentation that Python refuses. Any other new syntax error is a warning, since opcore's grammar may lag behind the compiler's.",
     example: "export const total = (1;",
     cure: "mend the syntax, unless your compiler accepts it",
     setting: None,
@@ -18,31 +20,38 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
-    for file in change.sources() {
-        let Some(new) = change
-            .after
-            .facts
-            .module(file)
-            .map(|module| &module.syntax_errors)
-        else {
-            continue;
+    let sources = change.sources().filter(|it| change.is_written(*it));
+    output.findings.extend(sources.filter_map(|it| introduced(change, it)));
+}
+
+fn introduced(change: &Change<'_>, file: FileId) -> Option<Finding> {
+    let (new, path) = (change.after.facts.module(file)?, change.after.path(file));
+    let unwritten = Module::default();
+    let old = change.old_file(file).and_then(|it| change.before.facts.module(it));
+    let old = old.unwrap_or(&unwritten);
+    let found = |line, message: &str| {
+        let place = Place::new(path, line, line, "");
+        finding(RuleCode::SyntaxError, place, message.into(), path.to_string())
+    };
+    let flaw = new.flaw.filter(|it| {
+        let is_marker = it.kind == FlawKind::ConflictMarker;
+        let is_new = old.flaw.is_none_or(|old| is_marker && old.kind != it.kind);
+        // What no toolchain reads may be a template, or broken on purpose.
+        is_new && (is_marker || change.after.is_checked(file))
+    });
+    if let Some(flaw) = flaw {
+        let (message, help) = match flaw.kind {
+            FlawKind::ConflictMarker => ("a conflict marker is left here", "finish the merge, and delete its markers"),
+            FlawKind::OpenBracket => ("a bracket on this line is never closed", "close it, or restore what was cut off"),
+            FlawKind::StrayBracket => ("a bracket on this line closes nothing", "delete it, or restore the one that it closed"),
+            FlawKind::Indentation => ("Python refuses the indentation here", "indent a block after each `:`, and align the lines of each block"),
         };
-        let old = change
-            .old_file(file)
-            .and_then(|old| change.before.facts.module(old))
-            .map_or(&[][..], |it| &it.syntax_errors);
-        let path = change.after.path(file);
-        if new.len() > old.len()
-            && !is_fixture(path)
-            && let Some(line) = new.iter().find(|line| !old.contains(line))
-        {
-            let place = Place::new(path, *line, *line, "");
-            output.findings.push(finding(
-                RuleCode::SyntaxError,
-                place,
-                "this could not be parsed".into(),
-                path.to_string(),
-            ));
-        }
+        return Some(Finding { help: help.into(), ..found(flaw.line, message) });
     }
+    let (new, old) = (&new.syntax_errors, &old.syntax_errors);
+    let line = new.iter().find(|line| !old.contains(line))?;
+    (new.len() > old.len() && !is_fixture(path)).then(|| Finding {
+        level: Level::Warn,
+        ..found(*line, "this could not be parsed")
+    })
 }

@@ -1,6 +1,8 @@
 //! Judges syntax errors. Valid code has them too, where the grammar lags the language, so only an error that
 //! may hide an import or an export makes a file count as failed.
 
+use std::ops::Range;
+
 use super::grammar::Role;
 use super::tree::{Node, Syntax};
 use crate::base::limits;
@@ -15,14 +17,32 @@ pub fn extent(syntax: &Syntax<'_>) -> usize {
         .sum()
 }
 
+/// Where the parser stumbled. An error that holds another only shows how much was given up.
 pub fn error_lines(syntax: &Syntax<'_>) -> Vec<u32> {
-    let mut lines: Vec<_> = syntax
-        .errors
-        .iter()
-        .map(|error| syntax.node(*error).line())
-        .collect();
+    let errors = syntax.errors.iter().map(|error| syntax.node(*error));
+    let innermost = errors.filter(|it| !it.children().any(Node::has_error));
+    // Skipped tokens start at the fault. What was parsed and then given up ends there.
+    let line = |error: Node<'_>| match error.children().all(Node::is_leaf) {
+        true => error.line(),
+        false => error.last_line(),
+    };
+    let mut lines: Vec<_> = innermost.map(line).collect();
     lines.dedup();
     lines.truncate(limits::EVIDENCE_ITEMS);
+    lines
+}
+
+/// The lines that errors touch, for the masks that would spoil valid code elsewhere.
+pub fn lines_with_errors(syntax: &Syntax<'_>) -> Vec<Range<usize>> {
+    let (text, mut lines) = (syntax.text, Vec::<Range<usize>>::new());
+    for span in syntax.errors.iter().map(|it| syntax.node(*it).span()) {
+        let seen = lines.last().map_or(0, |it| it.end);
+        if span.end >= seen {
+            let start = text[..span.start].rfind('\n').map_or(0, |it| it + 1);
+            let end = text[span.end..].find('\n').map_or(text.len(), |it| span.end + it);
+            lines.push(start.max(seen)..end);
+        }
+    }
     lines
 }
 

@@ -41,6 +41,8 @@ pub struct TokenRules {
     pub is_plain_atom: fn(&str, usize) -> bool,
     /// Rewrites valid code that the grammar does not know into code of the same length that it does.
     pub mask: fn(&Syntax<'_>, &mut [u8]),
+    /// The characters that open and close a string.
+    pub quotes: &'static [u8],
     /// Words that start an import or an export.
     pub declaring_words: &'static [&'static str],
 }

@@ -3,6 +3,7 @@
 pub mod comments;
 pub mod damage;
 mod effort;
+pub mod flaws;
 pub mod grammar;
 pub mod parse;
 pub mod shape;

@@ -10,7 +10,7 @@ use super::effort::Effort;
 use super::grammar::{Grammar, Role};
 use super::tree::{Raw, Syntax};
 use crate::base::limits;
-use crate::base::text::Lines;
+use crate::base::text::{Lines, is_word_byte};
 use crate::model::facts::Fault;
 
 /// The lexer reports its work only by asking for more text, so it gets little at a time.
@@ -52,7 +52,19 @@ fn parse_and_mend<'a>(reader: &mut FileParser<'a>) -> Result<Syntax<'a>, Fault> 
             syntax = reader.parse_pieces(&masked, &pieces).unwrap_or(syntax);
         }
     }
+    syntax.hidden_words = blanked_words(text.as_bytes(), &masked);
     Ok(syntax)
+}
+
+fn blanked_words(text: &[u8], masked: &[u8]) -> Vec<Range<usize>> {
+    let mut words: Vec<Range<usize>> = Vec::new();
+    for at in (0..text.len()).filter(|at| masked[*at] == b' ' && is_word_byte(text[*at])) {
+        match words.last_mut() {
+            Some(word) if word.end == at => word.end += 1,
+            _ => words.push(at..at + 1),
+        }
+    }
+    words
 }
 
 /// Parses `masked` in place of the text, which has the same length.
@@ -156,6 +168,7 @@ impl<'a> FileParser<'a> {
             named: Vec::new(),
             named_kinds: Vec::new(),
             errors: Vec::new(),
+            hidden_words: Vec::new(),
         }
     }
 

@@ -34,6 +34,8 @@ pub struct Syntax<'a> {
     pub named_kinds: Vec<u16>,
     /// The error nodes and the tokens that the parser made up, in order.
     pub errors: Vec<u32>,
+    /// The words that a mask kept from the grammar. Each may declare a name, or use one.
+    pub hidden_words: Vec<Range<usize>>,
 }
 
 impl Syntax<'_> {

@@ -13,6 +13,7 @@ pub struct Module {
     pub fault: Option<Fault>,
     /// The lines at which the grammar gave up, whether or not anything was hidden.
     pub syntax_errors: Vec<u32>,
+    pub flaw: Option<Flaw>,
     pub is_generated: bool,
     /// The surface's `exports` are all that the file offers.
     pub has_authoritative_surface: bool,
@@ -32,6 +33,21 @@ pub fn name_hash(name: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32
 }
 
+/// A syntax error that is certain.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flaw {
+    pub line: u32,
+    pub kind: FlawKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FlawKind {
+    ConflictMarker,
+    OpenBracket,
+    StrayBracket,
+    Indentation,
+}
+
 /// Why a file's facts are not whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fault {
@@ -48,6 +64,11 @@ pub enum Fault {
 }
 
 impl Module {
+    /// Whether some of the text could not be read as code.
+    pub fn is_damaged(&self) -> bool {
+        self.fault.is_some() || !self.syntax_errors.is_empty()
+    }
+
     /// The line from which imports or exports may be missing.
     pub fn failure_line(&self) -> Option<u32> {
         match self.fault? {

@@ -3,12 +3,12 @@
 mod bindings;
 mod constraint;
 mod context;
+mod mask;
 pub mod symbols;
 mod types;
 
 use std::sync::LazyLock;
 
-use crate::base::text::word_offsets;
 use crate::index::binder::Binder;
 use crate::index::{Declarations, Records, of_parsed};
 use crate::model::facts::{Context, Export, Fault, Form, Import, Selector, Shape, Surface};
@@ -22,7 +22,8 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
     line_breaks: LineBreaks::Semicolons,
     is_plain_atom: |_, _| true,
-    mask,
+    mask: mask::apply,
+    quotes: b"\"'`",
     declaring_words: &["import", "package", "func", "type"],
 };
 
@@ -33,14 +34,6 @@ fn role(kind: &str) -> Role {
         "literal_value" => Role::Table,
         "function_declaration" | "method_declaration" | "func_literal" => Role::Callable,
         _ => Role::Plain,
-    }
-}
-
-/// The grammar wants a type after `new(`, but Go 1.26 takes any expression.
-fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
-    let text = syntax.text;
-    for start in word_offsets(text, "new").filter(|start| text[*start..].starts_with("new(")) {
-        masked[start + 2] = b'W';
     }
 }
 

@@ -22,6 +22,11 @@ pub fn marks(node: Node<'_>) -> Marks {
         "try_statement" | "switch_body" => Marks::CONDITIONAL,
         "type_identifier" => Marks::IN_TYPE,
         "ambient_declaration" if node.has_keyword("global") => Marks::IN_TYPE | Marks::GLOBAL,
+        "if_statement" if node.text().starts_with("global") => Marks::IN_TYPE | Marks::GLOBAL,
+        "sequence_expression" | "arguments" | "array" if node.parts().any(may_be_type_arguments) => {
+            Marks::UNSURE
+        }
+        _ if may_be_type_arguments(node) => Marks::UNSURE,
         _ if usage::is_type_position(node) => Marks::IN_TYPE,
         _ => Marks::empty(),
     };
@@ -43,6 +48,14 @@ pub fn marks(node: Node<'_>) -> Marks {
         _ => Marks::empty(),
     };
     marks
+}
+
+/// The grammar takes `await load<Row, any>(id)` and ``styled.div<Props>`…` `` for comparisons. People put a space before a real `<`.
+fn may_be_type_arguments(node: Node<'_>) -> bool {
+    let is_opening = |it: Node<'_>| {
+        it.text() == "<" && !it.syntax.text[..it.span().start].ends_with(char::is_whitespace)
+    };
+    node.kind() == "binary_expression" && node.field("operator").is_some_and(is_opening)
 }
 
 /// A `try` excuses nothing that the compiler checks, but it does excuse a load that fails.

@@ -35,15 +35,48 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
             );
         }
     }
-    // Inside `declare module`, a default function needs no body, but the grammar then wants a name.
-    for (start, found) in text
-        .match_indices(" export default function (")
-        .chain(text.match_indices("\texport default function ("))
-    {
-        masked[start + 1..start + found.len()].copy_from_slice(b"export function default_(");
+    default_signatures(text, masked);
+    keywords_as_names(text, masked);
+    // Inside `declare module` the grammar has no `global`. `context` knows the block by its real text.
+    for start in word_offsets(text, "global").filter(|it| text[*it..].starts_with("global {")) {
+        if before(start).ends_with(['{', '}', ';', '/']) || text[..start].ends_with("  ") {
+            masked[start..start + 6].copy_from_slice(b"if (_)");
+        }
     }
     attributes_of_re_exports(text, masked);
     members_without_separators(text, masked);
+}
+
+/// The grammar wants a name for a default function that has no body: an overload, or one in a declaration.
+fn default_signatures(text: &str, masked: &mut [u8]) {
+    let starts: Vec<_> = text.match_indices("export default function (").collect();
+    for (index, (start, found)) in starts.iter().enumerate() {
+        let line = text[*start..].lines().next().unwrap_or("");
+        let replacement = if text[..*start].ends_with([' ', '\t']) {
+            b"export function default_("
+        } else if index + 1 < starts.len() || line.ends_with(';') && !line.contains('}') {
+            b"        function _______("
+        } else {
+            continue;
+        };
+        masked[*start..start + found.len()].copy_from_slice(replacement);
+    }
+}
+
+/// A member called `abstract`, or an export called `type`.
+fn keywords_as_names(text: &str, masked: &mut [u8]) {
+    let mut rename = |word: &str, followers: &[&str]| {
+        for start in word_offsets(text, word) {
+            let after = text[start + word.len()..].trim_start_matches(' ');
+            if followers.iter().any(|it| after.starts_with(it)) {
+                masked[start] = b'_';
+            }
+        }
+    };
+    for modifier in ["abstract", "accessor", "declare", "override", "readonly", "static"] {
+        rename(modifier, &[":", "?:", "?("]);
+    }
+    rename("type", &["}", ",", "as "]);
 }
 
 /// ``styled.div<Props>`…` ``
@@ -182,7 +215,7 @@ fn newer_modifiers(text: &str, masked: &mut [u8]) {
         }
     };
     let starts_name =
-        |after: &str| after.starts_with(|first: char| first.is_alphabetic() || first == '_');
+        |after: &str| after.starts_with(|first: char| first.is_alphabetic() || "_$".contains(first));
     blank_where("type", &|before, after| {
         before.ends_with("export") && after.starts_with('*')
     });
@@ -202,9 +235,12 @@ fn newer_modifiers(text: &str, masked: &mut [u8]) {
         (before.ends_with(['<', ',']) || before.ends_with("<const")) && starts_name(after)
     });
     blank_where("out", &|before, after| {
-        (before.ends_with(['<', ',']) || before.ends_with("in"))
-            && after.starts_with(char::is_uppercase)
+        let operators = ["as ", "in ", "instanceof ", "satisfies ", "of ", "extends ", "from "];
+        (before.ends_with(['<', ',']) || before.ends_with(" in") || before.ends_with("<in"))
+            && starts_name(after)
+            && !operators.iter().any(|it| after.starts_with(it))
     });
+    blank_where("readonly", &|before, _| before.ends_with("keyof"));
     blank_where("await", &|before, after| {
         before.ends_with('(') && after.starts_with("using ")
     });

@@ -29,6 +29,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     line_breaks: LineBreaks::Statements,
     is_plain_atom: |kind, _| kind == "string",
     mask: mask::apply,
+    quotes: b"\"'`",
     declaring_words: &["import", "export", "require"],
 };
 

@@ -4,6 +4,7 @@ mod bindings;
 mod context;
 mod exports;
 mod imports;
+mod mask;
 pub mod setup_script;
 pub mod symbols;
 mod types;
@@ -11,26 +12,24 @@ mod types;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use crate::base::text::{is_word_byte, word_offsets};
 use crate::index::binder::Binder;
 use crate::index::{Declarations, Records, of_parsed};
 use crate::model::facts::{Fault, Module};
 use crate::model::language::Dialect;
 use crate::syntax::grammar::{Grammar, LineBreaks, Role, TokenRules, fill};
 use crate::syntax::parse::parse;
-use crate::syntax::tree::{Node, Syntax};
+use crate::syntax::tree::Node;
 
 pub static TOKEN_RULES: TokenRules = TokenRules {
     role,
     line_breaks: LineBreaks::Blocks,
     // Two quotes and one stretch of text have no escape or computed part among them.
     is_plain_atom: |_, parts| parts <= 3,
-    mask,
+    mask: mask::apply,
+    quotes: b"\"'",
     declaring_words: &["import", "from", "__all__"],
 };
 
-/// A longer list stays unmasked, and so is reported as a syntax error.
-const LONGEST_TYPE_PARAMETERS: usize = 4096;
 /// The lexer rereads a block of comments once for each of its lines.
 const LONG_COMMENT_BLOCK: usize = 64;
 
@@ -108,38 +107,6 @@ pub fn without_long_comment_blocks(text: &str) -> Cow<'_, str> {
     blanked.map_or(text.into(), |bytes| {
         String::from_utf8_lossy(&bytes).into_owned().into()
     })
-}
-
-fn mask(syntax: &Syntax<'_>, masked: &mut [u8]) {
-    let text = syntax.text;
-    // Type parameter defaults: `class Box[T = int]`.
-    for keyword in ["class", "def", "type"] {
-        for start in word_offsets(text, keyword).map(|start| start + keyword.len() + 1) {
-            let rest = text.as_bytes().get(start..).unwrap_or_default();
-            let mut depth = 0;
-            for (offset, byte) in rest
-                .iter()
-                .enumerate()
-                .skip_while(|(_, byte)| is_word_byte(**byte))
-                .take(LONGEST_TYPE_PARAMETERS)
-            {
-                depth += i32::from(*byte == b'[') - i32::from(*byte == b']');
-                match (depth, byte) {
-                    (..=0, _) => break,
-                    (1, b'=') => masked[start + offset] = b',',
-                    _ => {}
-                }
-            }
-        }
-    }
-    // `lazy import x` becomes two statements, so that the indentation stays.
-    for start in word_offsets(text, "lazy").filter(|start| {
-        ["lazy import ", "lazy from "]
-            .iter()
-            .any(|it| text[*start..].starts_with(it))
-    }) {
-        masked[start..start + 4].copy_from_slice(b"___;");
-    }
 }
 
 /// The value of a string with no computed part.

@@ -1,6 +1,7 @@
 //! Hides valid Rust that the grammar does not know.
 
 use crate::base::text::word_offsets;
+use crate::syntax::damage::lines_with_errors;
 use crate::syntax::grammar::fill;
 use crate::syntax::tree::Syntax;
 
@@ -56,12 +57,27 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     signs_in_generics(syntax, masked);
 }
 
-/// `auto trait`, a lifetime that comes first after `dyn`, and a binding that has the name of a primitive type.
+/// `auto trait`, a unit struct with bounds, an alias of a trait, a lifetime that comes first after `dyn`, and a binding that has the name of a primitive type.
 fn rare_spellings(text: &str, masked: &mut [u8]) {
     for start in
         word_offsets(text, "auto").filter(|start| text[*start..].starts_with("auto trait "))
     {
         fill(masked, start..start + "auto".len(), b' ');
+    }
+    for (keyword, sign) in [("struct", " where "), ("trait", " = ")] {
+        for start in word_offsets(text, keyword) {
+            let near = &text[start..text.floor_char_boundary(start + REACH)];
+            let item = near.split(['{', ';']).next().unwrap_or(near);
+            let head = item.split(['(', '<']).next().unwrap_or(item).replace('\n', " ");
+            if let Some(at) = head.find(sign).filter(|_| near[item.len()..].starts_with(';'))
+                && head[..at].split_whitespace().count() == 2
+            {
+                fill(masked, start + at..start + item.len(), b' ');
+                if keyword == "trait" {
+                    masked[start + item.len() - 1..=start + item.len()].copy_from_slice(b"{}");
+                }
+            }
+        }
     }
     for (start, _) in text.match_indices("dyn '") {
         let bound = start + "dyn ".len();
@@ -82,13 +98,20 @@ fn rare_spellings(text: &str, masked: &mut [u8]) {
 
 /// `Vec::<T>` as a type, and `A<-1>`. An expression needs the same signs, so only those at an error go.
 fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
-    let (bytes, mut seen) = (syntax.text.as_bytes(), 0);
-    for span in syntax.errors.iter().map(|error| syntax.node(*error).span()) {
-        for at in span.start.saturating_sub("::".len()).max(seen)..span.end {
+    let bytes = syntax.text.as_bytes();
+    for span in lines_with_errors(syntax) {
+        for at in span {
             match &bytes[at..] {
-                [b':', b':', b'<', arguments @ ..] if ends_path(arguments) => {
-                    fill(masked, at..at + 2, b' ')
+                [b':', b':', b'<', arguments @ ..] if let Some(close) = closer(arguments) => {
+                    match arguments[close + 1..].trim_ascii_start() {
+                        [b'(' | b':', ..] => {}
+                        // A struct pattern can have no arguments at all.
+                        [b'{', ..] => fill(masked, at..at + "::<>".len() + close, b' '),
+                        _ => fill(masked, at..at + 2, b' '),
+                    }
                 }
+                // After the last parameter of a closure.
+                [b',', after @ ..] if after.trim_ascii_start().starts_with(b"| ") => masked[at] = b' ',
                 [b'-', b'0'..=b'9', ..]
                     if matches!(bytes[..at].trim_ascii_end(), [.., b'<' | b',']) =>
                 {
@@ -97,19 +120,17 @@ fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
                 _ => {}
             }
         }
-        seen = seen.max(span.end);
     }
 }
 
-/// Whether no call and no further segment follows these generic arguments.
-fn ends_path(arguments: &[u8]) -> bool {
+/// Where some generic arguments end.
+fn closer(arguments: &[u8]) -> Option<usize> {
     let mut depth = 1;
-    let close = (0..arguments.len().min(REACH)).find(|at| {
+    (0..arguments.len().min(REACH)).find(|at| {
         depth += i32::from(arguments[*at] == b'<')
             - i32::from(arguments[*at] == b'>' && !arguments[..*at].ends_with(b"-"));
         depth == 0
-    });
-    close.is_some_and(|close| !matches!(arguments[close + 1..], [b'(' | b':', ..]))
+    })
 }
 
 /// The grammar has no place for `#[cfg(…)]` in a tuple or a pattern. On an item it stays, since it is read.

@@ -27,6 +27,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     line_breaks: LineBreaks::Nothing,
     is_plain_atom: |_, _| true,
     mask: mask::apply,
+    quotes: b"\"",
     declaring_words: &["use", "mod", "pub"],
 };
 
