@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use crate::base::error::Result;
-use crate::base::path::{RepoPath, is_within, parent};
+use crate::base::path::{RepoPath, ancestors, child, is_within, parent};
 use crate::config::Settings;
 use crate::graph::files::{Edge, FileGraph, edges_held_by};
 use crate::languages::{import_rules, name_rules, support};
@@ -147,6 +147,19 @@ impl<'a> State<'a> {
     pub fn is_checked(&self, file: FileId) -> bool {
         let names = self.definitions().names;
         self.language(file).is_some() && names.rules(file).checks(&names, file).imported_names
+    }
+
+    /// Whether a file lies in another package than its user, which may then enter only where that package lets it.
+    pub fn is_fenced_off(&self, user: FileId, file: FileId) -> bool {
+        let Some(fence) = self
+            .language(user)
+            .and_then(|it| support(it).packages.fence)
+        else {
+            return false;
+        };
+        let package =
+            |it| ancestors(parent(self.path(it))).find_map(|it| self.view.find(&child(it, fence)));
+        package(user) != package(file)
     }
 
     /// What to call a file's node in a message. A Go package goes by its folder.

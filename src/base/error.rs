@@ -27,6 +27,7 @@ pub enum IssueCode {
     MalformedManifest,
     ParserFailed,
     SyntaxError,
+    NameInDoubt,
     UnsupportedLanguage,
     ViewFileLimit,
     RequestSizeLimit,

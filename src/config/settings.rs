@@ -77,7 +77,16 @@ impl Settings {
         if !self.is_asked_for(code) {
             return RuleLevel::Off;
         }
-        let default = self.default_level(code, file);
+        self.written_level(code, file)
+            .unwrap_or_else(|| self.default_level(code, file))
+    }
+
+    /// Whether a rule that the team has not set is to block only what is broken.
+    pub fn is_lenient(&self, code: RuleCode, file: &str) -> bool {
+        self.values.preset == Preset::Recommended && self.written_level(code, file).is_none()
+    }
+
+    fn written_level(&self, code: RuleCode, file: &str) -> Option<RuleLevel> {
         let overrides = self
             .values
             .overrides
@@ -88,9 +97,7 @@ impl Settings {
         let mut tables = overrides
             .map(|(matching, _)| &matching.rules)
             .chain([&self.values.rules]);
-        tables
-            .find_map(|levels| level_in(levels, code))
-            .unwrap_or(default)
+        tables.find_map(|levels| level_in(levels, code))
     }
 
     pub fn is_asked_for(&self, code: RuleCode) -> bool {

@@ -345,7 +345,7 @@ fn count_references(references: &[Reference], coverage: &mut Coverage) -> usize 
             coverage.node_builtin_references += 1;
         }
         let count = match outcome {
-            Outcome::Implicit(_) => continue,
+            Outcome::Implicit(_) | Outcome::Unlisted(_) => continue,
             Outcome::Edge(..) | Outcome::Local | Outcome::Matches(_) => {
                 &mut coverage.resolved_references
             }

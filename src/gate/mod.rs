@@ -217,14 +217,20 @@ fn take_output(change: &Change<'_>, output: Output, report: &mut SenseReport) {
     report.observations.important_nodes = output.important_nodes;
 }
 
-/// The presets differ in what blocks only for copies and interfaces, so other errors need no second look.
+/// The presets differ in what blocks only for copies, interfaces and cycles, so other errors need no second look.
 fn passes_if_recommended(
     analysis: &Analysis<'_>,
     choices: &Choices,
     findings: &[Finding],
 ) -> Result<bool> {
     let may_pass = |it: &Finding| {
-        it.code.has_prefix("sense.duplication") || it.code.has_prefix("sense.interface")
+        [
+            "sense.duplication",
+            "sense.interface",
+            "sense.runtime_cycle",
+        ]
+        .iter()
+        .any(|prefix| it.code.has_prefix(prefix))
     };
     if !findings
         .iter()

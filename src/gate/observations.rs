@@ -94,7 +94,7 @@ fn widest_reach(change: &Change<'_>, impact: &[Impact]) -> Option<Reach> {
         .len()
         - 1;
     (all > 0).then(|| Reach {
-        path: widest.path.clone(),
+        path: state.label(start),
         direct: loaders.of(start.0).len(),
         all,
     })

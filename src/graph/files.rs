@@ -232,12 +232,25 @@ impl FileGraph {
         self.may_lead_back(&own)
     }
 
-    /// False when none of some nodes lies on a cycle.
-    pub fn may_have_cycle_through(&self, nodes: impl IntoIterator<Item = FileId>) -> bool {
-        let edges = nodes
-            .into_iter()
-            .flat_map(|node| self.runtime_edges_from(node));
-        self.may_lead_back(&edges.collect::<Vec<_>>())
+    /// The cyclic components that loading some nodes can come to.
+    pub fn cycles_from(&self, nodes: impl IntoIterator<Item = FileId>) -> Vec<Vec<FileId>> {
+        let targets = |node| self.runtime_edges_from(FileId(node)).map(|edge| edge.to.0);
+        let onward = Search::new(nodes.into_iter().map(|it| it.0), targets).order;
+        let edges = onward
+            .iter()
+            .flat_map(|it| self.runtime_edges_from(FileId(*it)));
+        cycles_among(edges.map(|it| (it.from, it.to)))
+    }
+
+    /// Some nodes, and all those whose loading loads one of them.
+    pub fn loaders_of(&self, nodes: &[FileId]) -> Search {
+        let loaders = |node| {
+            let edges = self.edges_into(FileId(node));
+            edges
+                .filter(|it| it.kind == EdgeKind::Runtime)
+                .map(|it| it.from.0)
+        };
+        Search::new(nodes.iter().map(|it| it.0), loaders)
     }
 
     fn may_lead_back(&self, edges: &[&Edge]) -> bool {
@@ -246,7 +259,7 @@ impl FileGraph {
         edges.iter().any(|edge| onward.reaches(edge.from.0))
     }
 
-    fn runtime_edges_from(&self, node: FileId) -> impl Iterator<Item = &Edge> {
+    fn runtime_edges_from(&self, node: FileId) -> impl Iterator<Item = &Edge> + Clone {
         self.edges_from(node)
             .iter()
             .filter(|edge| edge.kind == EdgeKind::Runtime)

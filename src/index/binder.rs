@@ -80,6 +80,9 @@ impl<'a> Binder<'a> {
         for word in &syntax.hidden_words {
             let reference = binder.refer(syntax.root(), Spaces::all());
             (reference.span, reference.marks) = (word.clone(), Marks::UNSURE | Marks::MAY_DECLARE);
+            reference
+                .marks
+                .set(Marks::RECEIVER, syntax.text[word.end..].starts_with('.'));
         }
         for node in syntax.nodes_of(rules.naming_kinds) {
             (rules.mention)(node, &mut binder);

@@ -3,6 +3,8 @@
 use crate::model::view::{FileId, View};
 use crate::names::definitions::Definitions;
 
+pub type LeadsIn<'l> = &'l dyn Fn(FileId) -> bool;
+
 pub struct Loading {
     /// What a file does as it is loaded, in order. Uses are left out unless `with_uses` is set.
     pub steps: for<'a> fn(&Definitions<'a>, FileId, bool) -> Vec<LoadStep<'a>>,
@@ -10,6 +12,8 @@ pub struct Loading {
     pub prelude: fn(&View, FileId) -> Vec<FileId>,
     /// Any module can be the first one loaded. Otherwise only a file that nothing imports is.
     pub starts_anywhere: bool,
+    /// Whether a test's runner may have loaded a cycle before the test. The last argument tells the files that lead into it.
+    pub is_preloaded: fn(&View, FileId, LeadsIn<'_>) -> bool,
     /// A shell command that loads a file.
     pub command: fn(&View, FileId) -> String,
 }

@@ -19,7 +19,7 @@ mod resolution_tests;
 use self::loading::Loading;
 use self::spelling::Spelling;
 use crate::index::{self, Extractor, Records};
-use crate::model::facts::FactTable;
+use crate::model::facts::{FactTable, Import};
 use crate::model::language::{Dialect, Language};
 use crate::model::view::{FileId, View};
 use crate::names::NameRules;
@@ -41,6 +41,8 @@ pub struct Support {
     pub node_noun: &'static str,
     /// How else than by moving code one can break a cycle.
     pub cycle_cure: &'static str,
+    /// How to mark an import whose names only the type checker needs, so that it closes no cycle.
+    pub type_cure: Option<&'static str>,
 }
 
 bitflags::bitflags! {
@@ -90,15 +92,47 @@ impl Conventions {
 pub struct PackageRules {
     /// The package that a specifier names.
     pub name_of: fn(&str) -> &str,
-    /// Whether a package that `manifest` does not list is there all the same. Asked only before a finding.
-    pub is_provided: fn(&FactTable<'_>, FileId, FileId, &str) -> bool,
+    /// Whether a package that no manifest lists is there all the same. Asked only before a finding.
+    pub supply: fn(&Need<'_>) -> Supply,
     /// Whether code outside the view may use a file's top-level name, or with `None` the file itself.
     pub is_published: fn(&FactTable<'_>, FileId, Option<&str>) -> bool,
-    /// A folder's manifest, and the paths from there that it gives as entries.
-    pub entries_of: fn(&View, &str) -> Option<Entries>,
+    /// A folder's manifest, and the entries that it gives.
+    pub entries_of: fn(&View, &str) -> Option<(FileId, Vec<Entry>)>,
+    /// The manifest whose folder others may enter only by the ways that it offers.
+    pub fence: Option<&'static str>,
 }
 
-pub type Entries = (FileId, Vec<String>);
+/// An import of a package that `manifest` should declare.
+pub struct Need<'n> {
+    pub facts: &'n FactTable<'n>,
+    pub importer: FileId,
+    pub manifest: FileId,
+    pub import: &'n Import,
+    pub name: &'n str,
+    /// The change removed the declaration, so a lock file that has the package is merely stale.
+    pub was_declared: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Supply {
+    Lacking,
+    /// It is installed for another package of the workspace, where this one happens to find it.
+    Hoisted,
+    Sure,
+}
+
+impl Supply {
+    pub fn sure_if(is_there: bool) -> Self {
+        if is_there { Self::Sure } else { Self::Lacking }
+    }
+}
+
+/// A path by which others enter a package.
+pub struct Entry {
+    pub written: String,
+    /// The files that it is, or may be built from.
+    pub sources: Vec<String>,
+}
 
 pub fn support(language: Language) -> &'static Support {
     match language {

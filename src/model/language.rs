@@ -184,6 +184,26 @@ pub fn is_project_file(path: &str) -> bool {
     is_lock_file(name) || is_requirements(path) || (is_manifest(name) && !name.starts_with('.'))
 }
 
+/// A file whose name suggests that it sets up some tool.
+pub fn is_settings_file(path: &str) -> bool {
+    let name = path::file_name(path);
+    let is_data = matches!(
+        path::extension(name),
+        "json" | "jsonc" | "toml" | "yaml" | "yml" | "cfg" | "ini"
+    );
+    let is_script = [
+        "config.",
+        "conf.",
+        "webpack",
+        "gulpfile",
+        "Gruntfile",
+        "importmap",
+    ]
+    .iter()
+    .any(|it| name.contains(it));
+    (is_data || is_script || name.starts_with('.')) && !is_lock_file(name)
+}
+
 /// A file that its name marks as a test that a runner would run.
 pub fn is_named_as_test(path: &str) -> bool {
     let name = path::file_name(path);
@@ -205,6 +225,27 @@ pub fn is_test(path: &str) -> bool {
 /// Source that tests read as text, and that is never built or run.
 pub fn is_test_input(file: &str) -> bool {
     path::has_folder(file, &["testdata", "__testfixtures__"])
+}
+
+/// The folder that a file is in whose name says that it holds the inputs of tests.
+pub fn input_folder(file: &str) -> Option<&str> {
+    let holds_inputs = |folder: &&str| {
+        let name = path::file_name(folder);
+        let is_below_tests = || {
+            folder
+                .split('/')
+                .any(|it| it.contains("test") || matches!(it, "spec" | "e2e"))
+        };
+        let is_named_so = name.contains("fixture")
+            || matches!(
+                name,
+                "data" | "roots" | "samples" | "inputs" | "resources" | "snapshots"
+            );
+        name == "__fixtures__" || (is_named_so && is_below_tests())
+    };
+    path::ancestors(path::parent(file))
+        .filter(holds_inputs)
+        .last()
 }
 
 /// Material for tests. Some of it is broken on purpose, and some is helpers that really run.

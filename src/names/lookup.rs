@@ -8,9 +8,13 @@ use super::search::{Answers, Offers, Search};
 use super::{DoubtReason, Imports, Lookup, ModuleId, NameRules, Route, Target, Viewpoint};
 use crate::base::memo::Memo;
 use crate::base::path;
-use crate::model::facts::FactTable;
+use crate::base::text::has_word;
+use crate::model::facts::{FactTable, Fault, Selector};
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
+
+/// No text has this name, so only a doubt can answer for it.
+pub const ANY_NAME: &str = "any name";
 
 pub struct Names<'a> {
     pub view: &'a View,
@@ -25,7 +29,8 @@ pub struct Names<'a> {
 #[derive(Default)]
 pub struct FolderNames<'a> {
     pub binders: FxHashMap<&'a str, Vec<FileId>>,
-    pub doubt: Option<DoubtReason>,
+    pub has_dynamic_names: bool,
+    pub damaged: Vec<FileId>,
 }
 
 impl<'a> Names<'a> {
@@ -88,7 +93,28 @@ impl<'a> Names<'a> {
 
     /// Whether a module may offer names that no text shows.
     pub fn has_unlisted_names(&self, module: ModuleId) -> bool {
-        matches!(self.lookup(module, "no name"), Lookup::Unknown(_))
+        matches!(self.lookup(module, ANY_NAME), Lookup::Unknown(_))
+    }
+
+    /// Whether the part of a file that could not be read may hold a name: it stands in the text, or a star may have been lost.
+    pub fn may_be_unread(&self, file: FileId, name: &str) -> bool {
+        let Some(facts) = self.facts.get(file) else {
+            return true;
+        };
+        let may_hold = |text: String| {
+            let stars = ["export *", "export type *", "import *", "::*"];
+            let stars = stars
+                .map(|it| text.matches(it).count() - text.matches(&format!("{it} as")).count());
+            has_word(&text, name)
+                || stars.iter().sum::<usize>() > facts.imports_binding(Selector::ALL).count()
+        };
+        match facts.module.fault {
+            _ if !facts.module.is_damaged() => false,
+            None | Some(Fault::Damaged(_)) if name != ANY_NAME => {
+                self.view.text(file).ok().flatten().is_none_or(may_hold)
+            }
+            _ => true,
+        }
     }
 
     /// The modules behind a module's stars, at any depth.

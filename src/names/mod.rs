@@ -19,7 +19,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use strum::Display;
 
-pub use lookup::{FolderNames, Names};
+pub use lookup::{ANY_NAME, FolderNames, Names};
 pub use wrappers::Passed;
 
 use self::definitions::Definitions;
@@ -206,6 +206,11 @@ pub trait NameRules: Sync {
         module: ModuleId,
         name: &str,
     ) -> bool;
+
+    /// Whether a macro in a module may make a name that no text declares. It would not make up for one that was lost.
+    fn may_be_made(&self, _: &Names<'_>, _: ModuleId, _name: &str) -> bool {
+        false
+    }
 
     /// Whether a file's names and calls are checked by the toolchain or at run time, so that a wrong one is a fault.
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks;

@@ -12,10 +12,10 @@ const RESERVE: usize = 100;
 
 fn entry(group: &[&Finding], most: usize) -> String {
     let first = group[0];
-    let label = if first.level == Level::Error {
-        "error"
-    } else {
-        "warning"
+    let label = match first.level {
+        Level::Error => "error",
+        Level::Warn => "warning",
+        Level::Suppressed => "suppressed",
     };
     let mut places: Vec<_> = group
         .iter()

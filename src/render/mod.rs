@@ -15,7 +15,8 @@ pub use page::Page;
 use rustc_hash::FxHashMap;
 
 use crate::base::digest::Digest;
-use crate::base::text::counted;
+use crate::base::error::IssueCode;
+use crate::base::text::{counted, listed};
 use crate::model::code::Level;
 use crate::report::{Effect, Finding, Gap, Issue, SenseReport, Status};
 
@@ -56,6 +57,17 @@ pub fn verdict(report: &SenseReport) -> (&'static str, String) {
         (_, true) => format!("nothing introduced by {files}"),
         (_, false) => format!("{found} in {files}"),
     };
+    let doubts = report
+        .issues
+        .iter()
+        .filter(|it| it.code == IssueCode::NameInDoubt);
+    let doubtful: Vec<_> = doubts.flat_map(|it| &it.paths).collect();
+    if !doubtful.is_empty() {
+        detail += &format!(
+            "; a removed name could not be followed through {}",
+            listed(&doubtful, 3)
+        );
+    }
     if report.findings_truncated {
         detail += "; more findings are left out";
     }

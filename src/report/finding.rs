@@ -25,6 +25,9 @@ pub struct Finding {
     /// Why a broken name, member or call is believed to be broken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ground: Option<Ground>,
+    /// It is suppressed by a comment that the change itself adds.
+    #[serde(skip)]
+    pub has_new_excuse: bool,
     /// Tells this finding from others of its code, whatever its line.
     #[serde(skip)]
     pub identity: String,

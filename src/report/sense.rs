@@ -160,7 +160,7 @@ pub struct Observations {
 
 #[derive(Debug)]
 pub struct Reach {
-    pub path: RepoPath,
+    pub path: String,
     pub direct: usize,
     pub all: usize,
 }

@@ -49,10 +49,13 @@ fn renumber(references: &mut [Reference], new_id: impl Fn(FileId) -> Option<File
         }
         match &mut reference.outcome {
             Outcome::Edge(file, _) | Outcome::Implicit(file) => *file = new_id(*file)?,
-            Outcome::Presumed(Some(file)) | Outcome::Undeclared(Some(file)) => {
-                *file = new_id(*file)?
+            Outcome::Presumed(manifest)
+            | Outcome::Undeclared(manifest)
+            | Outcome::Unlisted(manifest) => {
+                if let Some(file) = manifest {
+                    *file = new_id(*file)?;
+                }
             }
-            Outcome::Presumed(None) | Outcome::Undeclared(None) => {}
             Outcome::Local
             | Outcome::External
             | Outcome::NodeBuiltin

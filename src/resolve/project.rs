@@ -157,9 +157,9 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// The outcome of having found none of these paths.
+    /// The outcome of having found none of the paths that one place may stand for, the likeliest first.
     pub fn absent(&self, candidates: impl IntoIterator<Item = String>) -> Outcome {
-        let mut outcome = Outcome::Missing;
+        let (mut outcome, mut likeliest_folder) = (Outcome::Missing, None);
         for candidate in candidates {
             let is_opaque = |place: &str| {
                 self.view
@@ -173,9 +173,22 @@ impl<'a> Project<'a> {
                     .is_ok()
             };
             let rules = self.ignore_rules.get_or_init(|| IgnoreRules::of(self.view));
+            let covers = |place: &str| rules.as_ref().is_ok_and(|it| it.covers(place));
+            // A rule for all `*.js` says nothing of a missing `price.ts`. One for `parser.js` does.
+            let covers_all_alike = |folder: &String| {
+                let name = path::file_name(&candidate);
+                let ending = name
+                    .rfind(".d.")
+                    .or(name.rfind('.'))
+                    .map_or("", |it| &name[it..]);
+                covers(&path::child(folder, &format!("any-name{ending}")))
+            };
+            let is_ignored =
+                covers(&candidate) && !likeliest_folder.as_ref().is_some_and(covers_all_alike);
+            likeliest_folder.get_or_insert_with(|| path::parent(&candidate).to_owned());
             if self.settings.excludes(&candidate) {
                 return Outcome::Gap(GapKind::Excluded);
-            } else if rules.as_ref().is_ok_and(|rules| rules.covers(&candidate)) {
+            } else if is_ignored {
                 return Outcome::Gap(GapKind::Ignored);
             } else if path::ancestors(&candidate).any(|place| {
                 is_opaque(place) || is_omitted(place) || path::file_name(place) == "node_modules"

@@ -23,6 +23,8 @@ pub enum Outcome {
     Presumed(Option<FileId>),
     /// Nothing local has the name and no manifest declares it, where one must. It is an `unresolved` gap too.
     Undeclared(Option<FileId>),
+    /// Stands beside the edge to a package of the workspace that this manifest must declare, and does not.
+    Unlisted(Option<FileId>),
     /// Local by its form, and certainly not there. Reported as an `unresolved` gap.
     Missing,
     Gap(GapKind),
@@ -42,7 +44,17 @@ impl Outcome {
         match self {
             Self::Missing | Self::Undeclared(_) => Self::Gap(GapKind::Unresolved),
             Self::Presumed(_) => Self::External,
+            Self::Unlisted(_) => Self::Unlisted(None),
             other => other,
+        }
+    }
+
+    /// The same outcome, but a ground for a finding only if the import led somewhere before.
+    pub fn unless_new(self) -> Self {
+        if self == Self::Missing {
+            Self::Undeclared(None)
+        } else {
+            self
         }
     }
 

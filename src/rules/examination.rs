@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::excuses::Source;
+use super::excuses::{Excuse, Source};
 use super::{
     Check, Needs, Output, call_mismatch, duplicate_name, finding, missing_member, missing_name,
     unmet_contract, unused_name,
@@ -13,6 +13,7 @@ use crate::change::Change;
 use crate::languages::checker::{Absence, Checker, User};
 use crate::languages::support;
 use crate::model::code::{Level, RuleCode, RuleLevel};
+use crate::model::facts::Module;
 use crate::model::index::types::Application;
 use crate::model::index::uses::{Failures, Marks, Use};
 use crate::model::index::{ExpressionId, Symbols};
@@ -177,7 +178,7 @@ impl<'e, 'a> Examined<'e, 'a> {
         self.state
             .facts
             .module(self.file)
-            .is_none_or(|it| it.fault.is_some() || !it.syntax_errors.is_empty())
+            .is_none_or(Module::is_damaged)
     }
 
     fn faults<'f>(&'f self, change: &'f Change<'_>) -> Vec<Fault<'f>> {
@@ -262,12 +263,11 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Vec<Finding>
         {
             continue;
         }
-        let source = source.get_or_insert_with(|| Source::of(change.after, file));
-        if !source
-            .call_lines(fault.line)
-            .any(|line| source.expects(fault.failure, line))
-        {
-            findings.extend(weigh(views, file, fault, absence));
+        let source = source.get_or_insert_with(|| Source::of(change, file));
+        let excuse = source.excuse(fault.failure, source.call_lines(fault.line));
+        if excuse != Excuse::Standing {
+            findings
+                .extend(weigh(views, file, fault, absence).and_then(|it| excuse.applied_to(it)));
         }
     }
     findings.dedup_by(|one, other| (one.line, &one.identity) == (other.line, &other.identity));

@@ -356,7 +356,7 @@ fn limit_and_subject(
             format!("{module} imports {after} local modules"),
         ),
         RuleCode::EdgeSelectors => {
-            let target = state.path(growth.target?);
+            let target = state.label(growth.target?);
             let subject = format!("{module} takes {after} {name}s from {target}");
             (limits.max_edge_selectors, subject)
         }

@@ -2,10 +2,13 @@
 
 use crate::base::error::{Error, IssueCode};
 use crate::base::named::nearest;
+use crate::base::path;
 use crate::change::Change;
+use crate::graph::walk::Search;
 use crate::model::code::{Level, RuleCode, RuleLevel};
-use crate::model::facts::Suppression;
-use crate::model::language::installed_folder;
+use crate::model::facts::{Suppression, Surface};
+use crate::model::language::{input_folder, installed_folder, is_named_as_test};
+use crate::model::view::FileId;
 use crate::report::{Effect, Finding, Issue};
 
 /// Drops the findings of rules that are off. Says why a comment that seems meant for a finding did nothing.
@@ -18,16 +21,16 @@ pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Iss
         {
             return false;
         }
+        if is_in_test_input(change, finding) {
+            return false;
+        }
         match change.settings.level(finding.code, &finding.path) {
             RuleLevel::Off => return false,
-            RuleLevel::Warn => finding.level = Level::Warn,
+            RuleLevel::Warn => finding.level = finding.level.max(Level::Warn),
             RuleLevel::Error => {}
         }
-        let surface = change
-            .after
-            .view
-            .find(&finding.path)
-            .and_then(|file| change.after.facts.surface(file));
+        let file = change.after.view.find(&finding.path);
+        let surface = file.and_then(|file| change.after.facts.surface(file));
         let (code, line) = (finding.code, finding.line);
         let covers = |comment: &&Suppression| {
             comment
@@ -41,9 +44,18 @@ pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Iss
         match comments
             .clone()
             .filter(|comment| code.has_prefix(&comment.code))
-            .find_map(|comment| comment.reason.clone())
+            .find(|comment| comment.reason.is_some())
         {
-            Some(reason) => (finding.level, finding.note) = (Level::Suppressed, Some(reason)),
+            Some(comment) => {
+                let old = file.and_then(|it| change.before.facts.surface(change.old_file(it)?));
+                let alike = |surface: Option<&Surface>| {
+                    let all = surface.into_iter().flat_map(|it| &it.suppressions);
+                    all.filter(|it| it.code == comment.code && it.reason == comment.reason)
+                        .count()
+                };
+                finding.has_new_excuse = alike(surface) > alike(old);
+                (finding.level, finding.note) = (Level::Suppressed, comment.reason.clone());
+            }
             None => issues.extend(comments.filter_map(|comment| complaint(comment, finding))),
         }
         true
@@ -51,6 +63,42 @@ pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Iss
     issues.sort_by(|one, other| one.message.cmp(&other.message));
     issues.dedup_by(|one, other| one.message == other.message);
     issues
+}
+
+/// Whether the change wrote the faulty code into a file that tests only read, where it may be wrong on purpose.
+fn is_in_test_input(change: &Change<'_>, finding: &Finding) -> bool {
+    use RuleCode::*;
+    let is_about_code = matches!(
+        finding.code,
+        BrokenImport
+            | MissingName
+            | MissingMember
+            | CallMismatch
+            | UnmetContract
+            | DuplicateName
+            | UnusedName
+            | UndeclaredDependency
+            | SyntaxError
+    );
+    let (after, folder) = (change.after, input_folder(&finding.path));
+    let Some((file, folder)) = after
+        .view
+        .find(&finding.path)
+        .zip(folder)
+        .filter(|_| is_about_code)
+    else {
+        return false;
+    };
+    let importers = |node| after.graph.importers().of(node).iter().copied();
+    let is_outside = |node: &u32| {
+        let place = after.path(FileId(*node));
+        !path::is_within(place, folder) || is_named_as_test(place)
+    };
+    change.is_written(file)
+        && !Search::new([after.node_of(file).0], importers)
+            .order
+            .iter()
+            .any(is_outside)
 }
 
 /// Whether a finding will end as an error, given the settings and the comments around it.

@@ -163,6 +163,7 @@ fn finding(code: RuleCode, place: Place, message: String, identity: String) -> F
         note: None,
         cause: None,
         ground: None,
+        has_new_excuse: false,
         identity,
         places: vec![place],
         evidence: Evidence::None,
@@ -173,14 +174,15 @@ impl Finding {
     /// A repair is not blamed for what it brings to light.
     fn excused_if(self, was_hidden: bool) -> Self {
         let note = "a parse failure or a broken manifest hid this before the change";
-        if was_hidden {
-            Self {
-                level: Level::Warn,
-                note: Some(note.into()),
-                ..self
-            }
-        } else {
-            self
+        if was_hidden { self.lowered(note) } else { self }
+    }
+
+    /// A warning at most, and why.
+    fn lowered(self, note: &str) -> Self {
+        Self {
+            level: self.level.max(Level::Warn),
+            note: Some(note.into()),
+            ..self
         }
     }
 

@@ -12,14 +12,16 @@ use crate::base::text::has_word;
 use crate::change::Change;
 use crate::languages::support;
 use crate::model::code::RuleCode;
+use crate::model::edge::GapKind;
 use crate::model::facts::Form;
 use crate::model::index::{Holder, Kind};
-use crate::model::language::{Language, is_auxiliary, is_declaration};
+use crate::model::language::{Language, is_auxiliary, is_declaration, is_settings_file};
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};
 use crate::names::values::Evaluator;
 use crate::names::{Lookup, Target};
 use crate::report::Place;
+use crate::resolve::{Outcome, Reference};
 
 pub static RULE: Rule = Rule {
     summary: "A definition or a file had a user, and the change took the last one away.",
@@ -69,7 +71,10 @@ fn check(change: &Change<'_>, output: &mut Output) {
         return;
     }
 
-    dropped_files.retain(|file| is_orphan_file(after, *file));
+    dropped_files.retain(|file| {
+        let stem = path::file_name(path::without_extension(after.path(*file)));
+        is_orphan_file(after, *file) && !is_named_outside_code(change, *file, stem)
+    });
     for file in &dropped_files {
         let path = after.path(*file);
         output.findings.push(finding(
@@ -88,7 +93,9 @@ fn check(change: &Change<'_>, output: &mut Output) {
         .into_iter()
         .filter(|(file, name)| !used.contains(name) && !dropped_files.contains(file))
     {
-        if let Some(line) = line_if_orphan(after, file, name) {
+        if let Some(line) = line_if_orphan(after, file, name)
+            && !is_named_outside_code(change, file, name)
+        {
             let (path, message) = (after.path(file), format!("nothing uses `{name}` any more"));
             output.findings.push(finding(
                 RuleCode::Orphan,
@@ -197,6 +204,72 @@ fn is_exempt(state: &State<'_>, file: FileId, name: Option<&str>) -> bool {
         || is_declaration(place)
         || module.is_generated
         || (support(language).packages.is_published)(&state.facts, file, name)
+        || may_match_pattern(state, file)
+}
+
+/// Whether a glob or a computed name may load a file, going by the last folder that it spells out.
+fn may_match_pattern(state: &State<'_>, file: FileId) -> bool {
+    let place = state.path(file);
+    let peers = state
+        .sources()
+        .filter(|it| state.language(*it) == state.language(file));
+    let is_dynamic = |it: &&Reference| it.outcome == Outcome::Gap(GapKind::UnsupportedDynamic);
+    peers.into_iter().any(|importer| {
+        let imports = state.references(importer).iter().filter(is_dynamic);
+        let imports = imports.filter_map(|it| state.import(importer, it.import));
+        imports
+            .filter(|it| matches!(it.form, Form::Glob | Form::Pattern))
+            .any(|import| {
+                let fixed = import.specifier.split(['*', '{']).next().unwrap_or("");
+                match fixed
+                    .rsplit(['/', '.'])
+                    .nth(1)
+                    .filter(|it| it.starts_with(char::is_alphanumeric))
+                {
+                    Some(folder) => place.split(['/', '.']).any(|it| it == folder),
+                    None => {
+                        path::is_within(place, path::parent(state.path(importer)))
+                            || fixed.starts_with("..")
+                    }
+                }
+            })
+    })
+}
+
+/// Whether a word stands where a tool reads it though no code does: in a manifest, a page, assembly or a directive.
+fn is_named_outside_code(change: &Change<'_>, file: FileId, word: &str) -> bool {
+    const DIRECTIVES: [&str; 6] = [
+        "@import",
+        "import(",
+        "@type",
+        "@param",
+        "go:linkname",
+        "//export",
+    ];
+    let (view, folder) = (change.after.view, path::parent(change.after.path(file)));
+    let above = path::ancestors(folder).flat_map(|it| view.children(it));
+    let pages = view
+        .files()
+        .filter(|it| path::extension(view.path(*it)) == "html");
+    let mut files = above.chain(pages).chain(change.files.iter().copied());
+    files.any(|other| {
+        let place = view.path(other);
+        let is_read_by_tools = is_settings_file(place)
+            || matches!(path::extension(place), "html" | "s" | "S" | "sh" | "");
+        let is_source = view.class(other).language().is_some();
+        let is_near = change.is_edited(other) || path::parent(place) == folder;
+        // Assembly puts `const_` before a constant's name.
+        let names_it =
+            |line: &str| has_word(line, word) || has_word(line, &format!("const_{word}"));
+        let counts = |line: &&str| !is_source || DIRECTIVES.iter().any(|it| line.contains(it));
+        let is_wanted = if is_source { is_near } else { is_read_by_tools };
+        is_wanted
+            && view
+                .text(other)
+                .ok()
+                .flatten()
+                .is_some_and(|it| it.lines().filter(counts).any(names_it))
+    })
 }
 
 fn is_orphan_file(state: &State<'_>, file: FileId) -> bool {

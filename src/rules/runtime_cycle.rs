@@ -8,14 +8,16 @@ use super::{Check, Needs, Output, Rule, finding, sample};
 use crate::analysis::State;
 use crate::base::digest::Digest;
 use crate::base::limits::EVIDENCE_ITEMS;
-use crate::base::path::parent;
 use crate::base::text::counted;
 use crate::change::Change;
 use crate::graph::files::{Edge, FileGraph, cycles_among, edges_held_by};
 use crate::graph::walk::Search;
 use crate::languages::support;
-use crate::model::code::RuleCode;
+use crate::model::code::{Level, RuleCode};
 use crate::model::edge::EdgeKind;
+use crate::model::index::scopes::{BindingKind, Referent};
+use crate::model::index::uses::Marks;
+use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::report::{Cycle, Evidence, Finding, Mended, Place, Trigger};
 
@@ -137,7 +139,24 @@ fn introduced(
         let is_repair = with_hidden
             .as_ref()
             .is_some_and(|membership| is_old(membership, members));
-        Some(describe(change, graph, members, new_edges.first()?, debt)?.excused_if(is_repair))
+        let cycle =
+            describe(change, graph, members, new_edges.first()?, debt)?.excused_if(is_repair);
+        // A language with no order of loading refuses every cycle. Elsewhere `import_order` blocks the ones that crash.
+        let may_load = change
+            .after
+            .language(members[0])
+            .is_some_and(|it| support(it).loading.is_some());
+        let is_in_tests = || members.iter().all(|it| is_test(change.after.path(*it)));
+        let is_minor = may_load && (debt.is_some() || is_in_tests());
+        Some(
+            match is_minor && change.settings.is_lenient(cycle.code, &cycle.path) {
+                true => Finding {
+                    level: Level::Warn,
+                    ..cycle
+                },
+                false => cycle,
+            },
+        )
     };
     introduced.into_iter().filter_map(report).collect()
 }
@@ -214,14 +233,7 @@ fn test_edges(state: &State<'_>) -> BTreeMap<FileId, Vec<Edge>> {
 
 /// The test imports that lead back to their own package.
 fn closing<'e>(state: &State<'_>, package: FileId, edges: &'e [Edge]) -> Vec<&'e Edge> {
-    let importers = |node| {
-        state
-            .graph
-            .edges_into(FileId(node))
-            .filter(|it| it.kind == EdgeKind::Runtime)
-            .map(|it| it.from.0)
-    };
-    let dependents = Search::new([package.0], importers);
+    let dependents = state.graph.loaders_of(&[package]);
     edges
         .iter()
         .filter(|edge| dependents.reaches(edge.to.0))
@@ -297,7 +309,7 @@ fn describe(
     let hop = |pair: &[FileId]| {
         let edge = graph.edge(pair[0], pair[1])?;
         let site = after.site(edge.holder, edge.import);
-        let label = format!("imports {}", after.path(edge.to));
+        let label = format!("imports {}", after.label(edge.to));
         Some(Place::new(
             after.path(edge.holder),
             site.line,
@@ -307,10 +319,19 @@ fn describe(
     };
     let hops = witness.windows(2).take(EVIDENCE_ITEMS);
     let places: Vec<_> = hops.filter_map(hop).collect();
-    let help = match after.language(trigger.from) {
-        Some(language) if members.len() > 1 => {
-            format!("{}; or {}", RULE.cure, support(language).cycle_cure)
-        }
+    let mut edges = witness.windows(2).filter_map(|it| graph.edge(it[0], it[1]));
+    let help = match after.language(trigger.from).map(support) {
+        Some(language) if members.len() > 1 => match language
+            .type_cure
+            .zip(edges.find(|it| is_only_for_types(after, it)))
+        {
+            Some((cure, edge)) => format!(
+                "{}:{} imports only what types need: {cure}",
+                after.path(edge.holder),
+                after.site(edge.holder, edge.import).line
+            ),
+            None => format!("{}; or {}", RULE.cure, language.cycle_cure),
+        },
         _ => "remove the import".into(),
     };
 
@@ -347,6 +368,37 @@ fn describe(
     })
 }
 
+/// Whether the names that an edge's imports bind are used, and in annotations alone.
+fn is_only_for_types(state: &State<'_>, edge: &Edge) -> bool {
+    let Some(symbols) = state.symbols(edge.holder) else {
+        return false;
+    };
+    let imports = edges_held_by(&state.resolution, edge.holder).filter(|it| it.to == edge.to);
+    let sites: Vec<_> = imports.map(|it| state.site(it.holder, it.import)).collect();
+    let mut uses = symbols.references.iter().filter(|it| match it.referent {
+        Referent::Bound(id) => {
+            let binding = &symbols.bindings[id.0 as usize];
+            binding.kind == BindingKind::Import
+                && sites
+                    .iter()
+                    .any(|it| (it.line..=it.last_line).contains(&binding.at.line))
+        }
+        Referent::Free(..) => false,
+    });
+    // A class with annotated fields, or a decorator, may read the annotations as the program runs.
+    let is_read = |line| {
+        let mut around = symbols
+            .definitions
+            .iter()
+            .filter(|it| (it.line..=it.last_line).contains(&line));
+        around
+            .next_back()
+            .is_none_or(|it| !it.kind.is_function() || !it.decorators.is_empty())
+    };
+    uses.clone().next().is_some()
+        && uses.all(|it| it.marks.contains(Marks::IN_TYPE) && !is_read(it.at.line))
+}
+
 /// The shortest way from an edge's start, along it, and back.
 fn way_round(graph: &FileGraph, members: &[FileId], trigger: &Edge) -> Option<Vec<FileId>> {
     let is_inside =
@@ -367,14 +419,9 @@ fn way_round(graph: &FileGraph, members: &[FileId], trigger: &Edge) -> Option<Ve
 /// `debt` is the size of the cycle that was there before.
 fn message(after: &State<'_>, size: usize, trigger: &Edge, debt: Option<usize>) -> String {
     if size == 1 {
-        return format!("{} imports itself", after.path(trigger.from));
+        return format!("{} imports itself", after.label(trigger.from));
     }
-    let to = after.path(trigger.to);
-    let target = if after.resolution.units.is_member(trigger.to) {
-        format!("./{}", parent(to))
-    } else {
-        to.to_string()
-    };
+    let target = after.label(trigger.to);
     let members = counted(size, noun(after, trigger.from));
     match debt {
         Some(debt) if debt < size => {

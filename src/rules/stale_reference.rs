@@ -10,7 +10,7 @@ use crate::base::path;
 use crate::capture::IgnoreRules;
 use crate::change::Change;
 use crate::languages::Conventions;
-use crate::languages::{name_rules, support};
+use crate::languages::{Entry, name_rules, support};
 use crate::model::code::RuleCode;
 use crate::model::facts::Form;
 use crate::model::index::uses::{Failures, Marks};
@@ -146,7 +146,7 @@ fn dotted_names(change: &Change<'_>, language: Language, output: &mut Output) {
                     .contains(text)
                     .then(|| patched(change, (&old, &new), (file, used.line), text))?
             }) && !is_import(used.line)
-                && !Source::of(after, file).expects(Failures::IMPORT, used.line)
+                && !Source::of(change, file).expects(Failures::IMPORT, used.line)
             {
                 output
                     .findings
@@ -186,7 +186,7 @@ fn patched(
     (file, line): (FileId, u32),
     name: &str,
 ) -> Option<FileId> {
-    let (symbols, source) = (new.symbols(file)?, Source::of(change.after, file));
+    let (symbols, source) = (new.symbols(file)?, Source::of(change, file));
     let near = || {
         symbols
             .uses()
@@ -283,21 +283,25 @@ fn entry_files(change: &Change<'_>, output: &mut Output) {
         .flat_map(|file| path::ancestors(path::parent(before.path(*file))))
         .collect();
     let manifests = |folder| {
-        let each = Language::ALL
-            .iter()
-            .filter_map(move |it| (support(*it).packages.entries_of)(after, folder));
-        each.map(move |manifest| (folder, manifest))
+        let languages = Language::ALL.iter();
+        languages.filter_map(move |it| (support(*it).packages.entries_of)(after, folder))
     };
-    for (folder, (file, entries)) in folders.into_iter().flat_map(manifests) {
+    for (file, entries) in folders.into_iter().flat_map(manifests) {
         let text = after.text(file).ok().flatten().unwrap_or_default();
-        for entry in entries.iter().collect::<BTreeSet<_>>() {
-            let Some(former) = path::join(folder, entry).and_then(|place| before.find(&place))
-            else {
+        let mut seen = BTreeSet::new();
+        for Entry {
+            written: entry,
+            sources,
+        } in &entries
+        {
+            let is_left = sources.iter().any(|it| after.find(it).is_some());
+            let former = sources.iter().find_map(|it| before.find(it));
+            let Some(former) = former.filter(|it| !is_left && seen.insert(*it)) else {
                 continue;
             };
             let is_built_now =
                 || IgnoreRules::of(after).is_ok_and(|rules| rules.covers(before.path(former)));
-            if !after.has(former) && !is_built_now() {
+            if !is_built_now() {
                 let line = text
                     .lines()
                     .position(|line| line.contains(&format!("\"{entry}\"")))

@@ -21,17 +21,26 @@ pub static RULE: Rule = Rule {
 
 fn check(change: &Change<'_>, output: &mut Output) {
     let sources = change.sources().filter(|it| change.is_written(*it));
-    output.findings.extend(sources.filter_map(|it| introduced(change, it)));
+    output
+        .findings
+        .extend(sources.filter_map(|it| introduced(change, it)));
 }
 
 fn introduced(change: &Change<'_>, file: FileId) -> Option<Finding> {
     let (new, path) = (change.after.facts.module(file)?, change.after.path(file));
     let unwritten = Module::default();
-    let old = change.old_file(file).and_then(|it| change.before.facts.module(it));
+    let old = change
+        .old_file(file)
+        .and_then(|it| change.before.facts.module(it));
     let old = old.unwrap_or(&unwritten);
     let found = |line, message: &str| {
         let place = Place::new(path, line, line, "");
-        finding(RuleCode::SyntaxError, place, message.into(), path.to_string())
+        finding(
+            RuleCode::SyntaxError,
+            place,
+            message.into(),
+            path.to_string(),
+        )
     };
     let flaw = new.flaw.filter(|it| {
         let is_marker = it.kind == FlawKind::ConflictMarker;
@@ -41,12 +50,27 @@ fn introduced(change: &Change<'_>, file: FileId) -> Option<Finding> {
     });
     if let Some(flaw) = flaw {
         let (message, help) = match flaw.kind {
-            FlawKind::ConflictMarker => ("a conflict marker is left here", "finish the merge, and delete its markers"),
-            FlawKind::OpenBracket => ("a bracket on this line is never closed", "close it, or restore what was cut off"),
-            FlawKind::StrayBracket => ("a bracket on this line closes nothing", "delete it, or restore the one that it closed"),
-            FlawKind::Indentation => ("Python refuses the indentation here", "indent a block after each `:`, and align the lines of each block"),
+            FlawKind::ConflictMarker => (
+                "a conflict marker is left here",
+                "finish the merge, and delete its markers",
+            ),
+            FlawKind::OpenBracket => (
+                "a bracket on this line is never closed",
+                "close it, or restore what was cut off",
+            ),
+            FlawKind::StrayBracket => (
+                "a bracket on this line closes nothing",
+                "delete it, or restore the one that it closed",
+            ),
+            FlawKind::Indentation => (
+                "Python refuses the indentation here",
+                "indent a block after each `:`, and align the lines of each block",
+            ),
         };
-        return Some(Finding { help: help.into(), ..found(flaw.line, message) });
+        return Some(Finding {
+            help: help.into(),
+            ..found(flaw.line, message)
+        });
     }
     let (new, old) = (&new.syntax_errors, &old.syntax_errors);
     let line = new.iter().find(|line| !old.contains(line))?;

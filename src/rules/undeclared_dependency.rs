@@ -6,13 +6,13 @@ use super::{Check, Needs, Output, Rule, finding};
 use crate::analysis::State;
 use crate::base::path;
 use crate::change::Change;
-use crate::languages::support;
+use crate::languages::{Need, Supply, support};
 use crate::model::code::RuleCode;
 use crate::model::facts::{Form, Import};
 use crate::model::index::uses::Failures;
 use crate::model::view::FileId;
 use crate::report::{Finding, Place};
-use crate::resolve::Outcome;
+use crate::resolve::{Outcome, Reference};
 use crate::rules::excuses::Source;
 
 pub static RULE: Rule = Rule {
@@ -32,7 +32,9 @@ fn undeclared<'s>(
     file: FileId,
 ) -> impl Iterator<Item = (&'s Import, &'s str, Option<FileId>)> {
     state.references(file).iter().filter_map(move |reference| {
-        let (Outcome::Presumed(manifest) | Outcome::Undeclared(manifest)) = reference.outcome
+        let (Outcome::Presumed(manifest)
+        | Outcome::Undeclared(manifest)
+        | Outcome::Unlisted(manifest)) = reference.outcome
         else {
             return None;
         };
@@ -54,7 +56,6 @@ fn check(change: &Change<'_>, output: &mut Output) {
         .map(|it| (it.path.clone(), it.line))
         .collect();
     let mut old_debts: FxHashMap<FileId, FxHashSet<&str>> = FxHashMap::default();
-    let mut provided = FxHashMap::default();
     for file in change.touched().iter().copied() {
         let own_debt: FxHashSet<_> = change
             .old_file(file)
@@ -94,20 +95,36 @@ fn check(change: &Change<'_>, output: &mut Output) {
                     .map(|(_, package, _)| package)
                     .collect()
             });
-            let is_provided =
-                || (support(language).packages.is_provided)(&after.facts, file, manifest, package);
-            if old_debt.contains(package)
-                || *provided
-                    .entry((path::parent(after.path(file)), package))
-                    .or_insert_with(is_provided)
-            {
+            if old_debt.contains(package) {
                 continue;
             }
-            if !Source::of(after, file).expects(Failures::IMPORT, import.line) {
-                output
-                    .findings
-                    .push(describe(change, file, import, package, manifest));
-            }
+            let was_declared = change.old_file(file).is_some_and(|old| {
+                let is_same =
+                    |it: &&Reference| before.site(old, it.import).specifier == import.specifier;
+                before
+                    .references(old)
+                    .iter()
+                    .filter(is_same)
+                    .any(|it| it.outcome == Outcome::External)
+            });
+            let need = Need {
+                facts: &after.facts,
+                importer: file,
+                manifest,
+                import,
+                name: package,
+                was_declared,
+            };
+            let found = || describe(change, file, import, package, manifest);
+            let found = match (support(language).packages.supply)(&need) {
+                Supply::Sure => continue,
+                Supply::Hoisted => found().lowered(
+                    "it is found only because another package of the workspace declares it",
+                ),
+                Supply::Lacking => found(),
+            };
+            let excuse = Source::of(change, file).excuse(Failures::IMPORT, [import.line]);
+            output.findings.extend(excuse.applied_to(found));
         }
     }
 }

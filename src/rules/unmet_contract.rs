@@ -68,6 +68,10 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     if Conventions::ASSIGNMENT_DECLARES.hold_in(file.state.language(file.file)) {
         for used in file.uses().filter(|it| {
             it.call.is_some()
+                && file
+                    .symbols
+                    .last_name_of(it.expression)
+                    .is_some_and(|it| it != "__class__")
                 && !matches!(file.symbols.expression(it.expression), Expression::Local(_))
         }) {
             let meaning = file.references.get(used.expression);

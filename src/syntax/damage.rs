@@ -39,7 +39,9 @@ pub fn lines_with_errors(syntax: &Syntax<'_>) -> Vec<Range<usize>> {
         let seen = lines.last().map_or(0, |it| it.end);
         if span.end >= seen {
             let start = text[..span.start].rfind('\n').map_or(0, |it| it + 1);
-            let end = text[span.end..].find('\n').map_or(text.len(), |it| span.end + it);
+            let end = text[span.end..]
+                .find('\n')
+                .map_or(text.len(), |it| span.end + it);
             lines.push(start.max(seen)..end);
         }
     }

@@ -58,7 +58,11 @@ fn bare_code(syntax: &Syntax<'_>) -> Option<Vec<u8>> {
         };
         let is_comment = known.is_some_and(|it| it.role() == Role::Comment);
         // A backslash joins its line to the next, as a string's line breaks do.
-        let filler = if is_comment && text[at] != b'\\' { b' ' } else { b'_' };
+        let filler = if is_comment && text[at] != b'\\' {
+            b' '
+        } else {
+            b'_'
+        };
         code[span.clone()].fill(filler);
         at = span.end.max(at + 1);
     }
@@ -99,7 +103,11 @@ fn unbalanced(syntax: &Syntax<'_>, code: &[u8]) -> Option<(usize, FlawKind)> {
     // Markup that the grammar did not take for markup may have any bracket in its text, but no brace.
     let mut errors = syntax.errors.iter().map(|it| syntax.node(*it));
     let may_hold_prose = errors.any(|it| it.text().contains("</") || it.text().contains("/>"));
-    let pairs: &[_] = if may_hold_prose { &[*b"{}"] } else { &[*b"{}", *b"()", *b"[]"] };
+    let pairs: &[_] = if may_hold_prose {
+        &[*b"{}"]
+    } else {
+        &[*b"{}", *b"()", *b"[]"]
+    };
     let indent = |offset: usize| {
         let line = syntax.lines.text(syntax.text, syntax.lines.line_of(offset));
         line.len() - line.trim_ascii_start().len()

@@ -259,7 +259,8 @@ impl Checkout {
             });
         (
             findings
-                .filter(|it| it.level != Level::Suppressed && !self.excused.contains(&it.identity))
+                .filter(|it| it.level != Level::Suppressed || it.has_new_excuse)
+                .filter(|it| !self.excused.contains(&it.identity))
                 .collect(),
             lines,
         )

@@ -95,8 +95,8 @@ fn packages<'a>(definitions: &Definitions<'a>, file: FileId) -> Vec<Package<'a>>
         .collect()
 }
 
-/// The names before a dot that the package does not declare, so that each must be an import's.
-fn qualifiers<'a>(user: User<'_, 'a>) -> FxHashSet<&'a str> {
+/// The names before a dot that the file does not declare.
+fn free_receivers<'a>(user: User<'_, 'a>) -> FxHashSet<&'a str> {
     let free = user
         .symbols
         .references
@@ -105,7 +105,12 @@ fn qualifiers<'a>(user: User<'_, 'a>) -> FxHashSet<&'a str> {
             Referent::Free(name, _) if it.marks.contains(Marks::RECEIVER) => Some(name.as_str()),
             _ => None,
         });
-    let mut names: FxHashSet<_> = free.collect();
+    free.collect()
+}
+
+/// Those that the package does not declare either, so that each must be an import's.
+fn qualifiers<'a>(user: User<'_, 'a>) -> FxHashSet<&'a str> {
+    let mut names = free_receivers(user);
     names.retain(|name| {
         !matches!(
             user.definitions.names.lookup(user.file.into(), name),
@@ -320,6 +325,7 @@ impl Checker for Checks {
             })
             .collect();
         let (packages, qualifiers) = (packages(user.definitions, user.file), qualifiers(user));
+        let receivers = free_receivers(user);
         let are_all_accounted_for = qualifiers
             .iter()
             .all(|it| packages.iter().any(|package| package.may_be_called(it)));
@@ -327,15 +333,8 @@ impl Checker for Checks {
             .iter()
             .filter(|it| it.name.is_some() || are_all_accounted_for)
         {
-            let is_declared_too = |name: &str| {
-                matches!(
-                    user.definitions.names.lookup(user.file.into(), name),
-                    Lookup::Found(_)
-                )
-            };
-            if !qualifiers.iter().any(|it| package.may_be_called(it))
-                && !package.name.is_some_and(is_declared_too)
-            {
+            // A file for another build may declare the same name.
+            if !receivers.iter().any(|it| package.may_be_called(it)) {
                 unused.push(Unused {
                     name: &package.import.specifier,
                     line: package.import.line,

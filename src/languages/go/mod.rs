@@ -8,7 +8,7 @@ mod testing;
 
 use super::Conventions;
 use super::spelling::Spelling;
-use super::{PackageRules, Support};
+use super::{PackageRules, Supply, Support};
 use crate::base::path;
 use crate::model::facts::FactTable;
 use crate::model::view::FileId;
@@ -32,13 +32,15 @@ pub static SUPPORT: Support = Support {
     packages: PackageRules {
         name_of: |path| path,
         entries_of: |_, _| None,
-        is_provided: |_, _, _, _| false,
+        supply: |_| Supply::Lacking,
+        fence: None,
         is_published,
     },
     testing: &testing::TESTING,
     conventions: Conventions::NEEDS_MANIFEST,
     node_noun: "package",
     cycle_cure: "invert one hop with an interface",
+    type_cure: None,
 };
 
 fn is_published(facts: &FactTable<'_>, file: FileId, name: Option<&str>) -> bool {

@@ -37,7 +37,15 @@ fn folder_names<'a>(names: &Names<'a>, file: FileId) -> Arc<FolderNames<'a>> {
     names.folder(file, || {
         let mut folder = FolderNames::default();
         for sibling in siblings(names, file) {
-            folder.doubt = folder.doubt.or_else(|| doubt_of(names, sibling));
+            let module = names.facts.module(sibling);
+            folder
+                .damaged
+                .extend(module.is_none_or(|it| it.is_damaged()).then_some(sibling));
+            folder.has_dynamic_names |= names
+                .facts
+                .imports(sibling)
+                .iter()
+                .any(|it| it.specifier == "C");
             let surface = names.facts.surface(sibling);
             for binding in surface.into_iter().flat_map(|it| &it.bindings) {
                 let binders = folder.binders.entry(&binding.name).or_default();
@@ -48,16 +56,6 @@ fn folder_names<'a>(names: &Names<'a>, file: FileId) -> Arc<FolderNames<'a>> {
         }
         folder
     })
-}
-
-fn doubt_of(names: &Names<'_>, file: FileId) -> Option<DoubtReason> {
-    match names.facts.module(file) {
-        Some(it) if it.imports.iter().any(|import| import.specifier == "C") => {
-            Some(DoubtReason::DynamicNames)
-        }
-        Some(it) if it.fault.is_none() && it.syntax_errors.is_empty() => None,
-        _ => Some(DoubtReason::Unread),
-    }
 }
 
 impl PackageNames {
@@ -162,8 +160,18 @@ impl NameRules for PackageNames {
         vec![target.into()]
     }
 
-    fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
-        folder_names(names, module.file).doubt
+    fn doubt(&self, names: &Names<'_>, module: ModuleId, name: &str) -> Option<DoubtReason> {
+        let package = folder_names(names, module.file);
+        if package
+            .damaged
+            .iter()
+            .any(|it| names.may_be_unread(*it, name))
+        {
+            return Some(DoubtReason::Unread);
+        }
+        package
+            .has_dynamic_names
+            .then_some(DoubtReason::DynamicNames)
     }
 
     /// A generated file of the package may be ignored by Git.
@@ -193,7 +201,7 @@ impl NameRules for PackageNames {
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let build = super::resolve::build_of(names.facts, file);
-        if build == Build::Ignored {
+        if build == Build::Ignored || !names.imports.is_built(file) {
             Checks::default()
         } else {
             Checks::ALL

@@ -1,11 +1,13 @@
 //! An ES module runs after all that it imports, depth first. In a cycle, one of them has not run yet.
 
+use crate::base::path;
 use crate::base::text::quoted;
 use crate::languages::loading::{Action, LoadStep, Loading};
 use crate::model::edge::EdgeKind;
 use crate::model::facts::Form;
 use crate::model::index::Expression;
 use crate::model::index::uses::Marks;
+use crate::model::language::is_settings_file;
 use crate::model::view::FileId;
 use crate::names::definitions::Definitions;
 use crate::names::values::{Evaluator, Meaning, Value};
@@ -15,6 +17,22 @@ pub static LOADING: Loading = Loading {
     steps,
     prelude: |_, _| Vec::new(),
     starts_anywhere: false,
+    is_preloaded: |view, test, _| {
+        let nearby =
+            path::ancestors(path::parent(view.path(test))).flat_map(|it| view.children(it));
+        let mut settings = nearby
+            .filter(|it| is_settings_file(view.path(*it)))
+            .filter_map(|it| view.text(it).ok()?);
+        let signs = [
+            "setupFiles",
+            "preload",
+            "--require",
+            "--import",
+            "\"require\": [",
+            "require:",
+        ];
+        settings.any(|text| signs.iter().any(|it| text.contains(it)))
+    },
     command: |view, file| {
         let runner = if super::names::is_javascript(view.path(file)) {
             "node"

@@ -41,5 +41,6 @@ pub static SUPPORT: Support = Support {
         .union(Conventions::EXPLICIT_EXPORTS)
         .union(Conventions::STRUCTURAL_LITERALS),
     node_noun: "file",
-    cycle_cure: "make one hop `import type` or a lazy `import()`",
+    cycle_cure: "make one hop a lazy `import()`",
+    type_cure: Some("write `import type`"),
 };

@@ -171,6 +171,7 @@ impl NameRules for Exports {
                         _ => Target::Module(target.into()).into(),
                     }
                 }
+                Outcome::Unlisted(_) => continue,
                 outcome => Target::of_outcome(outcome).into(),
             };
             routes.push(Route { is_type, ..route });
@@ -178,12 +179,12 @@ impl NameRules for Exports {
         routes
     }
 
-    fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
+    fn doubt(&self, names: &Names<'_>, module: ModuleId, name: &str) -> Option<DoubtReason> {
         let Some(facts) = names.facts.get(module.file) else {
             return Some(DoubtReason::Unread);
         };
         let place = names.view.path(module.file);
-        if facts.module.fault.is_some() || !facts.module.syntax_errors.is_empty() {
+        if names.may_be_unread(module.file, name) {
             return Some(DoubtReason::Unread);
         }
         let stem = path::without_extension(place);

@@ -1,23 +1,27 @@
 //! Packages that are there without being declared, and files that a package offers to others.
 
 use super::manifest::{self, Manifest};
+use super::names::is_javascript;
 use super::resolve::packages::split;
+use super::resolve::{EXTENSIONS, conventional_sources, split_extension};
 use crate::base::path;
-use crate::base::text::{fits, has_word};
-use crate::languages::PackageRules;
-use crate::model::facts::FactTable;
-use crate::model::language::is_fixture;
+use crate::base::text::{fits, has_word, word_offsets};
+use crate::languages::{Entry, Need, PackageRules, Supply};
+use crate::model::facts::{FactTable, Usage};
+use crate::model::language::{is_fixture, is_project_file, is_settings_file};
 use crate::model::view::{FileId, View};
 
 pub const RULES: PackageRules = PackageRules {
     name_of: |specifier| split(specifier).0,
-    is_provided,
+    supply,
+    fence: Some(manifest::NAME),
     is_published,
     entries_of,
 };
 
 /// For a framework or a host: the packages that it brings, or makes up.
-const HOSTS: [(&str, &[&str]); 10] = [
+const HOSTS: [(&str, &[&str]); 11] = [
+    ("unocss", &["uno.css"]),
     ("sapper", &["@sapper/*"]),
     (
         "nuxt",
@@ -78,7 +82,82 @@ fn is_run_by_deno(view: &View, file: &str) -> bool {
     })
 }
 
-fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, name: &str) -> bool {
+fn supply(need: &Need<'_>) -> Supply {
+    if is_provided(need) || is_mapped(need) {
+        Supply::Sure
+    } else if is_hoisted(need) {
+        Supply::Hoisted
+    } else {
+        Supply::Lacking
+    }
+}
+
+/// Whether some tool's settings, or a page's import map, have the name as a key. It is then likely an alias.
+fn is_mapped(need: &Need<'_>) -> bool {
+    let (view, name) = (need.facts.view, need.name);
+    let is_key = |text: &str, start: usize| {
+        let after =
+            text[start + name.len()..].trim_start_matches(['/', '*', '(', '.', '+', ')', '$']);
+        let is_whole = text[..start].ends_with(['"', '\'', '^', ' ', '{']);
+        is_whole && after.trim_start_matches(['"', '\'']).starts_with(':')
+    };
+    let nearby =
+        path::ancestors(path::parent(view.path(need.importer))).flat_map(|it| view.children(it));
+    let is_tools = |it: &FileId| {
+        let place = view.path(*it);
+        is_settings_file(place)
+            && !is_project_file(place)
+            && !matches!(path::extension(place), "yml" | "yaml")
+    };
+    let pages = view
+        .files()
+        .filter(|it| path::extension(view.path(*it)) == "html");
+    let texts = |file| view.text(file).ok().flatten();
+    let maps = pages
+        .filter_map(texts)
+        .filter(|it| it.contains("importmap"));
+    let mut all = nearby.filter(is_tools).filter_map(texts).chain(maps);
+    all.any(|text| word_offsets(&text, name).any(|start| is_key(&text, start)))
+}
+
+/// Whether another package of the workspace declares the name or has it, and the package manager puts them all in one place.
+fn is_hoisted(need: &Need<'_>) -> bool {
+    let view = need.facts.view;
+    let text = |folder: &str, name: &str| view.text(view.find(&path::child(folder, name))?).ok()?;
+    let manifest_in =
+        |folder: &str| Manifest::of(view, view.find(&path::child(folder, manifest::NAME))?).ok();
+    let hoists = |root: &&str| match text(root, "pnpm-workspace.yaml") {
+        Some(settings) => {
+            let settings = (settings + &text(root, ".npmrc").unwrap_or_default())
+                .to_lowercase()
+                .replace(['-', ' '], "");
+            let signs = [
+                "shamefullyhoist=true",
+                "shamefullyhoist:true",
+                "linker=hoisted",
+                "linker:hoisted",
+                "publichoistpattern",
+            ];
+            signs.iter().any(|it| settings.contains(it))
+        }
+        // Yarn's own linker, Plug'n'Play, refuses what is not declared.
+        None => {
+            manifest_in(root).is_some_and(|it| !it.workspaces.is_empty())
+                && text(root, ".yarnrc.yml").is_none_or(|it| it.contains("node-modules"))
+        }
+    };
+    let has_it = |file: FileId| {
+        path::file_name(view.path(file)) == manifest::NAME
+            && Manifest::of(view, file)
+                .is_ok_and(|it| it.declares(need.name) || it.name.as_deref() == Some(need.name))
+    };
+    let mut roots = path::ancestors(path::parent(view.path(need.manifest))).filter(hoists);
+    roots.any(|root| view.within(root).any(has_it))
+}
+
+fn is_provided(need: &Need<'_>) -> bool {
+    let (facts, importer, manifest_file, name) =
+        (need.facts, need.importer, need.manifest, need.name);
     let (view, manifest) = (
         facts.view,
         Manifest::of(facts.view, manifest_file).unwrap_or_default(),
@@ -105,7 +184,14 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, manifest_file: FileId, n
     // These tools take aliases from their themes and add-ons.
     let is_theme_alias =
         name.starts_with('@') && path::has_folder(place, &[".vitepress", ".vuepress"]);
+    // A name that TypeScript only passes on may be a type, for which `@types` is enough.
+    let selectors = &need.import.selectors;
+    let may_be_type = !is_javascript(place)
+        && !selectors.is_empty()
+        && selectors.iter().all(|it| it.usage < Usage::Value);
+    let types = format!("@types/{}", name.trim_start_matches('@').replace('/', "__"));
     !is_package_name(name)
+        || (may_be_type && is_declared(&types))
         || is_run_by_deno(view, place)
         || is_declared(name)
         || is_from_host
@@ -139,9 +225,35 @@ fn is_published(facts: &FactTable<'_>, file: FileId, _: Option<&str>) -> bool {
         || is_loaded_by_convention(&manifest, place)
 }
 
-fn entries_of(view: &View, folder: &str) -> Option<(FileId, Vec<String>)> {
+fn entries_of(view: &View, folder: &str) -> Option<(FileId, Vec<Entry>)> {
     let file = view.find(&path::child(folder, manifest::NAME))?;
-    Some((file, Manifest::of(view, file).ok()?.entries.clone()))
+    let entry = |written: &String| {
+        let own = path::join(folder, written)?;
+        let compiled = conventional_sources(folder, &own)
+            .into_iter()
+            .flat_map(|source| {
+                let stem = split_extension(&source)
+                    .map_or(source.as_str(), |it| it.0)
+                    .to_owned();
+                EXTENSIONS
+                    .into_iter()
+                    .flat_map(move |it| [format!("{stem}.{it}"), format!("{stem}/index.{it}")])
+            });
+        let sources = [own].into_iter().chain(compiled).collect();
+        Some(Entry {
+            written: written.clone(),
+            sources,
+        })
+    };
+    Some((
+        file,
+        Manifest::of(view, file)
+            .ok()?
+            .entries
+            .iter()
+            .filter_map(entry)
+            .collect(),
+    ))
 }
 
 /// A tool finds its configuration, and a framework its routes, whether or not anything imports them.

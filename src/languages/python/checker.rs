@@ -172,13 +172,19 @@ impl Checker for Checks {
         // The later arguments of `Annotated` are values, with keywords and strings of their own.
         let is_metadata =
             user.marks.contains(Marks::QUOTED) && user.line_text().contains("Annotated[");
+        // The code in a manual often leaves out what its reader is to supply.
+        let is_excerpt = place
+            .split('/')
+            .rev()
+            .skip(1)
+            .any(|it| it == "doc" || it.starts_with("docs"));
         if is_mangled
             || is_metadata
             || (name == "_" && installs_gettext())
             || user.mentioning(name).into_iter().any(installs_it)
         {
             Absence::Supplied
-        } else if user.marks.contains(Marks::QUOTED) {
+        } else if user.marks.contains(Marks::QUOTED) || (is_excerpt && !user.is_imported) {
             Absence::Likely
         } else if !user.is_imported
             && (is_among(FROM_RUNNERS, name) || (!is_test(place) && is_run_by_name()))

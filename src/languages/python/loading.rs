@@ -17,6 +17,13 @@ pub static LOADING: Loading = Loading {
     steps,
     prelude,
     starts_anywhere: true,
+    is_preloaded: |view, test, leads_in| {
+        let found = |folder, name| view.find(&path::child(folder, name));
+        // Django loads every application first.
+        path::ancestors(path::parent(view.path(test))).any(|it| {
+            found(it, "conftest.py").is_some_and(leads_in) || found(it, "manage.py").is_some()
+        })
+    },
     command,
 };
 

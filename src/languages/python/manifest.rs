@@ -25,6 +25,8 @@ pub struct Manifest {
     /// What is installed though the project does not require it: by a lock, or for an environment of some tool.
     pub tools: Vec<String>,
     pub builds_package: bool,
+    /// Lists of requirements that it takes in, by their paths from here.
+    includes: Vec<String>,
 }
 
 pub fn normalised(name: &str) -> String {
@@ -40,6 +42,11 @@ fn is_about_packages(key: &str) -> bool {
     ["dep", "requir", "package"]
         .iter()
         .any(|part| key.contains(part))
+}
+
+fn is_for_conda(name: &str) -> bool {
+    matches!(path::extension(name), "yml" | "yaml")
+        && (name.contains("environment") || name.contains("conda"))
 }
 
 /// The names below every key that is about packages. The parsers bound the depth.
@@ -68,28 +75,72 @@ impl Manifest {
             "pytest.toml" => |own, text| own.toml(text, Self::add_package_folders),
             "setup.cfg" | "pytest.ini" | "tox.ini" => |own, text| own.ini(&ini::parse(text)),
             "setup.py" | "noxfile.py" => Self::script,
-            "poetry.lock" | "uv.lock" | "pdm.lock" | "pylock.toml" | "Pipfile" => {
+            "poetry.lock" | "uv.lock" | "pdm.lock" | "pylock.toml" | "Pipfile" | "pixi.toml"
+            | "hatch.toml" => {
                 |own, text| own.tools = tools_in(&parse_toml(text).unwrap_or_default(), false)
             }
-            "Pipfile.lock" | "environment.yml" => |own, text| {
+            name if name == "Pipfile.lock" || is_for_conda(name) => |own, text| {
                 own.tools = tools_in(&serde_norway::from_str(text).unwrap_or_default(), true)
             },
-            _ if is_requirements(place) => |own, text| {
-                own.require(text.lines());
-                // `-e git+URL#egg=name` has its name at the end.
-                own.tools = text
-                    .lines()
-                    .filter(|line| !line.starts_with('#'))
-                    .flat_map(words)
-                    .collect();
-            },
+            _ if is_requirements(place) => Self::requirements_file,
             _ => return None,
         };
-        Some(view.parsed(file, |text| {
+        Some(Self::read(view, file, read))
+    }
+
+    fn read(view: &View, file: FileId, read: fn(&mut Self, &str)) -> Result<Arc<Self>> {
+        view.parsed(file, |text| {
             let mut manifest = Self::default();
             read(&mut manifest, text);
             manifest
-        }))
+        })
+    }
+
+    /// A file's manifest, and the lists that it takes in, whatever they are called.
+    pub fn with_includes(view: &View, file: FileId) -> Vec<Arc<Self>> {
+        let own = Self::of(view, file).and_then(Result::ok);
+        let (mut all, mut next) = (Vec::from_iter(own.map(|it| (file, it))), 0);
+        while let Some((holder, manifest)) = all.get(next).cloned() {
+            let places = manifest
+                .includes
+                .iter()
+                .filter_map(|it| path::join(path::parent(view.path(holder)), it));
+            for list in places.filter_map(|it| view.find(&it)) {
+                if all.iter().all(|(known, _)| *known != list) {
+                    all.extend(
+                        Self::read(view, list, Self::requirements_file).map(|it| (list, it)),
+                    );
+                }
+            }
+            next += 1;
+        }
+        all.into_iter().map(|(_, manifest)| manifest).collect()
+    }
+
+    /// The `# /// script` block of PEP 723.
+    pub fn of_script(text: &str) -> Self {
+        let block = text
+            .lines()
+            .skip_while(|it| it.trim_end() != "# /// script")
+            .skip(1);
+        let lines = block.map_while(|it| it.strip_prefix('#').filter(|it| it.trim() != "///"));
+        let settings = parse_toml(&Vec::from_iter(lines).join("\n")).unwrap_or_default();
+        Self {
+            tools: tools_in(&settings, false),
+            ..Self::default()
+        }
+    }
+
+    fn requirements_file(&mut self, text: &str) {
+        self.require(text.lines());
+        // `-e git+URL#egg=name` has its name at the end.
+        let lines = text.lines().filter(|line| !line.starts_with('#'));
+        self.tools = lines.clone().flat_map(words).collect();
+        let included =
+            lines.filter_map(|it| it.strip_prefix("-r").or(it.strip_prefix("--requirement")));
+        let included =
+            included.filter_map(|it| it.trim_start_matches('=').split_whitespace().next());
+        self.includes = included.map(String::from).collect();
     }
 
     fn toml(&mut self, text: &str, read: fn(&mut Self, &Value)) {
@@ -132,9 +183,20 @@ impl Manifest {
         }
         self.add_package_folders(&manifest["tool"]);
 
+        let dynamic = at("/tool/setuptools/dynamic");
+        let lists = entries(&dynamic["optional-dependencies"])
+            .map(|(_, it)| it)
+            .chain([&dynamic["dependencies"]]);
+        self.includes = lists
+            .flat_map(|it| strings(&it["file"]))
+            .map(String::from)
+            .collect();
+
+        let in_rust = items(at("/tool/setuptools-rust/ext-modules")).iter();
+        self.builds(in_rust.filter_map(|module| module["target"].as_str()));
         let extensions = items(at("/tool/setuptools/ext-modules")).iter();
         self.builds(extensions.filter_map(|module| module["name"].as_str()));
-        if !at("/tool/maturin").is_null() {
+        if !at("/tool/maturin").is_null() || at("/build-system/build-backend") == "maturin" {
             let names = [at("/tool/maturin/module-name"), at("/project/name")];
             self.builds(names.into_iter().filter_map(Value::as_str));
         }

@@ -38,5 +38,6 @@ pub static SUPPORT: Support = Support {
         .union(Conventions::DOTTED_STRINGS)
         .union(Conventions::ASSIGNMENT_DECLARES),
     node_noun: "file",
-    cycle_cure: "move one hop into a function or under TYPE_CHECKING",
+    cycle_cure: "move one hop into a function",
+    type_cure: Some("move it under TYPE_CHECKING, and quote its annotations"),
 };

@@ -1,6 +1,7 @@
 //! The attributes of a Python module: what it binds, its stars, and a package's submodules.
 
 use crate::base::path;
+use crate::languages::checker::is_among;
 use crate::model::edge::GapKind;
 use crate::model::facts::{FileFacts, Form, Import, Selector};
 use crate::model::index::Expression;
@@ -11,7 +12,7 @@ use crate::model::view::{FileId, View};
 use crate::names::Passed;
 use crate::names::definitions::Definitions;
 use crate::names::{
-    Checks, DoubtReason, ModuleId, NameRules, Names, Route, Spelled, Target, Viewpoint,
+    ANY_NAME, Checks, DoubtReason, ModuleId, NameRules, Names, Route, Spelled, Target, Viewpoint,
 };
 use crate::resolve::{Outcome, Part, Resolution};
 
@@ -19,41 +20,15 @@ pub struct Attributes;
 
 /// The attributes that every module has.
 fn is_implicit(name: &str) -> bool {
-    let Some(word) = name
-        .strip_prefix("__")
-        .and_then(|rest| rest.strip_suffix("__"))
-    else {
-        return false;
-    };
-    matches!(
-        word,
-        "name"
-            | "file"
-            | "path"
-            | "doc"
-            | "package"
-            | "spec"
-            | "all"
-            | "dict"
-            | "loader"
-            | "cached"
-            | "builtins"
-            | "class"
-            | "annotations"
-            | "dir"
-            | "getattribute"
-            | "setattr"
-            | "repr"
-            | "str"
-            | "init"
-            | "eq"
-            | "hash"
-    )
+    const WORDS: &str = "name file path doc package spec all dict loader cached builtins class annotations annotate \
+        warningregistry dir getattribute setattr delattr repr str init eq ne hash format sizeof reduce";
+    let word = name.strip_prefix("__").and_then(|it| it.strip_suffix("__"));
+    word.is_some_and(|it| is_among(WORDS, it))
 }
 
 /// Why a module may have names that it does not bind in so many words.
 pub fn doubt_of(facts: &FileFacts) -> Option<DoubtReason> {
-    if facts.module.failure_line().is_some() {
+    if facts.module.is_damaged() {
         Some(DoubtReason::Unread)
     } else if facts.surface().has_dynamic_names || !facts.bindings(0, "__getattr__").is_empty() {
         Some(DoubtReason::DynamicNames)
@@ -311,7 +286,7 @@ impl NameRules for Attributes {
         module_at(names.view, &path::child(folder, name))
     }
 
-    fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
+    fn doubt(&self, names: &Names<'_>, module: ModuleId, name: &str) -> Option<DoubtReason> {
         let place = names.view.path(module.file);
         let Some(facts) = names.facts.get(module.file) else {
             return Some(DoubtReason::Unread);
@@ -321,11 +296,29 @@ impl NameRules for Attributes {
             .view
             .starting_with(&twins)
             .any(|file| is_native(path::extension(names.view.path(file))));
-        if has_native_twin || place.ends_with(".pyi") {
-            Some(DoubtReason::DynamicNames)
-        } else {
-            doubt_of(facts)
+        let is_quoted = |text: String| {
+            ['"', '\'']
+                .iter()
+                .any(|it| text.contains(&format!("{it}{name}{it}")))
+        };
+        let may_be_answered = || {
+            !facts.surface().has_literal_hook
+                || name == ANY_NAME
+                || names
+                    .view
+                    .text(module.file)
+                    .ok()
+                    .flatten()
+                    .is_none_or(is_quoted)
+        };
+        if names.may_be_unread(module.file, name) {
+            return Some(DoubtReason::Unread);
         }
+        let is_dynamic = has_native_twin
+            || place.ends_with(".pyi")
+            || facts.surface().has_dynamic_names
+            || (!facts.bindings(0, "__getattr__").is_empty() && may_be_answered());
+        is_dynamic.then_some(DoubtReason::DynamicNames)
     }
 
     fn may_be_supplied(&self, names: &Names<'_>, _: FileId, module: ModuleId, name: &str) -> bool {

@@ -3,16 +3,17 @@
 use super::manifest::{Manifest, normalised};
 use crate::base::path;
 use crate::base::text::has_word;
-use crate::languages::PackageRules;
+use crate::languages::{Need, PackageRules, Supply};
 use crate::model::facts::FactTable;
 use crate::model::index::Symbols;
-use crate::model::language::{Language, is_test};
+use crate::model::language::{Language, is_lock_file, is_test};
 use crate::model::view::FileId;
 
 pub const RULES: PackageRules = PackageRules {
     name_of: |module| module.split('.').next().unwrap_or(module),
     entries_of: |_, _| None,
-    is_provided,
+    supply: |need| Supply::sure_if(is_provided(need)),
+    fence: None,
     is_published,
 };
 
@@ -58,7 +59,8 @@ fn may_be_made_by(facts: &FactTable<'_>, file: FileId, module: &str) -> bool {
     is_test(facts.view.path(file)) && strings.any(|(_, text)| has_word(text, module))
 }
 
-fn is_provided(facts: &FactTable<'_>, importer: FileId, _: FileId, module: &str) -> bool {
+fn is_provided(need: &Need<'_>) -> bool {
+    let (facts, importer, module) = (need.facts, need.importer, need.name);
     let (view, name) = (facts.view, normalised(module));
     let exception = EXCEPTIONS
         .iter()
@@ -68,28 +70,43 @@ fn is_provided(facts: &FactTable<'_>, importer: FileId, _: FileId, module: &str)
     let provides = |word: &String| {
         let has_part = format!("_{word}_").contains(&format!("_{name}_"))
             || word.strip_prefix("py") == Some(&name);
+        // `djangorestframework-simplejwt` gives `rest_framework_simplejwt`.
+        let joined = name.replace('_', "");
         has_part
+            || (joined.len() > 5 && word.replace('_', "").ends_with(&joined))
             || word.strip_suffix("py") == Some(&name)
             || exception.is_some_and(|it| word.starts_with(it))
     };
-    let lists_it = |file: FileId| {
-        let manifest = Manifest::of(view, file)
-            .and_then(Result::ok)
-            .unwrap_or_default();
-        manifest
+    let has_it = |manifest: &Manifest| {
+        let mut names = manifest
             .requirements
             .iter()
             .chain(&manifest.tools)
-            .chain(&manifest.own_names)
-            .any(provides)
+            .chain(&manifest.own_names);
+        names.any(provides)
     };
+    let lists_it = |file: FileId| {
+        let is_stale = need.was_declared && is_lock_file(path::file_name(view.path(file)));
+        !is_stale
+            && Manifest::with_includes(view, file)
+                .iter()
+                .any(|it| has_it(it))
+    };
+    let own_list = view
+        .text(importer)
+        .ok()
+        .flatten()
+        .map(|it| Manifest::of_script(&it));
     // A script or a test may put any folder on the path.
     let is_local = |file: FileId| {
         let stem = path::without_extension(view.path(file));
         view.class(file).language() == Some(Language::Python)
             && path::file_name(stem.trim_end_matches("/__init__")) == module
     };
-    ALWAYS_THERE.contains(&module)
+    // Such a name is the interpreter's own, or a native part of some other package.
+    module.starts_with('_')
+        || ALWAYS_THERE.contains(&module)
+        || own_list.is_some_and(|it| has_it(&it))
         || may_be_made_by(facts, importer, module)
         || view.files().any(|file| is_local(file) || lists_it(file))
 }

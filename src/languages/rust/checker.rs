@@ -137,6 +137,8 @@ impl Checker for Checks {
                     || may_be_made_by_macro(user, name)))
         {
             Absence::Supplied
+        } else if is_item && Items.may_be_made(names, user.file.into(), name) {
+            Absence::Open
         } else {
             Absence::Closed
         }

@@ -1,13 +1,13 @@
 //! Whether a trait, a derive, a macro or `Deref` may give a Rust type a member that its text does not list.
 
 use super::extract::context::is_built_in;
-use super::names::{STANDARD_DERIVES, scopes};
+use super::names::{STANDARD_DERIVES, derives, scopes};
 use crate::languages::checker::{Absence, User, is_among, may_declare};
 use crate::model::facts::Selector;
-use crate::model::index::scopes::BindingKind;
+use crate::model::index::scopes::{Binding, BindingKind};
 use crate::model::index::types::{Access, Modifiers};
 use crate::model::index::uses::{Marks, Use};
-use crate::model::index::{Expression, Kind, Symbols};
+use crate::model::index::{Definition, Expression, Kind, Symbols};
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};
 use crate::names::lineage::Lineage;
@@ -76,6 +76,12 @@ pub fn absence(
             .iter()
             .any(|it| it.modifiers.contains(Modifiers::VARIANT));
     match expression {
+        // An alias of something that could not be followed.
+        _ if definitions.definition(own).1.value.is_some()
+            && definitions.kind(own) == Kind::Type =>
+        {
+            return Absence::Supplied;
+        }
         // A literal names the fields of its own type alone.
         None => return Absence::Closed,
         Some(Expression::Member(_, _, Access::Field)) => {
@@ -148,6 +154,20 @@ pub fn absence(
 /// A trait's method can come before the type's own, and a method of one instance of a generic type yields to `Deref`.
 pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> bool {
     let (definitions, name) = (user.definitions, user.definitions.name(function));
+    let is_in_macro = |it: &Binding| {
+        it.name == name
+            && it.kind == BindingKind::Repeatable
+            && it.marks.contains(Marks::ALTERNATIVE)
+    };
+    if definitions
+        .definition(function)
+        .0
+        .bindings
+        .iter()
+        .any(is_in_macro)
+    {
+        return true;
+    }
     let written = call
         .call
         .as_ref()
@@ -163,19 +183,41 @@ pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> b
             .evaluate(function.file, it)
             .definition()
     });
-    let may_deref = receiver.is_some_and(|it| {
+    let is_of_one_instance = receiver.is_some_and(|it| {
         definitions.definition(it).1.type_parameters.1 > 0
-            && definitions.lineage(it).foreign.contains(&"Deref")
+            && (definitions.lineage(it).foreign.contains(&"Deref") || has_namesake(user, function))
     });
     let has_trait_method = |(_, symbols): &(FileId, &Symbols)| {
         symbols.definitions.iter().any(|it| {
             symbols.text(it.name) == name && it.receiver.is_some() && !it.bases.is_empty()
         })
     };
-    may_deref
+    is_of_one_instance
         || (object != "self"
             && (is_among(COMMON_METHODS, name)
                 || user.mentioning(name).iter().any(has_trait_method)))
+}
+
+/// Whether another `impl` of a method's type, or of an alias, has a method of the same name.
+fn has_namesake(user: User<'_, '_>, function: Symbol) -> bool {
+    let definitions = user.definitions;
+    let (home, own) = definitions.definition(function);
+    let subject = |file, it: &Definition| {
+        Evaluator::new(definitions)
+            .evaluate(file, it.receiver?)
+            .definition()
+    };
+    let wanted = subject(function.file, own);
+    user.mentioning(home.text(own.name))
+        .into_iter()
+        .any(|(file, symbols)| {
+            let namesakes = symbols.definitions.iter().filter(|it| {
+                symbols.text(it.name) == home.text(own.name) && !std::ptr::eq(*it, own)
+            });
+            namesakes
+                .filter_map(|it| subject(file, it))
+                .any(|it| Some(it) == wanted || definitions.definition(it).1.value.is_some())
+        })
 }
 
 /// Whether the text of some macro, or of a call of one, has a name where it may declare it.
@@ -238,17 +280,9 @@ fn is_derived_for(definitions: &Definitions<'_>, subject: Symbol) -> bool {
     let (symbols, definition) = definitions.definition(subject);
     symbols
         .decorators(definition)
-        .any(|attribute| match attribute.split_once("derive(") {
-            Some((_, list)) => {
-                let mut derives = list
-                    .split(')')
-                    .next()
-                    .unwrap_or(list)
-                    .split(',')
-                    .map(|it| it.rsplit("::").next().unwrap_or(it).trim());
-                derives.any(|it| !it.is_empty() && !STANDARD_DERIVES.contains(&it) && it != "Error")
-            }
-            None => !is_built_in(attribute) && !attribute.contains("serde"),
+        .any(|attribute| match attribute.contains("derive(") {
+            true => derives(attribute).any(|it| !STANDARD_DERIVES.contains(&it) && it != "Error"),
+            false => !is_built_in(attribute) && !attribute.contains("serde"),
         })
 }
 

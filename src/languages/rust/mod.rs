@@ -9,7 +9,7 @@ mod testing;
 
 use super::Conventions;
 use super::spelling::Spelling;
-use super::{PackageRules, Support};
+use super::{PackageRules, Supply, Support};
 use crate::resolve::ImportRules;
 
 pub static SUPPORT: Support = Support {
@@ -36,7 +36,8 @@ pub static SUPPORT: Support = Support {
         },
         entries_of: |_, _| None,
         // The compiler's own crates come with the toolchain.
-        is_provided: |_, _, _, name| name.starts_with("rustc_"),
+        supply: |need| Supply::sure_if(need.name.starts_with("rustc_")),
+        fence: Some("Cargo.toml"),
         is_published: |facts, file, name| {
             let Some((name, facts)) = name.zip(facts.get(file)) else {
                 return true;
@@ -51,4 +52,5 @@ pub static SUPPORT: Support = Support {
         .union(Conventions::IMPLICIT_CALLS),
     node_noun: "module",
     cycle_cure: "invert one hop with a trait",
+    type_cure: None,
 };

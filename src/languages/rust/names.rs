@@ -2,7 +2,8 @@
 
 use super::extract::context::is_built_in;
 use crate::base::path;
-use crate::model::facts::{Context, Form, RustScope, RustScopeKind, Selector};
+use crate::languages::checker::is_among;
+use crate::model::facts::{Context, Form, Imported, RustScope, RustScopeKind, Selector};
 use crate::model::index::Kind;
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Wrapper;
@@ -10,7 +11,9 @@ use crate::model::index::uses::Marks;
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::Passed;
-use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
+use crate::names::{
+    Checks, DoubtReason, Lookup, ModuleId, NameRules, Names, Route, Target, Viewpoint,
+};
 use crate::resolve::{Outcome, Part};
 
 pub struct Items;
@@ -101,6 +104,24 @@ impl NameRules for Items {
             .collect();
         routes.extend(self.imported(names, module, name));
         routes.extend(self.child_modules(names, module, name));
+        // In a block, `use Shape::*` may hide an outer name behind a variant.
+        let opens_enum = |it: Imported<'_>| {
+            let last = it.import.segments().last().unwrap_or("");
+            it.import.scope == module.scope && last.starts_with(char::is_uppercase) && last != name
+        };
+        if let Some(outer) = around(names, module)
+            .filter(|_| routes.is_empty() && name.starts_with(char::is_uppercase))
+            && facts.imports_binding(Selector::ALL).any(opens_enum)
+            && let Lookup::Found(found) = names.lookup_inside(outer, name)
+        {
+            routes.extend(
+                found
+                    .targets
+                    .iter()
+                    .chain([&Target::Opaque])
+                    .map(|it| Route::from(*it)),
+            );
+        }
         routes
     }
 
@@ -182,14 +203,11 @@ impl NameRules for Items {
         routes
     }
 
-    fn doubt(&self, names: &Names<'_>, module: ModuleId, _: &str) -> Option<DoubtReason> {
-        let Some(facts) = names
-            .facts
-            .module(module.file)
-            .filter(|it| it.fault.is_none() && it.syntax_errors.is_empty())
-        else {
+    fn doubt(&self, names: &Names<'_>, module: ModuleId, name: &str) -> Option<DoubtReason> {
+        if names.may_be_unread(module.file, name) {
             return Some(DoubtReason::Unread);
-        };
+        }
+        let facts = names.facts.module(module.file)?;
         let has_macros = scopes(names, module.file)
             .get(module.scope as usize)
             .is_none_or(|scope| scope.has_item_macros);
@@ -262,6 +280,41 @@ impl NameRules for Items {
                 .any(is_macro)
     }
 
+    fn may_be_made(&self, names: &Names<'_>, module: ModuleId, name: &str) -> bool {
+        let has_maker = |module: &ModuleId| {
+            names.facts.symbols(module.file).is_some_and(|symbols| {
+                let items = symbols
+                    .definitions
+                    .iter()
+                    .filter(|it| it.parent.is_none() && it.receiver.is_none());
+                items
+                    .flat_map(|it| symbols.decorators(it))
+                    .any(may_add_items)
+            })
+        };
+        // A name that some text declares or imports is more likely forgotten than made.
+        let is_written = |file: FileId| {
+            let facts = names.facts.get(file).filter(|_| file != module.file);
+            facts.is_some_and(|facts| {
+                let is_foreign = |it: Imported<'_>| {
+                    names
+                        .imports
+                        .references(file, it.import_index)
+                        .iter()
+                        .any(|it| it.outcome.is_external())
+                };
+                facts.surface().bindings.iter().any(|it| it.name == name)
+                    || facts.imports_binding(name).any(is_foreign)
+            })
+        };
+        (has_maker(&module) || names.modules_behind(module).iter().any(has_maker))
+            && !names
+                .facts
+                .files()
+                .filter(|it| names.view.class(*it).language() == Some(Language::Rust))
+                .any(is_written)
+    }
+
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let must_fail = path::has_folder(names.view.path(file), &["testdata", "test_data"]);
         if must_fail || !names.imports.is_built(file) {
@@ -294,15 +347,40 @@ fn may_make(attribute: &str, item_kind: Kind, item_name: &str, name: &str) -> bo
     }
     let plain = |text: &str| text.to_lowercase().replace('_', "");
     let is_named_after_item = plain(name).contains(&plain(item_name));
-    // The list may stand inside a `cfg_attr`.
-    let Some((_, list)) = attribute.split_once("derive(") else {
+    if !attribute.contains("derive(") {
         // An attribute on a trait or a module often makes items under names of its own.
         let makes_any_name = matches!(item_kind, Kind::Interface | Kind::Namespace);
         return !attribute.contains("serde(")
             && (makes_any_name || is_named_after_item || attribute.contains(name));
-    };
-    let derives = list.split(')').next().unwrap_or(list).split(',');
-    let mut derives = derives.map(|path| path.rsplit("::").next().unwrap_or(path).trim());
-    derives.any(|derive| !derive.is_empty() && !STANDARD_DERIVES.contains(&derive))
+    }
+    derives(attribute).any(|it| !STANDARD_DERIVES.contains(&it))
         && (is_named_after_item || attribute.contains("Derive") || DERIVED_NAMES.contains(&name))
+}
+
+/// The last names of an attribute's derives. The list may stand inside a `cfg_attr`.
+pub fn derives(attribute: &str) -> impl Iterator<Item = &str> {
+    let list = attribute
+        .split_once("derive(")
+        .and_then(|(_, rest)| rest.split(')').next());
+    let paths = list.into_iter().flat_map(|it| it.split(','));
+    paths
+        .map(|it| it.rsplit("::").next().unwrap_or(it).trim())
+        .filter(|it| !it.is_empty())
+}
+
+/// Whether an attribute is a macro that is not known to leave its module's names alone.
+fn may_add_items(attribute: &str) -> bool {
+    const ONLY_IMPLEMENT: &str =
+        "Error Display From Into Deref DerefMut Parser Args Subcommand ValueEnum JsonSchema";
+    const ONLY_WRAP: &str = "main async_trait instrument serde clap command error cfg_attr";
+    let path = attribute.split(['(', '=', ' ']).next().unwrap_or(attribute);
+    match attribute.contains("derive(") {
+        true => derives(attribute)
+            .any(|it| !STANDARD_DERIVES.contains(&it) && !is_among(ONLY_IMPLEMENT, it)),
+        false => {
+            !is_built_in(attribute)
+                && !path.contains("test")
+                && !is_among(ONLY_WRAP, path.rsplit("::").next().unwrap_or(path))
+        }
+    }
 }

@@ -14,8 +14,8 @@ use bytes::{Buf, Bytes};
 pub use fingerprints::{Body, Fingerprints};
 pub use lazy_list::LazyList;
 pub use module::{
-    Build, Context, Fault, Flaw, FlawKind, Form, Import, Module, RustFile, RustScope, RustScopeKind, Selector,
-    Timing, Usage, name_hash,
+    Build, Context, Fault, Flaw, FlawKind, Form, Import, Module, RustFile, RustScope,
+    RustScopeKind, Selector, Timing, Usage, name_hash,
 };
 pub use name_index::Imported;
 use rayon::prelude::*;

@@ -20,6 +20,8 @@ pub struct Surface {
     pub has_dynamic_names: bool,
     /// It is CommonJS, but every mention of `exports` is one plain assignment of the names that are listed here.
     pub has_literal_exports: bool,
+    /// Its `__getattr__` answers only to names that stand in its strings.
+    pub has_literal_hook: bool,
     pub suppressions: Vec<Suppression>,
     /// The first and last line of each of Rust's `#[cfg(test)]` items and `#[test]` functions.
     pub test_lines: Vec<(u32, u32)>,

@@ -1,5 +1,6 @@
 //! A crash on loading, inside an import cycle: a module reads a name of one that has not got that far.
 
+mod entries;
 mod replay;
 
 use rayon::prelude::*;
@@ -15,6 +16,7 @@ use crate::change::Change;
 use crate::languages::loading::{Action, Loading};
 use crate::languages::support;
 use crate::model::code::RuleCode;
+use crate::model::index::Holder;
 use crate::model::view::FileId;
 use crate::report::{Effect, Evidence, Finding, ImportOrderFailure, Issue, Place};
 use crate::rules::level::will_block;
@@ -42,18 +44,16 @@ fn check(change: &Change<'_>, output: &mut Output) {
         .copied()
         .filter(|file| loads_otherwise(change, *file))
         .collect();
-    if reordered.is_empty()
-        || !after
-            .loads()
-            .may_have_cycle_through(reordered.iter().copied())
-    {
+    if reordered.is_empty() {
         return;
     }
-    for members in after.loads().cycles() {
-        if let Some(loading) = loading_of(after, members[0])
-            && members.iter().any(|member| reordered.contains(member))
-        {
-            judge(change, loading, members, output);
+    for members in after.loads().cycles_from(reordered.iter().copied()) {
+        if let Some(loading) = loading_of(after, members[0]) {
+            let replay = Replay::new(after, loading, &members);
+            let entries = entries::of(change, loading, &replay, &members, &reordered);
+            if !entries.is_empty() {
+                judge(change, loading, &replay, &members, entries, output);
+            }
         }
     }
 }
@@ -63,11 +63,26 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
     let Some(loading) = loading_of(change.after, file) else {
         return false;
     };
-    let (Some(old), true) = (
-        change.old_file(file),
-        !change.after.graph.edges_from(file).is_empty(),
-    ) else {
-        return change.old_file(file).is_none();
+    let Some(old) = change.old_file(file) else {
+        return true;
+    };
+    if change.after.graph.edges_from(file).is_empty() {
+        return false;
+    }
+    let hoisted = change.before.symbols(old).into_iter().flat_map(|it| {
+        let top_level = it
+            .definitions
+            .iter()
+            .filter(|own| own.parent.is_none() && !own.is_lexical);
+        top_level.map(|own| it.text(own.name))
+    });
+    let is_now_lexical = |name| {
+        let symbols = change.after.symbols(file)?;
+        Some(
+            symbols
+                .definition(symbols.declared_in(Holder::Module(0), name)?)
+                .is_lexical,
+        )
     };
     let outline = |state: &State<'_>, file| {
         let steps = (loading.steps)(&state.definitions(), file, true);
@@ -100,31 +115,29 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
             early.collect::<Vec<_>>(),
         )
     };
-    outline(change.before, old) != outline(change.after, file)
+    hoisted.filter_map(is_now_lexical).any(|it| it)
+        || outline(change.before, old) != outline(change.after, file)
 }
 
-fn judge(change: &Change<'_>, loading: &Loading, members: &[FileId], output: &mut Output) {
+fn judge(
+    change: &Change<'_>,
+    loading: &Loading,
+    replay: &Replay<'_>,
+    members: &[FileId],
+    mut entries: Vec<FileId>,
+    output: &mut Output,
+) {
     let (before, after) = (change.before, change.after);
-    let replay = Replay::new(after, loading, members);
     let Some(affordable) = limits::REPLAY_STEPS.checked_div(replay.cost()) else {
         return;
     };
-    let mut entries: Vec<_> = if loading.starts_anywhere {
-        members.to_vec()
-    } else {
-        replay
-            .files()
-            .filter(|file| after.graph.importers().of(file.0).is_empty())
-            .collect()
-    };
-    entries.sort_unstable();
     if entries.len() > affordable {
         entries.sort_by_key(|entry| !change.is_edited(*entry));
         entries.truncate(affordable);
         output.issues.push(limit_issue(after, members));
     }
     let crash_from = |entry: &FileId| match replay.from(*entry) {
-        Ending::Crashes(crash) => Some((change.old_file(*entry)?, crash)),
+        Ending::Crashes(crash) => Some((change.old_file(*entry), crash)),
         Ending::Loads | Ending::Unknown => None,
     };
     let mut crashes: Vec<_> = entries
@@ -150,7 +163,7 @@ fn judge(change: &Change<'_>, loading: &Loading, members: &[FileId], output: &mu
         loading,
         &old_cycles.flatten().copied().collect::<Vec<_>>(),
     );
-    crashes.retain(|(old_entry, _)| matches!(old_replay.from(*old_entry), Ending::Loads));
+    crashes.retain(|(old, _)| old.is_none_or(|it| matches!(old_replay.from(it), Ending::Loads)));
     crashes.sort_by_key(|(_, crash)| crash.chain.len());
 
     let mut seen = FxHashSet::default();

@@ -1,11 +1,16 @@
 //! Replays the loading of modules from one entry, and stops at the first name that is read before it is bound.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::State;
+use crate::base::memo::Memo;
 use crate::graph::walk::Search;
 use crate::languages::loading::{Action, LoadStep, Loading};
 use crate::model::view::FileId;
+use crate::names::definitions::Definitions;
 
 pub enum Ending<'a> {
     Loads,
@@ -22,98 +27,81 @@ pub struct Crash<'a> {
     pub module: FileId,
 }
 
-/// The steps of every file that can lead into one cycle. No other file can change how the cycle loads.
+/// Loads the files that can lead into one cycle. No other file can change how the cycle loads.
 pub struct Replay<'a> {
-    steps: FxHashMap<FileId, Vec<LoadStep<'a>>>,
-    preludes: FxHashMap<FileId, Vec<FileId>>,
+    state: &'a State<'a>,
+    definitions: Definitions<'a>,
+    loading: &'a Loading,
+    pub leading: Search,
+    /// Few of the files that could be loaded are, so each is read when its turn comes.
+    steps: Memo<FileId, Arc<[LoadStep<'a>]>>,
+    preludes: Memo<FileId, Arc<[FileId]>>,
     members: FxHashSet<FileId>,
-    /// A module that has not started has bound nothing. In Python, reading from one is another fault.
-    fails_before_start: bool,
 }
 
-struct Frame {
+struct Frame<'a> {
     file: FileId,
+    steps: Arc<[LoadStep<'a>]>,
     next_step: usize,
     is_sure: bool,
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(state: &'a State<'a>, loading: &Loading, members: &[FileId]) -> Self {
-        let (graph, definitions) = (state.loads(), state.definitions());
-        let importers = |node| {
-            graph
-                .edges_into(FileId(node))
-                .filter(|it| graph.is_runtime(it.from, it.to))
-                .map(|it| it.from.0)
-        };
-        let leading = Search::new(members.iter().map(|member| member.0), importers);
-        let members: FxHashSet<_> = members.iter().copied().collect();
-
-        let (mut steps, mut preludes) = (FxHashMap::default(), FxHashMap::default());
-        for file in leading
-            .order
-            .iter()
-            .map(|node| FileId(*node))
-            .filter(|file| state.language(*file).is_some())
-        {
-            let mut own = (loading.steps)(&definitions, file, members.contains(&file));
-            own.retain(|step| !matches!(step.action, Action::Read { module, .. } if !members.contains(&module)));
-            for step in &own {
-                if let Action::Load(target) | Action::MayLoad(target) = step.action {
-                    preludes
-                        .entry(target)
-                        .or_insert_with(|| (loading.prelude)(state.view, target));
-                }
-            }
-            preludes
-                .entry(file)
-                .or_insert_with(|| (loading.prelude)(state.view, file));
-            steps.insert(file, own);
-        }
+    pub fn new(state: &'a State<'a>, loading: &'a Loading, members: &[FileId]) -> Self {
         Self {
-            steps,
-            preludes,
-            members,
-            fails_before_start: !loading.starts_anywhere,
+            state,
+            definitions: state.definitions(),
+            loading,
+            leading: state.loads().loaders_of(members),
+            steps: Memo::default(),
+            preludes: Memo::default(),
+            members: members.iter().copied().collect(),
         }
     }
 
-    pub fn files(&self) -> impl Iterator<Item = FileId> {
-        self.steps.keys().copied()
+    fn steps(&self, file: FileId) -> Arc<[LoadStep<'a>]> {
+        self.steps.get(&file).unwrap_or_else(|| {
+            let mut own =
+                (self.loading.steps)(&self.definitions, file, self.members.contains(&file));
+            own.retain(|step| match step.action {
+                Action::Read { module, .. } => self.members.contains(&module),
+                Action::Load(_) | Action::MayLoad(_) => true,
+            });
+            self.steps.keep(file, own.into())
+        })
     }
 
     /// The most steps that one entry can take inside the cycle. It is 0 when no member reads from another.
     pub fn cost(&self) -> usize {
-        let steps = || {
-            self.members
-                .iter()
-                .filter_map(|it| self.steps.get(it))
-                .flatten()
-        };
-        if steps().any(|step| matches!(step.action, Action::Read { .. })) {
-            steps().count()
-        } else {
-            0
-        }
+        let all: Vec<_> = self.members.par_iter().map(|it| self.steps(*it)).collect();
+        let steps = || all.iter().flat_map(|it| it.iter());
+        let has_reads = steps().any(|step| matches!(step.action, Action::Read { .. }));
+        if has_reads { steps().count() } else { 0 }
     }
 
     /// The next file that must run for `target` to be loaded: a package above it, or itself.
-    fn next_for(&self, target: FileId, positions: &FxHashMap<FileId, u32>) -> Option<FileId> {
-        let needed = self
-            .preludes
-            .get(&target)
-            .into_iter()
-            .flatten()
-            .chain([&target]);
-        needed
-            .copied()
-            .find(|file| self.steps.contains_key(file) && !positions.contains_key(file))
+    pub fn next_for(&self, target: FileId, positions: &FxHashMap<FileId, u32>) -> Option<FileId> {
+        let read = || {
+            self.preludes.keep(
+                target,
+                (self.loading.prelude)(self.state.view, target).into(),
+            )
+        };
+        let prelude = self.preludes.get(&target).unwrap_or_else(read);
+        let mut needed = prelude.iter().copied().chain([target]);
+        needed.find(|it| {
+            self.leading.reaches(it.0)
+                && self.state.language(*it).is_some()
+                && !positions.contains_key(it)
+        })
     }
 
     pub fn from(&self, entry: FileId) -> Ending<'a> {
+        // A module that has not started has bound nothing. In Python, reading from one is another fault.
+        let fails_before_start = !self.loading.starts_anywhere;
         // How far each module that has started has run.
         let mut positions: FxHashMap<FileId, u32> = FxHashMap::default();
-        let mut stack: Vec<Frame> = Vec::new();
+        let mut stack: Vec<Frame<'a>> = Vec::new();
         loop {
             let Some(frame) = stack.last_mut() else {
                 let Some(file) = self.next_for(entry, &positions) else {
@@ -122,12 +110,13 @@ impl<'a> Replay<'a> {
                 positions.insert(file, 0);
                 stack.push(Frame {
                     file,
+                    steps: self.steps(file),
                     next_step: 0,
                     is_sure: true,
                 });
                 continue;
             };
-            let Some(step) = self.steps[&frame.file].get(frame.next_step) else {
+            let Some(step) = frame.steps.get(frame.next_step).copied() else {
                 positions.insert(frame.file, u32::MAX);
                 stack.pop();
                 continue;
@@ -144,6 +133,7 @@ impl<'a> Replay<'a> {
                             positions.insert(file, 0);
                             stack.push(Frame {
                                 file,
+                                steps: self.steps(file),
                                 next_step: 0,
                                 is_sure,
                             });
@@ -158,9 +148,9 @@ impl<'a> Replay<'a> {
                 } => {
                     let is_early = match positions.get(&module) {
                         Some(reached) => {
-                            *reached <= position && (position > 0 || self.fails_before_start)
+                            *reached <= position && (position > 0 || fails_before_start)
                         }
-                        None => self.fails_before_start,
+                        None => fails_before_start,
                     };
                     if is_early {
                         let mut chain: Vec<_> = stack.iter().map(|frame| frame.file).collect();

@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::imported::Former;
 use super::requests::Request;
 use crate::base::named::nearest;
-use crate::base::path::parent;
 use crate::base::text::listed;
 use crate::change::Change;
 use crate::languages::support;
@@ -14,6 +13,8 @@ use crate::model::view::FileId;
 use crate::names::ModuleId;
 use crate::names::definitions::Definitions;
 use crate::report::Place;
+
+const RIVALS: usize = 16;
 
 pub struct Advice {
     /// The same for every user of one cause.
@@ -35,6 +36,44 @@ pub struct Advisor<'c, 'a> {
     change: &'c Change<'c>,
     after: &'c Definitions<'a>,
     fates: FxHashMap<Former<'a>, Fate<'a>>,
+    additions: Additions<'a>,
+}
+
+/// The top-level definitions that a change adds, so that finding a successor takes no search.
+#[derive(Default)]
+struct Additions<'a> {
+    by_name: FxHashMap<&'a str, Vec<(FileId, u32)>>,
+    by_body: FxHashMap<(FileId, u64), Vec<(&'a str, u32)>>,
+    by_line: FxHashMap<(FileId, u32), Vec<(&'a str, &'a Definition)>>,
+}
+
+impl<'a> Additions<'a> {
+    fn of(change: &Change<'_>, after: &Definitions<'a>) -> Self {
+        let mut all = Self::default();
+        for file in change.sources() {
+            let old = change
+                .old_file(file)
+                .and_then(|old| change.before.symbols(old));
+            let old_names: FxHashSet<_> = old
+                .into_iter()
+                .flat_map(top_level)
+                .map(|(name, _)| name)
+                .collect();
+            let definitions = after.symbols(file).into_iter().flat_map(top_level);
+            for (name, new) in definitions.filter(|(name, _)| !old_names.contains(name)) {
+                all.by_name.entry(name).or_default().push((file, new.line));
+                all.by_body
+                    .entry((file, new.nameless_digest))
+                    .or_default()
+                    .push((name, new.line));
+                all.by_line
+                    .entry((file, new.line))
+                    .or_default()
+                    .push((name, new));
+            }
+        }
+        all
+    }
 }
 
 fn top_level(symbols: &Symbols) -> impl Iterator<Item = (&str, &Definition)> {
@@ -50,6 +89,7 @@ impl<'c, 'a> Advisor<'c, 'a> {
             change,
             after,
             fates: FxHashMap::default(),
+            additions: Additions::of(change, after),
         }
     }
 
@@ -109,14 +149,20 @@ impl<'c, 'a> Advisor<'c, 'a> {
                     "{subject} has moved from {home} to {}, but is still used from its old place",
                     after.path(file)
                 ),
-                help: format!("import it from {}", self.specifier(user, request, file)),
+                help: self
+                    .way_across_packages(user, request, file)
+                    .unwrap_or_else(|| {
+                        format!("import it from {}", self.specifier(user, request, file))
+                    }),
                 cause: at(file, line, "moved here"),
             },
             Fate::Hidden(file, line) => Advice {
                 message: format!(
                     "{subject} of {home} is no longer offered under that name, but is still used"
                 ),
-                help: self.way_to_hidden(user, request, file, former.1),
+                help: self
+                    .way_across_packages(user, request, file)
+                    .unwrap_or_else(|| self.way_to_hidden(user, request, file, former.1)),
                 cause: at(file, line, "declared here"),
             },
             Fate::Removed => {
@@ -132,36 +178,18 @@ impl<'c, 'a> Advisor<'c, 'a> {
 
     /// A Go package goes by its folder.
     fn label(&self, module: FileId) -> String {
-        let (after, path) = (self.change.after, self.change.after.path(module));
-        if after.resolution.units.is_member(module) {
-            format!("the package ./{}", parent(path))
+        let after = self.change.after;
+        let kind = if after.resolution.units.is_member(module) {
+            "the package "
         } else {
-            path.to_string()
-        }
+            ""
+        };
+        format!("{kind}{}", after.label(module))
     }
 
     fn old_definition(&self, (module, name): Former<'a>) -> Option<&'c Definition> {
         let symbols = self.change.before.symbols(module.file)?;
         Some(symbols.definition(symbols.declared_in(Holder::Module(module.scope), name)?))
-    }
-
-    /// The top-level definitions that the change adds to a file.
-    fn added_to(&self, file: FileId) -> Vec<(&'a str, &'a Definition)> {
-        let old = self
-            .change
-            .old_file(file)
-            .and_then(|old| self.change.before.symbols(old));
-        let old_names: FxHashSet<_> = old
-            .into_iter()
-            .flat_map(top_level)
-            .map(|(name, _)| name)
-            .collect();
-        self.after
-            .symbols(file)
-            .into_iter()
-            .flat_map(top_level)
-            .filter(|(name, _)| !old_names.contains(name))
-            .collect()
     }
 
     fn fate_of(&self, former: Former<'a>) -> Fate<'a> {
@@ -174,37 +202,42 @@ impl<'c, 'a> Advisor<'c, 'a> {
         {
             return Fate::Hidden(file, self.after.definition(symbol).1.line);
         }
-        let is_same_body =
-            |new: &Definition| old.is_some_and(|old| old.nameless_digest == new.nameless_digest);
-        let at_home = home.map(|file| self.added_to(file)).unwrap_or_default();
-        let same_body = at_home.iter().filter(|(_, new)| is_same_body(new));
-        if let Some((file, (name, new))) =
-            home.zip(same_body.min_by_key(|(name, _)| strsim::levenshtein(name, former.1)))
-        {
-            return Fate::Renamed(file, name, new.line);
+        let at_home = home.zip(old);
+        let twins = at_home
+            .and_then(|(file, old)| self.additions.by_body.get(&(file, old.nameless_digest)));
+        let (twins, line) = (
+            twins.map_or(&[][..], Vec::as_slice),
+            old.map_or(0, |it| it.line),
+        );
+        // Of many that are alike, only those near its place are compared.
+        let middle = twins.partition_point(|(_, it)| *it < line);
+        let near = twins
+            .iter()
+            .skip(middle.saturating_sub(RIVALS / 2))
+            .take(RIVALS);
+        let likest = near
+            .min_by_key(|(name, own)| (strsim::levenshtein(name, former.1), own.abs_diff(line)));
+        if let Some((file, (name, line))) = home.zip(likest) {
+            return Fate::Renamed(file, name, *line);
         }
         let language = self.change.before.language(former.0.file);
-        for file in self
-            .change
-            .sources()
-            .filter(|file| self.change.after.language(*file) == language)
+        let mut namesakes = self.additions.by_name.get(former.1).into_iter().flatten();
+        if let Some((file, line)) =
+            namesakes.find(|(it, _)| self.change.after.language(*it) == language)
         {
-            if let Some((_, new)) = self
-                .added_to(file)
-                .into_iter()
-                .find(|(name, _)| *name == former.1)
-            {
-                return Fate::Moved(file, new.line);
-            }
+            return Fate::Moved(*file, *line);
         }
         // Edited as it was renamed: the one new definition of its kind that stands where it stood.
-        let in_its_place = |(_, new): &&(&str, &Definition)| {
-            old.is_some_and(|old| old.kind == new.kind && old.line == new.line)
+        let in_its_place = |(file, old): (FileId, &Definition)| {
+            let (name, _) = self
+                .additions
+                .by_line
+                .get(&(file, old.line))?
+                .iter()
+                .find(|(_, it)| it.kind == old.kind)?;
+            Some(Fate::Renamed(file, name, old.line))
         };
-        home.zip(at_home.iter().find(in_its_place))
-            .map_or(Fate::Removed, |(file, (name, new))| {
-                Fate::Renamed(file, name, new.line)
-            })
+        at_home.and_then(in_its_place).unwrap_or(Fate::Removed)
     }
 
     fn nearest(&self, request: &Request<'a>) -> String {
@@ -227,6 +260,23 @@ impl<'c, 'a> Advisor<'c, 'a> {
                 self.label(request.module.file)
             ),
         }
+    }
+
+    /// Another package's inner files are not for its users to import.
+    fn way_across_packages(
+        &self,
+        user: FileId,
+        request: &Request<'a>,
+        home: FileId,
+    ) -> Option<String> {
+        let (after, entry) = (self.change.after, request.module.file);
+        (home != entry && after.is_fenced_off(user, home)).then(|| {
+            format!(
+                "export `{}` from {} again, or stop using it",
+                request.name,
+                after.path(entry)
+            )
+        })
     }
 
     fn way_to_hidden(

@@ -87,7 +87,7 @@ fn lost(
         {
             continue;
         }
-        let source = Source::of(after, file);
+        let source = Source::of(views.change, file);
         for asker in
             askers(views.after, file, name).filter(|it| !source.expects(Failures::UNBOUND, it.line))
         {

@@ -379,9 +379,10 @@ fn help(views: &Views<'_, '_>, file: &Examined<'_, '_>, line: u32, name: &str) -
         };
         file.checker.import_line(user, old, name)
     });
-    let home = neighbours
-        .iter()
-        .find(|(_, it)| it.declared_in(Holder::Module(0), name).is_some());
+    let home = neighbours.iter().find(|(other, it)| {
+        it.declared_in(Holder::Module(0), name).is_some()
+            && !file.state.is_fenced_off(file.file, *other)
+    });
     let imported = || {
         neighbours
             .iter()
@@ -401,7 +402,7 @@ fn help(views: &Views<'_, '_>, file: &Examined<'_, '_>, line: u32, name: &str) -
     ) {
         (Some(line), ..) => format!("add `{line}`"),
         (None, _, Some(near)) => format!("did you mean `{near}`?"),
-        (None, Some((home, _)), None) => format!("import it from {}", file.state.path(*home)),
+        (None, Some((home, _)), None) => format!("import it from {}", file.state.label(*home)),
         (None, None, None) => format!("declare or import `{name}`, or stop using it"),
     }
 }

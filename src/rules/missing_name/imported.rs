@@ -1,10 +1,14 @@
 //! The names that code takes from another local module: the name was removed, or never was.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice;
 use super::requests::{Form, Request, requests};
+use crate::base::error::{Error, IssueCode};
+use crate::base::text::listed;
 use crate::change::Change;
 use crate::languages::checker::Absence;
 use crate::model::code::RuleCode;
@@ -13,11 +17,10 @@ use crate::model::index::{Holder, Kind, Symbols};
 use crate::model::view::FileId;
 use crate::names::definitions::Definitions;
 use crate::names::{Doubt, DoubtReason, Lookup, ModuleId, Target};
-use crate::report::Ground;
-use crate::report::{Finding, Place};
+use crate::report::{Effect, Finding, Ground, Issue, Place};
 use crate::resolve::Outcome;
 use crate::rules::examination::Views;
-use crate::rules::excuses::Source;
+use crate::rules::excuses::{Excuse, Source};
 use crate::rules::{Output, finding};
 
 struct Comparison<'c, 'a> {
@@ -28,6 +31,21 @@ struct Comparison<'c, 'a> {
 
 /// Where a name was declared before the change, and under which name.
 pub type Former<'a> = (ModuleId, &'a str);
+
+struct Unmet<'a> {
+    file: FileId,
+    request: Request<'a>,
+    verdict: Verdict<'a>,
+    excuse: Excuse,
+}
+
+#[derive(Clone, Copy)]
+enum Verdict<'a> {
+    /// The change is certainly at fault. With the declaration that it removed, if there was one.
+    Broken(Option<Former<'a>>),
+    /// The change removed the declaration, but this file may have the name where it cannot be seen.
+    Doubted(FileId),
+}
 
 pub fn find(views: &Views<'_, '_>, files: &[FileId], output: &mut Output) {
     let Views {
@@ -45,10 +63,27 @@ pub fn find(views: &Views<'_, '_>, files: &[FileId], output: &mut Output) {
         .flat_map_iter(|file| comparison.faults_in(*file))
         .collect();
 
+    if faults.is_empty() {
+        return;
+    }
     // Many users share one cause, and asking who else could supply a name may search the whole view.
     let mut supplied = FxHashMap::default();
     let mut advisor = advice::Advisor::new(change, comparison.after);
-    for (file, request, former) in faults {
+    let mut doubted = BTreeMap::<_, BTreeSet<_>>::new();
+    for Unmet {
+        file,
+        request,
+        verdict,
+        excuse,
+    } in faults
+    {
+        let former = match verdict {
+            Verdict::Broken(former) => former,
+            Verdict::Doubted(supplier) => {
+                doubted.entry(supplier).or_default().insert(request.name);
+                continue;
+            }
+        };
         let names = &comparison.after.names;
         let has_mocks = change
             .after
@@ -60,19 +95,28 @@ pub fn find(views: &Views<'_, '_>, files: &[FileId], output: &mut Output) {
                 .rules(file)
                 .may_be_supplied(names, file, request.module, request.name)
         };
-        if !*supplied
-            .entry((request.module, request.name, has_mocks.then_some(file)))
-            .or_insert_with(is_supplied)
-        {
-            output
-                .findings
-                .push(describe(change, &mut advisor, file, &request, former));
+        let is_made = || {
+            former.is_none()
+                && names
+                    .rules(file)
+                    .may_be_made(names, request.module, request.name)
+        };
+        let key = (request.module, request.name, has_mocks.then_some(file));
+        if !*supplied.entry(key).or_insert_with(is_supplied) && !is_made() {
+            let found = describe(change, &mut advisor, file, &request, former);
+            output.findings.extend(excuse.applied_to(found));
         }
     }
+    output.issues.extend(doubted.into_iter().map(|(supplier, names)| {
+        let (path, names) = (change.after.path(supplier), Vec::from_iter(names.iter().map(|it| format!("`{it}`"))));
+        let message = format!("the uses of the removed {} were not judged, since {path} may have names that cannot be seen", listed(&names, 3));
+        let error = Error::new(IssueCode::NameInDoubt, message, "check those uses yourself");
+        Issue::new(error.with_paths([path.clone()]), Effect::Partial)
+    }));
 }
 
 impl<'a> Comparison<'_, 'a> {
-    fn faults_in(&self, file: FileId) -> Vec<(FileId, Request<'a>, Option<Former<'a>>)> {
+    fn faults_in(&self, file: FileId) -> Vec<Unmet<'a>> {
         let (change, suspects) = (self.change, self.change.suspects());
         let Some(language) = change.after.language(file) else {
             return Vec::new();
@@ -86,14 +130,20 @@ impl<'a> Comparison<'_, 'a> {
             return Vec::new();
         }
         let in_question: FxHashSet<_> = unmet.iter().map(|request| request.name).collect();
-        let earlier = change
-            .old_file(file)
-            .map(|old| requests(self.before, old, |name| in_question.contains(name)));
+        let mut earlier = FxHashMap::<_, Vec<_>>::default();
+        if let Some(old) = change.old_file(file) {
+            for request in requests(self.before, old, |name| in_question.contains(name)) {
+                earlier.entry(request.name).or_default().push(request);
+            }
+        }
+        for alike in earlier.values_mut() {
+            alike.dedup_by_key(|it| (it.module, it.bar.is_some()));
+        }
 
         let (mut faults, mut seen, mut source) = (Vec::new(), FxHashSet::default(), None);
         for mut request in unmet {
-            let is_alike = |old: &&Request<'_>| old.name == request.name;
-            let mut old_requests: Vec<_> = earlier.iter().flatten().filter(is_alike).collect();
+            let mut old_requests: Vec<_> =
+                earlier.get(request.name).into_iter().flatten().collect();
             let is_same_module = |old: &&Request<'_>| {
                 change.new_node(change.before.node_of(old.module.file))
                     == Some(change.after.node_of(request.module.file))
@@ -101,11 +151,11 @@ impl<'a> Comparison<'_, 'a> {
             if old_requests.iter().any(is_same_module) {
                 old_requests.retain(is_same_module);
             }
-            let Some(former) = self.verdict(&request, &old_requests) else {
+            let Some(verdict) = self.verdict(&request, &old_requests) else {
                 continue;
             };
 
-            let source = source.get_or_insert_with(|| Source::of(change.after, file));
+            let source = source.get_or_insert_with(|| Source::of(change, file));
             let (first_line, failure) = (
                 request.line,
                 if request.form == Form::Import {
@@ -115,21 +165,21 @@ impl<'a> Comparison<'_, 'a> {
                 },
             );
             request.line = source.line_with(request.name, request.line, request.last_line);
-            let is_expected =
-                source.expects(failure, request.line) || source.expects(failure, first_line);
-            if !is_expected && seen.insert((request.name, request.line)) {
-                faults.push((file, request, former));
+            let excuse = source.excuse(failure, [request.line, first_line]);
+            if excuse != Excuse::Standing && seen.insert((request.name, request.line)) {
+                faults.push(Unmet {
+                    file,
+                    request,
+                    verdict,
+                    excuse,
+                });
             }
         }
         faults
     }
 
-    /// `Some` when the change is certainly at fault, with the declaration that it removed if there was one.
-    fn verdict(
-        &self,
-        request: &Request<'a>,
-        old_requests: &[&Request<'a>],
-    ) -> Option<Option<Former<'a>>> {
+    /// `None` when the change has no part in it.
+    fn verdict(&self, request: &Request<'a>, old_requests: &[&Request<'a>]) -> Option<Verdict<'a>> {
         let was_broken = |old: &&Request<'_>| {
             matches!(
                 old.lookup,
@@ -183,7 +233,13 @@ impl<'a> Comparison<'_, 'a> {
             }) => former.is_some_and(|former| self.is_plainly_removed(request, former, file)),
             _ => false,
         };
-        is_certain.then_some(former)
+        match request.lookup {
+            _ if is_certain => Some(Verdict::Broken(former)),
+            Lookup::Unknown(doubt) if former.is_some() && !old_requests.is_empty() => {
+                Some(Verdict::Doubted(doubt.file))
+            }
+            _ => None,
+        }
     }
 
     /// Where the names are unknown: whether a plain definition went, and nothing came that could supply its name.

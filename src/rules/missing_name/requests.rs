@@ -32,7 +32,7 @@ pub struct Request<'a> {
     pub lookup: Lookup<'a>,
     /// Why the name is absent for this user, though the module has it.
     pub bar: Option<Bar>,
-    /// Resolution could not rule out a submodule of this name.
+    /// Resolution could not rule out a submodule of this name, or that another module is meant.
     pub is_doubted: bool,
     /// Resolution found neither a submodule nor a binding, so `broken_import` looks at it too.
     is_unresolved: Option<bool>,
@@ -172,7 +172,9 @@ fn add_imported<'a>(
             import: Some(index),
             lookup,
             bar: None,
-            is_doubted: own.is_some_and(|it| matches!(it.outcome, Outcome::Gap(_))),
+            is_doubted: own
+                .is_some_and(|it| matches!(it.outcome, Outcome::Gap(_) | Outcome::Undeclared(_)))
+                || (is_path && import.is_conditional),
             is_unresolved: own
                 .filter(|it| it.outcome == Outcome::Missing)
                 .map(|_| import.specifier.chars().all(|it| it == '.')),

@@ -7,6 +7,7 @@ pub struct Manifest {
     /// A module path, and the folder that replaces it as written; `None` when another module does.
     pub replacements: Vec<(String, Option<String>)>,
     pub uses: Vec<String>,
+    pub ignores: Vec<String>,
 }
 
 fn words(line: &str) -> Option<Vec<&str>> {
@@ -53,6 +54,7 @@ pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
         match (verb, arguments) {
             ("module", [name]) if manifest.module.is_empty() => manifest.module = (*name).into(),
             ("require", [name, _]) => manifest.requires.push((*name).into()),
+            ("ignore", [folder]) => manifest.ignores.push((*folder).into()),
             ("use", [folder]) => manifest.uses.push((*folder).into()),
             ("replace", [name, "=>", target, ..] | [name, _, "=>", target, ..]) => {
                 manifest.replacements.push((

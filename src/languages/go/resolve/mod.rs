@@ -30,6 +30,8 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
         modules: Modules::read(project)?,
     };
     batch.resolve_each(|file| resolver.resolve(file));
+    let files = batch.files.iter().copied();
+    batch.keep_unbuilt(files.filter(|it| resolver.modules.ignores(project.folder(*it))));
     batch.keep_units(resolver.packages);
     batch.keep_layout(resolver.modules);
     Ok(())
@@ -60,7 +62,8 @@ impl Resolver<'_, '_> {
             self.project.folder(file),
             build::written_build(self.project.facts, file),
         );
-        let is_built = build_of(self.project.facts, file) != Build::Ignored;
+        let is_built =
+            build_of(self.project.facts, file) != Build::Ignored && !self.modules.ignores(folder);
         let kind = if is_built && build != Build::Elsewhere {
             EdgeKind::Runtime
         } else {

@@ -18,6 +18,7 @@ pub struct Module {
     /// The folder of the `go.work` that uses it.
     pub workspace: Option<String>,
     path: String,
+    ignores: Vec<String>,
     providers: Providers,
 }
 
@@ -79,6 +80,7 @@ impl Modules {
                 manifest: file,
                 workspace: None,
                 path: manifest.module.clone(),
+                ignores: manifest.ignores.clone(),
                 providers,
             };
             modules.by_folder.insert(folder.into(), module);
@@ -129,6 +131,24 @@ impl Modules {
         let (root, module) =
             path::ancestors(folder).find_map(|above| self.by_folder.get_key_value(above))?;
         Some((root, module))
+    }
+
+    /// Whether `ignore` keeps `./...` out of a folder. A name without `./` stands for that folder at any depth.
+    pub fn ignores(&self, folder: &str) -> bool {
+        let covers = |(root, module): (&str, &Module)| {
+            let inner = format!("./{}/", path::below(folder, root).unwrap_or(""));
+            module
+                .ignores
+                .iter()
+                .map(|it| it.trim_end_matches('/'))
+                .any(|it| match it.starts_with("./") {
+                    true => inner.starts_with(&format!("{it}/")),
+                    false => inner.contains(&format!("/{it}/")),
+                })
+        };
+        self.of(folder)
+            .filter(|(_, it)| !it.ignores.is_empty())
+            .is_some_and(covers)
     }
 
     /// Where a module finds a module path, best first.

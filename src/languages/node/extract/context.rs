@@ -23,7 +23,9 @@ pub fn marks(node: Node<'_>) -> Marks {
         "type_identifier" => Marks::IN_TYPE,
         "ambient_declaration" if node.has_keyword("global") => Marks::IN_TYPE | Marks::GLOBAL,
         "if_statement" if node.text().starts_with("global") => Marks::IN_TYPE | Marks::GLOBAL,
-        "sequence_expression" | "arguments" | "array" if node.parts().any(may_be_type_arguments) => {
+        "sequence_expression" | "arguments" | "array"
+            if node.parts().any(may_be_type_arguments) =>
+        {
             Marks::UNSURE
         }
         _ if may_be_type_arguments(node) => Marks::UNSURE,

@@ -21,11 +21,17 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
     if syntax.text.contains("import(") {
         kinds.push("identifier");
     }
+    let own_requires = scopes_with_own_require(syntax);
     for node in syntax.nodes_of(&kinds) {
         let count = imports.len();
         match node.kind() {
             "import_statement" => imports.extend(declaration(node)),
             "export_statement" => imports.extend(re_export(node)),
+            "call_expression"
+                if own_requires
+                    .iter()
+                    .any(|it| it.contains(&node.span().start))
+                    && node.field_text("function") == Some("require") => {}
             "call_expression" => call(node, &mut imports),
             "new_expression" => imports.extend(url(node)),
             "identifier" if node.text().starts_with("import(") => {
@@ -413,6 +419,26 @@ fn statement_of_require(call: Node<'_>) -> Option<Node<'_>> {
             .all(|part| part.text().contains("require("))
     };
     (is_plain && statement.parent().index == 0 && only_requires()).then_some(statement)
+}
+
+/// The spans in which `require` is a function that the file writes itself.
+fn scopes_with_own_require(syntax: &Syntax<'_>) -> Vec<Range<usize>> {
+    let is_written_out = |it: &Node<'_>| {
+        let value = it.field("value").unwrap_or(*it);
+        // Node's own is made by `createRequire`, or passed on from another `require`.
+        let is_nodes =
+            value.role() != Role::Callable && value.text().to_lowercase().contains("require");
+        it.field_text("name") == Some("require") && !is_nodes
+    };
+    let scope = |it: Node<'_>| {
+        let function = it.lineage().skip(1).find(|it| it.role() == Role::Callable);
+        function.unwrap_or(syntax.root()).span()
+    };
+    if split_at_word(syntax.text, " require").is_none() {
+        return Vec::new();
+    }
+    let declarations = syntax.nodes_of(&["variable_declarator", "function_declaration"]);
+    declarations.filter(is_written_out).map(scope).collect()
 }
 
 /// The modules of a bundle are handed a `require` that knows nothing of the repository's files. A loader's does.

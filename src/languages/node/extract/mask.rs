@@ -73,7 +73,9 @@ fn keywords_as_names(text: &str, masked: &mut [u8]) {
             }
         }
     };
-    for modifier in ["abstract", "accessor", "declare", "override", "readonly", "static"] {
+    for modifier in [
+        "abstract", "accessor", "declare", "override", "readonly", "static",
+    ] {
         rename(modifier, &[":", "?:", "?("]);
     }
     rename("type", &["}", ",", "as "]);
@@ -214,8 +216,9 @@ fn newer_modifiers(text: &str, masked: &mut [u8]) {
             fill(masked, start..start + word.len(), b' ');
         }
     };
-    let starts_name =
-        |after: &str| after.starts_with(|first: char| first.is_alphabetic() || "_$".contains(first));
+    let starts_name = |after: &str| {
+        after.starts_with(|first: char| first.is_alphabetic() || "_$".contains(first))
+    };
     blank_where("type", &|before, after| {
         before.ends_with("export") && after.starts_with('*')
     });
@@ -235,7 +238,15 @@ fn newer_modifiers(text: &str, masked: &mut [u8]) {
         (before.ends_with(['<', ',']) || before.ends_with("<const")) && starts_name(after)
     });
     blank_where("out", &|before, after| {
-        let operators = ["as ", "in ", "instanceof ", "satisfies ", "of ", "extends ", "from "];
+        let operators = [
+            "as ",
+            "in ",
+            "instanceof ",
+            "satisfies ",
+            "of ",
+            "extends ",
+            "from ",
+        ];
         (before.ends_with(['<', ',']) || before.ends_with(" in") || before.ends_with("<in"))
             && starts_name(after)
             && !operators.iter().any(|it| after.starts_with(it))

@@ -65,7 +65,14 @@ pub fn imports(text: &str, first_line: u32) -> Vec<Import> {
                 "@import" if !rule.contains(['"', '\'']) => {
                     rule.split(',').map(str::trim).collect()
                 }
-                "@import" => quoted_strings(rule).collect(),
+                // What follows in brackets is a condition, or a folder for Tailwind to scan.
+                "@import" => {
+                    let names = rule
+                        .trim_start()
+                        .strip_prefix('(')
+                        .map_or(rule, |it| it.split_once(')').map_or(it, |it| it.1));
+                    names.split('(').take(1).flat_map(quoted_strings).collect()
+                }
                 _ => quoted_strings(rule).take(1).collect(),
             };
             found.extend(names.into_iter().map(|name| (start, name, Form::Style)));

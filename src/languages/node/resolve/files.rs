@@ -35,6 +35,8 @@ pub struct Matches<'a> {
     pub platforms: &'a [FileId],
     /// How many files the path could mean.
     pub candidates: usize,
+    /// Only a test runner finds the file by this name.
+    pub is_for_tests: bool,
 }
 
 impl Matches<'_> {
@@ -180,9 +182,14 @@ pub fn is_asset_extension(extension: &str) -> bool {
     ASSETS.split(' ').any(|known| known == extension)
 }
 
-/// Every path that would have satisfied `target`.
-pub fn candidates(target: &str) -> impl Iterator<Item = String> {
+/// Every path that would have satisfied `target`, starting with one in the importer's own language.
+pub fn candidates(target: &str, is_javascript: bool) -> impl Iterator<Item = String> {
     let extension = path::extension(target);
+    let likeliest = match extension {
+        "" => format!("{target}.{}", if is_javascript { "js" } else { "ts" }),
+        "js" if !is_javascript => format!("{}.ts", path::without_extension(target)),
+        _ => target.to_owned(),
+    };
     let is_complete = EXTENSIONS.contains(&extension) || (2..=5).contains(&extension.len());
     let appended = EXTENSIONS[..5]
         .iter()
@@ -196,7 +203,7 @@ pub fn candidates(target: &str) -> impl Iterator<Item = String> {
     let substituted = substitutes(extension)
         .iter()
         .map(|other| format!("{}.{other}", path::without_extension(target)));
-    [target.to_owned(), format!("{target}.json")]
+    [likeliest, target.to_owned(), format!("{target}.json")]
         .into_iter()
         .chain(appended.flatten())
         .chain(substituted)

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::packages::Packages;
-use crate::base::json::{entries, items, strings};
+use crate::base::error::Result;
+use crate::base::json::{entries, items, parse_commented, strings};
 use crate::base::path;
 use crate::model::facts::FactTable;
 use crate::model::view::FileId;
@@ -20,6 +21,7 @@ struct Alias {
     pattern: Pattern,
     /// From the root of the view. `None` when it is another package, or cannot be read.
     target: Option<String>,
+    is_for_tests: bool,
 }
 
 /// What the configuration files of one folder say.
@@ -35,8 +37,12 @@ pub struct Framework {
 }
 
 pub enum Aliased {
-    /// With whether the alias is a plain prefix, which makes the import local by its form.
-    Place(String, bool),
+    Place {
+        place: String,
+        /// The alias is a plain prefix, which makes the import local by its form.
+        is_plain: bool,
+        is_for_tests: bool,
+    },
     External,
 }
 
@@ -53,6 +59,8 @@ pub fn is_configuration(file: &str) -> bool {
         "svelte.config.",
         "nuxt.config.",
         "jest.",
+        "babel.config.",
+        ".babelrc.",
     ]
     .iter()
     .any(|it| name.starts_with(it))
@@ -83,7 +91,7 @@ fn place(folder: &str, written: &Value, is_path: bool) -> Option<String> {
 }
 
 impl<'a> Frameworks<'a> {
-    pub fn read(project: &Project<'a>, packages: &Packages<'a>, files: &[FileId]) -> Self {
+    pub fn read(project: &Project<'a>, packages: &Packages<'a>, files: &[FileId]) -> Result<Self> {
         let mut all = Self::default();
         for file in files
             .iter()
@@ -103,7 +111,9 @@ impl<'a> Frameworks<'a> {
             match name.split('.').next() {
                 Some("svelte") if is_kit => framework.add_sveltekit(folder, &settings["kit"]),
                 Some("nuxt") => framework.add_nuxt(project, folder, &settings),
-                Some("jest") => framework.add_jest(folder, &settings),
+                Some("jest") => framework.for_tests(|it| it.add_jest(folder, &settings)),
+                Some("babel" | "") => framework.add_babel(folder, &settings),
+                Some("vitest") => framework.for_tests(|it| it.add_bundler(folder, &settings)),
                 _ => framework.add_bundler(folder, &settings),
             }
         }
@@ -112,7 +122,27 @@ impl<'a> Frameworks<'a> {
                 all.0
                     .entry(package.folder)
                     .or_default()
-                    .add_jest(package.folder, &package.manifest.fields["jest"]);
+                    .for_tests(|it| it.add_jest(package.folder, &package.manifest.fields["jest"]));
+            }
+            for name in [
+                "jest.config.json",
+                ".babelrc",
+                ".babelrc.json",
+                "babel.config.json",
+            ] {
+                let file = project.view.find(&path::child(package.folder, name));
+                if let Some(file) = file.filter(|it| project.may_read(*it)) {
+                    let settings = parse_commented(project.text(file)?).unwrap_or_default();
+                    let framework = all.0.entry(package.folder).or_default();
+                    framework.add_babel(package.folder, &settings);
+                    framework.for_tests(|it| it.add_jest(package.folder, &settings));
+                }
+            }
+            if package.manifest.fields["babel"].is_object() {
+                all.0
+                    .entry(package.folder)
+                    .or_default()
+                    .add_babel(package.folder, &package.manifest.fields["babel"]);
             }
             if package.manifest.declares("@sveltejs/kit") {
                 all.0
@@ -121,7 +151,10 @@ impl<'a> Frameworks<'a> {
                     .add_sveltekit(package.folder, &Value::Null);
             }
         }
-        all
+        for framework in all.0.values_mut() {
+            framework.aliases.sort_by_key(|it| it.is_for_tests);
+        }
+        Ok(all)
     }
 
     /// What the nearest configuration that knows a specifier makes of it.
@@ -137,7 +170,12 @@ impl<'a> Frameworks<'a> {
 
 impl Framework {
     fn aliased(&self, specifier: &str) -> Option<Aliased> {
-        for Alias { pattern, target } in &self.aliases {
+        for Alias {
+            pattern,
+            target,
+            is_for_tests,
+        } in &self.aliases
+        {
             let (place, is_plain) = match pattern {
                 Pattern::Prefix(prefix) => match specifier.strip_prefix(prefix.as_str()) {
                     Some(rest)
@@ -159,7 +197,11 @@ impl Framework {
                 Pattern::Regex(_) => continue,
             };
             let place = place.and_then(|place| path::join("", place.trim_start_matches('/')));
-            return Some(place.map_or(Aliased::External, |place| Aliased::Place(place, is_plain)));
+            return Some(place.map_or(Aliased::External, |place| Aliased::Place {
+                place,
+                is_plain,
+                is_for_tests: *is_for_tests,
+            }));
         }
         self.made_up
             .iter()
@@ -176,6 +218,7 @@ impl Framework {
         self.aliases.push(Alias {
             pattern: Pattern::Prefix(prefix.trim_end_matches('$').into()),
             target,
+            is_for_tests: false,
         });
     }
 
@@ -189,6 +232,7 @@ impl Framework {
             self.aliases.push(Alias {
                 pattern: Pattern::Regex(regex),
                 target: target.map(numbered),
+                is_for_tests: false,
             });
         }
     }
@@ -207,6 +251,33 @@ impl Framework {
         }
     }
 
+    /// Marks the aliases that `add` gives as a test runner's.
+    fn for_tests(&mut self, add: impl FnOnce(&mut Self)) {
+        let known = self.aliases.len();
+        add(self);
+        for alias in &mut self.aliases[known..] {
+            alias.is_for_tests = true;
+        }
+    }
+
+    /// The plugin `module-resolver`. A key that starts with `^` is a regular expression.
+    fn add_babel(&mut self, folder: &str, settings: &Value) {
+        let is_resolver = |it: &&Value| {
+            it[0]
+                .as_str()
+                .is_some_and(|it| it.contains("module-resolver"))
+        };
+        for plugin in items(&settings["plugins"]).iter().filter(is_resolver) {
+            for (key, target) in entries(&plugin[1]["alias"]) {
+                let target = place(folder, target, false);
+                match key.starts_with('^') {
+                    true => self.add_regex(key, target.map(|it| it.replace('\\', "$"))),
+                    false => self.add_prefix(key, target),
+                }
+            }
+        }
+    }
+
     /// Vite, Vitest and webpack. A file may export a list of configurations.
     fn add_bundler(&mut self, folder: &str, settings: &Value) {
         for one in items(settings)
@@ -215,7 +286,7 @@ impl Framework {
             .chain([settings])
         {
             self.add_aliases(folder, &one["resolve"]["alias"], false);
-            self.add_aliases(folder, &one["test"]["alias"], false);
+            self.for_tests(|it| it.add_aliases(folder, &one["test"]["alias"], false));
             for plugin in items(&one["plugins"]) {
                 let folders = strings(&plugin["dirs"])
                     .into_iter()
@@ -260,8 +331,7 @@ impl Framework {
             "$lib",
             place(folder, &kit["files"]["lib"], true).or_else(|| path::join(folder, "src/lib")),
         );
-        self.made_up
-            .extend(["$app/", "$env/", "$service-worker", "./$types"]);
+        self.made_up.extend(["$app/", "$env/", "$service-worker"]);
     }
 
     fn add_nuxt(&mut self, project: &Project<'_>, folder: &str, settings: &Value) {

@@ -5,12 +5,12 @@ use percent_encoding::percent_decode_str;
 use super::Resolver;
 use super::files::{self, Matches};
 use super::frameworks::Aliased;
-use super::packages::{self, Package};
+use super::packages::{self, Package, Provider};
 use super::tsconfig::Tsconfig;
 use crate::base::path;
 use crate::base::text::fits;
 use crate::model::edge::GapKind;
-use crate::model::language::{Dialect, is_declaration};
+use crate::model::language::{Dialect, is_auxiliary, is_declaration};
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
 
@@ -21,6 +21,19 @@ pub struct Importer<'r, 'a> {
     pub packages: Vec<&'r Package<'a>>,
     pub is_javascript: bool,
     pub is_declaration: bool,
+    /// It is no test, and a compiler or a bundler builds it.
+    pub is_product: bool,
+}
+
+impl Importer<'_, '_> {
+    /// The manifest that should declare the packages which it imports.
+    pub fn manifest(&self) -> Option<FileId> {
+        let listing = self
+            .packages
+            .iter()
+            .find(|it| it.manifest.lists_dependencies);
+        listing.map(|it| it.file)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -68,16 +81,17 @@ impl<'a> Resolver<'_, 'a> {
             packages: self.packages.above(folder),
             is_javascript,
             is_declaration: is_declaration(path),
+            is_product: !self.frameworks.0.is_empty() && !is_auxiliary(path),
         }
     }
 
     pub(super) fn locate(&self, importer: &Importer<'_, 'a>, request: Request<'_>) -> Located<'_> {
         let specifier = request.specifier;
         let mut places = self.places(importer, specifier);
-        if let Some(matches) = places
+        let local = places
             .iter()
-            .find_map(|place| self.file_or_folder(importer, request, place))
-        {
+            .find_map(|place| self.file_or_folder(importer, request, place));
+        if let Some(matches) = local.filter(|_| !self.is_installed_namesake(importer, specifier)) {
             return Ok(matches);
         }
         let is_path = is_relative(specifier) || specifier.starts_with('/');
@@ -92,15 +106,35 @@ impl<'a> Resolver<'_, 'a> {
         let outcome = match in_packages {
             Some(Ok(matches)) => return Ok(matches),
             Some(Err(outcome)) if outcome.is_external() => return Err(outcome),
+            // `paths` names the likeliest place, so a package's ignored output does not excuse what a wildcard would find there.
+            Some(Err(Outcome::Gap(GapKind::Ignored)))
+                if is_local_by_form && self.is_by_wildcard(importer, specifier) =>
+            {
+                None
+            }
             Some(Err(outcome)) => Some(outcome),
             None => None,
         };
 
         // A framework's alias is tried last: Jest and Vitest also use them to put mocks in the place of packages.
         match self.frameworks.aliased(importer.folder, specifier) {
-            Some(Aliased::Place(place, is_plain)) if !is_relative(specifier) => {
+            Some(Aliased::Place {
+                place,
+                is_plain,
+                is_for_tests,
+            }) if !is_relative(specifier) => {
                 if let Some(matches) = self.file_or_folder(importer, request, &place) {
-                    return Ok(matches);
+                    // The compiler knows nothing of a test runner's aliases, and no build takes a mock.
+                    let is_compiled = !importer.is_javascript && importer.config.is_written;
+                    let is_mock = matches
+                        .code
+                        .is_some_and(|it| is_auxiliary(self.project.path(it)));
+                    let is_for_tests =
+                        importer.is_product && (is_mock || (is_for_tests && is_compiled));
+                    return Ok(Matches {
+                        is_for_tests,
+                        ..matches
+                    });
                 }
                 is_local_by_form |= is_plain;
                 places.push(place);
@@ -110,11 +144,18 @@ impl<'a> Resolver<'_, 'a> {
             }
             _ => {}
         }
+        // Routers generate the types of each route.
+        if specifier
+            .split('/')
+            .any(|it| matches!(it, "+types" | "$types"))
+        {
+            return Err(Outcome::External);
+        }
         if let Some(matches) = self.by_other_spelling(importer, request, &places) {
             return Ok(matches);
         }
 
-        let outcome = match outcome.unwrap_or_else(|| self.absent(&places)) {
+        let outcome = match outcome.unwrap_or_else(|| self.absent_for(importer, request, &places)) {
             _ if is_path && (places.is_empty() || specifier.starts_with('/')) => {
                 Outcome::Gap(GapKind::Unresolved)
             }
@@ -126,16 +167,58 @@ impl<'a> Resolver<'_, 'a> {
             {
                 Outcome::Undeclared(None)
             }
-            Outcome::Missing if outcome.is_none() && !is_local_by_form => Outcome::Undeclared(
-                importer
-                    .packages
-                    .iter()
-                    .find(|it| it.manifest.lists_dependencies)
-                    .map(|it| it.file),
-            ),
+            Outcome::Missing if outcome.is_none() && !is_local_by_form => {
+                Outcome::Undeclared(importer.manifest())
+            }
             other => other,
         };
         Err(self.with_doubts(importer, specifier, outcome))
+    }
+
+    /// Whether a folder under `baseUrl` merely has the name of a declared package.
+    fn is_installed_namesake(&self, importer: &Importer<'_, 'a>, specifier: &str) -> bool {
+        let provider = || {
+            self.packages
+                .provider(specifier, importer.folder, &importer.packages)
+        };
+        importer.config.base_url.is_some()
+            && !is_relative(specifier)
+            && importer.config.paths.places(specifier).next().is_none()
+            && self.own_alias(specifier).is_none()
+            && matches!(provider(), Provider::External)
+    }
+
+    /// Whether a specifier names source in a package, which does not export it by that very name.
+    fn is_by_wildcard(&self, importer: &Importer<'_, 'a>, specifier: &str) -> bool {
+        let (name, subpath) = packages::split(specifier);
+        let Provider::Local(package) =
+            self.packages
+                .provider(name, importer.folder, &importer.packages)
+        else {
+            return false;
+        };
+        !subpath.is_empty()
+            && !files::is_asset_extension(path::extension(subpath))
+            && package.manifest.fields["exports"][path::child(".", subpath)].is_null()
+    }
+
+    fn absent_for(
+        &self,
+        importer: &Importer<'_, 'a>,
+        request: Request<'_>,
+        places: &[String],
+    ) -> Outcome {
+        let packages = places.iter().filter_map(|it| self.packages.at(it));
+        if let Some(Err(outcome)) = packages.map(|it| self.main_of(it, request)).next() {
+            return outcome;
+        }
+        // The other `rootDirs` hold generated types, and are no likely place for code.
+        let count = if is_relative(request.specifier) && !request.is_for_types {
+            1
+        } else {
+            usize::MAX
+        };
+        self.absent(&places[..places.len().min(count)], importer.is_javascript)
     }
 
     /// Weakens an outcome by what could not be read, and by what `declare module` allows.
@@ -216,7 +299,7 @@ impl<'a> Resolver<'_, 'a> {
             })
     }
 
-    pub(super) fn absent(&self, places: &[String]) -> Outcome {
+    pub(super) fn absent(&self, places: &[String], is_javascript: bool) -> Outcome {
         let has_other_source = |place: &String| {
             let stem = files::split_extension(place).map_or(place.as_str(), |(stem, _)| stem);
             let is_compiled = |file: FileId| {
@@ -243,9 +326,12 @@ impl<'a> Resolver<'_, 'a> {
                 .any(is_compiled)
                 || self.project.view.find(place).is_some()
         };
-        let outcome = self
-            .project
-            .absent(places.iter().flat_map(|place| files::candidates(place)));
+        let mut outcomes = places
+            .iter()
+            .map(|it| self.project.absent(files::candidates(it, is_javascript)));
+        let outcome = outcomes
+            .find(|it| *it != Outcome::Missing)
+            .unwrap_or(Outcome::Missing);
         if places.iter().any(has_other_source) {
             outcome.uncertain()
         } else {

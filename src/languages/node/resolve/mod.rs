@@ -18,8 +18,10 @@ use std::cell::LazyCell;
 use self::auto_imports::AutoImports;
 use self::erasure::Erasure;
 use self::files::Files;
+pub use self::files::{EXTENSIONS, split_extension};
 use self::frameworks::Frameworks;
 use self::locate::{Importer, Request, is_relative, names_folder};
+pub use self::package_entries::conventional_sources;
 use self::packages::{Packages, Provider};
 use self::tsconfig::Tsconfigs;
 use crate::base::error::Result;
@@ -140,7 +142,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let read_manifests = || -> Result<_> {
             let packages = Packages::read(project)?;
             let tsconfigs = Tsconfigs::read(project, &packages)?;
-            let frameworks = Frameworks::read(project, &packages, sources);
+            let frameworks = Frameworks::read(project, &packages, sources)?;
             Ok((packages, tsconfigs, frameworks))
         };
         let (manifests, files) = rayon::join(read_manifests, || Files::new(project.view));
@@ -243,6 +245,10 @@ impl<'p, 'a> Resolver<'p, 'a> {
             Ok(matches) => matches,
             Err(outcome) => return references.add(outcome),
         };
+        if let Some(target) = matches.code.filter(|_| matches.is_for_tests) {
+            references.add(Outcome::Implicit(target));
+            return references.add(Outcome::Undeclared(None));
+        }
         if is_relative(specifier) && (matches.candidates > 1 || !matches.platforms.is_empty()) {
             references.rest_on(Basis::Choice);
         }
@@ -278,6 +284,19 @@ impl<'p, 'a> Resolver<'p, 'a> {
         }
         for variant in matches.platforms.iter().filter(|variant| **variant != file) {
             references.add(self.project.edge(*variant, kind.max(EdgeKind::Deferred)));
+        }
+        let (name, folder) = (packages::split(specifier).0, importer.folder);
+        if !is_relative(specifier)
+            && self.packages.is_unlinked(name, folder, &importer.packages)
+            && self.frameworks.aliased(folder, specifier).is_none()
+            && !self
+                .places(importer, specifier)
+                .iter()
+                .any(|it| self.file_or_folder(importer, request, it).is_some())
+        {
+            references.add(Outcome::Unlisted(
+                importer.packages.first().map(|it| it.file),
+            ));
         }
         if ran_out {
             references.add(Outcome::Gap(GapKind::Unresolved));
@@ -329,7 +348,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 .packages
                 .provider(name, importer.folder, &importer.packages)
             {
-                Provider::External => return references.add(Outcome::External),
+                Provider::External | Provider::Types => return references.add(Outcome::External),
                 Provider::Local(package) if package.manifest.fields["exports"].is_null() => {
                     vec![path::child(package.folder, subpath)]
                 }

@@ -52,6 +52,8 @@ impl<'a> Resolver<'_, 'a> {
         {
             Provider::Local(package) => package,
             Provider::External => return Some(Err(Outcome::External)),
+            Provider::Types if request.is_for_types => return Some(Err(Outcome::External)),
+            Provider::Types => return Some(Err(Outcome::Presumed(importer.manifest()))),
             Provider::Ambiguous => return Some(Err(Outcome::Gap(GapKind::Ambiguous))),
             Provider::Unknown => return self.in_committed_modules(importer, request),
         };
@@ -88,13 +90,21 @@ impl<'a> Resolver<'_, 'a> {
         subpath: &str,
     ) -> Located<'_> {
         let is_active = |condition: &str| request.meets(importer, condition);
-        match &package.manifest.fields["exports"] {
+        let located = match &package.manifest.fields["exports"] {
             serde_json::Value::Null if subpath.is_empty() => self.main_of(package, request),
             serde_json::Value::Null => self.first_of(package, &[subpath]),
             exports => self.first_of(
                 package,
                 &packages::map_targets(exports, &path::child(".", subpath), &is_active),
             ),
+        };
+        // pnpm links the folder that is published, which has a manifest of its own once it is built.
+        match package.manifest.fields["publishConfig"]["directory"].as_str() {
+            Some(folder) => located.or_else(|_| {
+                self.first_of(package, &[path::child(folder, subpath)])
+                    .map_err(Outcome::uncertain)
+            }),
+            None => located,
         }
     }
 
@@ -138,7 +148,7 @@ impl<'a> Resolver<'_, 'a> {
         places
             .iter()
             .find_map(|place| exists(place).or_else(|| source(place)))
-            .ok_or_else(|| self.absent(&places))
+            .ok_or_else(|| self.absent(&places, true))
     }
 
     /// Where the source of a file of unbuilt output may be.
@@ -158,19 +168,16 @@ impl<'a> Resolver<'_, 'a> {
                 sources.extend(roots.into_iter().map(|root| path::child(root, inner)));
             }
         }
-        let without = |folders: &[&str], inner: &str| {
-            folders
-                .iter()
-                .find_map(|folder| path::below(inner, folder).map(String::from))
-        };
-        if let Some(inner) =
-            path::below(output, package.folder).and_then(|inner| without(&OUTPUT_FOLDERS, inner))
-        {
-            sources.push(path::child(&conventional, &inner));
-            sources.extend(
-                without(&FORMAT_FOLDERS, &inner).map(|inner| path::child(&conventional, &inner)),
-            );
-        }
+        sources.extend(conventional_sources(package.folder, output));
         sources
     }
+}
+
+/// Where habit puts the source of a package's output: `src/saw` for `dist/saw` and `dist/esm/saw`.
+pub fn conventional_sources(package: &str, output: &str) -> Vec<String> {
+    let without = |folders: &[&str], inner| folders.iter().find_map(|it| path::below(inner, it));
+    let inner = path::below(output, package).and_then(|it| without(&OUTPUT_FOLDERS, it));
+    let deeper = inner.and_then(|it| without(&FORMAT_FOLDERS, it));
+    let source = |inner| path::child(&path::child(package, "src"), inner);
+    inner.into_iter().chain(deeper).map(source).collect()
 }

@@ -52,11 +52,15 @@ pub struct Packages<'a> {
     members: FxHashMap<String, Vec<(&'a str, &'a str)>>,
     /// The roots of the workspaces that link a sibling only when its range says `workspace:`.
     registry_first: Vec<&'a str>,
+    /// The roots of pnpm's workspaces, where a package finds only what it or the root declares.
+    isolated: Vec<&'a str>,
 }
 
 pub enum Provider<'p, 'a> {
     Local(&'p Package<'a>),
     External,
+    /// Only its `@types` package is declared.
+    Types,
     Ambiguous,
     /// Nothing declares the name, or it is declared to be a local package that is not there.
     Unknown,
@@ -104,6 +108,7 @@ impl<'a> Packages<'a> {
                     .map(String::from)
                     .collect(),
             ));
+            packages.isolated.push(folder);
             if !links_siblings(project, packages.at(folder), folder, &settings)? {
                 packages.registry_first.push(folder);
             }
@@ -217,10 +222,24 @@ impl<'a> Packages<'a> {
                 ))
                 .is_some() =>
             {
-                Provider::External
+                Provider::Types
             }
             (None, None) => Provider::Unknown,
         }
+    }
+
+    /// Whether a sibling in the workspace has a name, but the package manager would not link it for lack of a declaration.
+    pub fn is_unlinked(&self, name: &str, folder: &str, above: &[&Package<'a>]) -> bool {
+        let knows = |it: &&Package<'_>| {
+            it.manifest.declares(name)
+                || it.manifest.name.as_deref() == Some(name)
+                || it.manifest.fault.is_some()
+        };
+        self.isolated
+            .iter()
+            .any(|root| path::is_within(folder, root))
+            && self.member(name, folder).is_some()
+            && !above.iter().any(knows)
     }
 
     /// Whether the package manager would install a range from the registry, though a sibling has the name.

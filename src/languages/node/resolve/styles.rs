@@ -5,6 +5,7 @@ use super::locate::{Importer, Request, is_relative};
 use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{Form, Import};
+use crate::model::language::is_settings_file;
 use crate::resolve::Outcome;
 
 fn spellings(place: &str) -> impl Iterator<Item = String> {
@@ -22,6 +23,20 @@ fn spellings(place: &str) -> impl Iterator<Item = String> {
 }
 
 impl<'a> Resolver<'_, 'a> {
+    /// Sass and Less try even `../x` from each of their load paths.
+    fn has_load_paths(&self, importer: &Importer<'_, 'a>) -> bool {
+        let view = self.project.view;
+        let mut nearby = path::ancestors(importer.folder).flat_map(|it| view.children(it));
+        nearby.any(|file| {
+            let names_them = |text: String| {
+                ["includePaths", "loadPaths", "load-path", "SASS_PATH"]
+                    .iter()
+                    .any(|it| text.contains(it))
+            };
+            is_settings_file(view.path(file)) && self.project.text(file).is_ok_and(names_them)
+        })
+    }
+
     pub(super) fn style(&self, importer: &Importer<'_, 'a>, import: &Import) -> Outcome {
         let written = import
             .specifier
@@ -64,7 +79,10 @@ impl<'a> Resolver<'_, 'a> {
                     .absent(places.iter().flat_map(|place| spellings(place)));
                 // Load paths, and URLs that are relative to the built file, are settings that we cannot see.
                 if import.form == Form::Style && is_relative(bare) {
-                    outcome
+                    match outcome {
+                        Outcome::Missing if self.has_load_paths(importer) => outcome.unless_new(),
+                        _ => outcome,
+                    }
                 } else {
                     outcome.uncertain()
                 }

@@ -23,6 +23,8 @@ const LONGEST_CHAIN: usize = 64;
 /// Every path in it is from the root of the view.
 #[derive(Default)]
 pub struct Tsconfig {
+    /// False for the defaults, which hold where there is no such file.
+    pub is_written: bool,
     pub base_url: Option<String>,
     pub paths: Arc<PathMap>,
     pub root_dirs: Vec<String>,
@@ -240,7 +242,7 @@ impl Loader<'_, '_> {
                         .filter_map(|target| path::join(package.folder, target))
                         .find_map(|target| self.find(&target))
                 }
-                Provider::External => return Parent::Installed,
+                Provider::External | Provider::Types => return Parent::Installed,
                 Provider::Ambiguous | Provider::Unknown => None,
             }
         };
@@ -306,6 +308,7 @@ impl Loader<'_, '_> {
         };
         let is_on = |name| settings.option(name) == true;
         Ok(Tsconfig {
+            is_written: true,
             paths,
             root_dirs: settings.places("rootDirs"),
             root_dir: settings.places("rootDir").pop(),

@@ -54,7 +54,10 @@ pub fn read(binder: &Binder<'_>) -> Surface {
             }
             "function_definition" | "class_definition" => {
                 surface.is_barrel &=
-                    matches!(node.field_text("name"), Some("__getattr__" | "__dir__"))
+                    matches!(node.field_text("name"), Some("__getattr__" | "__dir__"));
+                if node.field_text("name") == Some("__getattr__") {
+                    surface.has_literal_hook = answers_literals(node).unwrap_or(false);
+                }
             }
             "assignment" | "for_statement" | "type_alias_statement" => {
                 surface.is_barrel &= node.text().starts_with("__")
@@ -72,8 +75,8 @@ pub fn read(binder: &Binder<'_>) -> Surface {
     let mut candidates = NAME_MAKERS
         .whole_offsets(syntax.text.as_bytes())
         .map(|offset| syntax.node_at(offset));
-    surface.has_dynamic_names = !syntax.errors.is_empty()
-        || candidates.any(|node| node.kind() == "identifier" && makes_names(node));
+    surface.has_dynamic_names =
+        candidates.any(|node| node.kind() == "identifier" && makes_names(node));
     surface
 }
 
@@ -138,4 +141,46 @@ fn static_names(value: Node<'_>) -> Option<Vec<Export>> {
     items
         .map(|item| Some(Export::new(literal(item)?, item.line())))
         .collect()
+}
+
+/// Whether each `return` of a `__getattr__` stands under a test of the name against strings that the file writes out.
+fn answers_literals(hook: Node<'_>) -> Option<bool> {
+    let parameter = hook.field("parameters")?.leaves().nth(1)?.text();
+    let is_listing = |node: Node<'_>| {
+        let mut items = node.parts().map(|it| it.field("key").unwrap_or(it));
+        matches!(node.kind(), "list" | "tuple" | "set" | "dictionary")
+            && items.all(|it| literal(it).is_some())
+    };
+    let is_fixed_table = |name: &str| {
+        let mut mentions = hook
+            .syntax
+            .nodes_of(&["identifier"])
+            .filter(|it| it.text() == name);
+        let first = mentions.next().and_then(|it| it.parent().field("right"));
+        first.is_some_and(is_listing) && mentions.all(|it| hook.span().contains(&it.span().start))
+    };
+    let tests_name = |test: Node<'_>| match Vec::from_iter(test.children())[..] {
+        [left, sign, right] if left.text() == parameter => match sign.text() {
+            "==" => literal(right).is_some(),
+            "in" => is_listing(right) || is_fixed_table(right.text()),
+            _ => false,
+        },
+        _ => false,
+    };
+    let is_guard = |it: Node<'_>| {
+        it.field_name() == "consequence" && it.parent().field("condition").is_some_and(tests_name)
+    };
+    let ends_in_refusal = hook
+        .field("body")?
+        .parts()
+        .last()?
+        .text()
+        .contains("raise ");
+    let mut returns = hook
+        .descendants()
+        .filter(|it| it.kind() == "return_statement");
+    Some(
+        ends_in_refusal
+            && returns.all(|it| it.lineage().take_while(|it| *it != hook).any(is_guard)),
+    )
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::literal;
-use crate::base::text::{abridge, has_word, is_word_byte};
+use crate::base::text::{abridge, has_word, is_word_byte, split_at_word};
 use crate::model::facts::{Form, Import, Name, Selector, Timing};
 use crate::syntax::tree::{Node, Syntax};
 
@@ -181,6 +181,13 @@ impl<'a> ImportReader<'a> {
                 (_, "consequence", Some(test)) if conjuncts(test).any(is_main_guard) => {
                     timing = Timing::Later
                 }
+                // `TYPE_CHECKING or EAGER` runs only when a switch is thrown.
+                (_, "consequence", Some(test))
+                    if test.field_text("operator") == Some("or")
+                        && test.parts().any(|it| self.is_guard(it)) =>
+                {
+                    timing = Timing::Later
+                }
                 _ => {}
             }
         }
@@ -234,7 +241,7 @@ pub fn is_main_guard(test: Node<'_>) -> bool {
         && test.parts().any(|side| literal(side) == Some("__main__"))
 }
 
-/// Inside `try` or `suppress`, with a handler that an `ImportError` would reach.
+/// Inside `try` or `suppress`, with a handler that an `ImportError` would reach, or under a test that the module exists.
 fn is_guarded(import: Node<'_>) -> bool {
     let catches = |text: &str| {
         [
@@ -262,8 +269,32 @@ fn is_guarded(import: Node<'_>) -> bool {
         .lineage()
         .take_while(|node| node.kind() != "function_definition");
     blocks.any(|node| {
-        is_handler(node) || (node.field_name() == "body" && node.parent().parts().any(handles))
+        let condition = node.parent().field("condition").filter(|it| *it != node);
+        is_handler(node)
+            || (node.field_name() == "body" && node.parent().parts().any(handles))
+            || condition.is_some_and(asks_what_exists)
     })
+}
+
+/// Whether a condition looks for a module or a file, by itself or through a variable.
+fn asks_what_exists(condition: Node<'_>) -> bool {
+    let asks = |text: &str| {
+        let signs = [
+            "find_spec(",
+            "find_loader(",
+            "exists(",
+            "is_file(",
+            "isfile(",
+            "sys.modules",
+        ];
+        signs.iter().any(|it| text.contains(it))
+    };
+    let is_flag = |name: Node<'_>| {
+        let assignment = split_at_word(condition.syntax.text, &format!("\n{} = ", name.text()));
+        assignment.is_some_and(|(_, rest)| rest.lines().next().is_some_and(asks))
+    };
+    asks(condition.text())
+        || conjuncts(condition).any(|it| it.kind() == "identifier" && is_flag(it))
 }
 
 /// A module name with `*` for each computed part. `None` unless its start is fixed.

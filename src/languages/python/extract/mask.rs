@@ -47,7 +47,11 @@ fn stars_and_subscripts(line: &str, masked: &mut [u8]) {
     for (at, _) in line.match_indices('*').filter(|_| has_word(line, "for")) {
         let before = line[..at].trim_end_matches([' ', '*']);
         let is_loop = line.trim_start().starts_with("for ") && !before.contains('(');
-        if before.ends_with(['{', '[']) || before.ends_with(" (") || before.ends_with(" in") || (is_loop && before.ends_with(',')) {
+        if before.ends_with(['{', '['])
+            || before.ends_with(" (")
+            || before.ends_with(" in")
+            || (is_loop && before.ends_with(','))
+        {
             masked[at] = b' ';
         }
     }

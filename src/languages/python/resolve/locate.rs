@@ -1,12 +1,13 @@
 //! Finds the files that a dotted name means, and says how sure their absence is.
 
+use super::native::{built_names, has_other_source};
 use super::search::{Candidate, ModuleFiles};
 use super::{Importer, Located, Resolver, stdlib};
 use crate::base::path;
-use crate::capture::IgnoreRules;
-use crate::languages::python::names::is_native;
 use crate::model::edge::GapKind;
-use crate::model::view::{FileId, View};
+use crate::model::facts::Selector;
+use crate::model::language::{is_auxiliary, is_test};
+use crate::model::view::FileId;
 use crate::resolve::Outcome;
 
 impl<'a> Resolver<'_, 'a> {
@@ -57,6 +58,16 @@ impl<'a> Resolver<'_, 'a> {
         {
             candidates.extend(self.search.sibling(importer.folder, dotted));
         }
+        // A test runner has loaded the standard library before any test's folder is on the path.
+        let top = dotted.split('.').next().unwrap_or(dotted);
+        if stdlib::contains(top) && is_test(self.project.path(importer.file)) {
+            candidates.retain(|it| it.rank > 0);
+        }
+        // A folder of examples is often named after the dependency that it shows.
+        candidates.retain(|it| {
+            let is_inferred = (1..usize::MAX - 1).contains(&it.rank);
+            !(is_inferred && is_auxiliary(&it.location[..it.top]) && is_installed())
+        });
         // A file named after the library that it wraps means that library.
         let own_location = path::without_extension(self.project.path(importer.file));
         candidates.retain(|it| {
@@ -93,11 +104,10 @@ impl<'a> Resolver<'_, 'a> {
             if let Some(only) = regular {
                 return Ok(only);
             }
-            if let Some(owner) = equals
-                .iter()
-                .find(|it| self.is_closed(&it.location[..it.top]))
+            if let Some((candidate, owner)) =
+                equals.iter().find_map(|it| Some((it, self.owner(it)?)))
             {
-                return namespace.ok_or_else(|| self.absent_from(owner, dotted));
+                return namespace.ok_or_else(|| self.absent_from(candidate, owner, dotted));
             }
         }
         let top = dotted.split('.').next().unwrap_or(dotted);
@@ -106,10 +116,7 @@ impl<'a> Resolver<'_, 'a> {
             _ if self.is_installed(dotted) => Err(Outcome::External),
             (Some(namespace), _) => Ok(namespace),
             // More of a namespace package may be installed.
-            (None, Some(first)) => Err(match self.absent(&first.location) {
-                Outcome::Missing => Outcome::Undeclared(None),
-                doubt => doubt,
-            }),
+            (None, Some(first)) => Err(self.absent(&first.location).unless_new()),
             (None, None) if self.may_be_hidden(top) => Err(Outcome::External),
             (None, None) => Err(Outcome::Presumed(
                 self.search.layout.manifest_for(importer.folder),
@@ -117,15 +124,24 @@ impl<'a> Resolver<'_, 'a> {
         }
     }
 
-    /// What it means that the package which owns a name's first part lacks the rest.
-    fn absent_from(&self, owner: &Candidate, dotted: &str) -> Outcome {
+    /// The outermost package or module on the way to a candidate that no other root can add to.
+    fn owner<'c>(&self, candidate: &'c Candidate) -> Option<&'c str> {
+        let above = path::ancestors(&candidate.location).take_while(|it| it.len() >= candidate.top);
+        above.filter(|it| self.is_closed(it)).last()
+    }
+
+    /// What it means that the package which owns a name's first parts lacks the rest.
+    fn absent_from(&self, candidate: &Candidate, owner: &str, dotted: &str) -> Outcome {
         // Only a guess at the path says that another project's package, or a plain module, is the one meant.
-        let is_guess = owner.rank == usize::MAX
+        let is_guess = candidate.rank == usize::MAX
             || self.is_installed(dotted)
-            || !self.search.is_package(&owner.location[..owner.top]);
-        match self.absent(&owner.location) {
-            Outcome::Missing if is_guess => Outcome::Undeclared(None),
-            outcome => outcome,
+            || !self.search.is_package(owner);
+        let outcome = self.absent(&candidate.location);
+        match outcome {
+            // An installed package beats a folder that merely has its name.
+            _ if owner.len() > candidate.top && self.is_installed(dotted) => Outcome::External,
+            _ if is_guess => outcome.unless_new(),
+            _ => outcome,
         }
     }
 
@@ -185,34 +201,36 @@ impl<'a> Resolver<'_, 'a> {
         let is_other_folder = view.within(location).next().is_some()
             && self.search.place(location).is_none()
             && view.id_of(&format!("{location}/__init__.py")).is_none();
-        let is_built = self.search.layout.built.contains(path::file_name(location))
-            || has_other_source(view, location);
-        if is_built || is_other_folder {
+        if is_other_folder || self.is_built(location) {
             outcome.uncertain()
+        } else if self.wraps_native_module(path::parent(location)) {
+            outcome.unless_new()
         } else {
             outcome
         }
     }
-}
 
-/// Whether a build could make a module from Cython, C or Protocol Buffers beside it.
-fn has_other_source(view: &View, location: &str) -> bool {
-    let extensions = |stem: &str| {
-        view.starting_with(&format!("{stem}."))
-            .map(|file| path::extension(view.path(file)))
-    };
-    extensions(location).any(is_native)
-        || location
-            .rsplit_once("_pb2")
-            .is_some_and(|(stem, _)| extensions(stem).any(|it| it == "proto"))
-        || (path::file_name(location).starts_with('_')
-            && view
-                .within(path::parent(location))
-                .any(|file| is_native(path::extension(view.path(file)))))
-}
+    fn is_built(&self, location: &str) -> bool {
+        let (view, name) = (self.project.view, path::file_name(location));
+        let read = || built_names(view, |file| self.project.text(file).unwrap_or_default());
+        self.search.layout.built.contains(name)
+            || has_other_source(view, location)
+            || self.built_names.get_or_init(read).contains(name)
+    }
 
-/// Whether a module that the view lacks may be there when the code runs.
-pub fn may_be_built(view: &View, location: &str) -> bool {
-    has_other_source(view, location)
-        || IgnoreRules::of(view).is_ok_and(|rules| rules.covers(&format!("{location}.py")))
+    /// Whether a package takes all the names of a native module, which may register submodules as it loads.
+    fn wraps_native_module(&self, package: &str) -> bool {
+        let initialiser = self.search.place(package).and_then(|it| it.file(false));
+        let facts = initialiser.and_then(|it| self.project.facts.get(it));
+        let mut stars = facts
+            .into_iter()
+            .flat_map(|it| it.imports_binding(Selector::ALL));
+        stars.any(|star| {
+            let location = path::child(package, star.import.specifier.trim_start_matches('.'));
+            self.search
+                .place(&location)
+                .is_none_or(|it| !it.is_regular())
+                && self.is_built(&location)
+        })
+    }
 }

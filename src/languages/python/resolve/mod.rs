@@ -2,11 +2,14 @@
 
 mod locate;
 mod manifests;
+mod native;
 mod search;
 pub mod stdlib;
 
-pub use locate::may_be_built;
+use std::sync::OnceLock;
+
 pub use manifests::is_manifest;
+pub use native::may_be_built;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::manifests::Layout;
@@ -36,6 +39,7 @@ struct Resolver<'p, 'a> {
     gone: FxHashMap<&'a str, Vec<&'a str>>,
     /// The scripts inside packages, and the siblings that they import. Run by path, these find their siblings.
     beside_scripts: FxHashSet<FileId>,
+    built_names: OnceLock<FxHashSet<String>>,
 }
 
 struct Importer<'a> {
@@ -66,6 +70,14 @@ impl<'p, 'a> Resolver<'p, 'a> {
             .facts
             .files()
             .filter(|it| project.facts.module(*it).is_some_and(|it| it.is_script))
+            // A relative import fails in a file that is run by its path.
+            .filter(|it| {
+                project
+                    .facts
+                    .imports(*it)
+                    .iter()
+                    .all(|it| it.is_optional || !it.specifier.starts_with('.'))
+            })
             .collect();
         while let Some(file) = pending.pop() {
             if beside_scripts.insert(file) {
@@ -87,6 +99,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
             search,
             gone,
             beside_scripts,
+            built_names: OnceLock::new(),
         })
     }
 

@@ -10,10 +10,10 @@ const MODULES: &str = "\
     _compression _contextvars _crypt _csv _ctypes _curses _curses_panel _datetime _dbm _decimal _elementtree \
     _frozen_importlib _frozen_importlib_external _functools _gdbm _hashlib _heapq _imp _interpreters _io _json \
     _locale _lsprof _lzma _markupbase _md5 _msi _multibytecodec _multiprocessing _opcode _operator _osx_support \
-    _overlapped _pickle _posixshmem _posixsubprocess _py_abc _pydecimal _pyio _queue _random _scproxy _sha1 _sha256 \
+    _overlapped _pickle _posixshmem _posixsubprocess _py_abc _pydatetime _pydecimal _pyio _queue _random _scproxy _sha1 _sha256 \
     _sha3 _sha512 _signal _sitebuiltins _socket _sqlite3 _sre _ssl _stat _statistics _string _strptime _struct \
     _symtable _thread _threading_local _tkinter _tokenize _tracemalloc _typeshed _typing _uuid _warnings _weakref \
-    _weakrefset _winapi _zoneinfo _zstd abc aifc annotationlib argparse array ast asynchat asyncio asyncore atexit \
+    _weakrefset _winapi _zoneinfo _zstd abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit \
     audioop base64 bdb binascii binhex bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs \
     codeop collections colorsys compileall compression concurrent configparser contextlib contextvars copy copyreg \
     crypt csv ctypes curses dataclasses datetime dbm decimal difflib dis distutils doctest dummy_threading email \

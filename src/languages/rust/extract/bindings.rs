@@ -84,6 +84,12 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
         {
             return;
         }
+        ("generic_type", "type")
+            if holder.parent().kind() == "type_arguments"
+                && node.syntax.text[holder.span().end..].starts_with(':') =>
+        {
+            return;
+        }
         ("macro_invocation", _) => {
             return binder.refer(node, Spaces::empty()).marks |= Marks::UNSURE;
         }

@@ -41,6 +41,7 @@ pub fn marks(node: Node<'_>) -> Marks {
             Marks::UNSURE
         }
         "function_item" | "impl_item" | "mod_item" | "trait_item" | "struct_item" | "enum_item"
+        | "foreign_mod_item" | "const_item" | "static_item" | "type_item"
             if is_rewritten(node) =>
         {
             Marks::MAY_BE_SUPPLIED
@@ -153,6 +154,8 @@ pub fn is_built_in(attribute: &str) -> bool {
                 | "repr"
                 | "non_exhaustive"
                 | "path"
+                | "link"
+                | "used"
                 | "macro_use"
                 | "macro_export"
                 | "target_feature"

@@ -68,8 +68,14 @@ fn rare_spellings(text: &str, masked: &mut [u8]) {
         for start in word_offsets(text, keyword) {
             let near = &text[start..text.floor_char_boundary(start + REACH)];
             let item = near.split(['{', ';']).next().unwrap_or(near);
-            let head = item.split(['(', '<']).next().unwrap_or(item).replace('\n', " ");
-            if let Some(at) = head.find(sign).filter(|_| near[item.len()..].starts_with(';'))
+            let head = item
+                .split(['(', '<'])
+                .next()
+                .unwrap_or(item)
+                .replace('\n', " ");
+            if let Some(at) = head
+                .find(sign)
+                .filter(|_| near[item.len()..].starts_with(';'))
                 && head[..at].split_whitespace().count() == 2
             {
                 fill(masked, start + at..start + item.len(), b' ');
@@ -111,7 +117,9 @@ fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
                     }
                 }
                 // After the last parameter of a closure.
-                [b',', after @ ..] if after.trim_ascii_start().starts_with(b"| ") => masked[at] = b' ',
+                [b',', after @ ..] if after.trim_ascii_start().starts_with(b"| ") => {
+                    masked[at] = b' '
+                }
                 [b'-', b'0'..=b'9', ..]
                     if matches!(bytes[..at].trim_ascii_end(), [.., b'<' | b',']) =>
                 {

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::context::takes_expressions;
 use super::use_tree::LONGEST_PATH;
 use super::{is_name, string_value, use_tree};
 use crate::index::Declarations;
@@ -59,6 +60,8 @@ struct Frame {
     scope: u32,
     is_conditional: bool,
     is_template: bool,
+    /// In the input of a macro that may put it into a module of its own.
+    may_be_moved: bool,
 }
 
 /// The attributes and visibility of the item that is about to start.
@@ -278,6 +281,7 @@ impl<'a> PathReader<'a> {
                 scope: frame.scope,
                 timing,
                 is_optional: frame.is_template,
+                is_conditional: frame.may_be_moved && !import.specifier.starts_with("crate::"),
                 ..import
             });
         } else if import.form != Form::Path {
@@ -374,6 +378,7 @@ impl<'a> PathReader<'a> {
         self.frames.push(Frame {
             end: arguments.span().end,
             is_conditional: true,
+            may_be_moved: self.frame().may_be_moved || !takes_expressions(name),
             ..self.frame()
         });
         at + 2

@@ -6,7 +6,7 @@ use crate::syntax::grammar::{Role, fill};
 use crate::syntax::parse::{parse_masked, parse_parts};
 use crate::syntax::tree::{Node, Syntax};
 
-const ITEM_STARTS: [&str; 15] = [
+const ITEM_STARTS: [&str; 14] = [
     "pub",
     "fn",
     "impl",
@@ -15,7 +15,6 @@ const ITEM_STARTS: [&str; 15] = [
     "struct",
     "enum",
     "const",
-    "static",
     "type",
     "trait",
     "unsafe",
@@ -97,6 +96,8 @@ fn holds_items(tokens: &[Node<'_>]) -> bool {
     }
     match rest {
         _ if is_special || words.first() != Some(&"{") => false,
+        // As in `thread_local!`, such a macro gives its statics other types than the written ones.
+        ["static", ..] | ["pub", "static", ..] | ["pub", _, "static", ..] => false,
         ["if", "#", ..] | [_, "!", ..] => true,
         [first, ..] => ITEM_STARTS.contains(first),
         [] => false,

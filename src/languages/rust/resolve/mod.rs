@@ -202,7 +202,13 @@ impl<'p, 'a> Resolver<'p, 'a> {
             match import.form {
                 Form::Module => self.declared_module(file, import, references),
                 Form::Embed | Form::Include => {
-                    references.add(self.embedded(file, &import.specifier))
+                    // The file for a build that is not turned on need not exist.
+                    let outcome = self.embedded(file, &import.specifier);
+                    references.add(if import.timing == Timing::Later {
+                        outcome.unless_new()
+                    } else {
+                        outcome
+                    })
                 }
                 _ => self.path(
                     globs,
@@ -275,7 +281,11 @@ impl<'p, 'a> Resolver<'p, 'a> {
             && let Some(outcome) = other
         {
             references.rest_on(basis);
-            references.add(outcome);
+            references.add(if import.is_conditional {
+                outcome.unless_new()
+            } else {
+                outcome
+            });
         }
         let narrow = |count| u8::try_from(count).unwrap_or(u8::MAX);
         // `use task::spawn` takes a function `spawn` as well as the module of that name.

@@ -248,6 +248,11 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         if BUILT_IN.contains(&name) {
             return Err(Outcome::External);
         }
+        // A `use` that takes a module through a re-export hides what the globs bring.
+        let is_taken = |scope: &ModuleId| !self.bindings(*scope, name).is_empty();
+        if import.form == Form::Path && searched.iter().any(is_taken) {
+            return Err(Outcome::Local);
+        }
         if let Some(found) = searched
             .iter()
             .find_map(|scope| self.globbed_name(*scope, name))
@@ -341,9 +346,14 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
             return None;
         }
         // A function of that name does not hide a module behind the binder's own globs.
-        binders.into_iter().find_map(|binder| {
+        let each = binders.into_iter().filter_map(|binder| {
             self.own_name(binder, name)
                 .or_else(|| self.globbed_name(binder, name))
+        });
+        // All but one of several are private to their globs' modules, so any may be the one meant.
+        each.reduce(|one, other| match (one, other) {
+            (Ok(one), Ok(other)) => Ok([one, other].concat()),
+            (one, other) => one.or(other),
         })
     }
 

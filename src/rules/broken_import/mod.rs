@@ -1,23 +1,24 @@
 //! An import of a local file that is not there: it resolved before, or it is new and local by its form.
 
+mod advice;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Check, Needs, Output, Rule, finding};
-use crate::base::limits;
-use crate::base::path;
+use self::advice::describe;
+use super::{Check, Needs, Output, Rule};
+use crate::analysis::State;
 use crate::base::path::{join, parent};
-use crate::base::text::quoted;
-use crate::capture::untracked_at;
+use crate::capture::IgnoreRules;
 use crate::change::Change;
-use crate::languages::support;
 use crate::model::code::RuleCode;
+use crate::model::edge::GapKind;
 use crate::model::facts::{Form, Import};
 use crate::model::index::uses::Failures;
 use crate::model::language::{Language, is_test_input};
 use crate::model::view::FileId;
-use crate::report::{ComparisonMode, Finding, Mended, Place};
+use crate::report::{Finding, Mended};
 use crate::resolve::{Outcome, Part, Reference};
 use crate::rules::excuses::Source;
 
@@ -44,7 +45,10 @@ fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
     let is_suspect = |it: &&Reference| {
         matches!(
             it.outcome,
-            Outcome::Missing | Outcome::Presumed(_) | Outcome::Undeclared(_)
+            Outcome::Missing
+                | Outcome::Presumed(_)
+                | Outcome::Undeclared(_)
+                | Outcome::Gap(GapKind::Ignored)
         )
     };
     let suspects: Vec<_> = after.references(file).iter().filter(is_suspect).collect();
@@ -92,7 +96,11 @@ fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
             && former.is_some_and(|target| {
                 after.view.has(target) && change.old_file(file) == Some(file)
             });
+        // `.gitignore` does not excuse a file that was tracked.
+        let is_ignored = reference.outcome == Outcome::Gap(GapKind::Ignored)
+            && (import.is_optional || former.is_none_or(|it| after.view.has(it)));
         if may_be_installed
+            || is_ignored
             || is_about_a_name(file, reference, import, former)
             || !seen.insert(specifier.clone())
         {
@@ -103,13 +111,23 @@ fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
         if former.is_none() && (may_have_other_paths || is_test_input(after.path(file))) {
             continue;
         }
-        let source = source.get_or_insert_with(|| Source::of(after, file));
-        if !(import.line..=import.last_line).any(|line| source.expects(Failures::IMPORT, line)) {
-            let is_repair = former.is_none() && change.was_hidden(file, Some(import));
-            findings.push(describe(change, file, import, &specifier, former).excused_if(is_repair));
+        let source = source.get_or_insert_with(|| Source::of(change, file));
+        let is_repair = former.is_none() && change.was_hidden(file, Some(import));
+        let mut found = describe(change, file, import, &specifier, former).excused_if(is_repair);
+        if former.is_some_and(|it| !after.view.has(it) && is_built_now(change, it)) {
+            found =
+                found.lowered("this change makes Git ignore that file, so a build may make it now");
         }
+        let excuse = source.excuse(Failures::IMPORT, import.line..=import.last_line);
+        findings.extend(excuse.applied_to(found));
     }
     findings
+}
+
+fn is_built_now(change: &Change<'_>, file: FileId) -> bool {
+    let covers =
+        |state: &State<'_>| IgnoreRules::of(state.view).is_ok_and(|it| it.covers(state.path(file)));
+    covers(change.after) && !covers(change.before)
 }
 
 /// In `from package import x`, an `x` that was never a submodule is for `missing_name` to report.
@@ -158,7 +176,8 @@ fn repaired_in(change: &Change<'_>, file: FileId) -> Vec<Mended> {
 /// What each specifier of a before file led to, with and without the name taken from it.
 fn outcomes(change: &Change<'_>, old: FileId) -> FxHashMap<String, Outcome> {
     let mut outcomes = FxHashMap::default();
-    for reference in change.before.references(old) {
+    let references = change.before.references(old).iter();
+    for reference in references.filter(|it| !matches!(it.outcome, Outcome::Unlisted(_))) {
         let known = outcomes
             .entry(change.before.specifier(old, reference))
             .or_insert(reference.outcome);
@@ -194,124 +213,4 @@ fn has_moved_in(change: &Change<'_>, file: FileId, specifier: &str) -> bool {
     broken.any(|reference| {
         place(old, &change.before.specifier(old, reference)) == place(file, specifier)
     })
-}
-
-fn describe(
-    change: &Change<'_>,
-    file: FileId,
-    import: &Import,
-    specifier: &str,
-    former: Option<FileId>,
-) -> Finding {
-    let (before, after, path) = (change.before, change.after, change.after.path(file));
-    let found = |message, help| {
-        let place = Place::new(path, import.line, import.last_line, "");
-        Finding {
-            help,
-            ..finding(
-                RuleCode::BrokenImport,
-                place,
-                message,
-                format!("{path}\0{specifier}"),
-            )
-        }
-    };
-    let Some(target) = former else {
-        let help = unstaged_target(change, file, specifier).unwrap_or_else(|| RULE.cure.into());
-        return found(format!("`{specifier}` leads to no file"), help);
-    };
-    let old = before.path(target);
-    let has_left = !after.view.has(target) || after.path(target) != old;
-    let new_place = if has_left {
-        change.new_node(target)
-    } else {
-        None
-    };
-    match new_place {
-        None if after.view.has(target) && change.old_file(file) == Some(file) => {
-            let help = "update the path, or the manifest or `mod` line that led there";
-            found(
-                format!("`{specifier}` no longer leads to {old}"),
-                help.into(),
-            )
-        }
-        None if after.view.has(target) => found(
-            format!("`{specifier}` no longer leads to {old}"),
-            respelled(change, file, import, target, target),
-        ),
-        None => {
-            let help = "restore that file, or update its importers".to_owned();
-            found(format!("{old} is gone, but is still imported"), help)
-                .caused_by(Place::new(old, 1, 1, "deleted"))
-        }
-        Some(new) => {
-            let message = format!(
-                "{old} has moved to {}, but is still imported from its old place",
-                after.path(new)
-            );
-            found(message, respelled(change, file, import, target, new)).caused_by(Place::new(
-                after.path(new),
-                1,
-                1,
-                "moved here",
-            ))
-        }
-    }
-}
-
-fn respelled(
-    change: &Change<'_>,
-    file: FileId,
-    import: &Import,
-    old: FileId,
-    new: FileId,
-) -> String {
-    let (importer, new) = (change.after.path(file), change.after.path(new));
-    let spelling = change
-        .after
-        .language(file)
-        .map(|language| &support(language).spelling);
-    let (module, _) = import
-        .specifier
-        .rsplit_once("::")
-        .unwrap_or((&import.specifier, ""));
-    match spelling.and_then(|it| it.respell(importer, module, change.before.path(old), new)) {
-        Some(specifier) if import.form != Form::Module => {
-            format!("import from `{specifier}` instead")
-        }
-        _ => format!("point it at {new} instead"),
-    }
-}
-
-/// Under `--staged`, the likeliest cause is a file that is on disk but was never added.
-fn unstaged_target(change: &Change<'_>, file: FileId, specifier: &str) -> Option<String> {
-    let capture = change.analysis.capture;
-    if capture.comparison.mode != ComparisonMode::Staged {
-        return None;
-    }
-    let root = capture.root.as_ref()?;
-    let separator = support(change.after.language(file)?).spelling.separator;
-    let parts: Vec<_> = specifier
-        .split(separator)
-        .filter(|part| !matches!(*part, "" | "." | ".."))
-        .collect();
-    // An alias or a module path stands before the parts that name folders, and Rust's items come after them.
-    let spans = (0..parts.len())
-        .flat_map(|first| (first + 1..=parts.len()).rev().map(move |end| first..end));
-    let tails: Vec<_> = spans
-        .filter(|it| it.end == parts.len() || separator == "::")
-        .map(|it| parts[it].join("/"))
-        .take(limits::EVIDENCE_ITEMS)
-        .collect();
-    let importer = change.after.path(file);
-    let bases = path::ancestors(path::without_extension(importer))
-        .flat_map(|above| [above.to_owned(), path::child(above, "src")]);
-    let places = bases.flat_map(|base| tails.iter().map(move |tail| path::child(&base, tail)));
-    let unstaged = places
-        .into_iter()
-        .find_map(|place| untracked_at(root, change.after.view, &place))?;
-    Some(format!(
-        "it is on disk but not in the index: run `git add {}`",
-        quoted(&unstaged)
-    ))
 }
