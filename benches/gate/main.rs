@@ -3,6 +3,7 @@
 //! `cargo bench --bench gate -- --help`
 
 mod generate;
+mod growth;
 mod measure;
 mod parse;
 
@@ -32,6 +33,9 @@ struct Arguments {
     /// Runs for each median; cold rows take a third as many
     #[arg(long, default_value_t = 15)]
     runs: usize,
+    /// Measure awkward shapes at two sizes, and nothing else
+    #[arg(long)]
+    growth: bool,
     /// A shell command to time in the same repository
     #[arg(long)]
     peer: Vec<String>,
@@ -49,6 +53,9 @@ fn main() {
     let arguments = Arguments::parse();
     if let Some(list) = &arguments.parse {
         return parse::listed(list);
+    }
+    if arguments.growth {
+        return growth::rows(arguments.runs);
     }
     if let Some(source) = &arguments.repository {
         let bench = Bench::new(&source.display().to_string(), arguments.runs);

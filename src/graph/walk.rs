@@ -98,7 +98,8 @@ pub fn components(pairs: impl Iterator<Item = (u32, u32)>) -> Vec<Vec<u32>> {
 pub struct Search {
     /// The nodes reached, nearest first.
     pub order: Vec<u32>,
-    came_from: FxHashMap<u32, u32>,
+    /// For each node: the one before it, and the start.
+    came_from: FxHashMap<u32, (u32, u32)>,
 }
 
 impl Search {
@@ -111,19 +112,20 @@ impl Search {
             came_from: FxHashMap::default(),
         };
         for start in starts {
-            search.visit(start, start);
+            search.visit(start, (start, start));
         }
         let mut done = 0;
         while let Some(node) = search.order.get(done).copied() {
+            let start = search.came_from[&node].1;
             for neighbour in next(node) {
-                search.visit(neighbour, node);
+                search.visit(neighbour, (node, start));
             }
             done += 1;
         }
         search
     }
 
-    fn visit(&mut self, node: u32, from: u32) {
+    fn visit(&mut self, node: u32, from: (u32, u32)) {
         self.came_from.entry(node).or_insert_with(|| {
             self.order.push(node);
             from
@@ -134,12 +136,16 @@ impl Search {
         self.came_from.contains_key(&node)
     }
 
+    pub fn start_of(&self, node: u32) -> Option<u32> {
+        Some(self.came_from.get(&node)?.1)
+    }
+
     /// From a reached node back to its start.
     pub fn path_back(&self, node: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(node), |node| {
             self.came_from
                 .get(node)
-                .copied()
+                .map(|it| it.0)
                 .filter(|from| from != node)
         })
     }

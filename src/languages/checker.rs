@@ -217,11 +217,14 @@ pub fn is_own(symbols: &Symbols, object: ExpressionId) -> bool {
     }
 }
 
-/// Whether a name stands free, in text that could not be read as code.
-pub fn may_declare(symbols: &Symbols, name: &str) -> bool {
-    let mut unread = symbols
+/// The names that stand free in text that could not be read as code, where they may be declared.
+pub fn unread_names(symbols: &Symbols) -> impl Iterator<Item = &str> {
+    let unread = symbols
         .references
         .iter()
         .filter(|it| it.marks.contains(Marks::MAY_DECLARE));
-    unread.any(|it| matches!(&it.referent, Referent::Free(own, _) if own == name))
+    unread.filter_map(|it| match &it.referent {
+        Referent::Free(name, _) => Some(name.as_str()),
+        Referent::Bound(_) => None,
+    })
 }

@@ -130,6 +130,39 @@ fn valid_code_that_trips_a_grammar_loses_nothing() {
         (Dialect::Rust, "impl From::<u8> for A::<1> {}", "use last;"),
         (
             Dialect::Rust,
+            "fn f() { let Pair::<T> { a } = p; }",
+            "use last;",
+        ),
+        (Dialect::Rust, "struct Unit where u8: Copy;", "use last;"),
+        (
+            Dialect::Rust,
+            "fn f() { g(|a: A, b: B<C>,| a); }",
+            "use last;",
+        ),
+        (
+            Dialect::TypeScript,
+            "interface Cell<in out _t> { abstract: 1 }",
+            node,
+        ),
+        (Dialect::TypeScript, "export { a, type } from './a';", node),
+        (Dialect::TypeScript, "type K = keyof readonly 1[];", node),
+        (
+            Dialect::TypeScript,
+            "declare module 'm' {\n  global {\n    var v: 1;\n  }\n}",
+            node,
+        ),
+        (
+            Dialect::Python,
+            "a = [*b for b in c]\nfor d in *a, *c:\n    e: f[1][2]",
+            "import last",
+        ),
+        (
+            Dialect::Go,
+            "package p\nimport \"last\"\nfunc (s S) Each[T any](t T) { _, _ = new(1), new([]T) }",
+            "",
+        ),
+        (
+            Dialect::Rust,
             "fn f<T: Into::<u8>>(x: <T as Into::<u8>>::X) {}",
             "use last;",
         ),

@@ -116,7 +116,7 @@ pub struct Need<'n> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Supply {
     Lacking,
-    /// It is installed for another package of the workspace, where this one happens to find it.
+    /// It is installed for another package, where this one happens to find it.
     Hoisted,
     Sure,
 }

@@ -161,7 +161,7 @@ fn is_manifest(name: &str) -> bool {
 pub fn is_requirements(file: &str) -> bool {
     (file.ends_with(".txt") || file.ends_with(".in"))
         && (path::file_name(file).contains("requirements")
-            || path::file_name(path::parent(file)) == "requirements")
+            || path::has_folder(file, &["requirements"]))
 }
 
 pub fn is_tsconfig(name: &str) -> bool {
@@ -225,27 +225,6 @@ pub fn is_test(path: &str) -> bool {
 /// Source that tests read as text, and that is never built or run.
 pub fn is_test_input(file: &str) -> bool {
     path::has_folder(file, &["testdata", "__testfixtures__"])
-}
-
-/// The folder that a file is in whose name says that it holds the inputs of tests.
-pub fn input_folder(file: &str) -> Option<&str> {
-    let holds_inputs = |folder: &&str| {
-        let name = path::file_name(folder);
-        let is_below_tests = || {
-            folder
-                .split('/')
-                .any(|it| it.contains("test") || matches!(it, "spec" | "e2e"))
-        };
-        let is_named_so = name.contains("fixture")
-            || matches!(
-                name,
-                "data" | "roots" | "samples" | "inputs" | "resources" | "snapshots"
-            );
-        name == "__fixtures__" || (is_named_so && is_below_tests())
-    };
-    path::ancestors(path::parent(file))
-        .filter(holds_inputs)
-        .last()
 }
 
 /// Material for tests. Some of it is broken on purpose, and some is helpers that really run.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::definitions::{Definitions, Symbol};
 use super::values::{Evaluator, Value};
+use crate::base::limits;
 use crate::model::index::types::Modifiers;
 use crate::model::index::{Expression, ExpressionId, Holder, Kind, Symbols};
 
@@ -42,9 +43,10 @@ impl<'a> Definitions<'a> {
             foreign: Vec::new(),
             is_whole: true,
         };
-        let (mut pending, mut seen) = (vec![start], FxHashSet::default());
-        while let Some(next) = pending.pop() {
-            if !seen.insert(next) {
+        let (mut pending, mut seen) = (vec![(start, 0)], FxHashSet::default());
+        while let Some((next, depth)) = pending.pop() {
+            lineage.is_whole &= depth <= limits::NAME_CHAIN;
+            if depth > limits::NAME_CHAIN || !seen.insert(next) {
                 continue;
             }
             let (symbols, definition) = self.definition(next);
@@ -75,7 +77,7 @@ impl<'a> Definitions<'a> {
                     Value::Definition(base)
                         if self.kind(base).is_type() || self.kind(base) == Kind::Shape =>
                     {
-                        pending.push(base)
+                        pending.push((base, depth + 1))
                     }
                     Value::External | Value::Foreign => lineage.foreign.push(name),
                     _ => lineage.foreign.push(""),

@@ -23,6 +23,7 @@ pub struct Names<'a> {
     rules_of: fn(Language) -> &'static dyn NameRules,
     answers: Answers<'a>,
     folders: Memo<&'a str, Arc<FolderNames<'a>>>,
+    lists: Memo<Language, Arc<[FileId]>>,
 }
 
 /// The names of a folder whose files share one scope, so that a lookup does not visit each file.
@@ -39,7 +40,7 @@ impl<'a> Names<'a> {
         imports: &'a dyn Imports,
         rules_of: fn(Language) -> &'static dyn NameRules,
     ) -> Self {
-        let (answers, folders) = Default::default();
+        let (answers, folders, lists) = Default::default();
         Self {
             view: facts.view,
             facts,
@@ -47,6 +48,7 @@ impl<'a> Names<'a> {
             rules_of,
             answers,
             folders,
+            lists,
         }
     }
 
@@ -135,6 +137,19 @@ impl<'a> Names<'a> {
         self.folders
             .get(&folder)
             .unwrap_or_else(|| self.folders.keep(folder, Arc::new(read())))
+    }
+
+    /// The few files of a language that can give names to other modules. `test` tells them, and is the same in each call.
+    pub fn suppliers(&self, language: Language, test: impl Fn(FileId) -> bool) -> Arc<[FileId]> {
+        let own = self
+            .facts
+            .files()
+            .filter(|it| self.view.class(*it).language() == Some(language));
+        let known = self.lists.get(&language);
+        known.unwrap_or_else(|| {
+            self.lists
+                .keep(language, own.filter(|it| test(*it)).collect())
+        })
     }
 
     fn search(&self) -> Search<'_, 'a> {

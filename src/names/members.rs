@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::definitions::Symbol;
 use super::values::{Evaluator, Meaning, OPAQUE, OVER_LIMIT, Value};
+use crate::base::limits;
 use crate::model::index::types::{Access, Modifiers};
 use crate::model::index::{Holder, Kind};
 use crate::report::query::UnknownReason;
@@ -125,9 +126,10 @@ impl<'a> Evaluator<'_, 'a> {
     ) -> Result<Meaning<'a>, Value<'a>> {
         let mut missing = UNKNOWN_RECEIVER;
         let mut found: Option<Meaning<'a>> = None;
-        let mut pending = vec![Value::Definition(class)];
+        let mut pending = vec![(Value::Definition(class), 0)];
         let mut seen = FxHashSet::default();
-        while let Some(next) = pending.pop() {
+        while let Some((next, depth)) = pending.pop() {
+            self.ran_out |= depth > limits::NAME_CHAIN;
             let holder = match next {
                 _ if !self.spend() => return Err(OVER_LIMIT),
                 Value::Definition(holder) => holder,
@@ -159,7 +161,12 @@ impl<'a> Evaluator<'_, 'a> {
                     self.is_guess = true;
                     self.rivals.extend(own.names.map(Value::Definition));
                 }
-                (None, _) => pending.extend(self.bases(holder).into_iter().rev()),
+                (None, _) => pending.extend(
+                    self.bases(holder)
+                        .into_iter()
+                        .rev()
+                        .map(|it| (it, depth + 1)),
+                ),
             }
         }
         found.ok_or(missing)

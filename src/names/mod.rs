@@ -198,11 +198,11 @@ pub trait NameRules: Sync {
     fn doubt(&self, names: &Names<'_>, module: ModuleId, name: &str) -> Option<DoubtReason>;
 
     /// Whether something far from the module may give it a name, or excuse its user. This may search the whole view,
-    /// so it is asked only before a finding.
+    /// so it is asked only before a finding. `user` is given where its own mocks or blocks may matter.
     fn may_be_supplied(
         &self,
         names: &Names<'_>,
-        user: FileId,
+        user: Option<FileId>,
         module: ModuleId,
         name: &str,
     ) -> bool;

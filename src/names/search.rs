@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Doubt, DoubtReason, Found, Lookup, ModuleId, Route, Target, Viewpoint};
+use super::{ANY_NAME, Doubt, DoubtReason, Found, Lookup, ModuleId, Route, Target, Viewpoint};
 use crate::base::limits;
 use crate::base::memo::Memo;
 use crate::model::facts::Name;
@@ -60,6 +60,8 @@ struct Stars {
 pub struct StarIndex<'a> {
     pub owners: FxHashMap<&'a str, Vec<ModuleId>>,
     pub modules: Vec<ModuleId>,
+    /// Those of them that may have names which their text does not show.
+    doubtful: Vec<ModuleId>,
 }
 
 /// The questions that are being answered, outermost first.
@@ -138,15 +140,58 @@ impl<'s, 'a> Search<'s, 'a> {
             std::mem::replace(&mut self.trail.deepest, depth),
         );
         self.trail.open.push(question.clone());
-        let answer = self.search(module, from, name);
+        let (relays, known) = self.relays(module, from, name);
+        let (last, from) = relays
+            .last()
+            .map_or((module, from), |it| (*it, Viewpoint::Outside));
+        let answer = known.unwrap_or_else(|| self.search(last, from, name));
         self.trail.open.pop();
         if self.trail.cuts == cuts && !self.trail.ran_out {
+            for relay in relays {
+                let question = (relay, Viewpoint::Outside, Name::from(name));
+                self.answers
+                    .lookups
+                    .keep(question, (answer.clone(), self.trail.deepest - depth));
+            }
             self.answers
                 .lookups
                 .keep(question, (answer.clone(), self.trail.deepest - depth));
         }
         self.trail.deepest = self.trail.deepest.max(deepest);
         answer
+    }
+
+    /// The chain of modules that have the same answer as this one, since each is the only star of the one before, with
+    /// that answer if it is known. Without this, each module of a long chain would walk all of it.
+    fn relays(
+        &mut self,
+        start: ModuleId,
+        from: Viewpoint,
+        name: &str,
+    ) -> (Vec<ModuleId>, Option<Lookup<'a>>) {
+        let (offers, mut relays, mut seen) = (self.offers, Vec::new(), FxHashSet::default());
+        let (mut module, mut from) = (start, from);
+        let is_silent = |module, from| offers.bindings(module, name, from).is_empty();
+        while (module != start || is_silent(start, from))
+            && let stars = self.stars(module, from)
+            && let ([source], false) = (&stars.modules[..], stars.has_foreign)
+            && offers.star_takes(start, name)
+            && offers.passes_to_star(*source, name)
+            && *source != start
+            && is_silent(*source, Viewpoint::Outside)
+            && offers.doubt(module, name).is_none()
+            && seen.insert(*source)
+        {
+            (module, from) = (*source, Viewpoint::Outside);
+            if let Some((answer, length)) =
+                self.answers.lookups.get(&(module, from, Name::from(name)))
+            {
+                self.trail.deepest = self.trail.deepest.max(self.trail.open.len() - 1 + length);
+                return (relays, Some(answer));
+            }
+            relays.push(module);
+        }
+        (relays, None)
     }
 
     /// Looks in the module, and then behind its stars, nearest first. A module that binds the name hides its own stars.
@@ -195,7 +240,7 @@ impl<'s, 'a> Search<'s, 'a> {
         searched.extend(
             indexes
                 .iter()
-                .flat_map(|index| &index.modules)
+                .flat_map(|index| &index.doubtful)
                 .map(|module| (*module, Viewpoint::Outside)),
         );
         for (module, from) in searched {
@@ -338,6 +383,9 @@ impl<'s, 'a> Search<'s, 'a> {
                 for name in self.offers.bound_names(source) {
                     index.owners.entry(name).or_default().push(source);
                 }
+                let is_open = self.stars(source, Viewpoint::Outside).has_foreign
+                    || self.offers.doubt(source, ANY_NAME).is_some();
+                index.doubtful.extend(is_open.then_some(source));
                 index.modules.push(source);
                 pending.push_back((source, Viewpoint::Outside));
             }

@@ -94,7 +94,7 @@ pub struct Evaluator<'d, 'a> {
     /// The expressions that are being evaluated, so that a circular declaration ends.
     open: Vec<(FileId, ExpressionId)>,
     steps: usize,
-    ran_out: bool,
+    pub(super) ran_out: bool,
     pub(super) sees_extensions: bool,
     /// The other things that a name on the way is bound to.
     pub(super) rivals: Vec<Value<'a>>,

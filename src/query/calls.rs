@@ -126,6 +126,19 @@ impl Walker {
 }
 
 impl Walk {
+    /// The first node of `chain_to` and its last two, at no cost for those between.
+    pub fn ends_of_chain(&self, node: NodeId) -> Option<Vec<NodeId>> {
+        let search = if self.resolved.reaches(node) {
+            &self.resolved
+        } else {
+            self.widest()
+        };
+        let mut ends = vec![search.start_of(node)?];
+        ends.extend(search.path_back(node).nth(1).into_iter().chain([node]));
+        ends.dedup();
+        Some(ends)
+    }
+
     /// The search that may use links.
     pub fn widest(&self) -> &Search {
         self.with_links.as_ref().unwrap_or(&self.resolved)

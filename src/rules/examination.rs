@@ -1,7 +1,9 @@
 //! Resolves each suspect file once, for all the rules about names, members and calls, and weighs what they find.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excuses::{Excuse, Source};
 use super::{
@@ -10,7 +12,7 @@ use super::{
 };
 use crate::analysis::State;
 use crate::change::Change;
-use crate::languages::checker::{Absence, Checker, User};
+use crate::languages::checker::{Absence, Checker, User, unread_names};
 use crate::languages::support;
 use crate::model::code::{Level, RuleCode, RuleLevel};
 use crate::model::facts::Module;
@@ -46,6 +48,9 @@ pub struct Examined<'e, 'a> {
     pub checks: Checks,
     /// Which expressions are in question. `None` for all.
     in_question: Option<Vec<bool>>,
+    /// Whether it has gained a star or a macro call, which may bring a name that was lost. Many faults ask.
+    pub has_new_supplier: OnceLock<bool>,
+    unread_names: OnceLock<FxHashSet<&'a str>>,
 }
 
 /// Code that seems broken in one version of a file.
@@ -129,6 +134,8 @@ impl<'e, 'a> Examined<'e, 'a> {
             checker: support(state.language(file)?).checker,
             checks: names.rules(file).checks(names, file),
             in_question,
+            has_new_supplier: OnceLock::new(),
+            unread_names: OnceLock::new(),
         })
     }
 
@@ -171,6 +178,13 @@ impl<'e, 'a> Examined<'e, 'a> {
             marks,
             is_imported,
         }
+    }
+
+    /// Whether a name stands free in text that could not be read as code.
+    pub fn may_declare(&self, name: &str) -> bool {
+        self.unread_names
+            .get_or_init(|| unread_names(self.symbols).collect())
+            .contains(name)
     }
 
     /// Whether the grammar gave up somewhere in the file.

@@ -1,14 +1,12 @@
 //! Gives each finding its level, from the settings and from suppression comments.
 
+use super::inputs::{Standing, standing_of};
 use crate::base::error::{Error, IssueCode};
 use crate::base::named::nearest;
-use crate::base::path;
 use crate::change::Change;
-use crate::graph::walk::Search;
 use crate::model::code::{Level, RuleCode, RuleLevel};
 use crate::model::facts::{Suppression, Surface};
-use crate::model::language::{input_folder, installed_folder, is_named_as_test};
-use crate::model::view::FileId;
+use crate::model::language::installed_folder;
 use crate::report::{Effect, Finding, Issue};
 
 /// Drops the findings of rules that are off. Says why a comment that seems meant for a finding did nothing.
@@ -21,8 +19,13 @@ pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Iss
         {
             return false;
         }
-        if is_in_test_input(change, finding) {
-            return false;
+        match standing_of(change, finding) {
+            Standing::Code => {}
+            Standing::LikelyInput => {
+                let note = "nothing loads this file, so it may be an input or a template";
+                *finding = finding.clone().lowered(note);
+            }
+            Standing::Input => return false,
         }
         match change.settings.level(finding.code, &finding.path) {
             RuleLevel::Off => return false,
@@ -63,42 +66,6 @@ pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Iss
     issues.sort_by(|one, other| one.message.cmp(&other.message));
     issues.dedup_by(|one, other| one.message == other.message);
     issues
-}
-
-/// Whether the change wrote the faulty code into a file that tests only read, where it may be wrong on purpose.
-fn is_in_test_input(change: &Change<'_>, finding: &Finding) -> bool {
-    use RuleCode::*;
-    let is_about_code = matches!(
-        finding.code,
-        BrokenImport
-            | MissingName
-            | MissingMember
-            | CallMismatch
-            | UnmetContract
-            | DuplicateName
-            | UnusedName
-            | UndeclaredDependency
-            | SyntaxError
-    );
-    let (after, folder) = (change.after, input_folder(&finding.path));
-    let Some((file, folder)) = after
-        .view
-        .find(&finding.path)
-        .zip(folder)
-        .filter(|_| is_about_code)
-    else {
-        return false;
-    };
-    let importers = |node| after.graph.importers().of(node).iter().copied();
-    let is_outside = |node: &u32| {
-        let place = after.path(FileId(*node));
-        !path::is_within(place, folder) || is_named_as_test(place)
-    };
-    change.is_written(file)
-        && !Search::new([after.node_of(file).0], importers)
-            .order
-            .iter()
-            .any(is_outside)
 }
 
 /// Whether a finding will end as an error, given the settings and the comments around it.

@@ -11,6 +11,7 @@ mod duplication;
 mod examination;
 mod excuses;
 mod import_order;
+mod inputs;
 mod interface;
 pub mod level;
 mod missing_member;

@@ -259,8 +259,7 @@ fn is_named_outside_code(change: &Change<'_>, file: FileId, word: &str) -> bool 
         let is_source = view.class(other).language().is_some();
         let is_near = change.is_edited(other) || path::parent(place) == folder;
         // Assembly puts `const_` before a constant's name.
-        let names_it =
-            |line: &str| has_word(line, word) || has_word(line, &format!("const_{word}"));
+        let names_it = |line: &str| has_word(line, word) || line.contains(&format!("const_{word}"));
         let counts = |line: &&str| !is_source || DIRECTIVES.iter().any(|it| line.contains(it));
         let is_wanted = if is_source { is_near } else { is_read_by_tools };
         is_wanted

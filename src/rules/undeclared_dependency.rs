@@ -119,7 +119,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
             let found = match (support(language).packages.supply)(&need) {
                 Supply::Sure => continue,
                 Supply::Hoisted => found().lowered(
-                    "it is found only because another package of the workspace declares it",
+                    "it is found only because another package needs it, and the package manager hoists it",
                 ),
                 Supply::Lacking => found(),
             };

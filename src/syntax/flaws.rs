@@ -148,7 +148,7 @@ fn misindented(code: &[u8]) -> Option<(usize, FlawKind)> {
         if content.is_empty() {
             continue;
         }
-        if brackets == 0 {
+        if brackets == 0 && !code[..offset].ends_with(b"\\\n") {
             let margin = &line[..line.len() - line.trim_ascii_start().len()];
             let depth = margin.iter().fold(0, |depth, byte| match byte {
                 b'\t' => depth / 8 * 8 + 8,

@@ -175,7 +175,13 @@ impl NameRules for PackageNames {
     }
 
     /// A generated file of the package may be ignored by Git.
-    fn may_be_supplied(&self, names: &Names<'_>, _: FileId, module: ModuleId, _: &str) -> bool {
+    fn may_be_supplied(
+        &self,
+        names: &Names<'_>,
+        _: Option<FileId>,
+        module: ModuleId,
+        _: &str,
+    ) -> bool {
         let (view, folder) = (names.view, path::parent(names.view.path(module.file)));
         let Ok(ignored) = IgnoreRules::of(view) else {
             return true;

@@ -406,8 +406,10 @@ impl Checker for Checks {
             // JSX uses its factory unseen, and a pattern may name a key only to leave it out of the rest.
             unused.retain(|it| match it.kind {
                 BindingKind::Import => {
-                    !matches!(it.name, "React" | "h" | "jsx" | "Fragment")
-                        && !user.path().ends_with(".vue")
+                    !matches!(
+                        it.name,
+                        "React" | "h" | "createElement" | "jsx" | "Fragment"
+                    ) && !user.path().ends_with(".vue")
                 }
                 _ => lines.get(it.line as usize - 1).is_some_and(|line| {
                     ["const", "let"].iter().any(|word| {

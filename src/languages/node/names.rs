@@ -203,7 +203,7 @@ impl NameRules for Exports {
     fn may_be_supplied(
         &self,
         names: &Names<'_>,
-        user: FileId,
+        user: Option<FileId>,
         module: ModuleId,
         name: &str,
     ) -> bool {
@@ -223,10 +223,14 @@ impl NameRules for Exports {
                 .flatten()
                 .is_none_or(|it| crate::base::text::has_word(&it, name))
         };
-        let has_comment_types = text_has(module.file, "@flow")
-            || text_has(module.file, "@typedef")
-            || text_has(module.file, "@callback");
-        if is_javascript(names.view.path(module.file)) && has_comment_types && has_word(module.file)
+        let has_comment_types = || {
+            ["@flow", "@typedef", "@callback"]
+                .iter()
+                .any(|it| text_has(module.file, it))
+        };
+        if is_javascript(names.view.path(module.file))
+            && has_comment_types()
+            && has_word(module.file)
         {
             return true;
         }
@@ -255,6 +259,13 @@ impl NameRules for Exports {
                     && is_mock_of_module(file)
                     && has_word(file))
         };
+        let is_special = |file: FileId| {
+            names.view.path(file).contains("__mocks__/")
+                || names
+                    .facts
+                    .module(file)
+                    .is_some_and(|it| !it.ambient_modules.is_empty())
+        };
         let is_assigned = |file: FileId| {
             names
                 .facts
@@ -265,7 +276,7 @@ impl NameRules for Exports {
             .facts
             .surface(module.file)
             .is_some_and(|it| it.has_literal_exports);
-        is_mocked_with(names, user, module.file, name)
+        user.is_some_and(|it| is_mocked_with(names, it, module.file, name))
             || (is_common_js
                 && names
                     .facts
@@ -273,9 +284,9 @@ impl NameRules for Exports {
                     .into_iter()
                     .any(is_assigned))
             || names
-                .facts
-                .files()
-                .filter(|file| names.view.class(*file).language() == Some(Language::Node))
+                .suppliers(Language::Node, is_special)
+                .iter()
+                .copied()
                 .any(may_supply)
     }
 

@@ -2,13 +2,13 @@
 
 use super::manifest::{self, Manifest};
 use super::names::is_javascript;
-use super::resolve::packages::split;
+use super::resolve::packages::{split, types_package};
 use super::resolve::{EXTENSIONS, conventional_sources, split_extension};
 use crate::base::path;
 use crate::base::text::{fits, has_word, word_offsets};
 use crate::languages::{Entry, Need, PackageRules, Supply};
 use crate::model::facts::{FactTable, Usage};
-use crate::model::language::{is_fixture, is_project_file, is_settings_file};
+use crate::model::language::{is_fixture, is_lock_file, is_project_file, is_settings_file};
 use crate::model::view::{FileId, View};
 
 pub const RULES: PackageRules = PackageRules {
@@ -120,39 +120,66 @@ fn is_mapped(need: &Need<'_>) -> bool {
     all.any(|text| word_offsets(&text, name).any(|start| is_key(&text, start)))
 }
 
-/// Whether another package of the workspace declares the name or has it, and the package manager puts them all in one place.
+/// Whether some other package needs the name or has it, and the package manager puts them all in one place.
 fn is_hoisted(need: &Need<'_>) -> bool {
     let view = need.facts.view;
     let text = |folder: &str, name: &str| view.text(view.find(&path::child(folder, name))?).ok()?;
     let manifest_in =
         |folder: &str| Manifest::of(view, view.find(&path::child(folder, manifest::NAME))?).ok();
     let hoists = |root: &&str| match text(root, "pnpm-workspace.yaml") {
-        Some(settings) => {
-            let settings = (settings + &text(root, ".npmrc").unwrap_or_default())
-                .to_lowercase()
-                .replace(['-', ' '], "");
-            let signs = [
-                "shamefullyhoist=true",
-                "shamefullyhoist:true",
-                "linker=hoisted",
-                "linker:hoisted",
-                "publichoistpattern",
-            ];
-            signs.iter().any(|it| settings.contains(it))
+        None if view.find(&path::child(root, "pnpm-lock.yaml")).is_none() => {
+            // Yarn's own linker, Plug'n'Play, refuses what is not declared.
+            text(root, ".yarnrc.yml").is_none_or(|it| it.contains("node-modules"))
         }
-        // Yarn's own linker, Plug'n'Play, refuses what is not declared.
-        None => {
-            manifest_in(root).is_some_and(|it| !it.workspaces.is_empty())
-                && text(root, ".yarnrc.yml").is_none_or(|it| it.contains("node-modules"))
+        settings => {
+            let settings = [settings, text(root, ".npmrc")]
+                .into_iter()
+                .flatten()
+                .collect::<String>();
+            let settings = settings
+                .to_lowercase()
+                .replace(['-', ' '], "")
+                .replace(':', "=");
+            [
+                "shamefullyhoist=true",
+                "linker=hoisted",
+                "publichoistpattern",
+            ]
+            .iter()
+            .any(|it| settings.contains(it))
         }
     };
+    let (name, types) = (need.name, types_package(need.name));
     let has_it = |file: FileId| {
         path::file_name(view.path(file)) == manifest::NAME
-            && Manifest::of(view, file)
-                .is_ok_and(|it| it.declares(need.name) || it.name.as_deref() == Some(need.name))
+            && Manifest::of(view, file).is_ok_and(|it| {
+                it.declares(name) || it.declares(&types) || it.name.as_deref() == Some(name)
+            })
+    };
+    let is_workspace = |root: &str| {
+        text(root, "pnpm-workspace.yaml").is_some()
+            || manifest_in(root).is_some_and(|it| !it.workspaces.is_empty())
+    };
+    let is_locked = |root: &str| {
+        let locks = view
+            .children(root)
+            .filter(|it| is_lock_file(path::file_name(view.path(*it))));
+        let entries = [
+            format!("\"node_modules/{name}\""),
+            format!("\n{name}@"),
+            format!("\"{name}@"),
+            format!(" {name}@"),
+            format!("'{name}@"),
+        ];
+        locks
+            .filter_map(|it| view.text(it).ok()?)
+            .any(|text| entries.iter().any(|it| text.contains(it)))
     };
     let mut roots = path::ancestors(path::parent(view.path(need.manifest))).filter(hoists);
-    roots.any(|root| view.within(root).any(has_it))
+    roots.any(|root| {
+        (is_workspace(root) && view.within(root).any(has_it))
+            || (!need.was_declared && is_locked(root))
+    })
 }
 
 fn is_provided(need: &Need<'_>) -> bool {
@@ -189,9 +216,8 @@ fn is_provided(need: &Need<'_>) -> bool {
     let may_be_type = !is_javascript(place)
         && !selectors.is_empty()
         && selectors.iter().all(|it| it.usage < Usage::Value);
-    let types = format!("@types/{}", name.trim_start_matches('@').replace('/', "__"));
     !is_package_name(name)
-        || (may_be_type && is_declared(&types))
+        || (may_be_type && is_declared(&types_package(name)))
         || is_run_by_deno(view, place)
         || is_declared(name)
         || is_from_host

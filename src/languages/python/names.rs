@@ -321,7 +321,13 @@ impl NameRules for Attributes {
         is_dynamic.then_some(DoubtReason::DynamicNames)
     }
 
-    fn may_be_supplied(&self, names: &Names<'_>, _: FileId, module: ModuleId, name: &str) -> bool {
+    fn may_be_supplied(
+        &self,
+        names: &Names<'_>,
+        _: Option<FileId>,
+        module: ModuleId,
+        name: &str,
+    ) -> bool {
         let place = names.view.path(module.file);
         let stub = names
             .view

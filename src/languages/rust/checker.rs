@@ -1,12 +1,13 @@
 //! What Rust's compiler would say of names, as far as macros let that be told.
 
 use super::members::{self, may_be_made_by_macro};
-use super::names::{Items, scopes};
+use super::names::{Items, has_unknown_macros, scopes};
 use crate::base::{limits, path};
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
 use crate::model::code::Level;
-use crate::model::facts::{Form, Import, RustScopeKind};
+use crate::model::facts::{Form, Import, RustScopeKind, Selector};
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
+use crate::model::index::types::Modifiers;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::language::is_auxiliary;
@@ -131,9 +132,29 @@ impl Checker for Checks {
                     && it.call.is_some()
                     && user.symbols.last_name_of(it.expression) == Some(name)
             });
+        // `use Shape::*` brings variants, which no lookup lists.
+        let may_be_variant = || {
+            let mut globs = names
+                .facts
+                .get(user.file)
+                .into_iter()
+                .flat_map(|it| it.imports_binding(Selector::ALL));
+            let is_variant = |symbols: &Symbols| {
+                symbols.fields.iter().any(|it| {
+                    it.modifiers.contains(Modifiers::VARIANT) && symbols.text(it.name) == name
+                })
+            };
+            globs.any(|it| {
+                it.import
+                    .segments()
+                    .last()
+                    .is_some_and(|it| it.starts_with(char::is_uppercase))
+            }) && user.mentioning(name).iter().any(|(_, it)| is_variant(it))
+        };
         if is_included()
+            || may_be_variant()
             || (is_item
-                && (Items.may_be_supplied(names, user.file, user.file.into(), name)
+                && (Items.may_be_supplied(names, None, user.file.into(), name)
                     || may_be_made_by_macro(user, name)))
         {
             Absence::Supplied
@@ -299,7 +320,10 @@ impl Checker for Checks {
         let mut unused = user.never_mentioned();
         unused.retain(|it| {
             it.kind != BindingKind::Import
-                || (!has_children && is_private(it) && is_no_trait(it.name))
+                || (!has_children
+                    && !has_unknown_macros(user.symbols)
+                    && is_private(it)
+                    && is_no_trait(it.name))
         });
         unused
     }

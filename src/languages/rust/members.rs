@@ -2,7 +2,7 @@
 
 use super::extract::context::is_built_in;
 use super::names::{STANDARD_DERIVES, derives, scopes};
-use crate::languages::checker::{Absence, User, is_among, may_declare};
+use crate::languages::checker::{Absence, User, is_among, unread_names};
 use crate::model::facts::Selector;
 use crate::model::index::scopes::{Binding, BindingKind};
 use crate::model::index::types::{Access, Modifiers};
@@ -45,7 +45,7 @@ pub fn absence(
     let subject = definitions.name(own);
     let in_macros = |word: &str| {
         user.mentioning(word).into_iter().any(|(_, it)| {
-            may_declare(it, word)
+            unread_names(it).any(|it| it == word)
                 || it.bindings.iter().any(|it| {
                     it.name == word
                         && it.kind == BindingKind::Repeatable
@@ -79,6 +79,12 @@ pub fn absence(
         // An alias of something that could not be followed.
         _ if definitions.definition(own).1.value.is_some()
             && definitions.kind(own) == Kind::Type =>
+        {
+            return Absence::Supplied;
+        }
+        // What a trait's method gives as `Self` is some type that has the trait.
+        None | Some(Expression::Member(_, _, Access::Field))
+            if definitions.kind(own) == Kind::Interface =>
         {
             return Absence::Supplied;
         }

@@ -4,10 +4,10 @@ use super::extract::context::is_built_in;
 use crate::base::path;
 use crate::languages::checker::is_among;
 use crate::model::facts::{Context, Form, Imported, RustScope, RustScopeKind, Selector};
-use crate::model::index::Kind;
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
+use crate::model::index::{Kind, Symbols};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::names::Passed;
@@ -221,13 +221,13 @@ impl NameRules for Items {
     fn may_be_supplied(
         &self,
         names: &Names<'_>,
-        user: FileId,
+        user: Option<FileId>,
         module: ModuleId,
         name: &str,
     ) -> bool {
-        let exports_macro = |file: FileId| match names.facts.module(file).map(|it| &it.context) {
-            Some(Context::Rust(rust)) => rust.exported_macros.iter().any(|it| it == name),
-            _ => false,
+        let exported_macros = |file: FileId| {
+            let context = names.facts.module(file).and_then(|it| it.context.rust());
+            context.map_or(&[][..], |it| &it.exported_macros)
         };
         // `pub use name;` passes on a macro that an earlier module declares.
         let is_macro = |file: FileId| {
@@ -254,25 +254,30 @@ impl NameRules for Items {
         let own = path::file_name(
             path::without_extension(names.view.path(module.file)).trim_end_matches("/mod"),
         );
-        let is_hidden = names.facts.symbols(user).is_some_and(|symbols| {
-            let in_blocks = |it: &&Binding| {
-                it.kind == BindingKind::Import
-                    && symbols.scopes[it.scope.0 as usize].kind != ScopeKind::Module
-            };
-            module.file != user
-                && symbols
-                    .bindings
-                    .iter()
-                    .filter(in_blocks)
-                    .any(|it| it.name == own)
-        });
+        let is_hidden = user
+            .and_then(|it| names.facts.symbols(it))
+            .is_some_and(|symbols| {
+                let in_blocks = |it: &&Binding| {
+                    it.kind == BindingKind::Import
+                        && symbols.scopes[it.scope.0 as usize].kind != ScopeKind::Module
+                };
+                Some(module.file) != user
+                    && symbols
+                        .bindings
+                        .iter()
+                        .filter(in_blocks)
+                        .any(|it| it.name == own)
+            });
         let mut searched = names.modules_behind(module);
         searched.push(module);
         is_hidden
             || searched.iter().any(|module| {
                 may_be_derived(names, module.file, name) || is_declared_in_macro(module.file)
             })
-            || names.facts.files().any(exports_macro)
+            || names
+                .suppliers(Language::Rust, |it| !exported_macros(it).is_empty())
+                .iter()
+                .any(|it| exported_macros(*it).iter().any(|it| it == name))
             || names
                 .facts
                 .mentioning(Language::Rust, name)
@@ -281,17 +286,8 @@ impl NameRules for Items {
     }
 
     fn may_be_made(&self, names: &Names<'_>, module: ModuleId, name: &str) -> bool {
-        let has_maker = |module: &ModuleId| {
-            names.facts.symbols(module.file).is_some_and(|symbols| {
-                let items = symbols
-                    .definitions
-                    .iter()
-                    .filter(|it| it.parent.is_none() && it.receiver.is_none());
-                items
-                    .flat_map(|it| symbols.decorators(it))
-                    .any(may_add_items)
-            })
-        };
+        let has_maker =
+            |it: &ModuleId| names.facts.symbols(it.file).is_some_and(has_unknown_macros);
         // A name that some text declares or imports is more likely forgotten than made.
         let is_written = |file: FileId| {
             let facts = names.facts.get(file).filter(|_| file != module.file);
@@ -368,6 +364,17 @@ pub fn derives(attribute: &str) -> impl Iterator<Item = &str> {
         .filter(|it| !it.is_empty())
 }
 
+/// Whether a derive or an attribute on one of a file's items may make names, or use some that the text does not show.
+pub fn has_unknown_macros(symbols: &Symbols) -> bool {
+    let items = symbols
+        .definitions
+        .iter()
+        .filter(|it| it.parent.is_none() && it.receiver.is_none());
+    items
+        .flat_map(|it| symbols.decorators(it))
+        .any(may_add_items)
+}
+
 /// Whether an attribute is a macro that is not known to leave its module's names alone.
 fn may_add_items(attribute: &str) -> bool {
     const ONLY_IMPLEMENT: &str =
@@ -375,6 +382,7 @@ fn may_add_items(attribute: &str) -> bool {
     const ONLY_WRAP: &str = "main async_trait instrument serde clap command error cfg_attr";
     let path = attribute.split(['(', '=', ' ']).next().unwrap_or(attribute);
     match attribute.contains("derive(") {
+        _ if path.starts_with("proc_macro") => false,
         true => derives(attribute)
             .any(|it| !STANDARD_DERIVES.contains(&it) && !is_among(ONLY_IMPLEMENT, it)),
         false => {

@@ -19,6 +19,7 @@ pub use module::{
 };
 pub use name_index::Imported;
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use surface::{Export, Shape, Suppression, Surface, TopLevelName};
 pub use tokens::{Lead, Token, Tokens};
 
@@ -27,12 +28,15 @@ use super::index::Symbols;
 use super::view::FileId;
 use crate::base::memo::Memo;
 use crate::base::stored;
+use crate::base::text::is_word_byte;
 use crate::base::words::WordSearch;
 use crate::model::language::Language;
 use crate::model::view::View;
 
 /// Part of every cache key. The build derives it from the extraction source and the grammar versions.
 pub const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/facts_version.rs"));
+
+const FEW_WORDS: usize = 8;
 
 pub type Name = compact_str::CompactString;
 
@@ -150,6 +154,31 @@ impl FactTable<'_> {
             self.mentions
                 .keep(key, self.mentioning_any(language, [word]))
         })
+    }
+
+    /// Answers `mentioning` for many words in one pass, where a search for each would read every file each time.
+    pub fn learn_mentions(&self, words: FxHashSet<&str>) {
+        if words.len() < FEW_WORDS {
+            return;
+        }
+        let mut found = FxHashMap::<_, Vec<_>>::default();
+        for file in self.mentioning_among(self.files().collect(), &words) {
+            let texts = self.symbol_source.texts(self.view, file);
+            let own = texts
+                .split(|it| !is_word_byte(*it))
+                .filter_map(|it| words.get(str::from_utf8(it).ok()?));
+            for word in own.collect::<FxHashSet<_>>() {
+                found
+                    .entry((self.view.class(file).language(), *word))
+                    .or_default()
+                    .push(file);
+            }
+        }
+        for ((language, word), files) in found {
+            if let Some(language) = language {
+                self.mentions.keep((language, word.into()), files);
+            }
+        }
     }
 
     pub fn mentioning_any(

@@ -259,7 +259,7 @@ impl<'c, 'a> Spread<'c, 'a> {
         hops
     }
 
-    /// Each node has the path from its nearest origin. The other origins' paths are added while `budget` lasts.
+    /// Each node has a reason from its nearest origin. While `budget` lasts its path is whole, and the other origins' are added.
     fn affected(
         &self,
         view: Side,
@@ -278,15 +278,13 @@ impl<'c, 'a> Spread<'c, 'a> {
             places: FxHashMap::default(),
             affected: Vec::new(),
         };
-        let mut add = |walk: &Walk, node: NodeId| {
-            if is_wanted(&list.names[&node]) {
-                list.add(walk, node)
-            } else {
-                0
-            }
-        };
+        let mut add =
+            |walk: &Walk, node: NodeId, is_whole: bool| match is_wanted(&list.names[&node]) {
+                true => list.add(walk, node, is_whole),
+                false => 0,
+            };
         for node in order {
-            add(&self.whole, *node);
+            *budget = budget.saturating_sub(add(&self.whole, *node, *budget > 0));
         }
         if self.origins.len() == 1 {
             return list.affected;
@@ -301,7 +299,7 @@ impl<'c, 'a> Spread<'c, 'a> {
             };
             let walk = self.walker.walk_with(&[*origin], seeds);
             for node in &walk.widest().order {
-                *budget = budget.saturating_sub(1 + add(&walk, *node));
+                *budget = budget.saturating_sub(1 + add(&walk, *node, true));
                 if *budget == 0 {
                     return list.affected;
                 }
@@ -324,8 +322,13 @@ struct AffectedList<'c, 'a> {
 
 impl AffectedList<'_, '_> {
     /// Records how a walk came to a node. Gives the length of the reason that this added, or 0.
-    fn add(&mut self, walk: &Walk, node: NodeId) -> usize {
-        let Some(chain) = walk.chain_to(node).filter(|chain| chain.len() > 1) else {
+    fn add(&mut self, walk: &Walk, node: NodeId, is_whole: bool) -> usize {
+        let chain = if is_whole {
+            walk.chain_to(node)
+        } else {
+            walk.ends_of_chain(node)
+        };
+        let Some(chain) = chain.filter(|chain| chain.len() > 1) else {
             return 0;
         };
         let place = *self.places.entry(node).or_insert(self.affected.len());

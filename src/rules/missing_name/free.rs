@@ -8,7 +8,7 @@ use crate::base::text::has_word;
 use crate::change::Change;
 use crate::languages::Conventions;
 use crate::languages::checker::Absence;
-use crate::languages::checker::{Bar, User, may_declare};
+use crate::languages::checker::{Bar, User};
 use crate::model::code::RuleCode;
 use crate::model::index::Expression;
 use crate::model::index::scopes::{BindingKind, Referent, ScopeId};
@@ -93,7 +93,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
         if let Lookup::Absent = names.lookup(file.file.into(), &export.name) {
             let absence = || match names.rules(file.file).may_be_supplied(
                 names,
-                file.file,
+                None,
                 file.file.into(),
                 &export.name,
             ) {
@@ -163,7 +163,7 @@ fn unbound<'f>(
                 .is_none_or(|text| has_word(&text, name))
         };
         let at_most = match doubt.map(|it| (it.reason, it.file)) {
-            _ if may_declare(file.symbols, name) => return Absence::Supplied,
+            _ if file.may_declare(name) => return Absence::Supplied,
             // What cannot be read puts in doubt only the names that stand in its text.
             Some((DoubtReason::Unread, _))
                 if file
@@ -308,7 +308,7 @@ fn describe(
     Some(Description {
         message,
         help,
-        is_lost: lost.is_some() && !has_new_star(),
+        is_lost: lost.is_some() && !file.has_new_supplier.get_or_init(has_new_star),
         cause,
     })
 }

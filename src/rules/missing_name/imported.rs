@@ -7,11 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::advice;
 use super::requests::{Form, Request, requests};
+use crate::analysis::State;
 use crate::base::error::{Error, IssueCode};
 use crate::base::text::listed;
 use crate::change::Change;
 use crate::languages::checker::Absence;
 use crate::model::code::RuleCode;
+use crate::model::index::scopes::{BindingKind, ScopeId};
 use crate::model::index::uses::Failures;
 use crate::model::index::{Holder, Kind, Symbols};
 use crate::model::view::FileId;
@@ -67,7 +69,11 @@ pub fn find(views: &Views<'_, '_>, files: &[FileId], output: &mut Output) {
         return;
     }
     // Many users share one cause, and asking who else could supply a name may search the whole view.
-    let mut supplied = FxHashMap::default();
+    let (mut supplied, mut peculiar) = (FxHashMap::default(), FxHashMap::default());
+    change
+        .after
+        .facts
+        .learn_mentions(faults.iter().map(|it| it.request.name).collect());
     let mut advisor = advice::Advisor::new(change, comparison.after);
     let mut doubted = BTreeMap::<_, BTreeSet<_>>::new();
     for Unmet {
@@ -85,15 +91,13 @@ pub fn find(views: &Views<'_, '_>, files: &[FileId], output: &mut Output) {
             }
         };
         let names = &comparison.after.names;
-        let has_mocks = change
-            .after
-            .references(file)
-            .iter()
-            .any(|it| matches!(it.outcome, Outcome::Implicit(_)));
+        let user = *peculiar
+            .entry(file)
+            .or_insert_with(|| is_peculiar(change.after, file).then_some(file));
         let is_supplied = || {
             names
                 .rules(file)
-                .may_be_supplied(names, file, request.module, request.name)
+                .may_be_supplied(names, user, request.module, request.name)
         };
         let is_made = || {
             former.is_none()
@@ -101,7 +105,7 @@ pub fn find(views: &Views<'_, '_>, files: &[FileId], output: &mut Output) {
                     .rules(file)
                     .may_be_made(names, request.module, request.name)
         };
-        let key = (request.module, request.name, has_mocks.then_some(file));
+        let key = (request.module, request.name, user);
         if !*supplied.entry(key).or_insert_with(is_supplied) && !is_made() {
             let found = describe(change, &mut advisor, file, &request, former);
             output.findings.extend(excuse.applied_to(found));
@@ -113,6 +117,19 @@ pub fn find(views: &Views<'_, '_>, files: &[FileId], output: &mut Output) {
         let error = Error::new(IssueCode::NameInDoubt, message, "check those uses yourself");
         Issue::new(error.with_paths([path.clone()]), Effect::Partial)
     }));
+}
+
+/// Whether a file may see a module otherwise than its other users do: through a mock, or an import inside a block.
+fn is_peculiar(state: &State<'_>, file: FileId) -> bool {
+    let mut bindings = state
+        .symbols(file)
+        .into_iter()
+        .flat_map(|it| it.bindings.iter());
+    state
+        .references(file)
+        .iter()
+        .any(|it| matches!(it.outcome, Outcome::Implicit(_)))
+        || bindings.any(|it| it.kind == BindingKind::Import && it.scope != ScopeId::FILE)
 }
 
 impl<'a> Comparison<'_, 'a> {

@@ -59,7 +59,7 @@ pub fn argument(node: Node<'_>) -> Argument<'_> {
             Argument::Positional(node)
         }
         "call_expression" | "type_conversion_expression"
-            if node.parent().parts().nth(1).is_none() =>
+            if node.field_name() == "operand" || node.parent().parts().nth(1).is_none() =>
         {
             Argument::Spread(node)
         }

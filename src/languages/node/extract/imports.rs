@@ -341,9 +341,22 @@ fn loaded(call: Node<'_>, argument: Node<'_>, form: Form, timing: Timing) -> Imp
     let in_function = call
         .lineage()
         .take_while(|above| above.role() != Role::Callable);
+    // A wrapper for several module systems asks which one it runs under.
+    let asks_for_system = |it: Node<'_>| {
+        ["typeof module", "typeof exports", "typeof require"]
+            .iter()
+            .any(|sign| it.text().contains(sign))
+    };
     import.is_optional = in_function
         .into_iter()
-        .any(|above| above.field_name() == "body" && above.parent().kind() == "try_statement");
+        .any(|above| match above.field_name() {
+            "body" => above.parent().kind() == "try_statement",
+            "consequence" => above
+                .parent()
+                .field("condition")
+                .is_some_and(asks_for_system),
+            _ => false,
+        });
     import.timing = timing;
     import
 }

@@ -235,7 +235,8 @@ fn newer_modifiers(text: &str, masked: &mut [u8]) {
         before.ends_with("import") && starts_name(after) && !after.starts_with("from")
     });
     blank_where("in", &|before, after| {
-        (before.ends_with(['<', ',']) || before.ends_with("<const")) && starts_name(after)
+        (before.ends_with(['<', ',']) || before.ends_with("<const") || before.ends_with("*/"))
+            && starts_name(after)
     });
     blank_where("out", &|before, after| {
         let operators = [
@@ -247,7 +248,10 @@ fn newer_modifiers(text: &str, masked: &mut [u8]) {
             "extends ",
             "from ",
         ];
-        (before.ends_with(['<', ',']) || before.ends_with(" in") || before.ends_with("<in"))
+        (before.ends_with(['<', ','])
+            || before.ends_with(" in")
+            || before.ends_with("<in")
+            || before.ends_with("*/"))
             && starts_name(after)
             && !operators.iter().any(|it| after.starts_with(it))
     });

@@ -39,8 +39,8 @@ pub struct Framework {
 pub enum Aliased {
     Place {
         place: String,
-        /// The alias is a plain prefix, which makes the import local by its form.
-        is_plain: bool,
+        /// What a plain prefix stands for.
+        root: Option<String>,
         is_for_tests: bool,
     },
     External,
@@ -176,14 +176,14 @@ impl Framework {
             is_for_tests,
         } in &self.aliases
         {
-            let (place, is_plain) = match pattern {
+            let (place, root) = match pattern {
                 Pattern::Prefix(prefix) => match specifier.strip_prefix(prefix.as_str()) {
                     Some(rest)
                         if rest.is_empty() || rest.starts_with('/') || prefix.ends_with('/') =>
                     {
                         (
                             target.as_ref().map(|target| format!("{target}/{rest}")),
-                            true,
+                            target.clone(),
                         )
                     }
                     _ => continue,
@@ -192,14 +192,14 @@ impl Framework {
                     target
                         .as_ref()
                         .map(|target| regex.replace(specifier, target).into_owned()),
-                    false,
+                    None,
                 ),
                 Pattern::Regex(_) => continue,
             };
             let place = place.and_then(|place| path::join("", place.trim_start_matches('/')));
             return Some(place.map_or(Aliased::External, |place| Aliased::Place {
                 place,
-                is_plain,
+                root,
                 is_for_tests: *is_for_tests,
             }));
         }

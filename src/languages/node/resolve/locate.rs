@@ -120,7 +120,7 @@ impl<'a> Resolver<'_, 'a> {
         match self.frameworks.aliased(importer.folder, specifier) {
             Some(Aliased::Place {
                 place,
-                is_plain,
+                root,
                 is_for_tests,
             }) if !is_relative(specifier) => {
                 if let Some(matches) = self.file_or_folder(importer, request, &place) {
@@ -136,7 +136,14 @@ impl<'a> Resolver<'_, 'a> {
                         ..matches
                     });
                 }
-                is_local_by_form |= is_plain;
+                // A target that is nowhere was most likely misread.
+                is_local_by_form |= root.is_some_and(|it| {
+                    self.project
+                        .view
+                        .starting_with(it.trim_matches('/'))
+                        .next()
+                        .is_some()
+                });
                 places.push(place);
             }
             Some(Aliased::External) if places.is_empty() || specifier.contains('$') => {
@@ -250,6 +257,13 @@ impl<'a> Resolver<'_, 'a> {
             Outcome::Undeclared(None)
         } else if importer.config.is_partial || has_broken_manifest || is_ambient {
             outcome.uncertain()
+        } else if importer
+            .packages
+            .first()
+            .is_some_and(|it| it.manifest.fields["browser"].is_object())
+        {
+            // That field can put any file in the place of another.
+            outcome.unless_new()
         } else {
             outcome
         }

@@ -154,7 +154,12 @@ impl<'a> Resolver<'_, 'a> {
     /// Where the source of a file of unbuilt output may be.
     pub(super) fn sources_of(&self, package: &Package<'a>, output: &str) -> Vec<String> {
         let conventional = path::child(package.folder, "src");
-        let mut sources = Vec::new();
+        let field =
+            |name: &str| path::join(package.folder, package.manifest.fields[name].as_str()?);
+        let is_main = ["main", "module"]
+            .iter()
+            .any(|it| field(it).as_deref() == Some(output));
+        let mut sources = Vec::from_iter(field("source").filter(|_| is_main));
         for config in self.tsconfigs.in_folder(package.folder) {
             for inner in config
                 .out_dirs

@@ -76,6 +76,10 @@ pub fn split(specifier: &str) -> (&str, &str) {
     })
 }
 
+pub fn types_package(name: &str) -> String {
+    format!("@types/{}", name.trim_start_matches('@').replace('/', "__"))
+}
+
 impl<'a> Packages<'a> {
     pub fn read(project: &Project<'a>) -> Result<Self> {
         let mut packages = Self::default();
@@ -215,15 +219,7 @@ impl<'a> Packages<'a> {
             }
             (Some(provider), _) => provider,
             (None, Some(_)) => Provider::External,
-            (None, None)
-                if declaration(&format!(
-                    "@types/{}",
-                    name.trim_start_matches('@').replace('/', "__")
-                ))
-                .is_some() =>
-            {
-                Provider::Types
-            }
+            (None, None) if declaration(&types_package(name)).is_some() => Provider::Types,
             (None, None) => Provider::Unknown,
         }
     }

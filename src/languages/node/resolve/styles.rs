@@ -80,7 +80,13 @@ impl<'a> Resolver<'_, 'a> {
                 // Load paths, and URLs that are relative to the built file, are settings that we cannot see.
                 if import.form == Form::Style && is_relative(bare) {
                     match outcome {
-                        Outcome::Missing if self.has_load_paths(importer) => outcome.unless_new(),
+                        // With no bundler, the path is a URL that some server maps.
+                        Outcome::Missing
+                            if (importer.packages.is_empty() && written.ends_with(".css"))
+                                || self.has_load_paths(importer) =>
+                        {
+                            outcome.unless_new()
+                        }
                         _ => outcome,
                     }
                 } else {

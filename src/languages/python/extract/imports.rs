@@ -269,7 +269,10 @@ fn is_guarded(import: Node<'_>) -> bool {
         .lineage()
         .take_while(|node| node.kind() != "function_definition");
     blocks.any(|node| {
-        let condition = node.parent().field("condition").filter(|it| *it != node);
+        let is_branch = matches!(node.field_name(), "consequence" | "alternative");
+        let condition = is_branch
+            .then(|| node.parent().field("condition"))
+            .flatten();
         is_handler(node)
             || (node.field_name() == "body" && node.parent().parts().any(handles))
             || condition.is_some_and(asks_what_exists)

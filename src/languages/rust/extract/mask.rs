@@ -57,7 +57,7 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     signs_in_generics(syntax, masked);
 }
 
-/// `auto trait`, a unit struct with bounds, an alias of a trait, a lifetime that comes first after `dyn`, and a binding that has the name of a primitive type.
+/// `auto trait`, a unit struct with bounds, an alias of a trait, a bound on `dyn`, a lifetime that comes first after `dyn`, and a binding that has the name of a primitive type.
 fn rare_spellings(text: &str, masked: &mut [u8]) {
     for start in
         word_offsets(text, "auto").filter(|start| text[*start..].starts_with("auto trait "))
@@ -85,6 +85,11 @@ fn rare_spellings(text: &str, masked: &mut [u8]) {
             }
         }
     }
+    for start in
+        word_offsets(text, "dyn").filter(|it| text[..*it].trim_end_matches(' ').ends_with('\n'))
+    {
+        fill(masked, start..start + "dyn".len(), b' ');
+    }
     for (start, _) in text.match_indices("dyn '") {
         let bound = start + "dyn ".len();
         let after_name =
@@ -102,18 +107,15 @@ fn rare_spellings(text: &str, masked: &mut [u8]) {
     }
 }
 
-/// `Vec::<T>` as a type, and `A<-1>`. An expression needs the same signs, so only those at an error go.
+/// `Vec::<T>` as a type or a pattern, and `A<-1>`. An expression needs the same signs, so only those at an error go.
 fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
     let bytes = syntax.text.as_bytes();
     for span in lines_with_errors(syntax) {
         for at in span {
             match &bytes[at..] {
                 [b':', b':', b'<', arguments @ ..] if let Some(close) = closer(arguments) => {
-                    match arguments[close + 1..].trim_ascii_start() {
-                        [b'(' | b':', ..] => {}
-                        // A struct pattern can have no arguments at all.
-                        [b'{', ..] => fill(masked, at..at + "::<>".len() + close, b' '),
-                        _ => fill(masked, at..at + 2, b' '),
+                    if !matches!(arguments[close + 1..], [b'(' | b':' | b'.', ..]) {
+                        fill(masked, at..at + "::<>".len() + close, b' ');
                     }
                 }
                 // After the last parameter of a closure.

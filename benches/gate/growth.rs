@@ -1,0 +1,126 @@
+//! Awkward shapes at two sizes. Ten times the size should cost about ten times as much.
+
+use std::fs;
+
+use super::measure::Bench;
+
+const SIZES: [usize; 2] = [600, 6000];
+
+type Files = Vec<(String, String)>;
+
+struct Shape {
+    name: &'static str,
+    command: &'static str,
+    /// The files at some size. Those with `OLD` in them are edited.
+    files: fn(usize) -> Files,
+}
+
+const SHAPES: [Shape; 4] = [
+    Shape {
+        name: "every export renamed",
+        command: "sense",
+        files: renamed_exports,
+    },
+    Shape {
+        name: "a package of star imports",
+        command: "impact",
+        files: wide_stars,
+    },
+    Shape {
+        name: "a chain of star imports",
+        command: "impact",
+        files: deep_stars,
+    },
+    Shape {
+        name: "a chain of base classes",
+        command: "impact",
+        files: deep_bases,
+    },
+];
+
+pub fn rows(runs: usize) {
+    for Shape {
+        name,
+        command,
+        files,
+    } in SHAPES
+    {
+        for size in SIZES {
+            let (bench, files) = (Bench::new(&format!("{name}, {size}"), runs), files(size));
+            let write = |word| {
+                for (path, text) in &files {
+                    fs::write(bench.root.join(path), text.replace("OLD", word))
+                        .expect("the folder is writable");
+                }
+            };
+            write("old");
+            for step in [
+                &["init", "-q"][..],
+                &["add", "-A"],
+                &["commit", "-qm", "generated"],
+            ] {
+                bench.git(step);
+            }
+            write("new");
+            let mut arguments = vec![command, "--json", "--no-cache"];
+            arguments.extend((command == "sense").then_some("--advisory"));
+            bench.row(command, bench.cold_runs(), || {
+                bench.opcore(&bench.root, &arguments)
+            });
+        }
+    }
+}
+
+fn lines(size: usize, line: impl Fn(usize) -> String) -> String {
+    (0..size).map(|n| line(n) + "\n").collect()
+}
+
+fn renamed_exports(size: usize) -> Files {
+    let uses = lines(size, |n| {
+        format!("import {{ old{n} }} from './icons'; console.log(old{n});")
+    });
+    let exports = lines(size, |n| format!("export const OLD{n} = {n};"));
+    vec![("icons.ts".into(), exports), ("use.ts".into(), uses)]
+}
+
+/// `m0.py` is the one that is edited.
+fn modules(size: usize, first: &str, later: impl Fn(usize, usize) -> String) -> Files {
+    let text = |n: usize| {
+        n.checked_sub(1)
+            .map_or(first.into(), |previous| later(n, previous))
+    };
+    (0..size).map(|n| (format!("m{n}.py"), text(n))).collect()
+}
+
+const FUNCTION: &str = "def f0():\n    return 'OLD'\n";
+
+fn wide_stars(size: usize) -> Files {
+    let mut files = modules(size, FUNCTION, |n, _| {
+        format!("def f{n}():\n    return {n}\n")
+    });
+    files.push((
+        "everything.py".into(),
+        lines(size, |n| format!("from m{n} import *")),
+    ));
+    let user = |n| format!("from everything import *\ndef use():\n    return len(f{n}())\n");
+    files.extend((0..size).map(|n| (format!("u{n}.py"), user(n))));
+    files
+}
+
+fn deep_stars(size: usize) -> Files {
+    modules(size, FUNCTION, |n, previous| {
+        format!("from m{previous} import *\ndef f{n}():\n    return len(f{previous}())\n")
+    })
+}
+
+fn deep_bases(size: usize) -> Files {
+    modules(
+        size,
+        "class C0:\n    def step(self):\n        return 'OLD'\n",
+        |n, previous| {
+            format!(
+                "from m{previous} import C{previous}\nclass C{n}(C{previous}):\n    def run(self):\n        return self.step()\n"
+            )
+        },
+    )
+}
