@@ -207,8 +207,8 @@ pub trait NameRules: Sync {
         name: &str,
     ) -> bool;
 
-    /// Whether a macro in a module may make a name that no text declares. It would not make up for one that was lost.
-    fn may_be_made(&self, _: &Names<'_>, _: ModuleId, _name: &str) -> bool {
+    /// Whether a macro or a build may give a module a name that no text declares. That would not make up for one that was lost.
+    fn may_be_made(&self, _: &Names<'_>, _user: FileId, _: ModuleId, _name: &str) -> bool {
         false
     }
 

@@ -4,6 +4,7 @@ use crate::base::path;
 use crate::change::Change;
 use crate::graph::walk::Search;
 use crate::model::code::RuleCode;
+use crate::model::edge::EdgeKind;
 use crate::model::language::{is_named_as_test, is_test};
 use crate::model::view::FileId;
 use crate::report::{Finding, Ground};
@@ -49,7 +50,10 @@ pub fn standing_of(change: &Change<'_>, finding: &Finding) -> Standing {
             .last()
             .is_some_and(|folder| {
                 let users = Search::new([node.0], |it| {
-                    after.graph.importers().of(it).iter().copied()
+                    let edges = after.graph.edges_into(FileId(it));
+                    edges
+                        .filter(|it| it.kind != EdgeKind::Asset)
+                        .map(|it| it.from.0)
                 })
                 .order;
                 let mut places = users.into_iter().map(|it| after.path(FileId(it)));

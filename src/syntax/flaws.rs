@@ -16,7 +16,13 @@ pub fn find(text: &str, syntax: &Syntax<'_>) -> Option<Flaw> {
     let (offset, kind) = conflict_marker(text, syntax).or_else(|| {
         let code = (has_errors || has_blocks).then(|| bare_code(syntax))??;
         let unbalanced = has_errors.then(|| unbalanced(syntax, &code)).flatten();
-        unbalanced.or_else(|| has_blocks.then(|| misindented(&code))?)
+        unbalanced.or_else(|| {
+            // How a line that starts with a backslash is indented differs between versions.
+            let is_plain = || !syntax.text.lines().any(|it| it.trim_ascii() == "\\");
+            has_blocks
+                .then(|| misindented(&code))?
+                .filter(|_| is_plain())
+        })
     })?;
     let line = syntax.lines.line_of(offset);
     Some(Flaw { line, kind })

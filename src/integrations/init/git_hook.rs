@@ -140,6 +140,13 @@ fn wrap(hook: PathBuf, gate: &str, is_husky: bool) -> Result<Vec<Step>> {
         neighbours.push((aside.join(name_of(&neighbour)), target));
     }
 
+    // Whoever looks for the earlier hook looks here first.
+    let pointer = Path::new("..").join(name_of(&aside)).join(name_of(&hook));
+    let signpost = hook.with_added_extension(aside.extension().unwrap_or_default());
+    if signpost.symlink_metadata().is_err() {
+        neighbours.push((signpost, pointer));
+    }
+
     let call = if is_husky {
         "sh -e \"$earlier\" \"$@\""
     } else {

@@ -1,5 +1,6 @@
 //! What a JavaScript or TypeScript module exports, and what a name means inside it.
 
+use super::manifest::Manifest;
 use crate::base::path;
 use crate::base::text::Lines;
 use crate::languages::checker::{assigned_objects, is_own};
@@ -288,6 +289,22 @@ impl NameRules for Exports {
                 .iter()
                 .copied()
                 .any(may_supply)
+    }
+
+    /// TypeScript takes another package's names from its declarations, which may be yet to be built.
+    fn may_be_made(&self, names: &Names<'_>, user: FileId, module: ModuleId, _: &str) -> bool {
+        let (view, manifest) = (names.view, |it| {
+            Manifest::above(names.view, path::parent(names.view.path(it)))
+        });
+        let has_types = |file| {
+            view.text(file)
+                .ok()
+                .flatten()
+                .is_some_and(|it| it.contains("\"types\"") || it.contains("\"typings\""))
+        };
+        is_javascript(view.path(module.file))
+            && !is_javascript(view.path(user))
+            && manifest(module.file).is_some_and(|it| Some(it) != manifest(user) && has_types(it))
     }
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {

@@ -178,25 +178,13 @@ impl Checker for Checks {
             .rev()
             .skip(1)
             .any(|it| it == "doc" || it.starts_with("docs"));
-        // Such an annotation is never evaluated. One that names something of the project lacks its import.
-        let is_idle_annotation = || {
-            user.marks.contains(Marks::IN_TYPE)
-                && names
-                    .facts
-                    .surface(user.file)
-                    .is_some_and(|it| it.postpones_annotations)
-                && !user
-                    .mentioning(name)
-                    .iter()
-                    .any(|(_, it)| it.bindings.iter().any(|it| it.name == name))
-        };
         if is_mangled
             || is_metadata
             || (name == "_" && installs_gettext())
             || user.mentioning(name).into_iter().any(installs_it)
         {
             Absence::Supplied
-        } else if user.marks.contains(Marks::QUOTED) || is_excerpt || is_idle_annotation() {
+        } else if user.marks.contains(Marks::QUOTED) || is_excerpt {
             Absence::Likely
         } else if !user.is_imported
             && (is_among(FROM_RUNNERS, name) || (!is_test(place) && is_run_by_name()))

@@ -158,7 +158,7 @@ impl Checker for Checks {
                     || may_be_made_by_macro(user, name)))
         {
             Absence::Supplied
-        } else if is_item && Items.may_be_made(names, user.file.into(), name) {
+        } else if is_item && Items.may_be_made(names, user.file, user.file.into(), name) {
             Absence::Open
         } else {
             Absence::Closed

@@ -76,6 +76,8 @@ pub fn absence(
             .iter()
             .any(|it| it.modifiers.contains(Modifiers::VARIANT));
     match expression {
+        // The items of a function are not indexed whole.
+        _ if definitions.definition(own).1.is_local => return Absence::Supplied,
         // An alias of something that could not be followed.
         _ if definitions.definition(own).1.value.is_some()
             && definitions.kind(own) == Kind::Type =>

@@ -285,7 +285,7 @@ impl NameRules for Items {
                 .any(is_macro)
     }
 
-    fn may_be_made(&self, names: &Names<'_>, module: ModuleId, name: &str) -> bool {
+    fn may_be_made(&self, names: &Names<'_>, _: FileId, module: ModuleId, name: &str) -> bool {
         let has_maker =
             |it: &ModuleId| names.facts.symbols(it.file).is_some_and(has_unknown_macros);
         // A name that some text declares or imports is more likely forgotten than made.

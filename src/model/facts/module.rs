@@ -89,7 +89,7 @@ pub struct Import {
     pub timing: Timing,
     /// The importer expects that the target may be absent.
     pub is_optional: bool,
-    /// It stands in a branch or a loop, so it may not run. In Rust: a macro may give its path another start.
+    /// It stands in a branch or a loop, so it may not run. In Rust: its path may have another start than it seems to.
     pub is_conditional: bool,
     /// In Rust, the index of the enclosing `RustScope`.
     pub scope: u32,

@@ -103,7 +103,7 @@ pub fn find(views: &Views<'_, '_>, files: &[FileId], output: &mut Output) {
             former.is_none()
                 && names
                     .rules(file)
-                    .may_be_made(names, request.module, request.name)
+                    .may_be_made(names, file, request.module, request.name)
         };
         let key = (request.module, request.name, user);
         if !*supplied.entry(key).or_insert_with(is_supplied) && !is_made() {

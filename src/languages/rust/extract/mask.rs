@@ -98,9 +98,9 @@ fn rare_spellings(text: &str, masked: &mut [u8]) {
             fill(masked, bound..text.len() - rest.len(), b' ');
         }
     }
-    for name in ["char", "str", "bool"] {
-        for start in
-            word_offsets(text, name).filter(|start| text[start + name.len()..].starts_with(" @"))
+    for name in ["char", "str", "bool", "default"] {
+        for start in word_offsets(text, name)
+            .filter(|start| text[start + name.len()..].trim_start().starts_with('@'))
         {
             masked[start] = b'_';
         }

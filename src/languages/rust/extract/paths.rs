@@ -277,11 +277,17 @@ impl<'a> PathReader<'a> {
             } else {
                 Timing::Load
             };
+            let is_conditional = match import.segments().next() {
+                Some("crate") => false,
+                // The compiler falls back on the primitive type where a module of its name lacks the item.
+                Some("str" | "char" | "f32" | "f64") => true,
+                _ => frame.may_be_moved,
+            };
             self.found.module.imports.push(Import {
                 scope: frame.scope,
                 timing,
                 is_optional: frame.is_template,
-                is_conditional: frame.may_be_moved && !import.specifier.starts_with("crate::"),
+                is_conditional,
                 ..import
             });
         } else if import.form != Form::Path {
