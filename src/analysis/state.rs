@@ -151,14 +151,17 @@ impl<'a> State<'a> {
 
     /// Whether a file lies in another package than its user, which may then enter only where that package lets it.
     pub fn is_fenced_off(&self, user: FileId, file: FileId) -> bool {
-        let Some(fence) = self
+        let Some(rules) = self
             .language(user)
-            .and_then(|it| support(it).packages.fence)
+            .map(|it| &support(it).packages)
+            .filter(|it| it.is_fenced)
         else {
             return false;
         };
-        let package =
-            |it| ancestors(parent(self.path(it))).find_map(|it| self.view.find(&child(it, fence)));
+        let package = |it| {
+            ancestors(parent(self.path(it)))
+                .find_map(|it| self.view.find(&child(it, rules.manifests[0])))
+        };
         package(user) != package(file)
     }
 

@@ -123,3 +123,17 @@ impl<'de> Visitor<'de> for StrictVisitor {
         Ok(object.into())
     }
 }
+
+/// Merges as JavaScript tools' own helpers do: objects by key, and lists one after the other.
+pub fn merge(target: &mut Value, addition: Value) {
+    match (target, addition) {
+        (Value::Object(target), Value::Object(addition)) => {
+            for (key, value) in addition {
+                merge(target.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (Value::Array(target), Value::Array(addition)) => target.extend(addition),
+        (target, addition) if target.is_null() || !addition.is_null() => *target = addition,
+        _ => {}
+    }
+}

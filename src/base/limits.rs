@@ -42,6 +42,8 @@ pub const UNKNOWN_SITES: usize = 1000;
 pub const REASON_NODES: usize = 1_000_000;
 /// A longer list of test names may not fit on a command line, so the runner gets none and runs them all.
 pub const FILTER_BYTES: usize = 30_000;
+/// Package managers hand a whole line to `sh -c`, and Linux takes 131,072 bytes in one argument.
+pub const LINE_BYTES: usize = 100_000;
 pub const BRIEF_BYTES: usize = 12_000;
 /// Files counted for the reasons of all skipped surfaces together.
 pub const SURFACE_STEPS: usize = 1_000_000;

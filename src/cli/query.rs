@@ -179,6 +179,9 @@ pub struct Affected {
     /// Select every surface
     #[arg(long)]
     all: bool,
+    /// List the workspace packages that the change can alter, one on each line; needs no surfaces
+    #[arg(long)]
+    packages: bool,
     #[command(flatten)]
     change: ChangeFlags,
     #[command(flatten)]
@@ -192,7 +195,10 @@ impl Affected {
         let report = query::affected::run(
             &self.change.selection(common)?,
             &common.options(self.settings.choices(), &ProgressBar::default()),
-            self.all,
+            query::affected::Question {
+                forces_all: self.all,
+                is_for_packages: self.packages,
+            },
         )?;
         self.output.give(report, render::query::affected)
     }

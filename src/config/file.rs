@@ -279,6 +279,8 @@ impl Default for Tests {
 pub struct Surfaces {
     /// The entry files of each surface, as paths or globs.
     pub entries: BTreeMap<String, Vec<String>>,
+    /// Every file that matches is a surface, named by its path.
+    pub each: Vec<String>,
     /// Files that can alter every surface.
     pub global: Vec<String>,
     /// Files whose change need not select every surface when nothing is known to read them.

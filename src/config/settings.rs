@@ -27,6 +27,7 @@ impl Settings {
             ("tests.include", &tests.include),
             ("tests.exclude", &tests.exclude),
             ("tests.ignore", &tests.ignore),
+            ("surfaces.each", &surfaces.each),
             ("surfaces.global", &surfaces.global),
             ("surfaces.ignore", &surfaces.ignore),
         ];

@@ -1,9 +1,13 @@
 //! Records each call, each mention of a name and each telling string, with what surrounds it.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::symbols::{Argument, Builder, Step};
 use crate::base::text::abridge;
+use crate::base::text::is_word_byte;
 use crate::model::index::uses::{Arguments, Call, Guard, Marks, Use};
 use crate::model::index::{DefinitionId, Expression, ExpressionId, Kind};
 use crate::syntax::grammar::Role;
@@ -61,7 +65,42 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// What a string with computed parts may name: the paths that its fixed parts fit, and the members in its format fields.
+    fn read_template(&mut self, node: Node<'a>) {
+        static FIELD: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\$?\{[^{}]*\}|%[sdv]").expect("a valid regex"));
+        let text = node.text();
+        if text.len() > LONGEST_STRING || !text.contains(['{', '%']) || !text.contains(['/', '.']) {
+            return;
+        }
+        let fields = FIELD
+            .find_iter(text)
+            .map(|it| it.as_str().trim_matches(['{', '}']));
+        for field in
+            fields.filter(|_| node.part("interpolation").is_none() && !text.starts_with('`'))
+        {
+            let members = field
+                .split(['!', ':', '['])
+                .take(1)
+                .flat_map(|it| it.split('.').skip(1));
+            for member in members.filter(|it| !it.is_empty() && it.bytes().all(is_word_byte)) {
+                self.add_string(node, member.into());
+            }
+        }
+        let inside = text
+            .trim_start_matches(char::is_alphabetic)
+            .trim_matches(['"', '\'', '`']);
+        let pattern = FIELD.replace_all(inside, "*");
+        let has_fixed_end = pattern
+            .split_once('*')
+            .is_some_and(|(_, it)| it.contains(char::is_alphabetic));
+        if has_fixed_end && pattern != inside && !pattern.contains(char::is_whitespace) {
+            self.add_string(node, pattern.into_owned().into());
+        }
+    }
+
     fn read_string(&mut self, node: Node<'a>) {
+        self.read_template(node);
         let Some((value, is_open)) = (self.rules.string)(node) else {
             return;
         };

@@ -98,8 +98,21 @@ pub struct PackageRules {
     pub is_published: fn(&FactTable<'_>, FileId, Option<&str>) -> bool,
     /// A folder's manifest, and the entries that it gives.
     pub entries_of: fn(&View, &str) -> Option<(FileId, Vec<Entry>)>,
-    /// The manifest whose folder others may enter only by the ways that it offers.
-    pub fence: Option<&'static str>,
+    /// The names of the file that makes its folder a package.
+    pub manifests: &'static [&'static str],
+    /// Others may enter a package only by the ways that it offers.
+    pub is_fenced: bool,
+    pub declared_by: fn(&View, FileId) -> Declared,
+}
+
+/// What a manifest says of its package.
+#[derive(Default)]
+pub struct Declared {
+    pub name: Option<String>,
+    /// The names of the packages that it depends on.
+    pub needs: Vec<String>,
+    /// It only holds other packages.
+    pub is_workspace: bool,
 }
 
 /// An import of a package that `manifest` should declare.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::base::path;
 use crate::base::text::quoted;
+use crate::base::{limits, path};
 use crate::model::facts::FactTable;
 use crate::model::index::{Definition, DefinitionId, Symbols};
 use crate::model::language::Language;
@@ -78,6 +78,16 @@ pub struct Suite {
     pub programs: Vec<(String, FileId)>,
     /// The files that the manifests offer to plug-in loaders.
     pub entry_points: Vec<FileId>,
+    /// The projects whose tests cannot be listed for certain. Each is run whole.
+    pub unlisted: Vec<Unlisted>,
+    /// The roots of the libraries that programs in other languages load.
+    pub native_roots: Vec<FileId>,
+}
+
+pub struct Unlisted {
+    pub language: Language,
+    pub launch: Arc<Launch>,
+    pub reason: String,
 }
 
 pub struct Test {
@@ -91,31 +101,49 @@ pub struct Test {
 pub struct Launch {
     pub runner: Runner,
     pub folder: String,
-    /// The start of the shell line, already quoted.
-    pub program: String,
-    pub takes_files: bool,
+    /// The project's own test command, already quoted.
+    pub whole: String,
+    /// The start of a line that runs only the files after it. `None` when the command cannot be given files.
+    pub for_files: Option<String>,
 }
 
 impl Launch {
-    pub fn new(runner: Runner, folder: &str, program: &str) -> Arc<Self> {
+    pub fn new(runner: Runner, folder: &str, whole: &str) -> Arc<Self> {
+        let (folder, for_files) = (folder.into(), Some(whole.into()));
         Arc::new(Self {
             runner,
-            folder: folder.into(),
-            program: program.into(),
-            takes_files: true,
+            folder,
+            whole: whole.into(),
+            for_files,
         })
     }
 
-    /// A line that runs in the project's folder, and leaves the shell where it was.
-    pub fn line(&self, arguments: impl IntoIterator<Item = String>) -> String {
-        let mut line = self.program.clone();
-        for argument in arguments.into_iter().take_while(|_| self.takes_files) {
-            line = line + " " + &quoted(&argument);
+    /// The lines that run some files, each short enough to be handed on as one argument. With none, all is run.
+    pub fn lines(&self, arguments: impl IntoIterator<Item = String>) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for (start, argument) in self.for_files.iter().cycle().zip(arguments) {
+            let argument = quoted(&argument);
+            match lines
+                .last_mut()
+                .filter(|it| it.len() + argument.len() < limits::LINE_BYTES)
+            {
+                Some(line) => line.extend([" ", &argument]),
+                None => lines.push(format!("{start} {argument}")),
+            }
         }
-        match self.folder.as_str() {
-            "" => line,
-            folder => format!("(cd {} && {line})", quoted(&format!("./{folder}"))),
+        if lines.is_empty() {
+            lines.push(self.whole.clone());
         }
+        // pytest's status 5 means that the files held no test.
+        let ending = if self.runner == Runner::Pytest {
+            " || [ $? -eq 5 ]"
+        } else {
+            ""
+        };
+        lines
+            .iter()
+            .map(|it| in_folder(&self.folder, it) + ending)
+            .collect()
     }
 
     /// A test's path from the project's folder, in a form that cannot be taken for an option.
@@ -130,6 +158,14 @@ impl Launch {
         } else {
             relative
         }
+    }
+}
+
+/// A command that runs in a folder, and leaves the shell where it was.
+pub fn in_folder(folder: &str, command: &str) -> String {
+    match folder {
+        "" => command.into(),
+        _ => format!("(cd {} && {command})", quoted(&format!("./{folder}"))),
     }
 }
 

@@ -184,6 +184,20 @@ pub fn is_project_file(path: &str) -> bool {
     is_lock_file(name) || is_requirements(path) || (is_manifest(name) && !name.starts_with('.'))
 }
 
+/// The language whose tools read a manifest or a lock file.
+pub fn language_of_project_file(path: &str) -> Option<Language> {
+    let name = path::file_name(path);
+    let is_for_node = ["package", "npm", "yarn", "pnpm", "bun", "deno"]
+        .iter()
+        .any(|it| name.starts_with(it));
+    is_project_file(path).then(|| match () {
+        () if is_for_node || is_tsconfig(name) => Language::Node,
+        () if name.starts_with("Cargo.") => Language::Rust,
+        () if name.starts_with("go.") => Language::Go,
+        () => Language::Python,
+    })
+}
+
 /// A file whose name suggests that it sets up some tool.
 pub fn is_settings_file(path: &str) -> bool {
     let name = path::file_name(path);

@@ -8,6 +8,7 @@ mod cycles;
 pub mod graph;
 pub mod impact;
 pub mod links;
+mod packages;
 pub mod path;
 mod selection;
 pub mod snapshot;

@@ -3,7 +3,6 @@
 use super::calls::{Walk, Walker};
 use super::links::Links;
 use crate::analysis::{Analysis, State};
-use crate::base::path::RepoPath;
 use crate::graph::calls::UnknownCall;
 use crate::graph::files::bundles;
 use crate::model::language::LINKS_FILE;
@@ -68,15 +67,6 @@ pub fn toward_dependents(state: &State<'_>, pairs: &[Pair], links: &Links) -> Wa
 
 pub fn walk(walker: &Walker, starts: impl IntoIterator<Item = FileId>) -> Walk {
     walker.walk(&starts.into_iter().map(|file| file.0).collect::<Vec<_>>())
-}
-
-pub fn via(state: &State<'_>, walk: &Walk, file: FileId) -> Option<Vec<RepoPath>> {
-    Some(
-        walk.chain_to(file.0)?
-            .into_iter()
-            .map(|node| state.path(FileId(node)).clone())
-            .collect(),
-    )
 }
 
 pub fn widening(state: &State<'_>, site: &UnknownCall<'_>) -> Widening {

@@ -357,7 +357,7 @@ import './card.module.scss'; import type { T } from './types'; import './logo.sv
         ("font.woff2\nx", "all: unreached_change"),
     ] {
         let report = ask(&[site, &format!("//- {change}")], |analysis, _| {
-            super::affected::ask(analysis, false)
+            super::affected::ask(analysis, Default::default())
         });
         let surfaces = || {
             report

@@ -302,6 +302,14 @@ pub fn tests_summary(report: &TestsReport, explains: bool, gives_commands: bool)
     };
     let total = report.test_count + report.skipped_count;
     if gives_commands {
+        let whole = &report.commands.run_whole;
+        section(
+            &mut page,
+            "run whole by the script",
+            whole.len(),
+            whole.iter().cloned(),
+            5,
+        );
         let left_out = &report.commands.left_out;
         section(
             &mut page,
@@ -334,9 +342,19 @@ pub fn tests_summary(report: &TestsReport, explains: bool, gives_commands: bool)
 
 pub fn affected(report: &AffectedReport) -> Page {
     let mut page = Page::default();
+    if let Some(names) = &report.packages {
+        for name in names {
+            page.line(name);
+        }
+        return page;
+    }
     section(
         &mut page,
-        "reasons to select every surface",
+        if report.selection == Extent::All {
+            "reasons to select every surface"
+        } else {
+            "reasons to select whole packages"
+        },
         report.reasons.len(),
         report.reasons.iter().map(widening),
         6,

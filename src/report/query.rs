@@ -375,6 +375,9 @@ pub struct AffectedReport {
     pub reasons: Vec<Widening>,
     pub affected: Vec<AffectedSurface>,
     pub skipped: Vec<SkippedSurface>,
+    /// With `--packages`: the workspace packages that the change can alter, in place of surfaces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub packages: Option<Vec<String>>,
     #[serde(rename = "affectedCount")]
     pub affected_count: usize,
     #[serde(rename = "skippedCount")]

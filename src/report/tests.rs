@@ -51,6 +51,7 @@ pub enum Runner {
     Jest,
     Mocha,
     Playwright,
+    Cypress,
     Node,
     Bun,
     Go,
@@ -103,4 +104,6 @@ pub struct Commands {
     pub cargo_runs: Vec<String>,
     /// Selected tests that the plain runner skips, each with what it would need.
     pub left_out: Vec<String>,
+    /// Why some projects are run whole.
+    pub run_whole: Vec<String>,
 }

@@ -77,6 +77,9 @@ struct TestsArguments {
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 struct AffectedArguments {
+    /// List the workspace packages that the change can alter, in place of surfaces.
+    #[serde(default)]
+    packages: bool,
     /// Select every surface.
     all: bool,
 }
@@ -329,7 +332,14 @@ impl Request {
     }
 
     fn affected(self, arguments: AffectedArguments) -> Result<Answer> {
-        let report = query::affected::run(&self.selection, &self.options, arguments.all)?;
+        let report = query::affected::run(
+            &self.selection,
+            &self.options,
+            query::affected::Question {
+                forces_all: arguments.all,
+                is_for_packages: arguments.packages,
+            },
+        )?;
         Ok(Answer::new(report, self.is_brief))
     }
 

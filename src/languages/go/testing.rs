@@ -136,7 +136,7 @@ fn is_seen_from_root(ground: &TestedView<'_, '_>, module: &str) -> bool {
 }
 
 fn line(launch: &Launch, packages: &BTreeMap<&str, Vec<&Chosen<'_>>>) -> String {
-    let mut words = vec![launch.program.clone()];
+    let mut words = vec![launch.whole.clone()];
     if !launch.folder.is_empty() {
         words.push(format!("-C {}", quoted(&as_package(&launch.folder))));
     }

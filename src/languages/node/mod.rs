@@ -11,6 +11,7 @@ mod resolution_tests;
 mod resolve;
 mod testing;
 
+pub use self::packages::is_free_of_side_effects;
 use super::Conventions;
 use super::Support;
 use super::spelling::Spelling;

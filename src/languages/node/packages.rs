@@ -6,7 +6,7 @@ use super::resolve::packages::{split, types_package};
 use super::resolve::{EXTENSIONS, conventional_sources, split_extension};
 use crate::base::path;
 use crate::base::text::{fits, has_word, word_offsets};
-use crate::languages::{Entry, Need, PackageRules, Supply};
+use crate::languages::{Declared, Entry, Need, PackageRules, Supply};
 use crate::model::facts::{FactTable, Usage};
 use crate::model::language::{is_fixture, is_lock_file, is_project_file, is_settings_file};
 use crate::model::view::{FileId, View};
@@ -14,7 +14,22 @@ use crate::model::view::{FileId, View};
 pub const RULES: PackageRules = PackageRules {
     name_of: |specifier| split(specifier).0,
     supply,
-    fence: Some(manifest::NAME),
+    manifests: &[manifest::NAME],
+    is_fenced: true,
+    declared_by: |view, file| {
+        let (manifest, folder) = (
+            Manifest::of(view, file).unwrap_or_default(),
+            path::parent(view.path(file)),
+        );
+        Declared {
+            name: manifest.name.clone(),
+            needs: manifest.dependencies.keys().cloned().collect(),
+            is_workspace: !manifest.workspaces.is_empty()
+                || view
+                    .find(&path::child(folder, "pnpm-workspace.yaml"))
+                    .is_some(),
+        }
+    },
     is_published,
     entries_of,
 };
@@ -288,4 +303,11 @@ fn is_loaded_by_convention(manifest: &Manifest, file: &str) -> bool {
     let has_router = ROUTERS.iter().any(|name| manifest.declares(name));
     let is_route = path::has_folder(file, &["pages", "routes", "api", "layouts", "middleware"]);
     path::file_name(file).contains(".config.") || (has_router && is_route)
+}
+
+/// Whether a file's package promises that loading its modules does nothing.
+pub fn is_free_of_side_effects(view: &View, file: FileId) -> bool {
+    let manifest = Manifest::above(view, path::parent(view.path(file)))
+        .and_then(|it| Manifest::of(view, it).ok());
+    manifest.is_some_and(|it| it.fields["sideEffects"] == false)
 }

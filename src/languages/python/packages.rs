@@ -3,7 +3,7 @@
 use super::manifest::{Manifest, normalised};
 use crate::base::path;
 use crate::base::text::has_word;
-use crate::languages::{Need, PackageRules, Supply};
+use crate::languages::{Declared, Need, PackageRules, Supply};
 use crate::model::facts::FactTable;
 use crate::model::index::Symbols;
 use crate::model::language::{Language, is_lock_file, is_test};
@@ -13,7 +13,24 @@ pub const RULES: PackageRules = PackageRules {
     name_of: |module| module.split('.').next().unwrap_or(module),
     entries_of: |_, _| None,
     supply: |need| Supply::sure_if(is_provided(need)),
-    fence: None,
+    manifests: &["pyproject.toml", "setup.cfg", "setup.py"],
+    is_fenced: false,
+    declared_by: |view, file| {
+        let manifest = Manifest::of(view, file)
+            .and_then(Result::ok)
+            .unwrap_or_default();
+        let spelled = |it: &String| it.replace('_', "-");
+        Declared {
+            name: manifest.own_names.first().map(spelled),
+            needs: manifest
+                .requirements
+                .iter()
+                .chain(&manifest.tools)
+                .map(spelled)
+                .collect(),
+            is_workspace: false,
+        }
+    },
     is_published,
 };
 

@@ -37,7 +37,9 @@ pub static SUPPORT: Support = Support {
         entries_of: |_, _| None,
         // The compiler's own crates come with the toolchain.
         supply: |need| Supply::sure_if(need.name.starts_with("rustc_")),
-        fence: Some("Cargo.toml"),
+        manifests: &["Cargo.toml"],
+        is_fenced: true,
+        declared_by: resolve::declared_by,
         is_published: |facts, file, name| {
             let Some((name, facts)) = name.zip(facts.get(file)) else {
                 return true;

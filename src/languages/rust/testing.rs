@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::text::quoted;
 use crate::base::{limits, path};
 use crate::languages::testing::{
-    Case, Choice, Chosen, Commands, Launch, Suite, Test, TestedView, Testing, Trigger,
+    Case, Choice, Chosen, Commands, Launch, Suite, Test, TestedView, Testing, Trigger, in_folder,
 };
 use crate::model::facts::{Context, FactTable, RustFile};
 use crate::model::index::{Definition, Kind, Symbols};
@@ -76,6 +76,9 @@ fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {
                 suite.runs.push((target.root, other.root));
             }
         }
+        suite
+            .native_roots
+            .extend(target.is_native.then_some(target.root));
         if target.kind == TargetKind::Test {
             test_roots.insert(target.root);
         }
@@ -180,7 +183,7 @@ fn commands(ground: &TestedView<'_, '_>, choice: &Choice<'_>, commands: &mut Com
             .iter()
             .filter_map(|file| chosen.get(file))
             .collect();
-        if !target.missing_features.is_empty() {
+        if !target.missing_features.is_empty() && !target.shares_features {
             if !tests.is_empty() {
                 let features = target.missing_features.join(",");
                 commands.left_out.push(format!(
@@ -194,7 +197,7 @@ fn commands(ground: &TestedView<'_, '_>, choice: &Choice<'_>, commands: &mut Com
             .entry((&target.package, &target.folder))
             .or_insert((target, Run::default()));
         run.has_doctests |= target.has_doctests && (choice.is_affected)(target.root);
-        if !tests.is_empty() {
+        if !tests.is_empty() && (target.is_tested || target.kind == TargetKind::Bench) {
             run.with_tests.push(target);
             run.needs_every_test |=
                 !target.has_harness || tests.iter().any(|test| test.functions.is_none());
@@ -207,21 +210,76 @@ fn commands(ground: &TestedView<'_, '_>, choice: &Choice<'_>, commands: &mut Com
             run.examples.push(target);
         }
     }
+    let mut workspaces = BTreeSet::new();
     for (package, run) in runs.values() {
-        add_run(package, run, commands);
+        let written = commands.script.len();
+        add_run(ground, package, run, commands);
+        // Cargo unites the features of all that it builds, so only a run of the whole workspace has them all.
+        if package.shares_features
+            && commands.script.len() > written
+            && has_gated_code(ground, package)
+            && let Some(root) = workspace_of(ground, package)
+        {
+            commands.script.truncate(written);
+            workspaces.insert(root);
+        }
+    }
+    for root in workspaces {
+        commands.run_whole.push(format!(
+            "{}: its members turn on each other's features",
+            path::child(".", root)
+        ));
+        commands
+            .script
+            .push(in_folder(root, "cargo test --workspace"));
     }
 }
 
+/// Whether any of a package's code or targets depends on a feature.
+fn has_gated_code(ground: &TestedView<'_, '_>, package: &CargoTarget) -> bool {
+    let mut own = targets(ground)
+        .iter()
+        .filter(|it| it.folder == package.folder);
+    own.any(|target| {
+        let is_gated = |file: &FileId| {
+            ground
+                .text(*file)
+                .is_ok_and(|it| it.contains("feature = ") || it.contains("feature="))
+        };
+        !target.missing_features.is_empty() || target.files.iter().any(is_gated)
+    })
+}
+
+fn workspace_of<'a>(ground: &TestedView<'_, 'a>, package: &CargoTarget) -> Option<&'a str> {
+    let mut manifests = ground.above(&package.folder, "Cargo.toml");
+    let root = manifests.find(|it| ground.text(*it).is_ok_and(|it| it.contains("[workspace")))?;
+    Some(path::parent(ground.path(root)))
+}
+
 /// Cargo takes `--doc` only on its own, so doctests get a run of theirs.
-fn add_run(package: &CargoTarget, run: &Run<'_>, commands: &mut Commands) {
-    let manifest = quoted(&path::child(
-        ".",
-        &path::child(&package.folder, "Cargo.toml"),
-    ));
-    let place = if package.is_named_from_root {
-        format!("-p {}", quoted(&package.package))
-    } else {
-        format!("--manifest-path {manifest}")
+fn add_run(
+    ground: &TestedView<'_, '_>,
+    package: &CargoTarget,
+    run: &Run<'_>,
+    commands: &mut Commands,
+) {
+    let manifest = path::child(".", &path::child(&package.folder, "Cargo.toml"));
+    let place = match package.is_named_from_root {
+        true => format!("-p {}", quoted(&package.package)),
+        false => format!("--manifest-path {}", quoted(&manifest)),
+    };
+    // Cargo and rustup read their settings from where they are started.
+    let has_settings = |folder: &str| {
+        !folder.is_empty()
+            && ground
+                .view
+                .children(folder)
+                .chain(ground.view.within(&path::child(folder, ".cargo")))
+                .any(|it| is_configuration(ground.path(it)))
+    };
+    let line = |ending: &str| match path::ancestors(&package.folder).any(has_settings) {
+        true => in_folder(&package.folder, &format!("cargo test{ending}")),
+        false => format!("cargo test {place}{ending}"),
     };
     let flags = |targets: &[&CargoTarget]| {
         targets
@@ -240,7 +298,7 @@ fn add_run(package: &CargoTarget, run: &Run<'_>, commands: &mut Commands) {
         .chain(&run.examples)
         .copied()
         .collect();
-    scripted.retain(|target| target.kind != TargetKind::Bench);
+    scripted.retain(|target| target.is_tested || target.kind == TargetKind::Example);
     if !scripted.is_empty() {
         let filters: String = run
             .filters
@@ -254,12 +312,10 @@ fn add_run(package: &CargoTarget, run: &Run<'_>, commands: &mut Commands) {
         } else {
             String::new()
         };
-        commands
-            .script
-            .push(format!("cargo test {place}{}{ending}", flags(&scripted)));
+        commands.script.push(line(&(flags(&scripted) + &ending)));
     }
     if run.has_doctests {
         commands.cargo_runs.push(format!("{place} --doc"));
-        commands.script.push(format!("cargo test {place} --doc"));
+        commands.script.push(line(" --doc"));
     }
 }

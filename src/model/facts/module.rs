@@ -102,6 +102,13 @@ impl Import {
         self.specifier.split(':').step_by(2)
     }
 
+    /// Whether only the type checker reads it, going by the importer alone.
+    pub fn is_for_types(&self) -> bool {
+        let is_type = |it: &Selector| it.usage == Usage::MarkedType;
+        self.timing == Timing::Never
+            || (!self.selectors.is_empty() && self.selectors.iter().all(is_type))
+    }
+
     /// Equal but for where in the file they stand.
     pub fn means_the_same(&self, other: &Self) -> bool {
         let meaning = |it: &Self| (it.form, it.timing, it.is_optional, it.scope);

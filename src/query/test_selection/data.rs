@@ -92,26 +92,30 @@ impl<'s> Readers<'s> {
         Self { state, strings }
     }
 
-    /// The code that names a file or a folder above it. For a file that is seldom read, only a test's word counts.
-    pub fn of(&self, place: &str, is_seldom_read: bool) -> Vec<Origin> {
-        let name = path::file_name(place);
-        let folders: Vec<_> = path::parent(place)
-            .split('/')
-            .filter(|folder| !folder.is_empty())
-            .collect();
+    /// The code that names a file or a folder above it. Of a document, only the nearest folder or a path counts.
+    pub fn of(&self, place: &str, is_document: bool) -> Vec<Origin> {
+        let (name, parent) = (path::file_name(place), path::parent(place));
+        let is_about_the_project = is_about_the_project(place);
+        let is_for_people = is_about_the_project || name.to_lowercase().starts_with("readme");
         let names_it = |text: &str| {
             let last = path::file_name(text.trim_end_matches(['/', '*']));
-            let names_folder = folders.contains(&last)
-                && (!is_seldom_read || last.starts_with('.') || text.contains('/'));
+            let is_near = !is_document
+                || last.starts_with('.')
+                || text.contains('/')
+                || (!is_for_people && last == path::file_name(parent));
+            let names_folder =
+                !last.is_empty() && parent.split('/').any(|it| it == last) && is_near;
             let is_pattern =
                 text.contains('*') && !last.is_empty() && fits(path::file_name(text), name);
             last == name
                 || names_folder
-                || (!is_seldom_read && (is_pattern || last == path::without_extension(name)))
+                || (!is_for_people
+                    && (is_pattern || (!is_document && last == path::without_extension(name))))
         };
         let mut readers = Vec::new();
         for (text, file, function) in &self.strings {
-            if names_it(text) && (!is_seldom_read || is_test(self.state.path(*file))) {
+            // A product may well speak of a `Dockerfile` without reading the project's own.
+            if names_it(text) && (!is_about_the_project || is_test(self.state.path(*file))) {
                 readers.push((*file, function.map(String::from)));
             }
         }

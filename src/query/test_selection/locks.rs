@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::analysis::Analysis;
 use crate::base::error::Result;
-use crate::base::json::{entries, items};
+use crate::base::json::{entries, items, parse_toml};
 use crate::base::path;
 use crate::languages::support;
 use crate::model::language::{is_lock_file, is_project_file};
@@ -60,10 +61,16 @@ fn packages(file_name: &str, text: &str) -> Option<Packages> {
             }
         }
         "package-lock.json" | "pnpm-lock.yaml" => {
-            let lock: Value = serde_json::from_str(text)
-                .or_else(|_| serde_norway::from_str(text))
-                .ok()?;
-            for (key, record) in entries(&lock["packages"]).chain(entries(&lock["snapshots"])) {
+            // pnpm may write a document for itself before the project's.
+            let documents = serde_norway::Deserializer::from_str(text).map(Value::deserialize);
+            let locks = match file_name.ends_with(".json") {
+                true => vec![serde_json::from_str(text).ok()?],
+                false => documents.collect::<std::result::Result<Vec<_>, _>>().ok()?,
+            };
+            let tables = locks
+                .iter()
+                .flat_map(|it| [&it["packages"], &it["snapshots"]]);
+            for (key, record) in tables.flat_map(entries) {
                 if file_name == "pnpm-lock.yaml" || key.contains("node_modules/") {
                     add(
                         without_version(key.rsplit("node_modules/").next()?),
@@ -106,6 +113,60 @@ fn touched(old: &Packages, new: &Packages) -> BTreeSet<String> {
         }
     }
     touched
+}
+
+/// Whether a manifest or a lock file differs only in the versions of the project's own packages.
+pub fn is_own_bump(analysis: &Analysis<'_>, file: FileId) -> Result<bool> {
+    let (after, name) = (
+        analysis.after.view,
+        path::file_name(analysis.after.path(file)),
+    );
+    let before = analysis
+        .befores
+        .first()
+        .map(|it| it.view.text(file))
+        .transpose()?;
+    let Some((old, new)) = before
+        .flatten()
+        .zip(after.text(file)?)
+        .filter(|(old, new)| old != new)
+    else {
+        return Ok(false);
+    };
+    let is_version = |line: &str| {
+        line.trim_start()
+            .trim_start_matches('"')
+            .starts_with("version")
+    };
+    let differs_in_versions = old.lines().count() == new.lines().count()
+        && old
+            .lines()
+            .zip(new.lines())
+            .all(|(one, other)| one == other || is_version(one));
+    if is_lock_file(name) {
+        let (old, new) = (packages(name, &old), packages(name, &new));
+        return Ok(differs_in_versions && old.is_some() && old == new);
+    }
+    let unversioned = |text: &str| {
+        let mut manifest = match name {
+            "package.json" => serde_json::from_str(text).ok()?,
+            "pyproject.toml" | "Cargo.toml" => parse_toml(text).ok()?,
+            _ => return None,
+        };
+        for table in [
+            "",
+            "/project",
+            "/tool/poetry",
+            "/package",
+            "/workspace/package",
+        ] {
+            manifest
+                .pointer_mut(&format!("{table}/version"))
+                .map(Value::take);
+        }
+        Some::<Value>(manifest)
+    };
+    Ok(unversioned(&old).is_some_and(|it| Some(it) == unversioned(&new)))
 }
 
 /// Empty when that cannot be told, so that every test is selected.

@@ -1,34 +1,35 @@
 //! `opcore tests`: the test files that a change can affect. On any doubt it selects more.
 
 mod by_name;
+mod commands;
 mod data;
 mod edits;
 mod locks;
 mod reach;
+mod starts;
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+pub use self::data::is_about_the_project;
 use self::reach::{Reach, with_ground};
+use self::starts::Starts;
 use super::links::{AppliedLink, Links};
+use super::packages::{Packages, Scope};
 use super::selection::{changed_files, walk, widening};
 use super::{argument, unknown};
 use crate::analysis::{Analysis, Options};
 use crate::base::error::Result;
-use crate::base::named::Named;
 use crate::capture::Selection;
-use crate::config::{SelectBy, globs};
+use crate::config::SelectBy;
 use crate::graph::calls::{Nodes, UnknownCall, node_name};
 use crate::languages::Conventions;
-use crate::languages::support;
-use crate::languages::testing::{Choice, Chosen, Test, TestedView};
-use crate::model::language::{CONFIG_FILE, Language, is_project_file};
+use crate::languages::testing::{Test, TestedView};
+use crate::model::language::{Language, is_auxiliary, is_settings_file, is_test};
 use crate::model::view::FileId;
-use crate::report::query::{Extent, UnknownReason, UnknownSite, Widening, WideningCode};
-use crate::report::tests::{
-    Commands, Runner, SelectedTest, TestCertainty, TestsReport, TestsSchema,
-};
+use crate::report::query::{Extent, UnknownReason, UnknownSite, Widening};
+use crate::report::tests::{Runner, SelectedTest, TestCertainty, TestsReport, TestsSchema};
 
 #[derive(Default)]
 pub struct Question {
@@ -122,6 +123,7 @@ pub fn ask(
             ground,
             present,
             earlier,
+            packages: Packages::of(after),
             origins,
         }
         .report()
@@ -134,6 +136,7 @@ struct Selector<'s, 'a> {
     ground: &'s TestedView<'s, 'a>,
     present: Reach,
     earlier: Option<Reach>,
+    packages: Packages<'a, 'a>,
     origins: Vec<Origin>,
 }
 
@@ -148,58 +151,6 @@ impl<'a> Selector<'_, 'a> {
 
     fn is_by_name(&self) -> bool {
         self.analysis.settings.values.tests.by == SelectBy::Name
-    }
-
-    /// Where the change starts, and the reasons why that may be anywhere.
-    fn starts(&self) -> Result<(Vec<Origin>, BTreeSet<Widening>)> {
-        let (after, ignored) = (
-            &self.analysis.after,
-            globs(&self.analysis.settings.values.tests.ignore),
-        );
-        let (mut starts, mut reasons) = (Vec::new(), BTreeSet::new());
-        let mut readers = None;
-        for origin @ (file, _) in &self.origins {
-            let (place, is_tested) = (after.path(*file), self.is_tested(*file));
-            let is_idle = data::is_about_the_project(place)
-                || (ignored.matches(place) && !data::is_test_data(place));
-            let is_configuration = Language::ALL
-                .iter()
-                .any(|it| (support(*it).testing.is_configuration)(place));
-            let is_manifest = is_project_file(place)
-                || &**place == CONFIG_FILE
-                || after.resolution.consulted.contains(file);
-            let is_data =
-                !is_configuration && !is_manifest && after.view.class(*file).language().is_none();
-            let mut users = Vec::new();
-            if is_data && (is_idle || self.is_by_name()) {
-                let readers = readers.get_or_insert_with(|| {
-                    data::Readers::new(after, |file| self.present.is_tested(file))
-                });
-                users = readers.of(place, is_idle);
-            } else if is_manifest && self.is_by_name() {
-                users = locks::users(self.analysis, *file)?
-                    .into_iter()
-                    .map(|file| (file, None))
-                    .collect();
-            }
-            let code = match () {
-                () if !is_tested && (is_idle || !users.is_empty()) => None,
-                () if is_configuration => Some(WideningCode::RunnerConfigurationChanged),
-                () if is_manifest => Some(WideningCode::ManifestChanged),
-                () => (!is_tested).then_some(WideningCode::UnreachedChange),
-            };
-            if is_tested || !is_idle {
-                starts.push(origin.clone());
-            }
-            starts.append(&mut users);
-            if !self.question.confirmed_only {
-                reasons.extend(code.map(|code| Widening {
-                    code,
-                    path: place.clone(),
-                }));
-            }
-        }
-        Ok((starts, reasons))
     }
 
     /// The tests that load some files, in either view.
@@ -247,22 +198,18 @@ impl<'a> Selector<'_, 'a> {
             .collect()
     }
 
-    /// The imports that could lead anywhere, in the files that tests load.
-    fn open_imports(&self, starts: &[Origin]) -> Vec<UnknownCall<'a>> {
-        let tests: BTreeSet<_> = self
-            .present
+    /// Whether a file is a test and nothing else.
+    fn is_test_only(&self, file: FileId) -> bool {
+        self.present
             .suite
             .tests
-            .iter()
-            .map(|test| test.file)
-            .collect();
-        let is_test_only = |file: FileId| {
-            tests.contains(&file)
-                && !Conventions::TESTS_IN_SOURCE.hold_in(self.ground.view.class(file).language())
-        };
-        if starts.iter().all(|(file, _)| is_test_only(*file)) {
-            return Vec::new();
-        }
+            .binary_search_by_key(&file, |it| it.file)
+            .is_ok()
+            && !Conventions::TESTS_IN_SOURCE.hold_in(self.ground.view.class(file).language())
+    }
+
+    /// The imports that could lead anywhere, in the files that tests load.
+    fn open_imports(&self) -> Vec<UnknownCall<'a>> {
         let after = &self.analysis.after;
         let loaded = after
             .facts
@@ -273,9 +220,74 @@ impl<'a> Selector<'_, 'a> {
             .collect()
     }
 
-    /// Adds the tests that reach an open import, as possible ones.
+    /// Adds, as possible ones, the tests that come to the change from outside: through a browser, or a native library.
+    fn add_outsiders(
+        &self,
+        changed: &[FileId],
+        scope: &Scope,
+        found: &mut FxHashMap<FileId, Evidence<'a>>,
+    ) {
+        let (after, suite) = (&self.analysis.after, &self.present.suite);
+        let reached = walk(&self.present.dependents, changed.iter().copied());
+        let native = suite
+            .native_roots
+            .iter()
+            .find(|it| reached.widest().reaches(it.0));
+        let mut applications = FxHashMap::default();
+        for test in &suite.tests {
+            let language = after.language(test.file);
+            let loaded = native
+                .filter(|it| after.language(**it) != language && language != Some(Language::Go));
+            let served = || {
+                let package = self
+                    .packages
+                    .package_of(test.file)
+                    .filter(|_| self.drives_browser(test))?;
+                // A package with nothing but tests serves some other, and a server may be in any language.
+                let is_product = |it: FileId| {
+                    after.language(it).is_some()
+                        && !is_auxiliary(after.path(it))
+                        && !is_settings_file(after.path(it))
+                        && !self.is_test_only(it)
+                        && !self.present.is_tested(it)
+                };
+                let has_product = *applications
+                    .entry(package.folder)
+                    .or_insert_with(|| after.view.within(package.folder).any(is_product));
+                let is_near = !has_product || self.packages.is_in(scope, test.file);
+                changed.iter().find(|it| {
+                    is_near || after.language(**it).is_some_and(|it| Some(it) != language)
+                })
+            };
+            if let Some(cause) = loaded.or_else(served) {
+                let via = self.paths(vec![cause.0, test.file.0]);
+                found.entry(test.file).or_insert(Evidence {
+                    certainty: TestCertainty::Possible,
+                    via,
+                    functions: None,
+                });
+            }
+        }
+    }
+
+    fn drives_browser(&self, test: &Test) -> bool {
+        const DRIVERS: [&str; 6] = [
+            "playwright",
+            "puppeteer",
+            "selenium",
+            "webdriverio",
+            "pytest_playwright",
+            "@wdio",
+        ];
+        let mut imports = self.ground.facts.imports(test.file).iter();
+        matches!(runner_of(test), Some(Runner::Playwright | Runner::Cypress))
+            || imports.any(|import| DRIVERS.iter().any(|it| import.specifier.starts_with(it)))
+    }
+
+    /// Adds the tests of a scope that reach an open import, as possible ones.
     fn add_doubted(
         &self,
+        scope: &Scope,
         open: &[UnknownCall<'_>],
         found: &mut FxHashMap<FileId, Evidence<'a>>,
         reasons: &mut BTreeSet<Widening>,
@@ -284,6 +296,7 @@ impl<'a> Selector<'_, 'a> {
         for test in &self.present.suite.tests {
             if let Some(chain) = doubted.chain_to(test.file.0)
                 && !found.contains_key(&test.file)
+                && self.packages.is_in(scope, test.file)
             {
                 let site = open.iter().find(|site| site.file.0 == chain[0]);
                 reasons.extend(site.map(|site| widening(&self.analysis.after, site)));
@@ -311,10 +324,32 @@ impl<'a> Selector<'_, 'a> {
 
     fn report(&self) -> Result<TestsReport> {
         let (after, links) = (&self.analysis.after, &self.present.links);
-        let (starts, mut reasons) = self.starts()?;
-        let is_all = !reasons.is_empty();
+        let Starts {
+            origins: starts,
+            widened,
+            mut reasons,
+            idle,
+        } = starts::of(self)?;
+        let is_widened = |file: FileId| self.packages.is_in(&widened, file);
+        let is_all = !reasons.is_empty()
+            && self
+                .present
+                .suite
+                .tests
+                .iter()
+                .all(|it| is_widened(it.file));
         let files: Vec<_> = starts.iter().map(|(file, _)| *file).collect();
-        let open = self.open_imports(&starts);
+        let products: Vec<_> = files
+            .iter()
+            .copied()
+            .filter(|it| !self.is_test_only(*it))
+            .collect();
+        let mut scope = self.packages.scope_of_all(&products);
+        let open = if products.is_empty() {
+            Vec::new()
+        } else {
+            self.open_imports()
+        };
         let mut doubts = if self.question.confirmed_only || is_all {
             Vec::new()
         } else {
@@ -323,12 +358,25 @@ impl<'a> Selector<'_, 'a> {
 
         let mut found = self.by_file(&files);
         if self.is_by_name() && !is_all {
-            self.add_doubted(&doubts, &mut found, &mut BTreeSet::new());
+            self.add_doubted(&scope, &doubts, &mut found, &mut BTreeSet::new());
             found = by_name::narrow(self, &starts, &found);
+            found.retain(|file, _| !is_widened(*file));
             // What a computed import can load has been followed by name.
             doubts.retain(|site| site.reason != UnknownReason::DynamicImport);
         }
-        self.add_doubted(&doubts, &mut found, &mut reasons);
+        self.add_doubted(&scope, &doubts, &mut found, &mut reasons);
+        if !self.question.confirmed_only {
+            let served: Vec<_> = products
+                .iter()
+                .copied()
+                .filter(|it| !is_test(after.path(*it)))
+                .collect();
+            self.add_outsiders(&served, &scope, &mut found);
+        }
+        // Where tests cannot be listed, any file may be one, or be read by one.
+        for file in files.iter().chain(&idle) {
+            scope.extend(self.packages.only_that_of(*file));
+        }
 
         let (mut selected, mut skipped) = (Vec::new(), Vec::new());
         let unproven = Evidence {
@@ -342,7 +390,10 @@ impl<'a> Selector<'_, 'a> {
                 .is_none_or(|wanted| runner_of(test) == Some(wanted))
         };
         for test in self.present.suite.tests.iter().filter(is_wanted) {
-            match found.get(&test.file).or(is_all.then_some(&unproven)) {
+            match found
+                .get(&test.file)
+                .or(is_widened(test.file).then_some(&unproven))
+            {
                 Some(evidence) => selected.push((test, evidence)),
                 None => skipped.push(after.path(test.file).clone()),
             }
@@ -358,15 +409,18 @@ impl<'a> Selector<'_, 'a> {
             files.iter().copied().chain(doubts.iter().map(|it| it.file)),
         );
         let has_deletion = files.iter().any(|file| !after.view.has(*file));
-        let is_affected =
-            |file: FileId| is_all || has_deletion || from_change.widest().reaches(file.0);
+        let is_affected = |file: FileId| {
+            is_widened(file)
+                || (self.packages.is_in(&scope, file)
+                    && (has_deletion || from_change.widest().reaches(file.0)))
+        };
         Ok(TestsReport {
             schema: TestsSchema::V1,
             by: self.analysis.settings.values.tests.by,
             selection: if is_all { Extent::All } else { Extent::Some },
             reasons: reasons.into_iter().collect(),
             unknown: self.unknown_sites(&files, &open),
-            commands: self.commands(&selected, &is_affected),
+            commands: commands::of(self, &selected, &scope, &is_affected),
             links: links.statuses.clone(),
             tests: selected
                 .iter()
@@ -387,41 +441,6 @@ impl<'a> Selector<'_, 'a> {
             distance: evidence.distance(),
             runner: runner_of(test),
         }
-    }
-
-    fn commands(
-        &self,
-        selected: &[(&Test, &Evidence<'_>)],
-        is_affected: &dyn Fn(FileId) -> bool,
-    ) -> Commands {
-        let mut commands = Commands::default();
-        // Doctests are no files, so they are left out where only some files were asked for.
-        let is_whole = self.question.nearest.is_none()
-            && self.question.runner.is_none_or(|it| it == Runner::Cargo);
-        let is_affected = |file| is_whole && is_affected(file);
-        for language in Language::ALL {
-            let mut tests = Vec::new();
-            for (test, evidence) in selected {
-                if let Some(launch) = &test.launch
-                    && self.ground.view.class(test.file).language() == Some(*language)
-                {
-                    tests.push(Chosen {
-                        file: test.file,
-                        launch,
-                        functions: evidence.functions.clone(),
-                    });
-                }
-            }
-            (support(*language).testing.commands)(
-                self.ground,
-                &Choice {
-                    tests,
-                    is_affected: &is_affected,
-                },
-                &mut commands,
-            );
-        }
-        commands
     }
 }
 

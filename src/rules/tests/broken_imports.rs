@@ -51,7 +51,7 @@ import './x.js';
 
 #[test]
 fn a_stylesheet_can_suppress_its_findings() {
-    let sheet = "//- a.css\n/* opcore-ignore sense.broken_import: the build writes it */\n@import './b.css';\n@import './c.css';";
+    let sheet = "//- package.json\n{}\n//- a.css\n/* opcore-ignore sense.broken_import: the build writes it */\n@import './b.css';\n@import './c.css';";
     check(
         "",
         sheet,

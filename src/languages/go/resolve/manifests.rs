@@ -1,5 +1,8 @@
 //! `go.mod` and `go.work`.
 
+use crate::languages::Declared;
+use crate::model::view::{FileId, View};
+
 #[derive(Default)]
 pub struct Manifest {
     pub module: String,
@@ -74,4 +77,13 @@ pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
         }
         None => Ok(manifest),
     }
+}
+
+pub fn declared_by(view: &View, file: FileId) -> Declared {
+    let text = view.text(file).ok().flatten().unwrap_or_default();
+    parse(&text, false).map_or(Declared::default(), |it| Declared {
+        name: Some(it.module),
+        needs: it.requires,
+        is_workspace: false,
+    })
 }

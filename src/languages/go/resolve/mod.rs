@@ -5,6 +5,7 @@ mod manifests;
 mod modules;
 
 pub use build::{build_of, is_skipped_by_go};
+pub use manifests::declared_by;
 pub use modules::Modules;
 
 use crate::base::error::Result;

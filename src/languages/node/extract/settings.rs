@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::imports::unescaped;
 use super::{literal, name_of};
+use crate::base::json::merge;
 use crate::model::facts::Import;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::{Node, Syntax};
@@ -17,7 +18,10 @@ const DEEPEST: usize = 24;
 /// Constants can refer to each other in ways that multiply, so the nodes that are read are counted.
 const MOST_NODES: usize = 20_000;
 /// An exported object that has none of these words configures nothing that opcore reads.
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 17] = [
+    "rootDir",
+    "unplugin",
+    "e2e",
     "alias",
     "moduleNameMapper",
     "test",
@@ -76,20 +80,6 @@ fn exported_value(statement: Node<'_>) -> Option<Node<'_>> {
     }
 }
 
-/// Merges as the tools' own helpers do: objects by key, and lists one after the other.
-fn merge(target: &mut Value, addition: Value) {
-    match (target, addition) {
-        (Value::Object(target), Value::Object(addition)) => {
-            for (key, value) in addition {
-                merge(target.entry(key).or_insert(Value::Null), value);
-            }
-        }
-        (Value::Array(target), Value::Array(addition)) => target.extend(addition),
-        (target, addition) if target.is_null() || !addition.is_null() => *target = addition,
-        _ => {}
-    }
-}
-
 impl<'a> Folder<'a> {
     fn value(&mut self, node: Node<'a>, depth: usize) -> Value {
         if depth > DEEPEST || self.nodes_left == 0 {
@@ -118,7 +108,14 @@ impl<'a> Folder<'a> {
                 inner(returned.and_then(Node::first_part).or(body))
             }
             "true" | "false" => (node.kind() == "true").into(),
-            "regex" => json!({ "$regex": node.field_text("pattern") }),
+            "regex" => {
+                let flags = if node.field_text("flags").is_some_and(|it| it.contains('i')) {
+                    "(?i)"
+                } else {
+                    ""
+                };
+                json!({ "$regex": format!("{flags}{}", node.field_text("pattern").unwrap_or("")) })
+            }
             "parenthesized_expression"
             | "as_expression"
             | "satisfies_expression"

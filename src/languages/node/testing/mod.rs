@@ -5,11 +5,15 @@ mod projects;
 mod scripts;
 mod sources;
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use self::projects::Project;
+use super::manifest::Manifest;
 use crate::base::error::Result;
 use crate::base::path;
 use crate::languages::testing::{
-    Choice, Commands, Suite, Test, TestedView, Testing, Trigger, whole_file,
+    Choice, Commands, Launch, Suite, Test, TestedView, Testing, Trigger, Unlisted, whole_file,
 };
 use crate::model::index::{Definition, Kind, Symbols};
 use crate::model::language::{Language, is_declaration, is_named_as_test};
@@ -68,7 +72,6 @@ fn is_configuration(file: &str) -> bool {
         "babelrc",
         "swcrc",
         "ava.config.",
-        "bunfig.toml",
     ];
     sources::runner_configured_by(file).is_some()
         || others.iter().any(|start| name.starts_with(start))
@@ -114,7 +117,7 @@ fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {
         }
         let launch = match owners.first().copied().or(nearest) {
             Some(project) => project.launch.clone(),
-            None => scripts::undeclared_launch(ground, place, imported)?,
+            None => undeclared_launch(ground, place, imported)?,
         };
         suite.tests.push(Test {
             file,
@@ -131,8 +134,48 @@ fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {
             );
         }
     }
+    let used: BTreeSet<_> = suite.tests[first..]
+        .iter()
+        .filter_map(|it| it.launch.clone())
+        .collect();
+    for project in projects.values().flatten() {
+        let reason = match (project.is_open, used.contains(&project.launch)) {
+            (true, _) => "some of its runner's settings are computed",
+            (false, false) if project.is_scripted => "none of its tests was found",
+            _ => continue,
+        };
+        let (language, launch) = (Language::Node, project.launch.clone());
+        suite.unlisted.push(Unlisted {
+            language,
+            launch,
+            reason: reason.into(),
+        });
+    }
     add_mocks(ground, suite, first);
     Ok(())
+}
+
+/// For a test that no known runner is set up for.
+fn undeclared_launch(
+    ground: &TestedView<'_, '_>,
+    test: &str,
+    imported: Option<Runner>,
+) -> Result<Arc<Launch>> {
+    let file = Manifest::above(ground.view, path::parent(test));
+    let folder = file.map_or("", |file| path::parent(ground.path(file)));
+    let manifest = file.map(|it| Manifest::of(ground.view, it)).transpose()?;
+    let script = manifest
+        .filter(|_| imported.is_none())
+        .and_then(|it| scripts::test_script(ground, folder, &it));
+    Ok(script.unwrap_or_else(|| {
+        scripts::directly(
+            ground,
+            imported.unwrap_or(Runner::Node),
+            folder,
+            None,
+            false,
+        )
+    }))
 }
 
 fn imported_runner(ground: &TestedView<'_, '_>, file: FileId) -> Option<Runner> {
@@ -197,7 +240,7 @@ fn add_mocks(ground: &TestedView<'_, '_>, suite: &mut Suite, first_test: usize) 
             suite.runs.push((mocked, file));
             continue;
         }
-        let package = super::manifest::Manifest::above(ground.view, path::parent(place));
+        let package = Manifest::above(ground.view, path::parent(place));
         let folder = package.map_or("", |manifest| path::parent(ground.path(manifest)));
         let served = suite.tests[first_test..]
             .iter()
@@ -227,13 +270,17 @@ fn commands(ground: &TestedView<'_, '_>, choice: &Choice<'_>, commands: &mut Com
         let files = tests
             .iter()
             .map(|test| launch.argument(ground.path(test.file)));
-        commands.script.push(match launch.runner {
+        let is_glob = |file: String| file.contains(['[', '*', '?', '{']) || file.contains("@(");
+        commands.script.extend(match launch.runner {
             // Playwright reads each argument as a regular expression, and Bun a bare one as a part of a name.
             Runner::Playwright => {
-                launch.line(files.map(|file| regex::escape(file.trim_start_matches("./"))))
+                launch.lines(files.map(|it| regex::escape(it.trim_start_matches("./"))))
             }
-            Runner::Bun => launch.line(files.map(|file| format!("./{file}"))),
-            _ => launch.line(files),
+            Runner::Bun => launch.lines(files.map(|it| format!("./{it}"))),
+            // These read a path as a glob in some versions, and then pass on finding nothing.
+            Runner::Node | Runner::Cypress if files.clone().any(is_glob) => launch.lines([]),
+            Runner::Cypress => launch.lines([Vec::from_iter(files).join(",")]),
+            _ => launch.lines(files),
         });
     }
 }

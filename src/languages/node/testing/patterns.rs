@@ -4,12 +4,13 @@ use super::scripts::Invocation;
 use crate::base::glob::{Globs, escape};
 use crate::base::json::strings;
 use crate::base::path;
+use crate::model::language::is_named_as_test;
 use crate::report::tests::Runner;
 use regex::Regex;
 use serde_json::Value;
 use std::sync::LazyLock;
 
-const DEFAULT_NAMES: &str = "**/*.{test,spec}.*";
+pub const DEFAULT_NAMES: &str = "**/*.{test,spec}.*";
 
 #[derive(Default)]
 pub struct Matcher {
@@ -87,6 +88,7 @@ fn conventions(
         ),
         Runner::Playwright => ("testMatch", &["testIgnore"], &[DEFAULT_NAMES]),
         Runner::Mocha => ("spec", &["ignore", "exclude"], &["test/*.*"]),
+        Runner::Cypress => ("specPattern", &["excludeSpecPattern"], &["**/*.cy.*"]),
         Runner::Bun => ("", &[], &["**/*{.,_}{test,spec}.*"]),
         _ => (
             "",
@@ -111,18 +113,27 @@ impl PatternReader<'_> {
         let (settings, (include_key, exclude_keys, defaults)) =
             (self.settings, conventions(self.runner));
         let mut patterns: Vec<&str> = strings(&settings[include_key]);
-        if matches!(self.runner, Runner::Mocha | Runner::Node) {
-            let given = self.started.iter().flat_map(|it| &it.patterns);
-            patterns.extend(given.map(String::as_str));
-        }
+        let takes_paths = matches!(self.runner, Runner::Mocha | Runner::Node);
+        let given = self
+            .started
+            .iter()
+            .filter(|_| takes_paths)
+            .flat_map(|it| it.patterns());
+        let (sure, unsure): (Vec<_>, Vec<_>) = given.partition(|it| it.1);
+        patterns.extend(sure.iter().map(|it| it.0));
         let mut included = regexes(&settings["testRegex"], self.root, true);
         included.extend(regexes(&settings[include_key], self.root, false));
         let written = listed(&settings[include_key]).len() + listed(&settings["testRegex"]).len();
         let is_given = settings.get(include_key).is_some() || settings.get("testRegex").is_some();
-        let is_unread = (is_given && written == 0) || patterns.len() + included.len() < written;
+        let is_unread =
+            (is_given && written == 0) || patterns.len() - sure.len() + included.len() < written;
         if is_unread || (patterns.is_empty() && included.is_empty()) {
             patterns.extend(defaults);
         }
+        // What may be an option's value adds to the usual names, and does not replace them.
+        let may_hold_tests =
+            |it: &&str| it.contains('*') || path::extension(it).is_empty() || is_named_as_test(it);
+        patterns.extend(unsure.iter().map(|it| it.0).filter(may_hold_tests));
         if settings["typecheck"].is_object() {
             patterns.push("**/*.{test,spec}-d.*");
         }
@@ -154,8 +165,8 @@ impl PatternReader<'_> {
     }
 
     fn globs(&self, pattern: &str) -> Vec<String> {
-        let is_recursive =
-            self.settings["recursive"] == true || self.started.iter().any(|it| it.is_recursive);
+        let is_recursive = self.settings["recursive"] == true
+            || self.started.iter().any(|it| it.has("--recursive"));
         let below = |pattern: &str| glob(self.searched, pattern);
         match self.runner {
             Runner::Playwright => vec![below(&format!("**/{pattern}"))],

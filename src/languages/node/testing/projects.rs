@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::patterns::{Matcher, PatternReader, glob, inner_path};
+use super::patterns::{DEFAULT_NAMES, Matcher, PatternReader, glob, inner_path};
 use super::scripts::{self, Invocation};
 use super::sources::{Source, launch_of, sources};
 use super::{has_default_name, source_at};
 use crate::base::error::Result;
 use crate::base::glob::Globs;
-use crate::base::json::{entries, items, strings};
+use crate::base::json::{entries, items, merge, strings};
 use crate::base::path;
 use crate::languages::node::manifest::{self, Manifest};
-use crate::languages::testing::{Launch, Suite, TestedView};
+use crate::languages::testing::{Launch, Suite, TestedView, Unlisted};
+use crate::model::language::{Language, is_fixture, is_named_as_test};
 use crate::model::view::FileId;
 use crate::report::tests::Runner;
 
@@ -51,7 +52,9 @@ pub struct Project {
     /// Vitest's `includeSource`.
     with_tests_inside: Globs,
     /// Some of the patterns cannot be read, so any runner's default names count too.
-    is_open: bool,
+    pub is_open: bool,
+    /// A script starts its runner, so it is meant to have tests.
+    pub is_scripted: bool,
 }
 
 /// By the folder below which their tests lie.
@@ -101,17 +104,33 @@ pub fn read(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<Projects> 
         manifests.insert(folder, manifest);
     }
     let mut projects = Projects::new();
+    for (folder, manifest) in &manifests {
+        // The root of a workspace only starts the scripts of its members.
+        let is_root = !manifest.workspaces.is_empty()
+            || ground
+                .view
+                .find(&path::child(folder, "pnpm-workspace.yaml"))
+                .is_some();
+        if !is_root
+            && !is_fixture(&format!("{folder}/"))
+            && scripts::invocations(manifest).is_empty()
+        {
+            suite.unlisted.extend(
+                scripts::test_script(ground, folder, manifest).map(|launch| Unlisted {
+                    language: Language::Node,
+                    launch,
+                    reason: "its `test` script starts no runner that opcore knows".into(),
+                }),
+            );
+        }
+    }
     for source in sources(ground, &manifests)? {
         let package =
             path::ancestors(source.folder).find_map(|above| manifests.get_key_value(above));
-        let started = package
+        let mut started = package
             .map(|(_, manifest)| scripts::invocations(manifest))
             .unwrap_or_default();
-        let started: Vec<_> = started
-            .into_iter()
-            .filter(|(runner, _)| *runner == source.runner)
-            .map(|(_, it)| it)
-            .collect();
+        started.retain(|it| it.runner == source.runner);
         let launch = launch_of(
             ground,
             &source,
@@ -129,10 +148,10 @@ pub fn read(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<Projects> 
 /// The settings of each project that a configuration lists, or its own if it lists none.
 fn variants(source: &Source<'_>) -> Vec<Value> {
     let flat = |settings: &Value| {
-        let own = if source.runner == Runner::Vitest {
-            &settings["test"]
-        } else {
-            settings
+        let own = match source.runner {
+            Runner::Vitest | Runner::Bun => &settings["test"],
+            Runner::Cypress => &settings["e2e"],
+            _ => settings,
         };
         let mut flat = if own.is_object() {
             own.clone()
@@ -154,11 +173,17 @@ fn variants(source: &Source<'_>) -> Vec<Value> {
         } else {
             json!({})
         };
-        let inherits_patterns = listed["extends"] == true || source.runner == Runner::Playwright;
+        let inherits = listed["extends"] == true || source.runner == Runner::Playwright;
+        // Whether a project of Vitest inherits the shared patterns depends on its version.
+        let may_inherit = source.runner == Runner::Vitest && listed["extends"] != false;
         for (key, value) in entries(&shared) {
             if SET_UP.contains(&key.as_str()) {
                 own[key] = json!([own[key].take(), value]);
-            } else if own.get(key).is_none() && inherits_patterns {
+            } else if key == "include" && may_inherit {
+                let mut all = own.get(key).cloned().unwrap_or(json!([DEFAULT_NAMES]));
+                merge(&mut all, value.clone());
+                own[key] = all;
+            } else if own.get(key).is_none() && inherits {
                 own[key] = value.clone();
             }
         }
@@ -194,12 +219,16 @@ fn project(
         named.extend(strings_within(&settings[key]));
         named.extend(strings_within(&source.settings[key]));
     }
-    named.extend(
-        started
-            .iter()
-            .flat_map(|it| &it.preloaded)
-            .map(String::as_str),
-    );
+    for invocation in started {
+        let is_test = |word: &str| {
+            is_named_as_test(word) || invocation.patterns().any(|it| it == (word, true))
+        };
+        named.extend(
+            invocation
+                .values()
+                .filter(|it| it.contains(['/', '.']) && !is_test(it)),
+        );
+    }
     let mut setup = Vec::new();
     for name in named {
         for base in [&root, &launch.folder] {
@@ -209,14 +238,19 @@ fn project(
     }
 
     let with_tests_inside = strings(&settings["includeSource"]).into_iter();
-    let is_computed = source.file.is_some() && source.settings.is_null();
+    let is_from_elsewhere = |it: &Value| it["$from"].as_str().is_some_and(|it| it.starts_with('.'));
+    let is_unwritten =
+        source.file.is_some() && source.settings.is_null() && source.runner != Runner::Vitest;
+    let is_computed =
+        is_unwritten || is_from_elsewhere(&source.settings) || is_from_elsewhere(settings);
     let project = Project {
         setup,
         configuration: source.file,
         included,
         excluded,
         with_tests_inside: Globs::lenient(with_tests_inside.map(|it| glob(&searched, it))),
-        is_open: is_unread || (is_computed && source.runner != Runner::Vitest),
+        is_scripted: !started.is_empty(),
+        is_open: is_unread || is_computed,
         launch,
     };
     (searched, project)

@@ -2,13 +2,14 @@
 
 use super::scripts::{self, Invocation};
 use crate::base::error::Result;
-use crate::base::json::parse_commented;
+use crate::base::json::{merge, parse_commented, parse_toml};
 use crate::base::path;
 use crate::languages::node::manifest::Manifest;
 use crate::languages::node::resolve::frameworks::settings_of;
 use crate::languages::testing::{Launch, TestedView};
 use crate::model::view::FileId;
 use crate::report::tests::Runner;
+use crate::resolve::Outcome;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -33,6 +34,8 @@ pub fn runner_configured_by(file: &str) -> Option<Runner> {
         "vite" if name.contains(".config.") => Some(Runner::Vitest),
         "jest" if is_configuration => Some(Runner::Jest),
         "playwright" if name.contains(".config.") => Some(Runner::Playwright),
+        "cypress" if name.contains(".config.") => Some(Runner::Cypress),
+        "bunfig" => Some(Runner::Bun),
         "mocharc" => Some(Runner::Mocha),
         _ => None,
     }
@@ -45,6 +48,16 @@ pub fn sources<'s>(
 ) -> Result<Vec<Source<'s>>> {
     let mut sources = configuration_files(ground)?;
     for (folder, manifest) in manifests {
+        for invocation in scripts::invocations(manifest) {
+            let named = invocation
+                .configuration()
+                .and_then(|it| ground.view.find(&path::join(folder, it)?));
+            if let Some(file) =
+                named.filter(|it| sources.iter().all(|known| known.file != Some(*it)))
+            {
+                sources.push(source_in(ground, invocation.runner, file)?);
+            }
+        }
         for runner in runners_of(manifest) {
             let settings = manifest.fields[runner.to_string()].clone();
             let serves = |other: &Source<'_>| match other.file {
@@ -84,32 +97,69 @@ fn configuration_files<'s>(ground: &TestedView<'_, 's>) -> Result<Vec<Source<'s>
         let Some(runner) = runner_configured_by(place) else {
             continue;
         };
-        let settings = match path::extension(place) {
-            _ if ground.facts.get(file).is_some() => settings_of(ground.facts, file),
-            "yml" | "yaml" => serde_norway::from_str(&ground.text(file)?).unwrap_or_default(),
-            _ => parse_commented(ground.text(file)?).unwrap_or_default(),
+        let source = source_in(ground, runner, file)?;
+        let is_for_other_work = match path::file_name(place).split('.').next() {
+            Some("vite") => {
+                source.settings["test"].is_null()
+                    || first_named(ground, folder, "vitest.config.").is_some()
+            }
+            Some("bunfig") => source.settings["test"].is_null(),
+            _ => false,
         };
-        let is_bundler_only = path::file_name(place).starts_with("vite.")
-            && (settings["test"].is_null()
-                || first_named(ground, folder, "vitest.config.").is_some());
-        if !is_bundler_only {
-            sources.push(Source {
-                runner,
-                folder,
-                file: Some(file),
-                settings,
-            });
-        }
+        sources.extend((!is_for_other_work).then_some(source));
     }
     // The runner's own name for its file comes before `vitest.e2e.config.ts` and its like.
     sources.sort_by_key(|source| source.file.map(|file| ground.path(file).len()));
     Ok(sources)
 }
 
+fn source_in<'s>(ground: &TestedView<'_, 's>, runner: Runner, file: FileId) -> Result<Source<'s>> {
+    let settings = match path::extension(ground.path(file)) {
+        _ if ground.facts.get(file).is_some() => with_local_base(ground, file),
+        "yml" | "yaml" => serde_norway::from_str(&ground.text(file)?).unwrap_or_default(),
+        "toml" => parse_toml(&ground.text(file)?).unwrap_or_default(),
+        _ => parse_commented(ground.text(file)?).unwrap_or_default(),
+    };
+    Ok(Source {
+        runner,
+        folder: path::parent(ground.path(file)),
+        file: Some(file),
+        settings,
+    })
+}
+
+/// A file's settings, laid over those of the local file that it builds on.
+fn with_local_base(ground: &TestedView<'_, '_>, file: FileId) -> Value {
+    let own = settings_of(ground.facts, file);
+    let base = (0..)
+        .zip(ground.facts.imports(file))
+        .find_map(|(index, import)| {
+            match ground
+                .resolution
+                .references_of(file, index)
+                .first()?
+                .outcome
+            {
+                Outcome::Edge(target, _) if own["$from"] == *import.specifier => Some(target),
+                _ => None,
+            }
+        });
+    let Some(base) = base else {
+        return own;
+    };
+    let mut settings = settings_of(ground.facts, base);
+    let is_read = settings.is_object();
+    merge(&mut settings, own);
+    settings["$from"] = if is_read { Value::Null } else { ".".into() };
+    settings
+}
+
 /// The runners that a `package.json` starts, depends on or configures.
 fn runners_of(manifest: &Manifest) -> Vec<Runner> {
-    let started = scripts::invocations(manifest).into_iter();
-    let mut runners: Vec<_> = started.map(|(runner, _)| runner).collect();
+    let mut runners: Vec<_> = scripts::invocations(manifest)
+        .iter()
+        .map(|it| it.runner)
+        .collect();
     for runner in [Runner::Vitest, Runner::Jest, Runner::Mocha] {
         if manifest.declares(&runner.to_string()) || !manifest.fields[runner.to_string()].is_null()
         {
@@ -126,34 +176,30 @@ pub fn launch_of(
     started: &[Invocation],
 ) -> Arc<Launch> {
     let place = source.file.map_or("", |file| ground.path(file));
-    let names_it = |it: &&Invocation| {
-        it.configuration
-            .as_ref()
-            .and_then(|it| path::join(package, it))
-            .as_deref()
-            == Some(place)
+    let name = path::file_name(place);
+    let is_found_by_runner = source.file.is_none()
+        || (runner_configured_by(place).is_some()
+            && name.split('.').count() <= 3
+            && !name.contains('-'));
+    let uses_it = |it: &&Invocation| match it.configuration() {
+        Some(written) => path::join(package, written).as_deref() == Some(place),
+        None => is_found_by_runner && package == source.folder,
     };
-    if let Some(invocation) = started.iter().find(names_it) {
-        return scripts::launch(
+    let invocation = started.iter().find(uses_it);
+    let has_thresholds = source.settings.to_string().contains("hreshold")
+        || invocation.is_some_and(|it| {
+            ["hreshold", "nyc", "c8", "--test-coverage-"]
+                .iter()
+                .any(|sign| it.has(sign))
+        });
+    match invocation {
+        Some(invocation) => scripts::by_script(ground, package, invocation, has_thresholds),
+        None => scripts::directly(
             ground,
             source.runner,
-            package,
-            invocation,
-            invocation.configuration.as_deref(),
-        );
+            source.folder,
+            (!is_found_by_runner).then_some(name),
+            has_thresholds,
+        ),
     }
-    let plain = started
-        .iter()
-        .find(|it| it.configuration.is_none() && package == source.folder)
-        .cloned();
-    let name = path::file_name(place);
-    let is_found_by_runner = name.split('.').count() <= 3 && !name.contains('-');
-    let configuration = if is_found_by_runner { None } else { Some(name) };
-    scripts::launch(
-        ground,
-        source.runner,
-        source.folder,
-        &plain.unwrap_or_default(),
-        configuration,
-    )
 }

@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 use self::settings::Project;
 use crate::base::error::Result;
 use crate::base::path;
+use crate::base::text::fits;
 use crate::languages::testing::{
-    Choice, Commands, Launch, Suite, Test, TestedView, Testing, whole_file,
+    Choice, Commands, Launch, Suite, Test, TestedView, Testing, Unlisted, whole_file,
 };
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_named_as_test, is_test};
@@ -81,7 +82,17 @@ fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {
     }
     let mut in_order: Vec<_> = projects.into_iter().collect();
     in_order.sort_by_key(|(folder, _)| *folder);
+    add_namesakes(ground, suite);
     for (_, project) in in_order {
+        if project.is_configured
+            && let Some(reason) = why_unlisted(ground, &project, suite)
+        {
+            suite.unlisted.push(Unlisted {
+                language: Language::Python,
+                launch: pytest(&project),
+                reason,
+            });
+        }
         suite.programs.extend(project.programs);
         suite.entry_points.extend(project.entry_points);
     }
@@ -104,15 +115,97 @@ fn packages_above_namespaces(
 }
 
 fn pytest(project: &Project<'_>) -> Arc<Launch> {
-    Launch::new(
-        Runner::Pytest,
-        if project.is_configured {
-            project.folder
-        } else {
-            ""
-        },
-        "pytest",
-    )
+    let folder = if project.is_configured {
+        project.folder
+    } else {
+        ""
+    };
+    let for_files = if project.measures_coverage {
+        "pytest --no-cov"
+    } else {
+        "pytest"
+    };
+    let (folder, whole, for_files) = (folder.into(), "pytest".into(), Some(for_files.into()));
+    Arc::new(Launch {
+        runner: Runner::Pytest,
+        folder,
+        whole,
+        for_files,
+    })
+}
+
+/// Why a project's tests cannot be listed for certain, if they cannot.
+fn why_unlisted(
+    ground: &TestedView<'_, '_>,
+    project: &Project<'_>,
+    suite: &Suite,
+) -> Option<String> {
+    let collects_otherwise = |file: &FileId| match path::file_name(ground.path(*file)) {
+        "conftest.py" => ground
+            .facts
+            .get(*file)
+            .is_some_and(|it| !it.bindings(0, "pytest_collect_file").is_empty()),
+        name => {
+            fits("test*.txt", name)
+                && project.collects(ground.path(*file))
+                && ground.text(*file).is_ok_and(|it| it.contains(">>> "))
+        }
+    };
+    let is_own = |it: &Test| {
+        ground.view.class(it.file).language() == Some(Language::Python)
+            && path::is_within(ground.path(it.file), project.folder)
+    };
+    match (
+        &project.unread_option,
+        ground.view.within(project.folder).find(collects_otherwise),
+    ) {
+        (Some(option), _) => Some(format!("`{option}` makes tests of other files")),
+        (None, Some(file)) => Some(format!(
+            "{} makes tests that are no Python files",
+            ground.path(file)
+        )),
+        _ => (!suite.tests.iter().any(is_own)).then(|| "none of its tests was found".into()),
+    }
+}
+
+/// The local modules that bear the name of a package which nothing declares. Some code may have put their folder on the path.
+fn add_namesakes(ground: &TestedView<'_, '_>, suite: &mut Suite) {
+    let mut by_name = FxHashMap::<_, Vec<_>>::default();
+    for file in ground.sources(Language::Python) {
+        let location = path::without_extension(ground.path(file)).trim_end_matches("/__init__");
+        by_name
+            .entry(path::file_name(location))
+            .or_default()
+            .push((file, location));
+    }
+    for file in ground.sources(Language::Python) {
+        let presumed = ground
+            .resolution
+            .references(file)
+            .iter()
+            .filter(|it| matches!(it.outcome, Outcome::Presumed(_)));
+        for import in presumed.filter_map(|it| ground.facts.imports(file).get(it.import? as usize))
+        {
+            let top = import.specifier.split('.').next().unwrap_or("");
+            for (module, location) in by_name.get(top).into_iter().flatten() {
+                // A module of a package is not found by its last name.
+                if ground
+                    .view
+                    .find(&path::child(path::parent(location), "__init__.py"))
+                    .is_none()
+                    || is_test(ground.path(file))
+                {
+                    let inner = ground
+                        .view
+                        .within(location)
+                        .filter(|it| ground.facts.get(*it).is_some());
+                    suite
+                        .runs
+                        .extend(inner.chain([*module]).map(|it| (file, it)));
+                }
+            }
+        }
+    }
 }
 
 /// The runner that would run a file, if any.
@@ -122,11 +215,13 @@ fn launch_of(
     file: FileId,
 ) -> Option<Arc<Launch>> {
     let (place, name) = (ground.path(file), path::file_name(ground.path(file)));
-    let is_unittest_name = name.starts_with("test") && name.ends_with(".py");
-    let is_named = match &project.python_files {
-        Some(patterns) => patterns.matches(place) && !is_package_marker(ground, file),
-        None => is_named_as_test(place) && name.ends_with(".py"),
-    };
+    let is_unittest_name = (name.starts_with("test") && name.ends_with(".py"))
+        || (name == "__init__.py" && is_test(place));
+    let is_named = project.names(place)
+        || match &project.python_files {
+            Some(patterns) => patterns.matches(place) && !is_package_marker(ground, file),
+            None => is_named_as_test(place) && name.ends_with(".py"),
+        };
     let has_doctests = project.runs_doctests && name != "conftest.py" && has_examples(ground, file);
     if !is_named && !is_unittest_name && !has_doctests {
         return None;
@@ -194,17 +289,15 @@ fn is_ignored_by_conftest(ground: &TestedView<'_, '_>, place: &str) -> bool {
             let Some(symbols) = ground.facts.symbols(conftest) else {
                 return false;
             };
-            let Some(list) = symbols.node_named("collect_ignore") else {
-                return false;
-            };
+            let lists = ["collect_ignore", "collect_ignore_glob"].map(|it| symbols.node_named(it));
             let is_certain =
                 |marks: Marks| !marks.intersects(Marks::CONDITIONAL | Marks::IN_LOAD_CALL);
-            let listed = symbols
-                .strings()
-                .filter(|(used, _)| used.owner == Some(list) && is_certain(used.marks));
+            let listed = symbols.strings().filter(|(used, _)| {
+                used.owner.is_some() && lists.contains(&used.owner) && is_certain(used.marks)
+            });
             let mut ignored = listed
                 .filter_map(|(_, text)| path::join(path::parent(ground.path(conftest)), text));
-            ignored.any(|ignored| path::is_within(place, &ignored))
+            ignored.any(|ignored| path::ancestors(place).any(|it| fits(&ignored, it)))
         })
 }
 
@@ -226,24 +319,17 @@ fn commands(ground: &TestedView<'_, '_>, choice: &Choice<'_>, commands: &mut Com
             .map(|test| launch.argument(ground.path(test.file)))
             .collect();
         if launch.runner == Runner::Unittest {
-            let as_module = |file: &String| {
-                path::without_extension(file.trim_start_matches("./")).replace('/', ".")
-            };
-            commands
-                .script
-                .push(launch.line(arguments.iter().map(as_module)));
-            continue;
-        }
-        // pytest reads these as the name of one case, and has no way to escape them.
-        if arguments
+            for file in &mut arguments {
+                let location = path::without_extension(file.trim_start_matches("./"));
+                *file = location.trim_end_matches("/__init__").replace('/', ".");
+            }
+        } else if arguments
             .iter()
-            .any(|file| file.contains('[') || file.contains("::"))
+            .any(|it| it.contains('[') || it.contains("::"))
         {
+            // pytest reads these as the name of one case, and has no way to escape them.
             arguments.clear();
         }
-        // Status 5 means that the files held no test.
-        commands
-            .script
-            .push(format!("{} || [ $? -eq 5 ]", launch.line(arguments)));
+        commands.script.extend(launch.lines(arguments));
     }
 }

@@ -6,8 +6,9 @@ use super::{Projects, module_named};
 use crate::base::error::Result;
 use crate::base::glob::{Globs, escape};
 use crate::base::json::{entries, strings};
-use crate::base::text::{has_word, quoted_strings};
+use crate::base::text::quoted_strings;
 use crate::base::{ini, path};
+use crate::languages::python::manifest::Manifest;
 use crate::languages::testing::TestedView;
 use crate::model::language::is_requirements;
 use crate::model::view::FileId;
@@ -24,6 +25,18 @@ const FILES: [&str; 9] = [
     "setup.py",
     "manage.py",
 ];
+/// The starts of the options, of pytest and of its plug-ins, that make tests of other files.
+const COLLECTING: [&str; 9] = [
+    "--doctest-glob",
+    "--doctest-rst",
+    "--doctest-plus",
+    "--xdoc",
+    "--pyargs",
+    "--nb",
+    "--markdown",
+    "--mypy",
+    "--codeblocks",
+];
 const NOT_ENTERED: &str = "*.egg .* _darcs build CVS dist node_modules venv";
 
 #[derive(Default)]
@@ -34,6 +47,9 @@ pub struct Project<'a> {
     pub depends_on_pytest: bool,
     pub python_files: Option<Globs>,
     pub runs_doctests: bool,
+    pub measures_coverage: bool,
+    /// An option that makes pytest collect what cannot be listed.
+    pub unread_option: Option<String>,
     pub plugins: Vec<FileId>,
     pub django_settings: Vec<FileId>,
     pub programs: Vec<(String, FileId)>,
@@ -59,7 +75,10 @@ pub fn read<'a>(ground: &TestedView<'_, 'a>) -> Result<Projects<'a>> {
             folder,
             ..Project::default()
         });
-        project.depends_on_pytest |= has_word(&text, "pytest");
+        for manifest in Manifest::with_includes(ground.view, file) {
+            let mut names = manifest.requirements.iter().chain(&manifest.tools);
+            project.depends_on_pytest |= names.any(|it| it.starts_with("pytest"));
+        }
         project.read_file(ground, file, &text);
     }
     Ok(projects)
@@ -107,6 +126,12 @@ impl Project<'_> {
             && !path::ancestors(inner).any(|it| self.ignored.matches(it))
     }
 
+    /// A file that `testpaths` names is collected, whatever it is called.
+    pub fn names(&self, place: &str) -> bool {
+        let inner = path::below(place, self.folder).unwrap_or(place);
+        self.test_paths.as_ref().is_some_and(|it| it.matches(inner))
+    }
+
     fn read_file(&mut self, ground: &TestedView<'_, '_>, file: FileId, text: &str) {
         let name = path::file_name(ground.path(file)).trim_start_matches('.');
         let document = match path::extension(name) {
@@ -144,6 +169,25 @@ impl Project<'_> {
 
     fn read_section(&mut self, ground: &TestedView<'_, '_>, file: FileId, section: &Value) {
         self.is_configured = true;
+        let (options, mut section) = (
+            words(&section["addopts"]),
+            section.as_object().cloned().unwrap_or_default(),
+        );
+        let overrides = [
+            values_of(&options, "-o"),
+            values_of(&options, "--override-ini"),
+        ]
+        .concat();
+        section.extend(
+            overrides
+                .iter()
+                .filter_map(|it| it.split_once('='))
+                .map(|(key, value)| (key.into(), value.into())),
+        );
+        let section = &Value::Object(section);
+        let collects_more = |it: &&String| COLLECTING.iter().any(|start| it.starts_with(start));
+        self.unread_option = options.iter().find(collects_more).cloned();
+        self.measures_coverage = options.iter().any(|it| it.starts_with("--cov"));
         let anywhere =
             |patterns: Vec<String>| Globs::lenient(patterns.iter().map(|it| format!("**/{it}")));
         let given = |key: &str| Some(words(&section[key])).filter(|words| !words.is_empty());
@@ -168,7 +212,6 @@ impl Project<'_> {
             self.test_paths = Some(Globs::lenient(paths));
         }
 
-        let options = words(&section["addopts"]);
         self.runs_doctests = options.iter().any(|option| option == "--doctest-modules");
         let ignored = values_of(&options, "--ignore")
             .into_iter()

@@ -1,14 +1,15 @@
 //! Cargo packages: their targets, and the names under which they see other crates.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use crate::base::error::Result;
-use crate::base::json::{entries, items, strings};
+use crate::base::json::{entries, items, parse_toml, strings};
 use crate::base::path;
+use crate::languages::Declared;
 use crate::model::language::Language;
-use crate::model::view::FileId;
+use crate::model::view::{FileId, View};
 use crate::resolve::Project;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +32,12 @@ pub struct CargoTarget {
     pub has_doctests: bool,
     /// It takes the names of the tests to run.
     pub has_harness: bool,
+    /// A plain `cargo test` runs its tests.
+    pub is_tested: bool,
+    /// It is built to be loaded by another language.
+    pub is_native: bool,
+    /// Another member of its workspace turns on features of its package, which a run of the package alone would lack.
+    pub shares_features: bool,
     /// The features that it requires, and that are not on by default.
     pub missing_features: Vec<String>,
     /// `cargo test -p` finds its package from the root of the view.
@@ -92,7 +99,9 @@ impl<'a> Cargo<'a> {
             );
         }
 
+        let with_features = packages_given_features(&manifests);
         for target in &mut targets {
+            target.shares_features = with_features.contains(target.package.as_str());
             let externs = packages[target.folder.as_str()].externs.values().flatten();
             target.libraries = externs
                 .copied()
@@ -242,6 +251,12 @@ fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<Carg
             root,
             has_doctests: has_doctests && kind == TargetKind::Library,
             has_harness: true,
+            is_tested: match kind {
+                TargetKind::Library => manifest["lib"]["test"] != false,
+                _ => matches!(kind, TargetKind::Binary | TargetKind::Test),
+            },
+            is_native: kind == TargetKind::Library && crate_types.contains(&"cdylib"),
+            shares_features: false,
             missing_features: Vec::new(),
             is_named_from_root: false,
             files: Vec::new(),
@@ -324,6 +339,7 @@ fn add_settings(manifest: &Value, targets: &mut [CargoTarget]) {
             else {
                 continue;
             };
+            target.is_tested = declared["test"].as_bool().unwrap_or(target.is_tested);
             target.has_harness = declared["harness"] != false;
             let required = strings(&declared["required-features"]).into_iter();
             target.missing_features = required
@@ -359,4 +375,43 @@ fn is_named_from_root(manifests: &FxHashMap<&str, Value>, target: &CargoTarget) 
     let is_member = path::ancestors(&target.folder).find(has_workspace) == Some("")
         && !excluded.any(|folder| path::is_within(&target.folder, &folder));
     target.folder.is_empty() || is_member
+}
+
+/// The names of the dependencies of which some manifest asks for features.
+fn packages_given_features<'m>(manifests: &'m FxHashMap<&str, Value>) -> FxHashSet<&'m str> {
+    let mut names = FxHashSet::default();
+    for manifest in manifests.values() {
+        let tables = [
+            &manifest["dependencies"],
+            &manifest["dev-dependencies"],
+            &manifest["workspace"]["dependencies"],
+        ];
+        let asking = tables
+            .into_iter()
+            .flat_map(entries)
+            .filter(|(_, it)| !it["features"].is_null());
+        names.extend(asking.map(|(name, it)| it["package"].as_str().unwrap_or(name)));
+        let implied = entries(&manifest["features"]).flat_map(|(_, it)| strings(it));
+        names.extend(implied.filter_map(|it| Some(it.split_once('/')?.0.trim_end_matches('?'))));
+    }
+    names
+}
+
+pub fn declared_by(view: &View, file: FileId) -> Declared {
+    let manifest =
+        parse_toml(&view.text(file).ok().flatten().unwrap_or_default()).unwrap_or_default();
+    let holders = entries(&manifest["target"])
+        .map(|(_, it)| it)
+        .chain([&manifest]);
+    let tables = holders.flat_map(|it| {
+        ["dependencies", "dev-dependencies", "build-dependencies"].map(|key| &it[key])
+    });
+    Declared {
+        name: manifest["package"]["name"].as_str().map(String::from),
+        needs: tables
+            .flat_map(entries)
+            .map(|(name, it)| it["package"].as_str().unwrap_or(name).into())
+            .collect(),
+        is_workspace: manifest["package"].is_null(),
+    }
 }

@@ -7,7 +7,7 @@ mod tree;
 
 use std::sync::OnceLock;
 
-pub use cargo::{CargoTarget, TargetKind};
+pub use cargo::{CargoTarget, TargetKind, declared_by};
 use rustc_hash::FxHashMap;
 
 use self::cargo::Cargo;
