@@ -1,6 +1,6 @@
 //! The changes and the imports that may alter surfaces in ways that no edge shows.
 
-use super::site::Site;
+use super::site::{Site, generated_imports};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::config::{Settings, globs};
@@ -53,7 +53,9 @@ pub fn find(sites: &[Site<'_, '_>], settings: &Settings, changed: &[FileId]) -> 
                 .iter()
                 .any(|it| it.line == line && it.is_for_types())
         };
-        let sites = open_imports(now.state, file).filter(|it| !is_for_types(it.line));
+        let is_generated = |line| generated_imports(now.state, file).any(|it| it == line);
+        let sites = open_imports(now.state, file)
+            .filter(|it| !is_for_types(it.line) && !is_generated(it.line));
         doubts.extend(sites.map(|it| (widening(now.state, &it), None)));
     }
     doubts

@@ -12,6 +12,7 @@ use crate::base::path::RepoPath;
 use crate::config::{Settings, globs};
 use crate::graph::files::bundles;
 use crate::graph::walk::{Adjacency, Bundles, Search, components};
+use crate::model::edge::GapKind;
 use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::query::calls::{Walk, Walker};
@@ -82,9 +83,17 @@ impl<'s, 'a> Site<'s, 'a> {
             holders.extend(packages.users_of(entry));
         }
         let mut shell = tops(state, &shown, &ignored);
+        let mut pairs = bundle::pairs(state);
+        // Generated code, such as a table of routes, may gather the files that nothing else imports.
+        for user in state
+            .sources()
+            .filter(|it| generated_imports(state, *it).next().is_some())
+        {
+            let is_gathered = |it: &&FileId| state.language(**it) == state.language(user);
+            pairs.extend(shell.iter().filter(is_gathered).map(|it| (user.0, it.0)));
+        }
         shell.retain(|it| packages.is_in(&holders, *it));
 
-        let pairs = bundle::pairs(state);
         let linked = link_pairs(links).map(|(from, to)| (from.0, to.0));
         let reversed = |(from, to)| (to, from);
         Self {
@@ -185,6 +194,14 @@ impl<'s, 'a> Site<'s, 'a> {
                 .of(self.state.node_of(file).0)
                 .is_empty()
     }
+}
+
+/// The lines on which a file imports what Git ignores.
+pub fn generated_imports(state: &State<'_>, file: FileId) -> impl Iterator<Item = u32> {
+    let references = state.references(file).iter();
+    references
+        .filter(|it| it.outcome.gap() == Some(GapKind::Ignored))
+        .map(move |it| state.site(file, it.import).line)
 }
 
 /// The strongly connected components of source that nothing imports, other than surfaces, tests and what is ignored.

@@ -46,11 +46,10 @@ pub fn invocations(manifest: &Manifest) -> Vec<Invocation> {
             .iter()
             .any(|(other, _)| *other == format!("pre{name}"));
         let is_plain = commands.len() == 1 && !has_hook && !script.contains(['$', '>', '`']);
-        let waits = [
-            "watch", "--ui", "inspect", "--debug", "--update", " -u", " open", " dev",
-        ]
-        .iter()
-        .any(|it| script.contains(it));
+        let has = |signs: &[&str]| signs.iter().any(|it| script.contains(it));
+        // Mocha's `--ui` and `-u` name a style of tests.
+        let waits = has(&["watch", "inspect", "--debug", "--update", " open", " dev"])
+            || (has(&["--ui", " -u"]) && !has(&["mocha"]));
         if waits && !script.contains("=false") {
             continue;
         }
