@@ -133,7 +133,7 @@ impl<'a> Analysis<'a> {
         let store = FactStore::new(capture.cache.clone());
         let memo_of = |(index, view): (usize, &View)| {
             // A worktree or an index is seldom seen twice, but the commit under it is.
-            let is_commit = index > 0 || capture.comparison.target.resolved.is_some();
+            let is_commit = capture.is_commit(index);
             match &options.cache_root {
                 Some(root) if is_commit && purpose == Purpose::Gate => {
                     let key = Resolution::memo_key(view, &settings);

@@ -27,7 +27,14 @@ pub struct Index {
 
 impl Index {
     pub fn read(repository: &Repository, witnesses: &mut Witnesses) -> Result<Self> {
-        let location = location(repository)?;
+        Self::read_at(repository, location(repository)?, witnesses)
+    }
+
+    pub fn read_at(
+        repository: &Repository,
+        location: PathBuf,
+        witnesses: &mut Witnesses,
+    ) -> Result<Self> {
         let stamp = std::fs::metadata(&location)
             .ok()
             .map(|metadata| Stamp::of(&metadata));

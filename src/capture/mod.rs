@@ -6,6 +6,8 @@ mod folder;
 mod history;
 mod hypothetical;
 mod index;
+mod merge;
+mod neighbours;
 mod objects;
 mod open_folder;
 mod patterns;
@@ -18,6 +20,7 @@ mod worktree;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,11 +28,14 @@ pub use disk::untracked_at;
 use gix::ObjectId;
 pub use history::{HeadMark, HeadMove, MoveKind};
 pub use hypothetical::{Edit, Proposal, Request};
+pub use merge::Unmerged;
+pub use neighbours::Neighbour;
 pub use patterns::{GeneratedAttributes, IgnoreRules};
 pub use repository::Repository;
 
 use self::disk::Witnesses;
 use self::index::Index;
+use self::merge::{Merger, Side};
 use self::objects::Objects;
 use self::recent_tree::RecentTree;
 use crate::base::error::{Error, IssueCode, Result};
@@ -61,7 +67,31 @@ pub enum Base {
     Revision(String),
     /// The merge base of this revision and the target.
     ForkPoint(String),
+    /// The target is judged as it would be once merged into this.
+    Merge(Partner),
     Folder(PathBuf),
+}
+
+#[derive(Debug, Clone)]
+pub enum Partner {
+    Revision(String),
+    /// With its uncommitted work.
+    Worktree(Neighbour),
+}
+
+impl Partner {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Revision(name) | Self::Worktree(Neighbour { name, .. }) => name,
+        }
+    }
+}
+
+/// How the after view was made, when it is a merge.
+pub struct Merge {
+    /// The name of the side that the target is merged into.
+    pub other: String,
+    pub unmerged: BTreeMap<RepoPath, Unmerged>,
 }
 
 #[derive(Debug, Clone)]
@@ -74,7 +104,9 @@ pub struct Selection {
 
 pub struct Capture {
     /// One view; several while a merge is being concluded; none for a target that stands alone.
+    /// Under `Base::Merge` they are the other side, and then the target by itself.
     pub befores: Vec<View>,
+    pub merge: Option<Merge>,
     pub after: View,
     pub comparison: Comparison,
     /// The base is `Base::Empty`.
@@ -216,6 +248,7 @@ impl Capture {
         let after = views.pop().expect("the after folder is always listed");
         Ok(Self {
             befores: views,
+            merge: None,
             after,
             comparison,
             is_whole_view: false,
@@ -237,7 +270,8 @@ impl Capture {
         let mut witnesses = Witnesses::default();
         let mut comparison = selection.comparison();
         let mut head = None;
-        let (known, on_disk, bases) = if let Target::Tree(revision) = &selection.target {
+        let (mut known, parents, on_disk, bases) = if let Target::Tree(revision) = &selection.target
+        {
             let (tip, recent) = repository.join(
                 || repository.resolve(revision),
                 |handle| RecentTree::read(handle, cache_root),
@@ -250,7 +284,7 @@ impl Capture {
                     selection.list_bases(handle, Some(tip), &[], &recent.known, &mut comparison)
                 },
             );
-            (known?, None, bases)
+            (known?, vec![tip], None, bases)
         } else {
             let current = repository.head()?;
             let index = Index::read(repository, &mut witnesses)?;
@@ -270,18 +304,50 @@ impl Capture {
                     )
                 },
             );
+            let parents = current.parents();
             head = Some(current);
-            (index.staged, on_disk?, bases)
+            (index.staged, parents, on_disk?, bases)
         };
 
         let mut listings = bases?;
-        let mut after = on_disk.unwrap_or(known.listing);
+        let mut after = match on_disk {
+            Some(files) => files,
+            None if matches!(selection.base, Base::Merge(_)) => known.listing.clone(),
+            None => std::mem::take(&mut known.listing),
+        };
         if let Target::Proposal(proposal) = &selection.target {
             let proposed = proposal.apply(&after, &mut objects)?;
             let on_disk = std::mem::replace(&mut after, proposed);
             if listings.is_empty() {
                 listings.push(on_disk);
             }
+        }
+        let mut merge = None;
+        if let Base::Merge(partner) = &selection.base {
+            let (others, files) = match partner {
+                Partner::Revision(name) => (vec![repository.resolve(name)?], listings.remove(0)),
+                Partner::Worktree(neighbour) => neighbour.read(&mut objects)?,
+            };
+            let (into, target) = (
+                Side {
+                    parents: others,
+                    files: &files,
+                },
+                Side {
+                    parents,
+                    files: &after,
+                },
+            );
+            let merged = Merger::new(repository, &mut objects, &known)?.merge(
+                partner.name(),
+                &into,
+                &target,
+            )?;
+            merge = Some(Merge {
+                other: partner.name().into(),
+                unmerged: merged.unmerged,
+            });
+            listings = vec![files, std::mem::replace(&mut after, merged.files)];
         }
         listings.push(after);
         let mut befores = View::align(listings, Arc::new(objects));
@@ -290,6 +356,7 @@ impl Capture {
         let is_whole_view = matches!(selection.base, Base::Empty);
         Ok(Self {
             befores,
+            merge,
             after,
             comparison,
             is_whole_view,
@@ -300,6 +367,16 @@ impl Capture {
             witnesses,
             _scratch: repository.scratch.clone(),
         })
+    }
+
+    /// Whether a view is that of a commit. The after view has the number 0, and the others follow.
+    pub fn is_commit(&self, view: usize) -> bool {
+        match (view, &self.merge) {
+            (0, None) | (2, Some(_)) => self.comparison.target.resolved.is_some(),
+            (0, Some(_)) => false,
+            (_, Some(_)) => self.comparison.base.resolved.is_some(),
+            (_, None) => true,
+        }
     }
 
     /// Fails if something that the result rests on is no longer as it was captured.
@@ -344,16 +421,15 @@ impl Selection {
     ) -> Result<Vec<Listing>> {
         // `None` is the empty tree.
         let (resolved, bases) = match (&self.base, &self.target) {
-            (Base::None | Base::Folder(_), _) | (Base::Natural, Target::Proposal(_)) => {
-                (None, Vec::new())
-            }
+            (Base::None | Base::Folder(_) | Base::Merge(Partner::Worktree(_)), _)
+            | (Base::Natural, Target::Proposal(_)) => (None, Vec::new()),
             (Base::Empty, _) => (None, vec![None]),
             (Base::Natural, _) => {
                 let mut parents = vec![tip];
                 parents.extend(merging.iter().copied().map(Some));
                 (tip, parents)
             }
-            (Base::Revision(revision), _) => {
+            (Base::Revision(revision) | Base::Merge(Partner::Revision(revision)), _) => {
                 let id = repository.resolve(revision)?;
                 (Some(id), vec![Some(id)])
             }
@@ -378,6 +454,7 @@ impl Selection {
     /// What was asked for, before any revision is resolved.
     pub fn comparison(&self) -> Comparison {
         let mode = match (&self.target, &self.base) {
+            (_, Base::Merge(_)) => ComparisonMode::Merge,
             (Target::Worktree, _) => ComparisonMode::Worktree,
             (Target::Index, _) => ComparisonMode::Staged,
             (Target::Tree(_), Base::ForkPoint(_)) => ComparisonMode::PullRequest,
@@ -387,6 +464,7 @@ impl Selection {
         };
         let base = match (&self.base, &self.target) {
             (Base::Revision(revision) | Base::ForkPoint(revision), _) => Some(revision.clone()),
+            (Base::Merge(partner), _) => Some(partner.name().to_owned()),
             (Base::Natural, Target::Worktree | Target::Index) => Some("HEAD".to_owned()),
             _ => None,
         };
@@ -433,6 +511,7 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
     let comparison = Comparison::of(ComparisonMode::Directory);
     Capture {
         befores,
+        merge: None,
         after,
         comparison,
         home: PathBuf::new(),

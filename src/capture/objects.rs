@@ -59,9 +59,13 @@ impl Objects {
         }
     }
 
+    pub fn id_of(&self, content: ContentId) -> ObjectId {
+        ObjectId::from_bytes_or_panic(&content.0[..self.hash.len_in_bytes()])
+    }
+
     /// `None` when the blob is larger than `most` bytes.
     fn read_blob(&self, path: &RepoPath, content: ContentId, most: u64) -> Result<Option<Bytes>> {
-        let id = ObjectId::from_bytes_or_panic(&content.0[..self.hash.len_in_bytes()]);
+        let id = self.id_of(content);
         let missing =
             || missing_object(format!("the file `{path}`"), id).with_paths([path.clone()]);
         if id.is_empty_blob() {

@@ -26,6 +26,11 @@ pub(super) struct Head {
 }
 
 impl Head {
+    /// What a commit made now would have.
+    pub fn parents(&self) -> Vec<ObjectId> {
+        self.commit.iter().chain(&self.merging).copied().collect()
+    }
+
     pub fn is_current(&self) -> Result<bool> {
         let now = Repository {
             git: self.repository.to_thread_local(),
@@ -270,10 +275,36 @@ impl Repository {
                 Error::new(
                     IssueCode::BadRevision,
                     message,
-                    "name a base that shares history, or drop --merge-base",
+                    "name a revision that shares history, or compare with plain --base",
                 )
             }
         })
+    }
+
+    /// Every best common ancestor of two sides, each given by its parents. A criss-cross history has several.
+    pub(super) fn merge_bases(
+        &self,
+        name: &str,
+        ours: &[ObjectId],
+        theirs: &[ObjectId],
+    ) -> Result<Vec<ObjectId>> {
+        let (one, others) = if theirs.len() > 1 {
+            (ours, theirs)
+        } else {
+            (theirs, ours)
+        };
+        let Some((one, other)) = one.first().zip(others.first()) else {
+            let message = format!("`{name}` or the target has no commit yet");
+            return Err(Error::new(
+                IssueCode::BadRevision,
+                message,
+                "make a first commit",
+            ));
+        };
+        match self.git.merge_bases_many(*one, others) {
+            Ok(all) if !all.is_empty() => Ok(all.into_iter().map(gix::Id::detach).collect()),
+            _ => Ok(vec![self.merge_base(name, *one, Some(*other))?]),
+        }
     }
 
     fn is_shallow(&self) -> bool {

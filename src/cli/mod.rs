@@ -1,6 +1,7 @@
 //! Arguments, streams and exit codes.
 
 mod about;
+mod conflicts;
 mod graph;
 mod hook;
 mod init;
@@ -46,6 +47,8 @@ enum Command {
     Sense(sense::Sense),
     /// Run the gate with a workflow's settings and view
     Run(sense::Run),
+    /// Report what would break if this worktree were merged with each other one
+    Conflicts(conflicts::Conflicts),
     /// Show the import graph, its cycles and its gaps
     Graph(graph::Graph),
     /// Show what a change, or some nodes, can reach
@@ -129,6 +132,7 @@ fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
     match command {
         Command::Sense(command) => return command.run(&common),
         Command::Run(command) => return command.run(&common),
+        Command::Conflicts(command) => return command.run(&common),
         Command::Graph(command) => command.run(&common),
         Command::Impact(command) => command.run(&common),
         Command::Path(command) => command.run(&common),

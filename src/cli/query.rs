@@ -254,7 +254,7 @@ impl Link {
   opcore snapshot --tree HEAD --json")]
 pub struct Snapshot {
     /// Take this folder, with no Git
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["tree", "staged"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["tree", "staged", "merge_into"])]
     dir: Option<PathBuf>,
     #[command(flatten)]
     view: ViewFlags,

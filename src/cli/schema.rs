@@ -10,6 +10,7 @@ use crate::capture::Request;
 use crate::query::links::LinksFile;
 use crate::report::SenseReport;
 use crate::report::callers::CallersReport;
+use crate::report::conflicts::ConflictsReport;
 use crate::report::query::*;
 use crate::report::tests::TestsReport;
 
@@ -19,6 +20,7 @@ enum Name {
     Hypothetical,
     Links,
     Sense,
+    Conflicts,
     Graph,
     Snapshot,
     Impact,
@@ -47,6 +49,7 @@ impl Schema {
             Name::Hypothetical => of_input::<Request>(),
             Name::Links => of_input::<LinksFile>(),
             Name::Sense => of_output::<SenseReport>(),
+            Name::Conflicts => of_output::<ConflictsReport>(),
             Name::Graph => of_output::<GraphReport>(),
             Name::Snapshot => of_output::<SnapshotReport>(),
             Name::Impact => of_output::<ImpactReport>(),

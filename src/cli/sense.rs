@@ -51,11 +51,11 @@ struct OutputFlags {
 
 #[derive(Args)]
 #[command(after_help = "Examples:
-  opcore sense                                              the worktree against HEAD
-  opcore sense --staged                                     what `git commit` would record
-  opcore sense --tree HEAD --base origin/main --merge-base  a pull request
-  opcore sense --hypothetical edit.json --json              an edit that is not made yet
-  opcore sense --all --rule sense.runtime_cycle             every cycle, old ones too
+  opcore sense                                       the worktree against HEAD
+  opcore sense --staged                              what `git commit` would record
+  opcore sense --tree HEAD --merge-into origin/main  a pull request, as it would merge
+  opcore sense --hypothetical edit.json --json       an edit that is not made yet
+  opcore sense --all --rule sense.runtime_cycle      every cycle, old ones too
 
 Exit codes: 0 passes; 1 has findings or could not be judged; 2 is a usage error.")]
 pub struct Sense {
@@ -91,16 +91,19 @@ impl Sense {
 
 #[derive(Args)]
 #[command(after_help = "Examples:
-  opcore run post-edit                           the worktree
-  opcore run pre-commit                          the index
-  opcore run ci --base origin/main --merge-base  HEAD against a base")]
+  opcore run post-edit                    the worktree
+  opcore run pre-commit                   the index
+  opcore run ci --merge-into origin/main  HEAD, as it would merge")]
 pub struct Run {
     /// Picks both the settings and the view
     #[arg(value_parser = named_values::<Workflow>())]
     workflow: Workflow,
-    /// The revision to compare with; ci needs it
-    #[arg(long, value_name = "REV", required_if_eq("workflow", "ci"))]
+    /// The revision to compare with; ci needs this or --merge-into
+    #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// Judge the target as it would be once merged into this revision
+    #[arg(long, value_name = "REV", conflicts_with_all = ["base", "merge_base"])]
+    merge_into: Option<String>,
     /// For ci: the commit to judge [default: HEAD]
     #[arg(long, value_name = "REV")]
     tree: Option<String>,
@@ -136,12 +139,18 @@ impl Run {
                 self.workflow
             )));
         }
+        if is_ci && self.base.is_none() && self.merge_into.is_none() {
+            return Ok(usage_error(
+                "`run ci` needs --base REV or --merge-into REV".into(),
+            ));
+        }
         let tree = is_ci.then(|| self.tree.unwrap_or_else(|| "HEAD".into()));
         let mut change = ChangeFlags {
             base: self.base,
             staged,
             tree,
             merge_base: self.merge_base,
+            merge_into: self.merge_into,
             ..ChangeFlags::default()
         };
         // The pre-commit framework names a range for `pre-commit run --from-ref` and before a push.

@@ -9,7 +9,7 @@ use crate::analysis::Options;
 use crate::base::error::{Error, Result};
 use crate::base::process::share_work_with_this_thread;
 use crate::cache;
-use crate::capture::{Base, Proposal, Selection, Target};
+use crate::capture::{Base, Partner, Proposal, Selection, Target};
 use crate::config::Choices;
 use crate::model::code::Preset;
 
@@ -61,6 +61,9 @@ pub struct ChangeFlags {
     /// Compare with the merge base of --base and the target, as a pull request does
     #[arg(long, requires = "base", conflicts_with_all = ["staged", "hypothetical", "before"])]
     pub merge_base: bool,
+    /// Take the target as it would be once merged into this revision, and compare with that revision
+    #[arg(long, value_name = "REV", group = "baseline", conflicts_with_all = ["merge_base", "hypothetical", "before", "after"])]
+    pub merge_into: Option<String>,
     /// Apply a JSON request to the worktree in memory; - reads standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["base", "tree", "staged"])]
     pub hypothetical: Option<PathBuf>,
@@ -78,7 +81,7 @@ impl ChangeFlags {
             (Some(folder), _) => Base::Folder(folder.clone()),
             (_, Some(revision)) if self.merge_base => Base::ForkPoint(revision.clone()),
             (_, Some(revision)) => Base::Revision(revision.clone()),
-            (None, None) => Base::Natural,
+            (None, None) => merging(self.merge_into.as_ref()).unwrap_or(Base::Natural),
         };
         let target = match (&self.after, &self.hypothetical) {
             (Some(folder), _) => Target::Folder(folder.clone()),
@@ -102,6 +105,10 @@ impl ChangeFlags {
     }
 }
 
+fn merging(revision: Option<&String>) -> Option<Base> {
+    Some(Base::Merge(Partner::Revision(revision?.clone())))
+}
+
 fn target(is_staged: bool, tree: Option<&String>) -> Target {
     tree.cloned().map_or(
         if is_staged {
@@ -122,11 +129,17 @@ pub struct ViewFlags {
     /// Take this commit or tree
     #[arg(long, value_name = "REV")]
     tree: Option<String>,
+    /// Take it as it would be once merged into this revision
+    #[arg(long, value_name = "REV")]
+    merge_into: Option<String>,
 }
 
 impl ViewFlags {
     pub fn selection(&self, common: &CommonFlags) -> Selection {
-        common.select(Base::None, target(self.staged, self.tree.as_ref()))
+        common.select(
+            merging(self.merge_into.as_ref()).unwrap_or(Base::None),
+            target(self.staged, self.tree.as_ref()),
+        )
     }
 }
 

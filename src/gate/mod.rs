@@ -3,11 +3,13 @@
 mod bounds;
 mod coverage;
 mod excerpts;
+mod merged;
 mod observations;
 mod policy;
 
 use std::time::Instant;
 
+pub use merged::conflicts;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{Analysis, Options, Purpose};
@@ -143,8 +145,12 @@ fn examine(analysis: &Analysis<'_>, choices: &Choices, timing: &mut Timing) -> R
 /// What the rules find, with levels and in order.
 fn findings_of(change: &Change<'_>, timing: &mut Timing) -> Result<Output> {
     let mut output = rules::apply(change, timing);
-    // A merge is not blamed for what any parent already had.
-    for parent in &change.analysis.befores[1..] {
+    let merge = change.analysis.capture.merge.as_ref();
+    // A merge that is being concluded is not blamed for what any parent already had.
+    for parent in change.analysis.befores[1..]
+        .iter()
+        .filter(|_| merge.is_none())
+    {
         let against_parent = rules::apply(
             &Change::new(change.analysis, parent, change.settings)?,
             timing,
@@ -165,6 +171,9 @@ fn findings_of(change: &Change<'_>, timing: &mut Timing) -> Result<Output> {
     output
         .issues
         .extend(level::apply_levels(change, &mut output.findings));
+    if let Some(merge) = merge {
+        merged::mark(change, merge, &mut output.findings)?;
+    }
     output
         .findings
         .sort_by(|one, other| order(one).cmp(&order(other)));

@@ -31,6 +31,7 @@ macro_rules! rule_table {
             UndeclaredDependency "sense.undeclared_dependency"              Warn  Error undeclared_dependency::RULE,
             StaleReference       "sense.stale_reference"                    Warn  Warn  stale_reference::RULE,
             SyntaxError          "sense.syntax_error"                       Error Error syntax_error::RULE,
+            MergeConflict        "sense.merge_conflict"                     Error Error merge_conflict::RULE,
             Orphan               "sense.orphan"                             Off   Warn  orphan::RULE,
             NewGap               "sense.new_gap"                            Off   Off   new_gap::RULE,
         }

@@ -46,11 +46,13 @@ pub enum Mode {
     Executable,
     Symlink,
     Submodule,
+    /// Source that a merge could not settle.
+    Unmerged,
 }
 
 impl Mode {
     pub fn is_opaque(self) -> bool {
-        matches!(self, Self::Symlink | Self::Submodule)
+        matches!(self, Self::Symlink | Self::Submodule | Self::Unmerged)
     }
 
     pub fn octal(self) -> &'static str {
@@ -59,6 +61,7 @@ impl Mode {
             Self::Executable => "100755",
             Self::Symlink => "120000",
             Self::Submodule => "160000",
+            Self::Unmerged => "000000",
         }
     }
 }

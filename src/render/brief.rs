@@ -6,9 +6,10 @@ use serde::Serialize;
 use super::{Page, query, text};
 use crate::base::limits::BRIEF_BYTES;
 use crate::report::callers::CallersReport;
+use crate::report::conflicts::ConflictsReport;
 use crate::report::query::{Affected, AffectedReport, ImpactReport, PathReport};
 use crate::report::tests::TestsReport;
-use crate::report::{Evidence, SenseReport};
+use crate::report::{Evidence, SenseReport, Status};
 
 /// A chain that is longer keeps only its two ends.
 const LONGEST_CHAIN: usize = 8;
@@ -59,6 +60,22 @@ fn keep_ends<T>(chain: &mut Vec<T>) -> bool {
 /// The room for a list that matters less.
 fn few(most: usize) -> usize {
     most.div_ceil(4)
+}
+
+impl Brief for ConflictsReport {
+    fn cut(&mut self, most: usize) {
+        // What blocks is the last to go.
+        self.others
+            .sort_by_key(|it| (it.status != Status::Findings, it.status));
+        self.truncated |= keep(&mut self.others, (most * 10).max(1));
+        for other in &mut self.others {
+            other.findings_truncated |= keep(&mut other.findings, most);
+        }
+    }
+
+    fn page(&self) -> Page {
+        super::conflicts::page(self)
+    }
 }
 
 impl Brief for SenseReport {

@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod brief;
+pub mod conflicts;
 pub mod github;
 pub mod gitlab;
 pub mod graph;

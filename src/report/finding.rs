@@ -25,6 +25,9 @@ pub struct Finding {
     /// Why a broken name, member or call is believed to be broken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ground: Option<Ground>,
+    /// Under `--merge-into`: the target does not have it by itself.
+    #[serde(rename = "onlyWhenMerged", skip_serializing_if = "std::ops::Not::not")]
+    pub only_when_merged: bool,
     /// It is suppressed by a comment that the change itself adds.
     #[serde(skip)]
     pub has_new_excuse: bool,

@@ -3,6 +3,7 @@
 //! Fields and codes may be added. None may change or go.
 
 pub mod callers;
+pub mod conflicts;
 mod finding;
 pub mod query;
 mod sense;
@@ -32,6 +33,7 @@ pub enum ComparisonMode {
     PullRequest,
     Hypothetical,
     Directory,
+    Merge,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]

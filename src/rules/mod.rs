@@ -14,6 +14,7 @@ mod import_order;
 mod inputs;
 mod interface;
 pub mod level;
+mod merge_conflict;
 mod missing_member;
 mod missing_name;
 mod new_gap;
@@ -65,6 +66,8 @@ enum Needs {
     Tokens,
     /// Public surfaces, which the report describes even when the rules are off.
     Surfaces,
+    /// How the merge went, which matters even if it changes no file.
+    Merge,
 }
 
 /// What the checks give.
@@ -134,6 +137,7 @@ impl Output {
 
 fn is_on(change: &Change<'_>, code: RuleCode) -> bool {
     match rule(code).check.needs {
+        Needs::Merge => change.settings.may_report(code),
         _ if change.files.is_empty() => false,
         Needs::Surfaces => true,
         Needs::Names | Needs::Uses if change.settings.is_strict() => false,
@@ -164,6 +168,7 @@ fn finding(code: RuleCode, place: Place, message: String, identity: String) -> F
         note: None,
         cause: None,
         ground: None,
+        only_when_merged: false,
         has_new_excuse: false,
         identity,
         places: vec![place],

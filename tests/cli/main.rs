@@ -7,6 +7,7 @@ mod docs;
 mod formats;
 mod init;
 mod mcp;
+mod merges;
 mod queries;
 mod repositories;
 mod sandbox;

@@ -42,7 +42,14 @@ fn the_mcp_server_answers_from_fresh_captures_and_survives_bad_calls() {
         tools.to_string().len() < 8192
             && column(&tools["tools"], "name")
                 == [
-                    "sense", "impact", "callers", "path", "tests", "affected", "link"
+                    "sense",
+                    "impact",
+                    "callers",
+                    "path",
+                    "tests",
+                    "affected",
+                    "link",
+                    "conflicts"
                 ]
     );
 

@@ -5,7 +5,7 @@ inputs:
     description: The preset, or empty for the one in .opcore.json.
     default: recommended
   base:
-    description: The revision to compare with. By default the pull request's base.
+    description: The revision to merge into. By default the pull request's base.
     default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
 runs:
   using: composite
@@ -28,7 +28,7 @@ runs:
         BASE: ${{ inputs.base }}
         PRESET: ${{ inputs.preset }}
       run: |
-        judge() { opcore run ci --base "$BASE" --merge-base ${PRESET:+--preset "$PRESET"} "$@"; }
+        judge() { opcore run ci --merge-into "$BASE" ${PRESET:+--preset "$PRESET"} "$@"; }
         judge --format markdown >> "$GITHUB_STEP_SUMMARY" || true
         judge --format github
     # A cache that a pull request saves serves that pull request alone, so only the default branch saves one.

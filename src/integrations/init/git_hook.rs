@@ -1,4 +1,4 @@
-//! Adds the gate to a repository's pre-commit hook, whatever is there already.
+//! Adds the gate to a repository's hooks, whatever is there already.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,26 @@ use super::{Action, Step, outside, real};
 use crate::base::error::{Error, Result};
 use crate::capture::Repository;
 
-const DETAIL: &str = "each commit now runs `opcore run pre-commit`";
+struct Hook {
+    name: &'static str,
+    detail: &'static str,
+    /// The extension of the folder to which an earlier hook may have to move.
+    aside: &'static str,
+}
+
+/// Git runs no pre-commit hook for a clean merge.
+const HOOKS: [Hook; 2] = [
+    Hook {
+        name: "pre-commit",
+        detail: "each commit now runs `opcore run pre-commit`",
+        aside: "before-opcore",
+    },
+    Hook {
+        name: "pre-merge-commit",
+        detail: "each merge now runs `opcore run pre-commit`",
+        aside: "before-opcore-merge",
+    },
+];
 
 /// The lines that run the gate. A subshell keeps the change of PATH from the rest of the hook.
 fn gate(install: &Install, is_private: bool) -> String {
@@ -33,20 +52,28 @@ pub fn plan(repository: &Repository, root: &Path, install: &Install) -> Result<V
             "add the line `opcore run pre-commit` to the pre-commit hook there, or unset core.hooksPath here",
         ));
     }
+    let gate = gate(install, folder.starts_with(repository.home()));
+    let mut steps = Vec::new();
+    for hook in &HOOKS {
+        steps.extend(plan_one(hook, &folder, root, &gate)?);
+    }
+    Ok(steps)
+}
+
+fn plan_one(kind: &Hook, folder: &Path, root: &Path, gate: &str) -> Result<Vec<Step>> {
     // Husky rewrites the hooks that Git runs; they call the user's, one folder up, with `sh`.
     let is_husky = folder.ends_with(".husky/_");
     let hook = if is_husky {
-        folder.with_file_name("pre-commit")
+        folder.with_file_name(kind.name)
     } else {
-        folder.join("pre-commit")
+        folder.join(kind.name)
     };
-    let gate = gate(install, folder.starts_with(repository.home()));
     let Ok(metadata) = hook.symlink_metadata() else {
         return Ok(vec![Step::write(
             hook,
             format!("#!/bin/sh\n{gate}"),
             true,
-            DETAIL,
+            kind.detail,
         )]);
     };
     let script =
@@ -56,7 +83,7 @@ pub fn plan(repository: &Repository, root: &Path, install: &Install) -> Result<V
             && (line.contains_str("opcore run pre-commit") || line.contains_str("opcore sense"))
     };
     let is_active = is_husky || is_executable(&hook);
-    Ok(match with_gate(&script, &gate) {
+    Ok(match with_gate(&script, gate) {
         _ if is_active && script.lines().any(runs_gate) => {
             vec![Step::keep(hook, "it already runs opcore")]
         }
@@ -67,11 +94,11 @@ pub fn plan(repository: &Repository, root: &Path, install: &Install) -> Result<V
         )],
         _ if hook.parent() == Some(root) => {
             return Err(outside(
-                &aside_folder(root),
-                "add the line `opcore run pre-commit` to the pre-commit hook yourself",
+                &aside_folder(kind, root),
+                "add the line `opcore run pre-commit` to the pre-commit and pre-merge-commit hooks yourself",
             ));
         }
-        _ => wrap(hook, &gate, is_husky)?,
+        _ => wrap(kind, hook, gate, is_husky)?,
     })
 }
 
@@ -105,8 +132,8 @@ fn with_gate(script: &[u8], gate: &str) -> Option<Vec<u8>> {
 }
 
 /// A new folder at the same depth as that of the hooks, so that relative links and paths lead where they did.
-fn aside_folder(hooks: &Path) -> PathBuf {
-    let mut aside = hooks.with_added_extension("before-opcore");
+fn aside_folder(kind: &Hook, hooks: &Path) -> PathBuf {
+    let mut aside = hooks.with_added_extension(kind.aside);
     while aside.symlink_metadata().is_ok() {
         aside.add_extension("again");
     }
@@ -116,9 +143,9 @@ fn aside_folder(hooks: &Path) -> PathBuf {
 /// Moves aside a hook that cannot be edited, and calls it from a new one. One that was switched off stays so.
 ///
 /// It keeps its name, on which it may dispatch, and finds links to its neighbours beside it.
-fn wrap(hook: PathBuf, gate: &str, is_husky: bool) -> Result<Vec<Step>> {
+fn wrap(kind: &Hook, hook: PathBuf, gate: &str, is_husky: bool) -> Result<Vec<Step>> {
     let hooks = hook.parent().expect("a hook is in a folder");
-    let aside = aside_folder(hooks);
+    let aside = aside_folder(kind, hooks);
     let name_of = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
     let mut neighbours = Vec::new();
     for entry in hooks
@@ -154,7 +181,8 @@ fn wrap(hook: PathBuf, gate: &str, is_husky: bool) -> Result<Vec<Step>> {
     };
     let aside_name = name_of(&aside).display().to_string();
     let script = format!(
-        "#!/bin/sh\nif [ \"${{0##*/}}\" = pre-commit ]; then\n{gate}fi\nearlier=\"$(dirname \"$0\")\"/../{}/\"${{0##*/}}\"\n{call}\n",
+        "#!/bin/sh\nif [ \"${{0##*/}}\" = {} ]; then\n{gate}fi\nearlier=\"$(dirname \"$0\")\"/../{}/\"${{0##*/}}\"\n{call}\n",
+        kind.name,
         quoted(&aside_name)
     );
     let moved = Step {
@@ -168,7 +196,7 @@ fn wrap(hook: PathBuf, gate: &str, is_husky: bool) -> Result<Vec<Step>> {
             &format!("it is now in the folder {aside_name}, and the new hook calls it"),
         )
     };
-    Ok(vec![moved, Step::write(hook, script, true, DETAIL)])
+    Ok(vec![moved, Step::write(hook, script, true, kind.detail)])
 }
 
 #[cfg(unix)]

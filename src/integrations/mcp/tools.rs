@@ -11,7 +11,7 @@ use crate::analysis::{Options, Silent};
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::limits::BRIEF_BYTES;
 use crate::base::schema;
-use crate::capture::{Base, Edit, Proposal, Selection, Target};
+use crate::capture::{Base, Edit, Partner, Proposal, Selection, Target};
 use crate::config::{Choices, SelectBy};
 use crate::query::links::edit::Action;
 use crate::render::brief::Brief;
@@ -24,10 +24,12 @@ use crate::{gate, query};
 struct ChangeArguments {
     /// Compare with this revision, not HEAD.
     base: String,
-    /// Take this commit, not the worktree. Needs base.
+    /// Take this commit, not the worktree. Needs base or mergeInto.
     tree: String,
     /// Compare with the merge base.
     merge_base: bool,
+    /// Judge as if merged into this revision.
+    merge_into: String,
     /// Take the index, not the worktree.
     staged: bool,
     /// Settings from .opcore.json.
@@ -84,6 +86,13 @@ struct AffectedArguments {
     all: bool,
 }
 
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+struct ConflictsArguments {
+    /// Merge with these, not with the other worktrees.
+    revisions: Vec<String>,
+}
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PathArguments {
@@ -138,8 +147,15 @@ fn change_properties() -> JsonObject {
         .unwrap_or_default()
 }
 
-pub const NAMES: [&str; 7] = [
-    "sense", "impact", "callers", "path", "tests", "affected", "link",
+pub const NAMES: [&str; 8] = [
+    "sense",
+    "impact",
+    "callers",
+    "path",
+    "tests",
+    "affected",
+    "link",
+    "conflicts",
 ];
 
 pub fn list(is_brief: bool) -> Vec<Tool> {
@@ -186,6 +202,11 @@ fn all() -> Vec<Tool> {
             "Record in .opcore-links.json where an unknown call lands, or manage such links.",
             false,
         ),
+        tool::<ConflictsArguments>(
+            "conflicts",
+            "What would break if this worktree were merged with each other one, uncommitted work included.",
+            false,
+        ),
     ]
 }
 
@@ -228,6 +249,15 @@ fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
 impl ChangeArguments {
     fn views(&self) -> Result<(Base, Target)> {
         let base = match (self.base.as_str(), self.merge_base) {
+            _ if self.staged && !self.tree.is_empty() => {
+                return Err(refuse("`staged` goes with no other view"));
+            }
+            ("", false) if !self.merge_into.is_empty() => {
+                Base::Merge(Partner::Revision(self.merge_into.clone()))
+            }
+            _ if !self.merge_into.is_empty() => {
+                return Err(refuse("`mergeInto` goes with no `base`"));
+            }
             ("", false) if self.tree.is_empty() => Base::Natural,
             ("", _) => return Err(refuse("`tree` and `mergeBase` need `base`")),
             _ if self.staged => return Err(refuse("`staged` goes with no other view")),
@@ -256,7 +286,7 @@ pub fn call(server: &Server, name: &str, mut arguments: JsonObject) -> Result<An
         Some(Value::Bool(is_brief)) => is_brief,
         Some(_) => return Err(refuse("`brief` is true or false")),
     };
-    let takes_change = !matches!(name, "path" | "link" | "callers");
+    let takes_change = !matches!(name, "path" | "link" | "callers" | "conflicts");
     let shared = if takes_change {
         change_properties()
     } else {
@@ -298,6 +328,7 @@ pub fn call(server: &Server, name: &str, mut arguments: JsonObject) -> Result<An
         "affected" => request.affected(parse(own)?),
         "tests" => request.tests(parse(own)?),
         "path" => request.path(parse(own)?),
+        "conflicts" => request.conflicts(parse(own)?),
         "link" => request.link(parse(own)?),
         _ => Err(refuse(format!("there is no tool `{name}`"))),
     }
@@ -357,6 +388,15 @@ impl Request {
 
     fn path(self, PathArguments { from, to }: PathArguments) -> Result<Answer> {
         let report = query::path::run(&self.selection, &self.options, &from, &to)?;
+        Ok(Answer::new(report, self.is_brief))
+    }
+
+    fn conflicts(self, arguments: ConflictsArguments) -> Result<Answer> {
+        let report = gate::conflicts(
+            &self.selection.repository,
+            &arguments.revisions,
+            &self.options,
+        )?;
         Ok(Answer::new(report, self.is_brief))
     }
 

@@ -1,0 +1,132 @@
+//! What only a merge breaks, and `opcore conflicts`, which asks that of several.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::Options;
+use crate::base::error::Result;
+use crate::base::text::listed;
+use crate::capture::{Base, Merge, Partner, Repository, Selection, Target};
+use crate::change::Change;
+use crate::model::code::{Level, RuleCode};
+use crate::report::conflicts::{ConflictsReport, ConflictsSchema, Other};
+use crate::report::{Effect, Finding, Status, Timing};
+use crate::rules;
+
+/// Marks the findings that the target does not have by itself, and names the other side's part in each.
+pub fn mark(change: &Change<'_>, merge: &Merge, findings: &mut [Finding]) -> Result<()> {
+    if findings.iter().all(|it| it.only_when_merged) {
+        return Ok(());
+    }
+    let (alone, merged) = (&change.analysis.befores[1], change.after.view);
+    let brought = rules::apply(
+        &Change::new(change.analysis, alone, change.settings)?,
+        &mut Timing::default(),
+    )
+    .findings;
+    let brought: FxHashSet<_> = brought.iter().map(|it| (it.code, &it.identity)).collect();
+    let is_manifest = |path| {
+        merged
+            .find(path)
+            .is_some_and(|it| merged.class(it).is_manifest)
+    };
+    let has_open_manifest = merge.unmerged.keys().any(|it| is_manifest(it));
+    for finding in findings
+        .iter_mut()
+        .filter(|it| !it.only_when_merged && brought.contains(&(it.code, &it.identity)))
+    {
+        let is_theirs = |path: &&str| {
+            merged
+                .id_of(path)
+                .is_some_and(|it| merged.entry(it) != alone.view.entry(it))
+        };
+        let mut theirs: Vec<_> = finding
+            .places
+            .iter()
+            .map(|it| &*it.path)
+            .filter(is_theirs)
+            .collect();
+        theirs.sort_unstable();
+        theirs.dedup();
+        let mut note = format!("this appears only when merged with `{}`", merge.other);
+        if !theirs.is_empty() {
+            note += &format!(", which changes {}", listed(&theirs, 3));
+        }
+        if has_open_manifest
+            && matches!(
+                finding.code,
+                RuleCode::UndeclaredDependency | RuleCode::BrokenImport
+            )
+        {
+            finding.level = finding.level.max(Level::Warn);
+            note += "; a manifest could not be merged, and may account for it";
+        }
+        finding.only_when_merged = true;
+        finding.note = Some(
+            finding
+                .note
+                .take()
+                .map_or(note.clone(), |it| format!("{it}; {note}")),
+        );
+    }
+    Ok(())
+}
+
+/// Merges the worktree with each revision, or with each other worktree when none is named.
+pub fn conflicts(
+    folder: &Path,
+    revisions: &[String],
+    options: &Options<'_>,
+) -> Result<ConflictsReport> {
+    let repository = Repository::discover(folder)?;
+    repository.root()?;
+    let partners: Vec<_> = match revisions {
+        [] => repository
+            .neighbours()?
+            .into_iter()
+            .map(Partner::Worktree)
+            .collect(),
+        named => named.iter().cloned().map(Partner::Revision).collect(),
+    };
+    let others = partners
+        .into_iter()
+        .map(|it| meet(folder, it, options))
+        .collect();
+    Ok(ConflictsReport {
+        schema: ConflictsSchema::V1,
+        others,
+        truncated: false,
+        are_named: !revisions.is_empty(),
+    })
+}
+
+fn meet(folder: &Path, partner: Partner, options: &Options<'_>) -> Other {
+    let (name, locked) = (
+        partner.name().to_owned(),
+        matches!(&partner, Partner::Worktree(it) if it.is_locked),
+    );
+    let selection = Selection {
+        repository: folder.into(),
+        base: Base::Merge(partner),
+        target: Target::Worktree,
+    };
+    let mut report = super::run(&selection, options);
+    report.findings.retain(|it| it.only_when_merged);
+    report.issues.retain(|it| it.effect == Effect::Incomplete);
+    let has_gaps = report.after.resolution_gap_count > 0 || report.status == Status::Partial;
+    let status = match report.status {
+        Status::Incomplete => Status::Incomplete,
+        _ if report.findings.iter().any(|it| it.level == Level::Error) => Status::Findings,
+        _ if has_gaps => Status::Partial,
+        _ => Status::Clean,
+    };
+    Other {
+        name,
+        status,
+        locked,
+        findings: report.findings,
+        findings_truncated: report.findings_truncated,
+        issues: report.issues,
+    }
+}
