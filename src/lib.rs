@@ -11,6 +11,7 @@ mod cases;
 mod change;
 mod cli;
 mod config;
+mod fix;
 mod gate;
 mod graph;
 mod index;

@@ -175,6 +175,24 @@ impl<'a> Analysis<'a> {
         })
     }
 
+    /// The state of an amendment of the after view.
+    pub fn amended<'v>(&self, view: &'v View) -> Result<State<'v>>
+    where
+        'a: 'v,
+    {
+        let (after, facts) = (&self.after, self.store.amend(&self.after.facts, view)?);
+        if after.holds_for(&facts) {
+            return Ok(State::new(
+                facts,
+                after.resolution.clone(),
+                after.graph.clone(),
+                &self.settings,
+                false,
+            ));
+        }
+        State::resolve(facts, &self.settings, false, Some(after))
+    }
+
     /// Writes new facts, and the resolutions of commits. Nothing in this run waits for that.
     pub fn keep_for_later_runs(&self) {
         self.store.save(&views(self.capture));

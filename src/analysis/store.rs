@@ -111,6 +111,38 @@ impl FactStore {
         Ok(views.iter().zip(slots_of_views).map(table).collect())
     }
 
+    /// The facts of a view that differs from a known one only in the text of some files.
+    pub fn amend<'v>(
+        self: &Arc<Self>,
+        known: &FactTable<'_>,
+        view: &'v View,
+    ) -> Result<FactTable<'v>> {
+        let changed = view.differences(known.view).into_iter();
+        let changed: Vec<_> = changed
+            .filter(|it| known.get(*it).is_some())
+            .filter_map(|it| wanted(view, it))
+            .collect();
+        let read = |wanted: &Wanted<'_>| {
+            let records = self
+                .fresh_records(&wanted.key)
+                .map_or_else(|| self.extract(*wanted), Ok)?;
+            Ok((
+                wanted.file,
+                decode(records.module.clone(), records.prints.clone()),
+            ))
+        };
+        let mut extracted = known.extracted.clone();
+        for (file, facts) in changed.par_iter().map(read).collect::<Result<Vec<_>>>()? {
+            extracted[file.index()] = Some(facts.ok_or_else(|| malformed(view, file))?);
+        }
+        Ok(FactTable {
+            view,
+            extracted,
+            symbol_source: self.clone(),
+            mentions: Default::default(),
+        })
+    }
+
     fn gather(
         &self,
         distinct: &[Wanted<'_>],

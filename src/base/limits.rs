@@ -34,6 +34,13 @@ pub const TOKEN_COMPARISONS: usize = 2_000_000_000;
 /// Edges followed for the reverse impact of all changed files together.
 pub const IMPACT_STEPS: usize = 200_000_000;
 
+/// Repairs that each make the next one possible, as along a chain of re-exports.
+pub const REPAIR_ROUNDS: usize = 48;
+/// Fresh starts after repairs were dropped for the errors that they brought.
+pub const REPAIR_ATTEMPTS: usize = 12;
+/// Pairs of a lost and a new definition of one holder whose bodies are compared word by word.
+pub const RENAME_PAIRS: usize = 2500;
+
 /// Members, witnesses, occurrences and samples.
 pub const EVIDENCE_ITEMS: usize = 100;
 pub const GAP_SAMPLE: usize = 5;

@@ -144,6 +144,15 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     Some(joined)
 }
 
+/// The way from a folder to a path, by `..` where it must. It is "" when they are the same.
+pub fn relative(folder: &str, path: &str) -> String {
+    let mut above = ancestors(folder).enumerate();
+    let (levels, inner) = above
+        .find_map(|(levels, above)| Some((levels, below(path, above)?)))
+        .unwrap_or((0, path));
+    child(&vec![".."; levels].join("/"), inner)
+}
+
 /// The rest of `path` below `folder`; "" when they are the same.
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     match path.strip_prefix(folder)? {

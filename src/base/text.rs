@@ -1,6 +1,7 @@
 //! Turns files as people save them into one form, and makes text safe to show.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Decodes by the byte-order mark, else as UTF-8. Every line ends in `\n`.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -45,16 +46,22 @@ impl Lines {
         self.0.iter().map(|start| *start as usize)
     }
 
+    /// A line that the text does not have starts after any offset in it.
+    pub fn start(&self, line: u32) -> usize {
+        let start = self.0.get((line as usize).wrapping_sub(1));
+        start.copied().unwrap_or(u32::MAX) as usize
+    }
+
+    /// From the start of one line to the end of another, without its line break.
+    pub fn span(&self, text: &str, first: u32, last: u32) -> Range<usize> {
+        self.start(first).min(text.len())..(self.start(last + 1) - 1).min(text.len())
+    }
+
     pub fn text<'a>(&self, text: &'a str, line: u32) -> &'a str {
-        let start = self
-            .0
-            .get((line as usize).wrapping_sub(1))
-            .map_or(text.len(), |start| *start as usize);
-        let end = self
-            .0
-            .get(line as usize)
-            .map_or(text.len(), |next| *next as usize - 1);
-        text.get(start..end).unwrap_or("")
+        if line == 0 {
+            return "";
+        }
+        text.get(self.span(text, line, line)).unwrap_or("")
     }
 }
 

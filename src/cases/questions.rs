@@ -9,7 +9,7 @@ use crate::base::json::items;
 use crate::base::named::Named;
 use crate::capture::{Base, Capture, Selection, Target};
 use crate::config::Choices;
-use crate::gate::judge;
+use crate::gate::{judge, prepare};
 use crate::query::graph::Cycles;
 use crate::{query, render};
 
@@ -60,6 +60,7 @@ pub fn ask(states: &[&str], question: &str) -> String {
     );
     let answer = match command {
         "sense" => sense(&capture, &options, &words),
+        "fix" => fix(&capture, &options),
         _ => Analysis::of(&capture, &options, Purpose::Query)
             .and_then(|it| run_query(&it, command, &words)),
     };
@@ -102,6 +103,23 @@ fn sense(capture: &Capture, options: &Options<'_>, words: &Question<'_>) -> Resu
         Some("markdown") => render::markdown::sense(&report),
         _ => summary(&json!(report)),
     })
+}
+
+/// The changed lines of the patch, and what is left.
+fn fix(capture: &Capture, options: &Options<'_>) -> Result<String> {
+    let ((report, _), _) = prepare(capture, options)?;
+    let patch = String::from_utf8_lossy(&report.patch);
+    let lines = patch
+        .lines()
+        .filter(|it| it.starts_with(['+', '-']) && !it.starts_with("--- a/"));
+    let edits: String = lines
+        .map(|it| format!("{}\n", it.strip_prefix("+++ b/").unwrap_or(it).trim_end()))
+        .collect();
+    Ok(format!(
+        "{}\n{edits}{}",
+        report.status,
+        rows("left", &json!(report.left), "/level /code /path /line")
+    ))
 }
 
 fn summary(report: &Value) -> String {

@@ -1,7 +1,9 @@
 //! The two states that every rule compares, and which file or node of one is which of the other.
 
 mod continuity;
+mod likeness;
 mod outline;
+pub mod succession;
 pub mod surface;
 mod suspects;
 
@@ -46,14 +48,38 @@ pub struct NodeChange {
 }
 
 impl<'a> Change<'a> {
-    pub fn new(
+    /// The same after view against another base.
+    pub fn against(&self, before: &'a State<'a>) -> Result<Self> {
+        Self::between(self.analysis, before, self.after, self.settings)
+    }
+
+    pub fn between(
         analysis: &'a Analysis<'a>,
         before: &'a State<'a>,
+        after: &'a State<'a>,
         settings: &'a Settings,
     ) -> Result<Self> {
-        let after = &analysis.after;
+        Self::paired_as(after, analysis, before, after, settings)
+    }
+
+    /// With the moves of the after view as it was captured, which an amendment of a small file could hide.
+    pub fn amended(
+        analysis: &'a Analysis<'a>,
+        before: &'a State<'a>,
+        after: &'a State<'a>,
+    ) -> Result<Self> {
+        Self::paired_as(&analysis.after, analysis, before, after, &analysis.settings)
+    }
+
+    fn paired_as(
+        paired: &State<'_>,
+        analysis: &'a Analysis<'a>,
+        before: &'a State<'a>,
+        after: &'a State<'a>,
+        settings: &'a Settings,
+    ) -> Result<Self> {
         let files = after.view.differences(before.view);
-        let continuity = Continuity::new(before, after, &files, settings.is_strict());
+        let continuity = Continuity::new(before, paired, &files, settings.is_strict());
         let attributes = GeneratedAttributes::of(after.view)?;
         let (nodes, touched, suspects) = Default::default();
         let mut change = Self {

@@ -2,6 +2,7 @@
 
 mod about;
 mod conflicts;
+mod fix;
 mod graph;
 mod hook;
 mod init;
@@ -47,6 +48,8 @@ enum Command {
     Sense(sense::Sense),
     /// Run the gate with a workflow's settings and view
     Run(sense::Run),
+    /// Finish a rename or a move, and add or remove the imports that the change calls for
+    Fix(fix::Fix),
     /// Report what would break if this worktree were merged with each other one
     Conflicts(conflicts::Conflicts),
     /// Show the import graph, its cycles and its gaps
@@ -132,6 +135,7 @@ fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
     match command {
         Command::Sense(command) => return command.run(&common),
         Command::Run(command) => return command.run(&common),
+        Command::Fix(command) => return command.run(&common),
         Command::Conflicts(command) => return command.run(&common),
         Command::Graph(command) => command.run(&common),
         Command::Impact(command) => command.run(&common),

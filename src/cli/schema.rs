@@ -11,6 +11,7 @@ use crate::query::links::LinksFile;
 use crate::report::SenseReport;
 use crate::report::callers::CallersReport;
 use crate::report::conflicts::ConflictsReport;
+use crate::report::fix::FixReport;
 use crate::report::query::*;
 use crate::report::tests::TestsReport;
 
@@ -20,6 +21,7 @@ enum Name {
     Hypothetical,
     Links,
     Sense,
+    Fix,
     Conflicts,
     Graph,
     Snapshot,
@@ -49,6 +51,7 @@ impl Schema {
             Name::Hypothetical => of_input::<Request>(),
             Name::Links => of_input::<LinksFile>(),
             Name::Sense => of_output::<SenseReport>(),
+            Name::Fix => of_output::<FixReport>(),
             Name::Conflicts => of_output::<ConflictsReport>(),
             Name::Graph => of_output::<GraphReport>(),
             Name::Snapshot => of_output::<SnapshotReport>(),

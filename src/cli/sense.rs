@@ -185,7 +185,7 @@ impl Run {
 }
 
 /// A rule's code or a prefix of several. The leading `sense.` may be left out.
-fn rule_prefix(typed: &str) -> std::result::Result<String, String> {
+pub fn rule_prefix(typed: &str) -> std::result::Result<String, String> {
     let known = RuleCode::all_prefixes();
     match known
         .iter()

@@ -20,11 +20,7 @@ pub fn mark(change: &Change<'_>, merge: &Merge, findings: &mut [Finding]) -> Res
         return Ok(());
     }
     let (alone, merged) = (&change.analysis.befores[1], change.after.view);
-    let brought = rules::apply(
-        &Change::new(change.analysis, alone, change.settings)?,
-        &mut Timing::default(),
-    )
-    .findings;
+    let brought = rules::apply(&change.against(alone)?, &mut Timing::default()).findings;
     let brought: FxHashSet<_> = brought.iter().map(|it| (it.code, &it.identity)).collect();
     let is_manifest = |path| {
         merged

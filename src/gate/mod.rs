@@ -6,13 +6,18 @@ mod excerpts;
 mod merged;
 mod observations;
 mod policy;
+mod rehearsal;
+mod repair;
 
 use std::time::Instant;
 
 pub use merged::conflicts;
+#[cfg(test)]
+pub use repair::prepare;
+pub use repair::{Action, fix};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Analysis, Options, Purpose};
+use crate::analysis::{Analysis, Options, Purpose, State};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::capture::{self, Capture, Selection};
@@ -91,7 +96,8 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
     let analysis = Analysis::of(capture, options, Purpose::Gate)?;
     let started = Instant::now();
     let mut timing = Timing::default();
-    let mut report = examine(&analysis, &options.choices, &mut timing)?;
+    let mut report = examine(&analysis, &analysis.after, &options.choices, &mut timing)?;
+    rehearsal::mark_fixable(&analysis, &options.choices, &mut report)?;
 
     let rendering = Instant::now();
     excerpts::add(&analysis.after, &mut report.findings)?;
@@ -113,7 +119,12 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
     Ok((report, documents))
 }
 
-fn examine(analysis: &Analysis<'_>, choices: &Choices, timing: &mut Timing) -> Result<SenseReport> {
+fn examine(
+    analysis: &Analysis<'_>,
+    after: &State<'_>,
+    choices: &Choices,
+    timing: &mut Timing,
+) -> Result<SenseReport> {
     let mut report = blank(
         analysis.capture.comparison.clone(),
         &analysis.settings.values,
@@ -122,7 +133,7 @@ fn examine(analysis: &Analysis<'_>, choices: &Choices, timing: &mut Timing) -> R
         .befores
         .first()
         .expect("the gate is always given a base");
-    let change = Change::new(analysis, before, &analysis.settings)?;
+    let change = Change::between(analysis, before, after, &analysis.settings)?;
     let (output, _) = rayon::join(
         || findings_of(&change, timing),
         || {
@@ -137,7 +148,7 @@ fn examine(analysis: &Analysis<'_>, choices: &Choices, timing: &mut Timing) -> R
     conclude(&change, &mut report);
 
     if !analysis.config.exists() && choices.preset.is_none() && report.status == Status::Findings {
-        report.passes_if_recommended = passes_if_recommended(analysis, choices, &report.findings)?;
+        report.passes_if_recommended = passes_if_recommended(&change, choices, &report.findings)?;
     }
     Ok(report)
 }
@@ -151,10 +162,7 @@ fn findings_of(change: &Change<'_>, timing: &mut Timing) -> Result<Output> {
         .iter()
         .filter(|_| merge.is_none())
     {
-        let against_parent = rules::apply(
-            &Change::new(change.analysis, parent, change.settings)?,
-            timing,
-        );
+        let against_parent = rules::apply(&change.against(parent)?, timing);
         let new: FxHashSet<_> = against_parent
             .findings
             .iter()
@@ -228,7 +236,7 @@ fn take_output(change: &Change<'_>, output: Output, report: &mut SenseReport) {
 
 /// The presets differ in what blocks only for copies, interfaces and cycles, so other errors need no second look.
 fn passes_if_recommended(
-    analysis: &Analysis<'_>,
+    change: &Change<'_>,
     choices: &Choices,
     findings: &[Finding],
 ) -> Result<bool> {
@@ -248,12 +256,12 @@ fn passes_if_recommended(
     {
         return Ok(false);
     }
-    let settings = analysis.config.settings(&Choices {
+    let settings = change.analysis.config.settings(&Choices {
         preset: Some(Preset::Recommended),
         ..choices.clone()
     })?;
     let output = findings_of(
-        &Change::new(analysis, &analysis.befores[0], &settings)?,
+        &Change::between(change.analysis, change.before, change.after, &settings)?,
         &mut Timing::default(),
     )?;
     Ok(output

@@ -162,7 +162,7 @@ impl<'a> Builder<'a> {
         let plain = |it: &Node<'a>| it.text().trim_matches(['"', '\'']);
         let named = named
             .iter()
-            .map(|it| (self.text(plain(it)), it.line()))
+            .map(|it| (self.text(plain(it)), it.position()))
             .collect();
         let owner = self.around(at).next();
         Some(self.applications.push_mut(Application {

@@ -17,6 +17,13 @@ use crate::syntax::tree::{Node, Syntax};
 const LONGEST_STRING: usize = 200;
 const LONGEST_CALLEE: usize = 80;
 const LONGEST_PROGRAM: usize = 20_000;
+
+fn end_column(node: Node<'_>, line: u32) -> u32 {
+    node.span()
+        .end
+        .saturating_sub(node.syntax.lines.start(line)) as u32
+}
+
 impl<'a> Builder<'a> {
     pub(super) fn read_guards(&mut self, syntax: &Syntax<'_>) {
         for node in syntax.nodes_of(self.rules.guarding_kinds) {
@@ -57,7 +64,8 @@ impl<'a> Builder<'a> {
                     self.binder.marks[object.index as usize] |= Marks::RECEIVER;
                 }
                 let expression = self.apply(step, node, 0);
-                self.add_mention(node, expression);
+                let key = matches!(step, Step::Select(..)).then(|| node.field("key"));
+                self.add_mention(key.flatten().unwrap_or(node), expression);
             }
             Step::Tokens(read) => read(self, node),
             Step::Literal if node.role() == Role::Atom => self.read_string(node),
@@ -261,6 +269,7 @@ impl<'a> Builder<'a> {
             owner,
             expression,
             line,
+            end: end_column(callee, line),
             marks,
             call: Some(Box::new(call)),
         });
@@ -277,6 +286,7 @@ impl<'a> Builder<'a> {
                 owner,
                 expression,
                 line,
+                end: end_column(node, line),
                 marks,
                 call: None,
             });

@@ -5,6 +5,7 @@ pub mod go;
 pub mod loading;
 pub mod node;
 pub mod python;
+pub mod rewriting;
 pub mod rust;
 pub mod spelling;
 pub mod testing;
@@ -32,6 +33,7 @@ pub struct Support {
     pub names: &'static dyn NameRules,
     pub checker: &'static dyn checker::Checker,
     pub spelling: Spelling,
+    pub rewriting: rewriting::Rewriting,
     /// `None` where loading runs no code that an import cycle could upset.
     pub loading: Option<&'static Loading>,
     pub packages: PackageRules,
@@ -77,6 +79,8 @@ bitflags::bitflags! {
         const STRUCTURAL_LITERALS = 1 << 12;
         /// Assigning a member makes it.
         const ASSIGNMENT_DECLARES = 1 << 13;
+        /// A module is declared in its parent, and a path is read through that tree.
+        const MODULE_TREE = 1 << 14;
     }
 }
 

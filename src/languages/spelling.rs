@@ -13,12 +13,25 @@ pub struct Spelling {
 
 impl Spelling {
     /// A module's path without its extension, or the folder that it stands for.
-    fn location<'f>(&self, file: &'f str) -> &'f str {
-        let stem = path::without_extension(file);
+    pub fn location<'f>(&self, file: &'f str) -> &'f str {
+        let stem = path::without_extension(file).trim_end_matches(".d");
         if self.names_folders || self.entry_stems.contains(&path::file_name(stem)) {
             path::parent(file)
         } else {
             stem
+        }
+    }
+
+    /// The place that a relative specifier names.
+    pub fn place(&self, importer: &str, specifier: &str) -> Option<String> {
+        let inner = specifier.trim_start_matches('.');
+        match self.separator {
+            "." => path::join(
+                path::ancestors(path::parent(importer))
+                    .nth((specifier.len() - inner.len()).checked_sub(1)?)?,
+                &inner.replace('.', "/"),
+            ),
+            _ => path::join(path::parent(importer), specifier),
         }
     }
 
@@ -31,8 +44,8 @@ impl Spelling {
         let (written, old_place, new_place) = if has_extension {
             (
                 path::without_extension(written),
-                path::without_extension(old),
-                path::without_extension(new),
+                path::without_extension(old).trim_end_matches(".d"),
+                path::without_extension(new).trim_end_matches(".d"),
             )
         } else {
             (written, self.location(old), self.location(new))
@@ -42,7 +55,9 @@ impl Spelling {
         } else {
             self.by_same_root(written, old_place, new_place)
         };
-        let specifier = by_name.or_else(|| self.relative(path::parent(importer), new_place))?;
+        let is_folder = !has_extension && new_place == path::parent(new);
+        let specifier =
+            by_name.or_else(|| self.relative(path::parent(importer), new_place, is_folder))?;
         Some(match extension {
             _ if !has_extension => specifier,
             Some(kept) if kept.ends_with("js") => format!("{specifier}.{kept}"),
@@ -77,10 +92,16 @@ impl Spelling {
         )
     }
 
-    fn relative(&self, folder: &str, place: &str) -> Option<String> {
+    fn relative(&self, folder: &str, place: &str, is_folder: bool) -> Option<String> {
+        // `a.ts` is not the folder `a` beside it.
+        let holder = if is_folder {
+            place
+        } else {
+            path::parent(place)
+        };
         let (levels, common) = path::ancestors(folder)
             .enumerate()
-            .find(|(_, above)| path::is_within(place, above))?;
+            .find(|(_, above)| path::is_within(holder, above))?;
         let inner = path::below(place, common)?;
         match self.separator {
             "." => Some(format!(
@@ -91,6 +112,7 @@ impl Spelling {
             "/" if self.names_folders => None,
             "/" if levels == 0 => Some(path::child(".", inner)),
             "/" => Some(path::child(vec![".."; levels].join("/").as_str(), inner)),
+            _ if path::file_name(place) == "src" => Some("crate".into()),
             _ => Some(format!(
                 "crate::{}",
                 place.rsplit_once("src/")?.1.replace('/', "::")

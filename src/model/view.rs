@@ -90,6 +90,28 @@ struct Paths {
     ids: FxHashMap<RepoPath, FileId>,
 }
 
+/// Some contents in memory, over all the others.
+struct Overlay {
+    own: FxHashMap<ContentId, Bytes>,
+    below: Arc<dyn Contents>,
+}
+
+impl Contents for Overlay {
+    fn read(&self, path: &RepoPath, content: ContentId) -> Result<Option<Bytes>> {
+        match self.own.get(&content) {
+            Some(bytes) => Ok(Some(bytes.clone())),
+            None => self.below.read(path, content),
+        }
+    }
+
+    fn measure(&self, path: &RepoPath, content: ContentId) -> Result<(blake3::Hash, u64)> {
+        match self.own.get(&content) {
+            Some(bytes) => Ok((blake3::hash(bytes), bytes.len() as u64)),
+            None => self.below.measure(path, content),
+        }
+    }
+}
+
 pub struct View {
     paths: Arc<Paths>,
     entries: Vec<Option<Entry>>,
@@ -153,6 +175,28 @@ impl View {
             omitted: Vec::new(),
         };
         columns.into_iter().map(view).collect()
+    }
+
+    /// The same view with other text in some of its files.
+    pub fn amended<'t>(&self, texts: impl IntoIterator<Item = (FileId, &'t str)>) -> Self {
+        let (mut entries, mut own) = (self.entries.clone(), FxHashMap::default());
+        for (file, text) in texts {
+            if let Some(entry) = &mut entries[file.index()] {
+                entry.content = ContentId(blake3::hash(text.as_bytes()).into());
+                own.insert(entry.content, Bytes::copy_from_slice(text.as_bytes()));
+            }
+        }
+        Self {
+            paths: self.paths.clone(),
+            entries,
+            contents: Arc::new(Overlay {
+                own,
+                below: self.contents.clone(),
+            }),
+            parsed: self.parsed.clone(),
+            identity: Default::default(),
+            omitted: self.omitted.clone(),
+        }
     }
 
     /// How many ids there are, counting those of files that only other views have.

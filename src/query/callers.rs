@@ -276,7 +276,7 @@ fn uses_in<'a>(
             .named
             .iter()
             .filter(|(name, _)| symbols.text(*name) == field && is_of_holder());
-        known.extend(keys.map(|(_, line)| sure(holder, site(application.owner, *line))));
+        known.extend(keys.map(|(_, line)| sure(holder, site(application.owner, line.line))));
     }
     (known, possible)
 }

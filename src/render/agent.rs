@@ -35,8 +35,13 @@ fn entry(group: &[&Finding], most: usize) -> String {
         abridge(&first.help, LONGEST_SENTENCE),
     );
     let places = abridge(&listed(&places, most), most * 100);
+    let offer = if group.iter().all(|it| it.fixable) {
+        "; `opcore fix` does that"
+    } else {
+        ""
+    };
     format!(
-        "{label}[{}]: {}\n  at {}\n  help: {}\n",
+        "{label}[{}]: {}\n  at {}\n  help: {}{offer}\n",
         first.code,
         inert(&message),
         inert(&places),

@@ -7,6 +7,7 @@ use super::{Page, query, text};
 use crate::base::limits::BRIEF_BYTES;
 use crate::report::callers::CallersReport;
 use crate::report::conflicts::ConflictsReport;
+use crate::report::fix::FixReport;
 use crate::report::query::{Affected, AffectedReport, ImpactReport, PathReport};
 use crate::report::tests::TestsReport;
 use crate::report::{Evidence, SenseReport, Status};
@@ -75,6 +76,18 @@ impl Brief for ConflictsReport {
 
     fn page(&self) -> Page {
         super::conflicts::page(self)
+    }
+}
+
+impl Brief for FixReport {
+    fn cut(&mut self, most: usize) {
+        self.truncated |= keep(&mut self.edits, most)
+            | keep(&mut self.left, most)
+            | keep(&mut self.issues, most.max(1));
+    }
+
+    fn page(&self) -> Page {
+        super::fix::page(self)
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod brief;
 pub mod conflicts;
+pub mod fix;
 pub mod github;
 pub mod gitlab;
 pub mod graph;
@@ -58,6 +59,9 @@ pub fn verdict(report: &SenseReport) -> (&'static str, String) {
         (_, true) => format!("nothing introduced by {files}"),
         (_, false) => format!("{found} in {files}"),
     };
+    if report.totals.fixable > 0 {
+        detail += &format!("; `opcore fix` would repair {}", report.totals.fixable);
+    }
     let doubts = report
         .issues
         .iter()

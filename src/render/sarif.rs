@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::{blocks, fingerprints, full_message, issue_message, refused_gaps};
 use crate::base::named::Named;
 use crate::model::code::{Level, Preset, RuleCode, RuleLevel};
+use crate::report::fix::Edit;
 use crate::report::{Finding, SenseReport, Status};
 use crate::rules::rule;
 
@@ -57,7 +58,7 @@ fn result((finding, fingerprint): (&Finding, String)) -> Value {
         });
     let suppression = (finding.level == Level::Suppressed)
         .then(|| json!({ "kind": "inSource", "justification": finding.note }));
-    json!({
+    let mut result = json!({
         "ruleId": finding.code,
         "ruleIndex": finding.code as usize,
         // GitHub ignores `suppressions`, so the level has to say that the finding is accepted.
@@ -71,7 +72,24 @@ fn result((finding, fingerprint): (&Finding, String)) -> Value {
         "relatedLocations": related.collect::<Vec<_>>(),
         "partialFingerprints": { "opcore/v1": fingerprint },
         "suppressions": Vec::from_iter(suppression),
-    })
+    });
+    if !finding.edits.is_empty() {
+        let changes = finding
+            .edits
+            .chunk_by(|one, next| one.path == next.path)
+            .map(artifact_change);
+        result["fixes"] = json!([{ "description": message("opcore fix"), "artifactChanges": changes.collect::<Vec<_>>() }]);
+    }
+    result
+}
+
+fn artifact_change(edits: &[Edit]) -> Value {
+    let replacement = |edit: &Edit| {
+        let (end_line, end_column) = edit.end();
+        let region = json!({ "startLine": edit.line, "startColumn": edit.column, "endLine": end_line, "endColumn": end_column });
+        json!({ "deletedRegion": region, "insertedContent": { "text": edit.new } })
+    };
+    json!({ "artifactLocation": { "uri": uri(&edits[0].path) }, "replacements": edits.iter().map(replacement).collect::<Vec<_>>() })
 }
 
 pub fn sense(report: &SenseReport) -> String {
@@ -91,6 +109,7 @@ pub fn sense(report: &SenseReport) -> String {
         "tool": { "driver": driver },
         "invocations": [{ "executionSuccessful": is_successful, "toolExecutionNotifications": issues.chain(gaps).collect::<Vec<_>>() }],
         "results": report.findings.iter().zip(fingerprints(&report.findings)).map(result).collect::<Vec<_>>(),
+        "columnKind": "utf16CodeUnits",
         "properties": { "status": report.status },
     });
     super::json(

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use strum::Display;
 
+use super::fix::Edit;
 use crate::base::path::RepoPath;
 use crate::model::code::{Level, RuleCode};
 use crate::model::edge::EdgeKind;
@@ -28,6 +29,14 @@ pub struct Finding {
     /// Under `--merge-into`: the target does not have it by itself.
     #[serde(rename = "onlyWhenMerged", skip_serializing_if = "std::ops::Not::not")]
     pub only_when_merged: bool,
+    /// `opcore fix` would repair it.
+    pub fixable: bool,
+    /// The edits of that repair. One that serves several findings stands with the nearest.
+    #[serde(skip)]
+    pub edits: Vec<Edit>,
+    /// The name or the string that it is about, where there is one.
+    #[serde(skip)]
+    pub subject: String,
     /// It is suppressed by a comment that the change itself adds.
     #[serde(skip)]
     pub has_new_excuse: bool,

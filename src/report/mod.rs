@@ -5,6 +5,7 @@
 pub mod callers;
 pub mod conflicts;
 mod finding;
+pub mod fix;
 pub mod query;
 mod sense;
 pub mod tests;

@@ -82,6 +82,8 @@ pub struct Totals {
     pub warnings: usize,
     pub suppressed: usize,
     pub new_gaps: usize,
+    /// The findings that `opcore fix` would repair.
+    pub fixable: usize,
 }
 
 impl SenseReport {
@@ -102,6 +104,7 @@ impl SenseReport {
             warnings,
             suppressed,
             new_gaps: self.introduced_gaps.len(),
+            fixable: self.findings.iter().filter(|it| it.fixable).count(),
         };
     }
 

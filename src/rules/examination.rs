@@ -314,7 +314,7 @@ fn weigh(
         message,
         format!("{path}\0{}\0{}", fault.name, fault.detail),
     );
-    (found.help, found.ground) = (help, Some(ground));
+    (found.help, found.ground, found.subject) = (help, Some(ground), fault.name.into());
     if ground == Ground::Likely {
         found.level = Level::Warn;
     }

@@ -87,7 +87,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         for (name, line) in application
             .named
             .iter()
-            .map(|(name, line)| (symbols.text(*name), *line))
+            .map(|(name, at)| (symbols.text(*name), at.line))
         {
             let is_exempt =
                 is_element && (OF_EVERY_ELEMENT.contains(&name) || name.contains(['-', ':']));

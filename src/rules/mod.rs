@@ -9,7 +9,7 @@ mod documentation;
 mod duplicate_name;
 mod duplication;
 mod examination;
-mod excuses;
+pub mod excuses;
 mod import_order;
 mod inputs;
 mod interface;
@@ -157,7 +157,7 @@ fn run(change: &Change<'_>, checks: &[&Check], output: &mut Output, microseconds
 }
 
 /// An error at `place`, with the rule's general cure as its help.
-fn finding(code: RuleCode, place: Place, message: String, identity: String) -> Finding {
+pub fn finding(code: RuleCode, place: Place, message: String, identity: String) -> Finding {
     Finding {
         code,
         level: Level::Error,
@@ -169,6 +169,9 @@ fn finding(code: RuleCode, place: Place, message: String, identity: String) -> F
         cause: None,
         ground: None,
         only_when_merged: false,
+        fixable: false,
+        edits: Vec::new(),
+        subject: String::new(),
         has_new_excuse: false,
         identity,
         places: vec![place],
@@ -193,7 +196,7 @@ impl Finding {
     }
 
     /// Adds the place that the fault comes from. Findings with one cause and one message are shown together.
-    fn caused_by(mut self, cause: Place) -> Self {
+    pub fn caused_by(mut self, cause: Place) -> Self {
         self.cause = Some(crate::report::Cause {
             path: cause.path.clone(),
             line: cause.line,

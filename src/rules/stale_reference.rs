@@ -67,7 +67,12 @@ fn stale(change: &Change<'_>, (file, line): (FileId, u32), text: &str, former: F
         message,
         format!("{path}\0{text}"),
     );
-    Finding { help, ..found }.caused_by(Place::new(old, 1, 1, "it was here"))
+    Finding {
+        help,
+        subject: text.into(),
+        ..found
+    }
+    .caused_by(Place::new(old, 1, 1, "it was here"))
 }
 
 /// The last names of the Python modules, bindings and definitions that the change removed.

@@ -331,7 +331,7 @@ fn implementation<'f>(
     for (name, line) in block
         .named
         .iter()
-        .map(|(name, line)| (symbols.text(*name), *line))
+        .map(|(name, at)| (symbols.text(*name), at.line))
     {
         let own = symbols
             .definitions

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::grammar::{Grammar, Role};
 use crate::base::text::Lines;
 use crate::model::facts::{Form, Import, Timing};
+use crate::model::index::scopes::Position;
 
 /// Hostile nesting must not make a walk up from every node quadratic. The binder takes what lies deeper for unknown.
 pub const DEEPEST_LOOKUP: usize = 256;
@@ -170,6 +171,11 @@ impl<'a> Node<'a> {
 
     pub fn line(self) -> u32 {
         self.syntax.lines.line_of(self.span().start)
+    }
+
+    pub fn position(self) -> Position {
+        let (line, column) = self.syntax.lines.position_of(self.span().start);
+        Position { line, column }
     }
 
     pub fn last_line(self) -> u32 {

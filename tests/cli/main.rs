@@ -9,6 +9,7 @@ mod init;
 mod mcp;
 mod merges;
 mod queries;
+mod repairs;
 mod repositories;
 mod sandbox;
 mod views;

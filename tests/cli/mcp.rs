@@ -49,7 +49,8 @@ fn the_mcp_server_answers_from_fresh_captures_and_survives_bad_calls() {
                     "tests",
                     "affected",
                     "link",
-                    "conflicts"
+                    "conflicts",
+                    "fix"
                 ]
     );
 

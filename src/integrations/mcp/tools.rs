@@ -93,6 +93,15 @@ struct ConflictsArguments {
     revisions: Vec<String>,
 }
 
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+struct FixArguments {
+    /// Compare with this revision, not HEAD.
+    base: Option<String>,
+    /// Only list the edits.
+    diff: bool,
+}
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PathArguments {
@@ -135,7 +144,7 @@ fn tool<T: JsonSchema>(name: &'static str, description: &'static str, takes_chan
     }
     Tool::new(name, description, input).with_annotations(
         ToolAnnotations::new()
-            .read_only(name != "link")
+            .read_only(!matches!(name, "link" | "fix"))
             .open_world(false),
     )
 }
@@ -147,7 +156,7 @@ fn change_properties() -> JsonObject {
         .unwrap_or_default()
 }
 
-pub const NAMES: [&str; 8] = [
+pub const NAMES: [&str; 9] = [
     "sense",
     "impact",
     "callers",
@@ -156,6 +165,7 @@ pub const NAMES: [&str; 8] = [
     "affected",
     "link",
     "conflicts",
+    "fix",
 ];
 
 pub fn list(is_brief: bool) -> Vec<Tool> {
@@ -205,6 +215,11 @@ fn all() -> Vec<Tool> {
         tool::<ConflictsArguments>(
             "conflicts",
             "What would break if this worktree were merged with each other one, uncommitted work included.",
+            false,
+        ),
+        tool::<FixArguments>(
+            "fix",
+            "Finish a half-done rename or move in the worktree, and mend its imports. It writes files.",
             false,
         ),
     ]
@@ -286,7 +301,7 @@ pub fn call(server: &Server, name: &str, mut arguments: JsonObject) -> Result<An
         Some(Value::Bool(is_brief)) => is_brief,
         Some(_) => return Err(refuse("`brief` is true or false")),
     };
-    let takes_change = !matches!(name, "path" | "link" | "callers" | "conflicts");
+    let takes_change = !matches!(name, "path" | "link" | "callers" | "conflicts" | "fix");
     let shared = if takes_change {
         change_properties()
     } else {
@@ -329,6 +344,7 @@ pub fn call(server: &Server, name: &str, mut arguments: JsonObject) -> Result<An
         "tests" => request.tests(parse(own)?),
         "path" => request.path(parse(own)?),
         "conflicts" => request.conflicts(parse(own)?),
+        "fix" => request.fix(parse(own)?),
         "link" => request.link(parse(own)?),
         _ => Err(refuse(format!("there is no tool `{name}`"))),
     }
@@ -398,6 +414,22 @@ impl Request {
             &self.options,
         )?;
         Ok(Answer::new(report, self.is_brief))
+    }
+
+    fn fix(mut self, arguments: FixArguments) -> Result<Answer> {
+        self.selection.base = arguments
+            .base
+            .filter(|it| !it.is_empty())
+            .map_or(Base::Natural, Base::Revision);
+        let action = if arguments.diff {
+            gate::Action::Show
+        } else {
+            gate::Action::Write
+        };
+        Ok(Answer::new(
+            gate::fix(&self.selection, &self.options, action)?,
+            self.is_brief,
+        ))
     }
 
     fn link(self, arguments: LinkArguments) -> Result<Answer> {

@@ -4,6 +4,7 @@ mod checker;
 mod extract;
 mod names;
 mod resolve;
+mod rewrite;
 mod testing;
 
 use super::Conventions;
@@ -28,6 +29,7 @@ pub static SUPPORT: Support = Support {
         entry_stems: &[],
         names_folders: true,
     },
+    rewriting: rewrite::REWRITING,
     loading: None,
     packages: PackageRules {
         name_of: |path| path,

@@ -9,6 +9,7 @@ mod packages;
 #[cfg(test)]
 mod resolution_tests;
 mod resolve;
+mod rewrite;
 mod testing;
 
 pub use self::packages::is_free_of_side_effects;
@@ -33,6 +34,7 @@ pub static SUPPORT: Support = Support {
         entry_stems: &["index"],
         names_folders: false,
     },
+    rewriting: rewrite::REWRITING,
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,

@@ -7,6 +7,7 @@ mod manifest;
 mod names;
 mod packages;
 mod resolve;
+mod rewrite;
 mod strings;
 mod testing;
 
@@ -29,6 +30,7 @@ pub static SUPPORT: Support = Support {
         entry_stems: &["__init__"],
         names_folders: false,
     },
+    rewriting: rewrite::REWRITING,
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,

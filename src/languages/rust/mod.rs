@@ -5,6 +5,7 @@ mod extract;
 mod members;
 mod names;
 mod resolve;
+mod rewrite;
 mod testing;
 
 use super::Conventions;
@@ -26,6 +27,7 @@ pub static SUPPORT: Support = Support {
         entry_stems: &["mod", "lib", "main"],
         names_folders: false,
     },
+    rewriting: rewrite::REWRITING,
     loading: None,
     packages: PackageRules {
         name_of: |path| {
@@ -51,7 +53,8 @@ pub static SUPPORT: Support = Support {
     testing: &testing::TESTING,
     conventions: Conventions::CAPITALS_CONSTRUCT
         .union(Conventions::TESTS_IN_SOURCE)
-        .union(Conventions::IMPLICIT_CALLS),
+        .union(Conventions::IMPLICIT_CALLS)
+        .union(Conventions::MODULE_TREE),
     node_noun: "module",
     cycle_cure: "invert one hop with a trait",
     type_cure: None,

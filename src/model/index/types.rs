@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::scopes::Position;
 use super::{DefinitionId, ExpressionId, TextId};
 
 /// Of a type or of one of its members.
@@ -80,8 +81,7 @@ pub struct Application {
     pub owner: Option<DefinitionId>,
     pub line: u32,
     pub positional: u32,
-    /// Each with its line.
-    pub named: Vec<(TextId, u32)>,
+    pub named: Vec<(TextId, Position)>,
     /// It may give more than it lists.
     pub has_spread: bool,
 }

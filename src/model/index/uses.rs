@@ -10,6 +10,8 @@ pub struct Use {
     pub owner: Option<DefinitionId>,
     pub expression: ExpressionId,
     pub line: u32,
+    /// The column after its last name. An expression that a line mentions twice has the first.
+    pub end: u32,
     pub marks: Marks,
     pub call: Option<Box<Call>>,
 }

@@ -10,7 +10,13 @@ fn groups(before: &str, change: &str, hash_mask: u64) -> Vec<(String, usize, usi
     let capture = capture(&[before, change]);
     let analysis = Analysis::of(&capture, &options(), Purpose::Gate).unwrap();
     let findings = super::search(
-        &Change::new(&analysis, &analysis.befores[0], &analysis.settings).unwrap(),
+        &Change::between(
+            &analysis,
+            &analysis.befores[0],
+            &analysis.after,
+            &analysis.settings,
+        )
+        .unwrap(),
         hash_mask,
     )
     .unwrap();

@@ -14,7 +14,7 @@ use crate::model::index::Expression;
 use crate::model::index::scopes::{BindingKind, Referent, ScopeId};
 use crate::model::index::uses::{Failures, Marks, Use};
 use crate::model::index::{Holder, Symbols};
-use crate::model::view::FileId;
+use crate::model::view::{FileId, Mode};
 use crate::names::definitions::Definitions;
 use crate::names::{DoubtReason, ModuleId};
 use crate::names::{Lookup, Target};
@@ -170,6 +170,7 @@ fn unbound<'f>(
                     .state
                     .members(file.state.node_of(file.file))
                     .chain(doubt.map(|it| it.file))
+                    .chain(unmerged_beside(file))
                     .any(|it| is_unread(file, it) && stands_in(it)) =>
             {
                 return Absence::Supplied;
@@ -216,6 +217,12 @@ fn is_unread(user: &Examined<'_, '_>, file: FileId) -> bool {
     let module = user.state.facts.module(file);
     module
         .is_none_or(|it| it.fault.is_some() || (!it.syntax_errors.is_empty() && file != user.file))
+}
+
+fn unmerged_beside<'a>(user: &Examined<'_, 'a>) -> impl Iterator<Item = FileId> + use<'a> {
+    let view = user.state.view;
+    view.children(path::parent(view.path(user.file)))
+        .filter(|it| view.entry(*it).is_some_and(|it| it.mode == Mode::Unmerged))
 }
 
 fn is_free_in(symbols: &Symbols, name: &str) -> bool {

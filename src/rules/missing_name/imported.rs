@@ -336,6 +336,7 @@ fn describe<'a>(
         former.is_none() && change.was_hidden(file, change.after.import(file, request.import));
     Finding {
         help: advice.help,
+        subject: request.name.into(),
         ground: Some(
             if matches!(request.lookup, Lookup::Absent) && !request.is_doubted {
                 Ground::Closed

@@ -13,6 +13,7 @@ pub mod symbols;
 mod types;
 mod usage;
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use self::component::Component;
@@ -53,6 +54,22 @@ static TYPESCRIPT: LazyLock<Grammar> =
 static TSX: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX, &TOKEN_RULES));
 
+fn grammar(dialect: Dialect, component: Option<&Component>) -> &'static Grammar {
+    match component.map_or(dialect == Dialect::Tsx, |it| it.has_jsx) {
+        true => &TSX,
+        false => &TYPESCRIPT,
+    }
+}
+
+/// The text with all but its scripts blanked, and the grammar that reads it.
+pub fn code(text: &str, dialect: Dialect) -> (Cow<'_, str>, &'static Grammar) {
+    let component = dialect
+        .is_component()
+        .then(|| Component::split(text, dialect));
+    let grammar = grammar(dialect, component.as_ref());
+    (component.map_or(text.into(), |it| it.code.into()), grammar)
+}
+
 pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
     if dialect == Dialect::Stylesheet {
         let has_global_style = stylesheet::leaks_from_module(text);
@@ -76,20 +93,8 @@ pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
     let component = dialect
         .is_component()
         .then(|| Component::split(text, dialect));
-    let syntax = match &component {
-        Some(component) => parse(
-            &component.code,
-            if component.has_jsx { &TSX } else { &TYPESCRIPT },
-        ),
-        None => parse(
-            text,
-            if dialect == Dialect::Tsx {
-                &TSX
-            } else {
-                &TYPESCRIPT
-            },
-        ),
-    }?;
+    let code = component.as_ref().map_or(text, |it| &it.code);
+    let syntax = parse(code, grammar(dialect, component.as_ref()))?;
 
     let binder = Binder::run(&syntax, &symbols::RULES, &[]);
     let mut declared = read(&binder);

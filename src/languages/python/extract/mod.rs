@@ -44,7 +44,7 @@ fn role(kind: &str) -> Role {
     }
 }
 
-static GRAMMAR: LazyLock<Grammar> =
+pub static GRAMMAR: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE, &TOKEN_RULES));
 
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {

@@ -131,7 +131,9 @@ fn read_path<'a>(builder: &mut Builder<'a>, row: &Row<'a>, at: &mut usize) -> Ex
         super::symbols::path_of(builder, &path, first, 0)
     };
     if !is_variable && row.text(*at) != "self" {
-        builder.add_mention(first, expression);
+        let last = row.0[*at];
+        builder.binder.marks[last.index as usize] = builder.binder.marks[first.index as usize];
+        builder.add_mention(last, expression);
     }
     // A variable that the arguments themselves declare is not known as one.
     let is_unknown_object = matches!(builder.symbols.expression(expression), Expression::Name(..))

@@ -42,7 +42,7 @@ fn role(kind: &str) -> Role {
     }
 }
 
-static GRAMMAR: LazyLock<Grammar> =
+pub static GRAMMAR: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE, &TOKEN_RULES));
 
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
@@ -179,7 +179,7 @@ fn string_value(leaf: Node<'_>) -> Option<&str> {
     quoted.strip_prefix('"')?.strip_suffix('"')
 }
 
-fn is_name(text: &str) -> bool {
+pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_alphabetic() || first == '_')
         && !text.ends_with(['"', '\'', '#'])
 }

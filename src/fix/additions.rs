@@ -1,0 +1,266 @@
+//! Imports a name that a file uses, when exactly one module can be meant.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::draft::Draft;
+use super::renames::agreed;
+use super::specifiers::spellings;
+use crate::base::path;
+use crate::base::text::Lines;
+use crate::languages::rewriting::{NewImport, Taking};
+use crate::languages::{Conventions, support};
+use crate::model::code::RuleCode;
+use crate::model::facts::Form;
+use crate::model::index::scopes::Referent;
+use crate::model::index::uses::Marks;
+use crate::model::index::{Expression, Holder};
+use crate::model::language::is_test;
+use crate::model::view::FileId;
+use crate::names::{Lookup, Target, Viewpoint};
+use crate::report::Finding;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Offer {
+    Value,
+    Type,
+    Default,
+}
+
+pub fn repair(draft: &Draft<'_, '_>, findings: &[&Finding]) {
+    let is_free = |name: &&str| {
+        let mut references = draft.named(name).into_iter().flat_map(|it| &it.references);
+        references.any(|it| {
+            matches!(it.referent, Referent::Free(_, 0)) && !it.marks.contains(Marks::WRITTEN)
+        })
+    };
+    let names: BTreeSet<_> = findings
+        .iter()
+        .map(|it| it.subject.as_str())
+        .filter(is_free)
+        .collect();
+    if support(draft.language).spelling.names_folders {
+        return names.into_iter().for_each(|it| _ = package(draft, it));
+    }
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for name in names {
+        if let Some(source) = source_of(draft, name) {
+            groups.entry(source).or_default().push(name.to_owned());
+        }
+    }
+    for ((file, offer), items) in groups {
+        let Some(module) = draft.specifier_of(file) else {
+            continue;
+        };
+        let uses_type_imports = draft.statements.iter().any(|it| it.head() == "import type");
+        let taking = match offer {
+            Offer::Type if uses_type_imports || draft.statements.is_empty() => Taking::Types,
+            Offer::Default => Taking::DefaultExport,
+            Offer::Value | Offer::Type => Taking::Values,
+        };
+        let subject = items[0].clone();
+        let splice = (draft.rewriting.add)(
+            draft.syntax,
+            &NewImport {
+                module: &module,
+                items,
+                taking,
+                sample: sample(draft),
+            },
+        );
+        draft.add_aimed(
+            RuleCode::MissingName,
+            &subject,
+            [splice],
+            Some((module, file)),
+        );
+    }
+}
+
+fn sample(draft: &Draft<'_, '_>) -> Option<String> {
+    let after = draft.bench.change.after;
+    let mut beside = after.view.children(path::parent(draft.path()));
+    let (file, import) = beside.find_map(|it| {
+        Some((
+            it,
+            spellings(after, it)
+                .next()
+                .filter(|_| after.language(it) == Some(draft.language))?
+                .0,
+        ))
+    })?;
+    let text = after.view.text(file).ok()??;
+    Some(text[Lines::new(&text).span(&text, import.line, import.last_line)].into())
+}
+
+/// Whether something other than a module of the view may be meant.
+fn is_in_doubt(draft: &Draft<'_, '_>, name: &str) -> bool {
+    let (change, names) = (draft.bench.change, &draft.bench.after.names);
+    let old = change
+        .old_file(draft.file)
+        .and_then(|it| change.before.symbols(it));
+    let is_foreign_in = |file: &FileId| {
+        let mut taken = names
+            .facts
+            .get(*file)
+            .into_iter()
+            .flat_map(|it| it.imports_binding(name));
+        taken.any(|it| {
+            names
+                .imports
+                .references(*file, it.import_index)
+                .iter()
+                .all(|it| it.outcome.is_external() || it.outcome.gap().is_some())
+        })
+    };
+    (draft.rewriting.is_standard)(name)
+        || old.is_some_and(|it| it.bindings.iter().any(|it| it.name == name))
+        || !matches!(
+            names.lookup_inside(draft.file.into(), name),
+            Lookup::Absent | Lookup::Unknown(_)
+        )
+        || names
+            .facts
+            .mentioning(draft.language, name)
+            .iter()
+            .any(is_foreign_in)
+        || is_a_dependency(draft, name)
+}
+
+fn is_a_dependency(draft: &Draft<'_, '_>, name: &str) -> bool {
+    let (view, rules) = (
+        draft.bench.change.after.view,
+        &support(draft.language).packages,
+    );
+    let manifests = path::ancestors(path::parent(draft.path())).flat_map(|folder| {
+        rules
+            .manifests
+            .iter()
+            .filter_map(move |it| view.find(&path::child(folder, it)))
+    });
+    let mut needs = manifests.flat_map(|it| (rules.declared_by)(view, it).needs);
+    needs.any(|it| {
+        path::file_name(&it)
+            .replace('-', "_")
+            .eq_ignore_ascii_case(name)
+    })
+}
+
+/// The one module that offers a name: where it moved to, where this file's moved code had it from, or its only home.
+fn source_of(draft: &Draft<'_, '_>, name: &str) -> Option<(FileId, Offer)> {
+    let (bench, after) = (draft.bench, draft.bench.change.after);
+    let offer = |file: FileId| {
+        let surface = after.facts.surface(file)?;
+        let is_default = surface
+            .exports
+            .iter()
+            .any(|it| it.name == "default" && it.local.as_deref() == Some(name));
+        match bench.after.names.lookup(file.into(), name) {
+            Lookup::Found(found) if matches!(found.targets[0], Target::Declared(..)) => {
+                let is_type = after
+                    .facts
+                    .get(file)?
+                    .export(name)
+                    .is_some_and(|it| it.is_type)
+                    && Conventions::EXPLICIT_EXPORTS.hold_in(draft.language);
+                Some((file, if is_type { Offer::Type } else { Offer::Value }))
+            }
+            _ => is_default.then_some((file, Offer::Default)),
+        }
+    };
+    if let Some(file) = bench.destination(draft.file.into(), name, Viewpoint::Inside) {
+        return offer(file);
+    }
+    // A file that loads its modules by `require` may not take a declaration.
+    let requires =
+        draft.imports.iter().any(|it| it.form == Form::Require) && draft.statements.is_empty();
+    let is_script = Conventions::EXPLICIT_EXPORTS.hold_in(draft.language)
+        && draft.statements.is_empty()
+        && after.facts.surface(draft.file)?.has_dynamic_names;
+    if requires || is_script || is_in_doubt(draft, name) {
+        return None;
+    }
+    let declares = |it: &FileId| {
+        after
+            .symbols(*it)
+            .is_some_and(|it| it.declared_in(Holder::Module(0), name).is_some())
+    };
+    let homes = after
+        .facts
+        .mentioning(draft.language, name)
+        .into_iter()
+        .filter(|it| *it != draft.file)
+        .filter(declares);
+    let (home, kind) = agreed(homes.filter_map(offer))?;
+
+    let is_for_tests = |it: FileId| is_test(after.path(it));
+    if is_for_tests(home) && !is_for_tests(draft.file) {
+        return None;
+    } else if !after.is_fenced_off(draft.file, home) {
+        return Some((home, kind));
+    }
+    // Another package is entered where this file enters it already.
+    let entries = spellings(after, draft.file)
+        .map(|(_, _, it)| it)
+        .filter(|it| !after.is_fenced_off(home, *it));
+    agreed(entries.filter_map(offer))
+}
+
+/// The one package that has some name, and all that the file takes from it.
+fn package(draft: &Draft<'_, '_>, name: &str) -> Option<()> {
+    let (bench, symbols, after) = (draft.bench, draft.symbols, draft.bench.change.after);
+    let members: Vec<_> = symbols.expressions.iter().filter_map(|it| match *it {
+        Expression::Member(base, member, _) if matches!(symbols.expression(base), Expression::Name(own, _) if symbols.text(own) == name) => Some(symbols.text(member)),
+        _ => None,
+    }).collect();
+    let is_called_so = |it: &FileId| {
+        after
+            .facts
+            .module(*it)
+            .and_then(|it| it.context.build())
+            .is_some_and(|(own, _)| own == name)
+    };
+    let has_all = |it: &FileId| {
+        members.iter().all(|member| {
+            matches!(
+                bench.after.names.lookup((*it).into(), member),
+                Lookup::Found(_)
+            )
+        })
+    };
+    let is_foreign = |file: FileId| {
+        let mut imports = (0..)
+            .zip(after.facts.imports(file))
+            .filter(|(_, it)| path::file_name(&it.specifier) == name);
+        imports.any(|(index, _)| {
+            after
+                .resolution
+                .references_of(file, index)
+                .iter()
+                .any(|it| it.outcome.is_external())
+        })
+    };
+    let homes = after
+        .facts
+        .mentioning(draft.language, members.first()?)
+        .into_iter()
+        .filter(is_called_so)
+        .filter(has_all);
+    let node =
+        agreed(homes.map(|it| after.node_of(it))).filter(|it| *it != after.node_of(draft.file))?;
+    if is_in_doubt(draft, name)
+        || after
+            .facts
+            .mentioning(draft.language, name)
+            .into_iter()
+            .any(is_foreign)
+    {
+        return None;
+    }
+    draft.add_aimed(
+        RuleCode::MissingName,
+        name,
+        draft.qualifier_of(node)?.1,
+        Some((draft.specifier_of(node)?, node)),
+    );
+    Some(())
+}

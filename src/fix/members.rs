@@ -1,0 +1,393 @@
+//! Follows a rename to the members, keys, keywords and overrides that mean it, and lists those that only may.
+
+use rustc_hash::FxHashSet;
+
+use super::Bench;
+use super::draft::Draft;
+use super::renames::{Successor, agreed};
+use crate::base::named::Named;
+use crate::base::splice::Splice;
+use crate::change::succession::Subject;
+use crate::languages::rewriting::Sense;
+use crate::model::code::{Level, RuleCode};
+use crate::model::index::types::{Access, Form, Modifiers};
+use crate::model::index::uses::{Marks, Use};
+use crate::model::index::{Expression, Kind};
+use crate::model::language::Language;
+use crate::model::view::FileId;
+use crate::names::definitions::Symbol;
+use crate::names::lineage::Member;
+use crate::names::values::{Evaluator, Value};
+use crate::report::{Finding, Ground, Place};
+use crate::rules::finding;
+
+impl<'a> Bench<'a> {
+    /// The new name of a member that a type has lost.
+    pub(super) fn member_successor(
+        &self,
+        holder: Symbol,
+        old: &str,
+        access: Access,
+    ) -> Option<Successor<'a>> {
+        if self.succession.renames_of(old).is_empty() {
+            return None;
+        }
+        let lineage = self.after.lineage(holder);
+        let name = self.successor_among(&lineage.types, old, access)?;
+        Some(Successor {
+            name,
+            is_certain: lineage.foreign.is_empty(),
+        })
+    }
+
+    fn successor_among(&self, types: &[Symbol], old: &str, access: Access) -> Option<&'a str> {
+        let is_reached = |it: &Member<'_>| match access {
+            Access::Field => it.definition.is_none(),
+            Access::Method => it.definition.is_some() || it.modifiers.contains(Modifiers::VARIANT),
+            Access::Any | Access::Quoted => true,
+        };
+        let members = |name: &str| {
+            let holders = types.iter().filter(|it| self.after.declares(**it, name));
+            Vec::from_iter(
+                holders
+                    .flat_map(|it| self.after.own_members(*it))
+                    .filter(|it| it.name == name && is_reached(it)),
+            )
+        };
+        let is_assigned = |it: &Member<'_>| it.modifiers.contains(Modifiers::UNDECLARED);
+        let rests = members(old);
+        let renames = self.succession.renames_of(old).iter().filter(|rename| {
+            members(rename.new).iter().any(|new| {
+                let is_it = rename.subject == Subject::FieldOf(new.holder)
+                    || new.definition.map(Subject::Definition) == Some(rename.subject);
+                is_it && rests.iter().all(|it| is_assigned(it) && !is_assigned(new))
+            })
+        });
+        agreed(renames.map(|it| it.new))
+    }
+
+    /// What a use of a member is to be, and whether its receiver is certain.
+    fn successor_of_use(&self, file: FileId, used: &Use) -> Option<(Successor<'a>, bool)> {
+        let symbols = self.after.symbols(file)?;
+        let Expression::Member(base, old, access) = symbols.expression(used.expression) else {
+            return None;
+        };
+        let old = Some(symbols.text(old)).filter(|it| self.succession.has(it))?;
+        let mut evaluator = Evaluator::new(&self.after);
+        let meaning = evaluator.meaning(file, used.expression);
+        let mut of_receiver = Evaluator::new(&self.after);
+        let successor = match of_receiver.evaluate(file, base) {
+            Value::Module(module) => self.successor(old, |it| self.after.names.lookup(module, it)),
+            Value::Super(class) => {
+                let name =
+                    self.successor_among(&self.after.lineage(class).types[1..], old, access)?;
+                Some(Successor {
+                    name,
+                    is_certain: false,
+                })
+            }
+            _ => self.member_successor(meaning.lacking.or(meaning.field_of)?, old, access),
+        };
+        Some((successor?, of_receiver.is_sure()))
+    }
+
+    /// Whether any type of the view still has a member of some name.
+    fn is_still_a_member(&self, language: Language, name: &str) -> bool {
+        let mut files = self
+            .after
+            .names
+            .facts
+            .mentioning(language, name)
+            .into_iter()
+            .filter_map(|it| self.after.symbols(it));
+        files.any(|symbols| {
+            symbols
+                .fields
+                .iter()
+                .any(|it| symbols.text(it.name) == name)
+                || symbols.definitions.iter().any(|it| {
+                    symbols.text(it.name) == name && (it.parent.is_some() || it.receiver.is_some())
+                })
+        })
+    }
+
+    /// A warning for each use of a renamed member's name on something of which too little is known.
+    pub fn possible_uses(&self, known: &[Finding]) -> Vec<Finding> {
+        let (after, mut found) = (self.change.after, Vec::new());
+        let known: FxHashSet<_> = known
+            .iter()
+            .map(|it| (&it.path, it.line, it.subject.as_str()))
+            .collect();
+        let member = |language: Language, old: &str| {
+            self.succession.renames_of(old).iter().find_map(|it| {
+                match it.subject {
+                    Subject::FieldOf(own) => Some((own, it.new)),
+                    Subject::Definition(own)
+                        if matches!(self.after.kind(own), Kind::Method | Kind::Property) =>
+                    {
+                        Some((own, it.new))
+                    }
+                    _ => None,
+                }
+                .filter(|(own, _)| after.language(own.file) == Some(language))
+            })
+        };
+        for language in Language::ALL.iter().copied() {
+            let words = self
+                .succession
+                .renames
+                .keys()
+                .filter(|it| member(language, it).is_some());
+            for (file, symbols) in after
+                .facts
+                .mentioning_any(language, words)
+                .into_iter()
+                .filter_map(|it| Some((it, after.symbols(it)?)))
+            {
+                for used in symbols.uses() {
+                    let Expression::Member(_, old, _) = symbols.expression(used.expression) else {
+                        continue;
+                    };
+                    let (path, old) = (after.path(file), symbols.text(old));
+                    let Some((own, new)) = member(language, old) else {
+                        continue;
+                    };
+                    let meaning = Evaluator::new(&self.after).meaning(file, used.expression);
+                    let is_unknown = matches!(meaning.value, Value::Unknown(_) | Value::Foreign)
+                        && meaning.names.is_none()
+                        && meaning.field_of.is_none();
+                    if (is_unknown || self.successor_of_use(file, used).is_some())
+                        && !known.contains(&(path, used.line, old))
+                    {
+                        let line = self.after.definition(own).1.line;
+                        let message =
+                            format!("`{old}` was renamed to `{new}`, and this may be a use of it");
+                        let plain = finding(
+                            RuleCode::MissingMember,
+                            Place::new(path, used.line, used.line, ""),
+                            message,
+                            format!("{path}\0{old}"),
+                        );
+                        let help = format!("write `{new}` where it is one");
+                        let possible = Finding {
+                            level: Level::Warn,
+                            help,
+                            ground: Some(Ground::Likely),
+                            ..plain
+                        };
+                        found.push(possible.caused_by(Place::new(
+                            after.path(own.file),
+                            line,
+                            line,
+                            "renamed here",
+                        )));
+                    }
+                }
+            }
+        }
+        found.dedup_by(|one, other| (one.line, &one.identity) == (other.line, &other.identity));
+        found
+    }
+}
+
+pub fn repair(draft: &Draft<'_, '_>) {
+    for used in draft
+        .symbols
+        .uses()
+        .iter()
+        .filter(|it| !it.marks.contains(Marks::MAY_DECLARE))
+    {
+        member(draft, used);
+        keywords(draft, used);
+    }
+    keys(draft);
+    overrides(draft);
+}
+
+fn member(draft: &Draft<'_, '_>, used: &Use) -> Option<()> {
+    let (successor, is_sure) = draft.bench.successor_of_use(draft.file, used)?;
+    let old = draft.symbols.last_name_of(used.expression)?;
+    // Whatever the likeliest type was narrowed to cannot have a member that no type has.
+    if !is_sure
+        && (!draft.predates(used.line) || draft.bench.is_still_a_member(draft.language, old))
+    {
+        return None;
+    }
+    let end = draft.syntax.lines.start(used.line) + used.end as usize;
+    let is_quoted = matches!(
+        draft.symbols.expression(used.expression),
+        Expression::Member(.., Access::Quoted)
+    );
+    let start = draft
+        .text
+        .get(..end)?
+        .rfind(old)
+        .filter(|it| is_quoted || it + old.len() == end)?;
+    let code = match Evaluator::new(&draft.bench.after).evaluate(
+        draft.file,
+        draft.symbols.expression(used.expression).base()?,
+    ) {
+        Value::Module(_) => RuleCode::MissingName,
+        _ => RuleCode::MissingMember,
+    };
+    draft.add(
+        code,
+        old,
+        draft.rename(
+            start,
+            old,
+            draft.accept(successor, used.line)?,
+            Sense::Member,
+        ),
+    );
+    Some(())
+}
+
+/// The keyword arguments of a function, or of a class whose constructor is made from its fields.
+fn keywords(draft: &Draft<'_, '_>, used: &Use) -> Option<()> {
+    let (bench, end) = (
+        draft.bench,
+        draft.syntax.lines.start(used.line) + used.end as usize,
+    );
+    used.call.as_ref()?;
+    let list = draft
+        .syntax
+        .node_at(end.checked_sub(1)?)
+        .lineage()
+        .find_map(|it| it.field("arguments").filter(|it| it.span().start >= end))?;
+    let names = list
+        .parts()
+        .filter(|it| it.kind() == "keyword_argument")
+        .filter_map(|it| it.field("name"));
+    for word in names.filter(|it| bench.succession.has(it.text())) {
+        let mut evaluator = Evaluator::new(&bench.after);
+        let callee = evaluator.evaluate(draft.file, used.expression);
+        let is_sure = evaluator.is_sure();
+        let constructor = evaluator.constructor(callee);
+        let function = constructor
+            .map_or(callee, |it| it.value)
+            .definition()
+            .filter(|_| is_sure)?;
+        let renames = bench.succession.renames_of(word.text()).iter();
+        let new = match bench.after.kind(function) {
+            Kind::Class => bench
+                .member_successor(function, word.text(), Access::Field)
+                .and_then(|it| draft.accept(it, word.line())),
+            _ => agreed(
+                renames
+                    .filter(|it| it.subject == Subject::ParameterOf(function))
+                    .map(|it| it.new),
+            ),
+        };
+        draft.add(
+            RuleCode::CallMismatch,
+            word.text(),
+            new.map(|it| Splice::new(word.span(), it)),
+        );
+    }
+    Some(())
+}
+
+/// The keys of literals, the attributes of elements, and the items of an implementation.
+fn keys(draft: &Draft<'_, '_>) {
+    let (bench, symbols) = (draft.bench, draft.symbols);
+    for application in symbols.applications.iter() {
+        let code = match application.form {
+            Form::Literal | Form::SparseLiteral | Form::Element => RuleCode::MissingMember,
+            Form::Implementation => RuleCode::UnmetContract,
+            _ => continue,
+        };
+        let has = |name: &str| {
+            application
+                .named
+                .iter()
+                .any(|(it, _)| symbols.text(*it) == name)
+        };
+        for (old, at) in application
+            .named
+            .iter()
+            .map(|(name, at)| (symbols.text(*name), *at))
+            .filter(|(it, _)| bench.succession.has(it))
+        {
+            let mut evaluator = Evaluator::new(&bench.after);
+            let (Value::Definition(holder) | Value::Instance(holder)) =
+                evaluator.evaluate(draft.file, application.subject)
+            else {
+                continue;
+            };
+            // A struct's key is a field, whatever methods it has.
+            let successor = bench
+                .member_successor(holder, old, Access::Any)
+                .or_else(|| bench.member_successor(holder, old, Access::Field));
+            if let Some(new) = successor
+                .filter(|it| evaluator.is_sure() && !has(it.name))
+                .and_then(|it| draft.accept(it, at.line))
+            {
+                draft.add(
+                    code,
+                    old,
+                    draft.rename(draft.offset(at), old, new, Sense::Member),
+                );
+            }
+        }
+    }
+}
+
+/// What a class declares in place of a member of its bases or interfaces.
+fn overrides(draft: &Draft<'_, '_>) {
+    let (bench, symbols, file) = (draft.bench, draft.symbols, draft.file);
+    for (id, _) in (0..)
+        .zip(&symbols.definitions)
+        .filter(|(_, it)| matches!(it.kind, Kind::Class | Kind::Interface))
+    {
+        let class = Symbol { file, id };
+        let fields = symbols
+            .fields_of(id)
+            .iter()
+            .filter(|it| it.declared_in == id)
+            .map(|it| (it.name, it.line));
+        let members = symbols
+            .members_of(id)
+            .map(|(_, it)| (it.name, it.line))
+            .chain(fields);
+        for (old, line) in members
+            .map(|(name, line)| (symbols.text(name), line))
+            .filter(|(it, _)| bench.succession.has(it))
+        {
+            let implemented = symbols
+                .applications
+                .iter()
+                .filter(|it| it.form == Form::Implements && it.owner == Some(id));
+            let interfaces = implemented.filter_map(|it| {
+                Evaluator::new(&bench.after)
+                    .meaning(file, it.subject)
+                    .certain_symbol()
+            });
+            let mut bases = bench.after.lineage(class).types.split_off(1);
+            bases.extend(interfaces.flat_map(|it| bench.after.lineage(it).types));
+            let new = bench
+                .successor_among(&bases, old, Access::Any)
+                .filter(|it| !bench.after.declares(class, it) && draft.predates(line));
+            let Some((new, named)) = new.zip(draft.named(old)) else {
+                continue;
+            };
+            // Overloads and accessors declare one member several times.
+            let within = |it: u32| {
+                (symbols.definition(id).line..=symbols.definition(id).last_line).contains(&it)
+            };
+            let first = named
+                .bindings
+                .iter()
+                .find(|it| it.at.line >= line && within(it.at.line));
+            let all = named
+                .bindings
+                .iter()
+                .filter(|it| Some(it.scope) == first.map(|it| it.scope));
+            draft.add(
+                RuleCode::UnmetContract,
+                old,
+                all.filter_map(|it| draft.rename(draft.offset(it.at), old, new, Sense::Member)),
+            );
+        }
+    }
+}

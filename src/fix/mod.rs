@@ -1,0 +1,170 @@
+//! Works out the edits that finish a change. It writes nothing: the gate judges them first.
+
+mod additions;
+mod draft;
+mod members;
+mod module_tree;
+mod moved_definitions;
+mod moved_files;
+mod patch;
+mod removals;
+mod renames;
+mod specifiers;
+mod strings;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use patch::{Patch, Refusals};
+use rayon::prelude::*;
+
+use self::draft::Draft;
+use self::moved_files::Moves;
+use crate::base::named::Named;
+use crate::base::splice::Splice;
+use crate::base::words::WordSearch;
+use crate::change::Change;
+use crate::change::succession::Succession;
+use crate::languages::Conventions;
+use crate::model::code::{Level, RuleCode, RuleLevel};
+use crate::model::language::Language;
+use crate::model::view::FileId;
+use crate::names::definitions::Definitions;
+use crate::report::Finding;
+
+/// Splices of one file that make sense only together.
+#[derive(Clone)]
+pub struct Repair {
+    file: FileId,
+    code: RuleCode,
+    /// The name or specifier that it mends. All the repairs of one subject in a file stand or fall together.
+    subject: String,
+    splices: Vec<Splice>,
+    /// A specifier that it writes, and the file that this must lead to.
+    aim: Option<(String, FileId)>,
+}
+
+/// Whether a finding of a rule is worth an attempt.
+pub fn may_repair(code: RuleCode) -> bool {
+    use RuleCode::*;
+    matches!(
+        code,
+        BrokenImport
+            | MissingName
+            | MissingMember
+            | UnmetContract
+            | UnusedName
+            | CallMismatch
+            | StaleReference
+            | UndeclaredDependency
+    )
+}
+
+/// One change, with all that its repairs ask of it.
+pub struct Bench<'a> {
+    change: &'a Change<'a>,
+    succession: Succession<'a>,
+    moves: Moves<'a>,
+    before: Definitions<'a>,
+    after: Definitions<'a>,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(change: &'a Change<'a>) -> Self {
+        let (before, after) = (change.before.definitions(), change.after.definitions());
+        Self {
+            change,
+            succession: Succession::of(change),
+            moves: Moves::of(change),
+            before,
+            after,
+        }
+    }
+
+    /// The repairs that follow from what was renamed or moved.
+    pub fn follow_change(&self) -> Vec<Repair> {
+        let change = self.change;
+        let succession = &self.succession;
+        let words: Vec<_> = succession
+            .renames
+            .keys()
+            .chain(succession.moves.keys())
+            .copied()
+            .collect();
+        if (words.is_empty() && self.moves.is_empty()) || change.settings.is_strict() {
+            return Vec::new();
+        }
+        let mut users = BTreeSet::new();
+        if !words.is_empty() {
+            users.extend(change.suspects().files());
+            users.extend(
+                Language::ALL
+                    .iter()
+                    .flat_map(|it| change.after.facts.mentioning_any(*it, &words)),
+            );
+        }
+        let search = WordSearch::new(&words);
+        let has_word = |file: &FileId| {
+            change
+                .after
+                .view
+                .text(*file)
+                .ok()
+                .flatten()
+                .is_some_and(|it| search.are_whole_in(it.as_bytes()))
+        };
+        let mut files: BTreeSet<_> = users.into_par_iter().filter(has_word).collect();
+        files.extend(self.moves.concerned(change));
+        let repair = |draft: &Draft<'_, 'a>| {
+            if Conventions::MODULE_TREE.hold_in(draft.language) {
+                module_tree::repair(draft);
+            } else {
+                moved_files::repair(draft);
+            }
+            if !words.is_empty() {
+                renames::repair(draft);
+                members::repair(draft);
+                moved_definitions::repair(draft);
+            }
+        };
+        files
+            .into_par_iter()
+            .flat_map_iter(|file| Draft::work(self, file, repair))
+            .collect()
+    }
+
+    /// The repairs that only a finding calls for.
+    pub fn answer(&self, findings: &[Finding]) -> Vec<Repair> {
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for finding in findings
+            .iter()
+            .filter(|it| it.level != Level::Suppressed && !it.subject.is_empty())
+        {
+            if let Some(file) = self
+                .change
+                .after
+                .view
+                .find(&finding.path)
+                .filter(|it| self.may_write(*it, finding.code))
+            {
+                by_file
+                    .entry((file, finding.code))
+                    .or_default()
+                    .push(finding);
+            }
+        }
+        let answer = |((file, code), own): ((FileId, RuleCode), Vec<&Finding>)| match code {
+            RuleCode::MissingName => Draft::work(self, file, |it| additions::repair(it, &own)),
+            RuleCode::UnusedName => Draft::work(self, file, |it| removals::repair(it, &own)),
+            RuleCode::StaleReference => strings::repair(self, file, &own),
+            _ => Vec::new(),
+        };
+        by_file.into_par_iter().flat_map_iter(answer).collect()
+    }
+
+    fn may_write(&self, file: FileId, code: RuleCode) -> bool {
+        let (change, path) = (self.change, self.change.after.path(file));
+        change.settings.level(code, path) != RuleLevel::Off
+            && !change.settings.excludes(path)
+            && !change.is_generated(file)
+    }
+}

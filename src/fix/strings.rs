@@ -1,0 +1,130 @@
+//! Follows a move or a rename into the strings that named it: settings, patches and entry points.
+
+use super::renames::agreed;
+use super::{Bench, Repair};
+use crate::base::path;
+use crate::base::splice::Splice;
+use crate::base::text::{Lines, is_word_byte};
+use crate::change::succession::Subject;
+use crate::languages::{Conventions, name_rules, support};
+use crate::model::code::RuleCode;
+use crate::model::view::FileId;
+use crate::names::values::Value;
+use crate::report::Finding;
+
+pub fn repair(bench: &Bench<'_>, file: FileId, findings: &[&Finding]) -> Vec<Repair> {
+    let text = bench
+        .change
+        .after
+        .view
+        .text(file)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    let lines = Lines::new(&text);
+    let repair = |finding: &&Finding| {
+        let (old, former) = (
+            finding.subject.as_str(),
+            bench
+                .change
+                .before
+                .view
+                .find(&finding.cause.as_ref()?.path)?,
+        );
+        let new = dotted(bench, file, old, former)
+            .or_else(|| entry(bench, file, old, former))
+            .or_else(|| renamed(bench, old, former).map(String::from))?;
+        let line = lines.span(&text, finding.line, finding.line);
+        let is_part = |it: Option<u8>| it.is_some_and(|it| is_word_byte(it) || b"./".contains(&it));
+        let is_whole = |at: &usize| {
+            !is_part(text[..*at].bytes().last()) && !is_part(text[at + old.len()..].bytes().next())
+        };
+        // Beside the string, a plain name may be code.
+        let is_text =
+            |at: &usize| old.contains(['.', ':', '/']) || text[..*at].ends_with(['"', '\'', '`']);
+        let offsets = text[line.clone()]
+            .match_indices(old)
+            .map(|(at, _)| line.start + at)
+            .filter(is_whole)
+            .filter(is_text);
+        let splices: Vec<_> = offsets
+            .map(|at| Splice::new(at..at + old.len(), &new))
+            .collect();
+        (!splices.is_empty() && new != old).then(|| Repair {
+            file,
+            code: RuleCode::StaleReference,
+            subject: old.into(),
+            splices,
+            aim: None,
+        })
+    };
+    findings.iter().filter_map(repair).collect()
+}
+
+/// The new name of something that a file of the before view declared.
+fn renamed<'a>(bench: &Bench<'a>, old: &str, former: FileId) -> Option<&'a str> {
+    let is_there = |subject: Subject| matches!(subject, Subject::Definition(it) | Subject::FieldOf(it) if Some(it.file) == bench.change.new_file(former));
+    agreed(
+        bench
+            .succession
+            .renames_of(old)
+            .iter()
+            .filter(|it| is_there(it.subject))
+            .map(|it| it.new),
+    )
+}
+
+/// A path from the file's folder.
+fn entry(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<String> {
+    let (change, folder) = (bench.change, path::parent(bench.change.after.path(file)));
+    let new = change.after.path(*bench.moves.all.get(&former)?);
+    let start = if old.starts_with("./") { "./" } else { "" };
+    (path::join(folder, old)? == **change.before.path(former))
+        .then(|| format!("{start}{}", path::relative(folder, new)))
+}
+
+/// `shop.tax.rate` or `shop.cli:main`.
+fn dotted(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<String> {
+    let (change, before, after) = (bench.change, bench.change.before, bench.change.after);
+    let language = before
+        .language(former)
+        .filter(|it| Conventions::DOTTED_STRINGS.hold_in(*it))?;
+    let (rules, parts) = (name_rules(language), Vec::from_iter(old.split(['.', ':'])));
+    let steps = rules
+        .follow_string(&bench.before, &before.resolution, file, old)?
+        .steps;
+    let modules = steps
+        .iter()
+        .take_while(|it| matches!(it, Value::Module(_) | Value::Folder(..)))
+        .count();
+    // A module that another has imported is a step too, but only the first ones are a path.
+    let is_path = |count: &usize| matches!(steps[count - 1], Value::Module(it) if support(language).spelling.location(before.path(it.file)).ends_with(&parts[..*count].join("/")));
+    let count = (1..=modules).rev().find(is_path)?;
+    let Value::Module(module) = steps[count - 1] else {
+        return None;
+    };
+    let moved = parts
+        .get(count)
+        .and_then(|it| bench.succession.destination(it, module.file))
+        .map(|it| it.file);
+    let (written, home) = (
+        parts[..count].join("."),
+        moved.or(change.new_file(module.file))?,
+    );
+    let mut new = support(language).spelling.respell(
+        after.path(file),
+        &written,
+        before.path(module.file),
+        after.path(home),
+    )?;
+    let mut rest = &old[written.len()..];
+    for (part, step) in parts.iter().zip(&steps).skip(count) {
+        let declarer = step.definition().map_or(module.file, |it| it.file);
+        new.extend([&rest[..1], renamed(bench, part, declarer).unwrap_or(part)]);
+        rest = &rest[1 + part.len()..];
+    }
+    rules
+        .follow_string(&bench.after, &after.resolution, file, &new)?
+        .is_whole
+        .then_some(new)
+}

@@ -1,0 +1,115 @@
+//! How TypeScript and JavaScript write names and imports.
+
+use crate::base::splice::Splice;
+use crate::languages::checker::is_among;
+use crate::languages::rewriting::{Item, NewImport, Rewriting, Sense, Statement, Taking};
+use crate::syntax::tree::{Node, Syntax};
+
+pub const REWRITING: Rewriting = Rewriting {
+    code: super::extract::code,
+    rename,
+    echo,
+    statements,
+    paths: |_, _| Vec::new(),
+    plain_specifier: |_, importer, target| {
+        super::SUPPORT
+            .spelling
+            .respell(importer, ".", target, target)
+    },
+    add,
+    is_standard: |name| is_among(include_str!("standard_names.txt"), name),
+};
+
+fn rename(word: Node<'_>, sense: Sense, new: &str) -> Option<Splice> {
+    let old = word.text();
+    let text = match sense {
+        _ if !word.kind().starts_with("shorthand_") => new.to_owned(),
+        Sense::Member => format!("{new}: {old}"),
+        Sense::Name | Sense::LikelyName => format!("{old}: {new}"),
+    };
+    Some(Splice::new(word.span(), text))
+}
+
+fn echo(word: Node<'_>) -> Option<Node<'_>> {
+    let name = word
+        .lineage()
+        .take_while(|it| *it == word || it.kind() == "member_expression")
+        .last()?;
+    let closing = (name.parent().kind() == "jsx_opening_element")
+        .then(|| name.parent().parent().field("close_tag"))??
+        .field("name")?;
+    (closing.text() == name.text())
+        .then(|| word.syntax.node(closing.index + word.index - name.index))
+}
+
+fn statements<'s>(syntax: &'s Syntax<'s>) -> Vec<Statement<'s>> {
+    let item = |node: Node<'s>| match node.kind() {
+        "import_specifier" | "export_specifier" => Some(Item::of(node, true)),
+        "namespace_import" | "namespace_export" => Some(Item {
+            alias: node.first_part(),
+            ..Item::of(node, false)
+        }),
+        "identifier" if node.parent().kind() == "import_clause" => Some(Item::of(node, false)),
+        _ => None,
+    };
+    let statement = |node: Node<'s>| {
+        Some(Statement {
+            node,
+            module: Some(node.field("source")?),
+            items: node.descendants().filter_map(item).collect(),
+        })
+    };
+    let all = syntax.nodes_of(&["import_statement", "export_statement"]);
+    all.filter_map(statement).collect()
+}
+
+fn is_header(node: Node<'_>) -> bool {
+    let is_directive = node.kind() == "expression_statement"
+        && node.first_part().is_some_and(|it| it.kind() == "string");
+    let is_pragma = node.kind() == "comment"
+        && [
+            "<reference",
+            "@ts-nocheck",
+            "@ts-check",
+            "@jsx",
+            "@flow",
+            "-environment",
+        ]
+        .iter()
+        .any(|it| node.text().contains(it));
+    is_directive || is_pragma || node.kind() == "hash_bang_line"
+}
+
+fn add(syntax: &Syntax<'_>, import: &NewImport<'_>) -> Splice {
+    let all = statements(syntax);
+    let (head, model) = match import.taking {
+        Taking::Like(model) => (model.head(), Some(model)),
+        Taking::Types => ("import type", all.first()),
+        Taking::Values | Taking::DefaultExport => ("import", all.first()),
+    };
+    import.joining(&all, head).unwrap_or_else(|| {
+        let sample = model.map_or(import.sample.as_deref().unwrap_or(syntax.text), |it| {
+            it.node.text()
+        });
+        let quote = sample
+            .chars()
+            .find(|it| matches!(it, '"' | '\''))
+            .unwrap_or('"');
+        let has_semicolons = sample.lines().any(|it| it.ends_with(';'));
+        let is_tight = sample
+            .split_once("import {")
+            .is_some_and(|(_, rest)| !rest.starts_with([' ', '\n']));
+        let items = match (import.taking, import.items.join(", ")) {
+            (Taking::DefaultExport, name) => name,
+            (_, names) if is_tight => format!("{{{names}}}"),
+            (_, names) => format!("{{ {names} }}"),
+        };
+        let end = if has_semicolons { ";" } else { "" };
+        import.placing(
+            syntax,
+            &all,
+            is_header,
+            &format!("{head} {items} from {quote}{}{quote}{end}", import.module),
+        )
+    })
+}

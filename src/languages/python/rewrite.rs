@@ -1,0 +1,72 @@
+//! How Python writes names and imports.
+
+use super::extract::{GRAMMAR, without_long_comment_blocks};
+use super::resolve::stdlib;
+use crate::base::path;
+use crate::base::splice::Splice;
+use crate::languages::checker::is_among;
+use crate::languages::rewriting::{Item, NewImport, Rewriting, Statement};
+use crate::model::view::View;
+use crate::syntax::tree::{Node, Syntax};
+
+pub const REWRITING: Rewriting = Rewriting {
+    code: |text, _| (without_long_comment_blocks(text), &GRAMMAR),
+    rename: |word, _, new| Some(Splice::new(word.span(), new)),
+    echo: |_| None,
+    statements,
+    paths: |_, _| Vec::new(),
+    plain_specifier,
+    add,
+    is_standard: |name| {
+        stdlib::contains(name) || is_among(include_str!("standard_names.txt"), name)
+    },
+};
+
+fn statements<'s>(syntax: &'s Syntax<'s>) -> Vec<Statement<'s>> {
+    let statement = |node: Node<'s>| {
+        let module = node.field("module_name");
+        let items = node.fields("name").map(|it| Item::of(it, module.is_some()));
+        Statement {
+            node,
+            module,
+            items: items.collect(),
+        }
+    };
+    let all = syntax.nodes_of(&["import_statement", "import_from_statement"]);
+    all.map(statement).collect()
+}
+
+/// From the outermost package, or else from the nearest folder that holds the importer too.
+fn plain_specifier(view: &View, importer: &str, target: &str) -> Option<String> {
+    let is_package = |folder: &str| view.find(&path::child(folder, "__init__.py")).is_some();
+    let mut above = path::ancestors(path::parent(target));
+    let root = above.find(|it| {
+        !is_package(it) && (is_package(path::parent(target)) || path::is_within(importer, it))
+    })?;
+    Some(path::below(super::SUPPORT.spelling.location(target), root)?.replace('/', "."))
+}
+
+fn is_header(node: Node<'_>) -> bool {
+    match node.kind() {
+        "comment" => {
+            node.text().starts_with("#!") || (node.line() <= 2 && node.text().contains("coding"))
+        }
+        "expression_statement" => node.first_part().is_some_and(|it| it.kind() == "string"),
+        kind => kind == "future_import_statement",
+    }
+}
+
+fn add(syntax: &Syntax<'_>, import: &NewImport<'_>) -> Splice {
+    let all = statements(syntax);
+    let line = format!("from {} import {}", import.module, import.items.join(", "));
+    // One further down the file would come too late for the code above it.
+    let joined = import.joining(&all, "from").filter(|it| {
+        let earlier = syntax
+            .statements()
+            .take_while(|node| node.span().end < it.span.start);
+        earlier
+            .into_iter()
+            .all(|it| is_header(it) || it.kind() == "comment" || it.kind().starts_with("import"))
+    });
+    joined.unwrap_or_else(|| import.placing(syntax, &all, is_header, &line))
+}

@@ -1,0 +1,61 @@
+//! The report of `opcore fix`.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Finding, Issue, Status};
+use crate::base::path::RepoPath;
+use crate::model::code::RuleCode;
+
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
+pub enum FixSchema {
+    #[serde(rename = "opcore.fix.v1")]
+    V1,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct FixReport {
+    pub schema: FixSchema,
+    /// The gate's, on the result.
+    pub status: Status,
+    /// The edits are on disk. Under `--diff` they are not.
+    pub written: bool,
+    pub edits: Vec<Edit>,
+    /// The findings of the result, and then the merely possible uses of what was renamed.
+    pub left: Vec<Finding>,
+    /// Some edits or findings are left out of this report for brevity.
+    pub truncated: bool,
+    pub issues: Vec<Issue>,
+    /// Whether the gate passes the result.
+    #[serde(skip)]
+    pub passes: bool,
+    /// The edits as `git apply` takes them.
+    #[serde(skip)]
+    pub patch: Vec<u8>,
+}
+
+/// One replacement, placed in the file as it was before any of them.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Edit {
+    pub path: RepoPath,
+    pub line: u32,
+    /// From 1, in UTF-16 code units.
+    pub column: u32,
+    pub code: RuleCode,
+    pub old: String,
+    pub new: String,
+}
+
+impl Edit {
+    /// The line and the column just past the old text.
+    pub fn end(&self) -> (u32, u32) {
+        let width = |text: &str| text.encode_utf16().count() as u32;
+        match self.old.rsplit_once('\n') {
+            Some((_, last)) => (
+                self.line + self.old.matches('\n').count() as u32,
+                width(last) + 1,
+            ),
+            None => (self.line, self.column + width(&self.old)),
+        }
+    }
+}
