@@ -3,6 +3,7 @@
 //! The command line is the product, and [`run`] is the library's only item. `docs/architecture.md` maps the rest.
 
 mod analysis;
+mod api;
 mod base;
 mod cache;
 mod capture;

@@ -41,6 +41,9 @@ pub const REPAIR_ATTEMPTS: usize = 12;
 /// Pairs of a lost and a new definition of one holder whose bodies are compared word by word.
 pub const RENAME_PAIRS: usize = 2500;
 
+/// Public paths to one module whose names are listed.
+pub const PUBLIC_PATHS: usize = 32;
+
 /// Members, witnesses, occurrences and samples.
 pub const EVIDENCE_ITEMS: usize = 100;
 pub const GAP_SAMPLE: usize = 5;

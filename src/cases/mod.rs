@@ -96,5 +96,5 @@ macro_rules! topics {
 
 topics! {
     adoption certain_errors true_passes broken_imports members unbound_names callers calls leftovers loading missing_names name_selection runners cycles documentation duplicates edges file_selection formats gaps impact interfaces manifests
-    repairs settings surfaces
+    published repairs review settings surfaces
 }

@@ -49,6 +49,7 @@ pub fn ask(states: &[&str], question: &str) -> String {
         select_by: words.value("--by").and_then(Named::from_name),
         workflow: words.value("--workflow").map(String::from),
         only_rules: Vec::from_iter(words.value("--only").map(String::from)),
+        wants_review: words.has("--format=markdown"),
         ..Choices::default()
     };
     let (capture, options) = (
@@ -60,6 +61,9 @@ pub fn ask(states: &[&str], question: &str) -> String {
     );
     let answer = match command {
         "sense" => sense(&capture, &options, &words),
+        "api" => Analysis::of(&capture, &options, Purpose::Query)
+            .and_then(|it| query::api::report(&it))
+            .map(|it| render::api::page(&it).plain_text()),
         "fix" => fix(&capture, &options),
         _ => Analysis::of(&capture, &options, Purpose::Query)
             .and_then(|it| run_query(&it, command, &words)),

@@ -64,6 +64,8 @@ enum Command {
     Tests(tests::Tests),
     /// Say which declared surfaces a change can alter
     Affected(query::Affected),
+    /// List what a change does to each published package, and the version that it calls for
+    Api(query::Api),
     /// Record where an unknown call lands
     Link(query::Link),
     /// List every file of a view, with its content-derived identity
@@ -142,6 +144,7 @@ fn dispatch(Arguments { command, common }: Arguments) -> Result<ExitCode> {
         Command::Path(command) => command.run(&common),
         Command::Tests(command) => command.run(&common),
         Command::Affected(command) => command.run(&common),
+        Command::Api(command) => command.run(&common),
         Command::Link(command) => command.run(&common),
         Command::Snapshot(command) => command.run(&common),
         Command::Schema(command) => command.run(),

@@ -1,4 +1,4 @@
-//! `opcore impact`, `callers`, `path`, `affected`, `link` and `snapshot`.
+//! `opcore impact`, `callers`, `path`, `affected`, `api`, `link` and `snapshot`.
 
 use std::path::PathBuf;
 
@@ -201,6 +201,27 @@ impl Affected {
             },
         )?;
         self.output.give(report, render::query::affected)
+    }
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  opcore api --base v1.4.0                     what the next release does to its users
+  opcore api --base v1.4.0 --tree v2.0.0 --json")]
+pub struct Api {
+    #[command(flatten)]
+    change: ChangeFlags,
+    #[command(flatten)]
+    output: BriefOutput,
+}
+
+impl Api {
+    pub fn run(self, common: &CommonFlags) -> Result<()> {
+        let report = query::api::run(
+            &self.change.selection(common)?,
+            &common.options(Choices::default(), &ProgressBar::default()),
+        )?;
+        self.output.give(report, render::api::page)
     }
 }
 

@@ -9,6 +9,7 @@ use crate::base::schema::{of_input, of_output};
 use crate::capture::Request;
 use crate::query::links::LinksFile;
 use crate::report::SenseReport;
+use crate::report::api::ApiReport;
 use crate::report::callers::CallersReport;
 use crate::report::conflicts::ConflictsReport;
 use crate::report::fix::FixReport;
@@ -31,6 +32,7 @@ enum Name {
     Link,
     Tests,
     Affected,
+    Api,
     Status,
 }
 
@@ -61,6 +63,7 @@ impl Schema {
             Name::Link => of_output::<LinkReport>(),
             Name::Tests => of_output::<TestsReport>(),
             Name::Affected => of_output::<AffectedReport>(),
+            Name::Api => of_output::<ApiReport>(),
             Name::Status => of_output::<StatusReport>(),
         }))
     }

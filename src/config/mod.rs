@@ -89,6 +89,8 @@ pub struct Choices {
     pub require_complete: bool,
     pub allow_partial: bool,
     pub allow_node_builtins: bool,
+    /// Also work out what a reviewer wants to know, which only the summary of a pull request shows.
+    pub wants_review: bool,
 }
 
 impl Choices {

@@ -33,7 +33,7 @@ pub fn repair(bench: &Bench<'_>, file: FileId, findings: &[&Finding]) -> Vec<Rep
         );
         let new = dotted(bench, file, old, former)
             .or_else(|| entry(bench, file, old, former))
-            .or_else(|| renamed(bench, old, former).map(String::from))?;
+            .or_else(|| qualified(bench, old, former))?;
         let line = lines.span(&text, finding.line, finding.line);
         let is_part = |it: Option<u8>| it.is_some_and(|it| is_word_byte(it) || b"./".contains(&it));
         let is_whole = |at: &usize| {
@@ -74,13 +74,56 @@ fn renamed<'a>(bench: &Bench<'a>, old: &str, former: FileId) -> Option<&'a str> 
     )
 }
 
-/// A path from the file's folder.
+/// A path to a file or a folder: from the file's own folder, from the root, or only its end.
 fn entry(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<String> {
-    let (change, folder) = (bench.change, path::parent(bench.change.after.path(file)));
-    let new = change.after.path(*bench.moves.all.get(&former)?);
-    let start = if old.starts_with("./") { "./" } else { "" };
-    (path::join(folder, old)? == **change.before.path(former))
-        .then(|| format!("{start}{}", path::relative(folder, new)))
+    let (change, written) = (bench.change, old.trim_matches('/'));
+    let (from, to) = (
+        change.before.path(former),
+        change.after.path(change.new_file(former)?),
+    );
+    let own = path::join(
+        path::parent(change.before.path(change.old_file(file)?)),
+        written,
+    )
+    .filter(|it| path::is_within(from, it) && !old.starts_with('/'));
+    let place = own.as_deref().or_else(|| {
+        path::ancestors(from).find(|it| {
+            it.strip_suffix(written)
+                .is_some_and(|it| it.is_empty() || it.ends_with('/'))
+        })
+    })?;
+    let new = to.strip_suffix(&from[place.len()..])?;
+    // A folder has moved only if all its files went the same way.
+    let is_together = |it: FileId| {
+        change.new_file(it).is_none_or(|moved| {
+            path::below(change.after.path(moved), new) == path::below(change.before.path(it), place)
+        })
+    };
+    if !change.before.view.within(place).all(is_together) {
+        return None;
+    }
+    let new = match own {
+        Some(_) => path::relative(path::parent(change.after.path(file)), new),
+        None => new
+            .strip_prefix(&place[..place.len() - written.len()])
+            .unwrap_or(new)
+            .into(),
+    };
+    let start = if old.starts_with("./") && !new.starts_with("../") {
+        "./"
+    } else {
+        &old[..old.len() - old.trim_start_matches('/').len()]
+    };
+    Some(format!(
+        "{start}{new}{}",
+        &old[old.trim_end_matches('/').len()..]
+    ))
+}
+
+/// `rate` or `Cart.total`.
+fn qualified(bench: &Bench<'_>, old: &str, former: FileId) -> Option<String> {
+    let (holders, name) = old.split_at(old.rfind(['.', ':']).map_or(0, |at| at + 1));
+    Some(format!("{holders}{}", renamed(bench, name, former)?))
 }
 
 /// `shop.tax.rate` or `shop.cli:main`.

@@ -8,6 +8,7 @@ mod observations;
 mod policy;
 mod rehearsal;
 mod repair;
+mod review;
 
 use std::time::Instant;
 
@@ -88,6 +89,7 @@ fn blank(comparison: Comparison, settings: &Sections) -> SenseReport {
         views_are_equal: false,
         is_advisory: false,
         passes_if_recommended: false,
+        review: Default::default(),
     }
 }
 
@@ -98,6 +100,15 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
     let mut timing = Timing::default();
     let mut report = examine(&analysis, &analysis.after, &options.choices, &mut timing)?;
     rehearsal::mark_fixable(&analysis, &options.choices, &mut report)?;
+
+    if options.choices.wants_review && !capture.is_whole_view {
+        report.review = review::of(&Change::between(
+            &analysis,
+            &analysis.befores[0],
+            &analysis.after,
+            &analysis.settings,
+        )?);
+    }
 
     let rendering = Instant::now();
     excerpts::add(&analysis.after, &mut report.findings)?;

@@ -107,7 +107,7 @@ struct Rehearsal<'r, 'a> {
 
 enum Step {
     Repair(Vec<Repair>),
-    Done(Option<SenseReport>, Vec<Finding>),
+    Done(Box<Option<SenseReport>>, Vec<Finding>),
     /// Some repairs have been refused, so the patch must be made anew.
     Restart,
 }
@@ -126,7 +126,7 @@ impl Rehearsal<'_, '_> {
                 Step::Done(report, possible_uses) => {
                     return Ok(Some(Outcome {
                         patch,
-                        report,
+                        report: *report,
                         possible_uses,
                     }));
                 }
@@ -176,7 +176,7 @@ impl Rehearsal<'_, '_> {
             state,
             report.as_mut().map_or(&mut [], |it| &mut it.findings),
         )?;
-        Ok(Step::Done(report, possible_uses))
+        Ok(Step::Done(Box::new(report), possible_uses))
     }
 
     /// Copies and interfaces are known by their text, which a repair alters, so those are only counted.

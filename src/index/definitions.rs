@@ -149,10 +149,14 @@ impl<'a> Builder<'a> {
             .function
             .filter(|_| signature.is_none())
             .and_then(|it| (self.rules.parameters)(it, &[]));
-        let parameter_names = undecorated
+        let written_parameters = undecorated
             .into_iter()
             .flat_map(|it| it.list)
-            .map(|(name, ..)| self.text(name))
+            .map(|(name, passing, is_optional)| Parameter {
+                name: self.text(name),
+                passing,
+                is_optional,
+            })
             .collect();
         let type_parameters = || {
             node.field("type_parameters")
@@ -179,7 +183,7 @@ impl<'a> Builder<'a> {
             is_lexical: declaration.is_lexical,
             decorators: Vec::new(),
             signature,
-            parameter_names,
+            written_parameters,
             receiver: None,
             bases: Vec::new(),
             value: None,

@@ -4,6 +4,7 @@
 //! the same ones. Locating targets is the job of `resolve`.
 
 pub mod binder;
+mod bodies;
 pub mod definitions;
 mod digests;
 mod expressions;
@@ -17,7 +18,7 @@ use std::ops::Range;
 use bytes::Bytes;
 
 use crate::base::{limits, stored, text};
-use crate::model::facts::{Fault, FileFacts, Fingerprints, Module, Surface, Tokens, winnow};
+use crate::model::facts::{Body, Fault, FileFacts, Fingerprints, Module, Surface, Tokens, winnow};
 use crate::model::index::Symbols;
 use crate::model::language::Dialect;
 use crate::syntax::tree::Syntax;
@@ -103,6 +104,7 @@ pub fn of_parsed(
         }
     }
     let words = Tokens::words(&tokens.0, text);
+    let bodies = bodies::bodies(syntax, &binder, &tokens, &words);
     let (symbols, extended_types) = symbols::read(binder, &tokens, &words, &declared);
 
     let Declarations {
@@ -136,7 +138,7 @@ pub fn of_parsed(
     let has_code = surface.tokens.is_some() || has_markup;
     let prints = fingerprints(
         has_code.then_some(text),
-        syntax,
+        bodies,
         &tokens,
         &words,
         &mut module,
@@ -153,12 +155,11 @@ pub fn of_parsed(
 /// Half the evidence would pass for all of it, so a file over a limit keeps none.
 fn fingerprints(
     code: Option<&str>,
-    syntax: &Syntax<'_>,
+    mut bodies: Vec<Body>,
     tokens: &Tokens,
     words: &[u64],
     module: &mut Module,
 ) -> Bytes {
-    let mut bodies = tokens::bodies(syntax, tokens);
     if bodies.len() > limits::FILE_BODIES {
         module.fault.get_or_insert(Fault::TooManyBodies);
         bodies.clear();

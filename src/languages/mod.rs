@@ -4,6 +4,7 @@ pub mod checker;
 pub mod go;
 pub mod loading;
 pub mod node;
+pub mod publishing;
 pub mod python;
 pub mod rewriting;
 pub mod rust;
@@ -37,6 +38,7 @@ pub struct Support {
     /// `None` where loading runs no code that an import cycle could upset.
     pub loading: Option<&'static Loading>,
     pub packages: PackageRules,
+    pub publishing: publishing::Publishing,
     pub testing: &'static testing::Testing,
     pub conventions: Conventions,
     /// What to call a node of its graph: a file, or a package.
@@ -101,7 +103,7 @@ pub struct PackageRules {
     /// Whether code outside the view may use a file's top-level name, or with `None` the file itself.
     pub is_published: fn(&FactTable<'_>, FileId, Option<&str>) -> bool,
     /// A folder's manifest, and the entries that it gives.
-    pub entries_of: fn(&View, &str) -> Option<(FileId, Vec<Entry>)>,
+    pub entries_of: fn(&View, &str) -> Option<Entries>,
     /// The names of the file that makes its folder a package.
     pub manifests: &'static [&'static str],
     /// Others may enter a package only by the ways that it offers.
@@ -143,6 +145,8 @@ impl Supply {
         if is_there { Self::Sure } else { Self::Lacking }
     }
 }
+
+pub type Entries = (FileId, Vec<Entry>);
 
 /// A path by which others enter a package.
 pub struct Entry {

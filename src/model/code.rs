@@ -34,6 +34,8 @@ macro_rules! rule_table {
             MergeConflict        "sense.merge_conflict"                     Error Error merge_conflict::RULE,
             Orphan               "sense.orphan"                             Off   Warn  orphan::RULE,
             NewGap               "sense.new_gap"                            Off   Off   new_gap::RULE,
+            ApiBreak             "sense.api_break"                          Off   Off   api_break::RULE,
+            RenamedBody          "sense.duplication.renamed_body"           Off   Warn  duplication::RENAMED_BODY,
         }
     };
 }

@@ -1,6 +1,7 @@
 //! The queries: what a change touches. No edge is guessed, and no unknown is silent.
 
 pub mod affected;
+pub mod api;
 mod argument;
 pub mod callers;
 mod calls;

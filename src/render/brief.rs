@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Page, query, text};
 use crate::base::limits::BRIEF_BYTES;
+use crate::report::api::ApiReport;
 use crate::report::callers::CallersReport;
 use crate::report::conflicts::ConflictsReport;
 use crate::report::fix::FixReport;
@@ -76,6 +77,20 @@ impl Brief for ConflictsReport {
 
     fn page(&self) -> Page {
         super::conflicts::page(self)
+    }
+}
+
+impl Brief for ApiReport {
+    fn cut(&mut self, most: usize) {
+        self.packages.sort_by_key(|it| it.bump);
+        self.truncated |= keep(&mut self.packages, (most * 4).max(1));
+        for package in &mut self.packages {
+            self.truncated |= keep(&mut package.changes, most);
+        }
+    }
+
+    fn page(&self) -> Page {
+        super::api::page(self)
     }
 }
 

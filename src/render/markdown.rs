@@ -7,6 +7,7 @@ use super::text::gap_line;
 use super::{PRESET_HINT, blocks, grouped, issue_message, verdict};
 use crate::base::text::{counted, inert};
 use crate::model::code::Level;
+use crate::report::review::{Fate, Review};
 use crate::report::{Cycle, Evidence, Finding, SenseReport};
 
 const FULL_FINDINGS: usize = 5;
@@ -88,6 +89,8 @@ pub fn sense(report: &SenseReport) -> String {
         ));
     }
 
+    sections.push(folded("definitions", definitions(&report.review)));
+    sections.push(folded("changes to the published API", api(&report.review)));
     sections.push(folded(
         "warnings and accepted findings",
         others.iter().map(|group| finding_line(group)),
@@ -115,6 +118,56 @@ pub fn sense(report: &SenseReport) -> String {
     sections.push(format!("{word}: {detail}"));
     sections.retain(|section| !section.is_empty());
     sections.join("\n\n") + "\n"
+}
+
+/// A message whose names stand between backticks. One that has an odd number of them is plain prose.
+fn with_code(text: &str) -> String {
+    if text.matches('`').count() % 2 == 1 {
+        return prose(text);
+    }
+    let parts = text.split('`').enumerate().filter(|(_, it)| !it.is_empty());
+    parts
+        .map(|(index, it)| if index % 2 == 1 { code(it) } else { prose(it) })
+        .collect()
+}
+
+fn definitions(review: &Review) -> impl Iterator<Item = String> {
+    let moves = review.moves.iter().map(|it| {
+        format!(
+            "moved {} from {} to {}",
+            counted(it.count, it.noun),
+            code(&it.from),
+            code(&it.to)
+        )
+    });
+    moves.chain(review.definitions.iter().map(|it| {
+        let (name, place, uses) = (code(&it.name), code(&it.path), counted(it.uses, "use"));
+        match &it.fate {
+            Fate::Removed => format!("removed {name} from {place}, which had {uses}"),
+            Fate::Renamed(old) => {
+                format!("renamed {} to {name} in {place}, with {uses}", code(old))
+            }
+            Fate::Retyped(old, new) => format!(
+                "{name} in {place} takes {} in place of {}, with {uses}",
+                code(&format!("({new})")),
+                code(&format!("({old})"))
+            ),
+            Fate::Added => format!("added {name} to {place}, with {uses}"),
+        }
+    }))
+}
+
+fn api(review: &Review) -> impl Iterator<Item = String> {
+    let mut changes: Vec<_> = review.packages.iter().flat_map(|it| &it.changes).collect();
+    changes.sort_by_key(|it| it.change);
+    changes.into_iter().map(|it| {
+        format!(
+            "**{}** {}: {}",
+            it.change,
+            code(&it.name),
+            with_code(&it.detail)
+        )
+    })
 }
 
 fn bullets(lines: &[String], most: usize) -> String {
@@ -163,7 +216,7 @@ fn finding_line(group: &[&Finding]) -> String {
         first.level,
         first.code,
         code(&format!("{}:{}", first.path, first.line)),
-        prose(reason)
+        with_code(reason)
     )
 }
 
@@ -174,7 +227,7 @@ fn finding(group: &[&Finding]) -> String {
         "### {} `{}`\n\n{place}: {}\n\n",
         first.level,
         first.code,
-        prose(&first.message)
+        with_code(&first.message)
     );
     if let Evidence::Cycle(cycle) = &first.evidence {
         text += &picture(cycle);
@@ -210,7 +263,11 @@ fn finding(group: &[&Finding]) -> String {
         .as_ref()
         .map(|note| format!("Note: {}. ", prose(note)))
         .unwrap_or_default();
-    format!("{}\n\n{note}Help: {}", text.trim_end(), prose(&first.help))
+    format!(
+        "{}\n\n{note}Help: {}",
+        text.trim_end(),
+        with_code(&first.help)
+    )
 }
 
 /// The thick arrow is the import that closed the cycle.

@@ -1,6 +1,7 @@
 //! Turns reports into text. Paths and source are the user's, and stay inert in every format.
 
 pub mod agent;
+pub mod api;
 pub mod brief;
 pub mod conflicts;
 pub mod fix;

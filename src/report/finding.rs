@@ -146,6 +146,7 @@ pub enum DuplicateKind {
     IdenticalFile,
     CallableBody,
     TokenRegion,
+    RenamedBody,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]

@@ -2,11 +2,13 @@
 //!
 //! Fields and codes may be added. None may change or go.
 
+pub mod api;
 pub mod callers;
 pub mod conflicts;
 mod finding;
 pub mod fix;
 pub mod query;
+pub mod review;
 mod sense;
 pub mod tests;
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use strum::Display;
 
+use super::review::Review;
 use super::{
     Comparison, Cycle, Duplicate, Evidence, Finding, Gap, ImportOrderFailure, InterfaceFinding,
     Issue, Mended, Requirement,
@@ -72,6 +73,8 @@ pub struct SenseReport {
     /// There is no configuration, and `recommended` would let the change pass.
     #[serde(skip)]
     pub passes_if_recommended: bool,
+    #[serde(skip)]
+    pub review: Review,
 }
 
 /// What was found, whether or not the lists were cut.

@@ -2,9 +2,10 @@
 //!
 //! `model/code.rs` has the table that names them. A rule's file holds its guide and its check.
 
+mod api_break;
 mod boundary;
 mod broken_import;
-mod call_mismatch;
+pub mod call_mismatch;
 mod documentation;
 mod duplicate_name;
 mod duplication;

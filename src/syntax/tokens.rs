@@ -7,7 +7,7 @@ use super::grammar::Role;
 use super::tree::{Node, Raw, Syntax};
 use crate::base::text::is_word_byte;
 use crate::model::facts::winnow::MINIMUM_RUN;
-use crate::model::facts::{Body, Lead, Token, Tokens};
+use crate::model::facts::{Lead, Token, Tokens};
 
 /// `skipped` holds the spans of imports, sorted.
 pub fn tokenise(syntax: &Syntax<'_>, skipped: &[Range<usize>]) -> Tokens {
@@ -43,7 +43,7 @@ pub fn tokenise(syntax: &Syntax<'_>, skipped: &[Range<usize>]) -> Tokens {
 }
 
 /// The named nodes that pass a test, less those inside one that does.
-fn outermost<'s>(
+pub fn outermost<'s>(
     syntax: &'s Syntax<'_>,
     test: impl Fn(Node<'_>) -> bool,
 ) -> impl Iterator<Item = Node<'s>> {
@@ -55,21 +55,6 @@ fn outermost<'s>(
         }
         is_outermost
     })
-}
-
-/// Only outermost callables: a copy of a nested one is still found as a region.
-pub fn bodies(syntax: &Syntax<'_>, tokens: &Tokens) -> Vec<Body> {
-    let callables = outermost(syntax, |node| node.role() == Role::Callable);
-    let spans =
-        callables.filter_map(|callable| Some(tokens.within(callable.field("body")?.span())));
-    let body = |span: Range<usize>| Body {
-        fingerprint: Tokens::fingerprint(&tokens.0[span.clone()], syntax.text),
-        tokens: span.start as u32..span.end as u32,
-    };
-    spans
-        .filter(|span| span.len() >= MINIMUM_RUN)
-        .map(body)
-        .collect()
 }
 
 /// A table is an outermost collection literal with no callable in it.

@@ -50,7 +50,8 @@ fn the_mcp_server_answers_from_fresh_captures_and_survives_bad_calls() {
                     "affected",
                     "link",
                     "conflicts",
-                    "fix"
+                    "fix",
+                    "api"
                 ]
     );
 

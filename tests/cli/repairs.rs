@@ -152,11 +152,11 @@ fn a_read_only_file_or_a_full_disk_leaves_every_file_as_it_was() {
 fn the_next_run_finishes_and_clears_up_after_one_that_was_killed() {
     let large = format!("{USER}{}", "# padding\n".repeat(1000));
     let repo = renamed(&[("a.py", USER), ("z.py", &large)]);
+    // As if an earlier run had got this far.
+    repo.write("a.py", repaired(USER));
     repo.shell("ulimit -c 0; ulimit -f 4; opcore fix --no-cache; true");
     assert!(repo.git("status --short").contains("?? .opcore-"));
     assert_eq!(repo.read("z.py"), large);
-    // As if one file had been replaced by then.
-    repo.write("a.py", repaired(USER));
     assert_eq!(repo.run("fix").code, 0);
     assert_eq!(repo.read("z.py"), repaired(&large));
     assert!(!repo.git("status --short").contains("??"));

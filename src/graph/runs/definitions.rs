@@ -179,7 +179,7 @@ impl<'a> Reader<'_, 'a> {
         let parameters = definition.signature.iter().flat_map(|it| &it.parameters);
         for name in parameters
             .map(|it| &it.name)
-            .chain(&definition.parameter_names)
+            .chain(definition.written_parameters.iter().map(|it| &it.name))
         {
             if let Some(word) = self.layout.words.number(self.symbols.text(*name)) {
                 self.add(node, self.layout.spelled(word));

@@ -102,6 +102,10 @@ struct FixArguments {
     diff: bool,
 }
 
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields)]
+struct ApiArguments {}
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PathArguments {
@@ -134,7 +138,7 @@ fn tool<T: JsonSchema>(name: &'static str, description: &'static str, takes_chan
         unreachable!("arguments are structs")
     };
     input.retain(|key, _| key != "$schema" && key != "title");
-    if let Some(Value::Object(own)) = input.get_mut("properties") {
+    if let Value::Object(own) = input.entry("properties").or_insert(json!({})) {
         if takes_change {
             own.extend(change_properties());
         }
@@ -156,7 +160,7 @@ fn change_properties() -> JsonObject {
         .unwrap_or_default()
 }
 
-pub const NAMES: [&str; 9] = [
+pub const NAMES: [&str; 10] = [
     "sense",
     "impact",
     "callers",
@@ -166,6 +170,7 @@ pub const NAMES: [&str; 9] = [
     "link",
     "conflicts",
     "fix",
+    "api",
 ];
 
 pub fn list(is_brief: bool) -> Vec<Tool> {
@@ -221,6 +226,11 @@ fn all() -> Vec<Tool> {
             "fix",
             "Finish a half-done rename or move in the worktree, and mend its imports. It writes files.",
             false,
+        ),
+        tool::<ApiArguments>(
+            "api",
+            "What the change breaks in, or adds to, each published package.",
+            true,
         ),
     ]
 }
@@ -345,6 +355,7 @@ pub fn call(server: &Server, name: &str, mut arguments: JsonObject) -> Result<An
         "path" => request.path(parse(own)?),
         "conflicts" => request.conflicts(parse(own)?),
         "fix" => request.fix(parse(own)?),
+        "api" => request.api(parse(own)?),
         "link" => request.link(parse(own)?),
         _ => Err(refuse(format!("there is no tool `{name}`"))),
     }
@@ -428,6 +439,13 @@ impl Request {
         };
         Ok(Answer::new(
             gate::fix(&self.selection, &self.options, action)?,
+            self.is_brief,
+        ))
+    }
+
+    fn api(self, ApiArguments {}: ApiArguments) -> Result<Answer> {
+        Ok(Answer::new(
+            query::api::run(&self.selection, &self.options)?,
             self.is_brief,
         ))
     }

@@ -3,6 +3,7 @@
 mod checker;
 mod extract;
 mod names;
+mod publish;
 mod resolve;
 mod rewrite;
 mod testing;
@@ -30,6 +31,7 @@ pub static SUPPORT: Support = Support {
         names_folders: true,
     },
     rewriting: rewrite::REWRITING,
+    publishing: publish::PUBLISHING,
     loading: None,
     packages: PackageRules {
         name_of: |path| path,

@@ -6,6 +6,7 @@ mod loading;
 mod manifest;
 mod names;
 mod packages;
+mod publish;
 #[cfg(test)]
 mod resolution_tests;
 mod resolve;
@@ -35,6 +36,7 @@ pub static SUPPORT: Support = Support {
         names_folders: false,
     },
     rewriting: rewrite::REWRITING,
+    publishing: publish::PUBLISHING,
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,

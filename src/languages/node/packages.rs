@@ -266,24 +266,28 @@ fn is_published(facts: &FactTable<'_>, file: FileId, _: Option<&str>) -> bool {
         || is_loaded_by_convention(&manifest, place)
 }
 
+/// The files that an entry is, or may be built from.
+pub fn sources_of(folder: &str, written: &str) -> Option<Vec<String>> {
+    let own = path::join(folder, written)?;
+    let compiled = conventional_sources(folder, &own)
+        .into_iter()
+        .flat_map(|source| {
+            let stem = split_extension(&source)
+                .map_or(source.as_str(), |it| it.0)
+                .to_owned();
+            EXTENSIONS
+                .into_iter()
+                .flat_map(move |it| [format!("{stem}.{it}"), format!("{stem}/index.{it}")])
+        });
+    Some([own].into_iter().chain(compiled).collect())
+}
+
 fn entries_of(view: &View, folder: &str) -> Option<(FileId, Vec<Entry>)> {
     let file = view.find(&path::child(folder, manifest::NAME))?;
     let entry = |written: &String| {
-        let own = path::join(folder, written)?;
-        let compiled = conventional_sources(folder, &own)
-            .into_iter()
-            .flat_map(|source| {
-                let stem = split_extension(&source)
-                    .map_or(source.as_str(), |it| it.0)
-                    .to_owned();
-                EXTENSIONS
-                    .into_iter()
-                    .flat_map(move |it| [format!("{stem}.{it}"), format!("{stem}/index.{it}")])
-            });
-        let sources = [own].into_iter().chain(compiled).collect();
         Some(Entry {
             written: written.clone(),
-            sources,
+            sources: sources_of(folder, written)?,
         })
     };
     Some((

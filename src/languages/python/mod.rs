@@ -6,6 +6,7 @@ mod loading;
 mod manifest;
 mod names;
 mod packages;
+mod publish;
 mod resolve;
 mod rewrite;
 mod strings;
@@ -31,6 +32,7 @@ pub static SUPPORT: Support = Support {
         names_folders: false,
     },
     rewriting: rewrite::REWRITING,
+    publishing: publish::PUBLISHING,
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,

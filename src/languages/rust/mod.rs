@@ -4,6 +4,7 @@ mod checker;
 mod extract;
 mod members;
 mod names;
+mod publish;
 mod resolve;
 mod rewrite;
 mod testing;
@@ -28,6 +29,7 @@ pub static SUPPORT: Support = Support {
         names_folders: false,
     },
     rewriting: rewrite::REWRITING,
+    publishing: publish::PUBLISHING,
     loading: None,
     packages: PackageRules {
         name_of: |path| {

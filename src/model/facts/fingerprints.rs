@@ -7,13 +7,15 @@ use bytes::Bytes;
 use crate::base::digest::Fingerprint;
 
 const HEADER: usize = 16 + 4 + 4;
-const BODY: usize = 16 + 4 + 4;
+const BODY: usize = 16 + 4 + 4 + 16;
 
 /// An outermost callable body that is long enough to count.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Body {
     pub fingerprint: Fingerprint,
     pub tokens: Range<u32>,
+    /// With its parameters and locals numbered in order.
+    pub nameless: Fingerprint,
 }
 
 /// `text fingerprint | text length | body count | bodies | anchor hashes`
@@ -46,6 +48,7 @@ impl Fingerprints {
                     .into_iter()
                     .flat_map(u32::to_le_bytes),
             );
+            bytes.extend(body.nameless);
         }
         bytes.extend(anchors.flat_map(u64::to_le_bytes));
         bytes.into()
@@ -75,6 +78,7 @@ impl Fingerprints {
         bodies.map(|body| Body {
             fingerprint: array(body, 0),
             tokens: number(body, 16)..number(body, 20),
+            nameless: array(body, 24),
         })
     }
 

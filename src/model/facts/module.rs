@@ -252,6 +252,8 @@ pub struct RustFile {
     pub has_globs: bool,
     /// The names that a `pub(crate) use` binds: no exports, but not private either.
     pub shared_uses: Vec<Name>,
+    /// The lines of the `pub use` leaves that are hidden from the documentation.
+    pub hidden_uses: Vec<u32>,
     /// The macros under `#[macro_export]`, which are named from the crate's root.
     pub exported_macros: Vec<Name>,
 }
@@ -265,6 +267,8 @@ pub struct RustScope {
     pub paths: Vec<Name>,
     /// With `cfg_attr` paths, the conventional file may be used too.
     pub paths_are_conditional: bool,
+    /// It is `pub`, and not hidden from the documentation.
+    pub is_published: bool,
     /// Under `cfg` or inside a macro call.
     pub is_conditional: bool,
     /// Inside `macro_rules!`, so declared wherever the macro is called.

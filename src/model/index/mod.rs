@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use self::scopes::{Binding, Reference, Scope};
 use self::types::{Access, Application, Modifiers, Opening, Wrapper};
-use self::uses::{Guard, Signature, Use};
+use self::uses::{Guard, Parameter, Signature, Use};
 use super::facts::LazyList;
 
 /// Indices into the lists of one `Symbols`.
@@ -247,11 +247,7 @@ impl Symbols {
         &'s self,
         function: &'s Definition,
     ) -> impl Iterator<Item = &'s str> {
-        let parameters = function.signature.iter().flat_map(|it| &it.parameters);
-        parameters
-            .map(|it| &it.name)
-            .chain(&function.parameter_names)
-            .map(|name| self.text(*name))
+        function.parameters().iter().map(|it| self.text(it.name))
     }
 
     pub fn decorators<'s>(&'s self, definition: &'s Definition) -> impl Iterator<Item = &'s str> {
@@ -293,8 +289,8 @@ pub struct Definition {
     pub decorators: Vec<TextId>,
     /// `None` when it is no function, or something other than its parameter list decides what it takes.
     pub signature: Option<Signature>,
-    /// The names of its parameters, where it has no `signature`.
-    pub parameter_names: Vec<TextId>,
+    /// Its parameters as they are written, where it has no `signature`.
+    pub written_parameters: Vec<Parameter>,
     pub parent: Option<DefinitionId>,
     /// Declared inside a function, so that no outside name leads to it.
     pub is_local: bool,
@@ -311,6 +307,14 @@ pub struct Definition {
     /// How many type arguments it needs, and how many it takes.
     pub type_parameters: (u32, u32),
     pub modifiers: Modifiers,
+}
+
+impl Definition {
+    pub fn parameters(&self) -> &[Parameter] {
+        self.signature
+            .as_ref()
+            .map_or(&self.written_parameters, |it| &it.parameters)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -34,6 +34,10 @@ bitflags::bitflags! {
         const ASYNC = 1 << 11;
         /// A field that is assigned and never declared, which TypeScript does not accept.
         const UNDECLARED = 1 << 12;
+        /// A keyword or an attribute keeps it from other packages.
+        const PRIVATE = 1 << 13;
+        /// Other packages may neither make nor match it in full, so it can grow.
+        const EXTENSIBLE = 1 << 14;
     }
 }
 

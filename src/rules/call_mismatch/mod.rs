@@ -1,6 +1,6 @@
 //! A call, a constructor, a literal or an element that does not give what its declaration takes.
 
-mod binding;
+pub mod binding;
 mod callee;
 mod literals;
 

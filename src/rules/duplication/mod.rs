@@ -24,7 +24,7 @@ use crate::base::digest::Digest;
 use crate::base::error::Result;
 use crate::base::limits::EVIDENCE_ITEMS;
 use crate::change::Change;
-use crate::model::code::RuleCode;
+use crate::model::code::{RuleCode, RuleLevel};
 use crate::model::facts::winnow::MINIMUM_RUN;
 use crate::model::view::FileId;
 use crate::report::{
@@ -42,6 +42,13 @@ pub static IDENTICAL_FILE: Rule = Rule {
 pub static CALLABLE_BODY: Rule = Rule {
     summary: "The change adds one more copy of a function body of 48 tokens or more, whatever its name and comments.",
     example: "function retryOrder(job) { /* 14 statements */ }\nfunction retryInvoice(job) { /* the same 14 */ }",
+    cure: "call the original, or move the body into a function that both use",
+    setting: None,
+    check: &CHECK,
+};
+pub static RENAMED_BODY: Rule = Rule {
+    summary: "The change adds one more function body of 48 tokens or more that differs from another only in the names of its parameters and locals.",
+    example: "def net(items): ...   # 14 statements\ndef total(rows): ...  # the same 14, with `rows` for `items`",
     cure: "call the original, or move the body into a function that both use",
     setting: None,
     check: &CHECK,
@@ -72,6 +79,7 @@ fn code(kind: DuplicateKind) -> RuleCode {
         DuplicateKind::IdenticalFile => RuleCode::IdenticalFile,
         DuplicateKind::CallableBody => RuleCode::CallableBody,
         DuplicateKind::TokenRegion => RuleCode::TokenRegion,
+        DuplicateKind::RenamedBody => RuleCode::RenamedBody,
     }
 }
 
@@ -101,13 +109,25 @@ fn search(change: &Change<'_>, hash_mask: u64) -> Result<Vec<Finding>> {
     let anchors = repeated(change, &files, |prints| {
         prints.anchors().map(move |hash| (hash & hash_mask, 0..0))
     });
-    if groups.is_empty() && anchors.is_empty() {
+    let renamed = renamed_copies(change, &files);
+    if groups.is_empty() && anchors.is_empty() && renamed.is_empty() {
         return Ok(Vec::new());
     }
 
     let corpus = Corpus::new(change);
     let mut grams = Grams::count(&corpus, &files, &anchors, hash_mask)?;
-    groups.extend(grams.regions()?);
+    let regions = grams.regions()?;
+    // A renamed copy says more than the runs that it shares with its original, unless those block and it does not.
+    let level = |code, group: &Group| {
+        change
+            .settings
+            .level(code, change.after.path(group.spans[0].file))
+    };
+    let (first, last): (Vec<_>, Vec<_>) = renamed.into_iter().partition(|it| {
+        level(RuleCode::RenamedBody, it) == RuleLevel::Error
+            || level(RuleCode::TokenRegion, it) != RuleLevel::Error
+    });
+    groups.extend(first.into_iter().chain(regions).chain(last));
     let mut judge = CopyFinder {
         corpus: &corpus,
         files: &files,
@@ -142,6 +162,42 @@ fn whole_copies(change: &Change<'_>, files: &Files) -> Vec<Group> {
         bodies.into_values(),
         files,
     ));
+    groups
+}
+
+/// The bodies of which the change makes more copies with other names for their variables.
+fn renamed_copies(change: &Change<'_>, files: &Files) -> Vec<Group> {
+    if !change.settings.may_report(RuleCode::RenamedBody) {
+        return Vec::new();
+    }
+    let bodies = repeated(change, files, |prints| {
+        prints.bodies().map(|it| {
+            (
+                it.nameless,
+                it.tokens.start as usize..it.tokens.end as usize,
+            )
+        })
+    });
+    let exact = |span: &Span| {
+        change
+            .after
+            .facts
+            .prints(span.file)?
+            .bodies()
+            .find(|it| it.tokens.start as usize == span.tokens.start)
+            .map(|it| it.fingerprint)
+    };
+    let mut groups = grown(DuplicateKind::RenamedBody, bodies.into_values(), files);
+    groups.retain(|group| {
+        let first = exact(&group.spans[0]);
+        group.spans.iter().any(|it| exact(it) != first)
+            && group.spans.iter().any(|it| {
+                change
+                    .settings
+                    .level(RuleCode::RenamedBody, change.after.path(it.file))
+                    != RuleLevel::Off
+            })
+    });
     groups
 }
 
@@ -362,7 +418,26 @@ fn describe(corpus: &Corpus<'_>, group: &Group, is_changed: impl Fn(&Span) -> bo
     };
     let original = duplicate.occurrences.iter().position(|it| !it.changed);
     let message = message(group, &places, original);
-    let finding = finding(code(group.kind), places[0].clone(), message, class_id);
+    let mut finding = finding(code(group.kind), places[0].clone(), message, class_id);
+    if let Some(other) = places
+        .get(original.unwrap_or(1))
+        .filter(|_| group.kind == DuplicateKind::RenamedBody)
+        && let Some(symbols) = corpus
+            .change
+            .after
+            .view
+            .find(&other.path)
+            .and_then(|it| corpus.change.after.symbols(it))
+        && let Some((_, name)) = symbols.nodes().find(|(id, _)| {
+            let it = symbols.definition(*id);
+            it.kind.is_function() && (it.line..=it.last_line).contains(&other.line)
+        })
+    {
+        finding.help = format!(
+            "call `{name}` of {}, or move it to a place that both can reach",
+            other.path
+        );
+    }
     Finding {
         places,
         evidence: Evidence::Duplicate(duplicate),
@@ -381,6 +456,9 @@ fn message(group: &Group, places: &[Place], original: Option<usize>) -> String {
         (DuplicateKind::CallableBody, Some(_)) => {
             format!("this body of {tokens} tokens is a copy of {path}:{line}")
         }
+        (DuplicateKind::RenamedBody, _) => format!(
+            "this body of {tokens} tokens is that of {path}:{line}, with other names for its variables"
+        ),
         (DuplicateKind::TokenRegion, Some(_)) => {
             format!("these {tokens} tokens are a copy of {path}:{line}")
         }

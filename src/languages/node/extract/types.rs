@@ -24,6 +24,11 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
         node.kind() == "assignment_expression",
     );
     modifiers.set(Modifiers::ABSTRACT, node.has_keyword("abstract"));
+    modifiers.set(
+        Modifiers::PRIVATE,
+        node.part("accessibility_modifier")
+            .is_some_and(|it| it.text() == "private"),
+    );
     modifiers.set(Modifiers::STATIC, node.has_keyword("static"));
     modifiers.set(
         Modifiers::OVERRIDE,

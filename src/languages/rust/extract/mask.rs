@@ -113,10 +113,11 @@ fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
     for span in lines_with_errors(syntax) {
         for at in span {
             match &bytes[at..] {
-                [b':', b':', b'<', arguments @ ..] if let Some(close) = closer(arguments) => {
-                    if !matches!(arguments[close + 1..], [b'(' | b':' | b'.', ..]) {
-                        fill(masked, at..at + "::<>".len() + close, b' ');
-                    }
+                [b':', b':', b'<', arguments @ ..]
+                    if let Some(close) = closer(arguments)
+                        && !matches!(arguments[close + 1..], [b'(' | b':' | b'.', ..]) =>
+                {
+                    fill(masked, at..at + "::<>".len() + close, b' ');
                 }
                 // After the last parameter of a closure.
                 [b',', after @ ..] if after.trim_ascii_start().starts_with(b"| ") => {

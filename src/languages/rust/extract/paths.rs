@@ -75,6 +75,7 @@ struct Attributes {
     /// `pub(crate)` and its kin.
     is_shared: bool,
     exports_macro: bool,
+    is_hidden: bool,
 }
 
 struct PathReader<'a> {
@@ -186,6 +187,8 @@ impl<'a> PathReader<'a> {
             .last()
             .unwrap_or("");
         self.file.has_tests |= name.contains("test") || name == "bench";
+        self.attributes.is_hidden |=
+            name == "doc" && inside.iter().any(|token| token.text() == "hidden");
         self.attributes.is_conditional |= name == "cfg";
         self.attributes.exports_macro |= inside.iter().any(|token| token.text() == "macro_export");
         if name == "path" || name == "cfg_attr" {
@@ -230,6 +233,7 @@ impl<'a> PathReader<'a> {
             },
             parent: frame.scope,
             name: self.text(at + 1).trim_start_matches("r#").into(),
+            is_published: attributes.is_public && !attributes.is_hidden,
             paths: attributes.paths,
             paths_are_conditional: attributes.paths_are_conditional,
             is_conditional: frame.is_conditional,
@@ -305,6 +309,9 @@ impl<'a> PathReader<'a> {
         };
         for leaf in leaves {
             self.file.has_globs |= leaf.selector.name == Selector::ALL;
+            self.file
+                .hidden_uses
+                .extend(attributes.is_hidden.then_some(leaf.line));
             if attributes.is_shared {
                 self.file.shared_uses.push(leaf.selector.local().into());
             }

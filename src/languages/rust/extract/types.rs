@@ -50,6 +50,11 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
     if node.kind() == "associated_type" {
         modifiers |= Modifiers::OPEN;
     }
+    modifiers.set(Modifiers::PRIVATE, is_private(node));
+    modifiers.set(
+        Modifiers::EXTENSIBLE,
+        has_attribute(node, "#[non_exhaustive"),
+    );
     modifiers.set(Modifiers::VARIANT, node.kind() == "enum_variant");
     modifiers.set(
         Modifiers::OPTIONAL,
@@ -61,6 +66,29 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
             .is_some_and(|it| it.text().contains("async")),
     );
     modifiers
+}
+
+/// The parts of a trait, of its implementations and of an enum are as visible as those are.
+fn is_private(node: Node<'_>) -> bool {
+    let holder = node.parent().parent();
+    let is_open = holder.kind() == "trait_item"
+        || holder.field("trait").is_some()
+        || [node, node.parent(), holder]
+            .iter()
+            .any(|it| it.kind() == "enum_variant");
+    let public = node
+        .children()
+        .filter(|it| it.kind() == "visibility_modifier" && it.text() == "pub")
+        .count();
+    let needed = if node.kind() == "ordered_field_declaration_list" {
+        node.fields("type").count()
+    } else {
+        1
+    };
+    let is_hidden = |it: Node<'_>| has_attribute(it, "#[doc(hidden)");
+    (!is_open && public < needed)
+        || is_hidden(node)
+        || (holder.kind() == "impl_item" && is_hidden(holder))
 }
 
 fn is_macro_call(item: Node<'_>) -> bool {

@@ -1,5 +1,7 @@
 //! A string that named a module, a definition or a file before the change, and names nothing now.
 
+mod documents;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
@@ -24,7 +26,7 @@ use crate::resolve::Outcome;
 use crate::rules::excuses::Source;
 
 pub static RULE: Rule = Rule {
-    summary: "A string named a module, a definition or a file, and no longer does: a setting, a mock, an entry point.",
+    summary: "A string named a module, a definition or a file, and no longer does: a setting, a mock, an entry point, a link or a name in a document.",
     example: "# shop/hook.py is renamed, and settings.py still has\nHOOKS = ['shop.hook.Hook']",
     cure: "update the string, or restore what it named",
     setting: None,
@@ -35,6 +37,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
+    documents::check(change, output);
     for language in Language::ALL
         .iter()
         .filter(|it| Conventions::DOTTED_STRINGS.hold_in(**it))

@@ -1,0 +1,96 @@
+//! Tells whether every call that fitted a function still does.
+
+use crate::model::index::uses::{Passing, Receiver};
+use crate::names::definitions::{Definitions, Symbol};
+use crate::report::api::Difference;
+use crate::rules::call_mismatch::binding::{Slot, problem, written};
+
+/// Stands for any keyword that a function does not list.
+const OTHER_KEYWORD: &str = "…";
+
+/// `None` for anything but a function with one list of parameters.
+pub fn slots<'a>(definitions: &Definitions<'a>, function: Symbol) -> Option<Vec<Slot<'a>>> {
+    let (symbols, definition) = definitions.definition(function);
+    let is_known = definition.signature.is_some() || !definition.written_parameters.is_empty();
+    let all = definition.parameters().iter().map(|it| Slot {
+        name: symbols.text(it.name),
+        passing: it.passing,
+        is_optional: it.is_optional,
+    });
+    (is_known && definition.kind.is_function() && !definition.is_repeated).then(|| all.collect())
+}
+
+/// The calls at the edges of what a function takes: each count of positions, with the fewest and with the most keywords.
+fn calls<'a>(slots: &[Slot<'a>]) -> Vec<(usize, Vec<&'a str>)> {
+    let has = |passing| slots.iter().any(|it| it.passing == passing);
+    let positions = slots
+        .iter()
+        .filter(|it| matches!(it.passing, Passing::ByPosition | Passing::Either))
+        .count();
+    let mut calls = Vec::new();
+    for count in (0..=positions).chain(has(Passing::OtherPositions).then_some(positions + 64)) {
+        let named = slots
+            .iter()
+            .skip(count.min(positions))
+            .filter(|it| matches!(it.passing, Passing::Either | Passing::ByKeyword));
+        calls.push((
+            count,
+            named
+                .clone()
+                .filter(|it| !it.is_optional)
+                .map(|it| it.name)
+                .collect(),
+        ));
+        calls.push((
+            count,
+            named
+                .map(|it| it.name)
+                .chain(has(Passing::OtherKeywords).then_some(OTHER_KEYWORD))
+                .collect(),
+        ));
+    }
+    calls.retain(|(count, keywords): &(usize, Vec<_>)| problem(slots, *count, keywords).is_none());
+    calls
+}
+
+pub fn compare(
+    (before, old): (&Definitions<'_>, Symbol),
+    (after, new): (&Definitions<'_>, Symbol),
+) -> Option<(Difference, String)> {
+    let (then, now) = (slots(before, old)?, slots(after, new)?);
+    let receivers = [before.definition(old).1, after.definition(new).1]
+        .map(|it| it.signature.as_ref().map(|it| it.receiver));
+    let misfit = |calls_of, slots| {
+        calls(calls_of)
+            .into_iter()
+            .any(|(count, keywords)| problem(slots, count, &keywords).is_some())
+    };
+    let (olds, news) = (written(&then), written(&now));
+    // An argument that was passed by position would now be taken for another.
+    let has_moved = |(index, old): (usize, &Slot<'_>)| {
+        old.passing == Passing::Either && now.iter().position(|it| it.name == old.name && it.passing == Passing::Either).is_some_and(|it| it != index)
+    };
+    match receivers {
+        [Some(Receiver::Instance), Some(Receiver::None)]
+            if after.definition(new).1.receiver.is_some() =>
+        {
+            Some((
+                Difference::Breaking,
+                "it is no longer called on a value".into(),
+            ))
+        }
+        [Some(Receiver::None), Some(Receiver::Instance)] => Some((
+            Difference::Breaking,
+            "it must now be called on a value".into(),
+        )),
+        _ if misfit(&then, &now) || then.iter().enumerate().any(has_moved) => Some((
+            Difference::Breaking,
+            format!("it took `({olds})` and now takes `({news})`, which some calls do not fit"),
+        )),
+        _ if misfit(&now, &then) || now.len() > then.len() => Some((
+            Difference::Added,
+            format!("it took `({olds})` and now takes `({news})`"),
+        )),
+        _ => None,
+    }
+}

@@ -1,0 +1,345 @@
+//! Compares what two versions of a type offer, and what they ask of their users.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Comparison;
+use crate::languages::Conventions;
+use crate::model::index::types::Modifiers;
+use crate::model::index::{Expression, Kind};
+use crate::names::definitions::{Definitions, Symbol};
+use crate::names::lineage::Member;
+use crate::names::values::{Evaluator, Value};
+use crate::report::api::Difference;
+
+/// Where a field and a method are apart, one type may have both under one name.
+type Members<'a> = BTreeMap<(&'a str, bool), Member<'a>>;
+
+impl<'a> Comparison<'_, 'a> {
+    /// Its own and its inherited ones. Those that a trait brings belong to the trait.
+    fn members_of(&self, definitions: &Definitions<'a>, holder: Symbol) -> Members<'a> {
+        let is_exhaustive = self.publishing.has_exhaustive_types;
+        let types = definitions.lineage(holder).types.into_iter().filter(|it| {
+            *it == holder || !is_exhaustive || definitions.kind(*it) != Kind::Interface
+        });
+        let is_own = |it: &Member<'_>| {
+            it.definition
+                .map(|it| definitions.definition(it).1)
+                .is_none_or(|it| {
+                    (it.receiver.is_none() || it.bases.is_empty()) && it.kind != Kind::Shape
+                })
+        };
+        let mut members = Members::new();
+        for member in types
+            .flat_map(|it| definitions.own_members(it))
+            .filter(is_own)
+        {
+            members
+                .entry((member.name, is_exhaustive && member.definition.is_some()))
+                .or_insert(member);
+        }
+        members
+    }
+
+    fn is_public(&self, member: &Member<'_>) -> bool {
+        (self.publishing.is_public_member)(member.name)
+            && !member.modifiers.contains(Modifiers::PRIVATE)
+    }
+
+    pub(super) fn members(&mut self, name: &str, old: Symbol, new: Symbol) {
+        let (change, separator) = (self.change, self.publishing.separator);
+        let has_members = |definitions: &Definitions<'_>, it| {
+            definitions.kind(it).is_type()
+                || definitions.kind(it) == Kind::Shape
+                || definitions
+                    .definition(it)
+                    .1
+                    .modifiers
+                    .contains(Modifiers::RECORD)
+        };
+        if !has_members(self.before, old) || !has_members(self.after, new) {
+            return;
+        }
+        let (olds, news) = (
+            self.members_of(self.before, old),
+            self.members_of(self.after, new),
+        );
+        let path = |member: &Member<'_>| [name, member.name].join(separator);
+        let place = |it: &Member<'_>| (it.definition.unwrap_or(it.holder).file, it.line);
+        for (key, then) in olds
+            .iter()
+            .filter(|(_, it)| self.is_public(it))
+            .collect::<Vec<_>>()
+        {
+            // A base that users can name answers for its own members.
+            let is_inherited = then.holder != old && self.old.symbols.contains(&then.holder);
+            match news.get(key).filter(|it| self.is_public(it)) {
+                Some(now) if is_inherited && now.holder != new => {}
+                Some(now) => self.kept(&path(now), (new, then, now)),
+                None if is_inherited && self.has_base(new, self.before.name(then.holder)) => {}
+                None if self.may_inherit((old, new), then) => self.add(
+                    Difference::Changed,
+                    &path(then),
+                    change.before,
+                    place(then),
+                    "it is gone, though a base that cannot be read may have it".into(),
+                ),
+                None => self.add(
+                    Difference::Breaking,
+                    &path(then),
+                    change.before,
+                    place(then),
+                    "it is gone".into(),
+                ),
+            }
+        }
+        let is_closed = self.is_closed(old, &olds);
+        for (key, now) in &news {
+            let is_inherited = now.holder != new && self.new.symbols.contains(&now.holder);
+            let was_there = olds
+                .get(key)
+                .is_some_and(|it| self.is_public(it) || !self.is_public(now));
+            if is_inherited || was_there {
+                continue;
+            } else if !is_closed && self.is_required(new, now) {
+                self.add(
+                    Difference::Breaking,
+                    &path(now),
+                    change.after,
+                    place(now),
+                    "it is new, and users must supply or match it".into(),
+                );
+            } else if self.is_public(now) {
+                self.add(
+                    Difference::Added,
+                    &path(now),
+                    change.after,
+                    place(now),
+                    "it is new".into(),
+                );
+            }
+        }
+        self.whole(name, old, new, is_closed);
+    }
+
+    fn kept(&mut self, path: &str, (holder, then, now): (Symbol, &Member<'a>, &Member<'a>)) {
+        let (change, place) = (
+            self.change,
+            (now.definition.unwrap_or(now.holder).file, now.line),
+        );
+        let became_required =
+            self.is_required(holder, now) && !now.modifiers.contains(Modifiers::VARIANT) && {
+                let (lost, gained) = (
+                    then.modifiers - now.modifiers,
+                    now.modifiers - then.modifiers,
+                );
+                gained.contains(Modifiers::ABSTRACT)
+                    || (lost.contains(Modifiers::OPTIONAL) && !self.publishing.has_exhaustive_types)
+            };
+        if became_required {
+            return self.add(
+                Difference::Breaking,
+                path,
+                change.after,
+                place,
+                "users must now supply it".into(),
+            );
+        }
+        match (
+            then.definition.or_else(|| variant(self.before, then)),
+            now.definition.or_else(|| variant(self.after, now)),
+        ) {
+            (Some(old), Some(new)) => self.definitions(path, old, new),
+            (None, None) => {
+                if let Some((difference, detail)) = self.headers.compare(
+                    change,
+                    (then.holder.file, then.line, then.name),
+                    (place.0, now.line, now.name),
+                    &[],
+                ) {
+                    self.add(difference, path, change.after, place, detail);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn has_base(&self, class: Symbol, name: &str) -> bool {
+        self.after
+            .lineage(class)
+            .types
+            .iter()
+            .any(|it| self.after.name(*it) == name)
+    }
+
+    /// Whether a lost member only stood in for one of a base from elsewhere, or the type's members cannot all be listed.
+    fn may_inherit(&self, (old, class): (Symbol, Symbol), lost: &Member<'_>) -> bool {
+        let (lineage, symbols) = (
+            self.after.lineage(class),
+            self.before.definition(lost.holder).0,
+        );
+        let calls_base = symbols.expressions.iter().any(|it| matches!(*it, Expression::Member(base, name, _) if symbols.text(name) == lost.name && matches!(symbols.expression(base), Expression::Super(_))));
+        let has_unknown_base =
+            !self.publishing.has_exhaustive_types && lineage.foreign.contains(&"");
+        let is_hooked = lineage
+            .types
+            .iter()
+            .any(|it| self.after.declares(*it, "__getattr__"));
+        let earlier = self.before.lineage(old).foreign;
+        let has_new_base = !self.publishing.has_exhaustive_types && lineage.foreign.iter().any(|it| !earlier.contains(it) && !["Generic", "ABC", "Protocol", "object"].contains(it));
+        has_unknown_base || has_new_base
+            || is_hooked
+            || (!lineage.foreign.is_empty()
+                && (calls_base || lost.modifiers.contains(Modifiers::OVERRIDE)))
+    }
+
+    /// Whether users could not make, match or implement a type in full even before.
+    fn is_closed(&self, holder: Symbol, members: &Members<'a>) -> bool {
+        let definition = self.before.definition(holder).1;
+        let has_secret = |it: &Member<'_>| {
+            !self.is_public(it)
+                && !it.modifiers.contains(Modifiers::VARIANT)
+                && (it.definition.is_none() || it.modifiers.contains(Modifiers::ABSTRACT))
+        };
+        let is_sealed = || {
+            self.before.lineage(holder).types[1..]
+                .iter()
+                .any(|it| !self.old.symbols.contains(it))
+        };
+        match (definition.kind, self.publishing.has_exhaustive_types) {
+            (Kind::Interface, true) => is_sealed() || members.values().any(has_secret),
+            (Kind::Interface, false) => members.values().any(has_secret),
+            (_, true) => {
+                definition.modifiers.contains(Modifiers::EXTENSIBLE)
+                    || members.values().any(has_secret)
+            }
+            (_, false) => false,
+        }
+    }
+
+    fn is_required(&self, holder: Symbol, member: &Member<'_>) -> bool {
+        let (symbols, definition) = self.after.definition(holder);
+        let is_optional = member.modifiers.contains(Modifiers::OPTIONAL);
+        let is_built_from_fields = || {
+            let foreign = self.after.lineage(holder).foreign;
+            symbols.decorators(definition).any(|it| {
+                ["dataclass", "define", "attr.s", "frozen"]
+                    .iter()
+                    .any(|own| it.contains(own))
+            }) || (foreign
+                .iter()
+                .any(|it| ["NamedTuple", "TypedDict", "BaseModel"].contains(it))
+                && !definition.modifiers.contains(Modifiers::OPTIONAL))
+        };
+        let is_structural =
+            Conventions::STRUCTURAL_LITERALS.hold_in(self.change.after.language(holder.file));
+        member.modifiers.contains(Modifiers::ABSTRACT) && !is_optional
+            || (self.publishing.has_exhaustive_types && member.definition.is_none())
+            || (is_structural
+                && definition.modifiers.contains(Modifiers::RECORD)
+                && definition.kind != Kind::Constant
+                && !is_optional)
+            || (member.modifiers.contains(Modifiers::PARAMETER)
+                && !is_optional
+                && is_built_from_fields())
+    }
+
+    /// Its constructor, its bases and its openness.
+    fn whole(&mut self, name: &str, old: Symbol, new: Symbol, was_closed: bool) {
+        let (after, place) = (
+            self.change.after,
+            (new.file, self.after.definition(new).1.line),
+        );
+        let constructor = |definitions: &Definitions<'a>, class| {
+            Evaluator::new(definitions)
+                .constructor(Value::Definition(class))?
+                .value
+                .definition()
+        };
+        if let (Some(then), Some(now)) =
+            (constructor(self.before, old), constructor(self.after, new))
+        {
+            self.definitions(name, then, now);
+        }
+        if !was_closed
+            && self
+                .after
+                .definition(new)
+                .1
+                .modifiers
+                .contains(Modifiers::EXTENSIBLE)
+        {
+            self.add(
+                Difference::Breaking,
+                name,
+                after,
+                place,
+                "users can no longer make or match it in full".into(),
+            );
+        }
+        let kept = self.bases(self.after, new, |_| true);
+        // A base that is gone altogether is one change, and not one for each heir.
+        let is_offered = |it: Symbol| self.old.symbols.contains(&it) && self.new.names.contains(self.before.name(it));
+        let lost = self.bases(self.before, old, is_offered);
+        for base in lost.difference(&kept) {
+            // A type with the same members still fits where an interface is only a shape.
+            let is_shape =
+                !self.publishing.has_exhaustive_types && self.before.kind(old) != Kind::Class;
+            let difference = if is_shape {
+                Difference::Changed
+            } else {
+                Difference::Breaking
+            };
+            self.add(
+                difference,
+                name,
+                after,
+                place,
+                format!("it is no longer a `{base}`"),
+            );
+        }
+    }
+
+    /// Where traits are implemented by name, those of other packages count too, derived or written out.
+    fn bases(
+        &self,
+        definitions: &Definitions<'a>,
+        holder: Symbol,
+        counts: impl Fn(Symbol) -> bool,
+    ) -> BTreeSet<&'a str> {
+        let (lineage, (symbols, definition)) =
+            (definitions.lineage(holder), definitions.definition(holder));
+        let local = lineage.types[1..]
+            .iter()
+            .filter(|it| counts(**it) && definitions.kind(**it) != Kind::Shape)
+            .map(|it| definitions.name(*it));
+        let derived = symbols
+            .decorators(definition)
+            .filter_map(|it| it.split_once("derive("))
+            .flat_map(|(_, it)| it.split([',', ')']));
+        let derived = derived
+            .filter_map(|it| it.rsplit(':').next())
+            .map(str::trim);
+        let foreign = lineage.foreign.iter().copied().chain(derived).filter(|it| {
+            self.publishing.has_exhaustive_types
+                && !it.is_empty()
+                && definition.kind != Kind::Interface
+        });
+        local.chain(foreign).collect()
+    }
+}
+
+/// The fields of a variant are those of a type with no name.
+fn variant(definitions: &Definitions<'_>, member: &Member<'_>) -> Option<Symbol> {
+    let symbols = definitions.definition(member.holder).0;
+    match symbols.expression(symbols.field(member.holder.id, member.name)?.value) {
+        Expression::Local(id)
+            if member.modifiers.contains(Modifiers::VARIANT) && id != member.holder.id =>
+        {
+            Some(Symbol {
+                id,
+                ..member.holder
+            })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,167 @@
+//! The libraries that Cargo may publish, and the items that other crates can name.
+
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+
+use super::names::scopes;
+use crate::base::json::parse_toml;
+use crate::base::path;
+use crate::languages::publishing::{Package, Publishing, manifests};
+use crate::model::facts::{Form, Selector};
+use crate::model::index::types::Modifiers;
+use crate::model::index::{Holder, Kind};
+use crate::model::view::{FileId, View};
+use crate::names::{Lookup, ModuleId, Names, Target};
+
+pub const PUBLISHING: Publishing = Publishing {
+    packages: |names| {
+        manifests(names.view, &["Cargo.toml"])
+            .filter_map(|it| package(names.view, it))
+            .collect()
+    },
+    public_names,
+    is_public_member: |_| true,
+    separator: "::",
+    nests_modules: true,
+    has_exhaustive_types: true,
+};
+
+fn package(view: &View, file: FileId) -> Option<Package> {
+    let read = |folder: &str| {
+        parse_toml(
+            &view
+                .text(view.find(&path::child(folder, "Cargo.toml"))?)
+                .ok()??,
+        )
+        .ok()
+    };
+    let folder = path::parent(view.path(file));
+    let manifest = read(folder)?;
+    let inherited = || {
+        path::ancestors(folder)
+            .filter_map(read)
+            .find(|it| it["workspace"].is_object())
+            .map(|it| it["workspace"]["package"]["publish"].clone())
+    };
+    let publish = match &manifest["package"]["publish"] {
+        Value::Object(_) => inherited()?,
+        own => own.clone(),
+    };
+    let name = manifest["package"]["name"]
+        .as_str()
+        .filter(|_| publish != false && publish != Value::Array(Vec::new()))?;
+    let root = view.find(&path::join(
+        folder,
+        manifest["lib"]["path"].as_str().unwrap_or("src/lib.rs"),
+    )?)?;
+    let library = manifest["lib"]["name"]
+        .as_str()
+        .unwrap_or(name)
+        .replace('-', "_");
+    Some(Package {
+        name: name.into(),
+        folder: folder.into(),
+        entries: vec![(library, Some(root))],
+    })
+}
+
+fn public_names<'a>(names: &Names<'a>, start: ModuleId) -> Vec<&'a str> {
+    let (mut found, mut pending, mut seen) = (
+        exported_macros(names, start),
+        vec![start],
+        FxHashSet::default(),
+    );
+    while let Some(module) = pending.pop() {
+        let (Some(facts), Some(symbols), true) = (
+            names.facts.get(module.file),
+            names.facts.symbols(module.file),
+            seen.insert(module),
+        ) else {
+            continue;
+        };
+        let is_for_tests = |line: u32| {
+            facts
+                .surface()
+                .test_lines
+                .iter()
+                .any(|(first, last)| (*first..=*last).contains(&line))
+        };
+        let items = symbols
+            .nodes()
+            .filter(|(id, _)| symbols.holder(*id) == Some(Holder::Module(module.scope)))
+            .map(|(id, _)| symbols.definition(id));
+        found.extend(
+            items
+                .filter(|it| !it.modifiers.contains(Modifiers::PRIVATE) && !is_for_tests(it.line))
+                .map(|it| symbols.text(it.name)),
+        );
+        found.extend(
+            scopes(names, module.file)
+                .iter()
+                .filter(|it| it.parent == module.scope && it.is_published && !it.is_template)
+                .map(|it| it.name.as_str()),
+        );
+        let hidden = facts
+            .module
+            .context
+            .rust()
+            .map_or(&[][..], |it| &it.hidden_uses);
+        for (index, import) in (0..).zip(facts.module.imports.iter()) {
+            if import.form != Form::ReExport
+                || import.scope != module.scope
+                || hidden.contains(&import.line)
+                || is_for_tests(import.line)
+            {
+                continue;
+            }
+            match (
+                import.selectors.first().map_or("_", Selector::local),
+                names.imported(module.file, index, Some(0)),
+            ) {
+                (Selector::ALL, Lookup::Found(sources)) => {
+                    pending.extend(sources.targets.iter().filter_map(|it| {
+                        if let Target::Module(it) = it {
+                            Some(it)
+                        } else {
+                            None
+                        }
+                    }))
+                }
+                (Selector::ALL | "_", _) => {}
+                (name, _) => found.push(name),
+            }
+        }
+    }
+    found
+}
+
+/// They are named from the root, whichever file has them.
+fn exported_macros<'a>(names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
+    let place = names.view.path(module.file);
+    let files = names
+        .view
+        .within(path::parent(place))
+        .filter(|_| module.scope == 0 && path::file_name(place) == "lib.rs");
+    let of_file = |file: FileId| {
+        let is_hidden = move |name: &str| {
+            let mut own = names
+                .facts
+                .symbols(file)
+                .into_iter()
+                .flat_map(|symbols| symbols.definitions.iter().map(move |it| (symbols, it)));
+            own.any(|(symbols, it)| {
+                it.kind == Kind::Macro
+                    && symbols.text(it.name) == name
+                    && symbols.decorators(it).any(|it| it == "doc(hidden)")
+            })
+        };
+        let all = names
+            .facts
+            .module(file)
+            .and_then(|it| it.context.rust())
+            .into_iter()
+            .flat_map(|it| &it.exported_macros);
+        all.map(|it| it.as_str()).filter(move |it| !is_hidden(it))
+    };
+    files.flat_map(of_file).collect()
+}

@@ -1,0 +1,385 @@
+//! The links, paths and names in Markdown and reStructuredText that stood for one thing, and now stand for nothing.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::State;
+use crate::base::named::Named;
+use crate::base::path;
+use crate::base::text::is_word_byte;
+use crate::base::words::WordSearch;
+use crate::capture::IgnoreRules;
+use crate::change::Change;
+use crate::languages::{Conventions, name_rules};
+use crate::model::index::scopes::BindingKind;
+use crate::model::index::{Kind, Symbols};
+use crate::model::language::{Language, installed_folder, is_auxiliary, is_fixture};
+use crate::model::view::FileId;
+use crate::report::{Finding, Place};
+use crate::rules::Output;
+
+/// Documents of these kinds tell of the past.
+static HISTORY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)change-?_?(log|s\b|sets?\b)|history|release|whats?-?_?new|migrat|upgrad|deprecat|versioned|\b(news|newsfragments|blog|posts|adrs?|rfcs?|archived?|plans?|proposals?)\b").expect("a valid regex")
+});
+static PAST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\b(removed|deprecated|renamed|replaced|formerly|previously|no longer|used to be|versionchanged)\b").expect("a valid regex")
+});
+/// Text in code marks, or the target of a link, a role or a directive.
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"`[^`<]*<([^`<>\s]+)>`|`+([^`]+)`+|\]\(<?([^)\s>]+)|^\s*\[[^\]]+\]:\s+(\S+)|^\s*(?:\.\. (?:auto\w+|literalinclude|include)::|:::)\s+(\S+)").expect("a valid regex")
+});
+
+/// What the change removed, by the last word of its name.
+struct Losses<'c> {
+    change: &'c Change<'c>,
+    names: FxHashSet<&'c str>,
+    /// The names of the deleted files and of the folders that they emptied, each with a file that was there.
+    places: FxHashMap<&'c str, Vec<(&'c str, FileId)>>,
+}
+
+pub fn check(change: &Change<'_>, output: &mut Output) {
+    let (after, losses) = (change.after, Losses::of(change));
+    let stems = losses
+        .places
+        .keys()
+        .map(|it| path::without_extension(it))
+        .filter(|it| !it.is_empty());
+    let words: Vec<_> = losses.names.iter().copied().chain(stems).collect();
+    if words.is_empty() {
+        return;
+    }
+    let is_read = |file: &FileId| {
+        let place = after.path(*file);
+        matches!(
+            path::extension(place),
+            "md" | "mdx" | "mdc" | "markdown" | "rst"
+        ) && !HISTORY.is_match(place)
+            && !is_fixture(place)
+            && installed_folder(place).is_none()
+            && !change.settings.excludes(place)
+            && !change.is_generated(*file)
+    };
+    let (documents, search) = (
+        Vec::from_iter(after.view.files().filter(is_read)),
+        WordSearch::new(words),
+    );
+    output.findings.par_extend(
+        documents
+            .into_par_iter()
+            .flat_map_iter(|it| losses.stale_in(it, &search).unwrap_or_default()),
+    );
+}
+
+/// `run` or `Cart` may be meant as the plain word.
+fn is_distinctive(name: &str) -> bool {
+    let inner = name.trim_matches('_');
+    inner.contains('_')
+        || (inner.chars().skip(1).any(char::is_uppercase) && inner.contains(char::is_lowercase))
+}
+
+fn named_definitions(symbols: &Symbols) -> impl Iterator<Item = (&str, &str, u32)> {
+    let nodes = symbols
+        .nodes()
+        .map(|(id, qualified)| (symbols.definition(id), qualified))
+        .filter(|(it, _)| !it.is_local);
+    let fields = symbols
+        .fields
+        .iter()
+        .map(|it| (it, symbols.definition(it.class)))
+        .filter(|(_, class)| !class.is_local && class.kind != Kind::Constant);
+    let nodes = nodes.map(|(it, qualified)| (symbols.text(it.name), qualified, it.line));
+    nodes.chain(fields.map(|(it, class)| {
+        (
+            symbols.text(it.name),
+            symbols.text(class.qualified),
+            it.line,
+        )
+    }))
+}
+
+impl<'c> Losses<'c> {
+    fn of(change: &'c Change<'c>) -> Self {
+        let (before, after) = (change.before, change.after);
+        let mut losses = Self {
+            change,
+            names: FxHashSet::default(),
+            places: FxHashMap::default(),
+        };
+        for old in change
+            .sources()
+            .filter(|it| !is_auxiliary(before.path(*it)))
+        {
+            let names = |symbols: Option<&'c Symbols>| {
+                symbols
+                    .into_iter()
+                    .flat_map(named_definitions)
+                    .map(|(name, ..)| name)
+            };
+            let kept: FxHashSet<_> =
+                names(change.new_file(old).and_then(|it| after.symbols(it))).collect();
+            if after.facts.module(old).is_none_or(|it| it.fault.is_none()) {
+                losses
+                    .names
+                    .extend(names(before.symbols(old)).filter(|it| !kept.contains(it)));
+            }
+        }
+        let mut seen = FxHashSet::default();
+        for old in change
+            .files
+            .iter()
+            .copied()
+            .filter(|it| !after.view.has(*it))
+        {
+            let emptied = path::ancestors(before.path(old))
+                .take_while(|it| !it.is_empty() && after.view.within(it).next().is_none());
+            for place in emptied.filter(|it| seen.insert(*it)) {
+                losses
+                    .places
+                    .entry(path::file_name(place))
+                    .or_default()
+                    .push((place, old));
+            }
+        }
+        losses
+    }
+
+    fn stale_in(&self, file: FileId, search: &WordSearch) -> Option<Vec<Finding>> {
+        let change = self.change;
+        let (old, text) = (change.old_file(file)?, change.after.view.text(file).ok()??);
+        if old == file && !search.are_whole_in(text.as_bytes()) {
+            return None;
+        }
+        let earlier = change
+            .is_written(file)
+            .then(|| change.before.view.text(old).ok()?)
+            .flatten();
+        let (mut findings, mut is_fenced) = (Vec::new(), false);
+        for (line, content) in (1..).zip(text.lines()) {
+            let is_fence = ["```", "~~~"]
+                .iter()
+                .any(|it| content.trim_start().starts_with(it))
+                && !change.after.path(file).ends_with(".rst");
+            is_fenced ^= is_fence;
+            if is_fenced || is_fence || PAST.is_match(content) || content.contains("opcore-ignore")
+            {
+                continue;
+            }
+            let mut seen = FxHashSet::default();
+            for found in REFERENCE.captures_iter(content) {
+                let Some((group, written)) = found
+                    .iter()
+                    .enumerate()
+                    .skip(1)
+                    .find_map(|(group, it)| Some((group, it?.as_str().trim())))
+                else {
+                    continue;
+                };
+                let written = written
+                    .split(['#', '?', '('])
+                    .next()
+                    .unwrap_or("")
+                    .trim_start_matches(['@', '~']);
+                // What the change writes about a removed thing, it writes knowingly.
+                if earlier.as_ref().is_some_and(|it| !it.contains(written))
+                    || written.contains(char::is_whitespace)
+                    || !seen.insert(written)
+                {
+                    continue;
+                }
+                let place = written
+                    .split_once(':')
+                    .filter(|(_, line)| line.starts_with(|it: char| it.is_ascii_digit()))
+                    .map_or(written, |it| it.0);
+                let is_link = matches!(group, 3 | 4);
+                let by_path = self
+                    .lost_place(place, (old, file), is_link)
+                    .map(|it| (place, it, 1));
+                if let Some((text, former, at)) = by_path.or_else(|| {
+                    self.lost_name(written, file)
+                        .filter(|_| !is_link)
+                        .map(|(former, at)| (written, former, at))
+                }) {
+                    let mut finding = super::stale(change, (file, line), text, former);
+                    finding.places.truncate(1);
+                    findings.push(finding.caused_by(Place::new(
+                        change.before.path(former),
+                        at,
+                        at,
+                        "it was here",
+                    )));
+                }
+            }
+        }
+        Some(findings)
+    }
+
+    /// A link starts at its document. A path in code marks may also start at the root, or be the end of one path.
+    fn lost_place(
+        &self,
+        written: &str,
+        (old, new): (FileId, FileId),
+        is_link: bool,
+    ) -> Option<FileId> {
+        let (before, after) = (self.change.before, self.change.after);
+        let exact = |state: &State<'_>, document: FileId| {
+            let starts = [
+                Some(path::parent(state.path(document))).filter(|_| !written.starts_with('/')),
+                Some("").filter(|_| !is_link || written.starts_with('/')),
+            ];
+            let places = starts
+                .into_iter()
+                .flatten()
+                .filter_map(|it| path::join(it, written.trim_matches('/')));
+            places.filter(|it| !it.is_empty()).find_map(|it| {
+                state
+                    .view
+                    .find(&it)
+                    .or_else(|| state.view.within(&it).next())
+            })
+        };
+        let (tail, is_plain) = (
+            written.trim_start_matches("./").trim_matches('/'),
+            !written.contains(['/', '.']),
+        );
+        if tail.is_empty()
+            || (is_plain && !is_link)
+            || (old == new && !self.places.contains_key(path::file_name(tail)))
+            || exact(after, new).is_some()
+        {
+            return None;
+        }
+        let ends_so = |place: &str| {
+            place
+                .strip_suffix(tail)
+                .is_some_and(|it| it.is_empty() || it.ends_with('/'))
+        };
+        let is_still_there = !is_link
+            && after
+                .view
+                .files()
+                .any(|it| path::ancestors(after.path(it)).any(ends_so));
+        let by_end = || match self
+            .places
+            .get(path::file_name(tail))?
+            .iter()
+            .filter(|(it, _)| ends_so(it))
+            .collect::<Vec<_>>()[..]
+        {
+            // A bare name such as `config.json` may be that of a user's file.
+            [(_, file)]
+                if !is_link
+                    && !is_still_there
+                    && (tail.contains('/') || before.language(*file).is_some())
+                    && !is_auxiliary(before.path(*file)) =>
+            {
+                Some(*file)
+            }
+            _ => None,
+        };
+        let former = exact(before, old)
+            .filter(|_| tail.contains('/') || !is_still_there)
+            .or_else(by_end)?;
+        (!IgnoreRules::of(after.view).is_ok_and(|it| it.covers(before.path(former))))
+            .then_some(former)
+    }
+
+    /// `rate_for_zone`, `Cart.total` or `shop.tax`, with the line that declared it.
+    fn lost_name(&self, written: &str, document: FileId) -> Option<(FileId, u32)> {
+        let parts: Vec<_> = written
+            .trim_end_matches('!')
+            .split(['.', ':'])
+            .filter(|it| !it.is_empty())
+            .collect();
+        let (name, holders) = parts
+            .split_last()
+            .filter(|_| parts.iter().all(|it| it.bytes().all(is_word_byte)))?;
+        if !self.names.contains(name) || (holders.is_empty() && !is_distinctive(name)) {
+            return self
+                .lost_module(written, &parts, document)
+                .map(|it| (it, 1));
+        }
+        let (before, after) = (self.change.before, self.change.after);
+        let mentioning = |state: &'c State<'c>| {
+            Language::ALL
+                .iter()
+                .flat_map(move |it| state.facts.mentioning(*it, name))
+                .filter_map(move |it| Some((it, state.symbols(it)?)))
+        };
+        let fits = |state: &State<'_>, file: FileId, (own, qualified, _): &(&str, &str, u32)| {
+            let is_part = |holder: &&str| {
+                qualified
+                    .split('.')
+                    .chain(state.path(file).split(['/', '.']))
+                    .any(|it| it.replace('-', "_") == *holder)
+            };
+            own == name && holders.iter().all(is_part)
+        };
+        let formers = mentioning(before).flat_map(|(file, it)| {
+            named_definitions(it)
+                .filter(move |it| fits(before, file, it))
+                .map(move |(.., line)| (file, line))
+        });
+        let [former] = formers.collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let stands_in = |(file, symbols): (FileId, &Symbols)| {
+            let is_foreign = after
+                .facts
+                .get(file)
+                .into_iter()
+                .flat_map(|it| it.imports_binding(name))
+                .any(|it| {
+                    after
+                        .resolution
+                        .references_of(file, it.import_index)
+                        .iter()
+                        .any(|it| it.outcome.is_external())
+                });
+            is_foreign
+                || after
+                    .facts
+                    .get(file)
+                    .and_then(|it| it.export(name))
+                    .is_some_and(|it| it.local.is_some())
+                || named_definitions(symbols).any(|(own, ..)| own == *name)
+                || symbols
+                    .bindings
+                    .iter()
+                    .any(|it| it.name == name && it.kind != BindingKind::Import)
+                || symbols.strings().any(|(_, text)| text == *name)
+        };
+        match mentioning(after).any(stands_in) {
+            true => self
+                .lost_module(written, &parts, document)
+                .map(|it| (it, 1)),
+            false => Some(former),
+        }
+    }
+
+    /// A whole dotted path, where a language can follow one.
+    fn lost_module(&self, written: &str, parts: &[&str], document: FileId) -> Option<FileId> {
+        let (before, after) = (self.change.before, self.change.after);
+        let is_lost = |part: &&str| {
+            self.names.contains(part)
+                || self.places.contains_key(part)
+                || self.places.contains_key(format!("{part}.py").as_str())
+        };
+        let language = Language::ALL
+            .iter()
+            .copied()
+            .find(|it| Conventions::DOTTED_STRINGS.hold_in(*it))
+            .filter(|_| parts.len() > 1 && parts.iter().any(is_lost))?;
+        let (old, new) = (before.definitions(), after.definitions());
+        let earlier = name_rules(language)
+            .follow_string(&old, &before.resolution, document, written)
+            .filter(|it| it.is_whole)?;
+        name_rules(language)
+            .follow_string(&new, &after.resolution, document, written)
+            .is_none_or(|it| it.is_absent)
+            .then(|| super::home_of(&earlier.steps))?
+    }
+}
