@@ -68,7 +68,11 @@ pub fn compare(
     let (olds, news) = (written(&then), written(&now));
     // An argument that was passed by position would now be taken for another.
     let has_moved = |(index, old): (usize, &Slot<'_>)| {
-        old.passing == Passing::Either && now.iter().position(|it| it.name == old.name && it.passing == Passing::Either).is_some_and(|it| it != index)
+        old.passing == Passing::Either
+            && now
+                .iter()
+                .position(|it| it.name == old.name && it.passing == Passing::Either)
+                .is_some_and(|it| it != index)
     };
     match receivers {
         [Some(Receiver::Instance), Some(Receiver::None)]

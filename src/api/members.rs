@@ -185,8 +185,12 @@ impl<'a> Comparison<'_, 'a> {
             .iter()
             .any(|it| self.after.declares(*it, "__getattr__"));
         let earlier = self.before.lineage(old).foreign;
-        let has_new_base = !self.publishing.has_exhaustive_types && lineage.foreign.iter().any(|it| !earlier.contains(it) && !["Generic", "ABC", "Protocol", "object"].contains(it));
-        has_unknown_base || has_new_base
+        let has_new_base = !self.publishing.has_exhaustive_types
+            && lineage.foreign.iter().any(|it| {
+                !earlier.contains(it) && !["Generic", "ABC", "Protocol", "object"].contains(it)
+            });
+        has_unknown_base
+            || has_new_base
             || is_hooked
             || (!lineage.foreign.is_empty()
                 && (calls_base || lost.modifiers.contains(Modifiers::OVERRIDE)))
@@ -278,7 +282,9 @@ impl<'a> Comparison<'_, 'a> {
         }
         let kept = self.bases(self.after, new, |_| true);
         // A base that is gone altogether is one change, and not one for each heir.
-        let is_offered = |it: Symbol| self.old.symbols.contains(&it) && self.new.names.contains(self.before.name(it));
+        let is_offered = |it: Symbol| {
+            self.old.symbols.contains(&it) && self.new.names.contains(self.before.name(it))
+        };
         let lost = self.bases(self.before, old, is_offered);
         for base in lost.difference(&kept) {
             // A type with the same members still fits where an interface is only a shape.

@@ -229,12 +229,25 @@ impl<'a> Comparison<'_, 'a> {
             }
         });
         let is_still_imported = holder.and_then(|it| it.module).is_some_and(|it| {
-            let has_list = change.after.facts.surface(it.file).is_some_and(|it| it.is_authoritative);
-            Conventions::OPTIONAL_EXPORT_LIST.hold_in(change.after.language(it.file)) && !has_list && !item.name.is_empty()
-                && change.after.facts.get(it.file).is_some_and(|it| it.bindings(0, item.name).iter().any(|it| !it.marks.contains(Marks::ERASED)))
+            let has_list = change
+                .after
+                .facts
+                .surface(it.file)
+                .is_some_and(|it| it.is_authoritative);
+            Conventions::OPTIONAL_EXPORT_LIST.hold_in(change.after.language(it.file))
+                && !has_list
+                && !item.name.is_empty()
+                && change.after.facts.get(it.file).is_some_and(|it| {
+                    it.bindings(0, item.name)
+                        .iter()
+                        .any(|it| !it.marks.contains(Marks::ERASED))
+                })
         });
         let (difference, detail) = match (may_be_there, is_still_imported) {
-            (true, _) => (Difference::Changed, "it can no longer be seen, though code that cannot be read may supply it"),
+            (true, _) => (
+                Difference::Changed,
+                "it can no longer be seen, though code that cannot be read may supply it",
+            ),
             (_, true) => (Difference::Changed, "its module now only imports it"),
             _ => (Difference::Breaking, "it is gone"),
         };

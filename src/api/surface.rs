@@ -38,7 +38,8 @@ impl<'a> Surface<'a> {
         let names = &definitions.names;
         let mut surface = Self {
             items: BTreeMap::new(),
-            symbols: FxHashSet::default(), names: FxHashSet::default(),
+            symbols: FxHashSet::default(),
+            names: FxHashSet::default(),
             is_complete: true,
         };
         let (mut pending, mut visits) = (VecDeque::new(), FxHashMap::<_, usize>::default());
@@ -101,7 +102,9 @@ impl<'a> Surface<'a> {
                     pending.push_back((path.clone(), [&chain[..], &[inner]].concat()));
                 }
                 surface.symbols.extend(item.symbol);
- surface.names.extend(item.symbol.map(|it| definitions.name(it)));
+                surface
+                    .names
+                    .extend(item.symbol.map(|it| definitions.name(it)));
                 surface.items.insert(
                     path,
                     Item {

@@ -139,13 +139,27 @@ fn public_names<'a>(names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
     let folder = package_folder(names.view.path(module.file));
     // A package offers what it takes from below itself, or takes for no use of its own. What is foreign, such as `os`, is not its to offer.
     let is_passed_on = |name: &&str| {
-        let (Some(folder), Lookup::Found(found)) = (folder, names.lookup(module, name)) else { return false };
-        let is_used = || names.facts.symbols(module.file).is_some_and(|it| it.uses().iter().any(|used| it.last_name_of(used.expression) == Some(name)));
+        let (Some(folder), Lookup::Found(found)) = (folder, names.lookup(module, name)) else {
+            return false;
+        };
+        let is_used = || {
+            names.facts.symbols(module.file).is_some_and(|it| {
+                it.uses()
+                    .iter()
+                    .any(|used| it.last_name_of(used.expression) == Some(name))
+            })
+        };
         found.targets.iter().any(|it| matches!(it, Target::Declared(home, _) if home.file != module.file && (path::is_within(names.view.path(home.file), folder) || !is_used())))
     };
-    let bound = surface.bindings.iter().filter(|it| !it.marks.intersects(Marks::ERASED | Marks::IN_MAIN)).map(|it| it.name.as_str());
+    let bound = surface
+        .bindings
+        .iter()
+        .filter(|it| !it.marks.intersects(Marks::ERASED | Marks::IN_MAIN))
+        .map(|it| it.name.as_str());
     // `ssl = None` only stands in for an import that failed.
-    let own = bound.filter(|name| !facts.bindings(0, name).iter().any(|it| it.is_import) || is_passed_on(name));
+    let own = bound.filter(|name| {
+        !facts.bindings(0, name).iter().any(|it| it.is_import) || is_passed_on(name)
+    });
     let behind_stars = facts
         .imports_binding(Selector::ALL)
         .next()
