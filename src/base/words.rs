@@ -4,35 +4,45 @@ use aho_corasick::{AhoCorasick, Input, MatchKind, Span};
 
 use super::text::is_word_byte;
 
-/// `None` inside for more words than an automaton can hold. Any text is then taken to have one.
-pub struct WordSearch(Option<AhoCorasick>);
+/// The time to build one automaton grows with the square of its words.
+const WORDS_PER_AUTOMATON: usize = 1000;
+
+/// `None` inside for words that are too long for an automaton. Any text is then taken to have one.
+pub struct WordSearch(Option<Vec<AhoCorasick>>);
 
 impl WordSearch {
     pub fn new(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        Self(
-            AhoCorasick::builder()
-                .match_kind(MatchKind::LeftmostLongest)
-                .build(words)
-                .ok(),
-        )
+        let mut builder = AhoCorasick::builder();
+        builder.match_kind(MatchKind::LeftmostLongest);
+        let words = Vec::from_iter(words);
+        let groups = words.chunks(WORDS_PER_AUTOMATON);
+        Self(groups.map(|group| builder.build(group).ok()).collect())
     }
 
     pub fn are_whole_in(&self, text: &[u8]) -> bool {
         self.0.is_none() || self.whole_offsets(text).next().is_some()
     }
 
-    /// Where each starts that is no part of a longer word.
+    /// Where each starts that is no part of a longer word, in no certain order.
     pub fn whole_offsets(&self, text: &[u8]) -> impl Iterator<Item = usize> {
         let joins = |at: usize| text.get(at).is_some_and(|byte| is_word_byte(*byte));
-        std::iter::successors(self.find(text, 0), |last| self.find(text, last.start + 1))
+        let all_of = move |automaton| {
+            std::iter::successors(find(automaton, text, 0), move |last| {
+                find(automaton, text, last.start + 1)
+            })
+        };
+        self.0
+            .iter()
+            .flatten()
+            .flat_map(all_of)
             .filter(move |found| !joins(found.start.wrapping_sub(1)) && !joins(found.end))
             .map(|found| found.start)
     }
+}
 
-    fn find(&self, text: &[u8], from: usize) -> Option<Span> {
-        let rest = Span::from(from..text.len());
-        Some(self.0.as_ref()?.find(Input::new(text).span(rest))?.span())
-    }
+fn find(automaton: &AhoCorasick, text: &[u8], from: usize) -> Option<Span> {
+    let rest = Input::new(text).span(from..text.len());
+    Some(automaton.find(rest)?.span())
 }
 
 #[cfg(test)]
@@ -41,7 +51,7 @@ mod tests {
 
     #[test]
     fn a_whole_word_is_found_among_its_longer_namesakes() {
-        for fillers in [0, 500] {
+        for fillers in [0, 500, 2500] {
             let fillers = (0..fillers).map(|number| format!("filler{number}"));
             let words = WordSearch::new(fillers.chain(["rate".into(), "rates".into()]));
             for text in ["rate", "prorate rates", "rated tax.rate("] {

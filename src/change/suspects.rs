@@ -80,9 +80,7 @@ impl Suspects {
                 .collect();
             let mut news = News::default();
             for (file, parts) in files.iter().zip(differences) {
-                for part in parts {
-                    suspects.alter(after, *file, part, &mut news);
-                }
+                suspects.alter(after, *file, parts, &mut news);
             }
             suspects.spread(after, &new, language, files, news);
         }
@@ -92,52 +90,59 @@ impl Suspects {
         suspects
     }
 
-    fn alter(&mut self, state: &State<'_>, file: FileId, part: Part<'_>, news: &mut News) {
-        let Some(language) = state.view.class(file).language() else {
+    fn alter(&mut self, state: &State<'_>, file: FileId, parts: Vec<Part<'_>>, news: &mut News) {
+        let language = state.view.class(file).language();
+        let Some(language) = language.filter(|_| !parts.is_empty()) else {
             return;
         };
         let altered = self.altered.entry(language).or_default();
-        match part {
-            Part::Star(_) => _ = news.whole.insert(file),
-            Part::Word(word) => {
-                if altered.words.insert(word.into()) {
-                    news.words.insert(word.into());
-                }
-            }
-            Part::Name(name) | Part::Export(name)
-                if self
-                    .files
-                    .entry(file)
+        let facts = state
+            .facts
+            .get(file)
+            .filter(|_| Conventions::EXPLICIT_EXPORTS.hold_in(language));
+        let mut exported_as = FxHashMap::<_, Vec<_>>::default();
+        for export in facts.into_iter().flat_map(|it| &it.surface().exports) {
+            if let Some(local) = export.local.as_deref() {
+                exported_as
+                    .entry(local)
                     .or_default()
-                    .names
-                    .insert(name.into())
-                    || part == Part::Export(name) =>
-            {
-                let facts = state
-                    .facts
-                    .get(file)
-                    .filter(|_| Conventions::EXPLICIT_EXPORTS.hold_in(language));
-                let exports = facts
-                    .into_iter()
-                    .flat_map(|it| &it.surface().exports)
-                    .filter(|it| it.local.as_deref() == Some(name));
-                let is_private =
-                    part == Part::Name(name) && facts.is_some_and(|it| it.export(name).is_none());
-                for offered in exports
-                    .map(|it| it.name.as_str())
-                    .chain((!is_private).then_some(name))
-                {
-                    if offered == "default" {
-                        altered.defaults.insert(file);
-                        news.whole.insert(file);
-                    } else {
-                        altered.names.insert(offered.into());
-                        news.names.insert(offered.into());
-                        news.modules.insert(file);
+                    .push(export.name.as_str());
+            }
+        }
+        for part in parts {
+            match part {
+                Part::Star(_) => _ = news.whole.insert(file),
+                Part::Word(word) => {
+                    if altered.words.insert(word.into()) {
+                        news.words.insert(word.into());
+                    }
+                }
+                Part::Name(name) | Part::Export(name) => {
+                    let is_new = self
+                        .files
+                        .entry(file)
+                        .or_default()
+                        .names
+                        .insert(name.into());
+                    let is_export = part == Part::Export(name);
+                    if !is_new && !is_export {
+                        continue;
+                    }
+                    let is_private =
+                        !is_export && facts.is_some_and(|it| it.export(name).is_none());
+                    let aliases = exported_as.get(name).into_iter().flatten().copied();
+                    for offered in aliases.chain((!is_private).then_some(name)) {
+                        if offered == "default" {
+                            altered.defaults.insert(file);
+                            news.whole.insert(file);
+                        } else {
+                            altered.names.insert(offered.into());
+                            news.names.insert(offered.into());
+                            news.modules.insert(file);
+                        }
                     }
                 }
             }
-            Part::Name(_) | Part::Export(_) => {}
         }
     }
 
@@ -173,9 +178,7 @@ impl Suspects {
                 .map(|file| self.passed_on(state, *file))
                 .collect();
             for (file, parts) in files.drain(..).zip(passed_on) {
-                for part in parts {
-                    self.alter(state, file, part, &mut news);
-                }
+                self.alter(state, file, parts, &mut news);
             }
         }
         // Examining everything costs less than following so long a chain.

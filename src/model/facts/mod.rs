@@ -198,6 +198,9 @@ impl FactTable<'_> {
         files: Vec<FileId>,
         words: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Vec<FileId> {
+        if files.is_empty() {
+            return files;
+        }
         let words: Vec<_> = words.into_iter().collect();
         let words = WordSearch::new(words.iter().map(|word| word.as_ref()));
         let has_word =
