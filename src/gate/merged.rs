@@ -16,11 +16,16 @@ use crate::rules;
 
 /// Marks the findings that the target does not have by itself, and names the other side's part in each.
 pub fn mark(change: &Change<'_>, merge: &Merge, findings: &mut [Finding]) -> Result<()> {
-    if findings.iter().all(|it| it.only_when_merged) {
+    let open = findings.iter().filter(|it| !it.only_when_merged);
+    let codes: FxHashSet<_> = open.map(|it| it.code).collect();
+    if codes.is_empty() {
         return Ok(());
     }
     let (alone, merged) = (&change.analysis.befores[1], change.after.view);
-    let brought = rules::apply(&change.against(alone)?, &mut Timing::default()).findings;
+    // The other side's change may be far larger than the target's.
+    let theirs = change.against(alone)?;
+    let brought =
+        rules::apply_some(&theirs, &mut Timing::default(), |it| codes.contains(&it)).findings;
     let brought: FxHashSet<_> = brought.iter().map(|it| (it.code, &it.identity)).collect();
     let is_manifest = |path| {
         merged

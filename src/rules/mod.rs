@@ -96,11 +96,21 @@ rule_table!(define_dispatch);
 
 /// Runs the check of every rule that is on.
 pub fn apply(change: &Change<'_>, timing: &mut Timing) -> Output {
+    apply_some(change, timing, |_| true)
+}
+
+/// Skips the checks that no wanted rule depends on.
+pub fn apply_some(
+    change: &Change<'_>,
+    timing: &mut Timing,
+    is_wanted: impl Fn(RuleCode) -> bool,
+) -> Output {
+    let is_needed = |code| is_wanted(code) || matches!(rule(code).check.needs, Needs::Surfaces);
     let mut checks: Vec<&Check> = Vec::new();
     for code in RuleCode::ALL
         .iter()
         .copied()
-        .filter(|code| is_on(change, *code))
+        .filter(|code| is_on(change, *code) && is_needed(*code))
     {
         let check = rule(code).check;
         if !checks.iter().any(|earlier| std::ptr::eq(*earlier, check)) {

@@ -40,7 +40,9 @@ pub(super) fn of(selector: &Selector<'_, '_>) -> Result<Starts> {
             || data::is_about_the_project(place)
             || (ignored.matches(place) && !data::is_test_data(place));
         let is_source = after.view.class(*file).language().is_some();
-        let users = if is_configuration || is_bump || (is_source && is_tested) {
+        // That a string fits the path of code which no test loads is only a guess.
+        let is_settled = is_source && (is_tested || selector.question.confirmed_only);
+        let users = if is_configuration || is_bump || is_settled {
             Vec::new()
         } else if !is_manifest {
             let read = || data::Readers::new(after, |file| selector.present.is_tested(file));
