@@ -14,7 +14,7 @@ use crate::base::words::WordSearch;
 use crate::capture::IgnoreRules;
 use crate::change::Change;
 use crate::languages::{Conventions, name_rules};
-use crate::model::index::scopes::BindingKind;
+use crate::model::index::scopes::{Reference, Referent};
 use crate::model::index::{Kind, Symbols};
 use crate::model::language::{Language, installed_folder, is_auxiliary, is_fixture};
 use crate::model::view::FileId;
@@ -26,7 +26,7 @@ static HISTORY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)change-?_?(log|s\b|sets?\b)|history|release|whats?-?_?new|migrat|upgrad|deprecat|versioned|\b(news|newsfragments|blog|posts|adrs?|rfcs?|archived?|plans?|proposals?)\b").expect("a valid regex")
 });
 static PAST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\b(removed|deprecated|renamed|replaced|formerly|previously|no longer|used to be|versionchanged)\b").expect("a valid regex")
+    Regex::new(r"(?i)\b(removed|deprecated|renamed|replaced|formerly|previously|no longer|used to be|(was|were) (named|called)|versionchanged)\b").expect("a valid regex")
 });
 /// Text in code marks, or the target of a link, a role or a directive.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
@@ -178,6 +178,10 @@ impl<'c> Losses<'c> {
                 else {
                     continue;
                 };
+                // In reStructuredText, `words`_ is the label of a link.
+                if group == 2 && content[found.get_match().end()..].starts_with('_') {
+                    continue;
+                }
                 let written = written
                     .split(['#', '?', '('])
                     .next()
@@ -195,22 +199,25 @@ impl<'c> Losses<'c> {
                     .filter(|(_, line)| line.starts_with(|it: char| it.is_ascii_digit()))
                     .map_or(written, |it| it.0);
                 let is_link = matches!(group, 3 | 4);
-                let by_path = self
-                    .lost_place(place, (old, file), is_link)
-                    .map(|it| (place, it, 1));
-                if let Some((text, former, at)) = by_path.or_else(|| {
-                    self.lost_name(written, file)
-                        .filter(|_| !is_link)
-                        .map(|(former, at)| (written, former, at))
-                }) {
+                let stale = |text, former, at| {
                     let mut finding = super::stale(change, (file, line), text, former);
                     finding.places.truncate(1);
-                    findings.push(finding.caused_by(Place::new(
+                    finding.caused_by(Place::new(
                         change.before.path(former),
                         at,
                         at,
                         "it was here",
-                    )));
+                    ))
+                };
+                if let Some(former) = self.lost_place(place, (old, file), is_link) {
+                    findings.push(Finding {
+                        message: format!(
+                            "\"{place}\" named a file or folder that is no longer there"
+                        ),
+                        ..stale(place, former, 1)
+                    });
+                } else if !is_link && let Some((former, at)) = self.lost_name(written, file) {
+                    findings.push(stale(written, former, at));
                 }
             }
         }
@@ -283,6 +290,11 @@ impl<'c> Losses<'c> {
         let former = exact(before, old)
             .filter(|_| tail.contains('/') || !is_still_there)
             .or_else(by_end)?;
+        // Every project has a `setup.py` or a `Makefile`, so a manual's pages may well mean the reader's.
+        let is_at_root = |file| !before.path(file).contains('/');
+        if !is_link && !written.contains('/') && is_at_root(former) && !is_at_root(old) {
+            return None;
+        }
         (!IgnoreRules::of(after.view).is_ok_and(|it| it.covers(before.path(former))))
             .then_some(former)
     }
@@ -326,31 +338,22 @@ impl<'c> Losses<'c> {
         let [former] = formers.collect::<Vec<_>>()[..] else {
             return None;
         };
+        // Code that spells the name, other than to ask for the lost definition, shows that something still bears it: an inherited member, a key, a library's export.
         let stands_in = |(file, symbols): (FileId, &Symbols)| {
-            let is_foreign = after
-                .facts
-                .get(file)
-                .into_iter()
-                .flat_map(|it| it.imports_binding(name))
-                .any(|it| {
-                    after
-                        .resolution
-                        .references_of(file, it.import_index)
-                        .iter()
-                        .any(|it| it.outcome.is_external())
-                });
-            is_foreign
-                || after
-                    .facts
-                    .get(file)
-                    .and_then(|it| it.export(name))
-                    .is_some_and(|it| it.local.is_some())
-                || named_definitions(symbols).any(|(own, ..)| own == *name)
-                || symbols
-                    .bindings
+            let facts = after.facts.get(file);
+            let imports = Vec::from_iter(facts.into_iter().flat_map(|it| it.imports_binding(name)));
+            let is_foreign = imports.iter().any(|it| {
+                after
+                    .resolution
+                    .references_of(file, it.import_index)
                     .iter()
-                    .any(|it| it.name == name && it.kind != BindingKind::Import)
-                || symbols.strings().any(|(_, text)| text == *name)
+                    .any(|it| it.outcome.is_external())
+            });
+            let is_free =
+                |it: &Reference| matches!(&it.referent, Referent::Free(free, _) if free == name);
+            is_foreign
+                || (imports.is_empty() && !symbols.references.iter().any(is_free))
+                || named_definitions(symbols).any(|(own, ..)| own == *name)
         };
         match mentioning(after).any(stands_in) {
             true => self
