@@ -11,6 +11,9 @@ use crate::names::lineage::Member;
 use crate::names::values::{Evaluator, Value};
 use crate::report::api::Difference;
 
+/// `From`, `TryFrom`, `Display` and `Clone` bring these, so a type may keep one whose `impl` is gone.
+const GIVEN_BY_OTHER_TRAITS: [&str; 4] = ["Into", "TryInto", "ToString", "ToOwned"];
+
 /// Where a field and a method are apart, one type may have both under one name.
 type Members<'a> = BTreeMap<(&'a str, bool), Member<'a>>;
 
@@ -81,7 +84,7 @@ impl<'a> Comparison<'_, 'a> {
                     &path(then),
                     change.before,
                     place(then),
-                    "it is gone, though a base that cannot be read may have it".into(),
+                    "it is gone, though a base or a macro that cannot be read may have it".into(),
                 ),
                 None => self.add(
                     Difference::Breaking,
@@ -93,6 +96,12 @@ impl<'a> Comparison<'_, 'a> {
             }
         }
         let is_closed = self.is_closed(old, &olds);
+        let is_extensible = self
+            .after
+            .definition(new)
+            .1
+            .modifiers
+            .contains(Modifiers::EXTENSIBLE);
         for (key, now) in &news {
             let is_inherited = now.holder != new && self.new.symbols.contains(&now.holder);
             let was_there = olds
@@ -100,7 +109,7 @@ impl<'a> Comparison<'_, 'a> {
                 .is_some_and(|it| self.is_public(it) || !self.is_public(now));
             if is_inherited || was_there {
                 continue;
-            } else if !is_closed && self.is_required(new, now) {
+            } else if !is_closed && !is_extensible && self.is_required(new, now) {
                 self.add(
                     Difference::Breaking,
                     &path(now),
@@ -118,7 +127,17 @@ impl<'a> Comparison<'_, 'a> {
                 );
             }
         }
-        self.whole(name, old, new, is_closed);
+        if is_extensible && !is_closed {
+            let place = (new.file, self.after.definition(new).1.line);
+            self.add(
+                Difference::Breaking,
+                name,
+                change.after,
+                place,
+                "users can no longer make or match it in full".into(),
+            );
+        }
+        self.whole(name, old, new);
     }
 
     fn kept(&mut self, path: &str, (holder, then, now): (Symbol, &Member<'a>, &Member<'a>)) {
@@ -192,6 +211,7 @@ impl<'a> Comparison<'_, 'a> {
         has_unknown_base
             || has_new_base
             || is_hooked
+            || self.after.may_be_made_by_macro(class.file, lost.name)
             || (!lineage.foreign.is_empty()
                 && (calls_base || lost.modifiers.contains(Modifiers::OVERRIDE)))
     }
@@ -201,7 +221,6 @@ impl<'a> Comparison<'_, 'a> {
         let definition = self.before.definition(holder).1;
         let has_secret = |it: &Member<'_>| {
             !self.is_public(it)
-                && !it.modifiers.contains(Modifiers::VARIANT)
                 && (it.definition.is_none() || it.modifiers.contains(Modifiers::ABSTRACT))
         };
         let is_sealed = || {
@@ -247,8 +266,8 @@ impl<'a> Comparison<'_, 'a> {
                 && is_built_from_fields())
     }
 
-    /// Its constructor, its bases and its openness.
-    fn whole(&mut self, name: &str, old: Symbol, new: Symbol, was_closed: bool) {
+    /// Its constructor and its bases.
+    fn whole(&mut self, name: &str, old: Symbol, new: Symbol) {
         let (after, place) = (
             self.change.after,
             (new.file, self.after.definition(new).1.line),
@@ -263,22 +282,6 @@ impl<'a> Comparison<'_, 'a> {
             (constructor(self.before, old), constructor(self.after, new))
         {
             self.definitions(name, then, now);
-        }
-        if !was_closed
-            && self
-                .after
-                .definition(new)
-                .1
-                .modifiers
-                .contains(Modifiers::EXTENSIBLE)
-        {
-            self.add(
-                Difference::Breaking,
-                name,
-                after,
-                place,
-                "users can no longer make or match it in full".into(),
-            );
         }
         let kept = self.bases(self.after, new, |_| true);
         // A base that is gone altogether is one change, and not one for each heir.
@@ -328,7 +331,9 @@ impl<'a> Comparison<'_, 'a> {
         let foreign = lineage.foreign.iter().copied().chain(derived).filter(|it| {
             self.publishing.has_exhaustive_types
                 && !it.is_empty()
+                && !GIVEN_BY_OTHER_TRAITS.contains(it)
                 && definition.kind != Kind::Interface
+                && !definition.modifiers.contains(Modifiers::VARIANT)
         });
         local.chain(foreign).collect()
     }

@@ -95,10 +95,9 @@ impl<'a> Surface<'a> {
                 if (is_hidden && item.module.is_none()) || surface.items.contains_key(&path) {
                     continue;
                 }
-                if let Some(inner) = item
-                    .module
-                    .filter(|it| publishing.nests_modules && !chain.contains(it))
-                {
+                if let Some(inner) = item.module.filter(|it| {
+                    (publishing.leads_into_module)(names, module, name) && !chain.contains(it)
+                }) {
                     pending.push_back((path.clone(), [&chain[..], &[inner]].concat()));
                 }
                 surface.symbols.extend(item.symbol);

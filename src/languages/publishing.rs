@@ -12,8 +12,8 @@ pub struct Publishing {
     pub is_public_member: fn(&str) -> bool,
     /// What stands between the parts of a public path.
     pub separator: &'static str,
-    /// A name that stands for a module leads on to that module's names. Otherwise each module is an entry.
-    pub nests_modules: bool,
+    /// Whether a public name that stands for a module leads on to that module's names. Where none does, each module is an entry.
+    pub leads_into_module: fn(&Names<'_>, ModuleId, &str) -> bool,
     /// A literal or a `match` must list every field or variant.
     pub has_exhaustive_types: bool,
 }

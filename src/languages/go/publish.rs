@@ -14,7 +14,7 @@ pub const PUBLISHING: Publishing = Publishing {
     public_names,
     is_public_member: |name| name.starts_with(char::is_uppercase),
     separator: ".",
-    nests_modules: false,
+    leads_into_module: |_, _, _| false,
     has_exhaustive_types: false,
 };
 

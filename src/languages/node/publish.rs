@@ -19,7 +19,7 @@ pub const PUBLISHING: Publishing = Publishing {
     public_names: |names, module| names.offered_names(module),
     is_public_member: |name| !name.starts_with('#') && name != "constructor",
     separator: ".",
-    nests_modules: true,
+    leads_into_module: |_, _, _| true,
     has_exhaustive_types: false,
 };
 

@@ -34,7 +34,7 @@ pub const PUBLISHING: Publishing = Publishing {
         None => !name.starts_with('_'),
     },
     separator: ".",
-    nests_modules: false,
+    leads_into_module: |_, _, _| false,
     has_exhaustive_types: false,
 };
 

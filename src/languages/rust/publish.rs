@@ -22,7 +22,12 @@ pub const PUBLISHING: Publishing = Publishing {
     public_names,
     is_public_member: |_| true,
     separator: "::",
-    nests_modules: true,
+    // A private module may share its name with a public function.
+    leads_into_module: |names, module, name| {
+        !scopes(names, module.file)
+            .iter()
+            .any(|it| it.parent == module.scope && it.name == name && !it.is_published)
+    },
     has_exhaustive_types: true,
 };
 
