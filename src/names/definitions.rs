@@ -9,7 +9,6 @@ use super::{ModuleId, Names};
 use crate::base::memo::Memo;
 use crate::base::path;
 use crate::model::facts::{Context, Form, name_hash};
-use crate::model::index::uses::Marks;
 use crate::model::index::{Definition, DefinitionId, ExpressionId, Holder, Kind, Symbols};
 use crate::model::view::FileId;
 
@@ -101,27 +100,6 @@ impl<'a> Definitions<'a> {
                 .keep(module.file, Arc::new(by_text.collect()))
         });
         imports.get(&(module.scope, path)).copied()
-    }
-
-    /// Whether the text of some macro in a file's language has a name where it may declare it.
-    pub fn may_be_made_by_macro(&self, file: FileId, name: &str) -> bool {
-        let language = self.names.view.class(file).language();
-        let files = language
-            .into_iter()
-            .flat_map(|it| self.names.facts.mentioning(it, name));
-        files.filter_map(|it| self.symbols(it)).any(|symbols| {
-            let is_in_macro = |line| {
-                symbols
-                    .definitions
-                    .iter()
-                    .any(|it| it.kind == Kind::Macro && (it.line..=it.last_line).contains(&line))
-            };
-            symbols.uses().iter().any(|it| {
-                it.marks.contains(Marks::MAY_DECLARE)
-                    && symbols.last_name_of(it.expression) == Some(name)
-                    && is_in_macro(it.line)
-            })
-        })
     }
 
     pub fn macros(&self, name: &str) -> &[Symbol] {

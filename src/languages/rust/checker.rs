@@ -1,6 +1,6 @@
 //! What Rust's compiler would say of names, as far as macros let that be told.
 
-use super::members;
+use super::members::{self, may_be_made_by_macro};
 use super::names::{Items, has_unknown_macros, scopes};
 use crate::base::{limits, path};
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
@@ -155,7 +155,7 @@ impl Checker for Checks {
             || may_be_variant()
             || (is_item
                 && (Items.may_be_supplied(names, None, user.file.into(), name)
-                    || user.definitions.may_be_made_by_macro(user.file, name)))
+                    || may_be_made_by_macro(user, name)))
         {
             Absence::Supplied
         } else if is_item && Items.may_be_made(names, user.file, user.file.into(), name) {

@@ -65,7 +65,7 @@ pub fn absence(
         let (symbols, definition) = definitions.definition(own);
         lineage.foreign.contains(&wanted)
             || symbols.decorators(definition).any(|it| it.contains(wanted))
-            || user.definitions.may_be_made_by_macro(user.file, wanted)
+            || may_be_made_by_macro(user, wanted)
     };
     let is_variant = name.starts_with(char::is_uppercase)
         && name.contains(char::is_lowercase)
@@ -93,9 +93,7 @@ pub fn absence(
         // A literal names the fields of its own type alone.
         None => return Absence::Closed,
         Some(Expression::Member(_, _, Access::Field)) => {
-            return if derefs
-                || lineage.foreign.contains(&"")
-                || user.definitions.may_be_made_by_macro(user.file, "Deref")
+            return if derefs || lineage.foreign.contains(&"") || may_be_made_by_macro(user, "Deref")
             {
                 Absence::Shared
             } else {
@@ -228,6 +226,30 @@ fn has_namesake(user: User<'_, '_>, function: Symbol) -> bool {
                 .filter_map(|it| subject(file, it))
                 .any(|it| Some(it) == wanted || definitions.definition(it).1.value.is_some())
         })
+}
+
+/// Whether the text of some macro, or of a call of one, has a name where it may declare it.
+pub fn may_be_made_by_macro(user: User<'_, '_>, name: &str) -> bool {
+    user.mentioning(name).into_iter().any(|(_, symbols)| {
+        let mut macros = symbols
+            .definitions
+            .iter()
+            .filter(|it| it.kind == Kind::Macro);
+        let lines: Vec<_> = symbols
+            .uses()
+            .iter()
+            .filter(|it| {
+                it.marks.contains(Marks::MAY_DECLARE)
+                    && symbols.last_name_of(it.expression) == Some(name)
+            })
+            .map(|it| it.line)
+            .collect();
+        macros.any(|it| {
+            lines
+                .iter()
+                .any(|line| (it.line..=it.last_line).contains(line))
+        })
+    })
 }
 
 /// Whether a trait from another crate may be in scope for its methods alone.
