@@ -18,6 +18,7 @@ use crate::model::index::scopes::{Reference, Referent};
 use crate::model::index::{Kind, Symbols};
 use crate::model::language::{Language, installed_folder, is_auxiliary, is_fixture};
 use crate::model::view::FileId;
+use crate::names::definitions::Symbol;
 use crate::report::{Finding, Place};
 use crate::rules::Output;
 
@@ -355,12 +356,39 @@ impl<'c> Losses<'c> {
                 || (imports.is_empty() && !symbols.references.iter().any(is_free))
                 || named_definitions(symbols).any(|(own, ..)| own == *name)
         };
-        match mentioning(after).any(stands_in) {
+        match mentioning(after).any(stands_in) || self.may_be_inherited(former) {
             true => self
                 .lost_module(written, &parts, document)
                 .map(|it| (it, 1)),
             false => Some(former),
         }
+    }
+
+    /// Whether the class that held a line now has a base from elsewhere that it did not have.
+    fn may_be_inherited(&self, (file, line): (FileId, u32)) -> bool {
+        let (before, after) = (self.change.before, self.change.after);
+        let classes = || {
+            let olds = before.symbols(file)?;
+            let (id, name) = olds.nodes().find(|(id, _)| {
+                let it = olds.definition(*id);
+                it.kind == Kind::Class && it.line < line && line <= it.last_line
+            })?;
+            let new = self.change.new_file(file)?;
+            let now = Symbol {
+                file: new,
+                id: after.symbols(new)?.node_named(name)?,
+            };
+            Some((Symbol { file, id }, now))
+        };
+        classes().is_some_and(|(then, now)| {
+            let earlier = before.definitions().lineage(then).foreign;
+            after
+                .definitions()
+                .lineage(now)
+                .foreign
+                .iter()
+                .any(|it| !earlier.contains(it))
+        })
     }
 
     /// A whole dotted path, where a language can follow one.
