@@ -24,7 +24,7 @@ use crate::rules::Output;
 
 /// Documents of these kinds tell of the past.
 static HISTORY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)change-?_?(log|s\b|sets?\b)|history|release|whats?-?_?new|migrat|upgrad|deprecat|versioned|\b(news|newsfragments|blog|posts|adrs?|rfcs?|archived?|plans?|proposals?)\b").expect("a valid regex")
+    Regex::new(r"(?i)change-?_?(log|s\b|sets?\b)|history|release|announce|whats?-?_?new|migrat|upgrad|deprecat|versioned|\b(news|newsfragments|blog|posts|adrs?|rfcs?|archived?|plans?|proposals?)\b").expect("a valid regex")
 });
 static PAST: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(removed|deprecated|renamed|replaced|formerly|previously|no longer|used to be|(was|were) (named|called)|versionchanged)\b").expect("a valid regex")
@@ -158,6 +158,9 @@ impl<'c> Losses<'c> {
             .is_written(file)
             .then(|| change.before.view.text(old).ok()?)
             .flatten();
+        // What the change writes about a removed thing, it writes knowingly.
+        let earlier: Option<FxHashSet<_>> = earlier.as_ref().map(|it| it.lines().collect());
+        let is_written = |line| earlier.as_ref().is_some_and(|it| !it.contains(line));
         let (mut findings, mut is_fenced) = (Vec::new(), false);
         for (line, content) in (1..).zip(text.lines()) {
             let is_fence = ["```", "~~~"]
@@ -165,7 +168,11 @@ impl<'c> Losses<'c> {
                 .any(|it| content.trim_start().starts_with(it))
                 && !change.after.path(file).ends_with(".rst");
             is_fenced ^= is_fence;
-            if is_fenced || is_fence || PAST.is_match(content) || content.contains("opcore-ignore")
+            if is_fenced
+                || is_fence
+                || is_written(content)
+                || PAST.is_match(content)
+                || content.contains("opcore-ignore")
             {
                 continue;
             }
@@ -179,8 +186,12 @@ impl<'c> Losses<'c> {
                 else {
                     continue;
                 };
-                // In reStructuredText, `words`_ is the label of a link.
-                if group == 2 && content[found.get_match().end()..].starts_with('_') {
+                // The label of a link that leads elsewhere, in reStructuredText or in Markdown.
+                let rest = &content[found.get_match().end()..];
+                if group == 2
+                    && (rest.starts_with('_')
+                        || (rest.starts_with("](http") && !written.contains('/')))
+                {
                     continue;
                 }
                 let written = written
@@ -188,11 +199,7 @@ impl<'c> Losses<'c> {
                     .next()
                     .unwrap_or("")
                     .trim_start_matches(['@', '~']);
-                // What the change writes about a removed thing, it writes knowingly.
-                if earlier.as_ref().is_some_and(|it| !it.contains(written))
-                    || written.contains(char::is_whitespace)
-                    || !seen.insert(written)
-                {
+                if written.contains(char::is_whitespace) || !seen.insert(written) {
                     continue;
                 }
                 let place = written
