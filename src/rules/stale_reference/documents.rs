@@ -199,7 +199,9 @@ impl<'c> Losses<'c> {
                     .next()
                     .unwrap_or("")
                     .trim_start_matches(['@', '~']);
-                if written.contains(char::is_whitespace) || !seen.insert(written) {
+                // An editor's command, a symbol or a route's parameter, such as `:userId`.
+                let is_marked = written.starts_with(':') && !written.starts_with("::");
+                if is_marked || written.contains(char::is_whitespace) || !seen.insert(written) {
                     continue;
                 }
                 let place = written
@@ -299,8 +301,8 @@ impl<'c> Losses<'c> {
             .filter(|_| tail.contains('/') || !is_still_there)
             .or_else(by_end)?;
         // Every project has a `setup.py` or a `Makefile`, so a manual's pages may well mean the reader's.
-        let is_at_root = |file| !before.path(file).contains('/');
-        if !is_link && !written.contains('/') && is_at_root(former) && !is_at_root(old) {
+        let is_at_root = before.path(former).split('/').next() == Some(written);
+        if !is_link && is_at_root && before.path(old).contains('/') {
             return None;
         }
         (!IgnoreRules::of(after.view).is_ok_and(|it| it.covers(before.path(former))))
