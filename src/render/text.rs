@@ -276,8 +276,9 @@ fn observations(page: &mut Page, report: &SenseReport) {
     }
     if !seen.unmodeled_changes.is_empty() {
         let files = listed(&seen.unmodeled_changes, 3);
-        page.styled(Page::BOLD, "not examined")
-            .line(format_args!(": {files} (no rule reads files of this kind)"));
+        page.styled(Page::BOLD, "not examined").line(format_args!(
+            ": {files} (no rule judges edits to such files)"
+        ));
     }
 }
 

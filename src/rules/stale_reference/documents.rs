@@ -16,7 +16,7 @@ use crate::change::Change;
 use crate::languages::{Conventions, name_rules};
 use crate::model::index::scopes::{Reference, Referent};
 use crate::model::index::{Kind, Symbols};
-use crate::model::language::{Language, installed_folder, is_auxiliary, is_fixture};
+use crate::model::language::{Language, installed_folder, is_auxiliary, is_fixture, is_test};
 use crate::model::view::FileId;
 use crate::names::definitions::Symbol;
 use crate::report::{Finding, Place};
@@ -59,7 +59,7 @@ pub fn check(change: &Change<'_>, output: &mut Output) {
             path::extension(place),
             "md" | "mdx" | "mdc" | "markdown" | "rst"
         ) && !HISTORY.is_match(place)
-            && !is_fixture(place)
+            && !is_input(place)
             && installed_folder(place).is_none()
             && !change.settings.excludes(place)
             && !change.is_generated(*file)
@@ -73,6 +73,11 @@ pub fn check(change: &Change<'_>, output: &mut Output) {
             .into_par_iter()
             .flat_map_iter(|it| losses.stale_in(it, &search).unwrap_or_default()),
     );
+}
+
+/// `tests/README.md` is for people, but what lies deeper among tests is mostly their input.
+fn is_input(document: &str) -> bool {
+    is_fixture(document) || is_test(path::parent(document))
 }
 
 /// `run` or `Cart` may be meant as the plain word.
@@ -286,11 +291,11 @@ impl<'c> Losses<'c> {
             .filter(|(it, _)| ends_so(it))
             .collect::<Vec<_>>()[..]
         {
-            // A bare name such as `config.json` may be that of a user's file.
+            // What is not code, such as `config.json` or `theme/head.hbs`, may be a user's file.
             [(_, file)]
                 if !is_link
                     && !is_still_there
-                    && (tail.contains('/') || before.language(*file).is_some())
+                    && before.language(*file).is_some()
                     && !is_auxiliary(before.path(*file)) =>
             {
                 Some(*file)
