@@ -61,6 +61,7 @@ pub fn check(change: &Change<'_>, output: &mut Output) {
         ) && !HISTORY.is_match(place)
             && !is_input(place)
             && installed_folder(place).is_none()
+            && !path::has_folder(place, &["vendor"])
             && !change.settings.excludes(place)
             && !change.is_generated(*file)
     };
