@@ -1,6 +1,7 @@
 //! Rust's scopes, and what each of its names declares or refers to.
 
-use crate::base::text::is_word_byte;
+use std::ops::Range;
+
 use crate::index::binder::Binder;
 use crate::index::definitions::leading;
 use crate::index::symbols::Step;
@@ -171,19 +172,27 @@ fn bind_pattern<'a>(name: Node<'a>, whole: Node<'a>, binder: &mut Binder<'a>) {
     binder.declare(name, kind, name).visible = visible;
 }
 
+/// Where a format string may name a variable: `value` and `width` in `{value:0width$}`.
+fn formatted_names(literal: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_word = |it: char| it.is_alphanumeric() || it == '_';
+    literal.match_indices(['{', '$']).map(move |(at, sign)| {
+        if sign == "{" {
+            at + 1..literal.len() - literal[at + 1..].trim_start_matches(is_word).len()
+        } else {
+            let word = &literal[literal[..at].trim_end_matches(is_word).len()..at];
+            at - word.trim_start_matches('0').len()..at
+        }
+    })
+}
+
 /// A name or a format string among a macro's arguments.
 fn token<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     let (text, span) = (node.syntax.text, node.span());
     if node.kind().ends_with("literal") {
-        for (at, _) in node.text().match_indices('{') {
-            let start = span.start + at + 1;
-            let length = text[start..span.end]
-                .bytes()
-                .take_while(|it| is_word_byte(*it))
-                .count();
+        for name in formatted_names(node.text()) {
             let reference = binder.refer(node, Spaces::VALUE);
-            (reference.span, reference.marks) =
-                (start..start + length, Marks::UNSURE | Marks::QUOTED);
+            reference.span = span.start + name.start..span.start + name.end;
+            reference.marks = Marks::UNSURE | Marks::QUOTED;
         }
         return;
     }

@@ -34,9 +34,12 @@ pub fn marks(node: Node<'_>) -> Marks {
         "inner_attribute_item" => Marks::UNSURE,
         // The grammar ends `|it| _ = f(it)` too early.
         "assignment_expression"
-            if node
-                .first_part()
-                .is_some_and(|it| it.kind() == "closure_expression") =>
+            if node.first_part().is_some_and(|left| {
+                left.text()
+                    .strip_suffix('_')
+                    .is_some_and(|it| it.trim_end().ends_with('|'))
+                    || left.kind() == "closure_expression"
+            }) =>
         {
             Marks::UNSURE
         }

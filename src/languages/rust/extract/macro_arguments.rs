@@ -139,7 +139,11 @@ fn read_path<'a>(builder: &mut Builder<'a>, row: &Row<'a>, at: &mut usize) -> Ex
     let is_unknown_object = matches!(builder.symbols.expression(expression), Expression::Name(..))
         && row.text(*at + 1) == "."
         && first.text().starts_with(char::is_lowercase);
-    if is_unknown_object {
+    // Nor is one that hides a variable from outside.
+    let may_be_hidden = is_variable
+        && first.kind() == "identifier"
+        && builder.binder.marks[first.index as usize].contains(Marks::ALTERNATIVE);
+    if is_unknown_object || may_be_hidden {
         builder.intern(Expression::Opaque)
     } else {
         expression
