@@ -1,5 +1,7 @@
 //! Turns code into `Expression`s, replacing each local variable with what is written of it.
 
+use std::ops::Range;
+
 use super::symbols::{Builder, Step};
 use crate::model::index::scopes::{BindingId, BindingKind, ScopeKind};
 use crate::model::index::types::{Access, Opening, Wrapper};
@@ -57,6 +59,11 @@ impl<'a> Builder<'a> {
     pub fn value_of_type(&mut self, written: Node<'a>, depth: usize) -> ExpressionId {
         match (self.rules.core_of_type)(written) {
             Step::Through(inner) if depth < DEEPEST => self.value_of_type(inner, depth + 1),
+            Step::Wrap(inner, Wrapper::Sequence | Wrapper::Map)
+                if self.is_own_container(written, inner) =>
+            {
+                self.intern(Expression::Opaque)
+            }
             Step::Wrap(inner, wrapper) if depth < DEEPEST => {
                 let inner = self.value_of_type(inner, depth + 1);
                 self.wrap(inner, wrapper)
@@ -66,6 +73,18 @@ impl<'a> Builder<'a> {
                 self.intern(Expression::Instance(class))
             }
         }
+    }
+
+    /// A `HashMap` or an `Array` that the file declares need not work as the standard one does.
+    fn is_own_container(&self, written: Node<'a>, contents: Node<'a>) -> bool {
+        let is_head =
+            |it: &Range<usize>| it.start == written.span().start && it.end <= contents.span().start;
+        let head = self
+            .binder
+            .reference_at(written)
+            .filter(|it| is_head(&it.span));
+        head.and_then(|it| it.binding)
+            .is_some_and(|it| self.binder.binding(it).kind == BindingKind::Type)
     }
 
     pub fn apply(&mut self, step: Step<'a>, node: Node<'a>, depth: usize) -> ExpressionId {

@@ -1,7 +1,7 @@
 //! Whether a trait, a derive, a macro or `Deref` may give a Rust type a member that its text does not list.
 
 use super::extract::context::is_built_in;
-use super::names::{STANDARD_DERIVES, derives, scopes};
+use super::names::{STANDARD_DERIVES, derives, may_make, scopes};
 use crate::languages::checker::{Absence, User, is_among, unread_names};
 use crate::model::facts::Selector;
 use crate::model::index::scopes::{Binding, BindingKind};
@@ -23,7 +23,7 @@ const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or
 
 /// Those that a derive, a blanket `impl` or a standard trait with few methods adds.
 const TRAIT_ITEMS: &str = "clone clone_from clone_into default from try_from lt le gt ge hash_slice as_mut type_id \
-    serialize deserialize drop downcast downcast_ref downcast_mut Output Error Err Item IntoIter Target Owned";
+    serialize deserialize deref deref_mut drop downcast downcast_ref downcast_mut Output Error Err Item IntoIter Target Owned";
 /// A type has these only with the trait.
 const ITEMS_OF_TRAITS: [(&str, &str); 5] = [
     ("Error", "source cause description provide"),
@@ -148,6 +148,7 @@ pub fn absence(
             .iter()
             .any(|it| is_derived_for(definitions, *it))
         || is_given_to_macro(user, subject)
+        || may_be_made_from_method(definitions, own, name)
         || scopes(&definitions.names, own.file)
             .iter()
             .any(|it| it.has_item_macros)
@@ -159,12 +160,12 @@ pub fn absence(
     }
 }
 
-/// A trait's method can come before the type's own, and a method of one instance of a generic type yields to `Deref`.
+/// A macro may give a function other parameters, a trait's method can come before the type's own, and a method of one instance of a generic type yields to `Deref`.
 pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> bool {
     let (definitions, name) = (user.definitions, user.definitions.name(function));
     let is_in_macro = |it: &Binding| {
         it.name == name
-            && it.kind == BindingKind::Repeatable
+            && (it.kind == BindingKind::Repeatable || it.marks.contains(Marks::MAY_BE_SUPPLIED))
             && it.marks.contains(Marks::ALTERNATIVE)
     };
     if definitions
@@ -291,6 +292,21 @@ fn is_derived_for(definitions: &Definitions<'_>, subject: Symbol) -> bool {
         .any(|attribute| match attribute.contains("derive(") {
             true => derives(attribute).any(|it| !STANDARD_DERIVES.contains(&it) && it != "Error"),
             false => !is_built_in(attribute) && !attribute.contains("serde"),
+        })
+}
+
+/// Whether an attribute on one of a type's methods may make another, as `#[tool] fn add` makes `add_tool_attr`.
+fn may_be_made_from_method(definitions: &Definitions<'_>, subject: Symbol, name: &str) -> bool {
+    let methods = definitions
+        .own_members(subject)
+        .into_iter()
+        .filter_map(|it| it.definition);
+    methods
+        .map(|it| definitions.definition(it))
+        .any(|(symbols, method)| {
+            symbols
+                .decorators(method)
+                .any(|it| may_make(it, method.kind, symbols.text(method.name), name))
         })
 }
 

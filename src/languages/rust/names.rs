@@ -337,7 +337,7 @@ fn may_be_derived(names: &Names<'_>, file: FileId, name: &str) -> bool {
     })
 }
 
-fn may_make(attribute: &str, item_kind: Kind, item_name: &str, name: &str) -> bool {
+pub fn may_make(attribute: &str, item_kind: Kind, item_name: &str, name: &str) -> bool {
     if is_built_in(attribute) || attribute.contains("test") {
         return false;
     }

@@ -56,9 +56,11 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
         has_attribute(node, "#[non_exhaustive"),
     );
     modifiers.set(Modifiers::VARIANT, node.kind() == "enum_variant");
+    let has_gated_positions =
+        node.kind() == "ordered_field_declaration_list" && node.text().contains("#[cfg");
     modifiers.set(
         Modifiers::OPTIONAL,
-        is_impossible || has_attribute(node, "#[cfg"),
+        is_impossible || has_gated_positions || has_attribute(node, "#[cfg"),
     );
     modifiers.set(
         Modifiers::ASYNC,

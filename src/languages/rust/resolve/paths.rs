@@ -309,9 +309,18 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         if !children.is_empty() {
             return Some(Ok(children));
         }
-        self.bindings(scope, name)
+        // In `use regex::{regex, Regex}`, both paths start at the crate.
+        let is_in_use = self.active.last().is_some_and(|it| it.form != Form::Path);
+        let mut bindings = self.bindings(scope, name);
+        bindings.retain(|it| !(is_in_use && it.segments().eq([name, name])));
+        // Under several `cfg`s a name may stand for several modules.
+        bindings
             .into_iter()
-            .find_map(|binding| self.through(scope, binding))
+            .filter_map(|binding| self.through(scope, binding))
+            .reduce(|first, other| match (first, other) {
+                (Ok(first), Ok(other)) => Ok([first, other].concat()),
+                (first, _) => first,
+            })
     }
 
     /// `None` when the binding is a function or macro, which does not hide a module or crate of the same name.
