@@ -14,6 +14,8 @@ mod patterns;
 mod recent_tree;
 mod repository;
 mod scanner;
+mod selection;
+mod stability;
 mod tree;
 mod worktree;
 
@@ -25,81 +27,31 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use disk::untracked_at;
-use gix::ObjectId;
 pub use history::{HeadMark, HeadMove, MoveKind};
 pub use hypothetical::{Edit, Proposal, Request};
 pub use merge::Unmerged;
 pub use neighbours::Neighbour;
 pub use patterns::{GeneratedAttributes, IgnoreRules};
 pub use repository::Repository;
+pub use selection::{Base, Partner, Selection, Target};
+pub use stability::{Reliance, stable};
 
 use self::disk::Witnesses;
 use self::index::Index;
 use self::merge::{Merger, Side};
 use self::objects::Objects;
 use self::recent_tree::RecentTree;
-use crate::base::error::{Error, IssueCode, Result};
+use crate::base::error::Result;
 use crate::base::path::RepoPath;
 use crate::cache::Cache;
-use crate::config::Settings;
-use crate::model::view::{FileId, Listing, View};
-use crate::report::{BaseRevision, Comparison, ComparisonMode, TargetRevision};
-
-/// The state that is judged or queried.
-#[derive(Debug, Clone)]
-pub enum Target {
-    Worktree,
-    Index,
-    Tree(String),
-    Proposal(Proposal),
-    Folder(PathBuf),
-}
-
-/// The state that the target is compared with.
-#[derive(Debug, Clone)]
-pub enum Base {
-    /// The target stands alone.
-    None,
-    /// What the target is a change to: HEAD and any merge parents, or the worktree under a proposal.
-    Natural,
-    /// No files at all, so that the whole target is new.
-    Empty,
-    Revision(String),
-    /// The merge base of this revision and the target.
-    ForkPoint(String),
-    /// The target is judged as it would be once merged into this.
-    Merge(Partner),
-    Folder(PathBuf),
-}
-
-#[derive(Debug, Clone)]
-pub enum Partner {
-    Revision(String),
-    /// With its uncommitted work.
-    Worktree(Neighbour),
-}
-
-impl Partner {
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Revision(name) | Self::Worktree(Neighbour { name, .. }) => name,
-        }
-    }
-}
+use crate::model::view::View;
+use crate::report::{Comparison, ComparisonMode};
 
 /// How the after view was made, when it is a merge.
 pub struct Merge {
     /// The name of the side that the target is merged into.
     pub other: String,
     pub unmerged: BTreeMap<RepoPath, Unmerged>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Selection {
-    /// Any folder of the repository.
-    pub repository: PathBuf,
-    pub base: Base,
-    pub target: Target,
 }
 
 pub struct Capture {
@@ -121,80 +73,6 @@ pub struct Capture {
     witnesses: Witnesses,
     /// Keeps the repository's objects in reach, where that takes a temporary folder.
     _scratch: Option<Arc<tempfile::TempDir>>,
-}
-
-/// What a result rests on, where the names of the files do not say.
-#[derive(Default)]
-pub struct Reliance {
-    /// The files that were read, though they are neither source nor manifests.
-    pub documents: Vec<RepoPath>,
-    /// The source that they exclude was not read.
-    pub settings: Option<Settings>,
-}
-
-impl Reliance {
-    fn covers(&self, view: &View, file: FileId) -> bool {
-        let is_excluded = self
-            .settings
-            .as_ref()
-            .is_some_and(|settings| settings.excludes(view.path(file)));
-        (view.class(file).is_read() && !is_excluded)
-            || self.documents.binary_search(view.path(file)).is_ok()
-    }
-
-    /// The first file that matters and differs between two captures of one view.
-    fn first_difference(&self, one: &View, other: &View) -> Option<RepoPath> {
-        let differing = |view: &View, other: &View| {
-            let entry_there = |file: FileId| {
-                other
-                    .id_of(view.path(file))
-                    .and_then(|twin| other.entry(twin))
-            };
-            let file = view
-                .files()
-                .find(|file| self.covers(view, *file) && view.entry(*file) != entry_there(*file))?;
-            Some(view.path(file).clone())
-        };
-        differing(one, other).or_else(|| differing(other, one))
-    }
-}
-
-/// Runs `work` on a capture that is still true afterwards, trying twice.
-pub fn stable<T>(
-    selection: &Selection,
-    cache_root: Option<&Path>,
-    mut work: impl FnMut(&Capture) -> Result<(T, Reliance)>,
-) -> Result<T> {
-    let mut attempt = || -> Result<T> {
-        let capture = Capture::take(selection, cache_root)?;
-        let (result, mut reliance) = work(&capture)?;
-        reliance.documents.sort_unstable();
-        capture.check(selection, &reliance)?;
-        Ok(result)
-    };
-    match attempt() {
-        Err(error) if error.code == IssueCode::ViewMoved => attempt(),
-        outcome => outcome,
-    }
-}
-
-fn moved(what: &str) -> Error {
-    let message = format!("{what} changed during the run, and the view had already moved once");
-    Error::new(
-        IssueCode::ViewMoved,
-        message,
-        "wait for whatever is writing to finish, then run again",
-    )
-}
-
-fn file_moved(path: &RepoPath) -> Error {
-    let next_step =
-        "wait for whatever is writing it, or add it to .gitignore or targets.exclude".into();
-    Error {
-        next_step,
-        ..moved(&format!("`{path}`"))
-    }
-    .with_paths([path.clone()])
 }
 
 impl Capture {
@@ -376,114 +254,6 @@ impl Capture {
             (0, Some(_)) => false,
             (_, Some(_)) => self.comparison.base.resolved.is_some(),
             (_, None) => true,
-        }
-    }
-
-    /// Fails if something that the result rests on is no longer as it was captured.
-    fn check(&self, selection: &Selection, reliance: &Reliance) -> Result<()> {
-        if let Some(head) = &self.head
-            && !head.is_current()?
-        {
-            return Err(moved("HEAD"));
-        }
-        if self
-            .witnesses
-            .hold(self.root.as_deref(), &reliance.documents)
-        {
-            return Ok(());
-        }
-        // A touched file, a refreshed index or a new ignored file moves no view, so look before blaming it.
-        let again = Self::take(selection, None)?;
-        if self.befores.len() != again.befores.len() {
-            return Err(moved("HEAD"));
-        }
-        let mut pairs = self
-            .befores
-            .iter()
-            .zip(&again.befores)
-            .chain([(&self.after, &again.after)]);
-        match pairs.find_map(|(one, other)| reliance.first_difference(one, other)) {
-            Some(path) => Err(file_moved(&path)),
-            None => Ok(()),
-        }
-    }
-}
-
-impl Selection {
-    /// The files of each commit to compare with. `named` is told what the base resolves to.
-    fn list_bases(
-        &self,
-        repository: &Repository,
-        tip: Option<ObjectId>,
-        merging: &[ObjectId],
-        known: &tree::ListedTree,
-        named: &mut Comparison,
-    ) -> Result<Vec<Listing>> {
-        // `None` is the empty tree.
-        let (resolved, bases) = match (&self.base, &self.target) {
-            (Base::None | Base::Folder(_) | Base::Merge(Partner::Worktree(_)), _)
-            | (Base::Natural, Target::Proposal(_)) => (None, Vec::new()),
-            (Base::Empty, _) => (None, vec![None]),
-            (Base::Natural, _) => {
-                let mut parents = vec![tip];
-                parents.extend(merging.iter().copied().map(Some));
-                (tip, parents)
-            }
-            (Base::Revision(revision) | Base::Merge(Partner::Revision(revision)), _) => {
-                let id = repository.resolve(revision)?;
-                (Some(id), vec![Some(id)])
-            }
-            (Base::ForkPoint(revision), _) => {
-                let id = repository.resolve(revision)?;
-                let fork = repository.merge_base(revision, id, tip)?;
-                (Some(id), vec![Some(fork)])
-            }
-        };
-        named.base.resolved = resolved.map(|id| id.to_string());
-        named.base.effective = bases.first().copied().flatten().map(|id| id.to_string());
-        let mut listings = Vec::new();
-        for base in bases {
-            listings.push(match base {
-                Some(id) => tree::list(repository, id, known)?.listing,
-                None => Vec::new(),
-            });
-        }
-        Ok(listings)
-    }
-
-    /// What was asked for, before any revision is resolved.
-    pub fn comparison(&self) -> Comparison {
-        let mode = match (&self.target, &self.base) {
-            (_, Base::Merge(_)) => ComparisonMode::Merge,
-            (Target::Worktree, _) => ComparisonMode::Worktree,
-            (Target::Index, _) => ComparisonMode::Staged,
-            (Target::Tree(_), Base::ForkPoint(_)) => ComparisonMode::PullRequest,
-            (Target::Tree(_), _) => ComparisonMode::Exact,
-            (Target::Proposal(_), _) => ComparisonMode::Hypothetical,
-            (Target::Folder(_), _) => ComparisonMode::Directory,
-        };
-        let base = match (&self.base, &self.target) {
-            (Base::Revision(revision) | Base::ForkPoint(revision), _) => Some(revision.clone()),
-            (Base::Merge(partner), _) => Some(partner.name().to_owned()),
-            (Base::Natural, Target::Worktree | Target::Index) => Some("HEAD".to_owned()),
-            _ => None,
-        };
-        let target = if let Target::Tree(revision) = &self.target {
-            Some(revision.clone())
-        } else {
-            None
-        };
-        Comparison {
-            base: BaseRevision {
-                requested: base,
-                resolved: None,
-                effective: None,
-            },
-            target: TargetRevision {
-                requested: target,
-                resolved: None,
-            },
-            ..Comparison::of(mode)
         }
     }
 }

@@ -8,6 +8,7 @@ use gix::ObjectId;
 use rustc_hash::FxHashMap;
 
 use super::repository::{Repository, missing_object, or_out_of_memory};
+use super::stability::file_moved;
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::path::RepoPath;
@@ -97,7 +98,7 @@ impl Contents for Objects {
             }
             Some(Loose::Disk(location)) => {
                 if std::fs::metadata(location)
-                    .map_err(|_| super::file_moved(path))?
+                    .map_err(|_| file_moved(path))?
                     .len()
                     > limits::FILE_BYTES as u64
                 {
@@ -108,7 +109,7 @@ impl Contents for Objects {
                 if blob_id(self.hash, &bytes) == content {
                     Ok(Some(bytes.into()))
                 } else {
-                    Err(super::file_moved(path))
+                    Err(file_moved(path))
                 }
             }
         }

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::analysis::fixture::{mutate, seeded};
+use crate::base::error::IssueCode;
 
 fn git(root: &Path, arguments: &str) {
     let mut command = Command::new("git");

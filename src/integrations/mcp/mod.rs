@@ -1,5 +1,7 @@
 //! `opcore mcp`: the gate and the queries as tools, over standard input and output.
 
+mod arguments;
+mod catalog;
 mod stdio;
 mod tools;
 
@@ -76,7 +78,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list(self.is_brief)))
+        Ok(ListToolsResult::with_all_items(catalog::list(
+            self.is_brief,
+        )))
     }
 
     async fn call_tool(
@@ -84,11 +88,12 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if !tools::NAMES.contains(&&*request.name) {
+        let names = catalog::names();
+        if !names.contains(&request.name) {
             let message = format!(
                 "there is no tool `{}`; the tools are {}",
                 request.name,
-                tools::NAMES.join(", ")
+                names.join(", ")
             );
             return Err(ErrorData::invalid_params(message, None));
         }

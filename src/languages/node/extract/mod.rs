@@ -3,8 +3,10 @@
 mod bindings;
 mod component;
 mod context;
+mod escapes;
 mod exports;
 mod global_style;
+mod import_calls;
 mod imports;
 mod mask;
 mod settings;

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
-use super::imports::unescaped;
+use super::escapes::unescaped;
 use super::{literal, name_of};
 use crate::base::json::merge;
 use crate::model::facts::Import;
