@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Comparison;
-use crate::base::text::has_word;
 use crate::languages::Conventions;
 use crate::model::index::types::Modifiers;
 use crate::model::index::{Expression, Kind};
@@ -212,34 +211,9 @@ impl<'a> Comparison<'_, 'a> {
         has_unknown_base
             || has_new_base
             || is_hooked
-            || self.is_made_by_macro(class, lost.name)
+            || (self.publishing.is_made_by_macro)(&self.after.names, lost.name)
             || (!lineage.foreign.is_empty()
                 && (calls_base || lost.modifiers.contains(Modifiers::OVERRIDE)))
-    }
-
-    /// Whether the text of some macro defines a method of that name.
-    fn is_made_by_macro(&self, class: Symbol, name: &str) -> bool {
-        let (after, head) = (self.change.after, format!("fn {name}"));
-        let language = after
-            .language(class.file)
-            .filter(|_| self.publishing.has_exhaustive_types);
-        let mut files = language
-            .into_iter()
-            .flat_map(|it| after.facts.mentioning(it, name));
-        files.any(|file| {
-            let definitions = after
-                .symbols(file)
-                .into_iter()
-                .flat_map(|it| &it.definitions);
-            let text = after.view.text(file).ok().flatten().unwrap_or_default();
-            definitions.filter(|it| it.kind == Kind::Macro).any(|it| {
-                let mut lines = text
-                    .lines()
-                    .take(it.last_line as usize)
-                    .skip(it.line as usize - 1);
-                lines.any(|line| has_word(line, &head))
-            })
-        })
     }
 
     /// Whether users could not make, match or implement a type in full even before.

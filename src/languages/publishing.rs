@@ -14,6 +14,8 @@ pub struct Publishing {
     pub separator: &'static str,
     /// Whether a public name that stands for a module leads on to that module's names. Where none does, each module is an entry.
     pub leads_into_module: fn(&Names<'_>, ModuleId, &str) -> bool,
+    /// Whether the text of some macro defines a method of that name.
+    pub is_made_by_macro: fn(&Names<'_>, &str) -> bool,
     /// A literal or a `match` must list every field or variant.
     pub has_exhaustive_types: bool,
 }

@@ -15,6 +15,7 @@ pub const PUBLISHING: Publishing = Publishing {
     is_public_member: |name| name.starts_with(char::is_uppercase),
     separator: ".",
     leads_into_module: |_, _, _| false,
+    is_made_by_macro: |_, _| false,
     has_exhaustive_types: false,
 };
 

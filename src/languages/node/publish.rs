@@ -20,6 +20,7 @@ pub const PUBLISHING: Publishing = Publishing {
     is_public_member: |name| !name.starts_with('#') && name != "constructor",
     separator: ".",
     leads_into_module: |_, _, _| true,
+    is_made_by_macro: |_, _| false,
     has_exhaustive_types: false,
 };
 

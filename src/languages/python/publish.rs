@@ -35,6 +35,7 @@ pub const PUBLISHING: Publishing = Publishing {
     },
     separator: ".",
     leads_into_module: |_, _, _| false,
+    is_made_by_macro: |_, _| false,
     has_exhaustive_types: false,
 };
 

@@ -6,10 +6,12 @@ use serde_json::Value;
 use super::names::scopes;
 use crate::base::json::parse_toml;
 use crate::base::path;
+use crate::base::text::has_word;
 use crate::languages::publishing::{Package, Publishing, manifests};
 use crate::model::facts::{Form, Selector};
 use crate::model::index::types::Modifiers;
 use crate::model::index::{Holder, Kind};
+use crate::model::language::Language;
 use crate::model::view::{FileId, View};
 use crate::names::{Lookup, ModuleId, Names, Target};
 
@@ -28,8 +30,35 @@ pub const PUBLISHING: Publishing = Publishing {
             .iter()
             .any(|it| it.parent == module.scope && it.name == name && !it.is_published)
     },
+    is_made_by_macro,
     has_exhaustive_types: true,
 };
+
+fn is_made_by_macro(names: &Names<'_>, method: &str) -> bool {
+    let head = format!("fn {method}");
+    names
+        .facts
+        .mentioning(Language::Rust, method)
+        .into_iter()
+        .any(|file| {
+            let text = names.view.text(file).ok().flatten().unwrap_or_default();
+            let lines: Vec<u32> = (1..)
+                .zip(text.lines())
+                .filter(|(_, it)| has_word(it, &head))
+                .map(|(line, _)| line)
+                .collect();
+            let definitions = names
+                .facts
+                .symbols(file)
+                .into_iter()
+                .flat_map(|it| &it.definitions);
+            definitions.filter(|it| it.kind == Kind::Macro).any(|it| {
+                lines
+                    .iter()
+                    .any(|line| (it.line..=it.last_line).contains(line))
+            })
+        })
+}
 
 fn package(view: &View, file: FileId) -> Option<Package> {
     let read = |folder: &str| {

@@ -1,11 +1,9 @@
 //! The links, paths and names in Markdown and reStructuredText that stood for one thing, and now stand for nothing.
 
-use std::sync::LazyLock;
-
 use rayon::prelude::*;
-use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::mentions::{current_lines, is_current_document, mentions};
 use crate::analysis::State;
 use crate::base::named::Named;
 use crate::base::path;
@@ -16,23 +14,11 @@ use crate::change::Change;
 use crate::languages::{Conventions, name_rules};
 use crate::model::index::scopes::{Reference, Referent};
 use crate::model::index::{Kind, Symbols};
-use crate::model::language::{Language, installed_folder, is_auxiliary, is_fixture, is_test};
+use crate::model::language::{Language, is_auxiliary};
 use crate::model::view::FileId;
 use crate::names::definitions::Symbol;
 use crate::report::{Finding, Place};
 use crate::rules::Output;
-
-/// Documents of these kinds tell of the past.
-static HISTORY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)change-?_?(log|s\b|sets?\b)|history|release|announce|whats?-?_?new|migrat|upgrad|deprecat|versioned|\b(news|newsfragments|blog|posts|adrs?|rfcs?|archived?|plans?|proposals?)\b").expect("a valid regex")
-});
-static PAST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\b(removed|deprecated|renamed|replaced|formerly|previously|no longer|used to be|(was|were) (named|called)|versionchanged)\b").expect("a valid regex")
-});
-/// Text in code marks, or the target of a link, a role or a directive.
-static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"`[^`<]*<([^`<>\s]+)>`|`+([^`]+)`+|\]\(<?([^)\s>]+)|^\s*\[[^\]]+\]:\s+(\S+)|^\s*(?:\.\. (?:auto\w+|literalinclude|include)::|:::)\s+(\S+)").expect("a valid regex")
-});
 
 /// What the change removed, by the last word of its name.
 struct Losses<'c> {
@@ -55,13 +41,7 @@ pub fn check(change: &Change<'_>, output: &mut Output) {
     }
     let is_read = |file: &FileId| {
         let place = after.path(*file);
-        matches!(
-            path::extension(place),
-            "md" | "mdx" | "mdc" | "markdown" | "rst"
-        ) && !HISTORY.is_match(place)
-            && !is_input(place)
-            && installed_folder(place).is_none()
-            && !path::has_folder(place, &["vendor"])
+        is_current_document(place)
             && !change.settings.excludes(place)
             && !change.is_generated(*file)
     };
@@ -74,11 +54,6 @@ pub fn check(change: &Change<'_>, output: &mut Output) {
             .into_par_iter()
             .flat_map_iter(|it| losses.stale_in(it, &search).unwrap_or_default()),
     );
-}
-
-/// `tests/README.md` is for people, but what lies deeper among tests is mostly their input.
-fn is_input(document: &str) -> bool {
-    is_fixture(document) || is_test(path::parent(document))
 }
 
 /// `run` or `Cart` may be meant as the plain word.
@@ -167,54 +142,13 @@ impl<'c> Losses<'c> {
         // What the change writes about a removed thing, it writes knowingly.
         let earlier: Option<FxHashSet<_>> = earlier.as_ref().map(|it| it.lines().collect());
         let is_written = |line| earlier.as_ref().is_some_and(|it| !it.contains(line));
-        let (mut findings, mut is_fenced) = (Vec::new(), false);
-        for (line, content) in (1..).zip(text.lines()) {
-            let is_fence = ["```", "~~~"]
-                .iter()
-                .any(|it| content.trim_start().starts_with(it))
-                && !change.after.path(file).ends_with(".rst");
-            is_fenced ^= is_fence;
-            if is_fenced
-                || is_fence
-                || is_written(content)
-                || PAST.is_match(content)
-                || content.contains("opcore-ignore")
-            {
-                continue;
-            }
-            let mut seen = FxHashSet::default();
-            for found in REFERENCE.captures_iter(content) {
-                let Some((group, written)) = found
-                    .iter()
-                    .enumerate()
-                    .skip(1)
-                    .find_map(|(group, it)| Some((group, it?.as_str().trim())))
-                else {
-                    continue;
-                };
-                // The label of a link that leads elsewhere, in reStructuredText or in Markdown.
-                let rest = &content[found.get_match().end()..];
-                if group == 2
-                    && (rest.starts_with('_')
-                        || (rest.starts_with("](http") && !written.contains('/')))
-                {
-                    continue;
-                }
-                let written = written
-                    .split(['#', '?', '('])
-                    .next()
-                    .unwrap_or("")
-                    .trim_start_matches(['@', '~']);
-                // An editor's command, a symbol or a route's parameter, such as `:userId`.
-                let is_marked = written.starts_with(':') && !written.starts_with("::");
-                if is_marked || written.contains(char::is_whitespace) || !seen.insert(written) {
-                    continue;
-                }
-                let place = written
-                    .split_once(':')
-                    .filter(|(_, line)| line.starts_with(|it: char| it.is_ascii_digit()))
-                    .map_or(written, |it| it.0);
-                let is_link = matches!(group, 3 | 4);
+        let mut findings = Vec::new();
+        for (line, content) in
+            current_lines(change.after.path(file), &text).filter(|(_, it)| !is_written(*it))
+        {
+            for mention in mentions(content) {
+                let (written, place, is_link) =
+                    (mention.text, mention.without_line(), mention.is_link);
                 let stale = |text, former, at| {
                     let mut finding = super::stale(change, (file, line), text, former);
                     finding.places.truncate(1);

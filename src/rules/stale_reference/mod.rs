@@ -1,6 +1,7 @@
 //! A string that named a module, a definition or a file before the change, and names nothing now.
 
 mod documents;
+mod mentions;
 
 use std::collections::BTreeSet;
 

@@ -32,17 +32,7 @@ pub fn marks(node: Node<'_>) -> Marks {
         "block" if holder.kind() == "function_item" => Marks::DEFERRED,
         "macro_definition" | "attribute_item" => Marks::UNSURE | Marks::MAY_DECLARE,
         "inner_attribute_item" => Marks::UNSURE,
-        // The grammar ends `|it| _ = f(it)` too early.
-        "assignment_expression"
-            if node.first_part().is_some_and(|left| {
-                left.text()
-                    .strip_suffix('_')
-                    .is_some_and(|it| it.trim_end().ends_with('|'))
-                    || left.kind() == "closure_expression"
-            }) =>
-        {
-            Marks::UNSURE
-        }
+        "assignment_expression" if node.first_part().is_some_and(is_cut_closure) => Marks::UNSURE,
         "function_item" | "impl_item" | "mod_item" | "trait_item" | "struct_item" | "enum_item"
         | "foreign_mod_item" | "const_item" | "static_item" | "type_item"
             if is_rewritten(node) =>
@@ -102,6 +92,12 @@ pub fn marks(node: Node<'_>) -> Marks {
         }
         _ => Marks::empty(),
     }
+}
+
+/// The grammar ends `|it| _ = f(it)` and `&|it| _ = f(it)` before the `=`.
+fn is_cut_closure(left: Node<'_>) -> bool {
+    let before_blank = left.text().strip_suffix('_').unwrap_or("");
+    left.kind() == "closure_expression" || before_blank.trim_end().ends_with('|')
 }
 
 /// Whether an attribute macro may rewrite an item, or no build has it. The helpers of a derive change nothing.
