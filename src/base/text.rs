@@ -186,6 +186,11 @@ pub fn pascal_case(text: &str) -> String {
     joined
 }
 
+/// The name that a raw identifier of Rust stands for: `type` for `r#type`.
+pub fn unraw(name: &str) -> &str {
+    name.trim_start_matches("r#")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,6 +7,7 @@ use super::renames::agreed;
 use crate::analysis::State;
 use crate::base::path;
 use crate::base::splice::Splice;
+use crate::base::text::unraw;
 use crate::languages::rewriting::{Item, NewImport, Statement, Taking};
 use crate::languages::{Conventions, support};
 use crate::model::facts::{Form, Import};
@@ -101,7 +102,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         let written = |(segments, leaf): (Vec<Node<'d>>, Option<Node<'d>>)| {
             let words: Vec<_> = segments
                 .iter()
-                .map(|it| it.text().trim_start_matches('$').trim_start_matches("r#"))
+                .map(|it| unraw(it.text().trim_start_matches('$')))
                 .collect();
             let alike = imports.get(
                 words

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::symbols::SymbolRules;
 use crate::base::limits;
+use crate::base::text::unraw;
 use crate::model::facts::TopLevelName;
 use crate::model::index::scopes::{BindingId, BindingKind, Scope, ScopeId, ScopeKind, Spaces};
 use crate::model::index::uses::Marks;
@@ -143,7 +144,7 @@ impl<'a> Binder<'a> {
     ) -> &mut Binding<'a> {
         self.bindings.push_mut(Binding {
             node,
-            name: node.text().trim_start_matches("r#"),
+            name: unraw(node.text()),
             kind,
             spaces: Spaces::VALUE,
             marks: self.marks[node.index as usize],
@@ -238,7 +239,7 @@ impl<'a> Binder<'a> {
             spaces,
             ..
         } = self.references[index];
-        let name = self.syntax.text[span.clone()].trim_start_matches("r#");
+        let name = unraw(&self.syntax.text[span.clone()]);
         let (mut found, mut sees_classes, mut is_open, mut last) =
             (None, true, false, ScopeKind::Block);
         for scope in self.outward(self.scope_of[node.index as usize]) {

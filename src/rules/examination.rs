@@ -269,7 +269,9 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Vec<Finding>
         if debt.is_some() && !may_have_lost_excuse {
             continue;
         }
-        let absence = *absences.entry(key).or_insert_with(&fault.absence);
+        let absence = *absences
+            .entry((key, fault.cause))
+            .or_insert_with(&fault.absence);
         if absence == Absence::Supplied
             || debt
                 .as_ref()

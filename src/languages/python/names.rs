@@ -360,9 +360,15 @@ impl NameRules for Attributes {
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let place = names.view.path(file);
         if place.ends_with(".pyi") || is_test_input(place) {
-            Checks::default()
-        } else {
-            Checks::ALL
+            return Checks::default();
+        }
+        // A type checker holds `typing_tests` or `tests/typing` to the stubs, which may take more than the code.
+        let folder = path::parent(place);
+        let is_type_test =
+            folder.contains("typing") && (folder.contains("test") || folder.contains("example"));
+        Checks {
+            calls: !is_type_test,
+            ..Checks::ALL
         }
     }
 

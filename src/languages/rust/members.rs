@@ -2,6 +2,7 @@
 
 use super::extract::context::is_built_in;
 use super::names::{STANDARD_DERIVES, derives, may_make, scopes};
+use crate::base::text::unraw;
 use crate::languages::checker::{Absence, User, is_among, unread_names};
 use crate::model::facts::Selector;
 use crate::model::index::scopes::{Binding, BindingKind};
@@ -10,7 +11,7 @@ use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Definition, Expression, Kind, Symbols};
 use crate::model::view::FileId;
 use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::Lineage;
+use crate::names::lineage::{Lineage, Member};
 use crate::names::values::Evaluator;
 use crate::names::{Lookup, ModuleId, Target};
 
@@ -75,7 +76,9 @@ pub fn absence(
             .fields_of(own.id)
             .iter()
             .any(|it| it.modifiers.contains(Modifiers::VARIANT));
+    let is_same = |it: &Member<'_>| it.name != name && unraw(it.name) == unraw(name);
     match expression {
+        _ if definitions.own_members(own).iter().any(is_same) => return Absence::Supplied,
         // The items of a function are not indexed whole.
         _ if definitions.definition(own).1.is_local => return Absence::Supplied,
         // An alias of something that could not be followed.

@@ -2,6 +2,7 @@
 
 use super::extract::context::is_built_in;
 use crate::base::path;
+use crate::base::text::unraw;
 use crate::languages::checker::is_among;
 use crate::model::facts::{Context, Form, Imported, RustScope, RustScopeKind, Selector};
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
@@ -96,7 +97,7 @@ impl NameRules for Items {
         let Some(facts) = names.facts.get(module.file) else {
             return Vec::new();
         };
-        let name = name.trim_start_matches("r#");
+        let name = unraw(name);
         let declared = facts.bindings(module.scope, name).first();
         let mut routes: Vec<_> = declared
             .map(|it| Route::from(Target::Declared(module, &it.name)))

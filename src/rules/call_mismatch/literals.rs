@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::base::text::unraw;
 use crate::base::text::{counted, listed};
 use crate::languages::Conventions;
 use crate::languages::checker::Absence;
@@ -148,7 +149,7 @@ fn lacking<'f>(
     let mut given: FxHashSet<_> = literal
         .named
         .iter()
-        .map(|(name, _)| file.symbols.text(*name))
+        .map(|(name, _)| unraw(file.symbols.text(*name)))
         .collect();
     if literal.form == Form::Element {
         given.extend(["children", "key", "ref"]);
@@ -170,8 +171,8 @@ fn lacking<'f>(
                     .contains(Modifiers::RECORD)
         })
         .flat_map(|it| definitions.own_members(*it));
-    let members =
-        members.filter(|it| (is_structural || it.definition.is_none()) && given.insert(it.name));
+    let members = members
+        .filter(|it| (is_structural || it.definition.is_none()) && given.insert(unraw(it.name)));
     let missing: Vec<_> = members
         .filter(|it| !it.modifiers.contains(Modifiers::OPTIONAL))
         .map(|it| it.name)

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::named::nearest;
 use crate::base::path;
 use crate::base::text::has_word;
+use crate::base::text::unraw;
 use crate::change::Change;
 use crate::languages::Conventions;
 use crate::languages::checker::Absence;
@@ -38,7 +39,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
         .filter(|it| !it.marks.intersects(Marks::UNSURE | Marks::MAY_DECLARE))
     {
         let (name, scope) = match &reference.referent {
-            Referent::Free(name, scope) => (name.trim_start_matches("r#"), *scope),
+            Referent::Free(name, scope) => (unraw(name), *scope),
             Referent::Bound(id) => match &symbols.bindings[id.0 as usize] {
                 binding
                     if binding.scope == ScopeId::FILE && binding.marks.contains(Marks::ERASED) =>

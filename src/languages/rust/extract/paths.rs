@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::context::takes_expressions;
 use super::use_tree::LONGEST_PATH;
 use super::{is_name, string_value, use_tree};
+use crate::base::text::unraw;
 use crate::index::Declarations;
 use crate::model::facts::{
     Context, Form, Import, Name, RustFile, RustScope, RustScopeKind, Selector, Timing,
@@ -232,7 +233,7 @@ impl<'a> PathReader<'a> {
                 RustScopeKind::Declared
             },
             parent: frame.scope,
-            name: self.text(at + 1).trim_start_matches("r#").into(),
+            name: unraw(self.text(at + 1)).into(),
             is_published: attributes.is_public && !attributes.is_hidden,
             paths: attributes.paths,
             paths_are_conditional: attributes.paths_are_conditional,
@@ -416,11 +417,9 @@ impl<'a> PathReader<'a> {
             && self.text(at - 1) == "["
             && matches!(self.text(at), "rust_analyzer" | "diagnostic" | "miri");
         if last > at && names_a_module && !is_tool && !is_continued && !is_variable {
-            let names = (at..=last).step_by(2).map(|index| {
-                self.text(index)
-                    .trim_start_matches('$')
-                    .trim_start_matches("r#")
-            });
+            let names = (at..=last)
+                .step_by(2)
+                .map(|index| unraw(self.text(index).trim_start_matches('$')));
             let path = is_global
                 .then_some("")
                 .into_iter()

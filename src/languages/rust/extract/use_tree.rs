@@ -1,6 +1,7 @@
 //! Flattens a `use` tree, read from tokens so that one inside a macro works too.
 
 use super::is_name;
+use crate::base::text::unraw;
 use crate::model::facts::Selector;
 use crate::syntax::tree::Node;
 
@@ -54,7 +55,7 @@ pub fn read<'a>(tokens: &[Node<'a>]) -> Option<(Vec<Leaf<'a>>, usize)> {
                 path.truncate(*starts.last()?);
             }
             name if is_name(name) || name == "$crate" => {
-                path.push(name.trim_start_matches('$').trim_start_matches("r#"));
+                path.push(unraw(name.trim_start_matches('$')));
                 line = token.line();
             }
             _ => return None,
