@@ -24,15 +24,28 @@ pub const RULES: PackageRules = PackageRules {
         Declared {
             name: manifest.name.clone(),
             needs: manifest.dependencies.keys().cloned().collect(),
-            is_workspace: !manifest.workspaces.is_empty()
-                || view
-                    .find(&path::child(folder, "pnpm-workspace.yaml"))
-                    .is_some(),
+            is_workspace: only_holds_others(view, folder, &manifest),
         }
     },
     is_published,
     entries_of,
 };
+
+/// A workspace's root may be a package too, and a lone package may keep pnpm's settings in a workspace file.
+fn only_holds_others(view: &View, folder: &str, manifest: &Manifest) -> bool {
+    let is_root = !manifest.workspaces.is_empty()
+        || view
+            .find(&path::child(folder, "pnpm-workspace.yaml"))
+            .is_some();
+    let has_own_code = || {
+        !manifest.entries.is_empty() || view.within(&path::child(folder, "src")).next().is_some()
+    };
+    let is_member = |file: FileId| {
+        let place = view.path(file);
+        path::file_name(place) == manifest::NAME && path::parent(place) != folder
+    };
+    is_root && !has_own_code() && view.within(folder).any(is_member)
+}
 
 /// For a framework or a host: the packages that it brings, or makes up.
 const HOSTS: [(&str, &[&str]); 11] = [
