@@ -1,14 +1,15 @@
 //! Merges two sides with gix, in memory. No merge driver and no filter is run.
 
+use gix::merge::plumbing::{submodule::Query, tree::Context};
 use std::collections::BTreeMap;
 
 use gix::ObjectId;
-use gix::bstr::{BStr, ByteSlice};
+use gix::bstr::BStr;
 use gix::merge::tree::{Conflict, FileFavor, TreatAsUnresolved, treat_as_unresolved};
 use gix::objs::Write;
 use gix::objs::tree::{Editor, EntryKind};
-use gix::worktree::stack::state::attributes::Source;
 
+use super::merge_attributes::MergeAttributes;
 use super::objects::{Loose, Objects};
 use super::repository::Repository;
 use super::tree::{self, ListedTree};
@@ -113,10 +114,36 @@ impl<'a> Merger<'a> {
         }
         // Markers would make a manifest unreadable, and with it every import that it governs.
         let options = options.with_file_favor(Some(FileFavor::Theirs));
-        let mut outcome = git
-            .merge_trees(ancestor, ours, theirs, Default::default(), options)
+        let at_ancestor = tree::list(&self.repository, ancestor.detach(), self.known)?.listing;
+        let mut attributes =
+            MergeAttributes::of(git, self.objects, &at_ancestor, into.files, target.files)
+                .map_err(failed)?;
+        let mut blobs = git
+            .merge_resource_cache(Default::default())
             .map_err(failed)?;
-        let root = outcome.tree.write().map_err(failed)?.detach();
+        blobs.attr_stack = (*attributes.stack).clone();
+        let mut ask_submodule =
+            |place: &BStr, query: Query<'_>| Ok(ask_submodule(git, place, query));
+        let mut outcome = gix::merge::plumbing::tree(
+            &ancestor,
+            &ours,
+            &theirs,
+            Default::default(),
+            git,
+            |bytes| git.write_buf(gix::objs::Kind::Blob, bytes),
+            &mut Default::default(),
+            &mut git.diff_resource_cache_for_tree_diff().map_err(failed)?,
+            &mut blobs,
+            Context {
+                submodule: Some(&mut ask_submodule),
+            },
+            options.into(),
+        )
+        .map_err(failed)?;
+        let root = outcome
+            .tree
+            .write(|tree| git.objects.write(tree))
+            .map_err(failed)?;
         for id in outcome
             .conflicts
             .iter()
@@ -130,7 +157,7 @@ impl<'a> Merger<'a> {
             }
         }
         let mut files = tree::list(&self.repository, root, self.known)?.listing;
-        let unmerged = self.unmerged(&outcome.conflicts, &files)?;
+        let unmerged = self.unmerged(&outcome.conflicts, &files, &mut attributes);
         for (path, entry) in &mut files {
             entry.content = self
                 .large
@@ -201,55 +228,61 @@ impl<'a> Merger<'a> {
         &self,
         conflicts: &[Conflict],
         files: &Listing,
-    ) -> Result<BTreeMap<RepoPath, Unmerged>> {
-        let mut all = BTreeMap::new();
-        if conflicts.is_empty() {
-            return Ok(all);
-        }
-        let git = &self.repository.git;
-        let index = git.index_or_load_from_head_or_empty().map_err(failed)?;
-        let source = if git.is_bare() {
-            Source::IdMapping
-        } else {
-            Source::WorktreeThenIdMapping
-        };
-        let mut attributes = git.attributes_only(&index, source).map_err(failed)?;
-        let mut found = attributes.selected_attribute_matches(["merge"]);
-        let mut driver_of = |place: &BStr| {
-            attributes
-                .at_entry(place, None)
-                .ok()?
-                .matching_attributes(&mut found);
-            let name = found
-                .iter_selected()
-                .next()?
-                .assignment
-                .state
-                .as_bstr()?
-                .to_str_lossy()
-                .into_owned();
-            (!matches!(&*name, "text" | "binary" | "union")).then_some(name)
-        };
+        attributes: &mut MergeAttributes<'_>,
+    ) -> BTreeMap<RepoPath, Unmerged> {
         let as_git = TreatAsUnresolved {
             content_merge: treat_as_unresolved::ContentMerge::ForcedResolution,
             ..TreatAsUnresolved::git()
         };
+        let mut all = BTreeMap::new();
         for conflict in conflicts {
-            let places = [conflict.theirs.location(), conflict.ours.location()];
-            let is_kept = |it: &&BStr| {
-                files
-                    .binary_search_by(|(path, _)| path.cmp(&RepoPath::from_bytes(it)))
-                    .is_ok()
+            // A moved folder meets a file that was added to it, and the file is what is in question.
+            let mut changes = [&conflict.theirs, &conflict.ours];
+            changes.sort_by_key(|change| {
+                let place = RepoPath::from_bytes(change.location());
+                (
+                    change.entry_mode().is_tree(),
+                    files
+                        .binary_search_by_key(&&place, |(path, _)| path)
+                        .is_err(),
+                )
+            });
+            let (place, merged) = (changes[0].location(), conflict.content_merge());
+            let is_text = || {
+                merged
+                    .and_then(|it| self.repository.git.find_blob(it.merged_blob_id).ok())
+                    .is_some_and(|blob| !blob.data.contains(&0))
             };
-            let place = places.into_iter().find(is_kept).unwrap_or(places[0]);
-            let why = match conflict.content_merge().and_then(|_| driver_of(place)) {
+            let why = match merged.and_then(|_| attributes.driver_of(place)).as_deref() {
                 _ if conflict.resolution.is_err() => Unmerged::Place,
-                Some(driver) => Unmerged::Driver(driver),
-                None if conflict.is_unresolved(as_git) => Unmerged::Content,
-                None => continue,
+                Some("union") if is_text() && !conflict.is_unresolved(TreatAsUnresolved::git()) => {
+                    continue;
+                }
+                None | Some("text" | "binary" | "union") if !conflict.is_unresolved(as_git) => {
+                    continue;
+                }
+                None if merged.is_none() => Unmerged::Place,
+                None | Some("text" | "binary" | "union") => Unmerged::Content,
+                Some(driver) => Unmerged::Driver(driver.into()),
             };
             all.insert(RepoPath::from_bytes(place), why);
         }
-        Ok(all)
+        all
     }
+}
+
+/// Git takes the later of two commits of a submodule that is checked out. `None` for one that is not.
+fn ask_submodule(git: &gix::Repository, place: &BStr, query: Query<'_>) -> Option<bool> {
+    let submodule = gix::open(git.workdir_path(place)?).ok()?;
+    Some(match query {
+        Query::CommitsAvailable(commits) => {
+            commits.iter().all(|commit| submodule.has_object(commit))
+        }
+        Query::IsAncestor {
+            ancestor,
+            descendant,
+        } => submodule
+            .merge_base(ancestor, descendant)
+            .is_ok_and(|base| base.is_some_and(|base| *base == *ancestor)),
+    })
 }

@@ -7,6 +7,7 @@ mod history;
 mod hypothetical;
 mod index;
 mod merge;
+mod merge_attributes;
 mod neighbours;
 mod objects;
 mod open_folder;

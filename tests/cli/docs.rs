@@ -122,3 +122,19 @@ fn the_configuration_in_the_manual_is_accepted() {
             .contains("(workflow ci)")
     );
 }
+
+#[test]
+fn the_pre_commit_snippet_installs_every_stage_that_the_hooks_name() {
+    let read = |path| fs::read_to_string(project_file(path)).unwrap();
+    let (hooks, manual) = (read(".pre-commit-hooks.yaml"), read("docs/integrations.md"));
+    let stages: Vec<_> = hooks
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("stages: "))
+        .collect();
+    assert!(
+        !stages.is_empty()
+            && stages
+                .iter()
+                .all(|list| manual.contains(&format!("default_install_hook_types: {list}")))
+    );
+}

@@ -216,3 +216,25 @@ fn a_hook_that_finds_no_opcore_says_how_to_mend_that() {
     let run = repo.shell("PATH=/nowhere; . .husky/pre-commit");
     assert!(run.code == 1 && run.err.contains("install it"));
 }
+
+#[test]
+fn the_gate_runs_before_husky_is_active_and_after() {
+    let repo = Repo::with(&[CHAIN, &[(".husky/pre-commit", "true\n")]].concat());
+    assert!(
+        repo.run("init --git-hook")
+            .out
+            .contains("Husky is not active")
+    );
+    assert!(
+        repo.write("b.ts", CLOSING)
+            .shell("git commit -am x")
+            .err
+            .contains(CYCLE)
+    );
+    repo.script(
+        ".husky/_/pre-commit",
+        "#!/bin/sh\nexec sh -e .husky/pre-commit\n",
+    )
+    .git("config core.hooksPath .husky/_");
+    assert!(repo.shell("git commit -am x").err.contains(CYCLE));
+}

@@ -202,3 +202,72 @@ fn the_git_hook_refuses_a_clean_merge_that_breaks() {
     let merge = repo.shell("git merge --no-edit main");
     assert!(merge.code != 0 && (merge.out + &merge.err).contains("sense.missing_name"));
 }
+
+#[test]
+fn gits_own_drivers_and_renormalizing_apply() {
+    let union = diverged(
+        &[(".gitattributes", "NEWS merge=union\n"), ("NEWS", "a\n")],
+        |it| _ = it.write("NEWS", "a\nb\n"),
+    );
+    union.write("NEWS", "a\nc\n").commit();
+    assert_eq!(union.verdict("--merge-into main"), "0 clean");
+    union.git("merge --no-edit main");
+
+    let lines = "a = 1\r\nb = 2\r\nc = 3\r\n";
+    let repo = diverged(&[("a.py", lines)], |it| {
+        _ = it
+            .write(".gitattributes", "* text=auto eol=lf\n")
+            .write("a.py", lines.replace('\r', ""))
+    });
+    repo.edit("a.py", "2", "20").commit();
+    assert_eq!(
+        repo.verdict("--tree HEAD --merge-into main"),
+        "1 findings sense.merge_conflict"
+    );
+    repo.git("config merge.renormalize true");
+    assert_eq!(repo.verdict("--tree HEAD --merge-into main"), "0 clean");
+    repo.git("merge --no-edit main");
+}
+
+#[test]
+fn a_file_that_is_added_to_a_moved_folder_is_what_conflicts() {
+    let repo = diverged(&[("old/a.py", "a = 1\n")], |it| {
+        _ = it.write("old/b.py", "b = 2\n")
+    });
+    repo.git("mv old new");
+    repo.commit();
+    assert_eq!(
+        column(&repo.json("sense --merge-into main")["findings"], "path"),
+        ["old/b.py"]
+    );
+}
+
+#[test]
+fn the_action_compares_with_the_commit_that_the_request_was_merged_into() {
+    let repo = diverged(&[("tax.py", RATE)], |it| {
+        _ = it.write("cart.py", "from tax import gone\n")
+    });
+    let action =
+        std::fs::read_to_string(project_file(".github/actions/opcore/action.yml")).unwrap();
+    let step = action
+        .split("name: Judge the change")
+        .nth(1)
+        .and_then(|it| it.split("run: |").nth(1)?.split("\n    # ").next())
+        .unwrap();
+    let judge = |text: &str| {
+        repo.git("checkout -q topic");
+        let head = repo.write("other.py", text).commit();
+        repo.git("checkout -q --detach main");
+        repo.git("merge --no-edit topic");
+        repo.shell(&format!(
+            "set -e; PULL_HEAD={head} GITHUB_BASE_REF=main GITHUB_STEP_SUMMARY=../summary\n{step}"
+        ))
+    };
+    assert_eq!(judge(USER).code, 0);
+    let blocked = judge("from tax import levy\n");
+    assert!(
+        blocked.code == 1 && blocked.out.contains("other.py") && !blocked.out.contains("cart.py"),
+        "{}",
+        blocked.out
+    );
+}

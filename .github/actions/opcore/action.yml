@@ -5,8 +5,8 @@ inputs:
     description: The preset, or empty for the one in .opcore.json.
     default: recommended
   base:
-    description: The revision to merge into. By default the pull request's base.
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+    description: The revision to merge into. By default the commit that GitHub merged the pull request into.
+    default: ${{ github.event.merge_group.base_sha }}
 runs:
   using: composite
   steps:
@@ -21,13 +21,19 @@ runs:
         key: opcore-${{ runner.os }}-${{ github.sha }}
         restore-keys: opcore-${{ runner.os }}-
     - name: Judge the change
-      if: inputs.base != ''
+      if: inputs.base != '' || github.base_ref != ''
       shell: bash
       env:
         OPCORE_CACHE_DIR: ${{ runner.temp }}/opcore
         BASE: ${{ inputs.base }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         PRESET: ${{ inputs.preset }}
       run: |
+        if [ -z "$BASE" ]; then
+          # The event's own record of the base can be older than the commit that the checkout was merged into.
+          BASE="origin/$GITHUB_BASE_REF"
+          if [ "$(git rev-parse --verify --quiet 'HEAD^2')" = "${PULL_HEAD:-none}" ]; then BASE='HEAD^1'; fi
+        fi
         judge() { opcore run ci --merge-into "$BASE" ${PRESET:+--preset "$PRESET"} "$@"; }
         judge --format markdown >> "$GITHUB_STEP_SUMMARY" || true
         judge --format github

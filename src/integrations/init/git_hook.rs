@@ -16,6 +16,8 @@ struct Hook {
     aside: &'static str,
 }
 
+const HUSKY: &str = ".husky/_";
+
 /// Git runs no pre-commit hook for a clean merge.
 const HOOKS: [Hook; 2] = [
     Hook {
@@ -41,28 +43,55 @@ fn gate(install: &Install, is_private: bool) -> String {
 }
 
 pub fn plan(repository: &Repository, root: &Path, install: &Install) -> Result<Vec<Step>> {
-    let mut folder = real(&repository.hooks_folder()?)?;
-    // In a fresh clone Husky is not installed yet. Once it is, Git will no longer look in its own folder.
-    if folder == real(&repository.home().join("hooks"))? && root.join(".husky").is_dir() {
-        folder = real(&root.join(".husky"))?.join("_");
-    }
+    let folder = real(&repository.hooks_folder()?)?;
     if !folder.starts_with(root) && !folder.starts_with(repository.home()) {
         return Err(outside(
             &folder,
             "add the line `opcore run pre-commit` to the pre-commit hook there, or unset core.hooksPath here",
         ));
     }
-    let gate = gate(install, folder.starts_with(repository.home()));
-    let mut steps = Vec::new();
-    for hook in &HOOKS {
-        steps.extend(plan_one(hook, &folder, root, &gate)?);
+    let mut steps = plan_all(
+        &folder,
+        root,
+        &gate(install, folder.starts_with(repository.home())),
+    )?;
+    if folder.ends_with(HUSKY) && !folder.is_dir() {
+        wait_for_husky(&mut steps);
+    } else if folder == real(&repository.home().join("hooks"))? && root.join(".husky").is_dir() {
+        // In a fresh clone Husky is not installed yet. Once it is, Git will no longer look in its own folder.
+        let mut later = plan_all(
+            &real(&root.join(".husky"))?.join("_"),
+            root,
+            &gate(install, false),
+        )?;
+        wait_for_husky(&mut later);
+        steps.extend(later);
     }
     Ok(steps)
 }
 
+fn plan_all(folder: &Path, root: &Path, gate: &str) -> Result<Vec<Step>> {
+    let mut steps = Vec::new();
+    for hook in &HOOKS {
+        steps.extend(plan_one(hook, folder, root, gate)?);
+    }
+    Ok(steps)
+}
+
+fn wait_for_husky(steps: &mut [Step]) {
+    for step in steps
+        .iter_mut()
+        .filter(|step| !matches!(step.action, Action::MoveAside { .. }))
+    {
+        step.detail =
+            "Husky is not active here, so this takes effect only once the packages are installed"
+                .into();
+    }
+}
+
 fn plan_one(kind: &Hook, folder: &Path, root: &Path, gate: &str) -> Result<Vec<Step>> {
     // Husky rewrites the hooks that Git runs; they call the user's, one folder up, with `sh`.
-    let is_husky = folder.ends_with(".husky/_");
+    let is_husky = folder.ends_with(HUSKY);
     let hook = if is_husky {
         folder.with_file_name(kind.name)
     } else {
