@@ -188,14 +188,13 @@ fn run_query(analysis: &Analysis<'_>, command: &str, words: &Question<'_>) -> Re
             let report = query::path::ask(analysis, &selection, &nodes[0], &nodes[1])?;
             render::query::path(&report, &nodes[0], &nodes[1]).plain_text()
         }
-        "affected" => render::query::affected(&query::affected::ask(
-            analysis,
-            query::affected::Question {
+        "affected" => {
+            let question = query::affected::Question {
                 is_for_packages: words.has("--packages"),
                 ..Default::default()
-            },
-        )?)
-        .plain_text(),
+            };
+            render::brief::Brief::page(&query::affected::ask(analysis, question)?).plain_text()
+        }
         "tests" => {
             let question = query::test_selection::Question {
                 nodes,

@@ -56,7 +56,10 @@ impl Fix {
         } else {
             Action::Write
         };
-        let mut report = gate::fix(&selection, &common.options(choices, &progress), action)?;
+        let mut report = match gate::fix(&selection, &common.options(choices, &progress), action) {
+            Err(error) if self.json => error.into(),
+            outcome => outcome?,
+        };
         if self.brief {
             report.shorten();
         }

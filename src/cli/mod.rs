@@ -13,6 +13,7 @@ mod shared;
 mod terminal;
 mod tests;
 
+use clap::{ArgMatches, FromArgMatches};
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -24,6 +25,7 @@ use crate::base::error::Result;
 use crate::base::named::Named;
 use crate::integrations::mcp::Server;
 use crate::render::Page;
+use crate::report::failure::FailureReport;
 
 const USAGE: u8 = 2;
 
@@ -102,12 +104,21 @@ enum Command {
 
 pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.collect();
-    match Arguments::try_parse_from(&arguments).map(dispatch) {
-        Ok(Ok(code)) => code,
-        Ok(Err(error)) => {
+    match Arguments::command()
+        .try_get_matches_from(&arguments)
+        .and_then(|matches| {
+            Ok((
+                Arguments::from_arg_matches(&matches)?,
+                asks_for_json(&matches),
+            ))
+        }) {
+        Ok((parsed, is_json)) => dispatch(parsed).unwrap_or_else(|error| {
             terminal::show_aside(&Page::of_error(&error));
+            if is_json {
+                _ = terminal::print(crate::render::json(&FailureReport::from(error)));
+            }
             ExitCode::FAILURE
-        }
+        }),
         Err(usage) => {
             _ = usage.print();
             if !usage.use_stderr() {
@@ -119,6 +130,19 @@ pub fn run(arguments: impl Iterator<Item = OsString>) -> ExitCode {
             }
         }
     }
+}
+
+/// A program that asks for JSON gets it when the command fails too.
+fn asks_for_json(matches: &ArgMatches) -> bool {
+    matches.subcommand().is_some_and(|(_, own)| {
+        let is_given = |flag, value: &str| {
+            own.try_get_raw(flag)
+                .ok()
+                .flatten()
+                .is_some_and(|mut values| values.any(|given| given == value))
+        };
+        is_given("json", "true") || is_given("format", "json")
+    })
 }
 
 /// The exit code of a usage error would block an agent, each time that it tries to go on.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::shared::{ChangeFlags, CommonFlags, SettingFlags, ViewFlags};
+use super::terminal::show_aside;
 use super::terminal::{ProgressBar, print, show};
 use crate::base::error::Result;
 use crate::capture::{Base, Target};
@@ -51,12 +52,16 @@ impl BriefOutput {
 }
 
 impl Output {
+    fn is_json(&self) -> bool {
+        self.json || self.format == Format::Json
+    }
+
     fn give<T: serde::Serialize>(
         &self,
         report: &T,
         as_text: impl FnOnce(&T) -> Page,
     ) -> Result<()> {
-        if self.json || self.format == Format::Json {
+        if self.is_json() {
             print(render::json(report))
         } else {
             show(&as_text(report))
@@ -200,7 +205,14 @@ impl Affected {
                 is_for_packages: self.packages,
             },
         )?;
-        self.output.give(report, render::query::affected)
+        if !self.output.output.is_json() && !self.packages {
+            show_aside(&render::query::affected_summary(&report));
+        }
+        // A list that is cut short would skip surfaces that are affected.
+        match self.output.output.is_json() {
+            true => self.output.give(report, render::query::affected),
+            false => show(&render::query::affected(&report)),
+        }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::report::SenseReport;
 use crate::report::api::ApiReport;
 use crate::report::callers::CallersReport;
 use crate::report::conflicts::ConflictsReport;
+use crate::report::failure::FailureReport;
 use crate::report::fix::FixReport;
 use crate::report::query::*;
 use crate::report::tests::TestsReport;
@@ -34,6 +35,7 @@ enum Name {
     Affected,
     Api,
     Status,
+    Failure,
 }
 
 #[derive(Args)]
@@ -64,6 +66,7 @@ impl Schema {
             Name::Tests => of_output::<TestsReport>(),
             Name::Affected => of_output::<AffectedReport>(),
             Name::Api => of_output::<ApiReport>(),
+            Name::Failure => of_output::<FailureReport>(),
             Name::Status => of_output::<StatusReport>(),
         }))
     }

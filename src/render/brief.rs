@@ -251,6 +251,10 @@ impl Brief for AffectedReport {
     }
 
     fn page(&self) -> Page {
-        query::affected(self)
+        if self.packages.is_some() {
+            query::affected(self)
+        } else {
+            query::affected_summary(self)
+        }
     }
 }

@@ -340,14 +340,23 @@ pub fn tests_summary(report: &TestsReport, explains: bool, gives_commands: bool)
     page
 }
 
+/// One surface or package on each line, for another program to read.
 pub fn affected(report: &AffectedReport) -> Page {
     let mut page = Page::default();
-    if let Some(names) = &report.packages {
-        for name in names {
-            page.line(name);
-        }
-        return page;
+    for name in report
+        .affected
+        .iter()
+        .map(|it| &it.surface)
+        .chain(report.packages.iter().flatten())
+    {
+        page.line(name);
     }
+    page
+}
+
+/// Why each surface is affected or skipped.
+pub fn affected_summary(report: &AffectedReport) -> Page {
+    let mut page = Page::default();
     section(
         &mut page,
         if report.selection == Extent::All {

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Finding, Issue, Status};
+use crate::base::error::Error;
 use crate::base::path::RepoPath;
 use crate::model::code::RuleCode;
 
@@ -32,6 +33,23 @@ pub struct FixReport {
     /// The edits as `git apply` takes them.
     #[serde(skip)]
     pub patch: Vec<u8>,
+}
+
+impl From<Error> for FixReport {
+    /// Of a run that could not go on, and so wrote nothing.
+    fn from(error: Error) -> Self {
+        Self {
+            schema: FixSchema::V1,
+            status: Status::Incomplete,
+            written: false,
+            edits: Vec::new(),
+            left: Vec::new(),
+            truncated: false,
+            issues: vec![Issue::new(error, super::Effect::Incomplete)],
+            passes: false,
+            patch: Vec::new(),
+        }
+    }
 }
 
 /// One replacement, placed in the file as it was before any of them.

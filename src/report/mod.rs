@@ -5,6 +5,7 @@
 pub mod api;
 pub mod callers;
 pub mod conflicts;
+pub mod failure;
 mod finding;
 pub mod fix;
 pub mod query;

@@ -140,3 +140,35 @@ fn large_pictures_fold_to_folders() {
             .contains("label=\"app/m1.ts\"")
     );
 }
+
+#[test]
+fn every_command_that_is_asked_for_json_prints_it_when_it_fails() {
+    let repo = Repo::with(CHAIN);
+    repo.write(".opcore.json", "{ oops");
+    for command in [
+        "fix --json",
+        "api --json",
+        "impact --format json",
+        "tests --json",
+        "graph --json",
+        "status --json",
+        "callers b --json",
+        "affected --json",
+    ] {
+        let run = repo.run(command);
+        assert_eq!(
+            (run.code, column(&run.json()["issues"], "code")),
+            (1, vec!["bad_configuration".into()]),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn affected_prints_one_surface_on_each_line_and_its_reasons_aside() {
+    let settings = r#"{"schemaVersion": 1, "surfaces": {"each": ["a.ts", "c.ts"]}}"#;
+    let repo = Repo::with(&[CHAIN, &[(".opcore.json", settings), ("c.ts", "")]].concat());
+    let run = repo.write("b.ts", "export const b = 2;\n").run("affected");
+    assert_eq!(run.out, "a.ts\n");
+    assert!(run.err.contains("c.ts: no change"), "{}", run.err);
+}

@@ -14,14 +14,32 @@ struct Adapter {
     wrappers: &'static [&'static str],
     /// The starts of the paths, from the package or its source folder, that wrap all.
     outermost: &'static [&'static str],
+    /// Whether a file that nothing imports, by its path from its package, is known to show on no other surface.
+    stands_apart: fn(&str) -> bool,
+    /// The start of the name of a file that makes its folder a layer, on which applications elsewhere may build.
+    layer_marker: Option<&'static str>,
+}
+
+fn is_story(place: &str) -> bool {
+    place.contains(".stories.") || place.contains(".story.")
+}
+
+fn stem(place: &str) -> &str {
+    path::file_name(place)
+        .split(['.', '@'])
+        .next()
+        .unwrap_or("")
 }
 
 const ADAPTERS: [Adapter; 4] = [
     Adapter {
-        has_surface: |it| it.contains(".stories.") || it.contains(".story."),
+        has_surface: is_story,
         dependency: "storybook",
         wrappers: &[],
         outermost: &[],
+        // It loads only what its own folder names.
+        stands_apart: |_| true,
+        layer_marker: None,
     },
     Adapter {
         has_surface: |it| path::has_folder(it, &["app", "pages"]),
@@ -47,6 +65,20 @@ const ADAPTERS: [Adapter; 4] = [
             "instrumentation",
             "mdx-components.",
         ],
+        stands_apart: |it| {
+            path::has_folder(it, &["pages"])
+                || (path::has_folder(it, &["app"])
+                    && matches!(
+                        stem(it),
+                        "page"
+                            | "route"
+                            | "robots"
+                            | "sitemap"
+                            | "opengraph-image"
+                            | "twitter-image"
+                    ))
+        },
+        layer_marker: None,
     },
     Adapter {
         has_surface: |it| path::has_folder(it, &["routes"]),
@@ -59,6 +91,8 @@ const ADAPTERS: [Adapter; 4] = [
             "app.html",
             "error.html",
         ],
+        stands_apart: |it| matches!(stem(it), "+page" | "+server"),
+        layer_marker: None,
     },
     Adapter {
         has_surface: |it| path::has_folder(it, &["pages"]),
@@ -74,28 +108,69 @@ const ADAPTERS: [Adapter; 4] = [
             "modules/",
             "server/",
         ],
+        stands_apart: |it| path::has_folder(it, &["pages"]),
+        layer_marker: Some("nuxt.config."),
     },
 ];
 
+/// A known framework, in the package where it shows a surface.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Frame<'a> {
+    adapter: usize,
+    package: &'a str,
+}
+
+impl Frame<'_> {
+    /// Whether the framework may load a file that nothing imports, in a way that its adapter does not list.
+    pub fn may_load(&self, state: &State<'_>, file: FileId) -> bool {
+        let (adapter, place) = (&ADAPTERS[self.adapter], state.path(file));
+        let is_layer = |folder: &&str| {
+            adapter.layer_marker.is_some_and(|marker| {
+                state
+                    .view
+                    .starting_with(&path::child(folder, marker))
+                    .next()
+                    .is_some()
+            })
+        };
+        let root = path::ancestors(path::parent(place))
+            .find(|folder| *folder == self.package || is_layer(folder));
+        // A wrapper in another folder wraps other surfaces.
+        let is_known = |inner: &str| {
+            (adapter.stands_apart)(inner)
+                || (adapter.wrappers.contains(&stem(inner)) && (adapter.has_surface)(inner))
+                || is_story(inner)
+        };
+        root.is_some_and(|root| !is_known(path::below(place, root).unwrap_or(place)))
+    }
+}
+
 /// `None` when no known framework shows the file. `needs` has the dependencies of the packages around it.
-pub fn around(
+pub fn around<'a>(
     state: &State<'_>,
     surface: FileId,
-    package: &str,
+    package: &'a str,
     needs: &[&str],
-) -> Option<Vec<FileId>> {
+) -> Option<(Frame<'a>, Vec<FileId>)> {
     let (view, place) = (state.view, state.path(surface));
     let previews = || {
         path::ancestors(path::parent(place))
             .map(|it| path::child(it, ".storybook"))
             .find(|it| view.within(it).next().is_some())
     };
-    let adapter = ADAPTERS.iter().find(|it| {
+    let index = ADAPTERS.iter().position(|it| {
         let is_installed = needs.contains(&it.dependency)
             || (it.dependency == "storybook" && previews().is_some());
         is_installed && (it.has_surface)(path::below(place, package).unwrap_or(place))
     })?;
-    let mut files = Vec::new();
+    let (adapter, frame, mut files) = (
+        &ADAPTERS[index],
+        Frame {
+            adapter: index,
+            package,
+        },
+        Vec::new(),
+    );
     if adapter.dependency == "storybook" {
         // Stories are often gathered from many packages by one Storybook elsewhere.
         let is_preview = |it: &FileId| path::has_folder(state.path(*it), &[".storybook"]);
@@ -103,15 +178,12 @@ pub fn around(
             Some(folder) => files.extend(view.within(&folder)),
             None => files.extend(view.files().filter(is_preview)),
         }
-        return Some(files);
+        return Some((frame, files));
     }
     for folder in path::ancestors(path::parent(place)).take_while(|it| path::is_within(it, package))
     {
         let wraps = |it: &FileId| {
-            let stem = path::file_name(state.path(*it))
-                .split(['.', '@'])
-                .next()
-                .unwrap_or("");
+            let stem = stem(state.path(*it));
             // A page's own data belongs to that page alone.
             adapter.wrappers.contains(&stem) && (stem != "+page" || folder == path::parent(place))
         };
@@ -126,5 +198,5 @@ pub fn around(
         }
     }
     files.retain(|it| !is_named_as_test(state.path(*it)));
-    Some(files)
+    Some((frame, files))
 }

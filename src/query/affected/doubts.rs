@@ -16,6 +16,11 @@ pub type Doubt = (Widening, Option<FileId>);
 /// The after view's site comes first.
 pub fn find(sites: &[Site<'_, '_>], settings: &Settings, changed: &[FileId]) -> Vec<Doubt> {
     let (now, mut doubts) = (&sites[0], changes_beyond_surfaces(sites, settings, changed));
+    doubts.extend(
+        sites
+            .iter()
+            .flat_map(|site| changes_below_unlisted(site, changed)),
+    );
     let written = &settings.values.surfaces;
     let is_empty = |name: &String| sites.iter().all(|it| it.surfaces[name].entries.is_empty());
     let unmatched = written
@@ -57,6 +62,27 @@ pub fn find(sites: &[Site<'_, '_>], settings: &Settings, changed: &[FileId]) -> 
         let sites = open_imports(now.state, file)
             .filter(|it| !is_for_types(it.line) && !is_generated(it.line));
         doubts.extend(sites.map(|it| (widening(now.state, &it), None)));
+    }
+    doubts
+}
+
+/// The changed files that a framework may load through source which no adapter lists.
+fn changes_below_unlisted(site: &Site<'_, '_>, changed: &[FileId]) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    for (surface, unlisted) in &site.unlisted {
+        let loaded = site.taken_by(unlisted.iter().copied(), |file| !site.shown.contains(&file));
+        for file in changed
+            .iter()
+            .filter(|file| loaded.contains(file) && site.is_read(**file))
+        {
+            doubts.push((
+                Widening {
+                    code: WideningCode::ReachesShell,
+                    path: site.state.path(*file).clone(),
+                },
+                Some(*surface),
+            ));
+        }
     }
     doubts
 }

@@ -14,10 +14,12 @@ use crate::graph::files::bundles;
 use crate::graph::walk::{Adjacency, Bundles, Search, components};
 use crate::model::edge::GapKind;
 use crate::model::language::is_test;
+use crate::model::language::{Language, is_auxiliary, is_declaration, is_settings_file};
 use crate::model::view::FileId;
 use crate::query::calls::{Walk, Walker};
 use crate::query::links::Links;
 use crate::query::packages::{Packages, Scope};
+use crate::query::selection::implicit_pairs;
 use crate::query::selection::link_pairs;
 
 pub struct Site<'s, 'a> {
@@ -26,6 +28,8 @@ pub struct Site<'s, 'a> {
     pub surfaces: BTreeMap<String, Surface>,
     pub globals: FxHashSet<FileId>,
     pub shell: Vec<FileId>,
+    /// The source that nothing imports and a known framework may load all the same, under a surface that it shows.
+    pub unlisted: Vec<(FileId, Vec<FileId>)>,
     /// The entries, and what frameworks load around them.
     pub shown: FxHashSet<FileId>,
     parts: Parts,
@@ -54,7 +58,8 @@ impl<'s, 'a> Site<'s, 'a> {
         let each = matching(state, &written.each)
             .into_iter()
             .map(|it| (state.path(it).to_string(), vec![it]));
-        let (mut surfaces, mut unframed) = (BTreeMap::new(), Vec::new());
+        let (mut surfaces, mut unframed, mut frames) =
+            (BTreeMap::new(), Vec::new(), BTreeMap::new());
         for (name, entries) in each.chain(named) {
             let mut around = Vec::new();
             for entry in &entries {
@@ -65,7 +70,10 @@ impl<'s, 'a> Site<'s, 'a> {
                     .map(String::as_str)
                     .collect();
                 match adapters::around(state, *entry, own.map_or("", |it| it.folder), &needs) {
-                    Some(files) => around.extend(files),
+                    Some((frame, files)) => {
+                        frames.entry(frame).or_insert(*entry);
+                        around.extend(files);
+                    }
                     None => unframed.push(*entry),
                 }
             }
@@ -92,6 +100,32 @@ impl<'s, 'a> Site<'s, 'a> {
             let is_gathered = |it: &&FileId| state.language(**it) == state.language(user);
             pairs.extend(shell.iter().filter(is_gathered).map(|it| (user.0, it.0)));
         }
+        let implicit: FxHashSet<_> = implicit_pairs(state).map(|(_, target)| target).collect();
+        let is_unaccounted = |file: &FileId| {
+            let place = state.path(*file);
+            state.language(*file) == Some(Language::Node)
+                && !implicit.contains(file)
+                && !is_declaration(place)
+                && !is_auxiliary(place)
+                && !is_settings_file(place)
+                && state
+                    .facts
+                    .module(*file)
+                    .is_some_and(|module| !module.is_script)
+        };
+        let unlisted = frames
+            .into_iter()
+            .map(|(frame, entry)| {
+                (
+                    entry,
+                    shell
+                        .iter()
+                        .copied()
+                        .filter(|file| is_unaccounted(file) && frame.may_load(state, *file))
+                        .collect(),
+                )
+            })
+            .collect();
         shell.retain(|it| packages.is_in(&holders, *it));
 
         let linked = link_pairs(links).map(|(from, to)| (from.0, to.0));
@@ -117,6 +151,7 @@ impl<'s, 'a> Site<'s, 'a> {
             packages,
             surfaces,
             shell,
+            unlisted,
             shown,
             parts,
         }
