@@ -196,6 +196,15 @@ impl<'a> State<'a> {
         self.resolution.units.members(node)
     }
 
+    /// Every import that leads to a node. The graph keeps only the strongest of each importer.
+    pub fn imports_of(&self, node: FileId) -> impl Iterator<Item = Edge> {
+        let importers = self.graph.importers().of(node.0).iter();
+        importers
+            .flat_map(|importer| self.members(FileId(*importer)))
+            .flat_map(|holder| edges_held_by(&self.resolution, holder))
+            .filter(move |edge| edge.to == node)
+    }
+
     pub fn references(&self, file: FileId) -> &[Reference] {
         self.resolution.references(file)
     }

@@ -13,20 +13,63 @@ pub fn parse_strict(text: &str) -> serde_json::Result<Value> {
     serde_json::from_str::<Strict>(text).map(|strict| strict.0)
 }
 
-/// JSON with comments and trailing commas, as in `tsconfig.json`. A file with no value is an empty object.
-pub fn parse_commented(mut text: String) -> Result<Value, String> {
-    json_strip_comments::strip(&mut text).map_err(|error| error.to_string())?;
-    if text.trim().is_empty() {
-        return Ok(Value::Object(Map::new()));
-    }
-    serde_json::from_str(&text).map_err(|error| error.to_string())
+/// Why a manifest cannot be read.
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+pub struct Malformed {
+    pub line: u32,
+    pub reason: String,
 }
 
-/// TOML as JSON, which is simpler to pick through.
-pub fn parse_toml(text: &str) -> Result<Value, String> {
+impl Malformed {
+    pub fn new(line: usize, reason: impl fmt::Display) -> Self {
+        Self {
+            line: line.max(1) as u32,
+            reason: super::text::abridge(&reason.to_string(), 200),
+        }
+    }
+}
+
+impl fmt::Display for Malformed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.reason)
+    }
+}
+
+impl From<serde_json::Error> for Malformed {
+    fn from(cause: serde_json::Error) -> Self {
+        Self::new(cause.line(), cause)
+    }
+}
+
+/// JSON with comments and trailing commas, as in `tsconfig.json`. A file with no value is an empty object.
+pub fn parse_commented(text: &str) -> Result<Value, Malformed> {
+    Ok(commented(text)?.unwrap_or_else(|| Value::Object(Map::new())))
+}
+
+pub fn parse_strict_commented(text: &str) -> Result<Value, Malformed> {
+    commented::<Strict>(text).map(|strict| strict.map_or(Value::Null, |strict| strict.0))
+}
+
+fn commented<T: de::DeserializeOwned>(text: &str) -> Result<Option<T>, Malformed> {
+    let options = jsonc_parser::ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas: true,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        ..Default::default()
+    };
+    jsonc_parser::parse_to_serde_value(text, &options)
+        .map_err(|cause| Malformed::new(cause.line_display(), cause))
+}
+
+pub fn parse_toml<T: de::DeserializeOwned>(text: &str) -> Result<T, Malformed> {
     toml::from_str(text).map_err(|cause: toml::de::Error| {
         let line = super::text::Lines::new(text).line_of(cause.span().map_or(0, |span| span.start));
-        format!("{} at line {line}", cause.message())
+        Malformed::new(
+            line as usize,
+            format_args!("{} at line {line}", cause.message()),
+        )
     })
 }
 

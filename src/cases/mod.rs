@@ -95,6 +95,6 @@ macro_rules! topics {
 }
 
 topics! {
-    adoption certain_errors true_passes broken_imports members unbound_names callers calls leftovers loading missing_names name_selection runners cycles documentation duplicates edges file_selection formats gaps impact interfaces manifests
+    adoption certain_errors true_passes broken_imports members unbound_names callers calls leftovers loading missing_names name_selection runners cycles defaults documentation duplicates edges file_selection formats gaps impact interfaces manifests
     published repairs review settings surfaces
 }

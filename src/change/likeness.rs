@@ -1,11 +1,12 @@
 //! Tells whether two declarations are one under two names, by their tokens.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{FactStore, State};
-use crate::base::text::{Lines, is_word_byte};
+use crate::base::text::is_word_byte;
 use crate::model::facts::Tokens;
 use crate::model::index::{Definition, Symbols};
 use crate::model::view::FileId;
@@ -23,7 +24,7 @@ pub struct Version<'a> {
     pub symbols: &'a Symbols,
     state: &'a State<'a>,
     store: &'a FactStore,
-    source: OnceCell<(String, Tokens, Lines)>,
+    source: OnceCell<(String, Tokens)>,
 }
 
 /// The tokens of a declaration after its name.
@@ -41,23 +42,19 @@ impl<'a> Version<'a> {
         })
     }
 
-    fn after_name(
-        &self,
-        name: &str,
-        first_line: u32,
-        last_line: u32,
-    ) -> impl Iterator<Item = &str> {
-        let (text, tokens, lines) = self.source.get_or_init(|| {
-            let (text, tokens) = self
-                .store
+    fn source(&self) -> &(String, Tokens) {
+        self.source.get_or_init(|| {
+            self.store
                 .tokens(self.state.view, self.file)
-                .unwrap_or_default();
-            let lines = Lines::new(&text);
-            (text, tokens, lines)
-        });
+                .unwrap_or_default()
+        })
+    }
+
+    fn after_name(&self, name: &str, span: Range<u32>) -> impl Iterator<Item = &str> {
+        let (text, tokens) = self.source();
         let own = tokens
             .0
-            .get(tokens.within(lines.span(text, first_line, last_line)))
+            .get(tokens.within(span.start as usize..span.end as usize))
             .unwrap_or_default();
         let words = own.iter().map(|it| &text[it.span()]);
         words.skip_while(move |it| *it != name).skip(1)
@@ -65,17 +62,22 @@ impl<'a> Version<'a> {
 
     pub fn body(&self, definition: &Definition) -> Body<'_> {
         let name = self.symbols.text(definition.name);
-        Body(
-            self.after_name(name, definition.line, definition.last_line)
-                .collect(),
-        )
-        .with(|it| (it == name).then_some(OWN))
+        Body(self.after_name(name, definition.span.clone()).collect())
+            .with(|it| (it == name).then_some(OWN))
     }
 
     /// The written type of a field or a parameter, or its value where it has no type.
-    pub fn declaration(&self, name: &str, first_line: u32, last_line: u32) -> Body<'_> {
+    pub fn declaration(&self, name: &str, span: Range<u32>) -> Body<'_> {
         let (mut tokens, mut depth) = (Vec::new(), 0);
-        for token in self.after_name(name, first_line, last_line) {
+        let text = &self.source().0;
+        let rest = text.get(span.start as usize..).unwrap_or("");
+        // A field has no end of its own, so it ends with its line.
+        let end = if span.end == u32::MAX {
+            span.start + rest.find('\n').unwrap_or(rest.len()) as u32
+        } else {
+            span.end
+        };
+        for token in self.after_name(name, span.start..end) {
             match token {
                 "," | ";" | ")" | "}" | "]" if depth == 0 => break,
                 "=" if depth == 0 && !tokens.is_empty() => break,

@@ -149,7 +149,13 @@ impl<'a> Change<'a> {
     /// The gaps of the after view that the same file did not have before.
     pub fn introduced_gaps(&self) -> Vec<Gap> {
         let mut introduced = Vec::new();
-        for file in self.touched().iter().copied() {
+        // A manifest that the change breaks is one finding, and not a gap for each import that it governs.
+        for file in self
+            .touched()
+            .iter()
+            .copied()
+            .filter(|file| !self.breaks_manifest(*file))
+        {
             let mut earlier = FxHashMap::<_, usize>::default();
             // A file that moves rewrites its relative paths, so there only their last names are compared.
             let is_moved = self.old_file(file) != Some(file);

@@ -278,7 +278,7 @@ fn add_definitions<'a>(
                 symbols
                     .fields_of(field.class)
                     .iter()
-                    .filter(|it| it.order < field.order)
+                    .filter(|it| it.start < field.start)
                     .count()
             });
             outline.insert((

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
 use super::Change;
 use super::likeness::{Body, Version};
@@ -47,7 +48,7 @@ struct Outcome<'a> {
 #[derive(Clone, Copy)]
 struct Stranger<'a> {
     name: &'a str,
-    /// A definition's id, or a field's line.
+    /// A definition's id, or the byte at which a field starts.
     id: u32,
     follows: &'a str,
 }
@@ -325,11 +326,11 @@ impl<'p, 'a> Pair<'p, 'a> {
     fn match_fields(&mut self, old: DefinitionId, new: DefinitionId) {
         let fields = |symbols: &'a Symbols, holder| {
             let mut fields: Vec<_> = symbols.fields_of(holder).iter().collect();
-            fields.sort_by_key(|it| it.order);
+            fields.sort_by_key(|it| it.start);
             Vec::from_iter(
                 fields
                     .into_iter()
-                    .map(|it| (symbols.text(it.name), it.line)),
+                    .map(|it| (symbols.text(it.name), it.start)),
             )
         };
         let (olds, mut news) = (
@@ -357,8 +358,8 @@ impl<'p, 'a> Pair<'p, 'a> {
         for lost in gone.iter().filter(|it| places.contains_key(it.follows)) {
             if let Some(found) = come.get(lost.follows)
                 && self.are_declared_alike(
-                    (lost.name, lost.id, lost.id),
-                    (found.name, found.id, found.id),
+                    (lost.name, lost.id..u32::MAX),
+                    (found.name, found.id..u32::MAX),
                 )
             {
                 self.add(lost.name, found.name, Subject::FieldOf(self.symbol(new)));
@@ -378,7 +379,7 @@ impl<'p, 'a> Pair<'p, 'a> {
             .zip(&news)
             .filter(|(old, new)| old != new)
             .collect();
-        let place = |name, it: &Definition| (name, it.line, it.last_line);
+        let place = |name, it: &Definition| (name, it.span.clone());
         if let [(lost, found)] = differing[..]
             && olds.len() == news.len()
             && !now.is_repeated
@@ -388,14 +389,14 @@ impl<'p, 'a> Pair<'p, 'a> {
         }
     }
 
-    /// Each is a name, with the first and the last line on which it may be declared.
-    fn are_declared_alike(&self, old: (&str, u32, u32), new: (&str, u32, u32)) -> bool {
+    /// Each is a name, with the bytes in which it is declared.
+    fn are_declared_alike(&self, old: (&str, Range<u32>), new: (&str, Range<u32>)) -> bool {
         let plain = |body: Body<'p>| {
             body.naming([old.0, new.0])
                 .with(|it| self.current.get(it).copied())
         };
-        plain(self.then.declaration(old.0, old.1, old.2))
-            == plain(self.now.declaration(new.0, new.1, new.2))
+        plain(self.then.declaration(old.0, old.1.clone()))
+            == plain(self.now.declaration(new.0, new.1.clone()))
     }
 }
 

@@ -426,7 +426,7 @@ fn viewers(
             .map(|it| (it.prelude)(state.view, module))
             .unwrap_or_default();
         pending.extend(packages.into_iter().filter(|it| seen.insert(*it)));
-        for edge in state.graph.edges_into(unit.unwrap_or(module)) {
+        for edge in state.imports_of(unit.unwrap_or(module)) {
             viewers.push(edge.holder);
             let passes_it_on = |index: u32| {
                 let count = state

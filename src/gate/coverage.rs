@@ -101,7 +101,7 @@ fn manifests(change: &Change<'_>) -> Vec<Issue> {
             "mend it; if it is broken on purpose, add it to targets.exclude in .opcore.json";
         let error = Error::new(
             IssueCode::MalformedManifest,
-            format!("{path} is malformed: {}", problem.reason),
+            format!("{path} is malformed: {}", problem.fault),
             next_step,
         );
         // Without its module path, not one import of a Go module can be placed.

@@ -78,6 +78,9 @@ impl<'a> Binder<'a> {
                 binder.marks[node.index as usize] |= Marks::MAY_DECLARE | Marks::ALTERNATIVE;
             }
         }
+        for filler in &syntax.fillers {
+            binder.marks[*filler as usize] |= Marks::UNSURE;
+        }
         for word in &syntax.hidden_words {
             let reference = binder.refer(syntax.root(), Spaces::all());
             (reference.span, reference.marks) = (word.clone(), Marks::UNSURE | Marks::MAY_DECLARE);

@@ -82,7 +82,8 @@ impl<'a> Builder<'a> {
                 .or_insert(self.symbols.definitions.len() as DefinitionId);
             match self.symbols.definitions.get_mut(id as usize) {
                 Some(earlier) => {
-                    (earlier.is_repeated, earlier.last_line) = (true, node.last_line())
+                    (earlier.is_repeated, earlier.last_line) = (true, node.last_line());
+                    earlier.span = node.raw().start..node.raw().end;
                 }
                 None => self.add_definition(node, &declaration, &decorators, qualified, parent),
             }
@@ -169,6 +170,7 @@ impl<'a> Builder<'a> {
             kind: declaration.kind,
             line: node.line(),
             last_line: node.last_line(),
+            span: node.raw().start..node.raw().end,
             scope: self.scope(node),
             digest: 0,
             nameless_digest: 0,

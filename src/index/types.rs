@@ -128,7 +128,7 @@ impl<'a> Builder<'a> {
                 value: self.agreed(&written, 0),
                 declared_in,
                 line: first.line(),
-                order: first.index,
+                start: first.raw().start,
                 modifiers: self.modifiers(first),
             };
             self.symbols.fields.push(field);

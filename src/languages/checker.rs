@@ -52,6 +52,15 @@ pub struct Unused<'a> {
     pub kind: BindingKind,
 }
 
+/// Two files of one folder that name different packages.
+pub struct SplitPackage<'a> {
+    pub own: &'a str,
+    pub own_line: u32,
+    pub file: FileId,
+    pub other: &'a str,
+    pub other_line: u32,
+}
+
 pub trait Checker: Sync {
     /// Whether the language or its usual hosts have the name. This one is asked of every free name.
     fn is_built_in(&self, name: &str) -> bool;
@@ -92,6 +101,11 @@ pub trait Checker: Sync {
     /// Whether two files that share their names are sure to be built together.
     fn are_built_together(&self, _: &Definitions<'_>, _: FileId, _: FileId) -> bool {
         false
+    }
+
+    /// A file that is built with this one, and names another package.
+    fn other_package<'a>(&self, _: &Definitions<'a>, _: FileId) -> Option<SplitPackage<'a>> {
+        None
     }
 
     fn unused<'a>(&self, user: User<'_, 'a>) -> Vec<Unused<'a>>;

@@ -97,7 +97,7 @@ pub struct Test {
 }
 
 /// How one project's runner is started.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Launch {
     pub runner: Runner,
     pub folder: String,
@@ -108,6 +108,10 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// Whether running this one whole runs all of another.
+    pub fn covers(&self, other: &Self) -> bool {
+        (&self.folder, &self.whole) == (&other.folder, &other.whole)
+    }
     pub fn new(runner: Runner, folder: &str, whole: &str) -> Arc<Self> {
         let (folder, for_files) = (folder.into(), Some(whole.into()));
         Arc::new(Self {

@@ -91,7 +91,7 @@ impl<'a> Definitions<'a> {
     pub fn own_members(&self, holder: Symbol) -> Vec<Member<'a>> {
         let symbols = self.definition(holder).0;
         let mut fields: Vec<_> = symbols.fields_of(holder.id).iter().collect();
-        fields.sort_by_key(|it| it.order);
+        fields.sort_by_key(|it| it.start);
         let mut defined: Vec<_> = symbols
             .members_of(holder.id)
             .map(|(id, _)| Symbol { id, ..holder })

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::{Basis, Outcome, strict};
 use crate::base::error::Result;
 use crate::base::json;
+use crate::base::json::Malformed;
 use crate::base::path;
-use crate::base::text::abridge;
 use crate::capture::IgnoreRules;
 use crate::config::Settings;
 use crate::model::edge::{EdgeKind, GapKind};
@@ -21,7 +21,7 @@ use crate::model::view::{FileId, View};
 pub struct Problem {
     pub file: FileId,
     pub language: Language,
-    pub reason: String,
+    pub fault: Malformed,
 }
 
 pub struct Project<'a> {
@@ -74,11 +74,11 @@ impl<'a> Project<'a> {
         path::parent(self.view.path(file))
     }
 
-    pub fn report(&self, file: FileId, language: Language, reason: impl std::fmt::Display) {
+    pub fn report(&self, file: FileId, language: Language, fault: &Malformed) {
         let problem = Problem {
             file,
             language,
-            reason: abridge(&reason.to_string(), 200),
+            fault: fault.clone(),
         };
         self.notes
             .lock()

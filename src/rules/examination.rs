@@ -231,6 +231,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
     );
     missing_name::find_imported(&views, &files, output);
     missing_name::find_fixtures(&views, output);
+    super::split_package::check(change, output);
 }
 
 fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Vec<Finding>> {

@@ -21,6 +21,7 @@ mod missing_name;
 mod new_gap;
 mod orphan;
 mod runtime_cycle;
+mod split_package;
 mod stale_reference;
 mod syntax_error;
 mod undeclared_dependency;

@@ -303,8 +303,7 @@ fn line_if_orphan(state: &State<'_>, file: FileId, name: &str) -> Option<u32> {
             it.local.as_deref() == Some(name) || (it.name == "default" && name == "default")
         });
     let is_passed_on = state
-        .graph
-        .edges_into(file)
+        .imports_of(file)
         .filter_map(|edge| state.import(edge.holder, edge.import))
         .any(|import| {
             import.form == Form::ReExport && import.selectors.iter().any(|it| !it.is_named())

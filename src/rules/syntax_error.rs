@@ -4,12 +4,14 @@ use super::{Check, Needs, Output, Rule, finding};
 use crate::change::Change;
 use crate::model::code::{Level, RuleCode};
 use crate::model::facts::{FlawKind, Module};
+use crate::model::language::is_auxiliary;
 use crate::model::language::is_fixture;
 use crate::model::view::FileId;
 use crate::report::{Finding, Place};
+use crate::resolve::Problem;
 
 pub static RULE: Rule = Rule {
-    summary: "A file has conflict markers, unbalanced brackets, or indentation that Python refuses. Any other new syntax error is a warning, since opcore's grammar may lag behind the compiler's.",
+    summary: "A file has conflict markers, unbalanced brackets, or indentation that Python refuses, or a manifest is malformed. Any other new syntax error is a warning, since opcore's grammar may lag behind the compiler's.",
     example: "export const total = (1;",
     cure: "mend the syntax, unless your compiler accepts it",
     setting: None,
@@ -24,6 +26,62 @@ fn check(change: &Change<'_>, output: &mut Output) {
     output
         .findings
         .extend(sources.filter_map(|it| introduced(change, it)));
+    let manifests = change.after.resolution.problems.iter();
+    output
+        .findings
+        .extend(manifests.filter_map(|problem| malformed(change, problem)));
+}
+
+/// A manifest that its toolchain could read before the change, or that is new.
+fn malformed(change: &Change<'_>, problem: &Problem) -> Option<Finding> {
+    let (path, old) = (
+        change.after.path(problem.file),
+        change.old_file(problem.file),
+    );
+    let was_malformed = change
+        .before
+        .resolution
+        .problems
+        .iter()
+        .any(|earlier| Some(earlier.file) == old);
+    let is_unmerged = change
+        .analysis
+        .capture
+        .merge
+        .as_ref()
+        .is_some_and(|merge| merge.unmerged.contains_key(path));
+    if was_malformed || is_unmerged || !change.is_written(problem.file) || is_fixture(path) {
+        return None;
+    }
+    let (line, message) = (
+        problem.fault.line,
+        format!("this manifest is malformed: {}", problem.fault.reason),
+    );
+    let found = finding(
+        RuleCode::SyntaxError,
+        Place::new(path, line, line, ""),
+        message,
+        path.to_string(),
+    );
+    let found = Finding {
+        help: "mend it, since its toolchain stops here too".into(),
+        ..found
+    };
+    let has_placeholders = || {
+        change
+            .after
+            .view
+            .text(problem.file)
+            .ok()
+            .flatten()
+            .is_some_and(|text| ["{{", "{%", "<%"].iter().any(|sign| text.contains(sign)))
+    };
+    Some(match old {
+        None if is_auxiliary(path) || has_placeholders() => {
+            found.lowered("it is new, and may be a template or a test's input")
+        }
+        _ => found,
+    })
 }
 
 fn introduced(change: &Change<'_>, file: FileId) -> Option<Finding> {

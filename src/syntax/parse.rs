@@ -8,6 +8,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 use super::damage;
 use super::effort::Effort;
 use super::grammar::{Grammar, Role};
+use super::tree::Node;
 use super::tree::{Raw, Syntax};
 use crate::base::limits;
 use crate::base::text::{Lines, is_word_byte};
@@ -53,7 +54,23 @@ fn parse_and_mend<'a>(reader: &mut FileParser<'a>) -> Result<Syntax<'a>, Fault> 
         }
     }
     syntax.hidden_words = blanked_words(text.as_bytes(), &masked);
+    syntax.fillers = syntax
+        .named_nodes()
+        .filter(|node| is_filler(*node, &masked))
+        .map(|node| node.index)
+        .collect();
     Ok(syntax)
+}
+
+/// Whether the grammar saw a name at a node, where the text has none or only a part of one.
+fn is_filler(node: Node<'_>, masked: &[u8]) -> bool {
+    let (span, text) = (node.span(), node.syntax.text.as_bytes());
+    let is_word = |at: usize| text.get(at).is_some_and(|byte| is_word_byte(*byte));
+    let is_whole_word =
+        || span.clone().all(is_word) && !is_word(span.start.wrapping_sub(1)) && !is_word(span.end);
+    node.kind().ends_with("identifier")
+        && masked[span.clone()] != text[span.clone()]
+        && !is_whole_word()
 }
 
 fn blanked_words(text: &[u8], masked: &[u8]) -> Vec<Range<usize>> {
@@ -169,6 +186,7 @@ impl<'a> FileParser<'a> {
             named_kinds: Vec::new(),
             errors: Vec::new(),
             hidden_words: Vec::new(),
+            fillers: Vec::new(),
         }
     }
 

@@ -37,6 +37,8 @@ pub struct Syntax<'a> {
     pub errors: Vec<u32>,
     /// The words that a mask kept from the grammar. Each may declare a name, or use one.
     pub hidden_words: Vec<Range<usize>>,
+    /// The nodes that a mask made up, to stand where the grammar wants a name.
+    pub fillers: Vec<u32>,
 }
 
 impl Syntax<'_> {

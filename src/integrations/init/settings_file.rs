@@ -75,11 +75,11 @@ impl SettingsFile {
         let is_blank = self.text.trim().is_empty();
         let text = if is_blank { "{}\n" } else { &self.text };
         // The editor accepts more than an agent does, and a repeated key would hide what is added.
-        let mut bare = text.to_owned();
-        if let Comments::Allowed = comments {
-            json_strip_comments::strip(&mut bare).map_err(|cause| self.refuse(cause))?;
+        match comments {
+            Comments::Allowed => json::parse_strict_commented(text),
+            _ => json::parse_strict(text).map_err(Into::into),
         }
-        json::parse_strict(&bare).map_err(|cause| self.refuse(cause))?;
+        .map_err(|cause| self.refuse(cause))?;
 
         let tree = CstRootNode::parse(text, &ParseOptions::default())
             .map_err(|cause| self.refuse(cause))?;

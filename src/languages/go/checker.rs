@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::names::{PackageNames, package_name};
 use super::resolve::build_of;
 use crate::base::{path, text::Lines};
+use crate::languages::checker::SplitPackage;
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
 use crate::model::code::Level;
 use crate::model::facts::{Build, Form, Import, Selector};
@@ -21,8 +22,15 @@ use crate::resolve::Outcome;
 
 pub struct Checks;
 
-const BASIC_TYPES: &str = "bool byte complex64 complex128 float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr";
-const BUILT_INS: &str = "any comparable error true false iota nil append cap clear close complex copy delete imag len make max min new panic print println real recover";
+/// The predeclared types that have no methods.
+fn is_basic_type(name: &str) -> bool {
+    matches!(
+        name.trim_end_matches(|digit: char| digit.is_ascii_digit()),
+        "bool" | "byte" | "complex" | "float" | "int" | "rune" | "string" | "uint" | "uintptr"
+    ) && is_among(BUILT_INS, name)
+}
+
+const BUILT_INS: &str = include_str!("builtins.txt");
 
 /// An import that binds a name, and that name if it is certain.
 struct Package<'a> {
@@ -120,6 +128,12 @@ fn qualifiers<'a>(user: User<'_, 'a>) -> FxHashSet<&'a str> {
     names
 }
 
+fn share_a_build(names: &crate::names::Names<'_>, one: FileId, other: FileId) -> bool {
+    let builds = [one, other].map(|file| build_of(names.facts, file));
+    (builds.contains(&Build::Always) || !builds.contains(&Build::Elsewhere))
+        && !builds.contains(&Build::Ignored)
+}
+
 fn is_major_version(part: &str) -> bool {
     part.strip_prefix('v')
         .is_some_and(|it| it.parse::<u32>().is_ok())
@@ -131,7 +145,7 @@ fn is_test(file: &str) -> bool {
 
 impl Checker for Checks {
     fn is_built_in(&self, name: &str) -> bool {
-        is_among(BASIC_TYPES, name) || is_among(BUILT_INS, name)
+        is_among(BUILT_INS, name)
     }
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
@@ -226,7 +240,7 @@ impl Checker for Checks {
         let may_have_it = |base: &&str| match *base {
             "error" => name == "Error",
             "" => true,
-            _ => !is_among(BASIC_TYPES, base) && name.starts_with(char::is_uppercase),
+            _ => !is_basic_type(base) && name.starts_with(char::is_uppercase),
         };
         let is_unread = |it: &Symbol| {
             PackageNames.doubt(names, it.file.into(), name).is_some()
@@ -303,11 +317,52 @@ impl Checker for Checks {
         other: FileId,
     ) -> bool {
         let names = &definitions.names;
-        let builds = [one, other].map(|it| build_of(names.facts, it));
         // A folder of programs, each run by itself.
-        let programs = |file: FileId| matches!(names.lookup(file.into(), "main"), Lookup::Found(it) if it.targets.len() > 1);
-        let is_together = builds.contains(&Build::Always) || !builds.contains(&Build::Elsewhere);
-        is_together && !builds.contains(&Build::Ignored) && !programs(one)
+        let programs =
+            matches!(names.lookup(one.into(), "main"), Lookup::Found(it) if it.targets.len() > 1);
+        share_a_build(names, one, other) && !programs
+    }
+
+    fn other_package<'a>(
+        &self,
+        definitions: &Definitions<'a>,
+        file: FileId,
+    ) -> Option<SplitPackage<'a>> {
+        let names = &definitions.names;
+        let package = |file| {
+            let name =
+                package_name(names, file).filter(|name| !matches!(*name, "" | "documentation"))?;
+            Some(
+                name.strip_suffix("_test")
+                    .filter(|_| is_test(names.view.path(file)))
+                    .unwrap_or(name),
+            )
+        };
+        let line = |file| {
+            let text = names.view.text(file).ok().flatten().unwrap_or_default();
+            (1..)
+                .zip(text.lines())
+                .find(|(_, line)| line.starts_with("package "))
+                .map_or(1, |(number, _)| number)
+        };
+        let own = package(file).filter(|_| names.imports.is_built(file))?;
+        // A package that is itself called `x_test` has its tests under that name.
+        let differs = |other: &FileId| {
+            package(*other).is_some_and(|name| name != own)
+                && package_name(names, *other) != package_name(names, file)
+        };
+        let other = names
+            .view
+            .children(path::parent(names.view.path(file)))
+            .filter(differs)
+            .find(|other| share_a_build(names, file, *other))?;
+        Some(SplitPackage {
+            own: package_name(names, file)?,
+            own_line: line(file),
+            file: other,
+            other: package_name(names, other)?,
+            other_line: line(other),
+        })
     }
 
     fn unused<'a>(&self, user: User<'_, 'a>) -> Vec<Unused<'a>> {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use crate::base::error::Result;
+use crate::base::json::Malformed;
 use crate::base::json::{entries, strings};
 use crate::base::path;
 use crate::base::text::quoted_strings;
@@ -25,7 +26,7 @@ const ENTRY_FIELDS: [&str; 7] = [
 #[derive(Default)]
 pub struct Manifest {
     /// Why the file is malformed, if it is.
-    pub fault: Option<String>,
+    pub fault: Option<Malformed>,
     pub name: Option<String>,
     pub version: Option<String>,
     pub is_private: bool,
@@ -58,7 +59,7 @@ impl Manifest {
             Ok(fields) => Value::Object(fields),
             Err(cause) => {
                 return Self {
-                    fault: Some(cause.to_string()),
+                    fault: Some(cause.into()),
                     ..Self::default()
                 };
             }

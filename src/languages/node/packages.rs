@@ -210,6 +210,13 @@ fn is_hoisted(need: &Need<'_>) -> bool {
     })
 }
 
+/// Whether a framework or a host that a manifest declares brings a package, or makes it up.
+pub fn is_from_host(manifest: &Manifest, name: &str) -> bool {
+    HOSTS
+        .iter()
+        .any(|(host, brought)| manifest.declares(host) && brought.iter().any(|it| fits(it, name)))
+}
+
 fn is_provided(need: &Need<'_>) -> bool {
     let (facts, importer, manifest_file, name) =
         (need.facts, need.importer, need.manifest, need.name);
@@ -218,9 +225,6 @@ fn is_provided(need: &Need<'_>) -> bool {
         Manifest::of(facts.view, manifest_file).unwrap_or_default(),
     );
     let is_declared = |package: &str| manifest.declares(package);
-    let is_from_host = HOSTS
-        .iter()
-        .any(|(host, brought)| is_declared(host) && brought.iter().any(|it| fits(it, name)));
     // A bundler may be told, in ways that cannot be read, to look for bare names in the project's own folders.
     let local_name = name
         .trim_start_matches('@')
@@ -248,7 +252,7 @@ fn is_provided(need: &Need<'_>) -> bool {
         || (may_be_type && is_declared(&types_package(name)))
         || is_run_by_deno(view, place)
         || is_declared(name)
-        || is_from_host
+        || is_from_host(&manifest, name)
         || FROM_THE_RUNTIME.contains(&name)
         || manifest.name.as_deref() == Some(name)
         || manifest.fields["browser"].get(name).is_some()

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::extract::setup_script;
 use crate::base::error::Result;
+use crate::base::json::Malformed;
 use crate::base::json::{entries, items, parse_toml, strings};
 use crate::base::{ini, path};
 use crate::model::language::is_requirements;
@@ -14,7 +15,7 @@ use crate::model::view::{FileId, View};
 #[derive(Default)]
 pub struct Manifest {
     /// Why the file is malformed, if it is.
-    pub fault: Option<String>,
+    pub fault: Option<Malformed>,
     /// Each package, or "" for the top level, with the folder from here that holds its contents.
     pub roots: Vec<(String, String)>,
     /// The last names of modules that a build makes.

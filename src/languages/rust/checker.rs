@@ -19,11 +19,8 @@ use crate::resolve::Outcome;
 
 pub struct Checks;
 
-const PRELUDE: &str = "drop size_of size_of_val align_of align_of_val Copy Send Sized Sync Unpin Drop Fn FnMut FnOnce Box \
-    ToOwned Clone PartialEq PartialOrd Eq Ord AsRef AsMut Into From Default Iterator Extend IntoIterator \
-    DoubleEndedIterator ExactSizeIterator Option Some None Result Ok Err String ToString Vec TryFrom TryInto \
-    FromIterator Future IntoFuture AsyncFn AsyncFnMut AsyncFnOnce \
-    bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize std core alloc _";
+/// The preludes of all editions, and the primitive types.
+const PRELUDE: &str = include_str!("prelude.txt");
 
 /// The declaration of the module that a file is, where the usual layout shows it.
 fn parent_module(definitions: &Definitions<'_>, file: FileId) -> Option<(FileId, bool)> {
@@ -83,7 +80,7 @@ fn is_for_tests(definitions: &Definitions<'_>, file: FileId, line: u32) -> bool 
 
 impl Checker for Checks {
     fn is_built_in(&self, name: &str) -> bool {
-        is_among(PRELUDE, name)
+        matches!(name, "std" | "core" | "alloc" | "_") || is_among(PRELUDE, name)
     }
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {

@@ -62,7 +62,7 @@ fn is_made_by_macro(names: &Names<'_>, method: &str) -> bool {
 
 fn package(view: &View, file: FileId) -> Option<Package> {
     let read = |folder: &str| {
-        parse_toml(
+        parse_toml::<serde_json::Value>(
             &view
                 .text(view.find(&path::child(folder, "Cargo.toml"))?)
                 .ok()??,

@@ -210,10 +210,10 @@ impl Symbols {
         &self,
         class: DefinitionId,
     ) -> impl Iterator<Item = (DefinitionId, &Definition)> {
-        let last_line = self.definition(class).last_line;
+        let end = self.definition(class).span.end;
         let later = (class + 1..).zip(&self.definitions[class as usize + 1..]);
         later
-            .take_while(move |(_, it)| it.line <= last_line)
+            .take_while(move |(_, it)| it.span.start < end || it.is_repeated)
             .filter(move |(_, it)| it.parent == Some(class))
     }
 
@@ -279,6 +279,8 @@ pub struct Definition {
     #[serde(with = "postcard::fixint::le")]
     pub header_digest: u64,
     pub last_line: u32,
+    /// The bytes of its declaration; of the last one, where it has several.
+    pub span: std::ops::Range<u32>,
     /// In Rust, the index of the `RustScope` around it.
     pub scope: u32,
     /// It is declared more than once, as overloads and `cfg` twins are.
@@ -406,8 +408,8 @@ pub struct Field {
     /// The class itself, or the method that first assigns it.
     pub declared_in: DefinitionId,
     pub line: u32,
-    /// Its place among the fields of the file.
-    pub order: u32,
+    /// The byte at which its declaration starts.
+    pub start: u32,
     pub modifiers: Modifiers,
 }
 

@@ -115,7 +115,7 @@ fn shown_types<'s>(state: &'s State<'_>) -> impl Fn(&Edge) -> bool + 's {
             .module(*it)
             .is_some_and(|it| it.has_inlined_exports)
     });
-    let passes_on = |edge: &&Edge| {
+    let passes_on = |edge: &Edge| {
         state
             .import(edge.holder, edge.import)
             .is_some_and(|it| it.form == Form::ReExport)
@@ -126,8 +126,7 @@ fn shown_types<'s>(state: &'s State<'_>) -> impl Fn(&Edge) -> bool + 's {
     };
     let barrels = |node| {
         state
-            .graph
-            .edges_into(FileId(node))
+            .imports_of(FileId(node))
             .filter(passes_on)
             .map(|it| it.from.0)
     };

@@ -24,7 +24,11 @@ pub(super) fn of(
         |runner| question.nearest.is_none() && question.runner.is_none_or(|it| it == runner);
     let is_due = |it: &&Unlisted| {
         let Launch { runner, folder, .. } = &*it.launch;
-        let is_own = |(test, _): &(&Test, _)| test.launch.as_ref() == Some(&it.launch);
+        let is_own = |(test, _): &(&Test, _)| {
+            test.launch
+                .as_ref()
+                .is_some_and(|own| it.launch.covers(own))
+        };
         let has_member = selector
             .packages
             .within(scope)
@@ -36,7 +40,7 @@ pub(super) fn of(
     };
     let mut whole: Vec<&Launch> = Vec::new();
     for Unlisted { launch, reason, .. } in selector.present.suite.unlisted.iter().filter(is_due) {
-        if !whole.contains(&&**launch) {
+        if !whole.iter().any(|run| run.covers(launch)) {
             whole.push(launch);
             commands.script.extend(launch.lines([]));
             commands
@@ -48,7 +52,10 @@ pub(super) fn of(
     for language in Language::ALL {
         let mut tests = Vec::new();
         for (test, evidence) in selected {
-            if let Some(launch) = test.launch.as_deref().filter(|it| !whole.contains(it))
+            if let Some(launch) = test
+                .launch
+                .as_deref()
+                .filter(|own| !whole.iter().any(|run| run.covers(own)))
                 && ground.view.class(test.file).language() == Some(*language)
             {
                 tests.push(Chosen {

@@ -2,9 +2,11 @@
 
 use super::Origin;
 use crate::analysis::State;
+use crate::base::glob::fixed_folder;
 use crate::base::path;
 use crate::base::text::fits;
 use crate::model::index::uses::Marks;
+use crate::model::language::is_settings_file;
 use crate::model::language::{is_fixture, is_test};
 use crate::model::view::FileId;
 
@@ -93,7 +95,8 @@ impl<'s> Readers<'s> {
     }
 
     /// The code that names a file or a folder above it. Of a document, only the nearest folder or a path counts.
-    pub fn of(&self, place: &str, is_document: bool) -> Vec<Origin> {
+    pub fn of(&self, file: FileId, is_document: bool) -> Vec<Origin> {
+        let place: &str = self.state.path(file);
         let (name, parent) = (path::file_name(place), path::parent(place));
         let is_about_the_project = is_about_the_project(place);
         let is_for_people = is_about_the_project || name.to_lowercase().starts_with("readme");
@@ -105,8 +108,11 @@ impl<'s> Readers<'s> {
                 || (!is_for_people && last == path::file_name(parent));
             let names_folder =
                 !last.is_empty() && parent.split('/').any(|it| it == last) && is_near;
-            let is_pattern =
-                text.contains('*') && !last.is_empty() && fits(path::file_name(text), name);
+            let is_pattern = text.contains('*')
+                && !last.is_empty()
+                && fits(path::file_name(text), name)
+                && (path::file_name(text).contains(char::is_alphanumeric)
+                    || parent.split('/').any(|it| fits(last, it)));
             last == name
                 || names_folder
                 || (!is_for_people
@@ -115,7 +121,10 @@ impl<'s> Readers<'s> {
         let mut readers = Vec::new();
         for (text, file, function) in &self.strings {
             // A product may well speak of a `Dockerfile` without reading the project's own.
-            if names_it(text) && (!is_about_the_project || is_test(self.state.path(*file))) {
+            if names_it(text)
+                && is_in_reach(self.state.path(*file), text, place)
+                && (!is_about_the_project || is_test(self.state.path(*file)))
+            {
                 readers.push((*file, function.map(String::from)));
             }
         }
@@ -126,4 +135,15 @@ impl<'s> Readers<'s> {
         readers.dedup();
         readers
     }
+}
+
+/// A tool's settings speak of the files below them, unless a path in them leads elsewhere.
+fn is_in_reach(reader: &str, text: &str, place: &str) -> bool {
+    let folder = path::parent(reader);
+    let leads_there = || {
+        text.contains("../")
+            && path::join(folder, fixed_folder(text))
+                .is_some_and(|start| path::is_within(place, &start))
+    };
+    !is_settings_file(reader) || path::is_within(place, folder) || leads_there()
 }

@@ -150,7 +150,7 @@ pub fn is_own_bump(analysis: &Analysis<'_>, file: FileId) -> Result<bool> {
     let unversioned = |text: &str| {
         let mut manifest = match name {
             "package.json" => serde_json::from_str(text).ok()?,
-            "pyproject.toml" | "Cargo.toml" => parse_toml(text).ok()?,
+            "pyproject.toml" | "Cargo.toml" => parse_toml::<serde_json::Value>(text).ok()?,
             _ => return None,
         };
         for table in [

@@ -36,9 +36,12 @@ pub(super) fn of(selector: &Selector<'_, '_>) -> Result<Starts> {
             || &**place == CONFIG_FILE
             || after.resolution.consulted.contains(file);
         let is_bump = is_manifest && locks::is_own_bump(analysis, *file)?;
+        // A document that code takes in is part of that code, as a README is of the doctests of its crate.
+        let is_included = !after.graph.importers().of(file.0).is_empty();
         let is_idle = is_bump
-            || data::is_about_the_project(place)
-            || (ignored.matches(place) && !data::is_test_data(place));
+            || (!is_included
+                && (data::is_about_the_project(place)
+                    || (ignored.matches(place) && !data::is_test_data(place))));
         let is_source = after.view.class(*file).language().is_some();
         // That a string fits the path of code which no test loads is only a guess.
         let is_settled = is_source && (is_tested || selector.question.confirmed_only);
@@ -48,7 +51,7 @@ pub(super) fn of(selector: &Selector<'_, '_>) -> Result<Starts> {
             let read = || data::Readers::new(after, |file| selector.present.is_tested(file));
             readers
                 .get_or_insert_with(read)
-                .of(place, is_idle || is_source)
+                .of(*file, is_idle || is_source)
         } else if selector.is_by_name() {
             locks::users(analysis, *file)?
                 .into_iter()
@@ -57,7 +60,7 @@ pub(super) fn of(selector: &Selector<'_, '_>) -> Result<Starts> {
         } else {
             Vec::new()
         };
-        let is_placed = selector.is_by_name() && !is_source && !users.is_empty();
+        let is_placed = selector.is_by_name() && !is_source && !is_included && !users.is_empty();
         let code = match () {
             () if is_bump || (!is_tested && (is_idle || is_placed)) => None,
             () if is_configuration => Some(WideningCode::RunnerConfigurationChanged),

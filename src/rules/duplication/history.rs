@@ -190,6 +190,28 @@ impl<'c> History<'c> {
         ))
     }
 
+    /// Whether the copies were alike before, if too short to count, and have had one edit that is less than half of them.
+    pub fn were_twins(&self, group: &Group) -> bool {
+        let earlier_words = |span: &Span| {
+            let (side, file, tokens) = self
+                .earlier(span)
+                .filter(|_| self.new_tokens(span) * 2 < span.tokens.len())?;
+            Some(Vec::from_iter(
+                self.corpus.stream(side, file).symbols[tokens]
+                    .iter()
+                    .copied()
+                    .map(word),
+            ))
+        };
+        let all_edited = group.spans.iter().all(|span| self.new_tokens(span) > 0);
+        all_edited
+            && earlier_words(&group.spans[0]).is_some_and(|first| {
+                group.spans[1..]
+                    .iter()
+                    .all(|span| earlier_words(span).as_ref() == Some(&first))
+            })
+    }
+
     /// Whether every copy maps onto a different occurrence of one group that the before view had.
     pub fn was_a_group(&self, group: &Group) -> bool {
         let Some(earlier) = group

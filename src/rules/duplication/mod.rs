@@ -253,6 +253,7 @@ impl CopyFinder<'_> {
         let beyond_old = written.and_then(|span| self.grams.tokens_beyond_old_grams(span));
         Ok(beyond_old.is_some_and(|tokens| tokens < MINIMUM_RUN)
             || self.history.was_a_group(group)
+            || (!corpus.change.settings.is_strict() && self.history.were_twins(group))
             || self.reflow.explains(&group.spans[0])?
             || (is_region
                 && is_small_edit_of_near_copies(corpus.change, corpus, &self.history, group)))

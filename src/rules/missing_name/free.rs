@@ -49,9 +49,8 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
                 _ => continue,
             },
         };
-        let is_word = name.starts_with(|it: char| it.is_alphabetic() || "_$#".contains(it))
-            && !name.contains(['(', ' ', '.', '<']);
-        if !is_word || !is_asked(name) {
+        if !name.starts_with(|it: char| it.is_alphabetic() || "_$#".contains(it)) || !is_asked(name)
+        {
             continue;
         }
         let look_up = || {

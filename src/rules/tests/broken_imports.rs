@@ -23,7 +23,11 @@ fn renaming_a_go_module_breaks_the_imports_of_its_old_name() {
 
 #[test]
 fn a_manifest_that_cannot_be_read_breaks_no_import() {
-    check(GO, "//- go.mod\nmodul (((", &[]);
+    check(
+        GO,
+        "//- go.mod\nmodul (((",
+        &["error syntax_error go.mod:1"],
+    );
     let workspace = r#"//- package.json
 {"workspaces": ["p/*"]}
 //- m.js
@@ -34,11 +38,18 @@ import './x.js';
 {"name": "b", "exports": {"./s": "./q.js"}}
 //- p/b/q.js
 "#;
-    check(workspace, "//- p/b/package.json\n{", &[]);
+    check(
+        workspace,
+        "//- p/b/package.json\n{",
+        &["error syntax_error p/b/package.json:2"],
+    );
     check(
         workspace,
         "//- p/b/package.json\n{\n//- x.js gone",
-        &["error broken_import m.js:2"],
+        &[
+            "error broken_import m.js:2",
+            "error syntax_error p/b/package.json:2",
+        ],
     );
     let beside_old_damage = format!("{workspace}//- p/c/package.json\n{{\n//- p/c/c.js\n");
     let unexported = "//- p/b/package.json\n{\"name\": \"b\", \"exports\": {\"./t\": \"./q.js\"}}";

@@ -6,11 +6,14 @@ use crate::syntax::tree::Syntax;
 
 pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     let text = syntax.text;
-    // The grammar wants a type after `new(`, but Go 1.26 takes any expression.
-    for start in word_offsets(text, "new").filter(|start| text[*start..].starts_with("new(")) {
+    // The grammar wants a type after `new(`, but Go 1.26 takes any expression. A variable may be called `make`.
+    let starts = ["new", "make"].into_iter().flat_map(|name| {
+        word_offsets(text, name).filter(move |start| text[start + name.len()..].starts_with('('))
+    });
+    for start in starts {
         let call = syntax.node_at(start).parent();
         if call.has_error() || call.kind() != "call_expression" {
-            masked[start + 2] = b'W';
+            masked[start + 2].make_ascii_uppercase();
         }
     }
     for (start, _) in text.match_indices("\nfunc (") {

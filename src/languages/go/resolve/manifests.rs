@@ -1,5 +1,6 @@
 //! `go.mod` and `go.work`.
 
+use crate::base::json::Malformed;
 use crate::languages::Declared;
 use crate::model::view::{FileId, View};
 
@@ -34,14 +35,17 @@ fn words(line: &str) -> Option<Vec<&str>> {
     Some(words)
 }
 
-pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
+pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, Malformed> {
     let mut manifest = Manifest::default();
     let mut block = None;
     for (number, line) in (1..).zip(text.lines()) {
         let malformed = || {
-            format!(
-                "line {number} is not a well-formed directive: `{}`",
-                line.trim()
+            Malformed::new(
+                number,
+                format!(
+                    "line {number} is not a well-formed directive: `{}`",
+                    line.trim()
+                ),
             )
         };
         let words = words(line).ok_or_else(malformed)?;
@@ -71,9 +75,12 @@ pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, String> {
         }
     }
     match block {
-        Some(verb) => Err(format!("the `{verb} (` block is never closed")),
+        Some(verb) => Err(Malformed::new(
+            text.lines().count(),
+            format!("the `{verb} (` block is never closed"),
+        )),
         None if manifest.module.is_empty() && !is_workspace => {
-            Err("it has no `module` line".into())
+            Err(Malformed::new(1, "it has no `module` line"))
         }
         None => Ok(manifest),
     }

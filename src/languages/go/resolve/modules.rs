@@ -54,7 +54,7 @@ fn parse(project: &Project<'_>, file: FileId, text: &str) -> Manifest {
             .within(folder)
             .any(|it| project.view.class(it).language() == Some(Language::Go));
         if has_source && !is_marker && !is_skipped_by_go(place) {
-            project.report(file, Language::Go, reason);
+            project.report(file, Language::Go, &reason);
         }
         Manifest::default()
     })

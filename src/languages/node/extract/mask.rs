@@ -21,11 +21,7 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     newer_modifiers(text, masked);
 
     let before = |start: usize| text[..start].trim_end();
-    for start in word_offsets(text, "using")
-        .filter(|start| before(*start).ends_with('(') || before(*start).ends_with("(await"))
-    {
-        masked[start..start + 5].copy_from_slice(b"const");
-    }
+    using_as_name_or_in_loop(text, masked);
     for phase in ["import.defer(", "import.source("] {
         for (start, _) in text.match_indices(phase) {
             fill(
@@ -47,19 +43,57 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     members_without_separators(text, masked);
 }
 
+/// `using` declares only where a name follows it, and the grammar lacks that in the head of a loop.
+fn using_as_name_or_in_loop(text: &str, masked: &mut [u8]) {
+    for start in word_offsets(text, "using") {
+        let (before, rest) = (
+            text[..start].trim_end(),
+            text[start + "using".len()..].trim_start_matches([' ', '\t']),
+        );
+        let next_word = &rest[..rest.bytes().take_while(|byte| is_word_byte(*byte)).count()];
+        if matches!(
+            next_word,
+            "" | "as" | "in" | "of" | "from" | "instanceof" | "satisfies"
+        ) {
+            masked[start] = b'_';
+        } else if before.ends_with('(') || before.ends_with("(await") {
+            masked[start..start + "const".len()].copy_from_slice(b"const");
+        }
+    }
+}
+
 /// The grammar wants a name for a default function that has no body: an overload, or one in a declaration.
 fn default_signatures(text: &str, masked: &mut [u8]) {
-    let starts: Vec<_> = text.match_indices("export default function (").collect();
-    for (index, (start, found)) in starts.iter().enumerate() {
-        let line = text[*start..].lines().next().unwrap_or("");
-        let replacement = if text[..*start].ends_with([' ', '\t']) {
-            b"export function default_("
-        } else if index + 1 < starts.len() || line.ends_with(';') && !line.contains('}') {
-            b"        function _______("
+    const START: &str = "export default function";
+    let is_nameless = |start: &usize| {
+        text[start + START.len()..]
+            .trim_start_matches(' ')
+            .starts_with(['(', '<'])
+    };
+    let starts: Vec<_> = text
+        .match_indices(START)
+        .map(|(start, _)| start)
+        .filter(is_nameless)
+        .collect();
+    for (index, start) in starts.iter().copied().enumerate() {
+        let has_no_body = || {
+            text[start..]
+                .split(['{', ';'])
+                .next()
+                .is_some_and(|header| text[start + header.len()..].starts_with(';'))
+        };
+        let line = text[start..].lines().next().unwrap_or("");
+        let replacement = if text[..start].ends_with([' ', '\t']) {
+            b"export function _______"
+        } else if index + 1 < starts.len()
+            || has_no_body()
+            || (line.ends_with(';') && !line.contains('}'))
+        {
+            b"       function _______"
         } else {
             continue;
         };
-        masked[*start..start + found.len()].copy_from_slice(replacement);
+        masked[start..start + START.len()].copy_from_slice(replacement);
     }
 }
 
@@ -136,10 +170,7 @@ fn type_imports(text: &str, masked: &mut [u8]) {
     for start in word_offsets(text, "import").filter(|start| text[*start..].starts_with("import("))
     {
         let near = &text[start..text.floor_char_boundary(start + REACH)];
-        let Some(length) = near
-            .find(')')
-            .filter(|length| !near[..*length].contains('\n'))
-        else {
+        let Some(length) = near.find(')') else {
             continue;
         };
         let after = &near[length + 1..];
@@ -148,7 +179,8 @@ fn type_imports(text: &str, masked: &mut [u8]) {
                 .iter()
                 .any(|method| after.starts_with(method));
         if is_member || text[..start].trim_end().ends_with("typeof") {
-            fill(masked, start..start + length + 1, b'_');
+            // Line ends too, since the grammar must see one name. Lines are counted in the real text.
+            masked[start..=start + length].fill(b'_');
         }
     }
 }

@@ -132,7 +132,7 @@ impl<'a> Frameworks<'a> {
             ] {
                 let file = project.view.find(&path::child(package.folder, name));
                 if let Some(file) = file.filter(|it| project.may_read(*it)) {
-                    let settings = parse_commented(project.text(file)?).unwrap_or_default();
+                    let settings = parse_commented(&project.text(file)?).unwrap_or_default();
                     let framework = all.0.entry(package.folder).or_default();
                     framework.add_babel(package.folder, &settings);
                     framework.for_tests(|it| it.add_jest(package.folder, &settings));

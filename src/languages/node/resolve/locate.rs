@@ -9,6 +9,7 @@ use super::packages::{self, Package, Provider};
 use super::tsconfig::Tsconfig;
 use crate::base::path;
 use crate::base::text::fits;
+use crate::languages::node::packages::is_from_host;
 use crate::model::edge::GapKind;
 use crate::model::language::{Dialect, is_auxiliary, is_declaration};
 use crate::model::view::FileId;
@@ -173,6 +174,15 @@ impl<'a> Resolver<'_, 'a> {
                     && packages::split(specifier).1.is_empty() =>
             {
                 Outcome::Undeclared(None)
+            }
+            Outcome::Missing
+                if outcome.is_none()
+                    && !is_local_by_form
+                    && importer.packages.iter().any(|package| {
+                        is_from_host(&package.manifest, packages::split(specifier).0)
+                    }) =>
+            {
+                Outcome::External
             }
             Outcome::Missing if outcome.is_none() && !is_local_by_form => {
                 Outcome::Undeclared(importer.manifest())

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use crate::base::error::Result;
 use crate::base::glob::{Globs, escape};
 use crate::base::ini::parse;
+use crate::base::json::Malformed;
 use crate::base::json::{entries, strings};
 use crate::base::path;
 use crate::languages::node::manifest::{self, Manifest};
@@ -103,6 +104,7 @@ impl<'a> Packages<'a> {
         for (file, text) in project.manifests(|name| name == "pnpm-workspace.yaml")? {
             let folder = project.folder(file);
             let settings = serde_norway::from_str::<Value>(&text)
+                .map_err(|cause| Malformed::new(cause.location().map_or(1, |at| at.line()), cause))
                 .inspect_err(|cause| project.report(file, Language::Node, cause))
                 .unwrap_or_default();
             workspaces.push((

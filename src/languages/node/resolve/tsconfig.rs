@@ -11,6 +11,7 @@ use super::packages::{self, Packages, Provider};
 use super::path_map::PathMap;
 use crate::base::error::Result;
 use crate::base::glob::{Globs, escape};
+use crate::base::json::Malformed;
 use crate::base::json::{items, parse_commented, strings};
 use crate::base::path;
 use crate::model::edge::GapKind;
@@ -183,11 +184,11 @@ struct Lack {
 
 impl Loader<'_, '_> {
     fn parse(&mut self, file: FileId, text: String) {
-        let parsed = parse_commented(text).and_then(|value| {
+        let parsed = parse_commented(&text).and_then(|value| {
             if value.is_object() {
                 Ok(value)
             } else {
-                Err("expected an object".into())
+                Err(Malformed::new(1, "expected an object"))
             }
         });
         self.parsed.insert(
@@ -257,8 +258,11 @@ impl Loader<'_, '_> {
         {
             if chain.contains(&next) {
                 if next == file {
-                    self.project
-                        .report(file, Language::Node, "`extends` leads back to this file");
+                    self.project.report(
+                        file,
+                        Language::Node,
+                        &Malformed::new(1, "`extends` leads back to this file"),
+                    );
                     lack.is_partial = true;
                 }
                 continue;

@@ -1,13 +1,16 @@
 //! The JavaScript runners: which files each one runs, and what it loads first.
 
+mod launches;
 mod patterns;
 mod projects;
 mod scripts;
+mod shared_files;
 mod sources;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use self::launches::Coverage;
 use self::projects::Project;
 use super::manifest::Manifest;
 use crate::base::error::Result;
@@ -124,9 +127,13 @@ fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {
             launch: Some(launch),
         });
         for project in if owners.is_empty() { &near } else { &owners } {
-            suite
-                .runs
-                .extend(project.setup.iter().map(|setup| (file, *setup)));
+            suite.runs.extend(
+                project
+                    .setup
+                    .iter()
+                    .chain(&project.shared)
+                    .map(|setup| (file, *setup)),
+            );
             suite.loads.extend(
                 project
                     .configuration
@@ -166,16 +173,11 @@ fn undeclared_launch(
     let manifest = file.map(|it| Manifest::of(ground.view, it)).transpose()?;
     let script = manifest
         .filter(|_| imported.is_none())
-        .and_then(|it| scripts::test_script(ground, folder, &it));
-    Ok(script.unwrap_or_else(|| {
-        scripts::directly(
-            ground,
-            imported.unwrap_or(Runner::Node),
-            folder,
-            None,
-            false,
-        )
-    }))
+        .and_then(|it| launches::test_script(ground, folder, &it, Runner::Node));
+    let runner = imported.unwrap_or(Runner::Node);
+    Ok(Arc::new(script.unwrap_or_else(|| {
+        launches::directly(ground, runner, folder, None, Coverage::Free)
+    })))
 }
 
 fn imported_runner(ground: &TestedView<'_, '_>, file: FileId) -> Option<Runner> {

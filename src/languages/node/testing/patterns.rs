@@ -166,7 +166,7 @@ impl PatternReader<'_> {
 
     fn globs(&self, pattern: &str) -> Vec<String> {
         let is_recursive = self.settings["recursive"] == true
-            || self.started.iter().any(|it| it.has("--recursive"));
+            || self.started.iter().any(|it| it.has_option("--recursive"));
         let below = |pattern: &str| glob(self.searched, pattern);
         match self.runner {
             Runner::Playwright => vec![below(&format!("**/{pattern}"))],

@@ -9,12 +9,15 @@ use super::patterns::{DEFAULT_NAMES, Matcher, PatternReader, glob, inner_path};
 use super::scripts::{self, Invocation};
 use super::sources::{Source, launch_of, sources};
 use super::{has_default_name, source_at};
+use super::{launches, shared_files};
 use crate::base::error::Result;
 use crate::base::glob::Globs;
 use crate::base::json::{entries, items, merge, strings};
 use crate::base::path;
+use crate::base::text::quoted;
 use crate::languages::node::manifest::{self, Manifest};
 use crate::languages::testing::{Launch, Suite, TestedView, Unlisted};
+use crate::model::language::is_test;
 use crate::model::language::{Language, is_fixture, is_named_as_test};
 use crate::model::view::FileId;
 use crate::report::tests::Runner;
@@ -47,6 +50,8 @@ pub struct Project {
     pub launch: Arc<Launch>,
     pub configuration: Option<FileId>,
     pub setup: Vec<FileId>,
+    /// The files that its runner finds by itself, and that prepare for the tests of the others.
+    pub shared: Vec<FileId>,
     included: Matcher,
     excluded: Matcher,
     /// Vitest's `includeSource`.
@@ -72,6 +77,33 @@ impl Project {
             || (self.is_open && has_default_name(ground, file))
             || (self.with_tests_inside.matches(place) && has_tests_inside());
         is_included && !self.excluded.matches(place) && !self.setup.contains(&file)
+    }
+
+    /// Finds the files that every part of the suite needs, and has each command load them first.
+    fn share_files(&mut self, ground: &TestedView<'_, '_>, root: &str) {
+        let sources = ground
+            .view
+            .within(root)
+            .filter(|file| ground.view.class(*file).language() == Some(Language::Node));
+        let is_shared = |file: &FileId| match self.runs(ground, *file) {
+            true => {
+                shared_files::has_root_hook(ground, *file)
+                    || shared_files::only_prepares(ground, *file)
+            }
+            false => {
+                is_test(ground.path(*file))
+                    && (ground.is_imported)(*file)
+                    && shared_files::has_root_hook(ground, *file)
+            }
+        };
+        self.shared = sources.filter(is_shared).collect();
+        let arguments: String = self
+            .shared
+            .iter()
+            .map(|file| format!(" {}", quoted(&self.launch.argument(ground.path(*file)))))
+            .collect();
+        let launch = Arc::make_mut(&mut self.launch);
+        launch.for_files = launch.for_files.take().map(|start| start + &arguments);
     }
 }
 
@@ -105,24 +137,9 @@ pub fn read(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<Projects> 
     }
     let mut projects = Projects::new();
     for (folder, manifest) in &manifests {
-        // The root of a workspace only starts the scripts of its members.
-        let is_root = !manifest.workspaces.is_empty()
-            || ground
-                .view
-                .find(&path::child(folder, "pnpm-workspace.yaml"))
-                .is_some();
-        if !is_root
-            && !is_fixture(&format!("{folder}/"))
-            && scripts::invocations(manifest).is_empty()
-        {
-            suite.unlisted.extend(
-                scripts::test_script(ground, folder, manifest).map(|launch| Unlisted {
-                    language: Language::Node,
-                    launch,
-                    reason: "its `test` script starts no runner that opcore knows".into(),
-                }),
-            );
-        }
+        suite
+            .unlisted
+            .extend(unlisted_script(ground, folder, manifest));
     }
     for source in sources(ground, &manifests)? {
         let package =
@@ -131,18 +148,55 @@ pub fn read(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<Projects> 
             .map(|(_, manifest)| scripts::invocations(manifest))
             .unwrap_or_default();
         started.retain(|it| it.runner == source.runner);
-        let launch = launch_of(
+        let launch = Arc::new(launch_of(
             ground,
             &source,
             package.map_or("", |(folder, _)| folder),
             &started,
-        );
+        ));
         for settings in variants(&source) {
-            let (root, project) = project(ground, &source, &settings, &started, launch.clone());
+            let (root, mut project) = project(ground, &source, &settings, &started, launch.clone());
+            if source.runner == Runner::Mocha {
+                project.share_files(ground, &root);
+            }
             projects.entry(root).or_default().push(project);
         }
     }
     Ok(projects)
+}
+
+/// A `test` script that is not one plain call of a runner may check anything, so it runs whole.
+fn unlisted_script(
+    ground: &TestedView<'_, '_>,
+    folder: &str,
+    manifest: &Manifest,
+) -> Option<Unlisted> {
+    let first = scripts::invocations(manifest)
+        .into_iter()
+        .find(|it| it.is_in_suite);
+    let is_root = !manifest.workspaces.is_empty()
+        || ground
+            .view
+            .find(&path::child(folder, "pnpm-workspace.yaml"))
+            .is_some();
+    let reason = match &first {
+        Some(only) if only.is_plain && only.script == scripts::MAIN_SCRIPT => return None,
+        Some(_) => "its `test` script is more than one plain call of a runner",
+        // The root of a workspace only starts the scripts of its members.
+        None if is_root || scripts::only_waits(manifest) => return None,
+        None => "its `test` script starts no runner that opcore knows",
+    };
+    let launch = launches::test_script(
+        ground,
+        folder,
+        manifest,
+        first.map_or(Runner::Node, |it| it.runner),
+    )?;
+    (!is_fixture(&format!("{folder}/"))).then(|| Unlisted {
+        language: Language::Node,
+        launch: Arc::new(launch),
+        reason: reason.into(),
+    })
 }
 
 /// The settings of each project that a configuration lists, or its own if it lists none.
@@ -245,6 +299,7 @@ fn project(
         is_unwritten || is_from_elsewhere(&source.settings) || is_from_elsewhere(settings);
     let project = Project {
         setup,
+        shared: Vec::new(),
         configuration: source.file,
         included,
         excluded,

@@ -1,75 +1,114 @@
-//! What the scripts of a `package.json` say of how its runner is started. Options are never read, only kept.
+//! Which runners the scripts of a `package.json` start. This tells which files are tests; a script is never rewritten.
 
-use std::sync::Arc;
+use rustc_hash::FxHashSet;
 
 use crate::base::path;
-use crate::base::text::quoted;
+use crate::base::text::fits;
 use crate::languages::node::manifest::Manifest;
-use crate::languages::testing::{Launch, TestedView};
 use crate::report::tests::Runner;
+
+pub const MAIN_SCRIPT: &str = "test";
 
 /// One command of a script that starts a runner.
 #[derive(Clone)]
 pub struct Invocation {
     pub runner: Runner,
-    script: String,
-    /// Arguments that the script is given come to this command.
-    takes_arguments: bool,
-    /// Its words, if it is the whole script and the shell has nothing to do in it.
-    plain_words: Option<Vec<String>>,
+    pub script: String,
+    /// The script is this one call and nothing else, so arguments that it is given come to the runner.
+    pub is_plain: bool,
+    /// The `test` script is this script, or runs it.
+    pub is_in_suite: bool,
     words: Vec<String>,
     /// Where the runner's own arguments start.
     first_argument: usize,
 }
 
-/// The runners that a manifest's scripts start. The `test` script comes first, and then the shortest names.
+/// The runners that a manifest's scripts start and that end by themselves. The `test` script comes first, and then the shortest names.
 pub fn invocations(manifest: &Manifest) -> Vec<Invocation> {
+    let mut found = all_invocations(manifest);
+    found.retain(|invocation| !invocation.waits());
+    found
+}
+
+/// Whether the `test` script starts a runner that never ends by itself.
+pub fn only_waits(manifest: &Manifest) -> bool {
+    all_invocations(manifest)
+        .iter()
+        .any(|invocation| invocation.is_in_suite && invocation.waits())
+}
+
+fn all_invocations(manifest: &Manifest) -> Vec<Invocation> {
+    let suite = scripts_of_suite(manifest);
     let is_for_tests = |name: &str| {
-        (name.contains("test") || name.contains("e2e"))
-            && !name.starts_with("pre")
-            && !name.starts_with("post")
+        suite.contains(name)
+            || ((name.contains("test") || name.contains("e2e"))
+                && !name.starts_with("pre")
+                && !name.starts_with("post"))
     };
     let mut scripts: Vec<_> = manifest
         .scripts
         .iter()
         .filter(|(name, _)| is_for_tests(name))
         .collect();
-    scripts.sort_by_key(|(name, _)| (name != "test", name.len()));
+    scripts.sort_by_key(|(name, _)| (name != MAIN_SCRIPT, name.len()));
     let mut found = Vec::new();
     for (name, script) in scripts {
         let words = shlex::split(script).unwrap_or_default();
-        let commands: Vec<_> = words
-            .split(|it| matches!(it.as_str(), "&&" | "||" | ";" | "|"))
-            .collect();
-        let has_hook = manifest
-            .scripts
-            .iter()
-            .any(|(other, _)| *other == format!("pre{name}"));
-        let is_plain = commands.len() == 1 && !has_hook && !script.contains(['$', '>', '`']);
-        let has = |signs: &[&str]| signs.iter().any(|it| script.contains(it));
-        // Mocha's `--ui` and `-u` name a style of tests.
-        let waits = has(&["watch", "inspect", "--debug", "--update", " open", " dev"])
-            || (has(&["--ui", " -u"]) && !has(&["mocha"]));
-        if waits && !script.contains("=false") {
-            continue;
-        }
-        for (index, words) in commands.iter().enumerate() {
-            if let Some((runner, first_argument)) = runner_in(words) {
-                found.push(Invocation {
-                    runner,
-                    script: name.clone(),
-                    takes_arguments: index + 1 == commands.len(),
-                    plain_words: is_plain.then(|| words.to_vec()),
-                    words: words.to_vec(),
-                    first_argument,
-                });
-            }
+        let needs_shell = script.contains(['&', '|', ';', '<', '>', '$', '`', '#', '\n']);
+        for words in words.split(|word| matches!(word.as_str(), "&&" | "||" | ";" | "|")) {
+            let Some((runner, program, first_argument)) = runner_in(words) else {
+                continue;
+            };
+            found.push(Invocation {
+                runner,
+                script: name.clone(),
+                is_plain: !needs_shell && only_starts_program(&words[..program]),
+                is_in_suite: suite.contains(name.as_str()),
+                words: words.to_vec(),
+                first_argument,
+            });
         }
     }
     found
 }
 
-fn runner_in(words: &[String]) -> Option<(Runner, usize)> {
+/// The `test` script, and those that it names at any depth.
+fn scripts_of_suite(manifest: &Manifest) -> FxHashSet<&str> {
+    let (mut reached, mut pending) = (FxHashSet::default(), vec![MAIN_SCRIPT.to_owned()]);
+    while let Some(pattern) = pending.pop() {
+        for (name, script) in manifest
+            .scripts
+            .iter()
+            .filter(|(name, _)| fits(&pattern, name))
+        {
+            if reached.insert(name.as_str()) {
+                let words = shlex::split(script).unwrap_or_default().into_iter().skip(1);
+                let names = words.map(|word| {
+                    word.trim_start_matches("npm:")
+                        .trim_end_matches(';')
+                        .to_owned()
+                });
+                pending.extend(names.filter(|word| word.starts_with(char::is_alphabetic)));
+            }
+        }
+    }
+    reached
+}
+
+/// Whether the words before a runner only set variables, or start it as it is.
+fn only_starts_program(words: &[String]) -> bool {
+    let is_setting = |word: &&String| {
+        matches!(word.as_str(), "env" | "cross-env")
+            || (word.contains('=') && !word.starts_with('-'))
+    };
+    let mut rest = words.iter().skip_while(is_setting);
+    rest.next().is_none_or(|starter| {
+        matches!(starter.as_str(), "node" | "npx") && rest.all(|option| option.starts_with('-'))
+    })
+}
+
+/// The runner, the place of its program, and that of its first argument.
+fn runner_in(words: &[String]) -> Option<(Runner, usize, usize)> {
     words.iter().enumerate().find_map(|(index, word)| {
         let next = words.get(index + 1).map_or("", String::as_str);
         let (runner, length) = match (path::without_extension(path::file_name(word)), next) {
@@ -83,13 +122,74 @@ fn runner_in(words: &[String]) -> Option<(Runner, usize)> {
             ("node" | "tsx", _) if words.iter().any(|it| it == "--test") => (Runner::Node, 1),
             _ => return None,
         };
-        Some((runner, index + length))
+        Some((runner, index, index + length))
     })
 }
 
+/// An option's name, in one form for `--passWithNoTests`, `--no-pass-with-no-tests=true` and `--coverage.enabled`.
+fn option_name(word: &str) -> Option<String> {
+    let written = word.strip_prefix('-')?.split(['=', '.']).next()?;
+    Some(
+        written
+            .trim_start_matches("-no-")
+            .replace('-', "")
+            .to_lowercase(),
+    )
+}
+
 impl Invocation {
-    pub fn has(&self, sign: &str) -> bool {
-        self.words.iter().any(|it| it.contains(sign))
+    fn arguments(&self) -> &[String] {
+        &self.words[self.first_argument..]
+    }
+
+    /// Whether it is given an option, in any spelling and with any value.
+    pub fn has_option(&self, option: &str) -> bool {
+        let wanted = option_name(option);
+        self.arguments()
+            .iter()
+            .any(|word| option_name(word) == wanted)
+    }
+
+    /// Whether it sets a coverage that the whole suite must reach.
+    pub fn has_thresholds(&self) -> bool {
+        self.arguments().iter().any(|word| {
+            word.starts_with("--")
+                && (word.to_lowercase().contains("threshold")
+                    || word.starts_with("--test-coverage-"))
+        })
+    }
+
+    /// Whether its last option may take a following file for its value.
+    pub fn may_swallow_files(&self) -> bool {
+        self.arguments()
+            .iter()
+            .rfind(|word| word.starts_with('-'))
+            .is_some_and(|option| !option.contains('='))
+    }
+
+    /// Whether it stays open for a person, or rewrites snapshots.
+    fn waits(&self) -> bool {
+        let is_on = |word: &&String| !word.starts_with("--no-") && !word.ends_with("=false");
+        let is_waiting = |name: String| match name.as_str() {
+            "watch" | "watchall" | "inspect" | "inspectbrk" | "debug" | "update"
+            | "updatesnapshot" | "updatesnapshots" => true,
+            // To Mocha these name a style of tests, and to Jest this is a number of workers.
+            "ui" | "u" => self.runner != Runner::Mocha,
+            "w" => self.runner != Runner::Jest,
+            _ => false,
+        };
+        let has_mode = self.runner == Runner::Vitest
+            && self
+                .arguments()
+                .first()
+                .is_some_and(|mode| matches!(mode.as_str(), "watch" | "dev" | "bench"));
+        has_mode
+            || self
+                .words
+                .iter()
+                .filter(is_on)
+                .filter_map(|word| option_name(word))
+                .any(is_waiting)
     }
 
     pub fn configuration(&self) -> Option<&str> {
@@ -112,124 +212,4 @@ impl Invocation {
             (it[1].as_str(), !is_value)
         })
     }
-
-    /// The command without the patterns to which files would only add. `None` when it has none, or cannot be rewritten.
-    fn without_patterns(&self, exec: &str) -> Option<String> {
-        // The other runners take such an argument for a filter, which tells which tests are the project's.
-        let adds = matches!(self.runner, Runner::Mocha | Runner::Node);
-        let patterns: Vec<_> = self
-            .patterns()
-            .filter(|it| adds && it.1)
-            .map(|it| it.0)
-            .collect();
-        let words = self.plain_words.as_ref().filter(|_| !patterns.is_empty())?;
-        let variables = words.iter().map_while(|it| it.split_once('='));
-        let mut line: Vec<_> = variables
-            .map(|(name, value)| format!("{name}={}", quoted(value)))
-            .collect();
-        let rest = &words[line.len()..];
-        line.extend((!matches!(&*rest[0], "node" | "bun" | "npx")).then(|| exec.to_owned()));
-        line.extend(
-            rest.iter()
-                .filter(|it| !patterns.contains(&it.as_str()))
-                .map(|it| quoted(it)),
-        );
-        Some(line.join(" "))
-    }
-}
-
-/// How the project's package manager runs a script, what it wants before the script's arguments, and how it runs a program.
-fn package_manager(ground: &TestedView<'_, '_>, folder: &str) -> [&'static str; 3] {
-    let has = |lock| ground.above(folder, lock).next().is_some();
-    match () {
-        () if has("pnpm-lock.yaml") || has("pnpm-workspace.yaml") => ["pnpm run", "", "pnpm exec"],
-        () if has("yarn.lock") => ["yarn run", "", "yarn"],
-        () if has("bun.lock") || has("bun.lockb") => ["bun run", "", "bunx"],
-        () => ["npm run", " --", "npx"],
-    }
-}
-
-/// What a runner needs to take a part of a suite. `has_thresholds` says that its coverage is held to the whole.
-fn options_for_part(runner: Runner, has_thresholds: bool) -> &'static str {
-    match (runner, has_thresholds) {
-        (Runner::Vitest, false) => " --run --passWithNoTests",
-        (Runner::Vitest, true) => " --run --passWithNoTests --coverage.enabled=false",
-        (Runner::Jest, false) => " --passWithNoTests --runTestsByPath",
-        (Runner::Jest, true) => " --passWithNoTests '--coverageThreshold={}' --runTestsByPath",
-        (Runner::Cypress, _) => " --spec",
-        _ => "",
-    }
-}
-
-/// Hands files to the script that starts the runner, so that its options stay.
-pub fn by_script(
-    ground: &TestedView<'_, '_>,
-    folder: &str,
-    invocation: &Invocation,
-    has_thresholds: bool,
-) -> Arc<Launch> {
-    let ([run, separator, exec], runner) = (package_manager(ground, folder), invocation.runner);
-    let whole = format!("{run} {}", quoted(&invocation.script));
-    // Beside a filter, a file would be one more filter and might run a test that the script leaves out.
-    let has_filter =
-        !matches!(runner, Runner::Mocha | Runner::Node) && invocation.patterns().any(|it| it.1);
-    let handed =
-        || (invocation.takes_arguments && !has_filter).then(|| format!("{whole}{separator}"));
-    // Only Jest and Vitest can be told to overlook their thresholds.
-    let is_held = has_thresholds && !matches!(runner, Runner::Jest | Runner::Vitest);
-    let start = invocation
-        .without_patterns(exec)
-        .or_else(handed)
-        .filter(|_| !is_held);
-    let for_files = start.map(|it| it + options_for_part(runner, has_thresholds));
-    Arc::new(Launch {
-        runner,
-        folder: folder.into(),
-        whole,
-        for_files,
-    })
-}
-
-/// For a runner that no script starts. `configuration` is a file in `folder` that it would not find by itself.
-pub fn directly(
-    ground: &TestedView<'_, '_>,
-    runner: Runner,
-    folder: &str,
-    configuration: Option<&str>,
-    has_thresholds: bool,
-) -> Arc<Launch> {
-    let [.., exec] = package_manager(ground, folder);
-    let mut whole = match runner {
-        Runner::Vitest => format!("{exec} vitest run"),
-        Runner::Playwright => format!("{exec} playwright test"),
-        Runner::Cypress => format!("{exec} cypress run"),
-        Runner::Bun => "bun test".into(),
-        Runner::Node => "node --test".into(),
-        other => format!("{exec} {other}"),
-    };
-    whole.extend(configuration.map(|it| format!(" --config {}", quoted(it))));
-    let for_files = Some(whole.clone() + options_for_part(runner, has_thresholds));
-    Arc::new(Launch {
-        runner,
-        folder: folder.into(),
-        whole,
-        for_files,
-    })
-}
-
-/// A package's `test` script, unless it is npm's placeholder.
-pub fn test_script(
-    ground: &TestedView<'_, '_>,
-    folder: &str,
-    manifest: &Manifest,
-) -> Option<Arc<Launch>> {
-    let (_, script) = manifest.scripts.iter().find(|(name, _)| name == "test")?;
-    let whole = format!("{} test", package_manager(ground, folder)[0]);
-    let launch = Launch {
-        runner: Runner::Node,
-        folder: folder.into(),
-        whole,
-        for_files: None,
-    };
-    (!script.contains("no test specified")).then(|| Arc::new(launch))
 }

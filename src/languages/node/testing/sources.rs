@@ -1,5 +1,6 @@
 //! Finds the files that configure a runner, and the command that starts it with each.
 
+use super::launches::{self, Coverage};
 use super::scripts::{self, Invocation};
 use crate::base::error::Result;
 use crate::base::json::{merge, parse_commented, parse_toml};
@@ -118,7 +119,7 @@ fn source_in<'s>(ground: &TestedView<'_, 's>, runner: Runner, file: FileId) -> R
         _ if ground.facts.get(file).is_some() => with_local_base(ground, file),
         "yml" | "yaml" => serde_norway::from_str(&ground.text(file)?).unwrap_or_default(),
         "toml" => parse_toml(&ground.text(file)?).unwrap_or_default(),
-        _ => parse_commented(ground.text(file)?).unwrap_or_default(),
+        _ => parse_commented(&ground.text(file)?).unwrap_or_default(),
     };
     Ok(Source {
         runner,
@@ -174,7 +175,7 @@ pub fn launch_of(
     source: &Source<'_>,
     package: &str,
     started: &[Invocation],
-) -> Arc<Launch> {
+) -> Launch {
     let place = source.file.map_or("", |file| ground.path(file));
     let name = path::file_name(place);
     let is_found_by_runner = source.file.is_none()
@@ -185,21 +186,18 @@ pub fn launch_of(
         Some(written) => path::join(package, written).as_deref() == Some(place),
         None => is_found_by_runner && package == source.folder,
     };
-    let invocation = started.iter().find(uses_it);
-    let has_thresholds = source.settings.to_string().contains("hreshold")
-        || invocation.is_some_and(|it| {
-            ["hreshold", "nyc", "c8", "--test-coverage-"]
-                .iter()
-                .any(|sign| it.has(sign))
-        });
-    match invocation {
-        Some(invocation) => scripts::by_script(ground, package, invocation, has_thresholds),
-        None => scripts::directly(
+    let invocations: Vec<_> = started.iter().filter(uses_it).collect();
+    let coverage = match source.settings.to_string().contains("hreshold") {
+        true => Coverage::HeldToThresholds,
+        false => Coverage::Free,
+    };
+    launches::by_scripts(ground, package, &invocations, coverage).unwrap_or_else(|| {
+        launches::directly(
             ground,
             source.runner,
             source.folder,
             (!is_found_by_runner).then_some(name),
-            has_thresholds,
-        ),
-    }
+            coverage,
+        )
+    })
 }

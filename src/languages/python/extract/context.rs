@@ -175,6 +175,11 @@ pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
                 },
             )
         }
+        "if_statement" | "elif_clause"
+            if matches!(node.field_text("condition")?, "False" | "0") =>
+        {
+            (node.field("consequence")?, Failures::NAME | Failures::CALL)
+        }
         "if_statement" | "elif_clause" if tests_environment(node.field_text("condition")?) => (
             node,
             Failures::all() - unexcused_by(node.field_text("condition")?),

@@ -15,6 +15,7 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
         imports: Vec::new(),
         guards: vec!["TYPE_CHECKING"],
         loaders: vec!["__import__".into()],
+        lazy_modules: Vec::new(),
     };
     let (mut spans, mut calls) = (Vec::new(), Vec::new());
     let kinds = [
@@ -32,6 +33,14 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
                 spans.push(node.span());
             }
             "call" => calls.push(node),
+            "assignment" | "augmented_assignment"
+                if node.field_text("left") == Some("__lazy_modules__") =>
+            {
+                let strings = node.descendants().filter(|part| part.kind() == "string");
+                reader
+                    .lazy_modules
+                    .extend(strings.map(|name| name.text().trim_end_matches(['"', '\''])));
+            }
             "assignment" | "augmented_assignment"
                 if node.field_text("left") == Some("pytest_plugins") =>
             {
@@ -63,6 +72,22 @@ struct ImportReader<'a> {
     guards: Vec<&'a str>,
     /// The spellings of `import_module` in this file.
     loaders: Vec<String>,
+    /// The strings of `__lazy_modules__` so far, each without its closing quote.
+    lazy_modules: Vec<&'a str>,
+}
+
+/// Whether a string spells a module's full name. Of a relative import, only the end of that is known here.
+fn spells(string: &str, specifier: &str) -> bool {
+    let name = specifier.trim_start_matches('.');
+    let starts: &[char] = if name == specifier {
+        &['"', '\'']
+    } else {
+        &['.']
+    };
+    !name.is_empty()
+        && string
+            .strip_suffix(name)
+            .is_some_and(|before| before.ends_with(starts))
 }
 
 fn dotted(node: Node<'_>) -> Name {
@@ -82,8 +107,22 @@ pub fn items(statement: Node<'_>) -> impl Iterator<Item = (Name, Option<&str>)> 
 impl<'a> ImportReader<'a> {
     fn statement(&mut self, statement: Node<'a>) {
         let (timing, is_optional) = (self.timing(statement), is_guarded(statement));
+        let can_be_lazy = timing == Timing::Load
+            && statement.part("wildcard_import").is_none()
+            && statement
+                .lineage()
+                .all(|above| !matches!(above.kind(), "try_statement" | "class_definition"));
+        let lazy_modules = if can_be_lazy {
+            self.lazy_modules.clone()
+        } else {
+            Vec::new()
+        };
         let import = |specifier: &str, selectors| Import {
-            timing,
+            timing: if lazy_modules.iter().any(|listed| spells(listed, specifier)) {
+                Timing::Later
+            } else {
+                timing
+            },
             is_optional,
             is_conditional: statement.parent().index != 0,
             selectors,
@@ -162,7 +201,9 @@ impl<'a> ImportReader<'a> {
     }
 
     fn timing(&self, statement: Node<'_>) -> Timing {
-        let is_lazy = statement.syntax.text[..statement.span().start].ends_with("lazy ");
+        let is_lazy = statement.syntax.text[..statement.span().start]
+            .trim_end_matches([' ', '\t'])
+            .ends_with("lazy");
         let mut timing = if is_lazy { Timing::Later } else { Timing::Load };
         for node in statement.lineage() {
             let parent = node.parent();

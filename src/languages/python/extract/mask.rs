@@ -33,12 +33,12 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
         }
     }
     // `lazy import x` becomes two statements, so that the indentation stays.
-    for start in word_offsets(text, "lazy").filter(|start| {
-        ["lazy import ", "lazy from "]
-            .iter()
-            .any(|it| text[*start..].starts_with(it))
-    }) {
-        masked[start..start + 4].copy_from_slice(b"___;");
+    for start in word_offsets(text, "lazy") {
+        let rest = &text[start + "lazy".len()..];
+        let mut words = rest.lines().next().unwrap_or("").split_whitespace();
+        if rest.starts_with([' ', '\t']) && matches!(words.next(), Some("import" | "from")) {
+            masked[start..start + "pass;".len()].copy_from_slice(b"pass;");
+        }
     }
 }
 

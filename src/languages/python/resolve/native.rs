@@ -16,7 +16,7 @@ pub fn built_names(view: &View, read: impl Fn(FileId) -> String) -> FxHashSet<St
     for file in view.files() {
         match path::file_name(view.path(file)) {
             "Cargo.toml" => {
-                let cargo = parse_toml(&read(file)).unwrap_or_default();
+                let cargo = parse_toml::<serde_json::Value>(&read(file)).unwrap_or_default();
                 let name = cargo["lib"]["name"]
                     .as_str()
                     .or(cargo["package"]["name"].as_str());

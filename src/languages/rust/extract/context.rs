@@ -100,7 +100,7 @@ fn is_cut_closure(left: Node<'_>) -> bool {
     left.kind() == "closure_expression" || before_blank.trim_end().ends_with('|')
 }
 
-/// Whether an attribute macro may rewrite an item, or no build has it. The helpers of a derive change nothing.
+/// Whether an attribute macro may rewrite an item. The helpers of a derive change nothing.
 fn is_rewritten(item: Node<'_>) -> bool {
     let attributes = || {
         leading(item)
@@ -123,7 +123,7 @@ fn is_rewritten(item: Node<'_>) -> bool {
         .rposition(|it| it.contains("derive"));
     attributes()
         .skip(first_derive.unwrap_or(0))
-        .any(|it| it == "cfg(any())" || (!is_harmless(it) && !it.starts_with("cfg_attr")))
+        .any(|it| !is_harmless(it) && !it.starts_with("cfg_attr"))
 }
 
 /// Whether an attribute is the compiler's own, as opposed to a macro that may rewrite its item or add others.

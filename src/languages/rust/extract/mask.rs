@@ -53,7 +53,7 @@ pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
         }
     }
     rare_spellings(text, masked);
-    conditions_on_expressions(text, masked);
+    attributes_out_of_place(syntax, masked);
     signs_in_generics(syntax, masked);
 }
 
@@ -119,6 +119,14 @@ fn signs_in_generics(syntax: &Syntax<'_>, masked: &mut [u8]) {
                 {
                     fill(masked, at..at + "::<>".len() + close, b' ');
                 }
+                // After a cast, the grammar starts to read generic arguments.
+                [b'<', b'=', ..] if bytes[..at].ends_with(b" ") => masked[at] = b'=',
+                // The unit type, with a bound.
+                [b'(', b')', b':', b' ', ..] => masked[at..at + 2].copy_from_slice(b"U_"),
+                // A binder on a bound that is not the first.
+                [b'f', b'o', b'r', b'<', lifetimes @ ..] if let Some(close) = closer(lifetimes) => {
+                    fill(masked, at..at + "for<>".len() + close, b' ')
+                }
                 // After the last parameter of a closure.
                 [b',', after @ ..] if after.trim_ascii_start().starts_with(b"| ") => {
                     masked[at] = b' '
@@ -144,23 +152,39 @@ fn closer(arguments: &[u8]) -> Option<usize> {
     })
 }
 
-/// The grammar has no place for `#[cfg(…)]` in a tuple or a pattern. On an item it stays, since it is read.
-fn conditions_on_expressions(text: &str, masked: &mut [u8]) {
-    let item_starts = [
-        "mod ", "use ", "pub", "extern ", "fn ", "impl", "#", "{", "/",
-    ];
-    for (start, _) in ["#[cfg(", "#[allow(", "#[expect("]
-        .into_iter()
-        .flat_map(|opening| text.match_indices(opening))
-    {
-        let Some(length) = text[start..text.floor_char_boundary(start + REACH)].find(")]") else {
+/// The grammar has no place for an attribute in a tuple or a pattern, nor for a second one on a parameter. On an item it stays, since it is read.
+fn attributes_out_of_place(syntax: &Syntax<'_>, masked: &mut [u8]) {
+    let (text, item_starts) = (
+        syntax.text,
+        [
+            "mod ", "use ", "pub", "extern ", "fn ", "impl", "#", "{", "/",
+        ],
+    );
+    let stumbles = lines_with_errors(syntax);
+    for (start, _) in text.match_indices("#[") {
+        let mut depth = 0;
+        let Some(length) = text[start + 1..text.floor_char_boundary(start + REACH)].find(|sign| {
+            depth += i32::from(sign == '[') - i32::from(sign == ']');
+            depth == 0
+        }) else {
             continue;
         };
         let end = start + length + 2;
-        if !item_starts
+        let is_on_item = item_starts
             .iter()
-            .any(|item| text[end..].trim_start().starts_with(item))
-        {
+            .any(|item| text[end..].trim_start().starts_with(item));
+        let is_usual = ["#[cfg(", "#[allow(", "#[expect("]
+            .iter()
+            .any(|opening| text[start..].starts_with(opening));
+        let is_stumble = stumbles
+            .get(stumbles.partition_point(|line| line.end < start))
+            .is_some_and(|line| line.start < end);
+        let is_on_parameter = syntax
+            .node_at(start)
+            .lineage()
+            .take(4)
+            .any(|node| node.kind().ends_with("parameters") && node.has_error());
+        if is_on_parameter || (!is_on_item && (is_usual || is_stumble)) {
             fill(masked, start..end, b' ');
         }
     }

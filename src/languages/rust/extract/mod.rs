@@ -1,6 +1,7 @@
 //! Rust.
 
 mod bindings;
+mod conditions;
 pub mod context;
 mod macro_arguments;
 mod mask;
@@ -46,7 +47,12 @@ pub static GRAMMAR: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE, &TOKEN_RULES));
 
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
-    let syntax = parse(text, &GRAMMAR)?;
+    let whole = parse(text, &GRAMMAR)?;
+    let compiled = conditions::without_disabled_code(&whole);
+    let syntax = match &compiled {
+        Some(code) => parse(code, &GRAMMAR)?,
+        None => whole,
+    };
     let mut declared = paths::read(&syntax);
     let (unwrapped, calls) = wrapped_items::unwrap(&syntax).unzip();
     let binder = Binder::run(

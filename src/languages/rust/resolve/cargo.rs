@@ -399,7 +399,8 @@ fn packages_given_features<'m>(manifests: &'m FxHashMap<&str, Value>) -> FxHashS
 
 pub fn declared_by(view: &View, file: FileId) -> Declared {
     let manifest =
-        parse_toml(&view.text(file).ok().flatten().unwrap_or_default()).unwrap_or_default();
+        parse_toml::<serde_json::Value>(&view.text(file).ok().flatten().unwrap_or_default())
+            .unwrap_or_default();
     let holders = entries(&manifest["target"])
         .map(|(_, it)| it)
         .chain([&manifest]);
