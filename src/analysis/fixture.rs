@@ -30,7 +30,7 @@ pub fn capture(texts: &[&str]) -> Capture {
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(48);
     proptest::test_runner::Config {
-        cases,
+        cases: std::env::var("PROPTEST_CASES").map_or(cases, |count| count.parse().unwrap()),
         rng_seed,
         failure_persistence: None,
         ..Default::default()

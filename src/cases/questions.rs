@@ -52,13 +52,17 @@ pub fn ask(states: &[&str], question: &str) -> String {
         wants_review: words.has("--format=markdown"),
         ..Choices::default()
     };
-    let (capture, options) = (
+    let (mut capture, options) = (
         capture(states),
         Options {
             choices,
             ..options()
         },
     );
+    if words.has("--all") {
+        capture.befores = vec![capture.after.emptied()];
+        capture.is_whole_view = true;
+    }
     let answer = match command {
         "sense" => sense(&capture, &options, &words),
         "api" => Analysis::of(&capture, &options, Purpose::Query)

@@ -199,6 +199,14 @@ impl View {
         }
     }
 
+    #[cfg(test)]
+    pub fn emptied(&self) -> Self {
+        Self {
+            entries: vec![None; self.entries.len()],
+            ..self.amended([])
+        }
+    }
+
     /// How many ids there are, counting those of files that only other views have.
     pub fn id_count(&self) -> usize {
         self.entries.len()

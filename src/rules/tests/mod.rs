@@ -3,6 +3,7 @@
 mod broken_imports;
 mod cycles;
 mod interfaces;
+mod projects;
 mod suspects;
 
 use crate::analysis::fixture::{capture, options};
