@@ -8,7 +8,7 @@ fn main() -> io::Result<()> {
     let mut extraction: Vec<PathBuf> = [
         "Cargo.lock",
         "src/base",
-        "src/index",
+        "src/semantic/index",
         "src/model/facts",
         "src/model/index",
         "src/syntax",

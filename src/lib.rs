@@ -15,16 +15,16 @@ mod config;
 mod fix;
 mod gate;
 mod graph;
-mod index;
 mod integrations;
 mod languages;
 mod model;
-mod names;
 mod query;
 mod render;
 mod report;
 mod resolve;
 mod rules;
+mod selection;
+mod semantic;
 mod syntax;
 
 /// Runs the `opcore` command line. The first argument is the program's name.

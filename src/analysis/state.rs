@@ -1,5 +1,6 @@
 //! One view with everything that is known of it.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -14,10 +15,11 @@ use crate::model::facts::{FactTable, Import};
 use crate::model::index::Symbols;
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
-use crate::names::Names;
-use crate::names::definitions::Definitions;
 use crate::report::Gap;
 use crate::resolve::{Part, Project, Reference, Resolution, ResolvedView};
+use crate::semantic::Names;
+use crate::semantic::Semantics;
+use crate::semantic::{Imports, Memory};
 
 pub struct State<'a> {
     pub view: &'a View,
@@ -29,6 +31,7 @@ pub struct State<'a> {
     /// `None` inside when loading runs nothing but the graph's own edges.
     loads: OnceLock<Option<FileGraph>>,
     is_strict: bool,
+    memory: Memory,
 }
 
 /// Where an import is written.
@@ -88,6 +91,7 @@ impl<'a> State<'a> {
             resolution,
             graph,
             loads: OnceLock::new(),
+            memory: Memory::default(),
             is_strict,
             has_pattern_edges: is_for_queries && !is_strict,
         }
@@ -138,14 +142,16 @@ impl<'a> State<'a> {
         self.language(file).and_then(|_| self.facts.symbols(file))
     }
 
-    /// Looks up names and definitions. It remembers its answers, so keep it for as long as there are questions.
-    pub fn definitions(&self) -> Definitions<'_> {
-        Definitions::new(Names::new(&self.facts, &*self.resolution, name_rules))
+    pub fn semantics(&self) -> Semantics<'_> {
+        Semantics::new(
+            Names::new(&self.facts, self, name_rules, &self.memory.names),
+            &self.memory,
+        )
     }
 
     /// Whether a toolchain or a run would stumble on a wrong name in a file.
     pub fn is_checked(&self, file: FileId) -> bool {
-        let names = self.definitions().names;
+        let names = self.semantics().names;
         self.language(file).is_some() && names.rules(file).checks(&names, file).imported_names
     }
 
@@ -277,5 +283,21 @@ impl<'a> State<'a> {
             }
             Part::Whole | Part::Segments { .. } => import.specifier.to_string(),
         }
+    }
+}
+
+impl Imports for State<'_> {
+    fn references(&self, file: FileId, import: u32) -> Cow<'_, [Reference]> {
+        self.resolution.references_of(file, import).into()
+    }
+
+    fn importers(&self, file: FileId) -> Vec<FileId> {
+        self.imports_of(self.node_of(file))
+            .map(|edge| edge.holder)
+            .collect()
+    }
+
+    fn is_built(&self, file: FileId) -> bool {
+        self.resolution.unbuilt.binary_search(&file).is_err()
     }
 }

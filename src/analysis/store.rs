@@ -11,11 +11,11 @@ use super::slots::{Slots, Wanted, wanted};
 use crate::base::error::{Error, IssueCode, Result};
 use crate::cache::{Cache, Key, Record, Shelf};
 use crate::config::Settings;
-use crate::index::Records;
 use crate::languages;
 use crate::model::facts::{Extracted, FactTable, FileFacts, Fingerprints, SymbolSource, Tokens};
 use crate::model::view::{FileId, View};
 use crate::report::CacheUse;
+use crate::semantic::index::Records;
 
 /// So few changed files are parsed ahead of the rest, with no progress shown.
 const EARLY_FILES: usize = 16;

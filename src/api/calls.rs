@@ -1,16 +1,16 @@
 //! Tells whether every call that fitted a function still does.
 
 use crate::model::index::uses::{Passing, Receiver};
-use crate::names::definitions::{Definitions, Symbol};
 use crate::report::api::Difference;
 use crate::rules::call_mismatch::binding::{Slot, problem, written};
+use crate::semantic::{Semantics, Symbol};
 
 /// Stands for any keyword that a function does not list.
 const OTHER_KEYWORD: &str = "…";
 
 /// `None` for anything but a function with one list of parameters.
-pub fn slots<'a>(definitions: &Definitions<'a>, function: Symbol) -> Option<Vec<Slot<'a>>> {
-    let (symbols, definition) = definitions.definition(function);
+pub fn slots<'a>(semantics: &Semantics<'a>, function: Symbol) -> Option<Vec<Slot<'a>>> {
+    let (symbols, definition) = semantics.definition(function);
     let is_known = definition.signature.is_some() || !definition.written_parameters.is_empty();
     let all = definition.parameters().iter().map(|it| Slot {
         name: symbols.text(it.name),
@@ -54,11 +54,11 @@ fn calls<'a>(slots: &[Slot<'a>]) -> Vec<(usize, Vec<&'a str>)> {
 }
 
 pub fn compare(
-    (before, old): (&Definitions<'_>, Symbol),
-    (after, new): (&Definitions<'_>, Symbol),
+    (before, old): (&Semantics<'_>, Symbol),
+    (after, new): (&Semantics<'_>, Symbol),
 ) -> Option<(Difference, String)> {
     let (then, now) = (slots(before, old)?, slots(after, new)?);
-    let receivers = [before.definition(old).1, after.definition(new).1]
+    let receivers = [old.definition(before), new.definition(after)]
         .map(|it| it.signature.as_ref().map(|it| it.receiver));
     let misfit = |calls_of, slots| {
         calls(calls_of)
@@ -76,7 +76,7 @@ pub fn compare(
     };
     match receivers {
         [Some(Receiver::Instance), Some(Receiver::None)]
-            if after.definition(new).1.receiver.is_some() =>
+            if new.definition(after).receiver.is_some() =>
         {
             Some((
                 Difference::Breaking,

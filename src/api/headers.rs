@@ -9,8 +9,8 @@ use crate::languages::support;
 use crate::model::index::Kind;
 use crate::model::index::types::Modifiers;
 use crate::model::view::{ContentId, FileId};
-use crate::names::definitions::{Definitions, Symbol};
 use crate::report::api::Difference;
+use crate::semantic::{Semantics, Symbol};
 use crate::syntax::grammar::Role;
 use crate::syntax::parse::parse;
 use crate::syntax::tree::Node;
@@ -35,8 +35,8 @@ impl Headers {
     pub fn of_definitions(
         &mut self,
         change: &Change<'_>,
-        (before, old): (&Definitions<'_>, Symbol),
-        (after, new): (&Definitions<'_>, Symbol),
+        (before, old): (&Semantics<'_>, Symbol),
+        (after, new): (&Semantics<'_>, Symbol),
     ) -> Option<(Difference, String)> {
         let ((olds, then), (news, now)) = (before.definition(old), after.definition(new));
         if then.kind.is_function() != now.kind.is_function()

@@ -6,10 +6,10 @@ use super::Comparison;
 use crate::languages::Conventions;
 use crate::model::index::types::Modifiers;
 use crate::model::index::{Expression, Kind};
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::Member;
-use crate::names::values::{Evaluator, Value};
 use crate::report::api::Difference;
+use crate::semantic::Member;
+use crate::semantic::Value;
+use crate::semantic::{Semantics, Symbol};
 
 /// `From`, `TryFrom`, `Display` and `Clone` bring these, so a type may keep one whose `impl` is gone.
 const GIVEN_BY_OTHER_TRAITS: [&str; 4] = ["Into", "TryInto", "ToString", "ToOwned"];
@@ -19,23 +19,21 @@ type Members<'a> = BTreeMap<(&'a str, bool), Member<'a>>;
 
 impl<'a> Comparison<'_, 'a> {
     /// Its own and its inherited ones. Those that a trait brings belong to the trait.
-    fn members_of(&self, definitions: &Definitions<'a>, holder: Symbol) -> Members<'a> {
+    fn members_of(&self, semantics: &Semantics<'a>, holder: Symbol) -> Members<'a> {
         let is_exhaustive = self.publishing.has_exhaustive_types;
-        let types = definitions.lineage(holder).types.into_iter().filter(|it| {
-            *it == holder || !is_exhaustive || definitions.kind(*it) != Kind::Interface
-        });
+        let types =
+            semantics.lineage(holder).types.into_iter().filter(|it| {
+                *it == holder || !is_exhaustive || it.kind(semantics) != Kind::Interface
+            });
         let is_own = |it: &Member<'_>| {
             it.definition
-                .map(|it| definitions.definition(it).1)
+                .map(|it| it.definition(semantics))
                 .is_none_or(|it| {
                     (it.receiver.is_none() || it.bases.is_empty()) && it.kind != Kind::Shape
                 })
         };
         let mut members = Members::new();
-        for member in types
-            .flat_map(|it| definitions.own_members(it))
-            .filter(is_own)
-        {
+        for member in types.flat_map(|it| it.members(semantics)).filter(is_own) {
             members
                 .entry((member.name, is_exhaustive && member.definition.is_some()))
                 .or_insert(member);
@@ -50,14 +48,10 @@ impl<'a> Comparison<'_, 'a> {
 
     pub(super) fn members(&mut self, name: &str, old: Symbol, new: Symbol) {
         let (change, separator) = (self.change, self.publishing.separator);
-        let has_members = |definitions: &Definitions<'_>, it| {
-            definitions.kind(it).is_type()
-                || definitions.kind(it) == Kind::Shape
-                || definitions
-                    .definition(it)
-                    .1
-                    .modifiers
-                    .contains(Modifiers::RECORD)
+        let has_members = |semantics: &Semantics<'_>, it: Symbol| {
+            it.kind(semantics).is_type()
+                || it.kind(semantics) == Kind::Shape
+                || it.modifiers(semantics).contains(Modifiers::RECORD)
         };
         if !has_members(self.before, old) || !has_members(self.after, new) {
             return;
@@ -78,7 +72,7 @@ impl<'a> Comparison<'_, 'a> {
             match news.get(key).filter(|it| self.is_public(it)) {
                 Some(now) if is_inherited && now.holder != new => {}
                 Some(now) => self.kept(&path(now), (new, then, now)),
-                None if is_inherited && self.has_base(new, self.before.name(then.holder)) => {}
+                None if is_inherited && self.has_base(new, then.holder.name(self.before)) => {}
                 None if self.may_inherit((old, new), then) => self.add(
                     Difference::Changed,
                     &path(then),
@@ -96,12 +90,7 @@ impl<'a> Comparison<'_, 'a> {
             }
         }
         let is_closed = self.is_closed(old, &olds);
-        let is_extensible = self
-            .after
-            .definition(new)
-            .1
-            .modifiers
-            .contains(Modifiers::EXTENSIBLE);
+        let is_extensible = new.modifiers(self.after).contains(Modifiers::EXTENSIBLE);
         for (key, now) in &news {
             let is_inherited = now.holder != new && self.new.symbols.contains(&now.holder);
             let was_there = olds
@@ -128,7 +117,7 @@ impl<'a> Comparison<'_, 'a> {
             }
         }
         if is_extensible && !is_closed {
-            let place = (new.file, self.after.definition(new).1.line);
+            let place = (new.file, new.definition(self.after).line);
             self.add(
                 Difference::Breaking,
                 name,
@@ -187,22 +176,19 @@ impl<'a> Comparison<'_, 'a> {
             .lineage(class)
             .types
             .iter()
-            .any(|it| self.after.name(*it) == name)
+            .any(|it| it.name(self.after) == name)
     }
 
     /// Whether a lost member only stood in for one of a base from elsewhere, or the type's members cannot all be listed.
     fn may_inherit(&self, (old, class): (Symbol, Symbol), lost: &Member<'_>) -> bool {
-        let (lineage, symbols) = (
-            self.after.lineage(class),
-            self.before.definition(lost.holder).0,
-        );
+        let (lineage, symbols) = (self.after.lineage(class), lost.holder.symbols(self.before));
         let calls_base = symbols.expressions.iter().any(|it| matches!(*it, Expression::Member(base, name, _) if symbols.text(name) == lost.name && matches!(symbols.expression(base), Expression::Super(_))));
         let has_unknown_base =
             !self.publishing.has_exhaustive_types && lineage.foreign.contains(&"");
         let is_hooked = lineage
             .types
             .iter()
-            .any(|it| self.after.declares(*it, "__getattr__"));
+            .any(|it| it.declares(self.after, "__getattr__"));
         let earlier = self.before.lineage(old).foreign;
         let has_new_base = !self.publishing.has_exhaustive_types
             && lineage.foreign.iter().any(|it| {
@@ -218,7 +204,7 @@ impl<'a> Comparison<'_, 'a> {
 
     /// Whether users could not make, match or implement a type in full even before.
     fn is_closed(&self, holder: Symbol, members: &Members<'a>) -> bool {
-        let definition = self.before.definition(holder).1;
+        let definition = holder.definition(self.before);
         let has_secret = |it: &Member<'_>| {
             !self.is_public(it)
                 && (it.definition.is_none() || it.modifiers.contains(Modifiers::ABSTRACT))
@@ -270,10 +256,10 @@ impl<'a> Comparison<'_, 'a> {
     fn whole(&mut self, name: &str, old: Symbol, new: Symbol) {
         let (after, place) = (
             self.change.after,
-            (new.file, self.after.definition(new).1.line),
+            (new.file, new.definition(self.after).line),
         );
-        let constructor = |definitions: &Definitions<'a>, class| {
-            Evaluator::new(definitions)
+        let constructor = |semantics: &Semantics<'a>, class| {
+            semantics
                 .constructor(Value::Definition(class))?
                 .value
                 .definition()
@@ -286,13 +272,13 @@ impl<'a> Comparison<'_, 'a> {
         let kept = self.bases(self.after, new, |_| true);
         // A base that is gone altogether is one change, and not one for each heir.
         let is_offered = |it: Symbol| {
-            self.old.symbols.contains(&it) && self.new.names.contains(self.before.name(it))
+            self.old.symbols.contains(&it) && self.new.names.contains(it.name(self.before))
         };
         let lost = self.bases(self.before, old, is_offered);
         for base in lost.difference(&kept) {
             // A type with the same members still fits where an interface is only a shape.
             let is_shape =
-                !self.publishing.has_exhaustive_types && self.before.kind(old) != Kind::Class;
+                !self.publishing.has_exhaustive_types && old.kind(self.before) != Kind::Class;
             let difference = if is_shape {
                 Difference::Changed
             } else {
@@ -311,16 +297,16 @@ impl<'a> Comparison<'_, 'a> {
     /// Where traits are implemented by name, those of other packages count too, derived or written out.
     fn bases(
         &self,
-        definitions: &Definitions<'a>,
+        semantics: &Semantics<'a>,
         holder: Symbol,
         counts: impl Fn(Symbol) -> bool,
     ) -> BTreeSet<&'a str> {
         let (lineage, (symbols, definition)) =
-            (definitions.lineage(holder), definitions.definition(holder));
+            (semantics.lineage(holder), semantics.definition(holder));
         let local = lineage.types[1..]
             .iter()
-            .filter(|it| counts(**it) && definitions.kind(**it) != Kind::Shape)
-            .map(|it| definitions.name(*it));
+            .filter(|it| counts(**it) && it.kind(semantics) != Kind::Shape)
+            .map(|it| it.name(semantics));
         let derived = symbols
             .decorators(definition)
             .filter_map(|it| it.split_once("derive("))
@@ -340,8 +326,8 @@ impl<'a> Comparison<'_, 'a> {
 }
 
 /// The fields of a variant are those of a type with no name.
-fn variant(definitions: &Definitions<'_>, member: &Member<'_>) -> Option<Symbol> {
-    let symbols = definitions.definition(member.holder).0;
+fn variant(semantics: &Semantics<'_>, member: &Member<'_>) -> Option<Symbol> {
+    let symbols = member.holder.symbols(semantics);
     match symbols.expression(symbols.field(member.holder.id, member.name)?.value) {
         Expression::Local(id)
             if member.modifiers.contains(Modifiers::VARIANT) && id != member.holder.id =>

@@ -23,20 +23,20 @@ use crate::languages::{Conventions, support};
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_test};
 use crate::model::view::FileId;
-use crate::names::Lookup;
-use crate::names::definitions::{Definitions, Symbol};
 use crate::report::api::{ApiChange, Bump, Difference, PackageApi};
+use crate::semantic::Lookup;
+use crate::semantic::{Semantics, Symbol};
 
 type Place = (FileId, u32);
 
 /// Every package that either view publishes, by name.
 pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
-    let (before, after) = (change.before.definitions(), change.after.definitions());
+    let (before, after) = (change.before.semantics(), change.after.semantics());
     let mut all = Vec::new();
     for language in Language::ALL.iter().copied() {
         let mut pairs = BTreeMap::<_, [Option<Package>; 2]>::new();
-        for (side, definitions) in [&before, &after].into_iter().enumerate() {
-            for package in (support(language).publishing.packages)(&definitions.names) {
+        for (side, semantics) in [&before, &after].into_iter().enumerate() {
+            for package in (support(language).publishing.packages)(&semantics.names) {
                 pairs.entry(package.name.clone()).or_default()[side].get_or_insert(package);
             }
         }
@@ -148,8 +148,8 @@ fn touched_folders<'c>(change: &Change<'c>, language: Language) -> FxHashSet<&'c
 struct Comparison<'c, 'a> {
     change: &'c Change<'c>,
     publishing: &'static Publishing,
-    before: &'c Definitions<'a>,
-    after: &'c Definitions<'a>,
+    before: &'c Semantics<'a>,
+    after: &'c Semantics<'a>,
     old: &'c Surface<'a>,
     new: &'c Surface<'a>,
     headers: Headers,
@@ -258,7 +258,7 @@ impl<'a> Comparison<'_, 'a> {
         if !self.compared.insert((old, new)) {
             return;
         }
-        let place = (new.file, self.after.definition(new).1.line);
+        let place = (new.file, new.definition(self.after).line);
         let call = calls::compare((self.before, old), (self.after, new));
         let header = || {
             self.headers

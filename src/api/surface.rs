@@ -8,8 +8,8 @@ use super::Place;
 use crate::base::limits;
 use crate::languages::publishing::{Package, Publishing};
 use crate::model::index::types::Modifiers;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::{Lookup, ModuleId, Target};
+use crate::semantic::{Lookup, ModuleId, Target};
+use crate::semantic::{Semantics, Symbol};
 
 pub struct Item<'a> {
     /// The last part of its path, and the path of what holds it.
@@ -31,11 +31,11 @@ pub struct Surface<'a> {
 
 impl<'a> Surface<'a> {
     pub fn of(
-        definitions: &Definitions<'a>,
+        semantics: &Semantics<'a>,
         publishing: &Publishing,
         package: Option<&Package>,
     ) -> Self {
-        let names = &definitions.names;
+        let names = &semantics.names;
         let mut surface = Self {
             items: BTreeMap::new(),
             symbols: FxHashSet::default(),
@@ -82,16 +82,12 @@ impl<'a> Surface<'a> {
             for name in (publishing.public_names)(names, module) {
                 let (path, item) = (
                     [&holder, name].join(publishing.separator),
-                    item(definitions, module, name),
+                    item(semantics, module, name),
                 );
                 // What is hidden where it is declared stays so where it is passed on.
-                let is_hidden = item.symbol.is_some_and(|it| {
-                    definitions
-                        .definition(it)
-                        .1
-                        .modifiers
-                        .contains(Modifiers::PRIVATE)
-                });
+                let is_hidden = item
+                    .symbol
+                    .is_some_and(|it| it.modifiers(semantics).contains(Modifiers::PRIVATE));
                 if (is_hidden && item.module.is_none()) || surface.items.contains_key(&path) {
                     continue;
                 }
@@ -103,7 +99,7 @@ impl<'a> Surface<'a> {
                 surface.symbols.extend(item.symbol);
                 surface
                     .names
-                    .extend(item.symbol.map(|it| definitions.name(it)));
+                    .extend(item.symbol.map(|it| it.name(semantics)));
                 surface.items.insert(
                     path,
                     Item {
@@ -117,8 +113,8 @@ impl<'a> Surface<'a> {
     }
 }
 
-fn item<'a>(definitions: &Definitions<'a>, module: ModuleId, name: &'a str) -> Item<'a> {
-    let lookup = definitions.names.lookup(module, name);
+fn item<'a>(semantics: &Semantics<'a>, module: ModuleId, name: &'a str) -> Item<'a> {
+    let lookup = semantics.names.lookup(module, name);
     let targets = if let Lookup::Found(found) = &lookup {
         &found.targets[..]
     } else {
@@ -126,7 +122,7 @@ fn item<'a>(definitions: &Definitions<'a>, module: ModuleId, name: &'a str) -> I
     };
     let symbol = targets.iter().find_map(|it| {
         if let Target::Declared(home, own) = it {
-            definitions.declared(*home, own)
+            semantics.declared(*home, own)
         } else {
             None
         }
@@ -138,14 +134,14 @@ fn item<'a>(definitions: &Definitions<'a>, module: ModuleId, name: &'a str) -> I
             None
         }
     });
-    let facts = definitions.names.facts.get(module.file);
+    let facts = semantics.names.facts.get(module.file);
     let written = facts.and_then(|it| {
         it.export(name)
             .map(|it| it.line)
             .or(it.bindings(module.scope, name).first().map(|it| it.line))
     });
     let place = symbol.map_or((module.file, written.unwrap_or(1).max(1)), |it| {
-        (it.file, definitions.definition(it).1.line)
+        (it.file, it.definition(semantics).line)
     });
     Item {
         name,

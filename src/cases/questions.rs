@@ -193,20 +193,21 @@ fn run_query(analysis: &Analysis<'_>, command: &str, words: &Question<'_>) -> Re
             render::query::path(&report, &nodes[0], &nodes[1]).plain_text()
         }
         "affected" => {
-            let question = query::affected::Question {
+            let question = crate::selection::surfaces::Question {
                 is_for_packages: words.has("--packages"),
                 ..Default::default()
             };
-            render::brief::Brief::page(&query::affected::ask(analysis, question)?).plain_text()
+            render::brief::Brief::page(&crate::selection::surfaces::ask(analysis, question)?)
+                .plain_text()
         }
         "tests" => {
-            let question = query::test_selection::Question {
+            let question = crate::selection::tests::Question {
                 nodes,
                 confirmed_only: words.has("--confirmed-only"),
                 runner: words.value("--runner").and_then(Named::from_name),
                 nearest: words.number("--nearest"),
             };
-            let report = query::test_selection::ask(analysis, &selection, &question)?;
+            let report = crate::selection::tests::ask(analysis, &selection, &question)?;
             match format {
                 Some("text") => render::query::tests_summary(&report, true, true).plain_text(),
                 Some("script") => report.commands.script.join("\n"),

@@ -10,7 +10,7 @@ use crate::base::limits;
 use crate::model::index::types::Modifiers;
 use crate::model::index::{Definition, DefinitionId, Holder, Kind, Symbols};
 use crate::model::view::FileId;
-use crate::names::definitions::Symbol;
+use crate::semantic::Symbol;
 
 #[derive(Clone, Copy)]
 pub struct Rename<'a> {

@@ -18,8 +18,8 @@ use crate::model::facts::{Form, Name, Selector};
 use crate::model::index::{Expression, Holder, Kind, Symbols};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::Target;
-use crate::names::definitions::Definitions;
+use crate::semantic::Semantics;
+use crate::semantic::Target;
 
 type Names = FxHashSet<Name>;
 
@@ -59,7 +59,7 @@ struct News {
 impl Suspects {
     pub fn of(change: &Change<'_>) -> Self {
         let (mut suspects, after) = (Self::default(), change.after);
-        let (old, new) = (change.before.definitions(), after.definitions());
+        let (old, new) = (change.before.semantics(), after.semantics());
         let differing: BTreeSet<_> = change
             .sources()
             .chain(change.touched().iter().copied())
@@ -149,19 +149,19 @@ impl Suspects {
     fn spread(
         &mut self,
         state: &State<'_>,
-        definitions: &Definitions<'_>,
+        semantics: &Semantics<'_>,
         language: Language,
         mut files: Vec<FileId>,
         mut news: News,
     ) {
         for _ in 0..limits::SUSPECT_ROUNDS {
             let last = std::mem::take(&mut news);
-            let viewers = viewers(state, definitions, &last.modules);
+            let viewers = viewers(state, semantics, &last.modules);
             files.extend(state.facts.mentioning_among(viewers, &last.names));
             if !last.words.is_empty() {
                 files.extend(state.facts.mentioning_any(language, &last.words));
             }
-            for file in self::viewers(state, definitions, &last.whole) {
+            for file in self::viewers(state, semantics, &last.whole) {
                 self.files.entry(file).or_default().is_whole = true;
                 files.push(file);
             }
@@ -209,13 +209,13 @@ impl Suspects {
             let is_altered = self.expressions_with(state, file, symbols, &own);
             let is_so = |it| is_altered[it as usize] || round == limits::SUSPECT_ROUNDS;
             let count = own.len();
-            let definitions = (0..).zip(&symbols.definitions).filter(|(_, it)| {
+            let semantics = (0..).zip(&symbols.definitions).filter(|(_, it)| {
                 !it.is_local
                     && written_in(it)
                         .filter(|id| Some(*id) != it.receiver)
                         .any(is_so)
             });
-            for (id, definition) in definitions {
+            for (id, definition) in semantics {
                 let is_constructor = symbols.text(definition.name) == constructor_in(state, file);
                 parts.push(part_of(
                     symbols,
@@ -363,7 +363,7 @@ fn constructor_in(state: &State<'_>, file: FileId) -> &'static str {
 /// What differs between the two versions of the file at one path.
 fn altered_parts<'c>(
     change: &'c Change<'_>,
-    (old, new): (&Definitions<'c>, &Definitions<'c>),
+    (old, new): (&Semantics<'c>, &Semantics<'c>),
     file: FileId,
 ) -> Vec<Part<'c>> {
     let (then, now) = (
@@ -371,7 +371,7 @@ fn altered_parts<'c>(
         outline::of(change.after, file),
     );
     let mut parts = Vec::new();
-    for (only, definitions, is_lost) in [
+    for (only, semantics, is_lost) in [
         (then.difference(&now), old, true),
         (now.difference(&then), new, false),
     ] {
@@ -379,13 +379,13 @@ fn altered_parts<'c>(
             match *part {
                 Part::Star(Some(source)) => {
                     parts.extend(
-                        definitions
+                        semantics
                             .names
                             .offered_names(source.into())
                             .into_iter()
                             .map(Part::Export),
                     );
-                    let is_open = definitions.names.has_unlisted_names(source.into());
+                    let is_open = semantics.names.has_unlisted_names(source.into());
                     parts.extend((is_lost && is_open).then_some(Part::Star(None)));
                 }
                 Part::Star(None) if !is_lost => {}
@@ -407,10 +407,10 @@ fn altered_parts<'c>(
 /// The files that can see the names of some modules: their importers, and those of whatever passes on a whole module.
 fn viewers(
     state: &State<'_>,
-    definitions: &Definitions<'_>,
+    semantics: &Semantics<'_>,
     modules: &BTreeSet<FileId>,
 ) -> Vec<FileId> {
-    let (names, units) = (&definitions.names, &state.resolution.units);
+    let (names, units) = (&semantics.names, &state.resolution.units);
     let (mut seen, mut pending) = (modules.clone(), Vec::from_iter(modules.iter().copied()));
     let mut viewers = Vec::new();
     while let Some(module) = pending.pop() {

@@ -197,10 +197,10 @@ pub struct Affected {
 
 impl Affected {
     pub fn run(self, common: &CommonFlags) -> Result<()> {
-        let report = query::affected::run(
+        let report = crate::selection::surfaces::run(
             &self.change.selection(common)?,
             &common.options(self.settings.choices(), &ProgressBar::default()),
-            query::affected::Question {
+            crate::selection::surfaces::Question {
                 forces_all: self.all,
                 is_for_packages: self.packages,
             },

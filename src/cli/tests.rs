@@ -8,10 +8,10 @@ use super::terminal::{ProgressBar, print, show_aside};
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::text::{inert, listed};
 use crate::config::{Choices, SelectBy};
-use crate::query::test_selection::{self, Question};
 use crate::render::brief::Brief;
 use crate::render::{self};
 use crate::report::tests::{Runner, TestsReport};
+use crate::selection::tests::{self, Question};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
@@ -98,7 +98,7 @@ impl Tests {
             },
             ProgressBar::default(),
         );
-        test_selection::run(
+        tests::run(
             &self.change.selection(common)?,
             &common.options(choices, &progress),
             &question,

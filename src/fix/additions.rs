@@ -16,8 +16,8 @@ use crate::model::index::uses::Marks;
 use crate::model::index::{Expression, Holder};
 use crate::model::language::is_test;
 use crate::model::view::FileId;
-use crate::names::{Lookup, Target, Viewpoint};
 use crate::report::Finding;
+use crate::semantic::{Lookup, Target, Viewpoint};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Offer {

@@ -15,11 +15,11 @@ use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::definitions::Symbol;
-use crate::names::lineage::Member;
-use crate::names::values::{Evaluator, Value};
 use crate::report::{Finding, Ground, Place};
 use crate::rules::finding;
+use crate::semantic::Member;
+use crate::semantic::Symbol;
+use crate::semantic::Value;
 
 impl<'a> Bench<'a> {
     /// The new name of a member that a type has lost.
@@ -47,10 +47,10 @@ impl<'a> Bench<'a> {
             Access::Any | Access::Quoted => true,
         };
         let members = |name: &str| {
-            let holders = types.iter().filter(|it| self.after.declares(**it, name));
+            let holders = types.iter().filter(|it| it.declares(&self.after, name));
             Vec::from_iter(
                 holders
-                    .flat_map(|it| self.after.own_members(*it))
+                    .flat_map(|it| it.members(&self.after))
                     .filter(|it| it.name == name && is_reached(it)),
             )
         };
@@ -73,10 +73,11 @@ impl<'a> Bench<'a> {
             return None;
         };
         let old = Some(symbols.text(old)).filter(|it| self.succession.has(it))?;
-        let mut evaluator = Evaluator::new(&self.after);
-        let meaning = evaluator.meaning(file, used.expression);
-        let mut of_receiver = Evaluator::new(&self.after);
-        let successor = match of_receiver.evaluate(file, base) {
+        let (meaning, receiver) = (
+            self.after.resolve(file, used.expression),
+            self.after.resolve(file, base),
+        );
+        let successor = match receiver.value {
             Value::Module(module) => self.successor(old, |it| self.after.names.lookup(module, it)),
             Value::Super(class) => {
                 let name =
@@ -88,7 +89,7 @@ impl<'a> Bench<'a> {
             }
             _ => self.member_successor(meaning.lacking.or(meaning.field_of)?, old, access),
         };
-        Some((successor?, of_receiver.is_sure()))
+        Some((successor?, receiver.is_sure))
     }
 
     /// Whether any type of the view still has a member of some name.
@@ -123,7 +124,7 @@ impl<'a> Bench<'a> {
                 match it.subject {
                     Subject::FieldOf(own) => Some((own, it.new)),
                     Subject::Definition(own)
-                        if matches!(self.after.kind(own), Kind::Method | Kind::Property) =>
+                        if matches!(own.kind(&self.after), Kind::Method | Kind::Property) =>
                     {
                         Some((own, it.new))
                     }
@@ -152,14 +153,14 @@ impl<'a> Bench<'a> {
                     let Some((own, new)) = member(language, old) else {
                         continue;
                     };
-                    let meaning = Evaluator::new(&self.after).meaning(file, used.expression);
+                    let meaning = self.after.resolve(file, used.expression);
                     let is_unknown = matches!(meaning.value, Value::Unknown(_) | Value::Foreign)
                         && meaning.names.is_none()
                         && meaning.field_of.is_none();
                     if (is_unknown || self.successor_of_use(file, used).is_some())
                         && !known.contains(&(path, used.line, old))
                     {
-                        let line = self.after.definition(own).1.line;
+                        let line = own.definition(&self.after).line;
                         let message =
                             format!("`{old}` was renamed to `{new}`, and this may be a use of it");
                         let plain = finding(
@@ -223,7 +224,7 @@ fn member(draft: &Draft<'_, '_>, used: &Use) -> Option<()> {
         .get(..end)?
         .rfind(old)
         .filter(|it| is_quoted || it + old.len() == end)?;
-    let code = match Evaluator::new(&draft.bench.after).evaluate(
+    let code = match draft.bench.after.value_of(
         draft.file,
         draft.symbols.expression(used.expression).base()?,
     ) {
@@ -260,16 +261,14 @@ fn keywords(draft: &Draft<'_, '_>, used: &Use) -> Option<()> {
         .filter(|it| it.kind() == "keyword_argument")
         .filter_map(|it| it.field("name"));
     for word in names.filter(|it| bench.succession.has(it.text())) {
-        let mut evaluator = Evaluator::new(&bench.after);
-        let callee = evaluator.evaluate(draft.file, used.expression);
-        let is_sure = evaluator.is_sure();
-        let constructor = evaluator.constructor(callee);
-        let function = constructor
-            .map_or(callee, |it| it.value)
-            .definition()
-            .filter(|_| is_sure)?;
+        let callee = bench.after.resolve(draft.file, used.expression);
+        let called = bench
+            .after
+            .constructor(callee.value)
+            .map_or(callee.value, |constructor| constructor.value);
+        let function = called.definition().filter(|_| callee.is_sure)?;
         let renames = bench.succession.renames_of(word.text()).iter();
-        let new = match bench.after.kind(function) {
+        let new = match function.kind(&bench.after) {
             Kind::Class => bench
                 .member_successor(function, word.text(), Access::Field)
                 .and_then(|it| draft.accept(it, word.line())),
@@ -309,9 +308,10 @@ fn keys(draft: &Draft<'_, '_>) {
             .map(|(name, at)| (symbols.text(*name), *at))
             .filter(|(it, _)| bench.succession.has(it))
         {
-            let mut evaluator = Evaluator::new(&bench.after);
-            let (Value::Definition(holder) | Value::Instance(holder)) =
-                evaluator.evaluate(draft.file, application.subject)
+            let Some(holder) = bench
+                .after
+                .resolve(draft.file, application.subject)
+                .certain_symbol()
             else {
                 continue;
             };
@@ -320,7 +320,7 @@ fn keys(draft: &Draft<'_, '_>) {
                 .member_successor(holder, old, Access::Any)
                 .or_else(|| bench.member_successor(holder, old, Access::Field));
             if let Some(new) = successor
-                .filter(|it| evaluator.is_sure() && !has(it.name))
+                .filter(|it| !has(it.name))
                 .and_then(|it| draft.accept(it, at.line))
             {
                 draft.add(
@@ -358,16 +358,13 @@ fn overrides(draft: &Draft<'_, '_>) {
                 .applications
                 .iter()
                 .filter(|it| it.form == Form::Implements && it.owner == Some(id));
-            let interfaces = implemented.filter_map(|it| {
-                Evaluator::new(&bench.after)
-                    .meaning(file, it.subject)
-                    .certain_symbol()
-            });
+            let interfaces =
+                implemented.filter_map(|it| bench.after.resolve(file, it.subject).certain_symbol());
             let mut bases = bench.after.lineage(class).types.split_off(1);
             bases.extend(interfaces.flat_map(|it| bench.after.lineage(it).types));
             let new = bench
                 .successor_among(&bases, old, Access::Any)
-                .filter(|it| !bench.after.declares(class, it) && draft.predates(line));
+                .filter(|it| !class.declares(&bench.after, it) && draft.predates(line));
             let Some((new, named)) = new.zip(draft.named(old)) else {
                 continue;
             };

@@ -28,8 +28,8 @@ use crate::languages::Conventions;
 use crate::model::code::{Level, RuleCode, RuleLevel};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::definitions::Definitions;
 use crate::report::Finding;
+use crate::semantic::Semantics;
 
 /// Splices of one file that make sense only together.
 #[derive(Clone)]
@@ -64,13 +64,13 @@ pub struct Bench<'a> {
     change: &'a Change<'a>,
     succession: Succession<'a>,
     moves: Moves<'a>,
-    before: Definitions<'a>,
-    after: Definitions<'a>,
+    before: Semantics<'a>,
+    after: Semantics<'a>,
 }
 
 impl<'a> Bench<'a> {
     pub fn new(change: &'a Change<'a>) -> Self {
-        let (before, after) = (change.before.definitions(), change.after.definitions());
+        let (before, after) = (change.before.semantics(), change.after.semantics());
         Self {
             change,
             succession: Succession::of(change),

@@ -13,8 +13,8 @@ use crate::model::index::Expression;
 use crate::model::index::scopes::Referent;
 use crate::model::index::uses::Marks;
 use crate::model::view::FileId;
-use crate::names::values::{Evaluator, Value};
-use crate::names::{Lookup, ModuleId, Target, Viewpoint};
+use crate::semantic::Value;
+use crate::semantic::{Lookup, ModuleId, Target, Viewpoint};
 
 impl Bench<'_> {
     /// The file that now offers what a module offered under a name.
@@ -49,12 +49,12 @@ impl Bench<'_> {
         let Lookup::Found(found) = earlier else {
             return None;
         };
-        let [Target::Declared(home, own)] = found.targets[..] else {
+        let [Target::Declared(home, ref own)] = found.targets[..] else {
             return None;
         };
         let file = self
             .succession
-            .destination(own, home.file)
+            .destination(&own, home.file)
             .filter(|_| own == name)?
             .file;
         matches!(names.lookup(file.into(), name), Lookup::Found(_)).then_some(file)
@@ -179,7 +179,7 @@ fn qualified_names(draft: &Draft<'_, '_>) {
         if let Expression::Member(base, name, _) = symbols.expression(used.expression)
             && let (name, Some(qualifier)) = (symbols.text(name), symbols.last_name_of(base))
             && bench.succession.has(name)
-            && let Value::Module(package) = Evaluator::new(&bench.after).evaluate(draft.file, base)
+            && let Value::Module(package) = bench.after.value_of(draft.file, base)
             && let Some(file) = bench.destination(package, name, Viewpoint::Outside)
             && let Some(start) = (draft.syntax.lines.start(used.line) + used.end as usize)
                 .checked_sub(qualifier.len() + 1 + name.len())

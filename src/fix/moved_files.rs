@@ -15,9 +15,9 @@ use crate::model::facts::{Form, Import};
 use crate::model::index::Expression;
 use crate::model::index::scopes::{Position, Referent};
 use crate::model::view::FileId;
-use crate::names::values::{Evaluator, Value};
-use crate::names::{Lookup, Route, Target};
 use crate::resolve::{Outcome, Part};
+use crate::semantic::Value;
+use crate::semantic::{Lookup, Route, Target};
 
 /// The files that moved.
 pub struct Moves<'a> {
@@ -194,7 +194,7 @@ impl Draft<'_, '_> {
         let is_whole_lost = references
             .iter()
             .all(|it| is_lost(it.outcome) && !matches!(it.part, Part::Name(..)));
-        let is_absent = |route: &Route<'_>| matches!((route.start, &route.path[..]), (Target::Module(module), [name]) if matches!(names.lookup(module, name), Lookup::Absent));
+        let is_absent = |route: &Route<'_>| matches!((&route.start, &route.path[..]), (&Target::Module(module), [name]) if matches!(names.lookup(module, name), Lookup::Absent));
         let lacks = |at: u32| {
             names
                 .rules(self.file)
@@ -369,8 +369,11 @@ fn attributes(draft: &Draft<'_, '_>) {
             let Expression::Member(base, old, _) = draft.symbols.expression(used.expression) else {
                 return None;
             };
-            let (old, mut evaluator) = (draft.symbols.text(old), Evaluator::new(&bench.after));
-            let Value::Module(package) = evaluator.evaluate(draft.file, base) else {
+            let (old, holder) = (
+                draft.symbols.text(old),
+                bench.after.resolve(draft.file, base),
+            );
+            let Value::Module(package) = holder.value else {
                 return None;
             };
             let folder = spelling.location(after.path(package.file));
@@ -388,7 +391,7 @@ fn attributes(draft: &Draft<'_, '_>) {
             )
             .filter(|it| !it.contains('/'))?;
             let end = draft.syntax.lines.start(used.line) + used.end as usize;
-            let is_gone = evaluator.is_sure()
+            let is_gone = holder.is_sure
                 && !matches!(bench.after.names.lookup(package, old), Lookup::Found(_));
             let start = end
                 .checked_sub(old.len())

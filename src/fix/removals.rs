@@ -9,7 +9,6 @@ use crate::model::index::Expression;
 use crate::model::index::scopes::Referent;
 use crate::model::index::uses::Marks;
 use crate::model::view::FileId;
-use crate::names::values::{Evaluator, Value};
 use crate::report::Finding;
 use crate::resolve::Outcome;
 
@@ -71,14 +70,11 @@ fn was_used(draft: &Draft<'_, '_>, item: &Item<'_>) -> bool {
 }
 
 fn is_a_fixture(draft: &Draft<'_, '_>, name: &str) -> bool {
-    let definitions = &draft.bench.after;
-    let value = Evaluator::new(definitions).value_of(
-        definitions.names.lookup_inside(draft.file.into(), name),
-        Value::External,
-    );
+    let semantics = &draft.bench.after;
+    let value = semantics.value_of_lookup(semantics.names.lookup_inside(draft.file.into(), name));
     value
         .definition()
-        .map(|it| definitions.definition(it))
+        .map(|it| semantics.definition(it))
         .is_some_and(|(symbols, it)| symbols.decorators(it).any(|it| it.contains("fixture")))
 }
 

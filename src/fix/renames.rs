@@ -15,8 +15,8 @@ use crate::model::index::types::Access;
 use crate::model::index::uses::Marks;
 use crate::model::index::{DefinitionId, Symbols};
 use crate::model::view::FileId;
-use crate::names::values::{Evaluator, Value};
-use crate::names::{Lookup, ModuleId, Target};
+use crate::semantic::Value;
+use crate::semantic::{Lookup, ModuleId, Target};
 use crate::syntax::tree::Node;
 
 /// The new name of something, and whether the old one is certainly gone.
@@ -31,14 +31,14 @@ impl<'a> Bench<'a> {
     pub(super) fn successor(
         &self,
         old: &str,
-        look_up: impl Fn(&str) -> Lookup<'a>,
+        look_up: impl Fn(&str) -> Lookup,
     ) -> Option<Successor<'a>> {
         let renames = self.succession.renames_of(old);
         let lookup = (!renames.is_empty())
             .then(|| look_up(old))
             .filter(|it| !matches!(it, Lookup::Found(_)))?;
         let leads_to = |new: &str, subject: Subject| {
-            let is_it = |it: &Target<'_>| matches!(it, Target::Declared(home, own) if self.after.declared(*home, own).map(Subject::Definition) == Some(subject));
+            let is_it = |it: &Target| matches!(it, Target::Declared(home, own) if self.after.declared(*home, own).map(Subject::Definition) == Some(subject));
             matches!(look_up(new), Lookup::Found(found) if found.targets.iter().any(is_it))
         };
         let name = agreed(
@@ -63,10 +63,9 @@ impl<'a> Bench<'a> {
         let names = &self.after.names;
         let routes = names.rules(file).route(names, file, import, selector);
         agreed(routes.iter().filter_map(|route| {
-            let mut evaluator = Evaluator::new(&self.after);
-            let mut holder = evaluator.value_of_target(route.start);
+            let mut holder = self.after.value_of_target(&route.start);
             for (index, name) in route.path.iter().enumerate() {
-                let meaning = evaluator.member(holder, name);
+                let meaning = self.after.member(holder, name);
                 let successor = match holder {
                     Value::Module(module) => self.successor(name, |it| names.lookup(module, it)),
                     _ => meaning

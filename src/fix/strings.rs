@@ -9,8 +9,8 @@ use crate::change::succession::Subject;
 use crate::languages::{Conventions, name_rules, support};
 use crate::model::code::RuleCode;
 use crate::model::view::FileId;
-use crate::names::values::Value;
 use crate::report::Finding;
+use crate::semantic::Value;
 
 pub fn repair(bench: &Bench<'_>, file: FileId, findings: &[&Finding]) -> Vec<Repair> {
     let text = bench

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::State;
 use crate::api;
 use crate::base::path;
 use crate::change::Change;
@@ -12,10 +11,9 @@ use crate::change::succession::{Subject, Succession};
 use crate::model::index::{DefinitionId, Symbols};
 use crate::model::language::is_test;
 use crate::model::view::FileId;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::values::Evaluator;
 use crate::report::review::{DefinitionChange, Fate, Move, Review};
 use crate::rules::call_mismatch::binding::written;
+use crate::semantic::{Semantics, Symbol};
 
 pub fn of(change: &Change<'_>) -> Review {
     let succession = Succession::of(change);
@@ -61,7 +59,7 @@ fn moves(change: &Change<'_>, succession: &Succession<'_>) -> Vec<Move> {
 }
 
 fn definitions(change: &Change<'_>, succession: &Succession<'_>) -> Vec<DefinitionChange> {
-    let (before, after) = (change.before.definitions(), change.after.definitions());
+    let (before, after) = (change.before.semantics(), change.after.semantics());
     let renames = succession.renames.values().flatten();
     let old_names: FxHashMap<_, _> = renames
         .filter_map(|it| {
@@ -79,7 +77,7 @@ fn definitions(change: &Change<'_>, succession: &Succession<'_>) -> Vec<Definiti
         .map(|(_, new)| *new)
         .collect();
     let parameters =
-        |definitions: &Definitions<'_>, it| api::slots(definitions, it).map(|it| written(&it));
+        |semantics: &Semantics<'_>, it| api::slots(semantics, it).map(|it| written(&it));
     let (mut found, is_written) = (Vec::new(), |it: &FileId| {
         !change.is_generated(*it) && !is_test(change.after.path(*it))
     });
@@ -110,8 +108,8 @@ fn definitions(change: &Change<'_>, succession: &Succession<'_>) -> Vec<Definiti
             .map(|(id, _)| Symbol { file: old, id });
         found.extend(
             lost.filter(|it| {
-                !renamed.contains(before.name(*it))
-                    && succession.destination(before.name(*it), old).is_none()
+                !renamed.contains(it.name(&before))
+                    && succession.destination(it.name(&before), old).is_none()
             })
             .map(|it| (Fate::Removed, it)),
         );
@@ -124,10 +122,7 @@ fn definitions(change: &Change<'_>, succession: &Succession<'_>) -> Vec<Definiti
             .map(|(_, it)| *it)
             .collect()
     };
-    let counts = [
-        uses(change.after, &after, of_side(false)),
-        uses(change.before, &before, of_side(true)),
-    ];
+    let counts = [uses(&after, of_side(false)), uses(&before, of_side(true))];
     let describe = |(fate, symbol): (Fate, Symbol)| {
         let is_old = fate == Fate::Removed;
         let (symbols, definition) = if is_old { &before } else { &after }.definition(symbol);
@@ -161,37 +156,16 @@ fn outermost_differences<'s>(
     })
 }
 
-fn uses(
-    state: &State<'_>,
-    definitions: &Definitions<'_>,
-    symbols: Vec<Symbol>,
-) -> FxHashMap<Symbol, usize> {
-    let names: FxHashSet<_> = symbols.iter().map(|it| definitions.name(*it)).collect();
-    let mut counts: FxHashMap<_, _> = symbols.into_iter().map(|it| (it, 0)).collect();
-    let files = if names.is_empty() {
-        Vec::new()
-    } else {
-        state
-            .facts
-            .mentioning_among(state.sources().collect(), &names)
-    };
-    for (file, own) in files
-        .into_iter()
-        .filter_map(|it| Some((it, state.symbols(it)?)))
-    {
-        let mut seen = FxHashSet::default();
-        for used in own.uses().iter().filter(|it| {
-            own.last_name_of(it.expression)
-                .is_some_and(|it| names.contains(it))
-        }) {
-            let named = Evaluator::new(definitions)
-                .meaning(file, used.expression)
-                .names
-                .filter(|it| seen.insert((*it, used.line)));
-            if let Some(count) = named.and_then(|it| counts.get_mut(&it)) {
-                *count += 1;
-            }
-        }
+/// A line counts once for each definition that it uses.
+fn uses(semantics: &Semantics<'_>, symbols: FxHashSet<Symbol>) -> FxHashMap<Symbol, usize> {
+    let lines: FxHashSet<_> = semantics
+        .uses_of(&symbols)
+        .iter()
+        .map(|found| (found.symbol, found.file, found.used.line))
+        .collect();
+    let mut counts: FxHashMap<_, _> = symbols.into_iter().map(|symbol| (symbol, 0)).collect();
+    for (symbol, ..) in lines {
+        *counts.entry(symbol).or_default() += 1;
     }
     counts
 }

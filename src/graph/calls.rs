@@ -7,9 +7,9 @@ use super::uses::{FileUses, Members};
 use crate::model::edge::EdgeKind;
 use crate::model::index::{Definition, Symbols};
 use crate::model::view::FileId;
-use crate::names::definitions::{Definitions, Symbol};
 use crate::report::query::UnknownReason;
 use crate::resolve::Resolution;
+use crate::semantic::{Semantics, Symbol};
 
 /// A file's node is its id; definitions follow the files.
 pub type NodeId = u32;
@@ -39,7 +39,7 @@ pub struct UnknownCall<'a> {
 
 /// Numbers the files and definitions of a view.
 pub struct Nodes<'a> {
-    pub definitions: Definitions<'a>,
+    pub semantics: Semantics<'a>,
     /// The node of each file's first definition, and last the number of nodes.
     first_nodes: Vec<NodeId>,
     /// The file of each definition's node.
@@ -55,10 +55,10 @@ pub fn node_name(path: &str, qualified: Option<&str>) -> String {
 }
 
 impl<'a> Nodes<'a> {
-    pub fn new(definitions: Definitions<'a>) -> Self {
-        let files: Vec<_> = definitions.names.view.ids().collect();
+    pub fn new(semantics: Semantics<'a>) -> Self {
+        let files: Vec<_> = semantics.names.view.ids().collect();
         let count = |file: &FileId| {
-            definitions
+            semantics
                 .symbols(*file)
                 .map_or(0, |symbols| symbols.definitions.len())
         };
@@ -70,7 +70,7 @@ impl<'a> Nodes<'a> {
         }
         first_nodes.push((files.len() + files_of_nodes.len()) as NodeId);
         Self {
-            definitions,
+            semantics,
             first_nodes,
             files_of_nodes,
         }
@@ -99,15 +99,15 @@ impl<'a> Nodes<'a> {
 
     pub fn definition(&self, node: NodeId) -> Option<(&'a Symbols, &'a Definition)> {
         self.symbol(node)
-            .map(|symbol| self.definitions.definition(symbol))
+            .map(|symbol| self.semantics.definition(symbol))
     }
 
     pub fn symbols(&self, file: FileId) -> Option<&'a Symbols> {
-        self.definitions.symbols(file)
+        self.semantics.symbols(file)
     }
 
     pub fn sources(&self) -> Vec<(FileId, &'a Symbols)> {
-        self.definitions
+        self.semantics
             .names
             .facts
             .files()
@@ -119,7 +119,7 @@ impl<'a> Nodes<'a> {
         let qualified = self
             .definition(node)
             .map(|(symbols, it)| symbols.text(it.qualified));
-        node_name(self.definitions.names.view.path(self.file(node)), qualified)
+        node_name(self.semantics.names.view.path(self.file(node)), qualified)
     }
 
     /// A file's definitions, with their qualified names.
@@ -131,7 +131,7 @@ impl<'a> Nodes<'a> {
     /// The node of a file, or of a definition in it.
     pub fn find(&self, file: FileId, qualified: Option<&str>) -> Option<NodeId> {
         match qualified {
-            None => self.definitions.names.view.has(file).then_some(file.0),
+            None => self.semantics.names.view.has(file).then_some(file.0),
             Some(wanted) => Some(self.node(Symbol {
                 file,
                 id: self.symbols(file)?.node_named(wanted)?,
@@ -156,9 +156,9 @@ impl<'a> std::ops::Deref for CallGraph<'a> {
 }
 
 impl<'a> CallGraph<'a> {
-    pub fn new(definitions: Definitions<'a>, resolution: &Resolution, files: &FileGraph) -> Self {
-        let facts = definitions.names.facts;
-        let nodes = Nodes::new(definitions);
+    pub fn new(semantics: Semantics<'a>, resolution: &Resolution, files: &FileGraph) -> Self {
+        let facts = semantics.names.facts;
+        let nodes = Nodes::new(semantics);
         let sources = nodes.sources();
         let members = Members::of(&nodes, &sources);
         let read = |(file, symbols): &(FileId, &'a Symbols)| {

@@ -6,14 +6,14 @@ use super::calls::{Dependency, Nodes};
 use crate::base::path;
 use crate::languages::testing::fixtures;
 use crate::model::language::is_named_as_test;
-use crate::names::definitions::Symbol;
+use crate::semantic::Symbol;
 
 /// From each test and fixture to the nearest fixture of each name that it asks for.
 pub fn requests(nodes: &Nodes<'_>) -> Vec<Dependency> {
-    let (sources, view) = (nodes.sources(), nodes.definitions.names.view);
+    let (sources, view) = (nodes.sources(), nodes.semantics.names.view);
     let mut by_name = FxHashMap::<&str, Vec<Symbol>>::default();
     for (file, symbols) in &sources {
-        for (name, fixture) in fixtures(&nodes.definitions, *file) {
+        for (name, fixture) in fixtures(&nodes.semantics, *file) {
             let id = symbols.node_named(symbols.text(fixture.qualified));
             by_name
                 .entry(name)
@@ -23,7 +23,7 @@ pub fn requests(nodes: &Nodes<'_>) -> Vec<Dependency> {
     }
     let is_fixture = |asker: Symbol| {
         by_name
-            .get(nodes.definitions.name(asker))
+            .get(asker.name(&nodes.semantics))
             .is_some_and(|it| it.contains(&asker))
     };
     // Its own file comes first, then each `conftest.py` above it, then a plug-in.

@@ -4,7 +4,5 @@ pub mod calls;
 pub mod cuts;
 pub mod files;
 pub mod fixtures;
-pub mod runs;
-pub mod strings;
 pub mod uses;
 pub mod walk;

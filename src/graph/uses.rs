@@ -9,10 +9,11 @@ use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Definition, Expression, Kind, Symbols, last_name};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::references::References;
-use crate::names::values::{Evaluator, Meaning, Value};
 use crate::report::query::UnknownReason;
+use crate::semantic::Hook;
+use crate::semantic::References;
+use crate::semantic::{Meaning, Value};
+use crate::semantic::{Semantics, Symbol};
 
 /// What the whole view says of members.
 pub struct Members<'a> {
@@ -24,21 +25,20 @@ pub struct Members<'a> {
 }
 
 /// The method of a base class that this one replaces.
-pub fn replaced_by(definitions: &Definitions<'_>, method: Symbol) -> Option<Symbol> {
-    let (symbols, definition) = definitions.definition(method);
+pub fn replaced_by(semantics: &Semantics<'_>, method: Symbol) -> Option<Symbol> {
+    let (symbols, definition) = semantics.definition(method);
     let class = definition.parent?;
     if symbols.definition(class).kind != Kind::Class || symbols.definition(class).bases.is_empty() {
         return None;
     }
     let name = symbols.text(definition.name);
-    Evaluator::new(definitions)
+    semantics
         .inherited(
-            Symbol {
+            Value::Super(Symbol {
                 id: class,
                 ..method
-            },
+            }),
             name,
-            true,
         )
         .ok()?
         .names
@@ -48,7 +48,7 @@ impl<'a> Members<'a> {
     pub fn of(nodes: &Nodes<'a>, sources: &[(FileId, &'a Symbols)]) -> Self {
         let replaced = |(file, symbols): &(FileId, &Symbols)| {
             let (file, count) = (*file, symbols.definitions.len() as u32);
-            (0..count).filter_map(move |id| replaced_by(&nodes.definitions, Symbol { file, id }))
+            (0..count).filter_map(move |id| replaced_by(&nodes.semantics, Symbol { file, id }))
         };
         let overridden: Vec<_> = sources
             .par_iter()
@@ -57,7 +57,7 @@ impl<'a> Members<'a> {
             .collect();
         let (mut names, mut properties) = (FxHashSet::default(), FxHashSet::default());
         for (file, symbols) in sources {
-            let language = nodes.definitions.names.view.class(*file).language();
+            let language = nodes.semantics.names.view.class(*file).language();
             names.extend(
                 symbols
                     .fields
@@ -101,8 +101,8 @@ impl<'n, 'a> FileUses<'n, 'a> {
         file: FileId,
         symbols: &'a Symbols,
     ) -> (Vec<Dependency>, Vec<UnknownCall<'a>>) {
-        let references = References::of(&nodes.definitions, file, symbols);
-        let language = nodes.definitions.names.view.class(file).language();
+        let references = References::of(&nodes.semantics, file, symbols);
+        let language = nodes.semantics.names.view.class(file).language();
         let (dependencies, unknown) = Default::default();
         let mut uses = Self {
             nodes,
@@ -128,7 +128,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
 
     fn depend(&mut self, from: NodeId, target: Symbol, line: u32, is_type_only: bool) {
         let to = self.nodes.node(target);
-        if to != from && self.nodes.definitions.kind(target).is_node() {
+        if to != from && target.kind(&self.nodes.semantics).is_node() {
             self.dependencies.push(Dependency {
                 from,
                 to,
@@ -146,10 +146,15 @@ impl<'n, 'a> FileUses<'n, 'a> {
             })
         });
         let is_type_only = used.marks.contains(Marks::IN_TYPE);
-        for target in self.references.named(used.expression).collect::<Vec<_>>() {
+        for target in self
+            .references
+            .get(used.expression)
+            .named()
+            .collect::<Vec<_>>()
+        {
             self.depend(enclosing, target, used.line, is_type_only);
         }
-        let meaning = self.references.get(used.expression);
+        let meaning = &self.references.get(used.expression).clone();
         let (text, reason) = match &used.call {
             Some(call) => {
                 let callee = self.symbols.text(call.callee);
@@ -180,13 +185,13 @@ impl<'n, 'a> FileUses<'n, 'a> {
         }
     }
 
-    fn is_virtual(&self, used: &Use, meaning: Meaning<'a>) -> bool {
+    fn is_virtual(&self, used: &Use, meaning: &Meaning) -> bool {
         let Some(method) = meaning.names else {
             return false;
         };
         let is_on_bases = matches!(self.symbols.expression(used.expression), Expression::Member(base, _, _)
             if matches!(self.references.get(base).value, Value::Super(_)));
-        let (symbols, definition) = self.nodes.definitions.definition(method);
+        let (symbols, definition) = self.nodes.semantics.definition(method);
         let is_abstract = definition
             .parent
             .is_some_and(|holder| symbols.definition(holder).kind == Kind::Interface);
@@ -195,12 +200,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
     }
 
     /// Reading `x.name` runs code if `x` has a property of that name.
-    fn doubt_of_read(
-        &self,
-        used: &Use,
-        meaning: Meaning<'a>,
-        name: &'a str,
-    ) -> Option<UnknownReason> {
+    fn doubt_of_read(&self, used: &Use, meaning: &Meaning, name: &'a str) -> Option<UnknownReason> {
         let is_member = matches!(
             self.symbols.expression(used.expression),
             Expression::Member(..)
@@ -221,25 +221,24 @@ impl<'n, 'a> FileUses<'n, 'a> {
     /// What a call runs besides what its callee names, or why that is not known.
     fn called(
         &self,
-        meaning: Meaning<'a>,
+        meaning: &Meaning,
         callee: &'a str,
     ) -> (Option<Symbol>, Option<UnknownReason>) {
-        let definitions = &self.nodes.definitions;
-        let mut evaluator = Evaluator::new(definitions);
+        let semantics = &self.nodes.semantics;
         let is_named = meaning.value.definition().is_some();
-        let value = evaluator.settled(meaning.value);
-        let constructor = evaluator.constructor(value).and_then(|it| it.names);
+        let value = semantics.settled(meaning.value);
+        let constructor = semantics.constructor(value).and_then(|it| it.names);
         let target = match value {
-            Value::Definition(class) if definitions.kind(class) == Kind::Class => {
+            Value::Definition(class) if class.kind(semantics) == Kind::Class => {
                 return (constructor, None);
             }
             Value::Super(_) => return (constructor, None),
             Value::Definition(function) => Some(function),
-            Value::Instance(class) => evaluator
-                .inherited(class, "__call__", false)
-                .ok()
-                .and_then(|it| it.names),
-            Value::Module(module) => evaluator.member(Value::Module(module), "default").names,
+            Value::Instance(_) | Value::Module(_) => semantics
+                .names
+                .rules(self.file)
+                .call_member()
+                .and_then(|member| semantics.member(value, member).names),
             Value::External => return (None, None),
             // A constant made by external code names whatever of ours went into it.
             Value::Foreign if is_named => return (None, None),
@@ -257,7 +256,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
         )
     }
 
-    fn doubt_of_foreign(&self, meaning: Meaning<'a>, callee: &'a str) -> Option<UnknownReason> {
+    fn doubt_of_foreign(&self, meaning: &Meaning, callee: &'a str) -> Option<UnknownReason> {
         match last_name(callee) {
             Some((name, true)) if meaning.names.is_none() => self
                 .members
@@ -285,7 +284,7 @@ impl<'n, 'a> FileUses<'n, 'a> {
         let bases: Vec<_> = definition
             .bases
             .iter()
-            .map(|base| self.references.get(*base))
+            .map(|base| self.references.get(*base).clone())
             .collect();
         let mut named: Vec<_> = bases.iter().filter_map(|base| base.names).collect();
         if definition.kind == Kind::Constant {
@@ -316,7 +315,8 @@ impl<'n, 'a> FileUses<'n, 'a> {
         }
 
         // The language itself runs special methods, and other crates' code runs the methods of their traits.
-        let is_special = name == "constructor" || (name.starts_with("__") && name.ends_with("__"));
+        let is_special =
+            self.nodes.semantics.names.rules(self.file).hook(name) == Some(Hook::Special);
         let receiver = definition
             .receiver
             .and_then(|receiver| self.references.get(receiver).names);

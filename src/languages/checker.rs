@@ -8,9 +8,9 @@ use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, ExpressionId, Symbols};
 use crate::model::view::FileId;
-use crate::names::Target;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::Lineage;
+use crate::semantic::Lineage;
+use crate::semantic::Target;
+use crate::semantic::{Semantics, Symbol};
 
 /// How sure it is that a name which was not found is not there, from the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +28,7 @@ pub enum Absence {
 /// The code that uses a name.
 #[derive(Clone, Copy)]
 pub struct User<'u, 'a> {
-    pub definitions: &'u Definitions<'a>,
+    pub semantics: &'u Semantics<'a>,
     pub file: FileId,
     pub symbols: &'a Symbols,
     pub line: u32,
@@ -74,7 +74,7 @@ pub trait Checker: Sync {
         user: User<'_, '_>,
         module: FileId,
         name: &str,
-        targets: &[Target<'_>],
+        targets: &[Target],
     ) -> Option<Bar>;
 
     /// For a member that no local type of a lineage declares.
@@ -99,12 +99,12 @@ pub trait Checker: Sync {
     ) -> Option<Level>;
 
     /// Whether two files that share their names are sure to be built together.
-    fn are_built_together(&self, _: &Definitions<'_>, _: FileId, _: FileId) -> bool {
+    fn are_built_together(&self, _: &Semantics<'_>, _: FileId, _: FileId) -> bool {
         false
     }
 
     /// A file that is built with this one, and names another package.
-    fn other_package<'a>(&self, _: &Definitions<'a>, _: FileId) -> Option<SplitPackage<'a>> {
+    fn other_package<'a>(&self, _: &Semantics<'a>, _: FileId) -> Option<SplitPackage<'a>> {
         None
     }
 
@@ -121,11 +121,11 @@ pub fn is_among(list: &str, name: &str) -> bool {
 
 impl<'a> User<'_, 'a> {
     pub fn path(&self) -> &'a str {
-        self.definitions.names.view.path(self.file)
+        self.semantics.names.view.path(self.file)
     }
 
     pub fn text_of(&self, file: FileId) -> String {
-        self.definitions
+        self.semantics
             .names
             .view
             .text(file)
@@ -141,7 +141,7 @@ impl<'a> User<'_, 'a> {
 
     /// The files of the user's language whose names or strings hold a word.
     pub fn mentioning(&self, word: &str) -> Vec<(FileId, &'a Symbols)> {
-        let names = &self.definitions.names;
+        let names = &self.semantics.names;
         let files = names
             .view
             .class(self.file)
@@ -150,7 +150,7 @@ impl<'a> User<'_, 'a> {
         files
             .into_iter()
             .flatten()
-            .filter_map(|file| Some((file, self.definitions.symbols(file)?)))
+            .filter_map(|file| Some((file, self.semantics.symbols(file)?)))
             .collect()
     }
 

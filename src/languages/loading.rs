@@ -1,13 +1,13 @@
 //! How a language runs its modules as it loads them, for replaying that without running anything.
 
 use crate::model::view::{FileId, View};
-use crate::names::definitions::Definitions;
+use crate::semantic::Semantics;
 
 pub type LeadsIn<'l> = &'l dyn Fn(FileId) -> bool;
 
 pub struct Loading {
     /// What a file does as it is loaded, in order. Uses are left out unless `with_uses` is set.
-    pub steps: for<'a> fn(&Definitions<'a>, FileId, bool) -> Vec<LoadStep<'a>>,
+    pub steps: for<'a> fn(&Semantics<'a>, FileId, bool) -> Vec<LoadStep<'a>>,
     /// The files that run before a file does, outermost first, though no import names them.
     pub prelude: fn(&View, FileId) -> Vec<FileId>,
     /// Any module can be the first one loaded. Otherwise only a file that nothing imports is.

@@ -20,12 +20,12 @@ mod resolution_tests;
 
 use self::loading::Loading;
 use self::spelling::Spelling;
-use crate::index::{self, Extractor, Records};
 use crate::model::facts::{FactTable, Import};
 use crate::model::language::{Dialect, Language};
 use crate::model::view::{FileId, View};
-use crate::names::NameRules;
 use crate::resolve::ImportRules;
+use crate::semantic::NameRules;
+use crate::semantic::index::{self, Extractor, Records};
 
 /// All that the rest of the program needs of a language. No field has a default, so none can be forgotten.
 pub struct Support {

@@ -3,7 +3,7 @@
 use crate::base::path;
 use crate::model::language::{installed_folder, is_auxiliary};
 use crate::model::view::{FileId, View};
-use crate::names::{ModuleId, Names};
+use crate::semantic::{ModuleId, Names};
 
 pub struct Publishing {
     pub packages: fn(&Names<'_>) -> Vec<Package>,

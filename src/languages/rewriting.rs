@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::base::splice::Splice;
-use crate::index::definitions::leading;
 use crate::model::language::Dialect;
 use crate::model::view::View;
+use crate::semantic::index::definitions::leading;
 use crate::syntax::grammar::{Grammar, Role};
 use crate::syntax::tree::{Node, Syntax};
 

@@ -10,9 +10,9 @@ use crate::model::facts::FactTable;
 use crate::model::index::{Definition, DefinitionId, Symbols};
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
-use crate::names::definitions::Definitions;
 use crate::report::tests::Runner;
 use crate::resolve::Resolution;
+use crate::semantic::Semantics;
 
 pub struct Testing {
     pub discover: fn(&TestedView<'_, '_>, &mut Suite) -> Result<()>,
@@ -33,7 +33,7 @@ pub struct TestedView<'g, 'a> {
     pub view: &'a View,
     pub facts: &'a FactTable<'a>,
     pub resolution: &'a Resolution,
-    pub definitions: &'g Definitions<'a>,
+    pub semantics: &'g Semantics<'a>,
     pub is_imported: &'g (dyn Fn(FileId) -> bool + Sync),
     /// What `.opcore.json` says of whether a path is a test. It overrules the conventions.
     pub declared: &'g (dyn Fn(&str) -> Option<bool> + Sync),
@@ -223,10 +223,10 @@ impl<'c> Choice<'c> {
 pub use crate::report::tests::Commands;
 
 /// The fixtures that a file defines, each under the name by which it is asked for.
-pub fn fixtures<'a>(definitions: &Definitions<'a>, file: FileId) -> Vec<(&'a str, &'a Definition)> {
-    let Some((symbols, language)) = definitions
+pub fn fixtures<'a>(semantics: &Semantics<'a>, file: FileId) -> Vec<(&'a str, &'a Definition)> {
+    let Some((symbols, language)) = semantics
         .symbols(file)
-        .zip(definitions.names.view.class(file).language())
+        .zip(semantics.names.view.class(file).language())
     else {
         return Vec::new();
     };
@@ -245,12 +245,12 @@ pub fn fixtures<'a>(definitions: &Definitions<'a>, file: FileId) -> Vec<(&'a str
 
 /// The tests and fixtures of a file that ask for a fixture. One whose decorator may pass arguments is left out.
 pub fn askers<'a>(
-    definitions: &Definitions<'a>,
+    semantics: &Semantics<'a>,
     file: FileId,
     name: &str,
 ) -> impl Iterator<Item = &'a Definition> {
-    let fixtures = fixtures(definitions, file);
-    let all = definitions
+    let fixtures = fixtures(semantics, file);
+    let all = semantics
         .symbols(file)
         .into_iter()
         .flat_map(|symbols| symbols.definitions.iter().map(move |it| (symbols, it)));

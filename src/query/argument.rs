@@ -159,7 +159,7 @@ pub fn named(
         None if argument.contains('/') || !files_ending_with(analysis, argument).is_empty() => {
             return file_nodes();
         }
-        None => (graph.definitions.names.facts.files().collect(), argument),
+        None => (graph.semantics.names.facts.files().collect(), argument),
     };
     let wanted = wanted.trim_start_matches("crate::").replace("::", ".");
     let mut found: Vec<_> = definitions_named(graph, &holders, &wanted, argument.contains('#'))
@@ -171,7 +171,7 @@ pub fn named(
         let has_it = |node: &NodeId| {
             graph
                 .symbol(*node)
-                .is_some_and(|it| graph.definitions.declares(it, name))
+                .is_some_and(|it| it.declares(&graph.semantics, name))
         };
         found.extend(
             definitions_named(graph, &holders, holder, false)
@@ -217,7 +217,7 @@ fn definitions_named(
             .is_some_and(|it| it.is_empty() || it.ends_with('.'))
     };
     let is_in_module = |node: NodeId, name: &str| {
-        let place = graph.definitions.names.view.path(graph.file(node));
+        let place = graph.semantics.names.view.path(graph.file(node));
         // A package goes by its folder.
         let modules = [path::without_extension(place), path::parent(place)];
         let module = wanted

@@ -17,13 +17,13 @@ use crate::languages::support;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{DefinitionId, Expression, Kind, Symbols};
 use crate::model::view::FileId;
-use crate::names::definitions::Symbol;
-use crate::names::references::References;
-use crate::names::values::{Evaluator, Meaning, Value};
 use crate::report::callers::{
     Caller, CallersReport, CallersSchema, PossibleCaller, PossibleReason,
 };
 use crate::report::query::Certainty;
+use crate::semantic::References;
+use crate::semantic::Symbol;
+use crate::semantic::{Meaning, Value};
 
 pub const DEFAULT_LIMIT: usize = 100;
 const WIDEST_LINE: usize = 120;
@@ -60,7 +60,7 @@ pub fn ask(
     question: &Question,
 ) -> Result<CallersReport> {
     let state = &analysis.after;
-    let nodes = Nodes::new(state.definitions());
+    let nodes = Nodes::new(state.semantics());
     let (asked, field) = match argument::named(&nodes, analysis, selection, &question.node)? {
         Named::Nodes(asked) => (asked, None),
         Named::Field(holder, name) => (vec![holder], Some(name)),
@@ -214,9 +214,9 @@ fn uses_in<'a>(
         nodes,
         file,
         symbols,
-        references: References::of(&nodes.definitions, file, symbols),
+        references: References::of(&nodes.semantics, file, symbols),
     };
-    let language_of = |file| nodes.definitions.names.view.class(file).language();
+    let language_of = |file| nodes.semantics.names.view.class(file).language();
     let subject = subject.filter(|subject| language_of(subject.file) == language_of(file));
     let (mut known, mut possible) = (Vec::new(), Vec::new());
     let site = |owner: Option<DefinitionId>, line| Site {
@@ -236,12 +236,14 @@ fn uses_in<'a>(
         );
         known.extend(
             reader
+                .references
                 .targets(used)
+                .into_iter()
                 .filter(|it| field.is_none() || Some(*it) != subject)
                 .map(|it| sure(it, site)),
         );
         match (subject, field) {
-            (Some(subject), None) if name == Some(nodes.definitions.name(subject)) => {
+            (Some(subject), None) if name == Some(subject.name(&nodes.semantics)) => {
                 possible.extend(reader.doubt(used, subject).map(|reason| (reason, site)))
             }
             (Some(holder), Some(_)) if name == field => {
@@ -270,7 +272,7 @@ fn uses_in<'a>(
                 .references
                 .get(application.subject)
                 .certain_symbol()
-                .is_some_and(|it| nodes.definitions.lineage(it).types.contains(&holder))
+                .is_some_and(|it| nodes.semantics.lineage(it).types.contains(&holder))
         };
         let keys = application
             .named
@@ -289,46 +291,19 @@ struct Reader<'r, 'a> {
 }
 
 impl Reader<'_, '_> {
-    fn targets(&self, used: &Use) -> impl Iterator<Item = Symbol> {
-        let definitions = &self.nodes.definitions;
-        // A field leads to the definition that declares it, and is no use of that.
-        let field = match self.symbols.expression(used.expression) {
-            Expression::Member(base, _, _)
-                if matches!(self.references.get(base).value, Value::Module(_)) =>
-            {
-                None
-            }
-            Expression::Member(_, name, _) => Some(self.symbols.text(name)),
-            _ => None,
-        };
-        let named = self
-            .references
-            .named(used.expression)
-            .filter(move |it| field.is_none_or(|name| definitions.name(*it) == name));
-        let constructor = used.call.as_ref().and_then(|_| {
-            let mut evaluator = Evaluator::new(definitions);
-            let callee = evaluator.settled(self.references.get(used.expression).value);
-            evaluator.constructor(callee)?.names
-        });
-        named.chain(constructor)
-    }
-
     /// For a use that has the subject's name.
     fn doubt(&self, used: &Use, subject: Symbol) -> Option<PossibleReason> {
-        let (definitions, meaning) = (
-            &self.nodes.definitions,
-            self.references.get(used.expression),
-        );
-        let own = definitions.definition(subject).1;
+        let (semantics, meaning) = (&self.nodes.semantics, self.references.get(used.expression));
+        let own = subject.definition(semantics);
         let is_member = matches!(own.kind, Kind::Method | Kind::Property) || own.receiver.is_some();
         if let Some(other) = meaning
             .names
-            .filter(|other| definitions.name(*other) == definitions.name(subject))
+            .filter(|other| other.name(semantics) == subject.name(semantics))
         {
             return (is_member && self.may_stand_for(subject, other))
                 .then_some(PossibleReason::ThroughBase);
         }
-        let language = definitions.names.view.class(self.file).language()?;
+        let language = semantics.names.view.class(self.file).language()?;
         let can_hold_modules = !support(language).testing.is_compiled;
         match self.symbols.expression(used.expression) {
             Expression::Member(..)
@@ -349,41 +324,15 @@ impl Reader<'_, '_> {
 
     /// Whether a call of `other`, which has the same name, may run `method`.
     fn may_stand_for(&self, method: Symbol, other: Symbol) -> bool {
-        let definitions = &self.nodes.definitions;
-        let holder_of = |member: Symbol| {
-            let definition = definitions.definition(member).1;
-            let receiver = definition.receiver.and_then(|it| {
-                Evaluator::new(definitions)
-                    .evaluate(member.file, it)
-                    .definition()
-            });
-            receiver.or(definition.parent.map(|id| Symbol { id, ..member }))
-        };
-        if other == method {
-            return false;
-        }
-        let Some(base) = holder_of(other) else {
+        let semantics = &self.nodes.semantics;
+        let (Some(base), Some(own)) = (other.holder(semantics), method.holder(semantics)) else {
             return false;
         };
         // Most interfaces are met by having their methods, with nothing written to say so.
-        let is_interface = |holder: Symbol| matches!(definitions.kind(holder), Kind::Interface);
-        if is_interface(base) || holder_of(method).is_some_and(is_interface) {
-            return true;
-        }
-        let (mut pending, mut seen) = (Vec::from_iter(holder_of(method)), FxHashSet::default());
-        while let Some(class) = pending.pop() {
-            if class != base && seen.insert(class) {
-                pending.extend(
-                    Evaluator::new(definitions)
-                        .bases(class)
-                        .into_iter()
-                        .filter_map(Value::definition),
-                );
-            } else if class == base {
-                return true;
-            }
-        }
-        false
+        let has_interface = [base, own]
+            .iter()
+            .any(|holder| holder.kind(semantics) == Kind::Interface);
+        other != method && (has_interface || semantics.lineage(own).types.contains(&base))
     }
 }
 

@@ -1,20 +1,17 @@
 //! The queries: what a change touches. No edge is guessed, and no unknown is silent.
 
-pub mod affected;
 pub mod api;
-mod argument;
+pub mod argument;
 pub mod callers;
-mod calls;
+pub mod calls;
 mod cycles;
 pub mod graph;
 pub mod impact;
 pub mod links;
-mod packages;
+pub mod packages;
 pub mod path;
-mod selection;
 pub mod snapshot;
-pub mod test_selection;
-mod unknown;
+pub mod unknown;
 
 #[cfg(test)]
 mod tests;
@@ -24,7 +21,7 @@ use crate::base::error::Result;
 use crate::capture::{self, Selection};
 
 /// Answers a question from a capture that still holds afterwards.
-fn answer<T>(
+pub fn answer<T>(
     selection: &Selection,
     options: &Options<'_>,
     ask: impl Fn(&Analysis<'_>) -> Result<T>,

@@ -243,7 +243,9 @@ fn callers_are_found_in_the_view_that_has_them() {
 fn check_tests(project: &str, changed: &str, expected: &[&str]) {
     let report = ask(
         &[project, &format!("//- {changed}\n// changed")],
-        |analysis, selection| super::test_selection::ask(analysis, selection, &Default::default()),
+        |analysis, selection| {
+            crate::selection::tests::ask(analysis, selection, &Default::default())
+        },
     );
     let selected: Vec<_> = report.tests.iter().map(|test| &*test.path).collect();
     assert_eq!(
@@ -357,7 +359,7 @@ import './card.module.scss'; import type { T } from './types'; import './logo.sv
         ("font.woff2\nx", "all: unreached_change"),
     ] {
         let report = ask(&[site, &format!("//- {change}")], |analysis, _| {
-            super::affected::ask(analysis, Default::default())
+            crate::selection::surfaces::ask(analysis, Default::default())
         });
         let surfaces = || {
             report

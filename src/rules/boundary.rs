@@ -14,9 +14,9 @@ use crate::model::edge::EdgeKind;
 use crate::model::facts::Timing;
 use crate::model::language::CONFIG_FILE;
 use crate::model::view::FileId;
-use crate::names::{Lookup, Names, Target};
 use crate::report::{Effect, Issue, Place};
 use crate::resolve::Outcome;
+use crate::semantic::{Lookup, Names, Target};
 
 pub static RULE: Rule = Rule {
     summary: "A new import crosses a line that `boundaries` in .opcore.json draws.",
@@ -47,9 +47,9 @@ fn check(change: &Change<'_>, output: &mut Output) {
         return;
     }
     output.issues.extend(unused_patterns(change));
-    let (old_definitions, new_definitions) = (before.definitions(), after.definitions());
+    let (old_semantics, new_semantics) = (before.semantics(), after.semantics());
     for file in change.touched().iter().copied() {
-        let new = crossings(fences, after, &new_definitions.names, file);
+        let new = crossings(fences, after, &new_semantics.names, file);
         if new.is_empty() {
             continue;
         }
@@ -60,7 +60,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
             .flat_map(|node| before.members(node))
         {
             known.extend(
-                crossings(fences, before, &old_definitions.names, holder)
+                crossings(fences, before, &old_semantics.names, holder)
                     .into_iter()
                     .filter_map(|old| match old.target {
                         Forbidden::Node(node) => change.new_node(node).map(Forbidden::Node),

@@ -9,10 +9,9 @@ use crate::model::code::{Level, RuleCode};
 use crate::model::index::scopes::Binding;
 use crate::model::index::uses::Marks;
 use crate::model::view::FileId;
-use crate::names::definitions::Symbol;
-use crate::names::values::Evaluator;
-use crate::names::{Lookup, Target};
 use crate::report::Place;
+use crate::semantic::Symbol;
+use crate::semantic::{Lookup, Target};
 
 pub static RULE: Rule = Rule {
     summary: "A name is defined twice in one scope. It is an error where the language refuses that, and a warning where the second only hides the first.",
@@ -91,7 +90,7 @@ fn within_scopes<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
 
 /// The files of a package share their names and their methods. The later file is blamed, as the compiler blames it.
 fn within_package<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
-    let (definitions, symbols) = (file.definitions, file.symbols);
+    let (semantics, symbols) = (file.semantics, file.symbols);
     for definition in symbols
         .definitions
         .iter()
@@ -100,7 +99,7 @@ fn within_package<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         let name = symbols.text(definition.name);
         let namesakes: Vec<Symbol> = match (
             definition.receiver,
-            definitions.names.lookup(file.file.into(), name),
+            semantics.names.lookup(file.file.into(), name),
         ) {
             _ if matches!(name, "init" | "_") => continue,
             (Some(receiver), _) => {
@@ -112,17 +111,15 @@ fn within_package<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
                         Level::Error,
                     ));
                 }
-                let holder = Evaluator::new(definitions)
-                    .meaning(file.file, receiver)
-                    .certain_symbol();
+                let holder = semantics.resolve(file.file, receiver).certain_symbol();
                 holder
-                    .and_then(|it| definitions.extensions(it)?.members.get(name).cloned())
+                    .and_then(|it| semantics.extensions(it)?.members.get(name).cloned())
                     .unwrap_or_default()
             }
             (None, Lookup::Found(found)) if found.targets.len() > 1 => {
-                let declared = |it: &Target<'_>| {
+                let declared = |it: &Target| {
                     if let Target::Declared(home, own) = it {
-                        definitions.declared(*home, own)
+                        semantics.declared(*home, own)
                     } else {
                         None
                     }
@@ -135,13 +132,13 @@ fn within_package<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             file.state.path(it.file) < file.state.path(file.file)
                 && file
                     .checker
-                    .are_built_together(definitions, it.file, file.file)
+                    .are_built_together(semantics, it.file, file.file)
         };
         if let Some(first) = namesakes.iter().find(is_earlier) {
             faults.push(twice(
                 name,
                 definition.line,
-                first_place(file, first.file, definitions.definition(*first).1.line),
+                first_place(file, first.file, first.definition(semantics).line),
                 Level::Error,
             ));
         }

@@ -20,10 +20,10 @@ use crate::model::index::types::Application;
 use crate::model::index::uses::{Failures, Marks, Use};
 use crate::model::index::{ExpressionId, Symbols};
 use crate::model::view::FileId;
-use crate::names::Checks;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::references::References;
 use crate::report::{Finding, Ground, Place};
+use crate::semantic::Checks;
+use crate::semantic::References;
+use crate::semantic::{Semantics, Symbol};
 
 pub(super) static CHECK: Check = Check {
     needs: Needs::Uses,
@@ -33,14 +33,14 @@ pub(super) static CHECK: Check = Check {
 /// Both views, each with what has been looked up in it.
 pub struct Views<'v, 'a> {
     pub change: &'v Change<'v>,
-    pub before: &'v Definitions<'a>,
-    pub after: &'v Definitions<'a>,
+    pub before: &'v Semantics<'a>,
+    pub after: &'v Semantics<'a>,
 }
 
 /// One version of a file, with its expressions resolved.
 pub struct Examined<'e, 'a> {
     pub state: &'a State<'a>,
-    pub definitions: &'e Definitions<'a>,
+    pub semantics: &'e Semantics<'a>,
     pub file: FileId,
     pub symbols: &'a Symbols,
     pub references: References<'a>,
@@ -106,11 +106,11 @@ impl<'f> Fault<'f> {
 impl<'e, 'a> Examined<'e, 'a> {
     fn new(
         state: &'a State<'a>,
-        definitions: &'e Definitions<'a>,
+        semantics: &'e Semantics<'a>,
         file: FileId,
         in_question: Option<Vec<bool>>,
     ) -> Option<Self> {
-        let (symbols, names) = (definitions.symbols(file)?, &definitions.names);
+        let (symbols, names) = (semantics.symbols(file)?, &semantics.names);
         let mut is_wanted = in_question
             .clone()
             .unwrap_or_else(|| vec![true; symbols.expressions.len()]);
@@ -127,10 +127,10 @@ impl<'e, 'a> Examined<'e, 'a> {
         }
         Some(Self {
             state,
-            definitions,
+            semantics,
             file,
             symbols,
-            references: References::of_some(definitions, file, symbols, is_wanted),
+            references: References::of_some(semantics, file, symbols, is_wanted),
             checker: support(state.language(file)?).checker,
             checks: names.rules(file).checks(names, file),
             in_question,
@@ -171,7 +171,7 @@ impl<'e, 'a> Examined<'e, 'a> {
     pub fn user(&self, line: u32, marks: Marks) -> User<'e, 'a> {
         let is_imported = !self.state.graph.importers().of(self.file.0).is_empty();
         User {
-            definitions: self.definitions,
+            semantics: self.semantics,
             file: self.file,
             symbols: self.symbols,
             line,
@@ -217,7 +217,7 @@ impl<'e, 'a> Examined<'e, 'a> {
 }
 
 fn check(change: &Change<'_>, output: &mut Output) {
-    let (before, after) = (change.before.definitions(), change.after.definitions());
+    let (before, after) = (change.before.semantics(), change.after.semantics());
     let views = Views {
         change,
         before: &before,
@@ -322,7 +322,7 @@ fn weigh(
         found.level = Level::Warn;
     }
     let declared = fault.cause.map(|it| {
-        let line = views.after.definition(it).1.line;
+        let line = it.definition(views.after).line;
         Place::new(change.after.path(it.file), line, line, "declared here")
     });
     if let Some(cause) = cause.or(declared) {

@@ -9,10 +9,9 @@ use crate::model::code::RuleCode;
 use crate::model::index::types::{Form, Modifiers};
 use crate::model::index::uses::{Failures, Marks};
 use crate::model::index::{Expression, Kind};
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::Member;
-use crate::names::values::{Evaluator, Meaning};
 use crate::report::Place;
+use crate::semantic::Member;
+use crate::semantic::{Semantics, Symbol};
 
 pub static RULE: Rule = Rule {
     summary: "Code uses a method, field, variant, key or prop that its type does not have.",
@@ -67,19 +66,15 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         {
             continue;
         }
-        let (definitions, lineage) = (file.definitions, file.definitions.lineage(holder));
-        let is_record = definitions
-            .definition(holder)
-            .1
-            .modifiers
-            .contains(Modifiers::RECORD)
-            && definitions.kind(holder) != Kind::Constant;
+        let (semantics, lineage) = (file.semantics, file.semantics.lineage(holder));
+        let is_record = holder.modifiers(semantics).contains(Modifiers::RECORD)
+            && holder.kind(semantics) != Kind::Constant;
         // The empty type takes any object.
         if !is_record
             || (lineage
                 .types
                 .iter()
-                .all(|it| definitions.own_members(*it).is_empty())
+                .all(|it| it.members(semantics).is_empty())
                 && is_structural(file))
         {
             continue;
@@ -92,8 +87,8 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             let is_exempt =
                 is_element && (OF_EVERY_ELEMENT.contains(&name) || name.contains(['-', ':']));
             let is_declared = |it: &Symbol| {
-                definitions.definition(*it).0.field(it.id, name).is_some()
-                    || (definitions.declares(*it, name) && is_structural(file))
+                it.symbols(semantics).field(it.id, name).is_some()
+                    || (it.declares(semantics, name) && is_structural(file))
             };
             if !is_exempt && !lineage.types.iter().any(is_declared) {
                 faults.extend(missing(
@@ -110,49 +105,42 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
 
 /// Whether a typed class assigns a field that neither it nor a base declares.
 fn is_only_assigned(user: &Examined<'_, '_>, class: Symbol, name: &str) -> bool {
-    let definitions = user.definitions;
+    let semantics = user.semantics;
     let is_undeclared = |holder: Symbol| {
-        let field = definitions.definition(holder).0.field(holder.id, name);
+        let field = holder.symbols(semantics).field(holder.id, name);
         field.is_some_and(|it| it.modifiers.contains(Modifiers::UNDECLARED))
     };
     let members = || {
-        definitions
+        semantics
             .lineage(class)
             .types
             .into_iter()
-            .flat_map(|it| definitions.own_members(it))
+            .flat_map(|it| it.members(semantics))
     };
     class.file == user.file
         && user.checks.calls
         && is_undeclared(class)
-        && definitions.kind(class) == Kind::Class
+        && class.kind(semantics) == Kind::Class
         && members().all(|it| it.name != name || it.modifiers.contains(Modifiers::UNDECLARED))
 }
 
 /// A pydantic model takes its fields as keywords, unless it is set up to take others too.
 fn model_keywords<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
-    let definitions = file.definitions;
+    let semantics = file.semantics;
     for used in file.uses() {
         let meaning = file.references.get(used.expression);
         let arguments = used.call.as_ref().and_then(|it| it.arguments.as_ref());
         let (Some(arguments), Some(model)) = (arguments, meaning.value.definition()) else {
             continue;
         };
-        if arguments.keywords.is_empty()
-            || !meaning.is_sure
-            || definitions.kind(model) != Kind::Class
+        if arguments.keywords.is_empty() || !meaning.is_sure || model.kind(semantics) != Kind::Class
         {
             continue;
         }
-        let lineage = definitions.lineage(model);
-        let declares = |name: &str| {
-            lineage
-                .types
-                .iter()
-                .any(|it| definitions.declares(*it, name))
-        };
+        let lineage = semantics.lineage(model);
+        let declares = |name: &str| lineage.types.iter().any(|it| it.declares(semantics, name));
         let takes_others = |it: &Symbol| {
-            let mut strings = definitions.definition(*it).0.strings();
+            let mut strings = it.symbols(semantics).strings();
             strings.any(|(_, text)| matches!(text, "allow" | "before" | "wrap"))
         };
         if lineage.foreign != ["BaseModel"]
@@ -177,7 +165,7 @@ fn model_keywords<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
 
 /// Rust's `use Coin::Penny`.
 fn imported_variants<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
-    let (definitions, names) = (file.definitions, &file.definitions.names);
+    let (semantics, names) = (file.semantics, &file.semantics.names);
     for (index, import) in (0..).zip(names.facts.imports(file.file)) {
         let mut segments = import.specifier.rsplit("::");
         let (Some(name), Some(parent), [selector]) =
@@ -194,15 +182,10 @@ fn imported_variants<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>
         else {
             continue;
         };
-        let mut evaluator = Evaluator::new(definitions);
-        let start = Meaning::from(evaluator.value_of_target(route.start));
-        let end = route
-            .path
-            .iter()
-            .fold(start, |at, step| evaluator.member(at.value, step));
+        let end = semantics.follow(route);
         if let Some(holder) = end
             .lacking
-            .filter(|_| evaluator.is_sure() && route.path.last() == Some(&name))
+            .filter(|_| end.is_sure && route.path.last() == Some(&name))
         {
             faults.extend(missing(
                 file,
@@ -222,7 +205,7 @@ fn missing<'f>(
     name: &'f str,
     expression: Option<Expression>,
 ) -> Option<Fault<'f>> {
-    let (definitions, lineage) = (file.definitions, file.definitions.lineage(holder));
+    let (semantics, lineage) = (file.semantics, file.semantics.lineage(holder));
     let is_damaged = |it: &Symbol| {
         file.state
             .facts
@@ -237,7 +220,7 @@ fn missing<'f>(
         code: RuleCode::MissingMember,
         line,
         name,
-        detail: definitions.name(holder).into(),
+        detail: holder.name(semantics).into(),
         failure: Failures::MEMBER,
         cause: Some(holder),
         absence: Box::new(move || {
@@ -261,12 +244,12 @@ fn former(views: &Views<'_, '_>, holder: Symbol) -> Option<Symbol> {
     })
 }
 
-fn members<'a>(definitions: &Definitions<'a>, holder: Symbol) -> Vec<Member<'a>> {
-    definitions
+fn members<'a>(semantics: &Semantics<'a>, holder: Symbol) -> Vec<Member<'a>> {
+    semantics
         .lineage(holder)
         .types
         .into_iter()
-        .flat_map(|it| definitions.own_members(it))
+        .flat_map(|it| it.members(semantics))
         .collect()
 }
 
@@ -280,9 +263,9 @@ fn describe(views: &Views<'_, '_>, holder: Symbol, name: &str) -> Description {
         .iter()
         .filter(|it| !then.iter().any(|old| old.name == it.name))
         .collect();
-    let body = |definitions: &Definitions<'_>, it: &Member<'_>| {
+    let body = |semantics: &Semantics<'_>, it: &Member<'_>| {
         it.definition
-            .map(|it| definitions.definition(it).1.nameless_digest)
+            .map(|it| it.definition(semantics).nameless_digest)
     };
     let successor = lost.and_then(|lost| {
         let same_body = added.iter().find(|it| {
@@ -330,8 +313,8 @@ fn describe(views: &Views<'_, '_>, holder: Symbol, name: &str) -> Description {
     }
 }
 
-pub fn type_name(definitions: &Definitions<'_>, subject: Symbol) -> String {
-    match definitions.name(subject) {
+pub fn type_name(semantics: &Semantics<'_>, subject: Symbol) -> String {
+    match subject.name(semantics) {
         "{…}" => "the type that is expected here".into(),
         "default" => "the default export".into(),
         name => format!("`{name}`"),

@@ -17,11 +17,10 @@ use crate::model::facts::Form;
 use crate::model::index::{Holder, Kind};
 use crate::model::language::{Language, is_auxiliary, is_declaration, is_settings_file};
 use crate::model::view::FileId;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::values::Evaluator;
-use crate::names::{Lookup, Target};
 use crate::report::Place;
 use crate::resolve::{Outcome, Reference};
+use crate::semantic::{Lookup, Target};
+use crate::semantic::{Semantics, Symbol};
 
 pub static RULE: Rule = Rule {
     summary: "A definition or a file had a user, and the change took the last one away.",
@@ -36,7 +35,7 @@ pub static RULE: Rule = Rule {
 
 fn check(change: &Change<'_>, output: &mut Output) {
     let (before, after) = (change.before, change.after);
-    let old_definitions = before.definitions();
+    let old_semantics = before.semantics();
     let (mut dropped, mut dropped_files) = (BTreeSet::new(), BTreeSet::new());
     for old in change
         .sources()
@@ -47,10 +46,10 @@ fn check(change: &Change<'_>, output: &mut Output) {
             .map(|new| words(after, new))
             .unwrap_or_default();
         if words(before, old).iter().any(|word| !kept.contains(word)) {
-            let used = used_by(&old_definitions, old, |word| !kept.contains(word));
+            let used = used_by(&old_semantics, old, |word| !kept.contains(word));
             dropped.extend(
                 used.into_iter()
-                    .filter(|it| !kept.contains(old_definitions.name(*it))),
+                    .filter(|it| !kept.contains(it.name(&old_semantics))),
             );
         }
         dropped_files.extend(
@@ -86,7 +85,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
     }
     let candidates: Vec<_> = dropped
         .iter()
-        .filter_map(|it| Some((change.new_file(it.file)?, old_definitions.name(*it))))
+        .filter_map(|it| Some((change.new_file(it.file)?, it.name(&old_semantics))))
         .collect();
     let used = still_used(after, candidates.iter().map(|(_, name)| *name).collect());
     for (file, name) in candidates
@@ -150,28 +149,28 @@ fn words<'s>(state: &'s State<'_>, file: FileId) -> FxHashSet<&'s str> {
 
 /// The top-level definitions of other files that a file imports, or names by one of some words.
 fn used_by(
-    definitions: &Definitions<'_>,
+    semantics: &Semantics<'_>,
     file: FileId,
     is_asked: impl Fn(&str) -> bool,
 ) -> Vec<Symbol> {
-    let (names, mut used) = (&definitions.names, Vec::new());
+    let (names, mut used) = (&semantics.names, Vec::new());
     for (index, import) in (0..).zip(names.facts.imports(file)) {
         for selector in 0..import.selectors.len() as u32 {
             if let Lookup::Found(found) = names.imported(file, index, Some(selector))
-                && let [Target::Declared(module, name)] = found.targets[..]
+                && let [Target::Declared(module, name)] = &found.targets[..]
             {
-                used.extend(definitions.declared(module, name));
+                used.extend(semantics.declared(*module, &name));
             }
         }
     }
-    if let Some(symbols) = definitions.symbols(file) {
+    if let Some(symbols) = semantics.symbols(file) {
         for expression in symbols.uses().iter().map(|it| it.expression) {
             if symbols.last_name_of(expression).is_some_and(&is_asked) {
-                used.extend(Evaluator::new(definitions).meaning(file, expression).names);
+                used.extend(semantics.resolve(file, expression).names);
             }
         }
     }
-    used.retain(|it| definitions.definition(*it).0.holder(it.id) == Some(Holder::Module(0)));
+    used.retain(|it| it.symbols(semantics).holder(it.id) == Some(Holder::Module(0)));
     used
 }
 

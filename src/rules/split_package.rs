@@ -10,7 +10,7 @@ use crate::model::code::RuleCode;
 use crate::report::{Finding, Place};
 
 pub fn check(change: &Change<'_>, output: &mut Output) {
-    let (before, after) = (change.before.definitions(), change.after.definitions());
+    let (before, after) = (change.before.semantics(), change.after.semantics());
     let mut reported = BTreeSet::new();
     for file in change.touched().iter().copied() {
         let (Some(language), place) = (change.after.language(file), change.after.path(file)) else {

@@ -12,9 +12,9 @@ use crate::model::code::RuleCode;
 use crate::model::index::types::{Application, Form, Modifiers};
 use crate::model::index::uses::{Failures, Marks};
 use crate::model::index::{Definition, Expression, Kind};
-use crate::names::definitions::Symbol;
-use crate::names::lineage::Member;
-use crate::names::values::Value;
+use crate::semantic::Member;
+use crate::semantic::Symbol;
+use crate::semantic::Value;
 
 pub static RULE: Rule = Rule {
     summary: "A type lacks a member that its interface, trait or abstract base requires, or a `match` lacks a variant.",
@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
-    let definitions = file.definitions;
+    let semantics = file.semantics;
     for (application, subject) in file.applications() {
         let owner = application.owner.map(|id| Symbol {
             file: file.file,
@@ -33,7 +33,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         });
         match application.form {
             Form::Match => arms(file, application, subject, faults),
-            Form::Implementation if definitions.kind(subject) == Kind::Interface => {
+            Form::Implementation if subject.kind(semantics) == Kind::Interface => {
                 implementation(file, application, subject, faults)
             }
             Form::Implements
@@ -43,11 +43,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
                 interface(file, application.line, class, subject, faults)
             }
             Form::Conversion(value)
-                if definitions
-                    .definition(subject)
-                    .1
-                    .modifiers
-                    .contains(Modifiers::ABSTRACT) =>
+                if subject.modifiers(semantics).contains(Modifiers::ABSTRACT) =>
             {
                 let meaning = file.references.get(value);
                 if let (Value::Instance(own), true, false) = (
@@ -131,10 +127,10 @@ fn lacks<'f>(
     own: Symbol,
     required: Member<'f>,
 ) -> Fault<'f> {
-    let (definitions, name) = (file.definitions, required.name);
+    let (semantics, name) = (file.semantics, required.name);
     let (subject, contract) = (
-        type_name(definitions, own),
-        type_name(definitions, required.holder),
+        type_name(semantics, own),
+        type_name(semantics, required.holder),
     );
     let fault = unmet(
         line,
@@ -145,7 +141,7 @@ fn lacks<'f>(
     );
     let absence = move || match file.checker.member(
         file.user(line, Marks::empty()),
-        &definitions.lineage(own),
+        &semantics.lineage(own),
         name,
         None,
     ) {
@@ -165,27 +161,27 @@ fn interface<'f>(
     contract: Symbol,
     faults: &mut Vec<Fault<'f>>,
 ) {
-    let definitions = file.definitions;
-    let (has, needs) = (definitions.lineage(own), definitions.lineage(contract));
-    if own == contract || !has.is_whole || definitions.definition(contract).1.is_repeated {
+    let semantics = file.semantics;
+    let (has, needs) = (semantics.lineage(own), semantics.lineage(contract));
+    if own == contract || !has.is_whole || contract.definition(semantics).is_repeated {
         return;
     }
     let mut seen = FxHashSet::default();
     for member in needs
         .types
         .iter()
-        .flat_map(|it| definitions.own_members(*it))
+        .flat_map(|it| it.members(semantics))
         .filter(|it| seen.insert(it.name))
     {
         let is_required = !member
             .modifiers
             .intersects(Modifiers::OPTIONAL | Modifiers::STATIC)
-            && member.name != definitions.names.rules(own.file).constructor();
+            && member.name != semantics.names.rules(own.file).constructor();
         if is_required
             && !has
                 .types
                 .iter()
-                .any(|it| definitions.declares(*it, member.name))
+                .any(|it| it.declares(semantics, member.name))
         {
             faults.push(lacks(file, line, own, member));
         }
@@ -198,18 +194,16 @@ fn abstract_members<'f>(
     class: Symbol,
     faults: &mut Vec<Fault<'f>>,
 ) {
-    let definitions = file.definitions;
-    if definitions.kind(class) != Kind::Class || definitions.definition(class).1.bases.is_empty() {
+    let semantics = file.semantics;
+    if class.kind(semantics) != Kind::Class || class.definition(semantics).bases.is_empty() {
         return;
     }
-    let lineage = definitions.lineage(class);
+    let lineage = semantics.lineage(class);
     let decorators = || {
-        lineage.types.iter().flat_map(|it| {
-            definitions
-                .definition(*it)
-                .0
-                .decorators(definitions.definition(*it).1)
-        })
+        lineage
+            .types
+            .iter()
+            .flat_map(|it| it.symbols(semantics).decorators(it.definition(semantics)))
     };
     let is_enforced = !Conventions::ASSIGNMENT_DECLARES.hold_in(file.state.language(class.file))
         || lineage.foreign.contains(&"ABC")
@@ -226,7 +220,7 @@ fn abstract_members<'f>(
     let members: Vec<_> = lineage
         .types
         .iter()
-        .flat_map(|it| definitions.own_members(*it))
+        .flat_map(|it| it.members(semantics))
         .collect();
     for required in members.iter().filter(|it| {
         it.modifiers.contains(Modifiers::ABSTRACT) && !it.modifiers.contains(Modifiers::OPTIONAL)
@@ -238,8 +232,8 @@ fn abstract_members<'f>(
         });
         if !is_met {
             let (subject, contract) = (
-                type_name(definitions, class),
-                type_name(definitions, required.holder),
+                type_name(semantics, class),
+                type_name(semantics, required.holder),
             );
             let message = format!(
                 "{subject} lacks `{}`, which {contract} leaves abstract",
@@ -257,23 +251,23 @@ fn abstract_members<'f>(
 }
 
 fn overrides<'f>(file: &'f Examined<'_, '_>, class: Symbol, faults: &mut Vec<Fault<'f>>) {
-    let definitions = file.definitions;
-    for member in definitions
-        .own_members(class)
+    let semantics = file.semantics;
+    for member in class
+        .members(semantics)
         .into_iter()
         .filter(|it| it.modifiers.contains(Modifiers::OVERRIDE))
     {
-        let lineage = definitions.lineage(class);
+        let lineage = semantics.lineage(class);
         if lineage.is_whole
             && lineage.types.len() > 1
             && !lineage.types[1..]
                 .iter()
-                .any(|it| definitions.declares(*it, member.name))
+                .any(|it| it.declares(semantics, member.name))
         {
             let (name, base) = (member.name, lineage.types[1]);
             let message = format!(
                 "`{name}` is marked `override`, but {} does not have it",
-                type_name(definitions, base)
+                type_name(semantics, base)
             );
             let fault = unmet(
                 member.line,
@@ -296,8 +290,8 @@ fn implementation<'f>(
     contract: Symbol,
     faults: &mut Vec<Fault<'f>>,
 ) {
-    let (definitions, symbols) = (file.definitions, file.symbols);
-    let (home, definition) = definitions.definition(contract);
+    let (semantics, symbols) = (file.semantics, file.symbols);
+    let (home, definition) = semantics.definition(contract);
     if definition.is_repeated || definition.modifiers.contains(Modifiers::OPEN) {
         return;
     }
@@ -306,7 +300,7 @@ fn implementation<'f>(
             home.members_of(contract.id)
                 .map(|(_, it)| (home.text(it.name), it)),
         ),
-        type_name(definitions, contract),
+        type_name(semantics, contract),
     );
     for (name, item) in &items {
         let is_required = item.modifiers.contains(Modifiers::ABSTRACT)
@@ -372,7 +366,7 @@ fn arms<'f>(
     subject: Symbol,
     faults: &mut Vec<Fault<'f>>,
 ) {
-    let (home, definition) = file.definitions.definition(subject);
+    let (home, definition) = file.semantics.definition(subject);
     let variants = home.fields_of(subject.id);
     let named: Vec<_> = block
         .named

@@ -127,10 +127,10 @@ impl Request {
     }
 
     fn affected(self, arguments: AffectedArguments) -> Result<Answer> {
-        let report = query::affected::run(
+        let report = crate::selection::surfaces::run(
             &self.selection,
             &self.options,
-            query::affected::Question {
+            crate::selection::surfaces::Question {
                 forces_all: arguments.all,
                 is_for_packages: arguments.packages,
             },
@@ -140,13 +140,13 @@ impl Request {
 
     fn tests(mut self, arguments: TestsArguments) -> Result<Answer> {
         self.options.choices.select_by = arguments.by;
-        let question = query::test_selection::Question {
+        let question = crate::selection::tests::Question {
             nodes: arguments.nodes,
             confirmed_only: arguments.confirmed_only,
             nearest: arguments.nearest,
             runner: None,
         };
-        let report = query::test_selection::run(&self.selection, &self.options, &question)?;
+        let report = crate::selection::tests::run(&self.selection, &self.options, &question)?;
         Ok(Answer::new(report, self.is_brief))
     }
 

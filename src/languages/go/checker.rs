@@ -14,11 +14,10 @@ use crate::model::index::types::Modifiers;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Symbols};
 use crate::model::view::FileId;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::Lineage;
-use crate::names::values::Evaluator;
-use crate::names::{Lookup, NameRules, Target};
 use crate::resolve::Outcome;
+use crate::semantic::Lineage;
+use crate::semantic::{Lookup, NameRules, Target};
+use crate::semantic::{Semantics, Symbol};
 
 pub struct Checks;
 
@@ -67,8 +66,8 @@ impl Package<'_> {
     }
 }
 
-fn packages<'a>(definitions: &Definitions<'a>, file: FileId) -> Vec<Package<'a>> {
-    let names = &definitions.names;
+fn packages<'a>(semantics: &Semantics<'a>, file: FileId) -> Vec<Package<'a>> {
+    let names = &semantics.names;
     let package = |(index, import): (u32, &'a Import)| {
         let is_standard = !import
             .specifier
@@ -121,14 +120,14 @@ fn qualifiers<'a>(user: User<'_, 'a>) -> FxHashSet<&'a str> {
     let mut names = free_receivers(user);
     names.retain(|name| {
         !matches!(
-            user.definitions.names.lookup(user.file.into(), name),
+            user.semantics.names.lookup(user.file.into(), name),
             Lookup::Found(_)
         )
     });
     names
 }
 
-fn share_a_build(names: &crate::names::Names<'_>, one: FileId, other: FileId) -> bool {
+fn share_a_build(names: &crate::semantic::Names<'_>, one: FileId, other: FileId) -> bool {
     let builds = [one, other].map(|file| build_of(names.facts, file));
     (builds.contains(&Build::Always) || !builds.contains(&Build::Elsewhere))
         && !builds.contains(&Build::Ignored)
@@ -150,8 +149,8 @@ impl Checker for Checks {
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
         let (names, packages, mut qualifiers) = (
-            &user.definitions.names,
-            packages(user.definitions, user.file),
+            &user.semantics.names,
+            packages(user.semantics, user.file),
             qualifiers(user),
         );
         qualifiers
@@ -179,9 +178,9 @@ impl Checker for Checks {
         user: User<'_, '_>,
         module: FileId,
         name: &str,
-        targets: &[Target<'_>],
+        targets: &[Target],
     ) -> Option<Bar> {
-        let names = &user.definitions.names;
+        let names = &user.semantics.names;
         let homes = targets.iter().map(|it| {
             if let Target::Declared(home, _) = it {
                 Some(home.file)
@@ -235,7 +234,7 @@ impl Checker for Checks {
         name: &str,
         _: Option<Expression>,
     ) -> Absence {
-        let (definitions, names) = (user.definitions, &user.definitions.names);
+        let (semantics, names) = (user.semantics, &user.semantics.names);
         // Nobody can reach the unexported members of another module's type.
         let may_have_it = |base: &&str| match *base {
             "error" => name == "Error",
@@ -254,16 +253,10 @@ impl Checker for Checks {
                 .filter(|it| symbols.text(it.name) == name)
                 .filter_map(|it| it.receiver);
             receivers.any(|it| {
-                Evaluator::new(definitions)
-                    .evaluate(file, it)
+                semantics
+                    .value_of(file, it)
                     .definition()
-                    .is_none_or(|it| {
-                        !definitions
-                            .definition(it)
-                            .1
-                            .modifiers
-                            .contains(Modifiers::DEFINED)
-                    })
+                    .is_none_or(|it| !it.modifiers(semantics).contains(Modifiers::DEFINED))
             })
         };
         if lineage.foreign.iter().any(may_have_it) {
@@ -310,13 +303,8 @@ impl Checker for Checks {
             .then_some(Level::Error)
     }
 
-    fn are_built_together(
-        &self,
-        definitions: &Definitions<'_>,
-        one: FileId,
-        other: FileId,
-    ) -> bool {
-        let names = &definitions.names;
+    fn are_built_together(&self, semantics: &Semantics<'_>, one: FileId, other: FileId) -> bool {
+        let names = &semantics.names;
         // A folder of programs, each run by itself.
         let programs =
             matches!(names.lookup(one.into(), "main"), Lookup::Found(it) if it.targets.len() > 1);
@@ -325,10 +313,10 @@ impl Checker for Checks {
 
     fn other_package<'a>(
         &self,
-        definitions: &Definitions<'a>,
+        semantics: &Semantics<'a>,
         file: FileId,
     ) -> Option<SplitPackage<'a>> {
-        let names = &definitions.names;
+        let names = &semantics.names;
         let package = |file| {
             let name =
                 package_name(names, file).filter(|name| !matches!(*name, "" | "documentation"))?;
@@ -379,7 +367,7 @@ impl Checker for Checks {
                 kind: BindingKind::Variable,
             })
             .collect();
-        let (packages, qualifiers) = (packages(user.definitions, user.file), qualifiers(user));
+        let (packages, qualifiers) = (packages(user.semantics, user.file), qualifiers(user));
         let receivers = free_receivers(user);
         let are_all_accounted_for = qualifiers
             .iter()
@@ -401,7 +389,7 @@ impl Checker for Checks {
     }
 
     fn import_line(&self, user: User<'_, '_>, neighbour: FileId, name: &str) -> Option<String> {
-        let packages = packages(user.definitions, neighbour);
+        let packages = packages(user.semantics, neighbour);
         let import = packages
             .iter()
             .find(|it| it.name.unwrap_or(path::file_name(&it.import.specifier)) == name)?

@@ -7,10 +7,10 @@ use crate::capture::IgnoreRules;
 use crate::model::facts::{Build, Context, Form, Selector};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::{
+use crate::resolve::Outcome;
+use crate::semantic::{
     Checks, DoubtReason, FolderNames, ModuleId, NameRules, Names, Route, Target, Viewpoint,
 };
-use crate::resolve::Outcome;
 
 pub struct PackageNames;
 
@@ -33,7 +33,7 @@ fn package_files<'a>(names: &Names<'a>, file: FileId) -> impl Iterator<Item = Fi
     siblings(names, file).filter(move |other| package_name(names, *other) == package)
 }
 
-fn folder_names<'a>(names: &Names<'a>, file: FileId) -> Arc<FolderNames<'a>> {
+fn folder_names<'a>(names: &Names<'a>, file: FileId) -> Arc<FolderNames> {
     names.folder(file, || {
         let mut folder = FolderNames::default();
         for sibling in siblings(names, file) {
@@ -48,7 +48,7 @@ fn folder_names<'a>(names: &Names<'a>, file: FileId) -> Arc<FolderNames<'a>> {
                 .any(|it| it.specifier == "C");
             let surface = names.facts.surface(sibling);
             for binding in surface.into_iter().flat_map(|it| &it.bindings) {
-                let binders = folder.binders.entry(&binding.name).or_default();
+                let binders = folder.binders.entry(binding.name.clone()).or_default();
                 if binders.last() != Some(&sibling) {
                     binders.push(sibling);
                 }
@@ -108,8 +108,9 @@ impl NameRules for PackageNames {
                     .facts
                     .get(file)
                     .and_then(|facts| facts.bindings(0, name).first());
-                routes
-                    .extend(binding.map(|it| Route::from(Target::Declared(file.into(), &it.name))));
+                routes.extend(
+                    binding.map(|it| Route::from(Target::Declared(file.into(), it.name.clone()))),
+                );
             }
         }
         routes
@@ -212,6 +213,10 @@ impl NameRules for PackageNames {
         } else {
             Checks::ALL
         }
+    }
+
+    fn may_extend(&self, view: &crate::model::view::View, extender: FileId, home: FileId) -> bool {
+        path::parent(view.path(extender)) == path::parent(view.path(home))
     }
 
     fn constructor(&self) -> &'static str {

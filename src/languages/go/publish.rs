@@ -7,7 +7,7 @@ use crate::languages::publishing::{Package, Publishing};
 use crate::model::facts::Build;
 use crate::model::language::is_test_input;
 use crate::model::view::FileId;
-use crate::names::{ModuleId, Names};
+use crate::semantic::{ModuleId, Names};
 
 pub const PUBLISHING: Publishing = Publishing {
     packages,

@@ -20,11 +20,11 @@ use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::language::{is_declaration, is_fixture};
 use crate::model::view::FileId;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::Lineage;
-use crate::names::values::{Evaluator, Value};
-use crate::names::{Lookup, Target};
 use crate::resolve::Outcome;
+use crate::semantic::Lineage;
+use crate::semantic::Value;
+use crate::semantic::{Lookup, Target};
+use crate::semantic::{Semantics, Symbol};
 
 pub struct Checks;
 
@@ -52,8 +52,8 @@ static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
 });
 
 /// A classic script, whose top level every other script sees.
-fn is_script(definitions: &Definitions<'_>, file: FileId) -> bool {
-    let facts = definitions.names.facts.get(file);
+fn is_script(semantics: &Semantics<'_>, file: FileId) -> bool {
+    let facts = semantics.names.facts.get(file);
     facts.is_some_and(|it| {
         it.surface().has_dynamic_names
             && !it
@@ -61,14 +61,13 @@ fn is_script(definitions: &Definitions<'_>, file: FileId) -> bool {
                 .imports
                 .iter()
                 .any(|it| it.form != Form::Implicit && it.timing == Timing::Load)
-            && (it.surface().exports.is_empty()
-                || is_declaration(definitions.names.view.path(file)))
+            && (it.surface().exports.is_empty() || is_declaration(semantics.names.view.path(file)))
     })
 }
 
 fn declares_global(user: User<'_, '_>, (file, symbols): (FileId, &Symbols), name: &str) -> bool {
     let is_global_object = |it: &str| matches!(it, "globalThis" | "window" | "global" | "self");
-    let is_script = is_script(user.definitions, file);
+    let is_script = is_script(user.semantics, file);
     let is_global = |it: &Binding| {
         it.name == name
             && (it.marks.contains(Marks::GLOBAL) && it.kind != BindingKind::Parameter
@@ -89,7 +88,7 @@ fn declares_global(user: User<'_, '_>, (file, symbols): (FileId, &Symbols), name
 
 /// The packages that the manifests above a file declare.
 fn dependencies(user: User<'_, '_>) -> Vec<String> {
-    let view = user.definitions.names.view;
+    let view = user.semantics.names.view;
     let files = path::ancestors(path::parent(user.path()))
         .filter_map(|it| view.find(&path::child(it, manifest::NAME)));
     files
@@ -100,7 +99,7 @@ fn dependencies(user: User<'_, '_>) -> Vec<String> {
 
 /// Whether a bundler, a linter or a page may provide a name: it stands in their settings, or in a file that puts keys on the global object.
 fn is_provided(user: User<'_, '_>, name: &str) -> bool {
-    let view = user.definitions.names.view;
+    let view = user.semantics.names.view;
     let is_setting = |file: &FileId| {
         let own = path::file_name(view.path(*file));
         own.contains(".config.")
@@ -140,7 +139,7 @@ impl Checker for Checks {
     }
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
-        let (names, place, files) = (&user.definitions.names, user.path(), user.mentioning(name));
+        let (names, place, files) = (&user.semantics.names, user.path(), user.mentioning(name));
         let packages = dependencies(user);
         let has_one_of = |list: &str| packages.iter().any(|it| is_among(list, it));
         let own_bindings = || user.symbols.bindings.iter().filter(|it| it.name == name);
@@ -161,7 +160,7 @@ impl Checker for Checks {
         {
             return Absence::Supplied;
         }
-        let is_script = is_script(user.definitions, user.file);
+        let is_script = is_script(user.semantics, user.file);
         let is_flow = is_javascript(place) && user.marks.contains(Marks::IN_TYPE);
         if is_component
             || is_declaration(place)
@@ -213,9 +212,9 @@ impl Checker for Checks {
         user: User<'_, '_>,
         module: FileId,
         name: &str,
-        targets: &[Target<'_>],
+        targets: &[Target],
     ) -> Option<Bar> {
-        let names = &user.definitions.names;
+        let names = &user.semantics.names;
         if module == user.file {
             let is_erased = user
                 .symbols
@@ -235,7 +234,7 @@ impl Checker for Checks {
             });
         }
         // The variants of one module for several platforms are no rivals.
-        let stem = |it: &Target<'_>| match it {
+        let stem = |it: &Target| match it {
             Target::Declared(home, _) => {
                 let place: &str = names.view.path(home.file);
                 Some((
@@ -246,7 +245,7 @@ impl Checker for Checks {
             _ => None,
         };
         let stems = targets.iter().map(stem).collect::<Option<FxHashSet<_>>>()?;
-        let is_starred = |it: &&Target<'_>| matches!(it, Target::Declared(home, _) if names.facts.get(home.file).is_some_and(|it| it.export(name).is_some_and(|it| !it.is_type)));
+        let is_starred = |it: &&Target| matches!(it, Target::Declared(home, _) if names.facts.get(home.file).is_some_and(|it| it.export(name).is_some_and(|it| !it.is_type)));
         let is_ambiguous = stems.len() > 1
             && targets.iter().filter(is_starred).count() > 1
             && names.facts.get(module)?.export(name).is_none();
@@ -264,23 +263,21 @@ impl Checker for Checks {
         name: &str,
         expression: Option<Expression>,
     ) -> Absence {
-        let (definitions, names, own) =
-            (user.definitions, &user.definitions.names, lineage.types[0]);
-        let is_class = definitions.kind(own) == Kind::Class;
+        let (semantics, names, own) = (user.semantics, &user.semantics.names, lineage.types[0]);
+        let is_class = own.kind(semantics) == Kind::Class;
         // A value of an enum is a string or a number.
         let object = expression
             .and_then(|it| it.base())
-            .map(|it| Evaluator::new(definitions).evaluate(user.file, it));
+            .map(|it| semantics.value_of(user.file, it));
         let is_primitive =
-            definitions.kind(own) == Kind::Type && object != Some(Value::Definition(own));
+            own.kind(semantics) == Kind::Type && object != Some(Value::Definition(own));
         let is_inherited = is_primitive
             || is_among(OF_OBJECTS, name)
             || (is_class && is_among(OF_FUNCTIONS, name))
             || (lineage.foreign.contains(&"Error") && is_among(OF_ERRORS, name));
         // A global interface merges with those of its name in every library.
-        let is_global = |it: &Symbol| {
-            definitions.kind(*it) == Kind::Interface && is_script(definitions, it.file)
-        };
+        let is_global =
+            |it: &Symbol| it.kind(semantics) == Kind::Interface && is_script(semantics, it.file);
         let has_ambient_modules = |file: &FileId| {
             names
                 .facts
@@ -290,14 +287,14 @@ impl Checker for Checks {
         let augmenters: Vec<_> = names.facts.files().filter(has_ambient_modules).collect();
         let is_augmented = |it: &Symbol| {
             let merges = |file: &FileId| {
-                let mut others = definitions
+                let mut others = semantics
                     .symbols(*file)
                     .into_iter()
                     .flat_map(Symbols::nodes)
                     .map(|(id, _)| Symbol { file: *file, id });
-                others.any(|other| other != *it && definitions.name(other) == definitions.name(*it))
+                others.any(|other| other != *it && other.name(semantics) == it.name(semantics))
             };
-            definitions.kind(*it) != Kind::Shape && augmenters.iter().any(merges)
+            it.kind(semantics) != Kind::Shape && augmenters.iter().any(merges)
         };
         if is_inherited
             || lineage
@@ -322,10 +319,10 @@ impl Checker for Checks {
             users.any(|(_, it)| {
                 assigned_objects(it, name).any(|object| !is_own(it, object))
                     || it.strings().any(|(_, text)| text == name)
-            }) || definitions
+            }) || semantics
                 .descendants(own)
                 .iter()
-                .any(|it| definitions.declares(*it, name))
+                .any(|it| it.declares(semantics, name))
         };
         if is_untyped && is_added() {
             Absence::Supplied
@@ -339,10 +336,7 @@ impl Checker for Checks {
     }
 
     fn may_take_otherwise(&self, user: User<'_, '_>, _: &Use, function: Symbol) -> bool {
-        matches!(
-            user.definitions.name(function),
-            "then" | "catch" | "finally"
-        )
+        matches!(function.name(user.semantics), "then" | "catch" | "finally")
     }
 
     fn clash(
@@ -353,7 +347,7 @@ impl Checker for Checks {
         second: &Binding,
     ) -> Option<Level> {
         use BindingKind::{Function, Import, Member, Parameter, Repeatable};
-        let (names, is_untyped) = (&user.definitions.names, is_javascript(user.path()));
+        let (names, is_untyped) = (&user.semantics.names, is_javascript(user.path()));
         let is_component = names
             .view
             .class(user.file)
@@ -361,7 +355,7 @@ impl Checker for Checks {
             .is_some_and(|it| it.is_component());
         // An import clashes only in the spaces that its target has.
         let is_of_value = |import: &Binding, other: &Binding| {
-            let is_value = |target: &Target<'_>| matches!(target, Target::Declared(home, own) if user.definitions.declared(*home, own).is_some_and(|it| matches!(user.definitions.kind(it), Kind::Function | Kind::Constant | Kind::Class)));
+            let is_value = |target: &Target| matches!(target, Target::Declared(home, own) if user.semantics.declared(*home, own).is_some_and(|it| matches!(it.kind(user.semantics), Kind::Function | Kind::Constant | Kind::Class)));
             let found = names
                 .facts
                 .get(user.file)
@@ -377,7 +371,7 @@ impl Checker for Checks {
             (Repeatable | Parameter, _) | (_, Repeatable) => None,
             (Import, Import)
                 if is_untyped && first.scope != ScopeId::FILE
-                    || is_script(user.definitions, user.file)
+                    || is_script(user.semantics, user.file)
                     || user.text_of(user.file).contains("var ") && is_untyped =>
             {
                 None
@@ -423,7 +417,7 @@ impl Checker for Checks {
     }
 
     fn import_line(&self, user: User<'_, '_>, neighbour: FileId, name: &str) -> Option<String> {
-        let names = &user.definitions.names;
+        let names = &user.semantics.names;
         let taken = names
             .facts
             .get(neighbour)?

@@ -9,9 +9,9 @@ use crate::model::index::Expression;
 use crate::model::index::uses::Marks;
 use crate::model::language::is_settings_file;
 use crate::model::view::FileId;
-use crate::names::definitions::Definitions;
-use crate::names::values::{Evaluator, Meaning, Value};
 use crate::resolve::Outcome;
+use crate::semantic::Semantics;
+use crate::semantic::{Meaning, Value};
 
 pub static LOADING: Loading = Loading {
     steps,
@@ -37,7 +37,7 @@ pub static LOADING: Loading = Loading {
         let runner = if super::names::is_javascript(view.path(file)) {
             "node"
         } else {
-            "npx tsx"
+            "npx --no-install tsx"
         };
         format!("{runner} {}", quoted(&format!("./{}", view.path(file))))
     },
@@ -48,8 +48,8 @@ const NOT_READ: Marks = Marks::DEFERRED
     .union(Marks::CONDITIONAL)
     .union(Marks::IN_EXPORT_LIST);
 
-fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Vec<LoadStep<'a>> {
-    let names = &definitions.names;
+fn steps<'a>(semantics: &Semantics<'a>, file: FileId, with_uses: bool) -> Vec<LoadStep<'a>> {
+    let names = &semantics.names;
     let (mut steps, mut later) = (Vec::new(), Vec::new());
     for (index, import) in (0..).zip(names.facts.imports(file)) {
         for reference in names.imports.references(file, index).iter() {
@@ -81,7 +81,7 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
     if !with_uses || is_component {
         return steps;
     }
-    let Some(symbols) = definitions.symbols(file) else {
+    let Some(symbols) = semantics.symbols(file) else {
         return steps;
     };
 
@@ -90,11 +90,10 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
         .iter()
         .filter(|used| !used.marks.intersects(NOT_READ))
     {
-        let mut evaluator = Evaluator::new(definitions);
         let is_import = match symbols.expression(used.expression) {
             Expression::Name(..) => true,
             Expression::Member(base, _, _) => {
-                matches!(evaluator.evaluate(file, base), Value::Module(_))
+                matches!(semantics.value_of(file, base), Value::Module(_))
             }
             _ => false,
         };
@@ -103,13 +102,13 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
                 value: Value::Definition(symbol),
                 is_sure: true,
                 ..
-            } = evaluator.meaning(file, used.expression)
+            } = semantics.resolve(file, used.expression)
             && symbol.file != file
-            && definitions.definition(symbol).1.is_lexical
+            && symbol.definition(semantics).is_lexical
         {
             let action = Action::Read {
                 module: symbol.file,
-                name: definitions.name(symbol),
+                name: symbol.name(semantics),
                 position: 0,
             };
             steps.push(LoadStep {

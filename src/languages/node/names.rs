@@ -4,14 +4,16 @@ use super::manifest::Manifest;
 use crate::base::path;
 use crate::base::text::Lines;
 use crate::languages::checker::{assigned_objects, is_own};
+use crate::model::facts::FileFacts;
 use crate::model::facts::{Form, Imported, Selector, Timing, Usage};
 use crate::model::index::Holder;
 use crate::model::index::types::Wrapper;
 use crate::model::language::{Dialect, Language, is_declaration, is_test_input};
 use crate::model::view::FileId;
-use crate::names::Passed;
-use crate::names::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
 use crate::resolve::Outcome;
+use crate::semantic::Hook;
+use crate::semantic::Passed;
+use crate::semantic::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
 
 pub struct Exports;
 
@@ -53,9 +55,7 @@ impl NameRules for Exports {
                 return Vec::new();
             };
             return match symbols.declared_in(Holder::Module(0), name) {
-                Some(id) => {
-                    vec![Target::Declared(module, symbols.text(symbols.definition(id).name)).into()]
-                }
+                Some(_) => vec![Target::Declared(module, name.into()).into()],
                 None => self.routes(names, file, imported(name)),
             };
         }
@@ -90,7 +90,8 @@ impl NameRules for Exports {
                         local
                     } else {
                         &export.name
-                    },
+                    }
+                    .clone(),
                 )
                 .into(),
             );
@@ -325,6 +326,22 @@ impl NameRules for Exports {
             bare_names: true,
             calls: is_typed,
         }
+    }
+
+    fn offers(&self, facts: &FileFacts, name: &str) -> bool {
+        facts.export(name).is_some()
+    }
+
+    fn hook(&self, member: &str) -> Option<Hook> {
+        match member {
+            "call" | "apply" | "bind" => Some(Hook::CallsFunction),
+            "constructor" => Some(Hook::Special),
+            _ => None,
+        }
+    }
+
+    fn call_member(&self) -> Option<&'static str> {
+        Some(Selector::DEFAULT)
     }
 
     fn constructor(&self) -> &'static str {

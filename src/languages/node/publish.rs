@@ -8,7 +8,7 @@ use crate::base::text::quoted_strings;
 use crate::languages::publishing::{Package, Publishing, manifests};
 use crate::model::language::is_test;
 use crate::model::view::FileId;
-use crate::names::Names;
+use crate::semantic::Names;
 
 pub const PUBLISHING: Publishing = Publishing {
     packages: |names| {

@@ -12,10 +12,10 @@ use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::language::is_test;
 use crate::model::view::FileId;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::Lineage;
-use crate::names::values::{Evaluator, Value};
-use crate::names::{NameRules, Target};
+use crate::semantic::Lineage;
+use crate::semantic::Value;
+use crate::semantic::{NameRules, Target};
+use crate::semantic::{Semantics, Symbol};
 
 pub struct Checks;
 
@@ -57,21 +57,20 @@ fn is_plain(decorator: &str) -> bool {
 }
 
 /// Whether a class's code, or a descriptor in it, may set members whose names it does not write out.
-fn makes_members(definitions: &Definitions<'_>, class: Symbol) -> bool {
-    let (symbols, definition) = definitions.definition(class);
+fn makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool {
+    let (symbols, definition) = semantics.definition(class);
     let mut inside = symbols
         .uses()
         .iter()
         .filter(|it| (definition.line..=definition.last_line).contains(&it.line));
-    let is_named_on_assignment =
-        |value| match Evaluator::new(definitions).evaluate(class.file, value) {
-            Value::Instance(own) => definitions
-                .lineage(own)
-                .types
-                .iter()
-                .any(|it| definitions.declares(*it, "__set_name__")),
-            _ => false,
-        };
+    let is_named_on_assignment = |value| match semantics.value_of(class.file, value) {
+        Value::Instance(own) => semantics
+            .lineage(own)
+            .types
+            .iter()
+            .any(|it| it.declares(semantics, "__set_name__")),
+        _ => false,
+    };
     !symbols.decorators(definition).all(is_plain)
         || inside.any(|it| match symbols.last_name_of(it.expression) {
             Some("setattr" | "vars" | "locals") => {
@@ -129,7 +128,7 @@ impl Checker for Checks {
     }
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
-        let (names, place) = (&user.definitions.names, user.path());
+        let (names, place) = (&user.semantics.names, user.path());
         let module =
             path::file_name(package_folder(place).unwrap_or(path::without_extension(place)));
         let installs_it = |(file, symbols): (FileId, &Symbols)| {
@@ -195,8 +194,8 @@ impl Checker for Checks {
         }
     }
 
-    fn bar(&self, user: User<'_, '_>, module: FileId, name: &str, _: &[Target<'_>]) -> Option<Bar> {
-        let names = &user.definitions.names;
+    fn bar(&self, user: User<'_, '_>, module: FileId, name: &str, _: &[Target]) -> Option<Bar> {
+        let names = &user.semantics.names;
         let facts = names.facts.get(module)?;
         let bindings = facts.bindings(0, name);
         let is_erased =
@@ -226,11 +225,11 @@ impl Checker for Checks {
         name: &str,
         expression: Option<Expression>,
     ) -> Absence {
-        let (definitions, own) = (user.definitions, lineage.types[0]);
+        let (semantics, own) = (user.semantics, lineage.types[0]);
         let answers_any = |it: &Symbol| {
             ["__getattr__", "__getattribute__"]
                 .iter()
-                .any(|hook| definitions.declares(*it, hook))
+                .any(|hook| it.declares(semantics, hook))
         };
         let is_special = name.ends_with("__")
             || (name.starts_with('_') && name[1..].contains("__") && !name.starts_with("__"));
@@ -247,10 +246,7 @@ impl Checker for Checks {
             .foreign
             .iter()
             .any(|it| base_has(it, name).is_none())
-            || lineage
-                .types
-                .iter()
-                .any(|it| makes_members(definitions, *it))
+            || lineage.types.iter().any(|it| makes_members(semantics, *it))
         {
             return if is_set_from_outside(user, name, &lineage.types) {
                 Absence::Supplied
@@ -259,12 +255,12 @@ impl Checker for Checks {
             };
         }
         // The object may be of any subclass, and a mixin counts on its host.
-        let hosts: Vec<_> = definitions
+        let hosts: Vec<_> = semantics
             .descendants(own)
             .into_iter()
-            .map(|it| definitions.lineage(it))
+            .map(|it| semantics.lineage(it))
             .collect();
-        let has_it = |it: &Symbol| definitions.declares(*it, name) || answers_any(it);
+        let has_it = |it: &Symbol| it.declares(semantics, name) || answers_any(it);
         if hosts.iter().flat_map(|it| &it.types).any(has_it)
             || is_set_from_outside(user, name, &lineage.types)
         {
@@ -274,19 +270,19 @@ impl Checker for Checks {
             host.foreign
                 .iter()
                 .any(|it| base_has(it, name) != Some(false))
-                || host.types.iter().any(|it| makes_members(definitions, *it))
+                || host.types.iter().any(|it| makes_members(semantics, *it))
         };
-        let class_name = definitions.name(own);
+        let class_name = own.name(semantics);
         let is_for_subclasses = ["Mixin", "Base", "Abstract"]
             .iter()
             .any(|it| class_name.contains(it))
-            || definitions.kind(own) == Kind::Interface;
+            || own.kind(semantics) == Kind::Interface;
         let is_on_self = matches!(expression, Some(Expression::Member(object, ..)) if is_own(user.symbols, object));
         // An empty class is a bag for whatever is put on its objects.
         let is_bag = lineage
             .types
             .iter()
-            .all(|it| definitions.own_members(*it).is_empty());
+            .all(|it| it.members(semantics).is_empty());
         if hosts.iter().any(is_unread) {
             Absence::Shared
         } else if is_for_subclasses
@@ -296,7 +292,7 @@ impl Checker for Checks {
                 && !lineage
                     .types
                     .iter()
-                    .any(|it| definitions.declares(*it, "__init__"))
+                    .any(|it| it.declares(semantics, "__init__"))
                 && !class_name.contains("Test"))
         {
             Absence::Open
@@ -306,7 +302,7 @@ impl Checker for Checks {
     }
 
     fn may_take_otherwise(&self, user: User<'_, '_>, call: &Use, function: Symbol) -> bool {
-        let (definitions, name) = (user.definitions, user.definitions.name(function));
+        let (semantics, name) = (user.semantics, function.name(user.semantics));
         let is_patched = user.symbols.strings().any(|(used, text)| {
             let is_patch = |it: &Use| {
                 it.line.abs_diff(used.line) <= 2
@@ -335,17 +331,14 @@ impl Checker for Checks {
                     file: user.file,
                     id,
                 };
-                let (own, below) = (
-                    definitions.lineage(class).types,
-                    definitions.descendants(class),
-                );
+                let (own, below) = (semantics.lineage(class).types, semantics.descendants(class));
                 let may_come_next = |it: &Symbol| {
-                    !own.contains(it) && !below.contains(it) && definitions.declares(*it, name)
+                    !own.contains(it) && !below.contains(it) && it.declares(semantics, name)
                 };
-                definitions.name(class).contains("Mixin")
+                class.name(semantics).contains("Mixin")
                     || below
                         .iter()
-                        .any(|it| definitions.lineage(*it).types.iter().any(may_come_next))
+                        .any(|it| semantics.lineage(*it).types.iter().any(may_come_next))
             }
             _ => false,
         };
@@ -391,7 +384,7 @@ impl Checker for Checks {
         }
         let (text, name) = (user.text_of(user.file), path::file_name(user.path()));
         let lines: Vec<_> = text.lines().collect();
-        let statements = user.definitions.names.facts.imports(user.file);
+        let statements = user.semantics.names.facts.imports(user.file);
         let is_excused = |line: u32| {
             lines
                 .get(line as usize - 1)
@@ -408,7 +401,7 @@ impl Checker for Checks {
                             .iter()
                             .any(|it| it.name == name || it.name == Selector::ALL)
                 };
-                user.definitions
+                user.semantics
                     .names
                     .facts
                     .imports(*file)
@@ -445,7 +438,7 @@ impl Checker for Checks {
     }
 
     fn import_line(&self, user: User<'_, '_>, neighbour: FileId, name: &str) -> Option<String> {
-        let names = &user.definitions.names;
+        let names = &user.semantics.names;
         let is_beside = path::parent(names.view.path(neighbour)) == path::parent(user.path());
         let mut imports = names.facts.imports(neighbour).iter().filter(|it| {
             it.form == Form::Declaration && (is_beside || !it.specifier.starts_with('.'))

@@ -8,10 +8,10 @@ use crate::model::facts::{Form, Selector, Timing};
 use crate::model::index::uses::{Failures, Marks};
 use crate::model::index::{Expression, Symbols};
 use crate::model::view::{FileId, View};
-use crate::names::definitions::Definitions;
-use crate::names::values::{Evaluator, Meaning, Value};
-use crate::names::{Lookup, Names, Target};
 use crate::resolve::{Outcome, Part};
+use crate::semantic::Semantics;
+use crate::semantic::{Lookup, Names, Target};
+use crate::semantic::{Meaning, Value};
 
 pub static LOADING: Loading = Loading {
     steps,
@@ -60,8 +60,8 @@ fn command(view: &View, file: FileId) -> String {
     }
 }
 
-fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Vec<LoadStep<'a>> {
-    let names = &definitions.names;
+fn steps<'a>(semantics: &Semantics<'a>, file: FileId, with_uses: bool) -> Vec<LoadStep<'a>> {
+    let names = &semantics.names;
     let mut steps = Vec::new();
     for (index, import) in (0..).zip(names.facts.imports(file)) {
         if import.timing != Timing::Load || import.form != Form::Declaration {
@@ -97,8 +97,8 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
             }
         }
     }
-    if with_uses && let Some(symbols) = definitions.symbols(file) {
-        steps.extend(attribute_reads(definitions, file, symbols));
+    if with_uses && let Some(symbols) = semantics.symbols(file) {
+        steps.extend(attribute_reads(semantics, file, symbols));
         steps.sort_by_key(|step| step.position);
     }
     steps
@@ -106,12 +106,12 @@ fn steps<'a>(definitions: &Definitions<'a>, file: FileId, with_uses: bool) -> Ve
 
 /// Each `module.name` that loading is sure to evaluate.
 fn attribute_reads<'a>(
-    definitions: &Definitions<'a>,
+    semantics: &Semantics<'a>,
     file: FileId,
     symbols: &'a Symbols,
 ) -> Vec<LoadStep<'a>> {
     let mut skipped = Marks::DEFERRED | Marks::CONDITIONAL | Marks::WRITTEN | Marks::UNSURE;
-    if definitions
+    if semantics
         .names
         .facts
         .surface(file)
@@ -132,14 +132,13 @@ fn attribute_reads<'a>(
             .guards
             .iter()
             .filter(|it| (it.first_line..=it.last_line).contains(&used.line));
-        let mut evaluator = Evaluator::new(definitions);
         if let Meaning {
             value: Value::Module(module),
             is_sure: true,
             ..
-        } = evaluator.meaning(file, base)
+        } = semantics.resolve(file, base)
             && !guards.any(|guard| guard.against.intersects(Failures::NAME))
-            && let Some(action) = read(&definitions.names, module.file, symbols.text(name))
+            && let Some(action) = read(&semantics.names, module.file, symbols.text(name))
         {
             steps.push(LoadStep {
                 position: used.line,
@@ -168,7 +167,7 @@ fn read<'a>(names: &Names<'a>, module: FileId, name: &'a str) -> Option<Action<'
         .map(|binding| binding.line)
         .collect();
     for star in facts.imports_binding(Selector::ALL) {
-        let may_offer = |target: &Target<'_>| match target {
+        let may_offer = |target: &Target| match target {
             Target::Module(source) => !matches!(names.lookup(*source, name), Lookup::Absent),
             _ => true,
         };

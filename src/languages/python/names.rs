@@ -9,12 +9,13 @@ use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_test_input};
 use crate::model::view::{FileId, View};
-use crate::names::Passed;
-use crate::names::definitions::Definitions;
-use crate::names::{
+use crate::resolve::{Outcome, Part, Resolution};
+use crate::semantic::Passed;
+use crate::semantic::Semantics;
+use crate::semantic::{
     ANY_NAME, Checks, DoubtReason, ModuleId, NameRules, Names, Route, Spelled, Target, Viewpoint,
 };
-use crate::resolve::{Outcome, Part, Resolution};
+use crate::semantic::{Hook, Package};
 
 pub struct Attributes;
 
@@ -76,7 +77,7 @@ pub fn package_folder(file: &str) -> Option<&str> {
 }
 
 /// The module or package at a path with no extension.
-pub fn module_at<'a>(view: &'a View, place: &str) -> Option<Target<'a>> {
+pub fn module_at<'a>(view: &'a View, place: &str) -> Option<Target> {
     let endings = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
     if let Some(file) = endings
         .iter()
@@ -87,7 +88,10 @@ pub fn module_at<'a>(view: &'a View, place: &str) -> Option<Target<'a>> {
     let inner = view
         .within(place)
         .find(|file| view.class(*file).language() == Some(Language::Python))?;
-    Some(Target::Folder(&view.path(inner)[..place.len()], inner))
+    Some(Target::Folder(Package {
+        inner,
+        path_length: place.len() as u32,
+    }))
 }
 
 /// `import a.b.c` binds `a`.
@@ -138,7 +142,7 @@ impl NameRules for Attributes {
         for binding in bound.iter().filter(|binding| !binding.is_import).take(2) {
             routes.push(
                 if routes.is_empty() {
-                    Target::Declared(module, &binding.name)
+                    Target::Declared(module, binding.name.clone())
                 } else {
                     Target::Opaque
                 }
@@ -282,7 +286,7 @@ impl NameRules for Attributes {
         vec![route]
     }
 
-    fn in_folder<'a>(&self, names: &Names<'a>, folder: &str, name: &str) -> Option<Target<'a>> {
+    fn in_folder<'a>(&self, names: &Names<'a>, folder: &str, name: &str) -> Option<Target> {
         module_at(names.view, &path::child(folder, name))
     }
 
@@ -374,12 +378,27 @@ impl NameRules for Attributes {
 
     fn follow_string<'a>(
         &self,
-        all: &Definitions<'a>,
+        all: &Semantics<'a>,
         resolution: &Resolution,
         file: FileId,
         text: &str,
-    ) -> Option<Spelled<'a>> {
+    ) -> Option<Spelled> {
         super::strings::follow(all, resolution, file, text)
+    }
+
+    fn hook(&self, member: &str) -> Option<Hook> {
+        match member {
+            "__class__" => Some(Hook::OwnClass),
+            _ => (member.starts_with("__") && member.ends_with("__")).then_some(Hook::Special),
+        }
+    }
+
+    fn descriptor_method(&self) -> Option<&'static str> {
+        Some("__get__")
+    }
+
+    fn call_member(&self) -> Option<&'static str> {
+        Some("__call__")
     }
 
     fn constructor(&self) -> &'static str {

@@ -11,7 +11,7 @@ use crate::model::facts::Selector;
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_test};
 use crate::model::view::{FileId, View};
-use crate::names::{Lookup, ModuleId, Names, Target};
+use crate::semantic::{Lookup, ModuleId, Names, Target};
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
 /// Every object has these, so a class that drops its own still does.

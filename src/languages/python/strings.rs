@@ -6,19 +6,19 @@ use crate::base::text::is_word_byte;
 use crate::model::index::Kind;
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::definitions::Definitions;
-use crate::names::values::{Evaluator, Value};
-use crate::names::{Lookup, Spelled};
 use crate::report::query::UnknownReason;
 use crate::resolve::Resolution;
+use crate::semantic::Semantics;
+use crate::semantic::Value;
+use crate::semantic::{Lookup, Spelled};
 
 pub fn follow<'a>(
-    definitions: &Definitions<'a>,
+    semantics: &Semantics<'a>,
     resolution: &Resolution,
     file: FileId,
     text: &str,
-) -> Option<Spelled<'a>> {
-    let names = &definitions.names;
+) -> Option<Spelled> {
+    let names = &semantics.names;
     let mut parts = text.split(['.', ':']);
     let roots = resolution.roots(Language::Python, parts.next()?)?;
     if !text
@@ -34,9 +34,8 @@ pub fn follow<'a>(
     };
     let root = roots.iter().max_by_key(shared)?;
 
-    let mut evaluator = Evaluator::new(definitions);
     let mut spelled = Spelled {
-        steps: vec![evaluator.value_of_target(module_at(names.view, root)?)],
+        steps: vec![semantics.value_of_target(&module_at(names.view, root)?)],
         is_whole: false,
         is_absent: false,
     };
@@ -49,15 +48,15 @@ pub fn follow<'a>(
             .as_ref()
             .and_then(|place| module_at(names.view, place));
         let next = match submodule {
-            Some(target) => evaluator.value_of_target(target),
-            None => evaluator.member(holder, part).value,
+            Some(ref target) => semantics.value_of_target(target),
+            None => semantics.member(holder, part).value,
         };
         if submodule.is_none() && matches!(next, Value::Unknown(_) | Value::Foreign) {
             spelled.is_absent = match holder {
                 Value::Module(module) => matches!(names.lookup(module, part), Lookup::Absent),
-                Value::Definition(class) if definitions.kind(class) == Kind::Class => {
+                Value::Definition(class) if class.kind(semantics) == Kind::Class => {
                     matches!(
-                        evaluator.inherited(class, part, false),
+                        semantics.inherited(holder, part),
                         Err(Value::Unknown(UnknownReason::UnknownReceiver))
                     )
                 }

@@ -12,10 +12,10 @@ use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::language::is_auxiliary;
 use crate::model::view::FileId;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::Lineage;
-use crate::names::{Lookup, NameRules, Target};
 use crate::resolve::Outcome;
+use crate::semantic::Lineage;
+use crate::semantic::{Lookup, NameRules, Target};
+use crate::semantic::{Semantics, Symbol};
 
 pub struct Checks;
 
@@ -23,8 +23,8 @@ pub struct Checks;
 const PRELUDE: &str = include_str!("prelude.txt");
 
 /// The declaration of the module that a file is, where the usual layout shows it.
-fn parent_module(definitions: &Definitions<'_>, file: FileId) -> Option<(FileId, bool)> {
-    let (names, place) = (&definitions.names, definitions.names.view.path(file));
+fn parent_module(semantics: &Semantics<'_>, file: FileId) -> Option<(FileId, bool)> {
+    let (names, place) = (&semantics.names, semantics.names.view.path(file));
     let own = place
         .strip_suffix("/mod.rs")
         .unwrap_or(path::without_extension(place));
@@ -47,15 +47,14 @@ fn parent_module(definitions: &Definitions<'_>, file: FileId) -> Option<(FileId,
 }
 
 /// Whether a line is compiled in a build without tests.
-fn is_product(definitions: &Definitions<'_>, file: FileId, line: u32) -> bool {
-    let chain: Vec<_> = std::iter::successors(Some((file, false)), |(it, _)| {
-        parent_module(definitions, *it)
-    })
-    .take(limits::NAME_CHAIN)
-    .collect();
-    let root = definitions.names.view.path(chain[chain.len() - 1].0);
+fn is_product(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
+    let chain: Vec<_> =
+        std::iter::successors(Some((file, false)), |(it, _)| parent_module(semantics, *it))
+            .take(limits::NAME_CHAIN)
+            .collect();
+    let root = semantics.names.view.path(chain[chain.len() - 1].0);
     let is_gated = |it: &(FileId, bool)| {
-        it.1 || definitions
+        it.1 || semantics
             .names
             .view
             .text(it.0)
@@ -63,14 +62,14 @@ fn is_product(definitions: &Definitions<'_>, file: FileId, line: u32) -> bool {
             .flatten()
             .is_none_or(|it| it.contains("#![cfg("))
     };
-    !is_for_tests(definitions, file, line)
+    !is_for_tests(semantics, file, line)
         && (root.ends_with("src/lib.rs") || root.ends_with("src/main.rs"))
         && !is_auxiliary(root)
         && !chain.iter().any(is_gated)
 }
 
-fn is_for_tests(definitions: &Definitions<'_>, file: FileId, line: u32) -> bool {
-    let surface = definitions.names.facts.surface(file);
+fn is_for_tests(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
+    let surface = semantics.names.facts.surface(file);
     surface.is_some_and(|it| {
         it.test_lines
             .iter()
@@ -84,7 +83,7 @@ impl Checker for Checks {
     }
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
-        let names = &user.definitions.names;
+        let names = &user.semantics.names;
         // A path that starts with a small letter may start at a crate. Resolution knows whether there is one.
         if user.marks.contains(Marks::RECEIVER) && !name.starts_with(char::is_uppercase) {
             let is_undeclared = |(index, import): (u32, &Import)| {
@@ -167,15 +166,15 @@ impl Checker for Checks {
         user: User<'_, '_>,
         module: FileId,
         name: &str,
-        targets: &[Target<'_>],
+        targets: &[Target],
     ) -> Option<Bar> {
-        let (definitions, names) = (user.definitions, &user.definitions.names);
-        let [Target::Declared(home, own)] = *targets else {
+        let (semantics, names) = (user.semantics, &user.semantics.names);
+        let [Target::Declared(home, ref own)] = *targets else {
             return None;
         };
         let facts = names.facts.get(home.file)?;
         let ([binding], false) = (
-            facts.bindings(home.scope, own),
+            facts.bindings(home.scope, &own),
             facts.module.context.rust()?.has_globs,
         ) else {
             return None;
@@ -196,7 +195,7 @@ impl Checker for Checks {
                     })
             };
             !path::is_within(user.path(), folder)
-                && parent_module(definitions, home.file).is_some()
+                && parent_module(semantics, home.file).is_some()
                 && !names
                     .view
                     .within(folder)
@@ -217,8 +216,8 @@ impl Checker for Checks {
                 Absence::Closed,
             )
         } else if is_plain
-            && is_for_tests(definitions, home.file, binding.line)
-            && is_product(definitions, user.file, user.line)
+            && is_for_tests(semantics, home.file, binding.line)
+            && is_product(semantics, user.file, user.line)
         {
             (
                 "exists only in tests",
@@ -258,7 +257,7 @@ impl Checker for Checks {
     ) -> Option<Level> {
         use BindingKind::{Import, Parameter, Repeatable, Variable};
         let imports = || {
-            user.definitions
+            user.semantics
                 .names
                 .facts
                 .get(user.file)
@@ -293,7 +292,7 @@ impl Checker for Checks {
     }
 
     fn unused<'a>(&self, user: User<'_, 'a>) -> Vec<Unused<'a>> {
-        let names = &user.definitions.names;
+        let names = &user.semantics.names;
         let has_children = scopes(names, user.file)
             .iter()
             .any(|it| it.kind == RustScopeKind::Declared || it.has_item_macros);
@@ -301,9 +300,9 @@ impl Checker for Checks {
         let is_no_trait = |name: &str| match names.lookup_inside(user.file.into(), name) {
             Lookup::Found(found) => found.targets.iter().all(|it| match it {
                 Target::Declared(home, own) => user
-                    .definitions
+                    .semantics
                     .declared(*home, own)
-                    .is_some_and(|it| user.definitions.kind(it) != Kind::Interface),
+                    .is_some_and(|it| it.kind(user.semantics) != Kind::Interface),
                 _ => name.starts_with(char::is_lowercase),
             }),
             _ => false,
@@ -326,7 +325,7 @@ impl Checker for Checks {
     }
 
     fn import_line(&self, user: User<'_, '_>, neighbour: FileId, name: &str) -> Option<String> {
-        let view = user.definitions.names.view;
+        let view = user.semantics.names.view;
         let is_same_crate =
             view.path(neighbour).split("src/").next() == user.path().split("src/").next();
         let is_portable = |it: &Import| match it.segments().next() {
@@ -334,7 +333,7 @@ impl Checker for Checks {
             first => !matches!(first, Some("self" | "super")),
         };
         let taken = user
-            .definitions
+            .semantics
             .names
             .facts
             .get(neighbour)?

@@ -10,10 +10,9 @@ use crate::model::index::types::{Access, Modifiers};
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Definition, Expression, Kind, Symbols};
 use crate::model::view::FileId;
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::{Lineage, Member};
-use crate::names::values::Evaluator;
-use crate::names::{Lookup, ModuleId, Target};
+use crate::semantic::{Lineage, Member};
+use crate::semantic::{Lookup, ModuleId, Target};
+use crate::semantic::{Semantics, Symbol};
 
 /// Methods of the wrappers that a written type is seen through, and of traits that almost every type has.
 const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or and ok err ok_or ok_or_else take replace \
@@ -42,8 +41,8 @@ pub fn absence(
     name: &str,
     expression: Option<Expression>,
 ) -> Absence {
-    let (definitions, own) = (user.definitions, lineage.types[0]);
-    let subject = definitions.name(own);
+    let (semantics, own) = (user.semantics, lineage.types[0]);
+    let subject = own.name(semantics);
     let in_macros = |word: &str| {
         user.mentioning(word).into_iter().any(|(_, it)| {
             unread_names(it).any(|it| it == word)
@@ -56,40 +55,35 @@ pub fn absence(
     };
     let derefs = lineage.foreign.iter().any(|it| it.starts_with("Deref"))
         || lineage.types.iter().any(|it| {
-            definitions
-                .definition(*it)
-                .0
-                .decorators(definitions.definition(*it).1)
+            it.symbols(semantics)
+                .decorators(it.definition(semantics))
                 .any(|it| it.contains("Deref"))
         });
     let may_implement = |wanted: &str| {
-        let (symbols, definition) = definitions.definition(own);
+        let (symbols, definition) = semantics.definition(own);
         lineage.foreign.contains(&wanted)
             || symbols.decorators(definition).any(|it| it.contains(wanted))
             || may_be_made_by_macro(user, wanted)
     };
     let is_variant = name.starts_with(char::is_uppercase)
         && name.contains(char::is_lowercase)
-        && definitions
-            .definition(own)
-            .0
+        && own
+            .symbols(semantics)
             .fields_of(own.id)
             .iter()
             .any(|it| it.modifiers.contains(Modifiers::VARIANT));
     let is_same = |it: &Member<'_>| it.name != name && unraw(it.name) == unraw(name);
     match expression {
-        _ if definitions.own_members(own).iter().any(is_same) => return Absence::Supplied,
+        _ if own.members(semantics).iter().any(is_same) => return Absence::Supplied,
         // The items of a function are not indexed whole.
-        _ if definitions.definition(own).1.is_local => return Absence::Supplied,
+        _ if own.definition(semantics).is_local => return Absence::Supplied,
         // An alias of something that could not be followed.
-        _ if definitions.definition(own).1.value.is_some()
-            && definitions.kind(own) == Kind::Type =>
-        {
+        _ if own.definition(semantics).value.is_some() && own.kind(semantics) == Kind::Type => {
             return Absence::Supplied;
         }
         // What a trait's method gives as `Self` is some type that has the trait.
         None | Some(Expression::Member(_, _, Access::Field))
-            if definitions.kind(own) == Kind::Interface =>
+            if own.kind(semantics) == Kind::Interface =>
         {
             return Absence::Supplied;
         }
@@ -121,11 +115,11 @@ pub fn absence(
             .filter(|it| symbols.text(it.name) == name)
             .any(|it| match it.receiver {
                 Some(receiver) => {
-                    let meaning = Evaluator::new(definitions).meaning(file, receiver);
+                    let meaning = semantics.resolve(file, receiver);
                     let is_other_type = meaning.value.definition().is_some_and(|it| {
-                        definitions.kind(it) == Kind::Type
-                            && definitions.definition(it).1.value.is_none()
-                            && definitions.name(it) != subject
+                        it.kind(semantics) == Kind::Type
+                            && it.definition(semantics).value.is_none()
+                            && it.name(semantics) != subject
                     });
                     !(meaning.is_sure && is_other_type)
                 }
@@ -145,14 +139,14 @@ pub fn absence(
             .any(|it| !is_among(SIMPLE_TRAITS, it))
     {
         Absence::Shared
-    } else if definitions.kind(own) == Kind::Interface
+    } else if own.kind(semantics) == Kind::Interface
         || lineage
             .types
             .iter()
-            .any(|it| is_derived_for(definitions, *it))
+            .any(|it| is_derived_for(semantics, *it))
         || is_given_to_macro(user, subject)
-        || may_be_made_from_method(definitions, own, name)
-        || scopes(&definitions.names, own.file)
+        || may_be_made_from_method(semantics, own, name)
+        || scopes(&semantics.names, own.file)
             .iter()
             .any(|it| it.has_item_macros)
         || may_see_foreign_trait(user)
@@ -165,19 +159,13 @@ pub fn absence(
 
 /// A macro may give a function other parameters, a trait's method can come before the type's own, and a method of one instance of a generic type yields to `Deref`.
 pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> bool {
-    let (definitions, name) = (user.definitions, user.definitions.name(function));
+    let (semantics, name) = (user.semantics, function.name(user.semantics));
     let is_in_macro = |it: &Binding| {
         it.name == name
             && (it.kind == BindingKind::Repeatable || it.marks.contains(Marks::MAY_BE_SUPPLIED))
             && it.marks.contains(Marks::ALTERNATIVE)
     };
-    if definitions
-        .definition(function)
-        .0
-        .bindings
-        .iter()
-        .any(is_in_macro)
-    {
+    if function.symbols(semantics).bindings.iter().any(is_in_macro) {
         return true;
     }
     let written = call
@@ -190,14 +178,13 @@ pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> b
     else {
         return false;
     };
-    let receiver = definitions.definition(function).1.receiver.and_then(|it| {
-        Evaluator::new(definitions)
-            .evaluate(function.file, it)
-            .definition()
-    });
+    let receiver = function
+        .definition(semantics)
+        .receiver
+        .and_then(|it| semantics.value_of(function.file, it).definition());
     let is_of_one_instance = receiver.is_some_and(|it| {
-        definitions.definition(it).1.type_parameters.1 > 0
-            && (definitions.lineage(it).foreign.contains(&"Deref") || has_namesake(user, function))
+        it.definition(semantics).type_parameters.1 > 0
+            && (semantics.lineage(it).foreign.contains(&"Deref") || has_namesake(user, function))
     });
     let has_trait_method = |(_, symbols): &(FileId, &Symbols)| {
         symbols.definitions.iter().any(|it| {
@@ -212,13 +199,9 @@ pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> b
 
 /// Whether another `impl` of a method's type, or of an alias, has a method of the same name.
 fn has_namesake(user: User<'_, '_>, function: Symbol) -> bool {
-    let definitions = user.definitions;
-    let (home, own) = definitions.definition(function);
-    let subject = |file, it: &Definition| {
-        Evaluator::new(definitions)
-            .evaluate(file, it.receiver?)
-            .definition()
-    };
+    let semantics = user.semantics;
+    let (home, own) = semantics.definition(function);
+    let subject = |file, it: &Definition| semantics.value_of(file, it.receiver?).definition();
     let wanted = subject(function.file, own);
     user.mentioning(home.text(own.name))
         .into_iter()
@@ -228,7 +211,7 @@ fn has_namesake(user: User<'_, '_>, function: Symbol) -> bool {
             });
             namesakes
                 .filter_map(|it| subject(file, it))
-                .any(|it| Some(it) == wanted || definitions.definition(it).1.value.is_some())
+                .any(|it| Some(it) == wanted || it.definition(semantics).value.is_some())
         })
 }
 
@@ -258,7 +241,7 @@ pub fn may_be_made_by_macro(user: User<'_, '_>, name: &str) -> bool {
 
 /// Whether a trait from another crate may be in scope for its methods alone.
 fn may_see_foreign_trait(user: User<'_, '_>) -> bool {
-    let names = &user.definitions.names;
+    let names = &user.semantics.names;
     let unread: Vec<_> = user
         .unread()
         .into_iter()
@@ -288,8 +271,8 @@ fn may_see_foreign_trait(user: User<'_, '_>) -> bool {
 }
 
 /// Whether a derive or an attribute may give a type methods.
-fn is_derived_for(definitions: &Definitions<'_>, subject: Symbol) -> bool {
-    let (symbols, definition) = definitions.definition(subject);
+fn is_derived_for(semantics: &Semantics<'_>, subject: Symbol) -> bool {
+    let (symbols, definition) = semantics.definition(subject);
     symbols
         .decorators(definition)
         .any(|attribute| match attribute.contains("derive(") {
@@ -299,13 +282,13 @@ fn is_derived_for(definitions: &Definitions<'_>, subject: Symbol) -> bool {
 }
 
 /// Whether an attribute on one of a type's methods may make another, as `#[tool] fn add` makes `add_tool_attr`.
-fn may_be_made_from_method(definitions: &Definitions<'_>, subject: Symbol, name: &str) -> bool {
-    let methods = definitions
-        .own_members(subject)
+fn may_be_made_from_method(semantics: &Semantics<'_>, subject: Symbol, name: &str) -> bool {
+    let methods = subject
+        .members(semantics)
         .into_iter()
         .filter_map(|it| it.definition);
     methods
-        .map(|it| definitions.definition(it))
+        .map(|it| semantics.definition(it))
         .any(|(symbols, method)| {
             symbols
                 .decorators(method)

@@ -11,11 +11,11 @@ use crate::model::index::uses::Marks;
 use crate::model::index::{Kind, Symbols};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::Passed;
-use crate::names::{
+use crate::resolve::{Outcome, Part};
+use crate::semantic::Passed;
+use crate::semantic::{
     Checks, DoubtReason, Lookup, ModuleId, NameRules, Names, Route, Target, Viewpoint,
 };
-use crate::resolve::{Outcome, Part};
 
 pub struct Items;
 
@@ -100,7 +100,7 @@ impl NameRules for Items {
         let name = unraw(name);
         let declared = facts.bindings(module.scope, name).first();
         let mut routes: Vec<_> = declared
-            .map(|it| Route::from(Target::Declared(module, &it.name)))
+            .map(|it| Route::from(Target::Declared(module, it.name.clone())))
             .into_iter()
             .collect();
         routes.extend(self.imported(names, module, name));
@@ -120,7 +120,7 @@ impl NameRules for Items {
                     .targets
                     .iter()
                     .chain([&Target::Opaque])
-                    .map(|it| Route::from(*it)),
+                    .map(|it| Route::from(it.clone())),
             );
         }
         routes

@@ -13,7 +13,7 @@ use crate::model::index::types::Modifiers;
 use crate::model::index::{Holder, Kind};
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
-use crate::names::{Lookup, ModuleId, Names, Target};
+use crate::semantic::{Lookup, ModuleId, Names, Target};
 
 pub const PUBLISHING: Publishing = Publishing {
     packages: |names| {
@@ -47,12 +47,12 @@ fn is_made_by_macro(names: &Names<'_>, method: &str) -> bool {
                 .filter(|(_, it)| has_word(it, &head))
                 .map(|(line, _)| line)
                 .collect();
-            let definitions = names
+            let semantics = names
                 .facts
                 .symbols(file)
                 .into_iter()
                 .flat_map(|it| &it.definitions);
-            definitions.filter(|it| it.kind == Kind::Macro).any(|it| {
+            semantics.filter(|it| it.kind == Kind::Macro).any(|it| {
                 lines
                     .iter()
                     .any(|line| (it.line..=it.last_line).contains(line))

@@ -27,6 +27,8 @@ pub struct Module {
     pub ambient_modules: Vec<Name>,
     /// The `name_hash` of each type that it adds methods or traits to, as Go and Rust allow any file to.
     pub extended_types: Vec<u32>,
+    /// The macros that it defines, which any file may call.
+    pub macros: Vec<Name>,
 }
 
 pub fn name_hash(name: &str) -> u32 {
@@ -174,6 +176,8 @@ pub struct Selector {
 impl Selector {
     pub const MODULE: &str = "";
     pub const ALL: &str = "*";
+    /// What a module offers under no name, so that each importer gives it one.
+    pub const DEFAULT: &str = "default";
 
     pub fn new(name: &str, alias: Option<&str>) -> Self {
         Self {

@@ -7,11 +7,10 @@ use crate::model::index::uses::Use;
 use crate::model::index::uses::{Passing, Receiver};
 use crate::model::index::{Expression, Kind};
 use crate::model::index::{ExpressionId, Holder, Symbols};
-use crate::names::definitions::{Definitions, Symbol};
-use crate::names::lineage::Member;
-use crate::names::values::Evaluator;
-use crate::names::values::Value;
 use crate::rules::examination::Examined;
+use crate::semantic::Member;
+use crate::semantic::Value;
+use crate::semantic::{Semantics, Symbol};
 
 pub struct Callee<'a> {
     /// For a generated constructor, its class.
@@ -24,8 +23,8 @@ pub struct Callee<'a> {
 }
 
 pub fn of<'a>(file: &Examined<'_, 'a>, used: &Use) -> Option<Callee<'a>> {
-    let (definitions, symbols, meaning) = (
-        file.definitions,
+    let (semantics, symbols, meaning) = (
+        file.semantics,
         file.symbols,
         file.references.get(used.expression),
     );
@@ -37,28 +36,22 @@ pub fn of<'a>(file: &Examined<'_, 'a>, used: &Use) -> Option<Callee<'a>> {
     // `cls()` makes whichever subclass it is called on.
     let may_be_subclass = is_own_class(symbols, used.expression) || written.ends_with("__class__");
     match meaning.value {
-        Value::Definition(class) if definitions.kind(class) == Kind::Class && !may_be_subclass => {
-            generated_constructor(definitions, class)
-                .or_else(|| constructor(definitions, class, meaning.value))
+        Value::Definition(class) if class.kind(semantics) == Kind::Class && !may_be_subclass => {
+            generated_constructor(semantics, class)
+                .or_else(|| constructor(semantics, class, meaning.value))
         }
-        Value::Super(class) => constructor(definitions, class, meaning.value),
-        Value::Definition(tuple)
-            if definitions
-                .definition(tuple)
-                .1
-                .modifiers
-                .contains(Modifiers::TUPLE) =>
-        {
-            from_fields(definitions, tuple, &[tuple], Passing::ByPosition)
+        Value::Super(class) => constructor(semantics, class, meaning.value),
+        Value::Definition(tuple) if tuple.modifiers(semantics).contains(Modifiers::TUPLE) => {
+            from_fields(semantics, tuple, &[tuple], Passing::ByPosition)
         }
         // A field or a variable of a function's type.
         Value::Instance(shape)
-            if definitions.kind(shape) == Kind::Shape || definitions.kind(shape) == Kind::Type =>
+            if shape.kind(semantics) == Kind::Shape || shape.kind(semantics) == Kind::Type =>
         {
-            declared(definitions, shape, true)
+            declared(semantics, shape, true)
         }
         Value::Definition(function)
-            if meaning.names == Some(function) && definitions.kind(function).is_function() =>
+            if meaning.names == Some(function) && function.kind(semantics).is_function() =>
         {
             let (is_on_own_class, is_on_bases) = match symbols.expression(used.expression) {
                 Expression::Member(base, ..) => (
@@ -69,20 +62,15 @@ pub fn of<'a>(file: &Examined<'_, 'a>, used: &Use) -> Option<Callee<'a>> {
             };
             // Where a path has a separator of its own, a dot follows a value, even one that is spelled like its type.
             let is_after_dot = written
-                .trim_end_matches(definitions.name(function))
+                .trim_end_matches(function.name(semantics))
                 .ends_with('.');
             let is_bound = meaning.is_on_instance
                 || (support(file.state.language(file.file)?).spelling.separator == "::"
                     && is_after_dot);
-            let callee = declared(definitions, function, is_bound)?;
+            let callee = declared(semantics, function, is_bound)?;
             // In a metaclass, `cls` is the instance.
-            let has_receiver = definitions
-                .definition(function)
-                .1
-                .signature
-                .as_ref()?
-                .receiver
-                != Receiver::None;
+            let has_receiver =
+                function.definition(semantics).signature.as_ref()?.receiver != Receiver::None;
             let is_on_instance = (meaning.is_on_instance && !is_on_bases) || is_on_own_class;
             (!is_on_own_class || !has_receiver).then_some(Callee {
                 is_on_instance,
@@ -100,16 +88,12 @@ fn is_own_class(symbols: &Symbols, expression: ExpressionId) -> bool {
     }
 }
 
-fn declared<'a>(
-    definitions: &Definitions<'a>,
-    function: Symbol,
-    is_bound: bool,
-) -> Option<Callee<'a>> {
-    let (symbols, definition) = definitions.definition(function);
+fn declared<'a>(semantics: &Semantics<'a>, function: Symbol, is_bound: bool) -> Option<Callee<'a>> {
+    let (symbols, definition) = semantics.definition(function);
     let signature = definition
         .signature
         .as_ref()
-        .filter(|_| has_certain_signature(definitions, function))?;
+        .filter(|_| has_certain_signature(semantics, function))?;
     let slots = signature.parameters.iter().map(|it| Slot {
         name: symbols.text(it.name),
         passing: it.passing,
@@ -123,48 +107,38 @@ fn declared<'a>(
     })
 }
 
-fn has_certain_signature(definitions: &Definitions<'_>, function: Symbol) -> bool {
-    let (symbols, definition) = definitions.definition(function);
+fn has_certain_signature(semantics: &Semantics<'_>, function: Symbol) -> bool {
+    let (symbols, definition) = semantics.definition(function);
     // The type of a variable, not the object that it holds, says what its methods take.
     let is_typed_object = |id| {
         let holder = symbols.definition(id);
         let value = holder.value.map(|it| symbols.expression(it));
         holder.kind == Kind::Constant && value.is_some_and(|it| it != Expression::Computed)
     };
-    let names = &definitions.names;
+    let names = &semantics.names;
     let checks = names.rules(function.file).checks(names, function.file);
     checks.calls && !definition.is_repeated && !definition.parent.is_some_and(is_typed_object)
 }
 
-fn constructor<'a>(
-    definitions: &Definitions<'a>,
-    class: Symbol,
-    callee: Value<'a>,
-) -> Option<Callee<'a>> {
-    let function = Evaluator::new(definitions)
+fn constructor<'a>(semantics: &Semantics<'a>, class: Symbol, callee: Value) -> Option<Callee<'a>> {
+    let function = semantics
         .constructor(callee)
         .filter(|it| it.is_sure)?
         .value
         .definition()?;
-    let is_decided_otherwise = definitions
+    let is_decided_otherwise = semantics
         .lineage(class)
         .types
         .into_iter()
-        .any(|it| has_other_constructor(definitions, it));
-    declared(definitions, function, true).filter(|_| !is_decided_otherwise)
+        .any(|it| has_other_constructor(semantics, it));
+    declared(semantics, function, true).filter(|_| !is_decided_otherwise)
 }
 
 /// That of a dataclass, an attrs class, a `NamedTuple` or a `TypedDict`.
-fn generated_constructor<'a>(definitions: &Definitions<'a>, class: Symbol) -> Option<Callee<'a>> {
-    let lineage = definitions.lineage(class);
-    let decorators = |it: &Symbol| {
-        Vec::from_iter(
-            definitions
-                .definition(*it)
-                .0
-                .decorators(definitions.definition(*it).1),
-        )
-    };
+fn generated_constructor<'a>(semantics: &Semantics<'a>, class: Symbol) -> Option<Callee<'a>> {
+    let lineage = semantics.lineage(class);
+    let decorators =
+        |it: &Symbol| Vec::from_iter(it.symbols(semantics).decorators(it.definition(semantics)));
     let is_generating = |it: &Symbol| match decorators(it)[..] {
         [only] => {
             let (name, options) = only.split_once('(').unwrap_or((only, ""));
@@ -179,7 +153,7 @@ fn generated_constructor<'a>(definitions: &Definitions<'a>, class: Symbol) -> Op
                     | "attrs.frozen"
                     | "attr.frozen"
             );
-            let is_standard = !definitions
+            let is_standard = !semantics
                 .names
                 .facts
                 .imports(it.file)
@@ -194,27 +168,27 @@ fn generated_constructor<'a>(definitions: &Definitions<'a>, class: Symbol) -> Op
         _ => false,
     };
     let has_own =
-        |it: &Symbol| definitions.declares(*it, "__init__") || definitions.declares(*it, "__new__");
+        |it: &Symbol| it.declares(semantics, "__init__") || it.declares(semantics, "__new__");
     let is_one_line = lineage
         .types
         .iter()
-        .all(|it| definitions.definition(*it).1.bases.len() <= 1);
+        .all(|it| it.definition(semantics).bases.len() <= 1);
     if !lineage.is_whole || !is_one_line || lineage.types.iter().any(has_own) {
         return None;
     }
     let is_undecorated = || lineage.types.iter().all(|it| decorators(it).is_empty());
     match lineage.foreign[..] {
         ["NamedTuple"] if is_undecorated() => from_fields(
-            definitions,
+            semantics,
             class,
             &lineage.types[lineage.types.len() - 1..],
             Passing::Either,
         ),
         ["TypedDict"] if is_undecorated() => {
-            from_fields(definitions, class, &lineage.types, Passing::ByKeyword)
+            from_fields(semantics, class, &lineage.types, Passing::ByKeyword)
         }
         [] | ["Generic" | "ABC" | "object"] if lineage.types.iter().all(is_generating) => {
-            from_fields(definitions, class, &lineage.types, Passing::Either)
+            from_fields(semantics, class, &lineage.types, Passing::Either)
         }
         _ => None,
     }
@@ -222,14 +196,14 @@ fn generated_constructor<'a>(definitions: &Definitions<'a>, class: Symbol) -> Op
 
 /// The fields of the last of `types` come first, and one that is declared again keeps its place.
 fn from_fields<'a>(
-    definitions: &Definitions<'a>,
+    semantics: &Semantics<'a>,
     class: Symbol,
     types: &[Symbol],
     passing: Passing,
 ) -> Option<Callee<'a>> {
     let mut slots: Vec<Slot<'a>> = Vec::new();
     for holder in types.iter().rev() {
-        let definition = definitions.definition(*holder).1;
+        let definition = holder.definition(semantics);
         if definition.is_repeated || definition.modifiers.contains(Modifiers::OPEN) {
             return None;
         }
@@ -237,11 +211,7 @@ fn from_fields<'a>(
             it.definition.is_none()
                 && (it.modifiers.contains(Modifiers::PARAMETER) || passing == Passing::ByPosition)
         };
-        for field in definitions
-            .own_members(*holder)
-            .into_iter()
-            .filter(is_parameter)
-        {
+        for field in holder.members(semantics).into_iter().filter(is_parameter) {
             // attrs drops a leading underscore, and a plain dataclass does not.
             if passing != Passing::ByPosition
                 && (field.modifiers.contains(Modifiers::OPEN) || field.name.starts_with('_'))
@@ -274,8 +244,8 @@ fn from_fields<'a>(
 }
 
 /// Whether a decorator, a metaclass, `__new__` or being an enum decides what a Python class takes.
-fn has_other_constructor(definitions: &Definitions<'_>, class: Symbol) -> bool {
-    let (symbols, definition) = definitions.definition(class);
+fn has_other_constructor(semantics: &Semantics<'_>, class: Symbol) -> bool {
+    let (symbols, definition) = semantics.definition(class);
     let is_harmless = |decorator: &str| {
         ["final", "total_ordering", "ABCMeta"]
             .iter()
@@ -297,14 +267,11 @@ fn has_other_constructor(definitions: &Definitions<'_>, class: Symbol) -> bool {
 }
 
 /// Whether a subtype anywhere in the view has its own version of a method, or takes one from another base.
-pub fn is_overridden(definitions: &Definitions<'_>, method: Symbol) -> bool {
-    let holder = definitions
-        .definition(method)
-        .1
+pub fn is_overridden(semantics: &Semantics<'_>, method: Symbol) -> bool {
+    let holder = method
+        .definition(semantics)
         .parent
         .map(|id| Symbol { id, ..method });
-    let mut subtypes = holder
-        .into_iter()
-        .flat_map(|it| definitions.descendants(it));
-    subtypes.any(|it| definitions.declares(it, definitions.name(method)))
+    let mut subtypes = holder.into_iter().flat_map(|it| semantics.descendants(it));
+    subtypes.any(|it| it.declares(semantics, method.name(semantics)))
 }

@@ -11,14 +11,14 @@ use crate::model::code::RuleCode;
 use crate::model::index::Kind;
 use crate::model::index::types::{Application, Form, Modifiers};
 use crate::model::language::is_declaration;
-use crate::names::definitions::Symbol;
-use crate::names::values::Value;
 use crate::rules::examination::{Examined, Fault};
 use crate::rules::missing_member::type_name;
+use crate::semantic::Symbol;
+use crate::semantic::Value;
 
 pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     for (application, subject) in file.applications() {
-        let (symbols, definition) = file.definitions.definition(subject);
+        let (symbols, definition) = file.semantics.definition(subject);
         let (given, name) = (
             application.positional as usize,
             symbols.text(definition.name),
@@ -116,7 +116,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
 }
 
 fn is_typed(file: &Examined<'_, '_>, subject: Symbol) -> bool {
-    let names = &file.definitions.names;
+    let names = &file.semantics.names;
     // An interface in a declaration file may only add to one of a library.
     names.rules(subject.file).checks(names, subject.file).calls
         && !is_declaration(names.view.path(subject.file))
@@ -127,8 +127,8 @@ fn lacking<'f>(
     literal: &Application,
     subject: Symbol,
 ) -> Option<Fault<'f>> {
-    let definitions = file.definitions;
-    let definition = definitions.definition(subject).1;
+    let semantics = file.semantics;
+    let definition = subject.definition(semantics);
     let is_structural = Conventions::STRUCTURAL_LITERALS.hold_in(file.state.language(file.file));
     if !definition.modifiers.contains(Modifiers::RECORD)
         || definition.kind == Kind::Constant
@@ -137,7 +137,7 @@ fn lacking<'f>(
         return None;
     }
     let types = if is_structural {
-        let lineage = definitions.lineage(subject);
+        let lineage = semantics.lineage(subject);
         // A base may be `Partial`. With a part that cannot be read, an intersection may be `any`.
         if !lineage.is_whole || (definition.kind == Kind::Shape && !lineage.foreign.is_empty()) {
             return None;
@@ -162,22 +162,15 @@ fn lacking<'f>(
     );
     let members = types
         .iter()
-        .filter(|it| {
-            *it == &subject
-                || definitions
-                    .definition(**it)
-                    .1
-                    .modifiers
-                    .contains(Modifiers::RECORD)
-        })
-        .flat_map(|it| definitions.own_members(*it));
+        .filter(|it| *it == &subject || it.modifiers(semantics).contains(Modifiers::RECORD))
+        .flat_map(|it| it.members(semantics));
     let members = members
         .filter(|it| (is_structural || it.definition.is_none()) && given.insert(unraw(it.name)));
     let missing: Vec<_> = members
         .filter(|it| !it.modifiers.contains(Modifiers::OPTIONAL))
         .map(|it| it.name)
         .collect();
-    let (first, name) = (*missing.first()?, type_name(definitions, subject));
+    let (first, name) = (*missing.first()?, type_name(semantics, subject));
     let (quoted, what) = (
         Vec::from_iter(missing.iter().map(|it| format!("`{it}`"))),
         if literal.form == Form::Element {
@@ -198,7 +191,7 @@ fn lacking<'f>(
         format!("give `{first}` here, or make it optional"),
     );
     let has_defaults = move || {
-        definitions
+        semantics
             .symbols(subject.file)
             .is_some_and(|it| assigned_objects(it, "defaultProps").next().is_some())
     };

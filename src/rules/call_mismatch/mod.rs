@@ -25,8 +25,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     if !file.checks.calls {
         return;
     }
-    let (definitions, symbols, mut callees) =
-        (file.definitions, file.symbols, FxHashMap::default());
+    let (semantics, symbols, mut callees) = (file.semantics, file.symbols, FxHashMap::default());
     for used in file.uses() {
         let Some((call, arguments)) = used
             .call
@@ -47,7 +46,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             .map(|keyword| symbols.text(*keyword))
             .collect();
         // A `TypedDict` may be given a whole mapping.
-        let takes_mapping = definitions.kind(callee.function) == Kind::Class
+        let takes_mapping = callee.function.kind(semantics) == Kind::Class
             && callee
                 .slots
                 .iter()
@@ -63,7 +62,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             continue;
         };
         let (function, is_on_instance) = (callee.function, callee.is_on_instance);
-        let (home, definition) = definitions.definition(function);
+        let (home, definition) = semantics.definition(function);
         let name = if definition.kind == Kind::Shape {
             symbols.text(call.callee)
         } else {
@@ -75,7 +74,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             file.state.path(function.file)
         );
         let absence = move || {
-            let may_run_another = is_on_instance && callee::is_overridden(definitions, function);
+            let may_run_another = is_on_instance && callee::is_overridden(semantics, function);
             match may_run_another
                 || file
                     .checker

@@ -39,7 +39,7 @@ pub fn of(
 
     // The first import that leads into a cycle loads all of it, so the later ones do not matter.
     let first_step_in = |state: &State<'_>, file: FileId| {
-        let mut steps = (loading.steps)(&state.definitions(), file, false).into_iter();
+        let mut steps = (loading.steps)(&state.semantics(), file, false).into_iter();
         steps.find_map(|step| match step.action {
             Action::Load(target) => replay
                 .next_for(target, &FxHashMap::default())

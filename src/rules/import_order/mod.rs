@@ -85,7 +85,7 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
         )
     };
     let outline = |state: &State<'_>, file| {
-        let steps = (loading.steps)(&state.definitions(), file, true);
+        let steps = (loading.steps)(&state.semantics(), file, true);
         let describe = |action| match action {
             Action::Load(target) => (target, String::new()),
             Action::MayLoad(target) => (target, "?".to_owned()),

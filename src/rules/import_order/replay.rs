@@ -10,7 +10,7 @@ use crate::base::memo::Memo;
 use crate::graph::walk::Search;
 use crate::languages::loading::{Action, LoadStep, Loading};
 use crate::model::view::FileId;
-use crate::names::definitions::Definitions;
+use crate::semantic::Semantics;
 
 pub enum Ending<'a> {
     Loads,
@@ -30,7 +30,7 @@ pub struct Crash<'a> {
 /// Loads the files that can lead into one cycle. No other file can change how the cycle loads.
 pub struct Replay<'a> {
     state: &'a State<'a>,
-    definitions: Definitions<'a>,
+    semantics: Semantics<'a>,
     loading: &'a Loading,
     pub leading: Search,
     /// Few of the files that could be loaded are, so each is read when its turn comes.
@@ -50,7 +50,7 @@ impl<'a> Replay<'a> {
     pub fn new(state: &'a State<'a>, loading: &'a Loading, members: &[FileId]) -> Self {
         Self {
             state,
-            definitions: state.definitions(),
+            semantics: state.semantics(),
             loading,
             leading: state.loads().loaders_of(members),
             steps: Memo::default(),
@@ -61,8 +61,7 @@ impl<'a> Replay<'a> {
 
     fn steps(&self, file: FileId) -> Arc<[LoadStep<'a>]> {
         self.steps.get(&file).unwrap_or_else(|| {
-            let mut own =
-                (self.loading.steps)(&self.definitions, file, self.members.contains(&file));
+            let mut own = (self.loading.steps)(&self.semantics, file, self.members.contains(&file));
             own.retain(|step| match step.action {
                 Action::Read { module, .. } => self.members.contains(&module),
                 Action::Load(_) | Action::MayLoad(_) => true,

@@ -10,9 +10,9 @@ use crate::change::Change;
 use crate::languages::support;
 use crate::model::index::{Definition, Holder, Symbols};
 use crate::model::view::FileId;
-use crate::names::ModuleId;
-use crate::names::definitions::Definitions;
 use crate::report::Place;
+use crate::semantic::ModuleId;
+use crate::semantic::Semantics;
 
 const RIVALS: usize = 16;
 
@@ -34,7 +34,7 @@ enum Fate<'a> {
 
 pub struct Advisor<'c, 'a> {
     change: &'c Change<'c>,
-    after: &'c Definitions<'a>,
+    after: &'c Semantics<'a>,
     fates: FxHashMap<Former<'a>, Fate<'a>>,
     additions: Additions<'a>,
 }
@@ -48,7 +48,7 @@ struct Additions<'a> {
 }
 
 impl<'a> Additions<'a> {
-    fn of(change: &Change<'_>, after: &Definitions<'a>) -> Self {
+    fn of(change: &Change<'_>, after: &Semantics<'a>) -> Self {
         let mut all = Self::default();
         for file in change.sources() {
             let old = change
@@ -59,8 +59,8 @@ impl<'a> Additions<'a> {
                 .flat_map(top_level)
                 .map(|(name, _)| name)
                 .collect();
-            let definitions = after.symbols(file).into_iter().flat_map(top_level);
-            for (name, new) in definitions.filter(|(name, _)| !old_names.contains(name)) {
+            let semantics = after.symbols(file).into_iter().flat_map(top_level);
+            for (name, new) in semantics.filter(|(name, _)| !old_names.contains(name)) {
                 all.by_name.entry(name).or_default().push((file, new.line));
                 all.by_body
                     .entry((file, new.nameless_digest))
@@ -84,7 +84,7 @@ fn top_level(symbols: &Symbols) -> impl Iterator<Item = (&str, &Definition)> {
 }
 
 impl<'c, 'a> Advisor<'c, 'a> {
-    pub fn new(change: &'c Change<'c>, after: &'c Definitions<'a>) -> Self {
+    pub fn new(change: &'c Change<'c>, after: &'c Semantics<'a>) -> Self {
         Self {
             change,
             after,
@@ -200,7 +200,7 @@ impl<'c, 'a> Advisor<'c, 'a> {
         if let Some(file) = home
             && let Some(symbol) = self.after.declared(ModuleId { file, ..former.0 }, former.1)
         {
-            return Fate::Hidden(file, self.after.definition(symbol).1.line);
+            return Fate::Hidden(file, symbol.definition(self.after).line);
         }
         let at_home = home.zip(old);
         let twins = at_home

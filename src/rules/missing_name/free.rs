@@ -16,14 +16,14 @@ use crate::model::index::scopes::{BindingKind, Referent, ScopeId};
 use crate::model::index::uses::{Failures, Marks, Use};
 use crate::model::index::{Holder, Symbols};
 use crate::model::view::{FileId, Mode};
-use crate::names::definitions::Definitions;
-use crate::names::{DoubtReason, ModuleId};
-use crate::names::{Lookup, Target};
 use crate::report::Place;
 use crate::rules::examination::{Description, Examined, Fault, Views};
+use crate::semantic::Semantics;
+use crate::semantic::{DoubtReason, ModuleId};
+use crate::semantic::{Lookup, Target};
 
 pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Vec<Fault<'f>>) {
-    let (symbols, names) = (file.symbols, &file.definitions.names);
+    let (symbols, names) = (file.symbols, &file.semantics.names);
     let Some(language) = file
         .state
         .language(file.file)
@@ -146,7 +146,7 @@ fn unbound<'f>(
     file: &'f Examined<'_, '_>,
     (line, marks): (u32, Marks),
     name: &'f str,
-    lookup: Lookup<'_>,
+    lookup: Lookup,
 ) -> Fault<'f> {
     let doubt = if let Lookup::Unknown(doubt) = lookup {
         Some(doubt)
@@ -256,12 +256,12 @@ fn describe(
     let lost_elsewhere =
         old.and_then(
             |(old, _)| match views.before.names.lookup_inside(old.into(), name) {
-                Lookup::Found(found)
-                    if let Target::Declared(home, own) = found.targets[0]
+                Lookup::Found(ref found)
+                    if let Target::Declared(home, ref own) = found.targets[0]
                         && home.file != old =>
                 {
-                    let symbol = views.before.declared(home, own)?;
-                    Some((symbol.file, views.before.definition(symbol).1.line))
+                    let symbol = views.before.declared(home, &own)?;
+                    Some((symbol.file, symbol.definition(views.before).line))
                 }
                 _ => None,
             },
@@ -289,8 +289,8 @@ fn describe(
         return None;
     }
     let has_new_star = || {
-        let stars = |definitions: &Definitions<'_>, it: FileId| {
-            definitions
+        let stars = |semantics: &Semantics<'_>, it: FileId| {
+            semantics
                 .names
                 .facts
                 .get(it)
@@ -377,7 +377,7 @@ fn help(views: &Views<'_, '_>, file: &Examined<'_, '_>, line: u32, name: &str) -
     neighbours.sort_by_key(|(other, _)| std::cmp::Reverse(shared(*other)));
     let earlier_line = views.change.old_file(file.file).and_then(|old| {
         let user = User {
-            definitions: views.before,
+            semantics: views.before,
             file: old,
             symbols: views.before.symbols(old)?,
             line,

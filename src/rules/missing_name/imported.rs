@@ -17,18 +17,18 @@ use crate::model::index::scopes::{BindingKind, ScopeId};
 use crate::model::index::uses::Failures;
 use crate::model::index::{Holder, Kind, Symbols};
 use crate::model::view::FileId;
-use crate::names::definitions::Definitions;
-use crate::names::{Doubt, DoubtReason, Lookup, ModuleId, Target};
 use crate::report::{Effect, Finding, Ground, Issue, Place};
 use crate::resolve::Outcome;
 use crate::rules::examination::Views;
 use crate::rules::excuses::{Excuse, Source};
 use crate::rules::{Output, finding};
+use crate::semantic::Semantics;
+use crate::semantic::{Doubt, DoubtReason, Lookup, ModuleId, Target};
 
 struct Comparison<'c, 'a> {
     change: &'c Change<'c>,
-    before: &'c Definitions<'a>,
-    after: &'c Definitions<'a>,
+    before: &'c Semantics<'a>,
+    after: &'c Semantics<'a>,
 }
 
 /// Where a name was declared before the change, and under which name.
@@ -231,7 +231,9 @@ impl<'a> Comparison<'_, 'a> {
             &[]
         };
         let former = targets.iter().find_map(|target| match target {
-            Target::Declared(module, name) => Some((*module, *name)),
+            Target::Declared(module, name) => {
+                Some((*module, self.before.names.spelling(*module, name)))
+            }
             _ => None,
         });
         // A submodule that is gone is a broken import.

@@ -9,10 +9,10 @@ use crate::model::facts::{self, Import};
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, ExpressionId, Symbols};
 use crate::model::view::FileId;
-use crate::names::definitions::Definitions;
-use crate::names::values::{Evaluator, Value};
-use crate::names::{Lookup, ModuleId, Names, Route, Target};
 use crate::resolve::{Outcome, Part};
+use crate::semantic::Semantics;
+use crate::semantic::Value;
+use crate::semantic::{Lookup, ModuleId, Names, Route, Target};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -29,7 +29,7 @@ pub struct Request<'a> {
     pub line: u32,
     pub last_line: u32,
     pub import: Option<u32>,
-    pub lookup: Lookup<'a>,
+    pub lookup: Lookup,
     /// Why the name is absent for this user, though the module has it.
     pub bar: Option<Bar>,
     /// Resolution could not rule out a submodule of this name, or that another module is meant.
@@ -40,7 +40,7 @@ pub struct Request<'a> {
 
 impl Request<'_> {
     /// Whether this is `from package import x` where `x` was a submodule, or can only be meant as one.
-    pub fn is_submodule_import(&self, former: &[Target<'_>]) -> bool {
+    pub fn is_submodule_import(&self, former: &[Target]) -> bool {
         self.is_unresolved
             .is_some_and(|is_only_dots| match former.first() {
                 Some(target) => {
@@ -52,11 +52,11 @@ impl Request<'_> {
 }
 
 pub fn requests<'a>(
-    definitions: &Definitions<'a>,
+    semantics: &Semantics<'a>,
     file: FileId,
     is_asked: impl Fn(&str) -> bool,
 ) -> Vec<Request<'a>> {
-    let names = &definitions.names;
+    let names = &semantics.names;
     let checks = names.rules(file).checks(names, file);
     let mut requests = Vec::new();
     for (index, import) in (0..).zip(names.facts.imports(file)) {
@@ -72,7 +72,7 @@ pub fn requests<'a>(
             add_imported(names, file, (index, import), &is_asked, &mut requests);
         }
     }
-    let Some((symbols, language)) = definitions
+    let Some((symbols, language)) = semantics
         .symbols(file)
         .zip(names.view.class(file).language())
     else {
@@ -81,7 +81,7 @@ pub fn requests<'a>(
     let apply_bar = |request: &mut Request<'a>, marks: Marks| {
         if let Lookup::Found(found) = &request.lookup {
             let user = User {
-                definitions,
+                semantics,
                 file,
                 symbols,
                 line: request.line,
@@ -119,7 +119,7 @@ pub fn requests<'a>(
     for used in sure.filter(|used| symbols.last_name_of(used.expression).is_some_and(&is_asked)) {
         let request = known
             .entry(used.expression)
-            .or_insert_with(|| request_of_use(definitions, file, symbols, used));
+            .or_insert_with(|| request_of_use(semantics, file, symbols, used));
         if let Some(mut request) = request.clone() {
             (request.line, request.last_line) = (used.line, used.line);
             apply_bar(&mut request, used.marks);
@@ -151,7 +151,7 @@ fn add_imported<'a>(
         let routes = names.rules(file).route(names, file, index, selector);
         let ends: Option<Vec<_>> = routes.iter().map(|route| end_of(names, route)).collect();
         // A name that exists under any `cfg` or on any platform exists.
-        let rank = |end: &(_, _, Lookup<'_>)| match end.2 {
+        let rank = |end: &(_, _, Lookup)| match end.2 {
             Lookup::Found(_) => 0,
             Lookup::Unknown(_) => 1,
             Lookup::Absent => 2,
@@ -183,7 +183,7 @@ fn add_imported<'a>(
 }
 
 /// The last name on a route that is looked up in a module. `None` when the route leads through no local module.
-fn end_of<'a>(names: &Names<'a>, route: &Route<'a>) -> Option<(ModuleId, &'a str, Lookup<'a>)> {
+fn end_of<'a>(names: &Names<'a>, route: &Route<'a>) -> Option<(ModuleId, &'a str, Lookup)> {
     let Target::Module(mut module) = route.start else {
         return None;
     };
@@ -204,7 +204,7 @@ fn end_of<'a>(names: &Names<'a>, route: &Route<'a>) -> Option<(ModuleId, &'a str
 }
 
 fn request_of_use<'a>(
-    definitions: &Definitions<'a>,
+    semantics: &Semantics<'a>,
     file: FileId,
     symbols: &'a Symbols,
     used: &Use,
@@ -212,13 +212,12 @@ fn request_of_use<'a>(
     let Expression::Member(base, name, _) = symbols.expression(used.expression) else {
         return None;
     };
-    let meaning =
-        is_plain_path(symbols, base).then(|| Evaluator::new(definitions).meaning(file, base))?;
+    let meaning = is_plain_path(symbols, base).then(|| semantics.resolve(file, base))?;
     let (Value::Module(module), true, name) = (meaning.value, meaning.is_sure, symbols.text(name))
     else {
         return None;
     };
-    let (line, lookup) = (used.line, definitions.names.lookup(module, name));
+    let (line, lookup) = (used.line, semantics.names.lookup(module, name));
     Some(Request {
         module,
         name,

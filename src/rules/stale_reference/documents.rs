@@ -16,9 +16,9 @@ use crate::model::index::scopes::{Reference, Referent};
 use crate::model::index::{Kind, Symbols};
 use crate::model::language::{Language, is_auxiliary};
 use crate::model::view::FileId;
-use crate::names::definitions::Symbol;
 use crate::report::{Finding, Place};
 use crate::rules::Output;
+use crate::semantic::Symbol;
 
 /// What the change removed, by the last word of its name.
 struct Losses<'c> {
@@ -330,9 +330,9 @@ impl<'c> Losses<'c> {
             Some((Symbol { file, id }, now))
         };
         classes().is_some_and(|(then, now)| {
-            let earlier = before.definitions().lineage(then).foreign;
+            let earlier = before.semantics().lineage(then).foreign;
             after
-                .definitions()
+                .semantics()
                 .lineage(now)
                 .foreign
                 .iter()
@@ -353,7 +353,7 @@ impl<'c> Losses<'c> {
             .copied()
             .find(|it| Conventions::DOTTED_STRINGS.hold_in(*it))
             .filter(|_| parts.len() > 1 && parts.iter().any(is_lost))?;
-        let (old, new) = (before.definitions(), after.definitions());
+        let (old, new) = (before.semantics(), after.semantics());
         let earlier = name_rules(language)
             .follow_string(&old, &before.resolution, document, written)
             .filter(|it| it.is_whole)?;

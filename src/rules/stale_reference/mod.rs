@@ -19,12 +19,12 @@ use crate::model::facts::Form;
 use crate::model::index::uses::{Failures, Marks};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::names::Lookup;
-use crate::names::definitions::Definitions;
-use crate::names::values::{Evaluator, Value};
 use crate::report::{Finding, Place};
 use crate::resolve::Outcome;
 use crate::rules::excuses::Source;
+use crate::semantic::Lookup;
+use crate::semantic::Semantics;
+use crate::semantic::Value;
 
 pub static RULE: Rule = Rule {
     summary: "A string named a module, a definition or a file, and no longer does: a setting, a mock, an entry point, a link or a name in a document.",
@@ -103,13 +103,13 @@ fn removed_names<'c>(change: &'c Change<'_>, language: Language) -> FxHashSet<&'
                 .map(|it| it.name.as_str())
                 .filter(|name| facts.bindings(0, name).is_empty()),
         );
-        let definitions = before
+        let semantics = before
             .symbols(file)
             .into_iter()
             .flat_map(|old| old.nodes())
             .map(|(_, name)| name);
         removed.extend(
-            definitions
+            semantics
                 .filter(|name| symbols.node_named(name).is_none())
                 .filter_map(|name| name.rsplit('.').next()),
         );
@@ -122,7 +122,7 @@ fn dotted_names(change: &Change<'_>, language: Language, output: &mut Output) {
     if removed.is_empty() {
         return;
     }
-    let (old, new) = (change.before.definitions(), after.definitions());
+    let (old, new) = (change.before.semantics(), after.semantics());
     let rules = name_rules(language);
     let former = |file, text: &str| {
         let mentions_removed =
@@ -191,7 +191,7 @@ fn dotted_names(change: &Change<'_>, language: Language, output: &mut Output) {
 /// The module that lost the name in `patch.object(module, "name")` or `monkeypatch.setattr(module, "name", …)`.
 fn patched(
     change: &Change<'_>,
-    (old, new): (&Definitions<'_>, &Definitions<'_>),
+    (old, new): (&Semantics<'_>, &Semantics<'_>),
     (file, line): (FileId, u32),
     name: &str,
 ) -> Option<FileId> {
@@ -222,8 +222,7 @@ fn patched(
     near()
         .filter(|it| it.line >= call.line && !it.marks.contains(Marks::RECEIVER))
         .find_map(|object| {
-            let Value::Module(module) = Evaluator::new(new).evaluate(file, object.expression)
-            else {
+            let Value::Module(module) = new.value_of(file, object.expression) else {
                 return None;
             };
             let former = change.old_file(module.file)?;
@@ -239,7 +238,7 @@ fn patched(
 }
 
 /// The file that the last local step of a dotted name is in.
-fn home_of(steps: &[Value<'_>]) -> Option<FileId> {
+fn home_of(steps: &[Value]) -> Option<FileId> {
     steps.iter().rev().find_map(|step| match step {
         Value::Module(module) => Some(module.file),
         Value::Definition(symbol) => Some(symbol.file),

@@ -1,10 +1,10 @@
 //! Go's scopes, and what each of its names declares or refers to. An import's name is its package's, so resolution binds that.
 
-use crate::index::binder::Binder;
-use crate::index::symbols::Step;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
 use crate::model::index::types::Opening;
 use crate::model::index::uses::Marks;
+use crate::semantic::index::binder::Binder;
+use crate::semantic::index::symbols::Step;
 use crate::syntax::tree::Node;
 
 pub const NAMING_KINDS: &[&str] = &[

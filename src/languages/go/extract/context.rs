@@ -1,8 +1,8 @@
 //! What surrounds a use in Go, and what a function takes.
 
-use crate::index::symbols::Argument;
-use crate::index::symbols::Parameters;
 use crate::model::index::uses::{Marks, Passing, Receiver};
+use crate::semantic::index::symbols::Argument;
+use crate::semantic::index::symbols::Parameters;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 

@@ -9,10 +9,10 @@ mod types;
 
 use std::sync::LazyLock;
 
-use crate::index::binder::Binder;
-use crate::index::{Declarations, Records, of_parsed};
 use crate::model::facts::{Context, Export, Fault, Form, Import, Selector, Shape, Surface};
 use crate::model::language::Dialect;
+use crate::semantic::index::binder::Binder;
+use crate::semantic::index::{Declarations, Records, of_parsed};
 use crate::syntax::grammar::{Grammar, LineBreaks, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::shape::shape;

@@ -3,9 +3,9 @@
 use super::bindings;
 use super::context::{marks, parameters, string};
 use super::types;
-use crate::index::symbols::{Declaration, Step, SymbolRules};
 use crate::model::index::Kind;
 use crate::model::index::types::Wrapper;
+use crate::semantic::index::symbols::{Declaration, Step, SymbolRules};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 

@@ -1,9 +1,9 @@
 //! Go's types, and the places where code must fit one: literals, conversions to interfaces, and counts of results.
 
 use super::symbols::embedded_types;
-use crate::index::symbols::{Builder, Declaration};
 use crate::model::index::types::{Access, Form, Modifiers, Opening};
 use crate::model::index::{Expression, ExpressionId, Kind};
+use crate::semantic::index::symbols::{Builder, Declaration};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 

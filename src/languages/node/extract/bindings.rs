@@ -1,11 +1,11 @@
 //! The scopes of TypeScript and JavaScript, and what each of their names declares or refers to.
 
 use super::symbols::is_import;
-use crate::index::binder::Binder;
-use crate::index::symbols::Step;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
 use crate::model::index::types::Opening;
 use crate::model::index::uses::Marks;
+use crate::semantic::index::binder::Binder;
+use crate::semantic::index::symbols::Step;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 

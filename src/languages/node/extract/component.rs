@@ -6,9 +6,9 @@ use std::ops::Range;
 use super::stylesheet;
 use crate::base::limits;
 use crate::base::text::{Lines, pascal_case, word_offsets};
-use crate::index::Declarations;
 use crate::model::facts::{Fault, Form, Import, Name, Usage};
 use crate::model::language::Dialect;
+use crate::semantic::index::Declarations;
 use crate::syntax::grammar::fill;
 
 pub struct Component {

@@ -1,9 +1,9 @@
 //! What surrounds a use in TypeScript, and what a function takes.
 
 use super::{literal, usage};
-use crate::index::symbols::Argument;
-use crate::index::symbols::Parameters;
 use crate::model::index::uses::{Failures, Marks, Passing, Receiver};
+use crate::semantic::index::symbols::Argument;
+use crate::semantic::index::symbols::Parameters;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 

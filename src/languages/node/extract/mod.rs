@@ -19,10 +19,10 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use self::component::Component;
-use crate::index::binder::Binder;
-use crate::index::{Declarations, Records, of_parsed, of_scanned};
 use crate::model::facts::{Fault, Module};
 use crate::model::language::Dialect;
+use crate::semantic::index::binder::Binder;
+use crate::semantic::index::{Declarations, Records, of_parsed, of_scanned};
 use crate::syntax::grammar::{Grammar, LineBreaks, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::Node;

@@ -4,9 +4,9 @@ use super::bindings;
 use super::context::{guard, marks, parameters, string};
 use super::name_of;
 use super::types;
-use crate::index::symbols::{Declaration, Step, SymbolRules};
 use crate::model::index::Kind;
 use crate::model::index::types::{Access, Opening, Wrapper};
+use crate::semantic::index::symbols::{Declaration, Step, SymbolRules};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 

@@ -1,9 +1,9 @@
 //! TypeScript's types, and the places where code must fit one: literals, JSX, `implements` and type arguments.
 
 use super::symbols::is_named_object;
-use crate::index::symbols::{Builder, Declaration, Step};
 use crate::model::index::types::{Access, Form, Modifiers, Opening, Wrapper};
 use crate::model::index::{Expression, ExpressionId, Kind};
+use crate::semantic::index::symbols::{Builder, Declaration, Step};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 

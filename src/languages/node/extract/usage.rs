@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::text::split_at_word;
-use crate::index::binder::{Binder, Reference};
-use crate::index::definitions::leading;
 use crate::model::facts::{Form, Import, Usage};
 use crate::model::index::scopes::{BindingKind, ScopeId};
 use crate::model::index::uses::Marks;
+use crate::semantic::index::binder::{Binder, Reference};
+use crate::semantic::index::definitions::leading;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 

@@ -8,8 +8,8 @@ use super::tsconfig::Tsconfig;
 use crate::model::edge::EdgeKind;
 use crate::model::facts::{Form, Import, Selector, Timing, Usage};
 use crate::model::view::FileId;
-use crate::names::{Doubt, DoubtReason, Imports, Lookup, Names, Target};
 use crate::resolve::{Outcome, Part, Reference};
+use crate::semantic::{Doubt, DoubtReason, Imports, Lookup, Names, Target};
 
 /// What makes an import one of types alone.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,7 +70,7 @@ impl<'a> Resolver<'_, 'a> {
         if selector.usage == Usage::Value && !inlines_enums {
             return Some(false);
         }
-        let is_const_enum = |target: &Target<'_>| match target {
+        let is_const_enum = |target: &Target| match target {
             Target::Declared(module, name) => names
                 .facts
                 .get(module.file)

@@ -33,8 +33,8 @@ use crate::model::facts::FactTable;
 use crate::model::facts::{Export, FileFacts, Form, Import, Imported, Selector};
 use crate::model::language::FileClass;
 use crate::model::view::FileId;
-use crate::names::Names;
 use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
+use crate::semantic::Names;
 use rustc_hash::FxHashSet;
 
 /// Whether two versions of a file give other files' imports the same answers: the same names, erased or not alike.
@@ -96,7 +96,13 @@ pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     if !resolver.auto_imports.is_empty() {
         batch.rest_on_uses();
     }
-    let names = Names::new(project.facts, &resolver, |_| &super::names::Exports);
+    let memory = crate::semantic::NameMemory::default();
+    let names = Names::new(
+        project.facts,
+        &resolver,
+        |_| &super::names::Exports,
+        &memory,
+    );
     batch.resolve_each(|file| resolver.resolve(&names, file));
     Ok(())
 }

@@ -2,11 +2,11 @@
 
 use super::symbols::{is_decorated_with, scope_of};
 use crate::base::text::is_word_byte;
-use crate::index::binder::Binder;
-use crate::index::symbols::Step;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
 use crate::model::index::types::Opening;
 use crate::model::index::uses::Marks;
+use crate::semantic::index::binder::Binder;
+use crate::semantic::index::symbols::Step;
 use crate::syntax::tree::Node;
 
 pub const NAMING_KINDS: &[&str] = &["identifier", "string"];

@@ -1,9 +1,9 @@
 //! What surrounds a use in Python, and what a function takes.
 
 use crate::base::text::has_word;
-use crate::index::symbols::Argument;
-use crate::index::symbols::Parameters;
 use crate::model::index::uses::{Failures, Marks, Passing, Receiver};
+use crate::semantic::index::symbols::Argument;
+use crate::semantic::index::symbols::Parameters;
 use crate::syntax::tree::Node;
 
 pub fn marks(node: Node<'_>) -> Marks {

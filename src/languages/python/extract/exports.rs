@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::literal;
 use crate::base::words::WordSearch;
-use crate::index::binder::{Binder, Binding};
 use crate::model::facts::{Export, Surface};
+use crate::semantic::index::binder::{Binder, Binding};
 use crate::syntax::tree::Node;
 
 /// Every identifier for which `makes_names` can hold.

@@ -12,10 +12,10 @@ mod types;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use crate::index::binder::Binder;
-use crate::index::{Declarations, Records, of_parsed};
 use crate::model::facts::{Fault, Module};
 use crate::model::language::Dialect;
+use crate::semantic::index::binder::Binder;
+use crate::semantic::index::{Declarations, Records, of_parsed};
 use crate::syntax::grammar::{Grammar, LineBreaks, Role, TokenRules, fill};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::Node;

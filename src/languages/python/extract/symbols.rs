@@ -4,9 +4,9 @@ use super::bindings;
 use super::context::{self, guard, marks, string};
 use super::literal;
 use super::types;
-use crate::index::symbols::{Declaration, Step, SymbolRules};
 use crate::model::index::Kind;
 use crate::model::index::types::Opening;
+use crate::semantic::index::symbols::{Declaration, Step, SymbolRules};
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {

@@ -1,8 +1,8 @@
 //! What Python's classes and annotations say of members.
 
 use super::symbols::is_decorated_with;
-use crate::index::symbols::Step;
 use crate::model::index::types::{Modifiers, Wrapper};
+use crate::semantic::index::symbols::Step;
 use crate::syntax::tree::Node;
 
 pub fn modifiers(node: Node<'_>) -> Modifiers {

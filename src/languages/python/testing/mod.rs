@@ -17,9 +17,9 @@ use crate::languages::testing::{
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_named_as_test, is_test};
 use crate::model::view::FileId;
-use crate::names::values::Value;
 use crate::report::tests::Runner;
 use crate::resolve::Outcome;
+use crate::semantic::Value;
 
 pub static TESTING: Testing = Testing {
     discover,
@@ -303,7 +303,7 @@ fn is_ignored_by_conftest(ground: &TestedView<'_, '_>, place: &str) -> bool {
 
 /// The module that a dotted name in a manifest or a script leads to.
 fn module_named(ground: &TestedView<'_, '_>, written_in: FileId, name: &str) -> Option<FileId> {
-    let spelled = super::strings::follow(ground.definitions, ground.resolution, written_in, name)?;
+    let spelled = super::strings::follow(ground.semantics, ground.resolution, written_in, name)?;
     spelled.steps.iter().rev().find_map(|step| match step {
         Value::Module(module) => Some(module.file),
         _ => None,

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::index::binder::Binder;
-use crate::index::definitions::leading;
-use crate::index::symbols::Step;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
 use crate::model::index::types::{Opening, Wrapper};
 use crate::model::index::uses::Marks;
+use crate::semantic::index::binder::Binder;
+use crate::semantic::index::definitions::leading;
+use crate::semantic::index::symbols::Step;
 use crate::syntax::tree::Node;
 
 pub const NAMING_KINDS: &[&str] = &[

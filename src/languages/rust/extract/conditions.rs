@@ -66,7 +66,7 @@ fn values(list: Node<'_>, depth: usize) -> Vec<Option<bool>> {
 /// The item, statement or element that an attribute stands on, with all its attributes.
 fn governed_by(attribute: Node<'_>) -> Range<usize> {
     let holder = attribute.parent();
-    let first = crate::index::definitions::leading(attribute)
+    let first = crate::semantic::index::definitions::leading(attribute)
         .last()
         .unwrap_or(attribute);
     let mut later = siblings_after(attribute)

@@ -1,9 +1,9 @@
 //! What surrounds a use in Rust, and what a function takes.
 
-use crate::index::definitions::leading;
-use crate::index::symbols::Argument;
-use crate::index::symbols::Parameters;
 use crate::model::index::uses::{Marks, Passing, Receiver};
+use crate::semantic::index::definitions::leading;
+use crate::semantic::index::symbols::Argument;
+use crate::semantic::index::symbols::Parameters;
 use crate::syntax::tree::Node;
 
 /// The macros of the standard library whose arguments are plain expressions.

@@ -1,9 +1,9 @@
 //! Finds paths and calls in the arguments of a Rust macro, which the grammar gives only as a row of tokens.
 
-use crate::index::symbols::{Builder, Step};
 use crate::model::index::types::Access;
 use crate::model::index::uses::{Arguments, Call, Marks};
 use crate::model::index::{Expression, ExpressionId};
+use crate::semantic::index::symbols::{Builder, Step};
 use crate::syntax::tree::Node;
 
 struct Row<'a>(Vec<Node<'a>>);

@@ -14,11 +14,11 @@ mod wrapped_items;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::index::binder::{Binder, Binding};
-use crate::index::{Records, of_parsed};
 use crate::model::facts::{Export, Fault, Form, Import, Selector, Surface};
 use crate::model::index::scopes::BindingKind;
 use crate::model::language::Dialect;
+use crate::semantic::index::binder::{Binder, Binding};
+use crate::semantic::index::{Records, of_parsed};
 use crate::syntax::grammar::{Grammar, LineBreaks, Role, TokenRules};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};

@@ -9,10 +9,10 @@ use super::context::takes_expressions;
 use super::use_tree::LONGEST_PATH;
 use super::{is_name, string_value, use_tree};
 use crate::base::text::unraw;
-use crate::index::Declarations;
 use crate::model::facts::{
     Context, Form, Import, Name, RustFile, RustScope, RustScopeKind, Selector, Timing,
 };
+use crate::semantic::index::Declarations;
 use crate::syntax::tree::{Node, Syntax};
 
 /// Macros whose arguments are code for some other crate, or not code at all.

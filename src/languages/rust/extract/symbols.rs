@@ -4,9 +4,9 @@ use super::bindings;
 use super::context::{marks, parameters, string};
 use super::types;
 use super::use_tree::LONGEST_PATH;
-use crate::index::symbols::{Builder, Declaration, Step, SymbolRules};
 use crate::model::index::types::{Access, Opening, Wrapper};
 use crate::model::index::{Expression, ExpressionId, Kind};
+use crate::semantic::index::symbols::{Builder, Declaration, Step, SymbolRules};
 use crate::syntax::tree::Node;
 
 pub static RULES: SymbolRules = SymbolRules {

@@ -1,9 +1,9 @@
 //! Rust's types, and the places where code must fit one: literals, patterns, `match` and `impl`.
 
-use crate::index::definitions::leading;
-use crate::index::symbols::{Builder, Declaration, Step};
 use crate::model::index::Kind;
 use crate::model::index::types::{Form, Modifiers, Wrapper};
+use crate::semantic::index::definitions::leading;
+use crate::semantic::index::symbols::{Builder, Declaration, Step};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 

@@ -9,16 +9,16 @@ use super::tree::{Module, ModuleId, facts_of};
 use crate::base::limits;
 use crate::model::facts::{Import, Selector};
 use crate::model::view::FileId;
-use crate::names::search::{Answers, Offers, Search};
-use crate::names::{self, Lookup, Route, Target, Viewpoint};
 use crate::resolve::{Outcome, Project};
+use crate::semantic::search::{Answers, Offers, Search};
+use crate::semantic::{self, Lookup, Route, Target, Viewpoint};
 
 pub struct Globs<'r, 'p, 'a> {
     resolver: &'r Resolver<'p, 'a>,
     pub sources: FxHashMap<ModuleId, Vec<ModuleId>>,
     /// Some globs were left over at the limit, so a name that is not found may be there all the same.
     pub ran_out: bool,
-    answers: Answers<'a>,
+    answers: Answers,
 }
 
 impl<'r, 'p, 'a> Globs<'r, 'p, 'a> {
@@ -70,7 +70,7 @@ impl<'r, 'p, 'a> Globs<'r, 'p, 'a> {
         else {
             return Vec::new();
         };
-        let binder = |target: &Target<'_>| match target {
+        let binder = |target: &Target| match target {
             Target::Module(binder) => Some(in_tree(*binder)),
             _ => None,
         };
@@ -78,15 +78,15 @@ impl<'r, 'p, 'a> Globs<'r, 'p, 'a> {
     }
 
     /// A file that several crates share has other globs in each, so the search goes by the tree's numbers.
-    fn for_search(&self, module: ModuleId) -> names::ModuleId {
-        names::ModuleId {
+    fn for_search(&self, module: ModuleId) -> semantic::ModuleId {
+        semantic::ModuleId {
             file: self.resolver.tree.modules[module].file,
             scope: module as u32,
         }
     }
 }
 
-fn in_tree(module: names::ModuleId) -> ModuleId {
+fn in_tree(module: semantic::ModuleId) -> ModuleId {
     module.scope as ModuleId
 }
 
@@ -114,7 +114,7 @@ fn written_globs<'a>(resolver: &Resolver<'_, 'a>) -> Vec<(ModuleId, &'a Import)>
 
 impl<'a> Offers<'a> for Globs<'_, '_, 'a> {
     /// The answer is the module that binds the name. The asker has looked at its own names already.
-    fn bindings(&self, module: names::ModuleId, name: &str, from: Viewpoint) -> Vec<Route<'a>> {
+    fn bindings(&self, module: semantic::ModuleId, name: &str, from: Viewpoint) -> Vec<Route<'a>> {
         let (tree, id) = (&self.resolver.tree, in_tree(module));
         let binds = || {
             let scope = tree.modules[id].scope;
@@ -128,14 +128,14 @@ impl<'a> Offers<'a> for Globs<'_, '_, 'a> {
         }
     }
 
-    fn bound_names(&self, module: names::ModuleId) -> Vec<&'a str> {
+    fn bound_names(&self, module: semantic::ModuleId) -> Vec<&'a str> {
         let (tree, id) = (&self.resolver.tree, in_tree(module));
         let uses = self.resolver.uses(module.file, tree.modules[id].scope);
         let children = tree.modules[id].child_names.iter().copied();
         children.chain(uses.iter().map(|it| it.name)).collect()
     }
 
-    fn stars(&self, module: names::ModuleId, _: Viewpoint) -> Vec<Route<'a>> {
+    fn stars(&self, module: semantic::ModuleId, _: Viewpoint) -> Vec<Route<'a>> {
         let sources = self.sources.get(&in_tree(module)).into_iter().flatten();
         sources
             .map(|source| Target::Module(self.for_search(*source)).into())

@@ -1,0 +1,134 @@
+//! The tests of one view, and the files that each one loads.
+
+use rayon::prelude::*;
+
+use crate::analysis::State;
+use crate::base::error::Result;
+use crate::base::named::Named as _;
+use crate::config::{Settings, globs};
+use crate::graph::files::bundles;
+use crate::languages::support;
+use crate::languages::testing::{Suite, Test, TestedView};
+use crate::model::index::uses::Marks;
+use crate::model::language::Language;
+use crate::model::view::FileId;
+use crate::query::calls::{Walk, Walker};
+use crate::query::links::Links;
+use crate::selection::strings::{Named, Strings};
+use crate::selection::walks::{
+    Pair, implicit_pairs, link_pairs, package_pairs, toward_dependents, walk,
+};
+
+pub struct Reach {
+    pub suite: Suite,
+    pub links: Links,
+    /// What the strings of each source file name.
+    pub strings: Vec<(FileId, Vec<(u32, Named)>)>,
+    pub dependents: Walker,
+    pub from_tests: Walk,
+}
+
+pub fn with_ground<'a, T>(
+    state: &'a State<'a>,
+    settings: &Settings,
+    work: impl FnOnce(&TestedView<'_, 'a>) -> T,
+) -> T {
+    let tests = &settings.values.tests;
+    let (included, excluded) = (globs(&tests.include), globs(&tests.exclude));
+    let declared = |place: &str| {
+        if excluded.matches(place) {
+            Some(false)
+        } else {
+            (!tests.include.is_empty()).then(|| included.matches(place))
+        }
+    };
+    let semantics = state.semantics();
+    work(&TestedView {
+        view: state.view,
+        facts: &state.facts,
+        resolution: &state.resolution,
+        semantics: &semantics,
+        is_imported: &|file| !state.graph.importers().of(state.node_of(file).0).is_empty(),
+        declared: &declared,
+    })
+}
+
+fn suite_of(ground: &TestedView<'_, '_>) -> Result<Suite> {
+    let mut suite = Suite::default();
+    for language in Language::ALL {
+        if ground.sources(*language).next().is_some() {
+            (support(*language).testing.discover)(ground, &mut suite)?;
+        }
+    }
+    for file in ground
+        .view
+        .files()
+        .filter(|file| ground.view.class(*file).language().is_none())
+    {
+        if (ground.declared)(ground.path(file)) == Some(true) {
+            suite.tests.push(Test { file, launch: None });
+        }
+    }
+    suite.tests.sort_by_key(|test| test.file);
+    Ok(suite)
+}
+
+impl Reach {
+    pub fn new<'a>(state: &State<'_>, ground: &TestedView<'_, 'a>, links: Links) -> Result<Self> {
+        let suite = suite_of(ground)?;
+        let sources: Vec<_> = if suite.tests.is_empty() {
+            Vec::new()
+        } else {
+            state.sources().collect()
+        };
+        let reader = Strings::new(ground, &suite);
+        let strings: Vec<_> = sources
+            .par_iter()
+            .with_min_len(16)
+            .map(|file| (*file, reader.named_in(*file)))
+            .collect();
+
+        let imports = state.graph.edges.iter().map(|edge| (edge.from, edge.to));
+        let mut pairs: Vec<Pair> = imports
+            .chain(package_pairs(state))
+            .chain(implicit_pairs(state))
+            .collect();
+        pairs.extend(suite.loads.iter().chain(&suite.runs));
+        for (file, named) in &strings {
+            let is_test = suite
+                .tests
+                .binary_search_by_key(file, |test| test.file)
+                .is_ok();
+            let uses = state
+                .symbols(*file)
+                .map_or(&[][..], |symbols| symbols.uses());
+            for (index, target) in named {
+                let is_doctest = uses[*index as usize]
+                    .marks
+                    .contains(Marks::IN_MAIN | Marks::UNSURE);
+                if is_test || !is_doctest {
+                    pairs.push((*file, state.node_of(target.file())));
+                }
+            }
+        }
+        let forward = |(from, to): Pair| (from.0, to.0);
+        let dependencies = Walker::new(
+            state.view.id_count(),
+            pairs.iter().copied().map(forward),
+            link_pairs(&links).map(forward),
+            bundles(&state.resolution, true),
+        );
+        Ok(Self {
+            dependents: toward_dependents(state, &pairs, &links),
+            from_tests: walk(&dependencies, suite.tests.iter().map(|test| test.file)),
+            suite,
+            links,
+            strings,
+        })
+    }
+
+    /// It leaves links out, so that a link never narrows a selection.
+    pub fn is_tested(&self, file: FileId) -> bool {
+        self.from_tests.resolved.reaches(file.0)
+    }
+}

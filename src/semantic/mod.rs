@@ -1,0 +1,124 @@
+//! Every question about a name, for one state: what a use means, who uses a definition, and what a type inherits.
+//!
+//! Each language's `NameRules` say what one module binds, `search` follows that through re-exports and stars, and
+//! `evaluation` builds on it for whole expressions. Nothing is decoded or resolved until a question needs it.
+
+mod evaluation;
+mod extensions;
+pub mod index;
+mod lineage;
+mod lookup;
+mod meaning;
+mod names;
+mod references;
+pub mod search;
+mod symbol;
+mod uses;
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+pub use self::evaluation::Passed;
+use self::evaluation::{Evaluation, Kept};
+use self::extensions::Extensions;
+pub use self::lineage::Lineage;
+pub use self::lookup::{ANY_NAME, FolderNames, NameMemory, Names};
+pub use self::meaning::{Meaning, Value};
+pub use self::names::*;
+pub use self::references::References;
+pub use self::symbol::{Member, Symbol};
+use crate::base::memo::Memo;
+use crate::model::facts::Name;
+use crate::model::index::types::Access;
+use crate::model::index::{Definition, ExpressionId, Holder, Symbols};
+use crate::model::view::FileId;
+
+/// What has been worked out for one state. It lives as long as the state, so no question is answered twice.
+#[derive(Default)]
+pub struct Memory {
+    pub names: NameMemory,
+    /// The files that extend a type, by the hash of its name.
+    extenders: OnceLock<FxHashMap<u32, Vec<FileId>>>,
+    extensions: Memo<Symbol, Arc<Extensions>>,
+    path_imports: Memo<FileId, Arc<FxHashMap<(u32, Name), u32>>>,
+    meanings: Memo<(FileId, ExpressionId), Kept>,
+    descendants: Memo<Symbol, Vec<Symbol>>,
+    macros: Memo<Name, Arc<[Symbol]>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Semantics<'a> {
+    pub names: Names<'a>,
+    memory: &'a Memory,
+}
+
+impl<'a> Semantics<'a> {
+    pub fn new(names: Names<'a>, memory: &'a Memory) -> Self {
+        Self { names, memory }
+    }
+
+    pub fn symbols(&self, file: FileId) -> Option<&'a Symbols> {
+        self.names.view.class(file).language()?;
+        self.names.facts.symbols(file)
+    }
+
+    /// A definition, with the index that its names and expressions lie in.
+    pub fn definition(&self, symbol: Symbol) -> (&'a Symbols, &'a Definition) {
+        (symbol.symbols(self), symbol.definition(self))
+    }
+
+    pub fn declared(&self, module: ModuleId, name: &str) -> Option<Symbol> {
+        let id = self
+            .symbols(module.file)?
+            .declared_in(Holder::Module(module.scope), name)?;
+        Some(Symbol {
+            file: module.file,
+            id,
+        })
+    }
+
+    /// What an expression of a file stands for, and how sure that is.
+    pub fn resolve(&self, file: FileId, expression: ExpressionId) -> Meaning {
+        Evaluation::new(self).finish(|evaluation| evaluation.meaning(file, expression))
+    }
+
+    /// The likeliest value of an expression, where it does not matter how sure that is.
+    pub fn value_of(&self, file: FileId, expression: ExpressionId) -> Value {
+        self.resolve(file, expression).value
+    }
+
+    /// What a name that was looked up stands for. One that was not found is taken for external.
+    pub fn value_of_lookup(&self, lookup: Lookup) -> Value {
+        self.meaning_of_lookup(lookup, Value::External).value
+    }
+
+    pub fn member(&self, holder: Value, name: &str) -> Meaning {
+        Evaluation::new(self).finish(|evaluation| evaluation.select(holder, name, Access::Any))
+    }
+
+    /// What some names lead to, each inside the one before.
+    pub fn follow(&self, route: &Route<'_>) -> Meaning {
+        let start = Meaning::from(self.value_of_target(&route.start));
+        route.path.iter().fold(start, |holder, name| {
+            holder.then(|value| self.member(value, name))
+        })
+    }
+
+    /// A member of a class or of its bases, or with `Value::Super` of its bases alone. The error says what a missing one must be.
+    pub fn inherited(&self, class: Value, name: &str) -> Result<Meaning, Value> {
+        let mut evaluation = Evaluation::new(self);
+        let found = evaluation.search_bases(class, name, Access::Any)?;
+        Ok(evaluation.finish(|_| found))
+    }
+
+    /// Follows constants to what they hold.
+    pub fn settled(&self, value: Value) -> Value {
+        Evaluation::new(self).settled(value).value
+    }
+
+    /// The method that runs when a class, or `super`, is called.
+    pub fn constructor(&self, callee: Value) -> Option<Meaning> {
+        Evaluation::new(self).constructor(callee)
+    }
+}
