@@ -238,7 +238,7 @@ impl<'a> Comparison<'_, 'a> {
                 && !has_list
                 && !item.name.is_empty()
                 && change.after.facts.get(it.file).is_some_and(|it| {
-                    it.bindings(0, item.name)
+                    it.bindings(item.name)
                         .iter()
                         .any(|it| !it.marks.contains(Marks::ERASED))
                 })

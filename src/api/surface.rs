@@ -136,9 +136,10 @@ fn item<'a>(semantics: &Semantics<'a>, module: ModuleId, name: &'a str) -> Item<
     });
     let facts = semantics.names.facts.get(module.file);
     let written = facts.and_then(|it| {
-        it.export(name)
-            .map(|it| it.line)
-            .or(it.bindings(module.scope, name).first().map(|it| it.line))
+        it.export(name).map(|it| it.line).or(it
+            .bindings_in(module.scope, name)
+            .first()
+            .map(|it| it.at.line))
     });
     let place = symbol.map_or((module.file, written.unwrap_or(1).max(1)), |it| {
         (it.file, it.definition(semantics).line)

@@ -48,9 +48,9 @@ pub fn written_in(definition: &Definition) -> impl Iterator<Item = ExpressionId>
 /// How others come to a definition.
 pub fn part_of(symbols: &Symbols, id: DefinitionId) -> Part<'_> {
     let definition = symbols.definition(id);
-    let is_in_module = definition
-        .parent
-        .is_none_or(|it| symbols.definition(it).kind == Kind::Namespace && definition.scope != 0);
+    let is_in_module = definition.parent.is_none_or(|it| {
+        symbols.definition(it).kind == Kind::Namespace && definition.scope != ScopeId::FILE
+    });
     let name = symbols.text(definition.name);
     if is_in_module && definition.receiver.is_none() && definition.kind != Kind::Macro {
         Part::Name(name)
@@ -134,30 +134,28 @@ fn add_names<'a>(
         let is_for_tests = surface
             .test_lines
             .iter()
-            .any(|(first, last)| (*first..=*last).contains(&it.line));
+            .any(|(first, last)| (*first..=*last).contains(&it.at.line));
         let marks = it.marks & (Marks::ERASED | Marks::PRIVATE | Marks::ALTERNATIVE);
         outline.insert((
             Part::Name(&it.name),
             digest((
                 standing,
-                it.is_import,
+                it.is_import(),
                 marks,
                 is_for_tests,
-                facts.bindings(it.scope, &it.name).len(),
+                facts.bindings_in(it.scope, &it.name).len(),
             )),
         ));
     }
-    let modules = module.context.rust().into_iter().flat_map(|it| &it.scopes);
-    outline.extend(
-        modules
-            .clone()
-            .filter(|it| !it.name.is_empty())
-            .map(|it| (Part::Name(&it.name), 0)),
-    );
-    let has_hook = !facts.bindings(0, "__getattr__").is_empty();
+    let modules = module.context.rust().into_iter().flat_map(|it| &it.modules);
+    outline.extend(modules.map(|it| (Part::Name(&it.name), 0)));
+    let has_hook = !facts.bindings("__getattr__").is_empty();
     if (surface.has_dynamic_names && !surface.has_literal_exports)
         || has_hook
-        || modules.clone().any(|it| it.has_item_macros)
+        || module
+            .context
+            .rust()
+            .is_some_and(|it| !it.macro_scopes.is_empty())
     {
         outline.insert((Part::Star(None), 0));
     }
@@ -182,7 +180,13 @@ fn add_names<'a>(
             } else {
                 outline.insert((
                     Part::Name(selector.local()),
-                    digest((&import.specifier, &selector.name, &targets, import.form)),
+                    digest((
+                        &import.specifier,
+                        &selector.name,
+                        &targets,
+                        import.form,
+                        import.scope == ScopeId::FILE,
+                    )),
                 ));
             }
         }

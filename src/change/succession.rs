@@ -180,7 +180,7 @@ fn compare<'a>(change: &Change<'a>, old: Option<FileId>, new: Option<FileId>) ->
         };
         let top = symbols
             .nodes()
-            .filter(|(id, _)| symbols.holder(*id) == Some(Holder::Module(0)));
+            .filter(|(id, _)| symbols.holder(*id) == Some(Holder::FILE));
         let lone = top.filter(|(_, name)| {
             !renamed.contains(name)
                 && other

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::State;
-use crate::model::facts::Shape;
+use crate::model::facts::Members;
 use crate::model::view::FileId;
 
 /// The default is that of a module that does not exist yet.
@@ -11,7 +11,7 @@ use crate::model::view::FileId;
 pub struct PublicSurface<'a> {
     /// Each name, with the file and line that export it.
     pub exports: BTreeMap<&'a str, (FileId, u32)>,
-    pub shapes: BTreeMap<&'a str, (FileId, &'a Shape)>,
+    pub shapes: BTreeMap<&'a str, (FileId, Members)>,
     pub is_authoritative: bool,
     pub is_damaged: bool,
     pub is_barrel: bool,
@@ -31,9 +31,9 @@ impl<'a> PublicSurface<'a> {
                     .exports
                     .entry(&export.name)
                     .or_insert((file, export.line));
-            }
-            for shape in surface.shapes.iter() {
-                whole.shapes.entry(&shape.name).or_insert((file, shape));
+                if let Some(members) = export.members {
+                    whole.shapes.entry(&export.name).or_insert((file, members));
+                }
             }
             whole.is_authoritative &= facts.module.has_authoritative_surface;
             whole.is_damaged |= facts.module.failure_line().is_some();

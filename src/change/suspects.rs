@@ -295,7 +295,7 @@ impl Suspects {
             .unwrap_or(&nothing);
         let is_offered = |name: &str| altered.names.contains(name) || altered.words.contains(name);
         let is_bound_here = |name: &str| {
-            symbols.declared_in(Holder::Module(0), name).is_some()
+            symbols.declared_in(Holder::FILE, name).is_some()
                 && !state.resolution.units.is_member(file)
                 && !altered.words.contains(name)
         };

@@ -1,5 +1,6 @@
 //! Imports a name that a file uses, when exactly one module can be meant.
 
+use crate::model::index::scopes::ScopeId;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::draft::Draft;
@@ -30,7 +31,8 @@ pub fn repair(draft: &Draft<'_, '_>, findings: &[&Finding]) {
     let is_free = |name: &&str| {
         let mut references = draft.named(name).into_iter().flat_map(|it| &it.references);
         references.any(|it| {
-            matches!(it.referent, Referent::Free(_, 0)) && !it.marks.contains(Marks::WRITTEN)
+            matches!(it.referent, Referent::Free(_, ScopeId::FILE))
+                && !it.marks.contains(Marks::WRITTEN)
         })
     };
     let names: BTreeSet<_> = findings
@@ -182,7 +184,7 @@ fn source_of(draft: &Draft<'_, '_>, name: &str) -> Option<(FileId, Offer)> {
     let declares = |it: &FileId| {
         after
             .symbols(*it)
-            .is_some_and(|it| it.declared_in(Holder::Module(0), name).is_some())
+            .is_some_and(|it| it.declared_in(Holder::FILE, name).is_some())
     };
     let homes = after
         .facts

@@ -1,5 +1,6 @@
 //! Follows a rename to the imports and the bare names that mean it.
 
+use crate::model::index::scopes::ScopeId;
 use rustc_hash::FxHashMap;
 
 use super::Bench;
@@ -145,7 +146,7 @@ impl<'d, 'a> Draft<'d, 'a> {
             .into_iter()
             .flat_map(|it| &it.bindings)
             .filter(|it| {
-                let scope = symbols.scopes[it.scope.0 as usize].kind;
+                let scope = symbols.scopes[it.scope.index()].kind;
                 it.kind != BindingKind::Import
                     && !matches!(
                         scope,
@@ -364,7 +365,7 @@ fn bare_names(draft: &Draft<'_, '_>) {
         .map(|it| it.name.as_str())
         .filter(|it| bench.succession.has(it))
     {
-        if let Some(new) = inside(old, 0) {
+        if let Some(new) = inside(old, ScopeId::FILE) {
             draft.add(
                 RuleCode::MissingName,
                 old,

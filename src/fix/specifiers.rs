@@ -1,5 +1,6 @@
 //! Finds where a file writes a specifier, and writes new ones as that file would.
 
+use crate::model::index::scopes::ScopeId;
 use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
@@ -159,8 +160,8 @@ impl<'d, 'a> Draft<'d, 'a> {
                 .filter(|(_, specifier, it)| is_target(*it) && !is_relative(specifier))
                 .map(|(_, specifier, _)| specifier)
         };
-        if let Some((_, specifier, _)) =
-            spellings(after, self.file).find(|(import, _, it)| is_target(*it) && import.scope == 0)
+        if let Some((_, specifier, _)) = spellings(after, self.file)
+            .find(|(import, _, it)| is_target(*it) && import.scope == ScopeId::FILE)
         {
             return Some(specifier);
         } else if after.is_fenced_off(self.file, target) {

@@ -180,7 +180,7 @@ impl<'a> User<'_, 'a> {
             BindingKind::Import => true,
             BindingKind::Variable => {
                 it.marks.contains(Marks::DEFERRED)
-                    && self.symbols.scopes[it.scope.0 as usize].kind != ScopeKind::Class
+                    && self.symbols.scopes[it.scope.index()].kind != ScopeKind::Class
             }
             _ => false,
         };

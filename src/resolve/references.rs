@@ -1,5 +1,6 @@
 //! What resolving one import can give, and the collector that every language fills.
 
+use crate::model::index::scopes::ScopeId;
 use serde::{Deserialize, Serialize};
 
 use super::patterns::PatternKey;
@@ -96,7 +97,7 @@ pub enum Part {
     Segments {
         to_file: u8,
         named: u8,
-        scope: u32,
+        scope: ScopeId,
     },
 }
 

@@ -67,7 +67,7 @@ fn within_scopes<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         for space in second.spaces.iter() {
             let first: Option<&Binding> =
                 latest.insert((second.scope, &second.name, space.bits()), second);
-            let scope = symbols.scopes[second.scope.0 as usize].kind;
+            let scope = symbols.scopes[second.scope.index()].kind;
             if let Some(first) = first
                 && let Some(level) = file.checker.clash(
                     file.user(second.at.line, second.marks),

@@ -9,7 +9,7 @@ use crate::config::InterfaceGrowth;
 use crate::graph::files::{Edge, edges_held_by};
 use crate::model::code::RuleCode;
 use crate::model::edge::EdgeKind;
-use crate::model::facts::{Shape, Timing, Usage};
+use crate::model::facts::{Members, Timing, Usage};
 use crate::model::language::{is_declaration, is_test};
 use crate::model::view::FileId;
 use crate::report::{Evidence, Finding, InterfaceFinding, Place};
@@ -256,17 +256,17 @@ fn offered(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
         ));
     }
     for (name, (file, shape)) in new.shapes.iter().filter(|(_, (_, shape))| {
-        shape.members as usize > change.settings.values.sense.max_shape_members
+        shape.count as usize > change.settings.values.sense.max_shape_members
     }) {
         let earlier = old
             .shapes
             .get(name)
-            .map(|(_, shape)| shape.members)
+            .map(|(_, shape)| shape.count)
             .or_else(|| moved_members(change, name, shape));
         let growth = Growth::new(
             RuleCode::ShapeMembers,
             earlier.unwrap_or(0) as usize,
-            shape.members as usize,
+            shape.count as usize,
             (*file, shape.line),
             old.is_damaged,
         );
@@ -279,27 +279,24 @@ fn offered(change: &Change<'_>, node: NodeChange) -> Vec<Growth> {
 }
 
 /// The size of a shape that the change took from elsewhere: moved under its name, or renamed as it was.
-fn moved_members(change: &Change<'_>, name: &str, shape: &Shape) -> Option<u32> {
+fn moved_members(change: &Change<'_>, name: &str, shape: &Members) -> Option<u32> {
     change.sources().find_map(|file| {
         let remains = |name: &str| {
-            change
-                .after
-                .facts
-                .surface(file)
-                .is_some_and(|it| it.shapes.iter().any(|shape| shape.name == name))
+            change.after.facts.surface(file).is_some_and(|it| {
+                it.exports
+                    .iter()
+                    .any(|export| export.members.is_some() && export.name == name)
+            })
         };
-        let is_same = |old: &&Shape| {
-            (old.name == name && name != "default") || old.fingerprint == shape.fingerprint
+        let is_same = |(old, members): &(&str, Members)| {
+            (*old == name && name != "default") || members.fingerprint == shape.fingerprint
         };
-        change
-            .before
-            .facts
-            .surface(file)?
-            .shapes
-            .iter()
+        let exports = change.before.facts.surface(file)?.exports.iter();
+        let types = exports.filter_map(|export| Some((export.name.as_str(), export.members?)));
+        types
             .filter(is_same)
-            .find(|old| !remains(&old.name))
-            .map(|old| old.members)
+            .find(|(old, _)| !remains(old))
+            .map(|(_, members)| members.count)
     })
 }
 

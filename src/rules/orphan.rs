@@ -170,7 +170,7 @@ fn used_by(
             }
         }
     }
-    used.retain(|it| it.symbols(semantics).holder(it.id) == Some(Holder::Module(0)));
+    used.retain(|it| it.symbols(semantics).holder(it.id) == Some(Holder::FILE));
     used
 }
 
@@ -295,7 +295,7 @@ fn is_orphan_file(state: &State<'_>, file: FileId) -> bool {
 
 fn line_if_orphan(state: &State<'_>, file: FileId, name: &str) -> Option<u32> {
     let (facts, symbols) = (state.facts.get(file)?, state.symbols(file)?);
-    let definition = symbols.definition(symbols.declared_in(Holder::Module(0), name)?);
+    let definition = symbols.definition(symbols.declared_in(Holder::FILE, name)?);
     // It may be exported under another name, passed on by a star, or registered by a decorator.
     let has_other_name =
         facts.surface().exports.iter().any(|it| {

@@ -62,7 +62,7 @@ impl<'a> Names<'a> {
         let facts = self.facts.get(module.file);
         let bound = || {
             facts?
-                .bindings(module.scope, name)
+                .bindings_in(module.scope, name)
                 .first()
                 .map(|it| it.name.as_str())
         };

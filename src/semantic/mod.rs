@@ -15,6 +15,7 @@ pub mod search;
 mod symbol;
 mod uses;
 
+use crate::model::index::scopes::ScopeId;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -41,7 +42,7 @@ pub struct Memory {
     /// The files that extend a type, by the hash of its name.
     extenders: OnceLock<FxHashMap<u32, Vec<FileId>>>,
     extensions: Memo<Symbol, Arc<Extensions>>,
-    path_imports: Memo<FileId, Arc<FxHashMap<(u32, Name), u32>>>,
+    path_imports: Memo<FileId, Arc<FxHashMap<(ScopeId, Name), u32>>>,
     meanings: Memo<(FileId, ExpressionId), Kept>,
     descendants: Memo<Symbol, Vec<Symbol>>,
     macros: Memo<Name, Arc<[Symbol]>>,

@@ -1,5 +1,6 @@
 //! What a lookup of a name can give, and what each language says of its names.
 
+use crate::model::index::scopes::ScopeId;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::borrow::Cow;
@@ -13,16 +14,19 @@ use crate::model::view::FileId;
 use crate::model::view::View;
 use crate::resolve::{Outcome, Reference, Resolution};
 
-/// A file, or in Rust one of the scopes in it. Any file of a Go package stands for the package.
+/// A file, or a scope in it that is a module or has imports. Where files share their names, any stands for them all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModuleId {
     pub file: FileId,
-    pub scope: u32,
+    pub scope: ScopeId,
 }
 
 impl From<FileId> for ModuleId {
     fn from(file: FileId) -> Self {
-        Self { file, scope: 0 }
+        Self {
+            file,
+            scope: ScopeId::FILE,
+        }
     }
 }
 

@@ -2,10 +2,13 @@
 
 use super::tree::Node;
 use crate::base::digest::{Digest, Fingerprint};
-use crate::model::facts::Shape;
+use crate::model::facts::Members;
 
 /// `members` gives each one's name and the words of its signature. One with no name is not counted.
-pub fn shape<'a>(name: Node<'a>, members: impl Iterator<Item = (&'a str, Vec<&'a str>)>) -> Shape {
+pub fn shape<'a>(
+    name: Node<'a>,
+    members: impl Iterator<Item = (&'a str, Vec<&'a str>)>,
+) -> Members {
     let mut members: Vec<_> = members
         .map(|(name, words)| (name, signature(&words)))
         .collect();
@@ -18,10 +21,9 @@ pub fn shape<'a>(name: Node<'a>, members: impl Iterator<Item = (&'a str, Vec<&'a
     .fingerprint();
     members.dedup_by_key(|(name, _)| *name);
     members.retain(|(name, _)| !name.is_empty());
-    Shape {
-        name: name.text().into(),
+    Members {
         line: name.line(),
-        members: members.len() as u32,
+        count: members.len() as u32,
         fingerprint,
     }
 }

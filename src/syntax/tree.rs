@@ -1,5 +1,6 @@
 //! A syntax tree as a flat list in document order, so that no pass needs recursion or a second cursor walk.
 
+use crate::model::index::scopes::ScopeId;
 use std::ops::Range;
 
 use super::grammar::{Grammar, Role};
@@ -282,7 +283,7 @@ impl Import {
             timing,
             is_optional: false,
             is_conditional: false,
-            scope: 0,
+            scope: ScopeId::FILE,
             selectors,
         }
     }

@@ -107,7 +107,7 @@ impl NameRules for PackageNames {
                 let binding = names
                     .facts
                     .get(file)
-                    .and_then(|facts| facts.bindings(0, name).first());
+                    .and_then(|facts| facts.bindings(name).first());
                 routes.extend(
                     binding.map(|it| Route::from(Target::Declared(file.into(), it.name.clone()))),
                 );

@@ -46,15 +46,15 @@ impl NameRules for Exports {
             return Vec::new();
         };
         let imported = |local| {
-            facts
-                .imports_binding(local)
-                .filter(|it| it.import.form != Form::ReExport)
+            facts.imports_binding(local).filter(move |it| {
+                it.import.form != Form::ReExport && it.import.scope == module.scope
+            })
         };
         if from == Viewpoint::Inside {
             let Some(symbols) = names.facts.symbols(file) else {
                 return Vec::new();
             };
-            return match symbols.declared_in(Holder::Module(0), name) {
+            return match symbols.declared_in(Holder::Module(module.scope), name) {
                 Some(_) => vec![Target::Declared(module, name.into()).into()],
                 None => self.routes(names, file, imported(name)),
             };
@@ -80,7 +80,7 @@ impl NameRules for Exports {
                 names
                     .facts
                     .symbols(file)
-                    .is_some_and(|it| it.declared_in(Holder::Module(0), local).is_some())
+                    .is_some_and(|it| it.declared_in(Holder::FILE, local).is_some())
             };
             let is_common_js = facts.surface().has_dynamic_names;
             routes.push(

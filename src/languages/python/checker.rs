@@ -98,7 +98,7 @@ fn is_set_from_outside(user: User<'_, '_>, name: &str, classes: &[Symbol]) -> bo
         let is_in_class_body = |it: &Binding| {
             it.name == name
                 && it.kind != BindingKind::Function
-                && symbols.scopes[it.scope.0 as usize].kind == ScopeKind::Class
+                && symbols.scopes[it.scope.index()].kind == ScopeKind::Class
         };
         let is_within = |it: &Binding| {
             classes.iter().any(|class| {
@@ -197,7 +197,7 @@ impl Checker for Checks {
     fn bar(&self, user: User<'_, '_>, module: FileId, name: &str, _: &[Target]) -> Option<Bar> {
         let names = &user.semantics.names;
         let facts = names.facts.get(module)?;
-        let bindings = facts.bindings(0, name);
+        let bindings = facts.bindings(name);
         let is_erased =
             !bindings.is_empty() && bindings.iter().all(|it| it.marks.contains(Marks::ERASED));
         let is_submodule = || {

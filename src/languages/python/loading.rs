@@ -5,6 +5,8 @@ use crate::base::path;
 use crate::base::text::quoted;
 use crate::languages::loading::{Action, LoadStep, Loading};
 use crate::model::facts::{Form, Selector, Timing};
+use crate::model::index::Holder;
+use crate::model::index::scopes::{Binding, BindingKind};
 use crate::model::index::uses::{Failures, Marks};
 use crate::model::index::{Expression, Symbols};
 use crate::model::view::{FileId, View};
@@ -162,9 +164,9 @@ fn read<'a>(names: &Names<'a>, module: FileId, name: &'a str) -> Option<Action<'
         return None;
     }
     let mut lines: Vec<_> = facts
-        .bindings(0, name)
+        .bindings(name)
         .iter()
-        .map(|binding| binding.line)
+        .map(|binding| line_after(names, module, binding))
         .collect();
     for star in facts.imports_binding(Selector::ALL) {
         let may_offer = |target: &Target| match target {
@@ -183,4 +185,27 @@ fn read<'a>(names: &Names<'a>, module: FileId, name: &'a str) -> Option<Action<'
         name,
         position: lines.into_iter().min()?,
     })
+}
+
+/// The line after which a name is bound as its module runs. Zero when a function binds it.
+fn line_after(names: &Names<'_>, module: FileId, binding: &Binding) -> u32 {
+    let line = binding.at.line;
+    let import = || {
+        names
+            .facts
+            .imports(module)
+            .iter()
+            .find(|import| (import.line..=import.last_line).contains(&line))
+            .map(|import| import.last_line)
+    };
+    let definition = || {
+        let symbols = names.facts.symbols(module)?;
+        let definition = symbols.definition(symbols.declared_in(Holder::FILE, &binding.name)?);
+        (!definition.is_repeated && definition.line == line).then_some(definition.last_line)
+    };
+    match binding.kind {
+        _ if binding.marks.contains(Marks::DEFERRED) => 0,
+        BindingKind::Import => import().unwrap_or(line),
+        _ => definition().unwrap_or(line),
+    }
 }

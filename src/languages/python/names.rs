@@ -5,6 +5,7 @@ use crate::languages::checker::is_among;
 use crate::model::edge::GapKind;
 use crate::model::facts::{FileFacts, Form, Import, Selector};
 use crate::model::index::Expression;
+use crate::model::index::scopes::ScopeId;
 use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_test_input};
@@ -31,7 +32,7 @@ fn is_implicit(name: &str) -> bool {
 pub fn doubt_of(facts: &FileFacts) -> Option<DoubtReason> {
     if facts.module.is_damaged() {
         Some(DoubtReason::Unread)
-    } else if facts.surface().has_dynamic_names || !facts.bindings(0, "__getattr__").is_empty() {
+    } else if facts.surface().has_dynamic_names || !facts.bindings("__getattr__").is_empty() {
         Some(DoubtReason::DynamicNames)
     } else {
         None
@@ -42,9 +43,9 @@ pub fn doubt_of(facts: &FileFacts) -> Option<DoubtReason> {
 /// Its own `from . import name` does not count as supplying it.
 pub fn may_supply(initialiser: &FileFacts, name: &str, is_own_import: bool) -> bool {
     let may_have_any = initialiser.has_star_import()
-        || !initialiser.bindings(0, "__getattr__").is_empty()
+        || !initialiser.bindings("__getattr__").is_empty()
         || initialiser.module.failure_line().is_some();
-    initialiser.bindings(0, name).len() > usize::from(is_own_import)
+    initialiser.bindings(name).len() > usize::from(is_own_import)
         || is_implicit(name)
         || (may_have_any && !is_own_import)
 }
@@ -117,7 +118,7 @@ impl Attributes {
             .find(&path::child(above, "__init__.py"))
             .filter(|package| *package != importer);
         let may_rebind =
-            |facts: &FileFacts| !facts.bindings(0, name).is_empty() || facts.has_star_import();
+            |facts: &FileFacts| !facts.bindings(name).is_empty() || facts.has_star_import();
         match package.filter(|package| names.facts.get(*package).is_some_and(may_rebind)) {
             Some(package) => Route::to_name(package, name),
             None => Target::Module(module.into()).into(),
@@ -131,15 +132,15 @@ impl NameRules for Attributes {
         names: &Names<'a>,
         module: ModuleId,
         name: &str,
-        from: Viewpoint,
+        _: Viewpoint,
     ) -> Vec<Route<'a>> {
         let file = module.file;
         let Some(facts) = names.facts.get(file) else {
             return Vec::new();
         };
-        let bound = facts.bindings(0, name);
+        let bound = facts.bindings_in(module.scope, name);
         let mut routes: Vec<Route<'a>> = Vec::new();
-        for binding in bound.iter().filter(|binding| !binding.is_import).take(2) {
+        for binding in bound.iter().filter(|binding| !binding.is_import()).take(2) {
             routes.push(
                 if routes.is_empty() {
                     Target::Declared(module, binding.name.clone())
@@ -149,14 +150,19 @@ impl NameRules for Attributes {
                 .into(),
             );
         }
-        // The module's own code also sees what its functions import.
-        if from == Viewpoint::Inside || !bound.is_empty() {
-            for it in facts.imports_binding(name) {
+        let is_inner = module.scope != ScopeId::FILE;
+        if is_inner || !bound.is_empty() {
+            for it in facts
+                .imports_binding(name)
+                .filter(|taken| taken.import.scope == module.scope)
+            {
                 routes.extend(self.route(names, file, it.import_index, Some(it.selector_index)));
             }
             for (index, _) in (0..)
                 .zip(facts.module.imports.iter())
-                .filter(|(_, import)| binds_top_package(import, name))
+                .filter(|(_, import)| {
+                    import.scope == module.scope && binds_top_package(import, name)
+                })
             {
                 routes.extend(self.route(names, file, index, None));
             }
@@ -164,7 +170,7 @@ impl NameRules for Attributes {
         if !routes.is_empty() {
             return routes;
         }
-        if !bound.is_empty() || is_implicit(name) {
+        if is_inner || !bound.is_empty() || is_implicit(name) {
             return vec![Target::External.into()];
         }
 
@@ -176,7 +182,7 @@ impl NameRules for Attributes {
             && let Some(own) = names
                 .facts
                 .get(inner.file)
-                .and_then(|it| it.bindings(0, name).first())
+                .and_then(|it| it.bindings(name).first())
         {
             routes.push(Route::to_name(inner, &own.name));
         }
@@ -224,7 +230,7 @@ impl NameRules for Attributes {
     fn passes_to_star(&self, names: &Names<'_>, module: ModuleId, name: &str) -> bool {
         match names.facts.get(module.file) {
             Some(facts) if facts.surface().is_authoritative => facts.export(name).is_some(),
-            Some(facts) => !name.starts_with('_') || !facts.bindings(0, "__all__").is_empty(),
+            Some(facts) => !name.starts_with('_') || !facts.bindings("__all__").is_empty(),
             None => true,
         }
     }
@@ -321,7 +327,7 @@ impl NameRules for Attributes {
         let is_dynamic = has_native_twin
             || place.ends_with(".pyi")
             || facts.surface().has_dynamic_names
-            || (!facts.bindings(0, "__getattr__").is_empty() && may_be_answered());
+            || (!facts.bindings("__getattr__").is_empty() && may_be_answered());
         is_dynamic.then_some(DoubtReason::DynamicNames)
     }
 
@@ -337,7 +343,7 @@ impl NameRules for Attributes {
             .view
             .find(&format!("{place}i"))
             .and_then(|stub| names.facts.get(stub));
-        if stub.is_some_and(|stub| !stub.bindings(0, name).is_empty()) {
+        if stub.is_some_and(|stub| !stub.bindings(name).is_empty()) {
             return true;
         }
         if package_folder(place).is_some_and(|folder| {

@@ -158,9 +158,8 @@ fn public_names<'a>(names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
         .filter(|it| !it.marks.intersects(Marks::ERASED | Marks::IN_MAIN))
         .map(|it| it.name.as_str());
     // `ssl = None` only stands in for an import that failed.
-    let own = bound.filter(|name| {
-        !facts.bindings(0, name).iter().any(|it| it.is_import) || is_passed_on(name)
-    });
+    let own = bound
+        .filter(|name| !facts.bindings(name).iter().any(|it| it.is_import()) || is_passed_on(name));
     let behind_stars = facts
         .imports_binding(Selector::ALL)
         .next()
@@ -168,7 +167,7 @@ fn public_names<'a>(names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
         .unwrap_or_default();
     let starred = behind_stars
         .into_iter()
-        .filter(|it| facts.bindings(0, it).is_empty())
+        .filter(|it| facts.bindings(it).is_empty())
         .filter(is_passed_on);
     own.chain(starred)
         .filter(|it| !it.starts_with('_'))

@@ -1,11 +1,11 @@
 //! What Rust's compiler would say of names, as far as macros let that be told.
 
 use super::members::{self, may_be_made_by_macro};
-use super::names::{Items, has_unknown_macros, scopes};
+use super::names::{Items, has_unknown_macros, layout};
 use crate::base::{limits, path};
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
 use crate::model::code::Level;
-use crate::model::facts::{Form, Import, RustScopeKind, Selector};
+use crate::model::facts::{Form, Import, Selector};
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::{Marks, Use};
@@ -39,9 +39,8 @@ fn parent_module(semantics: &Semantics<'_>, file: FileId) -> Option<(FileId, boo
         .iter()
         .filter_map(|it| names.view.find(it))
         .find_map(|parent| {
-            let mut declared = scopes(names, parent).iter();
-            let scope = declared
-                .find(|it| it.kind == RustScopeKind::Declared && it.name == path::file_name(own))?;
+            let mut declared = layout(names, parent).modules.iter();
+            let scope = declared.find(|it| !it.is_inline && it.name == path::file_name(own))?;
             Some((parent, scope.is_conditional)).filter(|_| parent != file)
         })
 }
@@ -174,7 +173,7 @@ impl Checker for Checks {
         };
         let facts = names.facts.get(home.file)?;
         let ([binding], false) = (
-            facts.bindings(home.scope, &own),
+            facts.bindings_in(home.scope, &own),
             facts.module.context.rust()?.has_globs,
         ) else {
             return None;
@@ -191,7 +190,7 @@ impl Checker for Checks {
                     .module(it)
                     .and_then(|it| it.context.rust())
                     .is_some_and(|it| {
-                        it.has_includes || it.scopes.iter().any(|it| !it.paths.is_empty())
+                        it.has_includes || it.modules.iter().any(|it| !it.paths.is_empty())
                     })
             };
             !path::is_within(user.path(), folder)
@@ -216,7 +215,7 @@ impl Checker for Checks {
                 Absence::Closed,
             )
         } else if is_plain
-            && is_for_tests(semantics, home.file, binding.line)
+            && is_for_tests(semantics, home.file, binding.at.line)
             && is_product(semantics, user.file, user.line)
         {
             (
@@ -293,9 +292,9 @@ impl Checker for Checks {
 
     fn unused<'a>(&self, user: User<'_, 'a>) -> Vec<Unused<'a>> {
         let names = &user.semantics.names;
-        let has_children = scopes(names, user.file)
-            .iter()
-            .any(|it| it.kind == RustScopeKind::Declared || it.has_item_macros);
+        let file = layout(names, user.file);
+        let has_children =
+            !file.macro_scopes.is_empty() || file.modules.iter().any(|module| !module.is_inline);
         // A trait is used through its methods, and a module's children may use its imports.
         let is_no_trait = |name: &str| match names.lookup_inside(user.file.into(), name) {
             Lookup::Found(found) => found.targets.iter().all(|it| match it {

@@ -1,10 +1,11 @@
 //! Whether a trait, a derive, a macro or `Deref` may give a Rust type a member that its text does not list.
 
 use super::extract::context::is_built_in;
-use super::names::{STANDARD_DERIVES, derives, may_make, scopes};
+use super::names::{STANDARD_DERIVES, derives, layout, may_make};
 use crate::base::text::unraw;
 use crate::languages::checker::{Absence, User, is_among, unread_names};
 use crate::model::facts::Selector;
+use crate::model::index::scopes::ScopeId;
 use crate::model::index::scopes::{Binding, BindingKind};
 use crate::model::index::types::{Access, Modifiers};
 use crate::model::index::uses::{Marks, Use};
@@ -146,9 +147,7 @@ pub fn absence(
             .any(|it| is_derived_for(semantics, *it))
         || is_given_to_macro(user, subject)
         || may_be_made_from_method(semantics, own, name)
-        || scopes(&semantics.names, own.file)
-            .iter()
-            .any(|it| it.has_item_macros)
+        || !layout(&semantics.names, own.file).macro_scopes.is_empty()
         || may_see_foreign_trait(user)
     {
         Absence::Open
@@ -248,7 +247,8 @@ fn may_see_foreign_trait(user: User<'_, '_>) -> bool {
         .filter(|it| it.kind == BindingKind::Import)
         .map(|it| it.name.as_str())
         .collect();
-    let mut files: Vec<_> = (0..scopes(names, user.file).len() as u32)
+    let mut files: Vec<_> = ScopeId::all()
+        .take(layout(names, user.file).scopes.len())
         .flat_map(|scope| {
             names.modules_behind(ModuleId {
                 file: user.file,

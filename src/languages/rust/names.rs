@@ -4,7 +4,7 @@ use super::extract::context::is_built_in;
 use crate::base::path;
 use crate::base::text::unraw;
 use crate::languages::checker::is_among;
-use crate::model::facts::{Context, Form, Imported, RustScope, RustScopeKind, Selector};
+use crate::model::facts::{Form, Imported, RustFile, Selector};
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
@@ -16,6 +16,7 @@ use crate::semantic::Passed;
 use crate::semantic::{
     Checks, DoubtReason, Lookup, ModuleId, NameRules, Names, Route, Target, Viewpoint,
 };
+use std::sync::LazyLock;
 
 pub struct Items;
 
@@ -36,17 +37,22 @@ pub const STANDARD_DERIVES: [&str; 11] = [
 /// What the derives of pest and SeaORM make, whatever the item is called.
 const DERIVED_NAMES: [&str; 5] = ["Rule", "Entity", "Column", "ActiveModel", "PrimaryKey"];
 
-pub fn scopes<'a>(names: &Names<'a>, file: FileId) -> &'a [RustScope] {
-    match names.facts.module(file).map(|module| &module.context) {
-        Some(Context::Rust(rust)) => &rust.scopes,
-        _ => &[],
-    }
+/// What a file says of its modules. One that could not be read says nothing.
+pub fn layout<'a>(names: &Names<'a>, file: FileId) -> &'a RustFile {
+    static UNREAD: LazyLock<RustFile> = LazyLock::new(RustFile::default);
+    names
+        .facts
+        .module(file)
+        .and_then(|module| module.context.rust())
+        .unwrap_or(&UNREAD)
 }
 
 /// The scope around a block, whose names the block sees.
 fn around(names: &Names<'_>, module: ModuleId) -> Option<ModuleId> {
-    let scope = scopes(names, module.file).get(module.scope as usize)?;
-    (scope.kind == RustScopeKind::Block).then_some(ModuleId {
+    let scope = layout(names, module.file)
+        .scopes
+        .get(module.scope.index())?;
+    (scope.kind != ScopeKind::Module).then_some(ModuleId {
         scope: scope.parent,
         ..module
     })
@@ -55,10 +61,11 @@ fn around(names: &Names<'_>, module: ModuleId) -> Option<ModuleId> {
 impl Items {
     fn child_modules<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str) -> Vec<Route<'a>> {
         let mut routes = Vec::new();
-        for (index, scope) in (0..).zip(scopes(names, module.file)).skip(1) {
-            if scope.parent != module.scope || scope.name != name {
-                continue;
-            }
+        for index in layout(names, module.file)
+            .children(module.scope)
+            .filter(|child| child.name == name)
+            .map(|child| child.scope)
+        {
             let mut imports = (0..).zip(names.facts.imports(module.file));
             match imports.find(|(_, import)| import.form == Form::Module && import.scope == index) {
                 Some((import, _)) => routes.extend(self.route(names, module.file, import, None)),
@@ -98,7 +105,7 @@ impl NameRules for Items {
             return Vec::new();
         };
         let name = unraw(name);
-        let declared = facts.bindings(module.scope, name).first();
+        let declared = facts.bindings_in(module.scope, name).first();
         let mut routes: Vec<_> = declared
             .map(|it| Route::from(Target::Declared(module, it.name.clone())))
             .into_iter()
@@ -142,9 +149,8 @@ impl NameRules for Items {
             .iter()
             .filter(|it| it.scope == module.scope)
             .flat_map(|it| &it.selectors);
-        let children = scopes(names, module.file)
-            .iter()
-            .filter(|it| it.parent == module.scope)
+        let children = layout(names, module.file)
+            .children(module.scope)
             .map(|it| it.name.as_str());
         let all = items.chain(imports.map(Selector::local)).chain(children);
         all.filter(|name| !matches!(*name, "" | "_" | Selector::ALL))
@@ -209,9 +215,10 @@ impl NameRules for Items {
             return Some(DoubtReason::Unread);
         }
         let facts = names.facts.module(module.file)?;
-        let has_macros = scopes(names, module.file)
-            .get(module.scope as usize)
-            .is_none_or(|scope| scope.has_item_macros);
+        let has_macros = facts
+            .context
+            .rust()
+            .is_none_or(|file| file.macro_scopes.contains(&module.scope));
         let includes = facts
             .imports
             .iter()
@@ -260,7 +267,7 @@ impl NameRules for Items {
             .is_some_and(|symbols| {
                 let in_blocks = |it: &&Binding| {
                     it.kind == BindingKind::Import
-                        && symbols.scopes[it.scope.0 as usize].kind != ScopeKind::Module
+                        && symbols.scopes[it.scope.index()].kind != ScopeKind::Module
                 };
                 Some(module.file) != user
                     && symbols

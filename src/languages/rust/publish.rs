@@ -1,9 +1,10 @@
 //! The libraries that Cargo may publish, and the items that other crates can name.
 
+use crate::model::index::scopes::ScopeId;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::names::scopes;
+use super::names::layout;
 use crate::base::json::parse_toml;
 use crate::base::path;
 use crate::base::text::has_word;
@@ -26,9 +27,9 @@ pub const PUBLISHING: Publishing = Publishing {
     separator: "::",
     // A private module may share its name with a public function.
     leads_into_module: |names, module, name| {
-        !scopes(names, module.file)
-            .iter()
-            .any(|it| it.parent == module.scope && it.name == name && !it.is_published)
+        !layout(names, module.file)
+            .children(module.scope)
+            .any(|it| it.name == name && !it.is_published)
     },
     is_made_by_macro,
     has_exhaustive_types: true,
@@ -130,9 +131,9 @@ fn public_names<'a>(names: &Names<'a>, start: ModuleId) -> Vec<&'a str> {
                 .map(|it| symbols.text(it.name)),
         );
         found.extend(
-            scopes(names, module.file)
-                .iter()
-                .filter(|it| it.parent == module.scope && it.is_published && !it.is_template)
+            layout(names, module.file)
+                .children(module.scope)
+                .filter(|it| it.is_published && !it.is_template)
                 .map(|it| it.name.as_str()),
         );
         let hidden = facts
@@ -175,7 +176,7 @@ fn exported_macros<'a>(names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
     let files = names
         .view
         .within(path::parent(place))
-        .filter(|_| module.scope == 0 && path::file_name(place) == "lib.rs");
+        .filter(|_| module.scope == ScopeId::FILE && path::file_name(place) == "lib.rs");
     let of_file = |file: FileId| {
         let is_hidden = move |name: &str| {
             let mut own = names

@@ -116,7 +116,7 @@ fn cases(facts: &FactTable<'_>, file: FileId) -> Vec<Case> {
         }
     }
     // A macro may write tests whose names cannot be seen.
-    if cases.is_empty() || context.scopes.iter().any(|scope| scope.has_item_macros) {
+    if cases.is_empty() || !context.macro_scopes.is_empty() {
         cases.push(None);
     }
     cases

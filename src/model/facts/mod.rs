@@ -14,13 +14,13 @@ use bytes::{Buf, Bytes};
 pub use fingerprints::{Body, Fingerprints};
 pub use lazy_list::LazyList;
 pub use module::{
-    Build, Context, Fault, Flaw, FlawKind, Form, Import, Module, RustFile, RustScope,
-    RustScopeKind, Selector, Timing, Usage, name_hash,
+    Build, Context, Fault, Flaw, FlawKind, Form, Import, Module, ModuleItem, RustFile, Selector,
+    Timing, Usage, name_hash,
 };
 pub use name_index::Imported;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-pub use surface::{Export, Shape, Suppression, Surface, TopLevelName};
+pub use surface::{Export, Members, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
 use self::name_index::NameIndex;
@@ -30,6 +30,7 @@ use crate::base::memo::Memo;
 use crate::base::stored;
 use crate::base::text::is_word_byte;
 use crate::base::words::WordSearch;
+use crate::model::index::scopes::{Binding, ScopeId};
 use crate::model::language::Language;
 use crate::model::view::View;
 
@@ -84,8 +85,13 @@ impl FileFacts {
         self.names().export(&self.surface().exports, name)
     }
 
-    /// The bindings of a name at the top of one of the file's modules.
-    pub fn bindings(&self, scope: u32, name: &str) -> &[TopLevelName] {
+    /// The bindings of a name at the top of the file.
+    pub fn bindings(&self, name: &str) -> &[Binding] {
+        self.bindings_in(ScopeId::FILE, name)
+    }
+
+    /// The same for any of the file's modules.
+    pub fn bindings_in(&self, scope: ScopeId, name: &str) -> &[Binding] {
         let all = &self.surface().bindings;
         let start = all.partition_point(|it| (it.scope, it.name.as_str()) < (scope, name));
         let count = all[start..]

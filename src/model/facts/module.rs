@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Name;
+use crate::model::index::scopes::{Scope, ScopeId};
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Module {
@@ -93,8 +94,8 @@ pub struct Import {
     pub is_optional: bool,
     /// It stands in a branch or a loop, so it may not run. In Rust: its path may have another start than it seems to.
     pub is_conditional: bool,
-    /// In Rust, the index of the enclosing `RustScope`.
-    pub scope: u32,
+    /// Where it binds its names, or from where its path starts.
+    pub scope: ScopeId,
     pub selectors: Vec<Selector>,
 }
 
@@ -249,8 +250,12 @@ pub enum Build {
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RustFile {
-    /// The file itself comes first, and a parent always precedes its children.
-    pub scopes: Vec<RustScope>,
+    /// The index's first scopes: the modules and the blocks with a `use`. A parent always precedes its children.
+    pub scopes: Vec<Scope>,
+    /// Sorted by scope.
+    pub modules: Vec<ModuleItem>,
+    /// The scopes in which a macro call among the items may declare names that cannot be seen.
+    pub macro_scopes: Vec<ScopeId>,
     pub has_tests: bool,
     pub has_includes: bool,
     pub has_globs: bool,
@@ -262,11 +267,31 @@ pub struct RustFile {
     pub exported_macros: Vec<Name>,
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct RustScope {
-    pub kind: RustScopeKind,
-    pub parent: u32,
+impl RustFile {
+    /// The `mod` that opens a scope.
+    pub fn module(&self, scope: ScopeId) -> Option<&ModuleItem> {
+        let found = self
+            .modules
+            .binary_search_by_key(&scope, |module| module.scope);
+        found.ok().map(|index| &self.modules[index])
+    }
+
+    pub fn children(&self, parent: ScopeId) -> impl Iterator<Item = &ModuleItem> {
+        self.modules.iter().filter(move |module| {
+            self.scopes
+                .get(module.scope.index())
+                .is_some_and(|scope| scope.parent == parent)
+        })
+    }
+}
+
+/// A `mod`, with what its attributes say.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModuleItem {
     pub name: Name,
+    /// The scope that it opens, which is empty for `mod x;`.
+    pub scope: ScopeId,
+    pub is_inline: bool,
     /// From `#[path]`, or several from `cfg_attr`.
     pub paths: Vec<Name>,
     /// With `cfg_attr` paths, the conventional file may be used too.
@@ -277,18 +302,4 @@ pub struct RustScope {
     pub is_conditional: bool,
     /// Inside `macro_rules!`, so declared wherever the macro is called.
     pub is_template: bool,
-    /// A macro call at item level may declare names that cannot be seen.
-    pub has_item_macros: bool,
-}
-
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum RustScopeKind {
-    #[default]
-    File,
-    /// `mod x;`
-    Declared,
-    /// `mod x { … }`
-    Inline,
-    /// A block with a `use` of its own.
-    Block,
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Name;
 use crate::base::digest::Fingerprint;
-use crate::model::index::uses::Marks;
+use crate::model::index::scopes::Binding;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Surface {
@@ -13,9 +13,8 @@ pub struct Surface {
     pub is_authoritative: bool,
     /// The file only passes on what others define.
     pub is_barrel: bool,
-    pub shapes: Vec<Shape>,
-    /// Each binding at the top of a module, exported or not, sorted. In TypeScript the exports say it all.
-    pub bindings: Vec<TopLevelName>,
+    /// The index's bindings at the top of each module, sorted, so that a lookup need not decode the index. Empty where exports say it all.
+    pub bindings: Vec<Binding>,
     /// The module may offer names that its text does not show, as CommonJS and `globals()` do.
     pub has_dynamic_names: bool,
     /// It is CommonJS, but every mention of `exports` is one plain assignment of the names that are listed here.
@@ -35,17 +34,6 @@ pub struct Surface {
     pub tokens: Option<Fingerprint>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct TopLevelName {
-    /// In Rust, the index of the `RustScope` that holds it.
-    pub scope: u32,
-    pub name: Name,
-    /// The line after which the name is bound, as the module runs. Zero when a function binds it.
-    pub line: u32,
-    pub is_import: bool,
-    pub marks: Marks,
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Export {
     pub name: Name,
@@ -56,6 +44,8 @@ pub struct Export {
     pub is_const_enum: bool,
     /// The name inside the file, where it differs.
     pub local: Option<Name>,
+    /// Of a type.
+    pub members: Option<Members>,
 }
 
 impl Export {
@@ -66,15 +56,17 @@ impl Export {
             is_type: false,
             is_const_enum: false,
             local: None,
+            members: None,
         }
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Shape {
-    pub name: Name,
+/// The public members of an exported type, in sum.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Members {
+    /// Where the type is declared.
     pub line: u32,
-    pub members: u32,
+    pub count: u32,
     /// Of the members' signatures, in any order.
     pub fingerprint: Fingerprint,
 }

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+use self::scopes::ScopeId;
 use self::scopes::{Binding, Reference, Scope};
 use self::types::{Access, Application, Modifiers, Opening, Wrapper};
 use self::uses::{Guard, Parameter, Signature, Use};
@@ -182,9 +183,10 @@ impl Symbols {
         }
         match definition.parent {
             None if definition.is_local => None,
-            None => Some(Holder::Module(0)),
+            None => Some(Holder::FILE),
             Some(parent)
-                if self.definition(parent).kind == Kind::Namespace && definition.scope != 0 =>
+                if self.definition(parent).kind == Kind::Namespace
+                    && definition.scope != ScopeId::FILE =>
             {
                 Some(Holder::Module(definition.scope))
             }
@@ -257,9 +259,13 @@ impl Symbols {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Holder {
-    /// The file itself, or in Rust one of its scopes.
-    Module(u32),
+    /// The file itself, or a module in it.
+    Module(ScopeId),
     Definition(DefinitionId),
+}
+
+impl Holder {
+    pub const FILE: Self = Self::Module(ScopeId::FILE);
 }
 
 /// All the definitions of one qualified name in a file: overloads, accessors, Go's `init`.
@@ -281,8 +287,8 @@ pub struct Definition {
     pub last_line: u32,
     /// The bytes of its declaration; of the last one, where it has several.
     pub span: std::ops::Range<u32>,
-    /// In Rust, the index of the `RustScope` around it.
-    pub scope: u32,
+    /// The module around it.
+    pub scope: ScopeId,
     /// It is declared more than once, as overloads and `cfg` twins are.
     pub is_repeated: bool,
     /// A JavaScript `class`, `const` or `let`, which cannot be read before its line has run.
@@ -354,10 +360,10 @@ impl Kind {
 /// Code that stands for a value, with each local variable replaced by what is known of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Expression {
-    /// A name to look up in the module, with the index of the Rust scope that it is written in.
-    Name(TextId, u32),
+    /// A name that an import or a module binds, with the scope of that binding.
+    Name(TextId, ScopeId),
     /// A Rust path that starts at a module, spelled as its import is, with its scope.
-    Path(TextId, u32),
+    Path(TextId, ScopeId),
     /// A string that could be a name or a path. `*` stands for a computed end.
     Text(TextId),
     Macro(TextId),

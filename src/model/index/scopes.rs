@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::uses::Marks;
 use crate::model::facts::Name;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct ScopeId(pub u32);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -13,17 +15,26 @@ pub struct BindingId(pub u32);
 
 impl ScopeId {
     pub const FILE: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// Each scope's id, in order.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..).map(Self)
+    }
 }
 
 /// Where a name starts. A line and a column lead to the saved bytes whatever the byte-order mark and the line ends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Position {
     pub line: u32,
     /// In bytes of the decoded line, from 0.
     pub column: u32,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// The file's own scope is its own parent.
     pub parent: ScopeId,
@@ -56,7 +67,13 @@ pub struct Binding {
     pub marks: Marks,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+impl Binding {
+    pub fn is_import(&self) -> bool {
+        self.kind == BindingKind::Import
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BindingKind {
     Import,
     Parameter,
@@ -92,6 +109,6 @@ pub struct Reference {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Referent {
     Bound(BindingId),
-    /// Nothing in the file binds the name. With it, the index of the `RustScope` that it is written in.
-    Free(Name, u32),
+    /// Nothing in the file binds the name. With it, the scope from which it is looked up.
+    Free(Name, ScopeId),
 }

@@ -80,7 +80,7 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
         let symbols = change.after.symbols(file)?;
         Some(
             symbols
-                .definition(symbols.declared_in(Holder::Module(0), name)?)
+                .definition(symbols.declared_in(Holder::FILE, name)?)
                 .is_lexical,
         )
     };
@@ -101,10 +101,10 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
             .surface(file)
             .into_iter()
             .flat_map(|surface| &surface.bindings);
-        let early = bindings.filter(|it| it.line < last_load).map(|it| {
+        let early = bindings.filter(|it| it.at.line < last_load).map(|it| {
             (
                 it.name.clone(),
-                steps.partition_point(|step| step.position <= it.line),
+                steps.partition_point(|step| step.position <= it.at.line),
             )
         });
         (

@@ -81,7 +81,7 @@ fn lost(
                 .flat_map(|it| symbols.decorators(it))
                 .any(|it| has_word(it, name));
         if is_given
-            || !facts.bindings(0, name).is_empty()
+            || !facts.bindings(name).is_empty()
             || facts.has_star_import()
             || files.iter().filter(|it| may_reach(it)).any(supplies)
         {

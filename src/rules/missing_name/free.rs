@@ -44,7 +44,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
                 binding
                     if binding.scope == ScopeId::FILE && binding.marks.contains(Marks::ERASED) =>
                 {
-                    (binding.name.as_str(), 0)
+                    (binding.name.as_str(), ScopeId::FILE)
                 }
                 _ => continue,
             },
@@ -387,8 +387,7 @@ fn help(views: &Views<'_, '_>, file: &Examined<'_, '_>, line: u32, name: &str) -
         file.checker.import_line(user, old, name)
     });
     let home = neighbours.iter().find(|(other, it)| {
-        it.declared_in(Holder::Module(0), name).is_some()
-            && !file.state.is_fenced_off(file.file, *other)
+        it.declared_in(Holder::FILE, name).is_some() && !file.state.is_fenced_off(file.file, *other)
     });
     let imported = || {
         neighbours

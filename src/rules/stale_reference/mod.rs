@@ -101,7 +101,7 @@ fn removed_names<'c>(change: &'c Change<'_>, language: Language) -> FxHashSet<&'
         removed.extend(
             bindings
                 .map(|it| it.name.as_str())
-                .filter(|name| facts.bindings(0, name).is_empty()),
+                .filter(|name| facts.bindings(name).is_empty()),
         );
         let semantics = before
             .symbols(file)

@@ -1,5 +1,6 @@
 //! Tells an edit that loading a file runs from one that only the users of some definitions can notice.
 
+use crate::model::index::scopes::ScopeId;
 use std::collections::BTreeSet;
 
 use super::{Origin, Selector};
@@ -13,6 +14,7 @@ use crate::model::index::{DefinitionId, Expression, Kind, Symbols};
 use crate::model::language::{Dialect, Language};
 use crate::model::view::FileId;
 use crate::semantic::Lookup;
+use crate::semantic::ModuleId;
 
 pub enum Edit {
     OnLoading,
@@ -223,9 +225,21 @@ impl Versions<'_> {
                 return None;
             }
         }
-        let semantics = self.after.semantics();
+        let (semantics, facts) = (self.after.semantics(), self.after.facts.get(self.file)?);
+        let scope_of = |name| {
+            facts
+                .imports_binding(name)
+                .next()
+                .map_or(ScopeId::FILE, |taken| taken.import.scope)
+        };
         for (name, ..) in new.difference(&old) {
-            let is_there = match semantics.names.lookup_inside(self.file.into(), name) {
+            let is_there = match semantics.names.lookup_inside(
+                ModuleId {
+                    file: self.file,
+                    scope: scope_of(name),
+                },
+                name,
+            ) {
                 Lookup::Found(_) => true,
                 _ => matches!(
                     semantics.names.lookup(self.file.into(), name),

@@ -1,13 +1,16 @@
 //! The one binder. A language says which nodes open scopes and which declare or refer to names, and this joins them.
 
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::namespaces::Numbering;
 use super::symbols::SymbolRules;
 use crate::base::limits;
 use crate::base::text::unraw;
-use crate::model::facts::TopLevelName;
+use crate::model::index::scopes;
+
 use crate::model::index::scopes::{BindingId, BindingKind, Scope, ScopeId, ScopeKind, Spaces};
 use crate::model::index::uses::Marks;
 use crate::syntax::tree::{DEEPEST_LOOKUP, Node, Syntax};
@@ -24,6 +27,19 @@ pub struct Binding<'a> {
     pub scope: ScopeId,
     /// The part of the text, within its scope, that sees it.
     pub visible: Range<usize>,
+}
+
+impl Binding<'_> {
+    pub fn stored(&self) -> scopes::Binding {
+        scopes::Binding {
+            name: self.name.into(),
+            at: self.node.position(),
+            scope: self.scope,
+            kind: self.kind,
+            spaces: self.spaces,
+            marks: self.marks,
+        }
+    }
 }
 
 pub struct Reference<'a> {
@@ -45,6 +61,8 @@ pub struct Binder<'a> {
     pub bindings: Vec<Binding<'a>>,
     /// In the order of their nodes.
     pub references: Vec<Reference<'a>>,
+    /// The blocks whose imports resolution follows by itself, since they may bring any name.
+    pub importing: FxHashSet<ScopeId>,
     /// The bindings of a name in a scope, in the order in which they become visible.
     groups: FxHashMap<(ScopeId, &'a str), Vec<BindingId>>,
 }
@@ -56,7 +74,6 @@ impl<'a> Binder<'a> {
         rules: &'static SymbolRules,
         rewritten: &[Range<usize>],
     ) -> Self {
-        let (bindings, references, groups) = Default::default();
         let mut binder = Self {
             syntax,
             rules,
@@ -66,9 +83,10 @@ impl<'a> Binder<'a> {
                 parent: ScopeId::FILE,
                 kind: ScopeKind::Module,
             }],
-            bindings,
-            references,
-            groups,
+            bindings: Vec::new(),
+            references: Vec::new(),
+            importing: FxHashSet::default(),
+            groups: FxHashMap::default(),
         };
         let mut depths = vec![0; syntax.raw.len()];
         for node in syntax.nodes() {
@@ -313,28 +331,35 @@ impl<'a> Binder<'a> {
             .collect()
     }
 
-    /// The names that the file's modules bind. `place` gives one's module and line, or `None` to leave it out.
-    pub fn top_level(
-        &self,
-        place: impl Fn(&Binding<'a>) -> Option<(u32, u32)>,
-    ) -> Vec<TopLevelName> {
-        let is_wanted = |it: &&Binding<'_>| {
-            self.scope(it.scope).kind == ScopeKind::Module && it.kind != BindingKind::Global
-        };
-        let name = |it: &Binding<'a>| {
-            let ((scope, line), is_import) = (place(it)?, it.kind == BindingKind::Import);
-            Some(TopLevelName {
-                scope,
-                name: it.name.into(),
-                line,
-                is_import,
-                marks: it.marks,
-            })
+    /// Those of the bindings at the top of a module that other files may ask for.
+    pub fn top_level(&self, is_offered: impl Fn(&Binding<'a>) -> bool) -> Vec<scopes::Binding> {
+        let is_at_top = |binding: &&Binding<'_>| {
+            self.scope(binding.scope).kind == ScopeKind::Module
+                && binding.kind != BindingKind::Global
         };
         self.bindings
             .iter()
-            .filter(is_wanted)
-            .filter_map(name)
+            .filter(is_at_top)
+            .filter(|binding| is_offered(binding))
+            .map(Binding::stored)
             .collect()
+    }
+
+    pub(super) fn renumber(&mut self, numbering: &Numbering) {
+        let scopes = self
+            .scope_of
+            .iter_mut()
+            .chain(self.bindings.iter_mut().map(|binding| &mut binding.scope));
+        scopes.for_each(|scope| *scope = numbering.of(*scope));
+        self.importing = self
+            .importing
+            .iter()
+            .map(|scope| numbering.of(*scope))
+            .collect();
+        self.groups = self
+            .groups
+            .drain()
+            .map(|((scope, name), group)| ((numbering.of(scope), name), group))
+            .collect();
     }
 }

@@ -171,7 +171,9 @@ impl<'a> Builder<'a> {
             line: node.line(),
             last_line: node.last_line(),
             span: node.raw().start..node.raw().end,
-            scope: self.scope(node),
+            scope: self
+                .binder
+                .module_around(self.binder.scope_of[node.index as usize]),
             digest: 0,
             nameless_digest: 0,
             header_digest: 0,

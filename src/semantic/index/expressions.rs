@@ -133,8 +133,15 @@ impl<'a> Builder<'a> {
         binding
             .and_then(|id| self.variable(id, depth))
             .unwrap_or_else(|| {
-                let name = self.text(name);
-                self.intern(Expression::Name(name, self.scope(at)))
+                let (name, home) = (
+                    self.text(name),
+                    binding.map(|id| self.binder.binding(id).scope),
+                );
+                self.intern(Expression::Name(
+                    name,
+                    self.binder
+                        .lookup_scope(self.binder.scope_of[at.index as usize], home),
+                ))
             })
     }
 

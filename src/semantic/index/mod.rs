@@ -8,6 +8,7 @@ mod bodies;
 pub mod definitions;
 mod digests;
 mod expressions;
+mod namespaces;
 mod nesting;
 pub mod symbols;
 mod types;
@@ -46,8 +47,6 @@ pub struct Declarations {
     pub spans: Vec<Range<usize>>,
     /// Code that its author has no choice in, such as a signature.
     pub dictated: Vec<Range<usize>>,
-    /// The text of each of Rust's inner scopes, with its index, in order.
-    pub scopes: Vec<(Range<usize>, u32)>,
     /// Markup counts as code, though it has no tokens.
     pub has_markup: bool,
 }
@@ -137,7 +136,9 @@ pub fn of_parsed(
     finish_imports(&mut module);
     module.has_authoritative_surface = surface.is_authoritative && module.fault.is_none();
 
-    surface.bindings.sort_unstable();
+    surface
+        .bindings
+        .sort_by(|one, other| (one.scope, &one.name).cmp(&(other.scope, &other.name)));
     surface.suppressions = comments::suppressions(text, &syntax.lines, &tokens);
     if !tokens.0.is_empty() {
         surface.tokens = Some(tokens.summary(&words));

@@ -1,17 +1,18 @@
 //! Reads definitions and uses. Each language only says what its nodes are.
 
+use crate::semantic::index::symbols::scopes::ScopeId;
 use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Declarations;
 use super::binder::Binder;
-use super::{Declarations, nesting};
 use crate::model::facts::{Tokens, name_hash};
 use crate::model::index::scopes::{self, BindingId, Position, Referent, ScopeKind};
 use crate::model::index::types::{Access, Application, Modifiers, Opening, Wrapper};
 use crate::model::index::uses::{Failures, Marks, Passing, Receiver, Use};
 use crate::model::index::{DefinitionId, Expression, ExpressionId, Kind, Symbols, TextId};
-use crate::syntax::tree::{Node, Raw};
+use crate::syntax::tree::Node;
 
 /// What one language knows of its own tree.
 pub struct SymbolRules {
@@ -170,8 +171,6 @@ pub struct Builder<'a> {
     pub(super) definitions: FxHashMap<u32, DefinitionId>,
     /// The innermost definition around each node.
     pub(super) owners: Vec<Option<DefinitionId>>,
-    /// The Rust scope of each node. It is empty when the file has only one.
-    modules: Vec<u32>,
     /// The uses that are recorded, by owner and line.
     pub(super) named: FxHashSet<(Option<DefinitionId>, ExpressionId, u32, Marks)>,
     extended_types: Vec<u32>,
@@ -190,40 +189,22 @@ pub fn read(
     declared: &Declarations,
 ) -> (Symbols, Vec<u32>) {
     let (syntax, rules) = (binder.syntax, binder.rules);
-    let (
-        symbols,
-        uses,
-        texts,
-        expressions,
-        variables,
-        definitions,
-        owners,
-        modules,
-        named,
-        extended_types,
-    ) = Default::default();
-    let (applications, shapes, narrowed) = Default::default();
     let mut builder = Builder {
-        applications,
-        shapes,
-        narrowed,
         binder,
         rules,
-        symbols,
-        uses,
-        texts,
-        expressions,
-        variables,
-        definitions,
-        owners,
-        modules,
-        named,
-        extended_types,
+        symbols: Symbols::default(),
+        uses: Vec::new(),
+        texts: FxHashMap::default(),
+        expressions: FxHashMap::default(),
+        variables: FxHashMap::default(),
+        definitions: FxHashMap::default(),
+        owners: Vec::new(),
+        named: FxHashSet::default(),
+        extended_types: Vec::new(),
+        applications: Vec::new(),
+        shapes: FxHashMap::default(),
+        narrowed: FxHashSet::default(),
     };
-    if !declared.scopes.is_empty() {
-        builder.modules =
-            nesting::innermost(&declared.scopes, 0, &syntax.raw, |raw: &Raw| raw.start);
-    }
     builder.read_guards(syntax);
     let declaring: Vec<_> = syntax.nodes_of(rules.declaring_kinds).collect();
     let definitions = builder.declare(syntax, &declaring);
@@ -259,14 +240,11 @@ impl<'a> Builder<'a> {
             let (line, column) = syntax.lines.position_of(offset);
             Position { line, column }
         };
-        let bindings = self.binder.bindings.iter().map(|it| scopes::Binding {
-            name: it.name.into(),
-            at: position(it.node.span().start),
-            scope: it.scope,
-            kind: it.kind,
-            spaces: it.spaces,
-            marks: it.marks,
-        });
+        let bindings = self
+            .binder
+            .bindings
+            .iter()
+            .map(super::binder::Binding::stored);
         self.symbols.bindings = Vec::from_iter(bindings).into();
         let mut references = Vec::new();
         for it in std::mem::take(&mut self.binder.references) {
@@ -298,8 +276,10 @@ impl<'a> Builder<'a> {
             .or_insert_with_key(|text| self.symbols.add_text(text))
     }
 
-    pub fn scope(&self, node: Node<'_>) -> u32 {
-        self.modules.get(node.index as usize).copied().unwrap_or(0)
+    /// The scope from which a name that nothing binds, or a path, is looked up.
+    pub fn scope(&self, node: Node<'_>) -> ScopeId {
+        self.binder
+            .lookup_scope(self.binder.scope_of[node.index as usize], None)
     }
 
     pub fn extend_type(&mut self, name: &str) {

@@ -7,9 +7,10 @@ mod mask;
 pub mod symbols;
 mod types;
 
+use crate::model::index::scopes::ScopeId;
 use std::sync::LazyLock;
 
-use crate::model::facts::{Context, Export, Fault, Form, Import, Selector, Shape, Surface};
+use crate::model::facts::{Context, Export, Fault, Form, Import, Members, Selector, Surface};
 use crate::model::language::Dialect;
 use crate::semantic::index::binder::Binder;
 use crate::semantic::index::{Declarations, Records, of_parsed};
@@ -43,10 +44,17 @@ pub static GRAMMAR: LazyLock<Grammar> =
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let syntax = parse(text, &GRAMMAR)?;
     let (binder, mut declared) = (Binder::run(&syntax, &symbols::RULES, &[]), read(&syntax));
-    let surface = &mut declared.surface;
-    surface.bindings = binder.top_level(|it| Some((0, it.node.line())));
-    let exported = surface.bindings.iter().filter(|it| is_exported(&it.name));
-    surface.exports = exported.map(|it| Export::new(&it.name, it.line)).collect();
+    declared.surface.bindings = binder.top_level(|_| true);
+    let exported = binder
+        .bindings
+        .iter()
+        .filter(|binding| binding.scope == ScopeId::FILE && is_exported(binding.name));
+    declared.surface.exports = exported
+        .map(|binding| Export {
+            members: members_of(binding.node.parent()),
+            ..Export::new(binding.name, binding.node.line())
+        })
+        .collect();
     Ok(of_parsed(text, &syntax, binder, declared))
 }
 
@@ -79,10 +87,6 @@ fn read(syntax: &Syntax<'_>) -> Declarations {
                 );
                 found.spans.push(statement.span());
             }
-            "type_declaration" => found
-                .surface
-                .shapes
-                .extend(statement.parts().filter_map(shape_of)),
             _ => {}
         }
     }
@@ -150,8 +154,10 @@ fn is_exported(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
 }
 
-fn shape_of(spec: Node<'_>) -> Option<Shape> {
-    let name = spec.field("name").filter(|name| is_exported(name.text()))?;
+fn members_of(spec: Node<'_>) -> Option<Members> {
+    let name = spec
+        .field("name")
+        .filter(|_| spec.parent().kind() == "type_declaration")?;
     let body = spec.field("type")?;
     let list = match body.kind() {
         "struct_type" => body.first_part()?,

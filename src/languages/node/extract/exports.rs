@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{name_of, pattern_names};
 use crate::base::text::word_offsets;
-use crate::model::facts::{Export, Shape, Surface};
+use crate::model::facts::{Export, Members, Surface};
 use crate::syntax::shape::shape;
 use crate::syntax::tree::{Node, Syntax};
 
@@ -69,12 +69,7 @@ pub fn read(syntax: &Syntax<'_>) -> Surface {
             .iter()
             .all(|it| it.kind() == "enum_declaration" && it.has_keyword("const"));
         export.is_type |= declarations.iter().copied().all(declares_only_types);
-        surface
-            .shapes
-            .extend(shape_of(declarations).map(|shape| Shape {
-                name: export.name.clone(),
-                ..shape
-            }));
+        export.members = shape_of(declarations);
     }
     surface
 }
@@ -237,7 +232,7 @@ fn add_common_js(statement: Node<'_>, surface: &mut Surface) {
 }
 
 /// Interfaces of one name merge, so a shape may have several declarations.
-fn shape_of<'a>(declarations: &[Node<'a>]) -> Option<Shape> {
+fn shape_of<'a>(declarations: &[Node<'a>]) -> Option<Members> {
     let is_shape = |node: &Node<'_>| {
         matches!(
             node.kind(),

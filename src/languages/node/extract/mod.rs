@@ -98,8 +98,10 @@ pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
     let code = component.as_ref().map_or(text, |it| &it.code);
     let syntax = parse(code, grammar(dialect, component.as_ref()))?;
 
-    let binder = Binder::run(&syntax, &symbols::RULES, &[]);
+    let mut binder = Binder::run(&syntax, &symbols::RULES, &[]);
     let mut declared = read(&binder);
+    binder.place(&mut declared.module.imports);
+    binder.number_namespaces(&mut declared.module.imports);
     if let Some(component) = &component {
         component.amend(&mut declared);
         declared.surface.markup_names = component.markup_names(text);

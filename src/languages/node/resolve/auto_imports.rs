@@ -147,7 +147,7 @@ impl AutoImports {
                 .map(|name| name.as_str()),
         );
         let is_free = |name: &&str| {
-            symbols.declared_in(Holder::Module(0), name).is_none()
+            symbols.declared_in(Holder::FILE, name).is_none()
                 && facts.imports_binding(name).next().is_none()
         };
         used.filter(is_free)

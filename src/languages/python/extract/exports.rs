@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::literal;
 use crate::base::words::WordSearch;
 use crate::model::facts::{Export, Surface};
-use crate::semantic::index::binder::{Binder, Binding};
+use crate::semantic::index::binder::Binder;
 use crate::syntax::tree::Node;
 
 /// Every identifier for which `makes_names` can hold.
@@ -27,7 +27,7 @@ static NAME_MAKERS: LazyLock<WordSearch> = LazyLock::new(|| {
 pub fn read(binder: &Binder<'_>) -> Surface {
     let syntax = binder.syntax;
     let mut surface = Surface {
-        bindings: binder.top_level(|it| Some((0, line_of_binding(it)))),
+        bindings: binder.top_level(|_| true),
         is_barrel: syntax.text.contains("import "),
         ..Surface::default()
     };
@@ -93,19 +93,6 @@ fn add_exports(assignment: Node<'_>, surface: &mut Surface) -> bool {
     };
     surface.exports.extend(names);
     true
-}
-
-/// The line after which a name is bound as the module runs. Zero when a function binds it.
-fn line_of_binding(binding: &Binding<'_>) -> u32 {
-    let is_whole = |it: &Node<'_>| {
-        it.kind().ends_with("_definition")
-            || it.kind().contains("import_")
-            || it.kind() == "assignment"
-    };
-    match binding.node.lineage().find(is_whole) {
-        _ if super::symbols::scope_of(binding.node.parent()).is_some() => 0,
-        whole => whole.unwrap_or(binding.node).last_line(),
-    }
 }
 
 /// Whether an identifier can add to the module's names as it runs.

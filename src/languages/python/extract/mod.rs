@@ -50,7 +50,10 @@ pub static GRAMMAR: LazyLock<Grammar> =
 pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
     let code = without_long_comment_blocks(text);
     let syntax = parse(&code, &GRAMMAR)?;
-    let (imports, spans) = imports::read(&syntax);
+    let (mut imports, spans) = imports::read(&syntax);
+    let mut binder = Binder::run(&syntax, &symbols::RULES, &[]);
+    binder.place(&mut imports);
+    binder.number_namespaces(&mut imports);
     let has_main_guard = syntax
         .statements()
         .any(|it| it.field("condition").is_some_and(imports::is_main_guard));
@@ -68,7 +71,6 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
             dictated.push(node.span());
         }
     }
-    let binder = Binder::run(&syntax, &symbols::RULES, &[]);
     let declared = Declarations {
         surface: exports::read(&binder),
         module,

@@ -144,7 +144,7 @@ fn why_unlisted(
         "conftest.py" => ground
             .facts
             .get(*file)
-            .is_some_and(|it| !it.bindings(0, "pytest_collect_file").is_empty()),
+            .is_some_and(|it| !it.bindings("pytest_collect_file").is_empty()),
         name => {
             fits("test*.txt", name)
                 && project.collects(ground.path(*file))

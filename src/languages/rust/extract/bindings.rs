@@ -11,6 +11,7 @@ use crate::semantic::index::symbols::Step;
 use crate::syntax::tree::Node;
 
 pub const NAMING_KINDS: &[&str] = &[
+    "use_declaration",
     "identifier",
     "type_identifier",
     "field_identifier",
@@ -48,6 +49,12 @@ pub fn pattern(name: Node<'_>) -> Node<'_> {
 }
 
 pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
+    if node.kind() == "use_declaration" {
+        binder.importing.extend(
+            (node.parent().kind() == "block").then_some(binder.scope_of[node.index as usize]),
+        );
+        return;
+    }
     let (holder, whole) = (node.parent(), pattern(node));
     let above_path = holder.lineage().find(|it| it.kind() != "scoped_identifier");
     let is_in_use = above_path.is_some_and(|it| it.kind().contains("use_"));

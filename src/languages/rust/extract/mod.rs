@@ -11,6 +11,7 @@ mod types;
 mod use_tree;
 mod wrapped_items;
 
+use crate::model::index::scopes::ScopeId;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -53,28 +54,18 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
         Some(code) => parse(code, &GRAMMAR)?,
         None => whole,
     };
-    let mut declared = paths::read(&syntax);
     let (unwrapped, calls) = wrapped_items::unwrap(&syntax).unzip();
-    let binder = Binder::run(
+    let mut binder = Binder::run(
         unwrapped.as_ref().unwrap_or(&syntax),
         &symbols::RULES,
         &calls.unwrap_or_default(),
     );
-    let module_of = |offset: usize| {
-        let begun = &declared.scopes[..declared
-            .scopes
-            .partition_point(|(span, _)| span.start <= offset)];
-        begun
-            .iter()
-            .rfind(|(span, _)| offset < span.end)
-            .map_or(0, |(_, scope)| *scope)
-    };
+    let mut declared = paths::read(&syntax, &mut binder);
     // Imports and modules are names of the module tree, which resolution has.
     let is_item =
         |it: &Binding<'_>| it.kind != BindingKind::Import && it.node.parent().kind() != "mod_item";
     declared.surface = Surface {
-        bindings: binder
-            .top_level(|it| is_item(it).then(|| (module_of(it.node.span().start), it.node.line()))),
+        bindings: binder.top_level(is_item),
         test_lines: test_lines(&syntax),
         ..surface(&syntax, &declared.module.imports)
     };
@@ -152,7 +143,7 @@ fn surface(syntax: &Syntax<'_>, imports: &[Import]) -> Surface {
     }
     for import in imports
         .iter()
-        .filter(|import| import.form == Form::ReExport && import.scope == 0)
+        .filter(|import| import.form == Form::ReExport && import.scope == ScopeId::FILE)
     {
         for selector in import
             .selectors

@@ -9,10 +9,10 @@ use super::context::takes_expressions;
 use super::use_tree::LONGEST_PATH;
 use super::{is_name, string_value, use_tree};
 use crate::base::text::unraw;
-use crate::model::facts::{
-    Context, Form, Import, Name, RustFile, RustScope, RustScopeKind, Selector, Timing,
-};
+use crate::model::facts::{Context, Form, Import, ModuleItem, Name, RustFile, Selector, Timing};
+use crate::model::index::scopes::ScopeId;
 use crate::semantic::index::Declarations;
+use crate::semantic::index::binder::Binder;
 use crate::syntax::tree::{Node, Syntax};
 
 /// Macros whose arguments are code for some other crate, or not code at all.
@@ -25,15 +25,14 @@ const QUOTING_MACROS: [&str; 6] = [
     "syn_quote",
 ];
 
-pub fn read(syntax: &Syntax<'_>) -> Declarations {
+pub fn read(syntax: &Syntax<'_>, binder: &mut Binder<'_>) -> Declarations {
     let tokens: Vec<_> = syntax.root().leaves().collect();
     let mut reader = PathReader {
         tokens: &tokens,
         found: Declarations::default(),
-        file: RustFile {
-            scopes: vec![RustScope::default()],
-            ..RustFile::default()
-        },
+        file: RustFile::default(),
+        binder,
+        unparsed_modules: Vec::new(),
         frames: vec![Frame {
             end: usize::MAX,
             ..Frame::default()
@@ -50,15 +49,35 @@ pub fn read(syntax: &Syntax<'_>) -> Declarations {
         {}
         at = reader.step(at);
     }
-    reader.found.module.context = Context::Rust(reader.file);
-    reader.found
+    let PathReader {
+        mut found,
+        mut file,
+        binder,
+        unparsed_modules,
+        ..
+    } = reader;
+    binder.enclose(&unparsed_modules);
+    let (scopes, numbering) = binder.number_namespaces(&mut found.module.imports);
+    for scope in file
+        .modules
+        .iter_mut()
+        .map(|module| &mut module.scope)
+        .chain(&mut file.macro_scopes)
+    {
+        *scope = numbering.of(*scope);
+    }
+    file.modules.sort_by_key(|module| module.scope);
+    file.macro_scopes.sort_unstable();
+    file.macro_scopes.dedup();
+    found.module.context = Context::Rust(RustFile { scopes, ..file });
+    found
 }
 
 /// What holds up to some byte of the file.
 #[derive(Clone, Copy, Default)]
 struct Frame {
     end: usize,
-    scope: u32,
+    scope: ScopeId,
     is_conditional: bool,
     is_template: bool,
     /// In the input of a macro that may put it into a module of its own.
@@ -79,17 +98,20 @@ struct Attributes {
     is_hidden: bool,
 }
 
-struct PathReader<'a> {
+struct PathReader<'a, 'b> {
+    binder: &'a mut Binder<'b>,
+    /// The bodies of the modules that stand among a macro's tokens.
+    unparsed_modules: Vec<(std::ops::Range<usize>, Option<ScopeId>)>,
     tokens: &'a [Node<'a>],
     found: Declarations,
     file: RustFile,
     frames: Vec<Frame>,
     attributes: Attributes,
     /// By scope, and by whether they stand in a macro's body.
-    seen_paths: FxHashSet<(u32, bool, String)>,
+    seen_paths: FxHashSet<(ScopeId, bool, String)>,
 }
 
-impl<'a> PathReader<'a> {
+impl<'a> PathReader<'a, '_> {
     fn text(&self, at: usize) -> &'a str {
         self.tokens.get(at).map_or("", |token| token.text())
     }
@@ -161,9 +183,6 @@ impl<'a> PathReader<'a> {
     }
 
     fn enter(&mut self, block: Node<'_>, frame: Frame) {
-        if frame.scope != self.frame().scope {
-            self.found.scopes.push((block.span(), frame.scope));
-        }
         self.frames.push(Frame {
             end: block.span().end,
             ..frame
@@ -226,22 +245,24 @@ impl<'a> PathReader<'a> {
         };
         let mut frame = self.frame();
         frame.is_conditional |= attributes.is_conditional;
-        self.file.scopes.push(RustScope {
-            kind: if is_inline {
-                RustScopeKind::Inline
-            } else {
-                RustScopeKind::Declared
-            },
-            parent: frame.scope,
+        let body = self.tokens[at + 2];
+        let parsed = self
+            .binder
+            .namespace_opened_at(body.span().start)
+            .filter(|_| is_inline);
+        let scope = parsed.unwrap_or_else(|| self.binder.add_module(frame.scope));
+        self.unparsed_modules
+            .extend((is_inline && parsed.is_none()).then(|| (body.parent().span(), Some(scope))));
+        self.file.modules.push(ModuleItem {
+            scope,
+            is_inline,
             name: unraw(self.text(at + 1)).into(),
             is_published: attributes.is_public && !attributes.is_hidden,
             paths: attributes.paths,
             paths_are_conditional: attributes.paths_are_conditional,
             is_conditional: frame.is_conditional,
             is_template: frame.is_template,
-            has_item_macros: false,
         });
-        let scope = self.file.scopes.len() as u32 - 1;
         if is_inline {
             self.enter(self.tokens[at + 2].parent(), Frame { scope, ..frame });
         } else {
@@ -260,14 +281,10 @@ impl<'a> PathReader<'a> {
         let is_in_attribute = open.span().end <= self.attributes.span.end;
         frame.is_conditional |=
             !is_in_attribute && std::mem::take(&mut self.attributes).is_conditional;
-        if block.kind() == "block" && block.part("use_declaration").is_some() {
-            self.file.scopes.push(RustScope {
-                kind: RustScopeKind::Block,
-                parent: frame.scope,
-                ..RustScope::default()
-            });
-            frame.scope = self.file.scopes.len() as u32 - 1;
-        }
+        frame.scope = self
+            .binder
+            .namespace_opened_at(open.span().start)
+            .unwrap_or(frame.scope);
         if !block.is_error() {
             self.enter(block, frame);
         }
@@ -296,7 +313,7 @@ impl<'a> PathReader<'a> {
                 ..import
             });
         } else if import.form != Form::Path {
-            self.file.scopes[frame.scope as usize].has_item_macros = true;
+            self.file.macro_scopes.push(frame.scope);
         }
     }
 
@@ -386,8 +403,7 @@ impl<'a> PathReader<'a> {
             .take_while(|it| it.kind() != "mod_item")
             .any(is_body);
         if is_statement && !is_in_body && !self.frame().is_template {
-            let scope = self.frame().scope;
-            self.file.scopes[scope as usize].has_item_macros = true;
+            self.file.macro_scopes.push(self.frame().scope);
         }
         self.frames.push(Frame {
             end: arguments.span().end,

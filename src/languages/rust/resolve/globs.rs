@@ -1,5 +1,6 @@
 //! Which modules each `use …::*` opens, and which of those bind a name.
 
+use crate::model::index::scopes::ScopeId;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -81,13 +82,13 @@ impl<'r, 'p, 'a> Globs<'r, 'p, 'a> {
     fn for_search(&self, module: ModuleId) -> semantic::ModuleId {
         semantic::ModuleId {
             file: self.resolver.tree.modules[module].file,
-            scope: module as u32,
+            scope: ScopeId(module as u32),
         }
     }
 }
 
 fn in_tree(module: semantic::ModuleId) -> ModuleId {
-    module.scope as ModuleId
+    module.scope.index()
 }
 
 /// Every run needs the imports of the files that have globs, and they can be decoded while the module tree grows.

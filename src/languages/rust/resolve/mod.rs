@@ -5,6 +5,7 @@ mod globs;
 mod paths;
 mod tree;
 
+use crate::model::index::scopes::ScopeId;
 use std::sync::OnceLock;
 
 pub use cargo::{CargoTarget, TargetKind, declared_by};
@@ -88,7 +89,7 @@ struct Resolver<'p, 'a> {
 /// A name that a `use` declaration binds.
 #[derive(Clone)]
 struct Use<'a> {
-    scope: u32,
+    scope: ScopeId,
     name: &'a str,
     import: &'a Import,
 }
@@ -158,7 +159,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         })
     }
 
-    fn uses(&self, file: FileId, scope: u32) -> &[Use<'a>] {
+    fn uses(&self, file: FileId, scope: ScopeId) -> &[Use<'a>] {
         let all = self.uses[file.index()].get_or_init(|| {
             let mut all = Vec::new();
             for import in self.project.facts.imports(file) {
@@ -178,7 +179,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
             ..all.partition_point(|it| it.scope <= scope)]
     }
 
-    fn bindings(&self, file: FileId, scope: u32, name: &str) -> Vec<&'a Import> {
+    fn bindings(&self, file: FileId, scope: ScopeId, name: &str) -> Vec<&'a Import> {
         let uses = self.uses(file, scope);
         let later = uses[uses.partition_point(|it| it.name < name)..].iter();
         later
@@ -229,8 +230,8 @@ impl<'p, 'a> Resolver<'p, 'a> {
     }
 
     fn declared_module(&self, file: FileId, import: &Import, references: &mut References<'_>) {
-        let is_conditional = tree::scopes(self.project, file)
-            .get(import.scope as usize)
+        let is_conditional = tree::facts_of(self.project, file)
+            .and_then(|facts| facts.module(import.scope))
             .is_some_and(|it| it.is_conditional);
         for outcome in self
             .tree
@@ -259,7 +260,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
         let mut basis = Basis::Text;
         for from in instances
             .iter()
-            .filter_map(|modules| modules.get(import.scope as usize))
+            .filter_map(|modules| modules.get(import.scope.index()))
         {
             let mut walk = PathWalk::new(self, globs);
             match walk.follow(*from, import) {

@@ -1,14 +1,15 @@
 //! Follows a path through the module tree to the deepest module that it names.
 
+use crate::model::index::scopes::ScopeId;
 use rustc_hash::FxHashSet;
 
 use super::Resolver;
 use super::cargo::Package;
 use super::globs::Globs;
-use super::tree::{Module, ModuleId, RootKind, scopes};
+use super::tree::{Module, ModuleId, RootKind, facts_of};
 use crate::base::limits;
 use crate::model::edge::GapKind;
-use crate::model::facts::{Form, Import, RustScopeKind, Selector};
+use crate::model::facts::{Form, Import, Selector};
 use crate::resolve::{Basis, Outcome};
 
 /// `use` aliases followed for one path. A path that needs more is a gap.
@@ -76,7 +77,7 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
     fn surroundings(&self, id: ModuleId) -> impl Iterator<Item = ModuleId> + use<'r, 'a> {
         let modules = &self.resolver.tree.modules;
         let outwards = std::iter::successors(Some(id), move |id| modules[*id].parent);
-        let blocks = outwards.take_while(move |id| modules[*id].kind == RustScopeKind::Block);
+        let blocks = outwards.take_while(move |id| modules[*id].is_block);
         blocks.take(BLOCKS).chain([self.enclosing(id)])
     }
 
@@ -146,7 +147,9 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
                 module,
                 named,
                 found_in: (segments[end.named] != "super").then_some(end.module),
-                to_file: if self.module(module).scope == 0 || segments[end.named] == "super" {
+                to_file: if self.module(module).scope == ScopeId::FILE
+                    || segments[end.named] == "super"
+                {
                     named
                 } else {
                     end.to_file
@@ -373,9 +376,8 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
             .facts
             .module(module.file)
             .is_none_or(|facts| facts.failure_line().is_some());
-        let has_macros = scopes(project, module.file)
-            .get(module.scope as usize)
-            .is_none_or(|scope| scope.has_item_macros);
+        let has_macros = facts_of(project, module.file)
+            .is_none_or(|facts| facts.macro_scopes.contains(&module.scope));
         has_failed
             || has_macros
             || !self
@@ -394,9 +396,8 @@ impl<'r, 'p, 'a> PathWalk<'r, 'p, 'a> {
         };
         let module = self.module(end.module);
         let is_declared = || {
-            scopes(self.resolver.project, module.file)
-                .iter()
-                .any(|scope| scope.name == *name)
+            facts_of(self.resolver.project, module.file)
+                .is_some_and(|facts| facts.modules.iter().any(|item| item.name == *name))
         };
         let is_bound = !self
             .resolver

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::{limits, path};
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::{Form, Import, RustFile, RustScope, RustScopeKind};
+use crate::model::facts::{Form, Import, ModuleItem, RustFile};
+use crate::model::index::scopes::ScopeId;
 use crate::model::view::FileId;
 use crate::resolve::{Basis, Outcome, Project};
 
@@ -28,8 +29,8 @@ pub enum RootKind {
 /// A module, or a block with names of its own. A file that several crates share has one set of these in each.
 pub struct Module<'a> {
     pub file: FileId,
-    pub scope: u32,
-    pub kind: RustScopeKind,
+    pub scope: ScopeId,
+    pub is_block: bool,
     pub parent: Option<ModuleId>,
     pub root: ModuleId,
     /// The module itself, or the one around a block.
@@ -49,16 +50,12 @@ pub struct Tree<'a> {
     /// For each time that a file is in a tree: the module of each of its scopes.
     pub instances: FxHashMap<FileId, Vec<Vec<ModuleId>>>,
     /// What each `mod x;` found, by file and scope.
-    pub declarations: FxHashMap<(FileId, u32), Vec<Outcome>>,
+    pub declarations: FxHashMap<(FileId, ScopeId), Vec<Outcome>>,
     pub roots: FxHashMap<FileId, ModuleId>,
 }
 
 pub fn facts_of<'a>(project: &Project<'a>, file: FileId) -> Option<&'a RustFile> {
     project.facts.module(file)?.context.rust()
-}
-
-pub fn scopes<'a>(project: &Project<'a>, file: FileId) -> &'a [RustScope] {
-    facts_of(project, file).map_or(&[], |it| &it.scopes)
 }
 
 /// Few files have an `include!`, and the imports of the others need not be decoded for this.
@@ -83,8 +80,8 @@ impl<'a> Tree<'a> {
         let folder = project.folder(root).to_owned();
         self.modules.push(Module {
             file: root,
-            scope: 0,
-            kind: RustScopeKind::File,
+            scope: ScopeId::FILE,
+            is_block: false,
             parent: None,
             root: top,
             enclosing: top,
@@ -117,11 +114,12 @@ impl<'a> Tree<'a> {
         Ok(files)
     }
 
+    /// A block has no name.
     fn add(
         &mut self,
         parent: ModuleId,
         name: &'a str,
-        (file, scope, kind): (FileId, u32, RustScopeKind),
+        (file, scope): (FileId, ScopeId),
         folder: String,
         path_base: String,
     ) -> ModuleId {
@@ -137,14 +135,10 @@ impl<'a> Tree<'a> {
         self.modules.push(Module {
             file,
             scope,
-            kind,
+            is_block: name.is_empty(),
             parent: Some(parent),
             root: *root,
-            enclosing: if kind == RustScopeKind::Block {
-                *enclosing
-            } else {
-                id
-            },
+            enclosing: if name.is_empty() { *enclosing } else { id },
             root_kind: *root_kind,
             child_names: Vec::new(),
             folder,
@@ -160,50 +154,50 @@ impl<'a> Tree<'a> {
     fn expand(&mut self, project: &Project<'a>, top: ModuleId, pending: &mut Vec<ModuleId>) {
         let file = self.modules[top].file;
         let mut modules = vec![top];
-        for (index, scope) in (0..).zip(scopes(project, file)).skip(1) {
-            let parent = modules.get(scope.parent as usize).copied().unwrap_or(top);
+        let facts = facts_of(project, file);
+        for (id, scope) in ScopeId::all()
+            .zip(facts.into_iter().flat_map(|facts| &facts.scopes))
+            .skip(1)
+        {
+            let parent = modules.get(scope.parent.index()).copied().unwrap_or(top);
             let above = &self.modules[parent];
-            let folder = match (scope.kind, scope.paths.first()) {
-                (RustScopeKind::Inline, _)
-                    if above.folder.len() > LONGEST_FOLDER || above.folder == NO_FOLDER =>
-                {
-                    NO_FOLDER.into()
-                }
-                (RustScopeKind::Inline, Some(relative)) => {
-                    path::join(&above.path_base, relative).unwrap_or_default()
-                }
-                (RustScopeKind::Inline, None) => path::child(&above.folder, &scope.name),
-                _ => above.folder.clone(),
-            };
-            if scope.kind == RustScopeKind::Declared {
-                let outcomes = self.declare(project, parent, scope, pending);
-                self.declarations.entry((file, index)).or_insert(outcomes);
-                modules.push(parent);
-            } else {
-                let path_base = if scope.kind == RustScopeKind::Inline {
-                    folder.clone()
-                } else {
-                    above.path_base.clone()
-                };
-                modules.push(self.add(
+            modules.push(match facts.and_then(|facts| facts.module(id)) {
+                None => self.add(
                     parent,
-                    &scope.name,
-                    (file, index, scope.kind),
-                    folder,
-                    path_base,
-                ));
-            }
+                    "",
+                    (file, id),
+                    above.folder.clone(),
+                    above.path_base.clone(),
+                ),
+                Some(item) if item.is_inline => {
+                    let folder = match item.paths.first() {
+                        _ if above.folder.len() > LONGEST_FOLDER || above.folder == NO_FOLDER => {
+                            NO_FOLDER.into()
+                        }
+                        Some(relative) => {
+                            path::join(&above.path_base, relative).unwrap_or_default()
+                        }
+                        None => path::child(&above.folder, &item.name),
+                    };
+                    self.add(parent, &item.name, (file, id), folder.clone(), folder)
+                }
+                Some(item) => {
+                    let outcomes = self.declare(project, parent, item, pending);
+                    self.declarations.entry((file, id)).or_insert(outcomes);
+                    parent
+                }
+            });
         }
         for import in includes(project, file) {
             let included = path::join(project.folder(file), &import.specifier)
                 .and_then(|place| project.view.find(&place));
-            let parent = modules.get(import.scope as usize).copied().unwrap_or(top);
+            let parent = modules.get(import.scope.index()).copied().unwrap_or(top);
             if let Some(included) = included.filter(|included| !self.is_above(parent, *included)) {
                 let folder = project.folder(included).to_owned();
                 pending.push(self.add(
                     parent,
                     "",
-                    (included, 0, RustScopeKind::Block),
+                    (included, ScopeId::FILE),
                     folder.clone(),
                     folder,
                 ));
@@ -221,7 +215,7 @@ impl<'a> Tree<'a> {
         &mut self,
         project: &Project<'a>,
         mut parent: ModuleId,
-        scope: &'a RustScope,
+        scope: &'a ModuleItem,
         pending: &mut Vec<ModuleId>,
     ) -> Vec<Outcome> {
         let is_plain = !scope.is_conditional && !scope.is_template && scope.paths.is_empty();
@@ -305,7 +299,12 @@ impl<'a> Tree<'a> {
         } else {
             path::without_extension(place)
         };
-        let scope = (file, 0, RustScopeKind::File);
-        Some(self.add(parent, name, scope, folder.into(), beside.into()))
+        Some(self.add(
+            parent,
+            name,
+            (file, ScopeId::FILE),
+            folder.into(),
+            beside.into(),
+        ))
     }
 }
