@@ -2,7 +2,8 @@
 
 use crate::model::index::uses::{Passing, Receiver};
 use crate::report::api::Difference;
-use crate::rules::call_mismatch::binding::{Slot, problem, written};
+use crate::rules::call_mismatch::binding::{problem, written};
+use crate::semantic::Slot;
 use crate::semantic::{Semantics, Symbol};
 
 /// Stands for any keyword that a function does not list.
@@ -10,14 +11,9 @@ const OTHER_KEYWORD: &str = "…";
 
 /// `None` for anything but a function with one list of parameters.
 pub fn slots<'a>(semantics: &Semantics<'a>, function: Symbol) -> Option<Vec<Slot<'a>>> {
-    let (symbols, definition) = semantics.definition(function);
-    let is_known = definition.signature.is_some() || !definition.written_parameters.is_empty();
-    let all = definition.parameters().iter().map(|it| Slot {
-        name: symbols.text(it.name),
-        passing: it.passing,
-        is_optional: it.is_optional,
-    });
-    (is_known && definition.kind.is_function() && !definition.is_repeated).then(|| all.collect())
+    let shape = function.shape(semantics);
+    let is_known = shape.receiver.is_some() || !shape.parameters.is_empty();
+    (is_known && shape.kind.is_function() && !shape.is_repeated).then_some(shape.parameters)
 }
 
 /// The calls at the edges of what a function takes: each count of positions, with the fewest and with the most keywords.

@@ -1,9 +1,8 @@
 //! The two states that every rule compares, and which file or node of one is which of the other.
 
 mod continuity;
-mod likeness;
-mod outline;
-pub mod succession;
+pub mod definitions;
+mod exposure;
 pub mod surface;
 mod suspects;
 
@@ -13,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use self::continuity::Continuity;
+use self::definitions::{DefinitionDiff, Succession};
 use self::surface::PublicSurface;
 use self::suspects::Suspects;
 use crate::analysis::{Analysis, State};
@@ -23,6 +23,7 @@ use crate::config::Settings;
 use crate::model::facts::Import;
 use crate::model::view::FileId;
 use crate::report::Gap;
+use crate::semantic::Symbol;
 
 pub struct Change<'a> {
     pub analysis: &'a Analysis<'a>,
@@ -37,6 +38,8 @@ pub struct Change<'a> {
     attributes: GeneratedAttributes,
     touched: OnceLock<Vec<FileId>>,
     suspects: OnceLock<Suspects>,
+    definitions: OnceLock<DefinitionDiff>,
+    succession: OnceLock<Succession>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,18 +84,19 @@ impl<'a> Change<'a> {
         let files = after.view.differences(before.view);
         let continuity = Continuity::new(before, paired, &files, settings.is_strict());
         let attributes = GeneratedAttributes::of(after.view)?;
-        let (nodes, touched, suspects) = Default::default();
         let mut change = Self {
             analysis,
             before,
             after,
             settings,
             files,
-            nodes,
+            nodes: Vec::new(),
             continuity,
             attributes,
-            touched,
-            suspects,
+            touched: OnceLock::new(),
+            suspects: OnceLock::new(),
+            definitions: OnceLock::new(),
+            succession: OnceLock::new(),
         };
 
         let mut nodes = BTreeSet::new();
@@ -139,11 +143,17 @@ impl<'a> Change<'a> {
     }
 
     pub fn suspects(&self) -> &Suspects {
-        // Not `get_or_init`: the search is parallel, and a thread that waited here could be the one that it needs.
-        if self.suspects.get().is_none() {
-            _ = self.suspects.set(Suspects::of(self));
-        }
-        self.suspects.get_or_init(Suspects::default)
+        once(&self.suspects, || Suspects::of(self))
+    }
+
+    pub fn definitions(&self) -> &DefinitionDiff {
+        once(&self.definitions, || DefinitionDiff::of(self))
+    }
+
+    pub fn succession(&self) -> &Succession {
+        // The pairing runs on one thread, so the many findings that ask for it can wait.
+        self.definitions();
+        self.succession.get_or_init(|| Succession::of(self))
     }
 
     /// The gaps of the after view that the same file did not have before.
@@ -233,6 +243,21 @@ impl<'a> Change<'a> {
         } else {
             self.continuity.new_name(file)
         }
+    }
+
+    /// A definition of the after view as it was before, if it had the same name.
+    pub fn former(&self, symbol: Symbol) -> Option<Symbol> {
+        let (file, symbols) = (
+            self.old_file(symbol.file)?,
+            self.after.symbols(symbol.file)?,
+        );
+        Some(Symbol {
+            file,
+            id: self
+                .before
+                .symbols(file)?
+                .node_named(symbols.text(symbols.definition(symbol.id).qualified))?,
+        })
     }
 
     pub fn old_node(&self, node: FileId) -> Option<FileId> {
@@ -356,6 +381,14 @@ impl<'a> Change<'a> {
         };
         self.before.failure_line(old).is_some() && was_written()
     }
+}
+
+/// Not `get_or_init` alone: the work is parallel, and a thread that waited here could be the one that it needs.
+fn once<T>(cell: &OnceLock<T>, work: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let done = work();
+        cell.get_or_init(|| done)
+    })
 }
 
 /// A database migration repeats others, and may not be changed once it has run.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Change;
-use super::outline::{self, Part, part_of, written_in};
+use super::exposure::{self, Part, part_of, written_in};
 use crate::analysis::State;
 use crate::base::named::Named;
 use crate::base::{limits, path};
@@ -68,6 +68,9 @@ impl Suspects {
             suspects.files.entry(*file).or_default().is_whole = true;
         }
         let is_all_new = change.before.facts.files().next().is_none();
+        if !is_all_new {
+            change.definitions();
+        }
         for language in Language::ALL.iter().copied().filter(|_| !is_all_new) {
             let files: Vec<_> = differing
                 .iter()
@@ -209,13 +212,13 @@ impl Suspects {
             let is_altered = self.expressions_with(state, file, symbols, &own);
             let is_so = |it| is_altered[it as usize] || round == limits::SUSPECT_ROUNDS;
             let count = own.len();
-            let semantics = (0..).zip(&symbols.definitions).filter(|(_, it)| {
+            let definitions = (0..).zip(&symbols.definitions).filter(|(_, it)| {
                 !it.is_local
                     && written_in(it)
                         .filter(|id| Some(*id) != it.receiver)
                         .any(is_so)
             });
-            for (id, definition) in semantics {
+            for (id, definition) in definitions {
                 let is_constructor = symbols.text(definition.name) == constructor_in(state, file);
                 parts.push(part_of(
                     symbols,
@@ -367,10 +370,13 @@ fn altered_parts<'c>(
     file: FileId,
 ) -> Vec<Part<'c>> {
     let (then, now) = (
-        outline::of(change.before, file),
-        outline::of(change.after, file),
+        exposure::bindings(change.before, file),
+        exposure::bindings(change.after, file),
     );
-    let mut parts = Vec::new();
+    let diff = change.definitions().at_path.get(&file);
+    let mut parts = diff
+        .map(|diff| exposure::reshaped(change.before, change.after, diff))
+        .unwrap_or_default();
     for (only, semantics, is_lost) in [
         (then.difference(&now), old, true),
         (now.difference(&then), new, false),

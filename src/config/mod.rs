@@ -83,6 +83,8 @@ pub struct Choices {
     pub select_by: Option<SelectBy>,
     /// Rule codes or prefixes to limit the run to.
     pub only_rules: Vec<String>,
+    /// The old and the new name or path of what the author says was renamed.
+    pub renames: Vec<(String, String)>,
     /// Stands in for the view's `.opcore.json`, so that a change cannot loosen its own gate.
     pub earlier_settings: Option<Config>,
     pub strict: bool,
@@ -239,6 +241,7 @@ impl Config {
         }
         let mut settings = compile(&merged, "")?;
         settings.only_rules.clone_from(&choices.only_rules);
+        settings.renames.clone_from(&choices.renames);
         Ok(settings)
     }
 

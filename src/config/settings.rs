@@ -14,6 +14,7 @@ pub struct Settings {
     pub boundaries: Vec<Fence>,
     /// The codes or prefixes that the run is limited to. Empty for all rules.
     pub only_rules: Vec<String>,
+    pub renames: Vec<(String, String)>,
     overrides: Vec<Globs>,
 }
 
@@ -57,6 +58,7 @@ impl Settings {
         Ok(Self {
             boundaries,
             only_rules: Vec::new(),
+            renames: Vec::new(),
             overrides: overrides.collect::<Result<_>>()?,
             values,
         })

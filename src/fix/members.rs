@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::renames::{Successor, agreed};
 use crate::base::named::Named;
 use crate::base::splice::Splice;
-use crate::change::succession::Subject;
+use crate::change::definitions::Subject;
 use crate::languages::rewriting::Sense;
 use crate::model::code::{Level, RuleCode};
 use crate::model::index::types::{Access, Form, Modifiers};
@@ -57,13 +57,13 @@ impl<'a> Bench<'a> {
         let is_assigned = |it: &Member<'_>| it.modifiers.contains(Modifiers::UNDECLARED);
         let rests = members(old);
         let renames = self.succession.renames_of(old).iter().filter(|rename| {
-            members(rename.new).iter().any(|new| {
+            members(&rename.new).iter().any(|new| {
                 let is_it = rename.subject == Subject::FieldOf(new.holder)
                     || new.definition.map(Subject::Definition) == Some(rename.subject);
                 is_it && rests.iter().all(|it| is_assigned(it) && !is_assigned(new))
             })
         });
-        agreed(renames.map(|it| it.new))
+        agreed(renames.map(|it| it.new.as_str()))
     }
 
     /// What a use of a member is to be, and whether its receiver is certain.
@@ -122,11 +122,11 @@ impl<'a> Bench<'a> {
         let member = |language: Language, old: &str| {
             self.succession.renames_of(old).iter().find_map(|it| {
                 match it.subject {
-                    Subject::FieldOf(own) => Some((own, it.new)),
+                    Subject::FieldOf(own) => Some((own, it.new.as_str())),
                     Subject::Definition(own)
                         if matches!(own.kind(&self.after), Kind::Method | Kind::Property) =>
                     {
-                        Some((own, it.new))
+                        Some((own, it.new.as_str()))
                     }
                     _ => None,
                 }
@@ -275,7 +275,7 @@ fn keywords(draft: &Draft<'_, '_>, used: &Use) -> Option<()> {
             _ => agreed(
                 renames
                     .filter(|it| it.subject == Subject::ParameterOf(function))
-                    .map(|it| it.new),
+                    .map(|it| it.new.as_str()),
             ),
         };
         draft.add(

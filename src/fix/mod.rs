@@ -23,7 +23,7 @@ use crate::base::named::Named;
 use crate::base::splice::Splice;
 use crate::base::words::WordSearch;
 use crate::change::Change;
-use crate::change::succession::Succession;
+use crate::change::definitions::Succession;
 use crate::languages::Conventions;
 use crate::model::code::{Level, RuleCode, RuleLevel};
 use crate::model::language::Language;
@@ -62,18 +62,19 @@ pub fn may_repair(code: RuleCode) -> bool {
 /// One change, with all that its repairs ask of it.
 pub struct Bench<'a> {
     change: &'a Change<'a>,
-    succession: Succession<'a>,
+    /// Only what is sure.
+    succession: &'a Succession,
     moves: Moves<'a>,
     before: Semantics<'a>,
     after: Semantics<'a>,
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(change: &'a Change<'a>) -> Self {
+    pub fn new(change: &'a Change<'a>, succession: &'a Succession) -> Self {
         let (before, after) = (change.before.semantics(), change.after.semantics());
         Self {
             change,
-            succession: Succession::of(change),
+            succession,
             moves: Moves::of(change),
             before,
             after,
@@ -88,7 +89,7 @@ impl<'a> Bench<'a> {
             .renames
             .keys()
             .chain(succession.moves.keys())
-            .copied()
+            .map(|name| name.as_str())
             .collect();
         if (words.is_empty() && self.moves.is_empty()) || change.settings.is_strict() {
             return Vec::new();

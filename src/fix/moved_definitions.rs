@@ -54,8 +54,9 @@ impl Bench<'_> {
         };
         let file = self
             .succession
-            .destination(&own, home.file)
+            .move_of(own, home.file)
             .filter(|_| own == name)?
+            .new
             .file;
         matches!(names.lookup(file.into(), name), Lookup::Found(_)).then_some(file)
     }

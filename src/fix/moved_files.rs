@@ -31,11 +31,9 @@ pub struct Moves<'a> {
 impl<'a> Moves<'a> {
     pub fn of(change: &Change<'a>) -> Self {
         let before = change.before;
-        let gone = change
-            .files
-            .iter()
-            .copied()
-            .filter(|it| !change.after.view.has(*it));
+        let gone = change.files.iter().copied().filter(|it| {
+            !change.after.view.has(*it) && !change.succession().likely_files.contains(it)
+        });
         let all: FxHashMap<_, _> = gone
             .filter_map(|old| Some((old, change.new_file(old)?)))
             .collect();
@@ -170,7 +168,9 @@ impl Draft<'_, '_> {
     /// The specifier that leads to the same module now, and that module's old and new file.
     fn followed(&self, specifier: &str) -> Option<(String, FileId, FileId)> {
         let (change, old) = (self.bench.change, self.former(specifier)?);
-        let new = change.new_node(change.before.node_of(old))?;
+        let new = change
+            .new_node(change.before.node_of(old))
+            .filter(|_| !self.bench.succession.likely_files.contains(&old))?;
         let has_moved =
             !change.after.view.has(old) || change.old_file(self.file) != Some(self.file);
         let (written, query) = specifier.split_at(specifier.find('?').unwrap_or(specifier.len()));

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Bench;
 use super::draft::{Draft, Taken};
 use crate::base::splice::Splice;
-use crate::change::succession::Subject;
+use crate::change::definitions::Subject;
 use crate::languages::rewriting::Sense;
 use crate::languages::support;
 use crate::model::code::RuleCode;
@@ -45,8 +45,8 @@ impl<'a> Bench<'a> {
         let name = agreed(
             renames
                 .iter()
-                .filter(|it| leads_to(it.new, it.subject))
-                .map(|it| it.new),
+                .filter(|it| leads_to(&it.new, it.subject))
+                .map(|it| it.new.as_str()),
         )?;
         Some(Successor {
             name,
@@ -400,7 +400,7 @@ fn local_successor<'a>(draft: &Draft<'_, 'a>, old: &str, line: u32) -> Option<&'
             .renames_of(old)
             .iter()
             .filter(|it| is_in_reach(it.subject))
-            .map(|it| it.new),
+            .map(|it| it.new.as_str()),
     )?;
     let is_other = support(draft.language).checker.is_built_in(old)
         || matches!(

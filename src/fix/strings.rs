@@ -5,7 +5,7 @@ use super::{Bench, Repair};
 use crate::base::path;
 use crate::base::splice::Splice;
 use crate::base::text::{Lines, is_word_byte};
-use crate::change::succession::Subject;
+use crate::change::definitions::Subject;
 use crate::languages::{Conventions, name_rules, support};
 use crate::model::code::RuleCode;
 use crate::model::view::FileId;
@@ -70,7 +70,7 @@ fn renamed<'a>(bench: &Bench<'a>, old: &str, former: FileId) -> Option<&'a str> 
             .renames_of(old)
             .iter()
             .filter(|it| is_there(it.subject))
-            .map(|it| it.new),
+            .map(|it| it.new.as_str()),
     )
 }
 
@@ -148,8 +148,8 @@ fn dotted(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<
     };
     let moved = parts
         .get(count)
-        .and_then(|it| bench.succession.destination(it, module.file))
-        .map(|it| it.file);
+        .and_then(|it| bench.succession.move_of(it, module.file))
+        .map(|it| it.new.file);
     let (written, home) = (
         parts[..count].join("."),
         moved.or(change.new_file(module.file))?,

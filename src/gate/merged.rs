@@ -1,5 +1,6 @@
 //! What only a merge breaks, and `opcore conflicts`, which asks that of several.
 
+use rustc_hash::FxHashMap;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
@@ -26,17 +27,24 @@ pub fn mark(change: &Change<'_>, merge: &Merge, findings: &mut [Finding]) -> Res
     let theirs = change.against(alone)?;
     let brought =
         rules::apply_some(&theirs, &mut Timing::default(), |it| codes.contains(&it)).findings;
-    let brought: FxHashSet<_> = brought.iter().map(|it| (it.code, &it.identity)).collect();
+    let brought: FxHashMap<_, _> = brought
+        .iter()
+        .map(|it| ((it.code, &it.identity), it))
+        .collect();
     let is_manifest = |path| {
         merged
             .find(path)
             .is_some_and(|it| merged.class(it).is_manifest)
     };
     let has_open_manifest = merge.unmerged.keys().any(|it| is_manifest(it));
-    for finding in findings
-        .iter_mut()
-        .filter(|it| !it.only_when_merged && brought.contains(&(it.code, &it.identity)))
-    {
+    for finding in findings.iter_mut().filter(|it| !it.only_when_merged) {
+        let Some(as_theirs) = brought.get(&(finding.code, &finding.identity)) else {
+            continue;
+        };
+        // Only the other side's change can say what became of a name that it took away.
+        if as_theirs.is_lost && !finding.is_lost {
+            (finding.message, finding.help) = (as_theirs.message.clone(), as_theirs.help.clone());
+        }
         let is_theirs = |path: &&str| {
             merged
                 .id_of(path)

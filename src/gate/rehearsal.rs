@@ -146,7 +146,15 @@ impl Rehearsal<'_, '_> {
             .iter()
             .map(|it| Change::amended(analysis, it, state));
         let changes = changes.collect::<Result<Vec<_>>>()?;
-        let benches: Vec<_> = changes.iter().map(Bench::new).collect();
+        let successions: Vec<_> = changes
+            .iter()
+            .map(|change| change.succession().sure())
+            .collect();
+        let benches: Vec<_> = changes
+            .iter()
+            .zip(&successions)
+            .map(|(change, sure)| Bench::new(change, sure))
+            .collect();
         let allowed = |mut repairs: Vec<Repair>| {
             repairs.retain(|it| may_go_on && self.refusals.allow(it));
             (!repairs.is_empty()).then_some(Step::Repair(repairs))

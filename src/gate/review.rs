@@ -7,26 +7,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::api;
 use crate::base::path;
 use crate::change::Change;
-use crate::change::succession::{Subject, Succession};
-use crate::model::index::{DefinitionId, Symbols};
+use crate::change::definitions::{ChangedDefinition, Extent, Move as Moved};
+use crate::change::definitions::{Subject, Succession};
 use crate::model::language::is_test;
-use crate::model::view::FileId;
 use crate::report::review::{DefinitionChange, Fate, Move, Review};
 use crate::rules::call_mismatch::binding::written;
 use crate::semantic::{Semantics, Symbol};
 
 pub fn of(change: &Change<'_>) -> Review {
-    let succession = Succession::of(change);
+    let succession = change.succession();
     let mut packages = api::compare(change);
     packages.retain(|it| !it.changes.is_empty());
     Review {
-        moves: moves(change, &succession),
-        definitions: definitions(change, &succession),
+        moves: moves(change, succession),
+        definitions: definitions(change, succession),
         packages,
     }
 }
 
-fn moves(change: &Change<'_>, succession: &Succession<'_>) -> Vec<Move> {
+fn moves(change: &Change<'_>, succession: &Succession) -> Vec<Move> {
     let (before, after) = (change.before, change.after);
     let mut counts = BTreeMap::<_, usize>::new();
     for (old, new) in change
@@ -42,7 +41,7 @@ fn moves(change: &Change<'_>, succession: &Succession<'_>) -> Vec<Move> {
         }
         *counts.entry((from, to, "file")).or_default() += 1;
     }
-    for (old, new) in succession.moves.values().flatten() {
+    for Moved { old, new, .. } in succession.moves.values().flatten() {
         *counts
             .entry((before.path(old.file), after.path(new.file), "definition"))
             .or_default() += 1;
@@ -58,61 +57,80 @@ fn moves(change: &Change<'_>, succession: &Succession<'_>) -> Vec<Move> {
         .collect()
 }
 
-fn definitions(change: &Change<'_>, succession: &Succession<'_>) -> Vec<DefinitionChange> {
+fn definitions(change: &Change<'_>, succession: &Succession) -> Vec<DefinitionChange> {
     let (before, after) = (change.before.semantics(), change.after.semantics());
-    let renames = succession.renames.values().flatten();
+    let (renames, moves) = (
+        succession.renames.values().flatten(),
+        succession.moves.values().flatten(),
+    );
     let old_names: FxHashMap<_, _> = renames
-        .filter_map(|it| {
-            if let Subject::Definition(new) = it.subject {
-                Some((new, it.old))
-            } else {
-                None
+        .clone()
+        .map(|rename| (rename.subject, &rename.old))
+        .collect();
+    let continued: FxHashSet<_> = renames
+        .map(|rename| rename.former)
+        .chain(moves.clone().map(|moved| Subject::Definition(moved.old)))
+        .collect();
+    let arrivals: FxHashSet<_> = moves.map(|moved| moved.new).collect();
+    let parameters = |semantics: &Semantics<'_>, function| {
+        api::slots(semantics, function).map(|slots| written(&slots))
+    };
+    let mut found = Vec::new();
+    for diff in change.definitions().files() {
+        let is_lone = |changed: &&ChangedDefinition| changed.old.is_none() || changed.new.is_none();
+        let name_of = |changed: &ChangedDefinition| {
+            let (semantics, symbol) = changed.latest(change.before, change.after);
+            symbol.qualified_name(&semantics)
+        };
+        let lone: FxHashSet<_> = diff
+            .definitions
+            .iter()
+            .filter(is_lone)
+            .map(name_of)
+            .collect();
+        for changed in diff
+            .definitions
+            .iter()
+            .filter(|changed| changed.extent == Extent::Shape)
+        {
+            let (semantics, symbol) = changed.latest(change.before, change.after);
+            let (definition, path) = (
+                symbol.definition(&semantics),
+                semantics.names.view.path(symbol.file),
+            );
+            let is_for_tests = is_test(path)
+                || semantics
+                    .names
+                    .facts
+                    .surface(symbol.file)
+                    .is_some_and(|surface| surface.is_for_tests(definition.line));
+            // The members of what came or went go with it.
+            let has_lone_holder = name_of(changed).split_once('.').is_some_and(|(holder, _)| {
+                lone.contains(holder) && symbol.symbols(&semantics).node_named(holder).is_some()
+            });
+            if is_for_tests
+                || has_lone_holder
+                || definition.is_local
+                || !definition.kind.is_node()
+                || change.is_generated(symbol.file)
+            {
+                continue;
             }
-        })
-        .collect();
-    let arrivals: FxHashSet<_> = succession
-        .moves
-        .values()
-        .flatten()
-        .map(|(_, new)| *new)
-        .collect();
-    let parameters =
-        |semantics: &Semantics<'_>, it| api::slots(semantics, it).map(|it| written(&it));
-    let (mut found, is_written) = (Vec::new(), |it: &FileId| {
-        !change.is_generated(*it) && !is_test(change.after.path(*it))
-    });
-    for file in change
-        .sources()
-        .filter(is_written)
-        .filter(|it| change.after.view.has(*it) || change.new_file(*it).is_none())
-    {
-        let old = change.old_file(file).unwrap_or(file);
-        let (then, now) = (change.before.symbols(old), change.after.symbols(file));
-        let mut renamed = FxHashSet::default();
-        for (id, counterpart) in outermost_differences(now, then) {
-            let new = Symbol { file, id };
-            let fate = match (counterpart, old_names.get(&new)) {
-                (Some(id), _) => parameters(&before, Symbol { file: old, id })
+            let fate = match (changed.old, changed.new) {
+                (Some(old), Some(new)) => parameters(&before, old)
                     .zip(parameters(&after, new))
                     .filter(|(old, new)| old != new)
                     .map(|(old, new)| Fate::Retyped(old, new)),
-                (None, Some(name)) => {
-                    Some(Fate::Renamed(renamed.replace(*name).unwrap_or(name).into()))
+                (Some(old), None) => {
+                    (!continued.contains(&Subject::Definition(old))).then_some(Fate::Removed)
                 }
-                (None, None) => (!arrivals.contains(&new)).then_some(Fate::Added),
+                _ if let Some(name) = old_names.get(&Subject::Definition(symbol)) => {
+                    Some(Fate::Renamed(name.to_string()))
+                }
+                _ => (!arrivals.contains(&symbol)).then_some(Fate::Added),
             };
-            found.extend(fate.map(|it| (it, new)));
+            found.extend(fate.map(|fate| (fate, symbol)));
         }
-        let lost = outermost_differences(then, now)
-            .filter(|(_, counterpart)| counterpart.is_none())
-            .map(|(id, _)| Symbol { file: old, id });
-        found.extend(
-            lost.filter(|it| {
-                !renamed.contains(it.name(&before))
-                    && succession.destination(it.name(&before), old).is_none()
-            })
-            .map(|it| (Fate::Removed, it)),
-        );
     }
     found.sort_by(|one, other| one.0.cmp(&other.0));
     let of_side = |is_old: bool| {
@@ -134,26 +152,6 @@ fn definitions(change: &Change<'_>, succession: &Succession<'_>) -> Vec<Definiti
         }
     };
     found.into_iter().map(describe).collect()
-}
-
-/// Each definition with its namesake in another version. The members of what has none go with it.
-fn outermost_differences<'s>(
-    own: Option<&'s Symbols>,
-    other: Option<&'s Symbols>,
-) -> impl Iterator<Item = (DefinitionId, Option<DefinitionId>)> {
-    let namesake = move |name: &str| other?.node_named(name);
-    own.into_iter().flat_map(move |symbols| {
-        let is_for_tests = |name: &str| name.starts_with("tests.") || name.starts_with("test.");
-        let has_lone_holder = move |name: &str| {
-            name.split_once('.').is_some_and(|(holder, _)| {
-                symbols.node_named(holder).is_some() && namesake(holder).is_none()
-            })
-        };
-        let nodes = symbols.nodes().filter(move |(id, name)| {
-            !symbols.definition(*id).is_local && !is_for_tests(name) && !has_lone_holder(name)
-        });
-        nodes.map(move |(id, name)| (id, namesake(name)))
-    })
 }
 
 /// A line counts once for each definition that it uses.

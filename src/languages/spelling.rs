@@ -9,6 +9,8 @@ pub struct Spelling {
     pub entry_stems: &'static [&'static str],
     /// Whether a specifier names a folder, and never a file in it.
     pub names_folders: bool,
+    /// The tokens before a declaration's name that say who may see it.
+    pub visibility: &'static [&'static str],
 }
 
 impl Spelling {

@@ -40,6 +40,9 @@ pub struct Finding {
     /// It is suppressed by a comment that the change itself adds.
     #[serde(skip)]
     pub has_new_excuse: bool,
+    /// The change removed what the code led to.
+    #[serde(skip)]
+    pub is_lost: bool,
     /// Tells this finding from others of its code, whatever its line.
     #[serde(skip)]
     pub identity: String,

@@ -34,10 +34,8 @@ fn twice<'f>(name: &'f str, line: u32, first: Place, level: Level) -> Fault<'f> 
     let message = format!("`{name}` is defined twice");
     let description = move |_: &Views<'_, '_>| {
         Some(Description {
-            message: format!("`{name}` is defined twice"),
-            help: RULE.cure.into(),
-            is_lost: false,
             cause: Some(first.clone()),
+            ..Description::new(format!("`{name}` is defined twice"), RULE.cure.into())
         })
     };
     Fault {

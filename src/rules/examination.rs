@@ -1,16 +1,23 @@
 //! Resolves each suspect file once, for all the rules about names, members and calls, and weighs what they find.
 
+use crate::base::error::IssueCode;
+use crate::report::Effect;
+use crate::rules::Issue;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excuses::{Excuse, Source};
+use super::missing_name::requests::{Request, requests};
 use super::{
     Check, Needs, Output, call_mismatch, duplicate_name, finding, missing_member, missing_name,
     unmet_contract, unused_name,
 };
 use crate::analysis::State;
+use crate::base::error::Error;
+use crate::base::text::listed;
 use crate::change::Change;
 use crate::languages::checker::{Absence, Checker, User, unread_names};
 use crate::languages::support;
@@ -35,6 +42,8 @@ pub struct Views<'v, 'a> {
     pub change: &'v Change<'v>,
     pub before: &'v Semantics<'a>,
     pub after: &'v Semantics<'a>,
+    /// Whether the change wrote a macro or a hook that can make names.
+    pub has_new_maker: OnceLock<bool>,
 }
 
 /// One version of a file, with its expressions resolved.
@@ -51,12 +60,17 @@ pub struct Examined<'e, 'a> {
     /// Whether it has gained a star or a macro call, which may bring a name that was lost. Many faults ask.
     pub has_new_supplier: OnceLock<bool>,
     unread_names: OnceLock<FxHashSet<&'a str>>,
+    /// What its earlier version asked of other modules, sorted by name.
+    earlier_requests: OnceLock<Vec<Request<'a>>>,
+    before: &'e Semantics<'a>,
 }
 
 /// Code that seems broken in one version of a file.
 pub struct Fault<'f> {
     pub code: RuleCode,
     pub line: u32,
+    /// The name stands somewhere up to here.
+    pub last_line: u32,
     /// The name or member that it is about.
     pub name: &'f str,
     /// Tells it from the other faults of its code and name in the file, in both versions alike.
@@ -78,6 +92,31 @@ pub struct Description {
     /// The change removed what the code led to.
     pub is_lost: bool,
     pub cause: Option<Place>,
+    /// A parse failure or a broken manifest hid it before.
+    pub was_hidden: bool,
+    /// The name was removed, but this file may have it where it cannot be seen.
+    pub unread_supplier: Option<FileId>,
+}
+
+impl Description {
+    pub fn new(message: String, help: String) -> Self {
+        Self {
+            message,
+            help,
+            is_lost: false,
+            cause: None,
+            was_hidden: false,
+            unread_supplier: None,
+        }
+    }
+}
+
+/// What comes of the faults of one file.
+#[derive(Default)]
+struct Verdicts {
+    findings: Vec<Finding>,
+    /// The removed names whose uses could not be judged, each with the file that may supply it.
+    doubted: Vec<(FileId, String)>,
 }
 
 impl<'f> Fault<'f> {
@@ -86,19 +125,13 @@ impl<'f> Fault<'f> {
         Self {
             code,
             line,
+            last_line: line,
             name,
             detail: message.clone(),
             failure: Failures::CALL,
             cause: None,
             absence: Box::new(|| Absence::Closed),
-            describe: Box::new(move |_| {
-                Some(Description {
-                    message: message.clone(),
-                    help: help.clone(),
-                    is_lost: false,
-                    cause: None,
-                })
-            }),
+            describe: Box::new(move |_| Some(Description::new(message.clone(), help.clone()))),
         }
     }
 }
@@ -106,7 +139,7 @@ impl<'f> Fault<'f> {
 impl<'e, 'a> Examined<'e, 'a> {
     fn new(
         state: &'a State<'a>,
-        semantics: &'e Semantics<'a>,
+        (semantics, before): (&'e Semantics<'a>, &'e Semantics<'a>),
         file: FileId,
         in_question: Option<Vec<bool>>,
     ) -> Option<Self> {
@@ -136,11 +169,41 @@ impl<'e, 'a> Examined<'e, 'a> {
             in_question,
             has_new_supplier: OnceLock::new(),
             unread_names: OnceLock::new(),
+            earlier_requests: OnceLock::new(),
+            before,
         })
     }
 
     pub fn is_whole(&self) -> bool {
         self.in_question.is_none()
+    }
+
+    /// Whether the uses of a name are in question.
+    pub fn is_asked(&self, change: &Change<'_>, name: &str) -> bool {
+        self.is_whole()
+            || self
+                .state
+                .language(self.file)
+                .is_some_and(|language| change.suspects().is_altered(language, name))
+    }
+
+    pub fn earlier_requests(
+        &self,
+        views: &Views<'_, '_>,
+        name: &str,
+    ) -> impl Iterator<Item = &Request<'a>> + Clone {
+        let all = self.earlier_requests.get_or_init(|| {
+            let old = views.change.old_file(self.file);
+            let mut all = old
+                .map(|old| requests(self.before, old, |name| self.is_asked(views.change, name)))
+                .unwrap_or_default();
+            all.sort_by_key(|request| request.name);
+            all.dedup_by_key(|request| (request.name, request.module));
+            all
+        });
+        all[all.partition_point(|request| request.name < name)
+            ..all.partition_point(|request| request.name <= name)]
+            .iter()
     }
 
     fn is_in_question(&self, expression: ExpressionId) -> bool {
@@ -222,25 +285,46 @@ fn check(change: &Change<'_>, output: &mut Output) {
         change,
         before: &before,
         after: &after,
+        has_new_maker: OnceLock::new(),
     };
     let files = change.suspects().files();
-    output.findings.par_extend(
-        files
-            .par_iter()
-            .flat_map_iter(|file| introduced_in(&views, *file).unwrap_or_default()),
-    );
-    missing_name::find_imported(&views, &files, output);
+    if change.before.facts.files().next().is_some() {
+        let removed = change.definitions().files().flat_map(|diff| diff.removed());
+        change
+            .after
+            .facts
+            .learn_mentions(removed.map(|symbol| symbol.name(&before)).collect());
+    }
+    let mut doubted = BTreeMap::<_, BTreeSet<_>>::new();
+    for verdicts in files
+        .par_iter()
+        .filter_map(|file| introduced_in(&views, *file))
+        .collect::<Vec<_>>()
+    {
+        output.findings.extend(verdicts.findings);
+        for (supplier, name) in verdicts.doubted {
+            doubted
+                .entry(supplier)
+                .or_default()
+                .insert(format!("`{name}`"));
+        }
+    }
+    output.issues.extend(doubted.into_iter().map(|(supplier, names)| {
+let path = change.after.path(supplier);
+let message = format!("the uses of the removed {} were not judged, since {path} may have names that cannot be seen", listed(&Vec::from_iter(names), 3));
+Issue::new(Error::new(IssueCode::NameInDoubt, message, "check those uses yourself").with_paths([path.clone()]), Effect::Partial)
+}));
     missing_name::find_fixtures(&views, output);
     super::split_package::check(change, output);
 }
 
-fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Vec<Finding>> {
+fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Verdicts> {
     let (change, language) = (views.change, views.change.after.language(file)?);
     let in_question =
         change
             .suspects()
             .expressions(change.after, file, change.after.symbols(file)?);
-    let now = Examined::new(change.after, views.after, file, in_question)?;
+    let now = Examined::new(change.after, (views.after, views.before), file, in_question)?;
     let faults = now.faults(change);
     if faults.is_empty() {
         return None;
@@ -251,7 +335,12 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Vec<Finding>
             .in_question
             .clone()
             .filter(|_| old == file && !change.is_edited(file));
-        Examined::new(change.before, views.before, old, in_question)
+        Examined::new(
+            change.before,
+            (views.before, views.before),
+            old,
+            in_question,
+        )
     });
     let mut debts = FxHashMap::<_, Vec<_>>::default();
     for old in then.iter().flat_map(|it| it.faults(change)) {
@@ -260,10 +349,20 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Vec<Finding>
             .or_default()
             .push(old);
     }
-    let (mut findings, mut source, mut absences) = (Vec::new(), None, FxHashMap::default());
+    let (mut verdicts, mut source, mut absences) =
+        (Verdicts::default(), None, FxHashMap::default());
     for fault in &faults {
         let key = (fault.code, fault.name, fault.detail.clone());
+        let was_at_fault = debts.contains_key(&key);
         let debt = debts.get_mut(&key).and_then(Vec::pop);
+        // A name that its module never had is one fault, however often it is asked for.
+        if was_at_fault
+            && debt.is_none()
+            && fault.code == RuleCode::MissingName
+            && fault.failure != Failures::UNBOUND
+        {
+            continue;
+        }
         // What excused an old fault may be gone, though the fault reads the same.
         let may_have_lost_excuse = change.suspects().is_altered(language, fault.name)
             || change.is_edited(fault.cause.map_or(file, |it| it.file));
@@ -281,28 +380,44 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Vec<Finding>
             continue;
         }
         let source = source.get_or_insert_with(|| Source::of(change, file));
-        let excuse = source.excuse(fault.failure, source.call_lines(fault.line));
-        if excuse != Excuse::Standing {
-            findings
-                .extend(weigh(views, file, fault, absence).and_then(|it| excuse.applied_to(it)));
+        let line = source.line_with(fault.name, fault.line, fault.last_line);
+        let excuse = source.excuse(fault.failure, source.call_lines(line).chain([fault.line]));
+        let Some(description) = (excuse != Excuse::Standing)
+            .then(|| (fault.describe)(views))
+            .flatten()
+        else {
+            continue;
+        };
+        let supplier = description.unread_supplier;
+        match weigh(views, (file, line), fault, absence, description) {
+            Some(finding) => verdicts.findings.extend(excuse.applied_to(finding)),
+            None => verdicts
+                .doubted
+                .extend(supplier.map(|supplier| (supplier, fault.name.into()))),
         }
     }
-    findings.dedup_by(|one, other| (one.line, &one.identity) == (other.line, &other.identity));
-    Some(findings)
+    let mut seen = FxHashSet::default();
+    verdicts
+        .findings
+        .retain(|finding| seen.insert((finding.line, finding.identity.clone())));
+    Some(verdicts)
 }
 
 fn weigh(
     views: &Views<'_, '_>,
-    file: FileId,
+    (file, line): (FileId, u32),
     fault: &Fault<'_>,
     absence: Absence,
+    description: Description,
 ) -> Option<Finding> {
     let Description {
         message,
         help,
         is_lost,
         cause,
-    } = (fault.describe)(views)?;
+        was_hidden,
+        ..
+    } = description;
     let ground = match (absence, is_lost) {
         (Absence::Closed, _) => Ground::Closed,
         (Absence::Likely | Absence::Open, true) => Ground::Lost,
@@ -310,14 +425,15 @@ fn weigh(
         _ => return None,
     };
     let (change, path) = (views.change, views.change.after.path(file));
-    let place = Place::new(path, fault.line, fault.line, "");
+    let place = Place::new(path, line, line, "");
     let mut found = finding(
         fault.code,
         place,
         message,
         format!("{path}\0{}\0{}", fault.name, fault.detail),
     );
-    (found.help, found.ground, found.subject) = (help, Some(ground), fault.name.into());
+    (found.help, found.ground, found.subject, found.is_lost) =
+        (help, Some(ground), fault.name.into(), is_lost);
     if ground == Ground::Likely {
         found.level = Level::Warn;
     }
@@ -328,7 +444,8 @@ fn weigh(
     if let Some(cause) = cause.or(declared) {
         found = found.caused_by(cause);
     }
-    Some(found.excused_if(
-        change.was_damaged(file) || fault.cause.is_some_and(|it| change.was_damaged(it.file)),
-    ))
+    let was_hidden = was_hidden
+        || change.was_damaged(file)
+        || fault.cause.is_some_and(|it| change.was_damaged(it.file));
+    Some(found.excused_if(was_hidden && !is_lost))
 }

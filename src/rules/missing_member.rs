@@ -3,14 +3,14 @@
 use super::Rule;
 use super::examination::{CHECK, Description, Examined, Fault, Views};
 use crate::base::named::nearest;
+use crate::change::definitions::{Certainty, Subject};
 use crate::languages::Conventions;
 use crate::languages::checker::User;
 use crate::model::code::RuleCode;
 use crate::model::index::types::{Form, Modifiers};
 use crate::model::index::uses::{Failures, Marks};
 use crate::model::index::{Expression, Kind};
-use crate::report::Place;
-use crate::semantic::Member;
+use crate::rules::successor;
 use crate::semantic::{Semantics, Symbol};
 
 pub static RULE: Rule = Rule {
@@ -138,7 +138,7 @@ fn model_keywords<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             continue;
         }
         let lineage = semantics.lineage(model);
-        let declares = |name: &str| lineage.types.iter().any(|it| it.declares(semantics, name));
+        let declares = |name: &str| lineage.declares(semantics, name);
         let takes_others = |it: &Symbol| {
             let mut strings = it.symbols(semantics).strings();
             strings.any(|(_, text)| matches!(text, "allow" | "before" | "wrap"))
@@ -219,6 +219,7 @@ fn missing<'f>(
     Some(Fault {
         code: RuleCode::MissingMember,
         line,
+        last_line: line,
         name,
         detail: holder.name(semantics).into(),
         failure: Failures::MEMBER,
@@ -231,85 +232,60 @@ fn missing<'f>(
     })
 }
 
-/// The same type before the change.
-fn former(views: &Views<'_, '_>, holder: Symbol) -> Option<Symbol> {
-    let (symbols, definition) = views.after.definition(holder);
-    let file = views.change.old_file(holder.file)?;
-    Some(Symbol {
-        file,
-        id: views
-            .before
-            .symbols(file)?
-            .node_named(symbols.text(definition.qualified))?,
-    })
-}
-
-fn members<'a>(semantics: &Semantics<'a>, holder: Symbol) -> Vec<Member<'a>> {
-    semantics
-        .lineage(holder)
-        .types
-        .into_iter()
-        .flat_map(|it| it.members(semantics))
-        .collect()
-}
-
 fn describe(views: &Views<'_, '_>, holder: Symbol, name: &str) -> Description {
-    let (now, subject) = (members(views.after, holder), type_name(views.after, holder));
-    let then = former(views, holder)
-        .map(|it| members(views.before, it))
-        .unwrap_or_default();
-    let lost = then.iter().find(|it| it.name == name);
-    let added: Vec<_> = now
+    let (change, subject, lineage) = (
+        views.change,
+        type_name(views.after, holder),
+        views.after.lineage(holder),
+    );
+    let is_own = |subject: Subject| match subject {
+        Subject::Definition(member) => member
+            .holder(views.after)
+            .is_some_and(|own| lineage.types.contains(&own)),
+        Subject::FieldOf(own) => lineage.types.contains(&own),
+        Subject::ParameterOf(_) => false,
+    };
+    let rename = change
+        .succession()
+        .renames_of(name)
         .iter()
-        .filter(|it| !then.iter().any(|old| old.name == it.name))
-        .collect();
-    let body = |semantics: &Semantics<'_>, it: &Member<'_>| {
-        it.definition
-            .map(|it| it.definition(semantics).nameless_digest)
+        .find(|rename| is_own(rename.subject));
+    let is_lost = rename.is_some()
+        || change
+            .former(holder)
+            .is_some_and(|former| views.before.lineage(former).declares(views.before, name));
+    if let Some(rename) = rename.filter(|rename| rename.certainty == Certainty::Sure) {
+        let message = format!(
+            "`{name}` of {subject} was renamed to `{}`, but is still used",
+            rename.new
+        );
+        return Description {
+            is_lost,
+            cause: Some(successor::place(change, rename)),
+            ..Description::new(message, successor::help(rename))
+        };
+    }
+    let message = if is_lost {
+        format!("`{name}` was removed from {subject}, but is still used")
+    } else {
+        format!("{subject} has no `{name}`")
     };
-    let successor = lost.and_then(|lost| {
-        let same_body = added.iter().find(|it| {
-            it.definition.is_some() && body(views.after, it) == body(views.before, lost)
-        });
-        same_body.or(added.iter().find(|it| {
-            it.line == lost.line && it.definition.is_some() == lost.definition.is_some()
-        }))
-    });
-    let (message, help, cause) = match (lost, successor) {
-        (_, Some(new)) => (
-            format!(
-                "`{name}` of {subject} was renamed to `{}`, but is still used",
-                new.name
-            ),
-            format!("write `{}` in place of `{name}`", new.name),
-            Some(Place::new(
-                views
-                    .change
-                    .after
-                    .path(new.definition.unwrap_or(new.holder).file),
-                new.line,
-                new.line,
-                "renamed here",
-            )),
-        ),
-        _ => (
-            if lost.is_some() {
-                format!("`{name}` was removed from {subject}, but is still used")
-            } else {
-                format!("{subject} has no `{name}`")
-            },
-            match nearest(name, now.iter().map(|it| it.name).filter(|it| *it != name)) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("add `{name}` to {subject}, or stop using it"),
-            },
-            None,
-        ),
+    let others = || {
+        lineage
+            .members(views.after)
+            .into_iter()
+            .map(|member| member.name)
+            .filter(|other| *other != name)
     };
+    let help = rename
+        .map(successor::help)
+        .or_else(|| nearest(name, others()).map(|near| format!("did you mean `{near}`?")));
     Description {
-        message,
-        help,
-        is_lost: lost.is_some(),
-        cause,
+        is_lost,
+        ..Description::new(
+            message,
+            help.unwrap_or_else(|| format!("add `{name}` to {subject}, or stop using it")),
+        )
     }
 }
 

@@ -23,6 +23,7 @@ mod orphan;
 mod runtime_cycle;
 mod split_package;
 mod stale_reference;
+mod successor;
 mod syntax_error;
 mod undeclared_dependency;
 mod unmet_contract;
@@ -185,6 +186,7 @@ pub fn finding(code: RuleCode, place: Place, message: String, identity: String) 
         edits: Vec::new(),
         subject: String::new(),
         has_new_excuse: false,
+        is_lost: false,
         identity,
         places: vec![place],
         evidence: Evidence::None,

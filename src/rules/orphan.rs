@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Needs, Output, Rule, finding};
 use crate::analysis::State;
@@ -19,7 +19,7 @@ use crate::model::language::{Language, is_auxiliary, is_declaration, is_settings
 use crate::model::view::FileId;
 use crate::report::Place;
 use crate::resolve::{Outcome, Reference};
-use crate::semantic::{Lookup, Target};
+use crate::semantic::Lookup;
 use crate::semantic::{Semantics, Symbol};
 
 pub static RULE: Rule = Rule {
@@ -41,17 +41,20 @@ fn check(change: &Change<'_>, output: &mut Output) {
         .sources()
         .filter(|file| before.language(*file).is_some())
     {
-        let kept = change
+        let mut counts = FxHashMap::<_, isize>::default();
+        names_in(before, old).for_each(|name| *counts.entry(name).or_default() += 1);
+        change
             .new_file(old)
-            .map(|new| words(after, new))
-            .unwrap_or_default();
-        if words(before, old).iter().any(|word| !kept.contains(word)) {
-            let used = used_by(&old_semantics, old, |word| !kept.contains(word));
-            dropped.extend(
-                used.into_iter()
-                    .filter(|it| !kept.contains(it.name(&old_semantics))),
-            );
-        }
+            .into_iter()
+            .flat_map(|new| names_in(after, new))
+            .for_each(|name| *counts.entry(name).or_default() -= 1);
+        dropped.extend(
+            used_by(&old_semantics, old, |name| {
+                counts.get(name).is_some_and(|lost| *lost > 0)
+            })
+            .into_iter()
+            .filter_map(|(_, symbol)| symbol),
+        );
         dropped_files.extend(
             before
                 .graph
@@ -83,14 +86,21 @@ fn check(change: &Change<'_>, output: &mut Output) {
             path.to_string(),
         ));
     }
-    let candidates: Vec<_> = dropped
+    let semantics = after.semantics();
+    let kept = |old: &Symbol| {
+        semantics
+            .declared(change.new_file(old.file)?.into(), old.name(&old_semantics))
+            .filter(|_| old.symbols(&old_semantics).holder(old.id) == Some(Holder::FILE))
+    };
+    let mut candidates: FxHashSet<_> = dropped
         .iter()
-        .filter_map(|it| Some((change.new_file(it.file)?, it.name(&old_semantics))))
+        .filter_map(kept)
+        .filter(|symbol| !dropped_files.contains(&symbol.file))
         .collect();
-    let used = still_used(after, candidates.iter().map(|(_, name)| *name).collect());
-    for (file, name) in candidates
+    drop_used(after, &mut candidates);
+    for (file, name) in BTreeSet::from_iter(candidates)
         .into_iter()
-        .filter(|(file, name)| !used.contains(name) && !dropped_files.contains(file))
+        .map(|symbol| (symbol.file, symbol.name(&semantics)))
     {
         if let Some(line) = line_if_orphan(after, file, name)
             && !is_named_outside_code(change, file, name)
@@ -106,92 +116,110 @@ fn check(change: &Change<'_>, output: &mut Output) {
     }
 }
 
-/// Every name that a file uses or imports, and every word of its strings.
-fn words<'s>(state: &'s State<'_>, file: FileId) -> FxHashSet<&'s str> {
-    let split =
-        |text: &'s str| text.split(|it: char| !it.is_alphanumeric() && it != '_' && it != '$');
-    let mut words = FxHashSet::default();
-    for import in state.facts.imports(file) {
-        words.extend(
-            import
-                .selectors
-                .iter()
-                .map(|selector| selector.name.as_str()),
-        );
-        words.extend(import.specifier.split("::").skip(1));
+/// The last name of each use and of each import, as often as it stands in a file.
+fn names_in<'s>(state: &'s State<'_>, file: FileId) -> impl Iterator<Item = &'s str> {
+    let imported = state
+        .facts
+        .imports(file)
+        .iter()
+        .flat_map(|import| &import.selectors)
+        .map(|selector| selector.name.as_str());
+    let used = state.symbols(file).into_iter().flat_map(|symbols| {
+        symbols
+            .uses()
+            .iter()
+            .filter_map(|used| symbols.last_name_of(used.expression))
+    });
+    imported.chain(used)
+}
+
+/// The uses and imports of some names in a file, each with the definition that it certainly means, if there is one.
+fn used_by<'a>(
+    semantics: &Semantics<'a>,
+    file: FileId,
+    is_asked: impl Fn(&str) -> bool,
+) -> Vec<(&'a str, Option<Symbol>)> {
+    let (names, mut found) = (&semantics.names, Vec::new());
+    for (index, import) in (0..).zip(names.facts.imports(file)) {
+        for (at, selector) in (0..)
+            .zip(&import.selectors)
+            .filter(|(_, selector)| is_asked(&selector.name))
+        {
+            let lookup = names.imported(file, index, Some(at));
+            let is_one = matches!(&lookup, Lookup::Found(found) if found.targets.len() == 1);
+            found.push((
+                selector.name.as_str(),
+                semantics
+                    .value_of_lookup(lookup)
+                    .definition()
+                    .filter(|_| is_one),
+            ));
+        }
+        // A path may lead through a name.
+        let inner = import
+            .segments()
+            .skip(1)
+            .filter(|segment| is_asked(segment) && !import.specifier.ends_with(segment));
+        found.extend(inner.map(|segment| (segment, None)));
     }
-    if let Some(symbols) = state.symbols(file) {
-        words.extend(
-            symbols
-                .uses()
-                .iter()
-                .filter_map(|used| symbols.last_name_of(used.expression)),
-        );
-        words.extend(symbols.strings().flat_map(|(_, text)| split(text)));
-        words.extend(
+    for symbols in semantics.symbols(file).into_iter() {
+        let named = symbols.uses().iter().filter_map(|used| {
+            Some((
+                symbols
+                    .last_name_of(used.expression)
+                    .filter(|name| is_asked(name))?,
+                used.expression,
+            ))
+        });
+        found.extend(named.map(|(name, expression)| {
+            let meaning = semantics.resolve(file, expression);
+            (name, meaning.names.filter(|_| meaning.is_sure))
+        }));
+    }
+    found
+}
+
+/// Keeps the definitions that nothing uses, or may use: by a name that cannot be resolved, in a string, or in markup.
+fn drop_used(state: &State<'_>, candidates: &mut FxHashSet<Symbol>) {
+    let semantics = state.semantics();
+    let names: FxHashSet<_> = candidates
+        .iter()
+        .map(|symbol| symbol.name(&semantics))
+        .collect();
+    let languages = Language::ALL.iter().filter(|_| !names.is_empty());
+    for file in languages.flat_map(|language| state.facts.mentioning_any(*language, &names)) {
+        let Some(symbols) = state.symbols(file).filter(|_| !candidates.is_empty()) else {
+            continue;
+        };
+        let texts = symbols.strings().map(|(_, text)| text).chain(
             symbols
                 .definitions
                 .iter()
-                .flat_map(|it| symbols.decorators(it))
-                .flat_map(split),
+                .flat_map(|definition| symbols.decorators(definition)),
         );
-    }
-    words.extend(
-        state
-            .facts
-            .surface(file)
-            .into_iter()
-            .flat_map(|it| &it.markup_names)
-            .map(|name| name.as_str()),
-    );
-    words
-}
-
-/// The top-level definitions of other files that a file imports, or names by one of some words.
-fn used_by(
-    semantics: &Semantics<'_>,
-    file: FileId,
-    is_asked: impl Fn(&str) -> bool,
-) -> Vec<Symbol> {
-    let (names, mut used) = (&semantics.names, Vec::new());
-    for (index, import) in (0..).zip(names.facts.imports(file)) {
-        for selector in 0..import.selectors.len() as u32 {
-            if let Lookup::Found(found) = names.imported(file, index, Some(selector))
-                && let [Target::Declared(module, name)] = &found.targets[..]
-            {
-                used.extend(semantics.declared(*module, &name));
+        let mut spelled: FxHashSet<_> = texts
+            .flat_map(|text| {
+                text.split(|letter: char| {
+                    !letter.is_alphanumeric() && letter != '_' && letter != '$'
+                })
+            })
+            .collect();
+        spelled.extend(
+            state
+                .facts
+                .surface(file)
+                .into_iter()
+                .flat_map(|surface| &surface.markup_names)
+                .map(|name| name.as_str()),
+        );
+        for (name, symbol) in used_by(&semantics, file, |name| names.contains(name)) {
+            match symbol.filter(|symbol| symbol.name(&semantics) == name) {
+                Some(symbol) => _ = candidates.remove(&symbol),
+                None => _ = spelled.insert(name),
             }
         }
+        candidates.retain(|symbol| !spelled.contains(symbol.name(&semantics)));
     }
-    if let Some(symbols) = semantics.symbols(file) {
-        for expression in symbols.uses().iter().map(|it| it.expression) {
-            if symbols.last_name_of(expression).is_some_and(&is_asked) {
-                used.extend(semantics.resolve(file, expression).names);
-            }
-        }
-    }
-    used.retain(|it| it.symbols(semantics).holder(it.id) == Some(Holder::FILE));
-    used
-}
-
-/// Those of some names that any source still has among its words.
-fn still_used<'n>(state: &State<'_>, mut names: FxHashSet<&'n str>) -> FxHashSet<&'n str> {
-    let mut used = FxHashSet::default();
-    if names.is_empty() {
-        return used;
-    }
-    let mentioning: Vec<_> = Language::ALL
-        .iter()
-        .flat_map(|language| state.facts.mentioning_any(*language, &names))
-        .collect();
-    for file in mentioning {
-        let words = words(state, file);
-        used.extend(names.extract_if(|name| words.contains(name)));
-        if names.is_empty() {
-            break;
-        }
-    }
-    used
 }
 
 fn is_exempt(state: &State<'_>, file: FileId, name: Option<&str>) -> bool {

@@ -177,12 +177,7 @@ fn interface<'f>(
             .modifiers
             .intersects(Modifiers::OPTIONAL | Modifiers::STATIC)
             && member.name != semantics.names.rules(own.file).constructor();
-        if is_required
-            && !has
-                .types
-                .iter()
-                .any(|it| it.declares(semantics, member.name))
-        {
+        if is_required && !has.declares(semantics, member.name) {
             faults.push(lacks(file, line, own, member));
         }
     }
@@ -199,12 +194,7 @@ fn abstract_members<'f>(
         return;
     }
     let lineage = semantics.lineage(class);
-    let decorators = || {
-        lineage
-            .types
-            .iter()
-            .flat_map(|it| it.symbols(semantics).decorators(it.definition(semantics)))
-    };
+    let decorators = || lineage.types.iter().flat_map(|it| it.decorators(semantics));
     let is_enforced = !Conventions::ASSIGNMENT_DECLARES.hold_in(file.state.language(class.file))
         || lineage.foreign.contains(&"ABC")
         || decorators().any(|it| it.ends_with("ABCMeta"));

@@ -58,25 +58,6 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub fn spelling(&self, module: ModuleId, name: &str) -> &'a str {
-        let facts = self.facts.get(module.file);
-        let bound = || {
-            facts?
-                .bindings_in(module.scope, name)
-                .first()
-                .map(|it| it.name.as_str())
-        };
-        let exported = || {
-            facts?
-                .surface()
-                .exports
-                .iter()
-                .map(|it| it.local.as_ref().unwrap_or(&it.name).as_str())
-                .find(|it| *it == name)
-        };
-        bound().or_else(exported).unwrap_or("")
-    }
-
     pub fn in_folder(&self, package: Package, name: &str) -> Option<Target> {
         self.rules(package.inner)
             .in_folder(self, package.folder(self.view), name)

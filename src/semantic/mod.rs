@@ -12,6 +12,7 @@ mod meaning;
 mod names;
 mod references;
 pub mod search;
+mod shape;
 mod symbol;
 mod uses;
 
@@ -28,6 +29,7 @@ pub use self::lookup::{ANY_NAME, FolderNames, NameMemory, Names};
 pub use self::meaning::{Meaning, Value};
 pub use self::names::*;
 pub use self::references::References;
+pub use self::shape::{Shape, Slot, WrittenType};
 pub use self::symbol::{Member, Symbol};
 use crate::base::memo::Memo;
 use crate::model::facts::Name;
@@ -46,6 +48,7 @@ pub struct Memory {
     meanings: Memo<(FileId, ExpressionId), Kept>,
     descendants: Memo<Symbol, Vec<Symbol>>,
     macros: Memo<Name, Arc<[Symbol]>>,
+    supplied: Memo<(Option<FileId>, ModuleId, Name), bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -111,6 +114,19 @@ impl<'a> Semantics<'a> {
         let mut evaluation = Evaluation::new(self);
         let found = evaluation.search_bases(class, name, Access::Any)?;
         Ok(evaluation.finish(|_| found))
+    }
+
+    /// See `NameRules::may_be_supplied`. Many users of one lost name share the answer.
+    pub fn may_be_supplied(&self, user: Option<FileId>, module: ModuleId, name: &str) -> bool {
+        let (key, known) = ((user, module, name.into()), &self.memory.supplied);
+        known.get(&key).unwrap_or_else(|| {
+            known.keep(
+                key,
+                self.names
+                    .rules(module.file)
+                    .may_be_supplied(&self.names, user, module, name),
+            )
+        })
     }
 
     /// Follows constants to what they hold.

@@ -1,6 +1,7 @@
 //! A handle on one definition of a state.
 
 use super::Semantics;
+use super::Shape;
 use crate::model::index::types::Modifiers;
 use crate::model::index::{Definition, DefinitionId, Holder, Kind, Symbols};
 use crate::model::view::FileId;
@@ -58,6 +59,10 @@ impl Symbol {
     ) -> impl Iterator<Item = &'a str> + use<'a> {
         self.symbols(semantics)
             .decorators(self.definition(semantics))
+    }
+
+    pub fn shape<'a>(self, semantics: &Semantics<'a>) -> Shape<'a> {
+        Shape::of(self.symbols(semantics), self.definition(semantics))
     }
 
     /// The type that it is a member of, whether it is written inside that or apart from it.

@@ -29,6 +29,7 @@ pub static SUPPORT: Support = Support {
         separator: "/",
         entry_stems: &[],
         names_folders: true,
+        visibility: &[],
     },
     rewriting: rewrite::REWRITING,
     publishing: publish::PUBLISHING,

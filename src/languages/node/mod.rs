@@ -34,6 +34,7 @@ pub static SUPPORT: Support = Support {
         separator: "/",
         entry_stems: &["index"],
         names_folders: false,
+        visibility: &["public", "protected", "private"],
     },
     rewriting: rewrite::REWRITING,
     publishing: publish::PUBLISHING,

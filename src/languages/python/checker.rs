@@ -64,11 +64,7 @@ fn makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool {
         .iter()
         .filter(|it| (definition.line..=definition.last_line).contains(&it.line));
     let is_named_on_assignment = |value| match semantics.value_of(class.file, value) {
-        Value::Instance(own) => semantics
-            .lineage(own)
-            .types
-            .iter()
-            .any(|it| it.declares(semantics, "__set_name__")),
+        Value::Instance(own) => semantics.lineage(own).declares(semantics, "__set_name__"),
         _ => false,
     };
     !symbols.decorators(definition).all(is_plain)
@@ -289,10 +285,7 @@ impl Checker for Checks {
             || is_bag
             || lineage.foreign.contains(&"BaseModel")
             || (is_on_self
-                && !lineage
-                    .types
-                    .iter()
-                    .any(|it| it.declares(semantics, "__init__"))
+                && !lineage.declares(semantics, "__init__")
                 && !class_name.contains("Test"))
         {
             Absence::Open

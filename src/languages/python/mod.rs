@@ -30,6 +30,7 @@ pub static SUPPORT: Support = Support {
         separator: ".",
         entry_stems: &["__init__"],
         names_folders: false,
+        visibility: &[],
     },
     rewriting: rewrite::REWRITING,
     publishing: publish::PUBLISHING,

@@ -69,11 +69,7 @@ fn is_product(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
 
 fn is_for_tests(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
     let surface = semantics.names.facts.surface(file);
-    surface.is_some_and(|it| {
-        it.test_lines
-            .iter()
-            .any(|(first, last)| (*first..=*last).contains(&line))
-    })
+    surface.is_some_and(|it| it.is_for_tests(line))
 }
 
 impl Checker for Checks {

@@ -55,11 +55,10 @@ pub fn absence(
         })
     };
     let derefs = lineage.foreign.iter().any(|it| it.starts_with("Deref"))
-        || lineage.types.iter().any(|it| {
-            it.symbols(semantics)
-                .decorators(it.definition(semantics))
-                .any(|it| it.contains("Deref"))
-        });
+        || lineage
+            .types
+            .iter()
+            .any(|it| it.decorators(semantics).any(|it| it.contains("Deref")));
     let may_implement = |wanted: &str| {
         let (symbols, definition) = semantics.definition(own);
         lineage.foreign.contains(&wanted)

@@ -27,6 +27,7 @@ pub static SUPPORT: Support = Support {
         separator: "::",
         entry_stems: &["mod", "lib", "main"],
         names_folders: false,
+        visibility: &["pub", "(", "crate", "super", "self", ")"],
     },
     rewriting: rewrite::REWRITING,
     publishing: publish::PUBLISHING,

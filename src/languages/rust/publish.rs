@@ -114,13 +114,7 @@ fn public_names<'a>(names: &Names<'a>, start: ModuleId) -> Vec<&'a str> {
         ) else {
             continue;
         };
-        let is_for_tests = |line: u32| {
-            facts
-                .surface()
-                .test_lines
-                .iter()
-                .any(|(first, last)| (*first..=*last).contains(&line))
-        };
+        let is_for_tests = |line: u32| facts.surface().is_for_tests(line);
         let items = symbols
             .nodes()
             .filter(|(id, _)| symbols.holder(*id) == Some(Holder::Module(module.scope)))

@@ -34,6 +34,14 @@ pub struct Surface {
     pub tokens: Option<Fingerprint>,
 }
 
+impl Surface {
+    pub fn is_for_tests(&self, line: u32) -> bool {
+        self.test_lines
+            .iter()
+            .any(|(first, last)| (*first..=*last).contains(&line))
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Export {
     pub name: Name,

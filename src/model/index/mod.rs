@@ -278,12 +278,12 @@ pub struct Definition {
     /// Of its own tokens, without those of the definitions inside it.
     #[serde(with = "postcard::fixint::le")]
     pub digest: u64,
-    /// The same without its name, so that a renamed definition can be recognised.
+    /// The same without the bodies of functions.
     #[serde(with = "postcard::fixint::le")]
-    pub nameless_digest: u64,
-    /// Of the tokens outside its function bodies: its header, and what it runs on loading.
+    pub declared_digest: u64,
+    /// Of the tokens that loading its file may run.
     #[serde(with = "postcard::fixint::le")]
-    pub header_digest: u64,
+    pub loaded_digest: u64,
     pub last_line: u32,
     /// The bytes of its declaration; of the last one, where it has several.
     pub span: std::ops::Range<u32>,

@@ -1,16 +1,16 @@
 //! What a change changed: files, definitions, and what manifests govern.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
 use crate::base::named::Named;
 use crate::base::path;
+use crate::change::definitions::FileDiff;
 use crate::config::Config;
 use crate::graph::calls::node_name;
 use crate::languages::import_rules;
-use crate::model::index::{Definition, Kind, Symbols};
+use crate::model::index::Kind;
 use crate::model::language::{CONFIG_FILE, LINKS_FILE, Language, is_lock_file, is_project_file};
 use crate::model::view::FileId;
 use crate::report::query::{ChangeKind, ChangedDefinition, ChangedFile, DefinitionKind};
@@ -78,7 +78,7 @@ impl Origins {
         {
             origins.nodes.push((file, None));
             origins.needs_before |= !after.view.has(file);
-            origins.compare(after, file, before.symbols(file), after.symbols(file));
+            origins.add_definitions(before, after, file);
             let is_consulted = after.resolution.consulted.contains(&file)
                 || before.resolution.consulted.contains(&file);
             if is_project_file(after.path(file))
@@ -93,46 +93,27 @@ impl Origins {
         Ok(origins)
     }
 
-    fn compare(
-        &mut self,
-        after: &State<'_>,
-        file: FileId,
-        old: Option<&Symbols>,
-        new: Option<&Symbols>,
-    ) {
-        fn by_name(symbols: Option<&Symbols>) -> FxHashMap<&str, &Definition> {
-            symbols
-                .into_iter()
-                .flat_map(|symbols| {
-                    symbols
-                        .nodes()
-                        .map(|(id, name)| (name, symbols.definition(id)))
-                })
-                .collect()
-        }
-        let (olds, news) = (by_name(old), by_name(new));
-        let mut names: Vec<_> = news
-            .iter()
-            .chain(olds.iter().filter(|(name, _)| !news.contains_key(*name)))
-            .collect();
-        names.sort_by_key(|(name, definition)| (definition.line, **name));
-        for (name, definition) in names.into_iter().filter(|(name, _)| {
-            olds.get(*name).map(|it| it.digest) != news.get(*name).map(|it| it.digest)
-        }) {
-            let change = change_kind(olds.contains_key(name), news.contains_key(name));
+    fn add_definitions(&mut self, before: &State<'_>, after: &State<'_>, file: FileId) {
+        let diff = FileDiff::at(before, after, file);
+        for changed in diff.definitions.iter().filter(|changed| changed.is_edited) {
+            let (semantics, symbol) = changed.latest(before, after);
+            let (name, change) = (
+                symbol.qualified_name(&semantics),
+                change_kind(changed.old.is_some(), changed.new.is_some()),
+            );
+            if !symbol.kind(&semantics).is_node() {
+                continue;
+            }
             self.needs_before |= change == ChangeKind::Removed;
-            self.nodes.push((file, Some((*name).to_owned())));
+            self.nodes.push((file, Some(name.to_owned())));
             self.definitions.push(ChangedDefinition {
                 id: node_name(after.path(file), Some(name)),
-                kind: public_kind(definition.kind),
+                kind: public_kind(symbol.kind(&semantics)),
                 change,
-                line: definition.line,
+                line: symbol.definition(&semantics).line,
             });
         }
-        if old
-            .zip(new)
-            .is_some_and(|(old, new)| old.outside != new.outside)
-        {
+        if diff.is_edited_outside {
             self.reshaped.push(file);
             self.needs_before = true;
         }

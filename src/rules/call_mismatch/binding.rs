@@ -2,13 +2,7 @@
 
 use crate::base::text::{abridge, counted};
 use crate::model::index::uses::Passing;
-
-/// A parameter, whether it is written or generated from a field.
-pub struct Slot<'a> {
-    pub name: &'a str,
-    pub passing: Passing,
-    pub is_optional: bool,
-}
+use crate::semantic::Slot;
 
 /// Why the arguments do not fit, completing the sentence "this call ...". `None` when they do.
 pub fn problem(parameters: &[Slot<'_>], positional: usize, keywords: &[&str]) -> Option<String> {

@@ -1,6 +1,5 @@
 //! Finds the one function that a call certainly runs, and what that takes.
 
-use super::binding::Slot;
 use crate::languages::support;
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::Use;
@@ -9,6 +8,7 @@ use crate::model::index::{Expression, Kind};
 use crate::model::index::{ExpressionId, Holder, Symbols};
 use crate::rules::examination::Examined;
 use crate::semantic::Member;
+use crate::semantic::Slot;
 use crate::semantic::Value;
 use crate::semantic::{Semantics, Symbol};
 
@@ -89,20 +89,14 @@ fn is_own_class(symbols: &Symbols, expression: ExpressionId) -> bool {
 }
 
 fn declared<'a>(semantics: &Semantics<'a>, function: Symbol, is_bound: bool) -> Option<Callee<'a>> {
-    let (symbols, definition) = semantics.definition(function);
-    let signature = definition
-        .signature
-        .as_ref()
+    let shape = function.shape(semantics);
+    let receiver = shape
+        .receiver
         .filter(|_| has_certain_signature(semantics, function))?;
-    let slots = signature.parameters.iter().map(|it| Slot {
-        name: symbols.text(it.name),
-        passing: it.passing,
-        is_optional: it.is_optional,
-    });
     Some(Callee {
         function,
-        slots: slots.collect(),
-        receivers: signature.receiver == Receiver::Instance && !is_bound,
+        slots: shape.parameters,
+        receivers: receiver == Receiver::Instance && !is_bound,
         is_on_instance: false,
     })
 }
@@ -137,8 +131,7 @@ fn constructor<'a>(semantics: &Semantics<'a>, class: Symbol, callee: Value) -> O
 /// That of a dataclass, an attrs class, a `NamedTuple` or a `TypedDict`.
 fn generated_constructor<'a>(semantics: &Semantics<'a>, class: Symbol) -> Option<Callee<'a>> {
     let lineage = semantics.lineage(class);
-    let decorators =
-        |it: &Symbol| Vec::from_iter(it.symbols(semantics).decorators(it.definition(semantics)));
+    let decorators = |it: &Symbol| Vec::from_iter(it.decorators(semantics));
     let is_generating = |it: &Symbol| match decorators(it)[..] {
         [only] => {
             let (name, options) = only.split_once('(').unwrap_or((only, ""));

@@ -1,184 +1,148 @@
-//! Works out what became of a missing name, and says what to write in its place.
+//! Says what became of a name that a module no longer offers, and what to write in its place.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::imported::Former;
 use super::requests::Request;
 use crate::base::named::nearest;
 use crate::base::text::listed;
 use crate::change::Change;
+use crate::change::definitions::{Certainty, Subject};
 use crate::languages::support;
-use crate::model::index::{Definition, Holder, Symbols};
+use crate::model::facts::Selector;
 use crate::model::view::FileId;
 use crate::report::Place;
-use crate::semantic::ModuleId;
-use crate::semantic::Semantics;
+use crate::rules::examination::{Description, Views};
+use crate::rules::successor;
+use crate::semantic::{ModuleId, Symbol};
 
-const RIVALS: usize = 16;
-
-pub struct Advice {
-    /// The same for every user of one cause.
-    pub message: String,
-    pub help: String,
-    pub cause: Place,
+/// A request that cannot be met, in one file of the after view.
+pub struct Advice<'v, 'a> {
+    pub views: &'v Views<'v, 'a>,
+    pub user: FileId,
+    pub request: &'v Request<'v>,
 }
 
-#[derive(Clone, Copy)]
-enum Fate<'a> {
-    Renamed(FileId, &'a str, u32),
-    Moved(FileId, u32),
-    /// It is still declared where it was, but is no longer offered under the name.
-    Hidden(FileId, u32),
-    Removed,
-}
-
-pub struct Advisor<'c, 'a> {
-    change: &'c Change<'c>,
-    after: &'c Semantics<'a>,
-    fates: FxHashMap<Former<'a>, Fate<'a>>,
-    additions: Additions<'a>,
-}
-
-/// The top-level definitions that a change adds, so that finding a successor takes no search.
-#[derive(Default)]
-struct Additions<'a> {
-    by_name: FxHashMap<&'a str, Vec<(FileId, u32)>>,
-    by_body: FxHashMap<(FileId, u64), Vec<(&'a str, u32)>>,
-    by_line: FxHashMap<(FileId, u32), Vec<(&'a str, &'a Definition)>>,
-}
-
-impl<'a> Additions<'a> {
-    fn of(change: &Change<'_>, after: &Semantics<'a>) -> Self {
-        let mut all = Self::default();
-        for file in change.sources() {
-            let old = change
-                .old_file(file)
-                .and_then(|old| change.before.symbols(old));
-            let old_names: FxHashSet<_> = old
-                .into_iter()
-                .flat_map(top_level)
-                .map(|(name, _)| name)
-                .collect();
-            let semantics = after.symbols(file).into_iter().flat_map(top_level);
-            for (name, new) in semantics.filter(|(name, _)| !old_names.contains(name)) {
-                all.by_name.entry(name).or_default().push((file, new.line));
-                all.by_body
-                    .entry((file, new.nameless_digest))
-                    .or_default()
-                    .push((name, new.line));
-                all.by_line
-                    .entry((file, new.line))
-                    .or_default()
-                    .push((name, new));
-            }
-        }
-        all
-    }
-}
-
-fn top_level(symbols: &Symbols) -> impl Iterator<Item = (&str, &Definition)> {
-    let all = (0..)
-        .zip(&symbols.definitions)
-        .filter(|(id, _)| matches!(symbols.holder(*id), Some(Holder::Module(_))));
-    all.map(|(_, definition)| (symbols.text(definition.name), definition))
-}
-
-impl<'c, 'a> Advisor<'c, 'a> {
-    pub fn new(change: &'c Change<'c>, after: &'c Semantics<'a>) -> Self {
-        Self {
-            change,
-            after,
-            fates: FxHashMap::default(),
-            additions: Additions::of(change, after),
-        }
-    }
-
-    pub fn advise(
-        &mut self,
-        user: FileId,
-        request: &Request<'a>,
-        former: Option<Former<'a>>,
-    ) -> Advice {
-        let (after, name) = (self.change.after, request.name);
-        let subject = if name == "default" {
+impl Advice<'_, '_> {
+    /// `former` is where the name was declared before the change, and under which name.
+    pub fn describe(&self, former: Option<(ModuleId, &str)>) -> Description {
+        let (change, request, name) = (self.change(), self.request, self.request.name);
+        let subject = if name == Selector::DEFAULT {
             "the default export".to_owned()
         } else {
             format!("`{name}`")
         };
-        if let Some(bar) = request.bar {
-            let cause = Place::new(after.path(request.module.file), 1, 1, "looked for here");
-            return Advice {
-                message: format!(
-                    "{subject} of {} {}",
-                    self.label(request.module.file),
-                    bar.reason
-                ),
-                help: bar.cure.into(),
-                cause,
-            };
-        }
-        let Some(former) = former else {
-            let module = self.label(request.module.file);
-            let message = if name == "default" {
-                format!("{module} has no default export")
-            } else {
-                format!("{module} has no `{name}`")
-            };
-            return Advice {
-                message,
-                help: self.nearest(request),
-                cause: Place::new(after.path(request.module.file), 1, 1, "looked for here"),
-            };
+        let (module, looked_for) = (
+            self.label(request.module.file),
+            Place::new(
+                change.after.path(request.module.file),
+                1,
+                1,
+                "looked for here",
+            ),
+        );
+        let (message, help, cause) = match (request.bar, former) {
+            (Some(bar), _) => (
+                format!("{subject} of {module} {}", bar.reason),
+                bar.cure.into(),
+                looked_for,
+            ),
+            (None, Some(former)) => self.fate(&subject, former),
+            (None, None) if name == Selector::DEFAULT => (
+                format!("{module} has no default export"),
+                self.nearest(),
+                looked_for,
+            ),
+            (None, None) => (
+                format!("{module} has no `{name}`"),
+                self.other_home().unwrap_or_else(|| self.nearest()),
+                looked_for,
+            ),
         };
-        let home = self.change.before.path(former.0.file);
-        let fate = self
-            .fates
-            .get(&former)
-            .copied()
-            .unwrap_or_else(|| self.fate_of(former));
-        self.fates.insert(former, fate);
-        let at = |file, line, label| Place::new(after.path(file), line, line, label);
-        match fate {
-            Fate::Renamed(file, new, line) => Advice {
-                message: format!("{subject} of {home} was renamed to `{new}`, but is still used"),
-                help: format!("write `{new}` in place of `{name}`"),
-                cause: at(file, line, "renamed here"),
-            },
-            Fate::Moved(file, line) => Advice {
-                message: format!(
-                    "{subject} has moved from {home} to {}, but is still used from its old place",
-                    after.path(file)
-                ),
-                help: self
-                    .way_across_packages(user, request, file)
-                    .unwrap_or_else(|| {
-                        format!("import it from {}", self.specifier(user, request, file))
-                    }),
-                cause: at(file, line, "moved here"),
-            },
-            Fate::Hidden(file, line) => Advice {
-                message: format!(
-                    "{subject} of {home} is no longer offered under that name, but is still used"
-                ),
-                help: self
-                    .way_across_packages(user, request, file)
-                    .unwrap_or_else(|| self.way_to_hidden(user, request, file, former.1)),
-                cause: at(file, line, "declared here"),
-            },
-            Fate::Removed => {
-                let line = self.old_definition(former).map_or(1, |old| old.line);
-                Advice {
-                    message: format!("{subject} was removed from {home}, but is still used"),
-                    help: self.nearest(request),
-                    cause: Place::new(home, line, line, "removed from here"),
-                }
-            }
+        Description {
+            cause: Some(cause),
+            ..Description::new(message, help)
         }
     }
 
-    /// A Go package goes by its folder.
+    fn change(&self) -> &Change<'_> {
+        self.views.change
+    }
+
+    fn fate(&self, subject: &str, (module, local): (ModuleId, &str)) -> (String, String, Place) {
+        let (change, after, old) = (
+            self.change(),
+            self.views.after,
+            self.views.before.declared(module, local),
+        );
+        let home = change.before.path(module.file);
+        let at = |symbol: Symbol, label| {
+            let line = symbol.definition(after).line;
+            Place::new(change.after.path(symbol.file), line, line, label)
+        };
+        if let Some(hidden) = change
+            .new_file(module.file)
+            .and_then(|file| after.declared(ModuleId { file, ..module }, local))
+        {
+            let help = self
+                .way_across_packages(hidden.file)
+                .unwrap_or_else(|| self.way_to_hidden(hidden.file, local));
+            return (
+                format!(
+                    "{subject} of {home} is no longer offered under that name, but is still used"
+                ),
+                help,
+                at(hidden, "declared here"),
+            );
+        }
+        let succession = change.succession();
+        let line = old.map_or(1, |old| old.definition(self.views.before).line);
+        let removed = |help| {
+            (
+                format!("{subject} was removed from {home}, but is still used"),
+                help,
+                Place::new(home, line, line, "removed from here"),
+            )
+        };
+        match (
+            old.and_then(|old| succession.rename_of(local, Subject::Definition(old))),
+            succession.move_of(local, module.file),
+        ) {
+            (Some(rename), _) if rename.certainty == Certainty::Sure => (
+                format!(
+                    "{subject} of {home} was renamed to `{}`, but is still used",
+                    rename.new
+                ),
+                successor::help(rename),
+                successor::place(change, rename),
+            ),
+            (Some(rename), _) => removed(successor::help(rename)),
+            (None, Some(moved)) => {
+                let destination = change.after.path(moved.new.file);
+                let mut help = self.way_across_packages(moved.new.file).unwrap_or_else(|| {
+                    format!("import it from {}", self.specifier(moved.new.file))
+                });
+                if moved.certainty == Certainty::Likely {
+                    help += &format!(
+                        "; it was edited as it moved, so {}",
+                        successor::confirmation(
+                            &format!("{home}#{local}"),
+                            &format!("{destination}#{local}")
+                        )
+                    );
+                }
+                (
+                    format!(
+                        "{subject} has moved from {home} to {destination}, but is still used from its old place"
+                    ),
+                    help,
+                    at(moved.new, "moved here"),
+                )
+            }
+            (None, None) => removed(self.other_home().unwrap_or_else(|| self.nearest())),
+        }
+    }
+
+    /// Files that share their names go by their folder.
     fn label(&self, module: FileId) -> String {
-        let after = self.change.after;
+        let after = self.change().after;
         let kind = if after.resolution.units.is_member(module) {
             "the package "
         } else {
@@ -187,122 +151,84 @@ impl<'c, 'a> Advisor<'c, 'a> {
         format!("{kind}{}", after.label(module))
     }
 
-    fn old_definition(&self, (module, name): Former<'a>) -> Option<&'c Definition> {
-        let symbols = self.change.before.symbols(module.file)?;
-        Some(symbols.definition(symbols.declared_in(Holder::Module(module.scope), name)?))
-    }
-
-    fn fate_of(&self, former: Former<'a>) -> Fate<'a> {
-        let (old, home) = (
-            self.old_definition(former),
-            self.change.new_file(former.0.file),
-        );
-        if let Some(file) = home
-            && let Some(symbol) = self.after.declared(ModuleId { file, ..former.0 }, former.1)
-        {
-            return Fate::Hidden(file, symbol.definition(self.after).line);
-        }
-        let at_home = home.zip(old);
-        let twins = at_home
-            .and_then(|(file, old)| self.additions.by_body.get(&(file, old.nameless_digest)));
-        let (twins, line) = (
-            twins.map_or(&[][..], Vec::as_slice),
-            old.map_or(0, |it| it.line),
-        );
-        // Of many that are alike, only those near its place are compared.
-        let middle = twins.partition_point(|(_, it)| *it < line);
-        let near = twins
-            .iter()
-            .skip(middle.saturating_sub(RIVALS / 2))
-            .take(RIVALS);
-        let likest = near
-            .min_by_key(|(name, own)| (strsim::levenshtein(name, former.1), own.abs_diff(line)));
-        if let Some((file, (name, line))) = home.zip(likest) {
-            return Fate::Renamed(file, name, *line);
-        }
-        let language = self.change.before.language(former.0.file);
-        let mut namesakes = self.additions.by_name.get(former.1).into_iter().flatten();
-        if let Some((file, line)) =
-            namesakes.find(|(it, _)| self.change.after.language(*it) == language)
-        {
-            return Fate::Moved(*file, *line);
-        }
-        // Edited as it was renamed: the one new definition of its kind that stands where it stood.
-        let in_its_place = |(file, old): (FileId, &Definition)| {
-            let (name, _) = self
-                .additions
-                .by_line
-                .get(&(file, old.line))?
-                .iter()
-                .find(|(_, it)| it.kind == old.kind)?;
-            Some(Fate::Renamed(file, name, old.line))
+    /// The one other module that declares the name.
+    fn other_home(&self) -> Option<String> {
+        let (after, name) = (self.change().after, self.request.name);
+        let declares = |file: &FileId| {
+            after.facts.get(*file).is_some_and(|facts| {
+                facts.export(name).is_some() || !facts.bindings(name).is_empty()
+            }) && self.views.after.declared((*file).into(), name).is_some()
         };
-        at_home.and_then(in_its_place).unwrap_or(Fate::Removed)
+        let homes: Vec<_> = after
+            .facts
+            .mentioning(after.language(self.user)?, name)
+            .into_iter()
+            .filter(declares)
+            .take(2)
+            .collect();
+        match homes[..] {
+            [home] if home != self.user && !after.is_fenced_off(self.user, home) => Some(format!(
+                "if the one in {} is meant, import it from {}",
+                after.path(home),
+                self.specifier(home)
+            )),
+            _ => None,
+        }
     }
 
-    fn nearest(&self, request: &Request<'a>) -> String {
-        let offered = self.after.names.offered_names(request.module);
+    fn nearest(&self) -> String {
+        let (name, offered) = (
+            self.request.name,
+            self.views.after.names.offered_names(self.request.module),
+        );
         let is_longer_form = |other: &&str| {
-            request.name.len() > 3
+            name.len() > 3
                 && other.len() > 3
-                && (other.starts_with(request.name) || request.name.starts_with(other))
+                && (other.starts_with(name) || name.starts_with(other))
         };
-        match nearest(request.name, offered.iter().copied())
+        match nearest(name, offered.iter().copied())
             .or_else(|| offered.iter().copied().find(is_longer_form))
         {
             Some(near) => format!("did you mean `{near}`?"),
-            None if request.name == "default" && !offered.is_empty() => {
+            None if name == Selector::DEFAULT && !offered.is_empty() => {
                 format!("import by name: it offers {}", listed(&offered, 5))
             }
             None => format!(
-                "add `{}` to {}, or stop using it",
-                request.name,
-                self.label(request.module.file)
+                "add `{name}` to {}, or stop using it",
+                self.label(self.request.module.file)
             ),
         }
     }
 
     /// Another package's inner files are not for its users to import.
-    fn way_across_packages(
-        &self,
-        user: FileId,
-        request: &Request<'a>,
-        home: FileId,
-    ) -> Option<String> {
-        let (after, entry) = (self.change.after, request.module.file);
-        (home != entry && after.is_fenced_off(user, home)).then(|| {
+    fn way_across_packages(&self, home: FileId) -> Option<String> {
+        let (after, entry) = (self.change().after, self.request.module.file);
+        (home != entry && after.is_fenced_off(self.user, home)).then(|| {
             format!(
                 "export `{}` from {} again, or stop using it",
-                request.name,
+                self.request.name,
                 after.path(entry)
             )
         })
     }
 
-    fn way_to_hidden(
-        &self,
-        user: FileId,
-        request: &Request<'a>,
-        home: FileId,
-        local: &str,
-    ) -> String {
-        let exports = self
-            .change
+    fn way_to_hidden(&self, home: FileId, local: &str) -> String {
+        let mut exports = self
+            .change()
             .after
             .facts
             .surface(home)
             .into_iter()
             .flat_map(|surface| &surface.exports);
-        let export = exports
-            .into_iter()
-            .find(|it| it.local.as_deref().unwrap_or(&it.name) == local);
-        let from = self.specifier(user, request, home);
+        let export =
+            exports.find(|export| export.local.as_deref().unwrap_or(&export.name) == local);
+        let from = self.specifier(home);
         match export.map(|export| export.name.as_str()) {
-            Some("default") => {
+            Some(Selector::DEFAULT) => {
                 format!("it is now the default export: write `import {local} from` {from}")
             }
-            Some(name) if name != request.name => format!("import `{name}` from {from}"),
-            None if request.module.file == home && user != home => {
+            Some(name) if name != self.request.name => format!("import `{name}` from {from}"),
+            None if self.request.module.file == home && self.user != home => {
                 format!("export `{local}` again, or stop using it")
             }
             _ => format!("import it from {from}"),
@@ -310,22 +236,22 @@ impl<'c, 'a> Advisor<'c, 'a> {
     }
 
     /// The specifier of a file as the user would write it, else its path.
-    fn specifier(&self, user: FileId, request: &Request<'a>, target: FileId) -> String {
-        let after = self.change.after;
-        let written = after
-            .import(user, request.import)
-            .map_or(".", |import| &import.specifier);
-        let module = written
-            .strip_suffix(request.name)
-            .and_then(|rest| rest.strip_suffix("::"))
-            .unwrap_or(written);
-        let spelled = after.language(user).and_then(|language| {
-            support(language).spelling.respell(
-                after.path(user),
-                module,
-                after.path(request.module.file),
-                after.path(target),
-            )
+    fn specifier(&self, target: FileId) -> String {
+        let (after, request) = (self.change().after, self.request);
+        let (user, goal) = (after.path(self.user), after.path(target));
+        let spelled = after.language(self.user).map(support).and_then(|language| {
+            let Some(import) = after.import(self.user, request.import) else {
+                return (language.rewriting.plain_specifier)(after.view, user, goal);
+            };
+            let path_to_name = import
+                .specifier
+                .strip_suffix(request.name)
+                .filter(|_| import.specifier.contains("::"));
+            let module =
+                path_to_name.map_or(import.specifier.as_str(), |path| path.trim_end_matches(':'));
+            language
+                .spelling
+                .respell(user, module, after.path(request.module.file), goal)
         });
         spelled.map_or_else(|| self.label(target), |specifier| format!("`{specifier}`"))
     }

@@ -7,6 +7,7 @@ use crate::base::path;
 use crate::base::text::has_word;
 use crate::base::text::unraw;
 use crate::change::Change;
+use crate::change::definitions::{Certainty, Rename};
 use crate::languages::Conventions;
 use crate::languages::checker::Absence;
 use crate::languages::checker::{Bar, User};
@@ -18,6 +19,7 @@ use crate::model::index::{Holder, Symbols};
 use crate::model::view::{FileId, Mode};
 use crate::report::Place;
 use crate::rules::examination::{Description, Examined, Fault, Views};
+use crate::rules::successor;
 use crate::semantic::Semantics;
 use crate::semantic::{DoubtReason, ModuleId};
 use crate::semantic::{Lookup, Target};
@@ -31,7 +33,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
     else {
         return;
     };
-    let is_asked = |name: &str| file.is_whole() || change.suspects().is_altered(language, name);
+    let is_asked = |name: &str| file.is_asked(change, name);
     let mut lookups = FxHashMap::default();
     for reference in symbols
         .references
@@ -122,10 +124,8 @@ fn barred<'f>(file: &'f Examined<'_, '_>, line: u32, name: &'f str, bar: Bar) ->
             )
         });
         Some(Description {
-            message: format!("`{name}` {}", bar.reason),
-            help: bar.cure.into(),
             is_lost,
-            cause: None,
+            ..Description::new(format!("`{name}` {}", bar.reason), bar.cure.into())
         })
     };
     Fault {
@@ -200,6 +200,7 @@ fn unbound<'f>(
             RuleCode::MissingName
         },
         line,
+        last_line: line,
         name,
         detail: format!(
             "{:x}",
@@ -301,22 +302,24 @@ fn describe(
                 || makes_more(then, file.symbols)
         })
     };
-    let successor = lost.and_then(|lost| successor(views, name, lost));
-    let message = match (lost, successor) {
-        (_, Some(new)) => format!("`{name}` was renamed to `{new}`, but is still used"),
-        (Some(_), None) => format!("`{name}` is no longer declared or imported, but is still used"),
-        (None, None) => format!("`{name}` is not declared or imported"),
+    let rename = lost.and_then(|lost| rename_at(views, name, lost));
+    let message = match (lost, rename) {
+        (_, Some(rename)) if rename.certainty == Certainty::Sure => format!(
+            "`{name}` was renamed to `{}`, but is still used",
+            rename.new
+        ),
+        (Some(_), _) => format!("`{name}` is no longer declared or imported, but is still used"),
+        (None, _) => format!("`{name}` is not declared or imported"),
     };
-    let help = successor
-        .map(|new| format!("write `{new}` in place of `{name}`"))
+    let help = rename
+        .map(successor::help)
         .unwrap_or_else(|| help(views, file, line, name));
     let cause =
         lost.map(|(home, line)| Place::new(change.before.path(home), line, line, "it was here"));
     Some(Description {
-        message,
-        help,
         is_lost: lost.is_some() && !file.has_new_supplier.get_or_init(has_new_star),
         cause,
+        ..Description::new(message, help)
     })
 }
 
@@ -342,28 +345,29 @@ fn makes_more(then: &Symbols, now: &Symbols) -> bool {
     count(now) > count(then)
 }
 
-/// The one new binding that stands where a lost one stood.
-fn successor<'a>(views: &Views<'_, 'a>, name: &str, (old, line): (FileId, u32)) -> Option<&'a str> {
-    let (then, now) = (
-        views.before.symbols(old)?,
-        views.after.symbols(views.change.new_file(old)?)?,
-    );
-    let lost = then
-        .bindings
+/// What became of the name that a line of the before view declared or imported.
+fn rename_at<'v>(
+    views: &Views<'v, '_>,
+    name: &str,
+    (old, line): (FileId, u32),
+) -> Option<&'v Rename> {
+    let imported = views
+        .before
+        .value_of_lookup(views.before.names.lookup_inside(old.into(), name))
+        .definition();
+    views
+        .change
+        .succession()
+        .renames_of(name)
         .iter()
-        .find(|it| it.name == name && it.at.line == line)?;
-    let new = now
-        .bindings
-        .iter()
-        .find(|it| it.at == lost.at && it.kind == lost.kind)?;
-    let count = |symbols: &Symbols| {
-        symbols
-            .bindings
-            .iter()
-            .filter(|it| it.name == new.name)
-            .count()
-    };
-    (count(now) > count(then)).then_some(new.name.as_str())
+        .find(|rename| {
+            let (symbol, definition) = (
+                rename.former.symbol(),
+                rename.former.symbol().definition(views.before),
+            );
+            Some(symbol) == imported
+                || (symbol.file == old && (definition.line..=definition.last_line).contains(&line))
+        })
 }
 
 fn help(views: &Views<'_, '_>, file: &Examined<'_, '_>, line: u32, name: &str) -> String {

@@ -4,14 +4,14 @@ mod advice;
 mod fixtures;
 mod free;
 mod imported;
-mod requests;
+pub mod requests;
 
 pub use fixtures::find as find_fixtures;
-pub use free::find;
-pub use imported::find as find_imported;
 
 use super::Rule;
 use super::examination::CHECK;
+use super::examination::{Examined, Fault};
+use crate::change::Change;
 
 pub static RULE: Rule = Rule {
     summary: "Code uses a name that nothing supplies: it is not declared or imported, or its module does not offer it.",
@@ -20,3 +20,8 @@ pub static RULE: Rule = Rule {
     setting: None,
     check: &CHECK,
 };
+
+pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Vec<Fault<'f>>) {
+    imported::find(file, change, faults);
+    free::find(file, change, faults);
+}

@@ -91,23 +91,28 @@ impl<'c> Losses<'c> {
             names: FxHashSet::default(),
             places: FxHashMap::default(),
         };
-        for old in change
-            .sources()
-            .filter(|it| !is_auxiliary(before.path(*it)))
-        {
-            let names = |symbols: Option<&'c Symbols>| {
-                symbols
-                    .into_iter()
-                    .flat_map(named_definitions)
-                    .map(|(name, ..)| name)
+        for diff in change.definitions().files() {
+            let is_read = diff
+                .new
+                .and_then(|new| after.facts.module(new))
+                .is_none_or(|module| module.fault.is_none());
+            let Some(then) = diff
+                .old
+                .filter(|old| is_read && !is_auxiliary(before.path(*old)))
+                .and_then(|old| before.symbols(old))
+            else {
+                continue;
             };
-            let kept: FxHashSet<_> =
-                names(change.new_file(old).and_then(|it| after.symbols(it))).collect();
-            if after.facts.module(old).is_none_or(|it| it.fault.is_none()) {
-                losses
-                    .names
-                    .extend(names(before.symbols(old)).filter(|it| !kept.contains(it)));
-            }
+            let definitions = diff
+                .removed()
+                .map(|old| then.definition(old.id))
+                .filter(|old| !old.is_local)
+                .map(|old| old.name);
+            losses.names.extend(
+                definitions
+                    .chain(diff.removed_fields(then).map(|field| field.name))
+                    .map(|name| then.text(name)),
+            );
         }
         let mut seen = FxHashSet::default();
         for old in change

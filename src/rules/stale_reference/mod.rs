@@ -87,7 +87,7 @@ fn removed_names<'c>(change: &'c Change<'_>, language: Language) -> FxHashSet<&'
         .sources()
         .filter(|file| before.language(*file) == Some(language))
     {
-        let Some((facts, symbols)) = after.facts.get(file).zip(after.symbols(file)) else {
+        let Some(facts) = after.facts.get(file) else {
             removed.insert(path::file_name(
                 path::without_extension(before.path(file)).trim_end_matches("/__init__"),
             ));
@@ -103,16 +103,13 @@ fn removed_names<'c>(change: &'c Change<'_>, language: Language) -> FxHashSet<&'
                 .map(|it| it.name.as_str())
                 .filter(|name| facts.bindings(name).is_empty()),
         );
-        let semantics = before
-            .symbols(file)
+        let gone = change
+            .definitions()
+            .at_path
+            .get(&file)
             .into_iter()
-            .flat_map(|old| old.nodes())
-            .map(|(_, name)| name);
-        removed.extend(
-            semantics
-                .filter(|name| symbols.node_named(name).is_none())
-                .filter_map(|name| name.rsplit('.').next()),
-        );
+            .flat_map(|diff| diff.removed());
+        removed.extend(gone.map(|symbol| symbol.name(&before.semantics())));
     }
     removed
 }

@@ -1,5 +1,6 @@
 //! Tells an edit that loading a file runs from one that only the users of some definitions can notice.
 
+use crate::change::definitions::FileDiff;
 use crate::model::index::scopes::ScopeId;
 use std::collections::BTreeSet;
 
@@ -109,20 +110,22 @@ impl Versions<'_> {
         if self.loaded(self.before) != self.loaded(self.after) {
             return None;
         }
-        let mut changed = Vec::new();
-        if self.old.outside != self.new.outside {
+        let (diff, mut changed) = (FileDiff::at(self.before, self.after, self.file), Vec::new());
+        if diff.is_edited_outside {
             self.add_rebound(&mut changed)?;
         }
-        for (id, name) in self.new.nodes() {
+        let edited = diff
+            .definitions
+            .iter()
+            .filter(|changed| changed.is_edited)
+            .filter_map(|changed| Some((changed.old, changed.new?.id)));
+        for (old, id) in edited.filter(|(_, id)| self.new.definition(*id).kind.is_node()) {
             let (now, then) = (
                 self.new.definition(id),
-                self.old.node_named(name).map(|id| self.old.definition(id)),
+                old.map(|old| self.old.definition(old.id)),
             );
-            if then.is_some_and(|then| then.digest == now.digest) {
-                continue;
-            }
             let is_body = match then {
-                Some(then) => then.header_digest == now.header_digest && then.kind == now.kind,
+                Some(then) => then.loaded_digest == now.loaded_digest && then.kind == now.kind,
                 None => {
                     now.is_local
                         || (!Conventions::IMPLICIT_CALLS.hold_in(self.language)
@@ -136,14 +139,13 @@ impl Versions<'_> {
             {
                 return None;
             }
-            changed.push(Some(name.to_owned()));
+            changed.push(Some(self.new.text(now.qualified).to_owned()));
         }
-        for (id, _) in self
-            .old
-            .nodes()
-            .filter(|(_, name)| self.new.node_named(name).is_none())
+        for old in diff
+            .removed()
+            .filter(|old| self.old.definition(old.id).kind.is_node())
         {
-            changed.push(self.user_of_removed(id)?);
+            changed.push(self.user_of_removed(old.id)?);
         }
         Some(changed)
     }

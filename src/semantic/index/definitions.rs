@@ -175,8 +175,8 @@ impl<'a> Builder<'a> {
                 .binder
                 .module_around(self.binder.scope_of[node.index as usize]),
             digest: 0,
-            nameless_digest: 0,
-            header_digest: 0,
+            declared_digest: 0,
+            loaded_digest: 0,
             parent,
             is_local: declaration
                 .whole

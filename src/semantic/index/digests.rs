@@ -1,5 +1,6 @@
 //! Digests the tokens of each definition, and those outside all of them, so that an edit can be placed.
 
+use crate::syntax::tokens::outermost;
 use std::ops::Range;
 
 use xxhash_rust::const_xxh3;
@@ -40,16 +41,14 @@ impl Builder<'_> {
             &tokens.0,
             start_of,
         );
-        let name_words: Vec<_> = self
-            .symbols
-            .definitions
-            .iter()
-            .map(|it| xxh3_64(self.symbols.text(it.name).as_bytes()))
-            .collect();
         let mut digests = Digests {
             symbols: &mut self.symbols,
-            name_words,
         };
+        let bodies = outermost(syntax, |node| node.role() == Role::Callable)
+            .filter_map(|function| function.field("body"));
+        let mut bodies = bodies
+            .map(|body| body.raw().start..body.raw().end)
+            .peekable();
         let mut previous = None;
         for ((token, word), (owner, marks)) in tokens
             .0
@@ -61,7 +60,16 @@ impl Builder<'_> {
             let has_layout = syntax.grammar.traits.line_breaks == LineBreaks::Blocks
                 && previous.replace(owner) == Some(owner);
             let lead = if has_layout { token.lead.0 } else { 1 };
-            digests.add(owner, *word, lead, marks);
+            while bodies.next_if(|body| body.end <= token.start).is_some() {}
+            let part = if bodies
+                .peek()
+                .is_some_and(|body| body.contains(&token.start))
+            {
+                Extent::Body
+            } else {
+                Extent::Declaration
+            };
+            digests.add(owner, (*word, lead), marks, part);
         }
         for span in imports {
             let first = syntax
@@ -78,9 +86,9 @@ impl Builder<'_> {
                     let marks = self.binder.marks[index] | Marks::IN_EXPORT_LIST;
                     digests.add(
                         self.owners[index],
-                        xxh3_64(leaf.text().as_bytes()),
-                        1,
+                        (xxh3_64(leaf.text().as_bytes()), 1),
                         marks,
+                        Extent::Body,
                     );
                 }
             }
@@ -101,13 +109,24 @@ impl Builder<'_> {
 
 struct Digests<'s> {
     symbols: &'s mut Symbols,
-    /// The word of each definition's own name.
-    name_words: Vec<u64>,
+}
+
+/// Which part of its definition a token lies in.
+#[derive(PartialEq)]
+enum Extent {
+    Declaration,
+    Body,
 }
 
 impl Digests<'_> {
     #[inline]
-    fn add(&mut self, owner: Option<DefinitionId>, word: u64, lead: u8, marks: Marks) {
+    fn add(
+        &mut self,
+        owner: Option<DefinitionId>,
+        (word, lead): (u64, u8),
+        marks: Marks,
+        part: Extent,
+    ) {
         let with_lead = word.wrapping_add(lead.into());
         let Some(id) = owner.filter(|id| self.symbols.definition(*id).kind != Kind::Namespace)
         else {
@@ -122,11 +141,11 @@ impl Digests<'_> {
             return;
         }
         mix(&mut definition.digest, with_lead);
-        if word != self.name_words[id as usize] {
-            mix(&mut definition.nameless_digest, with_lead);
+        if part == Extent::Declaration {
+            mix(&mut definition.declared_digest, with_lead);
         }
         if !marks.contains(Marks::DEFERRED) {
-            mix(&mut definition.header_digest, with_lead);
+            mix(&mut definition.loaded_digest, with_lead);
         }
     }
 }

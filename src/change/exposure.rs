@@ -1,18 +1,20 @@
-//! What a file shows to other files, as a set of entries, so that the difference of two sets names what was altered.
+//! The words by which other files can come upon what a change altered in one file.
 
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::definitions::{Extent, FileDiff};
 use crate::analysis::State;
 use crate::languages::{Conventions, name_rules};
 use crate::model::facts::{FileFacts, Selector};
 use crate::model::index::scopes::ScopeId;
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::Marks;
-use crate::model::index::{Definition, DefinitionId, Expression, ExpressionId, Kind, Symbols};
+use crate::model::index::{Definition, DefinitionId, ExpressionId, Kind, Symbols};
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
+use crate::semantic::{Hook, WrittenType};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Part<'a> {
@@ -26,7 +28,8 @@ pub enum Part<'a> {
     Star(Option<FileId>),
 }
 
-pub type Outline<'a> = FxHashSet<(Part<'a>, u64)>;
+/// The names that a file binds, offers or assigns, each with a digest of how.
+pub type Bindings<'a> = FxHashSet<(Part<'a>, u64)>;
 
 fn digest(value: impl Hash) -> u64 {
     FxBuildHasher.hash_one(value)
@@ -59,40 +62,17 @@ pub fn part_of(symbols: &Symbols, id: DefinitionId) -> Part<'_> {
     }
 }
 
-/// A digest of each expression that does not depend on where in the file it stands.
-fn digests(symbols: &Symbols) -> Vec<u64> {
-    let mut all: Vec<u64> = Vec::with_capacity(symbols.expressions.len());
-    for expression in &symbols.expressions {
-        let own = match *expression {
-            Expression::Local(id) | Expression::Super(id) => {
-                let definition = symbols.definition(id);
-                digest((
-                    symbols.text(definition.qualified),
-                    (definition.kind == Kind::Shape).then_some(definition.digest),
-                ))
-            }
-            Expression::Name(text, _)
-            | Expression::Path(text, _)
-            | Expression::Member(_, text, _) => digest(symbols.text(text)),
-            Expression::Wrapped(_, wrapper) => digest(wrapper),
-            Expression::Opened(_, opening) => digest(opening),
-            Expression::Result(_, position) | Expression::Parameter(_, position) => position.into(),
-            _ => 0,
-        };
-        all.push(digest((
-            std::mem::discriminant(expression),
-            own,
-            expression.base().map(|it| all[it as usize]),
-        )));
-    }
-    all
-}
-
-pub fn of<'a>(state: &'a State<'_>, file: FileId) -> Outline<'a> {
-    let mut outline = Outline::default();
+pub fn bindings<'a>(state: &'a State<'_>, file: FileId) -> Bindings<'a> {
+    let mut outline = Bindings::default();
     if let Some((facts, symbols)) = state.facts.get(file).zip(state.symbols(file)) {
         add_names(state, file, facts, &mut outline);
-        add_definitions(state, file, symbols, &mut outline);
+        for (subject, base) in &symbols.implementations {
+            outline.extend(
+                symbols
+                    .last_name_of(*subject)
+                    .map(|name| (Part::Word(name), digest(WrittenType::of(symbols, *base)))),
+            );
+        }
         let has_globals = Conventions::OPEN_GLOBALS.hold_in(state.language(file));
         for binding in symbols.bindings.iter().filter(|_| has_globals) {
             if binding.marks.contains(Marks::GLOBAL)
@@ -119,7 +99,7 @@ fn add_names<'a>(
     state: &'a State<'_>,
     file: FileId,
     facts: &'a FileFacts,
-    outline: &mut Outline<'a>,
+    outline: &mut Bindings<'a>,
 ) {
     let (surface, module) = (facts.surface(), &facts.module);
     // Go's build constraints and Python's `__all__` bear on every name.
@@ -131,10 +111,7 @@ fn add_names<'a>(
             .map(|it| (Part::Export(&it.name), digest((&it.local, it.is_type)))),
     );
     for it in &surface.bindings {
-        let is_for_tests = surface
-            .test_lines
-            .iter()
-            .any(|(first, last)| (*first..=*last).contains(&it.at.line));
+        let is_for_tests = surface.is_for_tests(it.at.line);
         let marks = it.marks & (Marks::ERASED | Marks::PRIVATE | Marks::ALTERNATIVE);
         outline.insert((
             Part::Name(&it.name),
@@ -193,109 +170,76 @@ fn add_names<'a>(
     }
 }
 
-fn add_definitions<'a>(
-    state: &State<'_>,
-    file: FileId,
-    symbols: &'a Symbols,
-    outline: &mut Outline<'a>,
-) {
-    let (digests, constructor) = (
-        digests(symbols),
-        state.language(file).map(|it| name_rules(it).constructor()),
-    );
-    for (id, definition) in (0..)
-        .zip(&symbols.definitions)
-        .filter(|(_, it)| !it.is_local)
+/// The parts by which others come to the definitions and fields that have another shape.
+pub fn reshaped<'a>(before: &'a State<'_>, after: &'a State<'_>, diff: &FileDiff) -> Vec<Part<'a>> {
+    let mut parts = Vec::new();
+    for changed in diff
+        .definitions
+        .iter()
+        .filter(|changed| changed.extent == Extent::Shape)
     {
-        let name = symbols.text(definition.name);
-        let signature = definition.signature.as_ref().map(|it| {
-            (
-                it.receiver,
-                Vec::from_iter(
-                    it.parameters
-                        .iter()
-                        .map(|it| (symbols.text(it.name), it.passing, it.is_optional)),
-                ),
-            )
-        });
-        let written: Vec<_> = written_in(definition)
-            .map(|it| digests[it as usize])
-            .collect();
-        let standing = (
-            definition.kind,
-            definition.is_repeated,
-            definition.modifiers,
-            definition.type_parameters,
-        );
-        let own = digest((
-            symbols.text(definition.qualified),
-            standing,
-            signature,
-            written,
-            Vec::from_iter(symbols.decorators(definition)),
-        ));
-        // Every class has a constructor and hooks of the same names. Their users name the class.
-        let is_special = definition.parent.is_some()
-            && (Some(name) == constructor || (name.starts_with("__") && name.ends_with("__")));
-        if !is_special {
-            outline.insert((part_of(symbols, id), own));
-        }
-        match (
-            definition.parent,
-            definition.receiver.and_then(|it| symbols.last_name_of(it)),
-        ) {
-            (Some(holder), _)
-                if is_special
-                    || symbols.definition(holder).kind == Kind::Interface
-                    || definition.modifiers.contains(Modifiers::ABSTRACT) =>
-            {
-                outline.insert((part_of(symbols, holder), own));
+        for (state, symbol) in [(before, changed.old), (after, changed.new)]
+            .into_iter()
+            .filter_map(|(state, symbol)| Some((state, symbol?)))
+        {
+            let (Some(symbols), Some(rules)) = (
+                state.symbols(symbol.file),
+                state.language(symbol.file).map(name_rules),
+            ) else {
+                continue;
+            };
+            let definition = symbols.definition(symbol.id);
+            if definition.is_local {
+                continue;
             }
-            // In a package, having a method is what meets an interface.
-            (_, Some(holder)) if state.resolution.units.is_member(file) => {
-                _ = outline.insert((Part::Name(holder), digest(name)))
+            // Every class has a constructor and hooks of the same names. Their users name the class.
+            let is_special = definition.parent.is_some()
+                && rules.hook(symbols.text(definition.name)) == Some(Hook::Special);
+            parts.extend((!is_special).then(|| part_of(symbols, symbol.id)));
+            match (
+                definition.parent,
+                definition
+                    .receiver
+                    .and_then(|written| symbols.last_name_of(written)),
+            ) {
+                (Some(holder), _)
+                    if is_special
+                        || symbols.definition(holder).kind == Kind::Interface
+                        || definition.modifiers.contains(Modifiers::ABSTRACT) =>
+                {
+                    parts.push(part_of(symbols, holder))
+                }
+                // In a package, having a method is what meets an interface.
+                (_, Some(holder))
+                    if state.resolution.units.is_member(symbol.file)
+                        && changed.old.zip(changed.new).is_none() =>
+                {
+                    parts.push(Part::Name(holder))
+                }
+                _ => {}
             }
-            _ => {}
         }
     }
-    for field in symbols
+    let versions = [
+        diff.old.and_then(|file| before.symbols(file)),
+        diff.new.and_then(|file| after.symbols(file)),
+    ];
+    for (symbols, index) in diff
         .fields
         .iter()
-        .filter(|it| !symbols.definition(it.class).is_local)
+        .flat_map(|changed| [versions[0].zip(changed.old), versions[1].zip(changed.new)])
+        .flatten()
     {
-        let (holder, name) = (symbols.definition(field.class), symbols.text(field.name));
-        outline.insert((
-            Part::Word(name),
-            digest((
-                symbols.text(holder.qualified),
-                field.modifiers,
-                digests[field.value as usize],
-            )),
-        ));
+        let field = &symbols.fields[index];
+        parts.push(Part::Word(symbols.text(field.name)));
         // A literal or a `match` must keep up with these, though it does not name them.
-        if holder.kind != Kind::Class
+        if symbols.definition(field.class).kind != Kind::Class
             || field
                 .modifiers
                 .intersects(Modifiers::PARAMETER | Modifiers::ABSTRACT)
         {
-            let position = (holder.kind == Kind::Class).then(|| {
-                symbols
-                    .fields_of(field.class)
-                    .iter()
-                    .filter(|it| it.start < field.start)
-                    .count()
-            });
-            outline.insert((
-                part_of(symbols, field.class),
-                digest((name, field.modifiers, position)),
-            ));
+            parts.push(part_of(symbols, field.class));
         }
     }
-    for (subject, base) in &symbols.implementations {
-        outline.extend(
-            symbols
-                .last_name_of(*subject)
-                .map(|name| (Part::Word(name), digests[*base as usize])),
-        );
-    }
+    parts
 }
