@@ -26,6 +26,7 @@ mod rules;
 mod selection;
 mod semantic;
 mod syntax;
+mod workspace;
 
 /// Runs the `opcore` command line. The first argument is the program's name.
 pub fn run(

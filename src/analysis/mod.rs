@@ -34,6 +34,8 @@ pub struct Options<'a> {
 pub enum Purpose {
     Gate,
     Query,
+    /// A query that also needs what the languages learn of their builds as they resolve.
+    Tests,
 }
 
 pub struct Analysis<'a> {
@@ -66,11 +68,14 @@ struct StoredResolution {
 }
 
 impl StoredResolution {
-    fn read(note: Note, view: &View) -> Self {
+    fn read(note: Note, view: &View, purpose: Purpose) -> Self {
         match note
             .read()
             .and_then(|bytes| Resolution::decode(bytes, view))
         {
+            Some(resolution) if purpose == Purpose::Tests && resolution.lacks_layouts => {
+                Self::default()
+            }
             Some(resolution) => {
                 let graph = FileGraph::new(view, &resolution, None);
                 Self {
@@ -94,7 +99,7 @@ fn states<'a>(
     purpose: Purpose,
     while_resolving: impl Fn() + Sync,
 ) -> Result<Vec<State<'a>>> {
-    let is_for_queries = purpose == Purpose::Query;
+    let is_for_queries = purpose != Purpose::Gate;
     let mut pending: Vec<_> = tables.into_iter().zip(memos).enumerate().collect();
     pending.sort_by_key(|(_, (_, memo))| memo.found.is_none());
     let mut states: Vec<(usize, State<'a>)> = Vec::new();
@@ -135,11 +140,12 @@ impl<'a> Analysis<'a> {
             // A worktree or an index is seldom seen twice, but the commit under it is.
             let is_commit = capture.is_commit(index);
             match &options.cache_root {
-                Some(root) if is_commit && purpose == Purpose::Gate => {
-                    let key = Resolution::memo_key(view, &settings);
+                Some(root) if is_commit => {
+                    let key = Resolution::memo_key(view, &settings, purpose != Purpose::Gate);
                     StoredResolution::read(
                         Note::new(root, &capture.home, NoteKind::Resolution, &key),
                         view,
+                        purpose,
                     )
                 }
                 _ => StoredResolution::default(),
@@ -210,6 +216,7 @@ impl<'a> Analysis<'a> {
     pub fn finish(self) -> Result<Reliance> {
         self.store.save(&views(self.capture));
         self.store.check()?;
+        self.after.view.check()?;
         let documents = self
             .settings
             .values

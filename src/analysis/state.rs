@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use crate::base::error::Result;
-use crate::base::path::{RepoPath, ancestors, child, is_within, parent};
+use crate::base::path::{RepoPath, is_within, parent};
 use crate::config::Settings;
 use crate::graph::files::{Edge, FileGraph, edges_held_by};
 use crate::languages::{import_rules, name_rules, support};
@@ -20,6 +20,7 @@ use crate::resolve::{Part, Project, Reference, Resolution, ResolvedView};
 use crate::semantic::Names;
 use crate::semantic::Semantics;
 use crate::semantic::{Imports, Memory};
+use crate::workspace::{self, Workspace};
 
 pub struct State<'a> {
     pub view: &'a View,
@@ -32,6 +33,7 @@ pub struct State<'a> {
     loads: OnceLock<Option<FileGraph>>,
     is_strict: bool,
     memory: Memory,
+    packages: workspace::Memory,
 }
 
 /// Where an import is written.
@@ -64,8 +66,8 @@ impl<'a> State<'a> {
         resolved: Option<&Self>,
     ) -> Result<Self> {
         let precedent = resolved.map(Self::as_precedent);
-        let project = Project::new(facts.view, &facts, settings, is_for_queries);
-        let resolution = Resolution::of(project, precedent, import_rules)?;
+        let project = Project::new(facts.view, &facts, settings, is_for_queries, import_rules);
+        let resolution = Resolution::of(project, precedent)?;
         let earlier = resolved.map(|other| (&*other.resolution, &*other.graph));
         let graph = FileGraph::new(facts.view, &resolution, earlier);
         Ok(Self::new(
@@ -92,6 +94,7 @@ impl<'a> State<'a> {
             graph,
             loads: OnceLock::new(),
             memory: Memory::default(),
+            packages: workspace::Memory::default(),
             is_strict,
             has_pattern_edges: is_for_queries && !is_strict,
         }
@@ -155,20 +158,8 @@ impl<'a> State<'a> {
         self.language(file).is_some() && names.rules(file).checks(&names, file).imported_names
     }
 
-    /// Whether a file lies in another package than its user, which may then enter only where that package lets it.
-    pub fn is_fenced_off(&self, user: FileId, file: FileId) -> bool {
-        let Some(rules) = self
-            .language(user)
-            .map(|it| &support(it).packages)
-            .filter(|it| it.is_fenced)
-        else {
-            return false;
-        };
-        let package = |it| {
-            ancestors(parent(self.path(it)))
-                .find_map(|it| self.view.find(&child(it, rules.manifests[0])))
-        };
-        package(user) != package(file)
+    pub fn workspace(&self) -> Workspace<'_> {
+        Workspace::new(self.view, &self.graph, &self.packages)
     }
 
     /// What to call a file's node in a message. A Go package goes by its folder.

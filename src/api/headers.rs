@@ -98,10 +98,7 @@ impl Headers {
 }
 
 fn read(state: &State<'_>, file: FileId) -> Option<FxHashMap<(u32, String), Header>> {
-    let (dialect, text) = (
-        state.view.class(file).dialect?,
-        state.view.text(file).ok()??,
-    );
+    let (dialect, text) = (state.view.class(file).dialect?, state.view.read(file)?);
     let (code, grammar) = (support(dialect.home()).rewriting.code)(&text, dialect);
     let syntax = parse(&code, grammar).ok()?;
     let mut headers = FxHashMap::default();

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Comparison;
-use crate::languages::Conventions;
+use crate::model::index::types::Access;
+
 use crate::model::index::types::Modifiers;
 use crate::model::index::{Expression, Kind};
 use crate::report::api::Difference;
@@ -11,20 +12,11 @@ use crate::semantic::Member;
 use crate::semantic::Value;
 use crate::semantic::{Semantics, Symbol};
 
-/// `From`, `TryFrom`, `Display` and `Clone` bring these, so a type may keep one whose `impl` is gone.
-const GIVEN_BY_OTHER_TRAITS: [&str; 4] = ["Into", "TryInto", "ToString", "ToOwned"];
-
 /// Where a field and a method are apart, one type may have both under one name.
-type Members<'a> = BTreeMap<(&'a str, bool), Member<'a>>;
+type Members<'a> = BTreeMap<(&'a str, Access), Member<'a>>;
 
 impl<'a> Comparison<'_, 'a> {
-    /// Its own and its inherited ones. Those that a trait brings belong to the trait.
     fn members_of(&self, semantics: &Semantics<'a>, holder: Symbol) -> Members<'a> {
-        let is_exhaustive = self.publishing.has_exhaustive_types;
-        let types =
-            semantics.lineage(holder).types.into_iter().filter(|it| {
-                *it == holder || !is_exhaustive || it.kind(semantics) != Kind::Interface
-            });
         let is_own = |it: &Member<'_>| {
             it.definition
                 .map(|it| it.definition(semantics))
@@ -33,10 +25,14 @@ impl<'a> Comparison<'_, 'a> {
                 })
         };
         let mut members = Members::new();
-        for member in types.flat_map(|it| it.members(semantics)).filter(is_own) {
-            members
-                .entry((member.name, is_exhaustive && member.definition.is_some()))
-                .or_insert(member);
+        for (access, member) in self
+            .publishing
+            .types
+            .members(semantics, holder)
+            .into_iter()
+            .filter(|(_, member)| is_own(member))
+        {
+            members.entry((member.name, access)).or_insert(member);
         }
         members
     }
@@ -134,15 +130,11 @@ impl<'a> Comparison<'_, 'a> {
             self.change,
             (now.definition.unwrap_or(now.holder).file, now.line),
         );
-        let became_required =
-            self.is_required(holder, now) && !now.modifiers.contains(Modifiers::VARIANT) && {
-                let (lost, gained) = (
-                    then.modifiers - now.modifiers,
-                    now.modifiers - then.modifiers,
-                );
-                gained.contains(Modifiers::ABSTRACT)
-                    || (lost.contains(Modifiers::OPTIONAL) && !self.publishing.has_exhaustive_types)
-            };
+        let earlier = Member {
+            modifiers: then.modifiers,
+            ..*now
+        };
+        let became_required = self.is_required(holder, now) && !self.is_required(holder, &earlier);
         if became_required {
             return self.add(
                 Difference::Breaking,
@@ -183,73 +175,33 @@ impl<'a> Comparison<'_, 'a> {
     fn may_inherit(&self, (old, class): (Symbol, Symbol), lost: &Member<'_>) -> bool {
         let (lineage, symbols) = (self.after.lineage(class), lost.holder.symbols(self.before));
         let calls_base = symbols.expressions.iter().any(|it| matches!(*it, Expression::Member(base, name, _) if symbols.text(name) == lost.name && matches!(symbols.expression(base), Expression::Super(_))));
-        let has_unknown_base =
-            !self.publishing.has_exhaustive_types && lineage.foreign.contains(&"");
-        let is_hooked = lineage
-            .types
-            .iter()
-            .any(|it| it.declares(self.after, "__getattr__"));
-        let earlier = self.before.lineage(old).foreign;
-        let has_new_base = !self.publishing.has_exhaustive_types
-            && lineage.foreign.iter().any(|it| {
-                !earlier.contains(it) && !["Generic", "ABC", "Protocol", "object"].contains(it)
-            });
-        has_unknown_base
-            || has_new_base
-            || is_hooked
-            || (self.publishing.is_made_by_macro)(&self.after.names, lost.name)
-            || (!lineage.foreign.is_empty()
-                && (calls_base || lost.modifiers.contains(Modifiers::OVERRIDE)))
+        self.publishing.types.may_supply(
+            self.after,
+            class,
+            lost.name,
+            &self.before.lineage(old).foreign,
+        ) || (!lineage.foreign.is_empty()
+            && (calls_base || lost.modifiers.contains(Modifiers::OVERRIDE)))
     }
 
     /// Whether users could not make, match or implement a type in full even before.
     fn is_closed(&self, holder: Symbol, members: &Members<'a>) -> bool {
-        let definition = holder.definition(self.before);
         let has_secret = |it: &Member<'_>| {
             !self.is_public(it)
                 && (it.definition.is_none() || it.modifiers.contains(Modifiers::ABSTRACT))
         };
-        let is_sealed = || {
-            self.before.lineage(holder).types[1..]
-                .iter()
-                .any(|it| !self.old.symbols.contains(it))
-        };
-        match (definition.kind, self.publishing.has_exhaustive_types) {
-            (Kind::Interface, true) => is_sealed() || members.values().any(has_secret),
-            (Kind::Interface, false) => members.values().any(has_secret),
-            (_, true) => {
-                definition.modifiers.contains(Modifiers::EXTENSIBLE)
-                    || members.values().any(has_secret)
-            }
-            (_, false) => false,
-        }
+        self.publishing.types.is_closed(
+            self.before,
+            holder,
+            members.values().any(has_secret),
+            &|base| self.old.symbols.contains(&base),
+        )
     }
 
     fn is_required(&self, holder: Symbol, member: &Member<'_>) -> bool {
-        let (symbols, definition) = self.after.definition(holder);
-        let is_optional = member.modifiers.contains(Modifiers::OPTIONAL);
-        let is_built_from_fields = || {
-            let foreign = self.after.lineage(holder).foreign;
-            symbols.decorators(definition).any(|it| {
-                ["dataclass", "define", "attr.s", "frozen"]
-                    .iter()
-                    .any(|own| it.contains(own))
-            }) || (foreign
-                .iter()
-                .any(|it| ["NamedTuple", "TypedDict", "BaseModel"].contains(it))
-                && !definition.modifiers.contains(Modifiers::OPTIONAL))
-        };
-        let is_structural =
-            Conventions::STRUCTURAL_LITERALS.hold_in(self.change.after.language(holder.file));
-        member.modifiers.contains(Modifiers::ABSTRACT) && !is_optional
-            || (self.publishing.has_exhaustive_types && member.definition.is_none())
-            || (is_structural
-                && definition.modifiers.contains(Modifiers::RECORD)
-                && definition.kind != Kind::Constant
-                && !is_optional)
-            || (member.modifiers.contains(Modifiers::PARAMETER)
-                && !is_optional
-                && is_built_from_fields())
+        (member.modifiers.contains(Modifiers::ABSTRACT)
+            && !member.modifiers.contains(Modifiers::OPTIONAL))
+            || self.publishing.types.asks_for(self.after, holder, member)
     }
 
     /// Its constructor and its bases.
@@ -277,8 +229,7 @@ impl<'a> Comparison<'_, 'a> {
         let lost = self.bases(self.before, old, is_offered);
         for base in lost.difference(&kept) {
             // A type with the same members still fits where an interface is only a shape.
-            let is_shape =
-                !self.publishing.has_exhaustive_types && old.kind(self.before) != Kind::Class;
+            let is_shape = !self.publishing.types.is_nominal(old.kind(self.before));
             let difference = if is_shape {
                 Difference::Changed
             } else {
@@ -301,27 +252,14 @@ impl<'a> Comparison<'_, 'a> {
         holder: Symbol,
         counts: impl Fn(Symbol) -> bool,
     ) -> BTreeSet<&'a str> {
-        let (lineage, (symbols, definition)) =
-            (semantics.lineage(holder), semantics.definition(holder));
+        let lineage = semantics.lineage(holder);
         let local = lineage.types[1..]
             .iter()
             .filter(|it| counts(**it) && it.kind(semantics) != Kind::Shape)
             .map(|it| it.name(semantics));
-        let derived = symbols
-            .decorators(definition)
-            .filter_map(|it| it.split_once("derive("))
-            .flat_map(|(_, it)| it.split([',', ')']));
-        let derived = derived
-            .filter_map(|it| it.rsplit(':').next())
-            .map(str::trim);
-        let foreign = lineage.foreign.iter().copied().chain(derived).filter(|it| {
-            self.publishing.has_exhaustive_types
-                && !it.is_empty()
-                && !GIVEN_BY_OTHER_TRAITS.contains(it)
-                && definition.kind != Kind::Interface
-                && !definition.modifiers.contains(Modifiers::VARIANT)
-        });
-        local.chain(foreign).collect()
+        local
+            .chain(self.publishing.types.foreign_bases(semantics, holder))
+            .collect()
     }
 }
 

@@ -5,6 +5,7 @@ mod headers;
 mod members;
 mod surface;
 
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
@@ -19,7 +20,7 @@ use crate::base::path;
 use crate::base::text::has_word;
 use crate::change::Change;
 use crate::languages::publishing::{Package, Publishing};
-use crate::languages::{Conventions, support};
+use crate::languages::support;
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_test};
 use crate::model::view::FileId;
@@ -33,6 +34,7 @@ type Place = (FileId, u32);
 pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
     let (before, after) = (change.before.semantics(), change.after.semantics());
     let mut all = Vec::new();
+    change.definitions();
     for language in Language::ALL.iter().copied() {
         let mut pairs = BTreeMap::<_, [Option<Package>; 2]>::new();
         for (side, semantics) in [&before, &after].into_iter().enumerate() {
@@ -48,15 +50,16 @@ pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
                 .last()
                 .map(|it| it.folder.clone())
                 .unwrap_or_default();
-            if !versions
+            let touch = versions
                 .iter()
                 .flatten()
-                .any(|it| touched.contains(it.folder.as_str()))
-            {
+                .filter_map(|package| touched.get(package.folder.as_str()))
+                .max();
+            if touch != Some(&Touch::Declarations) {
                 return PackageApi {
                     name,
                     path,
-                    bump: Bump::None,
+                    bump: touch.map_or(Bump::None, |_| Bump::Patch),
                     is_complete: true,
                     changes: Vec::new(),
                 };
@@ -98,50 +101,53 @@ pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
 }
 
 /// The folders of the packages whose manifests, or whose source other than tests, the change alters.
-fn touched_folders<'c>(change: &Change<'c>, language: Language) -> FxHashSet<&'c str> {
-    let (rules, mut folders) = (support(language), FxHashSet::default());
+fn touched_folders<'c>(change: &Change<'c>, language: Language) -> FxHashMap<&'c str, Touch> {
+    let (rules, mut folders) = (support(language), FxHashMap::default());
     for (state, file) in change
         .files
         .iter()
-        .flat_map(|it| [(change.before, *it), (change.after, *it)])
+        .flat_map(|file| [(change.before, file), (change.after, file)])
     {
-        let place = state.path(file);
+        let place = state.path(*file);
         let is_manifest = rules.packages.manifests.contains(&path::file_name(place));
-        let has_manifest = |folder: &&str| {
-            rules
-                .packages
-                .manifests
-                .iter()
-                .any(|it| state.view.find(&path::child(folder, it)).is_some())
-        };
-        if rules.spelling.names_folders && is_manifest {
-            folders.extend(
-                state
-                    .view
-                    .within(path::parent(place))
-                    .map(|it| path::parent(state.path(it))),
-            );
-        } else if is_manifest || (state.language(file) == Some(language) && !is_test(place)) {
-            // A folder with a manifest that names no package only holds settings for its part of one.
-            let names_package = |folder: &&str| {
-                rules
-                    .packages
-                    .manifests
-                    .iter()
-                    .filter_map(|it| state.view.find(&path::child(folder, it)))
-                    .any(|it| (rules.packages.declared_by)(state.view, it).name.is_some())
-            };
-            for folder in path::ancestors(path::parent(place))
-                .filter(|it| rules.spelling.names_folders || has_manifest(it))
-            {
-                folders.insert(folder);
-                if rules.spelling.names_folders || names_package(&folder) {
-                    break;
-                }
+        let is_product = state.language(*file) == Some(language) && !is_test(place);
+        if is_manifest || is_product {
+            let is_within_bodies = !is_manifest
+                && change
+                    .definitions()
+                    .at_path
+                    .get(file)
+                    .is_none_or(|diff| diff.is_within_bodies())
+                && !may_make_names(state, *file);
+            for folder in (rules.publishing.folders_of)(state.view, *file) {
+                let (touch, known) = (
+                    if is_within_bodies {
+                        Touch::Bodies
+                    } else {
+                        Touch::Declarations
+                    },
+                    folders.entry(folder).or_insert(Touch::Bodies),
+                );
+                *known = touch.max(*known);
             }
         }
     }
     folders
+}
+
+/// How deep a change goes into a package.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Touch {
+    Bodies,
+    Declarations,
+}
+
+fn may_make_names(state: &State<'_>, file: FileId) -> bool {
+    let names = state.semantics().names;
+    names
+        .rules(file)
+        .doubt(&names, file.into(), crate::semantic::ANY_NAME)
+        .is_some()
 }
 
 /// The two versions of one package.
@@ -221,9 +227,7 @@ impl<'a> Comparison<'_, 'a> {
                 Some(Lookup::Unknown(doubt)) => change
                     .after
                     .view
-                    .text(doubt.file)
-                    .ok()
-                    .flatten()
+                    .read(doubt.file)
                     .is_none_or(|it| has_word(&it, item.name)),
                 Some(_) => false,
             }
@@ -234,7 +238,10 @@ impl<'a> Comparison<'_, 'a> {
                 .facts
                 .surface(it.file)
                 .is_some_and(|it| it.is_authoritative);
-            Conventions::OPTIONAL_EXPORT_LIST.hold_in(change.after.language(it.file))
+            change
+                .after
+                .language(it.file)
+                .is_some_and(|language| support(language).spelling.export_list.is_some())
                 && !has_list
                 && !item.name.is_empty()
                 && change.after.facts.get(it.file).is_some_and(|it| {

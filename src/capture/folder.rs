@@ -1,5 +1,6 @@
 //! Lists a plain folder, with no Git.
 
+use crate::model::language::OMITTED;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,19 +14,6 @@ use crate::base::error::{Error, Result};
 use crate::base::path::RepoPath;
 use crate::model::language::FileClass;
 use crate::model::view::{Entry, Listing};
-
-pub const OMITTED: [&str; 10] = [
-    ".git",
-    ".next",
-    ".pnpm-store",
-    ".venv",
-    "__pycache__",
-    "build",
-    "coverage",
-    "dist",
-    "node_modules",
-    "target",
-];
 
 /// The files below `root`, and the folders that were left out.
 pub fn scan(

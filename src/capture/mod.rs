@@ -118,7 +118,7 @@ impl Capture {
         for (view, omitted) in views.iter_mut().zip(omitted) {
             view.omitted = omitted;
         }
-        let omitted = folder::OMITTED.map(String::from).into();
+        let omitted = crate::model::language::OMITTED.map(String::from).into();
         let comparison = Comparison {
             omitted,
             ..Comparison::of(ComparisonMode::Directory)

@@ -6,6 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::State;
 use crate::base::path;
+use crate::languages::support;
+use crate::model::language::is_declaration;
 use crate::model::view::FileId;
 
 /// Names, then longer and longer endings of paths, tell apart files that are otherwise alike.
@@ -28,15 +30,13 @@ fn ending(path: &str, parts: usize) -> &str {
 }
 
 /// What `x.js`, `x.ts` and `x/index.ts` have in common. Importers cannot tell them apart, however the text was rewritten.
-fn import_name(file: &str) -> &str {
-    let stem = path::without_extension(file);
-    let entry = match path::extension(file) {
-        "py" => "/__init__",
-        "rs" => "/mod",
-        "go" | "pyi" => return file,
-        _ => "/index",
-    };
-    stem.strip_suffix(entry).unwrap_or(stem)
+fn import_name<'s>(state: &State<'s>, file: FileId) -> Option<&'s str> {
+    let is_named_alone =
+        !state.resolution.units.is_member(file) && !is_declaration(state.path(file));
+    state
+        .language(file)
+        .filter(|_| is_named_alone)
+        .map(|language| support(language).spelling.location(state.path(file)))
 }
 
 impl Continuity {
@@ -70,11 +70,7 @@ impl Continuity {
                 });
             }
             pairing.by_anchors();
-            pairing.by_key(0, |state, file| {
-                state
-                    .language(file)
-                    .map(|_| import_name(state.path(file)).to_owned())
-            });
+            pairing.by_key(0, |state, file| import_name(state, file).map(String::from));
         }
         pairing.found
     }

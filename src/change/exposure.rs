@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::definitions::{Extent, FileDiff};
 use crate::analysis::State;
-use crate::languages::{Conventions, name_rules};
+use crate::languages::name_rules;
 use crate::model::facts::{FileFacts, Selector};
 use crate::model::index::scopes::ScopeId;
 use crate::model::index::types::Modifiers;
@@ -14,6 +14,7 @@ use crate::model::index::uses::Marks;
 use crate::model::index::{Definition, DefinitionId, ExpressionId, Kind, Symbols};
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
+use crate::semantic::{ANY_NAME, DoubtReason};
 use crate::semantic::{Hook, WrittenType};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -73,14 +74,8 @@ pub fn bindings<'a>(state: &'a State<'_>, file: FileId) -> Bindings<'a> {
                     .map(|name| (Part::Word(name), digest(WrittenType::of(symbols, *base)))),
             );
         }
-        let has_globals = Conventions::OPEN_GLOBALS.hold_in(state.language(file));
-        for binding in symbols.bindings.iter().filter(|_| has_globals) {
-            if binding.marks.contains(Marks::GLOBAL)
-                || (binding.scope == ScopeId::FILE && facts.surface().has_dynamic_names)
-            {
-                outline.insert((Part::Word(&binding.name), 0));
-            }
-        }
+        let globals = state.semantics().names.rules(file).globals(facts, symbols);
+        outline.extend(globals.into_iter().map(|name| (Part::Word(name), 0)));
         // An assignment may be all that supplies a member.
         let written = symbols
             .uses()
@@ -102,7 +97,7 @@ fn add_names<'a>(
     outline: &mut Bindings<'a>,
 ) {
     let (surface, module) = (facts.surface(), &facts.module);
-    // Go's build constraints and Python's `__all__` bear on every name.
+    // A list of exports, and the builds that a file is in, bear on every name.
     let standing = digest((surface.is_authoritative, module.context.build()));
     outline.extend(
         surface
@@ -124,16 +119,15 @@ fn add_names<'a>(
             )),
         ));
     }
-    let modules = module.context.rust().into_iter().flat_map(|it| &it.modules);
-    outline.extend(modules.map(|it| (Part::Name(&it.name), 0)));
-    let has_hook = !facts.bindings("__getattr__").is_empty();
-    if (surface.has_dynamic_names && !surface.has_literal_exports)
-        || has_hook
-        || module
-            .context
-            .rust()
-            .is_some_and(|it| !it.macro_scopes.is_empty())
-    {
+    let names = state.semantics().names;
+    outline.extend(
+        names
+            .rules(file)
+            .submodules(facts)
+            .into_iter()
+            .map(|name| (Part::Name(name), 0)),
+    );
+    if names.rules(file).doubt(&names, file.into(), ANY_NAME) == Some(DoubtReason::DynamicNames) {
         outline.insert((Part::Star(None), 0));
     }
     for (index, import) in (0..).zip(module.imports.iter()) {

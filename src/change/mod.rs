@@ -21,6 +21,7 @@ use crate::base::path;
 use crate::capture::GeneratedAttributes;
 use crate::config::Settings;
 use crate::model::facts::Import;
+use crate::model::language::{is_minified, is_shared_manifest};
 use crate::model::view::FileId;
 use crate::report::Gap;
 use crate::semantic::Symbol;
@@ -278,7 +279,7 @@ impl<'a> Change<'a> {
             .facts
             .module(file)
             .is_some_and(|module| module.is_generated)
-            || path.ends_with(".min.js")
+            || is_minified(path)
             || is_migration(path)
             || self.attributes.covers(path)
     }
@@ -345,12 +346,7 @@ impl<'a> Change<'a> {
             let mut targets = state.graph.edges_from(state.node_of(file)).iter();
             targets.any(|edge| path::is_within(state.path(edge.to), folder))
         };
-        // Any configuration can extend a `tsconfig` that has another name.
-        let is_shared = !matches!(
-            path::file_name(self.after.path(manifest)),
-            "package.json" | "tsconfig.json"
-        ) && self.after.path(manifest).ends_with(".json");
-        is_shared
+        is_shared_manifest(self.after.path(manifest))
             || path::is_within(self.after.path(file), folder)
             || leads_below(self.after)
             || leads_below(self.before)
@@ -374,9 +370,7 @@ impl<'a> Change<'a> {
         let was_written = || {
             self.before
                 .view
-                .text(old)
-                .ok()
-                .flatten()
+                .read(old)
                 .is_none_or(|text| text.contains(last_name))
         };
         self.before.failure_line(old).is_some() && was_written()

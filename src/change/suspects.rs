@@ -13,7 +13,7 @@ use super::exposure::{self, Part, part_of, written_in};
 use crate::analysis::State;
 use crate::base::named::Named;
 use crate::base::{limits, path};
-use crate::languages::{Conventions, support};
+use crate::languages::support;
 use crate::model::facts::{Form, Name, Selector};
 use crate::model::index::{Expression, Holder, Kind, Symbols};
 use crate::model::language::Language;
@@ -99,10 +99,7 @@ impl Suspects {
             return;
         };
         let altered = self.altered.entry(language).or_default();
-        let facts = state
-            .facts
-            .get(file)
-            .filter(|_| Conventions::EXPLICIT_EXPORTS.hold_in(language));
+        let facts = state.facts.get(file);
         let mut exported_as = FxHashMap::<_, Vec<_>>::default();
         for export in facts.into_iter().flat_map(|it| &it.surface().exports) {
             if let Some(local) = export.local.as_deref() {
@@ -131,8 +128,8 @@ impl Suspects {
                     if !is_new && !is_export {
                         continue;
                     }
-                    let is_private =
-                        !is_export && facts.is_some_and(|it| it.export(name).is_none());
+                    let is_private = !is_export
+                        && facts.is_some_and(|facts| !support(language).names.offers(facts, name));
                     let aliases = exported_as.get(name).into_iter().flatten().copied();
                     for offered in aliases.chain((!is_private).then_some(name)) {
                         if offered == "default" {

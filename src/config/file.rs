@@ -306,12 +306,11 @@ impl TryFrom<String> for Prefix {
     type Error = String;
 
     fn try_from(key: String) -> Result<Self, String> {
-        let known = RuleCode::all_prefixes();
-        let fault = || format!("unknown field, expected one of `{}`", known.join("`, `"));
-        known
-            .contains(&key.as_str())
-            .then_some(Self(key))
-            .ok_or_else(fault)
+        if RuleCode::all_prefixes().contains(&key.as_str()) {
+            Ok(Self(key))
+        } else {
+            Err(key)
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use serde_path_to_error::Segment;
 
 use super::file::Sections;
 use crate::base::error::{Error, IssueCode, Result};
+use crate::base::json::{entries, items, strings};
 use crate::base::named::nearest;
 use crate::base::schema::of_input;
 use crate::base::text::abridge;
@@ -62,57 +63,99 @@ pub fn sections(layer: &Value, prefix: &str) -> Result<Sections> {
             "write it as { … }",
         ));
     }
-    serde_path_to_error::deserialize(&own).map_err(|error| {
-        let (mut value, mut name) = (layer, "");
-        for segment in error.path() {
-            match segment {
-                Segment::Seq { index } => value = &value[index],
-                Segment::Map { key } => (value, name) = (&value[key], key),
-                _ => {}
+    serde_path_to_error::deserialize(&own).map_err(|error| explain(layer, error.path(), prefix))
+}
+
+/// Says what is wrong at a place that serde has refused, by what the schema asks for there.
+fn explain(layer: &Value, place: &serde_path_to_error::Path, prefix: &str) -> Error {
+    let (whole, key) = (schema(), format!("{prefix}{place}"));
+    let (mut value, mut wanted) = (layer, &whole);
+    for segment in place {
+        (value, wanted) = match segment {
+            Segment::Seq { index } => (&value[index], &wanted["items"]),
+            Segment::Map { key: name } => {
+                let listed = entries(&wanted["properties"])
+                    .map(|(own, _)| own.as_str())
+                    .filter(|own| !FOREIGN_KEYS.contains(own));
+                let known: Vec<_> = listed
+                    .chain(strings(&wanted["propertyNames"]["enum"]))
+                    .collect();
+                if !known.is_empty() && !known.contains(&name.as_str()) {
+                    let next_step = closest(name, &known).map_or(
+                        format!("remove it; a key here is {}", one_of(&known)),
+                        |near| format!("did you mean `{near}`?"),
+                    );
+                    return fault(
+                        &key,
+                        format!(
+                            "is not a known key (its value is {})",
+                            abridge(&value[name].to_string(), 80)
+                        ),
+                        next_step,
+                    );
+                }
+                (
+                    &value[name],
+                    wanted["properties"]
+                        .get(name)
+                        .unwrap_or(&wanted["additionalProperties"]),
+                )
             }
-        }
-        // serde lists what it knows in backticks, after what it was given.
-        let cause = error.inner().to_string();
-        let (given, expected) = cause.split_once("expected ").unwrap_or((&cause, ""));
-        let known = || expected.split('`').skip(1).step_by(2);
-        let near = |typed: &str| {
-            known()
-                .find(|it| it.ends_with(&format!(".{typed}")))
-                .or(nearest(typed, known()))
+            _ => (value, wanted),
         };
-        let (key, shown) = (
-            format!("{prefix}{}", error.path()),
-            abridge(&value.to_string(), 80),
-        );
-        if given.starts_with("unknown field") {
-            let next_step = near(name)
-                .map_or(format!("remove it; a key here is {expected}"), |it| {
-                    format!("did you mean `{it}`?")
-                });
-            return fault(
-                &key,
-                format!("is not a known key (its value is {shown})"),
-                next_step,
-            );
-        } else if expected.is_empty() {
-            return fault(&key, format!("has a {cause}"), "add it");
-        }
-        let expected = match expected {
-            "a boolean" => "true or false",
-            "a sequence" => "a list, [ … ]",
-            _ if expected == "a map" || expected.starts_with("struct") => "an object, { … }",
-            _ => expected,
-        };
-        let next_step = value
-            .as_str()
-            .and_then(near)
-            .map_or(format!("make it {expected}, or remove it"), |it| {
-                format!("did you mean \"{it}\"?")
-            });
-        fault(
-            &key,
-            format!("is {shown}, but must be {expected}"),
-            next_step,
-        )
-    })
+    }
+    if let Some(missing) = strings(&wanted["required"])
+        .into_iter()
+        .find(|name| value.is_object() && value.get(name).is_none())
+    {
+        return fault(&key, format!("has a missing field `{missing}`"), "add it");
+    }
+    let variants = items(&wanted["oneOf"]).iter().chain([wanted]);
+    let choices: Vec<_> = variants
+        .flat_map(|variant| {
+            strings(&variant["enum"])
+                .into_iter()
+                .chain(variant["const"].as_str())
+        })
+        .collect();
+    let expected = match wanted["type"].as_str() {
+        _ if !choices.is_empty() => one_of(&choices),
+        Some("boolean") => "true or false".into(),
+        Some("array") => "a list, [ … ]".into(),
+        Some("object") => "an object, { … }".into(),
+        Some("integer") => format!(
+            "a whole number from {} to {}",
+            wanted["minimum"], wanted["maximum"]
+        ),
+        _ => "a string".into(),
+    };
+    let next_step = value
+        .as_str()
+        .and_then(|typed| closest(typed, &choices))
+        .map_or(format!("make it {expected}, or remove it"), |near| {
+            format!("did you mean \"{near}\"?")
+        });
+    fault(
+        &key,
+        format!(
+            "is {}, but must be {expected}",
+            abridge(&value.to_string(), 80)
+        ),
+        next_step,
+    )
+}
+
+fn closest<'k>(typed: &str, known: &[&'k str]) -> Option<&'k str> {
+    known
+        .iter()
+        .copied()
+        .find(|own| own.ends_with(&format!(".{typed}")))
+        .or(nearest(typed, known.iter().copied()))
+}
+
+fn one_of(choices: &[&str]) -> String {
+    match choices {
+        [one, other] => format!("`{one}` or `{other}`"),
+        _ => format!("one of `{}`", choices.join("`, `")),
+    }
 }

@@ -9,12 +9,11 @@ use super::specifiers::spellings;
 use crate::base::path;
 use crate::base::text::Lines;
 use crate::languages::rewriting::{NewImport, Taking};
-use crate::languages::{Conventions, support};
+use crate::languages::support;
 use crate::model::code::RuleCode;
-use crate::model::facts::Form;
+use crate::model::index::Holder;
 use crate::model::index::scopes::Referent;
 use crate::model::index::uses::Marks;
-use crate::model::index::{Expression, Holder};
 use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::report::Finding;
@@ -40,11 +39,12 @@ pub fn repair(draft: &Draft<'_, '_>, findings: &[&Finding]) {
         .map(|it| it.subject.as_str())
         .filter(is_free)
         .collect();
-    if support(draft.language).spelling.names_folders {
-        return names.into_iter().for_each(|it| _ = package(draft, it));
-    }
+    super::repairs(draft.language).import_names(draft, &Vec::from_iter(names));
+}
+
+pub fn import_names(draft: &Draft<'_, '_>, names: &[&str]) {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for name in names {
+    for name in names.iter().copied() {
         if let Some(source) = source_of(draft, name) {
             groups.entry(source).or_default().push(name.to_owned());
         }
@@ -90,12 +90,12 @@ fn sample(draft: &Draft<'_, '_>) -> Option<String> {
                 .0,
         ))
     })?;
-    let text = after.view.text(file).ok()??;
+    let text = after.view.read(file)?;
     Some(text[Lines::new(&text).span(&text, import.line, import.last_line)].into())
 }
 
 /// Whether something other than a module of the view may be meant.
-fn is_in_doubt(draft: &Draft<'_, '_>, name: &str) -> bool {
+pub fn is_in_doubt(draft: &Draft<'_, '_>, name: &str) -> bool {
     let (change, names) = (draft.bench.change, &draft.bench.after.names);
     let old = change
         .old_file(draft.file)
@@ -162,8 +162,7 @@ fn source_of(draft: &Draft<'_, '_>, name: &str) -> Option<(FileId, Offer)> {
                     .facts
                     .get(file)?
                     .export(name)
-                    .is_some_and(|it| it.is_type)
-                    && Conventions::EXPLICIT_EXPORTS.hold_in(draft.language);
+                    .is_some_and(|it| it.is_type);
                 Some((file, if is_type { Offer::Type } else { Offer::Value }))
             }
             _ => is_default.then_some((file, Offer::Default)),
@@ -172,13 +171,7 @@ fn source_of(draft: &Draft<'_, '_>, name: &str) -> Option<(FileId, Offer)> {
     if let Some(file) = bench.destination(draft.file.into(), name, Viewpoint::Inside) {
         return offer(file);
     }
-    // A file that loads its modules by `require` may not take a declaration.
-    let requires =
-        draft.imports.iter().any(|it| it.form == Form::Require) && draft.statements.is_empty();
-    let is_script = Conventions::EXPLICIT_EXPORTS.hold_in(draft.language)
-        && draft.statements.is_empty()
-        && after.facts.surface(draft.file)?.has_dynamic_names;
-    if requires || is_script || is_in_doubt(draft, name) {
+    if !super::repairs(draft.language).takes_imports(draft) || is_in_doubt(draft, name) {
         return None;
     }
     let declares = |it: &FileId| {
@@ -197,72 +190,12 @@ fn source_of(draft: &Draft<'_, '_>, name: &str) -> Option<(FileId, Offer)> {
     let is_for_tests = |it: FileId| is_test(after.path(it));
     if is_for_tests(home) && !is_for_tests(draft.file) {
         return None;
-    } else if !after.is_fenced_off(draft.file, home) {
+    } else if !after.workspace().is_fenced_off(draft.file, home) {
         return Some((home, kind));
     }
     // Another package is entered where this file enters it already.
     let entries = spellings(after, draft.file)
         .map(|(_, _, it)| it)
-        .filter(|it| !after.is_fenced_off(home, *it));
+        .filter(|it| !after.workspace().is_fenced_off(home, *it));
     agreed(entries.filter_map(offer))
-}
-
-/// The one package that has some name, and all that the file takes from it.
-fn package(draft: &Draft<'_, '_>, name: &str) -> Option<()> {
-    let (bench, symbols, after) = (draft.bench, draft.symbols, draft.bench.change.after);
-    let members: Vec<_> = symbols.expressions.iter().filter_map(|it| match *it {
-        Expression::Member(base, member, _) if matches!(symbols.expression(base), Expression::Name(own, _) if symbols.text(own) == name) => Some(symbols.text(member)),
-        _ => None,
-    }).collect();
-    let is_called_so = |it: &FileId| {
-        after
-            .facts
-            .module(*it)
-            .and_then(|it| it.context.build())
-            .is_some_and(|(own, _)| own == name)
-    };
-    let has_all = |it: &FileId| {
-        members.iter().all(|member| {
-            matches!(
-                bench.after.names.lookup((*it).into(), member),
-                Lookup::Found(_)
-            )
-        })
-    };
-    let is_foreign = |file: FileId| {
-        let mut imports = (0..)
-            .zip(after.facts.imports(file))
-            .filter(|(_, it)| path::file_name(&it.specifier) == name);
-        imports.any(|(index, _)| {
-            after
-                .resolution
-                .references_of(file, index)
-                .iter()
-                .any(|it| it.outcome.is_external())
-        })
-    };
-    let homes = after
-        .facts
-        .mentioning(draft.language, members.first()?)
-        .into_iter()
-        .filter(is_called_so)
-        .filter(has_all);
-    let node =
-        agreed(homes.map(|it| after.node_of(it))).filter(|it| *it != after.node_of(draft.file))?;
-    if is_in_doubt(draft, name)
-        || after
-            .facts
-            .mentioning(draft.language, name)
-            .into_iter()
-            .any(is_foreign)
-    {
-        return None;
-    }
-    draft.add_aimed(
-        RuleCode::MissingName,
-        name,
-        draft.qualifier_of(node)?.1,
-        Some((draft.specifier_of(node)?, node)),
-    );
-    Some(())
 }

@@ -63,7 +63,7 @@ impl<'a> Draft<'_, 'a> {
             let dialect = after.view.class(file).dialect?;
             let (language, text, symbols) = (
                 dialect.home(),
-                after.view.text(file).ok()??,
+                after.view.read(file)?,
                 after.facts.symbols(file)?,
             );
             let rewriting = &support(language).rewriting;
@@ -187,7 +187,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         let earlier = || {
             let text = change
                 .old_file(self.file)
-                .and_then(|it| change.before.view.text(it).ok()?);
+                .and_then(|it| change.before.view.read(it));
             text.unwrap_or_default()
                 .lines()
                 .map(|it| it.trim().to_owned())
@@ -351,7 +351,9 @@ impl<'d, 'a> Draft<'d, 'a> {
             let statement = node.lineage().take_while(|it| it.index != 0).last();
             self.text[..*at].ends_with(['"', '\''])
                 && self.text[at + name.len()..].starts_with(['"', '\''])
-                && statement.is_some_and(|it| it.text().starts_with("__all__"))
+                && statement
+                    .zip(support(self.language).spelling.export_list)
+                    .is_some_and(|(statement, list)| statement.text().starts_with(list))
         };
         word_offsets(&self.text[first..], name)
             .map(|it| first + it)

@@ -1,15 +1,14 @@
 //! Works out the edits that finish a change. It writes nothing: the gate judges them first.
 
-mod additions;
-mod draft;
+pub mod additions;
+pub mod draft;
 mod members;
-mod module_tree;
 mod moved_definitions;
-mod moved_files;
+pub mod moved_files;
 mod patch;
 mod removals;
-mod renames;
-mod specifiers;
+pub mod renames;
+pub mod specifiers;
 mod strings;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,7 +23,9 @@ use crate::base::splice::Splice;
 use crate::base::words::WordSearch;
 use crate::change::Change;
 use crate::change::definitions::Succession;
-use crate::languages::Conventions;
+use crate::languages::per_language;
+use crate::model::facts::Import;
+
 use crate::model::code::{Level, RuleCode, RuleLevel};
 use crate::model::language::Language;
 use crate::model::view::FileId;
@@ -41,6 +42,56 @@ pub struct Repair {
     splices: Vec<Splice>,
     /// A specifier that it writes, and the file that this must lead to.
     aim: Option<(String, FileId)>,
+}
+
+/// The repairs that differ from one language to another. Each has its own in its folder.
+pub trait Repairs: Sync {
+    /// Points a file's imports at where their targets are now.
+    fn follow_moves(&self, draft: &Draft<'_, '_>) {
+        moved_files::repair(draft);
+    }
+
+    /// The files that may have to follow one that moved, though their imports lead where they did.
+    fn concerned_by(&self, _: &Change<'_>, _moved: (FileId, FileId)) -> Vec<FileId> {
+        Vec::new()
+    }
+
+    /// What else must change with an import that gets another specifier. `None` when it cannot have that one.
+    fn beside_specifier(
+        &self,
+        _: &Draft<'_, '_>,
+        _: &Import,
+        _specifier: &str,
+        _moved: (FileId, FileId),
+    ) -> Option<Vec<Splice>> {
+        Some(Vec::new())
+    }
+
+    /// The way to name a file that is right whatever its neighbours do.
+    fn fixed_specifier(&self, _importer: &str, _target: &str) -> Option<String> {
+        None
+    }
+
+    /// Rewrites the uses of moved definitions that no import of a name covers.
+    fn follow_definitions(&self, _: &Draft<'_, '_>) {}
+
+    /// Imports some names that a file lacks.
+    fn import_names(&self, draft: &Draft<'_, '_>, names: &[&str]) {
+        additions::import_names(draft, names);
+    }
+
+    fn takes_imports(&self, _: &Draft<'_, '_>) -> bool {
+        true
+    }
+
+    /// Whether a decorator of some foreign name keeps no list of what it wraps.
+    fn is_plain_decorator(&self, _name: &str) -> bool {
+        false
+    }
+}
+
+fn repairs(language: Language) -> &'static dyn Repairs {
+    per_language!(language, repairs::Mender)
 }
 
 /// Whether a finding of a rule is worth an attempt.
@@ -61,12 +112,12 @@ pub fn may_repair(code: RuleCode) -> bool {
 
 /// One change, with all that its repairs ask of it.
 pub struct Bench<'a> {
-    change: &'a Change<'a>,
+    pub change: &'a Change<'a>,
     /// Only what is sure.
-    succession: &'a Succession,
-    moves: Moves<'a>,
-    before: Semantics<'a>,
-    after: Semantics<'a>,
+    pub succession: &'a Succession,
+    pub moves: Moves<'a>,
+    pub before: Semantics<'a>,
+    pub after: Semantics<'a>,
 }
 
 impl<'a> Bench<'a> {
@@ -108,18 +159,14 @@ impl<'a> Bench<'a> {
             change
                 .after
                 .view
-                .text(*file)
-                .ok()
-                .flatten()
+                .read(*file)
                 .is_some_and(|it| search.are_whole_in(it.as_bytes()))
         };
         let mut files: BTreeSet<_> = users.into_par_iter().filter(has_word).collect();
         files.extend(self.moves.concerned(change));
         let repair = |draft: &Draft<'_, 'a>| {
-            if Conventions::MODULE_TREE.hold_in(draft.language) {
-                module_tree::repair(draft);
-            } else {
-                moved_files::repair(draft);
+            if !self.moves.is_empty() {
+                repairs(draft.language).follow_moves(draft);
             }
             if !words.is_empty() {
                 renames::repair(draft);

@@ -6,24 +6,13 @@ use super::Bench;
 use super::draft::{Draft, Taken};
 use super::renames::agreed;
 use crate::base::splice::Splice;
-use crate::languages::rewriting::{NewImport, Taking};
-use crate::languages::support;
 use crate::model::code::RuleCode;
-use crate::model::index::Expression;
-use crate::model::index::scopes::Referent;
-use crate::model::index::uses::Marks;
 use crate::model::view::FileId;
-use crate::semantic::Value;
 use crate::semantic::{Lookup, ModuleId, Target, Viewpoint};
 
 impl Bench<'_> {
     /// The file that now offers what a module offered under a name.
-    pub(super) fn destination(
-        &self,
-        module: ModuleId,
-        name: &str,
-        from: Viewpoint,
-    ) -> Option<FileId> {
+    pub fn destination(&self, module: ModuleId, name: &str, from: Viewpoint) -> Option<FileId> {
         self.succession.moves.get(name)?;
         let (names, change) = (&self.after.names, self.change);
         // A module that passes the name on by itself is repaired first, and then has it again.
@@ -93,9 +82,7 @@ pub fn repair(draft: &Draft<'_, '_>) {
     }
     items(draft);
     paths(draft);
-    if support(draft.language).spelling.names_folders {
-        qualified_names(draft);
-    }
+    super::repairs(draft.language).follow_definitions(draft);
 }
 
 fn items(draft: &Draft<'_, '_>) {
@@ -169,105 +156,5 @@ fn paths(draft: &Draft<'_, '_>) {
                 [Splice::new(start..word.span().start, specifier + "::")],
             );
         }
-    }
-}
-
-/// Where a package's names are written after its own, as in Go, the uses change and not only the import.
-fn qualified_names(draft: &Draft<'_, '_>) {
-    let (bench, symbols, after) = (draft.bench, draft.symbols, draft.bench.change.after);
-    let mut uses = BTreeMap::<_, Vec<_>>::new();
-    for used in symbols.uses() {
-        if let Expression::Member(base, name, _) = symbols.expression(used.expression)
-            && let (name, Some(qualifier)) = (symbols.text(name), symbols.last_name_of(base))
-            && bench.succession.has(name)
-            && let Value::Module(package) = bench.after.value_of(draft.file, base)
-            && let Some(file) = bench.destination(package, name, Viewpoint::Outside)
-            && let Some(start) = (draft.syntax.lines.start(used.line) + used.end as usize)
-                .checked_sub(qualifier.len() + 1 + name.len())
-            && draft.has_at(start, &format!("{qualifier}.{name}"))
-        {
-            uses.entry(after.node_of(file))
-                .or_default()
-                .push((name, start..start + qualifier.len() + 1));
-        }
-    }
-    for reference in symbols
-        .references
-        .iter()
-        .filter(|it| !it.marks.intersects(Marks::UNSURE | Marks::MAY_DECLARE))
-    {
-        if let Referent::Free(name, _) = &reference.referent
-            && let Some(file) = bench.destination(draft.file.into(), name, Viewpoint::Inside)
-        {
-            uses.entry(after.node_of(file))
-                .or_default()
-                .push((name, draft.offset(reference.at)..draft.offset(reference.at)));
-        }
-    }
-    for (node, own) in uses {
-        let way = match node == after.node_of(draft.file) {
-            true => Some((String::new(), None)),
-            false => draft
-                .qualifier_of(node)
-                .map(|(name, import)| (name + ".", import)),
-        };
-        if let Some((qualifier, import)) = way {
-            let splices = own
-                .iter()
-                .map(|(_, span)| Splice::new(span.clone(), &qualifier));
-            draft.add_aimed(
-                RuleCode::MissingName,
-                own[0].0,
-                splices.chain(import),
-                draft.specifier_of(node).map(|it| (it, node)),
-            );
-        }
-    }
-}
-
-impl Draft<'_, '_> {
-    /// What this file calls a package, with the import that it needs for that.
-    pub fn qualifier_of(&self, node: FileId) -> Option<(String, Option<Splice>)> {
-        let (package, _) = self
-            .bench
-            .change
-            .after
-            .facts
-            .module(node)?
-            .context
-            .build()?;
-        let module = &self.specifier_of(node)?;
-        if let Some(import) = self.imports.iter().find(|it| it.specifier == module) {
-            return Some((
-                import
-                    .selectors
-                    .first()
-                    .map_or(package.as_str(), |it| it.local())
-                    .into(),
-                None,
-            ));
-        }
-        let is_free = self.named(package).is_none_or(|it| it.bindings.is_empty())
-            && !matches!(
-                self.bench
-                    .after
-                    .names
-                    .lookup_inside(self.file.into(), package),
-                Lookup::Found(_)
-            );
-        is_free.then(|| {
-            (
-                package.to_string(),
-                Some((self.rewriting.add)(
-                    self.syntax,
-                    &NewImport {
-                        module,
-                        items: Vec::new(),
-                        taking: Taking::Values,
-                        sample: None,
-                    },
-                )),
-            )
-        })
     }
 }

@@ -3,20 +3,16 @@
 use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
-use super::renames::{agreed, sense_of};
+use super::renames::agreed;
 use super::specifiers::spellings;
 use crate::analysis::State;
-use crate::base::path;
 use crate::base::splice::Splice;
 use crate::change::Change;
-use crate::languages::{Conventions, support};
+use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::facts::{Form, Import};
-use crate::model::index::Expression;
-use crate::model::index::scopes::{Position, Referent};
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Part};
-use crate::semantic::Value;
 use crate::semantic::{Lookup, Route, Target};
 
 /// The files that moved.
@@ -24,7 +20,7 @@ pub struct Moves<'a> {
     /// From each old file to the new one.
     pub all: FxHashMap<FileId, FileId>,
     /// The old files by their places as modules, and by the specifiers that named them from anywhere.
-    by_place: FxHashMap<&'a str, Vec<FileId>>,
+    pub by_place: FxHashMap<&'a str, Vec<FileId>>,
     by_specifier: FxHashMap<String, Vec<FileId>>,
 }
 
@@ -77,43 +73,23 @@ impl<'a> Moves<'a> {
 
     /// The files that may have to follow.
     pub fn concerned(&self, change: &Change<'_>) -> Vec<FileId> {
-        let (before, after) = (change.before, change.after);
+        let before = change.before;
         if self.is_empty() {
             return Vec::new();
         }
-        let is_astray = |file: &FileId| {
-            let is_mock = |(index, it): (u32, &Import)| {
-                it.form == Form::Implicit && after.resolution.references_of(*file, index).is_empty()
-            };
-            let has_moved = change.old_file(*file) != Some(*file) && !change.is_written(*file);
-            has_moved
-                || Conventions::MODULE_TREE.hold_in(after.language(*file))
-                || Conventions::KEEPS_IMPORTED_MODULES.hold_in(after.language(*file))
-                || after.references(*file).iter().any(|it| is_lost(it.outcome))
-                || (0..).zip(after.facts.imports(*file)).any(is_mock)
-        };
-        let mut files: Vec<_> = change.touched().iter().copied().filter(is_astray).collect();
+        let mut files = change.touched().to_vec();
         for (old, new) in &self.all {
-            let Some(language) = before.language(*old) else {
-                continue;
-            };
-            let place = |file| support(language).spelling.location(before.path(file));
-            if Conventions::MODULE_TREE.hold_in(language) {
-                files.extend(super::module_tree::parent_of(after, *new));
-            }
-            if Conventions::DOTTED_STRINGS.hold_in(language) {
-                files.extend(
-                    after
-                        .facts
-                        .mentioning(language, path::file_name(place(*old))),
-                );
-            }
+            files.extend(
+                before.language(*old).into_iter().flat_map(|language| {
+                    super::repairs(language).concerned_by(change, (*old, *new))
+                }),
+            );
         }
         files
     }
 }
 
-fn is_lost(outcome: Outcome) -> bool {
+pub fn is_lost(outcome: Outcome) -> bool {
     outcome.gap().is_some() || matches!(outcome, Outcome::Presumed(_))
 }
 
@@ -154,7 +130,7 @@ impl Draft<'_, '_> {
                 .or_else(by_others);
         }
         let by_place = || {
-            let place = spelling.place(self.path(), specifier)?;
+            let place = (spelling.place)(self.path(), specifier)?;
             let found = moves
                 .by_place
                 .get(place.as_str())
@@ -166,7 +142,7 @@ impl Draft<'_, '_> {
     }
 
     /// The specifier that leads to the same module now, and that module's old and new file.
-    fn followed(&self, specifier: &str) -> Option<(String, FileId, FileId)> {
+    pub fn followed(&self, specifier: &str) -> Option<(String, FileId, FileId)> {
         let (change, old) = (self.bench.change, self.former(specifier)?);
         let new = change
             .new_node(change.before.node_of(old))
@@ -183,7 +159,7 @@ impl Draft<'_, '_> {
         // Another package's inner files are not for its users to import.
         let breaks_in = respelled.starts_with('.')
             && !written.starts_with('.')
-            && change.after.is_fenced_off(self.file, new);
+            && change.after.workspace().is_fenced_off(self.file, new);
         (has_moved && !breaks_in && respelled != written).then(|| (respelled + query, old, new))
     }
 
@@ -208,19 +184,12 @@ impl Draft<'_, '_> {
 }
 
 pub fn repair(draft: &Draft<'_, '_>) {
-    if draft.bench.moves.is_empty() {
-        return;
-    }
     for (index, import) in (0..).zip(draft.imports) {
         if !matches!(import.form, Form::Pattern | Form::Glob | Form::Computed)
             && draft.is_astray(index, import)
         {
             specifier(draft, import);
         }
-    }
-    if Conventions::KEEPS_IMPORTED_MODULES.hold_in(draft.language) {
-        submodules(draft);
-        attributes(draft);
     }
 }
 
@@ -229,41 +198,12 @@ fn specifier(draft: &Draft<'_, '_>, import: &Import) -> Option<()> {
     let (specifier, old, new) = draft.followed(written)?;
     let at = draft.specifier_at(import)?;
     let mut splices = vec![Splice::new(at..at + written.len(), &specifier)];
-    let is_bare = !draft.text[..at].ends_with(['"', '\'', '`']);
-    let binder = draft
-        .statements
-        .iter()
-        .flat_map(|it| &it.items)
-        .find(|it| it.name.span().start == at && it.alias.is_none());
-    if let Some(item) = binder.filter(|_| is_bare) {
-        // `import shop.tax` binds `shop`, and is used by its whole path.
-        let [root, new_root] = [written, &specifier].map(|it| it.split('.').next().unwrap_or(it));
-        let is_taken = root != new_root
-            && draft
-                .named(new_root)
-                .is_some_and(|it| it.bindings.iter().any(|it| !draft.is_module_import(it.at)));
-        let users = draft
-            .named(root)
-            .into_iter()
-            .flat_map(|it| &it.references)
-            .filter(|it| match it.referent {
-                Referent::Bound(id) => {
-                    draft.is_module_import(draft.symbols.bindings[id.0 as usize].at)
-                }
-                Referent::Free(..) => false,
-            });
-        let uses = users
-            .map(|it| draft.offset(it.at))
-            .filter(|it| draft.has_at(*it, written));
-        match is_taken {
-            true if root == written => {
-                splices.push(Splice::insert(item.name.span().end, format!(" as {root}")))
-            }
-            true => return None,
-            false => splices.extend(uses.map(|at| Splice::new(at..at + written.len(), &specifier))),
-        }
-    }
-    splices.extend(qualifiers(draft, import, old, new).unwrap_or_default());
+    splices.extend(super::repairs(draft.language).beside_specifier(
+        draft,
+        import,
+        &specifier,
+        (old, new),
+    )?);
     let code = if import.form == Form::Implicit {
         RuleCode::StaleReference
     } else {
@@ -271,135 +211,4 @@ fn specifier(draft: &Draft<'_, '_>, import: &Import) -> Option<()> {
     };
     draft.add_aimed(code, written, splices, Some((specifier, new)));
     Some(())
-}
-
-impl Draft<'_, '_> {
-    fn is_module_import(&self, at: Position) -> bool {
-        let mut items = self.statements.iter().flat_map(|it| &it.items);
-        items
-            .any(|it| !it.is_named && it.alias.is_none() && it.name.span().start == self.offset(at))
-    }
-}
-
-/// A Go package that changed its name as it moved is called by the new one.
-fn qualifiers(
-    draft: &Draft<'_, '_>,
-    import: &Import,
-    old: FileId,
-    new: FileId,
-) -> Option<Vec<Splice>> {
-    let change = draft.bench.change;
-    let (old, _) = change.before.facts.module(old)?.context.build()?;
-    let (new, _) = change
-        .after
-        .facts
-        .module(new)?
-        .context
-        .build()
-        .filter(|(it, _)| *it != old && import.selectors.is_empty())?;
-    if draft.named(new).is_some() {
-        return Some(vec![Splice::insert(
-            draft.specifier_at(import)? - 1,
-            format!("{old} "),
-        )]);
-    }
-    let users = draft
-        .named(old)?
-        .references
-        .iter()
-        .filter(|it| matches!(it.referent, Referent::Free(..)));
-    Some(
-        users
-            .filter_map(|it| draft.rename(draft.offset(it.at), old, new, sense_of(it.marks)))
-            .collect(),
-    )
-}
-
-/// `from shop import tax`, where `tax` is a module.
-fn submodules(draft: &Draft<'_, '_>) {
-    let after = draft.bench.change.after;
-    for taken in draft.taken() {
-        let (import, old) = (
-            &draft.imports[taken.import as usize],
-            taken.item.name.text(),
-        );
-        let references = after.resolution.references_of(draft.file, taken.import);
-        let is_found = references.iter().any(|it| {
-            it.part == Part::Submodule(taken.selector)
-                || (matches!(it.part, Part::Name(at, _) if at == taken.selector)
-                    && !is_lost(it.outcome))
-        });
-        let dot = if import.specifier.ends_with('.') {
-            ""
-        } else {
-            "."
-        };
-        let Some((specifier, ..)) = (!is_found)
-            .then(|| draft.followed(&format!("{}{dot}{old}", import.specifier)))
-            .flatten()
-        else {
-            continue;
-        };
-        let Some((package, new)) = specifier.rfind('.').map(|at| specifier.split_at(at + 1)) else {
-            continue;
-        };
-        let package = Some(package.trim_end_matches('.'))
-            .filter(|it| !it.is_empty())
-            .unwrap_or(package);
-        let splices = if package == import.specifier {
-            Some(draft.retake(taken, new))
-        } else {
-            let text = if new == taken.item.local() {
-                new.to_owned()
-            } else {
-                format!("{new} as {}", taken.item.local())
-            };
-            draft.relocate(taken.statement, &[(taken.item, text)], Some(package))
-        };
-        draft.add(RuleCode::BrokenImport, old, splices.unwrap_or_default());
-    }
-}
-
-/// `shop.tax.rate`, where `tax` is a module that has another name in the same package.
-fn attributes(draft: &Draft<'_, '_>) {
-    let (bench, spelling) = (draft.bench, &support(draft.language).spelling);
-    let after = bench.change.after;
-    for used in draft.symbols.uses() {
-        let renamed = || {
-            let Expression::Member(base, old, _) = draft.symbols.expression(used.expression) else {
-                return None;
-            };
-            let (old, holder) = (
-                draft.symbols.text(old),
-                bench.after.resolve(draft.file, base),
-            );
-            let Value::Module(package) = holder.value else {
-                return None;
-            };
-            let folder = spelling.location(after.path(package.file));
-            let former = agreed(
-                bench
-                    .moves
-                    .by_place
-                    .get(path::child(folder, old).as_str())?
-                    .iter()
-                    .copied(),
-            )?;
-            let new = path::below(
-                spelling.location(after.path(*bench.moves.all.get(&former)?)),
-                folder,
-            )
-            .filter(|it| !it.contains('/'))?;
-            let end = draft.syntax.lines.start(used.line) + used.end as usize;
-            let is_gone = holder.is_sure
-                && !matches!(bench.after.names.lookup(package, old), Lookup::Found(_));
-            let start = end
-                .checked_sub(old.len())
-                .filter(|it| is_gone && draft.has_at(*it, old))?;
-            Some((old, Splice::new(start..end, new)))
-        };
-        if let Some((old, splice)) = renamed() {
-            draft.add(RuleCode::MissingName, old, [splice]);
-        }
-    }
 }

@@ -11,6 +11,7 @@ use crate::model::index::uses::Marks;
 use crate::model::view::FileId;
 use crate::report::Finding;
 use crate::resolve::Outcome;
+use crate::semantic::Symbol;
 
 pub fn repair(draft: &Draft<'_, '_>, findings: &[&Finding]) {
     for statement in draft.statements {
@@ -58,7 +59,8 @@ fn was_used(draft: &Draft<'_, '_>, item: &Item<'_>) -> bool {
         return false;
     };
     let is_of_name = |it: &Referent| matches!(it, Referent::Bound(id) if symbols.bindings[id.0 as usize].name == name);
-    match support(draft.language).spelling.names_folders {
+    // An import that goes by its path binds a name that only resolution knows.
+    match unquoted(item.name) != item.name.text() {
         true => change
             .before
             .facts
@@ -111,25 +113,17 @@ fn has_effects(draft: &Draft<'_, '_>, file: FileId) -> bool {
         .uses()
         .iter()
         .filter(|it| !it.marks.intersects(idle));
-    let is_plain = |it: &str| {
-        [
-            "dataclass",
-            "property",
-            "staticmethod",
-            "classmethod",
-            "overload",
-            "cache",
-            "contextmanager",
-            "abstractmethod",
-            "setter",
-        ]
-        .iter()
-        .any(|known| it.contains(known))
+    let is_plain = |(name, _): (Option<String>, &str)| {
+        name.is_some_and(|name| super::repairs(draft.language).is_plain_decorator(&name))
     };
-    let is_registered = symbols
-        .definitions
-        .iter()
-        .any(|it| !symbols.decorators(it).all(is_plain));
+    let is_registered = symbols.nodes().any(|(id, _)| {
+        !draft
+            .bench
+            .after
+            .foreign_decorators(Symbol { file, id })
+            .into_iter()
+            .all(is_plain)
+    });
     let loads_for_effect = after
         .facts
         .imports(file)

@@ -10,7 +10,7 @@ use crate::base::path;
 use crate::base::splice::Splice;
 use crate::base::text::unraw;
 use crate::languages::rewriting::{Item, NewImport, Statement, Taking};
-use crate::languages::{Conventions, support};
+use crate::languages::support;
 use crate::model::facts::{Form, Import};
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Part};
@@ -154,7 +154,7 @@ impl<'d, 'a> Draft<'d, 'a> {
                 .edges_into(after.node_of(target))
                 .flat_map(|it| after.members(it.from));
             let users = users
-                .filter(move |it| after.is_fenced_off(*it, target) == is_outside)
+                .filter(move |it| after.workspace().is_fenced_off(*it, target) == is_outside)
                 .flat_map(|it| spellings(after, it));
             users
                 .filter(|(_, specifier, it)| is_target(*it) && !is_relative(specifier))
@@ -164,10 +164,10 @@ impl<'d, 'a> Draft<'d, 'a> {
             .find(|(import, _, it)| is_target(*it) && import.scope == ScopeId::FILE)
         {
             return Some(specifier);
-        } else if after.is_fenced_off(self.file, target) {
+        } else if after.workspace().is_fenced_off(self.file, target) {
             return agreed(of_others(true));
-        } else if Conventions::MODULE_TREE.hold_in(self.language) {
-            return spelling.respell(own, ".", goal, goal);
+        } else if let Some(specifier) = super::repairs(self.language).fixed_specifier(own, goal) {
+            return Some(specifier);
         }
         let beside = || {
             after
@@ -179,7 +179,8 @@ impl<'d, 'a> Draft<'d, 'a> {
             .filter(|it| !it.is_empty())
             .unwrap_or_else(|| beside().collect());
         let models = models.iter().filter(|(_, _, it)| {
-            !after.is_fenced_off(self.file, *it) && after.language(*it) == Some(self.language)
+            !after.workspace().is_fenced_off(self.file, *it)
+                && after.language(*it) == Some(self.language)
         });
         let nearest = models.max_by_key(|(_, _, it)| shared(*it));
         let by_model = nearest

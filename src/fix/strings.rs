@@ -6,21 +6,14 @@ use crate::base::path;
 use crate::base::splice::Splice;
 use crate::base::text::{Lines, is_word_byte};
 use crate::change::definitions::Subject;
-use crate::languages::{Conventions, name_rules, support};
+use crate::languages::{name_rules, support};
 use crate::model::code::RuleCode;
 use crate::model::view::FileId;
 use crate::report::Finding;
 use crate::semantic::Value;
 
 pub fn repair(bench: &Bench<'_>, file: FileId, findings: &[&Finding]) -> Vec<Repair> {
-    let text = bench
-        .change
-        .after
-        .view
-        .text(file)
-        .ok()
-        .flatten()
-        .unwrap_or_default();
+    let text = bench.change.after.view.read(file).unwrap_or_default();
     let lines = Lines::new(&text);
     let repair = |finding: &&Finding| {
         let (old, former) = (
@@ -129,13 +122,12 @@ fn qualified(bench: &Bench<'_>, old: &str, former: FileId) -> Option<String> {
 /// `shop.tax.rate` or `shop.cli:main`.
 fn dotted(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<String> {
     let (change, before, after) = (bench.change, bench.change.before, bench.change.after);
-    let language = before
-        .language(former)
-        .filter(|it| Conventions::DOTTED_STRINGS.hold_in(*it))?;
-    let (rules, parts) = (name_rules(language), Vec::from_iter(old.split(['.', ':'])));
-    let steps = rules
-        .follow_string(&bench.before, &before.resolution, file, old)?
-        .steps;
+    let language = before.language(former)?;
+    let (follow, parts) = (
+        name_rules(language).string_reader()?,
+        Vec::from_iter(old.split(['.', ':'])),
+    );
+    let steps = follow(&bench.before, &before.resolution, file, old)?.steps;
     let modules = steps
         .iter()
         .take_while(|it| matches!(it, Value::Module(_) | Value::Folder(..)))
@@ -166,8 +158,7 @@ fn dotted(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<
         new.extend([&rest[..1], renamed(bench, part, declarer).unwrap_or(part)]);
         rest = &rest[1 + part.len()..];
     }
-    rules
-        .follow_string(&bench.after, &after.resolution, file, &new)?
+    follow(&bench.after, &after.resolution, file, &new)?
         .is_whole
         .then_some(new)
 }

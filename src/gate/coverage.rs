@@ -9,7 +9,8 @@ use crate::base::path::{RepoPath, file_name};
 use crate::base::text::listed;
 use crate::change::Change;
 use crate::config::Settings;
-use crate::languages::Conventions;
+use crate::languages::import_rules;
+
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::Fault;
 use crate::model::language::installed_folder;
@@ -104,15 +105,14 @@ fn manifests(change: &Change<'_>) -> Vec<Issue> {
             format!("{path} is malformed: {}", problem.fault),
             next_step,
         );
-        // Without its module path, not one import of a Go module can be placed.
         let governs = |file: &FileId| {
             *file == problem.file
                 || (change.after.language(*file) == Some(problem.language)
                     && change.is_governed_by(problem.file, *file))
         };
-        let is_fatal = Conventions::NEEDS_MANIFEST.hold_in(problem.language)
-            && path.ends_with(".mod")
-            && change.files.iter().any(governs);
+        let is_fatal =
+            (import_rules(problem.language).is_indispensable)(crate::base::path::file_name(path))
+                && change.files.iter().any(governs);
         Issue {
             views: vec![Side::After],
             ..Issue::new(

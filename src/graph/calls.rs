@@ -57,12 +57,13 @@ pub fn node_name(path: &str, qualified: Option<&str>) -> String {
 impl<'a> Nodes<'a> {
     pub fn new(semantics: Semantics<'a>) -> Self {
         let files: Vec<_> = semantics.names.view.ids().collect();
-        let count = |file: &FileId| {
+        let counts = files.iter().map(|file| {
             semantics
-                .symbols(*file)
-                .map_or(0, |symbols| symbols.definitions.len())
-        };
-        let counts: Vec<_> = files.par_iter().with_min_len(16).map(count).collect();
+                .names
+                .facts
+                .module(*file)
+                .map_or(0, |module| module.definition_count as usize)
+        });
         let (mut first_nodes, mut files_of_nodes) = (Vec::new(), Vec::new());
         for (file, count) in files.iter().zip(counts) {
             first_nodes.push((files.len() + files_of_nodes.len()) as NodeId);
@@ -107,10 +108,10 @@ impl<'a> Nodes<'a> {
     }
 
     pub fn sources(&self) -> Vec<(FileId, &'a Symbols)> {
-        self.semantics
-            .names
-            .facts
-            .files()
+        let files = Vec::from_iter(self.semantics.names.facts.files())
+            .into_par_iter()
+            .with_min_len(16);
+        files
             .filter_map(|file| Some((file, self.symbols(file)?)))
             .collect()
     }
@@ -193,7 +194,7 @@ impl<'a> CallGraph<'a> {
             });
         }
         dependencies.extend(uses.into_iter().flatten());
-        dependencies.extend(super::fixtures::requests(&nodes));
+        dependencies.extend(super::fixtures::requests(&nodes, &sources));
         Self {
             nodes,
             dependencies,

@@ -3,16 +3,20 @@
 use rustc_hash::FxHashMap;
 
 use super::calls::{Dependency, Nodes};
-use crate::base::path;
+use crate::languages::testing::fixture_rules as rules_of;
 use crate::languages::testing::fixtures;
-use crate::model::language::is_named_as_test;
+use crate::model::index::Symbols;
+use crate::model::view::FileId;
 use crate::semantic::Symbol;
 
 /// From each test and fixture to the nearest fixture of each name that it asks for.
-pub fn requests(nodes: &Nodes<'_>) -> Vec<Dependency> {
-    let (sources, view) = (nodes.sources(), nodes.semantics.names.view);
+pub fn requests(nodes: &Nodes<'_>, sources: &[(FileId, &Symbols)]) -> Vec<Dependency> {
+    let view = nodes.semantics.names.view;
     let mut by_name = FxHashMap::<&str, Vec<Symbol>>::default();
-    for (file, symbols) in &sources {
+    for (file, symbols) in sources
+        .iter()
+        .filter(|(file, _)| rules_of(view, *file).is_some())
+    {
         for (name, fixture) in fixtures(&nodes.semantics, *file) {
             let id = symbols.node_named(symbols.text(fixture.qualified));
             by_name
@@ -26,23 +30,18 @@ pub fn requests(nodes: &Nodes<'_>) -> Vec<Dependency> {
             .get(asker.name(&nodes.semantics))
             .is_some_and(|it| it.contains(&asker))
     };
-    // Its own file comes first, then each `conftest.py` above it, then a plug-in.
     let nearness = |asker: Symbol, fixture: Symbol| {
-        let home = view.path(fixture.file);
-        match path::file_name(home) {
-            _ if fixture == asker => None,
-            _ if fixture.file == asker.file => Some(usize::MAX),
-            "conftest.py" => {
-                path::is_within(view.path(asker.file), path::parent(home)).then_some(home.len())
-            }
-            _ => (!is_named_as_test(home)).then_some(0),
-        }
+        (rules_of(view, asker.file)?.nearness)(view.path(fixture.file), view.path(asker.file))
+            .filter(|_| fixture != asker)
     };
     let mut found = Vec::new();
-    for (file, symbols) in sources.into_iter().filter(|_| !by_name.is_empty()) {
+    for (file, symbols) in sources.iter().copied().filter(|_| !by_name.is_empty()) {
         for (id, definition) in (0..).zip(&symbols.definitions) {
             let asker = Symbol { file, id };
-            if !symbols.text(definition.name).starts_with("test") && !is_fixture(asker) {
+            if !rules_of(view, file)
+                .is_some_and(|rules| (rules.is_test)(symbols.text(definition.name)))
+                && !is_fixture(asker)
+            {
                 continue;
             }
             for namesakes in symbols

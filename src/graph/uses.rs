@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::calls::{Dependency, NodeId, Nodes, UnknownCall};
-use crate::languages::Conventions;
+
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Definition, Expression, Kind, Symbols, last_name};
 use crate::model::language::Language;
@@ -263,10 +263,13 @@ impl<'n, 'a> FileUses<'n, 'a> {
                 .names
                 .contains(&(self.language, name))
                 .then_some(UnknownReason::UnknownReceiver),
-            // A tuple struct or an enum's variant.
             Some((name, _))
-                if Conventions::CAPITALS_CONSTRUCT.hold_in(self.language)
-                    && name.starts_with(char::is_uppercase) =>
+                if self
+                    .nodes
+                    .semantics
+                    .names
+                    .rules(self.file)
+                    .only_builds(name) =>
             {
                 None
             }

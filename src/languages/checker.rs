@@ -5,11 +5,14 @@ use rustc_hash::FxHashSet;
 use crate::base::text::{Lines, word_offsets};
 use crate::model::code::Level;
 use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
+use crate::model::index::types::{Form, Modifiers};
+use crate::model::index::uses::{Failures, Passing};
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, ExpressionId, Symbols};
 use crate::model::view::FileId;
 use crate::semantic::Lineage;
 use crate::semantic::Target;
+use crate::semantic::{Member, Slot};
 use crate::semantic::{Semantics, Symbol};
 
 /// How sure it is that a name which was not found is not there, from the least.
@@ -61,7 +64,95 @@ pub struct SplitPackage<'a> {
     pub other_line: u32,
 }
 
+/// What decides the arguments that a class takes.
+pub enum Construction<'a> {
+    /// Its constructor, or the one that it inherits.
+    Declared,
+    Generated(Vec<Slot<'a>>),
+    Unknown,
+}
+
+/// When a class that leaves a member abstract is refused.
+#[derive(PartialEq)]
+pub enum Refusal {
+    AsItIsDeclared,
+    AsItIsCalled,
+    Never,
+}
+
+/// A comment that tells a type checker or a linter to expect a failure.
+pub struct Directive {
+    pub text: &'static str,
+    pub line: u32,
+    pub is_above_its_code: bool,
+}
+
 pub trait Checker: Sync {
+    fn construction<'a>(&self, _: &Semantics<'a>, _class: Symbol) -> Construction<'a> {
+        Construction::Declared
+    }
+
+    /// Whether a class takes its fields as keywords, and no others.
+    fn takes_only_fields(&self, _: &Semantics<'_>, _: &Lineage<'_>) -> bool {
+        false
+    }
+
+    fn refusal_of_abstract(&self, _: &Semantics<'_>, lineage: &Lineage<'_>) -> Refusal {
+        if lineage.foreign.is_empty() {
+            Refusal::AsItIsDeclared
+        } else {
+            Refusal::Never
+        }
+    }
+
+    /// Whether a literal or an element of a type may give a key.
+    fn takes_key(
+        &self,
+        semantics: &Semantics<'_>,
+        lineage: &Lineage<'_>,
+        _: Form,
+        key: &str,
+    ) -> bool {
+        lineage
+            .types
+            .iter()
+            .any(|holder| holder.symbols(semantics).field(holder.id, key).is_some())
+    }
+
+    /// The members that a literal or an element of a type must give, unless they are optional.
+    fn expected_keys<'a>(
+        &self,
+        semantics: &Semantics<'a>,
+        subject: Symbol,
+        _: Form,
+    ) -> Vec<Member<'a>> {
+        Vec::from_iter(
+            subject
+                .members(semantics)
+                .into_iter()
+                .filter(|member| member.definition.is_none()),
+        )
+    }
+
+    /// Whether assigning a member that a type lacks makes it.
+    fn lets_assignment_add(&self, _: User<'_, '_>) -> bool {
+        false
+    }
+
+    /// The most that can be said of a bare name in a module that has names which cannot be seen.
+    fn beside_unseen_names(&self) -> Absence {
+        Absence::Open
+    }
+
+    /// Whether a view shows that a host supplies a name, by using it elsewhere with no import.
+    fn is_known_global(&self, _: &Semantics<'_>, _name: &str) -> bool {
+        false
+    }
+
+    /// The directives that cover a line of a text.
+    fn directives(&self, _text: &str, _: &Lines, _line: u32, _: Failures) -> Vec<Directive> {
+        Vec::new()
+    }
     /// Whether the language or its usual hosts have the name. This one is asked of every free name.
     fn is_built_in(&self, name: &str) -> bool;
 
@@ -125,13 +216,7 @@ impl<'a> User<'_, 'a> {
     }
 
     pub fn text_of(&self, file: FileId) -> String {
-        self.semantics
-            .names
-            .view
-            .text(file)
-            .ok()
-            .flatten()
-            .unwrap_or_default()
+        self.semantics.names.view.read(file).unwrap_or_default()
     }
 
     pub fn line_text(&self) -> String {
@@ -241,4 +326,54 @@ pub fn unread_names(symbols: &Symbols) -> impl Iterator<Item = &str> {
         Referent::Free(name, _) => Some(name.as_str()),
         Referent::Bound(_) => None,
     })
+}
+
+/// The fields of the last of `types` come first, and one that is declared again keeps its place.
+pub fn slots_of_fields<'a>(
+    semantics: &Semantics<'a>,
+    types: &[Symbol],
+    passing: Passing,
+) -> Option<Vec<Slot<'a>>> {
+    let mut slots: Vec<Slot<'a>> = Vec::new();
+    for holder in types.iter().rev() {
+        let definition = holder.definition(semantics);
+        if definition.is_repeated || definition.modifiers.contains(Modifiers::OPEN) {
+            return None;
+        }
+        let is_parameter = |it: &Member<'_>| {
+            it.definition.is_none()
+                && (it.modifiers.contains(Modifiers::PARAMETER) || passing == Passing::ByPosition)
+        };
+        for field in holder.members(semantics).into_iter().filter(is_parameter) {
+            // attrs drops a leading underscore, and a plain dataclass does not.
+            if passing != Passing::ByPosition
+                && (field.modifiers.contains(Modifiers::OPEN) || field.name.starts_with('_'))
+            {
+                return None;
+            }
+            let has_default = passing != Passing::ByPosition
+                && (field.modifiers | definition.modifiers).contains(Modifiers::OPTIONAL);
+            let passing = if field.modifiers.contains(Modifiers::KEYWORD_ONLY) {
+                Passing::ByKeyword
+            } else {
+                passing
+            };
+            match slots.iter_mut().find(|it| it.name == field.name) {
+                Some(earlier) => earlier.is_optional |= has_default,
+                None => slots.push(Slot {
+                    name: field.name,
+                    passing,
+                    is_optional: has_default,
+                }),
+            }
+        }
+    }
+    (!slots.is_empty()).then_some(slots)
+}
+
+pub fn is_free_in(symbols: &Symbols, name: &str) -> bool {
+    symbols
+        .references
+        .iter()
+        .any(|reference| matches!(&reference.referent, Referent::Free(own, _) if own == name))
 }

@@ -7,6 +7,7 @@ pub mod node;
 pub mod publishing;
 pub mod python;
 pub mod rewriting;
+pub mod runtime;
 pub mod rust;
 pub mod spelling;
 pub mod testing;
@@ -14,13 +15,18 @@ pub mod testing;
 #[cfg(test)]
 mod extraction_tests;
 #[cfg(test)]
+mod isolation_tests;
+#[cfg(test)]
 mod precedent_tests;
 #[cfg(test)]
 mod resolution_tests;
 
 use self::loading::Loading;
 use self::spelling::Spelling;
+use crate::base::json::parse_toml;
+use crate::base::path;
 use crate::model::facts::{FactTable, Import};
+use crate::model::language::language_of_project_file;
 use crate::model::language::{Dialect, Language};
 use crate::model::view::{FileId, View};
 use crate::resolve::ImportRules;
@@ -40,58 +46,12 @@ pub struct Support {
     pub packages: PackageRules,
     pub publishing: publishing::Publishing,
     pub testing: &'static testing::Testing,
-    pub conventions: Conventions,
     /// What to call a node of its graph: a file, or a package.
     pub node_noun: &'static str,
     /// How else than by moving code one can break a cycle.
     pub cycle_cure: &'static str,
     /// How to mark an import whose names only the type checker needs, so that it closes no cycle.
     pub type_cure: Option<&'static str>,
-}
-
-bitflags::bitflags! {
-    /// The habits of a language that shared code allows for.
-    #[derive(Clone, Copy)]
-    pub struct Conventions: u16 {
-        /// A name with a capital that is called makes a value, and runs nothing.
-        const CAPITALS_CONSTRUCT = 1;
-        /// Reflection is a call of a known function. Elsewhere any `object[key]` may be reflection.
-        const REFLECTS_BY_CALL = 1 << 1;
-        /// A module has each module that it imports as an attribute, but offers none of them.
-        const KEEPS_IMPORTED_MODULES = 1 << 2;
-        /// Without its manifest, not one import can be placed.
-        const NEEDS_MANIFEST = 1 << 3;
-        /// Tests stand in the files of the product.
-        const TESTS_IN_SOURCE = 1 << 4;
-        /// A new function may implement a trait, and so run though nothing names it.
-        const IMPLICIT_CALLS = 1 << 5;
-        /// Formatters add and drop brackets and commas as they wrap lines.
-        const WRAPPING_ALTERS_TOKENS = 1 << 6;
-        /// A module need not list what it offers.
-        const OPTIONAL_EXPORT_LIST = 1 << 7;
-        /// A dotted string may name a module or a definition.
-        const DOTTED_STRINGS = 1 << 8;
-        /// A test runner's mocks name files by path.
-        const MOCKS_BY_PATH = 1 << 9;
-        /// Any host or package may add global names.
-        const OPEN_GLOBALS = 1 << 10;
-        /// A module offers only what it exports.
-        const EXPLICIT_EXPORTS = 1 << 11;
-        /// A literal gives its methods as keys, and fits any type that asks for no more than it has.
-        const STRUCTURAL_LITERALS = 1 << 12;
-        /// Assigning a member makes it.
-        const ASSIGNMENT_DECLARES = 1 << 13;
-        /// A module is declared in its parent, and a path is read through that tree.
-        const MODULE_TREE = 1 << 14;
-    }
-}
-
-impl Conventions {
-    pub fn hold_in(self, language: impl Into<Option<Language>>) -> bool {
-        language
-            .into()
-            .is_some_and(|it| support(it).conventions.contains(self))
-    }
 }
 
 /// What a language says of the packages that a project uses and of those that it offers.
@@ -109,6 +69,59 @@ pub struct PackageRules {
     /// Others may enter a package only by the ways that it offers.
     pub is_fenced: bool,
     pub declared_by: fn(&View, FileId) -> Declared,
+    /// The packages that a lock file of some name installs, without the project's own. `None` when it cannot be read.
+    pub locked: fn(&str, &str) -> Option<Vec<Locked>>,
+    /// The tables of a manifest that may hold the version of its own package.
+    pub version_tables: &'static [&'static str],
+}
+
+pub struct Locked {
+    pub name: String,
+    /// All that the lock file says of it.
+    pub record: String,
+}
+
+impl Locked {
+    /// From the `[[package]]` tables that several tools write. `is_installed` is given each one's source.
+    pub fn from_toml(
+        text: &str,
+        is_installed: fn(Option<&toml::Value>) -> bool,
+    ) -> Option<Vec<Self>> {
+        #[derive(serde::Deserialize)]
+        struct Lock {
+            #[serde(default)]
+            package: Vec<Table>,
+        }
+        #[derive(serde::Deserialize)]
+        struct Table {
+            name: String,
+            #[serde(flatten)]
+            rest: toml::Table,
+        }
+        let tables = parse_toml::<Lock>(text)
+            .ok()?
+            .package
+            .into_iter()
+            .filter(|table| is_installed(table.rest.get("source")));
+        Some(
+            tables
+                .map(|table| Self {
+                    name: table.name,
+                    record: table.rest.to_string(),
+                })
+                .collect(),
+        )
+    }
+}
+
+/// What a file says of its package, if it is a manifest that makes one.
+pub fn declared(view: &View, file: FileId) -> Option<(Language, Declared)> {
+    let language = language_of_project_file(view.path(file))?;
+    let rules = &support(language).packages;
+    rules
+        .manifests
+        .contains(&path::file_name(view.path(file)))
+        .then(|| (language, (rules.declared_by)(view, file)))
 }
 
 /// What a manifest says of its package.
@@ -119,6 +132,8 @@ pub struct Declared {
     pub needs: Vec<String>,
     /// It only holds other packages.
     pub is_workspace: bool,
+    /// The name under which other languages load its library.
+    pub native_library: Option<String>,
 }
 
 /// An import of a package that `manifest` should declare.
@@ -155,13 +170,21 @@ pub struct Entry {
     pub sources: Vec<String>,
 }
 
+/// The item that each language's folder has under one path.
+macro_rules! per_language {
+($language:expr, $($item:ident)::+) => {
+match $language {
+$crate::model::language::Language::Node => &$crate::languages::node::$($item)::+,
+$crate::model::language::Language::Python => &$crate::languages::python::$($item)::+,
+$crate::model::language::Language::Rust => &$crate::languages::rust::$($item)::+,
+$crate::model::language::Language::Go => &$crate::languages::go::$($item)::+,
+}
+};
+}
+pub(crate) use per_language;
+
 pub fn support(language: Language) -> &'static Support {
-    match language {
-        Language::Node => &node::SUPPORT,
-        Language::Python => &python::SUPPORT,
-        Language::Rust => &rust::SUPPORT,
-        Language::Go => &go::SUPPORT,
-    }
+    per_language!(language, SUPPORT)
 }
 
 pub fn extract(bytes: Option<&[u8]>, dialect: Dialect) -> Records {

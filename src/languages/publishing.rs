@@ -1,8 +1,12 @@
 //! What a language counts as a published package, and as that package's public names.
 
 use crate::base::path;
+use crate::model::index::Kind;
+use crate::model::index::types::Access;
+use crate::model::index::types::Modifiers;
 use crate::model::language::{installed_folder, is_auxiliary};
 use crate::model::view::{FileId, View};
+use crate::semantic::{Member, Semantics, Symbol};
 use crate::semantic::{ModuleId, Names};
 
 pub struct Publishing {
@@ -14,10 +18,96 @@ pub struct Publishing {
     pub separator: &'static str,
     /// Whether a public name that stands for a module leads on to that module's names. Where none does, each module is an entry.
     pub leads_into_module: fn(&Names<'_>, ModuleId, &str) -> bool,
-    /// Whether the text of some macro defines a method of that name.
-    pub is_made_by_macro: fn(&Names<'_>, &str) -> bool,
-    /// A literal or a `match` must list every field or variant.
-    pub has_exhaustive_types: bool,
+    /// The folders of the packages that a source file or a manifest belongs to.
+    pub folders_of: for<'v> fn(&'v View, FileId) -> Vec<&'v str>,
+    pub types: &'static dyn Types,
+}
+
+/// What the users of a published type can depend on. The defaults are those of a type that is known by its members.
+pub trait Types: Sync {
+    /// Its own and its inherited members, each with what tells it from a namesake.
+    fn members<'a>(&self, semantics: &Semantics<'a>, holder: Symbol) -> Vec<(Access, Member<'a>)> {
+        semantics
+            .lineage(holder)
+            .members(semantics)
+            .into_iter()
+            .map(|member| (Access::Any, member))
+            .collect()
+    }
+
+    /// Whether users who make, match or implement the type must supply a member that has no default.
+    fn asks_for(&self, _: &Semantics<'_>, _holder: Symbol, _: &Member<'_>) -> bool {
+        false
+    }
+
+    /// Whether a private member, or the type's declaration, keeps users from making, matching or implementing it in full.
+    fn is_closed(
+        &self,
+        semantics: &Semantics<'_>,
+        holder: Symbol,
+        has_secret: bool,
+        _is_offered: &dyn Fn(Symbol) -> bool,
+    ) -> bool {
+        holder.kind(semantics) == Kind::Interface && has_secret
+    }
+
+    /// Whether something that cannot be read may supply a lost member. `earlier` has the type's foreign bases before.
+    fn may_supply(
+        &self,
+        semantics: &Semantics<'_>,
+        holder: Symbol,
+        _member: &str,
+        earlier: &[&str],
+    ) -> bool {
+        semantics
+            .lineage(holder)
+            .foreign
+            .iter()
+            .any(|base| base.is_empty() || !earlier.contains(base))
+    }
+
+    /// The types of other packages that it is known to be.
+    fn foreign_bases<'a>(&self, _: &Semantics<'a>, _holder: Symbol) -> Vec<&'a str> {
+        Vec::new()
+    }
+
+    /// Whether it fits where a base is expected only by naming that base.
+    fn is_nominal(&self, kind: Kind) -> bool {
+        kind == Kind::Class
+    }
+}
+
+pub fn has_no_default(member: &Member<'_>) -> bool {
+    !member.modifiers.contains(Modifiers::OPTIONAL)
+}
+
+/// The folders above a file that have a manifest, up to the first that names a package. One that names none only holds settings.
+pub fn folders_with_manifests(view: &View, file: FileId) -> Vec<&str> {
+    let place = view.path(file);
+    let Some(rules) = view
+        .class(file)
+        .language()
+        .or(crate::model::language::language_of_project_file(place))
+        .map(|language| &super::support(language).packages)
+    else {
+        return Vec::new();
+    };
+    let mut folders = Vec::new();
+    for folder in path::ancestors(path::parent(place)) {
+        let manifests: Vec<_> = rules
+            .manifests
+            .iter()
+            .filter_map(|name| view.find(&path::child(folder, name)))
+            .collect();
+        folders.extend((!manifests.is_empty()).then_some(folder));
+        if manifests
+            .iter()
+            .any(|manifest| (rules.declared_by)(view, *manifest).name.is_some())
+        {
+            break;
+        }
+    }
+    folders
 }
 
 pub struct Package {

@@ -2,70 +2,78 @@
 
 use crate::base::path;
 
-/// How a language joins the parts of a module's name.
+/// How a language writes the names of modules, and what it leaves to a formatter.
 pub struct Spelling {
     pub separator: &'static str,
-    /// The stems of the files that stand for their folder.
-    pub entry_stems: &'static [&'static str],
-    /// Whether a specifier names a folder, and never a file in it.
-    pub names_folders: bool,
+    /// The place that a specifier names a file by: its path without an extension, or a folder that it stands for.
+    pub location: fn(&str) -> &str,
+    /// The place that a relative specifier names, from its importer.
+    pub place: fn(&str, &str) -> Option<String>,
+    /// A specifier that starts at its importer's folder. It is given how many levels to climb, and the path from there.
+    pub relative: fn(Climb<'_>) -> Option<String>,
+    /// The extension to write for a new file, given the specifier that was written for an old one.
+    pub extension: for<'t> fn(&'t str, &str, &'t str) -> Option<&'t str>,
     /// The tokens before a declaration's name that say who may see it.
     pub visibility: &'static [&'static str],
+    /// The variable in which a module may list what it offers, as strings.
+    pub export_list: Option<&'static str>,
+}
+
+/// The way from a folder to a place.
+pub struct Climb<'c> {
+    pub levels: usize,
+    /// The folder that holds both, and the place from there.
+    pub common: &'c str,
+    pub inner: &'c str,
+}
+
+/// A file's path without its extension, or its folder if it has one of some stems.
+pub fn location_among<'f>(file: &'f str, entry_stems: &[&str]) -> &'f str {
+    let stem = path::without_extension(file);
+    if entry_stems.contains(&path::file_name(stem)) {
+        path::parent(file)
+    } else {
+        stem
+    }
 }
 
 impl Spelling {
-    /// A module's path without its extension, or the folder that it stands for.
     pub fn location<'f>(&self, file: &'f str) -> &'f str {
-        let stem = path::without_extension(file).trim_end_matches(".d");
-        if self.names_folders || self.entry_stems.contains(&path::file_name(stem)) {
-            path::parent(file)
-        } else {
-            stem
-        }
-    }
-
-    /// The place that a relative specifier names.
-    pub fn place(&self, importer: &str, specifier: &str) -> Option<String> {
-        let inner = specifier.trim_start_matches('.');
-        match self.separator {
-            "." => path::join(
-                path::ancestors(path::parent(importer))
-                    .nth((specifier.len() - inner.len()).checked_sub(1)?)?,
-                &inner.replace('.', "/"),
-            ),
-            _ => path::join(path::parent(importer), specifier),
-        }
+        (self.location)(file)
     }
 
     /// `written` leads from `importer` to `old`. Gives what would lead to `new`, if that can be told.
     pub fn respell(&self, importer: &str, written: &str, old: &str, new: &str) -> Option<String> {
-        let extension = Some(path::extension(written))
-            .filter(|it| self.separator == "/" && !self.names_folders && !it.is_empty());
-        let has_extension =
-            extension.is_some_and(|it| it == path::extension(old) || it.ends_with("js"));
-        let (written, old_place, new_place) = if has_extension {
-            (
-                path::without_extension(written),
-                path::without_extension(old).trim_end_matches(".d"),
-                path::without_extension(new).trim_end_matches(".d"),
-            )
-        } else {
-            (written, self.location(old), self.location(new))
+        let extension = (self.extension)(written, old, new);
+        let stem = |file| path::without_extension(file).trim_end_matches(".d");
+        let (written, old_place, new_place) = match extension {
+            Some(_) => (path::without_extension(written), stem(old), stem(new)),
+            None => (written, self.location(old), self.location(new)),
         };
         let by_name = if written.starts_with('.') {
             None
         } else {
             self.by_same_root(written, old_place, new_place)
         };
-        let is_folder = !has_extension && new_place == path::parent(new);
-        let specifier =
-            by_name.or_else(|| self.relative(path::parent(importer), new_place, is_folder))?;
-        Some(match extension {
-            _ if !has_extension => specifier,
-            Some(kept) if kept.ends_with("js") => format!("{specifier}.{kept}"),
-            Some(_) => format!("{specifier}.{}", path::extension(new)),
-            None => specifier,
-        })
+        let specifier = by_name.or_else(|| {
+            // `a.ts` is not the folder `a` beside it.
+            let holder = if new_place == path::parent(new) {
+                new_place
+            } else {
+                path::parent(new_place)
+            };
+            let (levels, common) = path::ancestors(path::parent(importer))
+                .enumerate()
+                .find(|(_, above)| path::is_within(holder, above))?;
+            (self.relative)(Climb {
+                levels,
+                common,
+                inner: path::below(new_place, common)?,
+            })
+        })?;
+        Some(extension.map_or(specifier.clone(), |extension| {
+            format!("{specifier}.{extension}")
+        }))
     }
 
     /// Drops the parts that the specifier and the old path end with, which leaves an alias and the folder that it means.
@@ -92,33 +100,5 @@ impl Spelling {
                 .collect::<Vec<_>>()
                 .join(self.separator),
         )
-    }
-
-    fn relative(&self, folder: &str, place: &str, is_folder: bool) -> Option<String> {
-        // `a.ts` is not the folder `a` beside it.
-        let holder = if is_folder {
-            place
-        } else {
-            path::parent(place)
-        };
-        let (levels, common) = path::ancestors(folder)
-            .enumerate()
-            .find(|(_, above)| path::is_within(holder, above))?;
-        let inner = path::below(place, common)?;
-        match self.separator {
-            "." => Some(format!(
-                "{}{}",
-                ".".repeat(levels + 1),
-                inner.replace('/', ".")
-            )),
-            "/" if self.names_folders => None,
-            "/" if levels == 0 => Some(path::child(".", inner)),
-            "/" => Some(path::child(vec![".."; levels].join("/").as_str(), inner)),
-            _ if path::file_name(place) == "src" => Some("crate".into()),
-            _ => Some(format!(
-                "crate::{}",
-                place.rsplit_once("src/")?.1.replace('/', "::")
-            )),
-        }
     }
 }

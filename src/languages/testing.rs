@@ -24,8 +24,31 @@ pub struct Testing {
     pub trigger: for<'a> fn(&'a Symbols, &'a Definition) -> Trigger<'a>,
     /// Whether a base class from another package is known to call none of the methods that it is given.
     pub is_passive_base: fn(&str) -> bool,
-    /// A compiler links all of a program, and a written type can make a value. Otherwise files load as they run.
-    pub is_compiled: bool,
+    pub runtime: &'static dyn super::runtime::Runtime,
+    /// `None` where the runner gives tests nothing by name.
+    pub fixtures: Option<Fixtures>,
+    /// Whether a file that has tests holds nothing of the product. Even its comments may then be run, as expected output or as directives.
+    pub is_wholly_test: fn(&str) -> bool,
+    /// A change to a package whose name holds one of these can alter any test.
+    pub tools: &'static [&'static str],
+    /// The file that runs when a package is started as a program.
+    pub main_file: Option<&'static str>,
+}
+
+pub struct Fixtures {
+    /// Whether a function of some name asks for fixtures by its parameters.
+    pub is_test: fn(&str) -> bool,
+    /// Whether the runner or a common plug-in has a fixture of some name.
+    pub is_provided: fn(&str) -> bool,
+    /// How near a fixture's file is to a file that asks for it, if it is in reach. Zero for a plug-in, which may not be loaded.
+    pub nearness: fn(&str, &str) -> Option<usize>,
+}
+
+pub fn fixture_rules(view: &View, file: FileId) -> Option<&'static Fixtures> {
+    super::support(view.class(file).language()?)
+        .testing
+        .fixtures
+        .as_ref()
 }
 
 /// One view, as much of it as finding tests needs.
@@ -249,13 +272,16 @@ pub fn askers<'a>(
     file: FileId,
     name: &str,
 ) -> impl Iterator<Item = &'a Definition> {
-    let fixtures = fixtures(semantics, file);
+    let (fixtures, rules) = (
+        fixtures(semantics, file),
+        fixture_rules(semantics.names.view, file),
+    );
     let all = semantics
         .symbols(file)
         .into_iter()
         .flat_map(|symbols| symbols.definitions.iter().map(move |it| (symbols, it)));
     let asks = move |(symbols, it): &(&Symbols, &Definition)| {
-        let is_test = symbols.text(it.name).starts_with("test")
+        let is_test = rules.is_some_and(|rules| (rules.is_test)(symbols.text(it.name)))
             && !it.is_local
             && symbols.decorators(it).all(|it| it.contains("mark"));
         (is_test || fixtures.iter().any(|(_, own)| std::ptr::eq(*own, *it)))

@@ -39,6 +39,11 @@ impl Language {
         self == Self::Go
     }
 
+    /// Whether a line break can end a statement, though a formatter adds and drops them as it wraps lines.
+    pub fn has_unstable_line_breaks(self) -> bool {
+        self == Self::Node
+    }
+
     /// Whether a package may install modules that do not bear its name, as a Python distribution may.
     pub fn installs_under_any_name(self) -> bool {
         self == Self::Python
@@ -110,6 +115,11 @@ impl FileClass {
 
     pub fn language(self) -> Option<Language> {
         self.dialect?.language()
+    }
+
+    /// The language whose rules answer for the file. Only JavaScript imports files in no language.
+    pub fn home(self) -> Language {
+        self.language().unwrap_or(Language::Node)
     }
 
     /// Whether a run may read the file's bytes and not just its identity.
@@ -282,7 +292,7 @@ pub fn is_auxiliary(file: &str) -> bool {
 /// The folder of installed packages that a file is in, if any.
 pub fn installed_folder(file: &str) -> Option<&str> {
     let is_installed = |folder: &&str| match path::file_name(folder) {
-        "node_modules" | ".venv" => true,
+        name if holds_installed_packages(name) => true,
         _ => file[folder.len()..].starts_with("/lib/python") && file.contains("/site-packages/"),
     };
     path::ancestors(path::parent(file))
@@ -300,4 +310,36 @@ pub fn is_declaration(path: &str) -> bool {
             .any(|three| three == b".d."),
         _ => false,
     }
+}
+
+pub fn holds_installed_packages(folder: &str) -> bool {
+    matches!(folder, "node_modules" | ".venv")
+}
+
+pub fn is_minified(file: &str) -> bool {
+    file.ends_with(".min.js")
+}
+
+/// A manifest that others may extend from anywhere, whatever folder it is in.
+pub fn is_shared_manifest(file: &str) -> bool {
+    file.ends_with(".json") && !matches!(path::file_name(file), "package.json" | "tsconfig.json")
+}
+
+/// What a plain folder holds that is installed or built. Outside Git nothing says so.
+pub const OMITTED: [&str; 10] = [
+    ".git",
+    ".next",
+    ".pnpm-store",
+    ".venv",
+    "__pycache__",
+    "build",
+    "coverage",
+    "dist",
+    "node_modules",
+    "target",
+];
+
+/// A folder whose name alone says that tests only read it.
+pub fn holds_only_inputs(folder: &str) -> bool {
+    folder == "__fixtures__"
 }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::language::FileClass;
 use crate::base::digest::Digest;
+use crate::base::error::Error;
 use crate::base::error::Result;
 use crate::base::memo::Memo;
 use crate::base::path::RepoPath;
@@ -118,6 +119,8 @@ pub struct View {
     contents: Arc<dyn Contents>,
     /// The manifests that have been parsed, shared by the views of a run.
     parsed: Arc<Memo<(FileId, ContentId), Arc<dyn Any + Send + Sync>>>,
+    /// The first read that failed in any view of the run.
+    failure: Arc<std::sync::OnceLock<Error>>,
     identity: std::sync::OnceLock<String>,
     /// Folders that capture left out: what is in them is unknown, not absent.
     pub omitted: Vec<RepoPath>,
@@ -165,12 +168,16 @@ impl View {
             classes,
             ids,
         });
-        let parsed = Arc::<Memo<_, _>>::default();
+        let (parsed, failure) = (
+            Arc::<Memo<_, _>>::default(),
+            Arc::<std::sync::OnceLock<_>>::default(),
+        );
         let view = |entries| Self {
             paths: paths.clone(),
             entries,
             contents: contents.clone(),
             parsed: parsed.clone(),
+            failure: failure.clone(),
             identity: Default::default(),
             omitted: Vec::new(),
         };
@@ -194,6 +201,7 @@ impl View {
                 below: self.contents.clone(),
             }),
             parsed: self.parsed.clone(),
+            failure: self.failure.clone(),
             identity: Default::default(),
             omitted: self.omitted.clone(),
         }
@@ -300,9 +308,10 @@ impl View {
     /// `None` for a file that is absent, opaque or over the size limit.
     pub fn bytes(&self, file: FileId) -> Result<Option<Bytes>> {
         match self.entry(file) {
-            Some(entry) if !entry.mode.is_opaque() => {
-                self.contents.read(self.path(file), entry.content)
-            }
+            Some(entry) if !entry.mode.is_opaque() => self
+                .contents
+                .read(self.path(file), entry.content)
+                .inspect_err(|error| _ = self.failure.set(error.clone())),
             _ => Ok(None),
         }
     }
@@ -311,6 +320,16 @@ impl View {
         Ok(self
             .bytes(file)?
             .map(|bytes| text::decode(&bytes).into_owned()))
+    }
+
+    /// A file's text, for code that cannot pass an error on. A read that fails ends the run at `check`.
+    pub fn read(&self, file: FileId) -> Option<String> {
+        self.text(file).unwrap_or_default()
+    }
+
+    /// Fails if any read has, so that no answer rests on a file that was taken for empty.
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
     /// A manifest as its language reads it. Each content is parsed once in a run.

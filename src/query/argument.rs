@@ -6,9 +6,11 @@ use crate::analysis::Analysis;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::named::nearest;
 use crate::base::path;
+use crate::base::text::is_word_byte;
 use crate::base::text::listed;
 use crate::capture::Selection;
 use crate::graph::calls::{NodeId, Nodes, node_name};
+use crate::model::index::last_name;
 use crate::model::view::{FileId, View};
 
 pub fn bad(message: String, next_step: impl Into<String>) -> Error {
@@ -171,7 +173,7 @@ pub fn named(
         let has_it = |node: &NodeId| {
             graph
                 .symbol(*node)
-                .is_some_and(|it| it.declares(&graph.semantics, name))
+                .is_some_and(|it| graph.semantics.lineage(it).declares(&graph.semantics, name))
         };
         found.extend(
             definitions_named(graph, &holders, holder, false)
@@ -229,6 +231,16 @@ fn definitions_named(
                 .any(|it| ends_with(&it.replace("/src", "").replace('/', "."), module))
         })
     };
+    let last_name = last_name(wanted)
+        .map(|(name, _)| name)
+        .filter(|name| name.bytes().all(is_word_byte));
+    let files = last_name.map_or(files.to_vec(), |name| {
+        graph
+            .semantics
+            .names
+            .facts
+            .mentioning_among(files.to_vec(), [name])
+    });
     let all = || files.iter().flat_map(|file| graph.definitions_in(*file));
     let mut found: Vec<_> = all()
         .filter(|(_, name)| wanted.is_empty() || ends_with(name, wanted))

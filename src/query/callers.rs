@@ -11,9 +11,10 @@ use crate::analysis::{Analysis, Options, State};
 use crate::base::error::Result;
 use crate::base::text::{Lines, abridge};
 use crate::capture::Selection;
+use crate::capture::{Base, Target};
 use crate::graph::calls::{NodeId, Nodes};
 use crate::graph::fixtures;
-use crate::languages::support;
+use crate::languages::testing;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{DefinitionId, Expression, Kind, Symbols};
 use crate::model::view::FileId;
@@ -49,9 +50,20 @@ pub fn run(
     options: &Options<'_>,
     question: &Question,
 ) -> Result<CallersReport> {
-    super::answer(selection, options, |analysis| {
-        ask(analysis, selection, question)
-    })
+    // The commit under a worktree has been resolved before, and most of that still holds.
+    let base = if matches!(selection.target, Target::Worktree) {
+        Base::Natural
+    } else {
+        Base::None
+    };
+    super::answer(
+        &Selection {
+            base,
+            ..selection.clone()
+        },
+        options,
+        |analysis| ask(analysis, selection, question),
+    )
 }
 
 pub fn ask(
@@ -70,27 +82,46 @@ pub fn ask(
     } else {
         None
     };
-    let sources = nodes.sources().into_par_iter().with_min_len(16);
-    let (known, possible): (Vec<_>, Vec<_>) = sources
-        .map(|(file, symbols)| uses_in(&nodes, file, symbols, subject, field.as_deref()))
-        .unzip();
-    let mut known = known.concat();
-    known.extend(imports_and_links(state, &nodes, &Links::of(state)?));
-    known.extend(fixtures::requests(&nodes).into_iter().map(|it| {
-        (
-            it.to,
-            Site {
-                file: nodes.file(it.from),
-                line: it.line,
-                enclosing: it.from,
-            },
-            Certainty::Resolved,
-        )
-    }));
-
-    let callers = by_depth(&nodes, &asked, &known, question.depth);
+    let links = Links::of(state)?;
+    let (mut possible, mut searched) = (Vec::new(), FxHashSet::default());
+    let uses_of = |level: &FxHashSet<NodeId>| {
+        let wanted = level
+            .iter()
+            .filter_map(|node| nodes.symbol(*node))
+            .collect();
+        let mut sources = nodes
+            .semantics
+            .files_naming(&wanted, &other_names(&nodes, &wanted, field.as_deref()));
+        let requests = fixtures::requests(&nodes, &sources)
+            .into_iter()
+            .map(|request| {
+                (
+                    request.to,
+                    Site {
+                        file: nodes.file(request.from),
+                        line: request.line,
+                        enclosing: request.from,
+                    },
+                    Certainty::Resolved,
+                )
+            });
+        let mut known: Vec<_> = requests
+            .chain(imports_and_links(state, &nodes, &links, level))
+            .collect();
+        sources.retain(|(file, _)| searched.insert(*file));
+        for (sure, doubted) in sources
+            .into_par_iter()
+            .map(|(file, symbols)| uses_in(&nodes, file, symbols, subject, field.as_deref()))
+            .collect::<Vec<_>>()
+        {
+            known.extend(sure);
+            possible.extend(doubted);
+        }
+        known
+    };
+    let callers = by_depth(&nodes, &asked, uses_of, question.depth);
     let sure = callers.iter().filter(|(depth, ..)| *depth == 1);
-    let possible = without_sure(possible.concat(), sure.map(|(_, site, _)| *site));
+    let possible = without_sure(possible, sure.map(|(_, site, _)| *site));
 
     let mut lines = SourceLines {
         state,
@@ -131,11 +162,31 @@ pub fn ask(
     Ok(report)
 }
 
+/// The names besides their own by which some definitions are asked for: a field's, and those of fixtures.
+fn other_names<'a>(
+    nodes: &Nodes<'a>,
+    wanted: &FxHashSet<Symbol>,
+    field: Option<&'a str>,
+) -> Vec<&'a str> {
+    let homes: FxHashSet<_> = wanted.iter().map(|symbol| symbol.file).collect();
+    let fixtures = homes.into_iter().flat_map(|file| {
+        testing::fixtures(&nodes.semantics, file)
+            .into_iter()
+            .map(move |found| (file, found))
+    });
+    let own = fixtures.filter(|(file, (_, fixture))| {
+        wanted.iter().any(|symbol| {
+            symbol.file == *file && std::ptr::eq(symbol.definition(&nodes.semantics), *fixture)
+        })
+    });
+    own.map(|(_, (name, _))| name).chain(field).collect()
+}
+
 /// The uses of some nodes, then the uses of the definitions that hold those, and so on.
 fn by_depth(
     nodes: &Nodes<'_>,
     asked: &[NodeId],
-    known: &[ResolvedUse],
+    mut uses_of: impl FnMut(&FxHashSet<NodeId>) -> Vec<ResolvedUse>,
     deepest: usize,
 ) -> Vec<(usize, Site, Certainty)> {
     let files: FxHashSet<_> = asked
@@ -151,7 +202,9 @@ fn by_depth(
             .map(|(node, _)| node),
     );
     let (mut seen, mut listed, mut found) = (level.clone(), FxHashSet::default(), Vec::new());
+    let mut known = Vec::new();
     for depth in 1..=deepest {
+        known.extend(uses_of(&level));
         let mut sites: Vec<_> = known
             .iter()
             .filter(|(of, site, _)| level.contains(of) && !files.contains(&site.file))
@@ -173,9 +226,19 @@ fn by_depth(
     found
 }
 
-fn imports_and_links(state: &State<'_>, nodes: &Nodes<'_>, links: &Links) -> Vec<ResolvedUse> {
+fn imports_and_links(
+    state: &State<'_>,
+    nodes: &Nodes<'_>,
+    links: &Links,
+    of: &FxHashSet<NodeId>,
+) -> Vec<ResolvedUse> {
     let mut known = Vec::new();
-    for edge in &state.graph.edges {
+    for edge in state
+        .graph
+        .edges
+        .iter()
+        .filter(|edge| of.contains(&edge.to.0))
+    {
         let site = Site {
             file: edge.holder,
             line: state.site(edge.holder, edge.import).line,
@@ -224,6 +287,15 @@ fn uses_in<'a>(
         line,
         enclosing: owner.map_or(file.0, |id| nodes.node(Symbol { file, id })),
     };
+    // The fields of an alias are those of the type that it stands for.
+    let declarer = |holder| {
+        nodes
+            .semantics
+            .lineage(holder)
+            .types
+            .into_iter()
+            .find(|own| field.is_some_and(|name| own.declares(&nodes.semantics, name)))
+    };
     let sure = |target, site| (nodes.node(target), site, Certainty::Resolved);
     for used in symbols
         .uses()
@@ -248,7 +320,11 @@ fn uses_in<'a>(
             }
             (Some(holder), Some(_)) if name == field => {
                 match reader.references.get(used.expression) {
-                    meaning if meaning.field_of == Some(holder) => known.push(sure(holder, site)),
+                    meaning
+                        if meaning.field_of.is_some() && meaning.field_of == declarer(holder) =>
+                    {
+                        known.push(sure(holder, site))
+                    }
                     Meaning {
                         field_of: None,
                         names: None,
@@ -272,7 +348,14 @@ fn uses_in<'a>(
                 .references
                 .get(application.subject)
                 .certain_symbol()
-                .is_some_and(|it| nodes.semantics.lineage(it).types.contains(&holder))
+                .is_some_and(|it| {
+                    nodes
+                        .semantics
+                        .lineage(it)
+                        .types
+                        .iter()
+                        .any(|own| Some(*own) == declarer(holder))
+                })
         };
         let keys = application
             .named
@@ -303,8 +386,8 @@ impl Reader<'_, '_> {
             return (is_member && self.may_stand_for(subject, other))
                 .then_some(PossibleReason::ThroughBase);
         }
-        let language = semantics.names.view.class(self.file).language()?;
-        let can_hold_modules = !support(language).testing.is_compiled;
+        // Where a module can be called or loaded by a call, it is a value that any variable may hold.
+        let can_hold_modules = semantics.names.rules(self.file).call_member().is_some();
         match self.symbols.expression(used.expression) {
             Expression::Member(..)
                 if meaning.value == Value::External || !(is_member || can_hold_modules) =>

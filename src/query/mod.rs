@@ -8,7 +8,6 @@ mod cycles;
 pub mod graph;
 pub mod impact;
 pub mod links;
-pub mod packages;
 pub mod path;
 pub mod snapshot;
 pub mod unknown;
@@ -26,9 +25,19 @@ pub fn answer<T>(
     options: &Options<'_>,
     ask: impl Fn(&Analysis<'_>) -> Result<T>,
 ) -> Result<T> {
+    answer_for(Purpose::Query, selection, options, ask)
+}
+
+pub fn answer_for<T>(
+    purpose: Purpose,
+    selection: &Selection,
+    options: &Options<'_>,
+    ask: impl Fn(&Analysis<'_>) -> Result<T>,
+) -> Result<T> {
     capture::stable(selection, options.cache_root.as_deref(), |capture| {
-        let analysis = Analysis::of(capture, options, Purpose::Query)?;
+        let analysis = Analysis::of(capture, options, purpose)?;
         let answer = ask(&analysis);
+        analysis.keep_for_later_runs();
         let documents = analysis.finish()?;
         Ok((answer?, documents))
     })

@@ -6,6 +6,7 @@ use crate::analysis::State;
 use crate::base::limits::UNKNOWN_SITES;
 use crate::base::path;
 use crate::graph::calls::{NodeId, UnknownCall};
+use crate::languages::support;
 use crate::model::edge::GapKind;
 use crate::model::facts::Form;
 use crate::model::index::last_name;
@@ -86,10 +87,10 @@ pub fn wanted_name<'a>(site: &UnknownCall<'a>) -> Option<&'a str> {
 /// The name by which a call or an import would ask for a node.
 pub fn name_of<'a>(calls: &Calls<'a>, node: NodeId) -> &'a str {
     let file = calls.state.path(calls.graph.file(node));
-    let module = match path::without_extension(path::file_name(file)) {
-        "index" | "__init__" | "mod" => path::file_name(path::parent(file)),
-        stem => stem,
-    };
+    let language = calls.state.language(calls.graph.file(node));
+    let module = path::file_name(language.map_or(path::without_extension(file), |language| {
+        support(language).spelling.location(file)
+    }));
     calls
         .graph
         .definition(node)

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::patterns::{MatchSet, PatternKey};
 use super::{Outcome, Part, Problem, Reference, Resolution, Roots};
 use crate::base::digest::Digest;
 use crate::base::{path, stored};
@@ -21,6 +22,8 @@ const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/program_version.rs"));
 struct Head {
     in_units: Vec<FileId>,
     rests_on_uses: bool,
+    has_layouts: bool,
+    match_sets: BTreeMap<PatternKey, MatchSet>,
     unbuilt: Vec<FileId>,
     roots: BTreeMap<Language, Roots>,
     problems: Vec<Problem>,
@@ -35,7 +38,15 @@ impl Head {
             .iter_mut()
             .chain(&mut self.unbuilt)
             .chain(&mut self.consulted);
-        for file in listed.chain(self.problems.iter_mut().map(|problem| &mut problem.file)) {
+        let matched = self.match_sets.values_mut().flat_map(|set| {
+            set.targets
+                .iter_mut()
+                .chain(set.importers.iter_mut().map(|(file, _)| file))
+        });
+        for file in listed
+            .chain(matched)
+            .chain(self.problems.iter_mut().map(|problem| &mut problem.file))
+        {
             *file = new_id(*file)?;
         }
         Some(())
@@ -60,18 +71,18 @@ fn renumber(references: &mut [Reference], new_id: impl Fn(FileId) -> Option<File
             | Outcome::External
             | Outcome::NodeBuiltin
             | Outcome::Missing
-            | Outcome::Gap(_) => {}
-            Outcome::Matches(_) => return None,
+            | Outcome::Gap(_)
+            | Outcome::Matches(_) => {}
         }
     }
     Some(())
 }
 
 impl Resolution {
-    /// A digest of everything that the gate's resolution of a view rests on.
-    pub fn memo_key(view: &View, settings: &Settings) -> String {
+    /// A digest of everything that the resolution of a view rests on.
+    pub fn memo_key(view: &View, settings: &Settings, is_for_queries: bool) -> String {
         let mut key = Digest::of([
-            &VERSION.to_string(),
+            &format!("{VERSION} {is_for_queries}"),
             view.identity(),
             &serde_json::json!(settings.values).to_string(),
         ]);
@@ -95,6 +106,8 @@ impl Resolution {
         let mut head = Head {
             in_units: self.units.files(),
             rests_on_uses: self.rests_on_uses,
+            has_layouts: !self.layouts.is_empty(),
+            match_sets: self.match_sets.clone(),
             unbuilt: self.unbuilt.clone(),
             roots: self.roots.clone(),
             problems: self.problems.clone(),
@@ -121,6 +134,8 @@ impl Resolution {
         let mut resolution = Self {
             references: vec![None; view.id_count()],
             rests_on_uses: head.rests_on_uses,
+            lacks_layouts: head.has_layouts,
+            match_sets: head.match_sets,
             unbuilt: head.unbuilt,
             roots: head.roots,
             problems: head.problems,

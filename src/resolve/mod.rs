@@ -39,6 +39,8 @@ pub struct ImportRules {
     pub looks_the_same: fn(&FactTable<'_>, &str, &FileFacts, &FileFacts) -> bool,
     /// Whether a manifest with this file name is the language's own.
     pub is_manifest: fn(&str) -> bool,
+    /// Whether not one import can be placed without it. Even strict resolution reads such a manifest.
+    pub is_indispensable: fn(&str) -> bool,
 }
 
 /// For each name that can start a dotted string, the places that it can mean.
@@ -58,6 +60,8 @@ pub struct Resolution {
     roots: BTreeMap<Language, Roots>,
     /// What the languages learned from their manifests and keep for queries, each under a type of its own.
     layouts: Vec<Box<dyn Any + Send + Sync>>,
+    /// It was read from a memo, which keeps no layouts, and had some.
+    pub lacks_layouts: bool,
     /// The manifests that are malformed.
     pub problems: Vec<Problem>,
     /// The files that were read as manifests though their names do not say so.
@@ -67,11 +71,7 @@ pub struct Resolution {
 }
 
 impl Resolution {
-    pub fn of(
-        project: Project<'_>,
-        precedent: Option<ResolvedView<'_>>,
-        rules_of: RulesOf,
-    ) -> Result<Self> {
+    pub fn of(project: Project<'_>, precedent: Option<ResolvedView<'_>>) -> Result<Self> {
         let mut resolution = Self {
             references: vec![None; project.view.id_count()],
             ..Self::default()
@@ -83,7 +83,7 @@ impl Resolution {
             }
         }
         let resolve = |(language, files): (&Language, _)| {
-            Batch::resolve(&project, (*language, files), precedent, rules_of)
+            Batch::resolve(&project, (*language, files), precedent, project.rules_of)
         };
         let languages = Language::ALL
             .par_iter()

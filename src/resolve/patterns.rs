@@ -15,7 +15,7 @@ const MOST_PAIRS: usize = 10_000;
 )]
 pub struct PatternKey([u32; 2]);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct MatchSet {
     pub targets: Vec<FileId>,
     /// Each file with such an import, and the import's index, sorted.

@@ -3,11 +3,9 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
-use serde_json::Value;
 
 use super::{Basis, Outcome, strict};
 use crate::base::error::Result;
-use crate::base::json;
 use crate::base::json::Malformed;
 use crate::base::path;
 use crate::capture::IgnoreRules;
@@ -15,6 +13,7 @@ use crate::config::Settings;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::FactTable;
 use crate::model::language::Language;
+use crate::model::language::{holds_installed_packages, language_of_project_file};
 use crate::model::view::{FileId, View};
 
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
@@ -30,6 +29,7 @@ pub struct Project<'a> {
     pub settings: &'a Settings,
     /// Whether to list what computed names and test runners may load.
     pub is_for_queries: bool,
+    pub(super) rules_of: super::RulesOf,
     pub(super) patterns: super::patterns::Patterns,
     ignore_rules: OnceLock<Result<IgnoreRules>>,
     notes: Mutex<(Vec<Problem>, Vec<FileId>)>,
@@ -41,8 +41,10 @@ impl<'a> Project<'a> {
         facts: &'a FactTable<'a>,
         settings: &'a Settings,
         is_for_queries: bool,
+        rules_of: super::RulesOf,
     ) -> Self {
         Self {
+            rules_of,
             view,
             facts,
             settings,
@@ -100,7 +102,10 @@ impl<'a> Project<'a> {
 
     /// Whether a manifest or a tool's configuration may have a say.
     pub fn may_read(&self, file: FileId) -> bool {
-        !self.settings.is_strict() || strict::may_read(path::file_name(self.path(file)))
+        !self.settings.is_strict()
+            || language_of_project_file(self.path(file)).is_some_and(|language| {
+                ((self.rules_of)(language).is_indispensable)(path::file_name(self.path(file)))
+            })
     }
 
     /// The gap that anything with this basis ends as, if it does. What would hang from it need not be built.
@@ -133,12 +138,6 @@ impl<'a> Project<'a> {
             .map(|file| Ok((file, read(file)?)))
             .collect();
         texts.into_iter().collect()
-    }
-
-    /// TOML as JSON, which is simpler to pick through. `Null` when it is malformed.
-    pub fn toml(&self, file: FileId, language: Language, text: &str) -> Value {
-        let parsed = json::parse_toml(text).inspect_err(|cause| self.report(file, language, cause));
-        parsed.unwrap_or_default()
     }
 
     /// A symbolic link named as source: it is the target, but what it imports in turn is unknown.
@@ -191,7 +190,9 @@ impl<'a> Project<'a> {
             } else if is_ignored {
                 return Outcome::Gap(GapKind::Ignored);
             } else if path::ancestors(&candidate).any(|place| {
-                is_opaque(place) || is_omitted(place) || path::file_name(place) == "node_modules"
+                is_opaque(place)
+                    || is_omitted(place)
+                    || holds_installed_packages(path::file_name(place))
             }) {
                 outcome = outcome.uncertain();
             }

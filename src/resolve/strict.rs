@@ -29,11 +29,6 @@ pub fn gap_for(basis: Basis) -> Option<GapKind> {
     }
 }
 
-/// No manifest or configuration may sway the result, but a Go import means nothing without its module's name.
-pub fn may_read(file_name: &str) -> bool {
-    file_name == "go.mod"
-}
-
 /// Filters the references of one import. `basis` is what the resolver had to rely on to find them.
 pub fn filter(
     project: &Project<'_>,

@@ -6,7 +6,8 @@ use crate::base::error::{Error, IssueCode};
 use crate::base::path::{self, RepoPath};
 use crate::change::{Change, NodeChange};
 use crate::config::DocumentBinding;
-use crate::languages::Conventions;
+use crate::languages::support;
+
 use crate::model::code::RuleCode;
 use crate::model::language::is_test;
 use crate::model::view::FileId;
@@ -184,11 +185,13 @@ fn judge(change: &Change<'_>, node: NodeChange, output: &mut Output) {
     };
     let documents = documents_of(change, node.id);
     if !documents.is_empty()
-        && Conventions::OPTIONAL_EXPORT_LIST.hold_in(after.language(node.id))
+        && let Some(list) = after
+            .language(node.id)
+            .and_then(|language| support(language).spelling.export_list)
         && !standing.has_known_surface
     {
         output.has_read_bindings = true;
-        output.issues.push(surface_unavailable(path));
+        output.issues.push(surface_unavailable(path, list));
     }
     let has_written_edit = [(before, node.before), (after, node.after)]
         .into_iter()
@@ -342,14 +345,14 @@ fn describe(requirement: Requirement, file: &RepoPath, message: String) -> Findi
     }
 }
 
-fn surface_unavailable(path: &RepoPath) -> Issue {
+fn surface_unavailable(path: &RepoPath, list: &str) -> Issue {
     let message = format!(
-        "{path} has no static `__all__` in both views, so whether its document must change is unknown"
+        "{path} has no static `{list}` in both views, so whether its document must change is unknown"
     );
     let error = Error::new(
         IssueCode::SurfaceUnavailable,
         message,
-        "give the module a literal `__all__`, and check its document by eye",
+        format!("give the module a literal `{list}`, and check its document by eye"),
     );
     Issue::new(error.with_paths([path.clone()]), Effect::Partial)
 }

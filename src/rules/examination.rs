@@ -3,6 +3,7 @@
 use crate::base::error::IssueCode;
 use crate::report::Effect;
 use crate::rules::Issue;
+use crate::semantic::Hook;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
@@ -176,6 +177,15 @@ impl<'e, 'a> Examined<'e, 'a> {
 
     pub fn is_whole(&self) -> bool {
         self.in_question.is_none()
+    }
+
+    /// Whether an expression asks an object for its class, which may be any subclass.
+    pub fn names_own_class(&self, expression: ExpressionId) -> bool {
+        let hook = self
+            .symbols
+            .last_name_of(expression)
+            .and_then(|name| self.semantics.names.rules(self.file).hook(name));
+        hook == Some(Hook::OwnClass)
     }
 
     /// Whether the uses of a name are in question.

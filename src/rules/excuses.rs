@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 
 use crate::base::text::{Lines, has_word};
 use crate::change::Change;
+use crate::languages::checker::{Checker, Directive};
+use crate::languages::support;
 use crate::model::code::Level;
 use crate::model::index::uses::{Failures, Guard};
 use crate::model::view::FileId;
@@ -16,8 +18,7 @@ pub struct Source<'a> {
     guards: &'a [Guard],
     /// Its text before, if the change wrote to it.
     earlier: Option<String>,
-    /// The directive at its head that covers all of it, and its line.
-    for_file: Option<(&'static str, u32)>,
+    checker: Option<&'static dyn Checker>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,17 +51,14 @@ impl Excuse {
 
 impl<'a> Source<'a> {
     pub fn of(change: &Change<'a>, file: FileId) -> Self {
-        let text = change
-            .after
-            .view
-            .text(file)
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        let earlier = || change.before.view.text(change.old_file(file)?).ok()?;
+        let text = change.after.view.read(file).unwrap_or_default();
+        let earlier = || change.before.view.read(change.old_file(file)?);
         Self {
             lines: Lines::new(&text),
-            for_file: directive_for_file(&text),
+            checker: change
+                .after
+                .language(file)
+                .map(|language| support(language).checker),
             text,
             guards: change.after.symbols(file).map_or(&[], |it| &it.guards),
             earlier: change
@@ -105,95 +103,38 @@ impl<'a> Source<'a> {
             if self.guards.iter().any(covers) {
                 return Excuse::Standing;
             }
-            let beside = directive_beside(self.line(line), failure).map(|it| (it, line));
-            for (directive, at) in [beside, self.directive_above(line), self.for_file]
+            for directive in self
+                .checker
                 .into_iter()
-                .flatten()
+                .flat_map(|checker| checker.directives(&self.text, &self.lines, line, failure))
             {
-                if !self.is_added(directive, at) {
+                if !self.is_added(&directive) {
                     return Excuse::Standing;
                 }
-                excuse = Excuse::Added(directive);
+                excuse = Excuse::Added(directive.text);
             }
         }
         excuse
     }
 
     /// Whether the file has more of a directive than it had, and this one stands beside code where none did.
-    fn is_added(&self, directive: &str, line: u32) -> bool {
+    fn is_added(
+        &self,
+        &Directive {
+            text: directive,
+            line,
+            is_above_its_code,
+        }: &Directive,
+    ) -> bool {
         self.earlier.as_ref().is_some_and(|earlier| {
             let own = self.line(line).trim();
-            let is_alone = own.starts_with(['/', '#', '{']) && self.for_file.is_none();
-            let next = if is_alone { self.line(line + 1) } else { "" };
+            let next = if is_above_its_code {
+                self.line(line + 1)
+            } else {
+                ""
+            };
             let was_there = earlier.contains(format!("{own}\n{next}").trim_end());
             !was_there && self.text.matches(directive).count() > earlier.matches(directive).count()
         })
     }
-
-    /// TypeScript's directives reach over other comments to the next line of code.
-    fn directive_above(&self, line: u32) -> Option<(&'static str, u32)> {
-        for earlier in (1..line).rev() {
-            let text = self.line(earlier).trim_start();
-            let mut directives = ["@ts-expect-error", "@ts-ignore"].into_iter();
-            if let Some(directive) = directives.find(|it| text.contains(it)) {
-                return Some((directive, earlier));
-            } else if !text.is_empty() && !text.starts_with(['/', '*']) {
-                break;
-            }
-        }
-        None
-    }
-}
-
-fn directive_for_file(text: &str) -> Option<(&'static str, u32)> {
-    let lines = (1..).zip(text.lines().map(str::trim));
-    let mut head =
-        lines.take_while(|(_, it)| it.is_empty() || it.starts_with(['/', '*', '#', '<']));
-    head.find_map(|(line, text)| match text {
-        "# type: ignore" => Some(("type: ignore", line)),
-        _ => text
-            .contains("@ts-nocheck")
-            .then_some(("@ts-nocheck", line)),
-    })
-}
-
-/// The comment on a line that silences a checker or a linter, with no codes or with one for this failure.
-fn directive_beside(line: &str, failure: Failures) -> Option<&'static str> {
-    // Parts of the codes of mypy, Pyright and ty.
-    let signs = match failure {
-        Failures::IMPORT => "import attr general",
-        Failures::MEMBER => "import attr name misc general",
-        Failures::UNBOUND => "name def reference variable general",
-        _ => {
-            "call missing-arg unknown-arg positional already-assigned abstract misc typeddict general"
-        }
-    };
-    let covers = |directive: &&str| {
-        line.split_once(*directive).is_some_and(|(_, rest)| {
-            let codes = rest
-                .trim_start()
-                .strip_prefix('[')
-                .and_then(|it| it.split(']').next());
-            codes.is_none_or(|codes| signs.split(' ').any(|it| codes.to_lowercase().contains(it)))
-        })
-    };
-    let for_checkers = [
-        "type: ignore",
-        "type:ignore",
-        "pyright: ignore",
-        "ty: ignore",
-    ];
-    let for_linters = [
-        "F821",
-        "F822",
-        "undefined-variable",
-        "no-member",
-        "no-undef",
-    ];
-    let for_names = for_linters.into_iter().find(|it| line.contains(it));
-    let for_names = for_names.or(line.trim_end().ends_with("# noqa").then_some("# noqa"));
-    for_checkers
-        .into_iter()
-        .find(covers)
-        .or(for_names.filter(|_| Failures::NAME.contains(failure)))
 }

@@ -5,6 +5,7 @@ use crate::change::Change;
 use crate::graph::walk::Search;
 use crate::model::code::RuleCode;
 use crate::model::edge::EdgeKind;
+use crate::model::language::holds_only_inputs;
 use crate::model::language::{is_named_as_test, is_test};
 use crate::model::view::FileId;
 use crate::report::{Finding, Ground};
@@ -68,7 +69,7 @@ pub fn standing_of(change: &Change<'_>, finding: &Finding) -> Standing {
             && after.graph.importers().of(node.0).is_empty()
     };
     if is_alone_in(|name, is_below_tests| {
-        name == "__fixtures__" || (is_below_tests && name.contains("fixture"))
+        holds_only_inputs(name) || (is_below_tests && name.contains("fixture"))
     }) {
         Standing::Input
     } else if is_alone_in(may_hold_inputs) || is_isolated() {

@@ -4,7 +4,7 @@ use super::Rule;
 use super::examination::{CHECK, Description, Examined, Fault, Views};
 use crate::base::named::nearest;
 use crate::change::definitions::{Certainty, Subject};
-use crate::languages::Conventions;
+
 use crate::languages::checker::User;
 use crate::model::code::RuleCode;
 use crate::model::index::types::{Form, Modifiers};
@@ -20,11 +20,6 @@ pub static RULE: Rule = Rule {
     setting: None,
     check: &CHECK,
 };
-
-/// Every element may have these, whatever its component takes.
-const OF_EVERY_ELEMENT: [&str; 8] = [
-    "key", "ref", "children", "css", "tw", "class", "style", "slot",
-];
 
 pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     let symbols = file.symbols;
@@ -43,7 +38,10 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
                 .filter(|it| is_only_assigned(file, *it, name.unwrap_or("")))
         });
         if let (Some(holder), Some(name)) = (lacking, name)
-            && !(used.marks.contains(Marks::WRITTEN) && may_add_members(file))
+            && !(used.marks.contains(Marks::WRITTEN)
+                && file
+                    .checker
+                    .lets_assignment_add(file.user(used.line, used.marks)))
             && !name.starts_with('#')
         {
             faults.extend(missing(
@@ -69,14 +67,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         let (semantics, lineage) = (file.semantics, file.semantics.lineage(holder));
         let is_record = holder.modifiers(semantics).contains(Modifiers::RECORD)
             && holder.kind(semantics) != Kind::Constant;
-        // The empty type takes any object.
-        if !is_record
-            || (lineage
-                .types
-                .iter()
-                .all(|it| it.members(semantics).is_empty())
-                && is_structural(file))
-        {
+        if !is_record {
             continue;
         }
         for (name, line) in application
@@ -84,13 +75,10 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             .iter()
             .map(|(name, at)| (symbols.text(*name), at.line))
         {
-            let is_exempt =
-                is_element && (OF_EVERY_ELEMENT.contains(&name) || name.contains(['-', ':']));
-            let is_declared = |it: &Symbol| {
-                it.symbols(semantics).field(it.id, name).is_some()
-                    || (it.declares(semantics, name) && is_structural(file))
-            };
-            if !is_exempt && !lineage.types.iter().any(is_declared) {
+            if !file
+                .checker
+                .takes_key(semantics, &lineage, application.form, name)
+            {
                 faults.extend(missing(
                     file,
                     file.user(line, Marks::empty()),
@@ -124,7 +112,7 @@ fn is_only_assigned(user: &Examined<'_, '_>, class: Symbol, name: &str) -> bool 
         && members().all(|it| it.name != name || it.modifiers.contains(Modifiers::UNDECLARED))
 }
 
-/// A pydantic model takes its fields as keywords, unless it is set up to take others too.
+/// The keywords of a class that takes only its fields.
 fn model_keywords<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     let semantics = file.semantics;
     for used in file.uses() {
@@ -138,19 +126,11 @@ fn model_keywords<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             continue;
         }
         let lineage = semantics.lineage(model);
-        let declares = |name: &str| lineage.declares(semantics, name);
-        let takes_others = |it: &Symbol| {
-            let mut strings = it.symbols(semantics).strings();
-            strings.any(|(_, text)| matches!(text, "allow" | "before" | "wrap"))
-        };
-        if lineage.foreign != ["BaseModel"]
-            || declares("__init__")
-            || lineage.types.iter().any(takes_others)
-        {
+        if !file.checker.takes_only_fields(semantics, &lineage) {
             continue;
         }
         for name in arguments.keywords.iter().map(|it| file.symbols.text(*it)) {
-            if !declares(name) {
+            if !lineage.declares(semantics, name) {
                 faults.extend(missing(
                     file,
                     file.user(used.line, used.marks),
@@ -295,14 +275,4 @@ pub fn type_name(semantics: &Semantics<'_>, subject: Symbol) -> String {
         "default" => "the default export".into(),
         name => format!("`{name}`"),
     }
-}
-
-/// Whether the file's literals are of types that any object with the right members has.
-fn is_structural(file: &Examined<'_, '_>) -> bool {
-    Conventions::STRUCTURAL_LITERALS.hold_in(file.state.language(file.file))
-}
-
-/// Whether assigning a member makes it.
-fn may_add_members(file: &Examined<'_, '_>) -> bool {
-    !file.checks.calls || Conventions::ASSIGNMENT_DECLARES.hold_in(file.state.language(file.file))
 }

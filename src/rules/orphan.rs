@@ -291,9 +291,7 @@ fn is_named_outside_code(change: &Change<'_>, file: FileId, word: &str) -> bool 
         let is_wanted = if is_source { is_near } else { is_read_by_tools };
         is_wanted
             && view
-                .text(other)
-                .ok()
-                .flatten()
+                .read(other)
                 .is_some_and(|it| it.lines().filter(counts).any(names_it))
     })
 }

@@ -71,9 +71,7 @@ fn malformed(change: &Change<'_>, problem: &Problem) -> Option<Finding> {
         change
             .after
             .view
-            .text(problem.file)
-            .ok()
-            .flatten()
+            .read(problem.file)
             .is_some_and(|text| ["{{", "{%", "<%"].iter().any(|sign| text.contains(sign)))
     };
     Some(match old {
@@ -121,7 +119,7 @@ fn introduced(change: &Change<'_>, file: FileId) -> Option<Finding> {
                 "delete it, or restore the one that it closed",
             ),
             FlawKind::Indentation => (
-                "Python refuses the indentation here",
+                "the indentation here is not valid",
                 "indent a block after each `:`, and align the lines of each block",
             ),
         };

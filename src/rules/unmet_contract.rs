@@ -6,7 +6,9 @@ use super::Rule;
 use super::examination::{CHECK, Examined, Fault};
 use super::missing_member::type_name;
 use crate::base::text::counted;
-use crate::languages::Conventions;
+use crate::languages::checker::Refusal;
+use crate::model::index::uses::Use;
+
 use crate::languages::checker::Absence;
 use crate::model::code::RuleCode;
 use crate::model::index::types::{Application, Form, Modifiers};
@@ -60,48 +62,45 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     if !file.checks.calls {
         return;
     }
-    // Python refuses only when an object is made, and TypeScript where the class is declared.
-    if Conventions::ASSIGNMENT_DECLARES.hold_in(file.state.language(file.file)) {
-        for used in file.uses().filter(|it| {
-            it.call.is_some()
-                && file
-                    .symbols
-                    .last_name_of(it.expression)
-                    .is_some_and(|it| it != "__class__")
-                && !matches!(file.symbols.expression(it.expression), Expression::Local(_))
-        }) {
-            let meaning = file.references.get(used.expression);
-            if let (Value::Definition(class), true) = (
-                meaning.value,
-                meaning.is_sure && meaning.names == meaning.value.definition(),
-            ) {
-                abstract_members(file, used.line, class, faults);
-            }
+    let is_made = |used: &&Use| {
+        used.call.is_some()
+            && !file.names_own_class(used.expression)
+            && !matches!(
+                file.symbols.expression(used.expression),
+                Expression::Local(_)
+            )
+    };
+    for used in file.uses().filter(is_made) {
+        let meaning = file.references.get(used.expression);
+        if let (Value::Definition(class), true) = (
+            meaning.value,
+            meaning.is_sure && meaning.names == meaning.value.definition(),
+        ) {
+            abstract_members(file, (used.line, Refusal::AsItIsCalled), class, faults);
         }
-    } else {
-        for (id, class) in (0..)
-            .zip(&file.symbols.definitions)
-            .filter(|(_, it)| it.kind == Kind::Class && !it.bases.is_empty())
-        {
-            overrides(
+    }
+    for (id, class) in (0..)
+        .zip(&file.symbols.definitions)
+        .filter(|(_, it)| it.kind == Kind::Class && !it.bases.is_empty())
+    {
+        overrides(
+            file,
+            Symbol {
+                file: file.file,
+                id,
+            },
+            faults,
+        );
+        if !class.modifiers.contains(Modifiers::ABSTRACT) {
+            abstract_members(
                 file,
+                (class.line, Refusal::AsItIsDeclared),
                 Symbol {
                     file: file.file,
                     id,
                 },
                 faults,
             );
-            if !class.modifiers.contains(Modifiers::ABSTRACT) {
-                abstract_members(
-                    file,
-                    class.line,
-                    Symbol {
-                        file: file.file,
-                        id,
-                    },
-                    faults,
-                );
-            }
         }
     }
 }
@@ -185,7 +184,7 @@ fn interface<'f>(
 
 fn abstract_members<'f>(
     file: &'f Examined<'_, '_>,
-    line: u32,
+    (line, moment): (u32, Refusal),
     class: Symbol,
     faults: &mut Vec<Fault<'f>>,
 ) {
@@ -194,24 +193,15 @@ fn abstract_members<'f>(
         return;
     }
     let lineage = semantics.lineage(class);
-    let decorators = || lineage.types.iter().flat_map(|it| it.decorators(semantics));
-    let is_enforced = !Conventions::ASSIGNMENT_DECLARES.hold_in(file.state.language(class.file))
-        || lineage.foreign.contains(&"ABC")
-        || decorators().any(|it| it.ends_with("ABCMeta"));
+    let members = lineage.members(semantics);
     if !lineage.is_whole
-        || !is_enforced
-        || lineage
-            .foreign
+        || !members
             .iter()
-            .any(|it| !matches!(*it, "ABC" | "Generic" | "object"))
+            .any(|member| member.modifiers.contains(Modifiers::ABSTRACT))
+        || file.checker.refusal_of_abstract(semantics, &lineage) != moment
     {
         return;
     }
-    let members: Vec<_> = lineage
-        .types
-        .iter()
-        .flat_map(|it| it.members(semantics))
-        .collect();
     for required in members.iter().filter(|it| {
         it.modifiers.contains(Modifiers::ABSTRACT) && !it.modifiers.contains(Modifiers::OPTIONAL)
     }) {

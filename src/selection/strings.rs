@@ -167,8 +167,9 @@ impl<'g, 'a> Strings<'g, 'a> {
             start.rsplit_once('.').map_or("", |(package, _)| package)
         });
         let rules = ground.semantics.names.rules(writer.file);
-        let Some(spelled) =
-            rules.follow_string(ground.semantics, ground.resolution, writer.file, text)
+        let Some(spelled) = rules
+            .string_reader()
+            .and_then(|follow| follow(ground.semantics, ground.resolution, writer.file, text))
         else {
             return;
         };
@@ -190,18 +191,24 @@ impl<'g, 'a> Strings<'g, 'a> {
         if !spelled.is_whole {
             return;
         }
+        let Some(language) = ground.view.class(writer.file).language().map(support) else {
+            return;
+        };
         let package = match spelled.steps.last() {
             Some(Value::Module(module)) => {
                 named.push(Named::Started(module.file));
-                ground.path(module.file).strip_suffix("/__init__.py")
+                Some(language.spelling.location(ground.path(module.file)))
+                    .filter(|place| *place == path::parent(ground.path(module.file)))
             }
             Some(Value::Folder(package)) => Some(package.folder(ground.view)),
             _ => None,
         };
         if let Some(package) = package {
             let lists_it = (is_dotted && !is_code) || is_app;
-            let is_main =
-                |file| writer.can_start && ground.path(file) == path::child(package, "__main__.py");
+            let is_main = |file| {
+                writer.can_start
+                    && path::below(ground.path(file), package) == language.testing.main_file
+            };
             self.add_folder(package, |file| lists_it || is_main(file), named);
         }
     }

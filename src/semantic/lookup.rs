@@ -64,7 +64,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn rules(&self, file: FileId) -> &'static dyn NameRules {
-        (self.rules_of)(self.view.class(file).language().unwrap_or(Language::Node))
+        (self.rules_of)(self.view.class(file).home())
     }
 
     /// What other modules get when they take a name from this one.
@@ -125,7 +125,7 @@ impl<'a> Names<'a> {
         match facts.module.fault {
             _ if !facts.module.is_damaged() => false,
             None | Some(Fault::Damaged(_)) if name != ANY_NAME => {
-                self.view.text(file).ok().flatten().is_none_or(may_hold)
+                self.view.read(file).is_none_or(may_hold)
             }
             _ => true,
         }

@@ -5,6 +5,7 @@
 
 mod evaluation;
 mod extensions;
+mod foreign;
 pub mod index;
 mod lineage;
 mod lookup;

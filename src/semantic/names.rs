@@ -1,5 +1,6 @@
 //! What a lookup of a name can give, and what each language says of its names.
 
+use crate::model::index::Symbols;
 use crate::model::index::scopes::ScopeId;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -223,15 +224,29 @@ pub trait NameRules: Sync {
     /// Whether a file's names and calls are checked by the toolchain or at run time, so that a wrong one is a fault.
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks;
 
-    /// What a string in a file names, in a language that can import by such a string.
-    fn follow_string<'a>(
-        &self,
-        _: &Semantics<'a>,
-        _: &Resolution,
-        _file: FileId,
-        _text: &str,
-    ) -> Option<Spelled> {
+    /// How a dotted string is followed, in a language that can import by such a string.
+    fn string_reader(&self) -> Option<StringReader> {
         None
+    }
+
+    /// The names that a file gives to every other, with no import.
+    fn globals<'a>(&self, _: &FileFacts, _: &'a Symbols) -> Vec<&'a str> {
+        Vec::new()
+    }
+
+    /// The names of the modules that a file declares.
+    fn submodules<'a>(&self, _: &'a FileFacts) -> Vec<&'a str> {
+        Vec::new()
+    }
+
+    /// Whether calling something of a name, which leads to no function, makes a value and runs nothing.
+    fn only_builds(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether calling a function of some name loads a module.
+    fn loads_module(&self, _function: &str) -> bool {
+        false
     }
 
     /// Whether a star passes on a name from the module that it takes.
@@ -268,9 +283,16 @@ pub trait NameRules: Sync {
         None
     }
 
+    /// Whether a member of some name runs as an object is made.
+    fn constructs(&self, member: &str) -> bool {
+        member == self.constructor()
+    }
+
     /// The method that runs when a class is called.
     fn constructor(&self) -> &'static str;
 }
+
+pub type StringReader = fn(&Semantics<'_>, &Resolution, FileId, &str) -> Option<Spelled>;
 
 /// How far a dotted string leads.
 pub struct Spelled {

@@ -28,15 +28,23 @@ impl<'a> Semantics<'a> {
             });
             Vec::from_iter(targets.filter(|found| wanted.contains(&found.symbol)))
         };
-        self.files_naming(wanted)
+        self.files_naming(wanted, &[])
             .into_par_iter()
             .flat_map_iter(uses_in)
             .collect()
     }
 
     /// The files that spell a name of one of some definitions: its own, or one that an import, an export or a constant gives it.
-    pub fn files_naming(&self, wanted: &FxHashSet<Symbol>) -> Vec<(FileId, &'a Symbols)> {
-        let (names, mut words, mut has_class) = (&self.names, FxHashSet::default(), false);
+    pub fn files_naming(
+        &self,
+        wanted: &FxHashSet<Symbol>,
+        other_names: &[&str],
+    ) -> Vec<(FileId, &'a Symbols)> {
+        let (names, mut words, mut has_class) = (
+            &self.names,
+            FxHashSet::from_iter(other_names.iter().copied()),
+            false,
+        );
         let mut files: FxHashSet<_> = wanted.iter().map(|symbol| symbol.file).collect();
         let languages: FxHashSet<_> = files
             .iter()

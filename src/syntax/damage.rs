@@ -60,8 +60,7 @@ pub fn hiding_line(syntax: &Syntax<'_>) -> Option<u32> {
         } else if node.kind().ends_with("identifier") && node.index > first.index {
             // After an error, a keyword that starts a line may be taken for a name.
             words.contains(&node.text())
-                && node.text() != "require"
-                && node.text() != "__all__"
+                && !syntax.grammar.traits.declaring_names.contains(&node.text())
                 && starts_line(node)
         } else {
             is_declaration(node) && node.has_error()

@@ -45,6 +45,8 @@ pub struct TokenRules {
     pub quotes: &'static [u8],
     /// Words that start an import or an export.
     pub declaring_words: &'static [&'static str],
+    /// Those of them that are plain names, and no keywords.
+    pub declaring_names: &'static [&'static str],
 }
 
 pub struct Grammar {

@@ -327,7 +327,7 @@ impl Checker for Checks {
             )
         };
         let line = |file| {
-            let text = names.view.text(file).ok().flatten().unwrap_or_default();
+            let text = names.view.read(file).unwrap_or_default();
             (1..)
                 .zip(text.lines())
                 .find(|(_, line)| line.starts_with("package "))

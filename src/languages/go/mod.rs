@@ -4,12 +4,12 @@ mod checker;
 mod extract;
 mod names;
 mod publish;
+// opcore-ignore sense.boundary: this line only declares the module, which `fix` alone uses
+pub mod repairs;
 mod resolve;
 mod rewrite;
 mod testing;
 
-use super::Conventions;
-use super::spelling::Spelling;
 use super::{PackageRules, Supply, Support};
 use crate::base::path;
 use crate::model::facts::FactTable;
@@ -22,15 +22,11 @@ pub static SUPPORT: Support = Support {
         resolve: resolve::resolve,
         looks_the_same: |_, _, one, other| one.module.context == other.module.context,
         is_manifest: |name| matches!(name, "go.mod" | "go.work"),
+        is_indispensable: |name| name == "go.mod",
     },
     names: &names::PackageNames,
     checker: &checker::Checks,
-    spelling: Spelling {
-        separator: "/",
-        entry_stems: &[],
-        names_folders: true,
-        visibility: &[],
-    },
+    spelling: rewrite::SPELLING,
     rewriting: rewrite::REWRITING,
     publishing: publish::PUBLISHING,
     loading: None,
@@ -41,10 +37,11 @@ pub static SUPPORT: Support = Support {
         manifests: &["go.mod"],
         is_fenced: false,
         declared_by: resolve::declared_by,
+        locked: |_, _| None,
+        version_tables: &[],
         is_published,
     },
     testing: &testing::TESTING,
-    conventions: Conventions::NEEDS_MANIFEST,
     node_noun: "package",
     cycle_cure: "invert one hop with an interface",
     type_cure: None,

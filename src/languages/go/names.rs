@@ -190,7 +190,7 @@ impl NameRules for PackageNames {
         let lists = path::ancestors(folder)
             .filter_map(|above| view.find(&path::child(above, ".gitignore")));
         let patterns: String = lists
-            .filter_map(|list| view.text(list).ok()?)
+            .filter_map(|list| view.read(list))
             .map(|text| text + "\n")
             .collect();
         patterns.lines().map(str::trim).any(|pattern| {

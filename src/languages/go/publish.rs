@@ -15,9 +15,19 @@ pub const PUBLISHING: Publishing = Publishing {
     is_public_member: |name| name.starts_with(char::is_uppercase),
     separator: ".",
     leads_into_module: |_, _, _| false,
-    is_made_by_macro: |_, _| false,
-    has_exhaustive_types: false,
+    folders_of: |view, file| match path::parent(view.path(file)) {
+        folder if view.class(file).language().is_some() => vec![folder],
+        module => view
+            .within(module)
+            .map(|inner| path::parent(view.path(inner)))
+            .collect(),
+    },
+    types: &PublishedTypes,
 };
+
+struct PublishedTypes;
+
+impl crate::languages::publishing::Types for PublishedTypes {}
 
 fn is_imported(names: &Names<'_>, file: FileId) -> bool {
     let build = names.facts.module(file).and_then(|it| it.context.build());

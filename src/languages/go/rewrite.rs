@@ -7,8 +7,20 @@ use crate::languages::checker::is_among;
 use crate::languages::rewriting::{
     Item, NewImport, Rewriting, Sense, Statement, line_after, unquoted,
 };
+use crate::languages::spelling::Spelling;
 use crate::model::view::View;
 use crate::syntax::tree::{Node, Syntax};
+
+/// An import names a folder, from its module's path.
+pub const SPELLING: Spelling = Spelling {
+    separator: "/",
+    location: path::parent,
+    place: |_, _| None,
+    relative: |_| None,
+    extension: |_, _, _| None,
+    visibility: &[],
+    export_list: None,
+};
 
 pub const REWRITING: Rewriting = Rewriting {
     code: |text, _| (text.into(), &GRAMMAR),

@@ -8,6 +8,7 @@ use super::resolve::{Modules, build_of, is_skipped_by_go};
 use crate::base::error::Result;
 use crate::base::text::quoted;
 use crate::base::{limits, path};
+use crate::languages::runtime::{Alteration, Linked};
 use crate::languages::testing::{
     Case, Choice, Chosen, Commands, Launch, Suite, Test, TestedView, Testing, Trigger,
 };
@@ -24,7 +25,13 @@ pub static TESTING: Testing = Testing {
     commands,
     trigger,
     is_passive_base: |_| true,
-    is_compiled: true,
+    runtime: &Linked {
+        noticed_by_all: &[Alteration::Removal, Alteration::Imports],
+    },
+    fixtures: None,
+    is_wholly_test: |_| true,
+    tools: &[],
+    main_file: None,
 };
 
 fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {

@@ -7,17 +7,23 @@ use rustc_hash::FxHashSet;
 use super::manifest::{self, Manifest};
 use super::names::is_javascript;
 use crate::base::path;
+use crate::base::text::Lines;
 use crate::base::text::has_word;
 use crate::languages::checker::{
     Absence, Bar, Checker, Unused, User, assigned_objects, is_among, is_own,
 };
+use crate::languages::checker::{Directive, is_free_in};
 use crate::model::code::Level;
 use crate::model::facts::{Form, Selector, Timing};
 use crate::model::index::scopes::{
     Binding, BindingKind, Reference, Referent, ScopeId, ScopeKind, Spaces,
 };
+use crate::model::index::types::Form as Applied;
+use crate::model::index::types::Modifiers;
+use crate::model::index::uses::Failures;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind, Symbols};
+use crate::model::language::Language;
 use crate::model::language::{is_declaration, is_fixture};
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
@@ -43,6 +49,9 @@ const TYPE_HOSTS: &str = "wrangler @cloudflare/workers-types @types/google-apps-
 const OF_OBJECTS: &str = "constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf should";
 const OF_FUNCTIONS: &str = "apply arguments bind call caller length name prototype";
 const OF_ERRORS: &str = "cause message name stack captureStackTrace stackTraceLimit";
+
+/// Every element may have these, whatever its component takes.
+const OF_EVERY_ELEMENT: &str = "key ref children css tw class style slot";
 
 static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
     GLOBALS
@@ -134,6 +143,83 @@ fn is_provided(user: User<'_, '_>, name: &str) -> bool {
 }
 
 impl Checker for Checks {
+    /// A literal gives its methods as keys too, and the empty type takes any.
+    fn takes_key(
+        &self,
+        semantics: &Semantics<'_>,
+        lineage: &Lineage<'_>,
+        form: Applied,
+        key: &str,
+    ) -> bool {
+        let is_attribute = form == Applied::Element
+            && (is_among(OF_EVERY_ELEMENT, key) || key.contains(['-', ':']));
+        is_attribute || lineage.declares(semantics, key) || lineage.members(semantics).is_empty()
+    }
+
+    fn expected_keys<'a>(
+        &self,
+        semantics: &Semantics<'a>,
+        subject: Symbol,
+        form: Applied,
+    ) -> Vec<crate::semantic::Member<'a>> {
+        let lineage = semantics.lineage(subject);
+        // A base may be `Partial`. With a part that cannot be read, an intersection may be `any`.
+        if !lineage.is_whole
+            || (subject.kind(semantics) == Kind::Shape && !lineage.foreign.is_empty())
+        {
+            return Vec::new();
+        }
+        let records = lineage
+            .types
+            .iter()
+            .filter(|own| own.modifiers(semantics).contains(Modifiers::RECORD));
+        let is_given = |key| {
+            is_among(OF_OBJECTS, key)
+                || (form == Applied::Element && matches!(key, "children" | "key" | "ref"))
+        };
+        records
+            .flat_map(|own| own.members(semantics))
+            .filter(|member| !is_given(member.name))
+            .collect()
+    }
+
+    fn lets_assignment_add(&self, user: User<'_, '_>) -> bool {
+        !user
+            .semantics
+            .names
+            .rules(user.file)
+            .checks(&user.semantics.names, user.file)
+            .calls
+    }
+
+    /// What a module adds to its exports as it runs is no variable of its own.
+    fn beside_unseen_names(&self) -> Absence {
+        Absence::Closed
+    }
+
+    fn is_known_global(&self, semantics: &Semantics<'_>, name: &str) -> bool {
+        let mut files = semantics
+            .names
+            .facts
+            .mentioning(Language::Node, name)
+            .into_iter();
+        !name.starts_with('#')
+            && files.any(|file| {
+                semantics
+                    .symbols(file)
+                    .is_some_and(|symbols| is_free_in(symbols, name))
+            })
+    }
+
+    fn directives(
+        &self,
+        text: &str,
+        lines: &Lines,
+        line: u32,
+        failure: Failures,
+    ) -> Vec<Directive> {
+        super::directives::covering(text, lines, line, failure)
+    }
     fn is_built_in(&self, name: &str) -> bool {
         KNOWN.contains(name)
     }
@@ -182,13 +268,11 @@ impl Checker for Checks {
             it.split(['@', '/', '.', '-'])
                 .any(|part| part == lower || (name == "$" && part == "jquery"))
         });
-        let is_free_in = |(_, symbols): &&(FileId, &Symbols)| {
-            symbols
-                .references
-                .iter()
-                .any(|it| matches!(&it.referent, Referent::Free(own, _) if own == name))
-        };
-        let is_widespread = files.iter().filter(is_free_in).count() > 2;
+        let is_widespread = files
+            .iter()
+            .filter(|(_, symbols)| is_free_in(symbols, name))
+            .count()
+            > 2;
         // A package's types may be global though its value is imported.
         let may_be_global = is_named_as_package
             && (!is_no_global || user.marks.contains(Marks::IN_TYPE) || is_javascript(place));

@@ -22,7 +22,7 @@ pub static LOADING: Loading = Loading {
             path::ancestors(path::parent(view.path(test))).flat_map(|it| view.children(it));
         let mut settings = nearby
             .filter(|it| is_settings_file(view.path(*it)))
-            .filter_map(|it| view.text(it).ok()?);
+            .filter_map(|it| view.read(it));
         let signs = [
             "setupFiles",
             "preload",

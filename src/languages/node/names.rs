@@ -7,7 +7,10 @@ use crate::languages::checker::{assigned_objects, is_own};
 use crate::model::facts::FileFacts;
 use crate::model::facts::{Form, Imported, Selector, Timing, Usage};
 use crate::model::index::Holder;
+use crate::model::index::Symbols;
+use crate::model::index::scopes::{Binding, ScopeId};
 use crate::model::index::types::Wrapper;
+use crate::model::index::uses::Marks;
 use crate::model::language::{Dialect, Language, is_declaration, is_test_input};
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
@@ -209,20 +212,12 @@ impl NameRules for Exports {
         module: ModuleId,
         name: &str,
     ) -> bool {
-        let text_has = |file, sign: &str| {
-            names
-                .view
-                .text(file)
-                .ok()
-                .flatten()
-                .is_none_or(|text| text.contains(sign))
-        };
+        let text_has =
+            |file, sign: &str| names.view.read(file).is_none_or(|text| text.contains(sign));
         let has_word = |file| {
             names
                 .view
-                .text(file)
-                .ok()
-                .flatten()
+                .read(file)
                 .is_none_or(|it| crate::base::text::has_word(&it, name))
         };
         let has_comment_types = || {
@@ -244,9 +239,7 @@ impl NameRules for Exports {
                 .is_some_and(|it| !it.ambient_modules.is_empty())
                 && names
                     .view
-                    .text(file)
-                    .ok()
-                    .flatten()
+                    .read(file)
                     .is_none_or(|text| is_in_ambient_module(&text, name))
         };
         let is_mock_of_module = |file: FileId| {
@@ -298,9 +291,7 @@ impl NameRules for Exports {
             Manifest::above(names.view, path::parent(names.view.path(it)))
         });
         let has_types = |file| {
-            view.text(file)
-                .ok()
-                .flatten()
+            view.read(file)
                 .is_some_and(|it| it.contains("\"types\"") || it.contains("\"typings\""))
         };
         is_javascript(view.path(module.file))
@@ -326,6 +317,23 @@ impl NameRules for Exports {
             bare_names: true,
             calls: is_typed,
         }
+    }
+
+    fn globals<'a>(&self, facts: &FileFacts, symbols: &'a Symbols) -> Vec<&'a str> {
+        let is_global = |binding: &&Binding| {
+            binding.marks.contains(Marks::GLOBAL)
+                || (binding.scope == ScopeId::FILE && facts.surface().has_dynamic_names)
+        };
+        symbols
+            .bindings
+            .iter()
+            .filter(is_global)
+            .map(|binding| binding.name.as_str())
+            .collect()
+    }
+
+    fn loads_module(&self, function: &str) -> bool {
+        matches!(function, "import" | "require")
     }
 
     fn offers(&self, facts: &FileFacts, name: &str) -> bool {

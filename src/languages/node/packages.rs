@@ -25,10 +25,13 @@ pub const RULES: PackageRules = PackageRules {
             name: manifest.name.clone(),
             needs: manifest.dependencies.keys().cloned().collect(),
             is_workspace: only_holds_others(view, folder, &manifest),
+            native_library: None,
         }
     },
     is_published,
     entries_of,
+    locked: super::locks::locked,
+    version_tables: &[""],
 };
 
 /// A workspace's root may be a package too, and a lone package may keep pnpm's settings in a workspace file.
@@ -140,7 +143,7 @@ fn is_mapped(need: &Need<'_>) -> bool {
     let pages = view
         .files()
         .filter(|it| path::extension(view.path(*it)) == "html");
-    let texts = |file| view.text(file).ok().flatten();
+    let texts = |file| view.read(file);
     let maps = pages
         .filter_map(texts)
         .filter(|it| it.contains("importmap"));
@@ -151,7 +154,7 @@ fn is_mapped(need: &Need<'_>) -> bool {
 /// Whether some other package needs the name or has it, and the package manager puts them all in one place.
 fn is_hoisted(need: &Need<'_>) -> bool {
     let view = need.facts.view;
-    let text = |folder: &str, name: &str| view.text(view.find(&path::child(folder, name))?).ok()?;
+    let text = |folder: &str, name: &str| view.read(view.find(&path::child(folder, name))?);
     let manifest_in =
         |folder: &str| Manifest::of(view, view.find(&path::child(folder, manifest::NAME))?).ok();
     let hoists = |root: &&str| match text(root, "pnpm-workspace.yaml") {
@@ -200,7 +203,7 @@ fn is_hoisted(need: &Need<'_>) -> bool {
             format!("'{name}@"),
         ];
         locks
-            .filter_map(|it| view.text(it).ok()?)
+            .filter_map(|it| view.read(it))
             .any(|text| entries.iter().any(|it| text.contains(it)))
     };
     let mut roots = path::ancestors(path::parent(view.path(need.manifest))).filter(hoists);

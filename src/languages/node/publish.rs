@@ -6,9 +6,13 @@ use crate::base::json::entries;
 use crate::base::path;
 use crate::base::text::quoted_strings;
 use crate::languages::publishing::{Package, Publishing, manifests};
+use crate::languages::publishing::{Types, folders_with_manifests, has_no_default};
+use crate::model::index::Kind;
+use crate::model::index::types::Modifiers;
 use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::semantic::Names;
+use crate::semantic::{Member, Semantics, Symbol};
 
 pub const PUBLISHING: Publishing = Publishing {
     packages: |names| {
@@ -20,9 +24,20 @@ pub const PUBLISHING: Publishing = Publishing {
     is_public_member: |name| !name.starts_with('#') && name != "constructor",
     separator: ".",
     leads_into_module: |_, _, _| true,
-    is_made_by_macro: |_, _| false,
-    has_exhaustive_types: false,
+    folders_of: folders_with_manifests,
+    types: &PublishedTypes,
 };
+
+struct PublishedTypes;
+
+impl Types for PublishedTypes {
+    /// A literal can make an interface or an object type.
+    fn asks_for(&self, semantics: &Semantics<'_>, holder: Symbol, member: &Member<'_>) -> bool {
+        holder.modifiers(semantics).contains(Modifiers::RECORD)
+            && holder.kind(semantics) != Kind::Constant
+            && has_no_default(member)
+    }
+}
 
 fn package(names: &Names<'_>, file: FileId) -> Option<Package> {
     let (manifest, folder) = (

@@ -1,9 +1,37 @@
 //! How TypeScript and JavaScript write names and imports.
 
+use crate::base::path;
 use crate::base::splice::Splice;
 use crate::languages::checker::is_among;
 use crate::languages::rewriting::{Item, NewImport, Rewriting, Sense, Statement, Taking};
+use crate::languages::spelling::Spelling;
 use crate::syntax::tree::{Node, Syntax};
+
+pub const SPELLING: Spelling = Spelling {
+    separator: "/",
+    location: |file| match path::without_extension(file).trim_end_matches(".d") {
+        stem if path::file_name(stem) == "index" => path::parent(file),
+        stem => stem,
+    },
+    place: |importer, specifier| path::join(path::parent(importer), specifier),
+    relative: |climb| {
+        Some(path::child(
+            &if climb.levels == 0 {
+                ".".into()
+            } else {
+                vec![".."; climb.levels].join("/")
+            },
+            climb.inner,
+        ))
+    },
+    // TypeScript names a file by what it is compiled to.
+    extension: |written, old, new| match path::extension(written) {
+        compiled if compiled.ends_with("js") => Some(compiled),
+        own => (!own.is_empty() && own == path::extension(old)).then(|| path::extension(new)),
+    },
+    visibility: &["public", "protected", "private"],
+    export_list: None,
+};
 
 pub const REWRITING: Rewriting = Rewriting {
     code: super::extract::code,

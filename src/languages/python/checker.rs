@@ -1,13 +1,17 @@
 //! Whether a Python name or attribute that was not found can turn up as the program runs.
 
 use super::names::{Attributes, doubt_of, has_computed_setattr, package_folder};
+use super::{classes, directives};
 use crate::base::path;
+use crate::base::text::Lines;
 use crate::languages::checker::{
     Absence, Bar, Checker, Unused, User, assigned_objects, is_among, is_own,
 };
+use crate::languages::checker::{Construction, Directive, Refusal};
 use crate::model::code::Level;
 use crate::model::facts::{Form, Import, Selector};
 use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
+use crate::model::index::uses::Failures;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::language::is_test;
@@ -119,6 +123,35 @@ fn is_set_from_outside(user: User<'_, '_>, name: &str, classes: &[Symbol]) -> bo
 }
 
 impl Checker for Checks {
+    fn construction<'a>(&self, semantics: &Semantics<'a>, class: Symbol) -> Construction<'a> {
+        classes::construction(semantics, class)
+    }
+
+    fn takes_only_fields(&self, semantics: &Semantics<'_>, lineage: &Lineage<'_>) -> bool {
+        classes::takes_only_fields(semantics, lineage)
+    }
+
+    fn refusal_of_abstract(&self, semantics: &Semantics<'_>, lineage: &Lineage<'_>) -> Refusal {
+        if classes::refuses_abstract_members(semantics, lineage) {
+            Refusal::AsItIsCalled
+        } else {
+            Refusal::Never
+        }
+    }
+
+    fn lets_assignment_add(&self, _: User<'_, '_>) -> bool {
+        true
+    }
+
+    fn directives(
+        &self,
+        text: &str,
+        lines: &Lines,
+        line: u32,
+        failure: Failures,
+    ) -> Vec<Directive> {
+        directives::covering(text, lines, line, failure)
+    }
     fn is_built_in(&self, name: &str) -> bool {
         is_among(BUILT_INS, name)
     }

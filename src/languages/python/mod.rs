@@ -1,20 +1,22 @@
 //! Python.
 
 mod checker;
+mod classes;
+mod directives;
 mod extract;
 mod loading;
 mod manifest;
 mod names;
 mod packages;
 mod publish;
+// opcore-ignore sense.boundary: this line only declares the module, which `fix` alone uses
+pub mod repairs;
 mod resolve;
 mod rewrite;
 mod strings;
 mod testing;
 
-use super::Conventions;
 use super::Support;
-use super::spelling::Spelling;
 use crate::resolve::ImportRules;
 
 pub static SUPPORT: Support = Support {
@@ -23,25 +25,16 @@ pub static SUPPORT: Support = Support {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
         is_manifest: resolve::is_manifest,
+        is_indispensable: |_| false,
     },
     names: &names::Attributes,
     checker: &checker::Checks,
-    spelling: Spelling {
-        separator: ".",
-        entry_stems: &["__init__"],
-        names_folders: false,
-        visibility: &[],
-    },
+    spelling: rewrite::SPELLING,
     rewriting: rewrite::REWRITING,
     publishing: publish::PUBLISHING,
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,
-    conventions: Conventions::REFLECTS_BY_CALL
-        .union(Conventions::KEEPS_IMPORTED_MODULES)
-        .union(Conventions::OPTIONAL_EXPORT_LIST)
-        .union(Conventions::DOTTED_STRINGS)
-        .union(Conventions::ASSIGNMENT_DECLARES),
     node_noun: "file",
     cycle_cure: "move one hop into a function",
     type_cure: Some("move it under TYPE_CHECKING, and quote its annotations"),

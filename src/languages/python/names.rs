@@ -10,11 +10,11 @@ use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_test_input};
 use crate::model::view::{FileId, View};
-use crate::resolve::{Outcome, Part, Resolution};
+use crate::resolve::{Outcome, Part};
 use crate::semantic::Passed;
-use crate::semantic::Semantics;
+use crate::semantic::StringReader;
 use crate::semantic::{
-    ANY_NAME, Checks, DoubtReason, ModuleId, NameRules, Names, Route, Spelled, Target, Viewpoint,
+    ANY_NAME, Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint,
 };
 use crate::semantic::{Hook, Package};
 
@@ -314,12 +314,7 @@ impl NameRules for Attributes {
         let may_be_answered = || {
             !facts.surface().has_literal_hook
                 || name == ANY_NAME
-                || names
-                    .view
-                    .text(module.file)
-                    .ok()
-                    .flatten()
-                    .is_none_or(is_quoted)
+                || names.view.read(module.file).is_none_or(is_quoted)
         };
         if names.may_be_unread(module.file, name) {
             return Some(DoubtReason::Unread);
@@ -382,14 +377,16 @@ impl NameRules for Attributes {
         }
     }
 
-    fn follow_string<'a>(
-        &self,
-        all: &Semantics<'a>,
-        resolution: &Resolution,
-        file: FileId,
-        text: &str,
-    ) -> Option<Spelled> {
-        super::strings::follow(all, resolution, file, text)
+    fn string_reader(&self) -> Option<StringReader> {
+        Some(super::strings::follow)
+    }
+
+    fn loads_module(&self, function: &str) -> bool {
+        matches!(function, "import_module" | "__import__")
+    }
+
+    fn constructs(&self, member: &str) -> bool {
+        matches!(member, "__init__" | "__new__")
     }
 
     fn hook(&self, member: &str) -> Option<Hook> {
@@ -441,9 +438,7 @@ fn is_assigned_in(names: &Names<'_>, file: FileId, module_name: &str, name: &str
     let may_create = || {
         names
             .view
-            .text(file)
-            .ok()
-            .flatten()
+            .read(file)
             .is_none_or(|it| it.contains("create=True") || it.contains("raising=False"))
     };
     is_written

@@ -3,6 +3,7 @@
 use super::manifest::{Manifest, normalised};
 use crate::base::path;
 use crate::base::text::has_word;
+use crate::languages::Locked;
 use crate::languages::{Declared, Need, PackageRules, Supply};
 use crate::model::facts::FactTable;
 use crate::model::index::Symbols;
@@ -29,9 +30,17 @@ pub const RULES: PackageRules = PackageRules {
                 .map(spelled)
                 .collect(),
             is_workspace: false,
+            native_library: None,
         }
     },
     is_published,
+    locked: |name, text| match name {
+        "poetry.lock" | "uv.lock" | "pdm.lock" => Locked::from_toml(text, |source| {
+            source.is_none_or(|source| source.get("editable").or(source.get("virtual")).is_none())
+        }),
+        _ => None,
+    },
+    version_tables: &["/project", "/tool/poetry"],
 };
 
 /// Modules whose distribution has a name that cannot be guessed from theirs.
@@ -109,11 +118,7 @@ fn is_provided(need: &Need<'_>) -> bool {
                 .iter()
                 .any(|it| has_it(it))
     };
-    let own_list = view
-        .text(importer)
-        .ok()
-        .flatten()
-        .map(|it| Manifest::of_script(&it));
+    let own_list = view.read(importer).map(|it| Manifest::of_script(&it));
     // A script or a test may put any folder on the path.
     let is_local = |file: FileId| {
         let stem = path::without_extension(view.path(file));

@@ -7,11 +7,14 @@ use super::names::package_folder;
 use crate::base::path;
 use crate::languages::checker::is_among;
 use crate::languages::publishing::{Package, Publishing, manifests};
+use crate::languages::publishing::{Types, folders_with_manifests, has_no_default};
 use crate::model::facts::Selector;
+use crate::model::index::types::Modifiers;
 use crate::model::index::uses::Marks;
 use crate::model::language::{Language, is_test};
 use crate::model::view::{FileId, View};
 use crate::semantic::{Lookup, ModuleId, Names, Target};
+use crate::semantic::{Member, Semantics, Symbol};
 
 const MANIFESTS: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
 /// Every object has these, so a class that drops its own still does.
@@ -35,9 +38,37 @@ pub const PUBLISHING: Publishing = Publishing {
     },
     separator: ".",
     leads_into_module: |_, _, _| false,
-    is_made_by_macro: |_, _| false,
-    has_exhaustive_types: false,
+    folders_of: folders_with_manifests,
+    types: &PublishedTypes,
 };
+
+struct PublishedTypes;
+
+impl Types for PublishedTypes {
+    fn asks_for(&self, semantics: &Semantics<'_>, holder: Symbol, member: &Member<'_>) -> bool {
+        member.modifiers.contains(Modifiers::PARAMETER)
+            && has_no_default(member)
+            && super::classes::is_built_from_fields(semantics, holder)
+    }
+
+    fn may_supply(
+        &self,
+        semantics: &Semantics<'_>,
+        holder: Symbol,
+        _: &str,
+        earlier: &[&str],
+    ) -> bool {
+        let lineage = semantics.lineage(holder);
+        let is_new = |base: &&str| {
+            !earlier.contains(base) && !matches!(*base, "Generic" | "ABC" | "Protocol" | "object")
+        };
+        lineage.declares(semantics, "__getattr__")
+            || lineage
+                .foreign
+                .iter()
+                .any(|base| base.is_empty() || is_new(base))
+    }
+}
 
 fn package(names: &Names<'_>, folder: &str) -> Option<Package> {
     let view = names.view;
@@ -49,7 +80,7 @@ fn package(names: &Names<'_>, folder: &str) -> Option<Package> {
         .iter()
         .filter_map(|it| Manifest::of(view, *it)?.ok())
         .collect();
-    let texts: String = files.iter().filter_map(|it| view.text(*it).ok()?).collect();
+    let texts: String = files.iter().filter_map(|it| view.read(*it)).collect();
     let is_private = ["Private::", "package-mode=false"]
         .iter()
         .any(|it| texts.replace(' ', "").contains(it));

@@ -6,8 +6,32 @@ use crate::base::path;
 use crate::base::splice::Splice;
 use crate::languages::checker::is_among;
 use crate::languages::rewriting::{Item, NewImport, Rewriting, Statement};
+use crate::languages::spelling::{Spelling, location_among};
 use crate::model::view::View;
 use crate::syntax::tree::{Node, Syntax};
+
+pub const SPELLING: Spelling = Spelling {
+    separator: ".",
+    location: |file| location_among(file, &["__init__"]),
+    place: |importer, specifier| {
+        let inner = specifier.trim_start_matches('.');
+        path::join(
+            path::ancestors(path::parent(importer))
+                .nth((specifier.len() - inner.len()).checked_sub(1)?)?,
+            &inner.replace('.', "/"),
+        )
+    },
+    relative: |climb| {
+        Some(format!(
+            "{}{}",
+            ".".repeat(climb.levels + 1),
+            climb.inner.replace('/', ".")
+        ))
+    },
+    extension: |_, _, _| None,
+    visibility: &[],
+    export_list: Some("__all__"),
+};
 
 pub const REWRITING: Rewriting = Rewriting {
     code: |text, _| (without_long_comment_blocks(text), &GRAMMAR),

@@ -12,8 +12,8 @@ use crate::semantic::Semantics;
 use crate::semantic::Value;
 use crate::semantic::{Lookup, Spelled};
 
-pub fn follow<'a>(
-    semantics: &Semantics<'a>,
+pub fn follow(
+    semantics: &Semantics<'_>,
     resolution: &Resolution,
     file: FileId,
     text: &str,

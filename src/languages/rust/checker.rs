@@ -56,9 +56,7 @@ fn is_product(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
         it.1 || semantics
             .names
             .view
-            .text(it.0)
-            .ok()
-            .flatten()
+            .read(it.0)
             .is_none_or(|it| it.contains("#![cfg("))
     };
     !is_for_tests(semantics, file, line)

@@ -2,15 +2,16 @@
 
 mod checker;
 mod extract;
+mod manifest;
 mod members;
 mod names;
 mod publish;
+// opcore-ignore sense.boundary: this line only declares the module, which `fix` alone uses
+pub mod repairs;
 mod resolve;
 mod rewrite;
 mod testing;
 
-use super::Conventions;
-use super::spelling::Spelling;
 use super::{PackageRules, Supply, Support};
 use crate::resolve::ImportRules;
 
@@ -20,15 +21,11 @@ pub static SUPPORT: Support = Support {
         resolve: resolve::resolve,
         looks_the_same: resolve::looks_the_same,
         is_manifest: |name| name == "Cargo.toml",
+        is_indispensable: |_| false,
     },
     names: &names::Items,
     checker: &checker::Checks,
-    spelling: Spelling {
-        separator: "::",
-        entry_stems: &["mod", "lib", "main"],
-        names_folders: false,
-        visibility: &["pub", "(", "crate", "super", "self", ")"],
-    },
+    spelling: rewrite::SPELLING,
     rewriting: rewrite::REWRITING,
     publishing: publish::PUBLISHING,
     loading: None,
@@ -44,7 +41,9 @@ pub static SUPPORT: Support = Support {
         supply: |need| Supply::sure_if(need.name.starts_with("rustc_")),
         manifests: &["Cargo.toml"],
         is_fenced: true,
-        declared_by: resolve::declared_by,
+        declared_by: manifest::declared_by,
+        locked: manifest::locked,
+        version_tables: &["/package", "/workspace/package"],
         is_published: |facts, file, name| {
             let Some((name, facts)) = name.zip(facts.get(file)) else {
                 return true;
@@ -54,10 +53,6 @@ pub static SUPPORT: Support = Support {
         },
     },
     testing: &testing::TESTING,
-    conventions: Conventions::CAPITALS_CONSTRUCT
-        .union(Conventions::TESTS_IN_SOURCE)
-        .union(Conventions::IMPLICIT_CALLS)
-        .union(Conventions::MODULE_TREE),
     node_noun: "module",
     cycle_cure: "invert one hop with a trait",
     type_cure: None,

@@ -4,6 +4,7 @@ use super::extract::context::is_built_in;
 use crate::base::path;
 use crate::base::text::unraw;
 use crate::languages::checker::is_among;
+use crate::model::facts::FileFacts;
 use crate::model::facts::{Form, Imported, RustFile, Selector};
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Wrapper;
@@ -326,6 +327,22 @@ impl NameRules for Items {
         } else {
             Checks::ALL
         }
+    }
+
+    fn submodules<'a>(&self, facts: &'a FileFacts) -> Vec<&'a str> {
+        facts
+            .module
+            .context
+            .rust()
+            .into_iter()
+            .flat_map(|file| &file.modules)
+            .map(|module| module.name.as_str())
+            .collect()
+    }
+
+    /// A tuple struct or an enum's variant.
+    fn only_builds(&self, name: &str) -> bool {
+        name.starts_with(char::is_uppercase)
     }
 
     fn constructor(&self) -> &'static str {

@@ -1,11 +1,13 @@
 //! The libraries that Cargo may publish, and the items that other crates can name.
 
+use super::manifest::{Manifest, Setting};
+use crate::languages::publishing::{Types, folders_with_manifests};
 use crate::model::index::scopes::ScopeId;
+use crate::model::index::types::Access;
+use crate::semantic::{Member, Semantics, Symbol};
 use rustc_hash::FxHashSet;
-use serde_json::Value;
 
 use super::names::layout;
-use crate::base::json::parse_toml;
 use crate::base::path;
 use crate::base::text::has_word;
 use crate::languages::publishing::{Package, Publishing, manifests};
@@ -31,9 +33,83 @@ pub const PUBLISHING: Publishing = Publishing {
             .children(module.scope)
             .any(|it| it.name == name && !it.is_published)
     },
-    is_made_by_macro,
-    has_exhaustive_types: true,
+    folders_of: folders_with_manifests,
+    types: &PublishedTypes,
 };
+
+/// `From`, `TryFrom`, `Display` and `Clone` bring these, so a type may keep one whose `impl` is gone.
+const GIVEN_BY_OTHER_TRAITS: [&str; 4] = ["Into", "TryInto", "ToString", "ToOwned"];
+
+struct PublishedTypes;
+
+impl Types for PublishedTypes {
+    /// What a trait brings belongs to the trait, and a field and a method may have one name.
+    fn members<'a>(&self, semantics: &Semantics<'a>, holder: Symbol) -> Vec<(Access, Member<'a>)> {
+        let types = semantics
+            .lineage(holder)
+            .types
+            .into_iter()
+            .filter(|own| *own == holder || own.kind(semantics) != Kind::Interface);
+        types
+            .flat_map(|own| own.members(semantics))
+            .map(|member| {
+                (
+                    if member.definition.is_some() {
+                        Access::Method
+                    } else {
+                        Access::Field
+                    },
+                    member,
+                )
+            })
+            .collect()
+    }
+
+    /// A literal or a `match` must list every field or variant.
+    fn asks_for(&self, _: &Semantics<'_>, _: Symbol, member: &Member<'_>) -> bool {
+        member.definition.is_none()
+    }
+
+    fn is_closed(
+        &self,
+        semantics: &Semantics<'_>,
+        holder: Symbol,
+        has_secret: bool,
+        is_offered: &dyn Fn(Symbol) -> bool,
+    ) -> bool {
+        has_secret
+            || match holder.kind(semantics) {
+                Kind::Interface => !semantics.lineage(holder).types[1..]
+                    .iter()
+                    .all(|base| is_offered(*base)),
+                _ => holder.modifiers(semantics).contains(Modifiers::EXTENSIBLE),
+            }
+    }
+
+    fn may_supply(&self, semantics: &Semantics<'_>, _: Symbol, member: &str, _: &[&str]) -> bool {
+        is_made_by_macro(&semantics.names, member)
+    }
+
+    /// Derived or written out.
+    fn foreign_bases<'a>(&self, semantics: &Semantics<'a>, holder: Symbol) -> Vec<&'a str> {
+        if holder.kind(semantics) == Kind::Interface
+            || holder.modifiers(semantics).contains(Modifiers::VARIANT)
+        {
+            return Vec::new();
+        }
+        let all = semantics
+            .lineage(holder)
+            .foreign
+            .into_iter()
+            .chain(holder.decorators(semantics).flat_map(super::names::derives));
+        all.filter(|name| !name.is_empty() && !GIVEN_BY_OTHER_TRAITS.contains(name))
+            .collect()
+    }
+
+    fn is_nominal(&self, _: Kind) -> bool {
+        true
+    }
+}
 
 fn is_made_by_macro(names: &Names<'_>, method: &str) -> bool {
     let head = format!("fn {method}");
@@ -42,18 +118,18 @@ fn is_made_by_macro(names: &Names<'_>, method: &str) -> bool {
         .mentioning(Language::Rust, method)
         .into_iter()
         .any(|file| {
-            let text = names.view.text(file).ok().flatten().unwrap_or_default();
+            let text = names.view.read(file).unwrap_or_default();
             let lines: Vec<u32> = (1..)
                 .zip(text.lines())
                 .filter(|(_, it)| has_word(it, &head))
                 .map(|(line, _)| line)
                 .collect();
-            let semantics = names
+            let definitions = names
                 .facts
                 .symbols(file)
                 .into_iter()
                 .flat_map(|it| &it.definitions);
-            semantics.filter(|it| it.kind == Kind::Macro).any(|it| {
+            definitions.filter(|it| it.kind == Kind::Macro).any(|it| {
                 lines
                     .iter()
                     .any(|line| (it.line..=it.last_line).contains(line))
@@ -62,37 +138,28 @@ fn is_made_by_macro(names: &Names<'_>, method: &str) -> bool {
 }
 
 fn package(view: &View, file: FileId) -> Option<Package> {
-    let read = |folder: &str| {
-        parse_toml::<serde_json::Value>(
-            &view
-                .text(view.find(&path::child(folder, "Cargo.toml"))?)
-                .ok()??,
-        )
-        .ok()
+    let (manifest, folder) = (
+        Manifest::of(view, file).ok()?,
+        path::parent(view.path(file)),
+    );
+    let (own, above) = (
+        manifest.package.as_ref()?,
+        Manifest::workspace_above(view, folder),
+    );
+    let publish = match &own.publish {
+        Some(Setting::Other(_)) => &above.as_ref()?.1.workspace.as_ref()?.package.publish,
+        publish => publish,
     };
-    let folder = path::parent(view.path(file));
-    let manifest = read(folder)?;
-    let inherited = || {
-        path::ancestors(folder)
-            .filter_map(read)
-            .find(|it| it["workspace"].is_object())
-            .map(|it| it["workspace"]["package"]["publish"].clone())
-    };
-    let publish = match &manifest["package"]["publish"] {
-        Value::Object(_) => inherited()?,
-        own => own.clone(),
-    };
-    let name = manifest["package"]["name"]
-        .as_str()
-        .filter(|_| publish != false && publish != Value::Array(Vec::new()))?;
-    let root = view.find(&path::join(
-        folder,
-        manifest["lib"]["path"].as_str().unwrap_or("src/lib.rs"),
-    )?)?;
-    let library = manifest["lib"]["name"]
-        .as_str()
-        .unwrap_or(name)
-        .replace('-', "_");
+    let is_private = matches!(publish, Some(Setting::Switch(false)))
+        || publish
+            .as_ref()
+            .and_then(Setting::given)
+            .is_some_and(Vec::is_empty);
+    let (name, library) = (
+        manifest.name().filter(|_| !is_private)?,
+        manifest.library_name()?,
+    );
+    let root = view.find(&path::join(folder, manifest.library_path())?)?;
     Some(Package {
         name: name.into(),
         folder: folder.into(),

@@ -1,9 +1,11 @@
 //! How Rust writes names and imports.
 
 use super::extract::{GRAMMAR, is_name};
+use crate::base::path;
 use crate::base::splice::Splice;
 use crate::languages::checker::is_among;
 use crate::languages::rewriting::{Item, NewImport, Rewriting, Segments, Sense, Statement, Taking};
+use crate::languages::spelling::{Spelling, location_among};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::{Node, Syntax};
 
@@ -16,6 +18,22 @@ const STANDARD_NAMES: &str = "Add Any Arc Args AtomicBool AtomicU32 AtomicU64 At
     Rc Read Receiver Ref RefCell RefMut Reverse RwLock Seek SeekFrom Sender SocketAddr Stdio SystemTime TcpListener TcpStream Thread TypeId \
     UdpSocket VecDeque Waker Weak Write args channel copy max min once read read_dir read_to_string repeat replace sleep spawn stderr stdin \
     stdout swap take var write zip";
+
+pub const SPELLING: Spelling = Spelling {
+    separator: "::",
+    location: |file| location_among(file, &["mod", "lib", "main"]),
+    place: |_, _| None,
+    relative: |climb| match path::child(climb.common, climb.inner) {
+        place if path::file_name(&place) == "src" => Some("crate".into()),
+        place => Some(format!(
+            "crate::{}",
+            place.rsplit_once("src/")?.1.replace('/', "::")
+        )),
+    },
+    extension: |_, _, _| None,
+    visibility: &["pub", "(", "crate", "super", "self", ")"],
+    export_list: None,
+};
 
 pub const REWRITING: Rewriting = Rewriting {
     code: |text, _| (text.into(), &GRAMMAR),

@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::extract::context::is_built_in;
+use super::manifest::Manifest;
 use super::resolve::{CargoTarget, TargetKind, Targets};
 use crate::base::error::Result;
 use crate::base::text::quoted;
 use crate::base::{limits, path};
+use crate::languages::runtime::{Alteration, Linked};
 use crate::languages::testing::{
     Case, Choice, Chosen, Commands, Launch, Suite, Test, TestedView, Testing, Trigger, in_folder,
 };
@@ -25,7 +27,18 @@ pub static TESTING: Testing = Testing {
     commands,
     trigger,
     is_passive_base: |_| true,
-    is_compiled: true,
+    // A new function may implement a trait, and so run though nothing names it.
+    runtime: &Linked {
+        noticed_by_all: &[
+            Alteration::Addition,
+            Alteration::Removal,
+            Alteration::Imports,
+        ],
+    },
+    fixtures: None,
+    is_wholly_test: |_| false,
+    tools: &[],
+    main_file: None,
 };
 
 fn is_configuration(file: &str) -> bool {
@@ -250,10 +263,8 @@ fn has_gated_code(ground: &TestedView<'_, '_>, package: &CargoTarget) -> bool {
     })
 }
 
-fn workspace_of<'a>(ground: &TestedView<'_, 'a>, package: &CargoTarget) -> Option<&'a str> {
-    let mut manifests = ground.above(&package.folder, "Cargo.toml");
-    let root = manifests.find(|it| ground.text(*it).is_ok_and(|it| it.contains("[workspace")))?;
-    Some(path::parent(ground.path(root)))
+fn workspace_of<'p>(ground: &TestedView<'_, '_>, package: &'p CargoTarget) -> Option<&'p str> {
+    Manifest::workspace_above(ground.view, &package.folder).map(|(folder, _)| folder)
 }
 
 /// Cargo takes `--doc` only on its own, so doctests get a run of theirs.

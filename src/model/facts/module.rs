@@ -30,6 +30,8 @@ pub struct Module {
     pub extended_types: Vec<u32>,
     /// The macros that it defines, which any file may call.
     pub macros: Vec<Name>,
+    /// How many definitions its index has, so that they can be numbered without decoding it.
+    pub definition_count: u32,
 }
 
 pub fn name_hash(name: &str) -> u32 {

@@ -51,8 +51,7 @@ pub struct Symbols {
     #[serde(skip)]
     by_name: OnceLock<Vec<DefinitionId>>,
     /// The definitions that a name can lead to, sorted by their holders and names.
-    #[serde(skip)]
-    by_holder: OnceLock<Vec<DefinitionId>>,
+    by_holder: Vec<DefinitionId>,
 }
 
 impl Symbols {
@@ -83,6 +82,7 @@ impl Symbols {
         };
         (0..).zip(&self.expressions).all(is_ordered)
             && (0..).zip(&self.definitions).all(is_whole)
+            && self.by_holder.iter().copied().all(is_definition)
             && self.fields.iter().all(|it| {
                 is_expression(&it.value) && is_definition(it.class) && is_definition(it.declared_in)
             })
@@ -114,8 +114,13 @@ impl Symbols {
         }
     }
 
-    pub fn set_uses(&mut self, uses: Vec<Use>) {
-        self.uses = uses.into();
+    /// Completes an index that has all its definitions.
+    pub fn finish(&mut self, uses: Vec<Use>) {
+        let mut named: Vec<_> = (0..self.definitions.len() as DefinitionId)
+            .filter(|id| self.holder(*id).is_some())
+            .collect();
+        named.sort_by_cached_key(|id| (self.holder(*id), self.text(self.definition(*id).name)));
+        (self.uses, self.by_holder) = (uses.into(), named);
     }
 
     pub fn encode_texts(&self) -> Bytes {
@@ -163,12 +168,7 @@ impl Symbols {
     /// What a class, an object or a module declares under a name.
     pub fn declared_in(&self, holder: Holder, name: &str) -> Option<DefinitionId> {
         let key = |id: &DefinitionId| (self.holder(*id), self.text(self.definition(*id).name));
-        let sorted = self.by_holder.get_or_init(|| {
-            let mut ids: Vec<_> = (0..self.definitions.len() as DefinitionId).collect();
-            ids.sort_by_cached_key(key);
-            ids
-        });
-        let wanted = (Some(holder), name);
+        let (sorted, wanted) = (&self.by_holder, (Some(holder), name));
         sorted
             .get(sorted.partition_point(|id| key(id) < wanted))
             .copied()

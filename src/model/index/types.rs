@@ -67,7 +67,7 @@ pub enum Opening {
 }
 
 /// Which members a name can mean.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Access {
     Any,
     /// Rust keeps fields and methods apart.

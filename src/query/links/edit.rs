@@ -5,10 +5,13 @@ use super::{CallSites, Links, is_named, split_target};
 use crate::analysis::{Analysis, Options};
 use crate::base::error::Result;
 use crate::base::files::lock;
+use crate::base::named::Named as _;
 use crate::base::text::listed;
 use crate::capture::{Repository, Selection};
 use crate::graph::calls::NodeId;
+use crate::languages::name_rules;
 use crate::model::index::last_name;
+use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::query::answer;
 use crate::query::argument::{self, bad};
@@ -251,5 +254,7 @@ fn links_at(
 
 fn loads_a_module(callee: &str) -> bool {
     let name = last_name(callee).map_or("", |(name, _)| name);
-    matches!(name, "import" | "require" | "import_module" | "__import__")
+    Language::ALL
+        .iter()
+        .any(|language| name_rules(*language).loads_module(name))
 }

@@ -10,10 +10,13 @@ pub use file::LinksFile;
 use self::file::{StoredLink, line_hash};
 use crate::analysis::State;
 use crate::base::error::Result;
+use crate::base::named::Named as _;
 use crate::base::text::Lines;
 use crate::graph::calls::UnknownCall;
+use crate::languages::name_rules;
 use crate::model::facts::{Form, Import};
 use crate::model::index::{Symbols, last_name};
+use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::report::query::{LinkState, LinkStatus, UnknownReason};
 
@@ -115,8 +118,11 @@ fn is_named(qualified: &str, name: &str) -> bool {
     let mut parts = qualified.rsplit('.');
     let last = parts.next();
     last == Some(name)
-        || (matches!(last, Some("__init__" | "__new__" | "constructor"))
-            && parts.next() == Some(name))
+        || (last.is_some_and(|last| {
+            Language::ALL
+                .iter()
+                .any(|language| name_rules(*language).constructs(last))
+        }) && parts.next() == Some(name))
 }
 
 fn split_target(target: &str) -> (String, Option<&str>) {

@@ -124,7 +124,7 @@ fn respelled(
 ) -> String {
     let (label, is_fenced) = (
         change.after.label(new),
-        change.after.is_fenced_off(file, new),
+        change.after.workspace().is_fenced_off(file, new),
     );
     let (importer, new) = (change.after.path(file), change.after.path(new));
     let spelling = change

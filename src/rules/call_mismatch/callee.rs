@@ -1,13 +1,13 @@
 //! Finds the one function that a call certainly runs, and what that takes.
 
+use crate::languages::checker::{Construction, slots_of_fields};
 use crate::languages::support;
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::Use;
 use crate::model::index::uses::{Passing, Receiver};
 use crate::model::index::{Expression, Kind};
-use crate::model::index::{ExpressionId, Holder, Symbols};
+use crate::model::index::{ExpressionId, Symbols};
 use crate::rules::examination::Examined;
-use crate::semantic::Member;
 use crate::semantic::Slot;
 use crate::semantic::Value;
 use crate::semantic::{Semantics, Symbol};
@@ -34,15 +34,16 @@ pub fn of<'a>(file: &Examined<'_, 'a>, used: &Use) -> Option<Callee<'a>> {
         return None;
     }
     // `cls()` makes whichever subclass it is called on.
-    let may_be_subclass = is_own_class(symbols, used.expression) || written.ends_with("__class__");
+    let may_be_subclass =
+        is_own_class(symbols, used.expression) || file.names_own_class(used.expression);
     match meaning.value {
         Value::Definition(class) if class.kind(semantics) == Kind::Class && !may_be_subclass => {
-            generated_constructor(semantics, class)
-                .or_else(|| constructor(semantics, class, meaning.value))
+            constructor(file, class, meaning.value)
         }
-        Value::Super(class) => constructor(semantics, class, meaning.value),
+        Value::Super(class) => constructor(file, class, meaning.value),
         Value::Definition(tuple) if tuple.modifiers(semantics).contains(Modifiers::TUPLE) => {
-            from_fields(semantics, tuple, &[tuple], Passing::ByPosition)
+            slots_of_fields(semantics, &[tuple], Passing::ByPosition)
+                .map(|slots| generated(tuple, slots))
         }
         // A field or a variable of a function's type.
         Value::Instance(shape)
@@ -114,149 +115,31 @@ fn has_certain_signature(semantics: &Semantics<'_>, function: Symbol) -> bool {
     checks.calls && !definition.is_repeated && !definition.parent.is_some_and(is_typed_object)
 }
 
-fn constructor<'a>(semantics: &Semantics<'a>, class: Symbol, callee: Value) -> Option<Callee<'a>> {
-    let function = semantics
-        .constructor(callee)
-        .filter(|it| it.is_sure)?
-        .value
-        .definition()?;
-    let is_decided_otherwise = semantics
-        .lineage(class)
-        .types
-        .into_iter()
-        .any(|it| has_other_constructor(semantics, it));
-    declared(semantics, function, true).filter(|_| !is_decided_otherwise)
-}
-
-/// That of a dataclass, an attrs class, a `NamedTuple` or a `TypedDict`.
-fn generated_constructor<'a>(semantics: &Semantics<'a>, class: Symbol) -> Option<Callee<'a>> {
-    let lineage = semantics.lineage(class);
-    let decorators = |it: &Symbol| Vec::from_iter(it.decorators(semantics));
-    let is_generating = |it: &Symbol| match decorators(it)[..] {
-        [only] => {
-            let (name, options) = only.split_once('(').unwrap_or((only, ""));
-            let is_known = matches!(
-                name,
-                "dataclass"
-                    | "dataclasses.dataclass"
-                    | "define"
-                    | "attrs.define"
-                    | "attr.define"
-                    | "frozen"
-                    | "attrs.frozen"
-                    | "attr.frozen"
-            );
-            let is_standard = !semantics
-                .names
-                .facts
-                .imports(it.file)
-                .iter()
-                .any(|it| it.specifier.starts_with("pydantic"));
-            is_known
-                && is_standard
-                && !options.contains("init")
-                && !options.contains("kw_only")
-                && !options.contains("auto_attribs")
-        }
-        _ => false,
-    };
-    let has_own =
-        |it: &Symbol| it.declares(semantics, "__init__") || it.declares(semantics, "__new__");
-    let is_one_line = lineage
-        .types
-        .iter()
-        .all(|it| it.definition(semantics).bases.len() <= 1);
-    if !lineage.is_whole || !is_one_line || lineage.types.iter().any(has_own) {
-        return None;
-    }
-    let is_undecorated = || lineage.types.iter().all(|it| decorators(it).is_empty());
-    match lineage.foreign[..] {
-        ["NamedTuple"] if is_undecorated() => from_fields(
-            semantics,
-            class,
-            &lineage.types[lineage.types.len() - 1..],
-            Passing::Either,
-        ),
-        ["TypedDict"] if is_undecorated() => {
-            from_fields(semantics, class, &lineage.types, Passing::ByKeyword)
-        }
-        [] | ["Generic" | "ABC" | "object"] if lineage.types.iter().all(is_generating) => {
-            from_fields(semantics, class, &lineage.types, Passing::Either)
-        }
-        _ => None,
-    }
-}
-
-/// The fields of the last of `types` come first, and one that is declared again keeps its place.
-fn from_fields<'a>(
-    semantics: &Semantics<'a>,
-    class: Symbol,
-    types: &[Symbol],
-    passing: Passing,
-) -> Option<Callee<'a>> {
-    let mut slots: Vec<Slot<'a>> = Vec::new();
-    for holder in types.iter().rev() {
-        let definition = holder.definition(semantics);
-        if definition.is_repeated || definition.modifiers.contains(Modifiers::OPEN) {
-            return None;
-        }
-        let is_parameter = |it: &Member<'_>| {
-            it.definition.is_none()
-                && (it.modifiers.contains(Modifiers::PARAMETER) || passing == Passing::ByPosition)
-        };
-        for field in holder.members(semantics).into_iter().filter(is_parameter) {
-            // attrs drops a leading underscore, and a plain dataclass does not.
-            if passing != Passing::ByPosition
-                && (field.modifiers.contains(Modifiers::OPEN) || field.name.starts_with('_'))
-            {
-                return None;
-            }
-            let has_default = passing != Passing::ByPosition
-                && (field.modifiers | definition.modifiers).contains(Modifiers::OPTIONAL);
-            let passing = if field.modifiers.contains(Modifiers::KEYWORD_ONLY) {
-                Passing::ByKeyword
-            } else {
-                passing
-            };
-            match slots.iter_mut().find(|it| it.name == field.name) {
-                Some(earlier) => earlier.is_optional |= has_default,
-                None => slots.push(Slot {
-                    name: field.name,
-                    passing,
-                    is_optional: has_default,
-                }),
-            }
-        }
-    }
-    (!slots.is_empty()).then_some(Callee {
+fn generated(class: Symbol, slots: Vec<Slot<'_>>) -> Callee<'_> {
+    Callee {
         function: class,
         slots,
         receivers: false,
         is_on_instance: false,
-    })
+    }
 }
 
-/// Whether a decorator, a metaclass, `__new__` or being an enum decides what a Python class takes.
-fn has_other_constructor(semantics: &Semantics<'_>, class: Symbol) -> bool {
-    let (symbols, definition) = semantics.definition(class);
-    let is_harmless = |decorator: &str| {
-        ["final", "total_ordering", "ABCMeta"]
-            .iter()
-            .any(|it| decorator.ends_with(it))
-    };
-    let is_special = |base: &str| {
-        ["Enum", "Flag", "Choices", "NamedTuple"]
-            .iter()
-            .any(|it| base.ends_with(it))
-    };
-    !symbols.decorators(definition).all(is_harmless)
-        || definition
-            .bases
-            .iter()
-            .any(|base| symbols.last_name_of(*base).is_some_and(is_special))
-        || symbols
-            .declared_in(Holder::Definition(class.id), "__new__")
-            .is_some()
+fn constructor<'a>(file: &Examined<'_, 'a>, class: Symbol, callee: Value) -> Option<Callee<'a>> {
+    match file.checker.construction(file.semantics, class) {
+        Construction::Declared => declared(
+            file.semantics,
+            file.semantics
+                .constructor(callee)
+                .filter(|found| found.is_sure)?
+                .value
+                .definition()?,
+            true,
+        ),
+        Construction::Generated(slots) if callee == Value::Definition(class) => {
+            Some(generated(class, slots))
+        }
+        Construction::Generated(_) | Construction::Unknown => None,
+    }
 }
 
 /// Whether a subtype anywhere in the view has its own version of a method, or takes one from another base.

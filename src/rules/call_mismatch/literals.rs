@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::text::unraw;
 use crate::base::text::{counted, listed};
-use crate::languages::Conventions;
+
 use crate::languages::checker::Absence;
 use crate::languages::checker::assigned_objects;
 use crate::model::code::RuleCode;
@@ -129,43 +129,22 @@ fn lacking<'f>(
 ) -> Option<Fault<'f>> {
     let semantics = file.semantics;
     let definition = subject.definition(semantics);
-    let is_structural = Conventions::STRUCTURAL_LITERALS.hold_in(file.state.language(file.file));
     if !definition.modifiers.contains(Modifiers::RECORD)
         || definition.kind == Kind::Constant
         || definition.is_repeated
     {
         return None;
     }
-    let types = if is_structural {
-        let lineage = semantics.lineage(subject);
-        // A base may be `Partial`. With a part that cannot be read, an intersection may be `any`.
-        if !lineage.is_whole || (definition.kind == Kind::Shape && !lineage.foreign.is_empty()) {
-            return None;
-        }
-        lineage.types
-    } else {
-        vec![subject]
-    };
     let mut given: FxHashSet<_> = literal
         .named
         .iter()
         .map(|(name, _)| unraw(file.symbols.text(*name)))
         .collect();
-    if literal.form == Form::Element {
-        given.extend(["children", "key", "ref"]);
-    }
-    // Every object has these.
-    given.extend(
-        ["toString", "valueOf", "constructor"]
-            .into_iter()
-            .filter(|_| is_structural),
-    );
-    let members = types
-        .iter()
-        .filter(|it| *it == &subject || it.modifiers(semantics).contains(Modifiers::RECORD))
-        .flat_map(|it| it.members(semantics));
-    let members = members
-        .filter(|it| (is_structural || it.definition.is_none()) && given.insert(unraw(it.name)));
+    let members = file
+        .checker
+        .expected_keys(semantics, subject, literal.form)
+        .into_iter()
+        .filter(|member| given.insert(unraw(member.name)));
     let missing: Vec<_> = members
         .filter(|it| !it.modifiers.contains(Modifiers::OPTIONAL))
         .map(|it| it.name)

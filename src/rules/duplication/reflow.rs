@@ -11,7 +11,8 @@ use super::Span;
 use super::corpus::{Corpus, Symbol, word};
 use super::nominate::Files;
 use crate::base::error::Result;
-use crate::languages::Conventions;
+use crate::model::language::Language;
+
 use crate::model::facts::winnow::MINIMUM_RUN;
 use crate::model::view::FileId;
 use crate::report::Side;
@@ -63,8 +64,11 @@ impl<'c> Reflow<'c> {
     /// Whether the words of a loaded span were there as often before the change.
     pub fn explains(&mut self, span: &Span) -> Result<bool> {
         if span.tokens.len() < MINIMUM_RUN
-            || !Conventions::WRAPPING_ALTERS_TOKENS
-                .hold_in(self.corpus.state(Side::After).language(span.file))
+            || !self
+                .corpus
+                .state(Side::After)
+                .language(span.file)
+                .is_some_and(Language::has_unstable_line_breaks)
         {
             return Ok(false);
         }
@@ -80,7 +84,10 @@ impl<'c> Reflow<'c> {
         let corpus = self.corpus;
         let grams_of = |side: Side, files: &[FileId]| -> Result<_> {
             let may_be_wrapped = |file: &FileId| {
-                Conventions::WRAPPING_ALTERS_TOKENS.hold_in(corpus.state(side).language(*file))
+                corpus
+                    .state(side)
+                    .language(*file)
+                    .is_some_and(Language::has_unstable_line_breaks)
             };
             let files: Vec<_> = files.iter().copied().filter(may_be_wrapped).collect();
             corpus.load(files.iter().map(|file| (side, *file)))?;

@@ -167,11 +167,13 @@ impl Advice<'_, '_> {
             .take(2)
             .collect();
         match homes[..] {
-            [home] if home != self.user && !after.is_fenced_off(self.user, home) => Some(format!(
-                "if the one in {} is meant, import it from {}",
-                after.path(home),
-                self.specifier(home)
-            )),
+            [home] if home != self.user && !after.workspace().is_fenced_off(self.user, home) => {
+                Some(format!(
+                    "if the one in {} is meant, import it from {}",
+                    after.path(home),
+                    self.specifier(home)
+                ))
+            }
             _ => None,
         }
     }
@@ -203,7 +205,7 @@ impl Advice<'_, '_> {
     /// Another package's inner files are not for its users to import.
     fn way_across_packages(&self, home: FileId) -> Option<String> {
         let (after, entry) = (self.change().after, self.request.module.file);
-        (home != entry && after.is_fenced_off(self.user, home)).then(|| {
+        (home != entry && after.workspace().is_fenced_off(self.user, home)).then(|| {
             format!(
                 "export `{}` from {} again, or stop using it",
                 self.request.name,

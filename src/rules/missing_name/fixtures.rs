@@ -2,27 +2,24 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::base::path;
 use crate::base::text::has_word;
-use crate::languages::checker::is_among;
+use crate::languages::testing::{Fixtures, fixture_rules};
 use crate::languages::testing::{askers, fixtures};
 use crate::model::code::RuleCode;
 use crate::model::index::Definition;
 use crate::model::index::uses::Failures;
-use crate::model::language::is_named_as_test;
 use crate::model::view::FileId;
 use crate::report::{Finding, Ground, Place};
 use crate::rules::examination::Views;
 use crate::rules::excuses::Source;
 use crate::rules::{Output, finding};
 
-/// pytest and its common plug-ins have these, so a project's own only replaces theirs.
-const FROM_PLUG_INS: &str = "anyio_backend base_url browser cache caplog capsys client context db django_db_setup event_loop event_loop_policy faker \
-    live_server loop mocker monkeypatch page request rf settings snapshot tmp_path tmpdir vcr_config";
-
 pub fn find(views: &Views<'_, '_>, output: &mut Output) {
     let change = views.change;
-    for old in change.sources() {
+    for (old, rules) in change
+        .sources()
+        .filter_map(|old| Some((old, fixture_rules(change.before.view, old)?)))
+    {
         let kept: FxHashSet<_> = change
             .new_file(old)
             .into_iter()
@@ -34,8 +31,8 @@ pub fn find(views: &Views<'_, '_>, output: &mut Output) {
                 .before
                 .symbols(old)
                 .is_some_and(|it| it.parameter_names(fixture).any(|own| own == name));
-            if !kept.contains(name) && !replaces_another && !is_among(FROM_PLUG_INS, name) {
-                lost(views, (old, fixture), name, output);
+            if !kept.contains(name) && !replaces_another && !(rules.is_provided)(name) {
+                lost(views, rules, (old, fixture), name, output);
             }
         }
     }
@@ -43,6 +40,7 @@ pub fn find(views: &Views<'_, '_>, output: &mut Output) {
 
 fn lost(
     views: &Views<'_, '_>,
+    rules: &Fixtures,
     (old, fixture): (FileId, &Definition),
     name: &str,
     output: &mut Output,
@@ -52,19 +50,14 @@ fn lost(
         return;
     };
     let files = after.facts.mentioning(language, name);
-    let is_shared = path::file_name(home) == "conftest.py";
-    let conftests = |file: FileId| path::file_name(after.path(file)) == "conftest.py";
-    for file in files.iter().copied().filter(|it| {
-        Some(*it) == views.change.new_file(old)
-            || (is_shared && path::is_within(after.path(*it), path::parent(home)))
-    }) {
+    let was_in_reach = |file: &FileId| {
+        Some(*file) == views.change.new_file(old)
+            || (rules.nearness)(home, after.path(*file)).is_some_and(|nearness| nearness > 0)
+    };
+    for file in files.iter().copied().filter(was_in_reach) {
         // Another of its name may be in reach, or come from a plug-in of the project's own.
-        let may_reach = |other: &FileId| {
-            *other == file
-                || !is_named_as_test(after.path(*other))
-                    && (!conftests(*other)
-                        || path::is_within(after.path(file), path::parent(after.path(*other))))
-        };
+        let may_reach =
+            |other: &FileId| (rules.nearness)(after.path(*other), after.path(file)).is_some();
         let supplies = |other: &FileId| {
             fixtures(views.after, *other)
                 .iter()

@@ -8,7 +8,9 @@ use crate::base::text::has_word;
 use crate::base::text::unraw;
 use crate::change::Change;
 use crate::change::definitions::{Certainty, Rename};
-use crate::languages::Conventions;
+use crate::languages::checker::is_free_in;
+use crate::languages::support;
+
 use crate::languages::checker::Absence;
 use crate::languages::checker::{Bar, User};
 use crate::model::code::RuleCode;
@@ -83,10 +85,11 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
         }
     }
     // Each entry of a list of exports is a use.
-    let surface =
-        file.state.facts.surface(file.file).filter(|it| {
-            it.is_authoritative && Conventions::OPTIONAL_EXPORT_LIST.hold_in(language)
-        });
+    let surface = file
+        .state
+        .facts
+        .surface(file.file)
+        .filter(|it| it.is_authoritative && support(language).spelling.export_list.is_some());
     for export in surface
         .into_iter()
         .flat_map(|it| &it.exports)
@@ -157,9 +160,7 @@ fn unbound<'f>(
         let stands_in = |it: FileId| {
             file.state
                 .view
-                .text(it)
-                .ok()
-                .flatten()
+                .read(it)
                 .is_none_or(|text| has_word(&text, name))
         };
         let at_most = match doubt.map(|it| (it.reason, it.file)) {
@@ -177,9 +178,9 @@ fn unbound<'f>(
             }
             Some((DoubtReason::Limit, _)) => return Absence::Supplied,
             Some((DoubtReason::DynamicNames | DoubtReason::ForeignStar, _))
-                if !Conventions::OPEN_GLOBALS.hold_in(file.state.language(file.file)) =>
+                if !marks.contains(Marks::MAY_BE_SUPPLIED) =>
             {
-                Absence::Open
+                file.checker.beside_unseen_names()
             }
             _ if marks.contains(Marks::MAY_BE_SUPPLIED) => Absence::Open,
             _ => Absence::Closed,
@@ -226,20 +227,13 @@ fn unmerged_beside<'a>(user: &Examined<'_, 'a>) -> impl Iterator<Item = FileId> 
         .filter(|it| view.entry(*it).is_some_and(|it| it.mode == Mode::Unmerged))
 }
 
-fn is_free_in(symbols: &Symbols, name: &str) -> bool {
-    symbols
-        .references
-        .iter()
-        .any(|it| matches!(&it.referent, Referent::Free(own, _) if own == name))
-}
-
 fn describe(
     views: &Views<'_, '_>,
     file: &Examined<'_, '_>,
     (line, name): (u32, &str),
     has_foreign_star: bool,
 ) -> Option<Description> {
-    let (change, language) = (views.change, file.state.language(file.file)?);
+    let change = views.change;
     let old = change
         .old_file(file.file)
         .and_then(|it| Some((it, views.before.symbols(it)?)));
@@ -268,24 +262,9 @@ fn describe(
             },
         );
     let lost = lost_binding.or(lost_elsewhere);
-    let was_global = || {
-        change
-            .before
-            .facts
-            .mentioning(language, name)
-            .into_iter()
-            .any(|it| {
-                change
-                    .before
-                    .symbols(it)
-                    .is_some_and(|it| is_free_in(it, name))
-            })
-    };
     if lost.is_none()
-        && Conventions::OPEN_GLOBALS.hold_in(language)
-        && !name.starts_with('#')
         && !old.is_some_and(|(_, then)| is_free_in(then, name))
-        && was_global()
+        && file.checker.is_known_global(views.before, name)
     {
         return None;
     }
@@ -391,7 +370,8 @@ fn help(views: &Views<'_, '_>, file: &Examined<'_, '_>, line: u32, name: &str) -
         file.checker.import_line(user, old, name)
     });
     let home = neighbours.iter().find(|(other, it)| {
-        it.declared_in(Holder::FILE, name).is_some() && !file.state.is_fenced_off(file.file, *other)
+        it.declared_in(Holder::FILE, name).is_some()
+            && !file.state.workspace().is_fenced_off(file.file, *other)
     });
     let imported = || {
         neighbours

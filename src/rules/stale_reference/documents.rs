@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mentions::{current_lines, is_current_document, mentions};
+use super::mentions::{is_current_document, mentions};
 use crate::analysis::State;
 use crate::base::named::Named;
 use crate::base::path;
@@ -11,7 +11,7 @@ use crate::base::text::is_word_byte;
 use crate::base::words::WordSearch;
 use crate::capture::IgnoreRules;
 use crate::change::Change;
-use crate::languages::{Conventions, name_rules};
+use crate::languages::name_rules;
 use crate::model::index::scopes::{Reference, Referent};
 use crate::model::index::{Kind, Symbols};
 use crate::model::language::{Language, is_auxiliary};
@@ -136,44 +136,42 @@ impl<'c> Losses<'c> {
 
     fn stale_in(&self, file: FileId, search: &WordSearch) -> Option<Vec<Finding>> {
         let change = self.change;
-        let (old, text) = (change.old_file(file)?, change.after.view.text(file).ok()??);
+        let (old, text) = (change.old_file(file)?, change.after.view.read(file)?);
         if old == file && !search.are_whole_in(text.as_bytes()) {
             return None;
         }
         let earlier = change
             .is_written(file)
-            .then(|| change.before.view.text(old).ok()?)
+            .then(|| change.before.view.read(old))
             .flatten();
         // What the change writes about a removed thing, it writes knowingly.
         let earlier: Option<FxHashSet<_>> = earlier.as_ref().map(|it| it.lines().collect());
-        let is_written = |line| earlier.as_ref().is_some_and(|it| !it.contains(line));
+        let is_written = |line: &str| earlier.as_ref().is_some_and(|it| !it.contains(line));
         let mut findings = Vec::new();
-        for (line, content) in
-            current_lines(change.after.path(file), &text).filter(|(_, it)| !is_written(*it))
-        {
-            for mention in mentions(content) {
-                let (written, place, is_link) =
-                    (mention.text, mention.without_line(), mention.is_link);
-                let stale = |text, former, at| {
-                    let mut finding = super::stale(change, (file, line), text, former);
-                    finding.places.truncate(1);
-                    finding.caused_by(Place::new(
-                        change.before.path(former),
-                        at,
-                        at,
-                        "it was here",
-                    ))
-                };
-                if let Some(former) = self.lost_place(place, (old, file), is_link) {
-                    findings.push(Finding {
-                        message: format!(
-                            "\"{place}\" named a file or folder that is no longer there"
-                        ),
-                        ..stale(place, former, 1)
-                    });
-                } else if !is_link && let Some((former, at)) = self.lost_name(written, file) {
-                    findings.push(stale(written, former, at));
-                }
+        for mention in mentions(change.after.path(file), &text, |line| !is_written(line)) {
+            let (line, written, place, is_link) = (
+                mention.line,
+                mention.text.as_str(),
+                mention.without_line(),
+                mention.is_link,
+            );
+            let stale = |text, former, at| {
+                let mut finding = super::stale(change, (file, line), text, former);
+                finding.places.truncate(1);
+                finding.caused_by(Place::new(
+                    change.before.path(former),
+                    at,
+                    at,
+                    "it was here",
+                ))
+            };
+            if let Some(former) = self.lost_place(place, (old, file), is_link) {
+                findings.push(Finding {
+                    message: format!("\"{place}\" named a file or folder that is no longer there"),
+                    ..stale(place, former, 1)
+                });
+            } else if !is_link && let Some((former, at)) = self.lost_name(written, file) {
+                findings.push(stale(written, former, at));
             }
         }
         Some(findings)
@@ -351,19 +349,19 @@ impl<'c> Losses<'c> {
         let is_lost = |part: &&str| {
             self.names.contains(part)
                 || self.places.contains_key(part)
-                || self.places.contains_key(format!("{part}.py").as_str())
+                || self
+                    .places
+                    .keys()
+                    .any(|file| path::without_extension(file) == *part)
         };
-        let language = Language::ALL
+        let follow = Language::ALL
             .iter()
-            .copied()
-            .find(|it| Conventions::DOTTED_STRINGS.hold_in(*it))
+            .find_map(|language| name_rules(*language).string_reader())
             .filter(|_| parts.len() > 1 && parts.iter().any(is_lost))?;
         let (old, new) = (before.semantics(), after.semantics());
-        let earlier = name_rules(language)
-            .follow_string(&old, &before.resolution, document, written)
-            .filter(|it| it.is_whole)?;
-        name_rules(language)
-            .follow_string(&new, &after.resolution, document, written)
+        let earlier =
+            follow(&old, &before.resolution, document, written).filter(|it| it.is_whole)?;
+        follow(&new, &after.resolution, document, written)
             .is_none_or(|it| it.is_absent)
             .then(|| super::home_of(&earlier.steps))?
     }

@@ -2,10 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 use rustc_hash::FxHashSet;
 
+use super::markup::{self, Marked};
 use crate::base::path;
+use crate::base::text::Lines;
 use crate::model::language::{installed_folder, is_fixture, is_test};
 
 /// Documents of these kinds tell of the past.
@@ -15,50 +17,41 @@ static HISTORY: LazyLock<Regex> = LazyLock::new(|| {
 static PAST: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(removed|deprecated|renamed|replaced|formerly|previously|no longer|used to be|(was|were) (named|called)|versionchanged)\b").expect("a valid regex")
 });
-static MENTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?x)
-          `[^`<]*<(?<role>[^`<>\s]+)>`
-        | `+(?<code>[^`]+)`+
-        | \]\(<?(?<link>[^)\s>]+)
-        | ^\s*\[[^\]]+\]:\s+(?<link_definition>\S+)
-        | ^\s*(?:\.\.\ (?:auto\w+|literalinclude|include)::|:::)\s+(?<directive>\S+)",
-    )
-    .expect("a valid regex")
-});
 
 /// A path or a name, without its anchor or its arguments.
-pub struct Mention<'t> {
-    pub text: &'t str,
+pub struct Mention {
+    pub line: u32,
+    pub text: String,
     pub is_link: bool,
 }
 
-impl<'t> Mention<'t> {
-    fn of(found: &Captures<'t>, line: &'t str) -> Option<Self> {
-        let written = found.iter().skip(1).flatten().next()?.as_str().trim();
-        // The label of a link that leads elsewhere, in reStructuredText or in Markdown.
-        let rest = &line[found.get_match().end()..];
-        let is_label = found.name("code").is_some()
-            && (rest.starts_with('_') || (rest.starts_with("](http") && !written.contains('/')));
-        let text = written
+impl Mention {
+    fn of(
+        Marked {
+            line,
+            text,
+            is_link,
+        }: Marked,
+    ) -> Option<Self> {
+        let text = text
+            .trim()
             .split(['#', '?', '('])
             .next()?
             .trim_start_matches(['@', '~']);
         // An editor's command, a symbol or a route's parameter, such as `:userId`.
         let is_marked = text.starts_with(':') && !text.starts_with("::");
-        let is_link = found
-            .name("link")
-            .or(found.name("link_definition"))
-            .is_some();
-        (!is_label && !is_marked && !text.contains(char::is_whitespace))
-            .then_some(Self { text, is_link })
+        (!is_marked && !text.contains(char::is_whitespace)).then(|| Self {
+            line,
+            text: text.into(),
+            is_link,
+        })
     }
 
     /// The path in `src/cart.ts:12`.
-    pub fn without_line(&self) -> &'t str {
+    pub fn without_line(&self) -> &str {
         match self.text.split_once(':') {
             Some((place, line)) if line.starts_with(|it: char| it.is_ascii_digit()) => place,
-            _ => self.text,
+            _ => &self.text,
         }
     }
 }
@@ -76,23 +69,21 @@ pub fn is_current_document(place: &str) -> bool {
         && !is_foreign()
 }
 
-/// The numbered lines that are neither in a block of code nor about the past.
-pub fn current_lines<'t>(place: &str, text: &'t str) -> impl Iterator<Item = (u32, &'t str)> {
-    let (has_fences, mut is_fenced) = (!place.ends_with(".rst"), false);
-    (1..).zip(text.lines()).filter(move |(_, line)| {
-        let is_fence = has_fences
-            && ["```", "~~~"]
-                .iter()
-                .any(|it| line.trim_start().starts_with(it));
-        is_fenced ^= is_fence;
-        !is_fenced && !is_fence && !PAST.is_match(line) && !line.contains("opcore-ignore")
-    })
-}
-
-pub fn mentions(line: &str) -> impl Iterator<Item = Mention<'_>> {
-    let mut seen = FxHashSet::default();
-    MENTION
-        .captures_iter(line)
-        .filter_map(|it| Mention::of(&it, line))
-        .filter(move |it| seen.insert(it.text))
+/// What a document mentions on the lines that pass a test and are not about the past.
+pub fn mentions(place: &str, text: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<Mention> {
+    let (lines, mut seen) = (Lines::new(text), FxHashSet::default());
+    let marked = if place.ends_with(".rst") {
+        markup::in_restructured_text(text)
+    } else {
+        markup::in_markdown(text)
+    };
+    let is_current =
+        |line: &str| is_wanted(line) && !PAST.is_match(line) && !line.contains("opcore-ignore");
+    let current = marked
+        .into_iter()
+        .filter(|marked| is_current(lines.text(text, marked.line)));
+    current
+        .filter_map(Mention::of)
+        .filter(|mention| seen.insert((mention.line, mention.text.clone())))
+        .collect()
 }

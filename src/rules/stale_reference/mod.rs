@@ -1,6 +1,7 @@
 //! A string that named a module, a definition or a file before the change, and names nothing now.
 
 mod documents;
+mod markup;
 mod mentions;
 
 use std::collections::BTreeSet;
@@ -12,7 +13,7 @@ use crate::base::named::Named;
 use crate::base::path;
 use crate::capture::IgnoreRules;
 use crate::change::Change;
-use crate::languages::Conventions;
+
 use crate::languages::{Entry, name_rules, support};
 use crate::model::code::RuleCode;
 use crate::model::facts::Form;
@@ -41,7 +42,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
     documents::check(change, output);
     for language in Language::ALL
         .iter()
-        .filter(|it| Conventions::DOTTED_STRINGS.hold_in(**it))
+        .filter(|it| name_rules(**it).string_reader().is_some())
     {
         dotted_names(change, *language, output);
     }
@@ -79,7 +80,7 @@ fn stale(change: &Change<'_>, (file, line): (FileId, u32), text: &str, former: F
     .caused_by(Place::new(old, 1, 1, "it was here"))
 }
 
-/// The last names of the Python modules, bindings and definitions that the change removed.
+/// The last names of the modules, bindings and definitions that the change removed.
 fn removed_names<'c>(change: &'c Change<'_>, language: Language) -> FxHashSet<&'c str> {
     let (before, after) = (change.before, change.after);
     let mut removed = FxHashSet::default();
@@ -89,7 +90,7 @@ fn removed_names<'c>(change: &'c Change<'_>, language: Language) -> FxHashSet<&'
     {
         let Some(facts) = after.facts.get(file) else {
             removed.insert(path::file_name(
-                path::without_extension(before.path(file)).trim_end_matches("/__init__"),
+                support(language).spelling.location(before.path(file)),
             ));
             continue;
         };
@@ -120,13 +121,15 @@ fn dotted_names(change: &Change<'_>, language: Language, output: &mut Output) {
         return;
     }
     let (old, new) = (change.before.semantics(), after.semantics());
-    let rules = name_rules(language);
+    let Some(follow) = name_rules(language).string_reader() else {
+        return;
+    };
     let former = |file, text: &str| {
         let mentions_removed =
             text.contains(['.', ':']) && text.split(['.', ':']).any(|part| removed.contains(part));
-        let earlier = mentions_removed
-            .then(|| rules.follow_string(&old, &change.before.resolution, file, text))??;
-        let now = rules.follow_string(&new, &after.resolution, file, text);
+        let earlier =
+            mentions_removed.then(|| follow(&old, &change.before.resolution, file, text))??;
+        let now = follow(&new, &after.resolution, file, text);
         (earlier.is_whole && now.is_none_or(|it| it.is_absent)).then(|| home_of(&earlier.steps))?
     };
 
@@ -161,12 +164,13 @@ fn dotted_names(change: &Change<'_>, language: Language, output: &mut Output) {
         }
     }
     for file in after.view.files().filter(|it| {
-        matches!(
-            path::file_name(after.path(*it)),
-            "pyproject.toml" | "setup.cfg"
-        )
+        after.language(*it).is_none()
+            && support(language)
+                .packages
+                .manifests
+                .contains(&path::file_name(after.path(*it)))
     }) {
-        let text = after.view.text(file).ok().flatten().unwrap_or_default();
+        let text = after.view.read(file).unwrap_or_default();
         for (line, content) in (1..).zip(text.lines()) {
             let value = content
                 .rsplit('=')
@@ -246,12 +250,11 @@ fn home_of(steps: &[Value]) -> Option<FileId> {
 /// The paths given to `vi.mock`, `jest.mock` and their kin.
 fn mocks(change: &Change<'_>, output: &mut Output) {
     let (before, after) = (change.before, change.after);
-    for file in change
-        .touched()
-        .iter()
-        .copied()
-        .filter(|file| Conventions::MOCKS_BY_PATH.hold_in(after.language(*file)))
-    {
+    for file in change.touched().iter().copied().filter(|file| {
+        after
+            .language(*file)
+            .is_some_and(|language| name_rules(language).string_reader().is_none())
+    }) {
         let Some(old) = change.old_file(file) else {
             continue;
         };
@@ -292,7 +295,7 @@ fn entry_files(change: &Change<'_>, output: &mut Output) {
         languages.filter_map(move |it| (support(*it).packages.entries_of)(after, folder))
     };
     for (file, entries) in folders.into_iter().flat_map(manifests) {
-        let text = after.text(file).ok().flatten().unwrap_or_default();
+        let text = after.read(file).unwrap_or_default();
         let mut seen = BTreeSet::new();
         for Entry {
             written: entry,

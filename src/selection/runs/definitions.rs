@@ -10,18 +10,6 @@ use crate::model::view::FileId;
 use crate::semantic::Symbol;
 use crate::semantic::Value;
 
-/// What the bases of a class, and theirs, do with it.
-#[derive(Default)]
-struct Ancestry {
-    /// Another package is among them, and may call any method.
-    is_open: bool,
-    /// What runs for each new subclass, and whether that may keep a list of them.
-    hooks: Vec<Symbol>,
-    metaclasses: Vec<Symbol>,
-    is_registered: bool,
-    local: Vec<Symbol>,
-}
-
 impl<'a> Reader<'_, 'a> {
     pub fn add_definitions(&mut self) {
         let mut is_open = vec![false; self.symbols.definitions.len()];
@@ -56,14 +44,17 @@ impl<'a> Reader<'_, 'a> {
             let in_such_a_class = definition
                 .parent
                 .is_some_and(|class| self.has_live_types[class as usize]);
-            let is_constructor = matches!(
-                self.symbols.text(definition.name),
-                "constructor" | "__init__"
-            );
+            let is_constructor = self
+                .layout
+                .nodes
+                .semantics
+                .names
+                .rules(self.file)
+                .constructs(self.symbols.text(definition.name));
             let is_read =
                 is_decorated || is_open[id as usize] || (in_such_a_class && is_constructor);
             self.has_live_types
-                .push(self.testing.is_compiled || is_read);
+                .push(self.testing.runtime.runs_types(is_read));
             self.add_definition(id, definition, trigger);
         }
     }
@@ -101,9 +92,9 @@ impl<'a> Reader<'_, 'a> {
         if is_member
             && let Some(word) = self.layout.words.number(self.symbols.text(definition.name))
         {
-            self.add_asked_member(node, holder, word);
+            self.add_asked_member((node, definition), holder, word);
         } else if let Some(parent) = definition.parent
-            && (parent_kind != Some(Kind::Namespace) || !self.testing.is_compiled)
+            && !matches!(self.symbols.holder(id), Some(Holder::Module(_)))
         {
             self.add(self.node(parent), node);
         }
@@ -113,9 +104,12 @@ impl<'a> Reader<'_, 'a> {
         if is_member || !definition.is_local {
             self.add_trigger(node, holder.unwrap_or(self.file.0), &trigger);
         }
-        let asks_for_fixtures = matches!(trigger, Trigger::Fixture { .. })
-            || self.symbols.text(definition.name).starts_with("test");
-        if asks_for_fixtures && !self.testing.is_compiled {
+        let is_test = self
+            .testing
+            .fixtures
+            .as_ref()
+            .is_some_and(|rules| (rules.is_test)(self.symbols.text(definition.name)));
+        if is_test || matches!(trigger, Trigger::Fixture { .. }) {
             self.add_fixture_requests(node, definition);
         }
     }
@@ -137,13 +131,18 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// A member runs once its holder is reached and some code asks for its name.
-    fn add_asked_member(&mut self, node: NodeId, holder: Option<NodeId>, word: u32) {
+    fn add_asked_member(
+        &mut self,
+        (node, member): (NodeId, &Definition),
+        holder: Option<NodeId>,
+        word: u32,
+    ) {
         let asked = self.layout.member(word);
         self.edges
             .joint
             .push((asked, holder.unwrap_or(self.file.0), node));
         if let Some(holder) = holder
-            && !self.testing.is_compiled
+            && self.testing.runtime.calls_unasked(member)
         {
             self.edges.unless_asked.push((asked, holder, node));
         }
@@ -190,21 +189,26 @@ impl<'a> Reader<'_, 'a> {
     /// Whether another package may call any of the class's methods.
     fn add_class(&mut self, id: DefinitionId, class: &Definition) -> bool {
         let (layout, node) = (self.layout, self.node(id));
-        let ancestry = self.ancestry(Symbol {
+        let semantics = &layout.nodes.semantics;
+        let lineage = semantics.lineage(Symbol {
             file: self.file,
             id,
         });
+        let declaring = self.testing.runtime.on_declaring(semantics, &lineage.types);
         let declarer = match class.parent {
             Some(parent) if class.is_local => self.node(parent),
             _ => self.file.0,
         };
-        for hook in ancestry.hooks.iter().chain(&ancestry.metaclasses) {
+        for hook in &declaring.runs {
             self.add(declarer, layout.nodes.node(*hook));
         }
-        if ancestry.is_registered {
+        if declaring.registers {
             self.add(declarer, node);
         }
-        for base in ancestry.local.iter().map(|base| layout.nodes.node(*base)) {
+        for base in lineage.types[1..]
+            .iter()
+            .map(|base| layout.nodes.node(*base))
+        {
             self.edges
                 .plain
                 .extend([(node, base), (layout.whole(node), layout.whole(base))]);
@@ -212,26 +216,9 @@ impl<'a> Reader<'_, 'a> {
                 .joint
                 .push((layout.whole(base), node, layout.whole(node)));
         }
-        if !ancestry.local.is_empty() {
+        if lineage.types.len() > 1 {
             self.edges.joint.push((layout.subclasses(), declarer, node));
         }
-        ancestry.is_open
-    }
-
-    fn metaclass_of(&self, class: Symbol) -> Option<Value> {
-        let semantics = &self.layout.nodes.semantics;
-        let (symbols, definition) = semantics.definition(class);
-        let written = symbols
-            .decorators(definition)
-            .find_map(|it| it.strip_prefix("metaclass"))?;
-        let name = written.trim_start_matches([' ', '=']);
-        let lookup = semantics.names.lookup_inside(class.file.into(), name);
-        (!name.ends_with("ABCMeta")).then(|| semantics.value_of_lookup(lookup))
-    }
-
-    fn ancestry(&self, class: Symbol) -> Ancestry {
-        let semantics = &self.layout.nodes.semantics;
-        let lineage = semantics.lineage(class);
         // Built-in collections are read as literals, and call nothing.
         let is_passive = |(file, base): (FileId, ExpressionId)| {
             semantics
@@ -241,34 +228,10 @@ impl<'a> Reader<'_, 'a> {
                     .base_name(file, base)
                     .is_some_and(self.testing.is_passive_base)
         };
-        let mut ancestry = Ancestry {
-            is_open: !lineage
-                .foreign_places
-                .iter()
-                .all(|written| written.is_some_and(is_passive)),
-            local: lineage.types[1..].to_vec(),
-            ..Ancestry::default()
-        };
-        for next in lineage.types {
-            let symbols = next.symbols(semantics);
-            if let Some(metaclass) = self.metaclass_of(next) {
-                ancestry.metaclasses.extend(metaclass.definition());
-                let registers = |meta: Symbol| {
-                    ["__new__", "__init__"]
-                        .iter()
-                        .any(|name| semantics.inherited(Value::Definition(meta), name).is_ok())
-                };
-                ancestry.is_registered |= metaclass.definition().is_none_or(registers);
-            }
-            if next != class
-                && let Some(id) =
-                    symbols.declared_in(Holder::Definition(next.id), "__init_subclass__")
-            {
-                ancestry.hooks.push(Symbol { id, ..next });
-                ancestry.is_registered = true;
-            }
-        }
-        ancestry
+        !lineage
+            .foreign_places
+            .iter()
+            .all(|written| written.is_some_and(is_passive))
     }
 }
 

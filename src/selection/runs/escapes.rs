@@ -2,37 +2,9 @@
 
 use super::uses::Reader;
 use crate::graph::calls::NodeId;
-use crate::languages::support;
+use crate::model::index::ExpressionId;
 use crate::model::index::uses::{Call, Use};
-use crate::model::index::{Expression, ExpressionId};
-use crate::model::language::Language;
 use crate::semantic::Value;
-
-/// These keep, compare or describe an object, and call none of its ordinary methods.
-const KEEPERS: [&str; 22] = [
-    "append",
-    "appendleft",
-    "add",
-    "push",
-    "insert",
-    "extend",
-    "set",
-    "get",
-    "has",
-    "delete",
-    "remove",
-    "setdefault",
-    "put",
-    "includes",
-    "indexOf",
-    "copy",
-    "deepcopy",
-    "ref",
-    "debug",
-    "info",
-    "warning",
-    "error",
-];
 
 impl Reader<'_, '_> {
     /// A module that is used as a value brings its exports.
@@ -64,41 +36,23 @@ impl Reader<'_, '_> {
 
     /// Another package can call any method of an object that it is handed.
     pub fn add_call(&mut self, from: NodeId, used: &Use, call: &Call) {
-        if call.objects.is_empty() || self.testing.is_compiled {
+        if call.objects.is_empty() {
             return;
         }
         let name = self.symbols.last_name_of(used.expression).unwrap_or("");
-        // pytest's `monkeypatch` can put a class in the place of one that other code names.
+        // A test can put a class in the place of one that other code names.
         if let ("setattr", Some(stand_in)) = (name, call.objects.last())
             && self.references.get(*stand_in).value.definition().is_some()
         {
             self.add_whole_object(from, *stand_in);
         }
-        let is_own = match self.symbols.expression(used.expression) {
-            Expression::Name(..) => {
-                let names = &self.layout.nodes.semantics.names;
-                let language = names.view.class(self.file).language();
-                name == "expect"
-                    || language.is_some_and(|it| {
-                        it == Language::Node || support(it).checker.is_built_in(name)
-                    })
-            }
-            Expression::Member(base, _, _) => {
-                KEEPERS.contains(&name)
-                    || matches!(
-                        self.symbols.expression(base),
-                        Expression::Literal | Expression::Super(_)
-                    )
-            }
-            _ => true,
-        };
         let is_outside = match self.references.get(used.expression).value {
             Value::External => true,
             // An object of unknown origin is taken for one of the view's own, if one of those has such a method.
             Value::Foreign => self.layout.words.number(name).is_none(),
             _ => false,
         };
-        if is_outside && !is_own {
+        if is_outside && self.testing.runtime.hands_over(self.symbols, used) {
             for object in &call.objects {
                 self.add_whole_object(from, *object);
             }

@@ -15,7 +15,7 @@ impl Reader<'_, '_> {
             it.kind.is_function() && (it.line..=it.last_line).contains(&import.line)
         };
         let is_later = import.timing == Timing::Later
-            && !self.testing.is_compiled
+            && self.testing.runtime.defers(import)
             && import.form != Form::Implicit;
         let function = if is_later {
             (0..).zip(&self.symbols.definitions).find(is_around)
@@ -75,15 +75,9 @@ impl Reader<'_, '_> {
             if is_for_types {
                 continue;
             }
-            let is_taken_whole = import.is_none_or(|import| match import.form {
-                Form::Call | Form::Pattern | Form::Glob | Form::Url | Form::Include => true,
-                Form::Require => import.selectors.is_empty(),
-                _ => false,
-            });
             for target in ground.resolution.targets(self.file, &reference.outcome) {
                 self.add(from, target.0);
-                if is_opaque || (is_taken_whole && (import.is_some() || !self.testing.is_compiled))
-                {
+                if is_opaque || self.testing.runtime.takes_whole(import) {
                     self.add(from, layout.whole(target.0));
                 }
             }

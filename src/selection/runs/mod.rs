@@ -18,7 +18,7 @@ use self::words::Vocabulary;
 use super::strings::Named;
 use crate::graph::calls::{NodeId, Nodes};
 use crate::graph::walk::Adjacency;
-use crate::languages::Conventions;
+
 use crate::languages::support;
 use crate::languages::testing::{Suite, TestedView, Testing};
 use crate::model::facts::Timing;
@@ -226,9 +226,9 @@ impl Layout<'_, '_> {
                 .facts
                 .module(*file)
                 .is_some_and(|module| module.is_script);
-            let is_in_package = self.ground.path(*file).contains('/')
-                && !self.ground.path(*file).ends_with("__main__.py");
-            self.testing(*file).is_some_and(|it| !it.is_compiled)
+            let is_in_package = self.ground.path(*file).contains('/');
+            self.testing(*file)
+                .is_some_and(|testing| testing.runtime.can_load_by_name(self.ground.path(*file)))
                 && is_product(*file)
                 && is_in_package
                 && !is_script
@@ -263,19 +263,6 @@ impl Layout<'_, '_> {
         edges
     }
 
-    /// The tests and fixtures that a test file imports, which pytest collects as the file's own.
-    pub fn collected_by(&self, file: FileId) -> Vec<NodeId> {
-        let (semantics, mut collected) = (&self.nodes.semantics, Vec::new());
-        for name in semantics.names.offered_names(file.into()) {
-            if name.starts_with("test") || name.contains("Test") {
-                let value = semantics.value_of_lookup(semantics.names.lookup(file.into(), name));
-                let node = value.definition().map(|symbol| self.nodes.node(symbol));
-                collected.extend(node.into_iter().flat_map(|node| [node, self.whole(node)]));
-            }
-        }
-        collected
-    }
-
     /// A name that only the type checker imports is no attribute of the running module.
     fn is_imported_for_types(&self, file: FileId, name: &str) -> bool {
         let Some(facts) = self.ground.facts.get(file) else {
@@ -303,14 +290,13 @@ impl Layout<'_, '_> {
                 edges.push((from, self.nodes.node(Symbol { file, id })));
             }
         }
-        if self
-            .testing(file)
-            .is_some_and(|testing| testing.is_compiled)
-        {
+        let hands_on = |value| {
+            self.testing(file)
+                .is_some_and(|testing| testing.runtime.hands_on(value))
+        };
+        if !hands_on(Value::External) {
             return edges;
         }
-        let offers_modules =
-            !Conventions::KEEPS_IMPORTED_MODULES.hold_in(self.ground.view.class(file).language());
         for name in semantics.names.offered_names(file.into()) {
             if self.is_imported_for_types(file, name) {
                 continue;
@@ -323,7 +309,7 @@ impl Layout<'_, '_> {
                     Value::Definition(symbol) if symbol.file != file => {
                         edges.push((from, self.nodes.node(symbol)))
                     }
-                    Value::Module(module) if offers_modules => {
+                    Value::Module(module) if hands_on(Value::Module(module)) => {
                         edges.push((from, self.whole(module.file.0)))
                     }
                     _ => {}

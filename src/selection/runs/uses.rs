@@ -3,9 +3,9 @@
 use super::{Edges, Layout};
 use crate::base::path;
 use crate::graph::calls::NodeId;
-use crate::languages::Conventions;
+use crate::languages::runtime::{Opens, Reflection};
+
 use crate::languages::testing::Testing;
-use crate::model::facts::{Form, Import};
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{DefinitionId, Expression, ExpressionId, Kind, Symbols};
 use crate::model::view::FileId;
@@ -23,10 +23,7 @@ pub struct Reader<'r, 'a> {
     pub edges: Edges,
     /// For each definition, whether its written types are read as the program runs.
     pub has_live_types: Vec<bool>,
-    /// The file asks objects for members whose names it does not write out there.
-    reflects: bool,
-    /// It uses `attrgetter`, which reads each part of a dotted string.
-    follows_chains: bool,
+    reflection: Reflection,
 }
 
 pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -> Edges {
@@ -34,28 +31,17 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
         return Edges::default();
     };
     let references = References::of(&layout.nodes.semantics, file, symbols);
-    let (edges, has_live_types) = Default::default();
-    let follows_chains = symbols
-        .uses()
-        .iter()
-        .any(|used| symbols.last_name_of(used.expression) == Some("attrgetter"));
+    let reflection = testing.runtime.reflection(symbols);
     let mut reader = Reader {
         layout,
         file,
         symbols,
         testing,
         references,
-        edges,
-        has_live_types,
-        reflects: true,
-        follows_chains,
+        edges: Edges::default(),
+        has_live_types: Vec::new(),
+        reflection,
     };
-    if Conventions::REFLECTS_BY_CALL.hold_in(layout.ground.view.class(file).language()) {
-        reader.reflects = symbols
-            .uses()
-            .iter()
-            .any(|used| reader.is_open_reflection(used));
-    }
     reader.add_definitions();
     reader.add_imports();
     for used in symbols.uses() {
@@ -119,7 +105,7 @@ impl<'a> Reader<'_, 'a> {
         let (from, layout) = (self.runner_of(used), self.layout);
         self.add_targets(from, used);
         let meaning = self.references.get(used.expression).clone();
-        if !used.marks.contains(Marks::RECEIVER) && !self.testing.is_compiled {
+        if !used.marks.contains(Marks::RECEIVER) {
             self.add_whole_module(from, meaning.value);
         }
         match self.symbols.expression(used.expression) {
@@ -130,7 +116,7 @@ impl<'a> Reader<'_, 'a> {
             Expression::Name(name, _) if meaning.names.is_none() => {
                 self.add_free_name(from, used, self.symbols.text(name))
             }
-            Expression::Path(..) if meaning.names.is_none() || self.testing.is_compiled => {
+            Expression::Path(..) => {
                 let name = self.symbols.last_name_of(used.expression).unwrap_or("");
                 let is_unsure = meaning.names.is_none() && meaning.value != Value::External;
                 if let Some(word) = layout.words.number(name) {
@@ -178,7 +164,7 @@ impl<'a> Reader<'_, 'a> {
             if kind != Kind::Class || !used.marks.contains(Marks::INSPECTED) {
                 self.edges.plain.push((from, node));
             }
-            if kind == Kind::Constant && self.reflects {
+            if kind == Kind::Constant && self.reflection != Reflection::Never {
                 self.edges.plain.push((from, self.layout.whole(node)));
             }
         }
@@ -190,13 +176,12 @@ impl<'a> Reader<'_, 'a> {
             self.symbols.definition(*owner).kind == Kind::Constant
                 && !used.marks.contains(Marks::IN_LOAD_CALL)
         };
-        let table = if self.reflects {
-            None
-        } else {
-            used.owner.filter(is_in_table)
-        };
+        let table = used
+            .owner
+            .filter(is_in_table)
+            .filter(|_| self.reflection == Reflection::Never);
         // A dotted string is mostly a key or a path, whose end alone may be a member.
-        let is_chain = used.marks.contains(Marks::UNSURE) || self.follows_chains;
+        let is_chain = used.marks.contains(Marks::UNSURE) || self.reflection == Reflection::ByChain;
         let text = if is_chain {
             text
         } else {
@@ -214,32 +199,42 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn add_member(&mut self, from: NodeId, whole: ExpressionId, base: ExpressionId, name: &str) {
-        let (layout, is_found) = (self.layout, self.references.get(whole).names.is_some());
-        if name == "__subclasses__" {
-            self.add(from, layout.subclasses());
+        let holder = self.references.get(base).value;
+        let is_found =
+            matches!(holder, Value::Module(_)) && self.references.get(whole).names.is_some();
+        if !is_found && !self.is_exact(whole, base, name) {
+            self.ask(from, Some(holder), name);
         }
-        match self.references.get(base).value {
-            Value::Module(_) if is_found => return,
-            _ if !self.testing.is_compiled && self.is_exact(whole, base, name) => return,
-            Value::Module(module) => {
-                let has_hidden_names = layout
-                    .ground
-                    .facts
-                    .surface(module.file)
-                    .is_some_and(|it| it.has_dynamic_names);
-                if (has_hidden_names && !name.starts_with("__")) || name == "__dict__" {
-                    self.add(from, layout.whole(module.file.0));
-                } else if name == "__path__" && self.lists_modules() {
-                    self.add_folder(from, path::parent(layout.ground.path(module.file)));
-                }
-            }
-            // Only `sys.modules` leads from another package to one of the view's modules.
-            Value::External if name == "modules" => self.add(from, layout.whole(self.file.0)),
-            Value::External if name == "entry_points" => self.add(from, layout.dynamic_import()),
-            _ => {}
+    }
+
+    /// Adds what a name may come to that leads to no one definition. A bare name has no holder.
+    fn ask(&mut self, from: NodeId, holder: Option<Value>, name: &str) {
+        let layout = self.layout;
+        let module = if let Some(Value::Module(module)) = holder {
+            module.file
+        } else {
+            self.file
+        };
+        let opened =
+            self.testing
+                .runtime
+                .opened_by(&layout.nodes.semantics, self.file, holder, name);
+        match opened {
+            Opens::Module => self.add(from, layout.whole(module.0)),
+            Opens::Folder => self.add_folder(from, path::parent(layout.ground.path(module))),
+            Opens::AnyModule => self.add(from, layout.dynamic_import()),
+            Opens::Subclasses => self.add(from, layout.subclasses()),
+            Opens::Word | Opens::Nothing => {}
         }
         if let Some(word) = layout.words.number(name) {
-            self.add(from, layout.member(word));
+            self.add(
+                from,
+                if opened == Opens::Word {
+                    layout.spelled(word)
+                } else {
+                    layout.member(word)
+                },
+            );
         }
     }
 
@@ -248,7 +243,7 @@ impl<'a> Reader<'_, 'a> {
     fn is_exact(&self, whole: ExpressionId, base: ExpressionId, name: &str) -> bool {
         let semantics = &self.layout.nodes.semantics;
         let class_name = match self.symbols.expression(base) {
-            Expression::Literal => return true,
+            Expression::Literal => return self.testing.runtime.is_exactly(semantics, None),
             Expression::Call(callee) => callee,
             _ => base,
         };
@@ -258,11 +253,7 @@ impl<'a> Reader<'_, 'a> {
         ) else {
             return false;
         };
-        let (symbols, definition) = semantics.definition(class);
-        let is_plain_class = definition.kind == Kind::Class
-            && !symbols
-                .decorators(definition)
-                .any(|decorator| decorator.starts_with("metaclass"))
+        let is_plain_class = class.kind(semantics) == Kind::Class
             && self.references.get(class_name).alternatives.is_empty();
         is_plain_class
             && self
@@ -270,33 +261,14 @@ impl<'a> Reader<'_, 'a> {
                 .get(whole)
                 .names
                 .is_some_and(|member| member.name(semantics) == name)
-            && semantics
-                .inherited(Value::Definition(class), "__new__")
-                .is_err()
+            && self.testing.runtime.is_exactly(semantics, Some(class))
     }
 
     /// A name that leads to no definition: a built-in, a class's own name in its body, or a word of a macro.
     fn add_free_name(&mut self, from: NodeId, used: &Use, name: &str) {
         let layout = self.layout;
-        match name {
-            "globals" | "eval" | "exec" => self.add(from, layout.whole(self.file.0)),
-            "entry_points" => self.add(from, layout.dynamic_import()),
-            "__path__" if self.lists_modules() => {
-                self.add_folder(from, path::parent(layout.ground.path(self.file)))
-            }
-            _ => {}
-        }
-        if let Some(word) = layout.words.number(name) {
-            self.add(
-                from,
-                if self.testing.is_compiled {
-                    layout.spelled(word)
-                } else {
-                    layout.member(word)
-                },
-            );
-        }
-        if self.reflects && self.is_open_reflection(used) {
+        self.ask(from, None, name);
+        if self.testing.runtime.reflects(self.symbols, used) {
             let method = used.owner.map(|owner| self.symbols.definition(owner));
             if let Some(class) = method
                 .filter(|it| it.kind == Kind::Method)
@@ -305,25 +277,5 @@ impl<'a> Reader<'_, 'a> {
                 self.add(from, layout.whole(self.node(class)));
             }
         }
-    }
-
-    fn is_open_reflection(&self, used: &Use) -> bool {
-        let name = self.symbols.last_name_of(used.expression);
-        let is_plain_string =
-            |(other, text): (&Use, &str)| other.line == used.line && !text.is_empty();
-        matches!(
-            name,
-            Some("getattr" | "getmembers" | "methodcaller" | "attrgetter")
-        ) && !self.symbols.strings().any(is_plain_string)
-    }
-
-    fn lists_modules(&self) -> bool {
-        let is_computed = |import: &Import| matches!(import.form, Form::Computed | Form::Pattern);
-        self.layout
-            .ground
-            .facts
-            .imports(self.file)
-            .iter()
-            .any(|import| is_computed(import) || import.specifier == "pkgutil")
     }
 }

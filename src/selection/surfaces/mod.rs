@@ -21,10 +21,10 @@ use crate::config::globs;
 use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::query::links::Links;
-use crate::query::packages::{Package, Packages, Scope};
 use crate::report::query::{
     AffectedReport, AffectedSchema, AffectedSurface, Extent, SkippedSurface, Widening, WideningCode,
 };
+use crate::workspace::{Package, Scope};
 
 #[derive(Clone, Copy, Default)]
 pub struct Question {
@@ -70,7 +70,7 @@ pub fn ask(analysis: &Analysis<'_>, question: Question) -> Result<AffectedReport
 
 fn add_packages(analysis: &Analysis<'_>, report: &mut AffectedReport) {
     let (values, after) = (&analysis.settings.values, &analysis.after);
-    let (ignored, packages) = (globs(&values.surfaces.ignore), Packages::of(after));
+    let (ignored, packages) = (globs(&values.surfaces.ignore), after.workspace());
     let (documents, mut scope) = (globs(&values.tests.ignore), Scope::default());
     for file in changed_files(analysis) {
         let (place, is_read) = (
@@ -88,13 +88,13 @@ fn add_packages(analysis: &Analysis<'_>, report: &mut AffectedReport) {
             packages.scope_of(file)
         });
     }
-    let name = |it: &Package<'_>| {
+    let name = |it: &Package| {
         it.declared
             .name
             .clone()
             .filter(|_| !it.declared.is_workspace)
     };
-    let all: BTreeSet<_> = packages.all.iter().filter_map(name).collect();
+    let all: BTreeSet<_> = packages.all().iter().filter_map(name).collect();
     let own: BTreeSet<_> = packages.within(&scope).filter_map(name).collect();
     let names = if report.reasons.is_empty() {
         &own
@@ -125,7 +125,7 @@ fn add_surfaces(analysis: &Analysis<'_>, links: &Links, report: &mut AffectedRep
     let (now, changed) = (&sites[0], with_namers(&sites, changed_files(analysis))?);
     let (mut reasons, mut doubted) = (BTreeSet::new(), Scope::default());
     let mut is_all = !report.reasons.is_empty();
-    let folder_of = |file: &FileId| now.packages.package_of(*file).map(|it| it.folder);
+    let folder_of = |file: &FileId| now.packages.package_of(*file).map(|it| &it.folder);
     let homes: BTreeSet<_> = now.shown.iter().map(folder_of).collect();
     let outer_shell: Vec<_> = now
         .shell

@@ -18,13 +18,13 @@ use crate::model::language::{Language, is_auxiliary, is_declaration, is_settings
 use crate::model::view::FileId;
 use crate::query::calls::{Walk, Walker};
 use crate::query::links::Links;
-use crate::query::packages::{Packages, Scope};
 use crate::selection::walks::implicit_pairs;
 use crate::selection::walks::link_pairs;
+use crate::workspace::{Scope, Workspace};
 
 pub struct Site<'s, 'a> {
     pub state: &'s State<'a>,
-    pub packages: Packages<'s, 'a>,
+    pub packages: Workspace<'s>,
     pub surfaces: BTreeMap<String, Surface>,
     pub globals: FxHashSet<FileId>,
     pub shell: Vec<FileId>,
@@ -49,7 +49,7 @@ impl<'s, 'a> Site<'s, 'a> {
         let (written, parts, packages) = (
             &settings.values.surfaces,
             Parts::of(state),
-            Packages::of(state),
+            state.workspace(),
         );
         let named = written
             .entries
@@ -69,7 +69,7 @@ impl<'s, 'a> Site<'s, 'a> {
                     .flat_map(|it| &it.declared.needs)
                     .map(String::as_str)
                     .collect();
-                match adapters::around(state, *entry, own.map_or("", |it| it.folder), &needs) {
+                match adapters::around(state, *entry, own.map_or("", |it| &it.folder), &needs) {
                     Some((frame, files)) => {
                         frames.entry(frame).or_insert(*entry);
                         around.extend(files);

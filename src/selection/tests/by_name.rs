@@ -110,19 +110,20 @@ fn start_of(layout: &Layout<'_, '_>, file: FileId, case: Case) -> Start {
         return start;
     }
     let language = nodes.semantics.names.view.class(file).language();
-    if language.is_some_and(|language| support(language).testing.is_compiled) {
-        return start;
-    }
-    start.push(layout.started(file));
-    for (node, _) in nodes.definitions_in(file) {
-        start.push(node);
-        if nodes
-            .definition(node)
-            .is_some_and(|(_, it)| it.kind == Kind::Class)
-        {
-            start.push(layout.whole(node));
+    if let Some(started) = language.and_then(|language| {
+        support(language)
+            .testing
+            .runtime
+            .started_in(&nodes.semantics, file)
+    }) {
+        start.push(layout.started(file));
+        for symbol in started {
+            start.push(nodes.node(symbol));
+            start.extend(
+                (symbol.file != file || symbol.kind(&nodes.semantics) == Kind::Class)
+                    .then(|| layout.whole(nodes.node(symbol))),
+            );
         }
     }
-    start.extend(layout.collected_by(file));
     start
 }

@@ -7,8 +7,8 @@ use crate::languages::support;
 use crate::languages::testing::{Choice, Chosen, Launch, Test, Unlisted};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::query::packages::Scope;
 use crate::report::tests::{Commands, Runner};
+use crate::workspace::Scope;
 
 /// `scope` has the packages that the change can alter at all.
 pub(super) fn of(
@@ -32,7 +32,7 @@ pub(super) fn of(
         let has_member = selector
             .packages
             .within(scope)
-            .any(|inner| inner.language == it.language && path::is_within(inner.folder, folder));
+            .any(|inner| inner.language == it.language && path::is_within(&inner.folder, folder));
         is_asked(*runner)
             && (has_member
                 || selector.packages.has_folder(scope, it.language, folder)

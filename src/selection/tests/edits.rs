@@ -1,15 +1,16 @@
 //! Tells an edit that loading a file runs from one that only the users of some definitions can notice.
 
 use crate::change::definitions::FileDiff;
+use crate::languages::runtime::Alteration;
 use crate::model::index::scopes::ScopeId;
 use std::collections::BTreeSet;
 
 use super::{Origin, Selector};
 use crate::analysis::State;
-use crate::languages::Conventions;
+
 use crate::languages::support;
 use crate::languages::testing::{Testing, Trigger};
-use crate::model::facts::{Form, Import, Selector as Imported, Timing};
+use crate::model::facts::{Form, Import, Selector as Imported};
 use crate::model::index::uses::Marks;
 use crate::model::index::{DefinitionId, Expression, Kind, Symbols};
 use crate::model::language::{Dialect, Language};
@@ -64,14 +65,13 @@ pub(super) fn classify(selector: &Selector<'_, '_>, (file, name): &Origin) -> Ed
     let Some(versions) = versions else {
         return Edit::OnLoading;
     };
-    // A test file's comments are its doctests, its expected output and its runner's directives.
     let is_test = selector
         .present
         .suite
         .tests
         .binary_search_by_key(file, |test| test.file)
         .is_ok();
-    if is_test && !Conventions::TESTS_IN_SOURCE.hold_in(versions.language) {
+    if is_test && (versions.testing.is_wholly_test)(versions.after.path(*file)) {
         return Edit::OnLoading;
     }
     versions
@@ -128,7 +128,7 @@ impl Versions<'_> {
                 Some(then) => then.loaded_digest == now.loaded_digest && then.kind == now.kind,
                 None => {
                     now.is_local
-                        || (!Conventions::IMPLICIT_CALLS.hold_in(self.language)
+                        || (!self.testing.runtime.is_noticed_by_all(Alteration::Addition)
                             && self.is_quiet(self.new, id))
                 }
             };
@@ -155,7 +155,7 @@ impl Versions<'_> {
         let mut loaded = Vec::new();
         for reference in state.references(self.file) {
             let import = state.import(self.file, reference.import);
-            let is_in_body = |it: &Import| it.timing != Timing::Load && !self.testing.is_compiled;
+            let is_in_body = |it: &Import| self.testing.runtime.defers(it);
             if !import.is_some_and(|it| is_in_body(it) || it.form == Form::Path) {
                 loaded.push((
                     state
@@ -184,7 +184,10 @@ impl Versions<'_> {
     /// What stands for the users of a removed definition: its class, or the file's exports.
     fn user_of_removed(&self, id: DefinitionId) -> Option<Option<String>> {
         let definition = self.old.definition(id);
-        if !definition.is_local && (self.testing.is_compiled || !self.is_quiet(self.old, id)) {
+        if !definition.is_local
+            && (self.testing.runtime.is_noticed_by_all(Alteration::Removal)
+                || !self.is_quiet(self.old, id))
+        {
             return None;
         }
         let is_spelled = |file: &FileId| {
@@ -218,7 +221,7 @@ impl Versions<'_> {
 
     /// Adds the users of the names that the imports and the lists of exports now bind.
     fn add_rebound(&self, changed: &mut Vec<Option<String>>) -> Option<()> {
-        if self.testing.is_compiled {
+        if self.testing.runtime.is_noticed_by_all(Alteration::Imports) {
             return None;
         }
         let (old, new) = (self.bindings(self.before), self.bindings(self.after));

@@ -2,29 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::analysis::Analysis;
 use crate::base::error::Result;
-use crate::base::json::{entries, items, parse_toml};
+use crate::base::json::parse_toml;
 use crate::base::path;
 use crate::languages::support;
+use crate::model::language::language_of_project_file;
 use crate::model::language::{is_lock_file, is_project_file};
 use crate::model::view::FileId;
-
-/// A change to one of these, or to a package whose name holds one, can alter any test.
-const RUNNERS: [&str; 9] = [
-    "pytest",
-    "pluggy",
-    "vite",
-    "jest",
-    "mocha",
-    "playwright",
-    "babel",
-    "jsdom",
-    "typescript",
-];
 
 /// All that a lock file says of each package.
 type Packages = BTreeMap<String, String>;
@@ -34,61 +21,25 @@ fn normalised(name: &str) -> String {
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    let parts = text.split(|it: char| !it.is_alphanumeric() && !"-_./@".contains(it));
-    parts.map(|word| normalised(without_version(word)))
-}
-
-/// `left-pad@1.3.0` and `@scope/name@^2` without what follows the name.
-fn without_version(key: &str) -> &str {
-    let key = key.trim_start_matches(['"', '/']);
-    key.match_indices('@')
-        .find(|(at, _)| *at > 0)
-        .map_or(key, |(at, _)| &key[..at])
+    let parts = text.split(|letter: char| !letter.is_alphanumeric() && !"-_./@".contains(letter));
+    // A scope starts with `@`, and a version follows one.
+    let name = |word: &str| {
+        normalised(
+            word.match_indices('@')
+                .find(|(at, _)| *at > 0)
+                .map_or(word, |(at, _)| &word[..at]),
+        )
+    };
+    parts.map(move |word| name(word.trim_start_matches('/')))
 }
 
 fn packages(file_name: &str, text: &str) -> Option<Packages> {
     let mut packages = Packages::new();
-    let mut add =
-        |name: &str, record: String| *packages.entry(normalised(name)).or_default() += &record;
-    match file_name {
-        "Cargo.lock" | "poetry.lock" | "uv.lock" | "pdm.lock" => {
-            for package in items(&toml::from_str::<Value>(text).ok()?["package"]) {
-                let is_the_project = package["source"]["editable"].is_string()
-                    || package["source"]["virtual"].is_string();
-                if !is_the_project && (file_name != "Cargo.lock" || package["source"].is_string()) {
-                    add(package["name"].as_str()?, package.to_string());
-                }
-            }
-        }
-        "package-lock.json" | "pnpm-lock.yaml" => {
-            // pnpm may write a document for itself before the project's.
-            let documents = serde_norway::Deserializer::from_str(text).map(Value::deserialize);
-            let locks = match file_name.ends_with(".json") {
-                true => vec![serde_json::from_str(text).ok()?],
-                false => documents.collect::<std::result::Result<Vec<_>, _>>().ok()?,
-            };
-            let tables = locks
-                .iter()
-                .flat_map(|it| [&it["packages"], &it["snapshots"]]);
-            for (key, record) in tables.flat_map(entries) {
-                if file_name == "pnpm-lock.yaml" || key.contains("node_modules/") {
-                    add(
-                        without_version(key.rsplit("node_modules/").next()?),
-                        format!("{key} {record}"),
-                    );
-                }
-            }
-        }
-        "yarn.lock" => {
-            for block in text
-                .replace('\r', "")
-                .split("\n\n")
-                .filter(|block| !block.contains("@workspace:"))
-            {
-                add(without_version(block.trim_start()), block.to_owned());
-            }
-        }
-        _ => return None,
+    for locked in (support(language_of_project_file(file_name)?)
+        .packages
+        .locked)(file_name, text)?
+    {
+        *packages.entry(normalised(&locked.name)).or_default() += &locked.record;
     }
     Some(packages)
 }
@@ -148,18 +99,13 @@ pub fn is_own_bump(analysis: &Analysis<'_>, file: FileId) -> Result<bool> {
         return Ok(differs_in_versions && old.is_some() && old == new);
     }
     let unversioned = |text: &str| {
-        let mut manifest = match name {
-            "package.json" => serde_json::from_str(text).ok()?,
-            "pyproject.toml" | "Cargo.toml" => parse_toml::<serde_json::Value>(text).ok()?,
+        let rules = &support(language_of_project_file(name)?).packages;
+        let mut manifest = match path::extension(name) {
+            "json" if rules.manifests.contains(&name) => serde_json::from_str(text).ok()?,
+            "toml" if rules.manifests.contains(&name) => parse_toml::<Value>(text).ok()?,
             _ => return None,
         };
-        for table in [
-            "",
-            "/project",
-            "/tool/poetry",
-            "/package",
-            "/workspace/package",
-        ] {
+        for table in rules.version_tables {
             manifest
                 .pointer_mut(&format!("{table}/version"))
                 .map(Value::take);
@@ -204,8 +150,10 @@ pub fn users(analysis: &Analysis<'_>, lock: FileId) -> Result<Vec<FileId>> {
             declared.extend(words(&after.view.text(file)?.unwrap_or_default()));
         }
     }
+    let tools =
+        language_of_project_file(name).map_or(&[][..], |language| support(language).testing.tools);
     let is_unaccounted = |name: &String| {
-        RUNNERS.iter().any(|runner| name.contains(runner))
+        tools.iter().any(|runner| name.contains(runner))
             || (declared.contains(name) && !imported.contains(name))
     };
     users.dedup();

@@ -8,6 +8,7 @@ mod locks;
 mod reach;
 mod starts;
 
+use crate::languages::support;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -21,15 +22,15 @@ use crate::base::error::Result;
 use crate::capture::Selection;
 use crate::config::SelectBy;
 use crate::graph::calls::{Nodes, UnknownCall, node_name};
-use crate::languages::Conventions;
+
 use crate::languages::testing::{Test, TestedView};
 use crate::model::language::{Language, is_auxiliary, is_settings_file, is_test};
 use crate::model::view::FileId;
 use crate::query::links::{AppliedLink, Links};
-use crate::query::packages::{Packages, Scope};
 use crate::query::{argument, unknown};
 use crate::report::query::{Extent, UnknownReason, UnknownSite, Widening};
 use crate::report::tests::{Runner, SelectedTest, TestCertainty, TestsReport, TestsSchema};
+use crate::workspace::{Scope, Workspace};
 
 #[derive(Default)]
 pub struct Question {
@@ -57,9 +58,12 @@ pub fn run(
     options: &Options<'_>,
     question: &Question,
 ) -> Result<TestsReport> {
-    crate::query::answer(selection, options, |analysis| {
-        ask(analysis, selection, question)
-    })
+    crate::query::answer_for(
+        crate::analysis::Purpose::Tests,
+        selection,
+        options,
+        |analysis| ask(analysis, selection, question),
+    )
 }
 
 fn named_origins(
@@ -123,7 +127,7 @@ pub fn ask(
             ground,
             present,
             earlier,
-            packages: Packages::of(after),
+            packages: after.workspace(),
             origins,
         }
         .report()
@@ -136,7 +140,7 @@ struct Selector<'s, 'a> {
     ground: &'s TestedView<'s, 'a>,
     present: Reach,
     earlier: Option<Reach>,
-    packages: Packages<'a, 'a>,
+    packages: Workspace<'a>,
     origins: Vec<Origin>,
 }
 
@@ -205,7 +209,14 @@ impl<'a> Selector<'_, 'a> {
             .tests
             .binary_search_by_key(&file, |it| it.file)
             .is_ok()
-            && !Conventions::TESTS_IN_SOURCE.hold_in(self.ground.view.class(file).language())
+            && self
+                .ground
+                .view
+                .class(file)
+                .language()
+                .is_none_or(|language| {
+                    (support(language).testing.is_wholly_test)(self.ground.path(file))
+                })
     }
 
     /// The imports that could lead anywhere, in the files that tests load.
@@ -252,8 +263,8 @@ impl<'a> Selector<'_, 'a> {
                         && !self.present.is_tested(it)
                 };
                 let has_product = *applications
-                    .entry(package.folder)
-                    .or_insert_with(|| after.view.within(package.folder).any(is_product));
+                    .entry(package.folder.as_str())
+                    .or_insert_with(|| after.view.within(&package.folder).any(is_product));
                 let is_near = !has_product || self.packages.is_in(scope, test.file);
                 changed.iter().find(|it| {
                     is_near || after.language(**it).is_some_and(|it| Some(it) != language)

@@ -9,8 +9,8 @@ use crate::config::globs;
 use crate::languages::support;
 use crate::model::language::{CONFIG_FILE, Language, is_project_file};
 use crate::model::view::FileId;
-use crate::query::packages::Scope;
 use crate::report::query::{Widening, WideningCode};
+use crate::workspace::Scope;
 
 #[derive(Default)]
 pub struct Starts {

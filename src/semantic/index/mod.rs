@@ -125,6 +125,7 @@ pub fn of_parsed(
     module.flaw = flaws::find(text, syntax);
     module.is_generated = comments::is_generated(text, &syntax.lines, &tokens, first_code);
     module.extended_types = extended_types;
+    module.definition_count = symbols.definitions.len() as u32;
     let macros = symbols
         .definitions
         .iter()

@@ -227,7 +227,7 @@ pub fn read(
     for name in imported.chain(&declared.surface.markup_names) {
         builder.text(name.to_string());
     }
-    builder.symbols.set_uses(builder.uses);
+    builder.symbols.finish(builder.uses);
     builder.extended_types.sort_unstable();
     builder.extended_types.dedup();
     (builder.symbols, builder.extended_types)

@@ -26,6 +26,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     mask: mask::apply,
     quotes: b"\"'`",
     declaring_words: &["import", "package", "func", "type"],
+    declaring_names: &[],
 };
 
 fn role(kind: &str) -> Role {

@@ -4,7 +4,7 @@ use crate::base::json::Malformed;
 use crate::languages::Declared;
 use crate::model::view::{FileId, View};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Manifest {
     pub module: String,
     pub requires: Vec<String>,
@@ -33,6 +33,13 @@ fn words(line: &str) -> Option<Vec<&str>> {
         rest = rest.trim_start();
     }
     Some(words)
+}
+
+pub fn of(
+    view: &View,
+    file: FileId,
+) -> crate::base::error::Result<std::sync::Arc<Result<Manifest, Malformed>>> {
+    view.parsed(file, |text| parse(text, view.path(file).ends_with(".work")))
 }
 
 pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, Malformed> {
@@ -87,10 +94,11 @@ pub fn parse(text: &str, is_workspace: bool) -> Result<Manifest, Malformed> {
 }
 
 pub fn declared_by(view: &View, file: FileId) -> Declared {
-    let text = view.text(file).ok().flatten().unwrap_or_default();
-    parse(&text, false).map_or(Declared::default(), |it| Declared {
-        name: Some(it.module),
-        needs: it.requires,
-        is_workspace: false,
+    let parsed = of(view, file).ok();
+    let manifest = parsed.as_deref().and_then(|parsed| parsed.as_ref().ok());
+    manifest.map_or(Declared::default(), |own| Declared {
+        name: Some(own.module.clone()),
+        needs: own.requires.clone(),
+        ..Declared::default()
     })
 }

@@ -41,9 +41,14 @@ fn add_replacements(providers: &mut Providers, folder: &str, manifest: &Manifest
     }
 }
 
-fn parse(project: &Project<'_>, file: FileId, text: &str) -> Manifest {
-    let (place, folder) = (project.path(file), project.folder(file));
-    manifests::parse(text, place.ends_with(".work")).unwrap_or_else(|reason| {
+fn parse(
+    project: &Project<'_>,
+    file: FileId,
+    parsed: &std::result::Result<Manifest, crate::base::json::Malformed>,
+) -> Manifest {
+    let folder = project.folder(file);
+    parsed.clone().unwrap_or_else(|reason| {
+        let text = project.view.read(file).unwrap_or_default();
         // An empty `go.mod` is how a folder is kept out of a module.
         let is_marker = !folder.is_empty()
             && text
@@ -53,7 +58,7 @@ fn parse(project: &Project<'_>, file: FileId, text: &str) -> Manifest {
             .view
             .within(folder)
             .any(|it| project.view.class(it).language() == Some(Language::Go));
-        if has_source && !is_marker && !is_skipped_by_go(place) {
+        if has_source && !is_marker && !is_skipped_by_go(project.path(file)) {
             project.report(file, Language::Go, &reason);
         }
         Manifest::default()
@@ -64,8 +69,11 @@ impl Modules {
     pub fn read(project: &Project<'_>) -> Result<Self> {
         let (mut modules, mut manifests, mut workspaces) =
             (Self::default(), FxHashMap::default(), Vec::new());
-        for (file, text) in project.manifests(|name| name == "go.mod" || name == "go.work")? {
-            let (folder, manifest) = (project.folder(file), parse(project, file, &text));
+        for (file, parsed) in project.read_manifests(
+            |name| name == "go.mod" || name == "go.work",
+            |file| manifests::of(project.view, file),
+        )? {
+            let (folder, manifest) = (project.folder(file), parse(project, file, &parsed));
             if project.path(file).ends_with(".work") {
                 workspaces.push((folder, manifest));
                 continue;

@@ -34,6 +34,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     mask: mask::apply,
     quotes: b"\"'`",
     declaring_words: &["import", "export", "require"],
+    declaring_names: &["require"],
 };
 
 fn role(kind: &str) -> Role {

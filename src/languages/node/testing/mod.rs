@@ -3,6 +3,7 @@
 mod launches;
 mod patterns;
 mod projects;
+mod runtime;
 mod scripts;
 mod shared_files;
 mod sources;
@@ -35,7 +36,19 @@ pub static TESTING: Testing = Testing {
             "Object" | "Error" | "TypeError" | "RangeError" | "SyntaxError"
         )
     },
-    is_compiled: false,
+    runtime: &runtime::Engine,
+    fixtures: None,
+    is_wholly_test: |_| true,
+    tools: &[
+        "vite",
+        "jest",
+        "mocha",
+        "playwright",
+        "babel",
+        "jsdom",
+        "typescript",
+    ],
+    main_file: None,
 };
 
 const EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];

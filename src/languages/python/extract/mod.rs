@@ -28,6 +28,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     mask: mask::apply,
     quotes: b"\"'",
     declaring_words: &["import", "from", "__all__"],
+    declaring_names: &["__all__"],
 };
 
 /// The lexer rereads a block of comments once for each of its lines.

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::base::json::parse_toml;
 use crate::base::path;
 use crate::capture::IgnoreRules;
+use crate::languages::declared;
 use crate::languages::python::names::is_native;
+use crate::model::language::{Language, language_of_project_file};
 use crate::model::view::{FileId, View};
 
 /// Every word in the view's native build files that could be the last name of a module.
@@ -15,19 +16,16 @@ pub fn built_names(view: &View, read: impl Fn(FileId) -> String) -> FxHashSet<St
     let mut names = FxHashSet::default();
     for file in view.files() {
         match path::file_name(view.path(file)) {
-            "Cargo.toml" => {
-                let cargo = parse_toml::<serde_json::Value>(&read(file)).unwrap_or_default();
-                let name = cargo["lib"]["name"]
-                    .as_str()
-                    .or(cargo["package"]["name"].as_str());
-                let is_loadable = cargo["lib"]["crate-type"].to_string().contains("cdylib");
-                names.extend(name.filter(|_| is_loadable).map(|it| it.replace('-', "_")));
-            }
             name if is_build_script(name) => {
                 let text = read(file);
                 let paths = text.split(|it: char| !it.is_alphanumeric() && !"_.".contains(it));
                 let words = paths.filter(|it| !it.ends_with(".py") && !it.ends_with(".pyi"));
                 names.extend(words.flat_map(|it| it.split('.')).map(String::from));
+            }
+            _ if view.class(file).is_manifest
+                && language_of_project_file(view.path(file)) == Some(Language::Rust) =>
+            {
+                names.extend(declared(view, file).and_then(|(_, package)| package.native_library))
             }
             _ => {}
         }
@@ -60,7 +58,7 @@ pub fn has_other_source(view: &View, location: &str) -> bool {
 
 /// Whether a module that the view lacks may be there when the code runs.
 pub fn may_be_built(view: &View, location: &str) -> bool {
-    let read = |file| view.text(file).ok().flatten().unwrap_or_default();
+    let read = |file| view.read(file).unwrap_or_default();
     has_other_source(view, location)
         || built_names(view, read).contains(path::file_name(location))
         || IgnoreRules::of(view).is_ok_and(|rules| rules.covers(&format!("{location}.py")))

@@ -1,5 +1,7 @@
 //! pytest and unittest: which files they run, and what they load first.
 
+mod fixtures;
+mod runtime;
 mod settings;
 mod triggers;
 
@@ -33,7 +35,11 @@ pub static TESTING: Testing = Testing {
     commands,
     trigger: triggers::trigger,
     is_passive_base: triggers::is_passive_base,
-    is_compiled: false,
+    runtime: &runtime::Interpreter,
+    fixtures: Some(fixtures::FIXTURES),
+    is_wholly_test: |_| true,
+    tools: &["pytest", "pluggy", "playwright"],
+    main_file: Some("__main__.py"),
 };
 
 fn discover(ground: &TestedView<'_, '_>, suite: &mut Suite) -> Result<()> {

@@ -31,6 +31,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     mask: mask::apply,
     quotes: b"\"",
     declaring_words: &["use", "mod", "pub"],
+    declaring_names: &[],
 };
 
 fn role(kind: &str) -> Role {

@@ -1,15 +1,15 @@
 //! Cargo packages: their targets, and the names under which they see other crates.
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
+use std::sync::Arc;
 
 use crate::base::error::Result;
-use crate::base::json::{entries, items, parse_toml, strings};
 use crate::base::path;
-use crate::languages::Declared;
+use crate::languages::rust::manifest::{
+    self, Dependency, Manifest, Setting, TargetTable, real_name,
+};
 use crate::model::language::Language;
-use crate::model::view::{FileId, View};
+use crate::model::view::FileId;
 use crate::resolve::Project;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,24 +61,52 @@ pub struct Cargo<'a> {
     pub targets: Vec<CargoTarget>,
 }
 
-const FOLDERS: [(TargetKind, &str, &str, &str); 4] = [
-    (TargetKind::Binary, "bin", "autobins", "src/bin"),
-    (TargetKind::Test, "test", "autotests", "tests"),
-    (TargetKind::Example, "example", "autoexamples", "examples"),
-    (TargetKind::Bench, "bench", "autobenches", "benches"),
-];
+type Manifests<'a> = FxHashMap<&'a str, Arc<Manifest>>;
+
+/// For each kind of target: those that a manifest declares, whether others are looked for, and where.
+fn target_tables(manifest: &Manifest) -> [(TargetKind, &[TargetTable], Option<bool>, &str); 4] {
+    let package = manifest.package.as_ref();
+    [
+        (
+            TargetKind::Binary,
+            &manifest.bin,
+            package.and_then(|own| own.autobins),
+            "src/bin",
+        ),
+        (
+            TargetKind::Test,
+            &manifest.test,
+            package.and_then(|own| own.autotests),
+            "tests",
+        ),
+        (
+            TargetKind::Example,
+            &manifest.example,
+            package.and_then(|own| own.autoexamples),
+            "examples",
+        ),
+        (
+            TargetKind::Bench,
+            &manifest.bench,
+            package.and_then(|own| own.autobenches),
+            "benches",
+        ),
+    ]
+}
 
 impl<'a> Cargo<'a> {
     pub fn read(project: &Project<'a>) -> Result<Self> {
-        let mut manifests: FxHashMap<&str, Value> = FxHashMap::default();
+        let mut manifests = Manifests::default();
         let (mut members, mut targets) = (Vec::new(), Vec::new());
-        let parse =
-            |(file, text): (FileId, String)| (file, project.toml(file, Language::Rust, &text));
-        let texts = project.manifests(|name| name == "Cargo.toml")?;
-        let parsed: Vec<_> = texts.into_par_iter().map(parse).collect();
-        for (file, manifest) in parsed {
+        for (file, manifest) in project.read_manifests(
+            |name| name == manifest::NAME,
+            |file| Manifest::of(project.view, file),
+        )? {
             let folder = project.folder(file);
-            if manifest.is_null() || !manifest["package"].is_null() {
+            if let Some(fault) = &manifest.fault {
+                project.report(file, Language::Rust, fault);
+            }
+            if manifest.fault.is_some() || manifest.package.is_some() {
                 members.push((folder, file));
                 targets.extend(targets_of(project, folder, &manifest));
             }
@@ -122,31 +150,24 @@ impl<'a> Cargo<'a> {
 /// The library target of each package's folder.
 type Libraries<'t> = FxHashMap<&'t str, &'t CargoTarget>;
 
-pub const DEPENDENCY_TABLES: [&str; 5] = [
-    "dependencies",
-    "dev-dependencies",
-    "build-dependencies",
-    "dev_dependencies",
-    "build_dependencies",
-];
-
 /// A package's manifest, with that of its workspace. One outside any workspace is its own.
 struct Member<'m> {
     folder: &'m str,
-    manifest: &'m Value,
+    manifest: &'m Manifest,
     workspace_folder: &'m str,
-    workspace: &'m Value,
+    workspace: &'m Manifest,
 }
 
 impl<'m> Member<'m> {
-    fn new(manifests: &'m FxHashMap<&str, Value>, folder: &'m str) -> Self {
+    fn new(manifests: &'m Manifests<'_>, folder: &'m str) -> Self {
         let manifest = &manifests[folder];
-        let declared = manifest["package"]["workspace"]
-            .as_str()
-            .and_then(|root| path::join(folder, root));
+        let declared = manifest
+            .package
+            .as_ref()
+            .and_then(|package| path::join(folder, package.workspace.as_ref()?));
         let found = path::ancestors(declared.as_deref().unwrap_or(folder))
             .filter_map(|above| manifests.get_key_value(above))
-            .find(|(_, manifest)| !manifest["workspace"].is_null());
+            .find(|(_, manifest)| manifest.workspace.is_some());
         let (workspace_folder, workspace) = found.unwrap_or((&folder, manifest));
         Self {
             folder,
@@ -158,30 +179,36 @@ impl<'m> Member<'m> {
 
     fn package(&self, file: FileId, libraries: &Libraries<'_>) -> Package {
         let mut externs = FxHashMap::default();
-        let platforms = entries(&self.manifest["target"]).map(|(_, platform)| platform);
-        for holder in platforms.chain([self.manifest]) {
-            for (key, written) in DEPENDENCY_TABLES
-                .iter()
-                .flat_map(|table| entries(&holder[table]))
-            {
-                let (name, root) = self.dependency(key, written, libraries);
-                let known = externs.entry(name).or_insert(None);
-                *known = known.or(root);
-            }
+        for (key, written) in self.manifest.dependencies() {
+            let (name, root) = self.dependency(key, written, libraries);
+            let known = externs.entry(name).or_insert(None);
+            *known = known.or(root);
         }
         if let Some(own) = libraries.get(self.folder) {
             externs.insert(own.name.clone(), Some(own.root));
         }
 
-        let mut edition = &self.manifest["package"]["edition"];
-        if edition.is_object() {
-            edition = &self.workspace["workspace"]["package"]["edition"];
-        }
-        let is_broken = self.manifest.is_null() || self.workspace.is_null();
+        let edition = match self
+            .manifest
+            .package
+            .as_ref()
+            .and_then(|package| package.edition.as_ref())
+        {
+            Some(Setting::Other(_)) => self
+                .workspace
+                .workspace
+                .as_ref()
+                .and_then(|shared| shared.package.edition.as_ref()),
+            own => own,
+        };
+        let is_broken = self.manifest.fault.is_some();
         Package {
             manifest: file,
             externs,
-            is_2015: !is_broken && (edition.is_null() || edition == "2015"),
+            is_2015: !is_broken
+                && edition
+                    .and_then(Setting::given)
+                    .is_none_or(|edition| edition == "2015"),
             is_broken,
         }
     }
@@ -190,48 +217,53 @@ impl<'m> Member<'m> {
     fn dependency(
         &self,
         key: &str,
-        written: &Value,
+        written: Option<&Dependency>,
         libraries: &Libraries<'_>,
     ) -> (String, Option<FileId>) {
-        let (from, dependency) = if written["workspace"] == true {
-            (
+        let (from, dependency) = match written {
+            Some(table) if table.workspace => (
                 self.workspace_folder,
-                &self.workspace["workspace"]["dependencies"][key],
-            )
-        } else {
-            (self.folder, written)
+                self.workspace
+                    .workspace
+                    .as_ref()
+                    .and_then(|shared| shared.dependencies.get(key)?.given()),
+            ),
+            own => (self.folder, own),
         };
-        let real_name = dependency["package"].as_str();
-        let patched = entries(&self.workspace["patch"]).find_map(|(_, source)| {
+        let patched = self.workspace.patch.values().find_map(|source| {
             path::join(
                 self.workspace_folder,
-                source[real_name.unwrap_or(key)]["path"].as_str()?,
+                source
+                    .get(real_name(key, dependency))?
+                    .given()?
+                    .path
+                    .as_ref()?,
             )
         });
-        let place = dependency["path"]
-            .as_str()
-            .and_then(|place| path::join(from, place))
+        let place = dependency
+            .and_then(|table| path::join(from, table.path.as_ref()?))
             .or(patched);
         let library = place.and_then(|place| libraries.get(place.as_str()));
         let name = match library {
-            Some(library) if real_name.is_none() => library.name.clone(),
+            Some(library) if dependency.is_none_or(|table| table.package.is_none()) => {
+                library.name.clone()
+            }
             _ => key.replace('-', "_"),
         };
         (name, library.map(|library| library.root))
     }
 }
 
-fn package_name<'m>(folder: &'m str, manifest: &'m Value) -> &'m str {
-    manifest["package"]["name"]
-        .as_str()
-        .unwrap_or(path::file_name(folder))
+fn package_name<'m>(folder: &'m str, manifest: &'m Manifest) -> &'m str {
+    manifest.name().unwrap_or(path::file_name(folder))
 }
 
-fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<CargoTarget> {
-    let crate_types = strings(&manifest["lib"]["crate-type"]);
-    let is_testable = |kind: &&str| matches!(*kind, "lib" | "rlib" | "proc-macro");
-    let has_doctests = manifest["lib"]["doctest"] != false
-        && (crate_types.is_empty() || crate_types.iter().any(is_testable));
+fn targets_of(project: &Project<'_>, folder: &str, manifest: &Manifest) -> Vec<CargoTarget> {
+    let (library, is_testable) = (&manifest.lib, |kind: &String| {
+        matches!(kind.as_str(), "lib" | "rlib" | "proc-macro")
+    });
+    let has_doctests = library.doctest != Some(false)
+        && (library.crate_type.is_empty() || library.crate_type.iter().any(is_testable));
     let mut targets: Vec<CargoTarget> = Vec::new();
     for (kind, name, relative) in possible_targets(project, folder, manifest) {
         let Some(root) = path::join(folder, &relative).and_then(|root| project.view.find(&root))
@@ -252,10 +284,10 @@ fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<Carg
             has_doctests: has_doctests && kind == TargetKind::Library,
             has_harness: true,
             is_tested: match kind {
-                TargetKind::Library => manifest["lib"]["test"] != false,
+                TargetKind::Library => library.test != Some(false),
                 _ => matches!(kind, TargetKind::Binary | TargetKind::Test),
             },
-            is_native: kind == TargetKind::Library && crate_types.contains(&"cdylib"),
+            is_native: kind == TargetKind::Library && manifest.is_native(),
             shares_features: false,
             missing_features: Vec::new(),
             is_named_from_root: false,
@@ -271,29 +303,34 @@ fn targets_of(project: &Project<'_>, folder: &str, manifest: &Value) -> Vec<Carg
 fn possible_targets(
     project: &Project<'_>,
     folder: &str,
-    manifest: &Value,
+    manifest: &Manifest,
 ) -> Vec<(TargetKind, String, String)> {
     let mut possible = Vec::new();
     let mut add = |kind, name: &str, relative: &str| {
         possible.push((kind, name.to_owned(), relative.to_owned()))
     };
-    let (package, library) = (package_name(folder, manifest), &manifest["lib"]);
-    let library_name = library["name"]
-        .as_str()
-        .unwrap_or(package)
-        .replace('-', "_");
-    let library_path = library["path"].as_str().unwrap_or("src/lib.rs");
-    add(TargetKind::Library, &library_name, library_path);
-    if manifest["package"]["build"] != false {
-        let script = manifest["package"]["build"].as_str().unwrap_or("build.rs");
-        add(TargetKind::BuildScript, "build", script);
+    let package = package_name(folder, manifest);
+    add(
+        TargetKind::Library,
+        &manifest
+            .library_name()
+            .unwrap_or_else(|| package.replace('-', "_")),
+        manifest.library_path(),
+    );
+    match manifest.package.as_ref().and_then(|own| own.build.as_ref()) {
+        Some(Setting::Switch(false)) => {}
+        script => add(
+            TargetKind::BuildScript,
+            "build",
+            script
+                .and_then(Setting::given)
+                .map_or("build.rs", String::as_str),
+        ),
     }
-    for (kind, table, automatic, conventional) in FOLDERS {
-        for declared in items(&manifest[table]) {
-            let Some(name) = declared["name"].as_str() else {
-                continue;
-            };
-            if let Some(relative) = declared["path"].as_str() {
+    for (kind, tables, is_automatic, conventional) in target_tables(manifest) {
+        for declared in tables {
+            let Some(name) = &declared.name else { continue };
+            if let Some(relative) = &declared.path {
                 add(kind, name, relative);
             } else {
                 add(kind, name, &format!("{conventional}/{name}.rs"));
@@ -303,7 +340,7 @@ fn possible_targets(
         if kind == TargetKind::Binary {
             add(kind, package, "src/main.rs");
         }
-        if manifest["package"][automatic] == false {
+        if is_automatic == Some(false) {
             continue;
         }
         let searched = path::child(folder, conventional);
@@ -320,28 +357,35 @@ fn possible_targets(
 }
 
 /// Fills in what each target's own table says of running it.
-fn add_settings(manifest: &Value, targets: &mut [CargoTarget]) {
+fn add_settings(manifest: &Manifest, targets: &mut [CargoTarget]) {
     let mut enabled = vec!["default"];
     let mut done = 0;
     while let Some(feature) = enabled.get(done) {
-        for implied in strings(&manifest["features"][*feature]) {
+        for implied in manifest
+            .features
+            .get(*feature)
+            .and_then(Setting::given)
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+        {
             if !enabled.contains(&implied) {
                 enabled.push(implied);
             }
         }
         done += 1;
     }
-    for (kind, table, ..) in FOLDERS {
-        for declared in items(&manifest[table]) {
+    for (kind, tables, ..) in target_tables(manifest) {
+        for declared in tables {
             let Some(target) = targets
                 .iter_mut()
-                .find(|it| it.kind == kind && declared["name"] == it.name.as_str())
+                .find(|it| it.kind == kind && declared.name.as_ref() == Some(&it.name))
             else {
                 continue;
             };
-            target.is_tested = declared["test"].as_bool().unwrap_or(target.is_tested);
-            target.has_harness = declared["harness"] != false;
-            let required = strings(&declared["required-features"]).into_iter();
+            target.is_tested = declared.test.unwrap_or(target.is_tested);
+            target.has_harness = declared.harness != Some(false);
+            let required = declared.required_features.iter().map(String::as_str);
             target.missing_features = required
                 .filter(|it| !enabled.contains(it))
                 .map(String::from)
@@ -351,26 +395,24 @@ fn add_settings(manifest: &Value, targets: &mut [CargoTarget]) {
 }
 
 /// Whether a package belongs to the workspace at the root, and shares its name with none of its dependencies.
-fn is_named_from_root(manifests: &FxHashMap<&str, Value>, target: &CargoTarget) -> bool {
+fn is_named_from_root(manifests: &Manifests<'_>, target: &CargoTarget) -> bool {
     let (Some(root), Some(own)) = (manifests.get(""), manifests.get(target.folder.as_str())) else {
         return false;
     };
-    let dependencies = ["dependencies", "dev-dependencies"]
-        .into_iter()
-        .flat_map(|table| entries(&own[table]));
-    if dependencies
-        .into_iter()
-        .any(|(_, it)| it["package"] == target.package.as_str())
-    {
+    if own.dependencies().any(|(_, table)| {
+        table.is_some_and(|table| table.package.as_ref() == Some(&target.package))
+    }) {
         return false;
     }
     let has_workspace = |folder: &&str| {
         manifests
             .get(folder)
-            .is_some_and(|it| !it["workspace"].is_null())
+            .is_some_and(|it| it.workspace.is_some())
     };
-    let mut excluded = strings(&root["workspace"]["exclude"])
-        .into_iter()
+    let mut excluded = root
+        .workspace
+        .iter()
+        .flat_map(|shared| &shared.exclude)
         .filter_map(|it| path::join("", it));
     let is_member = path::ancestors(&target.folder).find(has_workspace) == Some("")
         && !excluded.any(|folder| path::is_within(&target.folder, &folder));
@@ -378,41 +420,25 @@ fn is_named_from_root(manifests: &FxHashMap<&str, Value>, target: &CargoTarget) 
 }
 
 /// The names of the dependencies of which some manifest asks for features.
-fn packages_given_features<'m>(manifests: &'m FxHashMap<&str, Value>) -> FxHashSet<&'m str> {
+fn packages_given_features<'m>(manifests: &'m Manifests<'_>) -> FxHashSet<&'m str> {
     let mut names = FxHashSet::default();
     for manifest in manifests.values() {
-        let tables = [
-            &manifest["dependencies"],
-            &manifest["dev-dependencies"],
-            &manifest["workspace"]["dependencies"],
-        ];
-        let asking = tables
-            .into_iter()
-            .flat_map(entries)
-            .filter(|(_, it)| !it["features"].is_null());
-        names.extend(asking.map(|(name, it)| it["package"].as_str().unwrap_or(name)));
-        let implied = entries(&manifest["features"]).flat_map(|(_, it)| strings(it));
+        let shared = manifest
+            .workspace
+            .iter()
+            .flat_map(|shared| &shared.dependencies)
+            .map(|(key, table)| (key.as_str(), table.given()));
+        let asking = manifest
+            .dependencies()
+            .chain(shared)
+            .filter(|(_, table)| table.is_some_and(|table| table.features.is_some()));
+        names.extend(asking.map(|(key, table)| real_name(key, table)));
+        let implied = manifest
+            .features
+            .values()
+            .filter_map(Setting::given)
+            .flatten();
         names.extend(implied.filter_map(|it| Some(it.split_once('/')?.0.trim_end_matches('?'))));
     }
     names
-}
-
-pub fn declared_by(view: &View, file: FileId) -> Declared {
-    let manifest =
-        parse_toml::<serde_json::Value>(&view.text(file).ok().flatten().unwrap_or_default())
-            .unwrap_or_default();
-    let holders = entries(&manifest["target"])
-        .map(|(_, it)| it)
-        .chain([&manifest]);
-    let tables = holders.flat_map(|it| {
-        ["dependencies", "dev-dependencies", "build-dependencies"].map(|key| &it[key])
-    });
-    Declared {
-        name: manifest["package"]["name"].as_str().map(String::from),
-        needs: tables
-            .flat_map(entries)
-            .map(|(name, it)| it["package"].as_str().unwrap_or(name).into())
-            .collect(),
-        is_workspace: manifest["package"].is_null(),
-    }
 }

@@ -8,7 +8,7 @@ mod tree;
 use crate::model::index::scopes::ScopeId;
 use std::sync::OnceLock;
 
-pub use cargo::{CargoTarget, TargetKind, declared_by};
+pub use cargo::{CargoTarget, TargetKind};
 use rustc_hash::FxHashMap;
 
 use self::cargo::Cargo;

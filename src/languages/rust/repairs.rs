@@ -1,24 +1,22 @@
-//! Follows a moved file where modules are declared and paths are read through that tree, as in Rust.
+//! The repairs that only Rust needs: a module is declared in its parent, and a path is read through that tree.
 
-use super::draft::Draft;
-use super::renames::{agreed, sense_of};
-use super::specifiers::WrittenPath;
 use crate::analysis::State;
 use crate::base::path;
 use crate::base::splice::{self, Splice};
+use crate::fix::draft::Draft;
+use crate::fix::renames::{agreed, sense_of};
+use crate::fix::specifiers::WrittenPath;
 use crate::languages::rewriting::{line_after, lines_with_leading};
-use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::facts::Form;
 use crate::model::index::scopes::Referent;
-use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Part};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::Node;
 
 fn place<'s>(state: &State<'s>, file: FileId) -> &'s str {
-    support(Language::Rust).spelling.location(state.path(file))
+    super::SUPPORT.spelling.location(state.path(file))
 }
 
 /// The files that may hold the module of a place.
@@ -32,7 +30,7 @@ fn holders(state: &State<'_>, place: &str) -> Vec<FileId> {
 }
 
 /// The file that should declare a module, by its place.
-pub fn parent_of(state: &State<'_>, file: FileId) -> Option<FileId> {
+fn parent_of(state: &State<'_>, file: FileId) -> Option<FileId> {
     holders(state, path::parent(place(state, file)))
         .first()
         .copied()
@@ -59,10 +57,30 @@ fn declarers(state: &State<'_>, module: FileId) -> Vec<(FileId, u32)> {
         .collect()
 }
 
-pub fn repair(draft: &Draft<'_, '_>) {
-    if draft.bench.moves.is_empty() {
-        return;
+pub struct Mender;
+
+impl crate::fix::Repairs for Mender {
+    fn follow_moves(&self, draft: &Draft<'_, '_>) {
+        follow_moves(draft);
     }
+
+    fn concerned_by(
+        &self,
+        change: &crate::change::Change<'_>,
+        (_, new): (FileId, FileId),
+    ) -> Vec<FileId> {
+        Vec::from_iter(parent_of(change.after, new))
+    }
+
+    /// A path from the crate's root holds in every module.
+    fn fixed_specifier(&self, importer: &str, target: &str) -> Option<String> {
+        super::SUPPORT
+            .spelling
+            .respell(importer, ".", target, target)
+    }
+}
+
+fn follow_moves(draft: &Draft<'_, '_>) {
     declarations(draft);
     adoptions(draft);
     let change = draft.bench.change;
@@ -175,7 +193,7 @@ fn adoptions(draft: &Draft<'_, '_>) {
             if !declarers(after, *new).is_empty() || change.new_file(declarer) == Some(draft.file) {
                 return None;
             }
-            let text = before.view.text(declarer).ok()??;
+            let text = before.view.read(declarer)?;
             let syntax = parse(&text, draft.syntax.grammar).ok()?;
             let item = syntax
                 .nodes_of(&["mod_item"])
@@ -218,7 +236,7 @@ fn adoptions(draft: &Draft<'_, '_>) {
 
 /// The segments that lead to the same module now.
 fn respelled(draft: &Draft<'_, '_>, written: &[&str], old: FileId) -> Option<Vec<String>> {
-    let (change, spelling) = (draft.bench.change, &support(draft.language).spelling);
+    let (change, spelling) = (draft.bench.change, &super::SUPPORT.spelling);
     let (new, own) = (change.new_file(old)?, change.old_file(draft.file)?);
     let (from, to) = (place(change.before, old), place(change.after, new));
     let has_new_parent =
