@@ -100,6 +100,23 @@ pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
     all
 }
 
+/// Each definition that a package of a state publishes, with each name that it has there.
+pub fn published(semantics: &Semantics<'_>) -> FxHashSet<(Symbol, String)> {
+    let mut all = FxHashSet::default();
+    for publishing in Language::ALL
+        .iter()
+        .map(|language| &support(*language).publishing)
+    {
+        for package in (publishing.packages)(&semantics.names) {
+            let items = Surface::of(semantics, publishing, Some(&package))
+                .items
+                .into_values();
+            all.extend(items.filter_map(|item| Some((item.symbol?, item.name.into()))));
+        }
+    }
+    all
+}
+
 /// The folders of the packages whose manifests, or whose source other than tests, the change alters.
 fn touched_folders<'c>(change: &Change<'c>, language: Language) -> FxHashMap<&'c str, Touch> {
     let (rules, mut folders) = (support(language), FxHashMap::default());

@@ -102,6 +102,8 @@ fn stage(
     if let Ok(existing) = fs::metadata(location) {
         keep_owner(file.as_file(), &existing)?;
         file.as_file().set_permissions(existing.permissions())?;
+        #[cfg(unix)]
+        keep_attributes(file.as_file(), location)?;
     }
     file.as_file_mut().write_all(content)?;
     file.as_file().sync_all()?;
@@ -132,6 +134,30 @@ fn keep_owner(file: &File, existing: &fs::Metadata) -> io::Result<()> {
     fchown(file, Some(existing.uid()), Some(existing.gid())).map_err(|cause| {
         io::Error::other(format!("its owner and group could not be kept ({cause})"))
     })
+}
+
+/// An access list is one of these, and a file that lost it would give its mask to its group.
+#[cfg(unix)]
+fn keep_attributes(file: &File, existing: &Path) -> io::Result<()> {
+    use xattr::FileExt;
+    // A file system that cannot list them has none.
+    let wanted = Vec::from_iter(xattr::list(existing).into_iter().flatten());
+    for inherited in file
+        .list_xattr()
+        .into_iter()
+        .flatten()
+        .filter(|name| !wanted.contains(name) && name.to_string_lossy().starts_with("system."))
+    {
+        file.remove_xattr(inherited)?;
+    }
+    for name in wanted {
+        if let Some(value) = xattr::get(existing, &name)?
+            .filter(|value| file.get_xattr(&name).ok().flatten().as_ref() != Some(value))
+        {
+            file.set_xattr(&name, &value)?;
+        }
+    }
+    Ok(())
 }
 
 #[cfg(not(unix))]

@@ -22,7 +22,7 @@ pub struct Index {
     pub folded: Listing,
     /// An entry stamped at this time or later may have changed without its stamp showing it.
     pub written: (u32, u32),
-    unmerged: Vec<RepoPath>,
+    pub unmerged: Vec<RepoPath>,
 }
 
 impl Index {

@@ -60,6 +60,8 @@ pub struct Capture {
     /// Under `Base::Merge` they are the other side, and then the target by itself.
     pub befores: Vec<View>,
     pub merge: Option<Merge>,
+    /// The files that the index has in conflict.
+    pub unmerged: Vec<RepoPath>,
     pub after: View,
     pub comparison: Comparison,
     /// The base is `Base::Empty`.
@@ -128,6 +130,7 @@ impl Capture {
         Ok(Self {
             befores: views,
             merge: None,
+            unmerged: Vec::new(),
             after,
             comparison,
             is_whole_view: false,
@@ -148,7 +151,7 @@ impl Capture {
         let mut objects = Objects::new(Some(repository));
         let mut witnesses = Witnesses::default();
         let mut comparison = selection.comparison();
-        let mut head = None;
+        let (mut head, mut unmerged) = (None, Vec::new());
         let (mut known, parents, on_disk, bases) = if let Target::Tree(revision) = &selection.target
         {
             let (tip, recent) = repository.join(
@@ -184,7 +187,7 @@ impl Capture {
                 },
             );
             let parents = current.parents();
-            head = Some(current);
+            (head, unmerged) = (Some(current), index.unmerged);
             (index.staged, parents, on_disk?, bases)
         };
 
@@ -236,6 +239,7 @@ impl Capture {
         Ok(Self {
             befores,
             merge,
+            unmerged,
             after,
             comparison,
             is_whole_view,
@@ -283,6 +287,7 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
     Capture {
         befores,
         merge: None,
+        unmerged: Vec::new(),
         after,
         comparison,
         home: PathBuf::new(),

@@ -49,6 +49,12 @@ pub fn ask(states: &[&str], question: &str) -> String {
         select_by: words.value("--by").and_then(Named::from_name),
         workflow: words.value("--workflow").map(String::from),
         only_rules: Vec::from_iter(words.value("--only").map(String::from)),
+        renames: Vec::from_iter(
+            words
+                .value("--rename")
+                .and_then(|text| crate::fix::parse_rename(text).ok()),
+        ),
+        wants_edits: words.has("--format=sarif"),
         wants_review: words.has("--format=markdown"),
         ..Choices::default()
     };

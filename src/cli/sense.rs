@@ -207,6 +207,7 @@ fn judge(
 ) -> Result<ExitCode> {
     let choices = Choices {
         only_rules: output.rules.clone(),
+        wants_edits: matches!(output.format, Format::Sarif),
         wants_review: matches!(output.format, Format::Markdown),
         ..choices
     };

@@ -93,6 +93,8 @@ pub struct Choices {
     pub allow_node_builtins: bool,
     /// Also work out what a reviewer wants to know, which only the summary of a pull request shows.
     pub wants_review: bool,
+    /// Also rehearse the repairs, whose edits only SARIF shows.
+    pub wants_edits: bool,
 }
 
 impl Choices {

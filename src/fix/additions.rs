@@ -1,6 +1,9 @@
 //! Imports a name that a file uses, when exactly one module can be meant.
 
+use crate::base::limits;
+use crate::model::index::Expression;
 use crate::model::index::scopes::ScopeId;
+use crate::semantic::Symbol;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::draft::Draft;
@@ -115,6 +118,7 @@ pub fn is_in_doubt(draft: &Draft<'_, '_>, name: &str) -> bool {
         })
     };
     (draft.rewriting.is_standard)(name)
+        || !change.succession().renames_of(name).is_empty()
         || old.is_some_and(|it| it.bindings.iter().any(|it| it.name == name))
         || !matches!(
             names.lookup_inside(draft.file.into(), name),
@@ -147,6 +151,38 @@ fn is_a_dependency(draft: &Draft<'_, '_>, name: &str) -> bool {
     })
 }
 
+/// Whether an import would keep a value that the module goes on to replace.
+fn is_rebound(draft: &Draft<'_, '_>, home: FileId, name: &str) -> bool {
+    let mut bindings = draft
+        .bench
+        .after
+        .symbols(home)
+        .into_iter()
+        .flat_map(|symbols| symbols.bindings.iter());
+    !super::repairs(draft.language).has_live_imports()
+        && bindings.any(|binding| {
+            binding.name == name
+                && binding.scope == ScopeId::FILE
+                && binding.marks.contains(Marks::DEFERRED)
+        })
+}
+
+/// Whether a use stands in a type that has a member of its name, so that the receiver may be what is missing.
+fn is_a_member_in_reach(draft: &Draft<'_, '_>, name: &str) -> bool {
+    let (semantics, symbols) = (&draft.bench.after, draft.symbols);
+    let uses = symbols.uses().iter().filter(|used| matches!(symbols.expression(used.expression), Expression::Name(own, _) if symbols.text(own) == name));
+    let owners = uses.filter_map(|used| used.owner).map(|id| Symbol {
+        file: draft.file,
+        id,
+    });
+    let mut around = owners.flat_map(|owner| {
+        std::iter::successors(Some(owner), |inner| inner.holder(semantics)).take(limits::NAME_CHAIN)
+    });
+    around.any(|holder| {
+        holder.kind(semantics).is_type() && semantics.lineage(holder).declares(semantics, name)
+    })
+}
+
 /// The one module that offers a name: where it moved to, where this file's moved code had it from, or its only home.
 fn source_of(draft: &Draft<'_, '_>, name: &str) -> Option<(FileId, Offer)> {
     let (bench, after) = (draft.bench, draft.bench.change.after);
@@ -171,7 +207,27 @@ fn source_of(draft: &Draft<'_, '_>, name: &str) -> Option<(FileId, Offer)> {
     if let Some(file) = bench.destination(draft.file.into(), name, Viewpoint::Inside) {
         return offer(file);
     }
-    if !super::repairs(draft.language).takes_imports(draft) || is_in_doubt(draft, name) {
+    if !super::repairs(draft.language).takes_imports(draft) {
+        return None;
+    }
+    // Code that moved here gets what it had, or nothing.
+    if let Some((former, _)) = super::luggage::lacking(draft)
+        .into_iter()
+        .find(|(_, names)| names.contains(&name))
+    {
+        let had = bench
+            .before
+            .value_of_lookup(bench.before.names.lookup_inside(former.into(), name))
+            .definition()?;
+        let home = bench
+            .succession
+            .move_of(name, had.file)
+            .map(|moved| moved.new.file)
+            .or(bench.change.new_file(had.file))?;
+        return offer(home)
+            .filter(|_| had.name(&bench.before) == name && !is_rebound(draft, home, name));
+    }
+    if is_in_doubt(draft, name) || is_a_member_in_reach(draft, name) {
         return None;
     }
     let declares = |it: &FileId| {
@@ -188,7 +244,19 @@ fn source_of(draft: &Draft<'_, '_>, name: &str) -> Option<(FileId, Offer)> {
     let (home, kind) = agreed(homes.filter_map(offer))?;
 
     let is_for_tests = |it: FileId| is_test(after.path(it));
-    if is_for_tests(home) && !is_for_tests(draft.file) {
+    let is_in_use = || {
+        after
+            .graph
+            .edges_into(after.node_of(home))
+            .any(|edge| edge.from != draft.file && !is_for_tests(edge.from))
+    };
+    let is_safe_to_load =
+        || is_in_use() || bench.is_quiet(vec![home], &bench.loaded_anyway(draft.file, |_| true));
+    if (is_for_tests(home) && !is_for_tests(draft.file))
+        || super::removals::is_a_fixture(draft, home, name)
+        || is_rebound(draft, home, name)
+        || !is_safe_to_load()
+    {
         return None;
     } else if !after.workspace().is_fenced_off(draft.file, home) {
         return Some((home, kind));

@@ -11,12 +11,14 @@ use crate::languages::rewriting::{Item, Rewriting, Sense, Statement, unquoted};
 use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::facts::{Form, Import};
+use crate::model::index::Kind;
 use crate::model::index::Symbols;
 use crate::model::index::scopes::{Binding, Position, Reference, Referent};
 use crate::model::index::uses::Failures;
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::rules::excuses::Source;
+use crate::semantic::Symbol;
 use crate::syntax::parse::parse;
 use crate::syntax::tree::{Node, Syntax};
 
@@ -58,37 +60,46 @@ impl<'a> Draft<'_, 'a> {
         file: FileId,
         repair: impl FnOnce(&Draft<'_, 'a>),
     ) -> Vec<Repair> {
-        let after = bench.change.after;
-        let work = || {
-            let dialect = after.view.class(file).dialect?;
-            let (language, text, symbols) = (
-                dialect.home(),
-                after.view.read(file)?,
-                after.facts.symbols(file)?,
-            );
-            let rewriting = &support(language).rewriting;
-            let (code, grammar) = (rewriting.code)(&text, dialect);
-            let syntax = parse(&code, grammar).ok()?;
-            let (names, earlier_lines, source, repairs) = Default::default();
-            let draft = Draft {
-                bench,
-                file,
-                language,
-                text: &text,
-                syntax: &syntax,
-                statements: &(rewriting.statements)(&syntax),
-                symbols,
-                imports: after.facts.imports(file),
-                rewriting,
-                names,
-                earlier_lines,
-                source,
-                repairs,
-            };
-            repair(&draft);
-            Some(draft.repairs.into_inner())
+        let work = |draft: &Draft<'_, 'a>| {
+            repair(draft);
+            draft.repairs.take()
         };
-        work().unwrap_or_default()
+        Self::open(bench, file, work).unwrap_or_default()
+    }
+
+    /// `None` for a file that is not source.
+    pub fn open<T>(
+        bench: &Bench<'a>,
+        file: FileId,
+        work: impl FnOnce(&Draft<'_, 'a>) -> T,
+    ) -> Option<T> {
+        let after = bench.change.after;
+        let dialect = after.view.class(file).dialect?;
+        let (language, text, symbols) = (
+            dialect.home(),
+            after.view.read(file)?,
+            after.facts.symbols(file)?,
+        );
+        let rewriting = &support(language).rewriting;
+        let (code, grammar) = (rewriting.code)(&text, dialect);
+        let syntax = parse(&code, grammar).ok()?;
+        let (names, earlier_lines, source, repairs) = Default::default();
+        let draft = Draft {
+            bench,
+            file,
+            language,
+            text: &text,
+            syntax: &syntax,
+            statements: &(rewriting.statements)(&syntax),
+            symbols,
+            imports: after.facts.imports(file),
+            rewriting,
+            names,
+            earlier_lines,
+            source,
+            repairs,
+        };
+        Some(work(&draft))
     }
 }
 
@@ -146,6 +157,10 @@ impl<'d, 'a> Draft<'d, 'a> {
                 file: self.file,
                 code,
                 subject: subject.into(),
+                lines: splices
+                    .iter()
+                    .map(|splice| self.syntax.lines.line_of(splice.span.start))
+                    .collect(),
                 splices,
                 aim,
             });
@@ -241,6 +256,17 @@ impl<'d, 'a> Draft<'d, 'a> {
         self.names.get_or_init(gather).get(name)
     }
 
+    /// The innermost class that a line is in.
+    pub fn class_around(&self, line: u32) -> Option<Symbol> {
+        let around = (0..).zip(&self.symbols.definitions).filter(|(_, own)| {
+            own.kind == Kind::Class && (own.line..=own.last_line).contains(&line)
+        });
+        around.last().map(|(id, _)| Symbol {
+            file: self.file,
+            id,
+        })
+    }
+
     pub fn offset(&self, at: Position) -> usize {
         self.syntax.lines.start(at.line) + at.column as usize
     }
@@ -261,6 +287,11 @@ impl<'d, 'a> Draft<'d, 'a> {
             .into_iter()
             .find(|it| self.has_at(*it, old))?;
         match node.text() == old {
+            true if sense != Sense::Member
+                && !super::repairs(self.language).can_spell(node, new) =>
+            {
+                None
+            }
             true => (self.rewriting.rename)(node, sense, new),
             false => Some(Splice::new(offset..offset + old.len(), new)),
         }

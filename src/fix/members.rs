@@ -11,6 +11,7 @@ use crate::change::definitions::Subject;
 use crate::languages::rewriting::Sense;
 use crate::model::code::{Level, RuleCode};
 use crate::model::index::types::{Access, Form, Modifiers};
+use crate::model::index::uses::Passing;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind};
 use crate::model::language::Language;
@@ -18,6 +19,7 @@ use crate::model::view::FileId;
 use crate::report::{Finding, Ground, Place};
 use crate::rules::finding;
 use crate::semantic::Member;
+use crate::semantic::Semantics;
 use crate::semantic::Symbol;
 use crate::semantic::Value;
 
@@ -33,14 +35,18 @@ impl<'a> Bench<'a> {
             return None;
         }
         let lineage = self.after.lineage(holder);
-        let name = self.successor_among(&lineage.types, old, access)?;
         Some(Successor {
-            name,
             is_certain: lineage.foreign.is_empty(),
+            ..self.successor_among(&lineage.types, old, access)?
         })
     }
 
-    fn successor_among(&self, types: &[Symbol], old: &str, access: Access) -> Option<&'a str> {
+    fn successor_among(
+        &self,
+        types: &[Symbol],
+        old: &str,
+        access: Access,
+    ) -> Option<Successor<'a>> {
         let is_reached = |it: &Member<'_>| match access {
             Access::Field => it.definition.is_none(),
             Access::Method => it.definition.is_some() || it.modifiers.contains(Modifiers::VARIANT),
@@ -56,14 +62,28 @@ impl<'a> Bench<'a> {
         };
         let is_assigned = |it: &Member<'_>| it.modifiers.contains(Modifiers::UNDECLARED);
         let rests = members(old);
-        let renames = self.succession.renames_of(old).iter().filter(|rename| {
-            members(&rename.new).iter().any(|new| {
-                let is_it = rename.subject == Subject::FieldOf(new.holder)
-                    || new.definition.map(Subject::Definition) == Some(rename.subject);
-                is_it && rests.iter().all(|it| is_assigned(it) && !is_assigned(new))
+        // A subclass that assigns the attribute in a method has no member of its own by that.
+        let is_writer = |rest: &Member<'_>, new: &Member<'_>| {
+            let field = rest.holder.symbols(&self.after).field(rest.holder.id, old);
+            field.is_some_and(|field| field.declared_in != field.class)
+                && self.after.lineage(rest.holder).types[1..].contains(&new.holder)
+        };
+        agreed(self.succession.renames_of(old).iter().filter_map(|rename| {
+            let is_it = |new: &Member<'_>| {
+                rename.subject == Subject::FieldOf(new.holder)
+                    || new.definition.map(Subject::Definition) == Some(rename.subject)
+            };
+            let new = members(&rename.new).into_iter().find(is_it)?;
+            let is_gone = rests
+                .iter()
+                .all(|rest| (is_assigned(rest) && !is_assigned(&new)) || is_writer(rest, &new));
+            is_gone.then_some(Successor {
+                name: &rename.new,
+                home: new.holder,
+                is_member: true,
+                is_certain: false,
             })
-        });
-        agreed(renames.map(|it| it.new.as_str()))
+        }))
     }
 
     /// What a use of a member is to be, and whether its receiver is certain.
@@ -80,12 +100,7 @@ impl<'a> Bench<'a> {
         let successor = match receiver.value {
             Value::Module(module) => self.successor(old, |it| self.after.names.lookup(module, it)),
             Value::Super(class) => {
-                let name =
-                    self.successor_among(&self.after.lineage(class).types[1..], old, access)?;
-                Some(Successor {
-                    name,
-                    is_certain: false,
-                })
+                self.successor_among(&self.after.lineage(class).types[1..], old, access)
             }
             _ => self.member_successor(meaning.lacking.or(meaning.field_of)?, old, access),
         };
@@ -113,7 +128,7 @@ impl<'a> Bench<'a> {
     }
 
     /// A warning for each use of a renamed member's name on something of which too little is known.
-    pub fn possible_uses(&self, known: &[Finding]) -> Vec<Finding> {
+    pub(super) fn possible_uses(&self, known: &[Finding]) -> Vec<Finding> {
         let (after, mut found) = (self.change.after, Vec::new());
         let known: FxHashSet<_> = known
             .iter()
@@ -173,6 +188,7 @@ impl<'a> Bench<'a> {
                         let possible = Finding {
                             level: Level::Warn,
                             help,
+                            subject: old.into(),
                             ground: Some(Ground::Likely),
                             ..plain
                         };
@@ -223,7 +239,8 @@ fn member(draft: &Draft<'_, '_>, used: &Use) -> Option<()> {
         .text
         .get(..end)?
         .rfind(old)
-        .filter(|it| is_quoted || it + old.len() == end)?;
+        .filter(|it| is_quoted || it + old.len() == end)
+        .or_else(|| keyword_of_pattern(draft, end, old))?;
     let code = match draft.bench.after.value_of(
         draft.file,
         draft.symbols.expression(used.expression).base()?,
@@ -242,6 +259,19 @@ fn member(draft: &Draft<'_, '_>, used: &Use) -> Option<()> {
         ),
     );
     Some(())
+}
+
+/// The use that `case Point(x=0)` makes of `x` ends with the pattern that follows the name.
+fn keyword_of_pattern(draft: &Draft<'_, '_>, end: usize, name: &str) -> Option<usize> {
+    let ending_there = draft
+        .syntax
+        .node_at(end.checked_sub(1)?)
+        .lineage()
+        .take_while(|node| node.span().end == end);
+    ending_there
+        .filter_map(|node| node.first_part())
+        .find(|word| word.text() == name)
+        .map(|word| word.span().start)
 }
 
 /// The keyword arguments of a function, or of a class whose constructor is made from its fields.
@@ -274,8 +304,11 @@ fn keywords(draft: &Draft<'_, '_>, used: &Use) -> Option<()> {
                 .and_then(|it| draft.accept(it, word.line())),
             _ => agreed(
                 renames
-                    .filter(|it| it.subject == Subject::ParameterOf(function))
-                    .map(|it| it.new.as_str()),
+                    .filter(|rename| {
+                        rename.subject == Subject::ParameterOf(function)
+                            && takes_keyword(&bench.before, rename.former.symbol(), &rename.old)
+                    })
+                    .map(|rename| rename.new.as_str()),
             ),
         };
         draft.add(
@@ -285,6 +318,12 @@ fn keywords(draft: &Draft<'_, '_>, used: &Use) -> Option<()> {
         );
     }
     Some(())
+}
+
+fn takes_keyword(semantics: &Semantics<'_>, function: Symbol, name: &str) -> bool {
+    function.shape(semantics).parameters.iter().any(|slot| {
+        slot.name == name && matches!(slot.passing, Passing::Either | Passing::ByKeyword)
+    })
 }
 
 /// The keys of literals, the attributes of elements, and the items of an implementation.
@@ -364,6 +403,7 @@ fn overrides(draft: &Draft<'_, '_>) {
             bases.extend(interfaces.flat_map(|it| bench.after.lineage(it).types));
             let new = bench
                 .successor_among(&bases, old, Access::Any)
+                .map(|successor| successor.name)
                 .filter(|it| !class.declares(&bench.after, it) && draft.predates(line));
             let Some((new, named)) = new.zip(draft.named(old)) else {
                 continue;

@@ -1,30 +1,56 @@
 //! Works out the edits that finish a change. It writes nothing: the gate judges them first.
 
 pub mod additions;
+mod confirmations;
 pub mod draft;
+mod drift;
+mod effects;
+mod exports;
+mod left;
+mod luggage;
 mod members;
 mod moved_definitions;
 pub mod moved_files;
+mod obstacles;
+mod occurrences;
+mod order;
 mod patch;
 mod removals;
 pub mod renames;
 pub mod specifiers;
 mod strings;
 
+use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
+pub use confirmations::{check_confirmations, parse_rename};
+pub use drift::Drift;
+pub use left::is_unfinished;
+pub use obstacles::Obstacle;
 pub use patch::{Patch, Refusals};
 use rayon::prelude::*;
 
 use self::draft::Draft;
 use self::moved_files::Moves;
+use self::renames::Successor;
+use crate::analysis::State;
+use crate::base::memo::Memo;
 use crate::base::named::Named;
 use crate::base::splice::Splice;
 use crate::base::words::WordSearch;
 use crate::change::Change;
+use crate::change::definitions::Rename;
 use crate::change::definitions::Succession;
 use crate::languages::per_language;
+use crate::languages::rewriting::Statement;
+use crate::model::facts::FlawKind;
+use crate::model::facts::Form;
 use crate::model::facts::Import;
+use crate::model::index::Kind;
+use crate::model::language::installed_folder;
+use crate::semantic::Symbol;
+use crate::syntax::tree::Node;
 
 use crate::model::code::{Level, RuleCode, RuleLevel};
 use crate::model::language::Language;
@@ -40,8 +66,20 @@ pub struct Repair {
     /// The name or specifier that it mends. All the repairs of one subject in a file stand or fall together.
     subject: String,
     splices: Vec<Splice>,
+    lines: Vec<u32>,
     /// A specifier that it writes, and the file that this must lead to.
     aim: Option<(String, FileId)>,
+}
+
+impl Repair {
+    /// Whether it is meant for a finding of its file.
+    pub fn serves(&self, finding: &Finding) -> bool {
+        self.subject == finding.subject || self.lines.contains(&finding.line)
+    }
+
+    pub fn file(&self) -> FileId {
+        self.file
+    }
 }
 
 /// The repairs that differ from one language to another. Each has its own in its folder.
@@ -84,9 +122,59 @@ pub trait Repairs: Sync {
         true
     }
 
-    /// Whether a decorator of some foreign name keeps no list of what it wraps.
-    fn is_plain_decorator(&self, _name: &str) -> bool {
+    /// Gives the definitions that moved into a file the imports that they had.
+    fn bring_imports(&self, draft: &Draft<'_, '_>) {
+        luggage::repair(draft);
+    }
+
+    /// Whether a variable that is imported by name goes on to follow what its module assigns to it.
+    fn has_live_imports(&self) -> bool {
+        true
+    }
+
+    /// A statement that only loads the module of another.
+    fn bare_import(&self, _: &Draft<'_, '_>, _: &Statement<'_>) -> Option<String> {
+        None
+    }
+
+    /// Whether calling, or decorating with, something of a foreign name does no more than give a value.
+    fn is_inert(&self, _name: &str) -> bool {
         false
+    }
+
+    /// Whether a base of a class may keep a list of its heirs.
+    fn is_registered_by_base(&self, _: &Semantics<'_>, _class: Symbol) -> bool {
+        false
+    }
+
+    /// Whether a function or a method of some name runs with no use that names it.
+    fn is_called_by_language(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether a member of a type takes the place of its base's, for the base's own code too.
+    fn has_overrides(&self) -> bool {
+        true
+    }
+
+    /// Whether a type that has the methods of this one implements it, without saying so.
+    fn is_structural(&self, semantics: &Semantics<'_>, holder: Symbol) -> bool {
+        holder.kind(semantics) == Kind::Interface
+    }
+
+    /// Whether a bare name would still be a name of the module, if it were spelled another way.
+    fn can_spell(&self, _word: Node<'_>, _new: &str) -> bool {
+        true
+    }
+
+    /// Whether a line may use a member or an export under its new name.
+    fn can_reach(&self, _: &Draft<'_, '_>, _line: u32, _: Successor<'_>) -> bool {
+        true
+    }
+
+    /// Whether the string at an offset is known to name code. `is_module` says that it leads to no definition.
+    fn names_code(&self, _: &Draft<'_, '_>, _offset: usize, _is_module: bool) -> bool {
+        true
     }
 }
 
@@ -118,6 +206,8 @@ pub struct Bench<'a> {
     pub moves: Moves<'a>,
     pub before: Semantics<'a>,
     pub after: Semantics<'a>,
+    effects: Memo<FileId, effects::Effect>,
+    published: OnceLock<FxHashSet<(Symbol, String)>>,
 }
 
 impl<'a> Bench<'a> {
@@ -129,11 +219,13 @@ impl<'a> Bench<'a> {
             moves: Moves::of(change),
             before,
             after,
+            effects: Memo::default(),
+            published: OnceLock::new(),
         }
     }
 
     /// The repairs that follow from what was renamed or moved.
-    pub fn follow_change(&self) -> Vec<Repair> {
+    pub fn follow_change(&self, is_wanted: impl Fn(FileId) -> bool + Sync) -> Vec<Repair> {
         let change = self.change;
         let succession = &self.succession;
         let words: Vec<_> = succession
@@ -162,8 +254,17 @@ impl<'a> Bench<'a> {
                 .read(*file)
                 .is_some_and(|it| search.are_whole_in(it.as_bytes()))
         };
-        let mut files: BTreeSet<_> = users.into_par_iter().filter(has_word).collect();
-        files.extend(self.moves.concerned(change));
+        let mut files: BTreeSet<_> = users
+            .into_par_iter()
+            .filter(|file| is_wanted(*file))
+            .filter(has_word)
+            .collect();
+        files.extend(
+            self.moves
+                .concerned(change)
+                .into_iter()
+                .filter(|file| is_wanted(*file)),
+        );
         let repair = |draft: &Draft<'_, 'a>| {
             if !self.moves.is_empty() {
                 repairs(draft.language).follow_moves(draft);
@@ -178,6 +279,33 @@ impl<'a> Bench<'a> {
             .into_par_iter()
             .flat_map_iter(|file| Draft::work(self, file, repair))
             .collect()
+    }
+
+    /// Whether a finding is of a name that the change surely renamed. That much can be planned with no file parsed.
+    pub fn will_follow(&self, finding: &Finding) -> bool {
+        let after = self.change.after;
+        let is_its_cause =
+            |rename: &Rename| {
+                let file = rename.subject.symbol().file;
+                finding.cause.as_ref().is_some_and(|cause| {
+                    (&cause.path, cause.line) == (after.path(file), rename.line)
+                }) && after
+                    .language(file)
+                    .is_some_and(|language| !repairs(language).is_called_by_language(&rename.old))
+            };
+        matches!(
+            finding.code,
+            RuleCode::MissingName | RuleCode::MissingMember
+        ) && !self.change.settings.is_strict()
+            && self
+                .succession
+                .renames_of(&finding.subject)
+                .iter()
+                .any(is_its_cause)
+            && after
+                .view
+                .find(&finding.path)
+                .is_some_and(|file| self.may_write(file, finding.code))
     }
 
     /// The repairs that only a finding calls for.
@@ -209,10 +337,70 @@ impl<'a> Bench<'a> {
         by_file.into_par_iter().flat_map_iter(answer).collect()
     }
 
-    fn may_write(&self, file: FileId, code: RuleCode) -> bool {
+    /// Renames the bare names that meant what was renamed, and that something else has caught.
+    pub fn rescue(&self, drifts: &[Drift<'_>]) -> Vec<Repair> {
+        let stranded = Vec::from_iter(drifts.iter().filter(|drift| drift.can_be_rescued()));
+        let rescue = |own: &[&Drift<'_>]| {
+            Draft::work(self, own[0].file, |draft| renames::rescue(draft, own))
+        };
+        stranded
+            .par_chunk_by(|one, next| one.file == next.file)
+            .flat_map_iter(rescue)
+            .collect()
+    }
+
+    /// Sorts again the imports that repairs have put out of order.
+    pub fn restore_order(&self, patch: &Patch) -> Vec<Repair> {
+        let imports = |state: &'a State<'a>, file| {
+            state
+                .facts
+                .imports(file)
+                .iter()
+                .filter(|import| import.form != Form::Path)
+                .map(|import| (&import.specifier, &import.selectors))
+        };
+        let has_other_imports = |file: &FileId| {
+            !imports(self.change.after, *file).eq(imports(&self.change.analysis.after, *file))
+        };
+        let files = Vec::from_iter(
+            patch
+                .texts()
+                .map(|(file, _)| file)
+                .filter(has_other_imports),
+        );
+        files
+            .into_par_iter()
+            .flat_map_iter(|file| Draft::work(self, file, |draft| _ = order::repair(draft)))
+            .collect()
+    }
+
+    pub fn may_write(&self, file: FileId, code: RuleCode) -> bool {
+        self.why_unwritable(file, code).is_none()
+    }
+
+    fn why_unwritable(&self, file: FileId, code: RuleCode) -> Option<&'static str> {
         let (change, path) = (self.change, self.change.after.path(file));
-        change.settings.level(code, path) != RuleLevel::Off
-            && !change.settings.excludes(path)
-            && !change.is_generated(file)
+        let has_markers = change
+            .after
+            .facts
+            .module(file)
+            .and_then(|module| module.flaw)
+            .is_some_and(|flaw| flaw.kind == FlawKind::ConflictMarker);
+        if change.settings.level(code, path) == RuleLevel::Off || change.settings.excludes(path) {
+            Some("the settings leave this file out")
+        } else if installed_folder(path).is_some()
+            || crate::base::path::has_folder(
+                path,
+                &["vendor", "_vendor", "vendored", "third_party"],
+            )
+        {
+            Some("this file is installed or vendored")
+        } else if has_markers || change.analysis.capture.unmerged.contains(path) {
+            Some("this file is unmerged")
+        } else {
+            change
+                .is_generated(file)
+                .then_some("this file counts as generated")
+        }
     }
 }

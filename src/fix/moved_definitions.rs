@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use super::Bench;
 use super::draft::{Draft, Taken};
+use super::effects::Effect;
 use super::renames::agreed;
 use crate::base::splice::Splice;
+use crate::languages::rewriting::Statement;
 use crate::model::code::RuleCode;
 use crate::model::view::FileId;
 use crate::semantic::{Lookup, ModuleId, Target, Viewpoint};
@@ -83,6 +85,7 @@ pub fn repair(draft: &Draft<'_, '_>) {
     items(draft);
     paths(draft);
     super::repairs(draft.language).follow_definitions(draft);
+    super::repairs(draft.language).bring_imports(draft);
 }
 
 fn items(draft: &Draft<'_, '_>) {
@@ -110,7 +113,13 @@ fn items(draft: &Draft<'_, '_>) {
         };
         let items: Vec<_> = group.iter().map(|it| (it.item, own(it))).collect();
         let (statement, subject) = (group[0].statement, group[0].item.name.text());
-        if file == draft.file && group.iter().all(|it| it.item.alias.is_none()) {
+        if items.len() == statement.items.len() && is_loaded_for_effect(draft, &group, file) {
+            draft.add(
+                RuleCode::MissingName,
+                subject,
+                kept_loaded(draft, statement, file).unwrap_or_default(),
+            );
+        } else if file == draft.file && group.iter().all(|it| it.item.alias.is_none()) {
             draft.add(
                 RuleCode::MissingName,
                 subject,
@@ -128,6 +137,37 @@ fn items(draft: &Draft<'_, '_>) {
             );
         }
     }
+}
+
+/// Whether a module that acts as it loads would no longer be loaded, if some items came from their new home.
+fn is_loaded_for_effect(draft: &Draft<'_, '_>, group: &[Taken<'_>], home: FileId) -> bool {
+    let (bench, imports) = (
+        draft.bench,
+        Vec::from_iter(group.iter().map(|taken| taken.import)),
+    );
+    let (mut acting, _) = bench.loaded_by(draft.file, imports.iter().copied());
+    acting.retain(|file| bench.effect_of(*file) == Effect::Certain);
+    if acting.is_empty() {
+        return false;
+    }
+    let mut anyway = bench.loaded_anyway(draft.file, |index| !imports.contains(&index));
+    anyway.extend(Vec::from_iter(bench.closure(vec![home], &anyway)));
+    acting.iter().any(|file| !anyway.contains(file))
+}
+
+/// Puts a bare import above a statement. Its items follow in the next round.
+fn kept_loaded(
+    draft: &Draft<'_, '_>,
+    statement: &Statement<'_>,
+    home: FileId,
+) -> Option<Vec<Splice>> {
+    let line = super::repairs(draft.language)
+        .bare_import(draft, statement)
+        .filter(|_| statement.node.parent().index == 0 && home != draft.file)?;
+    Some(vec![Splice::insert(
+        statement.node.span().start,
+        line + "\n",
+    )])
 }
 
 /// `tax::rate()`.

@@ -156,14 +156,29 @@ impl Draft<'_, '_> {
             change.before.path(old),
             change.after.path(new),
         )?;
-        // Another package's inner files are not for its users to import.
+        // Another package's inner files are not for its users to import, unless this one did so already.
+        let was_breaking_in = written.starts_with('.')
+            && change
+                .old_file(self.file)
+                .is_some_and(|own| change.before.workspace().is_fenced_off(own, old));
         let breaks_in = respelled.starts_with('.')
-            && !written.starts_with('.')
+            && !was_breaking_in
             && change.after.workspace().is_fenced_off(self.file, new);
-        (has_moved && !breaks_in && respelled != written).then(|| (respelled + query, old, new))
+        let respelled = if breaks_in {
+            self.by_package_name(new)?
+        } else {
+            respelled
+        };
+        let respelled = (self.rewriting.loadable)(
+            change.after.view,
+            self.path(),
+            respelled,
+            change.after.path(new),
+        )?;
+        (has_moved && respelled != written).then(|| (respelled + query, old, new))
     }
 
-    /// Whether an import leads nowhere, or, since its file moved, to something that lacks what it takes.
+    /// Whether an import leads nowhere, or, since its file moved, to a namesake.
     fn is_astray(&self, index: u32, import: &Import) -> bool {
         let (change, names) = (self.bench.change, &self.bench.after.names);
         let references = change.after.resolution.references_of(self.file, index);
@@ -179,7 +194,17 @@ impl Draft<'_, '_> {
                 .any(is_absent)
         };
         let has_moved = change.old_file(self.file) != Some(self.file);
-        is_whole_lost || (has_moved && (0..import.selectors.len() as u32).any(lacks))
+        let leads_elsewhere = || {
+            let was = change
+                .old_file(self.file)
+                .and_then(|old| target_of(change.before, old, &import.specifier));
+            let both = was
+                .and_then(|was| change.new_node(change.before.node_of(was)))
+                .zip(target_of(change.after, self.file, &import.specifier));
+            both.is_some_and(|(meant, found)| meant != change.after.node_of(found))
+        };
+        is_whole_lost
+            || (has_moved && (leads_elsewhere() || (0..import.selectors.len() as u32).any(lacks)))
     }
 }
 

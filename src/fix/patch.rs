@@ -5,14 +5,18 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Obstacle;
 use super::Repair;
 use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
 use crate::base::path::RepoPath;
 use crate::base::splice::{self, Splice};
 use crate::base::text::{Lines, decode};
+use crate::base::unified;
 use crate::base::{files, saved};
+use crate::change::definitions::Succession;
 use crate::model::code::RuleCode;
+use crate::model::index::scopes::Position;
 use crate::model::view::{FileId, View};
 use crate::report::fix::Edit;
 use crate::report::{ComparisonMode, Finding};
@@ -28,15 +32,23 @@ struct Amended {
     path: RepoPath,
     /// As they are saved, which may differ from what Git makes of them.
     bytes: Vec<u8>,
+    /// What Git makes of them, where that is in another encoding. `git apply` looks for a patch's lines in those.
+    recoded: Option<Vec<u8>>,
     original: String,
     /// In order and apart, each with the rule that it serves.
     pieces: Vec<(Splice, RuleCode)>,
     text: String,
 }
 
-/// The repairs that must not be made, by file and subject.
+/// The repairs that must not be made.
 #[derive(Default)]
-pub struct Refusals(FxHashSet<(FileId, String)>);
+pub struct Refusals {
+    subjects: FxHashSet<(FileId, String)>,
+    /// Why some renames and moves are not followed at all.
+    pub withdrawn: Vec<Obstacle>,
+    /// No attempt came to an end.
+    pub is_exhausted: bool,
+}
 
 impl Patch {
     pub fn is_empty(&self) -> bool {
@@ -49,13 +61,46 @@ impl Patch {
             .map(|(file, it)| (*file, it.text.as_str()))
     }
 
-    /// Each file's path, with its bytes before and after.
-    pub fn saved(&self) -> impl Iterator<Item = (&RepoPath, Vec<u8>, Vec<u8>)> {
+    /// Each file, with its bytes before and after.
+    pub fn saved(&self) -> impl Iterator<Item = (FileId, Vec<u8>, Vec<u8>)> {
         let all = self
             .files
-            .values()
-            .filter_map(|it| Some((&it.path, it.bytes.clone(), it.saved()?)));
+            .iter()
+            .filter_map(|(file, own)| Some((*file, own.bytes.clone(), own.saved()?)));
         all.filter(|(_, old, new)| old != new)
+    }
+
+    /// The edits of one file as `git apply` takes them.
+    pub fn diff(&self, file: FileId) -> Vec<u8> {
+        let diff = |own: &Amended| {
+            let old = own.recoded.as_ref().unwrap_or(&own.bytes);
+            Some(unified::diff(&own.path, old, &own.spliced(old)?))
+        };
+        self.files.get(&file).and_then(diff).unwrap_or_default()
+    }
+
+    pub fn has(&self, subject: &str, code: RuleCode) -> bool {
+        self.made
+            .iter()
+            .any(|repair| repair.subject == subject && repair.code == code)
+    }
+
+    /// The parts of a file's current text that repairs wrote, in order.
+    pub fn written_in(&self, file: FileId) -> Vec<Range<Position>> {
+        let Some(own) = self.files.get(&file) else {
+            return Vec::new();
+        };
+        let (lines, mut growth) = (Lines::new(&own.text), 0);
+        let position = |offset| {
+            let (line, column) = lines.position_of(offset);
+            Position { line, column }
+        };
+        let span = |(piece, _): &(Splice, RuleCode)| {
+            let start = piece.span.start.strict_add_signed(growth);
+            growth += piece.text.len() as isize - piece.span.len() as isize;
+            position(start)..position(start + piece.text.len())
+        };
+        own.pieces.iter().map(span).collect()
     }
 
     pub fn edits(&self) -> Vec<Edit> {
@@ -106,8 +151,17 @@ fn apart(repairs: &[Repair]) -> (Vec<&Repair>, Vec<(Splice, RuleCode)>) {
                 .next_back()
                 .into_iter()
                 .chain(taken.range((start, end)..).next());
-            near.map(|(_, (other, _))| other)
-                .any(|other| other != own && other.span.start <= end && start <= other.span.end)
+            // Imports that are no longer used go together, however near they are.
+            let only_touches = |other: &Splice, code: RuleCode| {
+                (code, repair.code) == (RuleCode::UnusedName, RuleCode::UnusedName)
+                    && (other.span.start == end || other.span.end == start)
+            };
+            near.map(|(_, other)| other).any(|(other, code)| {
+                other != own
+                    && other.span.start <= end
+                    && start <= other.span.end
+                    && !only_touches(other, *code)
+            })
         };
         if !repair.splices.iter().any(clashes) {
             taken.extend(
@@ -139,6 +193,7 @@ impl Amended {
         let bytes = bytes.filter(|it| decode(it) == original);
         Ok(bytes.map(|bytes| Self {
             path,
+            recoded: (str::from_utf8(&bytes).is_err() && bytes != *seen).then(|| seen.to_vec()),
             bytes,
             text: original.clone(),
             original,
@@ -147,8 +202,12 @@ impl Amended {
     }
 
     fn saved(&self) -> Option<Vec<u8>> {
+        self.spliced(&self.bytes)
+    }
+
+    fn spliced(&self, bytes: &[u8]) -> Option<Vec<u8>> {
         saved::splice(
-            &self.bytes,
+            bytes,
             &Vec::from_iter(self.pieces.iter().map(|(it, _)| it.clone())),
         )
     }
@@ -221,16 +280,62 @@ impl Amended {
 
 impl Refusals {
     pub fn allow(&self, repair: &Repair) -> bool {
-        !self.0.contains(&(repair.file, repair.subject.clone()))
+        !self.is_exhausted
+            && !self.has(repair.file, &repair.subject)
+            && self.withdrawn.iter().all(|obstacle| {
+                obstacle.old != repair.subject || repair.code == RuleCode::BrokenImport
+            })
+    }
+
+    /// The renames and moves that are sure, and have not been withdrawn.
+    pub fn followed(&self, succession: &Succession) -> Succession {
+        let mut sure = succession.sure();
+        for obstacle in &self.withdrawn {
+            sure.renames.remove(obstacle.old.as_str());
+            sure.moves.remove(obstacle.old.as_str());
+        }
+        sure
+    }
+
+    /// Gives up each rename that the patch has begun and cannot finish. Says whether there was one.
+    pub fn withdraw(&mut self, obstacles: &[Obstacle], patch: &Patch) -> bool {
+        let (count, mut begun) = (
+            self.withdrawn.len(),
+            patch
+                .made
+                .iter()
+                .map(|repair| repair.subject.as_str())
+                .collect::<FxHashSet<_>>(),
+        );
+        self.withdrawn
+            .iter()
+            .for_each(|obstacle| _ = begun.remove(obstacle.old.as_str()));
+        self.withdrawn.extend(
+            obstacles
+                .iter()
+                .filter(|obstacle| obstacle.stops_all && begun.remove(obstacle.old.as_str()))
+                .cloned(),
+        );
+        self.withdrawn.len() > count
+    }
+
+    pub fn has(&self, file: FileId, subject: &str) -> bool {
+        self.subjects.contains(&(file, subject.into()))
     }
 
     fn add<'r>(&mut self, repairs: impl IntoIterator<Item = &'r Repair>) {
-        self.0
+        self.subjects
             .extend(repairs.into_iter().map(|it| (it.file, it.subject.clone())));
     }
 
-    /// Refuses the repairs whose specifiers do not lead where they were meant to. Says whether there was one.
-    pub fn add_misled(&mut self, patch: &Patch, state: &State<'_>) -> bool {
+    /// Refuses the repairs whose specifiers do not lead where they were meant to, or whose files no longer parse. Says whether there was one.
+    pub fn add_misled(&mut self, patch: &Patch, original: &State<'_>, state: &State<'_>) -> bool {
+        let damage = |state: &State<'_>, file| {
+            state
+                .facts
+                .module(file)
+                .map(|module| module.syntax_errors.len() + usize::from(module.flaw.is_some()))
+        };
         let is_misled = |repair: &&Repair| {
             repair.aim.as_ref().is_some_and(|(specifier, target)| {
                 let own = state
@@ -250,7 +355,13 @@ impl Refusals {
                 is_written && !ends.any(|it| state.node_of(*it) == state.node_of(*target))
             })
         };
-        let misled: Vec<_> = patch.made.iter().filter(is_misled).collect();
+        let misled: Vec<_> = patch
+            .made
+            .iter()
+            .filter(|repair| {
+                is_misled(repair) || damage(state, repair.file) > damage(original, repair.file)
+            })
+            .collect();
         self.add(misled.iter().copied());
         !misled.is_empty()
     }

@@ -1,6 +1,10 @@
 //! Follows a rename to the imports and the bare names that mean it.
 
+use super::Drift;
+use super::occurrences::Role;
+use crate::model::index::scopes::Reference;
 use crate::model::index::scopes::ScopeId;
+use crate::semantic::Symbol;
 use rustc_hash::FxHashMap;
 
 use super::Bench;
@@ -11,7 +15,7 @@ use crate::languages::rewriting::Sense;
 use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::facts::Form;
-use crate::model::index::scopes::{BindingKind, Referent, ScopeKind};
+use crate::model::index::scopes::Referent;
 use crate::model::index::types::Access;
 use crate::model::index::uses::Marks;
 use crate::model::index::{DefinitionId, Symbols};
@@ -21,10 +25,20 @@ use crate::semantic::{Lookup, ModuleId, Target};
 use crate::syntax::tree::Node;
 
 /// The new name of something, and whether the old one is certainly gone.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Successor<'a> {
     pub name: &'a str,
+    /// The type that has it, or for a name of a module the definition itself.
+    pub home: Symbol,
+    pub is_member: bool,
     pub is_certain: bool,
+}
+
+/// Several overrides of one member are one successor.
+impl PartialEq for Successor<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.name, self.is_certain) == (other.name, other.is_certain)
+    }
 }
 
 impl<'a> Bench<'a> {
@@ -42,16 +56,17 @@ impl<'a> Bench<'a> {
             let is_it = |it: &Target| matches!(it, Target::Declared(home, own) if self.after.declared(*home, own).map(Subject::Definition) == Some(subject));
             matches!(look_up(new), Lookup::Found(found) if found.targets.iter().any(is_it))
         };
-        let name = agreed(
+        agreed(
             renames
                 .iter()
-                .filter(|it| leads_to(&it.new, it.subject))
-                .map(|it| it.new.as_str()),
-        )?;
-        Some(Successor {
-            name,
-            is_certain: matches!(lookup, Lookup::Absent),
-        })
+                .filter(|rename| leads_to(&rename.new, rename.subject))
+                .map(|rename| Successor {
+                    name: &rename.new,
+                    home: rename.subject.symbol(),
+                    is_member: false,
+                    is_certain: matches!(lookup, Lookup::Absent),
+                }),
+        )
     }
 
     /// The first name along an import that was renamed, with how many names follow it.
@@ -93,7 +108,9 @@ pub fn agreed<T: PartialEq>(answers: impl IntoIterator<Item = T>) -> Option<T> {
 impl<'d, 'a> Draft<'d, 'a> {
     /// What was written after the rename may mean something that cannot be seen.
     pub fn accept(&self, successor: Successor<'a>, line: u32) -> Option<&'a str> {
-        (successor.is_certain || self.predates(line)).then_some(successor.name)
+        ((successor.is_certain || self.predates(line))
+            && super::repairs(self.language).can_reach(self, line, successor))
+        .then_some(successor.name)
     }
 
     /// Renames what an import binds, and its uses. `None` where the file must keep the old name for it.
@@ -107,7 +124,15 @@ impl<'d, 'a> Draft<'d, 'a> {
         });
         let is_built_in =
             || support(self.language).checker.is_built_in(new) && self.named(new).is_some();
-        if is_bound && (self.named(new).is_some_and(|it| !it.bindings.is_empty()) || is_built_in())
+        let can_spell = |user: &&Reference| {
+            super::repairs(self.language).can_spell(self.syntax.node_at(self.offset(user.at)), new)
+        };
+        let is_taken = is_bound
+            && (self.named(new).is_some_and(|it| !it.bindings.is_empty()) || is_built_in());
+        if is_taken
+            || self.would_hide(old, new)
+            || !users.iter().all(can_spell)
+            || self.must_keep_offering(old, new)
         {
             return None;
         }
@@ -138,25 +163,20 @@ impl<'d, 'a> Draft<'d, 'a> {
         }
     }
 
-    /// Whether a local of some name may be in sight on a line.
-    fn is_shadowed(&self, name: &str, line: u32) -> bool {
-        let symbols = self.symbols;
-        let mut locals = self
-            .named(name)
+    /// Whether a star gives the file, or its importers, something else under the new name.
+    fn would_hide(&self, old: &str, new: &str) -> bool {
+        let (semantics, renames) = (&self.bench.after, self.bench.succession.renames_of(old));
+        let lookups = [
+            semantics.names.lookup(self.file.into(), new),
+            semantics.names.lookup_inside(self.file.into(), new),
+        ];
+        let mut others = lookups
             .into_iter()
-            .flat_map(|it| &it.bindings)
-            .filter(|it| {
-                let scope = symbols.scopes[it.scope.index()].kind;
-                it.kind != BindingKind::Import
-                    && !matches!(
-                        scope,
-                        ScopeKind::Module | ScopeKind::Members | ScopeKind::Class | ScopeKind::Open
-                    )
-            });
-        locals.any(|local| {
-            let mut around = (0..symbols.definitions.len() as DefinitionId)
-                .filter(|it| spans(symbols, *it, local.at.line));
-            around.all(|it| spans(symbols, it, line))
+            .filter_map(|lookup| semantics.value_of_lookup(lookup).definition());
+        others.any(|other| {
+            renames
+                .iter()
+                .all(|rename| rename.subject != Subject::Definition(other))
         })
     }
 }
@@ -338,9 +358,7 @@ fn bare_names(draft: &Draft<'_, '_>) {
         let outer = *known
             .entry((old, *scope))
             .or_insert_with(|| inside(old, *scope));
-        let outer = outer
-            .and_then(|it| draft.accept(it, line))
-            .filter(|it| !draft.is_shadowed(it, line));
+        let outer = outer.and_then(|it| draft.accept(it, line));
         if let Some(new) = local_successor(draft, old, line).or(outer) {
             draft.add(
                 RuleCode::MissingName,
@@ -375,6 +393,21 @@ fn bare_names(draft: &Draft<'_, '_>) {
                     .map(|at| Splice::new(at..at + old.len(), new.name)),
             );
         }
+    }
+}
+
+pub fn rescue(draft: &Draft<'_, '_>, stranded: &[&Drift<'_>]) {
+    for drift in stranded {
+        let sense = if let Role::Name(marks) = drift.role {
+            sense_of(marks)
+        } else {
+            Sense::Name
+        };
+        draft.add(
+            RuleCode::MissingName,
+            drift.old,
+            draft.rename(draft.offset(drift.at), drift.old, drift.new, sense),
+        );
     }
 }
 

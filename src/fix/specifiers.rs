@@ -138,6 +138,36 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// How this file would name another: as it does, as others do, or by the plainest way.
     pub fn specifier_of(&self, target: FileId) -> Option<String> {
+        let after = self.bench.change.after;
+        (self.rewriting.loadable)(
+            after.view,
+            self.path(),
+            self.likeliest_specifier(target)?,
+            after.path(target),
+        )
+    }
+
+    /// How this file, or one beside it, would name a file of another package, going by how it names the others.
+    pub fn by_package_name(&self, target: FileId) -> Option<String> {
+        let (after, spelling) = (self.bench.change.after, &support(self.language).spelling);
+        let neighbours = [self.file]
+            .into_iter()
+            .chain(after.view.children(path::parent(self.path())));
+        let models = neighbours
+            .flat_map(|file| spellings(after, file))
+            .filter(|(_, _, model)| !after.workspace().is_fenced_off(*model, target));
+        let mut respelled = models.filter_map(|(_, specifier, model)| {
+            spelling.respell(
+                self.path(),
+                &specifier,
+                after.path(model),
+                after.path(target),
+            )
+        });
+        respelled.find(|specifier| !specifier.starts_with('.'))
+    }
+
+    fn likeliest_specifier(&self, target: FileId) -> Option<String> {
         let (after, spelling) = (self.bench.change.after, &support(self.language).spelling);
         let (own, goal) = (self.path(), after.path(target));
         let is_target = |it: FileId| after.node_of(it) == after.node_of(target);
@@ -165,7 +195,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         {
             return Some(specifier);
         } else if after.workspace().is_fenced_off(self.file, target) {
-            return agreed(of_others(true));
+            return agreed(of_others(true)).or_else(|| self.by_package_name(target));
         } else if let Some(specifier) = super::repairs(self.language).fixed_specifier(own, goal) {
             return Some(specifier);
         }

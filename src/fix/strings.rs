@@ -1,5 +1,6 @@
 //! Follows a move or a rename into the strings that named it: settings, patches and entry points.
 
+use super::draft::Draft;
 use super::renames::agreed;
 use super::{Bench, Repair};
 use crate::base::path;
@@ -13,6 +14,22 @@ use crate::report::Finding;
 use crate::semantic::Value;
 
 pub fn repair(bench: &Bench<'_>, file: FileId, findings: &[&Finding]) -> Vec<Repair> {
+    match bench.change.after.language(file) {
+        Some(_) => Draft::open(bench, file, |draft| {
+            rewrite(bench, file, Some(draft), findings)
+        })
+        .unwrap_or_default(),
+        None => rewrite(bench, file, None, findings),
+    }
+}
+
+/// In source, a string may look like a name by chance. A manifest or a document has no draft.
+fn rewrite(
+    bench: &Bench<'_>,
+    file: FileId,
+    draft: Option<&Draft<'_, '_>>,
+    findings: &[&Finding],
+) -> Vec<Repair> {
     let text = bench.change.after.view.read(file).unwrap_or_default();
     let lines = Lines::new(&text);
     let repair = |finding: &&Finding| {
@@ -24,7 +41,10 @@ pub fn repair(bench: &Bench<'_>, file: FileId, findings: &[&Finding]) -> Vec<Rep
                 .view
                 .find(&finding.cause.as_ref()?.path)?,
         );
-        let new = dotted(bench, file, old, former)
+        let dotted = dotted(bench, file, old, former);
+        let is_module = dotted.as_ref().is_some_and(|(_, is_module)| *is_module);
+        let new = dotted
+            .map(|(new, _)| new)
             .or_else(|| entry(bench, file, old, former))
             .or_else(|| qualified(bench, old, former))?;
         let line = lines.span(&text, finding.line, finding.line);
@@ -39,7 +59,12 @@ pub fn repair(bench: &Bench<'_>, file: FileId, findings: &[&Finding]) -> Vec<Rep
             .match_indices(old)
             .map(|(at, _)| line.start + at)
             .filter(is_whole)
-            .filter(is_text);
+            .filter(is_text)
+            .filter(|at| {
+                draft.is_none_or(|draft| {
+                    super::repairs(draft.language).names_code(draft, *at, is_module)
+                })
+            });
         let splices: Vec<_> = offsets
             .map(|at| Splice::new(at..at + old.len(), &new))
             .collect();
@@ -47,6 +72,7 @@ pub fn repair(bench: &Bench<'_>, file: FileId, findings: &[&Finding]) -> Vec<Rep
             file,
             code: RuleCode::StaleReference,
             subject: old.into(),
+            lines: vec![finding.line],
             splices,
             aim: None,
         })
@@ -119,8 +145,8 @@ fn qualified(bench: &Bench<'_>, old: &str, former: FileId) -> Option<String> {
     Some(format!("{holders}{}", renamed(bench, name, former)?))
 }
 
-/// `shop.tax.rate` or `shop.cli:main`.
-fn dotted(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<String> {
+/// `shop.tax.rate` or `shop.cli:main`, and whether it ends at a module.
+fn dotted(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<(String, bool)> {
     let (change, before, after) = (bench.change, bench.change.before, bench.change.after);
     let language = before.language(former)?;
     let (follow, parts) = (
@@ -160,5 +186,5 @@ fn dotted(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<
     }
     follow(&bench.after, &after.resolution, file, &new)?
         .is_whole
-        .then_some(new)
+        .then_some((new, modules == parts.len()))
 }

@@ -5,6 +5,7 @@ mod coverage;
 mod excerpts;
 mod merged;
 mod observations;
+mod plan;
 mod policy;
 mod rehearsal;
 mod repair;
@@ -18,7 +19,7 @@ pub use repair::prepare;
 pub use repair::{Action, fix};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Analysis, Options, Purpose, State};
+use crate::analysis::{Analysis, Options, Purpose};
 use crate::base::digest::Digest;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::capture::{self, Capture, Selection};
@@ -98,16 +99,16 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
     let analysis = Analysis::of(capture, options, Purpose::Gate)?;
     let started = Instant::now();
     let mut timing = Timing::default();
-    let mut report = examine(&analysis, &analysis.after, &options.choices, &mut timing)?;
-    rehearsal::mark_fixable(&analysis, &options.choices, &mut report)?;
+    let change = whole_change(&analysis)?;
+    let mut report = examine(&change, &options.choices, &mut timing)?;
+    plan::mark_fixable(&change, &mut report.findings);
+    report.add_totals();
+    if options.choices.wants_edits {
+        plan::add_edits(&analysis, &options.choices, &mut report)?;
+    }
 
     if options.choices.wants_review && !capture.is_whole_view {
-        report.review = review::of(&Change::between(
-            &analysis,
-            &analysis.befores[0],
-            &analysis.after,
-            &analysis.settings,
-        )?);
+        report.review = review::of(&change);
     }
 
     let rendering = Instant::now();
@@ -124,27 +125,27 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
     report.cache = Some(analysis.store.cache_use());
 
     let saving = Instant::now();
+    drop(change);
     let documents = analysis.finish()?;
     timing.facts += saving.elapsed().as_micros();
     report.timing = Some(timing);
     Ok((report, documents))
 }
 
-fn examine(
-    analysis: &Analysis<'_>,
-    after: &State<'_>,
-    choices: &Choices,
-    timing: &mut Timing,
-) -> Result<SenseReport> {
-    let mut report = blank(
-        analysis.capture.comparison.clone(),
-        &analysis.settings.values,
-    );
+fn whole_change<'a>(analysis: &'a Analysis<'a>) -> Result<Change<'a>> {
     let before = analysis
         .befores
         .first()
         .expect("the gate is always given a base");
-    let change = Change::between(analysis, before, after, &analysis.settings)?;
+    Change::between(analysis, before, &analysis.after, &analysis.settings)
+}
+
+fn examine(change: &Change<'_>, choices: &Choices, timing: &mut Timing) -> Result<SenseReport> {
+    let (analysis, before) = (change.analysis, change.before);
+    let mut report = blank(
+        analysis.capture.comparison.clone(),
+        &analysis.settings.values,
+    );
     let (output, _) = rayon::join(
         || findings_of(&change, timing),
         || {

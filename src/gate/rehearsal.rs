@@ -16,92 +16,33 @@ pub struct Outcome {
     pub patch: Patch,
     /// On the result. `None` when there is no edit.
     pub report: Option<SenseReport>,
-    pub possible_uses: Vec<Finding>,
-}
-
-/// Says which findings `opcore fix` would repair, and gives them its edits.
-pub fn mark_fixable(
-    analysis: &Analysis<'_>,
-    choices: &Choices,
-    report: &mut SenseReport,
-) -> Result<()> {
-    let is_open = |it: &Finding| fix::may_repair(it.code) && it.level != Level::Suppressed;
-    let capture = analysis.capture;
-    if capture.is_whole_view || capture.merge.is_some() || !report.findings.iter().any(is_open) {
-        return Ok(());
-    }
-    let Outcome {
-        patch,
-        report: Some(result),
-        ..
-    } = rehearse(analysis, choices, &report.findings, false)?
-    else {
-        return Ok(());
-    };
-    let left: FxHashSet<_> = result
-        .findings
-        .iter()
-        .map(|it| (it.code, &it.identity))
-        .collect();
-    let mut by_path = FxHashMap::<_, Vec<_>>::default();
-    for (index, finding) in report.findings.iter_mut().enumerate() {
-        finding.fixable = finding.level != Level::Suppressed
-            && !left.contains(&(finding.code, &finding.identity));
-        if finding.fixable {
-            by_path
-                .entry(finding.path.clone())
-                .or_default()
-                .push((finding.line, index));
-        }
-    }
-    by_path.values_mut().for_each(|it| it.sort_unstable());
-    let first = report.findings.iter().position(|it| it.fixable);
-    for edit in patch.edits() {
-        let nearest = by_path.get(&edit.path).map(|own| {
-            own[own
-                .partition_point(|it| it.0 <= edit.line)
-                .saturating_sub(1)]
-            .1
-        });
-        if let Some(index) = nearest.or(first) {
-            report.findings[index].edits.push(edit);
-        }
-    }
-    report.add_totals();
-    Ok(())
+    /// The findings of the result, and then the merely possible uses of what is gone.
+    pub left: Vec<Finding>,
 }
 
 /// `found` is what the gate says of the change as it is.
-pub fn rehearse(
-    analysis: &Analysis<'_>,
-    choices: &Choices,
-    found: &[Finding],
-    lists_possible_uses: bool,
-) -> Result<Outcome> {
+pub fn rehearse(analysis: &Analysis<'_>, choices: &Choices, found: &[Finding]) -> Result<Outcome> {
     let mut rehearsal = Rehearsal {
         analysis,
         choices,
         found,
-        lists_possible_uses,
         refusals: Refusals::default(),
     };
-    for _ in 0..limits::REPAIR_ATTEMPTS {
+    let mut attempts = 0;
+    loop {
+        // Once it is exhausted it allows no repair, so the next attempt ends.
+        rehearsal.refusals.is_exhausted = attempts == limits::REPAIR_ATTEMPTS;
         if let Some(outcome) = rehearsal.attempt()? {
             return Ok(outcome);
         }
+        attempts += 1;
     }
-    Ok(Outcome {
-        patch: Patch::default(),
-        report: None,
-        possible_uses: Vec::new(),
-    })
 }
 
 struct Rehearsal<'r, 'a> {
     analysis: &'r Analysis<'a>,
     choices: &'r Choices,
     found: &'r [Finding],
-    lists_possible_uses: bool,
     refusals: Refusals,
 }
 
@@ -123,11 +64,11 @@ impl Rehearsal<'_, '_> {
             let state = amended.as_ref().unwrap_or(&analysis.after);
             match self.step(state, &patch, round < limits::REPAIR_ROUNDS)? {
                 Step::Repair(repairs) => patch.add(analysis, repairs, &mut self.refusals)?,
-                Step::Done(report, possible_uses) => {
+                Step::Done(report, left) => {
                     return Ok(Some(Outcome {
                         patch,
                         report: *report,
-                        possible_uses,
+                        left,
                     }));
                 }
                 Step::Restart => break,
@@ -137,18 +78,18 @@ impl Rehearsal<'_, '_> {
     }
 
     fn step(&mut self, state: &State<'_>, patch: &Patch, may_go_on: bool) -> Result<Step> {
-        if self.refusals.add_misled(patch, state) {
+        let analysis = self.analysis;
+        if self.refusals.add_misled(patch, &analysis.after, state) {
             return Ok(Step::Restart);
         }
-        let analysis = self.analysis;
         let changes = analysis
             .befores
             .iter()
-            .map(|it| Change::amended(analysis, it, state));
-        let changes = changes.collect::<Result<Vec<_>>>()?;
+            .map(|before| Change::amended(analysis, before, state))
+            .collect::<Result<Vec<_>>>()?;
         let successions: Vec<_> = changes
             .iter()
-            .map(|change| change.succession().sure())
+            .map(|change| self.refusals.followed(change.succession()))
             .collect();
         let benches: Vec<_> = changes
             .iter()
@@ -156,35 +97,69 @@ impl Rehearsal<'_, '_> {
             .map(|(change, sure)| Bench::new(change, sure))
             .collect();
         let allowed = |mut repairs: Vec<Repair>| {
-            repairs.retain(|it| may_go_on && self.refusals.allow(it));
+            repairs.retain(|repair| may_go_on && self.refusals.allow(repair));
             (!repairs.is_empty()).then_some(Step::Repair(repairs))
         };
         // What a rename or a move left undone comes first, since a missing import may be no more than its symptom.
-        if let Some(step) = allowed(benches.iter().flat_map(Bench::follow_change).collect()) {
+        if let Some(step) = allowed(
+            benches
+                .iter()
+                .flat_map(|bench| bench.follow_change(|_| true))
+                .collect(),
+        ) {
             return Ok(step);
         }
-        let judge = || examine(analysis, state, self.choices, &mut Timing::default());
-        let mut report = (!patch.is_empty()).then(judge).transpose()?;
-        let findings = report.as_ref().map_or(self.found, |it| &it.findings);
-        if let Some(step) = allowed(benches.iter().flat_map(|it| it.answer(findings)).collect()) {
+        let drifts = benches[0].drifts(patch);
+        if let Some(step) =
+            allowed(benches[0].rescue(&drifts)).or_else(|| allowed(benches[0].restore_order(patch)))
+        {
             return Ok(step);
+        }
+
+        let judge = || {
+            examine(
+                &Change::between(analysis, &analysis.befores[0], state, &analysis.settings)?,
+                self.choices,
+                &mut Timing::default(),
+            )
+        };
+        let report = (!patch.is_empty()).then(judge).transpose()?;
+        let findings = report
+            .as_ref()
+            .map_or(self.found, |report| &report.findings);
+        if let Some(step) = allowed(
+            benches
+                .iter()
+                .flat_map(|bench| bench.answer(findings))
+                .collect(),
+        ) {
+            return Ok(step);
+        }
+        let mut obstacles = benches[0].obstacles(&drifts, patch);
+        if self.refusals.withdraw(&obstacles, patch) {
+            return Ok(Step::Restart);
         }
         let faults = self.new_faults(findings);
         if !faults.is_empty() {
             self.refusals.add_blamed(patch, state.view, &faults);
             return Ok(Step::Restart);
         }
-        let mut possible_uses = if self.lists_possible_uses {
-            benches[0].possible_uses(findings)
-        } else {
-            Vec::new()
-        };
-        excerpts::add(state, &mut possible_uses)?;
-        excerpts::add(
-            state,
-            report.as_mut().map_or(&mut [], |it| &mut it.findings),
-        )?;
-        Ok(Step::Done(Box::new(report), possible_uses))
+
+        // What is only likely, or was withdrawn, leaves uses behind too.
+        let whole = Bench::new(&changes[0], changes[0].succession());
+        if !successions[0].is_all_of(whole.succession) {
+            obstacles = whole.obstacles(&whole.drifts(patch), patch);
+        }
+        obstacles.extend_from_slice(&self.refusals.withdrawn);
+        let mut left = [findings, &whole.unlisted(&obstacles, findings)].concat();
+        for finding in left
+            .iter_mut()
+            .filter(|finding| fix::is_unfinished(finding) && finding.note.is_none())
+        {
+            finding.note = Some(whole.why_left(finding, &self.refusals));
+        }
+        excerpts::add(state, &mut left)?;
+        Ok(Step::Done(Box::new(report), left))
     }
 
     /// Copies and interfaces are known by their text, which a repair alters, so those are only counted.

@@ -1,12 +1,13 @@
 //! One run of `opcore fix`, from a selection of views to written files.
 
 use super::rehearsal::rehearse;
-use super::{bounds, examine, excerpts};
+use super::{bounds, examine};
 use crate::analysis::{Analysis, Options, Purpose};
 use crate::base::error::Result;
 use crate::base::files::{self, Replacement};
-use crate::base::unified;
 use crate::capture::{self, Capture, Reliance, Repository, Selection};
+use crate::fix;
+use crate::report::fix::Ending;
 use crate::report::fix::{FixReport, FixSchema};
 use crate::report::{Status, Timing};
 
@@ -38,30 +39,33 @@ pub fn prepare(
     options: &Options<'_>,
 ) -> Result<((FixReport, Vec<Replacement>), Reliance)> {
     let analysis = Analysis::of(capture, options, Purpose::Gate)?;
-    let found = examine(
-        &analysis,
-        &analysis.after,
-        &options.choices,
-        &mut Timing::default(),
-    )?;
-    let outcome = rehearse(&analysis, &options.choices, &found.findings, true)?;
+    let change = super::whole_change(&analysis)?;
+    fix::check_confirmations(&change)?;
+    let found = examine(&change, &options.choices, &mut Timing::default())?;
+    drop(change);
+    let outcome = rehearse(&analysis, &options.choices, &found.findings)?;
     let mut result = outcome.report.unwrap_or(found);
-    if outcome.patch.is_empty() {
-        excerpts::add(&analysis.after, &mut result.findings)?;
-    }
+    let mut left = outcome.left;
+    let possible_uses = left.split_off(result.findings.len());
+    let is_finished = result.passes() && !left.iter().chain(&possible_uses).any(fix::is_unfinished);
+    result.findings = left;
     bounds::complete(&mut result);
     let mut report = FixReport {
         schema: FixSchema::V1,
         status: result.status,
+        outcome: match (is_finished, outcome.patch.is_empty()) {
+            (false, _) => Ending::Unfinished,
+            (true, true) => Ending::NothingToDo,
+            (true, false) => Ending::Finished,
+        },
         written: false,
         edits: outcome.patch.edits(),
-        passes: result.passes(),
         left: result.findings,
         truncated: result.findings_truncated,
         issues: result.issues,
         patch: Vec::new(),
     };
-    report.left.extend(outcome.possible_uses);
+    report.left.extend(possible_uses);
     let mut files = Vec::new();
     // A change that could not be judged is no ground for an edit.
     if report.status == Status::Incomplete {
@@ -69,9 +73,10 @@ pub fn prepare(
     } else {
         // A moved file is known by its text, so it is written last: a run that is cut short can then be finished.
         let mut saved: Vec<_> = outcome.patch.saved().collect();
-        saved.sort_by_key(|(path, ..)| analysis.befores[0].view.find(path).is_none());
-        for (path, old, new) in saved {
-            report.patch.extend(unified::diff(path, &old, &new));
+        saved.sort_by_key(|(file, ..)| !analysis.befores[0].view.has(*file));
+        for (file, old, new) in saved {
+            let path = analysis.after.path(file);
+            report.patch.extend(outcome.patch.diff(file));
             files.push(Replacement {
                 location: capture.root.clone().unwrap_or_default().join(&**path),
                 old,

@@ -22,6 +22,10 @@ pub struct Rewriting {
     pub paths: for<'s> fn(&'s Syntax<'s>, &[Statement<'s>]) -> Vec<Segments<'s>>,
     /// How one file names another when nothing shows a style.
     pub plain_specifier: fn(&View, &str, &str) -> Option<String>,
+    /// The specifier, from an importer to a target, in a form that the language can load. `None` where there is none.
+    pub loadable: fn(&View, &str, String, &str) -> Option<String>,
+    /// Whether a node at the head of a file must stay above its imports.
+    pub is_header: fn(Node<'_>) -> bool,
     pub add: fn(&Syntax<'_>, &NewImport<'_>) -> Splice,
     /// Whether the standard library has something of a name.
     pub is_standard: fn(&str) -> bool,
@@ -234,35 +238,45 @@ impl NewImport<'_> {
         is_header: fn(Node<'_>) -> bool,
         line: &str,
     ) -> Splice {
-        if let Taking::Like(model) = self.taking {
-            return line_after(model.node, line);
+        match self.taking {
+            Taking::Like(model) => line_after(model.node, line),
+            _ => place_import(syntax, statements, is_header, line),
         }
-        let is_import = |node: &Node<'_>| statements.iter().any(|it| it.node == *node);
-        let is_aside = |node: &Node<'_>| matches!(node.role(), Role::Comment | Role::Attribute);
-        let head: Vec<_> = syntax
-            .statements()
-            .take_while(|it| is_import(it) || is_header(*it) || is_aside(it))
-            .collect();
-        // Any other comment belongs to the code below it.
-        let stands_apart = |node: &Node<'_>| {
-            node.role() == Role::Comment
-                && syntax
-                    .lines
-                    .text(syntax.text, node.last_line() + 1)
-                    .trim()
-                    .is_empty()
-        };
-        let header = head.iter().rfind(|it| is_header(**it) || stands_apart(it));
-        match (head.iter().copied().rfind(is_import), header) {
-            (Some(last), _) => line_after(last, line),
-            (None, Some(header)) => line_after(*header, &format!("\n{line}")),
-            (None, None) => {
-                let first = syntax.statements().next().unwrap_or(syntax.root());
-                Splice::insert(
-                    first.span().start,
-                    format!("{line}\n\n{}", indentation(first)),
-                )
-            }
+    }
+}
+
+/// Places a statement after the imports at the head of the file.
+pub fn place_import(
+    syntax: &Syntax<'_>,
+    statements: &[Statement<'_>],
+    is_header: fn(Node<'_>) -> bool,
+    line: &str,
+) -> Splice {
+    let is_import = |node: &Node<'_>| statements.iter().any(|it| it.node == *node);
+    let is_aside = |node: &Node<'_>| matches!(node.role(), Role::Comment | Role::Attribute);
+    let head: Vec<_> = syntax
+        .statements()
+        .take_while(|it| is_import(it) || is_header(*it) || is_aside(it))
+        .collect();
+    // Any other comment belongs to the code below it.
+    let stands_apart = |node: &Node<'_>| {
+        node.role() == Role::Comment
+            && syntax
+                .lines
+                .text(syntax.text, node.last_line() + 1)
+                .trim()
+                .is_empty()
+    };
+    let header = head.iter().rfind(|it| is_header(**it) || stands_apart(it));
+    match (head.iter().copied().rfind(is_import), header) {
+        (Some(last), _) => line_after(last, line),
+        (None, Some(header)) => line_after(*header, &format!("\n{line}")),
+        (None, None) => {
+            let first = syntax.statements().next().unwrap_or(syntax.root());
+            Splice::insert(
+                first.span().start,
+                format!("{line}\n\n{}", indentation(first)),
+            )
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::{Page, text};
 use crate::base::text::{abridge, counted};
 use crate::model::code::Level;
+use crate::report::fix::Ending;
 use crate::report::fix::FixReport;
 use crate::report::{Effect, Status};
 
@@ -59,19 +60,32 @@ pub fn page(report: &FixReport) -> Page {
         page.aside("note", &issue.message)
             .aside("help", &issue.next_step);
     }
-    let (style, word) = match report.status {
-        Status::Incomplete => (Page::BAD, "not judged"),
-        _ if report.passes => (Page::GOOD, "passed"),
-        _ => (Page::BAD, "blocked"),
+    let (style, word) = match report.outcome {
+        Ending::Finished => (Page::GOOD, "finished"),
+        Ending::Unfinished => (Page::BAD, "unfinished"),
+        Ending::NothingToDo => (Page::GOOD, "nothing to do"),
     };
     page.styled(style, word)
         .line(format_args!(": {}", outcome(report, files.len())));
     page
 }
 
+/// The edited paths, one on a line.
+pub fn files(report: &FixReport) -> String {
+    report
+        .edits
+        .chunk_by(|one, next| one.path == next.path)
+        .map(|edits| format!("{}\n", edits[0].path))
+        .collect()
+}
+
 fn outcome(report: &FixReport, files: usize) -> String {
     let verb = if report.written { "made" } else { "would make" };
     let mut outcome = match report.edits.len() {
+        0 if report.status == Status::Incomplete => "the change could not be judged".to_owned(),
+        0 if report.outcome == Ending::NothingToDo => {
+            "the change leaves nothing to repair".to_owned()
+        }
         0 => "nothing could be repaired".to_owned(),
         edits => format!(
             "{verb} {} in {}",
@@ -92,8 +106,6 @@ fn outcome(report: &FixReport, files: usize) -> String {
         .collect();
     if !left.is_empty() {
         outcome += &format!("; {} left", left.join(" and "));
-    } else if report.edits.is_empty() && report.passes {
-        outcome = "nothing to repair".into();
     }
     outcome
         + if report.truncated {

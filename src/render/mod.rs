@@ -62,6 +62,10 @@ pub fn verdict(report: &SenseReport) -> (&'static str, String) {
     };
     if report.totals.fixable > 0 {
         detail += &format!("; `opcore fix` would repair {}", report.totals.fixable);
+        // It writes only the worktree, which may have the repairs already.
+        if report.comparison.mode == crate::report::ComparisonMode::Staged {
+            detail += ", and `git add` would then stage that";
+        }
     }
     let doubts = report
         .issues

@@ -19,6 +19,7 @@ pub struct FixReport {
     pub schema: FixSchema,
     /// The gate's, on the result.
     pub status: Status,
+    pub outcome: Ending,
     /// The edits are on disk. Under `--diff` they are not.
     pub written: bool,
     pub edits: Vec<Edit>,
@@ -27,12 +28,18 @@ pub struct FixReport {
     /// Some edits or findings are left out of this report for brevity.
     pub truncated: bool,
     pub issues: Vec<Issue>,
-    /// Whether the gate passes the result.
-    #[serde(skip)]
-    pub passes: bool,
     /// The edits as `git apply` takes them.
     #[serde(skip)]
     pub patch: Vec<u8>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Finished,
+    /// An error, or a possible use of a name that is gone, remains.
+    Unfinished,
+    NothingToDo,
 }
 
 impl From<Error> for FixReport {
@@ -46,7 +53,7 @@ impl From<Error> for FixReport {
             left: Vec::new(),
             truncated: false,
             issues: vec![Issue::new(error, super::Effect::Incomplete)],
-            passes: false,
+            outcome: Ending::Unfinished,
             patch: Vec::new(),
         }
     }

@@ -137,6 +137,18 @@ impl Succession {
         self.renames.contains_key(old) || self.moves.contains_key(old)
     }
 
+    /// Whether it has as many pairs as one that it is a part of.
+    pub fn is_all_of(&self, whole: &Self) -> bool {
+        let count = |all: &Self| {
+            all.renames
+                .values()
+                .map(Vec::len)
+                .chain(all.moves.values().map(Vec::len))
+                .sum::<usize>()
+        };
+        count(self) == count(whole)
+    }
+
     /// Without what is only likely.
     pub fn sure(&self) -> Self {
         fn those<T: Clone>(

@@ -88,8 +88,10 @@ pub struct ConflictsArguments {
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct FixArguments {
-    /// Compare with this revision, not HEAD.
+    /// Compare with where the branch left this revision, not with HEAD.
     pub base: Option<String>,
+    /// Confirm likely renames, each as OLD=NEW.
+    pub renames: Vec<String>,
     /// Only list the edits.
     pub diff: bool,
 }

@@ -1,5 +1,7 @@
 //! What each tool runs. Every call takes a fresh capture.
 
+use crate::base::error::Error;
+use crate::base::error::IssueCode;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
@@ -168,7 +170,17 @@ impl Request {
         self.selection.base = arguments
             .base
             .filter(|it| !it.is_empty())
-            .map_or(Base::Natural, Base::Revision);
+            .map_or(Base::Natural, Base::ForkPoint);
+        let renames = arguments.renames.iter().map(|text| {
+            crate::fix::parse_rename(text).map_err(|help| {
+                Error::new(
+                    IssueCode::BadArgument,
+                    format!("`{text}` is no rename"),
+                    help,
+                )
+            })
+        });
+        self.options.choices.renames = renames.collect::<Result<_>>()?;
         let action = if arguments.diff {
             gate::Action::Show
         } else {

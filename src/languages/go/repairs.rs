@@ -5,6 +5,7 @@ use crate::base::splice::Splice;
 use crate::fix::Repairs;
 use crate::fix::additions::is_in_doubt;
 use crate::fix::draft::Draft;
+use crate::fix::renames::Successor;
 use crate::fix::renames::{agreed, sense_of};
 use crate::languages::rewriting::{NewImport, Taking};
 use crate::model::code::RuleCode;
@@ -31,6 +32,24 @@ impl Repairs for Mender {
 
     fn follow_definitions(&self, draft: &Draft<'_, '_>) {
         qualified_names(draft);
+    }
+
+    /// A package's name stands free in the code that moved, and is imported as any such name is.
+    fn bring_imports(&self, _: &Draft<'_, '_>) {}
+
+    fn has_overrides(&self) -> bool {
+        false
+    }
+
+    fn is_called_by_language(&self, name: &str) -> bool {
+        matches!(name, "init" | "main")
+    }
+
+    /// A name in lower case is for its own package.
+    fn can_reach(&self, draft: &Draft<'_, '_>, _: u32, successor: Successor<'_>) -> bool {
+        let after = draft.bench.change.after;
+        successor.name.starts_with(char::is_uppercase)
+            || after.node_of(draft.file) == after.node_of(successor.home.file)
     }
 
     fn import_names(&self, draft: &Draft<'_, '_>, names: &[&str]) {

@@ -29,6 +29,8 @@ pub const REWRITING: Rewriting = Rewriting {
     statements,
     paths: |_, _| Vec::new(),
     plain_specifier,
+    loadable: |_, _, specifier, _| Some(specifier),
+    is_header: |node| node.kind() == "package_clause",
     add,
     is_standard: |name| is_among(include_str!("standard_names.txt"), name),
 };

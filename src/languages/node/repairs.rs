@@ -2,11 +2,47 @@
 
 use crate::fix::Repairs;
 use crate::fix::draft::Draft;
+use crate::fix::renames::Successor;
+use crate::languages::checker::is_among;
+use crate::languages::rewriting::Statement;
 use crate::model::facts::Form;
+use crate::syntax::tree::Node;
 
 pub struct Mender;
 
+/// The built-ins that only make a value, with all that is inside them.
+const INERT: &str = "Array BigInt Boolean Date Error Intl JSON Map Math Number Object.entries Object.freeze Object.fromEntries Object.keys \
+    Object.values RegExp Set String Symbol TextDecoder TextEncoder URL WeakMap WeakSet exports module parseFloat parseInt require \
+    react.createContext react.forwardRef react.lazy react.memo";
+
 impl Repairs for Mender {
+    fn is_inert(&self, name: &str) -> bool {
+        is_among(INERT, name) || is_among(INERT, name.split('.').next().unwrap_or(name))
+    }
+
+    fn is_called_by_language(&self, name: &str) -> bool {
+        is_among("constructor then toJSON toString valueOf", name)
+    }
+
+    fn bare_import(&self, _: &Draft<'_, '_>, statement: &Statement<'_>) -> Option<String> {
+        let end = if statement.node.text().ends_with(';') {
+            ";"
+        } else {
+            ""
+        };
+        Some(format!("import {}{end}", statement.module?.text()))
+    }
+
+    /// A tag in lower case is an element of HTML.
+    fn can_spell(&self, word: Node<'_>, new: &str) -> bool {
+        !(word.parent().kind().starts_with("jsx_")
+            && word.field_name() == "name"
+            && new.starts_with(char::is_lowercase))
+    }
+
+    fn can_reach(&self, draft: &Draft<'_, '_>, line: u32, successor: Successor<'_>) -> bool {
+        !successor.name.starts_with('#') || draft.class_around(line) == Some(successor.home)
+    }
     /// A script, or a file that loads its modules by `require`, may not take a declaration.
     fn takes_imports(&self, draft: &Draft<'_, '_>) -> bool {
         let is_script = draft

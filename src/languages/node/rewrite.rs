@@ -5,6 +5,7 @@ use crate::base::splice::Splice;
 use crate::languages::checker::is_among;
 use crate::languages::rewriting::{Item, NewImport, Rewriting, Sense, Statement, Taking};
 use crate::languages::spelling::Spelling;
+use crate::model::view::View;
 use crate::syntax::tree::{Node, Syntax};
 
 pub const SPELLING: Spelling = Spelling {
@@ -39,14 +40,25 @@ pub const REWRITING: Rewriting = Rewriting {
     echo,
     statements,
     paths: |_, _| Vec::new(),
-    plain_specifier: |_, importer, target| {
-        super::SUPPORT
-            .spelling
-            .respell(importer, ".", target, target)
-    },
+    plain_specifier,
+    loadable: |_, _, specifier, _| Some(specifier),
+    is_header,
     add,
     is_standard: |name| is_among(include_str!("standard_names.txt"), name),
 };
+
+/// Node finds an ES module only by its whole name, which every bundler takes too.
+fn plain_specifier(_: &View, importer: &str, target: &str) -> Option<String> {
+    let written = match (path::extension(importer), path::extension(target)) {
+        (_, "mjs" | "mts") => "./x.mjs",
+        (_, "cjs" | "cts") => "./x.cjs",
+        ("js" | "mjs", "js") | ("mts", "js" | "ts") => "./x.js",
+        _ => ".",
+    };
+    super::SUPPORT
+        .spelling
+        .respell(importer, written, target, target)
+}
 
 fn rename(word: Node<'_>, sense: Sense, new: &str) -> Option<Splice> {
     let old = word.text();

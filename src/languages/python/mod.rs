@@ -13,6 +13,8 @@ mod publish;
 pub mod repairs;
 mod resolve;
 mod rewrite;
+// opcore-ignore sense.boundary: this line only declares the module, which `fix` alone uses
+mod string_places;
 mod strings;
 mod testing;
 

@@ -6,17 +6,23 @@ use crate::change::Change;
 use crate::fix::Repairs;
 use crate::fix::draft::Draft;
 use crate::fix::moved_files::is_lost;
+use crate::fix::renames::Successor;
 use crate::fix::renames::agreed;
+use crate::languages::checker::is_among;
+use crate::languages::rewriting::Statement;
 use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::facts::Import;
 use crate::model::index::Expression;
 use crate::model::index::scopes::Binding;
 use crate::model::index::scopes::Referent;
+use crate::model::index::{ExpressionId, Kind};
 use crate::model::view::FileId;
 use crate::resolve::Part;
 use crate::semantic::Lookup;
 use crate::semantic::Value;
+use crate::semantic::{Semantics, Symbol};
+use crate::syntax::tree::Node;
 
 pub struct Mender;
 
@@ -83,18 +89,104 @@ impl Repairs for Mender {
         )
     }
 
-    fn is_plain_decorator(&self, name: &str) -> bool {
-        let (module, own) = name.rsplit_once('.').unwrap_or(("", name));
-        matches!(
-            module,
-            "" | "abc"
-                | "contextlib"
-                | "dataclasses"
-                | "enum"
-                | "functools"
-                | "typing"
-                | "typing_extensions"
-        ) && own != "singledispatch"
+    fn has_live_imports(&self) -> bool {
+        false
+    }
+
+    fn bare_import(&self, draft: &Draft<'_, '_>, statement: &Statement<'_>) -> Option<String> {
+        let module = statement.module?.text();
+        let inner = module.trim_start_matches('.');
+        let (line, bound) = match (module.len() > inner.len(), inner.rsplit_once('.')) {
+            (false, _) => (format!("import {module}"), inner.split('.').next()?),
+            (true, Some((_, last))) => (
+                format!(
+                    "from {} import {last}",
+                    &module[..module.len() - last.len() - 1]
+                ),
+                last,
+            ),
+            (true, None) => (
+                format!(
+                    "from {} import {inner}",
+                    &module[..module.len() - inner.len()]
+                ),
+                inner,
+            ),
+        };
+        (!bound.is_empty() && draft.named(bound).is_none()).then(|| line + "  # noqa: F401")
+    }
+
+    fn is_inert(&self, name: &str) -> bool {
+        is_inert(name)
+    }
+
+    fn is_registered_by_base(&self, semantics: &Semantics<'_>, class: Symbol) -> bool {
+        if class.kind(semantics) != Kind::Class {
+            return false;
+        }
+        let lineage = semantics.lineage(class);
+        let is_plain = |place: &Option<(FileId, ExpressionId)>| {
+            place
+                .and_then(|(file, base)| semantics.foreign_name(file, base))
+                .is_some_and(|name| is_inert(&name))
+        };
+        let has_metaclass = |base: &Symbol| {
+            !semantics
+                .foreign_decorators(*base)
+                .into_iter()
+                .all(|(name, _)| name.is_some_and(|name| is_inert(&name)))
+        };
+        !lineage.foreign_places.iter().all(is_plain)
+            || lineage.types[1..]
+                .iter()
+                .any(|base| base.declares(semantics, "__init_subclass__") || has_metaclass(base))
+    }
+
+    fn is_called_by_language(&self, name: &str) -> bool {
+        name.starts_with("__") && name.ends_with("__")
+    }
+
+    fn is_structural(&self, semantics: &Semantics<'_>, holder: Symbol) -> bool {
+        let mut bases = holder
+            .definition(semantics)
+            .bases
+            .iter()
+            .filter_map(|base| semantics.foreign_name(holder.file, *base));
+        bases.any(|name| name.ends_with(".Protocol"))
+    }
+
+    fn can_spell(&self, word: Node<'_>, new: &str) -> bool {
+        !is_mangled(new) || !word.lineage().any(|node| node.kind() == "class_definition")
+    }
+
+    fn can_reach(&self, draft: &Draft<'_, '_>, line: u32, successor: Successor<'_>) -> bool {
+        !is_mangled(successor.name)
+            || draft.class_around(line) == successor.is_member.then_some(successor.home)
+    }
+
+    fn names_code(&self, draft: &Draft<'_, '_>, offset: usize, is_module: bool) -> bool {
+        super::string_places::names_code(draft, offset, is_module)
+    }
+}
+
+/// Inside a class, such a name gets the class's name before it.
+fn is_mangled(name: &str) -> bool {
+    name.starts_with("__") && !name.ends_with("__")
+}
+
+fn is_inert(name: &str) -> bool {
+    const MODULES: &str = "abc collections contextlib dataclasses datetime decimal enum fractions functools itertools math operator os.path pathlib re \
+        string textwrap typing typing_extensions";
+    match name.rsplit_once('.') {
+        Some((module, own)) => {
+            (is_among(MODULES, module) || is_among(MODULES, name.split('.').next().unwrap_or(name)))
+                && own != "singledispatch"
+                || is_among("logging.getLogger os.environ.get os.getenv", name)
+        }
+        None => !is_among(
+            "__import__ breakpoint delattr eval exec exit input open print quit setattr",
+            name,
+        ),
     }
 }
 

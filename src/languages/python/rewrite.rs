@@ -10,6 +10,9 @@ use crate::languages::spelling::{Spelling, location_among};
 use crate::model::view::View;
 use crate::syntax::tree::{Node, Syntax};
 
+const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except finally for from global if \
+    import in is lambda nonlocal not or pass raise return try while with yield";
+
 pub const SPELLING: Spelling = Spelling {
     separator: ".",
     location: |file| location_among(file, &["__init__"]),
@@ -40,6 +43,8 @@ pub const REWRITING: Rewriting = Rewriting {
     statements,
     paths: |_, _| Vec::new(),
     plain_specifier,
+    loadable,
+    is_header,
     add,
     is_standard: |name| {
         stdlib::contains(name) || is_among(include_str!("standard_names.txt"), name)
@@ -68,6 +73,36 @@ fn plain_specifier(view: &View, importer: &str, target: &str) -> Option<String> 
         !is_package(it) && (is_package(path::parent(target)) || path::is_within(importer, it))
     })?;
     Some(path::below(super::SUPPORT.spelling.location(target), root)?.replace('/', "."))
+}
+
+/// Each part must be a name, and a relative import may not climb out of its outermost package.
+fn loadable(view: &View, importer: &str, specifier: String, target: &str) -> Option<String> {
+    let levels = specifier.len() - specifier.trim_start_matches('.').len();
+    let is_package = |folder: &str| view.find(&path::child(folder, "__init__.py")).is_some();
+    let mut above = path::ancestors(path::parent(importer))
+        .skip(levels.saturating_sub(1))
+        .peekable();
+    // A folder with no `__init__.py` may be a namespace package, but the root is none, and a folder of packages is where they start.
+    let is_root = above
+        .peek()
+        .is_none_or(|folder| folder.is_empty() || levels > 1 || path::file_name(folder) == "src");
+    let specifier = if levels > 0 && is_root && !above.any(is_package) {
+        plain_specifier(view, importer, target)?
+    } else {
+        specifier
+    };
+    let is_word = |part: &str| {
+        !part.starts_with(|first: char| first.is_numeric())
+            && part
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || letter == '_')
+            && !is_among(KEYWORDS, part)
+    };
+    specifier
+        .split('.')
+        .filter(|part| !part.is_empty())
+        .all(is_word)
+        .then_some(specifier)
 }
 
 fn is_header(node: Node<'_>) -> bool {

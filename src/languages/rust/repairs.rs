@@ -1,5 +1,6 @@
 //! The repairs that only Rust needs: a module is declared in its parent, and a path is read through that tree.
 
+use super::rewrite::raw;
 use crate::analysis::State;
 use crate::base::path;
 use crate::base::splice::{self, Splice};
@@ -12,6 +13,7 @@ use crate::model::facts::Form;
 use crate::model::index::scopes::Referent;
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Part};
+use crate::semantic::{Semantics, Symbol};
 use crate::syntax::parse::parse;
 use crate::syntax::tree::Node;
 
@@ -70,6 +72,18 @@ impl crate::fix::Repairs for Mender {
         (_, new): (FileId, FileId),
     ) -> Vec<FileId> {
         Vec::from_iter(parent_of(change.after, new))
+    }
+
+    fn has_overrides(&self) -> bool {
+        false
+    }
+
+    fn is_structural(&self, _: &Semantics<'_>, _: Symbol) -> bool {
+        false
+    }
+
+    fn is_called_by_language(&self, name: &str) -> bool {
+        name == "main"
     }
 
     /// A path from the crate's root holds in every module.
@@ -146,7 +160,7 @@ fn declarations(draft: &Draft<'_, '_>) {
                 .root()
                 .leaves()
                 .find(|it| lines.contains(&it.span().start) && it.text() == import.specifier)?;
-            let name = path::file_name(place(after, new));
+            let name = &raw(path::file_name(place(after, new)))?;
             let has_same_parent = path::parent(place(change.before, old))
                 == path::parent(place(after, new))
                 || parent_of(after, new) == Some(draft.file);
@@ -205,7 +219,7 @@ fn adoptions(draft: &Draft<'_, '_>) {
                 .into_iter()
                 .chain([Splice::new(
                     item.field("name")?.span(),
-                    path::file_name(place(after, *new)),
+                    raw(path::file_name(place(after, *new)))?,
                 )])
                 .collect();
             let declaration = splice::apply(&text, lines_with_leading(item)?, &splices);
@@ -325,7 +339,10 @@ fn follow(draft: &Draft<'_, '_>, path: &WrittenPath<'_>) -> Option<()> {
         .iter()
         .map(|it| it.text().trim_start_matches('$'))
         .collect();
-    let wanted = respelled(draft, &written, old)?;
+    let wanted = respelled(draft, &written, old)?
+        .iter()
+        .map(|segment| raw(segment))
+        .collect::<Option<Vec<_>>>()?;
     let (last, name) = (words[count - 1], wanted.last()?);
     let binds_it = path.item.is_some_and(|(_, it)| {
         it.alias.is_none()

@@ -46,9 +46,30 @@ pub const REWRITING: Rewriting = Rewriting {
             .spelling
             .respell(importer, ".", target, target)
     },
+    loadable: |_, _, specifier, _| {
+        specifier
+            .split("::")
+            .map(raw)
+            .collect::<Option<Vec<_>>>()
+            .map(|segments| segments.join("::"))
+    },
+    is_header,
     add,
     is_standard: |name| is_among(STANDARD_NAMES, name),
 };
+
+/// A module's name as code must write it. `None` for a file's name that is no word.
+pub fn raw(name: &str) -> Option<String> {
+    const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn for gen if impl in let \
+        loop macro match mod move mut override priv pub ref return static struct trait true try type typeof unsafe unsized use virtual where while yield";
+    is_name(name.trim_start_matches("r#")).then(|| {
+        if is_among(KEYWORDS, name) {
+            format!("r#{name}")
+        } else {
+            name.into()
+        }
+    })
+}
 
 fn rename(word: Node<'_>, sense: Sense, new: &str) -> Option<Splice> {
     let (holder, text) = (word.parent(), word.syntax.text);

@@ -251,9 +251,14 @@ impl Advice<'_, '_> {
                 .filter(|_| import.specifier.contains("::"));
             let module =
                 path_to_name.map_or(import.specifier.as_str(), |path| path.trim_end_matches(':'));
-            language
-                .spelling
-                .respell(user, module, after.path(request.module.file), goal)
+            (language.rewriting.loadable)(
+                after.view,
+                user,
+                language
+                    .spelling
+                    .respell(user, module, after.path(request.module.file), goal)?,
+                goal,
+            )
         });
         spelled.map_or_else(|| self.label(target), |specifier| format!("`{specifier}`"))
     }

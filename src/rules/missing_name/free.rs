@@ -10,6 +10,8 @@ use crate::change::Change;
 use crate::change::definitions::{Certainty, Rename};
 use crate::languages::checker::is_free_in;
 use crate::languages::support;
+use crate::model::index::Kind;
+use crate::model::language::Language;
 
 use crate::languages::checker::Absence;
 use crate::languages::checker::{Bar, User};
@@ -84,6 +86,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
             _ => {}
         }
     }
+    faults.extend(calls_of_renamed_macros(file, change, language));
     // Each entry of a list of exports is a use.
     let surface = file
         .state
@@ -116,6 +119,64 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
             });
         }
     }
+}
+
+/// Another crate may give a macro to every file unseen, so only one that was surely renamed is known to be gone.
+fn calls_of_renamed_macros<'f>(
+    file: &'f Examined<'_, '_>,
+    change: &Change<'_>,
+    language: Language,
+) -> Vec<Fault<'f>> {
+    let fault = |used: &Use| {
+        let Expression::Macro(name) = file.symbols.expression(used.expression) else {
+            return None;
+        };
+        let name = Some(file.symbols.text(name))
+            .filter(|name| change.suspects().is_altered(language, name))?;
+        let is_unknown = file
+            .semantics
+            .resolve(file.file, used.expression)
+            .named()
+            .next()
+            .is_none()
+            && !matches!(
+                file.semantics.names.lookup_inside(file.file.into(), name),
+                Lookup::Found(_)
+            );
+        let describe = move |views: &Views<'_, '_>| {
+            let is_it = |rename: &&Rename| {
+                rename.certainty == Certainty::Sure
+                    && rename.former.symbol().kind(views.before) == Kind::Macro
+            };
+            let rename = views
+                .change
+                .succession()
+                .renames_of(name)
+                .iter()
+                .find(is_it)?;
+            let message = format!(
+                "the macro `{name}` was renamed to `{}`, but is still used",
+                rename.new
+            );
+            Some(Description {
+                is_lost: true,
+                cause: Some(successor::place(views.change, rename)),
+                ..Description::new(message, successor::help(rename))
+            })
+        };
+        is_unknown.then(|| Fault {
+            absence: Box::new(|| Absence::Open),
+            describe: Box::new(describe),
+            ..Fault::plain(
+                RuleCode::MissingName,
+                used.line,
+                name,
+                String::new(),
+                String::new(),
+            )
+        })
+    };
+    file.symbols.uses().iter().filter_map(fault).collect()
 }
 
 fn barred<'f>(file: &'f Examined<'_, '_>, line: u32, name: &'f str, bar: Bar) -> Fault<'f> {

@@ -196,7 +196,18 @@ fn formatted_names(literal: &str) -> impl Iterator<Item = Range<usize>> {
 fn token<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     let (text, span) = (node.syntax.text, node.span());
     if node.kind().ends_with("literal") {
-        for name in formatted_names(node.text()) {
+        // `{size}` means the argument `size = …`, where the call has one.
+        let is_argument = |name: &Range<usize>| {
+            let mut later = node.parent().parts().filter(|part| part.index > node.index);
+            later.any(|part| {
+                part.text() == &node.text()[name.clone()]
+                    && text[part.span().end..]
+                        .trim_start()
+                        .strip_prefix('=')
+                        .is_some_and(|rest| !rest.starts_with(['=', '>']))
+            })
+        };
+        for name in formatted_names(node.text()).filter(|name| !is_argument(name)) {
             let reference = binder.refer(node, Spaces::VALUE);
             reference.span = span.start + name.start..span.start + name.end;
             reference.marks = Marks::UNSURE | Marks::QUOTED;
