@@ -16,7 +16,7 @@ use crate::base::path::{self, RepoPath};
 use crate::base::{json, limits, text};
 use crate::model::view::{Entry, Listing, Mode};
 
-const FORM: &str = r#"write {"schemaVersion":1,"changes":[{"action":"write","path":"a.ts","content":"..."},{"action":"delete","path":"b.ts"}]}"#;
+const FORM: &str = r#"write {"schemaVersion":1,"changes":[{"action":"write","path":"src/a","content":"..."},{"action":"delete","path":"src/b"}]}"#;
 
 /// Edits to judge without making them.
 #[derive(Deserialize, JsonSchema)]

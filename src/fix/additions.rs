@@ -118,7 +118,12 @@ pub fn is_in_doubt(draft: &Draft<'_, '_>, name: &str) -> bool {
         })
     };
     (draft.rewriting.is_standard)(name)
-        || !change.succession().renames_of(name).is_empty()
+        || change.old_file(draft.file).is_some_and(|old| {
+            matches!(
+                draft.bench.before.names.lookup_inside(old.into(), name),
+                Lookup::Found(_)
+            )
+        })
         || old.is_some_and(|it| it.bindings.iter().any(|it| it.name == name))
         || !matches!(
             names.lookup_inside(draft.file.into(), name),

@@ -1,14 +1,20 @@
 //! Lists what `fix` has left undone, each with the reason.
 
+use rustc_hash::FxHashMap;
 use rustc_hash::FxHashSet;
 
 use super::obstacles::Obstacle;
 use super::{Bench, Refusals};
+use crate::base::named::Named;
 use crate::change::definitions::Certainty;
+use crate::change::definitions::{Rename, Subject};
 use crate::model::code::{Level, RuleCode, RuleLevel};
+use crate::model::index::{Expression, Kind};
+use crate::model::language::Language;
 use crate::model::language::installed_folder;
 use crate::report::{Finding, Ground, Place};
 use crate::rules::finding;
+use crate::semantic::{Symbol, Value};
 
 /// Whether a finding is an error, or a possible use of a name that is gone.
 pub fn is_unfinished(finding: &Finding) -> bool {
@@ -82,6 +88,117 @@ impl Bench<'_> {
                 .map(warning),
         );
         found
+    }
+
+    /// A warning for each use of a lost member's name on something of which too little is known, or that may now lack it.
+    fn possible_uses(&self, known: &[Finding]) -> Vec<Finding> {
+        let (after, mut found) = (self.change.after, Vec::new());
+        let known: FxHashSet<_> = known
+            .iter()
+            .map(|finding| (&finding.path, finding.line, finding.subject.as_str()))
+            .collect();
+        for language in Language::ALL.iter().copied() {
+            let lost = self.lost_members(language);
+            for (file, symbols) in after
+                .facts
+                .mentioning_any(language, lost.keys())
+                .into_iter()
+                .filter_map(|file| Some((file, after.symbols(file)?)))
+            {
+                let path = after.path(file);
+                for used in symbols.uses() {
+                    let Expression::Member(_, name, _) = symbols.expression(used.expression) else {
+                        continue;
+                    };
+                    let Some((old, rename)) = lost
+                        .get_key_value(symbols.text(name))
+                        .filter(|(old, _)| !known.contains(&(path, used.line, old)))
+                    else {
+                        continue;
+                    };
+                    let meaning = self.after.resolve(file, used.expression);
+                    let is_unknown = matches!(meaning.value, Value::Unknown(_) | Value::Foreign)
+                        && meaning.names.is_none()
+                        && meaning.field_of.is_none();
+                    let has_lost_it = |holder: Symbol| {
+                        self.after.lineage(holder).foreign.is_empty()
+                            && self.change.former(holder).is_some_and(|former| {
+                                self.before.lineage(former).declares(&self.before, old)
+                            })
+                    };
+                    let warning = |message: String, help: String| {
+                        let plain = finding(
+                            RuleCode::MissingMember,
+                            Place::new(path, used.line, used.line, ""),
+                            message,
+                            format!("{path}\0{old}"),
+                        );
+                        Finding {
+                            level: Level::Warn,
+                            help,
+                            subject: (*old).into(),
+                            ground: Some(Ground::Likely),
+                            ..plain
+                        }
+                    };
+                    match rename {
+                        Some(Rename {
+                            new, subject, line, ..
+                        }) if is_unknown || self.successor_of_use(file, used).is_some() => {
+                            let possible = warning(
+                                format!(
+                                    "`{old}` was renamed to `{new}`, and this may be a use of it"
+                                ),
+                                format!("write `{new}` where it is one"),
+                            );
+                            found.push(possible.caused_by(Place::new(
+                                after.path(subject.symbol().file),
+                                *line,
+                                *line,
+                                "renamed here",
+                            )));
+                        }
+                        _ if meaning.lacking.is_some_and(has_lost_it) => {
+                            found.push(warning(
+                                format!("`{old}` was removed, and this was a use of it"),
+                                "restore it, or stop using it".into(),
+                            ));
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+        found.dedup_by(|one, other| (one.line, &one.identity) == (other.line, &other.identity));
+        found
+    }
+
+    /// The names of the members that the change took away, each with its rename if it has one.
+    fn lost_members(&self, language: Language) -> FxHashMap<&str, Option<&Rename>> {
+        let (before, diffs) = (&self.before, self.change.definitions());
+        let is_of_language =
+            |symbol: &Symbol| self.change.before.language(symbol.file) == Some(language);
+        let is_member = |symbol: &Symbol| {
+            is_of_language(symbol) && matches!(symbol.kind(before), Kind::Method | Kind::Property)
+        };
+        let removed = diffs
+            .files()
+            .flat_map(|diff| diff.removed())
+            .filter(is_member)
+            .map(|method| (method.name(before), None));
+        let renamed =
+            self.succession
+                .renames
+                .values()
+                .flatten()
+                .filter(|rename| match rename.former {
+                    Subject::FieldOf(holder) => is_of_language(&holder),
+                    Subject::Definition(own) => is_member(&own),
+                    Subject::ParameterOf(_) => false,
+                });
+        removed
+            .chain(renamed.map(|rename| (rename.old.as_str(), Some(rename))))
+            .collect()
     }
 
     pub fn why_left(&self, finding: &Finding, refusals: &Refusals) -> String {

@@ -1,23 +1,18 @@
 //! Follows a rename to the members, keys, keywords and overrides that mean it, and lists those that only may.
 
-use rustc_hash::FxHashSet;
-
 use super::Bench;
 use super::draft::Draft;
 use super::renames::{Successor, agreed};
-use crate::base::named::Named;
 use crate::base::splice::Splice;
 use crate::change::definitions::Subject;
 use crate::languages::rewriting::Sense;
-use crate::model::code::{Level, RuleCode};
+use crate::model::code::RuleCode;
 use crate::model::index::types::{Access, Form, Modifiers};
 use crate::model::index::uses::Passing;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind};
 use crate::model::language::Language;
 use crate::model::view::FileId;
-use crate::report::{Finding, Ground, Place};
-use crate::rules::finding;
 use crate::semantic::Member;
 use crate::semantic::Semantics;
 use crate::semantic::Symbol;
@@ -87,7 +82,11 @@ impl<'a> Bench<'a> {
     }
 
     /// What a use of a member is to be, and whether its receiver is certain.
-    fn successor_of_use(&self, file: FileId, used: &Use) -> Option<(Successor<'a>, bool)> {
+    pub(super) fn successor_of_use(
+        &self,
+        file: FileId,
+        used: &Use,
+    ) -> Option<(Successor<'a>, bool)> {
         let symbols = self.after.symbols(file)?;
         let Expression::Member(base, old, access) = symbols.expression(used.expression) else {
             return None;
@@ -125,85 +124,6 @@ impl<'a> Bench<'a> {
                     symbols.text(it.name) == name && (it.parent.is_some() || it.receiver.is_some())
                 })
         })
-    }
-
-    /// A warning for each use of a renamed member's name on something of which too little is known.
-    pub(super) fn possible_uses(&self, known: &[Finding]) -> Vec<Finding> {
-        let (after, mut found) = (self.change.after, Vec::new());
-        let known: FxHashSet<_> = known
-            .iter()
-            .map(|it| (&it.path, it.line, it.subject.as_str()))
-            .collect();
-        let member = |language: Language, old: &str| {
-            self.succession.renames_of(old).iter().find_map(|it| {
-                match it.subject {
-                    Subject::FieldOf(own) => Some((own, it.new.as_str())),
-                    Subject::Definition(own)
-                        if matches!(own.kind(&self.after), Kind::Method | Kind::Property) =>
-                    {
-                        Some((own, it.new.as_str()))
-                    }
-                    _ => None,
-                }
-                .filter(|(own, _)| after.language(own.file) == Some(language))
-            })
-        };
-        for language in Language::ALL.iter().copied() {
-            let words = self
-                .succession
-                .renames
-                .keys()
-                .filter(|it| member(language, it).is_some());
-            for (file, symbols) in after
-                .facts
-                .mentioning_any(language, words)
-                .into_iter()
-                .filter_map(|it| Some((it, after.symbols(it)?)))
-            {
-                for used in symbols.uses() {
-                    let Expression::Member(_, old, _) = symbols.expression(used.expression) else {
-                        continue;
-                    };
-                    let (path, old) = (after.path(file), symbols.text(old));
-                    let Some((own, new)) = member(language, old) else {
-                        continue;
-                    };
-                    let meaning = self.after.resolve(file, used.expression);
-                    let is_unknown = matches!(meaning.value, Value::Unknown(_) | Value::Foreign)
-                        && meaning.names.is_none()
-                        && meaning.field_of.is_none();
-                    if (is_unknown || self.successor_of_use(file, used).is_some())
-                        && !known.contains(&(path, used.line, old))
-                    {
-                        let line = own.definition(&self.after).line;
-                        let message =
-                            format!("`{old}` was renamed to `{new}`, and this may be a use of it");
-                        let plain = finding(
-                            RuleCode::MissingMember,
-                            Place::new(path, used.line, used.line, ""),
-                            message,
-                            format!("{path}\0{old}"),
-                        );
-                        let help = format!("write `{new}` where it is one");
-                        let possible = Finding {
-                            level: Level::Warn,
-                            help,
-                            subject: old.into(),
-                            ground: Some(Ground::Likely),
-                            ..plain
-                        };
-                        found.push(possible.caused_by(Place::new(
-                            after.path(own.file),
-                            line,
-                            line,
-                            "renamed here",
-                        )));
-                    }
-                }
-            }
-        }
-        found.dedup_by(|one, other| (one.line, &one.identity) == (other.line, &other.identity));
-        found
     }
 }
 

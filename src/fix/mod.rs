@@ -15,6 +15,8 @@ mod obstacles;
 mod occurrences;
 mod order;
 mod patch;
+#[cfg(test)]
+mod promise_tests;
 mod removals;
 pub mod renames;
 pub mod specifiers;
@@ -216,7 +218,7 @@ impl<'a> Bench<'a> {
         Self {
             change,
             succession,
-            moves: Moves::of(change),
+            moves: Moves::of(change, succession),
             before,
             after,
             effects: Memo::default(),

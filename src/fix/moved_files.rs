@@ -8,6 +8,7 @@ use super::specifiers::spellings;
 use crate::analysis::State;
 use crate::base::splice::Splice;
 use crate::change::Change;
+use crate::change::definitions::Succession;
 use crate::languages::support;
 use crate::model::code::RuleCode;
 use crate::model::facts::{Form, Import};
@@ -25,11 +26,13 @@ pub struct Moves<'a> {
 }
 
 impl<'a> Moves<'a> {
-    pub fn of(change: &Change<'a>) -> Self {
+    pub fn of(change: &Change<'a>, succession: &Succession) -> Self {
         let before = change.before;
-        let gone = change.files.iter().copied().filter(|it| {
-            !change.after.view.has(*it) && !change.succession().likely_files.contains(it)
-        });
+        let gone = change
+            .files
+            .iter()
+            .copied()
+            .filter(|it| !change.after.view.has(*it) && !succession.likely_files.contains(it));
         let all: FxHashMap<_, _> = gone
             .filter_map(|old| Some((old, change.new_file(old)?)))
             .collect();

@@ -7,6 +7,7 @@ use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::change::Change;
+use crate::change::definitions::Succession;
 use crate::config::Choices;
 use crate::fix::{self, Bench, Patch, Refusals, Repair};
 use crate::model::code::{Level, RuleCode};
@@ -26,6 +27,7 @@ pub fn rehearse(analysis: &Analysis<'_>, choices: &Choices, found: &[Finding]) -
         analysis,
         choices,
         found,
+        first: None,
         refusals: Refusals::default(),
     };
     let mut attempts = 0;
@@ -43,6 +45,8 @@ struct Rehearsal<'r, 'a> {
     analysis: &'r Analysis<'a>,
     choices: &'r Choices,
     found: &'r [Finding],
+    /// What the change renamed and moved before any repair, against each base.
+    first: Option<Vec<Succession>>,
     refusals: Refusals,
 }
 
@@ -87,9 +91,20 @@ impl Rehearsal<'_, '_> {
             .iter()
             .map(|before| Change::amended(analysis, before, state))
             .collect::<Result<Vec<_>>>()?;
-        let successions: Vec<_> = changes
+        let first = self.first.get_or_insert_with(|| {
+            changes
+                .iter()
+                .map(|change| change.succession().clone())
+                .collect()
+        });
+        let wholes: Vec<_> = changes
             .iter()
-            .map(|change| self.refusals.followed(change.succession()))
+            .zip(first)
+            .map(|(change, first)| change.succession().clone().as_sure_as(first))
+            .collect();
+        let successions: Vec<_> = wholes
+            .iter()
+            .map(|whole| self.refusals.followed(whole))
             .collect();
         let benches: Vec<_> = changes
             .iter()
@@ -146,7 +161,7 @@ impl Rehearsal<'_, '_> {
         }
 
         // What is only likely, or was withdrawn, leaves uses behind too.
-        let whole = Bench::new(&changes[0], changes[0].succession());
+        let whole = Bench::new(&changes[0], &wholes[0]);
         if !successions[0].is_all_of(whole.succession) {
             obstacles = whole.obstacles(&whole.drifts(patch), patch);
         }

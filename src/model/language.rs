@@ -44,6 +44,11 @@ impl Language {
         self == Self::Node
     }
 
+    /// Whether its programs may load a library that another language was compiled to.
+    pub fn loads_native_modules(self) -> bool {
+        self != Self::Go
+    }
+
     /// Whether a package may install modules that do not bear its name, as a Python distribution may.
     pub fn installs_under_any_name(self) -> bool {
         self == Self::Python
@@ -244,6 +249,10 @@ pub fn is_test(path: &str) -> bool {
     is_named_as_test(path)
         || path::file_name(path) == "conftest.py"
         || path::has_folder(path, &["test", "tests", "__tests__"])
+}
+
+pub fn is_test_data(file: &str) -> bool {
+    is_fixture(file) || path::has_folder(file, &["test", "tests", "__tests__", "__snapshots__"])
 }
 
 /// Source that tests read as text, and that is never built or run.

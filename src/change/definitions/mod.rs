@@ -27,7 +27,7 @@ pub struct DefinitionDiff {
 }
 
 /// What took the place of the names that the change removed. Each list is under the name that its members had.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Succession {
     pub renames: FxHashMap<Name, Vec<Rename>>,
     pub moves: FxHashMap<Name, Vec<Move>>,
@@ -135,6 +135,29 @@ impl Succession {
 
     pub fn has(&self, old: &str) -> bool {
         self.renames.contains_key(old) || self.moves.contains_key(old)
+    }
+
+    /// Of a view that repairs have amended: what was sure before them stays so, though they have edited its text.
+    pub fn as_sure_as(mut self, first: &Self) -> Self {
+        for rename in self.renames.values_mut().flatten() {
+            if first
+                .rename_of(&rename.old, rename.former)
+                .is_some_and(|known| known.new == rename.new && known.certainty == Certainty::Sure)
+            {
+                rename.certainty = Certainty::Sure;
+            }
+        }
+        for (name, moves) in &mut self.moves {
+            for moved in moves {
+                moved.certainty = first
+                    .move_of(name, moved.old.file)
+                    .map_or(moved.certainty, |known| known.certainty);
+            }
+        }
+        Self {
+            likely_files: first.likely_files.clone(),
+            ..self
+        }
     }
 
     /// Whether it has as many pairs as one that it is a part of.

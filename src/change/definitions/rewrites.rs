@@ -140,6 +140,16 @@ fn sites<'a>(
         let Some(name) = names.get(version.word(index)) else {
             continue;
         };
+        // `{ width: size }` is what the shorthand `{ size }` becomes, and says nothing of either name.
+        let is_paired = |colon: usize, other: usize| {
+            other < version.source().1.len()
+                && version.word(colon) == ":"
+                && version.word(other) != *name
+                && names.contains(version.word(other))
+        };
+        if is_paired(index + 1, index + 2) || (index > 1 && is_paired(index - 1, index - 2)) {
+            continue;
+        }
         around.extend(std::iter::from_fn(|| {
             later.next_if(|definition| definition.span.start <= token.start)
         }));

@@ -7,12 +7,8 @@ use crate::base::path;
 use crate::base::text::fits;
 use crate::model::index::uses::Marks;
 use crate::model::language::is_settings_file;
-use crate::model::language::{is_fixture, is_test};
+use crate::model::language::{is_test, is_test_data};
 use crate::model::view::FileId;
-
-pub fn is_test_data(place: &str) -> bool {
-    is_fixture(place) || path::has_folder(place, &["test", "tests", "__tests__", "__snapshots__"])
-}
 
 /// CI configuration, container recipes, licences and change logs.
 pub fn is_about_the_project(place: &str) -> bool {

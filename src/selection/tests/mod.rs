@@ -247,8 +247,10 @@ impl<'a> Selector<'_, 'a> {
         let mut applications = FxHashMap::default();
         for test in &suite.tests {
             let language = after.language(test.file);
-            let loaded = native
-                .filter(|it| after.language(**it) != language && language != Some(Language::Go));
+            let loaded = native.filter(|it| {
+                after.language(**it) != language
+                    && language.is_none_or(Language::loads_native_modules)
+            });
             let served = || {
                 let package = self
                     .packages

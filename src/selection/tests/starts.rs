@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::base::named::Named;
 use crate::config::globs;
 use crate::languages::support;
+use crate::model::language::is_test_data;
 use crate::model::language::{CONFIG_FILE, Language, is_project_file};
 use crate::model::view::FileId;
 use crate::report::query::{Widening, WideningCode};
@@ -41,7 +42,7 @@ pub(super) fn of(selector: &Selector<'_, '_>) -> Result<Starts> {
         let is_idle = is_bump
             || (!is_included
                 && (data::is_about_the_project(place)
-                    || (ignored.matches(place) && !data::is_test_data(place))));
+                    || (ignored.matches(place) && !is_test_data(place))));
         let is_source = after.view.class(*file).language().is_some();
         // That a string fits the path of code which no test loads is only a guess.
         let is_settled = is_source && (is_tested || selector.question.confirmed_only);
