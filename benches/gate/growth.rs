@@ -15,7 +15,27 @@ struct Shape {
     files: fn(usize) -> Files,
 }
 
-const SHAPES: [Shape; 4] = [
+const SHAPES: [Shape; 8] = [
+    Shape {
+        name: "every import left unused",
+        command: "sense",
+        files: unused_imports,
+    },
+    Shape {
+        name: "a method renamed above a line of heirs",
+        command: "sense",
+        files: renamed_above_heirs,
+    },
+    Shape {
+        name: "one method renamed in every class",
+        command: "sense",
+        files: renamed_in_many_classes,
+    },
+    Shape {
+        name: "half of an enum renamed",
+        command: "api",
+        files: wide_enum,
+    },
     Shape {
         name: "every export renamed",
         command: "sense",
@@ -123,4 +143,61 @@ fn deep_bases(size: usize) -> Files {
             )
         },
     )
+}
+
+fn unused_imports(size: usize) -> Files {
+    let size = size / 10;
+    let mut files = Vec::from_iter(
+        (0..size).map(|n| (format!("m{n}.ts"), format!("export const old{n} = {n};\n"))),
+    );
+    let imports = lines(size, |n| format!("import {{ old{n} }} from './m{n}';"));
+    files.push((
+        "use.ts".into(),
+        imports + &lines(size, |n| format!("console.log(OLD{n});")),
+    ));
+    files.push((
+        ".opcore.json".into(),
+        r#"{"schemaVersion": 1, "preset": "recommended"}"#.into(),
+    ));
+    files
+}
+
+fn renamed_above_heirs(size: usize) -> Files {
+    let heirs = lines(size / 10, |n| {
+        format!(
+            "class C{}(C{n}):\n    def m{n}(self):\n        return self.old()",
+            n + 1
+        )
+    });
+    vec![(
+        "m.py".into(),
+        format!("class C0:\n    def OLD(self):\n        return 1\n{heirs}"),
+    )]
+}
+
+fn renamed_in_many_classes(size: usize) -> Files {
+    let pair = |n| {
+        [
+            (
+                format!("d{n}.py"),
+                format!("class A{n}:\n    def OLD(self):\n        return {n}\n"),
+            ),
+            (
+                format!("u{n}.py"),
+                format!("from d{n} import A{n}\ndef use(a: A{n}):\n    return a.old()\n"),
+            ),
+        ]
+    };
+    (0..size / 2).flat_map(pair).collect()
+}
+
+fn wide_enum(size: usize) -> Files {
+    let variants = lines(size, |n| {
+        format!("    V{}{n},", if n % 2 == 0 { "OLD" } else { "" })
+    });
+    let manifest = "[package]\nname = \"wide\"\nversion = \"1.0.0\"\n[lib]\npath = \"lib.rs\"\n";
+    vec![
+        ("Cargo.toml".into(), manifest.into()),
+        ("lib.rs".into(), format!("pub enum Wide {{\n{variants}}}\n")),
+    ]
 }

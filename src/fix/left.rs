@@ -186,6 +186,19 @@ impl Bench<'_> {
             .flat_map(|diff| diff.removed())
             .filter(is_member)
             .map(|method| (method.name(before), None));
+        let fields = diffs.files().filter_map(|diff| {
+            Some((
+                diff,
+                before.symbols(
+                    diff.old
+                        .filter(|old| self.change.before.language(*old) == Some(language))?,
+                )?,
+            ))
+        });
+        let fields = fields.flat_map(|(diff, then)| {
+            diff.removed_fields(then)
+                .map(|field| (then.text(field.name), None))
+        });
         let renamed =
             self.succession
                 .renames
@@ -197,6 +210,7 @@ impl Bench<'_> {
                     Subject::ParameterOf(_) => false,
                 });
         removed
+            .chain(fields)
             .chain(renamed.map(|rename| (rename.old.as_str(), Some(rename))))
             .collect()
     }

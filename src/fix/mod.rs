@@ -63,25 +63,14 @@ use crate::semantic::Semantics;
 /// Splices of one file that make sense only together.
 #[derive(Clone)]
 pub struct Repair {
-    file: FileId,
-    code: RuleCode,
+    pub file: FileId,
+    pub code: RuleCode,
     /// The name or specifier that it mends. All the repairs of one subject in a file stand or fall together.
-    subject: String,
+    pub subject: String,
     splices: Vec<Splice>,
-    lines: Vec<u32>,
+    pub lines: Vec<u32>,
     /// A specifier that it writes, and the file that this must lead to.
     aim: Option<(String, FileId)>,
-}
-
-impl Repair {
-    /// Whether it is meant for a finding of its file.
-    pub fn serves(&self, finding: &Finding) -> bool {
-        self.subject == finding.subject || self.lines.contains(&finding.line)
-    }
-
-    pub fn file(&self) -> FileId {
-        self.file
-    }
 }
 
 /// The repairs that differ from one language to another. Each has its own in its folder.
@@ -209,6 +198,8 @@ pub struct Bench<'a> {
     pub before: Semantics<'a>,
     pub after: Semantics<'a>,
     effects: Memo<FileId, effects::Effect>,
+    /// Whether all of one folder went to another.
+    moved_folders: Memo<(String, String), bool>,
     published: OnceLock<FxHashSet<(Symbol, String)>>,
 }
 
@@ -222,6 +213,7 @@ impl<'a> Bench<'a> {
             before,
             after,
             effects: Memo::default(),
+            moved_folders: Memo::default(),
             published: OnceLock::new(),
         }
     }

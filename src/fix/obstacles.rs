@@ -173,21 +173,12 @@ impl<'a> Bench<'a> {
     fn relatives(&self, rename: &Rename, holder: Symbol, language: Language) -> Vec<Obstacle> {
         let (after, old, new) = (&self.after, rename.old.as_str(), rename.new.as_str());
         let own: FxHashSet<_> = after.lineage(holder).types.into_iter().collect();
-        let heirs = if repairs(language).has_overrides() {
-            after.descendants(holder)
+        let mut relatives = if repairs(language).has_overrides() {
+            after.hosts(holder).types
         } else {
             Vec::new()
         };
-        let with_mixins = heirs.iter().flat_map(|heir| {
-            if heir.definition(after).bases.len() > 1 {
-                after.lineage(*heir).types
-            } else {
-                vec![*heir]
-            }
-        });
-        let mut relatives = Vec::from_iter(with_mixins.filter(|relative| !own.contains(relative)));
-        relatives.sort_unstable();
-        relatives.dedup();
+        relatives.retain(|relative| !own.contains(relative));
         let had = |relative: Symbol, name| {
             self.change
                 .former(relative)

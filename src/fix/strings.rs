@@ -118,7 +118,11 @@ fn entry(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<S
             path::below(change.after.path(moved), new) == path::below(change.before.path(it), place)
         })
     };
-    if !change.before.view.within(place).all(is_together) {
+    let (key, known) = ((place.to_owned(), new.to_owned()), &bench.moved_folders);
+    if !known
+        .get(&key)
+        .unwrap_or_else(|| known.keep(key, change.before.view.within(place).all(is_together)))
+    {
         return None;
     }
     let new = match own {

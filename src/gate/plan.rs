@@ -29,21 +29,27 @@ pub fn mark_fixable(change: &Change<'_>, findings: &mut [Finding]) {
         .iter()
         .filter_map(|finding| view.find(&finding.path))
         .collect();
-    let mut planned = FxHashMap::<_, Vec<_>>::default();
-    for repair in bench
-        .follow_change(|file| files.contains(&file))
-        .into_iter()
-        .chain(bench.answer(&rest))
-    {
-        planned
-            .entry(view.path(repair.file()))
-            .or_default()
-            .push(repair);
-    }
+    let repairs = [
+        bench.follow_change(|file| files.contains(&file)),
+        bench.answer(&rest),
+    ]
+    .concat();
+    let subjects: FxHashSet<_> = repairs
+        .iter()
+        .map(|repair| (view.path(repair.file), repair.subject.as_str()))
+        .collect();
+    let lines: FxHashSet<_> = repairs
+        .iter()
+        .flat_map(|repair| {
+            repair
+                .lines
+                .iter()
+                .map(|line| (view.path(repair.file), repair.code, *line))
+        })
+        .collect();
     for finding in findings.iter_mut().filter(|finding| is_open(finding)) {
-        finding.fixable |= planned
-            .get(&finding.path)
-            .is_some_and(|repairs| repairs.iter().any(|repair| repair.serves(finding)));
+        finding.fixable |= subjects.contains(&(&finding.path, finding.subject.as_str()))
+            || lines.contains(&(&finding.path, finding.code, finding.line));
     }
 }
 

@@ -298,13 +298,6 @@ fn check(change: &Change<'_>, output: &mut Output) {
         has_new_maker: OnceLock::new(),
     };
     let files = change.suspects().files();
-    if change.before.facts.files().next().is_some() {
-        let removed = change.definitions().files().flat_map(|diff| diff.removed());
-        change
-            .after
-            .facts
-            .learn_mentions(removed.map(|symbol| symbol.name(&before)).collect());
-    }
     let mut doubted = BTreeMap::<_, BTreeSet<_>>::new();
     for verdicts in files
         .par_iter()

@@ -8,6 +8,7 @@ use super::evaluation::Evaluation;
 use super::{Semantics, Symbol};
 use crate::model::facts::{Name, name_hash};
 use crate::model::index::ExpressionId;
+use crate::model::index::{DefinitionId, Symbols};
 use crate::model::view::FileId;
 
 #[derive(Default)]
@@ -21,6 +22,31 @@ pub struct Implemented {
     pub definition: Option<Symbol>,
     /// Where its name is written.
     pub written: (FileId, ExpressionId),
+}
+
+/// What one file gives to the types of one name.
+#[derive(Default)]
+pub(super) struct Given {
+    methods: Vec<(ExpressionId, DefinitionId)>,
+    traits: Vec<(ExpressionId, ExpressionId)>,
+}
+
+fn given_by(symbols: &Symbols) -> FxHashMap<Name, Given> {
+    let mut all = FxHashMap::<_, Given>::default();
+    let name = |written| Name::from(symbols.last_name_of(written).unwrap_or_default());
+    for (id, receiver) in (0..)
+        .zip(&symbols.definitions)
+        .filter_map(|(id, definition)| Some((id, definition.receiver?)))
+    {
+        all.entry(name(receiver))
+            .or_default()
+            .methods
+            .push((receiver, id));
+    }
+    for (own, base) in symbols.implementations.iter().copied() {
+        all.entry(name(own)).or_default().traits.push((own, base));
+    }
+    all
 }
 
 impl Semantics<'_> {
@@ -61,28 +87,34 @@ impl Semantics<'_> {
             Evaluation::without_extensions(self)
                 .finish(|evaluation| evaluation.meaning(file, written))
         };
+        let all = self
+            .memory
+            .given
+            .get(&file)
+            .unwrap_or_else(|| self.memory.given.keep(file, Arc::new(given_by(symbols))));
+        let Some(given) = all.get(subject.name(self)) else {
+            return;
+        };
         // The methods of one type share their receiver's expression.
         let mut answers = FxHashMap::default();
         let mut is_subject = |written| {
-            *answers.entry(written).or_insert_with(|| {
-                symbols.last_name_of(written) == Some(subject.name(self))
-                    && resolve(written).named().any(|named| named == subject)
-            })
+            *answers
+                .entry(written)
+                .or_insert_with(|| resolve(written).named().any(|named| named == subject))
         };
-        for (id, definition) in (0..).zip(&symbols.definitions) {
-            if definition.receiver.is_some_and(&mut is_subject) {
-                extensions
-                    .members
-                    .entry(symbols.text(definition.name).into())
-                    .or_default()
-                    .push(Symbol { file, id });
-            }
-        }
-        for (_, base) in symbols
-            .implementations
+        for (_, id) in given
+            .methods
             .iter()
-            .filter(|(own, _)| is_subject(*own))
+            .copied()
+            .filter(|(receiver, _)| is_subject(*receiver))
         {
+            extensions
+                .members
+                .entry(symbols.text(symbols.definition(id).name).into())
+                .or_default()
+                .push(Symbol { file, id });
+        }
+        for (_, base) in given.traits.iter().filter(|(own, _)| is_subject(*own)) {
             extensions.traits.push(Implemented {
                 definition: resolve(*base).value.definition(),
                 written: (file, *base),

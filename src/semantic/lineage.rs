@@ -1,6 +1,8 @@
 //! A type with all that it inherits from, and with all that inherits from it.
 
+use rustc_hash::FxHashMap;
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
 use super::evaluation::Evaluation;
 use super::{Member, Semantics, Symbol, Value};
@@ -87,6 +89,50 @@ impl<'a> Semantics<'a> {
         }
     }
 
+    /// All that an object of a class may be besides: its heirs, and the other bases that those have.
+    pub fn hosts(&self, class: Symbol) -> Lineage<'a> {
+        let mut all = Lineage {
+            types: self.descendants(class),
+            foreign: Vec::new(),
+            foreign_places: Vec::new(),
+            is_whole: false,
+        };
+        let mixed = Vec::from_iter(
+            all.types
+                .iter()
+                .filter(|heir| heir.definition(self).bases.len() > 1)
+                .map(|heir| self.lineage(*heir)),
+        );
+        for lineage in mixed {
+            all.types.extend(lineage.types);
+            all.foreign.extend(lineage.foreign);
+            all.foreign_places.extend(lineage.foreign_places);
+        }
+        all.types.sort_unstable();
+        all.types.dedup();
+        all
+    }
+
+    fn heirs_in(&self, file: FileId) -> Arc<FxHashMap<Symbol, Vec<Symbol>>> {
+        self.memory.heirs.get(&file).unwrap_or_else(|| {
+            let mut heirs = FxHashMap::<_, Vec<_>>::default();
+            let definitions = self
+                .symbols(file)
+                .into_iter()
+                .flat_map(|symbols| (0..).zip(&symbols.definitions));
+            for (id, _) in
+                definitions.filter(|(_, own)| own.kind.is_type() && !own.bases.is_empty())
+            {
+                let bases = Evaluation::new(self)
+                    .bases(Symbol { file, id })
+                    .into_iter()
+                    .filter_map(|base| base.meaning.value.definition());
+                bases.for_each(|base| heirs.entry(base).or_default().push(Symbol { file, id }));
+            }
+            self.memory.heirs.keep(file, Arc::new(heirs))
+        })
+    }
+
     /// The classes that inherit from one, at any depth. This searches the whole view, once for each generation.
     pub fn descendants(&self, class: Symbol) -> Vec<Symbol> {
         if let Some(known) = self.memory.descendants.get(&class) {
@@ -97,24 +143,20 @@ impl<'a> Semantics<'a> {
         };
         let (mut all, mut generation) = (FxHashSet::from_iter([class]), vec![class]);
         while !generation.is_empty() {
-            let names: FxHashSet<_> = generation.drain(..).map(|base| base.name(self)).collect();
-            for file in self.names.facts.mentioning_any(language, names) {
-                let definitions = self
-                    .symbols(file)
-                    .into_iter()
-                    .flat_map(|symbols| (0..).zip(&symbols.definitions));
-                for (id, _) in
-                    definitions.filter(|(_, own)| own.kind.is_type() && !own.bases.is_empty())
-                {
-                    let candidate = Symbol { file, id };
-                    let mut bases = Evaluation::new(self)
-                        .bases(candidate)
-                        .into_iter()
-                        .filter_map(|base| base.meaning.value.definition());
-                    if bases.any(|base| all.contains(&base)) && all.insert(candidate) {
-                        generation.push(candidate);
-                    }
-                }
+            let bases = std::mem::take(&mut generation);
+            for file in self
+                .names
+                .facts
+                .mentioning_any(language, bases.iter().map(|base| base.name(self)))
+            {
+                let heirs = self.heirs_in(file);
+                generation.extend(
+                    bases
+                        .iter()
+                        .filter_map(|base| heirs.get(base))
+                        .flatten()
+                        .filter(|heir| all.insert(**heir)),
+                );
             }
         }
         let mut found: Vec<_> = all.into_iter().filter(|other| *other != class).collect();

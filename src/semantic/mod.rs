@@ -45,6 +45,10 @@ pub struct Memory {
     /// The files that extend a type, by the hash of its name.
     extenders: OnceLock<FxHashMap<u32, Vec<FileId>>>,
     extensions: Memo<Symbol, Arc<Extensions>>,
+    given: Memo<FileId, Arc<FxHashMap<Name, extensions::Given>>>,
+    /// The classes of a file, by each of their direct bases.
+    heirs: Memo<FileId, Arc<FxHashMap<Symbol, Vec<Symbol>>>>,
+    answers: Memo<(Symbol, &'static str), bool>,
     path_imports: Memo<FileId, Arc<FxHashMap<(ScopeId, Name), u32>>>,
     meanings: Memo<(FileId, ExpressionId), Kept>,
     descendants: Memo<Symbol, Vec<Symbol>>,
@@ -128,6 +132,19 @@ impl<'a> Semantics<'a> {
                     .may_be_supplied(&self.names, user, module, name),
             )
         })
+    }
+
+    /// Asks a question of a definition once. A language tells its questions apart by their labels.
+    pub fn remembered(
+        &self,
+        symbol: Symbol,
+        label: &'static str,
+        question: impl FnOnce() -> bool,
+    ) -> bool {
+        let known = &self.memory.answers;
+        known
+            .get(&(symbol, label))
+            .unwrap_or_else(|| known.keep((symbol, label), question()))
     }
 
     /// Follows constants to what they hold.

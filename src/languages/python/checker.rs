@@ -62,6 +62,12 @@ fn is_plain(decorator: &str) -> bool {
 
 /// Whether a class's code, or a descriptor in it, may set members whose names it does not write out.
 fn makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool {
+    semantics.remembered(class, "makes members", || {
+        has_code_that_makes_members(semantics, class)
+    })
+}
+
+fn has_code_that_makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool {
     let (symbols, definition) = semantics.definition(class);
     let mut inside = symbols
         .uses()
@@ -284,15 +290,9 @@ impl Checker for Checks {
             };
         }
         // The object may be of any subclass, and a mixin counts on its host.
-        let hosts: Vec<_> = semantics
-            .descendants(own)
-            .into_iter()
-            .map(|it| semantics.lineage(it))
-            .collect();
+        let hosts = semantics.hosts(own);
         let has_it = |it: &Symbol| it.declares(semantics, name) || answers_any(it);
-        if hosts.iter().flat_map(|it| &it.types).any(has_it)
-            || is_set_from_outside(user, name, &lineage.types)
-        {
+        if hosts.types.iter().any(has_it) || is_set_from_outside(user, name, &lineage.types) {
             return Absence::Supplied;
         }
         let is_unread = |host: &Lineage<'_>| {
@@ -312,7 +312,7 @@ impl Checker for Checks {
             .types
             .iter()
             .all(|it| it.members(semantics).is_empty());
-        if hosts.iter().any(is_unread) {
+        if is_unread(&hosts) {
             Absence::Shared
         } else if is_for_subclasses
             || is_bag

@@ -45,11 +45,11 @@ struct PublishedTypes;
 impl Types for PublishedTypes {
     /// What a trait brings belongs to the trait, and a field and a method may have one name.
     fn members<'a>(&self, semantics: &Semantics<'a>, holder: Symbol) -> Vec<(Access, Member<'a>)> {
-        let types = semantics
-            .lineage(holder)
-            .types
-            .into_iter()
-            .filter(|own| *own == holder || own.kind(semantics) != Kind::Interface);
+        let types = semantics.lineage(holder).types.into_iter().filter(|own| {
+            *own == holder
+                || (own.kind(semantics) != Kind::Interface
+                    && !holder.modifiers(semantics).contains(Modifiers::VARIANT))
+        });
         types
             .flat_map(|own| own.members(semantics))
             .map(|member| {

@@ -2,6 +2,7 @@
 
 mod fingerprints;
 mod lazy_list;
+mod mentions;
 mod module;
 mod name_index;
 mod surface;
@@ -18,26 +19,18 @@ pub use module::{
     Timing, Usage, name_hash,
 };
 pub use name_index::Imported;
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 pub use surface::{Export, Members, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
 use self::name_index::NameIndex;
 use super::index::Symbols;
 use super::view::FileId;
-use crate::base::memo::Memo;
 use crate::base::stored;
-use crate::base::text::is_word_byte;
-use crate::base::words::WordSearch;
 use crate::model::index::scopes::{Binding, ScopeId};
-use crate::model::language::Language;
 use crate::model::view::View;
 
 /// Part of every cache key. The build derives it from the extraction source and the grammar versions.
 pub const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/facts_version.rs"));
-
-const FEW_WORDS: usize = 8;
 
 pub type Name = compact_str::CompactString;
 
@@ -131,7 +124,7 @@ pub struct FactTable<'a> {
     pub extracted: Vec<Option<Arc<Extracted>>>,
     pub symbol_source: Arc<dyn SymbolSource>,
     /// Each search reads every file's texts, and many findings ask about one word.
-    pub mentions: Memo<(Language, Name), Vec<FileId>>,
+    pub mentions: mentions::Mentions,
 }
 
 impl FactTable<'_> {
@@ -151,71 +144,6 @@ impl FactTable<'_> {
                 .symbols
                 .get_or_init(|| Box::new(decode())),
         )
-    }
-
-    /// The files of a language in whose names or strings a word occurs. Only those need to be decoded.
-    pub fn mentioning(&self, language: Language, word: &str) -> Vec<FileId> {
-        let key = (language, word.into());
-        self.mentions.get(&key).unwrap_or_else(|| {
-            self.mentions
-                .keep(key, self.mentioning_any(language, [word]))
-        })
-    }
-
-    /// Answers `mentioning` for many words in one pass, where a search for each would read every file each time.
-    pub fn learn_mentions(&self, words: FxHashSet<&str>) {
-        if words.len() < FEW_WORDS {
-            return;
-        }
-        let mut found = FxHashMap::<_, Vec<_>>::default();
-        for file in self.mentioning_among(self.files().collect(), &words) {
-            let texts = self.symbol_source.texts(self.view, file);
-            let own = texts
-                .split(|it| !is_word_byte(*it))
-                .filter_map(|it| words.get(str::from_utf8(it).ok()?));
-            for word in own.collect::<FxHashSet<_>>() {
-                found
-                    .entry((self.view.class(file).language(), *word))
-                    .or_default()
-                    .push(file);
-            }
-        }
-        for ((language, word), files) in found {
-            if let Some(language) = language {
-                self.mentions.keep((language, word.into()), files);
-            }
-        }
-    }
-
-    pub fn mentioning_any(
-        &self,
-        language: Language,
-        words: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Vec<FileId> {
-        let files: Vec<_> = self
-            .files()
-            .filter(|file| self.view.class(*file).language() == Some(language))
-            .collect();
-        self.mentioning_among(files, words)
-    }
-
-    pub fn mentioning_among(
-        &self,
-        files: Vec<FileId>,
-        words: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Vec<FileId> {
-        if files.is_empty() {
-            return files;
-        }
-        let words: Vec<_> = words.into_iter().collect();
-        let words = WordSearch::new(words.iter().map(|word| word.as_ref()));
-        let has_word =
-            |file: &FileId| words.are_whole_in(&self.symbol_source.texts(self.view, *file));
-        files
-            .into_par_iter()
-            .with_min_len(64)
-            .filter(has_word)
-            .collect()
     }
 
     pub fn get(&self, file: FileId) -> Option<&FileFacts> {

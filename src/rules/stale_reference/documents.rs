@@ -217,11 +217,13 @@ impl<'c> Losses<'c> {
                 .strip_suffix(tail)
                 .is_some_and(|it| it.is_empty() || it.ends_with('/'))
         };
-        let is_still_there = !is_link
-            && after
-                .view
-                .files()
-                .any(|it| path::ancestors(after.path(it)).any(ends_so));
+        let is_still_there = || {
+            !is_link
+                && after
+                    .view
+                    .files()
+                    .any(|it| path::ancestors(after.path(it)).any(ends_so))
+        };
         let by_end = || match self
             .places
             .get(path::file_name(tail))?
@@ -232,7 +234,7 @@ impl<'c> Losses<'c> {
             // What is not code, such as `config.json` or `theme/head.hbs`, may be a user's file.
             [(_, file)]
                 if !is_link
-                    && !is_still_there
+                    && !is_still_there()
                     && before.language(*file).is_some()
                     && !is_auxiliary(before.path(*file)) =>
             {
@@ -241,7 +243,7 @@ impl<'c> Losses<'c> {
             _ => None,
         };
         let former = exact(before, old)
-            .filter(|_| tail.contains('/') || !is_still_there)
+            .filter(|_| tail.contains('/') || !is_still_there())
             .or_else(by_end)?;
         // Every project has a `setup.py` or a `Makefile`, so a manual's pages may well mean the reader's.
         let is_at_root = before.path(former).split('/').next() == Some(written);

@@ -1,0 +1,97 @@
+//! Finds the files whose names or strings hold a word: by reading them all, or after many such searches by an index.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{FactTable, Name};
+use crate::base::memo::Memo;
+use crate::base::text::is_word_byte;
+use crate::base::words::WordSearch;
+use crate::model::language::Language;
+use crate::model::view::FileId;
+
+/// Making the index takes about as long as so many searches.
+const SEARCHES_WORTH_AN_INDEX: usize = 48;
+
+#[derive(Default)]
+pub struct Mentions {
+    known: Memo<(Language, Name), Vec<FileId>>,
+    searches: AtomicUsize,
+    /// By the hash of each word.
+    index: OnceLock<FxHashMap<u64, Vec<FileId>>>,
+}
+
+impl FactTable<'_> {
+    pub fn mentioning(&self, language: Language, word: &str) -> Vec<FileId> {
+        let (key, known) = ((language, word.into()), &self.mentions.known);
+        known
+            .get(&key)
+            .unwrap_or_else(|| known.keep(key, self.mentioning_any(language, [word])))
+    }
+
+    pub fn mentioning_any(
+        &self,
+        language: Language,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Vec<FileId> {
+        let words = Vec::from_iter(words);
+        let is_of_language = |file: &FileId| self.view.class(*file).language() == Some(language);
+        let are_plain = words
+            .iter()
+            .all(|word| word.as_ref().bytes().all(is_word_byte));
+        if words.is_empty() {
+            return Vec::new();
+        } else if !are_plain
+            || self.mentions.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WORTH_AN_INDEX
+        {
+            return self.mentioning_among(self.files().filter(is_of_language).collect(), words);
+        }
+        let index = self.mentions.index.get_or_init(|| self.index_of_words());
+        let listed = words
+            .iter()
+            .filter_map(|word| index.get(&xxh3_64(word.as_ref().as_bytes())));
+        let mut files = Vec::from_iter(listed.flatten().copied().filter(is_of_language));
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+
+    pub fn mentioning_among(
+        &self,
+        files: Vec<FileId>,
+        words: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Vec<FileId> {
+        if files.is_empty() {
+            return files;
+        }
+        let words: Vec<_> = words.into_iter().collect();
+        let words = WordSearch::new(words.iter().map(|word| word.as_ref()));
+        let has_word =
+            |file: &FileId| words.are_whole_in(&self.symbol_source.texts(self.view, *file));
+        files
+            .into_par_iter()
+            .with_min_len(64)
+            .filter(has_word)
+            .collect()
+    }
+
+    /// On one thread, since the others may be waiting for it.
+    fn index_of_words(&self) -> FxHashMap<u64, Vec<FileId>> {
+        let mut index = FxHashMap::<_, Vec<_>>::default();
+        for file in self.files() {
+            for word in self
+                .symbol_source
+                .texts(self.view, file)
+                .split(|byte| !is_word_byte(*byte))
+            {
+                let files = index.entry(xxh3_64(word)).or_default();
+                files.extend((files.last() != Some(&file)).then_some(file));
+            }
+        }
+        index
+    }
+}
