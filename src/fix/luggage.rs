@@ -112,9 +112,10 @@ fn respelled(
     let target = change
         .new_file(old)
         .filter(|target| *target != draft.file)?;
-    let starts_at_a_root = !specifier.starts_with('.')
-        && !(statement.module.is_none() && statement.items.iter().all(|item| item.is_named));
-    if starts_at_a_root {
+    // Where a statement names no module, its path may start at the module that it stands in.
+    let may_be_relative = specifier.starts_with('.')
+        || (statement.module.is_none() && statement.items.iter().all(|item| item.is_named));
+    if !may_be_relative {
         return Some((specifier.into(), Some(target)));
     }
     let new = draft.specifier_of(target)?;

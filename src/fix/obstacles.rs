@@ -303,7 +303,7 @@ impl<'a> Bench<'a> {
         overrides.filter(keeps_it).map(obstacle).collect()
     }
 
-    /// The strings that spell the old name beside the object or the module that had it, or in the body of its class.
+    /// The strings that spell the old name beside the object or the module that had it, beside reflection, or in the body of its class.
     fn strings(
         &self,
         rename: &Rename,
@@ -319,8 +319,12 @@ impl<'a> Bench<'a> {
             _ => false,
         };
         let asks_holder = |file: FileId, symbols: &Symbols, used: &Use| {
-            let mut objects = used.call.iter().flat_map(|call| &call.objects);
-            let has_it = || objects.any(|object| is_holder(after.value_of(file, *object)));
+            let has_it = || {
+                used.call
+                    .iter()
+                    .flat_map(|call| &call.objects)
+                    .any(|object| is_holder(after.value_of(file, *object)))
+            };
             let meaning = after.resolve(file, used.expression);
             let is_foreign = meaning.names.is_none() && meaning.field_of.is_none();
             match symbols.expression(used.expression) {
@@ -335,7 +339,7 @@ impl<'a> Bench<'a> {
                 _ if matches!(meaning.value, Value::Module(_)) => {
                     !used.marks.contains(Marks::RECEIVER) && is_holder(meaning.value)
                 }
-                _ => is_foreign && { has_it }(),
+                _ => is_foreign && has_it(),
             }
         };
         let mut found = Vec::new();
@@ -356,17 +360,22 @@ impl<'a> Bench<'a> {
                         && !string.marks.intersects(Marks::DEFERRED | Marks::IN_TYPE)
                         && string.line != rename.line
                 };
-                if symbols
-                    .uses()
-                    .iter()
-                    .any(|used| used.line == string.line && asks_holder(file, symbols, used))
-                {
+                let beside = || {
+                    symbols
+                        .uses()
+                        .iter()
+                        .filter(|used| used.line == string.line)
+                };
+                if beside().any(|used| asks_holder(file, symbols, used)) {
                     found.push(if holder.is_some() {
                         obstacle()
                     } else {
                         obstacle().listed()
                     });
-                } else if in_class_body() {
+                } else if in_class_body()
+                    || beside()
+                        .any(|used| symbols.expression(used.expression) == Expression::Reflective)
+                {
                     found.push(obstacle().listed());
                 }
             }

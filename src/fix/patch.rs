@@ -44,6 +44,8 @@ struct Amended {
 #[derive(Default)]
 pub struct Refusals {
     subjects: FxHashSet<(FileId, String)>,
+    /// They cannot be written as they are saved. Like generated files, they hold no other back.
+    unwritable: FxHashSet<FileId>,
     /// Why some renames and moves are not followed at all.
     pub withdrawn: Vec<Obstacle>,
     /// No attempt came to an end.
@@ -130,7 +132,10 @@ impl Patch {
                     self.files.insert(file, amended);
                     self.made.extend(chosen.into_iter().cloned());
                 }
-                None => refusals.add(chosen),
+                None => {
+                    refusals.unwritable.insert(file);
+                    refusals.add(chosen);
+                }
             }
         }
         Ok(())
@@ -313,7 +318,11 @@ impl Refusals {
         self.withdrawn.extend(
             obstacles
                 .iter()
-                .filter(|obstacle| obstacle.stops_all && begun.remove(obstacle.old.as_str()))
+                .filter(|obstacle| {
+                    obstacle.stops_all
+                        && !self.unwritable.contains(&obstacle.file)
+                        && begun.remove(obstacle.old.as_str())
+                })
                 .cloned(),
         );
         self.withdrawn.len() > count

@@ -147,20 +147,20 @@ fn examine(change: &Change<'_>, choices: &Choices, timing: &mut Timing) -> Resul
         &analysis.settings.values,
     );
     let (output, _) = rayon::join(
-        || findings_of(&change, timing),
+        || findings_of(change, timing),
         || {
             rayon::join(
                 || analysis.keep_for_later_runs(),
-                || describe(&change, &mut report),
+                || describe(change, &mut report),
             )
         },
     );
-    take_output(&change, output?, &mut report);
+    take_output(change, output?, &mut report);
     report.issues.extend(policy::check(analysis, before.view)?);
-    conclude(&change, &mut report);
+    conclude(change, &mut report);
 
     if !analysis.config.exists() && choices.preset.is_none() && report.status == Status::Findings {
-        report.passes_if_recommended = passes_if_recommended(&change, choices, &report.findings)?;
+        report.passes_if_recommended = passes_if_recommended(change, choices, &report.findings)?;
     }
     Ok(report)
 }

@@ -100,7 +100,7 @@ impl Rehearsal<'_, '_> {
         let wholes: Vec<_> = changes
             .iter()
             .zip(first)
-            .map(|(change, first)| change.succession().clone().as_sure_as(first))
+            .map(|(change, first)| change.succession().clone().with_certainty_of(first))
             .collect();
         let successions: Vec<_> = wholes
             .iter()

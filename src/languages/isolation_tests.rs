@@ -38,6 +38,7 @@ fn faults_in(text: &str) -> Vec<String> {
 }
 
 fn gather(root: &Path, folder: &Path, faults: &mut Vec<String>) {
+    let exempt = Regex::new(EXEMPT).unwrap();
     for entry in std::fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
         let name = path
@@ -48,7 +49,7 @@ fn gather(root: &Path, folder: &Path, faults: &mut Vec<String>) {
             .replace('\\', "/");
         if path.is_dir() {
             gather(root, &path, faults);
-        } else if name.ends_with(".rs") && !Regex::new(EXEMPT).unwrap().is_match(&name) {
+        } else if name.ends_with(".rs") && !exempt.is_match(&name) {
             faults.extend(
                 faults_in(&std::fs::read_to_string(&path).unwrap())
                     .iter()

@@ -38,6 +38,8 @@ use crate::model::index::types::Access;
 use crate::model::index::{Definition, ExpressionId, Holder, Symbols};
 use crate::model::view::FileId;
 
+type PerFile<Key, Entry> = Memo<FileId, Arc<FxHashMap<Key, Entry>>>;
+
 /// What has been worked out for one state. It lives as long as the state, so no question is answered twice.
 #[derive(Default)]
 pub struct Memory {
@@ -45,11 +47,11 @@ pub struct Memory {
     /// The files that extend a type, by the hash of its name.
     extenders: OnceLock<FxHashMap<u32, Vec<FileId>>>,
     extensions: Memo<Symbol, Arc<Extensions>>,
-    given: Memo<FileId, Arc<FxHashMap<Name, extensions::Given>>>,
+    given: PerFile<Name, extensions::Given>,
     /// The classes of a file, by each of their direct bases.
-    heirs: Memo<FileId, Arc<FxHashMap<Symbol, Vec<Symbol>>>>,
+    heirs: PerFile<Symbol, Vec<Symbol>>,
     answers: Memo<(Symbol, &'static str), bool>,
-    path_imports: Memo<FileId, Arc<FxHashMap<(ScopeId, Name), u32>>>,
+    path_imports: PerFile<(ScopeId, Name), u32>,
     meanings: Memo<(FileId, ExpressionId), Kept>,
     descendants: Memo<Symbol, Vec<Symbol>>,
     macros: Memo<Name, Arc<[Symbol]>>,

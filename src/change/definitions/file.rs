@@ -183,7 +183,9 @@ fn definitions(
 
 fn fields([then, now]: [&Symbols; 2]) -> Vec<ChangedField> {
     type Declared = (Modifiers, WrittenType, Option<usize>);
-    fn named(symbols: &Symbols) -> Vec<((&str, &str), (usize, Declared))> {
+    /// The names of its holder and itself.
+    type Key<'s> = (&'s str, &'s str);
+    fn named(symbols: &Symbols) -> Vec<(Key<'_>, (usize, Declared))> {
         let mut fields: Vec<_> = symbols
             .fields
             .iter()

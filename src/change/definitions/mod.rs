@@ -138,7 +138,7 @@ impl Succession {
     }
 
     /// Of a view that repairs have amended: what was sure before them stays so, though they have edited its text.
-    pub fn as_sure_as(mut self, first: &Self) -> Self {
+    pub fn with_certainty_of(mut self, first: &Self) -> Self {
         for rename in self.renames.values_mut().flatten() {
             if first
                 .rename_of(&rename.old, rename.former)

@@ -85,9 +85,12 @@ impl<'a> Rewrites<'a> {
             .filter(|site| !new_keys.contains(&key(site)))
             .map(|site| (site.file, site.owner))
             .collect();
-        let mut sent_in: Vec<_> = old_keys
-            .intersection(&new_keys)
-            .map(|(file, _)| *file)
+        // A use that went from one definition, and a like one that came in another, are two uses.
+        let places: FxHashSet<_> = olds.iter().map(|site| (key(site), site.owner)).collect();
+        let mut sent_in: Vec<_> = news
+            .iter()
+            .filter(|site| places.contains(&(key(site), site.owner)))
+            .map(|site| site.file)
             .collect();
         sent_in.sort_unstable();
         sent_in.dedup();

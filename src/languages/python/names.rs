@@ -78,7 +78,7 @@ pub fn package_folder(file: &str) -> Option<&str> {
 }
 
 /// The module or package at a path with no extension.
-pub fn module_at<'a>(view: &'a View, place: &str) -> Option<Target> {
+pub fn module_at(view: &View, place: &str) -> Option<Target> {
     let endings = ["/__init__.py", ".py", "/__init__.pyi", ".pyi"];
     if let Some(file) = endings
         .iter()

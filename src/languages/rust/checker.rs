@@ -167,7 +167,7 @@ impl Checker for Checks {
         };
         let facts = names.facts.get(home.file)?;
         let ([binding], false) = (
-            facts.bindings_in(home.scope, &own),
+            facts.bindings_in(home.scope, own),
             facts.module.context.rust()?.has_globs,
         ) else {
             return None;

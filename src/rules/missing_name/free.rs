@@ -316,7 +316,7 @@ fn describe(
                     if let Target::Declared(home, ref own) = found.targets[0]
                         && home.file != old =>
                 {
-                    let symbol = views.before.declared(home, &own)?;
+                    let symbol = views.before.declared(home, own)?;
                     Some((symbol.file, symbol.definition(views.before).line))
                 }
                 _ => None,
