@@ -36,7 +36,6 @@ use rayon::prelude::*;
 use self::draft::Draft;
 use self::moved_files::Moves;
 use self::renames::Successor;
-use crate::analysis::State;
 use crate::base::memo::Memo;
 use crate::base::named::Named;
 use crate::base::splice::Splice;
@@ -47,7 +46,6 @@ use crate::change::definitions::Succession;
 use crate::languages::per_language;
 use crate::languages::rewriting::Statement;
 use crate::model::facts::FlawKind;
-use crate::model::facts::Form;
 use crate::model::facts::Import;
 use crate::model::index::Kind;
 use crate::model::language::installed_folder;
@@ -233,7 +231,10 @@ impl<'a> Bench<'a> {
         }
         let mut users = BTreeSet::new();
         if !words.is_empty() {
-            users.extend(change.suspects().files());
+            // A parameter's name is not among the words by which files are found.
+            users.extend(change.sources().filter(|file| {
+                change.analysis.after.view.content(*file) != change.before.view.content(*file)
+            }));
             users.extend(
                 Language::ALL
                     .iter()
@@ -345,23 +346,13 @@ impl<'a> Bench<'a> {
 
     /// Sorts again the imports that repairs have put out of order.
     pub fn restore_order(&self, patch: &Patch) -> Vec<Repair> {
-        let imports = |state: &'a State<'a>, file| {
-            state
-                .facts
-                .imports(file)
-                .iter()
-                .filter(|import| import.form != Form::Path)
-                .map(|import| (&import.specifier, &import.selectors))
+        let is_disturbed = |file: &FileId| {
+            order::is_disturbed(
+                self.change.analysis.after.facts.imports(*file),
+                self.change.after.facts.imports(*file),
+            )
         };
-        let has_other_imports = |file: &FileId| {
-            !imports(self.change.after, *file).eq(imports(&self.change.analysis.after, *file))
-        };
-        let files = Vec::from_iter(
-            patch
-                .texts()
-                .map(|(file, _)| file)
-                .filter(has_other_imports),
-        );
+        let files = Vec::from_iter(patch.texts().map(|(file, _)| file).filter(is_disturbed));
         files
             .into_par_iter()
             .flat_map_iter(|file| Draft::work(self, file, |draft| _ = order::repair(draft)))

@@ -5,6 +5,7 @@ use super::effects::Effect;
 use crate::base::splice::Splice;
 use crate::languages::rewriting::{Statement, unquoted};
 use crate::model::code::RuleCode;
+use crate::model::facts::{Form, Import};
 use crate::syntax::grammar::Role;
 use crate::syntax::parse::parse;
 use crate::syntax::tree::Node;
@@ -26,6 +27,36 @@ fn case_of(name: &str) -> u8 {
         true => u8::from(name.contains(char::is_lowercase)),
         false => 2,
     }
+}
+
+/// Whether more modules, or more names, follow one that they should precede. That spares most files two parses.
+pub fn is_disturbed(earlier: &[Import], now: &[Import]) -> bool {
+    let faults = |imports: &[Import], order: &Order| {
+        let written = || imports.iter().filter(|import| import.form != Form::Path);
+        let count = |texts: Vec<&str>| {
+            texts
+                .windows(2)
+                .filter(|pair| order(pair[0]) > order(pair[1]))
+                .count()
+        };
+        let of_names = written().map(|import| {
+            count(
+                import
+                    .selectors
+                    .iter()
+                    .map(|selector| selector.name.as_str())
+                    .collect(),
+            )
+        });
+        (
+            of_names.sum::<usize>(),
+            count(written().map(|import| import.specifier.as_str()).collect()),
+        )
+    };
+    ORDERS
+        .iter()
+        .map(|order| (faults(earlier, order), faults(now, order)))
+        .any(|(old, new)| new.0 > old.0 || new.1 > old.1)
 }
 
 pub fn repair(draft: &Draft<'_, '_>) -> Option<()> {

@@ -49,7 +49,7 @@ impl Repairs for Mender {
     fn can_reach(&self, draft: &Draft<'_, '_>, _: u32, successor: Successor<'_>) -> bool {
         let after = draft.bench.change.after;
         successor.name.starts_with(char::is_uppercase)
-            || after.node_of(draft.file) == after.node_of(successor.home.file)
+            || path::parent(draft.path()) == path::parent(after.path(successor.home.file))
     }
 
     fn import_names(&self, draft: &Draft<'_, '_>, names: &[&str]) {
