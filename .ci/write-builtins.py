@@ -75,6 +75,8 @@ node_modules, rust_library = (Path(argument).resolve() for argument in sys.argv[
 add("node/globals.txt", node_globals(node_modules))
 add("node/builtin_modules.txt", output("node", "-p", "require('module').builtinModules.filter(it => it[0] != '_').join(' ')").split())
 add("python/builtins.txt", dir(builtins))
+kinds = [dict, list, set, frozenset, tuple, str, bytes, bytearray, int, float, complex]
+add("python/builtin_members.txt", (name for kind in kinds for name in dir(kind) if not name.startswith("__")))
 add("python/standard_modules.txt", sys.stdlib_module_names)
 add("go/builtins.txt", go_universe())
 add("rust/prelude.txt", rust_prelude(rust_library))

@@ -140,8 +140,14 @@ pub trait Checker: Sync {
     }
 
     /// The most that can be said of a bare name in a module that has names which cannot be seen.
-    fn beside_unseen_names(&self) -> Absence {
+    /// The name is given where the module's own text is the cause.
+    fn beside_unseen_names(&self, _: User<'_, '_>, _name: Option<&str>) -> Absence {
         Absence::Open
+    }
+
+    /// For a macro that no file declares or imports.
+    fn free_macro(&self, _: User<'_, '_>, _name: &str) -> Absence {
+        Absence::Supplied
     }
 
     /// Whether a view shows that a host supplies a name, by using it elsewhere with no import.

@@ -92,6 +92,8 @@ pub struct Description {
     pub help: String,
     /// The change removed what the code led to.
     pub is_lost: bool,
+    /// It was surely renamed, so a base from another package did not have it too.
+    pub is_renamed: bool,
     pub cause: Option<Place>,
     /// A parse failure or a broken manifest hid it before.
     pub was_hidden: bool,
@@ -105,6 +107,7 @@ impl Description {
             message,
             help,
             is_lost: false,
+            is_renamed: false,
             cause: None,
             was_hidden: false,
             unread_supplier: None,
@@ -382,10 +385,16 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Verdicts> {
         {
             continue;
         }
+        // The program lived with the same fault in this file, so something unseen may well make it none.
+        let absence = if was_at_fault && debt.is_none() && fault.failure == Failures::UNBOUND {
+            absence.min(Absence::Likely)
+        } else {
+            absence
+        };
         let source = source.get_or_insert_with(|| Source::of(change, file));
         let line = source.line_with(fault.name, fault.line, fault.last_line);
         let excuse = source.excuse(fault.failure, source.call_lines(line).chain([fault.line]));
-        let Some(description) = (excuse != Excuse::Standing)
+        let Some(description) = (excuse != Excuse::Standing && !source.probes(fault.name, line))
             .then(|| (fault.describe)(views))
             .flatten()
         else {
@@ -417,6 +426,7 @@ fn weigh(
         message,
         help,
         is_lost,
+        is_renamed,
         cause,
         was_hidden,
         ..
@@ -424,6 +434,7 @@ fn weigh(
     let ground = match (absence, is_lost) {
         (Absence::Closed, _) => Ground::Closed,
         (Absence::Likely | Absence::Open, true) => Ground::Lost,
+        (Absence::Shared, true) if is_renamed => Ground::Lost,
         (Absence::Likely, false) | (Absence::Shared, true) => Ground::Likely,
         _ => return None,
     };

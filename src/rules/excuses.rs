@@ -7,6 +7,7 @@ use crate::change::Change;
 use crate::languages::checker::{Checker, Directive};
 use crate::languages::support;
 use crate::model::code::Level;
+use crate::model::index::Symbols;
 use crate::model::index::uses::{Failures, Guard};
 use crate::model::view::FileId;
 use crate::report::Finding;
@@ -15,7 +16,7 @@ use crate::report::Finding;
 pub struct Source<'a> {
     text: String,
     lines: Lines,
-    guards: &'a [Guard],
+    symbols: Option<&'a Symbols>,
     /// Its text before, if the change wrote to it.
     earlier: Option<String>,
     checker: Option<&'static dyn Checker>,
@@ -60,7 +61,7 @@ impl<'a> Source<'a> {
                 .language(file)
                 .map(|language| support(language).checker),
             text,
-            guards: change.after.symbols(file).map_or(&[], |it| &it.guards),
+            symbols: change.after.symbols(file),
             earlier: change
                 .is_written(file)
                 .then(|| earlier().unwrap_or_default()),
@@ -93,6 +94,17 @@ impl<'a> Source<'a> {
         self.excuse(failure, [line]) != Excuse::None
     }
 
+    /// Whether the code asks whether a name exists, before a line uses it.
+    pub fn probes(&self, name: &str, line: u32) -> bool {
+        self.symbols.is_some_and(|symbols| {
+            let mut around = symbols
+                .guards
+                .iter()
+                .filter(|guard| (guard.first_line..=guard.last_line).contains(&line));
+            around.any(|guard| guard.probed.iter().any(|text| symbols.text(*text) == name))
+        })
+    }
+
     pub fn excuse(&self, failure: Failures, lines: impl IntoIterator<Item = u32>) -> Excuse {
         let mut excuse = Excuse::None;
         for line in lines {
@@ -100,7 +112,10 @@ impl<'a> Source<'a> {
                 guard.against.contains(failure)
                     && (guard.first_line..=guard.last_line).contains(&line)
             };
-            if self.guards.iter().any(covers) {
+            if self
+                .symbols
+                .is_some_and(|symbols| symbols.guards.iter().any(covers))
+            {
                 return Excuse::Standing;
             }
             for directive in self

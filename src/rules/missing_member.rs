@@ -239,8 +239,12 @@ fn describe(views: &Views<'_, '_>, holder: Symbol, name: &str) -> Description {
             "`{name}` of {subject} was renamed to `{}`, but is still used",
             rename.new
         );
+        // One that calls its base's member of the old name shows that the base has it.
+        let symbols = rename.subject.symbol().symbols(views.after);
+        let calls_base = |expression: &Expression| matches!(*expression, Expression::Member(base, own, _) if symbols.text(own) == name && matches!(symbols.expression(base), Expression::Super(_)));
         return Description {
             is_lost,
+            is_renamed: !symbols.expressions.iter().any(calls_base),
             cause: Some(successor::place(change, rename)),
             ..Description::new(message, successor::help(rename))
         };

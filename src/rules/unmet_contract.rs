@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Rule;
 use super::examination::{CHECK, Examined, Fault};
+use super::examination::{Description, Views};
 use super::missing_member::type_name;
 use crate::base::text::counted;
 use crate::languages::checker::Refusal;
@@ -365,13 +366,32 @@ fn arms<'f>(
     }) {
         let (name, holder) = (home.text(variant.name), home.text(definition.name));
         if !named.contains(&name) {
-            faults.push(unmet(
-                block.line,
-                name,
-                subject,
+            let (message, help) = (
                 format!("a `match` on `{holder}` has no arm for `{name}`"),
                 format!("add an arm for `{holder}::{name}`"),
-            ));
+            );
+            let fault = unmet(block.line, name, subject, message.clone(), help.clone());
+            // A type argument may make a variant one that cannot exist.
+            let absence = if definition.type_parameters.1 > 0 {
+                Absence::Likely
+            } else {
+                Absence::Closed
+            };
+            let describe = move |views: &Views<'_, '_>| {
+                let is_lost = views
+                    .change
+                    .former(subject)
+                    .is_some_and(|former| !former.declares(views.before, name));
+                Some(Description {
+                    is_lost,
+                    ..Description::new(message.clone(), help.clone())
+                })
+            };
+            faults.push(Fault {
+                absence: Box::new(move || absence),
+                describe: Box::new(describe),
+                ..fault
+            });
         }
     }
 }

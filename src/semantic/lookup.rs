@@ -1,5 +1,6 @@
 //! The names of a view: each language's rules, put to the one search.
 
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -9,7 +10,8 @@ use super::search::{Answers, Offers, Search};
 use super::{DoubtReason, Imports, Lookup, ModuleId, NameRules, Route, Target, Viewpoint};
 use crate::base::memo::Memo;
 use crate::base::path;
-use crate::base::text::has_word;
+use crate::base::text::is_word_byte;
+use crate::model::facts::FileFacts;
 use crate::model::facts::Name;
 use crate::model::facts::{FactTable, Fault, Selector};
 use crate::model::language::Language;
@@ -32,6 +34,30 @@ pub struct NameMemory {
     answers: Answers,
     folders: Memo<Name, Arc<FolderNames>>,
     suppliers: Memo<Language, Arc<[FileId]>>,
+    damaged_texts: Memo<FileId, Option<Arc<DamagedText>>>,
+}
+
+/// What a file that could not be read in full may be hiding.
+struct DamagedText {
+    words: FxHashSet<Name>,
+    has_unread_star: bool,
+}
+
+impl DamagedText {
+    fn of(text: &str, facts: &FileFacts) -> Self {
+        let stars = ["export *", "export type *", "import *", "::*"]
+            .map(|star| text.matches(star).count() - text.matches(&format!("{star} as")).count());
+        let words = text.split(|letter: char| letter.is_ascii() && !is_word_byte(letter as u8));
+        Self {
+            words: words.map(Name::from).collect(),
+            has_unread_star: stars.iter().sum::<usize>()
+                > facts.imports_binding(Selector::ALL).count(),
+        }
+    }
+
+    fn may_hold(&self, name: &str) -> bool {
+        self.has_unread_star || self.words.contains(name.trim_start_matches("r#"))
+    }
 }
 
 /// The names of a folder whose files share one scope, so that a lookup does not visit each file.
@@ -115,17 +141,21 @@ impl<'a> Names<'a> {
         let Some(facts) = self.facts.get(file) else {
             return true;
         };
-        let may_hold = |text: String| {
-            let stars = ["export *", "export type *", "import *", "::*"];
-            let stars = stars
-                .map(|it| text.matches(it).count() - text.matches(&format!("{it} as")).count());
-            has_word(&text, name)
-                || stars.iter().sum::<usize>() > facts.imports_binding(Selector::ALL).count()
-        };
         match facts.module.fault {
             _ if !facts.module.is_damaged() => false,
             None | Some(Fault::Damaged(_)) if name != ANY_NAME => {
-                self.view.read(file).is_none_or(may_hold)
+                let known = &self.memory.damaged_texts;
+                known
+                    .get(&file)
+                    .unwrap_or_else(|| {
+                        known.keep(
+                            file,
+                            self.view
+                                .read(file)
+                                .map(|text| Arc::new(DamagedText::of(&text, facts))),
+                        )
+                    })
+                    .is_none_or(|text| text.may_hold(name))
             }
             _ => true,
         }

@@ -142,6 +142,15 @@ fn is_provided(user: User<'_, '_>, name: &str) -> bool {
         })
 }
 
+/// Whether a file loads the package of some name and takes nothing from it, so that it must be there for its globals.
+fn loads_package_for_effect(user: User<'_, '_>, name: &str) -> bool {
+    let imports = user.semantics.names.facts.imports(user.file);
+    imports.iter().any(|import| {
+        import.form == Form::SideEffect
+            && import.specifier.split('/').next() == Some(&name.to_lowercase())
+    })
+}
+
 impl Checker for Checks {
     /// A literal gives its methods as keys too, and the empty type takes any.
     fn takes_key(
@@ -193,7 +202,7 @@ impl Checker for Checks {
     }
 
     /// What a module adds to its exports as it runs is no variable of its own.
-    fn beside_unseen_names(&self) -> Absence {
+    fn beside_unseen_names(&self, _: User<'_, '_>, _: Option<&str>) -> Absence {
         Absence::Closed
     }
 
@@ -265,8 +274,13 @@ impl Checker for Checks {
         let is_no_global = own_bindings().next().is_some() || files.iter().any(is_module_name);
         let lower = name.to_lowercase();
         let is_named_as_package = packages.iter().any(|it| {
-            it.split(['@', '/', '.', '-'])
-                .any(|part| part == lower || (name == "$" && part == "jquery"))
+            let own = path::file_name(it);
+            let plain = own.strip_suffix(".js").unwrap_or(own).replace('-', "");
+            plain == lower
+                || it
+                    .strip_prefix('@')
+                    .is_some_and(|scoped| path::parent(scoped) == lower)
+                || (name == "$" && own == "jquery")
         });
         let is_widespread = files
             .iter()
@@ -284,6 +298,8 @@ impl Checker for Checks {
             || (is_javascript(place) && is_provided(user, name))
         {
             Absence::Open
+        } else if loads_package_for_effect(user, name) {
+            Absence::Likely
         } else if is_no_global || !is_javascript(place) {
             Absence::Closed
         } else {
@@ -305,7 +321,7 @@ impl Checker for Checks {
                 .bindings
                 .iter()
                 .filter(|it| it.name == name && it.scope == ScopeId::FILE)
-                .all(|it| it.marks.contains(Marks::ERASED));
+                .all(|it| it.marks.contains(Marks::ERASED) && !it.marks.contains(Marks::GLOBAL));
             let is_value = !user
                 .marks
                 .intersects(Marks::IN_TYPE | Marks::IN_EXPORT_LIST)

@@ -28,11 +28,57 @@ const BUILT_INS: &str = include_str!("builtins.txt");
 /// The names that a tool gives the script or the settings file that it runs.
 const FROM_RUNNERS: &str =
     "c get_config tags spark sc sqlContext dbutils displayHTML profile env Import Export snakemake";
+/// The members of the built-in collections, numbers and strings.
+const OF_BUILT_IN_TYPES: &str = include_str!("builtin_members.txt");
 const OF_ENUMS: &str = "name value _name_ _value_ _member_map_ _member_names_ _value2member_map_ _missing_ _sort_order_";
 const OF_NAMED_TUPLES: &str = "_asdict _field_defaults _fields _make _replace count index";
 const OF_MODELS: &str = "construct copy dict from_orm json parse_file parse_obj parse_raw schema schema_json update_forward_refs validate";
 const OF_EXCEPTIONS: &str = "add_note args with_traceback";
 const PLAIN_DECORATORS: &str = "dataclass define frozen mutable s final total_ordering unique runtime_checkable implementer ABCMeta";
+
+const BUILT_IN_TYPE: &str = "a built-in type";
+
+/// The name of each base from outside the view. The index reads `dict` and its kin as literals.
+fn foreign_bases<'a>(semantics: &Semantics<'a>, lineage: &Lineage<'a>) -> Vec<&'a str> {
+    let is_literal = |(file, base)| {
+        semantics
+            .symbols(file)
+            .is_some_and(|symbols| symbols.expression(base) == Expression::Literal)
+    };
+    let bases = lineage.foreign.iter().zip(&lineage.foreign_places);
+    bases
+        .map(|(name, place)| {
+            if place.is_some_and(is_literal) {
+                BUILT_IN_TYPE
+            } else {
+                name
+            }
+        })
+        .collect()
+}
+
+/// Whether a file calls a function that writes to the globals of its caller.
+fn calls_injector(user: User<'_, '_>) -> bool {
+    let injects = |function: Symbol| {
+        let symbols = function.symbols(user.semantics);
+        symbols.uses().iter().any(|used| {
+            used.owner == Some(function.id)
+                && symbols.last_name_of(used.expression) == Some("f_globals")
+        })
+    };
+    let mut calls = user
+        .symbols
+        .uses()
+        .iter()
+        .filter(|used| used.call.is_some());
+    !user.mentioning("f_globals").is_empty()
+        && calls.any(|call| {
+            user.semantics
+                .value_of(user.file, call.expression)
+                .definition()
+                .is_some_and(injects)
+        })
+}
 
 /// Whether a base from the standard library, or pydantic's, has a member. `None` for any other base.
 fn base_has(base: &str, name: &str) -> Option<bool> {
@@ -42,6 +88,7 @@ fn base_has(base: &str, name: &str) -> Option<bool> {
         }
         "Enum" | "Flag" => is_among(OF_ENUMS, name),
         "IntEnum" | "IntFlag" | "StrEnum" => !name.starts_with(char::is_uppercase),
+        BUILT_IN_TYPE => is_among(OF_BUILT_IN_TYPES, name),
         "NamedTuple" => is_among(OF_NAMED_TUPLES, name),
         "Exception" | "BaseException" | "ValueError" | "RuntimeError" | "TypeError"
         | "KeyError" => is_among(OF_EXCEPTIONS, name),
@@ -82,7 +129,10 @@ fn has_code_that_makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool
             Some("setattr" | "vars" | "locals") => {
                 matches!(symbols.expression(it.expression), Expression::Name(..))
             }
-            name => matches!(name, Some("__setattr__" | "__dict__")),
+            Some("__dict__") => !symbols.uses().iter().any(|other| {
+    other.line == it.line && matches!(symbols.expression(other.expression), Expression::Member(base, method, _) if base == it.expression && is_among("clear copy get items keys pop values", symbols.text(method)))
+}),
+name => name == Some("__setattr__"),
         })
         || symbols
             .fields_of(class.id)
@@ -94,12 +144,29 @@ fn has_code_that_makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool
 fn is_set_from_outside(user: User<'_, '_>, name: &str, classes: &[Symbol]) -> bool {
     user.mentioning(name).into_iter().any(|(file, symbols)| {
         let is_near = file == user.file || classes.iter().any(|it| it.file == file);
-        let sets_by_name = || {
-            symbols.uses().iter().any(|it| {
-                symbols
-                    .last_name_of(it.expression)
-                    .is_some_and(|it| it.contains("setattr"))
-            })
+        // The string stands beside a call of `setattr`, or in a constant that the code beside one reads.
+        let may_be_set = |string: &Use| {
+            let is_setter = |used: &&Use| {
+                matches!(
+                    symbols.last_name_of(used.expression),
+                    Some("setattr" | "__setattr__")
+                )
+            };
+            let table = string
+                .owner
+                .map(|owner| symbols.text(symbols.definition(owner).name));
+            let reads_table = |setter: &Use| {
+                symbols.uses().iter().any(|used| {
+                    used.owner == setter.owner
+                        && table.is_some()
+                        && symbols.last_name_of(used.expression) == table
+                })
+            };
+            symbols
+                .uses()
+                .iter()
+                .filter(is_setter)
+                .any(|setter| setter.owner == string.owner || reads_table(setter))
         };
         let is_in_class_body = |it: &Binding| {
             it.name == name
@@ -119,7 +186,9 @@ fn is_set_from_outside(user: User<'_, '_>, name: &str, classes: &[Symbol]) -> bo
                     .fields
                     .iter()
                     .any(|it| symbols.text(it.name) == name)
-        }) || (symbols.strings().any(|(_, text)| text == name) && (is_near || sets_by_name()))
+        }) || symbols
+            .strings()
+            .any(|(string, text)| text == name && (is_near || may_be_set(string)))
             || (is_near
                 && symbols
                     .bindings
@@ -180,7 +249,7 @@ impl Checker for Checks {
             };
             assigned_objects(symbols, name).any(is_holder)
                 || (symbols.strings().any(|(_, text)| text == name)
-                    && (has("builtins")
+                    && ((has("builtins") && (has("setattr") || has("__dict__") || has("vars")))
                         || has("__builtins__")
                         || has("install")
                         || has_computed_setattr(names, file, module)))
@@ -203,9 +272,23 @@ impl Checker for Checks {
                 .iter()
                 .any(|(_, it)| it.strings().any(|(_, text)| text.ends_with(file_name)))
         };
-        // The later arguments of `Annotated` are values, with keywords and strings of their own.
-        let is_metadata =
-            user.marks.contains(Marks::QUOTED) && user.line_text().contains("Annotated[");
+        // The arguments of `Literal`, and the later ones of `Annotated`, are values.
+        let takes_values = |used: &Use| {
+            let form = user
+                .semantics
+                .foreign_name(user.file, used.expression)
+                .unwrap_or_default();
+            is_among(
+                "typing.Annotated typing.Literal typing_extensions.Annotated typing_extensions.Literal",
+                &form,
+            )
+        };
+        let is_metadata = user.marks.contains(Marks::QUOTED)
+            && user
+                .symbols
+                .uses()
+                .iter()
+                .any(|used| used.line == user.line && takes_values(used));
         // The code in a manual often leaves out what its reader is to supply.
         let is_excerpt = place
             .split('/')
@@ -218,7 +301,7 @@ impl Checker for Checks {
             || user.mentioning(name).into_iter().any(installs_it)
         {
             Absence::Supplied
-        } else if user.marks.contains(Marks::QUOTED) || is_excerpt {
+        } else if user.marks.contains(Marks::QUOTED) || is_excerpt || calls_injector(user) {
             Absence::Likely
         } else if !user.is_imported
             && (is_among(FROM_RUNNERS, name) || (!is_test(place) && is_run_by_name()))
@@ -268,26 +351,23 @@ impl Checker for Checks {
         };
         let is_special = name.ends_with("__")
             || (name.starts_with('_') && name[1..].contains("__") && !name.starts_with("__"));
+        let bases = foreign_bases(semantics, lineage);
+        // The file puts something else where the object was, as a test does with a mock.
+        let is_replaced = expression.and_then(Expression::base).is_some_and(|object| {
+    matches!(user.symbols.expression(object), Expression::Member(holder, ..) if !is_own(user.symbols, holder))
+        && user.symbols.uses().iter().any(|used| used.expression == object && used.marks.contains(Marks::WRITTEN))
+});
         if is_special
+            || is_replaced
             || matches!(name, "mro" | "register")
             || lineage.types.iter().any(answers_any)
-            || lineage
-                .foreign
-                .iter()
-                .any(|it| base_has(it, name) == Some(true))
+            || bases.iter().any(|it| base_has(it, name) == Some(true))
         {
             return Absence::Supplied;
-        } else if lineage
-            .foreign
-            .iter()
-            .any(|it| base_has(it, name).is_none())
+        } else if bases.iter().any(|it| base_has(it, name).is_none())
             || lineage.types.iter().any(|it| makes_members(semantics, *it))
         {
-            return if is_set_from_outside(user, name, &lineage.types) {
-                Absence::Supplied
-            } else {
-                Absence::Shared
-            };
+            return Absence::Shared;
         }
         // The object may be of any subclass, and a mixin counts on its host.
         let hosts = semantics.hosts(own);
@@ -314,6 +394,8 @@ impl Checker for Checks {
             .all(|it| it.members(semantics).is_empty());
         if is_unread(&hosts) {
             Absence::Shared
+        } else if lineage.declares(semantics, "__new__") {
+            Absence::Open
         } else if is_for_subclasses
             || is_bag
             || lineage.foreign.contains(&"BaseModel")
@@ -340,6 +422,27 @@ impl Checker for Checks {
             };
             text.rsplit('.').next() == Some(name) && user.symbols.uses().iter().any(is_patch)
         });
+        let is_set = || {
+            user.mentioning(name).into_iter().any(|(_, symbols)| {
+                let is_setter_at = |line| {
+                    symbols.uses().iter().any(|used| {
+                        used.line == line
+                            && used.call.is_some()
+                            && symbols.last_name_of(used.expression) == Some("setattr")
+                    })
+                };
+                symbols
+                    .strings()
+                    .any(|(string, text)| text == name && is_setter_at(string.line))
+            })
+        };
+        // What `__new__` gives may be of any class.
+        let may_be_of_another = || {
+            let holder = function
+                .holder(semantics)
+                .filter(|holder| holder.kind(semantics) == Kind::Class);
+            holder.is_some_and(|class| semantics.lineage(class).declares(semantics, "__new__"))
+        };
         let is_assigned = || {
             user.mentioning(name)
                 .iter()
@@ -368,7 +471,11 @@ impl Checker for Checks {
             }
             _ => false,
         };
-        is_patched || (name != "__init__" && is_assigned()) || has_siblings()
+        is_patched
+            || (name != "__init__" && is_assigned())
+            || has_siblings()
+            || is_set()
+            || may_be_of_another()
     }
 
     /// A second `def` or `class` is legal, and hides the first.

@@ -2,6 +2,7 @@
 
 use crate::languages::checker::{Construction, slots_of_fields};
 use crate::model::index::uses::Passing;
+use crate::model::language::Language;
 use crate::semantic::{Lineage, Semantics, Symbol};
 
 /// These write a constructor that takes the fields in order.
@@ -125,6 +126,12 @@ pub fn takes_only_fields(semantics: &Semantics<'_>, lineage: &Lineage<'_>) -> bo
 /// Whether making an object fails while a member is abstract.
 pub fn refuses_abstract_members(semantics: &Semantics<'_>, lineage: &Lineage<'_>) -> bool {
     let bases = foreign_bases(semantics, lineage);
+    let is_patched = || {
+        let files = |word| semantics.names.facts.mentioning(Language::Python, word);
+        files("__abstractmethods__")
+            .iter()
+            .any(|file| files(lineage.types[0].name(semantics)).contains(file))
+    };
     let has_metaclass = |own: &Symbol| {
         semantics
             .foreign_decorators(*own)
@@ -134,6 +141,7 @@ pub fn refuses_abstract_members(semantics: &Semantics<'_>, lineage: &Lineage<'_>
     (bases.iter().any(|base| base == "abc.ABC") || lineage.types.iter().any(has_metaclass))
         && bases.iter().all(|base| is_marker(base))
         && !lineage.declares(semantics, "__new__")
+        && !is_patched()
 }
 
 /// Whether users make its objects by giving its fields.

@@ -1,6 +1,7 @@
 //! What Rust's compiler would say of names, as far as macros let that be told.
 
-use super::members::{self, may_be_made_by_macro};
+use super::macros;
+use super::members::{self};
 use super::names::{Items, has_unknown_macros, layout};
 use crate::base::{limits, path};
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
@@ -75,6 +76,22 @@ impl Checker for Checks {
         matches!(name, "std" | "core" | "alloc" | "_") || is_among(PRELUDE, name)
     }
 
+    fn beside_unseen_names(&self, user: User<'_, '_>, name: Option<&str>) -> Absence {
+        if name.is_some_and(|name| macros::leave_undeclared(user, name)) {
+            Absence::Closed
+        } else {
+            Absence::Open
+        }
+    }
+
+    fn free_macro(&self, user: User<'_, '_>, name: &str) -> Absence {
+        if macros::may_come_from_elsewhere(user, name) {
+            Absence::Shared
+        } else {
+            Absence::Open
+        }
+    }
+
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
         let names = &user.semantics.names;
         // A path that starts with a small letter may start at a crate. Resolution knows whether there is one.
@@ -144,7 +161,7 @@ impl Checker for Checks {
             || may_be_variant()
             || (is_item
                 && (Items.may_be_supplied(names, None, user.file.into(), name)
-                    || may_be_made_by_macro(user, name)))
+                    || macros::may_declare(user, name)))
         {
             Absence::Supplied
         } else if is_item && Items.may_be_made(names, user.file, user.file.into(), name) {

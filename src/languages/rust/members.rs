@@ -144,7 +144,7 @@ pub fn absence(
             .types
             .iter()
             .any(|it| is_derived_for(semantics, *it))
-        || is_given_to_macro(user, subject)
+        || is_given_to_macro(user, own)
         || may_be_made_from_method(semantics, own, name)
         || !layout(&semantics.names, own.file).macro_scopes.is_empty()
         || may_see_foreign_trait(user)
@@ -186,7 +186,12 @@ pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> b
     });
     let has_trait_method = |(_, symbols): &(FileId, &Symbols)| {
         symbols.definitions.iter().any(|it| {
-            symbols.text(it.name) == name && it.receiver.is_some() && !it.bases.is_empty()
+            let is_default = it
+                .parent
+                .is_some_and(|holder| symbols.definition(holder).kind == Kind::Interface)
+                && receiver.is_some_and(|own| own.definition(semantics).type_parameters.1 > 0);
+            symbols.text(it.name) == name
+                && ((it.receiver.is_some() && !it.bases.is_empty()) || is_default)
         })
     };
     is_of_one_instance
@@ -296,13 +301,19 @@ fn may_be_made_from_method(semantics: &Semantics<'_>, subject: Symbol, name: &st
 }
 
 /// Whether a macro call among items names a type, and so may implement anything for it.
-fn is_given_to_macro(user: User<'_, '_>, name: &str) -> bool {
-    let is_it = |symbols: &Symbols, it: &Use| {
-        it.marks.contains(Marks::MAY_DECLARE)
-            && !it.marks.contains(Marks::DEFERRED)
-            && symbols.last_name_of(it.expression) == Some(name)
+fn is_given_to_macro(user: User<'_, '_>, subject: Symbol) -> bool {
+    let name = subject.name(user.semantics);
+    let is_it = |file, symbols: &Symbols, used: &Use| {
+        used.marks.contains(Marks::MAY_DECLARE)
+            && !used.marks.contains(Marks::DEFERRED)
+            && symbols.last_name_of(used.expression) == Some(name)
+            && user
+                .semantics
+                .resolve(file, used.expression)
+                .names
+                .is_none_or(|named| named == subject)
     };
     user.mentioning(name)
         .into_iter()
-        .any(|(_, symbols)| symbols.uses().iter().any(|it| is_it(symbols, it)))
+        .any(|(file, symbols)| symbols.uses().iter().any(|used| is_it(file, symbols, used)))
 }

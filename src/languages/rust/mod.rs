@@ -2,6 +2,7 @@
 
 mod checker;
 mod extract;
+mod macros;
 mod manifest;
 mod members;
 mod names;

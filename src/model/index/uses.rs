@@ -118,6 +118,8 @@ pub struct Guard {
     pub first_line: u32,
     pub last_line: u32,
     pub against: Failures,
+    /// With `Failures::PROBED`, the names that the code asks for first.
+    pub probed: Vec<TextId>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,6 +133,8 @@ bitflags::bitflags! {
         const CALL = 1 << 2;
         /// Nothing binds a bare name.
         const UNBOUND = 1 << 3;
-        const NAME = Self::MEMBER.bits() | Self::UNBOUND.bits();
+        /// Of a guard: it holds only for the names that its test spells.
+const PROBED = 1 << 4;
+const NAME = Self::MEMBER.bits() | Self::UNBOUND.bits();
     }
 }

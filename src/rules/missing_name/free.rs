@@ -7,11 +7,13 @@ use crate::base::path;
 use crate::base::text::has_word;
 use crate::base::text::unraw;
 use crate::change::Change;
+use crate::change::definitions::Subject;
 use crate::change::definitions::{Certainty, Rename};
 use crate::languages::checker::is_free_in;
 use crate::languages::support;
 use crate::model::index::Kind;
 use crate::model::language::Language;
+use crate::semantic::Symbol;
 
 use crate::languages::checker::Absence;
 use crate::languages::checker::{Bar, User};
@@ -86,7 +88,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
             _ => {}
         }
     }
-    faults.extend(calls_of_renamed_macros(file, change, language));
+    faults.extend(calls_of_lost_macros(file, change, language));
     // Each entry of a list of exports is a use.
     let surface = file
         .state
@@ -121,8 +123,8 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
     }
 }
 
-/// Another crate may give a macro to every file unseen, so only one that was surely renamed is known to be gone.
-fn calls_of_renamed_macros<'f>(
+/// Another crate may give a macro to every file unseen, so only one that the change took away is known to be gone.
+fn calls_of_lost_macros<'f>(
     file: &'f Examined<'_, '_>,
     change: &Change<'_>,
     language: Language,
@@ -144,28 +146,50 @@ fn calls_of_renamed_macros<'f>(
                 Lookup::Found(_)
             );
         let describe = move |views: &Views<'_, '_>| {
-            let is_it = |rename: &&Rename| {
-                rename.certainty == Certainty::Sure
-                    && rename.former.symbol().kind(views.before) == Kind::Macro
+            let is_it = |former: &Symbol| {
+                former.kind(views.before) == Kind::Macro && former.name(views.before) == name
             };
+            let former = views
+                .change
+                .definitions()
+                .files()
+                .flat_map(|diff| diff.removed())
+                .find(is_it)?;
             let rename = views
                 .change
                 .succession()
-                .renames_of(name)
-                .iter()
-                .find(is_it)?;
-            let message = format!(
-                "the macro `{name}` was renamed to `{}`, but is still used",
-                rename.new
+                .rename_of(name, Subject::Definition(former));
+            let sure = rename.filter(|rename| rename.certainty == Certainty::Sure);
+            let fate = sure.map_or("removed".into(), |rename| {
+                format!("renamed to `{}`", rename.new)
+            });
+            let line = former.definition(views.before).line;
+            let cause = sure.map_or_else(
+                || {
+                    Place::new(
+                        views.change.before.path(former.file),
+                        line,
+                        line,
+                        "it was here",
+                    )
+                },
+                |rename| successor::place(views.change, rename),
             );
+            let help =
+                rename.map_or_else(|| "restore it, or stop using it".into(), successor::help);
             Some(Description {
                 is_lost: true,
-                cause: Some(successor::place(views.change, rename)),
-                ..Description::new(message, successor::help(rename))
+                is_renamed: sure.is_some(),
+                cause: Some(cause),
+                ..Description::new(
+                    format!("the macro `{name}` was {fate}, but is still used"),
+                    help,
+                )
             })
         };
+        let (line, marks) = (used.line, used.marks);
         is_unknown.then(|| Fault {
-            absence: Box::new(|| Absence::Open),
+            absence: Box::new(move || file.checker.free_macro(file.user(line, marks), name)),
             describe: Box::new(describe),
             ..Fault::plain(
                 RuleCode::MissingName,
@@ -241,7 +265,11 @@ fn unbound<'f>(
             Some((DoubtReason::DynamicNames | DoubtReason::ForeignStar, _))
                 if !marks.contains(Marks::MAY_BE_SUPPLIED) =>
             {
-                file.checker.beside_unseen_names()
+                let is_its_own = doubt.is_some_and(|doubt| {
+                    (doubt.reason, doubt.file) == (DoubtReason::DynamicNames, file.file)
+                });
+                file.checker
+                    .beside_unseen_names(file.user(line, marks), is_its_own.then_some(name))
             }
             _ if marks.contains(Marks::MAY_BE_SUPPLIED) => Absence::Open,
             _ => Absence::Closed,

@@ -110,10 +110,10 @@ pub fn requests<'a>(
             },
         );
     }
-    let sure = symbols
-        .uses()
-        .iter()
-        .filter(|used| checks.members && !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE));
+    let sure = symbols.uses().iter().filter(|used| {
+        (checks.members || (checks.bare_names && used.call.is_some()))
+            && !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE)
+    });
     // A large file has each expression many times.
     let mut known = FxHashMap::default();
     for used in sure.filter(|used| symbols.last_name_of(used.expression).is_some_and(&is_asked)) {
@@ -121,7 +121,9 @@ pub fn requests<'a>(
             .entry(used.expression)
             .or_insert_with(|| request_of_use(semantics, file, symbols, used));
         if let Some(mut request) = request.clone() {
-            (request.line, request.last_line) = (used.line, used.line);
+            // Where no checker holds code to a module's members, only the loss of one is sure.
+            (request.line, request.last_line, request.is_doubted) =
+                (used.line, used.line, !checks.members);
             apply_bar(&mut request, used.marks);
             requests.push(request);
         }

@@ -177,8 +177,9 @@ pub struct Builder<'a> {
     pub(super) applications: Vec<Application>,
     /// By the index of its node.
     pub(super) shapes: FxHashMap<u32, DefinitionId>,
-    /// The text of each value that is tested, with the outermost function in which it is.
-    pub(super) narrowed: FxHashSet<(&'a str, u32)>,
+    /// The text of each value that is tested, with the outermost function in which it is. Each has the node that
+    /// is tested first, which nothing has narrowed yet.
+    pub(super) narrowed: FxHashMap<(&'a str, u32), u32>,
 }
 
 /// Gives the symbols, and the hashed names of the types that the file extends.
@@ -203,7 +204,7 @@ pub fn read(
         extended_types: Vec::new(),
         applications: Vec::new(),
         shapes: FxHashMap::default(),
-        narrowed: FxHashSet::default(),
+        narrowed: FxHashMap::default(),
     };
     builder.read_guards(syntax);
     let declaring: Vec<_> = syntax.nodes_of(rules.declaring_kinds).collect();

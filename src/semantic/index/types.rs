@@ -21,9 +21,11 @@ impl<'a> Builder<'a> {
     pub(super) fn find_narrowed(&mut self) {
         for node in self.binder.syntax.nodes_of(self.rules.narrowing_kinds) {
             for tested in (self.rules.narrowed)(node) {
-                self.narrowed.insert((tested.text(), 0));
-                self.narrowed
-                    .insert((tested.text(), outermost_function(node) + 1));
+                for place in [0, outermost_function(node) + 1] {
+                    self.narrowed
+                        .entry((tested.text(), place))
+                        .or_insert(tested.index);
+                }
             }
         }
     }
@@ -33,10 +35,12 @@ impl<'a> Builder<'a> {
         const LONGEST_TESTED: usize = 200;
         let (value, text) = (self.expression(node, depth), node.text());
         let is_narrowed = text.len() <= LONGEST_TESTED
-            && self.narrowed.contains(&(text, 0))
-            && [1, outermost_function(node) + 1]
-                .iter()
-                .any(|it| self.narrowed.contains(&(text, *it)));
+            && self.narrowed.contains_key(&(text, 0))
+            && [1, outermost_function(node) + 1].iter().any(|it| {
+                self.narrowed
+                    .get(&(text, *it))
+                    .is_some_and(|first| *first != node.index)
+            });
         if is_narrowed {
             self.wrap(value, Wrapper::Unsure)
         } else {

@@ -1,5 +1,7 @@
 //! Records each call, each mention of a name and each telling string, with what surrounds it.
 
+use crate::model::index::uses::Failures;
+use crate::syntax::grammar::Role;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
@@ -10,7 +12,6 @@ use crate::base::text::abridge;
 use crate::base::text::is_word_byte;
 use crate::model::index::uses::{Arguments, Call, Guard, Marks, Use};
 use crate::model::index::{DefinitionId, Expression, ExpressionId, Kind};
-use crate::syntax::grammar::Role;
 use crate::syntax::tree::{Node, Syntax};
 
 /// A longer string is text or data, and names nothing.
@@ -25,10 +26,24 @@ fn end_column(node: Node<'_>, line: u32) -> u32 {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn read_guards(&mut self, syntax: &Syntax<'_>) {
+    pub(super) fn read_guards(&mut self, syntax: &'a Syntax<'a>) {
         for node in syntax.nodes_of(self.rules.guarding_kinds) {
             if let Some((part, against)) = (self.rules.guard)(node) {
+                let test = node
+                    .field("condition")
+                    .unwrap_or(node)
+                    .walk(|_| true)
+                    .filter(|_| against == Failures::PROBED);
+                let strings = Vec::from_iter(
+                    test.filter(|part| part.role() == Role::Atom)
+                        .filter_map(self.rules.string),
+                );
+                let probed = strings
+                    .into_iter()
+                    .map(|(name, _)| self.text(name))
+                    .collect();
                 self.symbols.guards.push(Guard {
+                    probed,
                     first_line: part.line(),
                     last_line: part.last_line(),
                     against,

@@ -113,29 +113,64 @@ fn expected_by(exceptions: &str) -> Failures {
         .collect()
 }
 
-/// Whether a condition asks what exists, or which version or system runs the code.
-fn tests_environment(condition: &str) -> bool {
-    let condition = condition.to_lowercase();
-    ["hasattr", "getattr", "version", "platform", "py2", "py3"]
-        .iter()
-        .any(|sign| condition.contains(sign))
+/// Whether a condition asks which version or system runs the code, itself or through a flag that its file sets so.
+fn tests_environment(condition: Node<'_>) -> bool {
+    let is_flag = |name: Node<'_>| {
+        let assignments = condition
+            .syntax
+            .statements()
+            .filter_map(Node::first_part)
+            .filter(|part| part.kind() == "assignment");
+        assignments
+            .filter(|part| part.field_text("left") == Some(name.text()))
+            .filter_map(|part| part.field("right"))
+            .any(asks_environment)
+    };
+    let constants = condition
+        .walk(|_| true)
+        .filter(|node| node.kind() == "identifier" && !node.text().contains(char::is_lowercase));
+    asks_environment(condition) || constants.take(4).any(is_flag)
+}
+
+fn asks_environment(expression: Node<'_>) -> bool {
+    let is_version = |node: Node<'_>| {
+        node.kind() == "tuple" && node.parts().all(|part| part.kind() == "integer")
+    };
+    expression.walk(|_| true).any(|node| match node.kind() {
+        "attribute" => {
+            matches!(
+                node.text(),
+                "sys.version" | "sys.hexversion" | "sys.platform" | "os.name"
+            ) || node.field_text("object") == Some("platform")
+        }
+        "identifier" => matches!(node.text(), "version_info" | "__version__" | "PY2" | "PY3"),
+        "comparison_operator" => {
+            node.parts().any(is_version)
+                && node
+                    .children()
+                    .any(|sign| matches!(sign.text(), "<" | "<=" | ">" | ">="))
+        }
+        _ => false,
+    })
+}
+
+/// Whether a condition asks if some name exists.
+fn probes(condition: Node<'_>) -> bool {
+    let mut callees = condition
+        .walk(|_| true)
+        .filter(|node| node.kind() == "call")
+        .filter_map(|call| call.field_text("function"));
+    callees.any(|callee| {
+        matches!(
+            callee,
+            "hasattr" | "getattr" | "globals" | "locals" | "dir" | "vars"
+        )
+    })
 }
 
 /// Whether a `with` clause may supply modules that have no file. A plain `patch` only replaces an attribute.
 fn may_fake_modules(clause: &str) -> bool {
     clause.contains("sys.modules") || (clause.contains("mock") && !clause.contains("patch"))
-}
-
-/// Only a test of the interpreter, or of the names themselves, explains a name that nothing binds.
-fn unexcused_by(condition: &str) -> Failures {
-    let signs = [
-        "version", "PY", "platform", "globals", "locals", "dir", "vars", "builtins",
-    ];
-    if signs.iter().any(|it| condition.contains(it)) {
-        Failures::empty()
-    } else {
-        Failures::UNBOUND
-    }
 }
 
 pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
@@ -180,14 +215,29 @@ pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
         {
             (node.field("consequence")?, Failures::NAME | Failures::CALL)
         }
-        "if_statement" | "elif_clause" if tests_environment(node.field_text("condition")?) => (
-            node,
-            Failures::all() - unexcused_by(node.field_text("condition")?),
-        ),
-        "conditional_expression" | "boolean_operator"
-            if node.span().len() < 1000 && tests_environment(node.text()) =>
+        "if_statement" | "elif_clause" if tests_environment(node.field("condition")?) => {
+            (node.field("consequence")?, Failures::all())
+        }
+        "elif_clause" | "else_clause"
+            if node
+                .parent()
+                .field("condition")
+                .is_some_and(tests_environment) =>
         {
-            (node, Failures::NAME - unexcused_by(node.text()))
+            (node, Failures::all())
+        }
+        "if_statement" | "elif_clause" if probes(node.field("condition")?) => {
+            (node, Failures::PROBED)
+        }
+        "conditional_expression" | "boolean_operator"
+            if node.span().len() < 1000 && asks_environment(node) =>
+        {
+            (node, Failures::NAME)
+        }
+        "conditional_expression" | "boolean_operator"
+            if node.span().len() < 1000 && probes(node) =>
+        {
+            (node, Failures::PROBED)
         }
         "call" if node.field_text("function")?.contains("aises") => (
             node,

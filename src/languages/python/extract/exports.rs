@@ -104,15 +104,52 @@ fn makes_names(node: Node<'_>) -> bool {
     };
     match node.text() {
         "globals" | "__path__" | "lazy_loader" | "global_enum" | "_convert_" => true,
-        "exec" => node.field_name() == "function",
+        // Code that is given a dictionary of its own declares its names there.
+        "exec" => {
+            node.field_name() == "function"
+                && node
+                    .parent()
+                    .field("arguments")
+                    .is_none_or(|list| list.parts().count() < 2)
+        }
         "locals" | "vars" => node.field_name() == "function" && is_at_top(),
-        "modules" => node.parent().text().ends_with("sys.modules"),
+        "modules" => {
+            node.parent().text().ends_with("sys.modules") && may_reach_own_module(node.parent())
+        }
         // `define_errors(__name__)` can reach this module through `sys.modules`. A logger does not.
         "__name__" if node.parent().kind() == "argument_list" => {
             node.parent().parent().parent().kind() == "expression_statement" && is_at_top()
         }
         _ => false,
     }
+}
+
+/// Whether a use of `sys.modules` writes to it, or takes the file's own module from it.
+fn may_reach_own_module(table: Node<'_>) -> bool {
+    let access = table.parent();
+    let whole = if access.kind() == "attribute" {
+        access.parent()
+    } else {
+        access
+    };
+    let names_itself = whole.leaves().any(|word| {
+        matches!(
+            word.text(),
+            "__name__" | "__package__" | "__spec__" | "__module__"
+        )
+    });
+    let is_written = access.field_name() == "left" && access.parent().kind() == "assignment";
+    let is_passed_on = !matches!(
+        access.kind(),
+        "attribute" | "subscript" | "comparison_operator" | "for_statement" | "for_in_clause"
+    );
+    names_itself
+        || is_written
+        || is_passed_on
+        || matches!(
+            access.field_text("attribute"),
+            Some("update" | "setdefault")
+        )
 }
 
 fn static_names(value: Node<'_>) -> Option<Vec<Export>> {

@@ -28,6 +28,7 @@ pub static RULES: SymbolRules = SymbolRules {
         "type_alias_statement",
     ],
     guarding_kinds: &[
+        "else_clause",
         "boolean_operator",
         "call",
         "conditional_expression",

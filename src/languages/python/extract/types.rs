@@ -116,12 +116,12 @@ pub fn narrowed(node: Node<'_>) -> Vec<Node<'_>> {
             "assert_statement" | "conditional_expression" | "if_clause"
         );
     let callee = node.field_text("function").unwrap_or("");
-    let is_test = matches!(callee, "isinstance" | "issubclass" | "hasattr")
-        || callee.ends_with("assertIsInstance");
+    let is_test =
+        matches!(callee, "isinstance" | "issubclass") || callee.ends_with("assertIsInstance");
     let first = node
         .field("arguments")
         .and_then(Node::first_part)
-        .filter(|_| is_test || (is_condition && callee != "len"));
+        .filter(|_| is_test || (is_condition && !matches!(callee, "len" | "hasattr")));
     Vec::from_iter(first.map(|it| {
         it.field("name")
             .filter(|_| it.kind() == "named_expression")
