@@ -265,7 +265,8 @@ fn may_match_pattern(state: &State<'_>, file: FileId) -> bool {
 
 /// Whether a word stands where a tool reads it though no code does: in a manifest, a page, assembly or a directive.
 fn is_named_outside_code(change: &Change<'_>, file: FileId, word: &str) -> bool {
-    const DIRECTIVES: [&str; 6] = [
+    const DIRECTIVES: [&str; 7] = [
+        "# type:",
         "@import",
         "import(",
         "@type",
@@ -277,12 +278,15 @@ fn is_named_outside_code(change: &Change<'_>, file: FileId, word: &str) -> bool 
     let above = path::ancestors(folder).flat_map(|it| view.children(it));
     let pages = view
         .files()
-        .filter(|it| path::extension(view.path(*it)) == "html");
+        .filter(|it| matches!(path::extension(view.path(*it)), "html" | "ipynb"));
     let mut files = above.chain(pages).chain(change.files.iter().copied());
     files.any(|other| {
         let place = view.path(other);
         let is_read_by_tools = is_settings_file(place)
-            || matches!(path::extension(place), "html" | "s" | "S" | "sh" | "");
+            || matches!(
+                path::extension(place),
+                "html" | "ipynb" | "s" | "S" | "sh" | ""
+            );
         let is_source = view.class(other).language().is_some();
         let is_near = change.is_edited(other) || path::parent(place) == folder;
         // Assembly puts `const_` before a constant's name.

@@ -85,10 +85,12 @@ fn packages<'a>(semantics: &Semantics<'a>, file: FileId) -> Vec<Package<'a>> {
         ) {
             (Some(selector), _) => Some(selector.local()),
             (None, Some(Outcome::Edge(target, _))) => package_name(names, target),
-            (None, Some(Outcome::External)) if is_standard => import
+            // A path with no dot may also be of a module that is not in the view.
+            (None, Some(Outcome::External | Outcome::Presumed(None))) if is_standard => import
                 .specifier
                 .rsplit('/')
-                .find(|it| !is_major_version(it)),
+                .find(|part| !is_major_version(part))
+                .filter(|last| (super::SUPPORT.rewriting.is_standard)(last)),
             _ => None,
         };
         Package { import, name }

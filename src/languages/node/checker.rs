@@ -151,6 +151,24 @@ fn loads_package_for_effect(user: User<'_, '_>, name: &str) -> bool {
     })
 }
 
+/// Whether every way to a class, a function or a constant leads through an `export type`.
+fn is_passed_on_as_type(user: User<'_, '_>, name: &str) -> bool {
+    let lookup = user.semantics.names.lookup_inside(user.file.into(), name);
+    let is_value = |symbol: Symbol| {
+        symbol.file != user.file
+            && matches!(
+                symbol.kind(user.semantics),
+                Kind::Class | Kind::Function | Kind::Constant
+            )
+    };
+    matches!(&lookup, Lookup::Found(found) if found.is_type)
+        && user
+            .semantics
+            .value_of_lookup(lookup)
+            .definition()
+            .is_some_and(is_value)
+}
+
 impl Checker for Checks {
     /// A literal gives its methods as keys too, and the empty type takes any.
     fn takes_key(
@@ -321,12 +339,19 @@ impl Checker for Checks {
                 .bindings
                 .iter()
                 .filter(|it| it.name == name && it.scope == ScopeId::FILE)
-                .all(|it| it.marks.contains(Marks::ERASED) && !it.marks.contains(Marks::GLOBAL));
+                .all(|it| it.marks.contains(Marks::ERASED));
             let is_value = !user
                 .marks
                 .intersects(Marks::IN_TYPE | Marks::IN_EXPORT_LIST)
                 && !is_declaration(user.path())
                 && !is_javascript(user.path());
+            if is_value && !is_erased && is_passed_on_as_type(user, name) {
+                return Some(Bar {
+                    reason: "is exported only as a type, but is used as a value",
+                    cure: "export it without `type`",
+                    absence: Absence::Open,
+                });
+            }
             return (is_erased && is_value).then_some(Bar {
                 reason: "is imported as a type, but is used as a value",
                 cure: "import it without `type`",

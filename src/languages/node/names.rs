@@ -58,8 +58,10 @@ impl NameRules for Exports {
                 return Vec::new();
             };
             return match symbols.declared_in(Holder::Module(module.scope), name) {
-                Some(_) => vec![Target::Declared(module, name.into()).into()],
-                None => self.routes(names, file, imported(name)),
+                Some(_) if !is_declared_global(symbols, name) => {
+                    vec![Target::Declared(module, name.into()).into()]
+                }
+                _ => self.routes(names, file, imported(name)),
             };
         }
 
@@ -355,6 +357,19 @@ impl NameRules for Exports {
     fn constructor(&self) -> &'static str {
         "constructor"
     }
+}
+
+/// What `declare global` declares is no name of the module, and may only add to a built-in.
+fn is_declared_global(symbols: &Symbols, name: &str) -> bool {
+    let own = || {
+        symbols
+            .bindings
+            .iter()
+            .filter(|binding| binding.name == name)
+    };
+    symbols.has_globals
+        && own().next().is_some()
+        && own().all(|binding| binding.marks.contains(Marks::GLOBAL))
 }
 
 /// Whether some `declare module` block declares a name, or exports it from elsewhere.

@@ -109,7 +109,11 @@ fn is_provided(need: &Need<'_>) -> bool {
             .iter()
             .chain(&manifest.tools)
             .chain(&manifest.own_names);
-        names.any(provides)
+        // A distribution of stubs installs nothing that runs.
+        let is_stub = |word: &String| {
+            (word.starts_with("types_") || word.ends_with("_stubs")) && *word != name
+        };
+        names.any(|word| !is_stub(word) && provides(word))
     };
     let lists_it = |file: FileId| {
         let is_stale = need.was_declared && is_lock_file(path::file_name(view.path(file)));

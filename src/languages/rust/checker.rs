@@ -6,7 +6,9 @@ use super::names::{Items, has_unknown_macros, layout};
 use crate::base::{limits, path};
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
 use crate::model::code::Level;
+use crate::model::facts::Timing;
 use crate::model::facts::{Form, Import, Selector};
+use crate::model::index::scopes::ScopeId;
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::{Marks, Use};
@@ -15,6 +17,7 @@ use crate::model::language::is_auxiliary;
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
 use crate::semantic::Lineage;
+use crate::semantic::ModuleId;
 use crate::semantic::{Lookup, NameRules, Target};
 use crate::semantic::{Semantics, Symbol};
 
@@ -69,6 +72,34 @@ fn is_product(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
 fn is_for_tests(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
     let surface = semantics.names.facts.surface(file);
     surface.is_some_and(|it| it.is_for_tests(line))
+}
+
+/// Whether two globs that every build has each bring a public function of one name, and nothing in the file decides.
+fn is_ambiguous(semantics: &Semantics<'_>, module: FileId, name: &str, targets: &[Target]) -> bool {
+    let facts = semantics.names.facts;
+    let is_plain_function = |target: &Target| {
+        let Target::Declared(home, own) = target else {
+            return false;
+        };
+        let is_always_public = |binding: &Binding| {
+            binding.kind == BindingKind::Function
+                && !binding
+                    .marks
+                    .intersects(Marks::ALTERNATIVE | Marks::PRIVATE)
+        };
+        home.file != module && facts.get(home.file).is_some_and(|facts| matches!(facts.bindings_in(home.scope, own), [only] if is_always_public(only)))
+    };
+    let has_only_plain_globs = facts.get(module).is_some_and(|own| {
+        let globs = Vec::from_iter(own.imports_binding(Selector::ALL));
+        globs.len() > 1
+            && globs.iter().all(|glob| {
+                glob.import.timing == Timing::Load && glob.import.scope == globs[0].import.scope
+            })
+            && own.imports_binding(name).next().is_none()
+    });
+    has_only_plain_globs
+        && layout(&semantics.names, module).macro_scopes.is_empty()
+        && targets.iter().all(is_plain_function)
 }
 
 impl Checker for Checks {
@@ -157,10 +188,25 @@ impl Checker for Checks {
                     .is_some_and(|it| it.starts_with(char::is_uppercase))
             }) && user.mentioning(name).iter().any(|(_, it)| is_variant(it))
         };
+        let scopes = || {
+            let globs = names
+                .facts
+                .get(user.file)
+                .into_iter()
+                .flat_map(|facts| facts.imports_binding(Selector::ALL));
+            globs
+                .map(|glob| glob.import.scope)
+                .filter(|scope| *scope != ScopeId::FILE)
+                .chain([ScopeId::FILE])
+                .map(|scope| ModuleId {
+                    file: user.file,
+                    scope,
+                })
+        };
         if is_included()
             || may_be_variant()
             || (is_item
-                && (Items.may_be_supplied(names, None, user.file.into(), name)
+                && (scopes().any(|module| Items.may_be_supplied(names, None, module, name))
                     || macros::may_declare(user, name)))
         {
             Absence::Supplied
@@ -180,7 +226,12 @@ impl Checker for Checks {
     ) -> Option<Bar> {
         let (semantics, names) = (user.semantics, &user.semantics.names);
         let [Target::Declared(home, ref own)] = *targets else {
-            return None;
+            let bar = Bar {
+                reason: "comes through two globs, so it means neither",
+                cure: "import one of the two by name",
+                absence: Absence::Open,
+            };
+            return is_ambiguous(semantics, module, name, targets).then_some(bar);
         };
         let facts = names.facts.get(home.file)?;
         let ([binding], false) = (

@@ -46,6 +46,8 @@ pub struct Symbols {
     /// The same without the imports and the lists of exports: of the code that loading the file runs.
     pub statements: u64,
     pub guards: Vec<Guard>,
+    /// Some binding is marked as global. Most files are spared decoding theirs by this.
+    pub has_globals: bool,
     text_ends: Vec<u32>,
     /// The nodes, sorted by qualified name.
     #[serde(skip)]

@@ -170,9 +170,13 @@ fn lacking<'f>(
         format!("give `{first}` here, or make it optional"),
     );
     let has_defaults = move || {
-        semantics
-            .symbols(subject.file)
-            .is_some_and(|it| assigned_objects(it, "defaultProps").next().is_some())
+        semantics.symbols(subject.file).is_some_and(|home| {
+            assigned_objects(home, "defaultProps").next().is_some()
+                || home
+                    .fields
+                    .iter()
+                    .any(|field| home.text(field.name) == "defaultProps")
+        })
     };
     let is_element = literal.form == Form::Element;
     let absence = move || {

@@ -50,7 +50,10 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
             Referent::Free(name, scope) => (unraw(name), *scope),
             Referent::Bound(id) => match &symbols.bindings[id.0 as usize] {
                 binding
-                    if binding.scope == ScopeId::FILE && binding.marks.contains(Marks::ERASED) =>
+                    if binding.scope == ScopeId::FILE
+                        && (binding.marks.contains(Marks::ERASED)
+                            || (binding.is_import()
+                                && change.suspects().is_altered(language, &binding.name))) =>
                 {
                     (binding.name.as_str(), ScopeId::FILE)
                 }

@@ -155,6 +155,9 @@ fn describe(
     if is_lost && !is_absent && is_supplied(file, request) {
         return None;
     }
+    // An import that the change pointed at the wrong module says nothing of an untouched definition.
+    let was_offered = was_asked.is_none_or(|old| is_same_module(&old))
+        || former.is_some_and(|(home, _)| change.is_edited(home.file));
     Some(Description {
         is_lost,
         was_hidden: change.was_hidden(file.file, change.after.import(file.file, request.import)),
@@ -166,7 +169,7 @@ fn describe(
             user: file.file,
             request,
         }
-        .describe(former)
+        .describe(former.filter(|_| was_offered))
     })
 }
 

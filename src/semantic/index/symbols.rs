@@ -247,6 +247,11 @@ impl<'a> Builder<'a> {
             .iter()
             .map(super::binder::Binding::stored);
         self.symbols.bindings = Vec::from_iter(bindings).into();
+        self.symbols.has_globals = self
+            .binder
+            .bindings
+            .iter()
+            .any(|binding| binding.marks.contains(Marks::GLOBAL));
         let mut references = Vec::new();
         for it in std::mem::take(&mut self.binder.references) {
             let name = &syntax.text[it.span.clone()];

@@ -210,8 +210,9 @@ pub fn scopes_with_own_require(syntax: &Syntax<'_>) -> Vec<Range<usize>> {
     let is_written_out = |it: &Node<'_>| {
         let value = it.field("value").unwrap_or(*it);
         // Node's own is made by `createRequire`, or passed on from another `require`.
-        let is_nodes =
-            value.role() != Role::Callable && value.text().to_lowercase().contains("require");
+        let is_nodes = value.role() != Role::Callable
+            && value.text().to_lowercase().contains("require")
+            && !starts_elsewhere(value);
         it.field_text("name") == Some("require") && !is_nodes
     };
     let scope = |it: Node<'_>| {
@@ -223,6 +224,22 @@ pub fn scopes_with_own_require(syntax: &Syntax<'_>) -> Vec<Range<usize>> {
     }
     let declarations = syntax.nodes_of(&["variable_declarator", "function_declaration"]);
     declarations.filter(is_written_out).map(scope).collect()
+}
+
+/// Whether a call makes a `require` for some other place than the file's own.
+fn starts_elsewhere(value: Node<'_>) -> bool {
+    let is_maker = value.field("function").is_some_and(|callee| {
+        callee.field_text("property").unwrap_or(callee.text()) == "createRequire"
+    });
+    let base = value
+        .field("arguments")
+        .and_then(Node::first_part)
+        .filter(|_| is_maker);
+    base.is_some_and(|base| {
+        base.descendants()
+            .any(|part| matches!(part.kind(), "string" | "template_string"))
+            || base.text() == "process.cwd()"
+    })
 }
 
 /// The modules of a bundle are handed a `require` that knows nothing of the repository's files. A loader's does.

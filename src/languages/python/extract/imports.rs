@@ -238,11 +238,30 @@ impl<'a> ImportReader<'a> {
     /// Whether a condition holds only for the type checker.
     fn is_guard(&self, test: Node<'_>) -> bool {
         conjuncts(test).any(|part| match part.kind() {
-            "identifier" => self.guards.contains(&part.text()),
+            "identifier" => self.guards.contains(&part.text()) || is_false_while_loading(part),
             "attribute" => part.field_text("attribute") == Some("TYPE_CHECKING"),
             kind => kind == "false",
         })
     }
+}
+
+/// Whether a flag, as `MYPY` often is, is set to `False` and stands nowhere else but in tests of it as the module loads.
+fn is_false_while_loading(flag: Node<'_>) -> bool {
+    let is_set = |name: &Node<'_>| {
+        name.field_name() == "left"
+            && name.parent().field_text("right") == Some("False")
+            && name.parent().parent().parent().index == 0
+    };
+    let mentions = || {
+        flag.syntax
+            .nodes_of(&["identifier"])
+            .filter(|name| name.text() == flag.text())
+    };
+    flag.parent().parent().index == 0
+        && mentions().next().as_ref().is_some_and(is_set)
+        && mentions()
+            .skip(1)
+            .all(|name| name.field_name() == "condition")
 }
 
 /// `mock.patch("a.b.name")` and its kin import the module that their string starts with.
