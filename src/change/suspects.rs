@@ -268,7 +268,9 @@ impl Suspects {
                     })
             };
             let is_altered = |it: &&Selector| {
-                altered.names.contains(&it.name) || (it.name == "default" && has_altered_default())
+                altered.names.contains(&it.name)
+                    || altered.words.contains(&it.name)
+                    || (it.name == "default" && has_altered_default())
             };
             own.extend(
                 import

@@ -193,7 +193,12 @@ impl<'a> Comparison<'_, 'a> {
                 lead if *lead == step.successor => return None,
                 // The author has sent it elsewhere.
                 _ if now.name != step.old && now.name != step.new => return None,
-                Lead::Nothing | Lead::Unknown if now.name != step.old => return None,
+                Lead::Nothing | Lead::Unknown
+                    if now.name != step.old
+                        && (now.role == Role::Member || !is_built_in(now.name)) =>
+                {
+                    return None;
+                }
                 _ if now.name != step.old => DriftKind::Captured,
                 Lead::Nothing | Lead::Unknown
                     if now.role == Role::Member || !is_built_in(now.name) =>

@@ -122,8 +122,16 @@ impl<'d, 'a> Draft<'d, 'a> {
                 .iter()
                 .any(|it| binder.span().contains(&self.offset(it.at)))
         });
-        let is_built_in =
-            || support(self.language).checker.is_built_in(new) && self.named(new).is_some();
+        // A use of the new name that the change wrote is meant for the successor.
+        let is_built_in = || {
+            support(self.language).checker.is_built_in(new)
+                && self.named(new).is_some_and(|named| {
+                    named
+                        .references
+                        .iter()
+                        .any(|user| self.predates(user.at.line))
+                })
+        };
         let can_spell = |user: &&Reference| {
             super::repairs(self.language).can_spell(self.syntax.node_at(self.offset(user.at)), new)
         };

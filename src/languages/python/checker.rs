@@ -10,6 +10,7 @@ use crate::languages::checker::{
 use crate::languages::checker::{Construction, Directive, Refusal};
 use crate::model::code::Level;
 use crate::model::facts::{Form, Import, Selector};
+use crate::model::index::scopes::Reference;
 use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
 use crate::model::index::uses::Failures;
 use crate::model::index::uses::{Marks, Use};
@@ -273,22 +274,23 @@ impl Checker for Checks {
                 .any(|(_, it)| it.strings().any(|(_, text)| text.ends_with(file_name)))
         };
         // The arguments of `Literal`, and the later ones of `Annotated`, are values.
-        let takes_values = |used: &Use| {
-            let form = user
-                .semantics
-                .foreign_name(user.file, used.expression)
-                .unwrap_or_default();
-            is_among(
-                "typing.Annotated typing.Literal typing_extensions.Annotated typing_extensions.Literal",
-                &form,
-            )
+        let takes_values = |form: Option<String>| {
+            form.is_some_and(|form| is_among("typing.Annotated typing.Literal typing_extensions.Annotated typing_extensions.Literal", &form))
+        };
+        let is_form = |reference: &Reference| match &reference.referent {
+            Referent::Bound(id) => takes_values(
+                user.semantics
+                    .foreign_name_in(user.file.into(), &user.symbols.bindings[id.0 as usize].name),
+            ),
+            Referent::Free(..) => false,
         };
         let is_metadata = user.marks.contains(Marks::QUOTED)
-            && user
+            && (user
                 .symbols
-                .uses()
+                .references
                 .iter()
-                .any(|used| used.line == user.line && takes_values(used));
+                .any(|reference| reference.at.line == user.line && is_form(reference))
+                || user.line_text().contains(".Annotated["));
         // The code in a manual often leaves out what its reader is to supply.
         let is_excerpt = place
             .split('/')

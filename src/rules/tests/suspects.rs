@@ -16,7 +16,10 @@ fn errors(states: &[&str]) -> Vec<Finding> {
         .unwrap()
         .0
         .findings;
-    findings.retain(|finding| finding.level == Level::Error);
+    // A copy is blamed on the file that the change wrote, which the whole view cannot know.
+    findings.retain(|finding| {
+        finding.level == Level::Error && !finding.code.has_prefix("sense.duplication")
+    });
     findings
 }
 
