@@ -5,6 +5,7 @@ use super::names::is_javascript;
 use super::resolve::packages::{split, types_package};
 use super::resolve::{EXTENSIONS, conventional_sources, split_extension};
 use crate::base::path;
+use crate::base::text::quoted_strings;
 use crate::base::text::{fits, has_word, word_offsets};
 use crate::languages::{Declared, Entry, Need, PackageRules, Supply};
 use crate::model::facts::{FactTable, Usage};
@@ -220,6 +221,32 @@ pub fn is_from_host(manifest: &Manifest, name: &str) -> bool {
         .any(|(host, brought)| manifest.declares(host) && brought.iter().any(|it| fits(it, name)))
 }
 
+/// The folders in which a package's settings tell Jest to look for bare names.
+fn jest_module_folders(view: &View, root: &str, manifest: &Manifest) -> Vec<String> {
+    let files = view
+        .children(root)
+        .filter(|file| path::file_name(view.path(*file)).starts_with("jest.config."));
+    let mut folders = Vec::new();
+    for text in files
+        .filter_map(|file| view.read(file))
+        .chain([manifest.fields["jest"].to_string()])
+    {
+        let starts = ["moduleDirectories", "modulePaths"]
+            .into_iter()
+            .flat_map(|key| word_offsets(&text, key));
+        let lists = starts.filter_map(|start| text[start..].split_once('[')?.1.split(']').next());
+        folders.extend(lists.flat_map(quoted_strings).filter_map(|folder| {
+            path::join(
+                root,
+                folder
+                    .trim_start_matches("<rootDir>")
+                    .trim_start_matches('/'),
+            )
+        }));
+    }
+    folders
+}
+
 fn is_provided(need: &Need<'_>) -> bool {
     let (facts, importer, manifest_file, name) =
         (need.facts, need.importer, need.manifest, need.name);
@@ -262,6 +289,9 @@ fn is_provided(need: &Need<'_>) -> bool {
         || is_theme_alias
         || may_be_local(&path::child(root, "src/node_modules"))
         || may_be_local(root)
+        || jest_module_folders(view, root, &manifest)
+            .iter()
+            .any(|folder| may_be_local(folder))
         || may_be_local(&path::child(root, "src"))
         || is_fixture(place)
         || path::has_folder(place, &["templates", "template"])

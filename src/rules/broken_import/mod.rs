@@ -176,8 +176,27 @@ fn repaired_in(change: &Change<'_>, file: FileId) -> Vec<Mended> {
 /// What each specifier of a before file led to, with and without the name taken from it.
 fn outcomes(change: &Change<'_>, old: FileId) -> FxHashMap<String, Outcome> {
     let mut outcomes = FxHashMap::default();
-    let references = change.before.references(old).iter();
-    for reference in references.filter(|it| !matches!(it.outcome, Outcome::Unlisted(_))) {
+    let mut references = Vec::from_iter(
+        change
+            .before
+            .references(old)
+            .iter()
+            .filter(|it| !matches!(it.outcome, Outcome::Unlisted(_))),
+    );
+    // What an import of the module itself led to counts before what a mock's string, or a name of its package, did.
+    let is_indirect = |reference: &&Reference| {
+        matches!(reference.outcome, Outcome::Implicit(_))
+            || matches!(reference.part, Part::Name(..))
+    };
+    let direct: FxHashSet<_> = references
+        .iter()
+        .filter(|reference| !is_indirect(reference))
+        .map(|reference| change.before.specifier(old, reference))
+        .collect();
+    references.retain(|reference| {
+        !is_indirect(&reference) || !direct.contains(&change.before.specifier(old, reference))
+    });
+    for reference in references {
         let known = outcomes
             .entry(change.before.specifier(old, reference))
             .or_insert(reference.outcome);

@@ -16,7 +16,9 @@ use crate::change::Change;
 use crate::languages::loading::{Action, Loading};
 use crate::languages::support;
 use crate::model::code::RuleCode;
+use crate::model::facts::Form;
 use crate::model::index::Holder;
+use crate::model::language::is_named_as_test;
 use crate::model::view::FileId;
 use crate::report::{Effect, Evidence, Finding, ImportOrderFailure, Issue, Place};
 use crate::rules::level::will_block;
@@ -177,9 +179,36 @@ fn judge(
             chain: sample(crash.chain.iter().map(|file| after.path(*file))).0,
         });
         if seen.insert((reader, crash.line)) {
-            report(change, describe(change, loading, &crash), members, output);
+            let mut found = describe(change, loading, &crash);
+            if !loading.starts_anywhere && may_be_loaded_late(after, replay, crash.chain[0]) {
+                found = found.lowered("a computed import may load that file only after the cycle");
+            }
+            report(change, found, members, output);
         }
     }
+}
+
+/// Whether a file that nothing imports may be no program, but a part that another one loads by a computed name.
+fn may_be_loaded_late(state: &State<'_>, replay: &Replay<'_>, entry: FileId) -> bool {
+    let computes = |file: FileId| {
+        file != entry
+            && state
+                .facts
+                .imports(file)
+                .iter()
+                .any(|import| import.form == Form::Computed)
+    };
+    let is_program = is_named_as_test(state.path(entry))
+        || state
+            .facts
+            .module(entry)
+            .is_some_and(|module| module.is_script);
+    !is_program
+        && replay
+            .leading
+            .order
+            .iter()
+            .any(|file| computes(FileId(*file)))
 }
 
 fn limit_issue(after: &State<'_>, members: &[FileId]) -> Issue {
@@ -247,6 +276,20 @@ fn describe(change: &Change<'_>, loading: &Loading, crash: &Crash<'_>) -> Findin
             site.last_line,
             format!("loads {}", after.path(pair[1])),
         ));
+        let [old_loader, old_target] = [pair[0], pair[1]].map(|file| change.old_file(file));
+        if old_loader
+            .zip(old_target)
+            .is_none_or(|(from, to)| change.before.loads().edge(from, to).is_none())
+            && change.is_edited(pair[0])
+            && pair[0] != crash.chain[crash.chain.len() - 1]
+        {
+            found.help = format!(
+                "the change adds the import at {}:{}; move it into a function, or {}",
+                after.path(pair[0]),
+                site.line,
+                RULE.cure
+            );
+        }
     }
     Finding {
         note: Some(format!(

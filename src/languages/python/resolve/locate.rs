@@ -4,6 +4,7 @@ use super::native::{built_names, has_other_source};
 use super::search::{Candidate, ModuleFiles};
 use super::{Importer, Located, Resolver, stdlib};
 use crate::base::path;
+use crate::base::text::has_word;
 use crate::model::edge::GapKind;
 use crate::model::facts::Selector;
 use crate::model::language::{is_auxiliary, is_test};
@@ -203,11 +204,30 @@ impl<'a> Resolver<'_, 'a> {
             && view.id_of(&format!("{location}/__init__.py")).is_none();
         if is_other_folder || self.is_built(location) {
             outcome.uncertain()
-        } else if self.wraps_native_module(path::parent(location)) {
+        } else if self.wraps_native_module(path::parent(location))
+            || self.registers_modules(path::parent(location))
+        {
             outcome.unless_new()
         } else {
             outcome
         }
+    }
+
+    /// Whether a package may put submodules in `sys.modules` as it loads.
+    fn registers_modules(&self, package: &str) -> bool {
+        let initialiser = self
+            .search
+            .place(package)
+            .and_then(|place| place.file(false));
+        let dynamic = initialiser.filter(|file| {
+            self.project
+                .facts
+                .surface(*file)
+                .is_some_and(|surface| surface.has_dynamic_names)
+        });
+        dynamic
+            .and_then(|file| self.project.text(file).ok())
+            .is_some_and(|text| has_word(&text, "modules"))
     }
 
     fn is_built(&self, location: &str) -> bool {
