@@ -396,9 +396,8 @@ impl Checker for Checks {
             .all(|it| it.members(semantics).is_empty());
         if is_unread(&hosts) {
             Absence::Shared
-        } else if lineage.declares(semantics, "__new__") {
-            Absence::Open
         } else if is_for_subclasses
+            || lineage.declares(semantics, "__new__")
             || is_bag
             || lineage.foreign.contains(&"BaseModel")
             || (is_on_self

@@ -194,7 +194,7 @@ fn outcomes(change: &Change<'_>, old: FileId) -> FxHashMap<String, Outcome> {
         .map(|reference| change.before.specifier(old, reference))
         .collect();
     references.retain(|reference| {
-        !is_indirect(&reference) || !direct.contains(&change.before.specifier(old, reference))
+        !is_indirect(reference) || !direct.contains(&change.before.specifier(old, reference))
     });
     for reference in references {
         let known = outcomes
