@@ -205,9 +205,11 @@ fn drop_contested(proposals: &[Proposal<'_>], proofs: &mut [Option<Proof<'_>>]) 
         })
     };
     let mut losers = Vec::new();
-    for rivals in claims.values_mut().filter(|rivals| rivals.len() > 1) {
-        rivals.sort_by_key(rank);
-        losers.extend_from_slice(&rivals[usize::from(rank(&rivals[0]) != rank(&rivals[1]))..]);
+    for claimants in claims.values_mut().filter(|claimants| claimants.len() > 1) {
+        claimants.sort_by_key(rank);
+        losers.extend_from_slice(
+            &claimants[usize::from(rank(&claimants[0]) != rank(&claimants[1]))..],
+        );
     }
     losers.into_iter().for_each(|index| proofs[index] = None);
 }
