@@ -1,30 +1,27 @@
 //! Whether a TypeScript or JavaScript name or member that was not found can be there all the same.
 
+use super::globals::{self, is_script};
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::manifest::{self, Manifest};
 use super::names::is_javascript;
 use crate::base::path;
 use crate::base::text::Lines;
-use crate::base::text::has_word;
 use crate::languages::checker::{
     Absence, Bar, Checker, Unused, User, assigned_objects, is_among, is_own,
 };
 use crate::languages::checker::{Directive, is_free_in};
 use crate::model::code::Level;
 use crate::model::facts::{Form, Selector, Timing};
-use crate::model::index::scopes::{
-    Binding, BindingKind, Reference, Referent, ScopeId, ScopeKind, Spaces,
-};
+use crate::model::index::scopes::{Binding, BindingKind, ScopeId, ScopeKind, Spaces};
 use crate::model::index::types::Form as Applied;
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::Failures;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::language::Language;
-use crate::model::language::{is_declaration, is_fixture};
+use crate::model::language::is_declaration;
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
 use crate::semantic::Lineage;
@@ -40,12 +37,6 @@ const GLOBALS: &str = include_str!("globals.txt");
 const MORE_GLOBALS: &str = "arguments undefined bigint intrinsic await async let yield of in out using defer type global satisfies this \
     JSX React Vi vi Mocha Chai Cypress cy Deno Bun Astro Fragment Express GeoJSON Reflect Polymer Components __DEV__ ActiveXObject WScript \
     defineProps defineEmits defineExpose defineOptions defineSlots defineModel withDefaults";
-/// With one of these, a name needs no import.
-const INJECTORS: &str = "nuxt nuxt3 nuxt-nightly @nuxt/kit nitropack nitro unplugin-auto-import unimport wxt unplugin-vue-macros";
-/// These bring global names of many kinds.
-const HOSTS: &str = "@figma/plugin-typings sst @wdio/cli detox assemblyscript";
-/// These bring global types and classes.
-const TYPE_HOSTS: &str = "wrangler @cloudflare/workers-types @types/google-apps-script @webgpu/types @types/webxr @types/office-js @types/vscode";
 const OF_OBJECTS: &str = "constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf should";
 const OF_FUNCTIONS: &str = "apply arguments bind call caller length name prototype";
 const OF_ERRORS: &str = "cause message name stack captureStackTrace stackTraceLimit";
@@ -59,97 +50,6 @@ static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
         .chain(MORE_GLOBALS.split_ascii_whitespace())
         .collect()
 });
-
-/// A classic script, whose top level every other script sees.
-fn is_script(semantics: &Semantics<'_>, file: FileId) -> bool {
-    let facts = semantics.names.facts.get(file);
-    facts.is_some_and(|it| {
-        it.surface().has_dynamic_names
-            && !it
-                .module
-                .imports
-                .iter()
-                .any(|it| it.form != Form::Implicit && it.timing == Timing::Load)
-            && (it.surface().exports.is_empty() || is_declaration(semantics.names.view.path(file)))
-    })
-}
-
-fn declares_global(user: User<'_, '_>, (file, symbols): (FileId, &Symbols), name: &str) -> bool {
-    let is_global_object = |it: &str| matches!(it, "globalThis" | "window" | "global" | "self");
-    let is_script = is_script(user.semantics, file);
-    let is_global = |it: &Binding| {
-        it.name == name
-            && (it.marks.contains(Marks::GLOBAL) && it.kind != BindingKind::Parameter
-                || (is_script && it.scope == ScopeId::FILE))
-    };
-    let is_of_global_object = |it: &Expression| matches!(*it, Expression::Member(object, member, _) if symbols.text(member) == name && symbols.last_name_of(object).is_some_and(is_global_object));
-    let is_written_free = |it: &Reference| {
-        it.marks.contains(Marks::WRITTEN)
-            && matches!(&it.referent, Referent::Free(own, _) if own == name)
-    };
-    symbols.bindings.iter().any(is_global)
-        || symbols.expressions.iter().any(is_of_global_object)
-        || (is_javascript(user.path())
-            && assigned_objects(symbols, name)
-                .any(|it| symbols.last_name_of(it).is_none() && !is_own(symbols, it)))
-        || (is_script && symbols.references.iter().any(is_written_free))
-}
-
-/// The packages that the manifests above a file declare.
-fn dependencies(user: User<'_, '_>) -> Vec<String> {
-    let view = user.semantics.names.view;
-    let files = path::ancestors(path::parent(user.path()))
-        .filter_map(|it| view.find(&path::child(it, manifest::NAME)));
-    files
-        .filter_map(|it| Manifest::of(view, it).ok())
-        .flat_map(|it| Vec::from_iter(it.dependencies.keys().cloned()))
-        .collect()
-}
-
-/// Whether a bundler, a linter or a page may provide a name: it stands in their settings, or in a file that puts keys on the global object.
-fn is_provided(user: User<'_, '_>, name: &str) -> bool {
-    let view = user.semantics.names.view;
-    let is_setting = |file: &FileId| {
-        let own = path::file_name(view.path(*file));
-        own.contains(".config.")
-            || own.starts_with("webpack")
-            || [".eslintrc", ".jshintrc", ".oxlintrc"]
-                .iter()
-                .any(|it| own.starts_with(it))
-            || own == "index.html"
-    };
-    let settings = path::ancestors(path::parent(user.path()))
-        .flat_map(|it| view.children(it))
-        .filter(is_setting);
-    let assigners = user
-        .mentioning("assign")
-        .into_iter()
-        .map(|(file, _)| user.text_of(file));
-    let own = user.text_of(user.file);
-    let mut comments = own
-        .split("/*")
-        .skip(1)
-        .filter_map(|it| it.split("*/").next());
-    comments.any(|it| it.trim_start().starts_with("global") && has_word(it, name))
-        || settings
-            .map(|it| user.text_of(it))
-            .any(|it| has_word(&it, name))
-        || assigners.into_iter().any(|it| {
-            ["globalThis", "window", "global"]
-                .iter()
-                .any(|own| it.contains(&format!("assign({own},")))
-                && has_word(&it, name)
-        })
-}
-
-/// Whether a file loads the package of some name and takes nothing from it, so that it must be there for its globals.
-fn loads_package_for_effect(user: User<'_, '_>, name: &str) -> bool {
-    let imports = user.semantics.names.facts.imports(user.file);
-    imports.iter().any(|import| {
-        import.form == Form::SideEffect
-            && import.specifier.split('/').next() == Some(&name.to_lowercase())
-    })
-}
 
 /// Whether every way to a class, a function or a constant leads through an `export type`.
 fn is_passed_on_as_type(user: User<'_, '_>, name: &str) -> bool {
@@ -252,77 +152,7 @@ impl Checker for Checks {
     }
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
-        let (names, place, files) = (&user.semantics.names, user.path(), user.mentioning(name));
-        let packages = dependencies(user);
-        let has_one_of = |list: &str| packages.iter().any(|it| is_among(list, it));
-        let own_bindings = || user.symbols.bindings.iter().filter(|it| it.name == name);
-        // It is bound in the other space, or is a function that a script hoists out of its block.
-        let is_bound_otherwise = own_bindings().any(|it| {
-            (it.scope == ScopeId::FILE)
-                || (it.kind == BindingKind::Function && is_javascript(place))
-        });
-        let is_component = names
-            .view
-            .class(user.file)
-            .dialect
-            .is_some_and(|it| it.is_component());
-        if is_bound_otherwise
-            || has_one_of(INJECTORS)
-            || (is_component && name.starts_with('$'))
-            || files.iter().any(|it| declares_global(user, *it, name))
-        {
-            return Absence::Supplied;
-        }
-        let is_script = is_script(user.semantics, user.file);
-        let is_flow = is_javascript(place) && user.marks.contains(Marks::IN_TYPE);
-        if is_component
-            || is_declaration(place)
-            || is_fixture(place)
-            || is_flow
-            || is_script
-            || name.starts_with("__")
-        {
-            return Absence::Open;
-        }
-        let is_module_name = |(file, _): &(FileId, &Symbols)| {
-            names.facts.get(*file).is_some_and(|it| {
-                it.export(name).is_some() || it.imports_binding(name).next().is_some()
-            })
-        };
-        let is_no_global = own_bindings().next().is_some() || files.iter().any(is_module_name);
-        let lower = name.to_lowercase();
-        let is_named_as_package = packages.iter().any(|it| {
-            let own = path::file_name(it);
-            let plain = own.strip_suffix(".js").unwrap_or(own).replace('-', "");
-            plain == lower
-                || it
-                    .strip_prefix('@')
-                    .is_some_and(|scoped| path::parent(scoped) == lower)
-                || (name == "$" && own == "jquery")
-        });
-        let is_widespread = files
-            .iter()
-            .filter(|(_, symbols)| is_free_in(symbols, name))
-            .count()
-            > 2;
-        // A package's types may be global though its value is imported.
-        let may_be_global = is_named_as_package
-            && (!is_no_global || user.marks.contains(Marks::IN_TYPE) || is_javascript(place));
-        if may_be_global
-            || (!is_no_global
-                && (is_widespread
-                    || has_one_of(HOSTS)
-                    || (name.starts_with(char::is_uppercase) && has_one_of(TYPE_HOSTS))))
-            || (is_javascript(place) && is_provided(user, name))
-        {
-            Absence::Open
-        } else if loads_package_for_effect(user, name) {
-            Absence::Likely
-        } else if is_no_global || !is_javascript(place) {
-            Absence::Closed
-        } else {
-            Absence::Likely
-        }
+        globals::absence(user, name)
     }
 
     fn bar(

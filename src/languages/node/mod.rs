@@ -3,6 +3,7 @@
 mod checker;
 mod directives;
 mod extract;
+mod globals;
 mod loading;
 mod locks;
 mod manifest;

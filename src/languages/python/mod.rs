@@ -6,6 +6,7 @@ mod directives;
 mod extract;
 mod loading;
 mod manifest;
+mod members;
 mod names;
 mod packages;
 mod publish;
