@@ -9,6 +9,7 @@ fn main() -> io::Result<()> {
         "Cargo.lock",
         "src/base",
         "src/semantic/index",
+        "src/semantic/shape.rs",
         "src/model/facts",
         "src/model/index",
         "src/syntax",

@@ -19,6 +19,7 @@ use crate::cache::{Note, NoteKind};
 use crate::capture::{Capture, Reliance};
 use crate::config::{Choices, Config, Settings};
 use crate::graph::files::FileGraph;
+use crate::graph::workbook::Home;
 use crate::model::facts::FactTable;
 use crate::model::view::View;
 use crate::resolve::Resolution;
@@ -166,6 +167,12 @@ impl<'a> Analysis<'a> {
 
         let save = || store.save(&views(capture));
         let mut states = states(tables?, memos, &settings, purpose, save)?;
+        for state in &mut states {
+            state.home = options.cache_root.clone().map(|cache_root| Home {
+                cache_root,
+                repository: capture.home.clone(),
+            });
+        }
         let after = states.remove(0);
         let time_for_resolution = started.elapsed() - time_for_facts;
         Ok(Self {
@@ -217,6 +224,10 @@ impl<'a> Analysis<'a> {
         self.store.save(&views(self.capture));
         self.store.check()?;
         self.after.view.check()?;
+        let states = [&self.after].into_iter().chain(&self.befores);
+        states
+            .filter_map(|state| state.workbook.get())
+            .for_each(|workbook| workbook.save());
         let documents = self
             .settings
             .values

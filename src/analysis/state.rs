@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::path::{RepoPath, is_within, parent};
 use crate::config::Settings;
 use crate::graph::files::{Edge, FileGraph, edges_held_by};
+use crate::graph::workbook::{Home, Workbook};
 use crate::languages::{import_rules, name_rules, support};
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::{FactTable, Import};
@@ -34,6 +35,9 @@ pub struct State<'a> {
     is_strict: bool,
     memory: Memory,
     packages: workspace::Memory,
+    /// Where its workbook is kept between runs.
+    pub(super) home: Option<Home>,
+    pub(super) workbook: OnceLock<Workbook>,
 }
 
 /// Where an import is written.
@@ -95,6 +99,8 @@ impl<'a> State<'a> {
             loads: OnceLock::new(),
             memory: Memory::default(),
             packages: workspace::Memory::default(),
+            home: None,
+            workbook: OnceLock::new(),
             is_strict,
             has_pattern_edges: is_for_queries && !is_strict,
         }
@@ -156,6 +162,11 @@ impl<'a> State<'a> {
     pub fn is_checked(&self, file: FileId) -> bool {
         let names = self.semantics().names;
         self.language(file).is_some() && names.rules(file).checks(&names, file).imported_names
+    }
+
+    pub fn workbook(&self) -> &Workbook {
+        let open = || Workbook::of(self.home.as_ref()?, &self.facts, &self.resolution);
+        self.workbook.get_or_init(|| open().unwrap_or_default())
     }
 
     pub fn workspace(&self) -> Workspace<'_> {

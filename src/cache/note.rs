@@ -16,6 +16,8 @@ pub enum NoteKind {
     Resolution,
     /// The listing of a commit.
     Tree,
+    /// What a query worked out for each file of a view.
+    Work,
 }
 
 impl NoteKind {
@@ -25,6 +27,7 @@ impl NoteKind {
             Self::Session => ("sessions", 1),
             Self::Resolution => ("resolutions", 8),
             Self::Tree => ("trees", 1),
+            Self::Work => ("work", 12),
         }
     }
 }

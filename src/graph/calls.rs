@@ -1,9 +1,11 @@
 //! The graph of files and definitions, and the calls whose targets are not known.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::files::FileGraph;
 use super::uses::{FileUses, Members};
+use super::workbook::{Topic, Workbook};
 use crate::model::edge::EdgeKind;
 use crate::model::index::{Definition, Symbols};
 use crate::model::view::FileId;
@@ -15,7 +17,7 @@ use crate::semantic::{Semantics, Symbol};
 pub type NodeId = u32;
 
 /// `from` depends on `to`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Dependency {
     pub from: NodeId,
     pub to: NodeId,
@@ -24,7 +26,7 @@ pub struct Dependency {
     pub is_type_only: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct UnknownCall<'a> {
     pub file: FileId,
     pub enclosing: NodeId,
@@ -157,16 +159,21 @@ impl<'a> std::ops::Deref for CallGraph<'a> {
 }
 
 impl<'a> CallGraph<'a> {
-    pub fn new(semantics: Semantics<'a>, resolution: &Resolution, files: &FileGraph) -> Self {
+    pub fn new(
+        semantics: Semantics<'a>,
+        resolution: &Resolution,
+        files: &FileGraph,
+        workbook: &'a Workbook,
+    ) -> Self {
         let facts = semantics.names.facts;
         let nodes = Nodes::new(semantics);
-        let sources = nodes.sources();
-        let members = Members::of(&nodes, &sources);
-        let read = |(file, symbols): &(FileId, &'a Symbols)| {
-            FileUses::read(&nodes, &members, *file, symbols)
-        };
-        let (uses, unknown): (Vec<_>, Vec<_>) =
-            sources.par_iter().with_min_len(16).map(read).unzip();
+        let members = workbook.whole(Topic::Members, || Members::of(&nodes));
+        let sources = Vec::from_iter(facts.files().map(|file| (file, 0)));
+        let read = |index: usize| FileUses::read(&nodes, &members, sources[index].0);
+        let (uses, unknown): (Vec<_>, Vec<_>) = workbook
+            .by_file(Topic::Calls, facts, &sources, read)
+            .into_iter()
+            .unzip();
 
         let mut dependencies =
             Vec::with_capacity(files.edges.len() + uses.iter().map(Vec::len).sum::<usize>());
@@ -194,7 +201,6 @@ impl<'a> CallGraph<'a> {
             });
         }
         dependencies.extend(uses.into_iter().flatten());
-        dependencies.extend(super::fixtures::requests(&nodes, &sources));
         Self {
             nodes,
             dependencies,

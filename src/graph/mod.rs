@@ -6,3 +6,4 @@ pub mod files;
 pub mod fixtures;
 pub mod uses;
 pub mod walk;
+pub mod workbook;

@@ -2,8 +2,10 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::calls::{Dependency, NodeId, Nodes, UnknownCall};
+use super::fixtures::FixtureIndex;
 
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Definition, Expression, Kind, Symbols, last_name};
@@ -16,12 +18,15 @@ use crate::semantic::{Meaning, Value};
 use crate::semantic::{Semantics, Symbol};
 
 /// What the whole view says of members.
+#[derive(Serialize, Deserialize)]
 pub struct Members<'a> {
     /// The names of all methods and fields. An object from another package has no others that lead back here.
+    #[serde(borrow)]
     names: FxHashSet<(Option<Language>, &'a str)>,
     properties: FxHashSet<(Option<Language>, &'a str)>,
     /// Methods that a subclass replaces.
     overridden: FxHashSet<Symbol>,
+    fixtures: FixtureIndex<'a>,
 }
 
 /// The method of a base class that this one replaces.
@@ -45,7 +50,8 @@ pub fn replaced_by(semantics: &Semantics<'_>, method: Symbol) -> Option<Symbol> 
 }
 
 impl<'a> Members<'a> {
-    pub fn of(nodes: &Nodes<'a>, sources: &[(FileId, &'a Symbols)]) -> Self {
+    pub fn of(nodes: &Nodes<'a>) -> Self {
+        let sources = &nodes.sources();
         let replaced = |(file, symbols): &(FileId, &Symbols)| {
             let (file, count) = (*file, symbols.definitions.len() as u32);
             (0..count).filter_map(move |id| replaced_by(&nodes.semantics, Symbol { file, id }))
@@ -79,6 +85,7 @@ impl<'a> Members<'a> {
             names,
             properties,
             overridden: overridden.into_iter().collect(),
+            fixtures: FixtureIndex::of(nodes, sources),
         }
     }
 }
@@ -99,8 +106,10 @@ impl<'n, 'a> FileUses<'n, 'a> {
         nodes: &'n Nodes<'a>,
         members: &'n Members<'a>,
         file: FileId,
-        symbols: &'a Symbols,
     ) -> (Vec<Dependency>, Vec<UnknownCall<'a>>) {
+        let Some(symbols) = nodes.symbols(file) else {
+            return Default::default();
+        };
         let references = References::of(&nodes.semantics, file, symbols);
         let language = nodes.semantics.names.view.class(file).language();
         let (dependencies, unknown) = Default::default();
@@ -123,6 +132,8 @@ impl<'n, 'a> FileUses<'n, 'a> {
         uses.dependencies.sort_unstable();
         uses.dependencies
             .dedup_by_key(|it| (it.from, it.to, it.line));
+        uses.dependencies
+            .extend(members.fixtures.requests(nodes, file, symbols));
         (uses.dependencies, uses.unknown)
     }
 

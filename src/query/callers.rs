@@ -13,7 +13,7 @@ use crate::base::text::{Lines, abridge};
 use crate::capture::Selection;
 use crate::capture::{Base, Target};
 use crate::graph::calls::{NodeId, Nodes};
-use crate::graph::fixtures;
+use crate::graph::fixtures::FixtureIndex;
 use crate::languages::testing;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{DefinitionId, Expression, Kind, Symbols};
@@ -92,7 +92,10 @@ pub fn ask(
         let mut sources = nodes
             .semantics
             .files_naming(&wanted, &other_names(&nodes, &wanted, field.as_deref()));
-        let requests = fixtures::requests(&nodes, &sources)
+        let fixtures = FixtureIndex::of(&nodes, &sources);
+        let requests = sources
+            .iter()
+            .flat_map(|(file, symbols)| fixtures.requests(&nodes, *file, symbols))
             .into_iter()
             .map(|request| {
                 (

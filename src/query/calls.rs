@@ -19,7 +19,12 @@ pub struct Calls<'a> {
 
 impl<'a> Calls<'a> {
     pub fn new(state: &'a State<'a>, links: Links) -> Self {
-        let graph = CallGraph::new(state.semantics(), &state.resolution, &state.graph);
+        let graph = CallGraph::new(
+            state.semantics(),
+            &state.resolution,
+            &state.graph,
+            state.workbook(),
+        );
         let mut asserted = Vec::new();
         for link in &links.applied {
             let ends = graph

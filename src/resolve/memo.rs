@@ -15,7 +15,7 @@ use crate::model::language::Language;
 use crate::model::view::{FileId, View};
 
 /// The build derives it from all of the source.
-const VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/program_version.rs"));
+pub const PROGRAM_VERSION: u64 = include!(concat!(env!("OUT_DIR"), "/program_version.rs"));
 
 /// The start of a memo. After it come the references of each file of the view, as an optional list.
 #[derive(Serialize, Deserialize)]
@@ -82,7 +82,7 @@ impl Resolution {
     /// A digest of everything that the resolution of a view rests on.
     pub fn memo_key(view: &View, settings: &Settings, is_for_queries: bool) -> String {
         let mut key = Digest::of([
-            &format!("{VERSION} {is_for_queries}"),
+            &format!("{PROGRAM_VERSION} {is_for_queries}"),
             view.identity(),
             &serde_json::json!(settings.values).to_string(),
         ]);

@@ -23,6 +23,7 @@ use rayon::prelude::*;
 pub use references::{Basis, Outcome, Part, Reference, References, each_import};
 pub use units::Units;
 
+pub use self::memo::PROGRAM_VERSION;
 use self::patterns::PatternKey;
 use crate::base::error::Result;
 use crate::base::named::Named;

@@ -1,9 +1,12 @@
 //! The files and definitions that strings name: dotted paths, paths of scripts, folders of plug-ins, commands.
 
+use rustc_hash::FxBuildHasher;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
 
 use crate::base::glob::fixed_folder;
 use crate::base::path;
+use crate::graph::workbook::{Topic, Workbook};
 use crate::languages::support;
 use crate::languages::testing::{Suite, TestedView};
 use crate::model::facts::Form;
@@ -31,7 +34,7 @@ const STARTERS: [&str; 13] = [
     "std::process::Command",
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Named {
     Loaded(FileId),
     /// It is started as a program, or handed over whole.
@@ -89,8 +92,22 @@ impl<'g, 'a> Strings<'g, 'a> {
         }
     }
 
+    /// What the strings of each source file name.
+    pub fn of_all(&self, workbook: &Workbook) -> Vec<(FileId, Vec<(u32, Named)>)> {
+        let tests = Vec::from_iter(self.suite.tests.iter().map(|test| test.file));
+        let given = FxBuildHasher.hash_one((&tests, &self.suite.programs));
+        let sources =
+            self.ground.facts.files().filter(|file| {
+                !tests.is_empty() && self.ground.view.class(*file).language().is_some()
+            });
+        let sources = Vec::from_iter(sources.map(|file| (file, given)));
+        workbook.by_file(Topic::Strings, self.ground.facts, &sources, |index| {
+            (sources[index].0, self.named_in(sources[index].0))
+        })
+    }
+
     /// What each of a file's strings names, with the index of its use.
-    pub fn named_in(&self, file: FileId) -> Vec<(u32, Named)> {
+    fn named_in(&self, file: FileId) -> Vec<(u32, Named)> {
         let (ground, mut found) = (self.ground, Vec::new());
         let Some((symbols, language)) = ground
             .semantics

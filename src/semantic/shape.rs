@@ -8,7 +8,7 @@ use crate::model::index::types::Modifiers;
 use crate::model::index::uses::{Passing, Receiver};
 use crate::model::index::{Definition, Expression, ExpressionId, Kind, Symbols};
 
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Shape<'a> {
     pub kind: Kind,
     pub modifiers: Modifiers,
@@ -26,7 +26,7 @@ pub struct Shape<'a> {
 }
 
 /// A parameter, whether it is written or generated from a field.
-#[derive(PartialEq, Eq)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Slot<'a> {
     pub name: &'a str,
     pub passing: Passing,

@@ -6,7 +6,9 @@ use crate::model::index::types::Modifiers;
 use crate::model::index::{Definition, DefinitionId, Holder, Kind, Symbols};
 use crate::model::view::FileId;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Symbol {
     pub file: FileId,
     pub id: DefinitionId,

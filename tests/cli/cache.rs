@@ -288,3 +288,45 @@ fn a_kept_listing_serves_any_other_commit() {
     fs::write(&listings()[0], "not a listing").unwrap();
     agrees("--tree HEAD --base HEAD~2");
 }
+
+#[test]
+fn the_kept_work_of_a_query_follows_each_edit() {
+    const SHOP: [&str; 5] = [
+        "from till import Till, Safe\n\ndef make():\n    return Till()\n\ndef idle():\n    pass\n",
+        "from till import Till, Safe\n\ndef make():\n    return Safe()\n\ndef idle():\n    pass\n",
+        "from till import Till, Safe\n\ndef make():\n    return Safe()\n\ndef idle():\n    Till().open()\n",
+        "from till import Till, Safe\n\ndef make() -> Safe:\n    return Safe()\n\ndef idle():\n    pass\n",
+        "from till import Till, Safe\n\ndef idle():\n    pass\n\ndef make() -> Till:\n    return Till()\n",
+    ];
+    let till = "class Till:\n    def open(self):\n        pass\n\nclass Safe:\n    def open(self):\n        pass\n";
+    let repo = Repo::with(&[
+        ("till.py", till),
+        ("shop.py", SHOP[0]),
+        (
+            "test_make.py",
+            "from shop import make\n\ndef test_make():\n    make().open()\n",
+        ),
+        (
+            "test_idle.py",
+            "from shop import idle\n\ndef test_idle():\n    idle()\n",
+        ),
+    ]);
+    let mut answers = std::collections::BTreeSet::new();
+    for shop in SHOP.iter().chain(SHOP.iter().rev()) {
+        repo.write("shop.py", shop);
+        for query in [
+            "impact till.py#Till.open",
+            "tests --by name till.py#Till.open",
+        ] {
+            let warm = repo.run(&format!("{query} --json")).out;
+            assert_eq!(warm, repo.run(&format!("{query} --json --no-cache")).out);
+            answers.insert(warm);
+        }
+    }
+    assert!(answers.len() > 4);
+    assert!(
+        files_below(&repo.cache())
+            .iter()
+            .any(|file| file.parent().unwrap().ends_with("work"))
+    );
+}

@@ -32,6 +32,9 @@ pub struct Module {
     pub macros: Vec<Name>,
     /// How many definitions its index has, so that they can be numbered without decoding it.
     pub definition_count: u32,
+    /// A digest of all that other files can see of it.
+    #[serde(with = "postcard::fixint::le")]
+    pub outline: u64,
 }
 
 pub fn name_hash(name: &str) -> u32 {

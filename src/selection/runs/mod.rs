@@ -11,13 +11,16 @@ mod uses;
 mod words;
 
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
 
 pub use self::spread::Start;
 use self::words::Vocabulary;
 use super::strings::Named;
 use crate::graph::calls::{NodeId, Nodes};
 use crate::graph::walk::Adjacency;
+use crate::graph::workbook::{Topic, Workbook};
 
 use crate::languages::support;
 use crate::languages::testing::{Suite, TestedView, Testing};
@@ -30,7 +33,7 @@ use crate::semantic::Symbol;
 use crate::semantic::Value;
 
 /// The edges of one part of the graph.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 struct Edges {
     plain: Vec<(NodeId, NodeId)>,
     /// The third runs once both of the others do.
@@ -118,15 +121,21 @@ impl<'n, 'a> RunGraph<'n, 'a> {
         suite: &Suite,
         strings: &[(FileId, Vec<(u32, Named)>)],
         asserted: Vec<(NodeId, NodeId)>,
+        workbook: &'a Workbook,
     ) -> Self {
         let layout = Layout {
             nodes,
             ground,
-            words: Vocabulary::of(nodes),
+            words: Vocabulary::new(workbook.whole(Topic::Words, || words::of(nodes))),
             files: ground.view.id_count() as u32,
         };
-        let read = |(file, named): &(FileId, Vec<(u32, Named)>)| uses::read(&layout, *file, named);
-        let mut parts: Vec<Edges> = strings.par_iter().with_min_len(8).map(read).collect();
+        let files = Vec::from_iter(
+            strings
+                .iter()
+                .map(|(file, named)| (*file, FxBuildHasher.hash_one(named))),
+        );
+        let read = |index: usize| uses::read(&layout, strings[index].0, &strings[index].1);
+        let mut parts = workbook.by_file(Topic::Runs, ground.facts, &files, read);
         parts.push(Edges {
             plain: asserted,
             ..Edges::default()

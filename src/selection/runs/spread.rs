@@ -1,4 +1,4 @@
-//! Follows the graph from 64 tests at a time, one bit for each.
+//! Follows the graph from 128 tests at a time, one bit for each.
 
 use std::collections::VecDeque;
 
@@ -11,11 +11,23 @@ use crate::graph::calls::NodeId;
 /// The nodes that run as soon as one test starts.
 pub type Start = Vec<NodeId>;
 
+/// One bit for each test of a search.
+type Tests = u128;
+
 /// Some tests came to a node for the first time.
 struct Arrival {
     node: NodeId,
     from: NodeId,
-    tests: u64,
+    tests: Tests,
+}
+
+/// One search. Its buffers serve the next, since new pages would cost as much as the search itself.
+#[derive(Default)]
+struct Spread {
+    reached: Vec<Tests>,
+    /// What has come to each node and is not yet passed on. A node is queued while it has some.
+    fresh: Vec<Tests>,
+    arrivals: Vec<Arrival>,
 }
 
 impl RunGraph<'_, '_> {
@@ -25,19 +37,33 @@ impl RunGraph<'_, '_> {
         for goal in goals {
             is_goal[*goal as usize] = true;
         }
-        starts
-            .par_chunks(64)
-            .flat_map_iter(|starts| self.chains_of_few(starts, &is_goal))
+        let chunks = starts.par_chunks(Tests::BITS as usize).with_min_len(2);
+        chunks
+            .map_init(Spread::default, |spread, starts| {
+                self.chains_of_few(spread, starts, &is_goal)
+            })
+            .flatten_iter()
             .collect()
     }
 
-    fn chains_of_few(&self, starts: &[Start], is_goal: &[bool]) -> Vec<Option<Vec<NodeId>>> {
-        let mut reached = vec![0u64; is_goal.len()];
-        // What has come to each node and is not yet passed on. A node is queued while it has some.
-        let mut fresh = vec![0u64; is_goal.len()];
-        let (mut queue, mut arrivals) = (VecDeque::new(), Vec::new());
-        let mut ends: FxHashMap<NodeId, u64> = FxHashMap::default();
-        let mut searching = u64::MAX >> (64 - starts.len());
+    fn chains_of_few(
+        &self,
+        Spread {
+            reached,
+            fresh,
+            arrivals,
+        }: &mut Spread,
+        starts: &[Start],
+        is_goal: &[bool],
+    ) -> Vec<Option<Vec<NodeId>>> {
+        for Arrival { node, .. } in arrivals.drain(..) {
+            (reached[node as usize], fresh[node as usize]) = (0, 0);
+        }
+        reached.resize(is_goal.len(), 0);
+        fresh.resize(is_goal.len(), 0);
+        let mut queue = VecDeque::new();
+        let mut ends: FxHashMap<NodeId, Tests> = FxHashMap::default();
+        let mut searching = Tests::MAX >> (Tests::BITS as usize - starts.len());
         let mut steps = Vec::new();
         for (bit, start) in starts.iter().enumerate() {
             steps.extend(start.iter().map(|node| Arrival {
@@ -84,14 +110,13 @@ impl RunGraph<'_, '_> {
             }));
             for index in self.waiting.of(from) {
                 let (one, other, node) = self.joint[*index as usize];
-                steps.push(Arrival {
-                    node,
-                    from,
-                    tests: tests & reached[one as usize] & reached[other as usize],
-                });
+                let tests = tests & reached[one as usize] & reached[other as usize];
+                if tests != 0 {
+                    steps.push(Arrival { node, from, tests });
+                }
             }
         }
-        trace_back(starts.len(), &arrivals, ends)
+        trace_back(starts.len(), arrivals, ends)
     }
 }
 
@@ -99,7 +124,7 @@ impl RunGraph<'_, '_> {
 fn trace_back(
     count: usize,
     arrivals: &[Arrival],
-    mut wanted: FxHashMap<NodeId, u64>,
+    mut wanted: FxHashMap<NodeId, Tests>,
 ) -> Vec<Option<Vec<NodeId>>> {
     let mut chains = vec![None::<Vec<NodeId>>; count];
     for arrival in arrivals.iter().rev() {

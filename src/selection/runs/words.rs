@@ -1,6 +1,7 @@
 //! The names by which code can ask for a definition without saying which one it means.
 
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use crate::graph::calls::Nodes;
 use crate::languages::support;
@@ -15,33 +16,38 @@ pub struct Vocabulary<'a> {
     numbers: FxHashMap<&'a str, u32>,
 }
 
-impl<'a> Vocabulary<'a> {
-    pub fn of(nodes: &Nodes<'a>) -> Self {
-        let mut numbers = FxHashMap::default();
-        for (file, symbols) in nodes.sources() {
-            let Some(language) = nodes.semantics.names.view.class(file).language() else {
-                continue;
-            };
-            for definition in &symbols.definitions {
-                if definition.parent.is_some()
-                    || matches!(definition.kind, Kind::Method)
-                    || definition.receiver.is_some()
-                {
-                    numbers.insert(symbols.text(definition.name), 0);
-                }
-                if let Trigger::Word(name) | Trigger::Fixture { name, .. } =
-                    (support(language).testing.trigger)(symbols, definition)
-                {
-                    numbers.insert(name, 0);
-                }
+/// The words of a view, sorted.
+pub fn of<'a>(nodes: &Nodes<'a>) -> Vec<&'a str> {
+    let mut words = FxHashSet::default();
+    for (file, symbols) in nodes.sources() {
+        let Some(language) = nodes.semantics.names.view.class(file).language() else {
+            continue;
+        };
+        for definition in &symbols.definitions {
+            if definition.parent.is_some()
+                || matches!(definition.kind, Kind::Method)
+                || definition.receiver.is_some()
+            {
+                words.insert(symbols.text(definition.name));
+            }
+            if let Trigger::Word(name) | Trigger::Fixture { name, .. } =
+                (support(language).testing.trigger)(symbols, definition)
+            {
+                words.insert(name);
             }
         }
-        let mut sorted: Vec<_> = numbers.keys().copied().collect();
-        sorted.sort_unstable();
-        for (number, word) in (0..).zip(&sorted) {
-            numbers.insert(word, number);
+    }
+    let mut sorted = Vec::from_iter(words);
+    sorted.sort_unstable();
+    sorted
+}
+
+impl<'a> Vocabulary<'a> {
+    pub fn new(sorted: Vec<&'a str>) -> Self {
+        Self {
+            numbers: sorted.iter().copied().zip(0..).collect(),
+            sorted,
         }
-        Self { sorted, numbers }
     }
 
     pub fn count(&self) -> u32 {

@@ -81,6 +81,7 @@ fn run_graph<'n, 'a>(selector: &'n Selector<'_, 'a>, nodes: &'n Nodes<'a>) -> Ru
         &reach.suite,
         &reach.strings,
         asserted,
+        selector.analysis.after.workbook(),
     )
 }
 

@@ -1,7 +1,5 @@
 //! The tests of one view, and the files that each one loads.
 
-use rayon::prelude::*;
-
 use crate::analysis::State;
 use crate::base::error::Result;
 use crate::base::named::Named as _;
@@ -76,17 +74,7 @@ fn suite_of(ground: &TestedView<'_, '_>) -> Result<Suite> {
 impl Reach {
     pub fn new<'a>(state: &State<'_>, ground: &TestedView<'_, 'a>, links: Links) -> Result<Self> {
         let suite = suite_of(ground)?;
-        let sources: Vec<_> = if suite.tests.is_empty() {
-            Vec::new()
-        } else {
-            state.sources().collect()
-        };
-        let reader = Strings::new(ground, &suite);
-        let strings: Vec<_> = sources
-            .par_iter()
-            .with_min_len(16)
-            .map(|file| (*file, reader.named_in(*file)))
-            .collect();
+        let strings = Strings::new(ground, &suite).of_all(state.workbook());
 
         let imports = state.graph.edges.iter().map(|edge| (edge.from, edge.to));
         let mut pairs: Vec<Pair> = imports
@@ -94,7 +82,7 @@ impl Reach {
             .chain(implicit_pairs(state))
             .collect();
         pairs.extend(suite.loads.iter().chain(&suite.runs));
-        for (file, named) in &strings {
+        for (file, named) in strings.iter().filter(|(_, named)| !named.is_empty()) {
             let is_test = suite
                 .tests
                 .binary_search_by_key(file, |test| test.file)

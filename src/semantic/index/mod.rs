@@ -10,6 +10,7 @@ mod digests;
 mod expressions;
 mod namespaces;
 mod nesting;
+mod outline;
 pub mod symbols;
 mod types;
 mod uses;
@@ -145,6 +146,7 @@ pub fn of_parsed(
         surface.tokens = Some(tokens.summary(&words));
     }
 
+    module.outline = outline::digest(text, &module, &surface, &symbols);
     let has_code = surface.tokens.is_some() || has_markup;
     let prints = fingerprints(
         has_code.then_some(text),
