@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::text::{Lines, word_offsets};
 use crate::model::code::Level;
+use crate::model::facts::Imported;
 use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
 use crate::model::index::types::{Form, Modifiers};
 use crate::model::index::uses::{Failures, Passing};
@@ -225,11 +226,6 @@ impl<'a> User<'_, 'a> {
         self.semantics.names.view.read(file).unwrap_or_default()
     }
 
-    pub fn line_text(&self) -> String {
-        let text = self.text_of(self.file);
-        Lines::new(&text).text(&text, self.line).into()
-    }
-
     /// The files of the user's language whose names or strings hold a word.
     pub fn mentioning(&self, word: &str) -> Vec<(FileId, &'a Symbols)> {
         let names = &self.semantics.names;
@@ -243,6 +239,34 @@ impl<'a> User<'_, 'a> {
             .flatten()
             .filter_map(|file| Some((file, self.semantics.symbols(file)?)))
             .collect()
+    }
+
+    /// For a name that a macro or a build may make. One that some other file declares, or takes from a package, is more likely forgotten.
+    pub fn absence_beside_maker(&self, name: &str) -> Absence {
+        let names = &self.semantics.names;
+        let mut others = self.mentioning(name).into_iter().filter_map(|(file, _)| {
+            Some((file, names.facts.get(file).filter(|_| file != self.file)?))
+        });
+        let is_written = others.any(|(file, facts)| {
+            let is_foreign = |taken: Imported<'_>| {
+                names
+                    .imports
+                    .references(file, taken.import_index)
+                    .iter()
+                    .any(|reference| reference.outcome.is_external())
+            };
+            facts
+                .surface()
+                .bindings
+                .iter()
+                .any(|binding| binding.name == name)
+                || facts.imports_binding(name).any(is_foreign)
+        });
+        if is_written {
+            Absence::Likely
+        } else {
+            Absence::Open
+        }
     }
 
     /// The bindings that no reference reads. Those of one name in one scope count as one.
@@ -279,7 +303,7 @@ impl<'a> User<'_, 'a> {
             .unread()
             .into_iter()
             .filter(is_in_question)
-            .filter(|it| !it.name.starts_with('_'))
+            .filter(|it| it.marks.contains(Marks::FOR_READING) && !it.name.starts_with('_'))
             .collect();
         if !unread.is_empty() {
             let text = self.text_of(self.file);

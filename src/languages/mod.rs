@@ -152,6 +152,8 @@ pub enum Supply {
     Lacking,
     /// It is installed for another package, where this one happens to find it.
     Hoisted,
+    /// A plug-in of the build may make it up.
+    Served,
     Sure,
 }
 

@@ -43,7 +43,7 @@ pub fn standing_of(change: &Change<'_>, finding: &Finding) -> Standing {
     let is_alone_in = |is_named_so: fn(&str, bool) -> bool| {
         let is_below_tests = |it: &str| {
             it.split('/')
-                .any(|it| it.contains("test") || matches!(it, "spec" | "e2e"))
+                .any(|it| is_called(it, &["test", "tests", "testing", "testdata", "spec", "e2e"]))
         };
         let folders = path::ancestors(path::parent(place));
         folders
@@ -65,11 +65,12 @@ pub fn standing_of(change: &Change<'_>, finding: &Finding) -> Standing {
         is_test(place)
             && finding.ground == Some(Ground::Closed)
             && finding.cause.is_none()
-            && after.references(file).is_empty()
+            && finding.code != RuleCode::BrokenImport
+            && after.graph.edges_from(node).is_empty()
             && after.graph.importers().of(node.0).is_empty()
     };
     if is_alone_in(|name, is_below_tests| {
-        holds_only_inputs(name) || (is_below_tests && name.contains("fixture"))
+        holds_only_inputs(name) || (is_below_tests && is_called(name, &["fixture", "fixtures"]))
     }) {
         Standing::Input
     } else if is_alone_in(may_hold_inputs) || is_isolated() {
@@ -91,4 +92,11 @@ fn may_hold_inputs(folder: &str, is_below_tests: bool) -> bool {
         "cases",
     ];
     matches!(folder, "template" | "templates") || (is_below_tests && for_tests.contains(&folder))
+}
+
+/// Whether one of some words is among those that a folder's name is made of.
+fn is_called(folder: &str, words: &[&str]) -> bool {
+    folder
+        .split(['_', '-', '.'])
+        .any(|word| words.contains(&word))
 }

@@ -4,6 +4,9 @@ use super::Rule;
 use super::examination::{CHECK, Description, Examined, Fault, Views};
 use crate::base::named::nearest;
 use crate::change::definitions::{Certainty, Subject};
+use crate::model::index::types::Access;
+use crate::model::index::uses::Use;
+use crate::semantic::Value;
 
 use crate::languages::checker::User;
 use crate::model::code::RuleCode;
@@ -32,11 +35,15 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     {
         let meaning = file.references.get(used.expression);
         let name = symbols.last_name_of(used.expression);
-        let lacking = meaning.lacking.filter(|_| meaning.is_sure).or_else(|| {
-            meaning
-                .field_of
-                .filter(|it| is_only_assigned(file, *it, name.unwrap_or("")))
-        });
+        let lacking = meaning
+            .lacking
+            .filter(|_| meaning.is_sure)
+            .or_else(|| lacking_base(file, used))
+            .or_else(|| {
+                meaning
+                    .field_of
+                    .filter(|it| is_only_assigned(file, *it, name.unwrap_or("")))
+            });
         if let (Some(holder), Some(name)) = (lacking, name)
             && !(used.marks.contains(Marks::WRITTEN)
                 && file
@@ -89,6 +96,30 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             }
         }
     }
+}
+
+/// The one base of a class, where `super` is asked for a member that it does not have.
+fn lacking_base(file: &Examined<'_, '_>, used: &Use) -> Option<Symbol> {
+    let Expression::Member(object, name, Access::Any) = file.symbols.expression(used.expression)
+    else {
+        return None;
+    };
+    let Value::Super(class) = file.references.get(object).value else {
+        return None;
+    };
+    let [base] = class.definition(file.semantics).bases[..] else {
+        return None;
+    };
+    let base = file
+        .semantics
+        .resolve(class.file, base)
+        .certain_symbol()
+        .filter(|base| base.kind(file.semantics) == Kind::Class)?;
+    (!file
+        .semantics
+        .lineage(base)
+        .declares(file.semantics, file.symbols.text(name)))
+    .then_some(base)
 }
 
 /// Whether a typed class assigns a field that neither it nor a base declares.

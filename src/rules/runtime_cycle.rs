@@ -15,6 +15,7 @@ use crate::graph::walk::Search;
 use crate::languages::support;
 use crate::model::code::{Level, RuleCode};
 use crate::model::edge::EdgeKind;
+use crate::model::index::Symbols;
 use crate::model::index::scopes::{BindingKind, Referent};
 use crate::model::index::uses::Marks;
 use crate::model::language::is_test;
@@ -103,10 +104,9 @@ fn introduced(
     };
 
     let mut introduced = Vec::new();
-    for members in components
-        .iter()
-        .filter(|members| !is_old(&old_membership, members))
-    {
+    for members in components.iter().filter(|members| {
+        !is_old(&old_membership, members) && !is_merged_from(change, old_components, members)
+    }) {
         let inner = members.iter().flat_map(|member| graph.edges_from(*member));
         let mut new_edges: Vec<_> = inner
             .filter(|edge| {
@@ -159,6 +159,33 @@ fn introduced(
         )
     };
     introduced.into_iter().filter_map(report).collect()
+}
+
+/// Whether each member has most of what a deleted member of one earlier cycle defined, as after two copies are merged.
+fn is_merged_from(change: &Change<'_>, old_components: &[Vec<FileId>], members: &[FileId]) -> bool {
+    let continues = |new: FileId, old: FileId| {
+        let both = change
+            .before
+            .symbols(old)
+            .zip(change.after.symbols(new))
+            .filter(|_| !change.after.view.has(old));
+        let has_most = |(then, now): (&Symbols, &Symbols)| {
+            2 * then
+                .nodes()
+                .filter(|(_, name)| now.node_named(name).is_some())
+                .count()
+                > then.nodes().count()
+        };
+        change.old_node(new) == Some(old) || both.is_some_and(has_most)
+    };
+    let mut deleted = old_components.iter().filter(|cycle| {
+        cycle.len() >= members.len() && cycle.iter().any(|old| !change.after.view.has(*old))
+    });
+    deleted.any(|cycle| {
+        members
+            .iter()
+            .all(|new| cycle.iter().any(|old| continues(*new, *old)))
+    })
 }
 
 /// The earlier cycles that are gone or smaller.

@@ -121,7 +121,7 @@ fn check(change: &Change<'_>, output: &mut Output) {
                 Supply::Hoisted => found().lowered(
                     "it is found only because another package needs it, and the package manager hoists it",
                 ),
-                Supply::Lacking => found(),
+                Supply::Served => found().lowered("a plug-in of the bundler may supply it"), Supply::Lacking => found(),
             };
             let excuse = Source::of(change, file).excuse(Failures::IMPORT, [import.line]);
             output.findings.extend(excuse.applied_to(found));

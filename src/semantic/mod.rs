@@ -131,7 +131,7 @@ impl<'a> Semantics<'a> {
                 key,
                 self.names
                     .rules(module.file)
-                    .may_be_supplied(&self.names, user, module, name),
+                    .may_be_supplied(self, user, module, name),
             )
         })
     }

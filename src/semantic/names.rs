@@ -210,13 +210,13 @@ pub trait NameRules: Sync {
     /// so it is asked only before a finding. `user` is given where its own mocks or blocks may matter.
     fn may_be_supplied(
         &self,
-        names: &Names<'_>,
+        semantics: &Semantics<'_>,
         user: Option<FileId>,
         module: ModuleId,
         name: &str,
     ) -> bool;
 
-    /// Whether a macro or a build may give a module a name that no text declares. That would not make up for one that was lost.
+    /// Whether a macro or a build may give a module a name that its text does not declare. That would not make up for one that was lost.
     fn may_be_made(&self, _: &Names<'_>, _user: FileId, _: ModuleId, _name: &str) -> bool {
         false
     }

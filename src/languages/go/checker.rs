@@ -168,7 +168,7 @@ impl Checker for Checks {
         };
         let is_package =
             user.marks.contains(Marks::RECEIVER) && (name == "C" || packages.iter().any(may_be_it));
-        if is_package || PackageNames.may_be_supplied(names, None, user.file.into(), name) {
+        if is_package || user.semantics.may_be_supplied(None, user.file.into(), name) {
             Absence::Supplied
         } else {
             Absence::Closed
@@ -245,7 +245,7 @@ impl Checker for Checks {
         };
         let is_unread = |it: &Symbol| {
             PackageNames.doubt(names, it.file.into(), name).is_some()
-                || PackageNames.may_be_supplied(names, None, it.file.into(), name)
+                || user.semantics.may_be_supplied(None, it.file.into(), name)
         };
         // A method may be declared on an alias of its type.
         let is_on_alias = |(file, symbols): (FileId, &Symbols)| {

@@ -8,6 +8,7 @@ use crate::model::facts::{Build, Context, Form, Selector};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
+use crate::semantic::Semantics;
 use crate::semantic::{
     Checks, DoubtReason, FolderNames, ModuleId, NameRules, Names, Route, Target, Viewpoint,
 };
@@ -178,11 +179,12 @@ impl NameRules for PackageNames {
     /// A generated file of the package may be ignored by Git.
     fn may_be_supplied(
         &self,
-        names: &Names<'_>,
+        semantics: &Semantics<'_>,
         _: Option<FileId>,
         module: ModuleId,
         _: &str,
     ) -> bool {
+        let names = &semantics.names;
         let (view, folder) = (names.view, path::parent(names.view.path(module.file)));
         let Ok(ignored) = IgnoreRules::of(view) else {
             return true;

@@ -327,7 +327,7 @@ impl Checker for Checks {
             (Import, Import)
                 if is_untyped && first.scope != ScopeId::FILE
                     || is_script(user.semantics, user.file)
-                    || user.text_of(user.file).contains("var ") && is_untyped =>
+                    || (first.marks & second.marks).contains(Marks::ALTERNATIVE) =>
             {
                 None
             }
@@ -349,25 +349,14 @@ impl Checker for Checks {
 
     fn unused<'a>(&self, user: User<'_, 'a>) -> Vec<Unused<'a>> {
         let mut unused = user.never_mentioned();
-        if !unused.is_empty() {
-            let text = user.text_of(user.file);
-            let lines: Vec<_> = text.lines().collect();
-            // JSX uses its factory unseen, and a pattern may name a key only to leave it out of the rest.
-            unused.retain(|it| match it.kind {
-                BindingKind::Import => {
-                    !matches!(
-                        it.name,
-                        "React" | "h" | "createElement" | "jsx" | "Fragment"
-                    ) && !user.path().ends_with(".vue")
-                }
-                _ => lines.get(it.line as usize - 1).is_some_and(|line| {
-                    ["const", "let"].iter().any(|word| {
-                        line.trim_start()
-                            .starts_with(&format!("{word} {} ", it.name))
-                    })
-                }),
-            });
-        }
+        // JSX uses its factory unseen.
+        unused.retain(|it| {
+            it.kind != BindingKind::Import
+                || (!matches!(
+                    it.name,
+                    "React" | "h" | "createElement" | "jsx" | "Fragment"
+                ) && !user.path().ends_with(".vue"))
+        });
         unused
     }
 

@@ -38,7 +38,6 @@ pub fn is_script(semantics: &Semantics<'_>, file: FileId) -> bool {
 }
 
 fn declares_global(user: User<'_, '_>, (file, symbols): (FileId, &Symbols), name: &str) -> bool {
-    let is_global_object = |it: &str| matches!(it, "globalThis" | "window" | "global" | "self");
     let is_script = is_script(user.semantics, file);
     let is_global = |it: &Binding| {
         it.name == name
@@ -84,10 +83,15 @@ fn is_provided(user: User<'_, '_>, name: &str) -> bool {
     let settings = path::ancestors(path::parent(user.path()))
         .flat_map(|it| view.children(it))
         .filter(is_setting);
-    let assigners = user
-        .mentioning("assign")
-        .into_iter()
-        .map(|(file, _)| user.text_of(file));
+    let assigns_globals = |(file, symbols): (FileId, &Symbols)| {
+        let calls = symbols
+            .uses()
+            .iter()
+            .filter(|used| symbols.last_name_of(used.expression) == Some("assign"));
+        let mut targets =
+            calls.filter_map(|used| symbols.last_name_of(*used.call.as_ref()?.objects.first()?));
+        targets.any(is_global_object) && has_word(&user.text_of(file), name)
+    };
     let own = user.text_of(user.file);
     let mut comments = own
         .split("/*")
@@ -97,12 +101,11 @@ fn is_provided(user: User<'_, '_>, name: &str) -> bool {
         || settings
             .map(|it| user.text_of(it))
             .any(|it| has_word(&it, name))
-        || assigners.into_iter().any(|it| {
-            ["globalThis", "window", "global"]
-                .iter()
-                .any(|own| it.contains(&format!("assign({own},")))
-                && has_word(&it, name)
-        })
+        || user.mentioning("assign").into_iter().any(assigns_globals)
+}
+
+fn is_global_object(name: &str) -> bool {
+    matches!(name, "globalThis" | "window" | "global" | "self")
 }
 
 /// Whether a file loads the package of some name and takes nothing from it, so that it must be there for its globals.

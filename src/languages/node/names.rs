@@ -16,6 +16,7 @@ use crate::model::view::FileId;
 use crate::resolve::Outcome;
 use crate::semantic::Hook;
 use crate::semantic::Passed;
+use crate::semantic::Semantics;
 use crate::semantic::{Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint};
 
 pub struct Exports;
@@ -209,11 +210,12 @@ impl NameRules for Exports {
 
     fn may_be_supplied(
         &self,
-        names: &Names<'_>,
+        semantics: &Semantics<'_>,
         user: Option<FileId>,
         module: ModuleId,
         name: &str,
     ) -> bool {
+        let names = &semantics.names;
         let text_has =
             |file, sign: &str| names.view.read(file).is_none_or(|text| text.contains(sign));
         let has_word = |file| {

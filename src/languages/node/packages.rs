@@ -2,6 +2,7 @@
 
 use super::manifest::{self, Manifest};
 use super::names::is_javascript;
+use super::resolve::files::is_asset_extension;
 use super::resolve::packages::{split, types_package};
 use super::resolve::{EXTENSIONS, conventional_sources, split_extension};
 use crate::base::path;
@@ -119,9 +120,27 @@ fn supply(need: &Need<'_>) -> Supply {
         Supply::Sure
     } else if is_hoisted(need) {
         Supply::Hoisted
+    } else if may_be_served(need) {
+        Supply::Served
     } else {
         Supply::Lacking
     }
+}
+
+/// Whether a plug-in may answer to the name: it is that of an asset, and a tool's settings load plug-ins.
+fn may_be_served(need: &Need<'_>) -> bool {
+    let view = need.facts.view;
+    let mut nearby = path::ancestors(path::parent(view.path(need.importer)))
+        .flat_map(|folder| view.children(folder));
+    let loads_plug_ins = |file: FileId| {
+        is_settings_file(view.path(file))
+            && view
+                .read(file)
+                .is_some_and(|text| has_word(&text, "plugins"))
+    };
+    !need.was_declared
+        && is_asset_extension(path::extension(need.name))
+        && nearby.any(loads_plug_ins)
 }
 
 /// Whether some tool's settings, or a page's import map, have the name as a key. It is then likely an alias.

@@ -2,16 +2,18 @@
 
 use super::members;
 use super::names::{Attributes, doubt_of, has_computed_setattr, package_folder};
+use super::patches::patches;
+use super::plain;
 use super::{classes, directives};
 use crate::base::path;
 use crate::base::text::Lines;
+use crate::languages::checker::is_free_in;
 use crate::languages::checker::{
     Absence, Bar, Checker, Unused, User, assigned_objects, is_among, is_own,
 };
 use crate::languages::checker::{Construction, Directive, Refusal};
 use crate::model::code::Level;
 use crate::model::facts::{Form, Import, Selector};
-use crate::model::index::scopes::Reference;
 use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
 use crate::model::index::uses::Failures;
 use crate::model::index::uses::{Marks, Use};
@@ -19,6 +21,7 @@ use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::semantic::Lineage;
+use crate::semantic::Value;
 use crate::semantic::{NameRules, Target};
 use crate::semantic::{Semantics, Symbol};
 
@@ -93,9 +96,13 @@ impl Checker for Checks {
             path::file_name(package_folder(place).unwrap_or(path::without_extension(place)));
         let installs_it = |(file, symbols): (FileId, &Symbols)| {
             let is_holder = |it| {
-                symbols
-                    .last_name_of(it)
-                    .is_some_and(|it| it.contains("builtin") || it == module)
+                user.semantics.value_of(file, it) == Value::Module(user.file.into())
+                    || user.semantics.foreign_name(file, it).is_some_and(|holder| {
+                        is_among(
+                            "builtins __builtins__ __builtin__ six.moves.builtins",
+                            &holder,
+                        )
+                    })
             };
             let has = |word: &str| {
                 symbols
@@ -112,7 +119,11 @@ impl Checker for Checks {
         };
         let installs_gettext = || {
             user.mentioning("install").into_iter().any(|(file, _)| {
-                user.text_of(file).contains("gettext") && user.text_of(file).contains(".install(")
+                names
+                    .facts
+                    .imports(file)
+                    .iter()
+                    .any(|import| import.specifier == "gettext")
             })
         };
         // A class reads `__name` as `_Class__name`.
@@ -129,29 +140,19 @@ impl Checker for Checks {
                 .any(|(_, it)| it.strings().any(|(_, text)| text.ends_with(file_name)))
         };
         // The arguments of `Literal`, and the later ones of `Annotated`, are values.
-        let takes_values = |form: Option<String>| {
+        let is_form = |used: &Use| {
+            let form = user.semantics.foreign_name(user.file, used.expression);
             form.is_some_and(|form| is_among("typing.Annotated typing.Literal typing_extensions.Annotated typing_extensions.Literal", &form))
         };
-        let is_form = |reference: &Reference| match &reference.referent {
-            Referent::Bound(id) => takes_values(
-                user.semantics
-                    .foreign_name_in(user.file.into(), &user.symbols.bindings[id.0 as usize].name),
-            ),
-            Referent::Free(..) => false,
-        };
         let is_metadata = user.marks.contains(Marks::QUOTED)
-            && (user
+            && user
                 .symbols
-                .references
+                .uses()
                 .iter()
-                .any(|reference| reference.at.line == user.line && is_form(reference))
-                || user.line_text().contains(".Annotated["));
+                .filter(|used| used.line == user.line)
+                .any(is_form);
         // The code in a manual often leaves out what its reader is to supply.
-        let is_excerpt = place
-            .split('/')
-            .rev()
-            .skip(1)
-            .any(|it| it == "doc" || it.starts_with("docs"));
+        let is_excerpt = path::has_folder(place, &["doc", "docs", "docs_src"]);
         if is_mangled
             || is_metadata
             || (name == "_" && installs_gettext())
@@ -184,8 +185,11 @@ impl Checker for Checks {
             && !facts.has_star_import()
             && doubt_of(facts).is_none()
             && !is_submodule()
-            && !user.line_text().contains("TYPE_CHECKING")
-            && !Attributes.may_be_supplied(names, None, module.into(), name);
+            && !user.symbols.uses().iter().any(|used| {
+                used.line == user.line
+                    && user.symbols.last_name_of(used.expression) == Some("TYPE_CHECKING")
+            })
+            && !user.semantics.may_be_supplied(None, module.into(), name);
         is_barred.then_some(Bar {
             reason: "is bound only under TYPE_CHECKING, but is used as the program runs",
             cure: "import it outside TYPE_CHECKING, or inside the function that uses it",
@@ -205,31 +209,18 @@ impl Checker for Checks {
 
     fn may_take_otherwise(&self, user: User<'_, '_>, call: &Use, function: Symbol) -> bool {
         let (semantics, name) = (user.semantics, function.name(user.semantics));
-        let is_patched = user.symbols.strings().any(|(used, text)| {
-            let is_patch = |it: &Use| {
-                it.line.abs_diff(used.line) <= 2
-                    && it.call.as_ref().is_some_and(|it| {
-                        ["patch", "setattr"]
-                            .iter()
-                            .any(|word| user.symbols.text(it.callee).contains(word))
-                    })
-            };
-            text.rsplit('.').next() == Some(name) && user.symbols.uses().iter().any(is_patch)
-        });
+        let is_patched = !patches(semantics, user.file, user.symbols, name).is_empty();
         let is_set = || {
-            user.mentioning(name).into_iter().any(|(_, symbols)| {
-                let is_setter_at = |line| {
-                    symbols.uses().iter().any(|used| {
-                        used.line == line
-                            && used.call.is_some()
-                            && symbols.last_name_of(used.expression) == Some("setattr")
-                    })
-                };
-                symbols
-                    .strings()
-                    .any(|(string, text)| text == name && is_setter_at(string.line))
+            user.mentioning(name).into_iter().any(|(file, symbols)| {
+                patches(semantics, file, symbols, name)
+                    .iter()
+                    .any(|patch| symbols.last_name_of(patch.expression) == Some("setattr"))
             })
         };
+        // Nothing holds a function to the `Callable` that it is passed as.
+        let is_plain = function.kind(semantics) == Kind::Class
+            || (function.kind(semantics).is_function()
+                && plain::is_plain_function(semantics, function));
         // What `__new__` gives may be of any class.
         let may_be_of_another = || {
             let holder = function
@@ -258,14 +249,14 @@ impl Checker for Checks {
                 let may_come_next = |it: &Symbol| {
                     !own.contains(it) && !below.contains(it) && it.declares(semantics, name)
                 };
-                class.name(semantics).contains("Mixin")
-                    || below
-                        .iter()
-                        .any(|it| semantics.lineage(*it).types.iter().any(may_come_next))
+                below
+                    .iter()
+                    .any(|it| semantics.lineage(*it).types.iter().any(may_come_next))
             }
             _ => false,
         };
-        is_patched
+        !is_plain
+            || is_patched
             || (name != "__init__" && is_assigned())
             || has_siblings()
             || is_set()
@@ -315,7 +306,7 @@ impl Checker for Checks {
         let is_excused = |line: u32| {
             lines
                 .get(line as usize - 1)
-                .is_some_and(|it| it.to_lowercase().contains("noqa"))
+                .is_some_and(|line| super::directives::has_noqa(line))
         };
         let is_taken = |name: &str| {
             user.mentioning(name).iter().any(|(file, it)| {
@@ -340,7 +331,6 @@ impl Checker for Checks {
             })
         };
         unused.retain(|it| {
-            let line = lines.get(it.line as usize - 1).unwrap_or(&"").trim_start();
             match it.kind {
                 // It may be passed on, imported for its effect, or be a fixture that a parameter asks for.
                 BindingKind::Import => {
@@ -349,16 +339,9 @@ impl Checker for Checks {
                         && !statements.iter().any(|own| {
                             (own.line..=own.last_line).contains(&it.line) && is_excused(own.line)
                         })
-                        && !line.contains(&format!("{0} as {0}", it.name))
-                        && !line.starts_with(&format!("import {}.", it.name))
                         && !is_taken(it.name)
                 }
-                _ => {
-                    line.strip_prefix(it.name)
-                        .is_some_and(|rest| rest.starts_with(" = "))
-                        && !is_excused(it.line)
-                        && !text.contains("locals()")
-                }
+                _ => !is_excused(it.line) && !is_free_in(user.symbols, "locals"),
             }
         });
         unused

@@ -1,5 +1,6 @@
 //! What a Python class takes and requires, where a decorator, a metaclass or a base of the standard library decides that.
 
+use super::plain::foreign_bases;
 use crate::languages::checker::{Construction, slots_of_fields};
 use crate::model::index::uses::Passing;
 use crate::model::language::Language;
@@ -20,21 +21,6 @@ const HARMLESS: [&str; 4] = [
     "functools.total_ordering",
     "abc.ABCMeta",
 ];
-
-/// The foreign name of each base that lies outside the view, or "" where it has none.
-pub fn foreign_bases(semantics: &Semantics<'_>, lineage: &Lineage<'_>) -> Vec<String> {
-    let name = |written: &Option<_>| {
-        written
-            .and_then(|(file, base)| semantics.foreign_name(file, base))
-            .unwrap_or_default()
-    };
-    lineage
-        .foreign_places
-        .iter()
-        .map(name)
-        .map(|name| name.replace("typing_extensions.", "typing."))
-        .collect()
-}
 
 /// A base that adds nothing to a class's objects.
 pub fn is_marker(base: &str) -> bool {
@@ -147,7 +133,11 @@ pub fn refuses_abstract_members(semantics: &Semantics<'_>, lineage: &Lineage<'_>
 /// Whether users make its objects by giving its fields.
 pub fn is_built_from_fields(semantics: &Semantics<'_>, class: Symbol) -> bool {
     let is_generator = |name: &str| {
-        name.ends_with(".dataclass") || name.starts_with("attr.") || name.starts_with("attrs.")
+        GENERATORS.contains(&name)
+            || matches!(
+                name,
+                "attr.s" | "attr.mutable" | "attrs.mutable" | "pydantic.dataclasses.dataclass"
+            )
     };
     let is_total = !class
         .modifiers(semantics)

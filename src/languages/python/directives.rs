@@ -62,3 +62,9 @@ fn beside(line: &str, failure: Failures) -> Option<&'static str> {
         .find(covers)
         .or(for_names.filter(|_| Failures::NAME.contains(failure)))
 }
+
+/// Whether a line's comment tells the linter to leave it alone.
+pub fn has_noqa(line: &str) -> bool {
+    line.split_once('#')
+        .is_some_and(|(_, comment)| crate::base::text::has_word(&comment.to_lowercase(), "noqa"))
+}

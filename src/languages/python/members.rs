@@ -1,73 +1,18 @@
 //! Whether a base, a hook or other code may give a Python object a member that its class does not declare.
 
+use super::patches::patches;
+use super::plain::{self, base_has, foreign_bases};
 use crate::languages::checker::{Absence, User, assigned_objects, is_among, is_own};
+use crate::languages::testing::fixture_rules;
+use crate::model::index::ExpressionId;
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
+use crate::model::index::types::Modifiers;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind};
 use crate::semantic::Lineage;
 use crate::semantic::Value;
 use crate::semantic::{Semantics, Symbol};
-
-/// The members of the built-in collections, numbers and strings.
-const OF_BUILT_IN_TYPES: &str = include_str!("builtin_members.txt");
-
-const OF_ENUMS: &str = "name value _name_ _value_ _member_map_ _member_names_ _value2member_map_ _missing_ _sort_order_";
-
-const OF_NAMED_TUPLES: &str = "_asdict _field_defaults _fields _make _replace count index";
-
-const OF_MODELS: &str = "construct copy dict from_orm json parse_file parse_obj parse_raw schema schema_json update_forward_refs validate";
-
-const OF_EXCEPTIONS: &str = "add_note args with_traceback";
-
-const PLAIN_DECORATORS: &str = "dataclass define frozen mutable s final total_ordering unique runtime_checkable implementer ABCMeta";
-
-const BUILT_IN_TYPE: &str = "a built-in type";
-
-/// The name of each base from outside the view. The index reads `dict` and its kin as literals.
-fn foreign_bases<'a>(semantics: &Semantics<'a>, lineage: &Lineage<'a>) -> Vec<&'a str> {
-    let is_literal = |(file, base)| {
-        semantics
-            .symbols(file)
-            .is_some_and(|symbols| symbols.expression(base) == Expression::Literal)
-    };
-    let bases = lineage.foreign.iter().zip(&lineage.foreign_places);
-    bases
-        .map(|(name, place)| {
-            if place.is_some_and(is_literal) {
-                BUILT_IN_TYPE
-            } else {
-                name
-            }
-        })
-        .collect()
-}
-
-/// Whether a base from the standard library, or pydantic's, has a member. `None` for any other base.
-fn base_has(base: &str, name: &str) -> Option<bool> {
-    Some(match base {
-        "object" | "ABC" | "Generic" | "Protocol" => {
-            matches!(name, "register" | "mro") || name.starts_with("_abc")
-        }
-        "Enum" | "Flag" => is_among(OF_ENUMS, name),
-        "IntEnum" | "IntFlag" | "StrEnum" => !name.starts_with(char::is_uppercase),
-        BUILT_IN_TYPE => is_among(OF_BUILT_IN_TYPES, name),
-        "NamedTuple" => is_among(OF_NAMED_TUPLES, name),
-        "Exception" | "BaseException" | "ValueError" | "RuntimeError" | "TypeError"
-        | "KeyError" => is_among(OF_EXCEPTIONS, name),
-        "BaseModel" => {
-            name.starts_with("model_") || name.starts_with('_') || is_among(OF_MODELS, name)
-        }
-        _ => return None,
-    })
-}
-
-fn is_plain(decorator: &str) -> bool {
-    let name = decorator.split('(').next().unwrap_or(decorator);
-    is_among(
-        PLAIN_DECORATORS,
-        name.rsplit(['.', '=', ' ']).next().unwrap_or(name),
-    ) || name.starts_with("pytest.mark")
-}
+use rustc_hash::FxHashSet;
 
 /// Whether a class's code, or a descriptor in it, may set members whose names it does not write out.
 fn makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool {
@@ -86,7 +31,7 @@ fn has_code_that_makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool
         Value::Instance(own) => semantics.lineage(own).declares(semantics, "__set_name__"),
         _ => false,
     };
-    !symbols.decorators(definition).all(is_plain)
+    !plain::is_plain_class(semantics, class)
         || inside.any(|it| match symbols.last_name_of(it.expression) {
             Some("setattr" | "vars" | "locals") => {
                 matches!(symbols.expression(it.expression), Expression::Name(..))
@@ -175,10 +120,22 @@ pub fn absence(
         || (name.starts_with('_') && name[1..].contains("__") && !name.starts_with("__"));
     let bases = foreign_bases(semantics, lineage);
     // The file puts something else where the object was, as a test does with a mock.
-    let is_replaced = expression.and_then(Expression::base).is_some_and(|object| {
-    matches!(user.symbols.expression(object), Expression::Member(holder, ..) if !is_own(user.symbols, holder))
-        && user.symbols.uses().iter().any(|used| used.expression == object && used.marks.contains(Marks::WRITTEN))
-});
+    let is_replaced = |object: ExpressionId| {
+        let is_assigned = matches!(user.symbols.expression(object), Expression::Member(holder, ..) if !is_own(user.symbols, holder))
+            && user
+                .symbols
+                .uses()
+                .iter()
+                .any(|used| used.expression == object && used.marks.contains(Marks::WRITTEN));
+        is_assigned
+            || user
+                .symbols
+                .last_name_of(object)
+                .is_some_and(|own| !patches(semantics, user.file, user.symbols, own).is_empty())
+    };
+    let object = expression.and_then(Expression::base);
+    let is_replaced = std::iter::successors(object, |part| user.symbols.expression(*part).base())
+        .any(is_replaced);
     if is_special
         || is_replaced
         || matches!(name, "mro" | "register")
@@ -192,22 +149,26 @@ pub fn absence(
         return Absence::Shared;
     }
     // The object may be of any subclass, and a mixin counts on its host.
-    let hosts = semantics.hosts(own);
+    let hosts = match object.map(|object| user.symbols.expression(object)) {
+        Some(Expression::Super(id)) => siblings(
+            semantics,
+            Symbol {
+                file: user.file,
+                id,
+            },
+        ),
+        _ => semantics.hosts(own),
+    };
     let has_it = |it: &Symbol| it.declares(semantics, name) || answers_any(it);
     if hosts.types.iter().any(has_it) || is_set_from_outside(user, name, &lineage.types) {
         return Absence::Supplied;
     }
     let is_unread = |host: &Lineage<'_>| {
-        host.foreign
+        foreign_bases(semantics, host)
             .iter()
-            .any(|it| base_has(it, name) != Some(false))
+            .any(|base| base_has(base, name) != Some(false))
             || host.types.iter().any(|it| makes_members(semantics, *it))
     };
-    let class_name = own.name(semantics);
-    let is_for_subclasses = ["Mixin", "Base", "Abstract"]
-        .iter()
-        .any(|it| class_name.contains(it))
-        || own.kind(semantics) == Kind::Interface;
     let is_on_self =
         matches!(expression, Some(Expression::Member(object, ..)) if is_own(user.symbols, object));
     // An empty class is a bag for whatever is put on its objects.
@@ -217,14 +178,61 @@ pub fn absence(
         .all(|it| it.members(semantics).is_empty());
     if is_unread(&hosts) {
         Absence::Shared
-    } else if is_for_subclasses
+    } else if is_abstract(semantics, lineage, &bases)
         || lineage.declares(semantics, "__new__")
         || is_bag
-        || lineage.foreign.contains(&"BaseModel")
-        || (is_on_self && !lineage.declares(semantics, "__init__") && !class_name.contains("Test"))
+        || bases.iter().any(|base| base == plain::MODEL)
+        || (is_on_self && may_count_on_host(semantics, lineage))
     {
         Absence::Open
     } else {
         Absence::Closed
     }
+}
+
+/// The classes that `super` may lead to before a class's own bases: those that its heirs mix in.
+fn siblings<'a>(semantics: &Semantics<'a>, class: Symbol) -> Lineage<'a> {
+    let (mut hosts, heirs) = (semantics.hosts(class), semantics.descendants(class));
+    hosts
+        .types
+        .retain(|host| *host != class && !heirs.contains(host));
+    hosts
+}
+
+/// Whether every object of a class must be of some heir, which another project may write.
+fn is_abstract(semantics: &Semantics<'_>, lineage: &Lineage<'_>, bases: &[String]) -> bool {
+    let (own, symbols) = (lineage.types[0], lineage.types[0].symbols(semantics));
+    let is_left_open = |used: &Use| {
+        symbols.last_name_of(used.expression) == Some("NotImplementedError")
+            && used
+                .owner
+                .is_some_and(|method| symbols.definition(method).parent == Some(own.id))
+    };
+    own.kind(semantics) == Kind::Interface
+        || (lineage.types.len() == 1 && bases.iter().any(|base| base == "abc.ABC"))
+        || own
+            .members(semantics)
+            .iter()
+            .any(|member| member.modifiers.contains(Modifiers::ABSTRACT))
+        || symbols.uses().iter().any(is_left_open)
+}
+
+/// Whether nothing shows that a class stands by itself: it has no constructor and no tests, and no code makes one.
+fn may_count_on_host(semantics: &Semantics<'_>, lineage: &Lineage<'_>) -> bool {
+    let own = lineage.types[0];
+    let is_test = |name| {
+        fixture_rules(semantics.names.view, own.file).is_some_and(|rules| (rules.is_test)(name))
+    };
+    let is_made = || {
+        semantics
+            .uses_of(&FxHashSet::from_iter([own]))
+            .iter()
+            .any(|found| found.used.call.is_some())
+    };
+    !lineage.declares(semantics, "__init__")
+        && !own
+            .members(semantics)
+            .iter()
+            .any(|member| is_test(member.name))
+        && !semantics.remembered(own, "is made", is_made)
 }

@@ -9,6 +9,8 @@ mod manifest;
 mod members;
 mod names;
 mod packages;
+mod patches;
+mod plain;
 mod publish;
 // opcore-ignore sense.boundary: this line only declares the module, which `fix` alone uses
 pub mod repairs;

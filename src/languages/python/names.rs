@@ -1,5 +1,6 @@
 //! The attributes of a Python module: what it binds, its stars, and a package's submodules.
 
+use super::patches::{creates, patches};
 use crate::base::path;
 use crate::languages::checker::is_among;
 use crate::model::edge::GapKind;
@@ -12,6 +13,7 @@ use crate::model::language::{Language, is_test_input};
 use crate::model::view::{FileId, View};
 use crate::resolve::{Outcome, Part};
 use crate::semantic::Passed;
+use crate::semantic::Semantics;
 use crate::semantic::StringReader;
 use crate::semantic::{
     ANY_NAME, Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint,
@@ -326,13 +328,35 @@ impl NameRules for Attributes {
         is_dynamic.then_some(DoubtReason::DynamicNames)
     }
 
+    /// A module of a package finds its sibling by a bare name only if it is run by its path, which is a guess.
+    fn may_be_made(&self, names: &Names<'_>, user: FileId, module: ModuleId, _: &str) -> bool {
+        let (folder, target) = (
+            path::parent(names.view.path(user)),
+            names.view.path(module.file),
+        );
+        let sibling = path::below(
+            package_folder(target).unwrap_or(path::without_extension(target)),
+            folder,
+        );
+        names
+            .view
+            .find(&path::child(folder, "__init__.py"))
+            .is_some()
+            && names
+                .facts
+                .imports(user)
+                .iter()
+                .any(|import| Some(import.specifier.as_str()) == sibling)
+    }
+
     fn may_be_supplied(
         &self,
-        names: &Names<'_>,
+        semantics: &Semantics<'_>,
         _: Option<FileId>,
         module: ModuleId,
         name: &str,
     ) -> bool {
+        let names = &semantics.names;
         let place = names.view.path(module.file);
         let stub = names
             .view
@@ -348,7 +372,7 @@ impl NameRules for Attributes {
         }
         let module_name =
             path::file_name(package_folder(place).unwrap_or(path::without_extension(place)));
-        let assigns = |file: FileId| is_assigned_in(names, file, module_name, name);
+        let assigns = |file: FileId| is_assigned_in(semantics, file, name);
         let is_set_in_bulk = |file: FileId| has_computed_setattr(names, file, module_name);
         names
             .facts
@@ -369,8 +393,13 @@ impl NameRules for Attributes {
         }
         // A type checker holds `typing_tests` or `tests/typing` to the stubs, which may take more than the code.
         let folder = path::parent(place);
+        let has = |words: &[&str]| {
+            folder
+                .split(['/', '_', '-'])
+                .any(|word| words.contains(&word))
+        };
         let is_type_test =
-            folder.contains("typing") && (folder.contains("test") || folder.contains("example"));
+            has(&["typing"]) && has(&["test", "tests", "testing", "example", "examples"]);
         Checks {
             calls: !is_type_test,
             ..Checks::ALL
@@ -410,8 +439,8 @@ impl NameRules for Attributes {
 }
 
 /// Whether a file has `module.name = …`, or gives the name as a string to something like `setattr(module, …)`.
-fn is_assigned_in(names: &Names<'_>, file: FileId, module_name: &str, name: &str) -> bool {
-    let Some(symbols) = names.facts.symbols(file) else {
+fn is_assigned_in(semantics: &Semantics<'_>, file: FileId, name: &str) -> bool {
+    let Some(symbols) = semantics.symbols(file) else {
         return false;
     };
     let is_written = symbols.uses().iter().any(|used| {
@@ -424,28 +453,10 @@ fn is_assigned_in(names: &Names<'_>, file: FileId, module_name: &str, name: &str
         );
         used.marks.contains(Marks::WRITTEN) && symbols.text(member) == name && !is_own_field
     });
-    let dotted = format!("{module_name}.{name}");
-    let creates = |line: u32| {
-        let is_creating = |callee: &str| callee == "setattr" || callee.ends_with("setitem");
-        symbols.uses().iter().any(|it| {
-            it.line == line
-                && it
-                    .call
-                    .as_ref()
-                    .is_some_and(|call| is_creating(symbols.text(call.callee)))
-        })
-    };
-    let may_create = || {
-        names
-            .view
-            .read(file)
-            .is_none_or(|it| it.contains("create=True") || it.contains("raising=False"))
-    };
     is_written
-        || symbols.strings().any(|(used, text)| {
-            (text == name && creates(used.line))
-                || ((text == name || text.ends_with(&dotted)) && may_create())
-        })
+        || patches(semantics, file, symbols, name)
+            .into_iter()
+            .any(|patch| creates(symbols, patch))
 }
 
 /// Whether a file has `setattr(module, …)`.

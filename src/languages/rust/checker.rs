@@ -2,7 +2,8 @@
 
 use super::macros;
 use super::members::{self};
-use super::names::{Items, has_unknown_macros, layout};
+use super::names::{Items, layout};
+use super::plain::has_unknown_macros;
 use crate::base::{limits, path};
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
 use crate::model::code::Level;
@@ -56,13 +57,7 @@ fn is_product(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
             .take(limits::NAME_CHAIN)
             .collect();
     let root = semantics.names.view.path(chain[chain.len() - 1].0);
-    let is_gated = |it: &(FileId, bool)| {
-        it.1 || semantics
-            .names
-            .view
-            .read(it.0)
-            .is_none_or(|it| it.contains("#![cfg("))
-    };
+    let is_gated = |it: &(FileId, bool)| it.1 || layout(&semantics.names, it.0).is_conditional;
     !is_for_tests(semantics, file, line)
         && (root.ends_with("src/lib.rs") || root.ends_with("src/main.rs"))
         && !is_auxiliary(root)
@@ -160,7 +155,9 @@ impl Checker for Checks {
                     .module(it)
                     .and_then(|it| it.context.rust())
                     .is_some_and(|it| it.has_includes)
-                    && user.text_of(it).contains(path::file_name(user.path()))
+                    && names.facts.imports(it).iter().any(|import| {
+                        path::file_name(&import.specifier) == path::file_name(user.path())
+                    })
             })
         };
         let is_item = name.starts_with(char::is_uppercase)
@@ -206,12 +203,14 @@ impl Checker for Checks {
         if is_included()
             || may_be_variant()
             || (is_item
-                && (scopes().any(|module| Items.may_be_supplied(names, None, module, name))
+                && (scopes().any(|module| user.semantics.may_be_supplied(None, module, name))
                     || macros::may_declare(user, name)))
         {
             Absence::Supplied
-        } else if is_item && Items.may_be_made(names, user.file, user.file.into(), name) {
-            Absence::Open
+        } else if is_item
+            && scopes().any(|module| Items.may_be_made(names, user.file, module, name))
+        {
+            user.absence_beside_maker(name)
         } else {
             Absence::Closed
         }

@@ -1,10 +1,14 @@
 //! What a `macro_rules!` of the repository can declare, going by its body.
 
+use super::extract::attributes::is_built_in;
 use crate::base::text::is_word_byte;
 use crate::languages::checker::{User, is_among};
 use crate::model::facts::Form;
+use crate::model::index::Symbols;
 use crate::model::index::uses::Marks;
+use crate::model::index::uses::Use;
 use crate::model::index::{Expression, Kind};
+use crate::model::view::FileId;
 use crate::semantic::{Lookup, Symbol};
 
 const DECLARING: &str = "const enum fn let mod mut static struct trait type union";
@@ -12,8 +16,8 @@ const STANDARD: &str = "assert assert_eq assert_ne cfg cfg_select column compile
     eprint eprintln file format format_args include include_bytes include_str line matches module_path option_env panic print println stringify \
     thread_local todo try unimplemented unreachable vec write writeln";
 
-/// The words and signs of a macro's definition, without the blocks of its `impl`s, which declare no name of the module.
-fn outline(user: User<'_, '_>, definition: Symbol) -> Vec<String> {
+/// The words and signs of a macro's definition.
+fn tokens(user: User<'_, '_>, definition: Symbol) -> Vec<String> {
     let (text, span) = (
         user.text_of(definition.file),
         definition.definition(user.semantics).span.clone(),
@@ -26,23 +30,81 @@ fn outline(user: User<'_, '_>, definition: Symbol) -> Vec<String> {
         .as_bytes()
         .chunk_by(|one, next| is_word_byte(*one) && is_word_byte(*next))
         .filter(|piece| !piece[0].is_ascii_whitespace());
-    let (mut tokens, mut depth_in_impl) = (Vec::<String>::new(), None);
-    for token in pieces.map(String::from_utf8_lossy) {
-        let starts_item = tokens
-            .last()
-            .is_some_and(|last| is_among("{ } ( ; ] * unsafe", last));
-        depth_in_impl = match (depth_in_impl, &*token) {
-            (None, "impl") if starts_item => Some(0),
-            (None, _) => {
-                tokens.push(token.into());
-                None
+    pieces
+        .map(|piece| String::from_utf8_lossy(piece).into())
+        .collect()
+}
+
+/// Leaves out the block that follows each of some keywords.
+fn without_blocks(tokens: Vec<String>, keywords: &str) -> Vec<String> {
+    let (mut kept, mut is_awaited, mut depth) = (Vec::<String>::new(), false, 0);
+    for token in tokens {
+        match &*token {
+            "{" if is_awaited || depth > 0 => (is_awaited, depth) = (false, depth + 1),
+            "}" if depth > 0 => depth -= 1,
+            _ if depth > 0 => {}
+            word => {
+                is_awaited = (is_awaited && word != ";") || is_among(keywords, word);
+                kept.push(token);
             }
-            (Some(depth), "{") => Some(depth + 1),
-            (Some(depth), "}") => (depth > 1).then(|| depth - 1),
-            (depth, _) => depth,
-        };
+        }
     }
+    kept
+}
+
+/// What a macro writes among the items of its module.
+fn outline(user: User<'_, '_>, definition: Symbol) -> Vec<String> {
+    without_blocks(tokens(user, definition), "impl fn")
+}
+
+/// Whether some tokens may write more than they show: they call a macro, take an attribute of another crate, or pass on any tokens.
+fn is_open(tokens: &[String]) -> bool {
     tokens
+        .windows(3)
+        .any(|row| match [&*row[0], &*row[1], &*row[2]] {
+            [_, "!", _] | [_, "use", _] | [_, ":", "item" | "tt"] => true,
+            ["#", "[", attribute] => !is_built_in(attribute) && attribute != "$",
+            _ => false,
+        })
+}
+
+/// The calls of macros that stand among the items of a file.
+pub fn calls_among_items(symbols: &Symbols) -> impl Iterator<Item = &Use> {
+    symbols.uses().iter().filter(|used| {
+        !used.marks.contains(Marks::DEFERRED)
+            && matches!(symbols.expression(used.expression), Expression::Macro(_))
+    })
+}
+
+/// Whether a call of a macro may give some type a member of a name, going by the body of that macro.
+pub fn may_give_member(
+    user: User<'_, '_>,
+    file: FileId,
+    call: &Use,
+    name: &str,
+    is_simple_trait: fn(&str) -> bool,
+) -> bool {
+    user.semantics
+        .value_of(file, call.expression)
+        .definition()
+        .is_none_or(|definition| {
+            let tokens = without_blocks(tokens(user, definition), "fn");
+            let mut headers = tokens
+                .split(|token| token == "impl")
+                .skip(1)
+                .map(|rest| rest.split(|token| token == "{").next().unwrap_or(rest));
+            let has_unknown_trait = headers.any(|header| {
+                header.iter().any(|token| token == "for")
+                    && !header
+                        .iter()
+                        .take_while(|token| *token != "for")
+                        .any(|token| is_simple_trait(token))
+            });
+            has_unknown_trait
+                || is_open(&tokens)
+                || declares(&tokens, name)
+                || declares(&tokens, "$")
+        })
 }
 
 fn declares(tokens: &[String], name: &str) -> bool {
@@ -72,26 +134,9 @@ pub fn may_declare(user: User<'_, '_>, name: &str) -> bool {
 pub fn leave_undeclared(user: User<'_, '_>, name: &str) -> bool {
     let is_plain = |definition: Symbol| {
         let tokens = outline(user, definition);
-        let is_open = |pair: &[String]| {
-            pair[1] == "!"
-                || pair[1] == "use"
-                || (pair[0] == "#" && pair[1] == "[")
-                || (pair[0] == ":" && is_among("item tt", &pair[1]))
-        };
-        !tokens.windows(2).any(is_open) && !declares(&tokens, name) && !declares(&tokens, "$")
+        !is_open(&tokens) && !declares(&tokens, name) && !declares(&tokens, "$")
     };
-    let mut calls = user
-        .symbols
-        .uses()
-        .iter()
-        .filter(|used| {
-            !used.marks.contains(Marks::DEFERRED)
-                && matches!(
-                    user.symbols.expression(used.expression),
-                    Expression::Macro(_)
-                )
-        })
-        .peekable();
+    let mut calls = calls_among_items(user.symbols).peekable();
     let has_other_sources = user
         .semantics
         .names

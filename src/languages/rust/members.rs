@@ -1,7 +1,9 @@
 //! Whether a trait, a derive, a macro or `Deref` may give a Rust type a member that its text does not list.
 
-use super::extract::context::is_built_in;
-use super::names::{STANDARD_DERIVES, derives, layout, may_make};
+use super::extract::attributes::derives;
+use super::macros;
+use super::names::layout;
+use super::plain::adds_nothing;
 use crate::base::text::unraw;
 use crate::languages::checker::{Absence, User, is_among, unread_names};
 use crate::model::facts::Selector;
@@ -54,17 +56,17 @@ pub fn absence(
                 })
         })
     };
-    let derefs = lineage.foreign.iter().any(|it| it.starts_with("Deref"))
-        || lineage
-            .types
-            .iter()
-            .any(|it| it.decorators(semantics).any(|it| it.contains("Deref")));
-    let may_implement = |wanted: &str| {
-        let (symbols, definition) = semantics.definition(own);
+    let has_trait = |wanted: &str| {
         lineage.foreign.contains(&wanted)
-            || symbols.decorators(definition).any(|it| it.contains(wanted))
-            || may_be_made_by_macro(user, wanted)
+            || lineage
+                .types
+                .iter()
+                .flat_map(|own| own.decorators(semantics))
+                .flat_map(derives)
+                .any(|derived| derived == wanted)
     };
+    let derefs = has_trait("Deref");
+    let may_implement = |wanted: &str| has_trait(wanted) || may_be_made_by_macro(user, wanted);
     let is_variant = name.starts_with(char::is_uppercase)
         && name.contains(char::is_lowercase)
         && own
@@ -143,10 +145,13 @@ pub fn absence(
         || lineage
             .types
             .iter()
-            .any(|it| is_derived_for(semantics, *it))
-        || is_given_to_macro(user, own)
-        || may_be_made_from_method(semantics, own, name)
-        || !layout(&semantics.names, own.file).macro_scopes.is_empty()
+            .any(|own| has_unknown_attribute(semantics, *own))
+        || may_get_from_macro(user, own, name)
+        || own
+            .members(semantics)
+            .iter()
+            .filter_map(|member| member.definition)
+            .any(|method| has_unknown_attribute(semantics, method))
         || may_see_foreign_trait(user)
     {
         Absence::Open
@@ -164,6 +169,21 @@ pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> b
             && it.marks.contains(Marks::ALTERNATIVE)
     };
     if function.symbols(semantics).bindings.iter().any(is_in_macro) {
+        return true;
+    }
+    // A function that a macro writes hides one that only a glob brings.
+    let is_given_to_macro = |(file, symbols): &(FileId, &Symbols)| {
+        let is_it = |used: &Use| {
+            used.marks.contains(Marks::MAY_DECLARE)
+                && used.owner.is_none()
+                && used.call.is_none()
+                && symbols.last_name_of(used.expression) == Some(name)
+        };
+        layout(&semantics.names, *file).has_globs && symbols.uses().iter().any(is_it)
+    };
+    if function.kind(semantics) == Kind::Function
+        && user.mentioning(name).iter().any(is_given_to_macro)
+    {
         return true;
     }
     let written = call
@@ -245,12 +265,6 @@ pub fn may_be_made_by_macro(user: User<'_, '_>, name: &str) -> bool {
 /// Whether a trait from another crate may be in scope for its methods alone.
 fn may_see_foreign_trait(user: User<'_, '_>) -> bool {
     let names = &user.semantics.names;
-    let unread: Vec<_> = user
-        .unread()
-        .into_iter()
-        .filter(|it| it.kind == BindingKind::Import)
-        .map(|it| it.name.as_str())
-        .collect();
     let mut files: Vec<_> = ScopeId::all()
         .take(layout(names, user.file).scopes.len())
         .flat_map(|scope| {
@@ -263,57 +277,49 @@ fn may_see_foreign_trait(user: User<'_, '_>) -> bool {
         .collect();
     files.push(user.file);
     files.into_iter().any(|file| {
-        (0..).zip(names.facts.imports(file)).any(|(index, import)| {
+let unread = user.semantics.symbols(file).map(|symbols| User { file, symbols, ..user }.unread()).unwrap_or_default();
+(0..).zip(names.facts.imports(file)).any(|(index, import)| {
             let Some(selector) = import.selectors.first().filter(|_| !matches!(import.segments().next(), Some("std" | "core" | "alloc"))) else {
                 return false;
             };
-            let may_be_trait = matches!(selector.local(), "_" | Selector::ALL) || selector.name.ends_with("Ext") || (selector.name.starts_with(char::is_uppercase) && unread.contains(&selector.local()));
+            let may_be_trait = matches!(selector.local(), "_" | Selector::ALL) || (selector.name.starts_with(char::is_uppercase) && unread.iter().any(|binding| binding.name == selector.local()));
             let is_foreign = || !matches!(names.imported(file, index, Some(0)), Lookup::Found(it) if it.targets.iter().all(|it| matches!(it, Target::Declared(..) | Target::Module(_))));
             may_be_trait && is_foreign()
         })
     })
 }
 
-/// Whether a derive or an attribute may give a type methods.
-fn is_derived_for(semantics: &Semantics<'_>, subject: Symbol) -> bool {
-    let (symbols, definition) = semantics.definition(subject);
-    symbols
-        .decorators(definition)
-        .any(|attribute| match attribute.contains("derive(") {
-            true => derives(attribute).any(|it| !STANDARD_DERIVES.contains(&it) && it != "Error"),
-            false => !is_built_in(attribute) && !attribute.contains("serde"),
-        })
+fn has_unknown_attribute(semantics: &Semantics<'_>, item: Symbol) -> bool {
+    !item.decorators(semantics).all(adds_nothing)
 }
 
-/// Whether an attribute on one of a type's methods may make another, as `#[tool] fn add` makes `add_tool_attr`.
-fn may_be_made_from_method(semantics: &Semantics<'_>, subject: Symbol, name: &str) -> bool {
-    let methods = subject
-        .members(semantics)
-        .into_iter()
-        .filter_map(|it| it.definition);
-    methods
-        .map(|it| semantics.definition(it))
-        .any(|(symbols, method)| {
-            symbols
-                .decorators(method)
-                .any(|it| may_make(it, method.kind, symbols.text(method.name), name))
-        })
-}
-
-/// Whether a macro call among items names a type, and so may implement anything for it.
-fn is_given_to_macro(user: User<'_, '_>, subject: Symbol) -> bool {
-    let name = subject.name(user.semantics);
-    let is_it = |file, symbols: &Symbols, used: &Use| {
+/// Whether a macro that is called beside a type, or in a file where such a call names the type, may give it a member.
+fn may_get_from_macro(user: User<'_, '_>, subject: Symbol, member: &str) -> bool {
+    let (semantics, name) = (user.semantics, subject.name(user.semantics));
+    let names_it = |file, symbols: &Symbols, used: &Use| {
         used.marks.contains(Marks::MAY_DECLARE)
             && !used.marks.contains(Marks::DEFERRED)
             && symbols.last_name_of(used.expression) == Some(name)
-            && user
-                .semantics
+            && semantics
                 .resolve(file, used.expression)
                 .names
                 .is_none_or(|named| named == subject)
     };
-    user.mentioning(name)
-        .into_iter()
-        .any(|(file, symbols)| symbols.uses().iter().any(|used| is_it(file, symbols, used)))
+    let mut near = user.mentioning(name).into_iter().filter(|(file, symbols)| {
+        *file == subject.file
+            || symbols
+                .uses()
+                .iter()
+                .any(|used| names_it(*file, symbols, used))
+    });
+    near.any(|(file, symbols)| {
+        let mut calls = macros::calls_among_items(symbols).peekable();
+        // A macro that wraps whole items leaves no call in the index.
+        (calls.peek().is_none() && !layout(&semantics.names, file).macro_scopes.is_empty())
+            || calls.any(|call| {
+                macros::may_give_member(user, file, call, member, |own| {
+                    is_among(SIMPLE_TRAITS, own)
+                })
+            })
+    })
 }

@@ -6,6 +6,7 @@ mod macros;
 mod manifest;
 mod members;
 mod names;
+mod plain;
 mod publish;
 // opcore-ignore sense.boundary: this line only declares the module, which `fix` alone uses
 pub mod repairs;

@@ -1,42 +1,25 @@
 //! The items of a Rust module, with what its `use` declarations and globs bring in.
 
-use super::extract::context::is_built_in;
+use super::plain::has_unknown_macros;
 use crate::base::path;
 use crate::base::text::unraw;
-use crate::languages::checker::is_among;
 use crate::model::facts::FileFacts;
 use crate::model::facts::{Form, Imported, RustFile, Selector};
+use crate::model::index::Kind;
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
-use crate::model::index::{Kind, Symbols};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Part};
 use crate::semantic::Passed;
+use crate::semantic::Semantics;
 use crate::semantic::{
     Checks, DoubtReason, Lookup, ModuleId, NameRules, Names, Route, Target, Viewpoint,
 };
 use std::sync::LazyLock;
 
 pub struct Items;
-
-pub const STANDARD_DERIVES: [&str; 11] = [
-    "Debug",
-    "Clone",
-    "Copy",
-    "PartialEq",
-    "Eq",
-    "PartialOrd",
-    "Ord",
-    "Hash",
-    "Default",
-    "Serialize",
-    "Deserialize",
-];
-
-/// What the derives of pest and SeaORM make, whatever the item is called.
-const DERIVED_NAMES: [&str; 5] = ["Rule", "Entity", "Column", "ActiveModel", "PrimaryKey"];
 
 /// What a file says of its modules. One that could not be read says nothing.
 pub fn layout<'a>(names: &Names<'a>, file: FileId) -> &'a RustFile {
@@ -229,11 +212,12 @@ impl NameRules for Items {
 
     fn may_be_supplied(
         &self,
-        names: &Names<'_>,
+        semantics: &Semantics<'_>,
         user: Option<FileId>,
         module: ModuleId,
         name: &str,
     ) -> bool {
+        let names = &semantics.names;
         let exported_macros = |file: FileId| {
             let context = names.facts.module(file).and_then(|it| it.context.rust());
             context.map_or(&[][..], |it| &it.exported_macros)
@@ -280,9 +264,9 @@ impl NameRules for Items {
         let mut searched = names.modules_behind(module);
         searched.push(module);
         is_hidden
-            || searched.iter().any(|module| {
-                may_be_derived(names, module.file, name) || is_declared_in_macro(module.file)
-            })
+            || searched
+                .iter()
+                .any(|module| is_declared_in_macro(module.file))
             || names
                 .suppliers(Language::Rust, |it| !exported_macros(it).is_empty())
                 .iter()
@@ -294,30 +278,14 @@ impl NameRules for Items {
                 .any(is_macro)
     }
 
-    fn may_be_made(&self, names: &Names<'_>, _: FileId, module: ModuleId, name: &str) -> bool {
-        let has_maker =
-            |it: &ModuleId| names.facts.symbols(it.file).is_some_and(has_unknown_macros);
-        // A name that some text declares or imports is more likely forgotten than made.
-        let is_written = |file: FileId| {
-            let facts = names.facts.get(file).filter(|_| file != module.file);
-            facts.is_some_and(|facts| {
-                let is_foreign = |it: Imported<'_>| {
-                    names
-                        .imports
-                        .references(file, it.import_index)
-                        .iter()
-                        .any(|it| it.outcome.is_external())
-                };
-                facts.surface().bindings.iter().any(|it| it.name == name)
-                    || facts.imports_binding(name).any(is_foreign)
-            })
-        };
-        (has_maker(&module) || names.modules_behind(module).iter().any(has_maker))
-            && !names
+    fn may_be_made(&self, names: &Names<'_>, _: FileId, module: ModuleId, _: &str) -> bool {
+        let has_maker = |module: &ModuleId| {
+            names
                 .facts
-                .files()
-                .filter(|it| names.view.class(*it).language() == Some(Language::Rust))
-                .any(is_written)
+                .symbols(module.file)
+                .is_some_and(has_unknown_macros)
+        };
+        has_maker(&module) || names.modules_behind(module).iter().any(has_maker)
     }
 
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
@@ -347,73 +315,5 @@ impl NameRules for Items {
 
     fn constructor(&self) -> &'static str {
         ""
-    }
-}
-
-/// Whether a derive or an attribute macro on one of a file's items may make an item of this name.
-fn may_be_derived(names: &Names<'_>, file: FileId, name: &str) -> bool {
-    let Some(symbols) = names.facts.symbols(file) else {
-        return true;
-    };
-    symbols.definitions.iter().any(|item| {
-        symbols
-            .decorators(item)
-            .any(|attribute| may_make(attribute, item.kind, symbols.text(item.name), name))
-    })
-}
-
-pub fn may_make(attribute: &str, item_kind: Kind, item_name: &str, name: &str) -> bool {
-    if is_built_in(attribute) || attribute.contains("test") {
-        return false;
-    }
-    let plain = |text: &str| text.to_lowercase().replace('_', "");
-    let is_named_after_item = plain(name).contains(&plain(item_name));
-    if !attribute.contains("derive(") {
-        // An attribute on a trait or a module often makes items under names of its own.
-        let makes_any_name = matches!(item_kind, Kind::Interface | Kind::Namespace);
-        return !attribute.contains("serde(")
-            && (makes_any_name || is_named_after_item || attribute.contains(name));
-    }
-    derives(attribute).any(|it| !STANDARD_DERIVES.contains(&it))
-        && (is_named_after_item || attribute.contains("Derive") || DERIVED_NAMES.contains(&name))
-}
-
-/// The last names of an attribute's derives. The list may stand inside a `cfg_attr`.
-pub fn derives(attribute: &str) -> impl Iterator<Item = &str> {
-    let list = attribute
-        .split_once("derive(")
-        .and_then(|(_, rest)| rest.split(')').next());
-    let paths = list.into_iter().flat_map(|it| it.split(','));
-    paths
-        .map(|it| it.rsplit("::").next().unwrap_or(it).trim())
-        .filter(|it| !it.is_empty())
-}
-
-/// Whether a derive or an attribute on one of a file's items may make names, or use some that the text does not show.
-pub fn has_unknown_macros(symbols: &Symbols) -> bool {
-    let items = symbols
-        .definitions
-        .iter()
-        .filter(|it| it.parent.is_none() && it.receiver.is_none());
-    items
-        .flat_map(|it| symbols.decorators(it))
-        .any(may_add_items)
-}
-
-/// Whether an attribute is a macro that is not known to leave its module's names alone.
-fn may_add_items(attribute: &str) -> bool {
-    const ONLY_IMPLEMENT: &str =
-        "Error Display From Into Deref DerefMut Parser Args Subcommand ValueEnum JsonSchema";
-    const ONLY_WRAP: &str = "main async_trait instrument serde clap command error cfg_attr";
-    let path = attribute.split(['(', '=', ' ']).next().unwrap_or(attribute);
-    match attribute.contains("derive(") {
-        _ if path.starts_with("proc_macro") => false,
-        true => derives(attribute)
-            .any(|it| !STANDARD_DERIVES.contains(&it) && !is_among(ONLY_IMPLEMENT, it)),
-        false => {
-            !is_built_in(attribute)
-                && !path.contains("test")
-                && !is_among(ONLY_WRAP, path.rsplit("::").next().unwrap_or(path))
-        }
     }
 }

@@ -97,11 +97,11 @@ impl Types for PublishedTypes {
         {
             return Vec::new();
         }
-        let all = semantics
-            .lineage(holder)
-            .foreign
-            .into_iter()
-            .chain(holder.decorators(semantics).flat_map(super::names::derives));
+        let all = semantics.lineage(holder).foreign.into_iter().chain(
+            holder
+                .decorators(semantics)
+                .flat_map(super::extract::attributes::derives),
+        );
         all.filter(|name| !name.is_empty() && !GIVEN_BY_OTHER_TRAITS.contains(name))
             .collect()
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::extract::context::is_built_in;
+use super::extract::attributes::is_built_in;
 use super::manifest::Manifest;
 use super::resolve::{CargoTarget, TargetKind, Targets};
 use crate::base::error::Result;

@@ -261,6 +261,8 @@ pub struct RustFile {
     pub modules: Vec<ModuleItem>,
     /// The scopes in which a macro call among the items may declare names that cannot be seen.
     pub macro_scopes: Vec<ScopeId>,
+    /// It has a `#![cfg]` of its own.
+    pub is_conditional: bool,
     pub has_tests: bool,
     pub has_includes: bool,
     pub has_globs: bool,

@@ -60,6 +60,8 @@ bitflags::bitflags! {
         const GLOBAL = 1 << 17;
         /// Of a reference: it is written inside a string, as a forward reference is.
         const QUOTED = 1 << 18;
+        /// Of a binding: it is there for its file to read, and not as a part of a pattern or to be passed on.
+        const FOR_READING = 1 << 19;
     }
 }
 
@@ -135,6 +137,8 @@ bitflags::bitflags! {
         const UNBOUND = 1 << 3;
         /// Of a guard: it holds only for the names that its test spells.
 const PROBED = 1 << 4;
-const NAME = Self::MEMBER.bits() | Self::UNBOUND.bits();
+/// A value is refused, or a mapping lacks a key.
+        const VALUE = 1 << 5;
+        const NAME = Self::MEMBER.bits() | Self::UNBOUND.bits();
     }
 }

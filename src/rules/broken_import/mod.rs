@@ -12,12 +12,14 @@ use crate::analysis::State;
 use crate::base::path::{join, parent};
 use crate::capture::IgnoreRules;
 use crate::change::Change;
+use crate::model::code::Level;
 use crate::model::code::RuleCode;
 use crate::model::edge::GapKind;
 use crate::model::facts::{Form, Import};
 use crate::model::index::uses::Failures;
 use crate::model::language::{Language, is_test_input};
 use crate::model::view::FileId;
+use crate::report::Ground;
 use crate::report::{Finding, Mended};
 use crate::resolve::{Outcome, Part, Reference};
 use crate::rules::excuses::Source;
@@ -118,6 +120,15 @@ fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {
             found =
                 found.lowered("this change makes Git ignore that file, so a build may make it now");
         }
+        if former.is_none() && import.form == Form::Require && import.is_conditional {
+            found =
+                found.lowered("this file makes its own `require`, which may start somewhere else");
+        }
+        found.ground = Some(match (found.level, former) {
+            (Level::Error, Some(_)) => Ground::Lost,
+            (Level::Error, None) => Ground::Closed,
+            _ => Ground::Likely,
+        });
         let excuse = source.excuse(Failures::IMPORT, import.line..=import.last_line);
         findings.extend(excuse.applied_to(found));
     }

@@ -48,8 +48,7 @@ pub fn of(
         })
     };
     let enters_otherwise = |file: &FileId| {
-        replay.leading.reaches(file.0)
-            && members.binary_search(file).is_err()
+        members.binary_search(file).is_err()
             && first_step_in(after, *file)
                 != change
                     .old_file(*file)

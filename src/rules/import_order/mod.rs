@@ -49,7 +49,16 @@ fn check(change: &Change<'_>, output: &mut Output) {
     if reordered.is_empty() {
         return;
     }
-    for members in after.loads().cycles_from(reordered.iter().copied()) {
+    // A cycle that a file no longer leads into may now be entered from its other side.
+    let formerly_loaded = reordered
+        .iter()
+        .filter_map(|file| change.old_file(*file))
+        .flat_map(|old| change.before.graph.edges_from(old));
+    let formerly_loaded = formerly_loaded.filter_map(|edge| change.new_file(edge.to));
+    for members in after
+        .loads()
+        .cycles_from(reordered.iter().copied().chain(formerly_loaded))
+    {
         if let Some(loading) = loading_of(after, members[0]) {
             let replay = Replay::new(after, loading, &members);
             let entries = entries::of(change, loading, &replay, &members, &reordered);
@@ -68,7 +77,9 @@ fn loads_otherwise(change: &Change<'_>, file: FileId) -> bool {
     let Some(old) = change.old_file(file) else {
         return true;
     };
-    if change.after.graph.edges_from(file).is_empty() {
+    if change.after.graph.edges_from(file).is_empty()
+        && change.before.graph.edges_from(old).is_empty()
+    {
         return false;
     }
     let hoisted = change.before.symbols(old).into_iter().flat_map(|it| {

@@ -104,15 +104,14 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
         .filter(|it| is_asked(&it.name))
     {
         if let Lookup::Absent = names.lookup(file.file.into(), &export.name) {
-            let absence = || match names.rules(file.file).may_be_supplied(
-                names,
-                None,
-                file.file.into(),
-                &export.name,
-            ) {
-                true => Absence::Supplied,
-                false => Absence::Closed,
-            };
+            let absence =
+                || match file
+                    .semantics
+                    .may_be_supplied(None, file.file.into(), &export.name)
+                {
+                    true => Absence::Supplied,
+                    false => Absence::Closed,
+                };
             faults.push(Fault {
                 absence: Box::new(absence),
                 ..unbound(

@@ -8,6 +8,7 @@ use crate::languages::checker::Absence;
 use crate::model::code::RuleCode;
 use crate::model::index::scopes::ScopeId;
 use crate::model::index::uses::Failures;
+use crate::model::index::uses::Marks;
 use crate::model::index::{Kind, Symbols};
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
@@ -46,7 +47,8 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
                     asked.name,
                 ) =>
                 {
-                    Absence::Open
+                    file.user(asked.line, Marks::empty())
+                        .absence_beside_maker(asked.name)
                 }
                 None => Absence::Closed,
             }

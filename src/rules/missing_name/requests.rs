@@ -91,7 +91,7 @@ pub fn requests<'a>(
             request.bar = support(language)
                 .checker
                 .bar(user, request.module.file, request.name, &found.targets)
-                .filter(|_| request.module.file != file);
+                .filter(|_| request.module != file.into());
         }
         if request.bar.is_some() {
             request.lookup = Lookup::Absent;

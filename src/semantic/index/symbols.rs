@@ -33,7 +33,7 @@ pub struct SymbolRules {
     /// The kinds of node that `guard` is given.
     pub guarding_kinds: &'static [&'static str],
     /// The part of a node in which failures are expected, and which ones.
-    pub guard: for<'a> fn(Node<'a>) -> Option<(Node<'a>, Failures)>,
+    pub guard: for<'a> fn(Node<'a>, &Binder<'a>) -> Option<(Node<'a>, Failures)>,
     pub step: for<'a> fn(Node<'a>) -> Step<'a>,
     /// The part of a written type that names what a value of it is an instance of.
     pub core_of_type: for<'a> fn(Node<'a>) -> Step<'a>,

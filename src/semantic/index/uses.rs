@@ -28,7 +28,7 @@ fn end_column(node: Node<'_>, line: u32) -> u32 {
 impl<'a> Builder<'a> {
     pub(super) fn read_guards(&mut self, syntax: &'a Syntax<'a>) {
         for node in syntax.nodes_of(self.rules.guarding_kinds) {
-            if let Some((part, against)) = (self.rules.guard)(node) {
+            if let Some((part, against)) = (self.rules.guard)(node, &self.binder) {
                 let test = node
                     .field("condition")
                     .unwrap_or(node)

@@ -44,7 +44,7 @@ pub static RULES: SymbolRules = SymbolRules {
     marks,
     string,
     is_outside: |_| false,
-    guard: |_| None,
+    guard: |_, _| None,
     parameters,
     argument: super::context::argument,
     placeholders: &["nil"],

@@ -135,6 +135,14 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     };
     let binding = binder.declare(node, kind, home);
     binding.spaces = spaces;
+    binding.marks.set(
+        Marks::FOR_READING,
+        kind == BindingKind::Import || (holder.kind() == "variable_declarator" && whole == node),
+    );
+    // What `var` requires may be required again.
+    if kind == BindingKind::Import && above.kind() == "variable_declaration" {
+        binding.marks |= Marks::ALTERNATIVE;
+    }
     if kind == BindingKind::Import
         && node
             .lineage()

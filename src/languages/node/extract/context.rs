@@ -2,6 +2,7 @@
 
 use super::{literal, usage};
 use crate::model::index::uses::{Failures, Marks, Passing, Receiver};
+use crate::semantic::index::binder::Binder;
 use crate::semantic::index::symbols::Argument;
 use crate::semantic::index::symbols::Parameters;
 use crate::syntax::grammar::Role;
@@ -61,7 +62,7 @@ fn may_be_type_arguments(node: Node<'_>) -> bool {
 }
 
 /// A `try` excuses nothing that the compiler checks, but it does excuse a load that fails.
-pub fn guard(node: Node<'_>) -> Option<(Node<'_>, Failures)> {
+pub fn guard<'a>(node: Node<'a>, _: &Binder<'a>) -> Option<(Node<'a>, Failures)> {
     if node.kind() != "try_statement" {
         return None;
     }

@@ -23,6 +23,7 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
         kinds.push("identifier");
     }
     let own_requires = scopes_with_own_require(syntax);
+    let has_made_require = split_at_word(syntax.text, "createRequire").is_some();
     for node in syntax.nodes_of(&kinds) {
         let count = imports.len();
         match node.kind() {
@@ -33,7 +34,16 @@ pub fn read(syntax: &Syntax<'_>) -> (Vec<Import>, Vec<Range<usize>>) {
                     .iter()
                     .any(|it| it.contains(&node.span().start))
                     && node.field_text("function") == Some("require") => {}
-            "call_expression" => call(node, &mut imports),
+            "call_expression" => {
+                call(node, &mut imports);
+                // A bundler leaves such a `require` to run from wherever the bundle lies.
+                for import in imports[count..]
+                    .iter_mut()
+                    .filter(|import| import.form == Form::Require)
+                {
+                    import.is_conditional = has_made_require;
+                }
+            }
             "new_expression" => imports.extend(url(node)),
             "identifier" if node.text().starts_with("import(") => {
                 imports.extend(masked_type_import(node))

@@ -113,6 +113,13 @@ impl<'a> Resolver<'_, 'a> {
             {
                 None
             }
+            // Nor does a package's lack of the file count, where `paths` names a place that a build may fill.
+            Some(Err(Outcome::Missing | Outcome::Gap(GapKind::Unresolved)))
+                if is_local_by_form
+                    && self.absent(&places, importer.is_javascript) != Outcome::Missing =>
+            {
+                None
+            }
             Some(Err(outcome)) => Some(outcome),
             None => None,
         };

@@ -3,7 +3,7 @@
 mod auto_imports;
 mod builtins;
 mod erasure;
-mod files;
+pub mod files;
 pub mod frameworks;
 mod inherited;
 mod locate;

@@ -1,5 +1,6 @@
 //! Python's scopes, and what each of its names declares or refers to.
 
+use super::symbols::last_name;
 use super::symbols::{is_decorated_with, scope_of};
 use crate::base::text::is_word_byte;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
@@ -123,6 +124,12 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     };
     let is_in_class = binder.scope(binder.scope_of[home.index as usize]).kind == ScopeKind::Class;
     let binding = binder.declare(node, kind, home);
+    let is_for_reading = match holder.kind() {
+        "assignment" => holder.field("right").is_some(),
+        "aliased_import" => holder.field_text("name") != Some(node.text()),
+        _ => kind == BindingKind::Import && holder.text() == node.text(),
+    };
+    binding.marks.set(Marks::FOR_READING, is_for_reading);
     // A class body reads the module's name until it has bound its own.
     if is_in_class
         && matches!(
@@ -165,16 +172,16 @@ fn type_declared_by(name: Node<'_>) -> Option<Node<'_>> {
 /// The names in a forward reference. `Literal`, and `Annotated` after its first part, hold strings that are no types.
 fn quoted_names<'a>(string: Node<'a>, binder: &mut Binder<'a>) {
     let is_data = |it: Node<'_>| match it.kind() {
-        "generic_type" | "subscript" => it.first_part().is_some_and(|head| {
-            head.text().contains("Literal") || head.text().ends_with("Annotated")
-        }),
+        "generic_type" | "subscript" => it
+            .first_part()
+            .is_some_and(|head| matches!(last_name(head), "Literal" | "Annotated")),
         kind => kind == "call",
     };
     let is_type = binder.marks[string.index as usize].contains(Marks::IN_TYPE) && string.is_leaf();
     let text = string.text().as_bytes();
     if !is_type
         || string.lineage().any(is_data)
-        || string.text().contains("Literal")
+        || crate::base::text::has_word(string.text(), "Literal")
         || !b"'\"".contains(&text[0])
     {
         return;

@@ -124,7 +124,13 @@ impl<'a> ImportReader<'a> {
                 timing
             },
             is_optional,
-            is_conditional: statement.parent().index != 0,
+            is_conditional: !statement.lineage().skip(1).all(|above| {
+                above.index == 0
+                    || matches!(
+                        above.kind(),
+                        "block" | "class_definition" | "decorated_definition"
+                    )
+            }),
             selectors,
             ..statement.import(specifier, Form::Declaration)
         };

@@ -3,8 +3,10 @@
 mod bindings;
 mod context;
 mod exports;
+mod guards;
 mod imports;
 mod mask;
+mod origins;
 pub mod setup_script;
 pub mod symbols;
 mod types;

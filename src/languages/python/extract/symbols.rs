@@ -1,7 +1,7 @@
 //! What Python's nodes mean for definitions and calls.
 
 use super::bindings;
-use super::context::{self, guard, marks, string};
+use super::context::{self, marks, string};
 use super::literal;
 use super::types;
 use crate::model::index::Kind;
@@ -27,17 +27,7 @@ pub static RULES: SymbolRules = SymbolRules {
         "function_definition",
         "type_alias_statement",
     ],
-    guarding_kinds: &[
-        "else_clause",
-        "boolean_operator",
-        "call",
-        "conditional_expression",
-        "decorated_definition",
-        "elif_clause",
-        "if_statement",
-        "try_statement",
-        "with_statement",
-    ],
+    guarding_kinds: super::guards::KINDS,
     declaration,
     fields,
     step,
@@ -46,7 +36,7 @@ pub static RULES: SymbolRules = SymbolRules {
     marks,
     string,
     is_outside: bindings::is_outside,
-    guard,
+    guard: super::guards::guard,
     parameters: context::parameters,
     argument: context::argument,
     placeholders: &["None"],
@@ -62,16 +52,20 @@ pub fn scope_of(node: Node<'_>) -> Option<Node<'_>> {
     })
 }
 
-pub fn is_decorated_with(function: Node<'_>, endings: &[&str]) -> bool {
-    let mut decorators = function
+/// What a name or a dotted name ends with.
+pub fn last_name(path: Node<'_>) -> &str {
+    path.text().rsplit('.').next().unwrap_or("")
+}
+
+pub fn is_decorated_with(function: Node<'_>, names: &[&str]) -> bool {
+    let decorators = function
         .parent()
         .parts()
-        .take_while(|part| part.kind() == "decorator");
-    decorators.any(|decorator| {
-        endings
-            .iter()
-            .any(|ending| decorator.text().ends_with(ending))
-    })
+        .take_while(|part| part.kind() == "decorator")
+        .filter_map(Node::first_part);
+    decorators
+        .map(|decorator| decorator.field("function").unwrap_or(decorator))
+        .any(|callee| names.contains(&last_name(callee)))
 }
 
 fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
@@ -83,7 +77,19 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
     match node.kind() {
         "function_definition" => {
             let kind = match scope_of(node).map(Node::kind) {
-                Some("class_definition") if is_decorated_with(node, &["property", ".setter"]) => {
+                Some("class_definition")
+                    if is_decorated_with(
+                        node,
+                        &[
+                            "property",
+                            "cached_property",
+                            "abstractproperty",
+                            "classproperty",
+                            "hybrid_property",
+                            "setter",
+                        ],
+                    ) =>
+                {
                     Kind::Property
                 }
                 Some("class_definition") => Kind::Method,
@@ -102,12 +108,9 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
                 .flat_map(Node::parts)
                 .filter(|it| it.kind() != "keyword_argument")
                 .collect();
-            let is_protocol = bases.iter().any(|base| {
-                base.text()
-                    .split('[')
-                    .next()
-                    .is_some_and(|name| name.ends_with("Protocol"))
-            });
+            let is_protocol = bases
+                .iter()
+                .any(|base| last_name(base.field("value").unwrap_or(*base)) == "Protocol");
             let mut options = node.field("superclasses").into_iter().flat_map(Node::parts);
             Some(Declaration {
                 bases,
@@ -251,9 +254,10 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
         "string" => literal(node).map_or(Step::Other, Step::Name),
         "generic_type" | "subscript" => match node.first_part() {
             Some(head)
-                if ["Optional", "Final", "ClassVar", "Annotated"]
-                    .iter()
-                    .any(|wrapper| head.text().ends_with(wrapper)) =>
+                if matches!(
+                    last_name(head),
+                    "Optional" | "Final" | "ClassVar" | "Annotated"
+                ) =>
             {
                 node.parts().nth(1).map_or(Step::Other, Step::Through)
             }

@@ -1,6 +1,8 @@
 //! What Python's classes and annotations say of members.
 
 use super::symbols::is_decorated_with;
+use super::symbols::last_name;
+use crate::base::text::has_word;
 use crate::model::index::types::{Modifiers, Wrapper};
 use crate::semantic::index::symbols::Step;
 use crate::syntax::tree::Node;
@@ -23,7 +25,7 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
         modifiers.set(
             Modifiers::OPTIONAL,
             node.field_text("superclasses")
-                .is_some_and(|it| it.contains("total")),
+                .is_some_and(|bases| has_word(bases, "total")),
         );
     } else if let Some(written) = node.field_text("type").filter(|_| {
         node.field("left")
@@ -31,8 +33,8 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
     }) {
         let value = node.field("right");
         let is_described = |it: &Node<'_>| {
-            it.field_text("function")
-                .is_some_and(|it| it.ends_with("field") || it.ends_with("attr.ib"))
+            it.field("function")
+                .is_some_and(|callee| matches!(last_name(callee), "field" | "ib"))
         };
         let options: Vec<_> = value
             .filter(is_described)
@@ -43,22 +45,23 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
         let has = |name: &str| {
             options
                 .iter()
-                .any(|it| it.field_text("name").is_none_or(|own| own.contains(name)))
+                .any(|it| it.field_text("name").is_none_or(|own| own == name))
         };
-        modifiers.set(Modifiers::PARAMETER, !written.contains("ClassVar"));
+        modifiers.set(Modifiers::PARAMETER, !has_word(written, "ClassVar"));
         modifiers.set(
             Modifiers::OPTIONAL,
             value.is_some_and(|it| !is_described(&it))
                 || has("default")
+                || has("default_factory")
                 || has("factory")
-                || written.contains("NotRequired"),
+                || has_word(written, "NotRequired"),
         );
         modifiers.set(Modifiers::KEYWORD_ONLY, has("kw_only"));
         // The constructor takes it under another name, or not at all, or it stands in a branch.
         let is_plain = node.parent().parent().parent().kind() == "class_definition";
         modifiers.set(
             Modifiers::OPEN,
-            has("init") || has("alias") || written.ends_with("KW_ONLY") || !is_plain,
+            has("init") || has("alias") || has_word(written, "KW_ONLY") || !is_plain,
         );
     }
     modifiers

@@ -7,7 +7,7 @@ use crate::base::path;
 use crate::base::text::has_word;
 use crate::model::edge::GapKind;
 use crate::model::facts::Selector;
-use crate::model::language::{is_auxiliary, is_test};
+use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
 
@@ -64,10 +64,10 @@ impl<'a> Resolver<'_, 'a> {
         if stdlib::contains(top) && is_test(self.project.path(importer.file)) {
             candidates.retain(|it| it.rank > 0);
         }
-        // A folder of examples is often named after the dependency that it shows.
+        // A folder of examples or of integrations is often named after the dependency that it is for.
         candidates.retain(|it| {
             let is_inferred = (1..usize::MAX - 1).contains(&it.rank);
-            !(is_inferred && is_auxiliary(&it.location[..it.top]) && is_installed())
+            !(is_inferred && is_installed())
         });
         // A file named after the library that it wraps means that library.
         let own_location = path::without_extension(self.project.path(importer.file));

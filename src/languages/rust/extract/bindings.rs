@@ -126,6 +126,9 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
         .unwrap_or(holder);
     let binding = binder.declare(node, kind, item.parent());
     binding.spaces = spaces;
+    binding
+        .marks
+        .set(Marks::FOR_READING, kind == BindingKind::Import);
     binding.marks.set(
         Marks::PRIVATE,
         item.part("visibility_modifier").is_none() && !spaces.is_empty(),
@@ -176,7 +179,8 @@ fn bind_pattern<'a>(name: Node<'a>, whole: Node<'a>, binder: &mut Binder<'a>) {
     } else {
         BindingKind::Variable
     };
-    binder.declare(name, kind, name).visible = visible;
+    let binding = binder.declare(name, kind, name);
+    (binding.visible, binding.marks) = (visible, binding.marks | Marks::FOR_READING);
 }
 
 /// Where a format string may name a variable: `value` and `width` in `{value:0width$}`.

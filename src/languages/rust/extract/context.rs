@@ -1,29 +1,37 @@
 //! What surrounds a use in Rust, and what a function takes.
 
+use super::attributes::{attributes_of, is_built_in, is_rewritten, is_wrapping};
 use crate::model::index::uses::{Marks, Passing, Receiver};
-use crate::semantic::index::definitions::leading;
 use crate::semantic::index::symbols::Argument;
 use crate::semantic::index::symbols::Parameters;
 use crate::syntax::tree::Node;
 
 /// The macros of the standard library whose arguments are plain expressions.
 pub fn takes_expressions(name: &str) -> bool {
-    name.starts_with("assert")
-        || name.starts_with("debug_assert")
-        || matches!(
-            name,
-            "print"
-                | "println"
-                | "eprint"
-                | "eprintln"
-                | "format"
-                | "write"
-                | "writeln"
-                | "panic"
-                | "vec"
-                | "dbg"
-                | "matches"
-        )
+    matches!(
+        name,
+        "assert"
+            | "assert_eq"
+            | "assert_ne"
+            | "debug_assert"
+            | "debug_assert_eq"
+            | "debug_assert_ne"
+            | "format_args"
+            | "todo"
+            | "unimplemented"
+            | "unreachable"
+            | "print"
+            | "println"
+            | "eprint"
+            | "eprintln"
+            | "format"
+            | "write"
+            | "writeln"
+            | "panic"
+            | "vec"
+            | "dbg"
+            | "matches"
+    )
 }
 
 pub fn marks(node: Node<'_>) -> Marks {
@@ -60,15 +68,7 @@ pub fn marks(node: Node<'_>) -> Marks {
                         );
                     let only_reports = matches!(
                         name,
-                        "trace"
-                            | "debug"
-                            | "info"
-                            | "warn"
-                            | "error"
-                            | "bail"
-                            | "ensure"
-                            | "unreachable"
-                            | "todo"
+                        "trace" | "debug" | "info" | "warn" | "error" | "bail" | "ensure"
                     );
                     let is_pattern = holder.field_name() == "pattern"
                         || holder.parent().kind().ends_with("pattern");
@@ -79,14 +79,7 @@ pub fn marks(node: Node<'_>) -> Marks {
                     }
                 }
                 // Its arguments may bind names of their own.
-                Some(name)
-                    if name.contains("matches")
-                        || ["|", "let ", "for ", "=>", "fn ", "use "]
-                            .iter()
-                            .any(|it| node.text().contains(it)) =>
-                {
-                    Marks::ALTERNATIVE
-                }
+                Some(name) if name == "matches" || may_bind(node) => Marks::ALTERNATIVE,
                 _ => Marks::empty(),
             }
         }
@@ -100,69 +93,10 @@ fn is_cut_closure(left: Node<'_>) -> bool {
     left.kind() == "closure_expression" || before_blank.trim_end().ends_with('|')
 }
 
-/// Whether an attribute macro may rewrite an item. The helpers of a derive change nothing.
-fn is_rewritten(item: Node<'_>) -> bool {
-    let attributes = || {
-        leading(item)
-            .filter(|it| it.kind() == "attribute_item")
-            .filter_map(Node::first_part)
-            .map(Node::text)
-    };
-    let is_harmless = |it: &str| {
-        is_built_in(it)
-            || it.contains("derive")
-            || ["test", "main", "async_trait"].iter().any(|name| {
-                it.split('(')
-                    .next()
-                    .is_some_and(|it| it.ends_with(name) && !it.ends_with("proptest"))
-            })
-    };
-    let first_derive = attributes()
-        .collect::<Vec<_>>()
-        .iter()
-        .rposition(|it| it.contains("derive"));
-    attributes()
-        .skip(first_derive.unwrap_or(0))
-        .any(|it| !is_harmless(it) && !it.starts_with("cfg_attr"))
-}
-
-/// Whether an attribute is the compiler's own, as opposed to a macro that may rewrite its item or add others.
-pub fn is_built_in(attribute: &str) -> bool {
-    let name = attribute.split(['(', '=', ' ']).next().unwrap_or(attribute);
-    name.starts_with("rustfmt::")
-        || name.starts_with("clippy::")
-        || matches!(
-            name,
-            "allow"
-                | "warn"
-                | "deny"
-                | "forbid"
-                | "expect"
-                | "cfg"
-                | "doc"
-                | "inline"
-                | "cold"
-                | "must_use"
-                | "deprecated"
-                | "track_caller"
-                | "test"
-                | "ignore"
-                | "should_panic"
-                | "no_mangle"
-                | "unsafe"
-                | "repr"
-                | "non_exhaustive"
-                | "path"
-                | "link"
-                | "used"
-                | "macro_use"
-                | "macro_export"
-                | "target_feature"
-        )
-        || (name == "cfg_attr"
-            && ["doc(", "allow(", "inline", "track_caller"]
-                .iter()
-                .any(|it| attribute.contains(it)))
+fn may_bind(arguments: Node<'_>) -> bool {
+    arguments
+        .descendants()
+        .any(|token| matches!(token.text(), "|" | "let" | "for" | "=>" | "fn" | "use"))
 }
 
 pub fn parameters<'a>(function: Node<'a>, attributes: &[&str]) -> Option<Parameters<'a>> {
@@ -193,13 +127,7 @@ fn is_rewritten_by_holder(function: Node<'_>) -> bool {
     if !matches!(holder.kind(), "impl_item" | "trait_item") {
         return false;
     }
-    let previous = holder
-        .syntax
-        .node(holder.index - 1)
-        .lineage()
-        .find(|it| it.kind() == "attribute_item");
-    let attribute = previous.and_then(Node::first_part).map(Node::text);
-    attribute.is_some_and(|text| !is_built_in(text) && !text.contains("async_trait"))
+    attributes_of(holder).any(|attribute| !is_built_in(attribute) && !is_wrapping(attribute))
 }
 
 pub fn string(node: Node<'_>) -> Option<(&str, bool)> {

@@ -1,5 +1,6 @@
 //! Rust.
 
+pub mod attributes;
 mod bindings;
 mod conditions;
 pub mod context;
@@ -11,6 +12,7 @@ mod types;
 mod use_tree;
 mod wrapped_items;
 
+use crate::model::facts::Context;
 use crate::model::index::scopes::ScopeId;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -71,6 +73,14 @@ pub fn extract(text: &str, _: Dialect) -> Result<Records, Fault> {
         ..surface(&syntax, &declared.module.imports)
     };
     declared.dictated = signatures(&syntax).collect();
+    if let Context::Rust(file) = &mut declared.module.context {
+        let inner = syntax
+            .statements()
+            .filter(|item| item.kind() == "inner_attribute_item");
+        file.is_conditional = inner
+            .filter_map(Node::first_part)
+            .any(|attribute| attributes::name_of(attribute.text()) == "cfg");
+    }
     Ok(of_parsed(text, &syntax, binder, declared))
 }
 

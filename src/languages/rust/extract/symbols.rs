@@ -45,7 +45,7 @@ pub static RULES: SymbolRules = SymbolRules {
     marks,
     string,
     is_outside: |_| false,
-    guard: |_| None,
+    guard: |_, _| None,
     parameters,
     argument: super::context::argument,
     placeholders: &["None"],
@@ -273,10 +273,6 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
     inner.map_or(Step::Other, Step::Through)
 }
 
-fn is_the_compilers(attribute: &str) -> bool {
-    super::context::is_built_in(attribute) || attribute.starts_with("cfg_attr(doc")
-}
-
 fn is_inert(node: Node<'_>) -> bool {
     let holder = node.parent();
     match node.kind() {
@@ -285,7 +281,7 @@ fn is_inert(node: Node<'_>) -> bool {
             !node.text().contains('=')
                 || node
                     .first_part()
-                    .is_none_or(|it| is_the_compilers(it.text()))
+                    .is_none_or(|it| super::attributes::is_built_in(it.text()))
         }
         "identifier" | "scoped_identifier" if holder.kind() == "attribute" => true,
         "use_declaration"

@@ -1,0 +1,70 @@
+//! Reads Rust's attributes, each given as the text between `#[` and `]`.
+
+use crate::base::text::has_word;
+use crate::semantic::index::definitions::leading;
+use crate::syntax::tree::Node;
+
+fn path_of(attribute: &str) -> &str {
+    attribute.split(['(', '=', ' ']).next().unwrap_or(attribute)
+}
+
+/// The last name of its path.
+pub fn name_of(attribute: &str) -> &str {
+    path_of(attribute).rsplit("::").next().unwrap_or(attribute)
+}
+
+/// The last names of an attribute's derives. The list may stand inside a `cfg_attr`.
+pub fn derives(attribute: &str) -> impl Iterator<Item = &str> {
+    let list = crate::base::text::split_at_word(attribute, "derive")
+        .and_then(|(_, rest)| rest.strip_prefix('(')?.split(')').next());
+    let paths = list.into_iter().flat_map(|list| list.split(','));
+    paths
+        .map(|path| path.rsplit("::").next().unwrap_or(path).trim())
+        .filter(|name| !name.is_empty())
+}
+
+/// Whether an attribute is the compiler's own, as opposed to a macro that may rewrite its item or add others.
+pub fn is_built_in(attribute: &str) -> bool {
+    match path_of(attribute).split("::").next().unwrap_or(attribute) {
+        "rustfmt" | "clippy" | "allow" | "warn" | "deny" | "forbid" | "expect" | "cfg" | "doc"
+        | "inline" | "cold" | "must_use" | "deprecated" | "track_caller" | "test" | "ignore"
+        | "should_panic" | "no_mangle" | "unsafe" | "repr" | "non_exhaustive" | "path" | "link"
+        | "used" | "macro_use" | "macro_export" | "target_feature" => true,
+        "cfg_attr" => ["doc", "allow", "inline", "track_caller"]
+            .iter()
+            .any(|inner| has_word(attribute, inner)),
+        _ => false,
+    }
+}
+
+/// Whether a macro only puts a runtime or a box around functions, as `tokio::main` does.
+pub fn is_wrapping(attribute: &str) -> bool {
+    matches!(name_of(attribute), "test" | "main" | "async_trait")
+}
+
+/// Those that stand before an item, nearest first.
+pub fn attributes_of(item: Node<'_>) -> impl Iterator<Item = &str> {
+    leading(item)
+        .filter(|node| node.kind() == "attribute_item")
+        .filter_map(Node::first_part)
+        .map(Node::text)
+}
+
+/// Whether an attribute macro may rewrite an item. The helpers of a derive change nothing.
+pub fn is_rewritten(item: Node<'_>) -> bool {
+    let attributes = Vec::from_iter(attributes_of(item));
+    let first_derive = attributes
+        .iter()
+        .rposition(|attribute| derives(attribute).next().is_some());
+    let is_harmless = |attribute: &&str| {
+        is_built_in(attribute)
+            || is_wrapping(attribute)
+            || matches!(
+                name_of(attribute),
+                "derive" | "cfg_attr" | "proc_macro_derive"
+            )
+    };
+    !attributes[first_derive.unwrap_or(0)..]
+        .iter()
+        .all(is_harmless)
+}
