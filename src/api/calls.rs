@@ -2,51 +2,16 @@
 
 use crate::model::index::uses::{Passing, Receiver};
 use crate::report::api::Difference;
+use crate::rules::call_mismatch::binding::edge_calls;
 use crate::rules::call_mismatch::binding::{problem, written};
 use crate::semantic::Slot;
 use crate::semantic::{Semantics, Symbol};
-
-/// Stands for any keyword that a function does not list.
-const OTHER_KEYWORD: &str = "…";
 
 /// `None` for anything but a function with one list of parameters.
 pub fn slots<'a>(semantics: &Semantics<'a>, function: Symbol) -> Option<Vec<Slot<'a>>> {
     let shape = function.shape(semantics);
     let is_known = shape.receiver.is_some() || !shape.parameters.is_empty();
     (is_known && shape.kind.is_function() && !shape.is_repeated).then_some(shape.parameters)
-}
-
-/// The calls at the edges of what a function takes: each count of positions, with the fewest and with the most keywords.
-fn calls<'a>(slots: &[Slot<'a>]) -> Vec<(usize, Vec<&'a str>)> {
-    let has = |passing| slots.iter().any(|it| it.passing == passing);
-    let positions = slots
-        .iter()
-        .filter(|it| matches!(it.passing, Passing::ByPosition | Passing::Either))
-        .count();
-    let mut calls = Vec::new();
-    for count in (0..=positions).chain(has(Passing::OtherPositions).then_some(positions + 64)) {
-        let named = slots
-            .iter()
-            .skip(count.min(positions))
-            .filter(|it| matches!(it.passing, Passing::Either | Passing::ByKeyword));
-        calls.push((
-            count,
-            named
-                .clone()
-                .filter(|it| !it.is_optional)
-                .map(|it| it.name)
-                .collect(),
-        ));
-        calls.push((
-            count,
-            named
-                .map(|it| it.name)
-                .chain(has(Passing::OtherKeywords).then_some(OTHER_KEYWORD))
-                .collect(),
-        ));
-    }
-    calls.retain(|(count, keywords): &(usize, Vec<_>)| problem(slots, *count, keywords).is_none());
-    calls
 }
 
 pub fn compare(
@@ -57,7 +22,7 @@ pub fn compare(
     let receivers = [old.definition(before), new.definition(after)]
         .map(|it| it.signature.as_ref().map(|it| it.receiver));
     let misfit = |calls_of, slots| {
-        calls(calls_of)
+        edge_calls(calls_of)
             .into_iter()
             .any(|(count, keywords)| problem(slots, count, &keywords).is_some())
     };

@@ -56,7 +56,11 @@ pub fn part_of(symbols: &Symbols, id: DefinitionId) -> Part<'_> {
         symbols.definition(it).kind == Kind::Namespace && definition.scope != ScopeId::FILE
     });
     let name = symbols.text(definition.name);
-    if is_in_module && definition.receiver.is_none() && definition.kind != Kind::Macro {
+    if is_in_module
+        && definition.receiver.is_none()
+        && definition.kind != Kind::Macro
+        && !definition.modifiers.contains(Modifiers::REQUESTED)
+    {
         Part::Name(name)
     } else {
         Part::Word(name)
@@ -203,11 +207,8 @@ pub fn reshaped<'a>(before: &'a State<'_>, after: &'a State<'_>, diff: &FileDiff
                 {
                     parts.push(part_of(symbols, holder))
                 }
-                // In a package, having a method is what meets an interface.
-                (_, Some(holder))
-                    if state.resolution.units.is_member(symbol.file)
-                        && changed.old.zip(changed.new).is_none() =>
-                {
+                // In a package, having a method of some shape is what meets an interface.
+                (_, Some(holder)) if state.resolution.units.is_member(symbol.file) => {
                     parts.push(Part::Name(holder))
                 }
                 _ => {}

@@ -246,18 +246,15 @@ impl<'a> Change<'a> {
         }
     }
 
-    /// A definition of the after view as it was before, if it had the same name.
+    /// A definition of the after view as it was before, if it had the same name. One with no name goes by its place.
     pub fn former(&self, symbol: Symbol) -> Option<Symbol> {
-        let (file, symbols) = (
+        let (file, now) = (
             self.old_file(symbol.file)?,
             self.after.symbols(symbol.file)?,
         );
         Some(Symbol {
             file,
-            id: self
-                .before
-                .symbols(file)?
-                .node_named(symbols.text(symbols.definition(symbol.id).qualified))?,
+            id: definitions::counterpart(now, symbol.id, self.before.symbols(file)?)?,
         })
     }
 

@@ -311,7 +311,9 @@ impl Suspects {
                     .text(path)
                     .split("::")
                     .any(|it| own.contains(it) || is_offered(it)),
-                Expression::Member(_, name, _) => is_offered(symbols.text(name)),
+                Expression::Member(_, name, _)
+                | Expression::Keyword(_, name)
+                | Expression::Requested(name) => is_offered(symbols.text(name)),
                 Expression::Local(id) | Expression::Super(id) => {
                     let definition = symbols.definition(id);
                     let is_based_on_one = definition

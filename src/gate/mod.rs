@@ -10,6 +10,7 @@ mod policy;
 mod rehearsal;
 mod repair;
 mod review;
+mod unchecked;
 
 use std::time::Instant;
 
@@ -75,6 +76,7 @@ fn blank(comparison: Comparison, settings: &Sections) -> SenseReport {
         import_order_failures: Vec::new(),
         introduced_gaps: Vec::new(),
         mended: Vec::new(),
+        unchecked: Vec::new(),
         findings_truncated: false,
         totals: Default::default(),
         observations: Default::default(),
@@ -103,6 +105,7 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
     let mut report = examine(&change, &options.choices, &mut timing)?;
     plan::mark_fixable(&change, &mut report.findings);
     report.add_totals();
+    report.unchecked = unchecked::of(&change);
     if options.choices.wants_edits {
         plan::add_edits(&analysis, &options.choices, &mut report)?;
     }

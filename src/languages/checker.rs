@@ -12,6 +12,7 @@ use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, ExpressionId, Symbols};
 use crate::model::view::FileId;
 use crate::semantic::Lineage;
+use crate::semantic::ModuleId;
 use crate::semantic::Target;
 use crate::semantic::{Member, Slot};
 use crate::semantic::{Semantics, Symbol};
@@ -81,6 +82,15 @@ pub enum Refusal {
     Never,
 }
 
+/// What a method must keep of the one that it replaces or implements.
+pub enum Overriding {
+    /// The counts of its parameters and results.
+    Exact,
+    MayTakeFewer,
+    /// It must take the calls that are made of the other.
+    ByCalls,
+}
+
 /// A comment that tells a type checker or a linter to expect a failure.
 pub struct Directive {
     pub text: &'static str,
@@ -89,6 +99,54 @@ pub struct Directive {
 }
 
 pub trait Checker: Sync {
+    fn overriding(&self) -> Overriding {
+        Overriding::MayTakeFewer
+    }
+
+    /// How sure a fault is that only a written type shows, and that the program may run with.
+    fn strength_of_types(&self, _: User<'_, '_>) -> Absence {
+        Absence::Closed
+    }
+
+    /// Whether numbers, strings and lists have methods.
+    fn has_members_on_plain_data(&self) -> bool {
+        true
+    }
+
+    /// Whether the fields of a class are the keys of a mapping.
+    fn lists_keys(&self, _: &Semantics<'_>, _class: Symbol) -> bool {
+        false
+    }
+
+    /// For a member that is asked of what an async function gives.
+    fn member_of_future(&self, _: User<'_, '_>, _name: &str) -> Absence {
+        Absence::Supplied
+    }
+
+    /// For a member that is not public.
+    fn hides(&self, _: User<'_, '_>, _: &Member<'_>) -> Option<Bar> {
+        None
+    }
+
+    /// For a method that is called on a type or on a value.
+    fn wrong_receiver(&self, _: User<'_, '_>, _call: &Use, _: &Member<'_>) -> Option<Bar> {
+        None
+    }
+
+    /// For a name of a module that is read above its binding.
+    fn before_its_binding(&self, _: User<'_, '_>, _name: &str) -> Absence {
+        Absence::Closed
+    }
+
+    /// Whether the arguments of the macro at a path are plain expressions.
+    fn takes_expressions(&self, _: User<'_, '_>, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether a type derives the trait that a user names.
+    fn is_derived(&self, _: User<'_, '_>, _subject: Symbol, _name: &str) -> bool {
+        false
+    }
     fn construction<'a>(&self, _: &Semantics<'a>, _class: Symbol) -> Construction<'a> {
         Construction::Declared
     }
@@ -166,6 +224,11 @@ pub trait Checker: Sync {
     /// For a name that neither the file nor a lookup finds.
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence;
 
+    /// For a name that the text of another module does not declare, though a macro or a build may, or another module may be meant.
+    fn absence_from(&self, _: User<'_, '_>, _: ModuleId, _name: &str) -> Absence {
+        Absence::Closed
+    }
+
     /// For a name that the lookup in `module` led to some targets.
     fn bar(
         &self,
@@ -239,34 +302,6 @@ impl<'a> User<'_, 'a> {
             .flatten()
             .filter_map(|file| Some((file, self.semantics.symbols(file)?)))
             .collect()
-    }
-
-    /// For a name that a macro or a build may make. One that some other file declares, or takes from a package, is more likely forgotten.
-    pub fn absence_beside_maker(&self, name: &str) -> Absence {
-        let names = &self.semantics.names;
-        let mut others = self.mentioning(name).into_iter().filter_map(|(file, _)| {
-            Some((file, names.facts.get(file).filter(|_| file != self.file)?))
-        });
-        let is_written = others.any(|(file, facts)| {
-            let is_foreign = |taken: Imported<'_>| {
-                names
-                    .imports
-                    .references(file, taken.import_index)
-                    .iter()
-                    .any(|reference| reference.outcome.is_external())
-            };
-            facts
-                .surface()
-                .bindings
-                .iter()
-                .any(|binding| binding.name == name)
-                || facts.imports_binding(name).any(is_foreign)
-        });
-        if is_written {
-            Absence::Likely
-        } else {
-            Absence::Open
-        }
     }
 
     /// The bindings that no reference reads. Those of one name in one scope count as one.

@@ -36,6 +36,7 @@ macro_rules! rule_table {
             NewGap               "sense.new_gap"                            Off   Off   new_gap::RULE,
             ApiBreak             "sense.api_break"                          Off   Off   api_break::RULE,
             RenamedBody          "sense.duplication.renamed_body"           Off   Warn  duplication::RENAMED_BODY,
+            UnreachableCode      "sense.unreachable_code"                   Off   Warn  unreachable_code::RULE,
         }
     };
 }

@@ -15,6 +15,7 @@ use crate::capture::{Base, Target};
 use crate::graph::calls::{NodeId, Nodes};
 use crate::graph::fixtures::FixtureIndex;
 use crate::languages::testing;
+use crate::model::index::types::Form;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{DefinitionId, Expression, Kind, Symbols};
 use crate::model::view::FileId;
@@ -344,6 +345,7 @@ fn uses_in<'a>(
     for (application, (holder, field)) in symbols
         .applications
         .iter()
+        .filter(|it| it.form != Form::Choice)
         .filter_map(|it| Some((it, subject.zip(field)?)))
     {
         let is_of_holder = || {

@@ -145,6 +145,7 @@ impl Brief for SenseReport {
         let seen = &mut self.observations;
         seen.truncated |= keep(&mut self.introduced_gaps, most.div_ceil(2))
             | keep(&mut self.mended, few(most))
+            | keep(&mut self.unchecked, few(most))
             | keep(&mut self.effective_policy.excluded_paths, most)
             | keep(&mut seen.dependency_deltas, most / 8)
             | keep(&mut seen.impact, most / 8)
@@ -152,6 +153,9 @@ impl Brief for SenseReport {
             | keep(&mut seen.interfaces, most / 8)
             | keep(&mut seen.important_nodes, most / 8)
             | keep(&mut seen.unmodeled_changes, few(most));
+        for retyped in &mut self.unchecked {
+            seen.truncated |= keep(&mut retyped.users, few(most));
+        }
         for impact in &mut seen.impact {
             impact.sample_truncated |= keep(&mut impact.sample, most / 8);
         }

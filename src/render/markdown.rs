@@ -69,6 +69,10 @@ pub fn sense(report: &SenseReport) -> String {
             .map(|group| finding_line(group)),
     ));
 
+    sections.extend(
+        super::unchecked(report)
+            .map(|sentence| format!("**Not checked:** {}.", with_code(&sentence))),
+    );
     let mended = report
         .mended
         .iter()

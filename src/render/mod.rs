@@ -16,6 +16,7 @@ pub mod text;
 
 pub use page::Page;
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use crate::base::digest::Digest;
 use crate::base::error::IssueCode;
@@ -55,9 +56,9 @@ pub fn verdict(report: &SenseReport) -> (&'static str, String) {
         _ if report.views_are_equal => {
             "the two views are equal, so there was nothing to judge".into()
         }
-        (0, true) => "nothing introduced; no source file changed".into(),
+        (0, true) => "no finding, and no source file changed".into(),
         (0, false) => format!("{found}, though no source file changed"),
-        (_, true) => format!("nothing introduced by {files}"),
+        (_, true) => format!("no finding in {files}"),
         (_, false) => format!("{found} in {files}"),
     };
     if report.totals.fixable > 0 {
@@ -87,6 +88,24 @@ pub fn verdict(report: &SenseReport) -> (&'static str, String) {
         detail += "; the run is advisory";
     }
     (if report.passes() { "passed" } else { "blocked" }, detail)
+}
+
+/// What a pass leaves to the type checker.
+fn unchecked(report: &SenseReport) -> Option<String> {
+    let names = Vec::from_iter(
+        report
+            .unchecked
+            .iter()
+            .map(|retyped| format!("`{}`", retyped.name)),
+    );
+    let users = FxHashSet::from_iter(report.unchecked.iter().flat_map(|retyped| &retyped.users));
+    (!names.is_empty() && report.passes()).then(|| {
+        format!(
+            "the change alters the types of {}, used in {}; run the type checker",
+            listed(&names, 4),
+            counted(users.len(), "untouched file")
+        )
+    })
 }
 
 /// The findings in order, with those of one cause together.

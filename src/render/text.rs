@@ -32,6 +32,10 @@ pub fn sense(report: &SenseReport) -> Page {
             .end();
         }
         observations(&mut page, report);
+        if let Some(sentence) = super::unchecked(report) {
+            page.styled(Page::WARY, "not checked")
+                .line(format_args!(": {sentence}"));
+        }
         gaps(&mut page, report);
     }
     if report.passes_if_recommended {

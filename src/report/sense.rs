@@ -50,6 +50,8 @@ pub struct SenseReport {
     /// The gaps that the before view did not have.
     pub introduced_gaps: Vec<Gap>,
     pub mended: Vec<Mended>,
+    /// The types that the change alters and untouched files rely on. Only a type checker can judge those uses.
+    pub unchecked: Vec<Unchecked>,
     pub findings_truncated: bool,
     pub totals: Totals,
     pub observations: Observations,
@@ -75,6 +77,14 @@ pub struct SenseReport {
     pub passes_if_recommended: bool,
     #[serde(skip)]
     pub review: Review,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Unchecked {
+    pub name: String,
+    pub path: RepoPath,
+    pub line: u32,
+    pub users: Vec<RepoPath>,
 }
 
 /// What was found, whether or not the lists were cut.

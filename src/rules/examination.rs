@@ -1,9 +1,16 @@
 //! Resolves each suspect file once, for all the rules about names, members and calls, and weighs what they find.
 
+use super::receivers::Tests;
+use super::unreachable_code;
 use crate::base::error::IssueCode;
+use crate::change::definitions::{Declared, Difference};
+use crate::model::index::scopes::Referent;
+use crate::model::index::types::Modifiers;
+use crate::model::index::uses::MacroCall;
 use crate::report::Effect;
 use crate::rules::Issue;
 use crate::semantic::Hook;
+use crate::semantic::Member;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
@@ -20,7 +27,7 @@ use crate::analysis::State;
 use crate::base::error::Error;
 use crate::base::text::listed;
 use crate::change::Change;
-use crate::languages::checker::{Absence, Checker, User, unread_names};
+use crate::languages::checker::{Absence, Checker, User};
 use crate::languages::support;
 use crate::model::code::{Level, RuleCode, RuleLevel};
 use crate::model::facts::Module;
@@ -61,6 +68,9 @@ pub struct Examined<'e, 'a> {
     /// Whether it has gained a star or a macro call, which may bring a name that was lost. Many faults ask.
     pub has_new_supplier: OnceLock<bool>,
     unread_names: OnceLock<FxHashSet<&'a str>>,
+    /// The lines of the macros' arguments that may be anything.
+    opaque_lines: OnceLock<FxHashSet<u32>>,
+    pub(super) tests: OnceLock<Tests<'a>>,
     /// What its earlier version asked of other modules, sorted by name.
     earlier_requests: OnceLock<Vec<Request<'a>>>,
     before: &'e Semantics<'a>,
@@ -123,7 +133,48 @@ struct Verdicts {
     doubted: Vec<(FileId, String)>,
 }
 
+impl<'a> Views<'_, 'a> {
+    /// Whether a member was of another kind before, or differed in its receiver or in some modifiers.
+    pub fn was_otherwise(&self, member: &Member<'_>, telling: Modifiers) -> bool {
+        let declared = |semantics: &Semantics<'a>, holder: Symbol| {
+            Declared::of_member(semantics, &holder.member(semantics, member.name)?)
+        };
+        let versions = self.change.former(member.holder).and_then(|former| {
+            declared(self.before, former).zip(declared(self.after, member.holder))
+        });
+        versions
+            .into_iter()
+            .flat_map(|(old, new)| old.differences(new))
+            .any(|difference| match difference {
+                Difference::Modifiers { gained, lost } => telling.intersects(gained | lost),
+                other => matches!(other, Difference::Kind(..) | Difference::Receiver),
+            })
+    }
+}
+
 impl<'f> Fault<'f> {
+    /// Names the declaration that it does not fit, and how sure that is.
+    pub fn against(self, cause: Symbol, absence: impl Fn() -> Absence + 'f) -> Self {
+        Self {
+            cause: Some(cause),
+            absence: Box::new(absence),
+            ..self
+        }
+    }
+
+    /// Tells whether the code did fit, until the change reshaped that declaration.
+    pub fn lost_if(self, is_lost: impl Fn(&Views<'_, '_>) -> bool + 'f) -> Self {
+        let describe = self.describe;
+        Self {
+            describe: Box::new(move |views| {
+                Some(Description {
+                    is_lost: is_lost(views),
+                    ..describe(views)?
+                })
+            }),
+            ..self
+        }
+    }
     /// A fault that is certain, and that needs nothing of the before view to be described.
     pub fn plain(code: RuleCode, line: u32, name: &'f str, message: String, help: String) -> Self {
         Self {
@@ -173,6 +224,8 @@ impl<'e, 'a> Examined<'e, 'a> {
             in_question,
             has_new_supplier: OnceLock::new(),
             unread_names: OnceLock::new(),
+            opaque_lines: OnceLock::new(),
+            tests: OnceLock::new(),
             earlier_requests: OnceLock::new(),
             before,
         })
@@ -227,11 +280,31 @@ impl<'e, 'a> Examined<'e, 'a> {
 
     /// The uses in question that are certainly code.
     pub fn uses(&self) -> impl Iterator<Item = &'a Use> {
-        let doubts = Marks::UNSURE | Marks::MAY_DECLARE;
         self.symbols
             .uses()
             .iter()
-            .filter(move |it| self.is_in_question(it.expression) && !it.marks.intersects(doubts))
+            .filter(move |it| self.is_in_question(it.expression) && self.is_code(it.line, it.marks))
+    }
+
+    /// Whether a name is certainly code. Among a macro's arguments it is, if each macro around it takes expressions.
+    pub fn is_code(&self, line: u32, marks: Marks) -> bool {
+        let is_opaque = |call: &&MacroCall| {
+            !self.checker.takes_expressions(
+                self.user(call.first_line, marks),
+                self.symbols.text(call.path),
+            )
+        };
+        let opaque_lines = || {
+            self.symbols
+                .macro_calls
+                .iter()
+                .filter(is_opaque)
+                .flat_map(|call| call.first_line..=call.last_line)
+                .collect()
+        };
+        !marks.intersects(Marks::UNSURE | Marks::MAY_DECLARE)
+            || (marks.contains(Marks::IN_MACRO)
+                && !self.opaque_lines.get_or_init(opaque_lines).contains(&line))
     }
 
     /// Those whose subjects are certain. The ones that are not in question were not resolved, so they have none.
@@ -258,9 +331,21 @@ impl<'e, 'a> Examined<'e, 'a> {
 
     /// Whether a name stands free in text that could not be read as code.
     pub fn may_declare(&self, name: &str) -> bool {
-        self.unread_names
-            .get_or_init(|| unread_names(self.symbols).collect())
-            .contains(name)
+        let unread = || {
+            let unsure = self.symbols.references.iter().filter(|it| {
+                it.marks.contains(Marks::MAY_DECLARE) && !self.is_code(it.at.line, it.marks)
+            });
+            unsure
+                .filter_map(|it| {
+                    if let Referent::Free(name, _) = &it.referent {
+                        Some(name.as_str())
+                    } else {
+                        None
+                    }
+                })
+                .collect()
+        };
+        self.unread_names.get_or_init(unread).contains(name)
     }
 
     /// Whether the grammar gave up somewhere in the file.
@@ -279,12 +364,15 @@ impl<'e, 'a> Examined<'e, 'a> {
         };
         missing_name::find(self, change, &mut faults);
         missing_member::find(self, &mut faults);
-        call_mismatch::find(self, &mut faults);
-        unmet_contract::find(self, &mut faults);
+        call_mismatch::find(self, change, &mut faults);
+        unmet_contract::find(self, change, &mut faults);
         if self.checks.bare_names && !self.is_damaged() {
             duplicate_name::find(self, &mut faults);
-            if self.is_whole() && is_on(RuleCode::UnusedName) && !change.is_generated(self.file) {
-                unused_name::find(self, &mut faults);
+            if self.is_whole() && !change.is_generated(self.file) {
+                unreachable_code::find(self, &mut faults);
+                if is_on(RuleCode::UnusedName) {
+                    unused_name::find(self, &mut faults);
+                }
             }
         }
         faults.retain(|it| is_on(it.code));

@@ -6,12 +6,15 @@ use crate::graph::walk::Search;
 use crate::model::code::RuleCode;
 use crate::model::edge::EdgeKind;
 use crate::model::language::holds_only_inputs;
+use crate::model::language::is_declaration;
 use crate::model::language::{is_named_as_test, is_test};
 use crate::model::view::FileId;
 use crate::report::{Finding, Ground};
 
 pub enum Standing {
     Code,
+    /// A compiler may be told to skip it.
+    Declarations,
     LikelyInput,
     Input,
 }
@@ -75,6 +78,8 @@ pub fn standing_of(change: &Change<'_>, finding: &Finding) -> Standing {
         Standing::Input
     } else if is_alone_in(may_hold_inputs) || is_isolated() {
         Standing::LikelyInput
+    } else if is_declaration(place) && finding.ground == Some(Ground::Closed) && !finding.is_lost {
+        Standing::Declarations
     } else {
         Standing::Code
     }

@@ -25,6 +25,11 @@ pub fn apply_levels(change: &Change<'_>, findings: &mut Vec<Finding>) -> Vec<Iss
                 let note = "nothing loads this file, so it may be an input or a template";
                 *finding = finding.clone().lowered(note);
             }
+            Standing::Declarations => {
+                *finding = finding
+                    .clone()
+                    .lowered("a compiler may skip a file of declarations")
+            }
             Standing::Input => return false,
         }
         match change.settings.level(finding.code, &finding.path) {

@@ -20,6 +20,7 @@ mod missing_member;
 mod missing_name;
 mod new_gap;
 mod orphan;
+mod receivers;
 mod runtime_cycle;
 mod split_package;
 mod stale_reference;
@@ -27,6 +28,7 @@ mod successor;
 mod syntax_error;
 mod undeclared_dependency;
 mod unmet_contract;
+mod unreachable_code;
 mod unused_name;
 
 #[cfg(test)]
@@ -205,6 +207,7 @@ impl Finding {
         Self {
             level: self.level.max(Level::Warn),
             note: Some(note.into()),
+            ground: self.ground.map(|_| crate::report::Ground::Likely),
             ..self
         }
     }

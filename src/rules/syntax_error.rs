@@ -11,7 +11,7 @@ use crate::report::{Finding, Place};
 use crate::resolve::Problem;
 
 pub static RULE: Rule = Rule {
-    summary: "A file has conflict markers, unbalanced brackets, or indentation that Python refuses, or a manifest is malformed. Any other new syntax error is a warning, since opcore's grammar may lag behind the compiler's.",
+    summary: "A file has conflict markers, unbalanced brackets, indentation that Python refuses or an `await` outside an async function, or a manifest is malformed. Any other new syntax error is a warning, since opcore's grammar may lag behind the compiler's.",
     example: "export const total = (1;",
     cure: "mend the syntax, unless your compiler accepts it",
     setting: None,
@@ -117,6 +117,10 @@ fn introduced(change: &Change<'_>, file: FileId) -> Option<Finding> {
             FlawKind::StrayBracket => (
                 "a bracket on this line closes nothing",
                 "delete it, or restore the one that it closed",
+            ),
+            FlawKind::StrayAwait => (
+                "this waits inside a function that is not async",
+                "make the function async, or do not wait here",
             ),
             FlawKind::Indentation => (
                 "the indentation here is not valid",

@@ -20,6 +20,8 @@ pub struct Lineage<'a> {
     pub foreign_places: Vec<Option<(FileId, ExpressionId)>>,
     /// Every base is certain, and none may have members that its text does not list.
     pub is_whole: bool,
+    /// It takes only some members of a base, or makes them optional.
+    pub is_partial: bool,
 }
 
 impl<'a> Lineage<'a> {
@@ -45,6 +47,7 @@ impl<'a> Semantics<'a> {
             foreign: Vec::new(),
             foreign_places: Vec::new(),
             is_whole: true,
+            is_partial: false,
         };
         let (mut pending, mut seen) = (vec![(start, 0)], FxHashSet::default());
         while let Some((next, depth)) = pending.pop() {
@@ -57,6 +60,7 @@ impl<'a> Semantics<'a> {
             lineage.types.push(next);
             for base in Evaluation::new(self).bases(next).into_iter().rev() {
                 lineage.is_whole &= base.meaning.is_sure;
+                lineage.is_partial |= base.is_partial;
                 match base.meaning.value {
                     Value::Definition(local)
                         if local.kind(self).is_type() || local.kind(self) == Kind::Shape =>
@@ -96,6 +100,7 @@ impl<'a> Semantics<'a> {
             foreign: Vec::new(),
             foreign_places: Vec::new(),
             is_whole: false,
+            is_partial: false,
         };
         let mixed = Vec::from_iter(
             all.types

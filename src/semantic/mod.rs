@@ -17,7 +17,10 @@ mod shape;
 mod symbol;
 mod uses;
 
+use crate::base::limits;
 use crate::model::index::scopes::ScopeId;
+use crate::model::index::types::Wrapper;
+use crate::model::index::{Expression, Kind};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -104,6 +107,10 @@ impl<'a> Semantics<'a> {
         self.meaning_of_lookup(lookup, Value::External).value
     }
 
+    pub fn macro_named(&self, user: FileId, name: &str) -> Value {
+        Evaluation::new(self).macro_named(user, name).value
+    }
+
     pub fn member(&self, holder: Value, name: &str) -> Meaning {
         Evaluation::new(self).finish(|evaluation| evaluation.select(holder, name, Access::Any))
     }
@@ -147,6 +154,66 @@ impl<'a> Semantics<'a> {
         known
             .get(&(symbol, label))
             .unwrap_or_else(|| known.keep((symbol, label), question()))
+    }
+
+    /// Whether the type that is written for a value is a number, a string, a list or the like.
+    pub fn is_plain_data(&self, file: FileId, value: ExpressionId) -> bool {
+        let step = |(file, value): &(FileId, ExpressionId)| {
+            let (expression, symbols) = (
+                self.symbols(*file)?.expression(*value),
+                self.symbols(*file)?,
+            );
+            let inner =
+                Some(self.resolve(*file, expression.base()?)).filter(|inner| inner.is_sure)?;
+            let declared = |symbol: Symbol| {
+                Some((
+                    symbol.file,
+                    symbol
+                        .definition(self)
+                        .value
+                        .filter(|_| !symbol.definition(self).is_repeated)?,
+                ))
+            };
+            match (expression, self.resolve(*file, *value)) {
+                (Expression::Call(_), _) => declared(
+                    inner
+                        .value
+                        .definition()
+                        .filter(|callee| callee.kind(self).is_function())?,
+                ),
+                (
+                    Expression::Member(_, name, _),
+                    Meaning {
+                        field_of: Some(holder),
+                        alternatives,
+                        ..
+                    },
+                ) if alternatives.is_empty() => Some((
+                    holder.file,
+                    holder
+                        .symbols(self)
+                        .field(holder.id, symbols.text(name))?
+                        .value,
+                )),
+                (Expression::Member(..), member) => declared(
+                    member
+                        .names
+                        .filter(|getter| getter.kind(self) == Kind::Property)?,
+                ),
+                _ => None,
+            }
+        };
+        let last = std::iter::successors(Some((file, value)), step)
+            .take(limits::NAME_CHAIN)
+            .last();
+        last.and_then(|(file, value)| Some((self.symbols(file)?, value)))
+            .is_some_and(|(symbols, value)| match symbols.expression(value) {
+                Expression::Instance(written) => symbols.expression(written) == Expression::Literal,
+                other => matches!(
+                    other,
+                    Expression::Wrapped(_, Wrapper::Sequence | Wrapper::Map)
+                ),
+            })
     }
 
     /// Follows constants to what they hold.

@@ -1,5 +1,6 @@
 //! What a lookup of a name can give, and what each language says of its names.
 
+use super::Symbol;
 use crate::model::index::Symbols;
 use crate::model::index::scopes::ScopeId;
 use schemars::JsonSchema;
@@ -216,11 +217,6 @@ pub trait NameRules: Sync {
         name: &str,
     ) -> bool;
 
-    /// Whether a macro or a build may give a module a name that its text does not declare. That would not make up for one that was lost.
-    fn may_be_made(&self, _: &Names<'_>, _user: FileId, _: ModuleId, _name: &str) -> bool {
-        false
-    }
-
     /// Whether a file's names and calls are checked by the toolchain or at run time, so that a wrong one is a fault.
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks;
 
@@ -262,6 +258,11 @@ pub trait NameRules: Sync {
     /// Whether other modules can take a name that a file binds, though no list of exports has it.
     fn offers(&self, _: &FileFacts, _name: &str) -> bool {
         true
+    }
+
+    /// The fixture that a parameter of some name asks for in a file, if that is certain.
+    fn requested(&self, _: &Semantics<'_>, _asker: FileId, _name: &str) -> Option<Symbol> {
+        None
     }
 
     /// Whether a file may give methods to a type that another declares.

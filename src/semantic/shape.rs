@@ -23,6 +23,7 @@ pub struct Shape<'a> {
     pub results: Vec<WrittenType>,
     /// With the type that a method is written apart from.
     pub bases: Vec<WrittenType>,
+    pub choices: Vec<&'a str>,
 }
 
 /// A parameter, whether it is written or generated from a field.
@@ -69,6 +70,7 @@ impl<'a> Shape<'a> {
                 .chain(&definition.receiver)
                 .map(written)
                 .collect(),
+            choices: symbols.choices(definition).collect(),
         }
     }
 }
@@ -93,7 +95,9 @@ impl WrittenType {
                 }
                 Expression::Name(text, _)
                 | Expression::Path(text, _)
-                | Expression::Member(_, text, _) => digest(symbols.text(text)),
+                | Expression::Member(_, text, _)
+                | Expression::Keyword(_, text)
+                | Expression::Requested(text) => digest(symbols.text(text)),
                 Expression::Wrapped(_, wrapper) => digest(wrapper),
                 Expression::Opened(_, opening) => digest(opening),
                 Expression::Result(_, position) | Expression::Parameter(_, position) => {

@@ -109,6 +109,15 @@ impl Symbol {
         fields.chain(defined).collect()
     }
 
+    /// The member that a type declares itself under a name.
+    pub fn member<'a>(self, semantics: &Semantics<'a>, name: &str) -> Option<Member<'a>> {
+        self.declares(semantics, name).then(|| {
+            self.members(semantics)
+                .into_iter()
+                .rfind(|member| member.name == name)
+        })?
+    }
+
     /// Whether a type has a member of its own under a name.
     pub fn declares(self, semantics: &Semantics<'_>, name: &str) -> bool {
         let symbols = self.symbols(semantics);

@@ -18,6 +18,14 @@ pub struct UseOf<'a> {
 impl<'a> Semantics<'a> {
     /// In the order of files and lines.
     pub fn uses_of(&self, wanted: &FxHashSet<Symbol>) -> Vec<UseOf<'a>> {
+        self.uses_of_in(wanted, |_| true)
+    }
+
+    pub fn uses_of_in(
+        &self,
+        wanted: &FxHashSet<Symbol>,
+        is_searched: impl Fn(FileId) -> bool + Sync,
+    ) -> Vec<UseOf<'a>> {
         let uses_in = |(file, symbols): (FileId, &'a Symbols)| {
             let references = References::of(self, file, symbols);
             let targets = symbols.uses().iter().flat_map(|used| {
@@ -30,6 +38,7 @@ impl<'a> Semantics<'a> {
         };
         self.files_naming(wanted, &[])
             .into_par_iter()
+            .filter(|(file, _)| is_searched(*file))
             .flat_map_iter(uses_in)
             .collect()
     }

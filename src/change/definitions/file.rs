@@ -119,6 +119,46 @@ impl FileDiff {
     }
 }
 
+/// A definition of one version of a file in another. A type with no name is told by its place in the definition around it.
+pub fn counterpart(own: &Symbols, id: DefinitionId, other: &Symbols) -> Option<DefinitionId> {
+    let wanted = own.definition(id);
+    if wanted.kind != Kind::Shape {
+        return other.node_named(own.text(wanted.qualified));
+    }
+    let (holder, name) = own
+        .nodes()
+        .filter(|(holder, _)| own.definition(*holder).span.contains(&wanted.span.start))
+        .last()?;
+    let alike = |symbols: &Symbols, holder: DefinitionId| {
+        let is_alike = |shape: &Definition| {
+            shape.kind == Kind::Shape
+                && symbols.definition(holder).span.contains(&shape.span.start)
+                && (
+                    shape.choices.is_empty(),
+                    shape.bases.is_empty(),
+                    shape.signature.is_some(),
+                ) == (
+                    wanted.choices.is_empty(),
+                    wanted.bases.is_empty(),
+                    wanted.signature.is_some(),
+                )
+        };
+        let mut shapes = Vec::from_iter(
+            (0..)
+                .zip(&symbols.definitions)
+                .filter(|(_, shape)| is_alike(shape))
+                .map(|(id, _)| id),
+        );
+        shapes.sort_by_key(|id| symbols.definition(*id).span.start);
+        shapes
+    };
+    let (ours, theirs) = (alike(own, holder), alike(other, other.node_named(name)?));
+    theirs
+        .get(ours.iter().position(|shape| *shape == id)?)
+        .copied()
+        .filter(|_| ours.len() == theirs.len())
+}
+
 /// The entries of two lists, those with one key side by side.
 fn matched<Key: std::hash::Hash + Eq, Entry>(
     olds: impl Iterator<Item = (Key, Entry)>,

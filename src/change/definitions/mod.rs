@@ -7,13 +7,16 @@ mod file;
 mod likeness;
 mod pairing;
 mod rewrites;
+mod shapes;
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::file::counterpart;
 pub use self::file::{ChangedDefinition, Extent, FileDiff};
+pub use self::shapes::{Aspect, Declared, Difference};
 use super::Change;
 use crate::model::facts::Name;
 use crate::model::view::FileId;

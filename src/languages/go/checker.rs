@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::names::{PackageNames, package_name};
 use super::resolve::build_of;
 use crate::base::{path, text::Lines};
+use crate::languages::checker::Overriding;
 use crate::languages::checker::SplitPackage;
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
 use crate::model::code::Level;
@@ -20,14 +21,6 @@ use crate::semantic::{Lookup, NameRules, Target};
 use crate::semantic::{Semantics, Symbol};
 
 pub struct Checks;
-
-/// The predeclared types that have no methods.
-fn is_basic_type(name: &str) -> bool {
-    matches!(
-        name.trim_end_matches(|digit: char| digit.is_ascii_digit()),
-        "bool" | "byte" | "complex" | "float" | "int" | "rune" | "string" | "uint" | "uintptr"
-    ) && is_among(BUILT_INS, name)
-}
 
 const BUILT_INS: &str = include_str!("builtins.txt");
 
@@ -145,16 +138,19 @@ fn is_test(file: &str) -> bool {
 }
 
 impl Checker for Checks {
+    fn overriding(&self) -> Overriding {
+        Overriding::Exact
+    }
+
+    fn has_members_on_plain_data(&self) -> bool {
+        false
+    }
     fn is_built_in(&self, name: &str) -> bool {
         is_among(BUILT_INS, name)
     }
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
-        let (names, packages, mut qualifiers) = (
-            &user.semantics.names,
-            packages(user.semantics, user.file),
-            qualifiers(user),
-        );
+        let (packages, mut qualifiers) = (packages(user.semantics, user.file), qualifiers(user));
         qualifiers
             .retain(|it| *it == name || !packages.iter().any(|package| package.name == Some(it)));
         // An import that no other qualifier accounts for may be the one.
@@ -238,10 +234,15 @@ impl Checker for Checks {
     ) -> Absence {
         let (semantics, names) = (user.semantics, &user.semantics.names);
         // Nobody can reach the unexported members of another module's type.
-        let may_have_it = |base: &&str| match *base {
+        let is_built_in = |(file, base)| {
+            semantics
+                .symbols(file)
+                .is_some_and(|symbols| symbols.expression(base) == Expression::Literal)
+        };
+        let may_have_it = |(base, written): (&&str, &Option<_>)| match *base {
             "error" => name == "Error",
-            "" => true,
-            _ => !is_basic_type(base) && name.starts_with(char::is_uppercase),
+            "" => !written.is_some_and(is_built_in),
+            _ => name.starts_with(char::is_uppercase),
         };
         let is_unread = |it: &Symbol| {
             PackageNames.doubt(names, it.file.into(), name).is_some()
@@ -261,7 +262,12 @@ impl Checker for Checks {
                     .is_none_or(|it| !it.modifiers(semantics).contains(Modifiers::DEFINED))
             })
         };
-        if lineage.foreign.iter().any(may_have_it) {
+        if lineage
+            .foreign
+            .iter()
+            .zip(&lineage.foreign_places)
+            .any(may_have_it)
+        {
             Absence::Shared
         } else if lineage.types.iter().any(is_unread)
             || user.mentioning(name).into_iter().any(is_on_alias)

@@ -1,6 +1,11 @@
 //! Whether a TypeScript or JavaScript name or member that was not found can be there all the same.
 
 use super::globals::{self, is_script};
+use super::manifest::Manifest;
+use crate::base::text::quoted_strings;
+use crate::model::language::is_test;
+use crate::semantic::Member;
+use crate::semantic::ModuleId;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
@@ -70,6 +75,102 @@ fn is_passed_on_as_type(user: User<'_, '_>, name: &str) -> bool {
 }
 
 impl Checker for Checks {
+    /// Many projects never give their tests to the compiler.
+    fn strength_of_types(&self, user: User<'_, '_>) -> Absence {
+        if is_test(user.path()) {
+            Absence::Likely
+        } else {
+            Absence::Closed
+        }
+    }
+
+    fn member_of_future(&self, _: User<'_, '_>, name: &str) -> Absence {
+        if matches!(name, "then" | "catch" | "finally") || is_among(OF_OBJECTS, name) {
+            Absence::Supplied
+        } else {
+            Absence::Closed
+        }
+    }
+
+    fn hides(&self, user: User<'_, '_>, member: &Member<'_>) -> Option<Bar> {
+        let (semantics, is_private) = (
+            user.semantics,
+            member.modifiers.contains(Modifiers::ENCLOSED),
+        );
+        let around = (0..).zip(&user.symbols.definitions).filter(|(_, own)| {
+            own.kind == Kind::Class && (own.line..=own.last_line).contains(&user.line)
+        });
+        let may_be_heir = |class: Symbol| {
+            let lineage = semantics.lineage(class);
+            lineage.types.contains(&member.holder) || !lineage.foreign.is_empty()
+        };
+        let is_inside = around
+            .map(|(id, _)| Symbol {
+                file: user.file,
+                id,
+            })
+            .any(|class| class == member.holder || (!is_private && may_be_heir(class)));
+        // A class with no name, or a function that says what its `this` is, may stand beside the holder.
+        let may_be_inside = !is_private
+            && user.symbols.references.iter().any(|reference| {
+                reference.marks.contains(Marks::IN_BASE)
+                    && reference.marks.contains(Marks::DEFERRED)
+            });
+        (!is_inside && !may_be_inside && member.holder.kind(semantics) == Kind::Class).then(|| {
+            Bar {
+                reason: if is_private {
+                    "is private"
+                } else {
+                    "is protected"
+                },
+                cure: "use what the class offers, or make it public again",
+                absence: if is_test(user.path()) {
+                    Absence::Shared
+                } else {
+                    Absence::Closed
+                },
+            }
+        })
+    }
+
+    fn wrong_receiver(&self, user: User<'_, '_>, call: &Use, member: &Member<'_>) -> Option<Bar> {
+        let (semantics, object) = (
+            user.semantics,
+            user.symbols.expression(call.expression).base()?,
+        );
+        let (reason, cure) = match (
+            semantics.value_of(user.file, object),
+            member.modifiers.contains(Modifiers::STATIC),
+        ) {
+            (Value::Definition(class), false) if class.kind(semantics) == Kind::Class => (
+                "is not static, but is called on its class",
+                "call it on an object, or make it static",
+            ),
+            (Value::Instance(_), true) if !is_own(user.symbols, object) => (
+                "is static, but is called on an object",
+                "call it on its class",
+            ),
+            _ => return None,
+        };
+        let lineage = semantics.lineage(member.holder);
+        let has_namesake = lineage
+            .members(semantics)
+            .iter()
+            .filter(|other| other.name == member.name)
+            .count()
+            > 1;
+        let absence = self.member(
+            user,
+            &lineage,
+            member.name,
+            Some(user.symbols.expression(call.expression)),
+        );
+        (lineage.is_whole && !has_namesake).then_some(Bar {
+            reason,
+            cure,
+            absence,
+        })
+    }
     /// A literal gives its methods as keys too, and the empty type takes any.
     fn takes_key(
         &self,
@@ -88,9 +189,9 @@ impl Checker for Checks {
         semantics: &Semantics<'a>,
         subject: Symbol,
         form: Applied,
-    ) -> Vec<crate::semantic::Member<'a>> {
+    ) -> Vec<Member<'a>> {
         let lineage = semantics.lineage(subject);
-        // A base may be `Partial`. With a part that cannot be read, an intersection may be `any`.
+        // With a part that cannot be read, an intersection may be `any`.
         if !lineage.is_whole
             || (subject.kind(semantics) == Kind::Shape && !lineage.foreign.is_empty())
         {
@@ -99,6 +200,7 @@ impl Checker for Checks {
         let records = lineage
             .types
             .iter()
+            .take(if lineage.is_partial { 1 } else { usize::MAX })
             .filter(|own| own.modifiers(semantics).contains(Modifiers::RECORD));
         let is_given = |key| {
             is_among(OF_OBJECTS, key)
@@ -153,6 +255,28 @@ impl Checker for Checks {
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
         globals::absence(user, name)
+    }
+
+    /// TypeScript takes another package's names from its declarations, which may be yet to be built.
+    fn absence_from(&self, user: User<'_, '_>, module: ModuleId, _: &str) -> Absence {
+        let view = user.semantics.names.view;
+        let manifest = |file| Manifest::above(view, path::parent(view.path(file)));
+        let has_types = |file| {
+            view.read(file).is_some_and(|text| {
+                ["types", "typings"]
+                    .iter()
+                    .any(|key| quoted_strings(&text).any(|own| own == *key))
+            })
+        };
+        let is_typed_elsewhere = is_javascript(view.path(module.file))
+            && !is_javascript(user.path())
+            && manifest(module.file)
+                .is_some_and(|own| Some(own) != manifest(user.file) && has_types(own));
+        if is_typed_elsewhere {
+            Absence::Open
+        } else {
+            Absence::Closed
+        }
     }
 
     fn bar(
@@ -226,6 +350,9 @@ impl Checker for Checks {
             .map(|it| semantics.value_of(user.file, it));
         let is_primitive =
             own.kind(semantics) == Kind::Type && object != Some(Value::Definition(own));
+        // Only the compiler holds the keys of an object with no written type.
+        let is_inferred = own.kind(semantics) == Kind::Shape
+            && !own.modifiers(semantics).contains(Modifiers::RECORD);
         let is_inherited = is_primitive
             || is_among(OF_OBJECTS, name)
             || (is_class && is_among(OF_FUNCTIONS, name))
@@ -285,6 +412,8 @@ impl Checker for Checks {
             Absence::Shared
         } else if is_untyped {
             Absence::Open
+        } else if is_inferred {
+            self.strength_of_types(user)
         } else {
             Absence::Closed
         }

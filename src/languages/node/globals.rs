@@ -23,6 +23,9 @@ const HOSTS: &str = "@figma/plugin-typings sst @wdio/cli detox assemblyscript";
 /// These bring global types and classes.
 const TYPE_HOSTS: &str = "wrangler @cloudflare/workers-types @types/google-apps-script @webgpu/types @types/webxr @types/office-js @types/vscode";
 
+/// These write global types as they build.
+const TYPE_WRITERS: &str = "next astro @sveltejs/kit";
+
 /// A classic script, whose top level every other script sees.
 pub fn is_script(semantics: &Semantics<'_>, file: FileId) -> bool {
     let facts = semantics.names.facts.get(file);
@@ -146,6 +149,7 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
         || is_flow
         || is_script
         || name.starts_with("__")
+        || (name.starts_with('_') && name.len() > 1 && !name.contains(char::is_lowercase))
     {
         return Absence::Open;
     }
@@ -181,7 +185,9 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
         || (is_javascript(place) && is_provided(user, name))
     {
         Absence::Open
-    } else if loads_package_for_effect(user, name) {
+    } else if loads_package_for_effect(user, name)
+        || (!is_no_global && user.marks.contains(Marks::IN_TYPE) && has_one_of(TYPE_WRITERS))
+    {
         Absence::Likely
     } else if is_no_global || !is_javascript(place) {
         Absence::Closed

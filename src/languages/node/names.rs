@@ -289,20 +289,6 @@ impl NameRules for Exports {
                 .any(may_supply)
     }
 
-    /// TypeScript takes another package's names from its declarations, which may be yet to be built.
-    fn may_be_made(&self, names: &Names<'_>, user: FileId, module: ModuleId, _: &str) -> bool {
-        let (view, manifest) = (names.view, |it| {
-            Manifest::above(names.view, path::parent(names.view.path(it)))
-        });
-        let has_types = |file| {
-            view.read(file)
-                .is_some_and(|it| it.contains("\"types\"") || it.contains("\"typings\""))
-        };
-        is_javascript(view.path(module.file))
-            && !is_javascript(view.path(user))
-            && manifest(module.file).is_some_and(|it| Some(it) != manifest(user) && has_types(it))
-    }
-
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let place = names.view.path(file);
         if place.contains(".test-d.")

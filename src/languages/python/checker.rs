@@ -4,9 +4,11 @@ use super::members;
 use super::names::{Attributes, doubt_of, has_computed_setattr, package_folder};
 use super::patches::patches;
 use super::plain;
+use super::resolve::stdlib;
 use super::{classes, directives};
 use crate::base::path;
 use crate::base::text::Lines;
+use crate::languages::checker::Overriding;
 use crate::languages::checker::is_free_in;
 use crate::languages::checker::{
     Absence, Bar, Checker, Unused, User, assigned_objects, is_among, is_own,
@@ -21,6 +23,7 @@ use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::language::is_test;
 use crate::model::view::FileId;
 use crate::semantic::Lineage;
+use crate::semantic::ModuleId;
 use crate::semantic::Value;
 use crate::semantic::{NameRules, Target};
 use crate::semantic::{Semantics, Symbol};
@@ -57,6 +60,49 @@ fn calls_injector(user: User<'_, '_>) -> bool {
 }
 
 impl Checker for Checks {
+    fn overriding(&self) -> Overriding {
+        Overriding::ByCalls
+    }
+
+    fn strength_of_types(&self, _: User<'_, '_>) -> Absence {
+        Absence::Likely
+    }
+
+    fn lists_keys(&self, semantics: &Semantics<'_>, class: Symbol) -> bool {
+        let lineage = semantics.lineage(class);
+        lineage.is_whole && plain::foreign_bases(semantics, &lineage) == ["typing.TypedDict"]
+    }
+
+    fn member_of_future(&self, _: User<'_, '_>, name: &str) -> Absence {
+        let is_its_own = is_among(
+            "close send throw cr_await cr_code cr_frame cr_origin cr_running cr_suspended",
+            name,
+        ) || Attributes.hook(name).is_some();
+        if is_its_own {
+            Absence::Supplied
+        } else {
+            Absence::Closed
+        }
+    }
+
+    /// Until a module binds a name, a built-in, a star or the import of a submodule may.
+    fn before_its_binding(&self, user: User<'_, '_>, name: &str) -> Absence {
+        let names = &user.semantics.names;
+        let may_have_any = names
+            .facts
+            .get(user.file)
+            .is_none_or(|facts| facts.has_star_import() || doubt_of(facts).is_some());
+        let is_submodule = package_folder(user.path())
+            .is_some_and(|folder| Attributes.in_folder(names, folder, name).is_some());
+        match may_have_any
+            || is_submodule
+            || self.is_built_in(name)
+            || user.marks.contains(Marks::CONDITIONAL)
+        {
+            true => Absence::Supplied,
+            false => self.free_name(user, name),
+        }
+    }
     fn construction<'a>(&self, semantics: &Semantics<'a>, class: Symbol) -> Construction<'a> {
         classes::construction(semantics, class)
     }
@@ -164,6 +210,38 @@ impl Checker for Checks {
         } else if !user.is_imported
             && (is_among(FROM_RUNNERS, name) || (!is_test(place) && is_run_by_name()))
         {
+            Absence::Open
+        } else {
+            Absence::Closed
+        }
+    }
+
+    /// Which folders are on the path is a guess, so a name that another place could answer to proves nothing.
+    fn absence_from(&self, user: User<'_, '_>, module: ModuleId, _: &str) -> Absence {
+        let (names, folder) = (&user.semantics.names, path::parent(user.path()));
+        let target = package_folder(names.view.path(module.file))
+            .unwrap_or(path::without_extension(names.view.path(module.file)));
+        let is_script = names
+            .facts
+            .module(user.file)
+            .is_some_and(|own| own.is_script);
+        let may_mean_another = |import: &Import| {
+            let (place, top) = (
+                import.specifier.replace('.', "/"),
+                import.specifier.split('.').next().unwrap_or(""),
+            );
+            let is_sibling = path::below(target, folder) == Some(&place);
+            let has_nearer = path::ancestors(folder)
+                .any(|above| path::file_name(above) == top && !path::is_within(target, above));
+            (is_sibling
+                && (names
+                    .view
+                    .find(&path::child(folder, "__init__.py"))
+                    .is_some()
+                    || (stdlib::contains(top) && !is_script && user.path().contains('/'))))
+                || (has_nearer && target.ends_with(&place))
+        };
+        if names.facts.imports(user.file).iter().any(may_mean_another) {
             Absence::Open
         } else {
             Absence::Closed

@@ -149,16 +149,18 @@ pub fn absence(
         return Absence::Shared;
     }
     // The object may be of any subclass, and a mixin counts on its host.
-    let hosts = match object.map(|object| user.symbols.expression(object)) {
-        Some(Expression::Super(id)) => siblings(
-            semantics,
-            Symbol {
+    let below_super = object.and_then(|object| {
+        if let Expression::Super(id) = user.symbols.expression(object) {
+            Some(Symbol {
                 file: user.file,
                 id,
-            },
-        ),
-        _ => semantics.hosts(own),
-    };
+            })
+        } else {
+            None
+        }
+    });
+    let hosts =
+        below_super.map_or_else(|| semantics.hosts(own), |class| siblings(semantics, class));
     let has_it = |it: &Symbol| it.declares(semantics, name) || answers_any(it);
     if hosts.types.iter().any(has_it) || is_set_from_outside(user, name, &lineage.types) {
         return Absence::Supplied;
@@ -183,6 +185,7 @@ pub fn absence(
         || is_bag
         || bases.iter().any(|base| base == plain::MODEL)
         || (is_on_self && may_count_on_host(semantics, lineage))
+        || below_super.is_some_and(|class| may_count_on_host(semantics, &semantics.lineage(class)))
     {
         Absence::Open
     } else {

@@ -12,6 +12,7 @@ mod packages;
 mod patches;
 mod plain;
 mod publish;
+mod requests;
 // opcore-ignore sense.boundary: this line only declares the module, which `fix` alone uses
 pub mod repairs;
 mod resolve;

@@ -15,6 +15,7 @@ use crate::resolve::{Outcome, Part};
 use crate::semantic::Passed;
 use crate::semantic::Semantics;
 use crate::semantic::StringReader;
+use crate::semantic::Symbol;
 use crate::semantic::{
     ANY_NAME, Checks, DoubtReason, ModuleId, NameRules, Names, Route, Target, Viewpoint,
 };
@@ -328,27 +329,6 @@ impl NameRules for Attributes {
         is_dynamic.then_some(DoubtReason::DynamicNames)
     }
 
-    /// A module of a package finds its sibling by a bare name only if it is run by its path, which is a guess.
-    fn may_be_made(&self, names: &Names<'_>, user: FileId, module: ModuleId, _: &str) -> bool {
-        let (folder, target) = (
-            path::parent(names.view.path(user)),
-            names.view.path(module.file),
-        );
-        let sibling = path::below(
-            package_folder(target).unwrap_or(path::without_extension(target)),
-            folder,
-        );
-        names
-            .view
-            .find(&path::child(folder, "__init__.py"))
-            .is_some()
-            && names
-                .facts
-                .imports(user)
-                .iter()
-                .any(|import| Some(import.specifier.as_str()) == sibling)
-    }
-
     fn may_be_supplied(
         &self,
         semantics: &Semantics<'_>,
@@ -404,6 +384,10 @@ impl NameRules for Attributes {
             calls: !is_type_test,
             ..Checks::ALL
         }
+    }
+
+    fn requested(&self, semantics: &Semantics<'_>, asker: FileId, name: &str) -> Option<Symbol> {
+        super::requests::fixture(semantics, asker, name)
     }
 
     fn string_reader(&self) -> Option<StringReader> {

@@ -99,6 +99,7 @@ fn is_provided(need: &Need<'_>) -> bool {
         // `djangorestframework-simplejwt` gives `rest_framework_simplejwt`.
         let joined = name.replace('_', "");
         has_part
+            || word.trim_end_matches(|letter: char| letter.is_ascii_digit()) == name
             || (joined.len() > 5 && word.replace('_', "").ends_with(&joined))
             || word.strip_suffix("py") == Some(&name)
             || exception.is_some_and(|it| word.starts_with(it))

@@ -1,23 +1,28 @@
 //! What Rust's compiler would say of names, as far as macros let that be told.
 
+use super::extract::attributes::{derives, name_of};
 use super::macros;
 use super::members::{self};
 use super::names::{Items, layout};
 use super::plain::has_unknown_macros;
 use crate::base::{limits, path};
+use crate::languages::checker::Overriding;
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
 use crate::model::code::Level;
+use crate::model::facts::Imported;
 use crate::model::facts::Timing;
 use crate::model::facts::{Form, Import, Selector};
 use crate::model::index::scopes::ScopeId;
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Modifiers;
+use crate::model::index::uses::Receiver;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind, Symbols};
 use crate::model::language::is_auxiliary;
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
 use crate::semantic::Lineage;
+use crate::semantic::Member;
 use crate::semantic::ModuleId;
 use crate::semantic::{Lookup, NameRules, Target};
 use crate::semantic::{Semantics, Symbol};
@@ -69,6 +74,49 @@ fn is_for_tests(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
     surface.is_some_and(|it| it.is_for_tests(line))
 }
 
+/// Whether a user lies outside the module of a file, as far as the usual layout shows.
+fn is_outside(user: User<'_, '_>, home: FileId) -> bool {
+    let (names, place) = (&user.semantics.names, user.semantics.names.view.path(home));
+    let folder = place
+        .strip_suffix("/mod.rs")
+        .unwrap_or(path::without_extension(place));
+    let has_own_layout = |file: FileId| {
+        layout(names, file).has_includes
+            || layout(names, file)
+                .modules
+                .iter()
+                .any(|module| !module.paths.is_empty())
+    };
+    home != user.file
+        && !path::is_within(user.path(), folder)
+        && parent_module(user.semantics, home).is_some()
+        && !names.view.within(folder).chain([home]).any(has_own_layout)
+}
+
+/// A name that some other file declares, or takes from another crate, is more likely forgotten than made by a macro.
+fn is_written_elsewhere(user: User<'_, '_>, name: &str) -> bool {
+    let names = &user.semantics.names;
+    let mut others = user
+        .mentioning(name)
+        .into_iter()
+        .filter_map(|(file, _)| Some((file, names.facts.get(file).filter(|_| file != user.file)?)));
+    others.any(|(file, facts)| {
+        let is_foreign = |taken: Imported<'_>| {
+            names
+                .imports
+                .references(file, taken.import_index)
+                .iter()
+                .any(|reference| reference.outcome.is_external())
+        };
+        facts
+            .surface()
+            .bindings
+            .iter()
+            .any(|binding| binding.name == name)
+            || facts.imports_binding(name).any(is_foreign)
+    })
+}
+
 /// Whether two globs that every build has each bring a public function of one name, and nothing in the file decides.
 fn is_ambiguous(semantics: &Semantics<'_>, module: FileId, name: &str, targets: &[Target]) -> bool {
     let facts = semantics.names.facts;
@@ -98,6 +146,76 @@ fn is_ambiguous(semantics: &Semantics<'_>, module: FileId, name: &str, targets: 
 }
 
 impl Checker for Checks {
+    fn overriding(&self) -> Overriding {
+        Overriding::Exact
+    }
+
+    fn member_of_future(&self, user: User<'_, '_>, name: &str) -> Absence {
+        members::of_future(user, name)
+    }
+
+    /// A trait or `Deref` may have a member of the same name, so only the loss of `pub` is sure.
+    fn hides(&self, user: User<'_, '_>, member: &Member<'_>) -> Option<Bar> {
+        let is_hidden = !member.modifiers.contains(Modifiers::OPEN)
+            && is_outside(user, member.definition.unwrap_or(member.holder).file);
+        is_hidden.then_some(Bar {
+            reason: "is private to its module",
+            cure: "make it `pub(crate)`",
+            absence: Absence::Open,
+        })
+    }
+
+    fn wrong_receiver(&self, user: User<'_, '_>, call: &Use, member: &Member<'_>) -> Option<Bar> {
+        let takes_none = member
+            .definition?
+            .definition(user.semantics)
+            .signature
+            .as_ref()?
+            .receiver
+            == Receiver::None;
+        let is_on_value = user
+            .symbols
+            .text(call.call.as_ref()?.callee)
+            .strip_suffix(member.name)?
+            .ends_with('.');
+        (takes_none && is_on_value).then_some(Bar {
+            reason: "takes no `self`, but is called on a value",
+            cure: "call it on its type",
+            absence: Absence::Open,
+        })
+    }
+
+    fn takes_expressions(&self, user: User<'_, '_>, path: &str) -> bool {
+        macros::takes_expressions(user, path)
+    }
+
+    fn is_derived(&self, user: User<'_, '_>, subject: Symbol, name: &str) -> bool {
+        let is_standard = matches!(
+            name,
+            "Clone"
+                | "Copy"
+                | "Debug"
+                | "Default"
+                | "Eq"
+                | "Hash"
+                | "Ord"
+                | "PartialEq"
+                | "PartialOrd"
+        );
+        let is_local = user
+            .semantics
+            .value_of_lookup(user.semantics.names.lookup_inside(user.file.into(), name))
+            .definition()
+            .is_some();
+        let mut derived = subject
+            .decorators(user.semantics)
+            .filter(|attribute| name_of(attribute) == "derive")
+            .flat_map(derives);
+        is_standard
+            && !is_local
+            && !subject.definition(user.semantics).is_repeated
+            && derived.any(|own| own == name)
+    }
     fn is_built_in(&self, name: &str) -> bool {
         matches!(name, "std" | "core" | "alloc" | "_") || is_among(PRELUDE, name)
     }
@@ -207,12 +325,27 @@ impl Checker for Checks {
                     || macros::may_declare(user, name)))
         {
             Absence::Supplied
-        } else if is_item
-            && scopes().any(|module| Items.may_be_made(names, user.file, module, name))
-        {
-            user.absence_beside_maker(name)
         } else {
-            Absence::Closed
+            scopes()
+                .filter(|_| is_item)
+                .map(|module| self.absence_from(user, module, name))
+                .min()
+                .unwrap_or(Absence::Closed)
+        }
+    }
+
+    fn absence_from(&self, user: User<'_, '_>, module: ModuleId, name: &str) -> Absence {
+        let names = &user.semantics.names;
+        let has_maker = |module: &ModuleId| {
+            names
+                .facts
+                .symbols(module.file)
+                .is_some_and(has_unknown_macros)
+        };
+        match has_maker(&module) || names.modules_behind(module).iter().any(has_maker) {
+            false => Absence::Closed,
+            true if is_written_elsewhere(user, name) => Absence::Likely,
+            true => Absence::Open,
         }
     }
 
@@ -239,36 +372,12 @@ impl Checker for Checks {
         ) else {
             return None;
         };
-        let is_outside = || {
-            let folder = names
-                .view
-                .path(home.file)
-                .strip_suffix("/mod.rs")
-                .unwrap_or(path::without_extension(names.view.path(home.file)));
-            let has_own_layout = |it: FileId| {
-                names
-                    .facts
-                    .module(it)
-                    .and_then(|it| it.context.rust())
-                    .is_some_and(|it| {
-                        it.has_includes || it.modules.iter().any(|it| !it.paths.is_empty())
-                    })
-            };
-            !path::is_within(user.path(), folder)
-                && parent_module(semantics, home.file).is_some()
-                && !names
-                    .view
-                    .within(folder)
-                    .chain([home.file])
-                    .any(has_own_layout)
-        };
         let is_plain =
             !binding.marks.contains(Marks::MAY_BE_SUPPLIED) && home.file == module && own == name;
         let (reason, cure, absence) = if is_plain
             && binding.marks.contains(Marks::PRIVATE)
             && !binding.marks.contains(Marks::ALTERNATIVE)
-            && home.file != user.file
-            && is_outside()
+            && is_outside(user, home.file)
         {
             (
                 "is private to its module",

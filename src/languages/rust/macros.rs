@@ -4,11 +4,14 @@ use super::extract::attributes::is_built_in;
 use crate::base::text::is_word_byte;
 use crate::languages::checker::{User, is_among};
 use crate::model::facts::Form;
+use crate::model::facts::Imported;
 use crate::model::index::Symbols;
+use crate::model::index::types::Modifiers;
 use crate::model::index::uses::Marks;
 use crate::model::index::uses::Use;
 use crate::model::index::{Expression, Kind};
 use crate::model::view::FileId;
+use crate::semantic::Value;
 use crate::semantic::{Lookup, Symbol};
 
 const DECLARING: &str = "const enum fn let mod mut static struct trait type union";
@@ -154,6 +157,34 @@ pub fn leave_undeclared(user: User<'_, '_>, name: &str) -> bool {
                 .definition()
                 .is_some_and(is_plain)
         })
+}
+
+/// Whether a macro is the repository's own and says that it takes expressions, or is one of `log` or `anyhow`.
+pub fn takes_expressions(user: User<'_, '_>, path: &str) -> bool {
+    let (semantics, name) = (user.semantics, path.rsplit("::").next().unwrap_or(path));
+    let imported = semantics
+        .names
+        .facts
+        .get(user.file)
+        .and_then(|facts| facts.imports_binding(path).next());
+    let is_local = |import: Imported<'_>| {
+        semantics
+            .names
+            .imports
+            .references(user.file, import.import_index)
+            .iter()
+            .all(|reference| !reference.outcome.is_external())
+    };
+    match imported
+        .map_or(path, |import| &import.import.specifier)
+        .split_once("::")
+    {
+        Some(("log" | "anyhow", _)) => true,
+        Some(("crate" | "super" | "self", _)) | None if imported.is_none_or(is_local) => {
+            matches!(semantics.macro_named(user.file, name), Value::Definition(own) if own.modifiers(semantics).contains(Modifiers::TAKES_EXPRESSIONS) && !own.definition(semantics).is_repeated)
+        }
+        _ => false,
+    }
 }
 
 /// Whether the standard library, a glob or a `#[macro_use] extern crate` may supply a macro.

@@ -160,6 +160,29 @@ pub fn absence(
     }
 }
 
+/// Only a trait can give a future a method.
+pub fn of_future(user: User<'_, '_>, name: &str) -> Absence {
+    let is_declared = |(_, symbols): &(FileId, &Symbols)| {
+        symbols.definitions.iter().any(|own| {
+            symbols.text(own.name) == name
+                && own
+                    .parent
+                    .is_some_and(|holder| symbols.definition(holder).kind == Kind::Interface)
+        })
+    };
+    let is_of_any_future = is_among(
+        "poll into_future into try_into borrow borrow_mut type_id",
+        name,
+    );
+    match is_of_any_future
+        || may_see_foreign_trait(user)
+        || user.mentioning(name).iter().any(is_declared)
+    {
+        true => Absence::Supplied,
+        false => Absence::Closed,
+    }
+}
+
 /// A macro may give a function other parameters, a trait's method can come before the type's own, and a method of one instance of a generic type yields to `Deref`.
 pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> bool {
     let (semantics, name) = (user.semantics, function.name(user.semantics));

@@ -278,16 +278,6 @@ impl NameRules for Items {
                 .any(is_macro)
     }
 
-    fn may_be_made(&self, names: &Names<'_>, _: FileId, module: ModuleId, _: &str) -> bool {
-        let has_maker = |module: &ModuleId| {
-            names
-                .facts
-                .symbols(module.file)
-                .is_some_and(has_unknown_macros)
-        };
-        has_maker(&module) || names.modules_behind(module).iter().any(has_maker)
-    }
-
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let must_fail = path::has_folder(names.view.path(file), &["testdata", "test_data"]);
         if must_fail || !names.imports.is_built(file) {

@@ -54,6 +54,7 @@ pub enum FlawKind {
     OpenBracket,
     StrayBracket,
     Indentation,
+    StrayAwait,
 }
 
 /// Why a file's facts are not whole.

@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 use self::scopes::ScopeId;
 use self::scopes::{Binding, Reference, Scope};
 use self::types::{Access, Application, Modifiers, Opening, Wrapper};
+use self::types::{Spelled, Spellings};
+use self::uses::MacroCall;
 use self::uses::{Guard, Parameter, Signature, Use};
 use super::facts::LazyList;
 
@@ -46,6 +48,10 @@ pub struct Symbols {
     /// The same without the imports and the lists of exports: of the code that loading the file runs.
     pub statements: u64,
     pub guards: Vec<Guard>,
+    /// Those whose arguments are not known to be code.
+    pub macro_calls: LazyList<MacroCall>,
+    /// The first line of each run of statements that cannot be reached.
+    pub cut_off: Vec<u32>,
     /// Some binding is marked as global. Most files are spared decoding theirs by this.
     pub has_globals: bool,
     text_ends: Vec<u32>,
@@ -118,6 +124,11 @@ impl Symbols {
 
     /// Completes an index that has all its definitions.
     pub fn finish(&mut self, uses: Vec<Use>) {
+        let mut fields = std::mem::take(&mut self.fields);
+        fields.sort_by(|one, other| {
+            (one.class, self.text(one.name)).cmp(&(other.class, self.text(other.name)))
+        });
+        self.fields = fields;
         let mut named: Vec<_> = (0..self.definitions.len() as DefinitionId)
             .filter(|id| self.holder(*id).is_some())
             .collect();
@@ -254,6 +265,15 @@ impl Symbols {
         function.parameters().iter().map(|it| self.text(it.name))
     }
 
+    pub fn choices<'s>(&'s self, definition: &'s Definition) -> impl Iterator<Item = &'s str> {
+        definition.choices.iter().map(|text| self.text(*text))
+    }
+
+    /// An expression and those that it is made of, outermost first.
+    pub fn steps(&self, whole: ExpressionId) -> impl Iterator<Item = ExpressionId> {
+        std::iter::successors(Some(whole), |part| self.expression(*part).base())
+    }
+
     pub fn decorators<'s>(&'s self, definition: &'s Definition) -> impl Iterator<Item = &'s str> {
         definition.decorators.iter().map(|text| self.text(*text))
     }
@@ -317,6 +337,9 @@ pub struct Definition {
     /// How many type arguments it needs, and how many it takes.
     pub type_parameters: (u32, u32),
     pub modifiers: Modifiers,
+    /// The literals that a type allows. Of a function: the keys of the mapping that each `return` writes out.
+    pub choices: Vec<TextId>,
+    pub spellings: Spellings,
 }
 
 impl Definition {
@@ -389,6 +412,10 @@ pub enum Expression {
     Result(ExpressionId, u32),
     /// What something that is called expects at a position.
     Parameter(ExpressionId, u32),
+    /// The same under a name.
+    Keyword(ExpressionId, TextId),
+    /// What a test is given for a parameter of this name.
+    Requested(TextId),
 }
 
 impl Expression {
@@ -402,7 +429,8 @@ impl Expression {
             | Self::Wrapped(base, _)
             | Self::Opened(base, _)
             | Self::Result(base, _)
-            | Self::Parameter(base, _) => Some(base),
+            | Self::Parameter(base, _)
+            | Self::Keyword(base, _) => Some(base),
             _ => None,
         }
     }
@@ -419,6 +447,7 @@ pub struct Field {
     /// The byte at which its declaration starts.
     pub start: u32,
     pub modifiers: Modifiers,
+    pub written_type: Option<Spelled>,
 }
 
 /// The name that a callee ends with, and whether it is a member of something.

@@ -7,10 +7,10 @@ use super::{DefinitionId, ExpressionId, TextId};
 
 /// Of a type or of one of its members.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Modifiers(u16);
+pub struct Modifiers(u32);
 
 bitflags::bitflags! {
-    impl Modifiers: u16 {
+    impl Modifiers: u32 {
         /// A literal, a constructor or an implementation may leave the member out.
         const OPTIONAL = 1;
         /// A member without a body, or a class that need not give such members one.
@@ -38,6 +38,30 @@ bitflags::bitflags! {
         const PRIVATE = 1 << 13;
         /// Other packages may neither make nor match it in full, so it can grow.
         const EXTENSIBLE = 1 << 14;
+        /// Only the code of its own class, or of its own module, may use it.
+        const ENCLOSED = 1 << 15;
+        /// Only its class and that one's heirs may use it.
+        const PROTECTED = 1 << 16;
+        /// A function that is declared to tell the type of what it is given.
+        const GUARD = 1 << 17;
+        /// A fixture, whose result a parameter of its name is given.
+        const REQUESTED = 1 << 18;
+        /// Its result is not written, but follows from its `return`s.
+        const INFERRED = 1 << 19;
+        const GENERATOR = 1 << 20;
+        const UNSAFE = 1 << 21;
+        /// It can be used as the program is compiled.
+        const CONST = 1 << 22;
+        const READONLY = 1 << 23;
+        /// A macro whose arguments are all expressions.
+        const TAKES_EXPRESSIONS = 1 << 24;
+    }
+}
+
+impl Modifiers {
+    /// Whether a call gives something to wait for. An async generator is iterated as it is.
+    pub fn gives_future(self) -> bool {
+        self.contains(Self::ASYNC) && !self.contains(Self::GENERATOR)
     }
 }
 
@@ -122,4 +146,46 @@ pub enum Form {
     /// The subject returns so many values.
     Return,
     TypeArguments,
+    /// The result of calling the subject is used as it is, with no `await`.
+    Taken(Taking),
+    /// A literal string or number stands where the subject is expected.
+    Choice,
+    /// A key is read from the subject, by subscript.
+    Key,
+    /// A function literal with so many results stands where the subject is expected.
+    Callback {
+        results: u32,
+    },
+    /// A trait that could be derived is implemented for the subject.
+    Derivable,
+}
+
+/// What code does with a value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Taking {
+    Tested,
+    Read,
+    Iterated,
+    Unpacked { count: u32, allows_more: bool },
+    Dropped,
+}
+
+/// A part of a declaration that is only ever compared as it is written.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Spelled {
+    pub span: std::ops::Range<u32>,
+    /// Of its text, without white space.
+    #[serde(with = "postcard::fixint::le")]
+    pub digest: u32,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Spellings {
+    /// A function's result, or what a constant or an alias is.
+    pub written_type: Option<Spelled>,
+    /// Its type parameters, and what else constrains it.
+    pub bounds: Vec<Spelled>,
+    pub receiver: Option<Spelled>,
+    /// The header of each declaration, where it has several.
+    pub overloads: Vec<Spelled>,
 }

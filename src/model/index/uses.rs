@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::types::Spelled;
 use super::{DefinitionId, ExpressionId, TextId};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,6 +63,10 @@ bitflags::bitflags! {
         const QUOTED = 1 << 18;
         /// Of a binding: it is there for its file to read, and not as a part of a pattern or to be passed on.
         const FOR_READING = 1 << 19;
+        /// Of a reference: it runs before any binding of its variable can have.
+        const TOO_EARLY = 1 << 20;
+        /// It is unsure only because it stands among a macro's arguments.
+        const IN_MACRO = 1 << 21;
     }
 }
 
@@ -101,6 +106,17 @@ pub struct Parameter {
     pub name: TextId,
     pub passing: Passing,
     pub is_optional: bool,
+    pub written_type: Option<Spelled>,
+    pub default: Option<Spelled>,
+}
+
+/// The lines of a macro's arguments.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct MacroCall {
+    /// As it is written, without `!`.
+    pub path: TextId,
+    pub first_line: u32,
+    pub last_line: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -53,6 +53,42 @@ pub fn problem(parameters: &[Slot<'_>], positional: usize, keywords: &[&str]) ->
         .map(|first| format!("does not pass `{}`", first.name))
 }
 
+/// Stands for any keyword that a function does not list.
+const OTHER_KEYWORD: &str = "…";
+
+/// The calls at the edges of what a function takes: each count of positions, with the fewest and with the most keywords.
+pub fn edge_calls<'a>(slots: &[Slot<'a>]) -> Vec<(usize, Vec<&'a str>)> {
+    let has = |passing| slots.iter().any(|it| it.passing == passing);
+    let positions = slots
+        .iter()
+        .filter(|it| matches!(it.passing, Passing::ByPosition | Passing::Either))
+        .count();
+    let mut calls = Vec::new();
+    for count in (0..=positions).chain(has(Passing::OtherPositions).then_some(positions + 64)) {
+        let named = slots
+            .iter()
+            .skip(count.min(positions))
+            .filter(|it| matches!(it.passing, Passing::Either | Passing::ByKeyword));
+        calls.push((
+            count,
+            named
+                .clone()
+                .filter(|it| !it.is_optional)
+                .map(|it| it.name)
+                .collect(),
+        ));
+        calls.push((
+            count,
+            named
+                .map(|it| it.name)
+                .chain(has(Passing::OtherKeywords).then_some(OTHER_KEYWORD))
+                .collect(),
+        ));
+    }
+    calls.retain(|(count, keywords): &(usize, Vec<_>)| problem(slots, *count, keywords).is_none());
+    calls
+}
+
 /// The parameter list in short: `zone, day?, ...rest`.
 pub fn written(parameters: &[Slot<'_>]) -> String {
     let mut words = Vec::new();

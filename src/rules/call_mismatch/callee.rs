@@ -37,6 +37,17 @@ pub fn of<'a>(file: &Examined<'_, 'a>, used: &Use) -> Option<Callee<'a>> {
     let may_be_subclass =
         is_own_class(symbols, used.expression) || file.names_own_class(used.expression);
     match meaning.value {
+        // A constant that holds a function, or is of a function's type.
+        Value::Definition(constant)
+            if constant.kind(semantics) == Kind::Constant
+                && constant.definition(semantics).is_lexical =>
+        {
+            let held = semantics.resolve(constant.file, constant.definition(semantics).value?);
+            let function = held.certain_symbol().filter(|function| {
+                matches!(function.kind(semantics), Kind::Shape | Kind::Function)
+            })?;
+            declared(semantics, function, true)
+        }
         Value::Definition(class) if class.kind(semantics) == Kind::Class && !may_be_subclass => {
             constructor(file, class, meaning.value)
         }
@@ -140,14 +151,4 @@ fn constructor<'a>(file: &Examined<'_, 'a>, class: Symbol, callee: Value) -> Opt
         }
         Construction::Generated(_) | Construction::Unknown => None,
     }
-}
-
-/// Whether a subtype anywhere in the view has its own version of a method, or takes one from another base.
-pub fn is_overridden(semantics: &Semantics<'_>, method: Symbol) -> bool {
-    let holder = method
-        .definition(semantics)
-        .parent
-        .map(|id| Symbol { id, ..method });
-    let mut subtypes = holder.into_iter().flat_map(|it| semantics.descendants(it));
-    subtypes.any(|it| it.declares(semantics, method.name(semantics)))
 }

@@ -4,6 +4,8 @@ use rustc_hash::FxHashSet;
 
 use crate::base::text::unraw;
 use crate::base::text::{counted, listed};
+use crate::model::index::uses::Marks;
+use crate::rules::receivers::is_overridden;
 
 use crate::languages::checker::Absence;
 use crate::languages::checker::assigned_objects;
@@ -28,11 +30,13 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             file.references.get(application.subject).value == Value::Instance(subject)
                 || definition.kind.is_function()
         };
-        let results = definition
-            .results
-            .as_ref()
-            .map(Vec::len)
-            .filter(|it| is_certain && *it != given && is_called());
+        let results = definition.results.as_ref().map(Vec::len).filter(|count| {
+            is_certain
+                && definition.signature.is_some()
+                && *count != given
+                && !(application.has_spread && *count > given)
+                && is_called()
+        });
         let fields = symbols.fields_of(subject.id).len();
         let (least, most) = definition.type_parameters;
         let (message, help) = match application.form {
@@ -63,17 +67,43 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
                     "give one value for each field".to_owned(),
                 )
             }
-            Form::Results if let Some(count) = results => (
-                format!(
-                    "`{name}` gives {}, where {given} {} taken",
-                    counted(count, "result"),
-                    if given == 1 { "is" } else { "are" }
-                ),
-                format!(
-                    "take {}, or change what `{name}` returns",
-                    counted(count, "result")
-                ),
-            ),
+            Form::Callback { results: own }
+                if is_certain
+                    && let Some(wanted) = definition
+                        .results
+                        .as_ref()
+                        .map(|results| (definition.parameters().len(), results.len()))
+                    && wanted != (given, own as usize)
+                    && is_called() =>
+            {
+                (
+                    format!(
+                        "this function has {} and {}, where one with {} and {} is expected",
+                        counted(given, "parameter"),
+                        counted(own as usize, "result"),
+                        wanted.0,
+                        wanted.1
+                    ),
+                    "give it the parameters and results of the type that it is passed as"
+                        .to_owned(),
+                )
+            }
+            Form::Results
+                if let Some(count) = results
+                    && !is_overridden(file.semantics, subject) =>
+            {
+                (
+                    format!(
+                        "`{name}` gives {}, where {given} {} taken",
+                        counted(count, "result"),
+                        if given == 1 { "is" } else { "are" }
+                    ),
+                    format!(
+                        "take {}, or change what `{name}` returns",
+                        counted(count, "result")
+                    ),
+                )
+            }
             Form::Return if let Some(count) = results => (
                 format!(
                     "`{name}` must return {}, but returns {given} here",
@@ -178,12 +208,13 @@ fn lacking<'f>(
                     .any(|field| home.text(field.name) == "defaultProps")
         })
     };
-    let is_element = literal.form == Form::Element;
+    let (is_element, line) = (literal.form == Form::Element, literal.line);
     let absence = move || {
         if is_element && has_defaults() {
             Absence::Supplied
         } else {
-            Absence::Closed
+            file.checker
+                .strength_of_types(file.user(line, Marks::empty()))
         }
     };
     Some(Fault {

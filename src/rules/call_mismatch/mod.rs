@@ -2,10 +2,15 @@
 
 pub mod binding;
 mod callee;
+mod choices;
 mod literals;
+mod members;
+mod results;
 
 use rustc_hash::FxHashMap;
 
+use super::receivers::is_overridden;
+use crate::change::Change;
 use crate::languages::checker::Absence;
 use crate::model::code::RuleCode;
 use crate::model::index::Kind;
@@ -14,14 +19,17 @@ use crate::rules::Rule;
 use crate::rules::examination::{CHECK, Examined, Fault};
 
 pub static RULE: Rule = Rule {
-    summary: "A call passes arguments that its function does not take, or a call, a literal or an element leaves out something required.",
+    summary: "A call, a literal or an element does not fit its declaration: it gives too much or too little, a value that a union lacks, or uses a result that it has not waited for.",
     example: "// tax.ts changes `rate(zone)` to `rate(zone, day)`, and cart.ts still has\nrate('eu');",
     cure: "pass what the function takes, or give the new parameter a default",
     setting: None,
     check: &CHECK,
 };
 
-pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
+pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Vec<Fault<'f>>) {
+    if file.checks.bare_names {
+        results::find(file, faults);
+    }
     if !file.checks.calls {
         return;
     }
@@ -74,14 +82,14 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             file.state.path(function.file)
         );
         let absence = move || {
-            let may_run_another = is_on_instance && callee::is_overridden(semantics, function);
+            let may_run_another = is_on_instance && is_overridden(semantics, function);
             match may_run_another
                 || file
                     .checker
                     .may_take_otherwise(file.user(used.line, used.marks), used, function)
             {
                 true => Absence::Supplied,
-                false => Absence::Closed,
+                false => file.trust_in_receiver(used),
             }
         };
         let fault = Fault::plain(
@@ -102,4 +110,6 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         });
     }
     literals::find(file, faults);
+    choices::find(file, faults);
+    members::find(file, change, faults);
 }

@@ -44,7 +44,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
     for reference in symbols
         .references
         .iter()
-        .filter(|it| !it.marks.intersects(Marks::UNSURE | Marks::MAY_DECLARE))
+        .filter(|it| file.is_code(it.at.line, it.marks))
     {
         let (name, scope) = match &reference.referent {
             Referent::Free(name, scope) => (unraw(name), *scope),

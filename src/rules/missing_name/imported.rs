@@ -34,23 +34,16 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
             request.clone(),
         );
         let absence = move || {
-            let names = &file.semantics.names;
             match asked.bar {
                 // Asking who could supply a name may search the whole view, so a doubted one waits until it is known to be lost.
                 _ if !is_absent => Absence::Open,
                 _ if is_supplied(file, &asked) => Absence::Supplied,
                 Some(bar) => bar.absence,
-                None if names.rules(file.file).may_be_made(
-                    names,
-                    file.file,
+                None => file.checker.absence_from(
+                    file.user(asked.line, Marks::empty()),
                     asked.module,
                     asked.name,
-                ) =>
-                {
-                    file.user(asked.line, Marks::empty())
-                        .absence_beside_maker(asked.name)
-                }
-                None => Absence::Closed,
+                ),
             }
         };
         faults.push(Fault {

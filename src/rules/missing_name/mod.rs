@@ -1,6 +1,7 @@
 //! A use of a name that nothing supplies.
 
 mod advice;
+mod early;
 mod fixtures;
 mod free;
 mod imported;
@@ -24,4 +25,5 @@ pub static RULE: Rule = Rule {
 pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Vec<Fault<'f>>) {
     imported::find(file, change, faults);
     free::find(file, change, faults);
+    early::find(file, faults);
 }

@@ -110,10 +110,10 @@ pub fn requests<'a>(
             },
         );
     }
-    let sure = symbols.uses().iter().filter(|used| {
-        (checks.members || (checks.bare_names && used.call.is_some()))
-            && !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE)
-    });
+    let sure = symbols
+        .uses()
+        .iter()
+        .filter(|used| checks.bare_names && !used.marks.intersects(Marks::WRITTEN | Marks::UNSURE));
     // A large file has each expression many times.
     let mut known = FxHashMap::default();
     for used in sure.filter(|used| symbols.last_name_of(used.expression).is_some_and(&is_asked)) {

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Evaluation;
 use crate::base::limits;
+use crate::model::index::types::Wrapper;
 use crate::model::index::types::{Access, Modifiers};
 use crate::model::index::{ExpressionId, Holder, Kind};
 use crate::model::view::FileId;
@@ -18,6 +19,8 @@ pub struct Base {
     pub meaning: Meaning,
     /// `None` for what an alias stands for.
     pub written: Option<(FileId, ExpressionId)>,
+    /// Only some of its members may be taken over, or none need be given.
+    pub is_partial: bool,
 }
 
 impl Evaluation<'_, '_> {
@@ -108,7 +111,7 @@ impl Evaluation<'_, '_> {
         };
         let (mut missing, mut found) = (UNKNOWN_RECEIVER, None::<Meaning>);
         // Gathers the doubts of every base on the way.
-        let mut way = Meaning::from(start);
+        let (mut way, mut has_partial_base) = (Meaning::from(start), false);
         let (mut pending, mut seen) = (vec![(Value::Definition(class), 0)], FxHashSet::default());
         while let Some((next, depth)) = pending.pop() {
             self.ran_out |= depth > limits::NAME_CHAIN;
@@ -147,12 +150,20 @@ impl Evaluation<'_, '_> {
                     way = way.likely_if(holder.definition(self.semantics).is_repeated);
                     for base in self.bases(holder).into_iter().rev() {
                         pending.push((base.meaning.value, depth + 1));
+                        has_partial_base |= base.is_partial;
                         way = way.after(base.meaning);
                     }
                 }
             }
         }
-        found.map(|member| member.after(way)).ok_or(missing)
+        // What was left out of one base may come from another that cannot be read.
+        found
+            .map(|member| {
+                member
+                    .after(way)
+                    .likely_if(has_partial_base && missing != UNKNOWN_RECEIVER)
+            })
+            .ok_or(missing)
     }
 
     /// The traits, embedded types and base classes of a type, in order. Every walk of bases goes through this.
@@ -168,13 +179,16 @@ impl Evaluation<'_, '_> {
                         .map_or(Value::External, Value::Definition)
                         .into(),
                     written: Some(base.written),
+                    is_partial: false,
                 }
             }));
         }
         if self.is_alias(holder) {
-            let content = self.content(holder).then(|content| {
+            let content = self.content(holder);
+            let is_partial = matches!(content.value, Value::Wrapped(Wrapper::Partial, ..));
+            let content = content.then(|content| {
                 self.unwrapped(content)
-                    .likely_if(matches!(content, Value::Wrapped(..)))
+                    .likely_if(matches!(content, Value::Wrapped(..)) && !is_partial)
             });
             let meaning = content.then(|content| match content {
                 Value::Instance(aliased) => Value::Definition(aliased).into(),
@@ -183,6 +197,7 @@ impl Evaluation<'_, '_> {
             bases.push(Base {
                 meaning,
                 written: None,
+                is_partial,
             });
         }
         for base in definition
@@ -190,13 +205,15 @@ impl Evaluation<'_, '_> {
             .iter()
             .filter(|_| definition.receiver.is_none())
         {
-            let meaning = self
-                .meaning(holder.file, *base)
+            let meaning = self.meaning(holder.file, *base);
+            let is_partial = matches!(meaning.value, Value::Wrapped(Wrapper::Partial, ..));
+            let meaning = meaning
                 .then(|value| self.unwrapped(value))
                 .then(|value| self.settled(value));
             bases.push(Base {
                 meaning,
                 written: Some((holder.file, *base)),
+                is_partial,
             });
         }
         bases

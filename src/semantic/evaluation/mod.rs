@@ -14,6 +14,7 @@ use super::{
     Doubt, DoubtReason, Lookup, Meaning, ModuleId, Semantics, Symbol, Target, Value, Viewpoint,
 };
 use crate::base::limits;
+use crate::model::index::Definition;
 use crate::model::index::types::{Access, Modifiers, Opening, Wrapper};
 use crate::model::index::{Expression, ExpressionId, Kind, Symbols};
 use crate::model::view::FileId;
@@ -204,6 +205,10 @@ impl<'s, 'a> Evaluation<'s, 'a> {
             Expression::Parameter(base, position) => from(self, base, &|this, callee| {
                 this.parameter_at(callee, position as usize)
             }),
+            Expression::Keyword(base, name) => from(self, base, &|this, callee| {
+                this.parameter_named(callee, symbols.text(name))
+            }),
+            Expression::Requested(name) => self.requested(file, symbols.text(name)),
             Expression::Instance(base) => from(self, base, &Self::instance),
             Expression::Index(base) => from(self, base, &Self::subscript),
         };
@@ -248,6 +253,28 @@ impl<'s, 'a> Evaluation<'s, 'a> {
         content.likely_if(definition.is_repeated)
     }
 
+    /// What a fixture hands to a test, once its runner has waited for it or drawn from it.
+    fn requested(&mut self, asker: FileId, name: &str) -> Meaning {
+        let Some(fixture) =
+            self.semantics
+                .names
+                .rules(asker)
+                .requested(self.semantics, asker, name)
+        else {
+            return OPAQUE.into();
+        };
+        let modifiers = fixture.modifiers(self.semantics);
+        self.content(fixture).then(|given| match given {
+            _ if modifiers.gives_future() => self.open_up(given, Opening::Await),
+            _ if modifiers.contains(Modifiers::GENERATOR)
+                && !modifiers.contains(Modifiers::INFERRED) =>
+            {
+                self.open_up(given, Opening::Element)
+            }
+            _ => given.into(),
+        })
+    }
+
     pub fn settled(&mut self, value: Value) -> Meaning {
         self.held(value).then(|held| self.unwrapped(held))
     }
@@ -275,14 +302,20 @@ impl<'s, 'a> Evaluation<'s, 'a> {
             Value::Definition(class) if self.kind(class).is_type() => self.instance(callee),
             // A field or a variable of a function's type.
             Value::Instance(shape)
-                if let Some(first) = shape
-                    .definition(self.semantics)
-                    .results
-                    .iter()
-                    .flatten()
-                    .next() =>
+                if let Definition {
+                    results: Some(results),
+                    value: None,
+                    ..
+                } = shape.definition(self.semantics)
+                    && let Some(first) = results.first() =>
             {
                 self.meaning(shape.file, *first)
+            }
+            Value::Instance(shape)
+                if self.kind(shape) == Kind::Shape
+                    && shape.definition(self.semantics).signature.is_some() =>
+            {
+                self.content(shape)
             }
             Value::Definition(variant) if self.kind(variant) == Kind::Shape => {
                 self.content(variant)

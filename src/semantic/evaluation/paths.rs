@@ -80,7 +80,7 @@ impl Evaluation<'_, '_> {
     }
 
     /// The macro of the same file, else the only one of its name.
-    pub(super) fn macro_named(&self, file: FileId, name: &str) -> Meaning {
+    pub fn macro_named(&self, file: FileId, name: &str) -> Meaning {
         let (semantics, known) = (self.semantics, &self.semantics.memory.macros);
         let all = known.get(&name.into()).unwrap_or_else(|| {
             let declares_it = |file: &FileId| {

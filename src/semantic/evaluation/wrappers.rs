@@ -1,6 +1,7 @@
 //! Follows a value into and out of options, promises and collections, and through a function's signature.
 
 use super::Evaluation;
+use crate::model::index::types::Access;
 use crate::model::index::types::{Modifiers, Opening, Wrapper};
 use crate::model::index::uses::Passing;
 use crate::model::index::{Definition, ExpressionId, Kind};
@@ -38,7 +39,7 @@ impl Evaluation<'_, '_> {
             held => held.into(),
         });
         held.then(|held| match (held, opening) {
-            (Value::Wrapped(Wrapper::Fallible, file, inner), Opening::Try)
+            (Value::Wrapped(Wrapper::Fallible, file, inner), Opening::Try | Opening::Element)
             | (Value::Wrapped(Wrapper::Future, file, inner), Opening::Await) => {
                 self.meaning(file, inner)
             }
@@ -88,13 +89,15 @@ impl Evaluation<'_, '_> {
 
     pub(super) fn parameter_at(&mut self, callee: Value, position: usize) -> Meaning {
         self.part_of_signature(callee, |function| {
-            let is_plain = function
-                .signature
-                .as_ref()?
-                .parameters
-                .get(position)?
-                .passing
-                == Passing::ByPosition;
+            let is_plain = matches!(
+                function
+                    .signature
+                    .as_ref()?
+                    .parameters
+                    .get(position)?
+                    .passing,
+                Passing::ByPosition | Passing::Either
+            );
             function
                 .parameter_values
                 .get(position)
@@ -103,16 +106,44 @@ impl Evaluation<'_, '_> {
         })
     }
 
+    /// A class with no constructor takes its fields.
+    pub(super) fn parameter_named(&mut self, callee: Value, name: &str) -> Meaning {
+        if let Value::Definition(class) = callee
+            && self.kind(class) == Kind::Class
+            && self.constructor(callee).is_none()
+        {
+            return self
+                .select(Value::Instance(class), name, Access::Field)
+                .plain();
+        }
+        let symbols = self
+            .called(callee)
+            .value
+            .definition()
+            .map(|function| function.symbols(self.semantics));
+        self.part_of_signature(callee, |function| {
+            let position = function
+                .signature
+                .as_ref()?
+                .parameters
+                .iter()
+                .position(|own| symbols.is_some_and(|symbols| symbols.text(own.name) == name))?;
+            function.parameter_values.get(position).copied()
+        })
+    }
+
+    fn called(&mut self, callee: Value) -> Meaning {
+        self.settled(callee)
+            .then(|callee| self.constructor(callee).unwrap_or(callee.into()))
+    }
+
     /// A value of one written type of whatever is called.
     fn part_of_signature(
         &mut self,
         callee: Value,
         part: impl Fn(&Definition) -> Option<ExpressionId>,
     ) -> Meaning {
-        let called = self
-            .settled(callee)
-            .then(|callee| self.constructor(callee).unwrap_or(callee.into()));
-        called.then(|called| {
+        self.called(callee).then(|called| {
             let function = match called {
                 Value::Definition(function) if self.kind(function).is_function() => function,
                 Value::Instance(shape) if self.kind(shape) == Kind::Shape => shape,

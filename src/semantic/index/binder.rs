@@ -113,6 +113,7 @@ impl<'a> Binder<'a> {
         for index in 0..binder.references.len() {
             binder.resolve(index);
         }
+        binder.mark_early_reads();
         binder
     }
 
@@ -244,7 +245,7 @@ impl<'a> Binder<'a> {
     }
 
     /// A scope and those around it, up to its module's or to the limit.
-    fn outward(&self, start: ScopeId) -> impl Iterator<Item = ScopeId> {
+    pub(super) fn outward(&self, start: ScopeId) -> impl Iterator<Item = ScopeId> {
         let parent = |id: &ScopeId| {
             Some(self.scope(*id))
                 .filter(|it| it.kind != ScopeKind::Module)

@@ -5,7 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::nesting::innermost;
+use super::spelling::{self, spelled};
+use super::symbols::WrittenParameter;
 use super::symbols::{Builder, Declaration, Step};
+use crate::model::index::ExpressionId;
 use crate::model::index::types::{Modifiers, Wrapper};
 use crate::model::index::uses::{Parameter, Signature};
 use crate::model::index::{Definition, DefinitionId, Expression, Kind, TextId};
@@ -65,7 +68,7 @@ impl<'a> Builder<'a> {
     ) -> Vec<Declared<'a>> {
         let mut declared = Vec::new();
         let mut open = Vec::<(usize, DefinitionId)>::new();
-        let mut ids = FxHashMap::default();
+        let (mut ids, mut first_nodes) = (FxHashMap::default(), FxHashMap::default());
         for node in declaring.iter().copied() {
             while open.pop_if(|(end, _)| *end <= node.span().start).is_some() {}
             let declaration = (self.rules.declaration)(node)
@@ -80,8 +83,19 @@ impl<'a> Builder<'a> {
             let id = *ids
                 .entry(qualified)
                 .or_insert(self.symbols.definitions.len() as DefinitionId);
+            let first = *first_nodes.entry(id).or_insert(node);
             match self.symbols.definitions.get_mut(id as usize) {
                 Some(earlier) => {
+                    if declaration.function.is_some() {
+                        let headers = (!earlier.is_repeated)
+                            .then_some(first)
+                            .into_iter()
+                            .chain([node]);
+                        earlier
+                            .spellings
+                            .overloads
+                            .extend(headers.map(spelling::header));
+                    }
                     (earlier.is_repeated, earlier.last_line) = (true, node.last_line());
                     earlier.span = node.raw().start..node.raw().end;
                 }
@@ -153,12 +167,17 @@ impl<'a> Builder<'a> {
         let written_parameters = undecorated
             .into_iter()
             .flat_map(|it| it.list)
-            .map(|(name, passing, is_optional)| Parameter {
-                name: self.text(name),
-                passing,
-                is_optional,
-            })
+            .map(|written| self.parameter(written))
             .collect();
+        let function = declaration.function.filter(|function| *function != node);
+        let mut modifiers =
+            self.modifiers(node) | function.map(self.rules.modifiers).unwrap_or_default();
+        if declaration
+            .function
+            .is_some_and(|function| self.yields(function))
+        {
+            modifiers |= Modifiers::GENERATOR;
+        }
         let type_parameters = || {
             node.field("type_parameters")
                 .into_iter()
@@ -199,7 +218,13 @@ impl<'a> Builder<'a> {
                     .count() as u32,
                 type_parameters().count() as u32,
             ),
-            modifiers: self.modifiers(node),
+            modifiers,
+            choices: declaration
+                .choices
+                .iter()
+                .map(|choice| self.text(*choice))
+                .collect(),
+            spellings: spelling::of_declaration(node, declaration, modifiers),
         };
         self.symbols.definitions.push(definition);
     }
@@ -213,18 +238,31 @@ impl<'a> Builder<'a> {
             .function
             .filter(|it| !it.field("parameters").is_some_and(Node::has_error))?;
         let written = (self.rules.parameters)(function, decorators)?;
-        let mut parameters = Vec::new();
-        for (name, passing, is_optional) in written.list {
-            parameters.push(Parameter {
-                name: self.text(name),
-                passing,
-                is_optional,
-            });
-        }
         Some(Signature {
             receiver: written.receiver,
-            parameters,
+            parameters: written
+                .list
+                .into_iter()
+                .map(|written| self.parameter(written))
+                .collect(),
         })
+    }
+
+    fn parameter(&mut self, written: WrittenParameter<'a>) -> Parameter {
+        let WrittenParameter {
+            name,
+            passing,
+            is_optional,
+            written_type,
+            default,
+        } = written;
+        Parameter {
+            name: self.text(name),
+            passing,
+            is_optional,
+            written_type: written_type.map(spelled),
+            default: default.map(spelled),
+        }
     }
 
     /// Fills in what needs every definition to be known: types and bases.
@@ -257,31 +295,56 @@ impl<'a> Builder<'a> {
             .collect();
         let mut value = (!matches!(declaration.value, Step::Unknown))
             .then(|| self.agreed(&[(declaration.value, declaration.whole)], depth));
-        if self
-            .symbols
-            .definition(id)
-            .modifiers
-            .contains(Modifiers::ASYNC)
-        {
-            value = value.map(|it| self.wrap(it, Wrapper::Future));
+        let modifiers = self.symbols.definition(id).modifiers;
+        if let Some(function) = declaration.function {
+            let values = self.values_of(function, modifiers);
+            self.describe_display(id, &values);
+            if value.is_none() {
+                value = self.inferred(&values, depth);
+                self.symbols.definitions[id as usize]
+                    .modifiers
+                    .set(Modifiers::INFERRED, value.is_some());
+            }
         }
-        let results = declaration.results.map(|all| {
-            all.into_iter()
-                .map(|it| self.value_of_type(it, depth))
+        let is_promised = |value: &ExpressionId| {
+            matches!(
+                self.symbols.expression(*value),
+                Expression::Wrapped(_, Wrapper::Future)
+            )
+        };
+        if modifiers.gives_future()
+            && let Some(result) = value.filter(|value| !is_promised(value))
+        {
+            value = Some(self.wrap(result, Wrapper::Future));
+        }
+        let results = declaration.results.as_ref().map(|all| {
+            all.iter()
+                .map(|written| self.value_of_type(*written, depth))
                 .collect()
         });
         let opaque = self.intern(Expression::Opaque);
-        let types = declaration
+        let decorators = Vec::from_iter(
+            declaration
+                .function
+                .into_iter()
+                .flat_map(|function| decorators(function, &declaration)),
+        );
+        let parameters = declaration
             .function
-            .map(self.rules.parameter_types)
+            .and_then(|function| (self.rules.parameters)(function, &decorators))
+            .map(|written| written.list)
             .unwrap_or_default();
-        let parameter_values = types
+        let informs = self.rules.informs_arguments;
+        let types = parameters
             .into_iter()
-            .map(|it| it.map_or(opaque, |it| self.value_of_type(it, depth)))
+            .map(|parameter| parameter.written_type.filter(|written| informs(*written)));
+        let parameter_values = types
+            .map(|written| written.map_or(opaque, |written| self.value_of_type(written, depth)))
             .collect();
 
         let definition = &mut self.symbols.definitions[id as usize];
-        (definition.results, definition.parameter_values) = (results, parameter_values);
+        (definition.results, definition.parameter_values) =
+            (results.or(definition.results.take()), parameter_values);
         definition.bases.extend(bases);
         definition.value = match (definition.value, value) {
             (Some(first), Some(other)) if first != other && definition.kind == Kind::Constant => {

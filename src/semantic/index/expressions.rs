@@ -47,9 +47,16 @@ impl<'a> Builder<'a> {
         match (self.rules.core_of_type)(written) {
             Step::Through(inner) if depth < DEEPEST => self.named_type(inner, depth + 1),
             Step::Wrap(_, Wrapper::Sequence | Wrapper::Map) => self.intern(Expression::Literal),
-            Step::Wrap(inner, _) if depth < DEEPEST => {
+            Step::Wrap(inner, wrapper) if depth < DEEPEST => {
                 let inner = self.named_type(inner, depth + 1);
-                self.wrap(inner, Wrapper::Unsure)
+                self.wrap(
+                    inner,
+                    if wrapper == Wrapper::Partial {
+                        wrapper
+                    } else {
+                        Wrapper::Unsure
+                    },
+                )
             }
             step => self.apply(step, written, depth),
         }
@@ -118,6 +125,12 @@ impl<'a> Builder<'a> {
             Step::Reflective => Expression::Reflective,
             Step::Member(object, name) => {
                 Expression::Member(self.object(object, depth), self.text(name), Access::Any)
+            }
+            Step::Requested(name) => Expression::Requested(self.text(name)),
+            Step::Call(_)
+                if let Some(inner) = (self.rules.results.passed_through)(self, node, depth) =>
+            {
+                return inner;
             }
             Step::Call(callee) => Expression::Call(self.expression(callee, depth)),
             Step::Construct(class) => Expression::Instance(self.expression(class, depth)),

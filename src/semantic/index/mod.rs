@@ -8,9 +8,12 @@ mod bodies;
 pub mod definitions;
 mod digests;
 mod expressions;
+pub mod flow;
 mod namespaces;
 mod nesting;
 mod outline;
+pub mod results;
+mod spelling;
 pub mod symbols;
 mod types;
 mod uses;
@@ -106,6 +109,7 @@ pub fn of_parsed(
     }
     let words = Tokens::words(&tokens.0, text);
     let bodies = bodies::bodies(syntax, &binder, &tokens, &words);
+    let stray_await = binder.rules.flow.stray_await(&binder);
     let (symbols, extended_types) = symbols::read(binder, &tokens, &words, &declared);
 
     let Declarations {
@@ -123,7 +127,7 @@ pub fn of_parsed(
         .map(Fault::Damaged)
         .or(module.fault);
     module.syntax_errors = damage::error_lines(syntax);
-    module.flaw = flaws::find(text, syntax);
+    module.flaw = flaws::find(text, syntax).or(stray_await);
     module.is_generated = comments::is_generated(text, &syntax.lines, &tokens, first_code);
     module.extended_types = extended_types;
     module.definition_count = symbols.definitions.len() as u32;

@@ -1,5 +1,7 @@
 //! Reads definitions and uses. Each language only says what its nodes are.
 
+use super::flow::Flow;
+use super::results::{Exchanges, Results};
 use crate::semantic::index::symbols::scopes::ScopeId;
 use std::borrow::Cow;
 
@@ -51,8 +53,10 @@ pub struct SymbolRules {
     pub modifiers: fn(Node<'_>) -> Modifiers,
     /// The type with no name that a field is declared in, if it is in one.
     pub shape_around: for<'a> fn(Node<'a>) -> Option<Node<'a>>,
-    /// The written type of each of a function's parameters, where arguments are held to those.
-    pub parameter_types: for<'a> fn(Node<'a>) -> Vec<Option<Node<'a>>>,
+    /// Whether the written type of a parameter says anything of what is passed for it.
+    pub informs_arguments: fn(Node<'_>) -> bool,
+    pub flow: Flow,
+    pub results: Results,
     /// The kinds of node that `narrowed` is given.
     pub narrowing_kinds: &'static [&'static str],
     /// The values that a node tests, and that may so be of another type than is written.
@@ -72,8 +76,30 @@ pub enum Argument<'a> {
 
 pub struct Parameters<'a> {
     pub receiver: Receiver,
-    /// Each one's name, how it is passed, and whether it may be left out.
-    pub list: Vec<(&'a str, Passing, bool)>,
+    pub list: Vec<WrittenParameter<'a>>,
+}
+
+pub struct WrittenParameter<'a> {
+    pub name: &'a str,
+    pub passing: Passing,
+    pub is_optional: bool,
+    pub written_type: Option<Node<'a>>,
+    pub default: Option<Node<'a>>,
+}
+
+impl<'a> WrittenParameter<'a> {
+    /// One with a default may be left out, and so may one that takes the rest.
+    pub fn new(name: &'a str, passing: Passing, node: Node<'a>) -> Self {
+        let (written_type, default) = (node.field("type"), node.field("value"));
+        Self {
+            name,
+            passing,
+            is_optional: default.is_some()
+                || matches!(passing, Passing::OtherPositions | Passing::OtherKeywords),
+            written_type,
+            default,
+        }
+    }
 }
 
 pub struct Declaration<'a> {
@@ -94,6 +120,8 @@ pub struct Declaration<'a> {
     pub results: Option<Vec<Node<'a>>>,
     pub bases: Vec<Node<'a>>,
     pub value: Step<'a>,
+    /// The literals that a type allows.
+    pub choices: Vec<&'a str>,
 }
 
 impl<'a> Declaration<'a> {
@@ -110,6 +138,7 @@ impl<'a> Declaration<'a> {
             results: None,
             bases: Vec::new(),
             value: Step::Unknown,
+            choices: Vec::new(),
         }
     }
 }
@@ -128,11 +157,13 @@ impl<'a> Step<'a> {
 #[derive(Clone, Copy)]
 pub enum Step<'a> {
     Name(&'a str),
-    /// A path, which its language turns into an expression.
+    /// A path, or a parameter with no type, which its language turns into an expression.
     Path(fn(&mut Builder<'a>, Node<'a>, usize) -> ExpressionId),
     /// A variable of which nothing is written.
     Unknown,
     Macro(&'a str),
+    /// A parameter that asks for the fixture of its name.
+    Requested(&'a str),
     Own,
     OwnType,
     Super,
@@ -180,6 +211,7 @@ pub struct Builder<'a> {
     /// The text of each value that is tested, with the outermost function in which it is. Each has the node that
     /// is tested first, which nothing has narrowed yet.
     pub(super) narrowed: FxHashMap<(&'a str, u32), u32>,
+    pub(super) exchanges: Exchanges<'a>,
 }
 
 /// Gives the symbols, and the hashed names of the types that the file extends.
@@ -205,7 +237,10 @@ pub fn read(
         applications: Vec::new(),
         shapes: FxHashMap::default(),
         narrowed: FxHashMap::default(),
+        exchanges: Exchanges::default(),
     };
+    builder.find_exchanges();
+    builder.symbols.cut_off = rules.flow.cut_off(syntax);
     builder.read_guards(syntax);
     let declaring: Vec<_> = syntax.nodes_of(rules.declaring_kinds).collect();
     let definitions = builder.declare(syntax, &declaring);

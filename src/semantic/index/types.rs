@@ -67,7 +67,7 @@ impl<'a> Builder<'a> {
             }
     }
 
-    pub(super) fn shape(
+    pub fn shape(
         &mut self,
         node: Node<'a>,
         describe: fn(Node<'a>) -> Declaration<'a>,
@@ -85,7 +85,12 @@ impl<'a> Builder<'a> {
         self.add_definition(node, &declaration, &[], name, None);
         let shape = &mut self.symbols.definitions[id as usize];
         shape.is_local = true;
-        shape.digest = xxhash_rust::xxh3::xxh3_64(node.text().as_bytes());
+        let end = declaration
+            .function
+            .and_then(|function| function.field("body"))
+            .map_or(node.span().end, |body| body.span().start);
+        shape.digest =
+            xxhash_rust::xxh3::xxh3_64(node.syntax.text[node.span().start..end].as_bytes());
         self.describe_one(id, declaration, depth);
         id
     }
@@ -126,14 +131,28 @@ impl<'a> Builder<'a> {
                 .map(|it| it.1)
                 .find(is_declaration)
                 .unwrap_or(written[0].1);
+            let value = self.agreed(&written, 0);
+            let is_overloaded = written.len() > 1
+                && matches!(written[0], (Step::Cast(signature), node) if signature == node);
             let field = Field {
                 class,
                 name: self.text(name),
-                value: self.agreed(&written, 0),
+                value: if is_overloaded {
+                    self.wrap(value, Wrapper::Unsure)
+                } else {
+                    value
+                },
                 declared_in,
                 line: first.line(),
                 start: first.raw().start,
                 modifiers: self.modifiers(first),
+                written_type: written.iter().find_map(|(step, _)| {
+                    if let Step::Cast(written) = step {
+                        Some(super::spelling::spelled(*written))
+                    } else {
+                        None
+                    }
+                }),
             };
             self.symbols.fields.push(field);
         }
@@ -147,14 +166,14 @@ impl<'a> Builder<'a> {
         at: Node<'a>,
         named: &[Node<'a>],
     ) -> Option<&mut Application> {
-        let root = std::iter::successors(Some(subject), |id| self.symbols.expression(*id).base())
-            .last()?;
+        let root = self.symbols.steps(subject).last()?;
         let is_named = matches!(
             self.symbols.expression(root),
             Expression::Name(..)
                 | Expression::Path(..)
                 | Expression::Local(_)
                 | Expression::Super(_)
+                | Expression::Requested(_)
         );
         if !is_named
             || at.has_error()

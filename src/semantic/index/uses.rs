@@ -1,5 +1,6 @@
 //! Records each call, each mention of a name and each telling string, with what surrounds it.
 
+use crate::model::index::types::Opening;
 use crate::model::index::uses::Failures;
 use crate::syntax::grammar::Role;
 use std::borrow::Cow;
@@ -68,8 +69,15 @@ impl<'a> Builder<'a> {
 
     fn read_use(&mut self, node: Node<'a>) {
         match (self.rules.step)(node) {
-            Step::Call(callee) | Step::Construct(callee) => self.read_call(node, callee),
-            Step::Name(_) if self.is_variable(node) => {}
+            step @ Step::Call(callee) => {
+                self.read_call(node, callee);
+                self.read_taking(node, step);
+            }
+            Step::Construct(callee) => self.read_call(node, callee),
+            step @ Step::Open(_, Opening::Await) => _ = self.read_taking(node, step),
+            step @ Step::Name(_) if self.is_variable(node) => _ = self.read_taking(node, step),
+            Step::Path(_)
+                if self.binder.reference_at(node).is_none() && node.field_name() == "pattern" => {}
             step @ (Step::Name(_)
             | Step::Path(_)
             | Step::Macro(_)

@@ -3,6 +3,7 @@
 use crate::model::index::uses::{Marks, Passing, Receiver};
 use crate::semantic::index::symbols::Argument;
 use crate::semantic::index::symbols::Parameters;
+use crate::semantic::index::symbols::WrittenParameter;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 
@@ -29,10 +30,10 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
         list.extend(
             group
                 .fields("name")
-                .map(|name| (name.text(), passing, is_variadic)),
+                .map(|name| WrittenParameter::new(name.text(), passing, group)),
         );
         if list.len() == count {
-            list.push((group.text(), passing, is_variadic));
+            list.push(WrittenParameter::new(group.text(), passing, group));
         }
     }
     let receiver = if matches!(function.kind(), "function_declaration" | "function_type") {
@@ -69,20 +70,31 @@ pub fn argument(node: Node<'_>) -> Argument<'_> {
 
 /// Whether a callee is a built-in function or type. A package that declares such a name itself keeps its shape.
 fn gives_one_value(callee: &str) -> bool {
-    let is_number =
-        ["int", "uint", "float"].contains(&callee.trim_end_matches(|it: char| it.is_ascii_digit()));
-    is_number
-        || matches!(
-            callee,
-            "len"
-                | "cap"
-                | "make"
-                | "new"
-                | "append"
-                | "string"
-                | "byte"
-                | "rune"
-                | "bool"
-                | "uintptr"
-        )
+    is_basic_type(callee) || matches!(callee, "len" | "cap" | "make" | "new" | "append")
+}
+
+/// The predeclared types that have no methods.
+pub fn is_basic_type(name: &str) -> bool {
+    matches!(
+        name,
+        "bool"
+            | "byte"
+            | "complex64"
+            | "complex128"
+            | "float32"
+            | "float64"
+            | "int"
+            | "int8"
+            | "int16"
+            | "int32"
+            | "int64"
+            | "rune"
+            | "string"
+            | "uint"
+            | "uint8"
+            | "uint16"
+            | "uint32"
+            | "uint64"
+            | "uintptr"
+    )
 }

@@ -5,6 +5,8 @@ use super::context::{marks, parameters, string};
 use super::types;
 use crate::model::index::Kind;
 use crate::model::index::types::Wrapper;
+use crate::semantic::index::flow::Flow;
+use crate::semantic::index::results::Results;
 use crate::semantic::index::symbols::{Declaration, Step, SymbolRules};
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
@@ -16,12 +18,16 @@ pub static RULES: SymbolRules = SymbolRules {
     variable: bindings::variable,
     modifiers: types::modifiers,
     shape_around: types::shape_around,
-    parameter_types: |function| {
-        types::listed(function.field("parameters"))
-            .into_iter()
-            .map(Some)
-            .collect()
+    informs_arguments: |_| true,
+    flow: Flow {
+        leaving_kinds: &["return_statement", "break_statement", "continue_statement"],
+        block_kinds: &["block", "statement_list"],
+        needs_no_reaching: |statement| {
+            matches!(statement.kind(), "labeled_statement" | "empty_statement")
+        },
+        ..Flow::PLAIN
     },
+    results: Results::WRITTEN,
     narrowing_kinds: &[],
     narrowed: |_| Vec::new(),
     declaring_kinds: &[
@@ -245,6 +251,7 @@ fn step(node: Node<'_>) -> Step<'_> {
 
 fn core_of_type(node: Node<'_>) -> Step<'_> {
     match node.kind() {
+        "type_identifier" if super::context::is_basic_type(node.text()) => Step::Literal,
         "generic_type" => node.field("type").map_or(Step::Other, Step::Through),
         "slice_type" | "array_type" | "implicit_length_array_type" => node
             .field("element")

@@ -119,7 +119,10 @@ pub fn read_applications(builder: &mut Builder<'_>) {
         }
         count_results(builder, node);
         for (position, value) in node.parts().enumerate() {
-            conversion(builder, value, position);
+            match value.kind() {
+                "func_literal" => callback(builder, value, position),
+                _ => conversion(builder, value, position),
+            };
         }
     }
 }
@@ -139,6 +142,17 @@ fn literal<'a>(builder: &mut Builder<'a>, node: Node<'a>) -> Option<()> {
     builder
         .apply_to(subject, Form::SparseLiteral, node, &keys)?
         .positional = (node.parts().count() - keys.len()) as u32;
+    Some(())
+}
+
+fn callback<'a>(builder: &mut Builder<'a>, function: Node<'a>, position: usize) -> Option<()> {
+    let (subject, results) = (
+        expected(builder, function, position)?,
+        listed(function.field("result")).len() as u32,
+    );
+    builder
+        .apply_to(subject, Form::Callback { results }, function, &[])?
+        .positional = listed(function.field("parameters")).len() as u32;
     Some(())
 }
 

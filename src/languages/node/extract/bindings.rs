@@ -1,5 +1,6 @@
 //! The scopes of TypeScript and JavaScript, and what each of their names declares or refers to.
 
+use super::callbacks;
 use super::symbols::is_import;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
 use crate::model::index::types::Opening;
@@ -49,7 +50,7 @@ pub fn scope(node: Node<'_>) -> Option<ScopeKind> {
 }
 
 /// The outermost node of the pattern that a name is a part of.
-fn pattern(name: Node<'_>) -> Node<'_> {
+pub fn pattern(name: Node<'_>) -> Node<'_> {
     let is_part = |it: &Node<'_>| {
         it.parent().kind().ends_with("_pattern") && !matches!(it.field_name(), "right" | "key")
     };
@@ -87,6 +88,9 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
         ("assignment_expression", "left") if holder.has_keyword("using") => variable(false),
         ("for_in_statement", "left") if holder.field("kind").is_some() => {
             variable(holder.field_text("kind") == Some("var"))
+        }
+        (_, "pattern" | "parameter") if callbacks::receives_module(whole) => {
+            (BindingKind::Import, node, any)
         }
         ("required_parameter" | "optional_parameter", "pattern")
         | (_, "parameter")
@@ -137,7 +141,8 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     binding.spaces = spaces;
     binding.marks.set(
         Marks::FOR_READING,
-        kind == BindingKind::Import || (holder.kind() == "variable_declarator" && whole == node),
+        (kind == BindingKind::Import && !matches!(whole.field_name(), "pattern" | "parameter"))
+            || (holder.kind() == "variable_declarator" && whole == node),
     );
     // What `var` requires may be required again.
     if kind == BindingKind::Import && above.kind() == "variable_declaration" {
@@ -236,7 +241,10 @@ pub fn variable(name: Node<'_>) -> Step<'_> {
             && holder.kind() == "object_pattern" =>
         {
             let whole = pattern(name).parent();
-            if whole.parent().has_keyword("const") || whole.field("type").is_some() {
+            if whole.parent().has_keyword("const")
+                || whole.field("type").is_some()
+                || whole.kind() == "required_parameter"
+            {
                 Step::Member(holder, name.text())
             } else {
                 Step::Unknown
@@ -255,10 +263,9 @@ pub fn variable(name: Node<'_>) -> Step<'_> {
         "required_parameter" | "optional_parameter" if holder.field("type").is_some() => {
             Step::declared(holder.field("type"), None)
         }
-        "required_parameter" if holder.parent().first_part() == Some(holder) => {
-            element_given_to(holder.parent().parent())
+        "required_parameter" | "arrow_function" if is_callback(holder) => {
+            Step::Path(callbacks::given)
         }
-        "arrow_function" => element_given_to(holder),
         "for_in_statement" if holder.has_keyword("of") => holder
             .field("right")
             .map_or(Step::Unknown, |it| Step::Open(it, Opening::Element)),
@@ -266,20 +273,11 @@ pub fn variable(name: Node<'_>) -> Step<'_> {
     }
 }
 
-/// The first parameter of the callback in `list.map(item => …)`.
-fn element_given_to(callback: Node<'_>) -> Step<'_> {
-    let is_first_argument =
-        callback.parent().kind() == "arguments" && callback.parent().first_part() == Some(callback);
-    let method = callback
-        .parent()
-        .parent()
-        .field("function")
-        .filter(|_| is_first_argument);
-    match method.and_then(|it| it.field("object").zip(it.field_text("property"))) {
-        Some((
-            list,
-            "map" | "flatMap" | "forEach" | "filter" | "find" | "findIndex" | "some" | "every",
-        )) => Step::Open(list, Opening::Element),
-        _ => Step::Unknown,
-    }
+fn is_callback(holder: Node<'_>) -> bool {
+    let function = if holder.kind() == "arrow_function" {
+        holder
+    } else {
+        holder.parent().parent()
+    };
+    matches!(function.kind(), "arrow_function" | "function_expression")
 }

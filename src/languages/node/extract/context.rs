@@ -5,6 +5,7 @@ use crate::model::index::uses::{Failures, Marks, Passing, Receiver};
 use crate::semantic::index::binder::Binder;
 use crate::semantic::index::symbols::Argument;
 use crate::semantic::index::symbols::Parameters;
+use crate::semantic::index::symbols::WrittenParameter;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::Node;
 
@@ -78,7 +79,11 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
     }
     let mut list = Vec::new();
     if let Some(only) = function.field("parameter") {
-        list.push((only.text(), Passing::ByPosition, false));
+        list.push(WrittenParameter::new(
+            only.text(),
+            Passing::ByPosition,
+            only,
+        ));
     }
     for parameter in function
         .field("parameters")
@@ -98,11 +103,10 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
             tuple.filter(|it| !it.text().contains("...") && !it.text().contains("void"))
         {
             let name = |it: Node<'a>| it.field_text("name").unwrap_or(it.text());
-            list.extend(
-                tuple
-                    .parts()
-                    .map(|it| (name(it), Passing::Either, it.kind().starts_with("optional"))),
-            );
+            list.extend(tuple.parts().map(|it| WrittenParameter {
+                is_optional: it.kind().starts_with("optional"),
+                ..WrittenParameter::new(name(it), Passing::Either, it)
+            }));
             continue;
         }
         if parameter.field("type").is_some_and(may_be_void) {
@@ -120,7 +124,10 @@ pub fn parameters<'a>(function: Node<'a>, _decorators: &[&str]) -> Option<Parame
         } else {
             "{…}"
         };
-        list.push((name, passing, is_optional));
+        list.push(WrittenParameter {
+            is_optional,
+            ..WrittenParameter::new(name, passing, parameter)
+        });
     }
     Some(Parameters {
         receiver: Receiver::None,
@@ -137,9 +144,13 @@ fn may_be_void(annotation: Node<'_>) -> bool {
         )
     };
     let is_parameter_of_class = |name: &str| {
-        let classes = annotation
-            .lineage()
-            .filter(|above| above.kind().contains("class") || above.kind().contains("interface"));
+        let classes = annotation.lineage().filter(|above| {
+            above.kind().contains("class")
+                || matches!(
+                    above.kind(),
+                    "interface_declaration" | "type_alias_declaration"
+                )
+        });
         let mut parameters = classes
             .filter_map(|class| class.field("type_parameters"))
             .flat_map(Node::parts);

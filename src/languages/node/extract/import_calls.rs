@@ -152,12 +152,14 @@ fn pattern(argument: Node<'_>) -> Option<String> {
 
 /// What `const x = require(…)`, `const { a } = await import(…)` or `const a = require(…).a` binds.
 fn bound_names(call: Node<'_>) -> Vec<Selector> {
+    let received = super::callbacks::receiver_of_module(call)
+        .filter(|_| call.field_text("function") == Some("import"));
     let mut value = if call.parent().kind() == "await_expression" {
         call.parent()
     } else {
         call
     };
-    let member = if value.field_name() == "object" {
+    let member = if value.field_name() == "object" && received.is_none() {
         value.parent().field_text("property")
     } else {
         None
@@ -168,7 +170,7 @@ fn bound_names(call: Node<'_>) -> Vec<Selector> {
     let target = if value.parent().kind() == "variable_declarator" {
         value.parent().field("name")
     } else {
-        None
+        received
     };
     let property = |property: Node<'_>| match property.kind() {
         "shorthand_property_identifier_pattern" => Some(Selector::new(property.text(), None)),

@@ -1,10 +1,12 @@
 //! TypeScript and JavaScript.
 
 mod bindings;
+mod callbacks;
 mod component;
 mod context;
 mod escapes;
 mod exports;
+mod flow;
 mod global_style;
 mod import_calls;
 mod imports;

@@ -17,8 +17,10 @@ pub static RULES: SymbolRules = SymbolRules {
     variable: bindings::variable,
     modifiers: types::modifiers,
     shape_around: |field| Some(field.parent()).filter(|it| it.kind() == "object_type"),
-    parameter_types: types::parameter_types,
-    narrowing_kinds: &["call_expression", "binary_expression"],
+    informs_arguments: |_| true,
+    flow: super::flow::FLOW,
+    results: super::flow::RESULTS,
+    narrowing_kinds: &["binary_expression"],
     narrowed: types::narrowed,
     declaring_kinds: &[
         "abstract_class_declaration",
@@ -133,6 +135,7 @@ fn named_value<'a>(
         Some(function) if is_function(&function) => Some(Declaration {
             value: Step::declared(function.field("return_type"), None),
             function: Some(function),
+            results: types::tuple_given_by(function),
             ..declared(Kind::Function)
         }),
         Some(class) if class.kind() == "class" => Some(Declaration {
@@ -159,6 +162,7 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
         Some(Declaration {
             value: Step::declared(node.field("return_type"), None),
             function: Some(node),
+            results: types::tuple_given_by(node),
             ..named(kind)?
         })
     };
@@ -251,7 +255,7 @@ fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
         }
         "method_signature" if node.parent().kind() == "object_type" => node
             .field("name")
-            .map(|name| (name_of(name), Step::Unknown)),
+            .map(|name| (name_of(name), Step::Cast(node))),
         "enum_assignment" => node
             .field("name")
             .map(|name| (name_of(name), Step::Literal)),
@@ -374,6 +378,13 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
         "type_annotation" | "parenthesized_type" | "readonly_type" => node.first_part(),
         "generic_type" => return types::generic(node),
         "object_type" | "intersection_type" => return Step::Shape(types::shape),
+        "method_signature" if node.has_keyword("get") => node.field("return_type"),
+        "function_type" | "method_signature" if !node.has_keyword("set") => {
+            return Step::Shape(types::function_shape);
+        }
+        "union_type" | "literal_type" if types::choices(node).is_some() => {
+            return Step::Shape(types::choice_shape);
+        }
         "array_type" => {
             return node
                 .first_part()

@@ -42,7 +42,7 @@ pub fn is_outside(node: Node<'_>) -> bool {
 }
 
 /// The outermost node of the target or parameter that a name is a part of.
-fn target(name: Node<'_>) -> Node<'_> {
+pub fn target(name: Node<'_>) -> Node<'_> {
     let is_part = |it: &Node<'_>| match it.parent().kind() {
         "pattern_list"
         | "tuple_pattern"
@@ -224,7 +224,18 @@ pub fn variable(name: Node<'_>) -> Step<'_> {
             .field("right")
             .map_or(Step::Unknown, |it| Step::Open(it, Opening::Element)),
         "named_expression" => Step::declared(None, holder.field("value")),
+        "lambda_parameters" => Step::Path(super::applications::given_to_lambda),
+        "parameters" if asks_for_fixtures(function) => Step::Requested(name.text()),
         "typed_parameter" | "typed_default_parameter" => Step::declared(holder.field("type"), None),
         _ => Step::Unknown,
     }
+}
+
+/// pytest collects functions by this prefix. A `patch` passes arguments of its own.
+fn asks_for_fixtures(function: Node<'_>) -> bool {
+    let is_test = function
+        .field_text("name")
+        .is_some_and(|name| name.starts_with("test"));
+    (is_test || is_decorated_with(function, &["fixture"]))
+        && !is_decorated_with(function, &["patch", "object", "given"])
 }

@@ -4,6 +4,7 @@ use crate::base::text::has_word;
 use crate::model::index::uses::{Marks, Passing, Receiver};
 use crate::semantic::index::symbols::Argument;
 use crate::semantic::index::symbols::Parameters;
+use crate::semantic::index::symbols::WrittenParameter;
 use crate::syntax::tree::Node;
 
 pub fn marks(node: Node<'_>) -> Marks {
@@ -123,7 +124,10 @@ pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Paramet
     if !decorators.iter().copied().all(is_transparent) {
         return None;
     }
-    let mut list: Vec<(&str, Passing, bool)> = Vec::new();
+    if function.kind() != "function_definition" {
+        return parameters_of_callable(function);
+    }
+    let mut list: Vec<WrittenParameter<'a>> = Vec::new();
     let mut passing = Passing::Either;
     for parameter in function.field("parameters")?.parts() {
         let inner = if parameter.kind() == "typed_parameter" {
@@ -138,16 +142,24 @@ pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Paramet
         match inner.kind() {
             "positional_separator" => {
                 for earlier in &mut list {
-                    earlier.1 = Passing::ByPosition;
+                    earlier.passing = Passing::ByPosition;
                 }
             }
             "keyword_separator" => passing = Passing::ByKeyword,
             "list_splat_pattern" => {
-                list.push((name, Passing::OtherPositions, true));
+                list.push(WrittenParameter::new(
+                    name,
+                    Passing::OtherPositions,
+                    parameter,
+                ));
                 passing = Passing::ByKeyword;
             }
-            "dictionary_splat_pattern" => list.push((name, Passing::OtherKeywords, true)),
-            _ => list.push((name, passing, parameter.field("value").is_some())),
+            "dictionary_splat_pattern" => list.push(WrittenParameter::new(
+                name,
+                Passing::OtherKeywords,
+                parameter,
+            )),
+            _ => list.push(WrittenParameter::new(name, passing, parameter)),
         }
     }
 
@@ -162,7 +174,7 @@ pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Paramet
             list,
         });
     }
-    if !matches!(list.first()?.1, Passing::Either | Passing::ByPosition) {
+    if !matches!(list.first()?.passing, Passing::Either | Passing::ByPosition) {
         return None;
     }
     list.remove(0);
@@ -178,6 +190,25 @@ pub fn parameters<'a>(function: Node<'a>, decorators: &[&str]) -> Option<Paramet
             Receiver::Instance
         },
         list,
+    })
+}
+
+fn parameters_of_callable(generic: Node<'_>) -> Option<Parameters<'_>> {
+    let types = super::types::type_arguments(generic)
+        .first()?
+        .walk(|_| true)
+        .find(|part| part.kind() == "list")?
+        .parts();
+    let parameter = |written| WrittenParameter {
+        name: "_",
+        passing: Passing::ByPosition,
+        is_optional: false,
+        written_type: Some(written),
+        default: None,
+    };
+    Some(Parameters {
+        receiver: Receiver::None,
+        list: types.map(parameter).collect(),
     })
 }
 

@@ -1,8 +1,10 @@
 //! Python.
 
+mod applications;
 mod bindings;
 mod context;
 mod exports;
+mod flow;
 mod guards;
 mod imports;
 mod mask;

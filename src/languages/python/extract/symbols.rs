@@ -16,7 +16,9 @@ pub static RULES: SymbolRules = SymbolRules {
     variable: bindings::variable,
     modifiers: types::modifiers,
     shape_around: |_| None,
-    parameter_types: |_| Vec::new(),
+    informs_arguments: |_| true,
+    flow: super::flow::FLOW,
+    results: super::flow::RESULTS,
     narrowing_kinds: &["call", "match_statement"],
     narrowed: types::narrowed,
     declaring_kinds: &[
@@ -40,7 +42,7 @@ pub static RULES: SymbolRules = SymbolRules {
     parameters: context::parameters,
     argument: context::argument,
     placeholders: &["None"],
-    finish: |_| {},
+    finish: super::applications::read,
 };
 
 pub fn scope_of(node: Node<'_>) -> Option<Node<'_>> {
@@ -135,16 +137,22 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
                 .field("left")
                 .filter(|left| left.kind() == "identifier" && left.text() != "__all__")?
                 .text();
+            let written = node
+                .field("type")
+                .filter(|written| !matches!(last_name(*written), "TypeAlias" | "Final"));
             Some(Declaration {
-                value: Step::declared(node.field("type"), node.field("right")),
+                value: Step::declared(written, node.field("right")),
                 ..Declaration::new(name, Kind::Constant, node)
             })
         }
-        "type_alias_statement" => Some(Declaration::new(
-            node.field("left")?.leaves().next()?.text(),
-            Kind::Type,
-            node,
-        )),
+        "type_alias_statement" => Some(Declaration {
+            value: Step::declared(node.field("right"), None),
+            ..Declaration::new(
+                node.field("left")?.leaves().next()?.text(),
+                Kind::Type,
+                node,
+            )
+        }),
         _ => None,
     }
 }
@@ -218,6 +226,12 @@ fn step(node: Node<'_>) -> Step<'_> {
             .zip(node.first_part())
             .map(|(class, name)| Step::Member(class, name.text())),
         "subscript" if node.part("slice").is_some() => None,
+        "subscript"
+            if node.field_name() == "right"
+                && let Some(shape) = types::shape(node) =>
+        {
+            Some(shape)
+        }
         "subscript" => node.field("value").map(Step::Index),
         "await" => node.first_part().map(|it| Step::Open(it, Opening::Await)),
         "parenthesized_expression" | "type" => node.first_part().map(Step::Through),
@@ -261,7 +275,9 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
             {
                 node.parts().nth(1).map_or(Step::Other, Step::Through)
             }
-            head => types::collection(node).unwrap_or(head.map_or(Step::Other, Step::Through)),
+            head => types::collection(node)
+                .or_else(|| types::shape(node))
+                .unwrap_or(head.map_or(Step::Other, Step::Through)),
         },
         "type_parameter" => node.first_part().map_or(Step::Other, Step::Through),
         "binary_operator" | "union_type" => {

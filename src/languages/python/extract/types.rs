@@ -1,9 +1,12 @@
 //! What Python's classes and annotations say of members.
 
+use super::literal;
 use super::symbols::is_decorated_with;
 use super::symbols::last_name;
 use crate::base::text::has_word;
+use crate::model::index::Kind;
 use crate::model::index::types::{Modifiers, Wrapper};
+use crate::semantic::index::symbols::Declaration;
 use crate::semantic::index::symbols::Step;
 use crate::syntax::tree::Node;
 
@@ -14,13 +17,22 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
             Modifiers::ABSTRACT,
             is_decorated_with(node, &["abstractmethod", "abstractproperty"]),
         );
+        modifiers.set(Modifiers::ASYNC, node.has_keyword("async"));
         modifiers.set(
-            Modifiers::ASYNC,
-            node.has_keyword("async")
-                && !node
-                    .field_text("return_type")
-                    .is_some_and(|it| it.starts_with("Async")),
+            Modifiers::STATIC,
+            is_decorated_with(node, &["staticmethod", "classmethod"]),
         );
+        modifiers.set(Modifiers::REQUESTED, is_decorated_with(node, &["fixture"]));
+        let result = node
+            .field("return_type")
+            .and_then(Node::first_part)
+            .and_then(Node::first_part);
+        modifiers.set(
+            Modifiers::GUARD,
+            result.is_some_and(|head| matches!(last_name(head), "TypeGuard" | "TypeIs")),
+        );
+    } else if matches!(node.kind(), "generic_type" | "subscript") {
+        modifiers = Modifiers::OPEN;
     } else if node.kind() == "class_definition" {
         modifiers.set(
             Modifiers::OPTIONAL,
@@ -67,21 +79,71 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
     modifiers
 }
 
+pub fn type_arguments(generic: Node<'_>) -> Vec<Node<'_>> {
+    match generic.part("type_parameter") {
+        Some(list) => list.parts().collect(),
+        None => generic
+            .fields("subscript")
+            .filter(|argument| argument.is_named())
+            .collect(),
+    }
+}
+
+/// A string or a whole number that has one spelling.
+pub fn choice(value: Node<'_>) -> Option<&str> {
+    const LONGEST: usize = 60;
+    let is_plain = |text: &&str| {
+        value.text().starts_with(['"', '\''])
+            && !text.contains(['\\', ' '])
+            && text.len() <= LONGEST
+    };
+    literal(value)
+        .filter(is_plain)
+        .or(Some(value.text()).filter(|text| text.bytes().all(|byte| byte.is_ascii_digit())))
+}
+
+/// What a `Literal` allows, besides `None` and the truth values.
+fn choices(generic: Node<'_>) -> Option<Vec<&str>> {
+    let values = type_arguments(generic).into_iter().map(|argument| {
+        argument
+            .first_part()
+            .filter(|_| argument.kind() == "type")
+            .unwrap_or(argument)
+    });
+    values
+        .filter(|value| !matches!(value.kind(), "none" | "true" | "false"))
+        .map(choice)
+        .collect()
+}
+
+/// A `Literal` or a `Callable`.
+pub fn shape(generic: Node<'_>) -> Option<Step<'_>> {
+    match last_name(generic.first_part()?) {
+        "Literal" if choices(generic).is_some_and(|all| !all.is_empty()) => {
+            Some(Step::Shape(|node| Declaration {
+                choices: choices(node).unwrap_or_default(),
+                ..Declaration::new("Literal", Kind::Shape, node)
+            }))
+        }
+        "Callable" if type_arguments(generic).first()?.text().starts_with('[') => {
+            Some(Step::Shape(|node| Declaration {
+                function: Some(node),
+                ..Declaration::new("Callable", Kind::Shape, node)
+            }))
+        }
+        _ => None,
+    }
+}
+
 /// `list[Cart]` and its kin.
 pub fn collection(generic: Node<'_>) -> Option<Step<'_>> {
-    let arguments = generic.part("type_parameter").map_or_else(
-        || {
-            generic
-                .fields("subscript")
-                .filter(|it| it.is_named())
-                .collect()
-        },
-        |it| Vec::from_iter(it.parts()),
-    );
     match (
-        generic.first_part()?.text().rsplit('.').next()?,
-        &arguments[..],
+        last_name(generic.first_part()?),
+        &type_arguments(generic)[..],
     ) {
+        ("Generator" | "AsyncGenerator" | "AsyncIterator", [item, ..]) => {
+            Some(Step::Wrap(*item, Wrapper::Sequence))
+        }
         (
             "list" | "List" | "set" | "Set" | "frozenset" | "deque" | "Sequence" | "Iterable"
             | "Iterator" | "Collection",
@@ -98,33 +160,20 @@ pub fn collection(generic: Node<'_>) -> Option<Step<'_>> {
     }
 }
 
-/// Any function in a condition may be a type guard.
 pub fn narrowed(node: Node<'_>) -> Vec<Node<'_>> {
     if node.kind() == "match_statement" {
         return node.fields("subject").collect();
     }
-    let is_connective = |it: &Node<'_>| {
+    let is_test = node.field("function").is_some_and(|callee| {
         matches!(
-            it.parent().kind(),
-            "not_operator"
-                | "boolean_operator"
-                | "parenthesized_expression"
-                | "comparison_operator"
+            last_name(callee),
+            "isinstance" | "issubclass" | "assertIsInstance"
         )
-    };
-    let whole = node.lineage().find(|it| !is_connective(it)).unwrap_or(node);
-    let is_condition = whole.field_name() == "condition"
-        || matches!(
-            whole.parent().kind(),
-            "assert_statement" | "conditional_expression" | "if_clause"
-        );
-    let callee = node.field_text("function").unwrap_or("");
-    let is_test =
-        matches!(callee, "isinstance" | "issubclass") || callee.ends_with("assertIsInstance");
+    });
     let first = node
         .field("arguments")
         .and_then(Node::first_part)
-        .filter(|_| is_test || (is_condition && !matches!(callee, "len" | "hasattr")));
+        .filter(|_| is_test);
     Vec::from_iter(first.map(|it| {
         it.field("name")
             .filter(|_| it.kind() == "named_expression")

@@ -251,7 +251,7 @@ fn token<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
             || is_keyword(node.text())
             || reference.marks.contains(Marks::ALTERNATIVE)
         {
-            reference.marks |= Marks::UNSURE;
+            reference.marks = (reference.marks | Marks::UNSURE) - Marks::IN_MACRO;
         }
         reference
             .marks
@@ -265,6 +265,7 @@ pub fn variable(name: Node<'_>) -> Step<'_> {
         "let_declaration" | "parameter" => {
             Step::declared(holder.field("type"), holder.field("value"))
         }
+        "closure_parameters" => Step::Path(super::closures::given),
         "type_parameter" => holder
             .field("bounds")
             .and_then(Node::first_part)

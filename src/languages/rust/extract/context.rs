@@ -4,6 +4,7 @@ use super::attributes::{attributes_of, is_built_in, is_rewritten, is_wrapping};
 use crate::model::index::uses::{Marks, Passing, Receiver};
 use crate::semantic::index::symbols::Argument;
 use crate::semantic::index::symbols::Parameters;
+use crate::semantic::index::symbols::WrittenParameter;
 use crate::syntax::tree::Node;
 
 /// The macros of the standard library whose arguments are plain expressions.
@@ -48,15 +49,8 @@ pub fn marks(node: Node<'_>) -> Marks {
             Marks::MAY_BE_SUPPLIED
         }
         "token_tree" => {
-            let before = node.syntax.text[..node.span().start].trim_end();
-            let called = before.strip_suffix('!').map(|rest| {
-                let start = rest
-                    .trim_end_matches(|it: char| it.is_alphanumeric() || it == '_')
-                    .len();
-                &rest[start..]
-            });
-            match called {
-                Some(name) if !name.is_empty() && !takes_expressions(name) => {
+            match macro_called_with(node).and_then(|path| path.rsplit(':').next()) {
+                Some(name) if !takes_expressions(name) => {
                     // The grammar takes `pin! { … } (&mut it)` for a call.
                     let is_statement = (holder.field_name() == "function")
                         || matches!(
@@ -72,11 +66,19 @@ pub fn marks(node: Node<'_>) -> Marks {
                     );
                     let is_pattern = holder.field_name() == "pattern"
                         || holder.parent().kind().ends_with("pattern");
-                    if (is_statement && !only_reports) || is_pattern {
-                        Marks::UNSURE | Marks::MAY_DECLARE
-                    } else {
-                        Marks::UNSURE
-                    }
+                    let call = node.lineage().find(|above| above.kind() != "token_tree");
+                    let mut marks = Marks::UNSURE;
+                    marks.set(
+                        Marks::MAY_DECLARE,
+                        (is_statement && !only_reports) || is_pattern,
+                    );
+                    marks.set(
+                        Marks::IN_MACRO,
+                        !is_pattern
+                            && call.is_some_and(|call| call.kind() == "macro_invocation")
+                            && !may_bind(node),
+                    );
+                    marks
                 }
                 // Its arguments may bind names of their own.
                 Some(name) if name == "matches" || may_bind(node) => Marks::ALTERNATIVE,
@@ -93,6 +95,17 @@ fn is_cut_closure(left: Node<'_>) -> bool {
     left.kind() == "closure_expression" || before_blank.trim_end().ends_with('|')
 }
 
+/// The path of the macro whose arguments a tree of tokens is.
+pub fn macro_called_with(tokens: Node<'_>) -> Option<&str> {
+    let before = tokens.syntax.text[..tokens.span().start]
+        .trim_end()
+        .strip_suffix('!')?;
+    let path = &before[before
+        .trim_end_matches(|letter: char| letter.is_alphanumeric() || matches!(letter, '_' | ':'))
+        .len()..];
+    Some(path).filter(|path| !path.is_empty() && !path.ends_with(':'))
+}
+
 fn may_bind(arguments: Node<'_>) -> bool {
     arguments
         .descendants()
@@ -100,7 +113,10 @@ fn may_bind(arguments: Node<'_>) -> bool {
 }
 
 pub fn parameters<'a>(function: Node<'a>, attributes: &[&str]) -> Option<Parameters<'a>> {
-    if !attributes.iter().copied().all(is_built_in) || is_rewritten_by_holder(function) {
+    if !attributes.iter().copied().all(is_built_in)
+        || function.field("parameters")?.has_keyword("_")
+        || is_rewritten_by_holder(function)
+    {
         return None;
     }
     let mut parameters = Parameters {
@@ -115,7 +131,19 @@ pub fn parameters<'a>(function: Node<'a>, attributes: &[&str]) -> Option<Paramet
             _ if name == "self" || name.ends_with(" self") => {
                 parameters.receiver = Receiver::Instance
             }
-            _ => parameters.list.push((name, Passing::ByPosition, false)),
+            // An `Fn` lists only types.
+            "parameter" => {
+                parameters
+                    .list
+                    .push(WrittenParameter::new(name, Passing::ByPosition, parameter))
+            }
+            _ => parameters.list.push(WrittenParameter {
+                name,
+                passing: Passing::ByPosition,
+                is_optional: false,
+                written_type: Some(parameter),
+                default: None,
+            }),
         }
     }
     Some(parameters)

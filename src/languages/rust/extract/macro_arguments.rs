@@ -1,6 +1,8 @@
 //! Finds paths and calls in the arguments of a Rust macro, which the grammar gives only as a row of tokens.
 
+use super::context::{macro_called_with, takes_expressions};
 use crate::model::index::types::Access;
+use crate::model::index::uses::MacroCall;
 use crate::model::index::uses::{Arguments, Call, Marks};
 use crate::model::index::{Expression, ExpressionId};
 use crate::semantic::index::symbols::{Builder, Step};
@@ -53,6 +55,16 @@ fn count_arguments(list: Node<'_>) -> Option<Arguments> {
 
 /// Finds `a::b(…).c(…)` among the direct children of a token tree.
 pub fn read<'a>(builder: &mut Builder<'a>, tree: Node<'a>) {
+    if let Some(path) = macro_called_with(tree)
+        .filter(|path| !path.rsplit(':').next().is_some_and(takes_expressions))
+    {
+        let call = MacroCall {
+            path: builder.text(path),
+            first_line: tree.line(),
+            last_line: tree.last_line(),
+        };
+        builder.symbols.macro_calls.push(call);
+    }
     let row = Row(tree.children().collect());
     let (mut at, mut value, mut start) = (0, None, 0);
     while let Some(token) = row.0.get(at).copied() {
@@ -122,7 +134,8 @@ fn read_path<'a>(builder: &mut Builder<'a>, row: &Row<'a>, at: &mut usize) -> Ex
         return builder.intern(Expression::Member(base, name, Access::Any));
     }
     if matches!(row.text(*at + 1), ":" | "=") {
-        builder.binder.marks[first.index as usize] |= Marks::UNSURE;
+        let marks = &mut builder.binder.marks[first.index as usize];
+        *marks = (*marks | Marks::UNSURE) - Marks::IN_MACRO;
     }
     let is_variable = path.len() == 1 && builder.is_variable(first);
     let expression = if row.text(*at + 1) == "!" {

@@ -2,8 +2,10 @@
 
 pub mod attributes;
 mod bindings;
+mod closures;
 mod conditions;
 pub mod context;
+mod flow;
 mod macro_arguments;
 mod mask;
 mod paths;

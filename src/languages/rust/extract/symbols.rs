@@ -16,7 +16,13 @@ pub static RULES: SymbolRules = SymbolRules {
     variable: bindings::variable,
     modifiers: types::modifiers,
     shape_around: types::variant_around,
-    parameter_types: |_| Vec::new(),
+    informs_arguments: |written| {
+        written
+            .walk(|_| true)
+            .any(|part| part.kind() == "function_type")
+    },
+    flow: super::flow::FLOW,
+    results: super::flow::RESULTS,
     narrowing_kinds: &[],
     narrowed: |_| Vec::new(),
     declaring_kinds: &[
@@ -83,8 +89,12 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
             } else {
                 Kind::Function
             };
+            let tuple = node
+                .field("return_type")
+                .filter(|written| written.kind() == "tuple_type" && written.has_keyword(","));
             Some(Declaration {
                 function: Some(node),
+                results: tuple.map(|tuple| tuple.parts().collect()),
                 ..typed(kind, "return_type")?
             })
         }
@@ -266,7 +276,14 @@ fn core_of_type(node: Node<'_>) -> Step<'_> {
                 .field("element")
                 .map_or(Step::Literal, |it| Step::Wrap(it, Wrapper::Sequence));
         }
+        "tuple_type" if !node.has_keyword(",") => node.first_part(),
         "tuple_type" | "unit_type" => return Step::Literal,
+        "function_type" => {
+            return Step::Shape(|node| Declaration {
+                function: Some(node),
+                ..Declaration::new("fn", Kind::Shape, node)
+            });
+        }
         "type_identifier" if node.text() == "String" => return Step::Literal,
         _ => return step(node),
     };

@@ -1,5 +1,6 @@
 //! Rust's types, and the places where code must fit one: literals, patterns, `match` and `impl`.
 
+use super::flow::has_modifier;
 use crate::model::index::Kind;
 use crate::model::index::types::{Form, Modifiers, Wrapper};
 use crate::semantic::index::definitions::leading;
@@ -40,13 +41,17 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
         }
         ("const_item", _) if node.field("value").is_none() => Modifiers::ABSTRACT,
         ("trait_item", Some(body)) if body.parts().any(is_macro_call) => Modifiers::OPEN,
+        ("function_type", _) => return Modifiers::OPEN,
+        ("macro_definition", _) if takes_only_expressions(node) => Modifiers::TAKES_EXPRESSIONS,
         _ => Modifiers::empty(),
     };
     // A `match` need not name a variant that cannot be made.
     let is_impossible = node.kind() == "enum_variant"
-        && ["Infallible", "Never", "Void", "(!)"]
-            .iter()
-            .any(|it| node.text().contains(it));
+        && node.field("body").is_some_and(|fields| {
+            fields
+                .leaves()
+                .any(|part| matches!(part.text(), "Infallible" | "Never" | "Void" | "!"))
+        });
     if node.kind() == "associated_type" {
         modifiers |= Modifiers::OPEN;
     }
@@ -62,22 +67,56 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
         Modifiers::OPTIONAL,
         is_impossible || has_gated_positions || has_attribute(node, "#[cfg"),
     );
+    for (keyword, modifier) in [
+        ("async", Modifiers::ASYNC),
+        ("const", Modifiers::CONST),
+        ("unsafe", Modifiers::UNSAFE),
+    ] {
+        modifiers.set(
+            modifier,
+            has_modifier(node, keyword) || node.has_keyword(keyword),
+        );
+    }
     modifiers.set(
-        Modifiers::ASYNC,
-        node.part("function_modifiers")
-            .is_some_and(|it| it.text().contains("async")),
+        Modifiers::READONLY,
+        node.kind() == "static_item" && node.part("mutable_specifier").is_none(),
+    );
+    modifiers.set(
+        Modifiers::ENCLOSED,
+        is_private(node)
+            && node.part("visibility_modifier").is_none()
+            && !is_as_visible_as_holder(node),
     );
     modifiers
 }
 
-/// The parts of a trait, of its implementations and of an enum are as visible as those are.
-fn is_private(node: Node<'_>) -> bool {
+fn takes_only_expressions(definition: Node<'_>) -> bool {
+    let mut patterns = definition
+        .parts()
+        .filter_map(|rule| rule.field("left"))
+        .flat_map(Node::descendants)
+        .filter(|part| part.is_leaf() || part.kind() == "fragment_specifier");
+    patterns.all(|part| match part.kind() {
+        "metavariable" => true,
+        _ => {
+            matches!(part.text(), "expr" | "expr_2021" | "literal" | "block")
+                || !part.text().starts_with(char::is_alphabetic)
+        }
+    })
+}
+
+/// The parts of a trait, of its implementations and of an enum are.
+fn is_as_visible_as_holder(node: Node<'_>) -> bool {
     let holder = node.parent().parent();
-    let is_open = holder.kind() == "trait_item"
+    holder.kind() == "trait_item"
         || holder.field("trait").is_some()
         || [node, node.parent(), holder]
             .iter()
-            .any(|it| it.kind() == "enum_variant");
+            .any(|it| it.kind() == "enum_variant")
+}
+
+fn is_private(node: Node<'_>) -> bool {
+    let (holder, is_open) = (node.parent().parent(), is_as_visible_as_holder(node));
     let public = node
         .children()
         .filter(|it| it.kind() == "visibility_modifier" && it.text() == "pub")
@@ -152,7 +191,10 @@ pub fn read_applications(builder: &mut Builder<'_>) {
     for node in builder.binder.syntax.nodes_of(&kinds) {
         _ = match node.kind() {
             "match_block" => arms(builder, node),
-            "impl_item" => implementation(builder, node),
+            "impl_item" => {
+                derivable(builder, node);
+                implementation(builder, node)
+            }
             _ => literal(builder, node),
         };
     }
@@ -232,4 +274,23 @@ fn implementation<'a>(builder: &mut Builder<'a>, block: Node<'a>) -> Option<()> 
         .apply_to(subject, Form::Implementation, block, &named)?
         .has_spread = block.has_keyword("!") || body.parts().any(is_unlisted);
     Some(())
+}
+
+/// Only an `impl` of a bare trait for a bare type, in every build, is sure to clash with a derive.
+fn derivable<'a>(builder: &mut Builder<'a>, block: Node<'a>) -> Option<()> {
+    let implemented = block
+        .field("trait")
+        .filter(|_| !has_attribute(block, "#[cfg"))?;
+    let written = block
+        .field("type")
+        .filter(|written| written.kind() == "type_identifier")?;
+    let subject = builder.named_type(written, 0);
+    builder
+        .apply_to(
+            subject,
+            Form::Derivable,
+            block,
+            &[implemented.field("name").unwrap_or(implemented)],
+        )
+        .map(drop)
 }

@@ -1,9 +1,13 @@
 //! A use of a method, field, variant, key or prop that its type does not have.
 
+mod keys;
+mod reach;
+
 use super::Rule;
 use super::examination::{CHECK, Description, Examined, Fault, Views};
 use crate::base::named::nearest;
 use crate::change::definitions::{Certainty, Subject};
+use crate::languages::checker::Absence;
 use crate::model::index::types::Access;
 use crate::model::index::uses::Use;
 use crate::semantic::Value;
@@ -56,10 +60,12 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
                 file.user(used.line, used.marks),
                 holder,
                 name,
-                Some(symbols.expression(used.expression)),
+                Some(used),
             ));
         }
     }
+    keys::find(file, faults);
+    reach::find(file, faults);
     imported_variants(file, faults);
     model_keywords(file, faults);
     for (application, holder) in file.applications() {
@@ -214,7 +220,7 @@ fn missing<'f>(
     user: User<'f, '_>,
     holder: Symbol,
     name: &'f str,
-    expression: Option<Expression>,
+    used: Option<&Use>,
 ) -> Option<Fault<'f>> {
     let (semantics, lineage) = (file.semantics, file.semantics.lineage(holder));
     let is_damaged = |it: &Symbol| {
@@ -226,7 +232,13 @@ fn missing<'f>(
     if !lineage.is_whole || lineage.types.iter().any(is_damaged) {
         return None;
     }
-    let (line, marks) = (user.line, user.marks);
+    let (line, marks, expression) = (
+        user.line,
+        user.marks,
+        used.map(|used| file.symbols.expression(used.expression)),
+    );
+    let trust = Some(used.map_or(Absence::Closed, |used| file.trust_in_receiver(used)))
+        .filter(|trust| *trust > Absence::Supplied)?;
     Some(Fault {
         code: RuleCode::MissingMember,
         line,
@@ -238,6 +250,7 @@ fn missing<'f>(
         absence: Box::new(move || {
             file.checker
                 .member(file.user(line, marks), &lineage, name, expression)
+                .min(trust)
         }),
         describe: Box::new(move |views| Some(describe(views, holder, name))),
     })

@@ -1,5 +1,7 @@
 //! A type that lacks what its interface, trait or abstract base requires, or a `match` that lacks a variant.
 
+mod overrides;
+
 use rustc_hash::FxHashSet;
 
 use super::Rule;
@@ -7,6 +9,7 @@ use super::examination::{CHECK, Examined, Fault};
 use super::examination::{Description, Views};
 use super::missing_member::type_name;
 use crate::base::text::counted;
+use crate::change::Change;
 use crate::languages::checker::Refusal;
 use crate::model::index::uses::Use;
 
@@ -27,7 +30,7 @@ pub static RULE: Rule = Rule {
     check: &CHECK,
 };
 
-pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
+pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Vec<Fault<'f>>) {
     let semantics = file.semantics;
     for (application, subject) in file.applications() {
         let owner = application.owner.map(|id| Symbol {
@@ -35,6 +38,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
             id,
         });
         match application.form {
+            Form::Derivable => faults.extend(derived_too(file, application, subject)),
             Form::Match => arms(file, application, subject, faults),
             Form::Implementation if subject.kind(semantics) == Kind::Interface => {
                 implementation(file, application, subject, faults)
@@ -84,7 +88,16 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
         .zip(&file.symbols.definitions)
         .filter(|(_, it)| it.kind == Kind::Class && !it.bases.is_empty())
     {
-        overrides(
+        overrides::find(
+            file,
+            change,
+            Symbol {
+                file: file.file,
+                id,
+            },
+            faults,
+        );
+        marked_overrides(
             file,
             Symbol {
                 file: file.file,
@@ -163,7 +176,11 @@ fn interface<'f>(
 ) {
     let semantics = file.semantics;
     let (has, needs) = (semantics.lineage(own), semantics.lineage(contract));
-    if own == contract || !has.is_whole || contract.definition(semantics).is_repeated {
+    if own == contract
+        || !has.is_whole
+        || needs.is_partial
+        || contract.definition(semantics).is_repeated
+    {
         return;
     }
     let mut seen = FxHashSet::default();
@@ -179,6 +196,14 @@ fn interface<'f>(
             && member.name != semantics.names.rules(own.file).constructor();
         if is_required && !has.declares(semantics, member.name) {
             faults.push(lacks(file, line, own, member));
+        } else if let Some(base) = member.definition {
+            let method = semantics.member(Value::Instance(own), member.name);
+            faults.extend(
+                method
+                    .names
+                    .filter(|_| method.is_sure)
+                    .and_then(|method| overrides::misfit(file, line, method, base)),
+            );
         }
     }
 }
@@ -231,7 +256,7 @@ fn abstract_members<'f>(
     }
 }
 
-fn overrides<'f>(file: &'f Examined<'_, '_>, class: Symbol, faults: &mut Vec<Fault<'f>>) {
+fn marked_overrides<'f>(file: &'f Examined<'_, '_>, class: Symbol, faults: &mut Vec<Fault<'f>>) {
     let semantics = file.semantics;
     for member in class
         .members(semantics)
@@ -341,6 +366,29 @@ fn implementation<'f>(
     }
 }
 
+fn derived_too<'f>(
+    file: &'f Examined<'_, '_>,
+    block: &Application,
+    subject: Symbol,
+) -> Option<Fault<'f>> {
+    let name = file.symbols.text(block.named.first()?.0);
+    let message = format!(
+        "`{name}` is both derived and implemented for {}",
+        type_name(file.semantics, subject)
+    );
+    file.checker
+        .is_derived(file.user(block.line, Marks::empty()), subject, name)
+        .then(|| {
+            unmet(
+                block.line,
+                name,
+                subject,
+                message,
+                "keep only the derive, or only the `impl`".into(),
+            )
+        })
+}
+
 fn arms<'f>(
     file: &'f Examined<'_, '_>,
     block: &Application,
@@ -373,7 +421,7 @@ fn arms<'f>(
             let fault = unmet(block.line, name, subject, message.clone(), help.clone());
             // A type argument may make a variant one that cannot exist.
             let absence = if definition.type_parameters.1 > 0 {
-                Absence::Likely
+                Absence::Open
             } else {
                 Absence::Closed
             };
