@@ -74,6 +74,8 @@ if len(sys.argv) != 3:
 node_modules, rust_library = (Path(argument).resolve() for argument in sys.argv[1:])
 add("node/globals.txt", node_globals(node_modules))
 add("node/builtin_modules.txt", output("node", "-p", "require('module').builtinModules.filter(it => it[0] != '_').join(' ')").split())
+prototypes = "[Array, String, Number, Map, Set, Promise, Date, RegExp, Function, Error, URL, Response, EventTarget]"
+add("node/builtin_members.txt", output("node", "-p", f"{prototypes}.flatMap(it => Object.getOwnPropertyNames(it.prototype)).join(' ')").split())
 add("python/builtins.txt", dir(builtins))
 kinds = [dict, list, set, frozenset, tuple, str, bytes, bytearray, int, float, complex]
 add("python/builtin_members.txt", (name for kind in kinds for name in dir(kind) if not name.startswith("__")))

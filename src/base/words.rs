@@ -25,7 +25,16 @@ impl WordSearch {
 
     /// Where each starts that is no part of a longer word, in no certain order.
     pub fn whole_offsets(&self, text: &[u8]) -> impl Iterator<Item = usize> {
-        let joins = |at: usize| text.get(at).is_some_and(|byte| is_word_byte(*byte));
+        self.offsets(text, is_word_byte)
+    }
+
+    /// The same where an underscore parts words too, so that `mass` is found in `mass__gt`.
+    pub fn part_offsets(&self, text: &[u8]) -> impl Iterator<Item = usize> {
+        self.offsets(text, |byte| byte.is_ascii_alphanumeric())
+    }
+
+    fn offsets(&self, text: &[u8], is_of_word: fn(u8) -> bool) -> impl Iterator<Item = usize> {
+        let joins = move |at: usize| text.get(at).is_some_and(|byte| is_of_word(*byte));
         let all_of = move |automaton| {
             std::iter::successors(find(automaton, text, 0), move |last| {
                 find(automaton, text, last.start + 1)

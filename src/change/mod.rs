@@ -3,6 +3,7 @@
 mod continuity;
 pub mod definitions;
 mod exposure;
+mod lost_names;
 pub mod surface;
 mod suspects;
 
@@ -20,6 +21,7 @@ use crate::base::error::Result;
 use crate::base::path;
 use crate::capture::GeneratedAttributes;
 use crate::config::Settings;
+use crate::languages::leftovers::LostNames;
 use crate::model::facts::Import;
 use crate::model::language::{is_minified, is_shared_manifest};
 use crate::model::view::FileId;
@@ -41,6 +43,7 @@ pub struct Change<'a> {
     suspects: OnceLock<Suspects>,
     definitions: OnceLock<DefinitionDiff>,
     succession: OnceLock<Succession>,
+    lost_names: OnceLock<LostNames>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,6 +101,7 @@ impl<'a> Change<'a> {
             suspects: OnceLock::new(),
             definitions: OnceLock::new(),
             succession: OnceLock::new(),
+            lost_names: OnceLock::new(),
         };
 
         let mut nodes = BTreeSet::new();
@@ -155,6 +159,10 @@ impl<'a> Change<'a> {
         // The pairing runs on one thread, so the many findings that ask for it can wait.
         self.definitions();
         self.succession.get_or_init(|| Succession::of(self))
+    }
+
+    pub fn lost_names(&self) -> &LostNames {
+        once(&self.lost_names, || lost_names::of(self))
     }
 
     /// The gaps of the after view that the same file did not have before.

@@ -49,6 +49,7 @@ use crate::model::facts::FlawKind;
 use crate::model::facts::Import;
 use crate::model::index::Kind;
 use crate::model::language::installed_folder;
+use crate::report::Ground;
 use crate::semantic::Symbol;
 use crate::syntax::tree::Node;
 
@@ -291,7 +292,8 @@ impl<'a> Bench<'a> {
         matches!(
             finding.code,
             RuleCode::MissingName | RuleCode::MissingMember
-        ) && !self.change.settings.is_strict()
+        ) && finding.ground != Some(Ground::Likely)
+            && !self.change.settings.is_strict()
             && self
                 .succession
                 .renames_of(&finding.subject)

@@ -65,9 +65,16 @@ fn rewrite(
                     super::repairs(draft.language).names_code(draft, *at, is_module)
                 })
             });
-        let splices: Vec<_> = offsets
-            .map(|at| Splice::new(at..at + old.len(), &new))
-            .collect();
+        let offsets = if finding.offsets.is_empty() {
+            offsets.collect()
+        } else {
+            finding.offsets.clone()
+        };
+        let splices = Vec::from_iter(
+            offsets
+                .into_iter()
+                .map(|at| Splice::new(at..at + old.len(), &new)),
+        );
         (!splices.is_empty() && new != old).then(|| Repair {
             file,
             code: RuleCode::StaleReference,

@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use crate::base::text::{Lines, word_offsets};
 use crate::model::code::Level;
-use crate::model::facts::Imported;
 use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
 use crate::model::index::types::{Form, Modifiers};
 use crate::model::index::uses::{Failures, Passing};
@@ -203,6 +202,9 @@ pub trait Checker: Sync {
     fn beside_unseen_names(&self, _: User<'_, '_>, _name: Option<&str>) -> Absence {
         Absence::Open
     }
+
+    /// Whether the language's own types have a member of some name.
+    fn is_common_member(&self, name: &str) -> bool;
 
     /// For a macro that no file declares or imports.
     fn free_macro(&self, _: User<'_, '_>, _name: &str) -> Absence {

@@ -2,6 +2,7 @@
 
 pub mod checker;
 pub mod go;
+pub mod leftovers;
 pub mod loading;
 pub mod node;
 pub mod publishing;
@@ -46,6 +47,7 @@ pub struct Support {
     pub packages: PackageRules,
     pub publishing: publishing::Publishing,
     pub testing: &'static testing::Testing,
+    pub leftovers: &'static [leftovers::Reader],
     /// What to call a node of its graph: a file, or a package.
     pub node_noun: &'static str,
     /// How else than by moving code one can break a cycle.

@@ -37,6 +37,9 @@ pub struct Finding {
     /// The name or the string that it is about, where there is one.
     #[serde(skip)]
     pub subject: String,
+    /// The bytes at which its file spells the subject, where those are known to name what was lost.
+    #[serde(skip)]
+    pub offsets: Vec<usize>,
     /// It is suppressed by a comment that the change itself adds.
     #[serde(skip)]
     pub has_new_excuse: bool,

@@ -4,6 +4,7 @@ use super::receivers::Tests;
 use super::unreachable_code;
 use crate::base::error::IssueCode;
 use crate::change::definitions::{Declared, Difference};
+use crate::model::index::scopes::Reference;
 use crate::model::index::scopes::Referent;
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::MacroCall;
@@ -333,7 +334,9 @@ impl<'e, 'a> Examined<'e, 'a> {
     pub fn may_declare(&self, name: &str) -> bool {
         let unread = || {
             let unsure = self.symbols.references.iter().filter(|it| {
-                it.marks.contains(Marks::MAY_DECLARE) && !self.is_code(it.at.line, it.marks)
+                it.marks.contains(Marks::MAY_DECLARE)
+                    && !it.marks.contains(Marks::INSPECTED)
+                    && !self.is_code(it.at.line, it.marks)
             });
             unsure
                 .filter_map(|it| {
@@ -346,6 +349,17 @@ impl<'e, 'a> Examined<'e, 'a> {
                 .collect()
         };
         self.unread_names.get_or_init(unread).contains(name)
+    }
+
+    /// Whether the file asks if a free name exists.
+    pub fn tests_for(&self, name: &str) -> bool {
+        let is_test = |reference: &Reference| {
+            reference
+                .marks
+                .contains(Marks::MAY_DECLARE | Marks::INSPECTED)
+                && matches!(&reference.referent, Referent::Free(own, _) if own == name)
+        };
+        self.symbols.references.iter().any(is_test)
     }
 
     /// Whether the grammar gave up somewhere in the file.
@@ -409,6 +423,7 @@ let message = format!("the uses of the removed {} were not judged, since {path} 
 Issue::new(Error::new(IssueCode::NameInDoubt, message, "check those uses yourself").with_paths([path.clone()]), Effect::Partial)
 }));
     missing_name::find_fixtures(&views, output);
+    super::missing_member::find_untyped(change, output);
     super::split_package::check(change, output);
 }
 

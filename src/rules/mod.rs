@@ -187,6 +187,7 @@ pub fn finding(code: RuleCode, place: Place, message: String, identity: String) 
         fixable: false,
         edits: Vec::new(),
         subject: String::new(),
+        offsets: Vec::new(),
         has_new_excuse: false,
         is_lost: false,
         identity,

@@ -145,6 +145,10 @@ impl Checker for Checks {
     fn has_members_on_plain_data(&self) -> bool {
         false
     }
+    fn is_common_member(&self, name: &str) -> bool {
+        matches!(name, "Error" | "String")
+    }
+
     fn is_built_in(&self, name: &str) -> bool {
         is_among(BUILT_INS, name)
     }

@@ -227,17 +227,25 @@ impl Checker for Checks {
     }
 
     fn is_known_global(&self, semantics: &Semantics<'_>, name: &str) -> bool {
-        let mut files = semantics
-            .names
-            .facts
-            .mentioning(Language::Node, name)
-            .into_iter();
-        !name.starts_with('#')
-            && files.any(|file| {
-                semantics
-                    .symbols(file)
-                    .is_some_and(|symbols| is_free_in(symbols, name))
-            })
+        let files = semantics.names.facts.mentioning(Language::Node, name);
+        let count = |holds: &dyn Fn(&Symbols) -> bool| {
+            files
+                .iter()
+                .filter_map(|file| semantics.symbols(*file))
+                .filter(|symbols| holds(symbols))
+                .count()
+        };
+        // Where far more files bind the name than leave it free, those few are old faults.
+        let (free, bound) = (
+            count(&|symbols| is_free_in(symbols, name)),
+            count(&|symbols| {
+                symbols
+                    .bindings
+                    .iter()
+                    .any(|binding| binding.name == name && !binding.is_import())
+            }),
+        );
+        !name.starts_with('#') && free > 0 && free * 4 >= bound
     }
 
     fn directives(
@@ -249,6 +257,10 @@ impl Checker for Checks {
     ) -> Vec<Directive> {
         super::directives::covering(text, lines, line, failure)
     }
+    fn is_common_member(&self, name: &str) -> bool {
+        is_among(OF_OBJECTS, name) || is_among(include_str!("builtin_members.txt"), name)
+    }
+
     fn is_built_in(&self, name: &str) -> bool {
         KNOWN.contains(name)
     }

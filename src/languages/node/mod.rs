@@ -4,6 +4,7 @@ mod checker;
 mod directives;
 mod extract;
 mod globals;
+mod leftovers;
 mod loading;
 mod locks;
 mod manifest;
@@ -41,6 +42,7 @@ pub static SUPPORT: Support = Support {
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,
+    leftovers: &[leftovers::mocks::read, leftovers::scripts::read],
     node_noun: "file",
     cycle_cure: "make one hop a lazy `import()`",
     type_cure: Some("write `import type`"),

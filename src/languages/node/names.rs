@@ -1,6 +1,5 @@
 //! What a JavaScript or TypeScript module exports, and what a name means inside it.
 
-use super::manifest::Manifest;
 use crate::base::path;
 use crate::base::text::Lines;
 use crate::languages::checker::{assigned_objects, is_own};

@@ -132,6 +132,10 @@ impl Checker for Checks {
     ) -> Vec<Directive> {
         directives::covering(text, lines, line, failure)
     }
+    fn is_common_member(&self, name: &str) -> bool {
+        is_among(super::plain::OF_BUILT_IN_TYPES, name) || name.ends_with("__")
+    }
+
     fn is_built_in(&self, name: &str) -> bool {
         is_among(BUILT_INS, name)
     }

@@ -4,6 +4,7 @@ mod checker;
 mod classes;
 mod directives;
 mod extract;
+mod leftovers;
 mod loading;
 mod manifest;
 mod members;
@@ -41,6 +42,12 @@ pub static SUPPORT: Support = Support {
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,
+    leftovers: &[
+        leftovers::doctests::read,
+        leftovers::models::read,
+        leftovers::routes::read,
+        leftovers::settings::read,
+    ],
     node_noun: "file",
     cycle_cure: "move one hop into a function",
     type_cure: Some("move it under TYPE_CHECKING, and quote its annotations"),

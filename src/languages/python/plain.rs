@@ -5,7 +5,7 @@ use crate::model::index::Expression;
 use crate::semantic::{Lineage, Semantics, Symbol};
 
 /// The members of the built-in collections, numbers and strings.
-const OF_BUILT_IN_TYPES: &str = include_str!("builtin_members.txt");
+pub const OF_BUILT_IN_TYPES: &str = include_str!("builtin_members.txt");
 const OF_ENUMS: &str = "name value _name_ _value_ _member_map_ _member_names_ _value2member_map_ _missing_ _sort_order_";
 const OF_NAMED_TUPLES: &str = "_asdict _field_defaults _fields _make _replace count index";
 const OF_MODELS: &str = "construct copy dict from_orm json parse_file parse_obj parse_raw schema schema_json update_forward_refs validate";

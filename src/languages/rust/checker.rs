@@ -3,7 +3,7 @@
 use super::extract::attributes::{derives, name_of};
 use super::macros;
 use super::members::{self};
-use super::names::{Items, layout};
+use super::names::layout;
 use super::plain::has_unknown_macros;
 use crate::base::{limits, path};
 use crate::languages::checker::Overriding;
@@ -24,7 +24,7 @@ use crate::resolve::Outcome;
 use crate::semantic::Lineage;
 use crate::semantic::Member;
 use crate::semantic::ModuleId;
-use crate::semantic::{Lookup, NameRules, Target};
+use crate::semantic::{Lookup, Target};
 use crate::semantic::{Semantics, Symbol};
 
 pub struct Checks;
@@ -216,6 +216,11 @@ impl Checker for Checks {
             && !subject.definition(user.semantics).is_repeated
             && derived.any(|own| own == name)
     }
+    fn is_common_member(&self, name: &str) -> bool {
+        is_among(super::members::COMMON_METHODS, name)
+            || is_among(super::members::TRAIT_ITEMS, name)
+    }
+
     fn is_built_in(&self, name: &str) -> bool {
         matches!(name, "std" | "core" | "alloc" | "_") || is_among(PRELUDE, name)
     }

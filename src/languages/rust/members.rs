@@ -18,14 +18,14 @@ use crate::semantic::{Lookup, ModuleId, Target};
 use crate::semantic::{Semantics, Symbol};
 
 /// Methods of the wrappers that a written type is seen through, and of traits that almost every type has.
-const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or and ok err ok_or ok_or_else take replace \
+pub const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_else or and ok err ok_or ok_or_else take replace \
     insert filter zip flatten iter iter_mut into_iter next get get_mut get_ref set is_some is_none is_ok is_err inspect \
     cloned copied transpose unwrap_or unwrap_or_else unwrap_or_default as_deref as_ptr context with_context into \
     try_into borrow borrow_mut to_owned to_string fmt eq ne cmp partial_cmp hash min max clamp count last chain \
     contains read write flush poll lock then fuse boxed skip peekable by_ref bytes lines split sum fold find any all";
 
 /// Those that a derive, a blanket `impl` or a standard trait with few methods adds.
-const TRAIT_ITEMS: &str = "clone clone_from clone_into default from try_from lt le gt ge hash_slice as_mut type_id \
+pub const TRAIT_ITEMS: &str = "clone clone_from clone_into default from try_from lt le gt ge hash_slice as_mut type_id \
     serialize deserialize deref deref_mut drop downcast downcast_ref downcast_mut Output Error Err Item IntoIter Target Owned";
 /// A type has these only with the trait.
 const ITEMS_OF_TRAITS: [(&str, &str); 5] = [
@@ -301,11 +301,16 @@ fn may_see_foreign_trait(user: User<'_, '_>) -> bool {
     files.push(user.file);
     files.into_iter().any(|file| {
 let unread = user.semantics.symbols(file).map(|symbols| User { file, symbols, ..user }.unread()).unwrap_or_default();
+// What a function imports is for that function alone.
+let is_in_reach = |line: u32| {
+let mut around = user.semantics.symbols(file).into_iter().flat_map(|symbols| &symbols.definitions).filter(|own| own.kind.is_function() && (own.line..=own.last_line).contains(&line));
+around.all(|function| file == user.file && (function.line..=function.last_line).contains(&user.line))
+};
 (0..).zip(names.facts.imports(file)).any(|(index, import)| {
             let Some(selector) = import.selectors.first().filter(|_| !matches!(import.segments().next(), Some("std" | "core" | "alloc"))) else {
                 return false;
             };
-            let may_be_trait = matches!(selector.local(), "_" | Selector::ALL) || (selector.name.starts_with(char::is_uppercase) && unread.iter().any(|binding| binding.name == selector.local()));
+            let may_be_trait = matches!(selector.local(), "_" | Selector::ALL) || (selector.name.starts_with(char::is_uppercase) && unread.iter().any(|binding| binding.name == selector.local() && is_in_reach(binding.at.line)));
             let is_foreign = || !matches!(names.imported(file, index, Some(0)), Lookup::Found(it) if it.targets.iter().all(|it| matches!(it, Target::Declared(..) | Target::Module(_))));
             may_be_trait && is_foreign()
         })

@@ -1,6 +1,7 @@
 //! Rust.
 
 mod checker;
+mod doctests;
 mod extract;
 mod macros;
 mod manifest;
@@ -55,6 +56,7 @@ pub static SUPPORT: Support = Support {
         },
     },
     testing: &testing::TESTING,
+    leftovers: &[doctests::read],
     node_noun: "module",
     cycle_cure: "invert one hop with a trait",
     type_cure: None,

@@ -1,6 +1,5 @@
 //! The items of a Rust module, with what its `use` declarations and globs bring in.
 
-use super::plain::has_unknown_macros;
 use crate::base::path;
 use crate::base::text::unraw;
 use crate::model::facts::FileFacts;

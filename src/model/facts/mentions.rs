@@ -79,6 +79,14 @@ impl FactTable<'_> {
             .collect()
     }
 
+    /// Whether the names or strings of a file have one of some words, if only between underscores.
+    pub fn has_part(&self, file: FileId, words: &WordSearch) -> bool {
+        words
+            .part_offsets(&self.symbol_source.texts(self.view, file))
+            .next()
+            .is_some()
+    }
+
     /// On one thread, since the others may be waiting for it.
     fn index_of_words(&self) -> FxHashMap<u64, Vec<FileId>> {
         let mut index = FxHashMap::<_, Vec<_>>::default();

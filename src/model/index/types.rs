@@ -54,7 +54,9 @@ bitflags::bitflags! {
         const CONST = 1 << 22;
         const READONLY = 1 << 23;
         /// A macro whose arguments are all expressions.
-        const TAKES_EXPRESSIONS = 1 << 24;
+                const TAKES_EXPRESSIONS = 1 << 24;
+        /// A method that only a pointer to its type has.
+        const OF_POINTER = 1 << 25;
     }
 }
 
@@ -112,6 +114,8 @@ pub struct Application {
     pub named: Vec<(TextId, Position)>,
     /// It may give more than it lists.
     pub has_spread: bool,
+    /// Of a conversion: it is given the value itself, and no pointer to it.
+    pub is_by_value: bool,
 }
 
 impl Application {

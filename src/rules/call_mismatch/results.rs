@@ -9,6 +9,12 @@ use crate::rules::examination::{Examined, Fault};
 use crate::rules::receivers::is_overridden;
 use crate::semantic::Symbol;
 
+#[derive(Clone, Copy)]
+enum Taken<'f> {
+    Whole(Taking),
+    Member(&'f str),
+}
+
 pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
     let symbols = file.symbols;
     for application in symbols.applications.iter() {
@@ -27,7 +33,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
                 (application.subject, function),
                 application.line,
                 what.into(),
-                None,
+                Taken::Whole(taking),
             ));
         }
     }
@@ -45,7 +51,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
                 (callee, function),
                 used.line,
                 format!("asked for `{name}`"),
-                Some(name),
+                Taken::Member(name),
             ));
         }
     }
@@ -69,7 +75,7 @@ fn unawaited<'f>(
     (callee, function): (ExpressionId, Symbol),
     line: u32,
     what: String,
-    member: Option<&'f str>,
+    taken: Taken<'f>,
 ) -> Fault<'f> {
     let (semantics, name) = (file.semantics, function.name(file.semantics));
     let absence = move || {
@@ -93,9 +99,13 @@ fn unawaited<'f>(
                 .into_iter()
                 .flat_map(|holder| semantics.descendants(holder))
                 .any(may_be_plain);
-        match member.map_or(Absence::Closed, |member| {
-            file.checker.member_of_future(user, member)
-        }) {
+        let at_most = match taken {
+            Taken::Member(member) => file.checker.member_of_future(user, member),
+            // The test runs, and no compiler refuses all its forms.
+            Taken::Whole(Taking::Tested) => Absence::Likely,
+            Taken::Whole(_) => Absence::Closed,
+        };
+        match at_most {
             _ if has_plain_override
                 || call
                     .is_some_and(|call| file.checker.may_take_otherwise(user, call, function)) =>

@@ -2,6 +2,9 @@
 
 mod keys;
 mod reach;
+mod untyped;
+
+pub use self::untyped::find as find_untyped;
 
 use super::Rule;
 use super::examination::{CHECK, Description, Examined, Fault, Views};

@@ -273,7 +273,7 @@ fn unbound<'f>(
                 file.checker
                     .beside_unseen_names(file.user(line, marks), is_its_own.then_some(name))
             }
-            _ if marks.contains(Marks::MAY_BE_SUPPLIED) => Absence::Open,
+            _ if marks.contains(Marks::MAY_BE_SUPPLIED) || file.tests_for(name) => Absence::Open,
             _ => Absence::Closed,
         };
         if name.starts_with('#') {

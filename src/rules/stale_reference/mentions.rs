@@ -56,6 +56,10 @@ impl Mention {
     }
 }
 
+pub fn is_about_the_past(line: &str) -> bool {
+    PAST.is_match(line)
+}
+
 /// Whether a file is one of the project's own documents about the present.
 pub fn is_current_document(place: &str) -> bool {
     // `tests/README.md` is for people, but what lies deeper among tests is mostly their input.
@@ -78,7 +82,7 @@ pub fn mentions(place: &str, text: &str, is_wanted: impl Fn(&str) -> bool) -> Ve
         markup::in_markdown(text)
     };
     let is_current =
-        |line: &str| is_wanted(line) && !PAST.is_match(line) && !line.contains("opcore-ignore");
+        |line: &str| is_wanted(line) && !is_about_the_past(line) && !line.contains("opcore-ignore");
     let current = marked
         .into_iter()
         .filter(|marked| is_current(lines.text(text, marked.line)));

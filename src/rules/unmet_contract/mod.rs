@@ -59,6 +59,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
                     file.references.is_partial(application.subject),
                 ) {
                     interface(file, application.line, own, subject, faults);
+                    faults.extend(needs_pointer(file, application, own, subject));
                 }
             }
             _ => {}
@@ -206,6 +207,38 @@ fn interface<'f>(
             );
         }
     }
+}
+
+fn needs_pointer<'f>(
+    file: &'f Examined<'_, '_>,
+    conversion: &Application,
+    own: Symbol,
+    contract: Symbol,
+) -> Option<Fault<'f>> {
+    let semantics = file.semantics;
+    let is_of_pointer = |required: &&Member<'_>| {
+        let method = own.member(semantics, required.name);
+        method.is_some_and(|method| method.modifiers.contains(Modifiers::OF_POINTER))
+            && semantics
+                .member(Value::Instance(own), required.name)
+                .is_sure
+    };
+    let required = conversion
+        .is_by_value
+        .then(|| semantics.lineage(contract).members(semantics))?;
+    let name = required.iter().find(is_of_pointer)?.name;
+    let message = format!(
+        "only a pointer to {} has `{name}`, which {} requires",
+        type_name(semantics, own),
+        type_name(semantics, contract)
+    );
+    Some(unmet(
+        conversion.line,
+        name,
+        own,
+        message,
+        "write `&` before the value".into(),
+    ))
 }
 
 fn abstract_members<'f>(

@@ -91,11 +91,9 @@ pub fn misfit<'f>(
                 Proof::Refused,
             )
         }
-        Overriding::ByCalls if ours.parameters != theirs.parameters => unfit_call(
-            semantics,
-            (own, &ours.parameters),
-            (base, &theirs.parameters),
-        )?,
+        Overriding::ByCalls if ours.parameters != theirs.parameters => {
+            unfit_call(semantics, (own, &ours.parameters), &theirs.parameters)?
+        }
         _ => return None,
     };
     let (name, holder) = (
@@ -161,7 +159,7 @@ fn needs_more(own: &[Slot<'_>], base: &[Slot<'_>]) -> bool {
 fn unfit_call(
     semantics: &Semantics<'_>,
     (own, ours): (Symbol, &[Slot<'_>]),
-    (base, theirs): (Symbol, &[Slot<'_>]),
+    theirs: &[Slot<'_>],
 ) -> Option<(Absence, Proof)> {
     let (class, name) = (own.holder(semantics)?, own.name(semantics));
     let fails = |positional: usize, keywords: &[&str]| {

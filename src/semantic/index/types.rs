@@ -196,6 +196,7 @@ impl<'a> Builder<'a> {
             positional: 0,
             named,
             has_spread: false,
+            is_by_value: false,
         }))
     }
 

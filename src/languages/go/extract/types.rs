@@ -19,6 +19,13 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
         _ => Modifiers::empty(),
     };
     modifiers.set(Modifiers::DEFINED, node.kind() == "type_spec");
+    modifiers.set(
+        Modifiers::OF_POINTER,
+        node.field("receiver")
+            .and_then(Node::first_part)
+            .and_then(|receiver| receiver.field("type"))
+            .is_some_and(|written| written.kind() == "pointer_type"),
+    );
     // A union of types in an interface makes it a constraint.
     modifiers.set(
         Modifiers::OPEN,
@@ -177,8 +184,9 @@ fn conversion<'a>(builder: &mut Builder<'a>, value: Node<'a>, position: usize) -
     }
     let subject = expected(builder, value, position)?;
     builder
-        .apply_to(subject, Form::Conversion(own), value, &[])
-        .map(drop)
+        .apply_to(subject, Form::Conversion(own), value, &[])?
+        .is_by_value = value.kind() == "composite_literal";
+    Some(())
 }
 
 fn count_results<'a>(builder: &mut Builder<'a>, list: Node<'a>) -> Option<()> {

@@ -353,6 +353,13 @@ fn step(node: Node<'_>) -> Step<'_> {
                 None => Step::Index(object),
             },
         ),
+        // `options ?? {}` has the members of `options`.
+        "binary_expression"
+            if matches!(node.field_text("operator"), Some("||" | "??"))
+                && node.field_text("right") == Some("{}") =>
+        {
+            node.field("left").map(Step::Through)
+        }
         "as_expression" if node.parts().count() > 1 => node.parts().last().map(Step::Cast),
         "parenthesized_expression"
         | "non_null_expression"

@@ -138,7 +138,19 @@ fn may_reach_own_module(table: Node<'_>) -> bool {
             "__name__" | "__package__" | "__spec__" | "__module__"
         )
     });
-    let is_written = access.field_name() == "left" && access.parent().kind() == "assignment";
+    // A function that puts a module under a plain, fixed name stands in for another package.
+    let is_for_another = || {
+        access
+            .field("subscript")
+            .and_then(super::literal)
+            .is_some_and(|name| !name.contains('.'))
+            && access
+                .lineage()
+                .any(|node| node.kind() == "function_definition")
+    };
+    let is_written = access.field_name() == "left"
+        && access.parent().kind() == "assignment"
+        && !is_for_another();
     let is_passed_on = !matches!(
         access.kind(),
         "attribute" | "subscript" | "comparison_operator" | "for_statement" | "for_in_clause"

@@ -285,6 +285,11 @@ pub fn variable(name: Node<'_>) -> Step<'_> {
             } else {
                 above
             };
+            if whole.kind() == "tuple_struct_pattern"
+                && !matches!(whole.field_text("type"), Some("Some" | "Ok" | "Err"))
+            {
+                return Step::Path(super::types::matched_field);
+            }
             let is_contents = matches!(whole.field_text("type"), Some("Some" | "Ok"))
                 && matches!(
                     matched.kind(),

@@ -1,7 +1,10 @@
 //! Rust's types, and the places where code must fit one: literals, patterns, `match` and `impl`.
 
 use super::flow::has_modifier;
+use crate::model::index::Expression;
+use crate::model::index::ExpressionId;
 use crate::model::index::Kind;
+use crate::model::index::types::Access;
 use crate::model::index::types::{Form, Modifiers, Wrapper};
 use crate::semantic::index::definitions::leading;
 use crate::semantic::index::symbols::{Builder, Declaration, Step};
@@ -146,6 +149,29 @@ pub fn fields(node: Node<'_>) -> Vec<(&str, Step<'_>)> {
             .collect(),
         _ => Vec::new(),
     }
+}
+
+/// The field of a variant or a tuple struct that a name in its pattern stands for.
+pub fn matched_field<'a>(builder: &mut Builder<'a>, name: Node<'a>, depth: usize) -> ExpressionId {
+    let part = if name.parent().kind() == "tuple_struct_pattern" {
+        name
+    } else {
+        name.parent()
+    };
+    let earlier = Vec::from_iter(part.parent().children().take_while(|own| *own != part));
+    let position = POSITIONS
+        .get(earlier.iter().filter(|own| own.text() == ",").count())
+        .filter(|_| earlier.iter().all(|own| own.text() != ".."));
+    let Some((shape, position)) = part.parent().field("type").zip(position) else {
+        return builder.intern(Expression::Opaque);
+    };
+    let shape = builder.expression(shape, depth);
+    let field = Expression::Member(
+        builder.intern(Expression::Instance(shape)),
+        builder.text(*position),
+        Access::Field,
+    );
+    builder.intern(field)
 }
 
 pub fn variant_around(field: Node<'_>) -> Option<Node<'_>> {

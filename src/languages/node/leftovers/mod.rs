@@ -1,0 +1,4 @@
+//! What the tools of JavaScript name in text.
+
+pub mod mocks;
+pub mod scripts;
