@@ -5,6 +5,7 @@ pub mod fixture;
 mod slots;
 mod state;
 mod store;
+pub mod suite;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -137,6 +137,29 @@ pub fn split_at_word<'a>(text: &'a str, word: &str) -> Option<(&'a str, &'a str)
     Some((&text[..start], &text[start + word.len()..]))
 }
 
+pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .filter(|word| !word.is_empty())
+}
+
+/// The lines of a text that another has fewer of, without their indentation. Those of mere brackets are left out.
+pub fn lines_only_in<'t>(text: &'t str, other: &str) -> Vec<&'t str> {
+    let mut counts = rustc_hash::FxHashMap::<_, isize>::default();
+    other
+        .lines()
+        .for_each(|line| *counts.entry(line.trim()).or_default() += 1);
+    let is_surplus = |line: &&str| {
+        counts
+            .get_mut(*line)
+            .is_none_or(|count| std::mem::replace(count, *count - 1) <= 0)
+    };
+    text.lines()
+        .map(str::trim)
+        .filter(|line| line.contains(char::is_alphanumeric))
+        .filter(is_surplus)
+        .collect()
+}
+
 pub fn has_word(text: &str, word: &str) -> bool {
     text.len() >= word.len() && word_offsets(text, word).next().is_some()
 }

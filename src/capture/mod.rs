@@ -1,5 +1,6 @@
 //! Reads repository states into `View`s. All Git access is here, and nothing here writes.
 
+mod branch;
 mod convert;
 mod disk;
 mod folder;
@@ -23,10 +24,12 @@ mod worktree;
 #[cfg(test)]
 mod tests;
 
+use crate::capture::branch::Branch;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use branch::{History, Revision};
 pub use disk::untracked_at;
 pub use history::{HeadMark, HeadMove, MoveKind};
 pub use hypothetical::{Edit, Proposal, Request};
@@ -60,6 +63,8 @@ pub struct Capture {
     /// Under `Base::Merge` they are the other side, and then the target by itself.
     pub befores: Vec<View>,
     pub merge: Option<Merge>,
+    /// Only where the target is judged as a branch of a revision.
+    pub branch: Option<Branch>,
     /// The files that the index has in conflict.
     pub unmerged: Vec<RepoPath>,
     pub after: View,
@@ -130,6 +135,7 @@ impl Capture {
         Ok(Self {
             befores: views,
             merge: None,
+            branch: None,
             unmerged: Vec::new(),
             after,
             comparison,
@@ -167,6 +173,17 @@ impl Capture {
                 },
             );
             (known?, vec![tip], None, bases)
+        } else if let Target::Neighbour(neighbour) = &selection.target {
+            let (parents, files) = neighbour.read(&mut objects)?;
+            let known = RecentTree::read(repository, cache_root).known;
+            let bases = selection.list_bases(
+                repository,
+                parents.first().copied(),
+                &[],
+                &known,
+                &mut comparison,
+            );
+            (known, parents, Some(files), bases)
         } else {
             let current = repository.head()?;
             let index = Index::read(repository, &mut witnesses)?;
@@ -192,6 +209,14 @@ impl Capture {
         };
 
         let mut listings = bases?;
+        let base = comparison
+            .base
+            .effective
+            .as_ref()
+            .filter(|_| matches!(selection.base, Base::ForkPoint(_) | Base::Merge(_)));
+        let branch = base
+            .and_then(|base| base.parse().ok())
+            .map(|base| Branch::new(repository, base, parents.clone()));
         let mut after = match on_disk {
             Some(files) => files,
             None if matches!(selection.base, Base::Merge(_)) => known.listing.clone(),
@@ -239,6 +264,7 @@ impl Capture {
         Ok(Self {
             befores,
             merge,
+            branch,
             unmerged,
             after,
             comparison,
@@ -287,6 +313,7 @@ pub fn in_memory(states: &[Vec<(String, Vec<u8>)>]) -> Capture {
     Capture {
         befores,
         merge: None,
+        branch: None,
         unmerged: Vec::new(),
         after,
         comparison,

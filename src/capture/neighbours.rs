@@ -29,6 +29,32 @@ fn open(git_folder: &Path) -> Result<gix::Repository> {
 
 impl Repository {
     pub fn neighbours(&self) -> Result<Vec<Neighbour>> {
+        let real = |folder: &Path| dunce::canonicalize(folder).ok();
+        let mut all = self.worktrees()?;
+        all.retain(|other| real(&other.git_folder) != real(self.git.git_dir()));
+        Ok(all)
+    }
+
+    /// Where two worktrees parted, if that is one commit and neither is concluding a merge.
+    pub fn only_fork_point(&self, one: &Neighbour, other: &Neighbour) -> Option<String> {
+        let [ours, theirs] = [one, other].map(|side| {
+            Some(
+                Self {
+                    git: open(&side.git_folder).ok()?,
+                    scratch: None,
+                }
+                .head()
+                .ok()?
+                .parents(),
+            )
+            .filter(|parents| parents.len() == 1)
+        });
+        let bases = self.merge_bases(&one.name, &ours?, &theirs?).ok()?;
+        (bases.len() == 1).then(|| bases[0].to_string())
+    }
+
+    /// This one too.
+    pub fn worktrees(&self) -> Result<Vec<Neighbour>> {
         let linked = self
             .git
             .worktrees()
@@ -39,28 +65,25 @@ impl Repository {
         let main = open(&self.home())?
             .workdir()
             .map(|root| (self.home(), Some(root.to_owned()), false));
-        let real = |folder: &Path| dunce::canonicalize(folder).ok();
         let mut all = Vec::new();
         for (git_folder, root, is_locked) in main.into_iter().chain(linked) {
-            if real(&git_folder) != real(self.git.git_dir()) {
-                let branch = open(&git_folder)
-                    .ok()
-                    .and_then(|it| Some(it.head_name().ok()??.shorten().to_string()));
-                let folder = root
-                    .as_ref()
-                    .unwrap_or(&git_folder)
-                    .file_name()
-                    .unwrap_or_default();
-                // With reftable refs, the file HEAD holds a placeholder.
-                let name = branch
-                    .filter(|it| it != ".invalid")
-                    .unwrap_or_else(|| folder.display().to_string());
-                all.push(Neighbour {
-                    name,
-                    is_locked,
-                    git_folder,
-                });
-            }
+            let branch = open(&git_folder)
+                .ok()
+                .and_then(|it| Some(it.head_name().ok()??.shorten().to_string()));
+            let folder = root
+                .as_ref()
+                .unwrap_or(&git_folder)
+                .file_name()
+                .unwrap_or_default();
+            // With reftable refs, the file HEAD holds a placeholder.
+            let name = branch
+                .filter(|it| it != ".invalid")
+                .unwrap_or_else(|| folder.display().to_string());
+            all.push(Neighbour {
+                name,
+                is_locked,
+                git_folder,
+            });
         }
         all.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(all)

@@ -15,6 +15,8 @@ pub enum Target {
     Worktree,
     Index,
     Tree(String),
+    /// Any worktree of the repository, with its uncommitted work.
+    Neighbour(Neighbour),
     Proposal(Proposal),
     Folder(PathBuf),
 }
@@ -105,7 +107,7 @@ impl Selection {
     pub fn comparison(&self) -> Comparison {
         let mode = match (&self.target, &self.base) {
             (_, Base::Merge(_)) => ComparisonMode::Merge,
-            (Target::Worktree, _) => ComparisonMode::Worktree,
+            (Target::Worktree | Target::Neighbour(_), _) => ComparisonMode::Worktree,
             (Target::Index, _) => ComparisonMode::Staged,
             (Target::Tree(_), Base::ForkPoint(_)) => ComparisonMode::PullRequest,
             (Target::Tree(_), _) => ComparisonMode::Exact,

@@ -6,6 +6,7 @@ mod exposure;
 mod lost_names;
 pub mod surface;
 mod suspects;
+mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -16,6 +17,7 @@ use self::continuity::Continuity;
 use self::definitions::{DefinitionDiff, Succession};
 use self::surface::PublicSurface;
 use self::suspects::Suspects;
+use self::tests::TestDiff;
 use crate::analysis::{Analysis, State};
 use crate::base::error::Result;
 use crate::base::path;
@@ -44,6 +46,7 @@ pub struct Change<'a> {
     definitions: OnceLock<DefinitionDiff>,
     succession: OnceLock<Succession>,
     lost_names: OnceLock<LostNames>,
+    tests: OnceLock<TestDiff>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,6 +105,7 @@ impl<'a> Change<'a> {
             definitions: OnceLock::new(),
             succession: OnceLock::new(),
             lost_names: OnceLock::new(),
+            tests: OnceLock::new(),
         };
 
         let mut nodes = BTreeSet::new();
@@ -159,6 +163,10 @@ impl<'a> Change<'a> {
         // The pairing runs on one thread, so the many findings that ask for it can wait.
         self.definitions();
         self.succession.get_or_init(|| Succession::of(self))
+    }
+
+    pub fn tests(&self) -> &TestDiff {
+        once(&self.tests, || TestDiff::of(self))
     }
 
     pub fn lost_names(&self) -> &LostNames {

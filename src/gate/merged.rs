@@ -1,19 +1,16 @@
-//! What only a merge breaks, and `opcore conflicts`, which asks that of several.
+//! What only a merge breaks.
 
 use rustc_hash::FxHashMap;
-use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::Options;
 use crate::analysis::State;
 use crate::base::error::Result;
 use crate::base::text::listed;
-use crate::capture::{Base, Merge, Partner, Repository, Selection, Target};
+use crate::capture::Merge;
 use crate::change::Change;
 use crate::model::code::{Level, RuleCode};
-use crate::report::conflicts::{ConflictsReport, ConflictsSchema, Other};
-use crate::report::{Effect, Finding, Status, Timing};
+use crate::report::{Finding, Timing};
 use crate::rules;
 use crate::rules::level;
 
@@ -128,62 +125,4 @@ fn add_lost_to_them(change: &Change<'_>, brought: &[Finding], findings: &mut Vec
         lost.filter(|finding| is_written_by_target(finding))
             .cloned(),
     );
-}
-
-/// Merges the worktree with each revision, or with each other worktree when none is named.
-pub fn conflicts(
-    folder: &Path,
-    revisions: &[String],
-    options: &Options<'_>,
-) -> Result<ConflictsReport> {
-    let repository = Repository::discover(folder)?;
-    repository.root()?;
-    let partners: Vec<_> = match revisions {
-        [] => repository
-            .neighbours()?
-            .into_iter()
-            .map(Partner::Worktree)
-            .collect(),
-        named => named.iter().cloned().map(Partner::Revision).collect(),
-    };
-    let others = partners
-        .into_iter()
-        .map(|it| meet(folder, it, options))
-        .collect();
-    Ok(ConflictsReport {
-        schema: ConflictsSchema::V1,
-        others,
-        truncated: false,
-        are_named: !revisions.is_empty(),
-    })
-}
-
-fn meet(folder: &Path, partner: Partner, options: &Options<'_>) -> Other {
-    let (name, locked) = (
-        partner.name().to_owned(),
-        matches!(&partner, Partner::Worktree(it) if it.is_locked),
-    );
-    let selection = Selection {
-        repository: folder.into(),
-        base: Base::Merge(partner),
-        target: Target::Worktree,
-    };
-    let mut report = super::run(&selection, options);
-    report.findings.retain(|it| it.only_when_merged);
-    report.issues.retain(|it| it.effect == Effect::Incomplete);
-    let has_gaps = report.after.resolution_gap_count > 0 || report.status == Status::Partial;
-    let status = match report.status {
-        Status::Incomplete => Status::Incomplete,
-        _ if report.findings.iter().any(|it| it.level == Level::Error) => Status::Findings,
-        _ if has_gaps => Status::Partial,
-        _ => Status::Clean,
-    };
-    Other {
-        name,
-        status,
-        locked,
-        findings: report.findings,
-        findings_truncated: report.findings_truncated,
-        issues: report.issues,
-    }
 }

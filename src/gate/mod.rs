@@ -1,8 +1,10 @@
 //! One run of the gate, from a selection of views to a report.
 
 mod bounds;
+mod conflicts;
 mod coverage;
 mod excerpts;
+mod footprint;
 mod merged;
 mod observations;
 mod plan;
@@ -14,7 +16,7 @@ mod unchecked;
 
 use std::time::Instant;
 
-pub use merged::conflicts;
+pub use conflicts::{Partners, conflicts};
 #[cfg(test)]
 pub use repair::prepare;
 pub use repair::{Action, fix};
@@ -26,8 +28,10 @@ use crate::base::error::{Error, IssueCode, Result};
 use crate::capture::{self, Capture, Selection};
 use crate::change::Change;
 use crate::config::{Choices, Sections};
+use crate::languages::testing::WrittenTest;
 use crate::model::code::{Level, Preset};
 use crate::model::edge::GapKind;
+use crate::report::RemovedTest;
 use crate::report::{
     Comparison, DocumentationCoverage, Effect, Finding, Issue, Registry, SenseReport, SenseSchema,
     Status, Timing,
@@ -77,6 +81,7 @@ fn blank(comparison: Comparison, settings: &Sections) -> SenseReport {
         introduced_gaps: Vec::new(),
         mended: Vec::new(),
         unchecked: Vec::new(),
+        removed_tests: Vec::new(),
         findings_truncated: false,
         totals: Default::default(),
         observations: Default::default(),
@@ -106,6 +111,12 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
     plan::mark_fixable(&change, &mut report.findings);
     report.add_totals();
     report.unchecked = unchecked::of(&change);
+    let removed = |(file, test): &(_, WrittenTest)| RemovedTest {
+        name: test.name.clone(),
+        path: change.before.path(*file).clone(),
+        line: test.line,
+    };
+    report.removed_tests = change.tests().removed.iter().map(removed).collect();
     if options.choices.wants_edits {
         plan::add_edits(&analysis, &options.choices, &mut report)?;
     }

@@ -47,6 +47,8 @@ pub struct Support {
     pub packages: PackageRules,
     pub publishing: publishing::Publishing,
     pub testing: &'static testing::Testing,
+    /// The migrations of a folder that no other follows. `None` where it holds none that name each other.
+    pub latest_migrations: fn(&View, &str) -> Option<Vec<FileId>>,
     pub leftovers: &'static [leftovers::Reader],
     /// What to call a node of its graph: a file, or a package.
     pub node_noun: &'static str,

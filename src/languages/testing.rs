@@ -20,6 +20,12 @@ pub struct Testing {
     pub is_configuration: fn(&str) -> bool,
     /// The parts of a test file that the runner can start one by one.
     pub cases: fn(&FactTable<'_>, FileId) -> Vec<Case>,
+    /// Whether a file is worth asking for its `written` tests.
+    pub may_have_tests: fn(&FactTable<'_>, FileId) -> bool,
+    /// The single tests in a file's text.
+    pub written: fn(&FactTable<'_>, FileId, &str) -> Vec<WrittenTest>,
+    /// Whether some build takes a file in, where one must.
+    pub is_built: fn(&FactTable<'_>, &Resolution, FileId) -> bool,
     pub commands: fn(&TestedView<'_, '_>, &Choice<'_>, &mut Commands),
     pub trigger: for<'a> fn(&'a Symbols, &'a Definition) -> Trigger<'a>,
     /// Whether a base class from another package is known to call none of the methods that it is given.
@@ -201,6 +207,63 @@ pub type Case = Option<DefinitionId>;
 
 pub fn whole_file(_: &FactTable<'_>, _: FileId) -> Vec<Case> {
     vec![None]
+}
+
+#[derive(Clone)]
+pub struct WrittenTest {
+    /// With those of the groups or classes around it.
+    pub name: String,
+    pub line: u32,
+    /// Without its name.
+    pub code: String,
+    pub silence: Option<Silence>,
+}
+
+/// Why a test does not run, with the line that stops it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Silence {
+    Skipped(u32),
+    /// Another is marked as the only one to run.
+    Unfocused(u32),
+    /// A later one has its name.
+    Hidden(u32),
+    Uncollected,
+    Unbuilt,
+}
+
+impl WrittenTest {
+    /// The part of its name that stands where it is declared.
+    pub fn title(&self) -> &str {
+        self.name
+            .rsplit(['.', '>', ':'])
+            .next()
+            .unwrap_or("")
+            .trim()
+    }
+
+    /// The cases that are functions. `skip` finds the line that skips one whatever happens.
+    pub fn of_cases(
+        cases: Vec<Case>,
+        symbols: Option<&Symbols>,
+        text: &str,
+        skip: impl Fn(&Symbols, DefinitionId) -> Option<u32>,
+    ) -> Vec<Self> {
+        let test = |(id, symbols): (DefinitionId, &Symbols)| {
+            let own = symbols.definition(id);
+            let whole = text.get(own.span.start as usize..own.span.end as usize)?;
+            Some(Self {
+                name: symbols.text(own.qualified).into(),
+                line: own.line,
+                code: whole.split_once('{')?.1.into(),
+                silence: skip(symbols, id).map(Silence::Skipped),
+            })
+        };
+        cases
+            .into_iter()
+            .filter_map(|case| case.zip(symbols))
+            .filter_map(test)
+            .collect()
+    }
 }
 
 /// What can start a definition though no code names it.

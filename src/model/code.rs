@@ -37,6 +37,9 @@ macro_rules! rule_table {
             ApiBreak             "sense.api_break"                          Off   Off   api_break::RULE,
             RenamedBody          "sense.duplication.renamed_body"           Off   Warn  duplication::RENAMED_BODY,
             UnreachableCode      "sense.unreachable_code"                   Off   Warn  unreachable_code::RULE,
+            LostTest             "sense.lost_test"                          Off   Warn  lost_work::LOST_TEST,
+            UndoneCommit         "sense.undone_commit"                      Warn  Warn  lost_work::UNDONE_COMMIT,
+            ForkedMigrations     "sense.forked_migrations"                  Error Error forked_migrations::RULE,
         }
     };
 }

@@ -298,6 +298,15 @@ pub fn is_auxiliary(file: &str) -> bool {
             .any(|mark| name.contains(mark))
 }
 
+pub fn holds_migrations(folder: &str) -> bool {
+    folder.split('/').any(|name| {
+        matches!(
+            name,
+            "migrations" | "migration" | "migrate" | "alembic" | "drizzle"
+        )
+    })
+}
+
 /// The folder of installed packages that a file is in, if any.
 pub fn installed_folder(file: &str) -> Option<&str> {
     let is_installed = |folder: &&str| match path::file_name(folder) {

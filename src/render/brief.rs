@@ -8,6 +8,7 @@ use crate::base::limits::BRIEF_BYTES;
 use crate::report::api::ApiReport;
 use crate::report::callers::CallersReport;
 use crate::report::conflicts::ConflictsReport;
+use crate::report::conflicts::Meeting;
 use crate::report::fix::FixReport;
 use crate::report::query::{Affected, AffectedReport, ImpactReport, PathReport};
 use crate::report::tests::TestsReport;
@@ -67,10 +68,23 @@ fn few(most: usize) -> usize {
 impl Brief for ConflictsReport {
     fn cut(&mut self, most: usize) {
         // What blocks is the last to go.
-        self.others
-            .sort_by_key(|it| (it.status != Status::Findings, it.status));
-        self.truncated |= keep(&mut self.others, (most * 10).max(1));
-        for other in &mut self.others {
+        let rank = |meeting: &Meeting| {
+            (
+                meeting.status != Status::Findings,
+                meeting.findings.is_empty(),
+                meeting.status,
+            )
+        };
+        self.others.sort_by_key(|other| rank(&other.meeting));
+        self.pairs.sort_by_key(|pair| rank(&pair.meeting));
+        self.truncated |=
+            keep(&mut self.others, (most * 10).max(1)) | keep(&mut self.pairs, (most * 10).max(1));
+        for other in self
+            .others
+            .iter_mut()
+            .map(|other| &mut other.meeting)
+            .chain(self.pairs.iter_mut().map(|pair| &mut pair.meeting))
+        {
             other.findings_truncated |= keep(&mut other.findings, most);
         }
     }
@@ -146,6 +160,7 @@ impl Brief for SenseReport {
         seen.truncated |= keep(&mut self.introduced_gaps, most.div_ceil(2))
             | keep(&mut self.mended, few(most))
             | keep(&mut self.unchecked, few(most))
+            | keep(&mut self.removed_tests, few(most))
             | keep(&mut self.effective_policy.excluded_paths, most)
             | keep(&mut seen.dependency_deltas, most / 8)
             | keep(&mut seen.impact, most / 8)

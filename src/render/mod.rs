@@ -20,6 +20,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::digest::Digest;
 use crate::base::error::IssueCode;
+use crate::base::text::abridge;
 use crate::base::text::{counted, listed};
 use crate::model::code::Level;
 use crate::report::{Effect, Finding, Gap, Issue, SenseReport, Status};
@@ -106,6 +107,18 @@ fn unchecked(report: &SenseReport) -> Option<String> {
             counted(users.len(), "untouched file")
         )
     })
+}
+
+pub fn removed_tests(report: &SenseReport) -> Option<String> {
+    let names = Vec::from_iter(
+        report
+            .removed_tests
+            .iter()
+            .map(|test| format!("`{}`", abridge(&test.name, 60))),
+    );
+    let mut files = Vec::from_iter(report.removed_tests.iter().map(|test| &test.path));
+    files.dedup();
+    (!names.is_empty()).then(|| format!("{}, from {}", listed(&names, 3), listed(&files, 2)))
 }
 
 /// The findings in order, with those of one cause together.

@@ -32,6 +32,10 @@ pub fn sense(report: &SenseReport) -> Page {
             .end();
         }
         observations(&mut page, report);
+        if let Some(tests) = super::removed_tests(report) {
+            page.styled(Page::WARY, "removed tests")
+                .line(format_args!(": {tests}"));
+        }
         if let Some(sentence) = super::unchecked(report) {
             page.styled(Page::WARY, "not checked")
                 .line(format_args!(": {sentence}"));

@@ -15,7 +15,9 @@ pub enum ConflictsSchema {
 pub struct ConflictsReport {
     pub schema: ConflictsSchema,
     pub others: Vec<Other>,
-    /// Some others are left out for brevity.
+    /// Under `--all`: each two worktrees.
+    pub pairs: Vec<Pair>,
+    /// Some others or pairs are left out for brevity.
     pub truncated: bool,
     /// The others are revisions that the user named.
     #[serde(skip)]
@@ -27,9 +29,23 @@ pub struct ConflictsReport {
 pub struct Other {
     /// The revision, the branch, or the folder of a detached worktree.
     pub name: String,
-    pub status: Status,
     /// It is a locked worktree. That does not keep it from being judged.
     pub locked: bool,
+    #[serde(flatten)]
+    pub meeting: Meeting,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Pair {
+    pub names: [String; 2],
+    #[serde(flatten)]
+    pub meeting: Meeting,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Meeting {
+    pub status: Status,
     /// What the merge has, and neither side.
     pub findings: Vec<Finding>,
     pub findings_truncated: bool,
@@ -40,9 +56,16 @@ pub struct Other {
 impl ConflictsReport {
     /// The state of someone else's worktree blocks nobody, but a revision that was asked for must be judged.
     pub fn passes(&self) -> bool {
-        let blocks = |it: &Other| {
+        let blocks = |it: &Meeting| {
             it.status == Status::Findings || (self.are_named && it.status == Status::Incomplete)
         };
-        !self.others.iter().any(blocks)
+        !self.meetings().any(blocks)
+    }
+
+    pub fn meetings(&self) -> impl Iterator<Item = &Meeting> {
+        self.others
+            .iter()
+            .map(|other| &other.meeting)
+            .chain(self.pairs.iter().map(|pair| &pair.meeting))
     }
 }

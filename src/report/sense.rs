@@ -52,6 +52,8 @@ pub struct SenseReport {
     pub mended: Vec<Mended>,
     /// The types that the change alters and untouched files rely on. Only a type checker can judge those uses.
     pub unchecked: Vec<Unchecked>,
+    /// The tests that the change deletes, but for those whose subject went too or that have a successor.
+    pub removed_tests: Vec<RemovedTest>,
     pub findings_truncated: bool,
     pub totals: Totals,
     pub observations: Observations,
@@ -85,6 +87,14 @@ pub struct Unchecked {
     pub path: RepoPath,
     pub line: u32,
     pub users: Vec<RepoPath>,
+}
+
+/// As the before view had it.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct RemovedTest {
+    pub name: String,
+    pub path: RepoPath,
+    pub line: u32,
 }
 
 /// What was found, whether or not the lists were cut.

@@ -13,6 +13,7 @@ use crate::config::Config;
 use crate::model::code::Level;
 use crate::model::language::CONFIG_FILE;
 use crate::render::{self, fingerprints};
+use crate::report::RemovedTest;
 use crate::report::{Effect, Finding, SenseReport};
 
 #[derive(Serialize, Deserialize)]
@@ -72,6 +73,15 @@ fn settings_on_disk(judge: &Gate<'_>) -> Result<Config> {
         Ok(bytes) => Config::parse(&decode(&bytes)),
         Err(_) => Ok(Config::default()),
     }
+}
+
+fn removed_test(test: &RemovedTest) -> String {
+    inert(&format!(
+        "`{}` in {}",
+        abridge(&test.name, 80),
+        abridge(&test.path, 100)
+    ))
+    .into_owned()
 }
 
 /// The reasons why a run does not pass though it may have no finding.
@@ -145,6 +155,8 @@ impl Checkout {
     fn excuse(&mut self, report: &SenseReport) {
         self.excused.extend(fingerprints(&report.findings));
         self.excused.extend(obstacles(report));
+        self.excused
+            .extend(report.removed_tests.iter().map(removed_test));
     }
 
     fn judge(&self, judge: &Gate<'_>, target: Target) -> SenseReport {
@@ -244,11 +256,17 @@ impl Checkout {
         ))
     }
 
-    /// The agent's own findings, each with its fingerprint as its identity, and its other troubles as lines of text.
-    fn news(&self, judge: &Gate<'_>) -> (Vec<Finding>, Vec<String>) {
+    /// The agent's own findings, each with its fingerprint as its identity, then its other troubles and the tests that it removed, as text.
+    fn news(&self, judge: &Gate<'_>) -> (Vec<Finding>, Vec<String>, Vec<String>) {
         let report = self.judge(judge, Target::Worktree);
         let (keys, mut lines) = (fingerprints(&report.findings), obstacles(&report));
         lines.retain(|line| !self.excused.contains(line));
+        let tests = report
+            .removed_tests
+            .iter()
+            .map(removed_test)
+            .filter(|test| !self.excused.contains(test))
+            .collect();
         let findings = report
             .findings
             .into_iter()
@@ -263,12 +281,13 @@ impl Checkout {
                 .filter(|it| !self.excused.contains(&it.identity))
                 .collect(),
             lines,
+            tests,
         )
     }
 
     /// What the agent has not heard yet. A half-finished refactoring is normal, so this only advises.
     pub fn advice(&mut self, judge: &Gate<'_>, place: &str, room: usize) -> String {
-        let (mut findings, mut lines) = self.news(judge);
+        let (mut findings, mut lines, mut tests) = self.news(judge);
         lines.extend(
             self.change_of_settings(judge)
                 .filter(|note| !self.excused.contains(note)),
@@ -278,11 +297,20 @@ impl Checkout {
             .iter()
             .map(|finding| &finding.identity)
             .chain(&lines)
+            .chain(&tests)
             .collect();
         self.told.retain(|told| present.contains(told));
         findings.retain(|finding| !self.told.contains(&finding.identity));
         lines.retain(|line| !self.told.contains(line));
         lines.truncate(1);
+        tests.retain(|test| !self.told.contains(test));
+        if !tests.is_empty() {
+            lines.push(format!(
+                "note: these tests are gone, so restore any that you did not mean to remove: {}\n",
+                listed(&tests, 4)
+            ));
+        }
+        self.told.extend(tests);
         if findings.is_empty() && lines.is_empty() {
             return String::new();
         }
@@ -307,7 +335,7 @@ impl Checkout {
         room: usize,
         seen: &mut BTreeSet<String>,
     ) -> String {
-        let (mut findings, mut lines) = self.news(judge);
+        let (mut findings, mut lines, _) = self.news(judge);
         findings.retain(|finding| finding.level == Level::Error);
         if findings.is_empty() && lines.is_empty() {
             return String::new();

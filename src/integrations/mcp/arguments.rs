@@ -83,6 +83,8 @@ pub struct AffectedArguments {
 pub struct ConflictsArguments {
     /// Merge with these, not with the other worktrees.
     pub revisions: Vec<String>,
+    /// Judge every pair of worktrees.
+    pub all: bool,
 }
 
 #[derive(Deserialize, JsonSchema, Default)]

@@ -160,7 +160,11 @@ impl Request {
     fn conflicts(self, arguments: ConflictsArguments) -> Result<Answer> {
         let report = gate::conflicts(
             &self.selection.repository,
-            &arguments.revisions,
+            if arguments.all {
+                gate::Partners::EveryPair
+            } else {
+                gate::Partners::Revisions(&arguments.revisions)
+            },
             &self.options,
         )?;
         Ok(Answer::new(report, self.is_brief))

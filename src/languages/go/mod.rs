@@ -42,6 +42,7 @@ pub static SUPPORT: Support = Support {
         is_published,
     },
     testing: &testing::TESTING,
+    latest_migrations: |_, _| None,
     leftovers: &[],
     node_noun: "package",
     cycle_cure: "invert one hop with an interface",

@@ -6,9 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::resolve::{Modules, build_of, is_skipped_by_go};
 use crate::base::error::Result;
+use crate::base::text::is_word_byte;
 use crate::base::text::quoted;
 use crate::base::{limits, path};
 use crate::languages::runtime::{Alteration, Linked};
+use crate::languages::testing::WrittenTest;
 use crate::languages::testing::{
     Case, Choice, Chosen, Commands, Launch, Suite, Test, TestedView, Testing, Trigger,
 };
@@ -22,6 +24,16 @@ pub static TESTING: Testing = Testing {
     discover,
     is_configuration: |_| false,
     cases,
+    may_have_tests: |facts, file| facts.view.path(file).ends_with("_test.go"),
+    written: |facts, file, text| {
+        WrittenTest::of_cases(
+            cases(facts, file),
+            facts.symbols(file),
+            text,
+            |symbols, id| skip_of(symbols.definition(id), text),
+        )
+    },
+    is_built: |facts, _, file| build_of(facts, file) != Build::Ignored,
     commands,
     trigger,
     is_passive_base: |_| true,
@@ -77,6 +89,27 @@ fn cases(facts: &FactTable<'_>, file: FileId) -> Vec<Case> {
         }
     }
     cases
+}
+
+/// A skip among a test's own statements, which `gofmt` indents once.
+fn skip_of(test: &Definition, text: &str) -> Option<u32> {
+    let skips = |line: &str| {
+        line.strip_prefix('\t')
+            .and_then(|code| code.split_once('.'))
+            .is_some_and(|(receiver, call)| {
+                receiver.bytes().all(is_word_byte)
+                    && ["Skip(", "Skipf(", "SkipNow("]
+                        .iter()
+                        .any(|own| call.starts_with(own))
+            })
+    };
+    let lines = text
+        .get(test.span.start as usize..test.span.end as usize)?
+        .lines();
+    (test.line..)
+        .zip(lines)
+        .find(|(_, line)| skips(line))
+        .map(|(number, _)| number)
 }
 
 /// Another package can call any exported method through an interface of its own, or by reflection.

@@ -42,6 +42,7 @@ pub static SUPPORT: Support = Support {
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,
+    latest_migrations: |_, _| None,
     leftovers: &[leftovers::mocks::read, leftovers::scripts::read],
     node_noun: "file",
     cycle_cure: "make one hop a lazy `import()`",

@@ -41,9 +41,9 @@ fn calls_injector(user: User<'_, '_>) -> bool {
     let injects = |function: Symbol| {
         let symbols = function.symbols(user.semantics);
         symbols.uses().iter().any(|used| {
-            used.owner == Some(function.id)
+                        used.owner == Some(function.id)
                 && symbols.last_name_of(used.expression) == Some("f_globals")
-        })
+        }) && symbols.expressions.iter().any(|own| matches!(*own, Expression::Index(table) | Expression::Member(table, ..) if symbols.last_name_of(table) == Some("f_globals")))
     };
     let mut calls = user
         .symbols
@@ -154,17 +154,39 @@ impl Checker for Checks {
                         )
                     })
             };
-            let has = |word: &str| {
+            let is_built_ins = |object| {
                 symbols
-                    .uses()
-                    .iter()
-                    .any(|it| symbols.last_name_of(it.expression) == Some(word))
+                    .last_name_of(object)
+                    .is_some_and(|own| is_among("builtins __builtins__ __builtin__", own))
+            };
+            let opens_built_ins = |expression: &Expression| match *expression {
+                Expression::Member(object, member, _) => {
+                    is_built_ins(object)
+                        && matches!(symbols.text(member), "__dict__" | "update" | "setdefault")
+                }
+                Expression::Index(object) => is_built_ins(object),
+                _ => false,
+            };
+            let is_given_built_ins = |used: &Use| {
+                used.call.as_ref().is_some_and(|call| {
+                    matches!(
+                        symbols.last_name_of(used.expression),
+                        Some("setattr" | "vars" | "object")
+                    ) && call
+                        .objects
+                        .first()
+                        .is_some_and(|first| is_built_ins(*first))
+                })
             };
             assigned_objects(symbols, name).any(is_holder)
                 || (symbols.strings().any(|(_, text)| text == name)
-                    && ((has("builtins") && (has("setattr") || has("__dict__") || has("vars")))
-                        || has("__builtins__")
-                        || has("install")
+                    && (symbols.expressions.iter().any(opens_built_ins)
+                        || symbols.uses().iter().any(is_given_built_ins)
+                        || names
+                            .facts
+                            .imports(file)
+                            .iter()
+                            .any(|import| import.specifier == "gettext")
                         || has_computed_setattr(names, file, module)))
         };
         let installs_gettext = || {
@@ -185,9 +207,14 @@ impl Checker for Checks {
                 .any(|it| it.name.ends_with(name) && it.name != name);
         let file_name = path::file_name(place);
         let is_run_by_name = || {
-            user.mentioning(file_name)
-                .iter()
-                .any(|(_, it)| it.strings().any(|(_, text)| text.ends_with(file_name)))
+            user.mentioning(file_name).iter().any(|(_, symbols)| {
+                symbols.strings().any(|(_, text)| text.ends_with(file_name))
+                    && symbols.uses().iter().any(|used| {
+                        symbols.last_name_of(used.expression).is_some_and(|callee| {
+                            is_among("exec execfile exec_ exec_module run_path", callee)
+                        })
+                    })
+            })
         };
         // The arguments of `Literal`, and the later ones of `Annotated`, are values.
         let is_form = |used: &Use| {

@@ -8,6 +8,7 @@ mod leftovers;
 mod loading;
 mod manifest;
 mod members;
+mod migrations;
 mod names;
 mod packages;
 mod patches;
@@ -42,6 +43,7 @@ pub static SUPPORT: Support = Support {
     loading: Some(&loading::LOADING),
     packages: packages::RULES,
     testing: &testing::TESTING,
+    latest_migrations: migrations::latest,
     leftovers: &[
         leftovers::doctests::read,
         leftovers::models::read,

@@ -56,6 +56,7 @@ pub static SUPPORT: Support = Support {
         },
     },
     testing: &testing::TESTING,
+    latest_migrations: |_, _| None,
     leftovers: &[doctests::read],
     node_noun: "module",
     cycle_cure: "invert one hop with a trait",

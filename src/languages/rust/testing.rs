@@ -11,10 +11,12 @@ use crate::base::error::Result;
 use crate::base::text::quoted;
 use crate::base::{limits, path};
 use crate::languages::runtime::{Alteration, Linked};
+use crate::languages::testing::WrittenTest;
 use crate::languages::testing::{
     Case, Choice, Chosen, Commands, Launch, Suite, Test, TestedView, Testing, Trigger, in_folder,
 };
 use crate::model::facts::{Context, FactTable, RustFile};
+use crate::model::index::DefinitionId;
 use crate::model::index::{Definition, Kind, Symbols};
 use crate::model::language::Language;
 use crate::model::view::FileId;
@@ -24,6 +26,18 @@ pub static TESTING: Testing = Testing {
     discover,
     is_configuration,
     cases,
+    may_have_tests: |facts, file| context(facts, file).is_some_and(|context| context.has_tests),
+    written: |facts, file, text| {
+        WrittenTest::of_cases(cases(facts, file), facts.symbols(file), text, skip_of)
+    },
+    is_built: |_, resolution, file| {
+        resolution.layout::<Targets>().is_none_or(|targets| {
+            targets
+                .0
+                .iter()
+                .any(|target| target.root == file || target.files.contains(&file))
+        })
+    },
     commands,
     trigger,
     is_passive_base: |_| true,
@@ -116,6 +130,14 @@ fn marks_a_test(attribute: &str) -> bool {
     name.contains("test")
         || name.ends_with("quickcheck")
         || (name == "cfg_attr" && attribute.ends_with("test)"))
+}
+
+fn skip_of(symbols: &Symbols, test: DefinitionId) -> Option<u32> {
+    let test = symbols.definition(test);
+    symbols
+        .decorators(test)
+        .any(|attribute| attribute.split([' ', '=']).next() == Some("ignore"))
+        .then_some(test.line)
 }
 
 fn cases(facts: &FactTable<'_>, file: FileId) -> Vec<Case> {

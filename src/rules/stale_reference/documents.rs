@@ -1,6 +1,5 @@
 //! The links, paths and names in Markdown and reStructuredText that stood for one thing, and now stand for nothing.
 
-
 use super::mentions::mentions;
 use super::places::Places;
 use crate::analysis::State;

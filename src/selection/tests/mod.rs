@@ -14,9 +14,10 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 pub use self::data::is_about_the_project;
-use self::reach::{Reach, with_ground};
+use self::reach::Reach;
 use self::starts::Starts;
 use super::walks::{changed_files, walk, widening};
+use crate::analysis::suite::with_ground;
 use crate::analysis::{Analysis, Options};
 use crate::base::error::Result;
 use crate::capture::Selection;

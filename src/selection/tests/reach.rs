@@ -1,14 +1,11 @@
 //! The tests of one view, and the files that each one loads.
 
 use crate::analysis::State;
+use crate::analysis::suite::suite_of;
 use crate::base::error::Result;
-use crate::base::named::Named as _;
-use crate::config::{Settings, globs};
 use crate::graph::files::bundles;
-use crate::languages::support;
-use crate::languages::testing::{Suite, Test, TestedView};
+use crate::languages::testing::{Suite, TestedView};
 use crate::model::index::uses::Marks;
-use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::query::calls::{Walk, Walker};
 use crate::query::links::Links;
@@ -24,51 +21,6 @@ pub struct Reach {
     pub strings: Vec<(FileId, Vec<(u32, Named)>)>,
     pub dependents: Walker,
     pub from_tests: Walk,
-}
-
-pub fn with_ground<'a, T>(
-    state: &'a State<'a>,
-    settings: &Settings,
-    work: impl FnOnce(&TestedView<'_, 'a>) -> T,
-) -> T {
-    let tests = &settings.values.tests;
-    let (included, excluded) = (globs(&tests.include), globs(&tests.exclude));
-    let declared = |place: &str| {
-        if excluded.matches(place) {
-            Some(false)
-        } else {
-            (!tests.include.is_empty()).then(|| included.matches(place))
-        }
-    };
-    let semantics = state.semantics();
-    work(&TestedView {
-        view: state.view,
-        facts: &state.facts,
-        resolution: &state.resolution,
-        semantics: &semantics,
-        is_imported: &|file| !state.graph.importers().of(state.node_of(file).0).is_empty(),
-        declared: &declared,
-    })
-}
-
-fn suite_of(ground: &TestedView<'_, '_>) -> Result<Suite> {
-    let mut suite = Suite::default();
-    for language in Language::ALL {
-        if ground.sources(*language).next().is_some() {
-            (support(*language).testing.discover)(ground, &mut suite)?;
-        }
-    }
-    for file in ground
-        .view
-        .files()
-        .filter(|file| ground.view.class(*file).language().is_none())
-    {
-        if (ground.declared)(ground.path(file)) == Some(true) {
-            suite.tests.push(Test { file, launch: None });
-        }
-    }
-    suite.tests.sort_by_key(|test| test.file);
-    Ok(suite)
 }
 
 impl Reach {

@@ -7,6 +7,7 @@ mod runtime;
 mod scripts;
 mod shared_files;
 mod sources;
+mod written;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use crate::languages::testing::{
     Choice, Commands, Launch, Suite, Test, TestedView, Testing, Trigger, Unlisted, whole_file,
 };
 use crate::model::index::{Definition, Kind, Symbols};
+use crate::model::language::is_auxiliary;
 use crate::model::language::{Language, is_declaration, is_named_as_test};
 use crate::model::view::FileId;
 use crate::report::tests::Runner;
@@ -28,6 +30,14 @@ pub static TESTING: Testing = Testing {
     discover,
     is_configuration,
     cases: whole_file,
+    may_have_tests: |facts, file| {
+        is_auxiliary(facts.view.path(file))
+            || ["test", "spec"]
+                .iter()
+                .any(|word| path::file_name(facts.view.path(file)).contains(word))
+    },
+    written: written::tests,
+    is_built: |_, _, _| true,
     commands,
     trigger,
     is_passive_base: |name| {

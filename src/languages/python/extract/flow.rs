@@ -67,16 +67,28 @@ fn bound_from(name: Node<'_>) -> usize {
 }
 
 fn may_run_after(reference: Node<'_>, binding: Node<'_>) -> bool {
-    reference.lineage().any(|above| match above.kind() {
-        "for_statement" => {
-            above.span().contains(&binding.span().start)
-                && !above
-                    .field("right")
-                    .is_some_and(|walked| walked.span().contains(&reference.span().start))
-        }
-        "while_statement" => above.span().contains(&binding.span().start),
-        kind => kind == "generator_expression",
-    })
+    // `total = total + 1` cannot be the first to bind `total`, in any turn.
+    let is_always_run = |part: &Node<'_>| {
+        matches!(
+            part.parent().kind(),
+            "binary_operator" | "assignment" | "augmented_assignment"
+        ) || (part.parent().kind() == "boolean_operator" && part.field_name() == "left")
+    };
+    let needs_itself = reference
+        .lineage()
+        .take_while(is_always_run)
+        .any(|part| part.parent() == binding.parent());
+    !needs_itself
+        && reference.lineage().any(|above| match above.kind() {
+            "for_statement" => {
+                above.span().contains(&binding.span().start)
+                    && !above
+                        .field("right")
+                        .is_some_and(|walked| walked.span().contains(&reference.span().start))
+            }
+            "while_statement" => above.span().contains(&binding.span().start),
+            kind => kind == "generator_expression",
+        })
 }
 
 fn display(value: Node<'_>) -> Option<Display<'_>> {

@@ -4,6 +4,7 @@ mod fixtures;
 mod runtime;
 mod settings;
 mod triggers;
+mod written;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use crate::languages::testing::{
     Choice, Commands, Launch, Suite, Test, TestedView, Testing, Unlisted, whole_file,
 };
 use crate::model::index::uses::Marks;
+use crate::model::language::is_auxiliary;
 use crate::model::language::{Language, is_named_as_test, is_test};
 use crate::model::view::FileId;
 use crate::report::tests::Runner;
@@ -32,6 +34,12 @@ pub static TESTING: Testing = Testing {
         )
     },
     cases: whole_file,
+    may_have_tests: |facts, file| {
+        is_auxiliary(facts.view.path(file))
+            || path::file_name(facts.view.path(file)).starts_with("test")
+    },
+    written: written::tests,
+    is_built: |_, _, _| true,
     commands,
     trigger: triggers::trigger,
     is_passive_base: triggers::is_passive_base,
