@@ -1,11 +1,11 @@
 //! Tells whether every call that fitted a function still does.
 
-use crate::model::index::uses::{Passing, Receiver};
+use super::Verdict;
+use crate::base::text::listed;
+use crate::model::index::uses::Passing;
 use crate::report::api::Difference;
-use crate::rules::call_mismatch::binding::edge_calls;
-use crate::rules::call_mismatch::binding::{problem, written};
-use crate::semantic::Slot;
-use crate::semantic::{Semantics, Symbol};
+use crate::rules::call_mismatch::binding::{edge_calls, problem, written};
+use crate::semantic::{Semantics, Slot, Symbol};
 
 /// `None` for anything but a function with one list of parameters.
 pub fn slots<'a>(semantics: &Semantics<'a>, function: Symbol) -> Option<Vec<Slot<'a>>> {
@@ -14,48 +14,88 @@ pub fn slots<'a>(semantics: &Semantics<'a>, function: Symbol) -> Option<Vec<Slot
     (is_known && shape.kind.is_function() && !shape.is_repeated).then_some(shape.parameters)
 }
 
-pub fn compare(
-    (before, old): (&Semantics<'_>, Symbol),
-    (after, new): (&Semantics<'_>, Symbol),
-) -> Option<(Difference, String)> {
-    let (then, now) = (slots(before, old)?, slots(after, new)?);
-    let receivers = [old.definition(before), new.definition(after)]
-        .map(|it| it.signature.as_ref().map(|it| it.receiver));
+/// `None` when the same calls fit both lists, and mean the same.
+pub fn compare(then: &[Slot<'_>], now: &[Slot<'_>]) -> Option<Verdict> {
     let misfit = |calls_of, slots| {
         edge_calls(calls_of)
             .into_iter()
             .any(|(count, keywords)| problem(slots, count, &keywords).is_some())
     };
-    let (olds, news) = (written(&then), written(&now));
     // An argument that was passed by position would now be taken for another.
     let has_moved = |(index, old): (usize, &Slot<'_>)| {
         old.passing == Passing::Either
             && now
                 .iter()
-                .position(|it| it.name == old.name && it.passing == Passing::Either)
-                .is_some_and(|it| it != index)
+                .position(|new| new.name == old.name && new.passing == Passing::Either)
+                .is_some_and(|position| position != index)
     };
-    match receivers {
-        [Some(Receiver::Instance), Some(Receiver::None)]
-            if new.definition(after).receiver.is_some() =>
-        {
-            Some((
-                Difference::Breaking,
-                "it is no longer called on a value".into(),
-            ))
-        }
-        [Some(Receiver::None), Some(Receiver::Instance)] => Some((
-            Difference::Breaking,
-            "it must now be called on a value".into(),
-        )),
-        _ if misfit(&then, &now) || then.iter().enumerate().any(has_moved) => Some((
-            Difference::Breaking,
-            format!("it took `({olds})` and now takes `({news})`, which some calls do not fit"),
-        )),
-        _ if misfit(&now, &then) || now.len() > then.len() => Some((
-            Difference::Added,
-            format!("it took `({olds})` and now takes `({news})`"),
-        )),
-        _ => None,
+    if misfit(then, now) || then.iter().enumerate().any(has_moved) {
+        Some((Difference::Breaking, difference(then, now)))
+    } else {
+        (misfit(now, then) || now.len() > then.len())
+            .then(|| (Difference::Added, difference(then, now)))
     }
+}
+
+/// Which parameters came, went, moved or are passed otherwise.
+pub fn difference(then: &[Slot<'_>], now: &[Slot<'_>]) -> String {
+    let named = |one: &[Slot<'_>], test: &dyn Fn(&Slot<'_>) -> bool| {
+        Vec::from_iter(
+            one.iter()
+                .filter(|slot| test(slot))
+                .map(|slot| format!("`{}`", slot.name)),
+        )
+    };
+    let earlier = |new: &Slot<'_>| then.iter().find(|old| old.name == new.name);
+    let kinds = [
+        (
+            "no longer takes",
+            named(then, &|old| now.iter().all(|new| new.name != old.name)),
+        ),
+        (
+            "now needs",
+            named(now, &|new| {
+                !new.is_optional && earlier(new).is_none_or(|old| old.is_optional) && is_single(new)
+            }),
+        ),
+        (
+            "may now be given",
+            named(now, &|new| {
+                earlier(new).is_none() && (new.is_optional || !is_single(new))
+            }),
+        ),
+        (
+            "no longer needs",
+            named(now, &|new| {
+                new.is_optional && earlier(new).is_some_and(|old| !old.is_optional)
+            }),
+        ),
+    ];
+    let sentences = Vec::from_iter(
+        kinds
+            .iter()
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(verb, names)| format!("{verb} {}", listed(names, 4))),
+    );
+    let is_shifted = then.iter().zip(now).any(|(old, new)| {
+        old.name != new.name
+            && old.passing == Passing::Either
+            && now.iter().any(|later| later.name == old.name)
+    });
+    if sentences.is_empty() || is_shifted {
+        format!(
+            "it took `({})` and now takes `({})`",
+            written(then),
+            written(now)
+        )
+    } else {
+        format!("it {}", sentences.join(", and "))
+    }
+}
+
+fn is_single(slot: &Slot<'_>) -> bool {
+    !matches!(
+        slot.passing,
+        Passing::OtherPositions | Passing::OtherKeywords
+    )
 }

@@ -1,15 +1,17 @@
 //! Compares what two versions of a type offer, and what they ask of their users.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::Comparison;
+use super::shapes::Version;
+use crate::change::definitions::Declared;
+use crate::model::index::Definition;
 use crate::model::index::types::Access;
 
 use crate::model::index::types::Modifiers;
 use crate::model::index::{Expression, Kind};
 use crate::report::api::Difference;
 use crate::semantic::Member;
-use crate::semantic::Value;
 use crate::semantic::{Semantics, Symbol};
 
 /// Where a field and a method are apart, one type may have both under one name.
@@ -42,11 +44,12 @@ impl<'a> Comparison<'_, 'a> {
             && !member.modifiers.contains(Modifiers::PRIVATE)
     }
 
-    pub(super) fn members(&mut self, name: &str, old: Symbol, new: Symbol) {
+    /// `is_only_read` says that users cannot name the type, so that they neither make nor implement it.
+    pub(super) fn members(&mut self, name: &str, old: Symbol, new: Symbol, is_only_read: bool) {
         let (change, separator) = (self.change, self.publishing.separator);
         let has_members = |semantics: &Semantics<'_>, it: Symbol| {
             it.kind(semantics).is_type()
-                || it.kind(semantics) == Kind::Shape
+                || matches!(it.kind(semantics), Kind::Shape | Kind::Namespace)
                 || it.modifiers(semantics).contains(Modifiers::RECORD)
         };
         if !has_members(self.before, old) || !has_members(self.after, new) {
@@ -55,6 +58,10 @@ impl<'a> Comparison<'_, 'a> {
         let (olds, news) = (
             self.members_of(self.before, old),
             self.members_of(self.after, new),
+        );
+        let (is_closed, listed) = (
+            is_only_read || self.is_closed(old, &olds),
+            self.changes.len(),
         );
         let path = |member: &Member<'_>| [name, member.name].join(separator);
         let place = |it: &Member<'_>| (it.definition.unwrap_or(it.holder).file, it.line);
@@ -67,8 +74,9 @@ impl<'a> Comparison<'_, 'a> {
             let is_inherited = then.holder != old && self.old.symbols.contains(&then.holder);
             match news.get(key).filter(|it| self.is_public(it)) {
                 Some(now) if is_inherited && now.holder != new => {}
-                Some(now) => self.kept(&path(now), (new, then, now)),
-                None if is_inherited && self.has_base(new, then.holder.name(self.before)) => {}
+                Some(now) => self.kept(&path(now), (new, then, now), is_closed),
+                None if is_inherited
+                    && self.has_base((self.after, new), then.holder.name(self.before)) => {}
                 None if self.may_inherit((old, new), then) => self.add(
                     Difference::Changed,
                     &path(then),
@@ -85,14 +93,20 @@ impl<'a> Comparison<'_, 'a> {
                 ),
             }
         }
-        let is_closed = self.is_closed(old, &olds);
         let is_extensible = new.modifiers(self.after).contains(Modifiers::EXTENSIBLE);
         for (key, now) in &news {
             let is_inherited = now.holder != new && self.new.symbols.contains(&now.holder);
             let was_there = olds
                 .get(key)
                 .is_some_and(|it| self.is_public(it) || !self.is_public(now));
-            if is_inherited || was_there {
+            // What a new base requires is new to those who implement this type.
+            let is_new_demand = || {
+                !self.has_base((self.before, old), now.holder.name(self.after))
+                    && new.kind(self.after) == Kind::Interface
+                    && !self.publishing.types.is_nominal(Kind::Interface)
+                    && self.is_required(new, now)
+            };
+            if was_there || (is_inherited && !is_new_demand()) {
                 continue;
             } else if !is_closed && !is_extensible && self.is_required(new, now) {
                 self.add(
@@ -122,10 +136,35 @@ impl<'a> Comparison<'_, 'a> {
                 "users can no longer make or match it in full".into(),
             );
         }
-        self.whole(name, old, new);
+        if !is_only_read {
+            self.constructors(name, old, new);
+        }
+        self.bases(name, (old, new), is_closed);
+        // The signatures by which it is called or indexed have no names to be compared under.
+        let (then, now) = (old.definition(self.before), new.definition(self.after));
+        let is_open = |own: &Definition| {
+            own.modifiers.contains(Modifiers::RECORD | Modifiers::OPEN)
+                && own.kind != Kind::Constant
+        };
+        if self.changes.len() == listed
+            && (is_open(then) || is_open(now))
+            && then.declared_digest != now.declared_digest
+            && !self.publishing.types.is_exact()
+        {
+            self.add_at(
+                name,
+                new,
+                Some((Difference::Changed, "its unnamed members differ".into())),
+            );
+        }
     }
 
-    fn kept(&mut self, path: &str, (holder, then, now): (Symbol, &Member<'a>, &Member<'a>)) {
+    fn kept(
+        &mut self,
+        path: &str,
+        (holder, then, now): (Symbol, &Member<'a>, &Member<'a>),
+        is_closed: bool,
+    ) {
         let (change, place) = (
             self.change,
             (now.definition.unwrap_or(now.holder).file, now.line),
@@ -134,7 +173,8 @@ impl<'a> Comparison<'_, 'a> {
             modifiers: then.modifiers,
             ..*now
         };
-        let became_required = self.is_required(holder, now) && !self.is_required(holder, &earlier);
+        let became_required =
+            !is_closed && self.is_required(holder, now) && !self.is_required(holder, &earlier);
         if became_required {
             return self.add(
                 Difference::Breaking,
@@ -148,27 +188,47 @@ impl<'a> Comparison<'_, 'a> {
             then.definition.or_else(|| variant(self.before, then)),
             now.definition.or_else(|| variant(self.after, now)),
         ) {
-            (Some(old), Some(new)) => self.definitions(path, old, new),
-            (None, None) => {
-                if let Some((difference, detail)) = self.headers.compare(
-                    change,
-                    (then.holder.file, then.line, then.name),
-                    (place.0, now.line, now.name),
-                    &[],
-                ) {
+            (Some(old), Some(new)) => self.definitions(
+                path,
+                old,
+                new,
+                !is_closed
+                    && holder.kind(self.after) == Kind::Interface
+                    && self.publishing.types.is_exact(),
+            ),
+            _ => {
+                let version = |semantics: &Semantics<'a>, member: &Member<'a>| {
+                    Some(Version {
+                        declared: Declared::of_member(semantics, member)?,
+                        file: member.definition.unwrap_or(member.holder).file,
+                    })
+                };
+                let Some((old, new)) = version(self.before, then).zip(version(self.after, now))
+                else {
+                    return;
+                };
+                if let Some((difference, detail)) = self.judge(old, new, false) {
                     self.add(difference, path, change.after, place, detail);
                 }
+                if let (Declared::Field(earlier), Declared::Field(field)) =
+                    (old.declared, new.declared)
+                {
+                    self.reached(
+                        path,
+                        (old.file, Some(earlier.value)),
+                        (new.file, Some(field.value)),
+                    );
+                }
             }
-            _ => {}
         }
     }
 
-    fn has_base(&self, class: Symbol, name: &str) -> bool {
-        self.after
+    fn has_base(&self, (semantics, class): (&Semantics<'a>, Symbol), name: &str) -> bool {
+        semantics
             .lineage(class)
             .types
             .iter()
-            .any(|it| it.name(self.after) == name)
+            .any(|base| base.name(semantics) == name)
     }
 
     /// Whether a lost member only stood in for one of a base from elsewhere, or the type's members cannot all be listed.
@@ -202,64 +262,6 @@ impl<'a> Comparison<'_, 'a> {
         (member.modifiers.contains(Modifiers::ABSTRACT)
             && !member.modifiers.contains(Modifiers::OPTIONAL))
             || self.publishing.types.asks_for(self.after, holder, member)
-    }
-
-    /// Its constructor and its bases.
-    fn whole(&mut self, name: &str, old: Symbol, new: Symbol) {
-        let (after, place) = (
-            self.change.after,
-            (new.file, new.definition(self.after).line),
-        );
-        let constructor = |semantics: &Semantics<'a>, class| {
-            semantics
-                .constructor(Value::Definition(class))?
-                .value
-                .definition()
-        };
-        if let (Some(then), Some(now)) =
-            (constructor(self.before, old), constructor(self.after, new))
-        {
-            self.definitions(name, then, now);
-        }
-        let kept = self.bases(self.after, new, |_| true);
-        // A base that is gone altogether is one change, and not one for each heir.
-        let is_offered = |it: Symbol| {
-            self.old.symbols.contains(&it) && self.new.names.contains(it.name(self.before))
-        };
-        let lost = self.bases(self.before, old, is_offered);
-        for base in lost.difference(&kept) {
-            // A type with the same members still fits where an interface is only a shape.
-            let is_shape = !self.publishing.types.is_nominal(old.kind(self.before));
-            let difference = if is_shape {
-                Difference::Changed
-            } else {
-                Difference::Breaking
-            };
-            self.add(
-                difference,
-                name,
-                after,
-                place,
-                format!("it is no longer a `{base}`"),
-            );
-        }
-    }
-
-    /// Where traits are implemented by name, those of other packages count too, derived or written out.
-    fn bases(
-        &self,
-        semantics: &Semantics<'a>,
-        holder: Symbol,
-        counts: impl Fn(Symbol) -> bool,
-    ) -> BTreeSet<&'a str> {
-        let lineage = semantics.lineage(holder);
-        let local = lineage.types[1..]
-            .iter()
-            .filter(|it| counts(**it) && it.kind(semantics) != Kind::Shape)
-            .map(|it| it.name(semantics));
-        local
-            .chain(self.publishing.types.foreign_bases(semantics, holder))
-            .collect()
     }
 }
 

@@ -1,34 +1,44 @@
 //! What a change does to the names that published packages offer to code outside the repository.
 
 mod calls;
-mod headers;
 mod members;
+mod shapes;
+mod spelling;
 mod surface;
+mod touch;
+mod whole;
 
-use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use self::calls::slots;
-use self::headers::Headers;
+pub use self::calls::{difference, slots};
+use self::shapes::Version;
 use self::surface::{Item, Surface};
+use self::touch::{Touch, Touches};
 use crate::analysis::State;
+use crate::base::memo::Memo;
 use crate::base::named::Named;
-use crate::base::path;
 use crate::base::text::has_word;
 use crate::change::Change;
+use crate::change::definitions::Declared;
 use crate::languages::publishing::{Package, Publishing};
 use crate::languages::support;
+use crate::model::facts::Selector;
+use crate::model::index::Kind;
 use crate::model::index::uses::Marks;
-use crate::model::language::{Language, is_test};
-use crate::model::view::FileId;
+use crate::model::language::Language;
+use crate::model::view::{ContentId, FileId};
 use crate::report::api::{ApiChange, Bump, Difference, PackageApi};
 use crate::semantic::Lookup;
+use crate::semantic::ModuleId;
 use crate::semantic::{Semantics, Symbol};
+use std::sync::Arc;
 
 type Place = (FileId, u32);
+/// What a difference means, and a sentence that tells of it.
+type Verdict = (Difference, String);
 
 /// Every package that either view publishes, by name.
 pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
@@ -42,7 +52,7 @@ pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
                 pairs.entry(package.name.clone()).or_default()[side].get_or_insert(package);
             }
         }
-        let touched = touched_folders(change, language);
+        let touches = Touches::of(change, language);
         all.par_extend(pairs.into_par_iter().map(|(name, versions)| {
             let path = versions
                 .iter()
@@ -50,12 +60,13 @@ pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
                 .last()
                 .map(|it| it.folder.clone())
                 .unwrap_or_default();
-            let touch = versions
-                .iter()
-                .flatten()
-                .filter_map(|package| touched.get(package.folder.as_str()))
+            let packages = || versions.iter().flatten();
+            let touch = packages()
+                .filter_map(|package| touches.within(package))
                 .max();
-            if touch != Some(&Touch::Declarations) {
+            if touch != Some(Touch::Declarations)
+                && !packages().any(|package| touches.may_pass_on(package))
+            {
                 return PackageApi {
                     name,
                     path,
@@ -67,7 +78,7 @@ pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
             let publishing = &support(language).publishing;
             let old = Surface::of(&before, publishing, versions[0].as_ref());
             let new = Surface::of(&after, publishing, versions[1].as_ref());
-            let (headers, compared, changes) = Default::default();
+            let (texts, compared, changes) = Default::default();
             let comparison = Comparison {
                 change,
                 publishing,
@@ -75,7 +86,7 @@ pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
                 after: &after,
                 old: &old,
                 new: &new,
-                headers,
+                texts,
                 compared,
                 changes,
             };
@@ -90,7 +101,14 @@ pub fn compare(change: &Change<'_>) -> Vec<PackageApi> {
             PackageApi {
                 name,
                 path,
-                bump: bump.map_or(Bump::Patch, |it| it.1),
+                bump: bump.map_or(
+                    if touch.is_none() && changes.is_empty() {
+                        Bump::None
+                    } else {
+                        Bump::Patch
+                    },
+                    |it| it.1,
+                ),
                 is_complete: old.is_complete && new.is_complete,
                 changes,
             }
@@ -117,56 +135,6 @@ pub fn published(semantics: &Semantics<'_>) -> FxHashSet<(Symbol, String)> {
     all
 }
 
-/// The folders of the packages whose manifests, or whose source other than tests, the change alters.
-fn touched_folders<'c>(change: &Change<'c>, language: Language) -> FxHashMap<&'c str, Touch> {
-    let (rules, mut folders) = (support(language), FxHashMap::default());
-    for (state, file) in change
-        .files
-        .iter()
-        .flat_map(|file| [(change.before, file), (change.after, file)])
-    {
-        let place = state.path(*file);
-        let is_manifest = rules.packages.manifests.contains(&path::file_name(place));
-        let is_product = state.language(*file) == Some(language) && !is_test(place);
-        if is_manifest || is_product {
-            let is_within_bodies = !is_manifest
-                && change
-                    .definitions()
-                    .at_path
-                    .get(file)
-                    .is_none_or(|diff| diff.is_within_bodies())
-                && !may_make_names(state, *file);
-            for folder in (rules.publishing.folders_of)(state.view, *file) {
-                let (touch, known) = (
-                    if is_within_bodies {
-                        Touch::Bodies
-                    } else {
-                        Touch::Declarations
-                    },
-                    folders.entry(folder).or_insert(Touch::Bodies),
-                );
-                *known = touch.max(*known);
-            }
-        }
-    }
-    folders
-}
-
-/// How deep a change goes into a package.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Touch {
-    Bodies,
-    Declarations,
-}
-
-fn may_make_names(state: &State<'_>, file: FileId) -> bool {
-    let names = state.semantics().names;
-    names
-        .rules(file)
-        .doubt(&names, file.into(), crate::semantic::ANY_NAME)
-        .is_some()
-}
-
 /// The two versions of one package.
 struct Comparison<'c, 'a> {
     change: &'c Change<'c>,
@@ -175,7 +143,7 @@ struct Comparison<'c, 'a> {
     after: &'c Semantics<'a>,
     old: &'c Surface<'a>,
     new: &'c Surface<'a>,
-    headers: Headers,
+    texts: Memo<Option<ContentId>, Arc<str>>,
     /// What has several public paths is compared once, under the shortest.
     compared: FxHashSet<(Symbol, Symbol)>,
     changes: Vec<ApiChange>,
@@ -188,12 +156,23 @@ impl<'a> Comparison<'_, 'a> {
         by_length.sort_by_key(|(name, _)| name.len());
         for (name, item) in by_length {
             match (new.items.get(name), item.symbol) {
+                (Some(now), _) if item.is_value && !now.is_value => self.add(
+                    Difference::Breaking,
+                    name,
+                    self.change.after,
+                    now.place,
+                    "it is now only a type".into(),
+                ),
                 (
                     Some(Item {
-                        symbol: Some(now), ..
+                        symbol: Some(now),
+                        module,
+                        ..
                     }),
                     Some(then),
-                ) => self.definitions(name, then, *now),
+                ) if module.is_none() || now.kind(self.after) != Kind::Namespace => {
+                    self.definitions(name, then, *now, false)
+                }
                 (None, _)
                     if item
                         .holder
@@ -241,6 +220,12 @@ impl<'a> Comparison<'_, 'a> {
             {
                 _ if item.name.is_empty() => false,
                 None => true,
+                _ if holder
+                    .module
+                    .is_some_and(|module| self.has_new_foreign_star(module)) =>
+                {
+                    true
+                }
                 Some(Lookup::Unknown(doubt)) => change
                     .after
                     .view
@@ -278,20 +263,100 @@ impl<'a> Comparison<'_, 'a> {
         self.add(difference, name, change.before, item.place, detail.into());
     }
 
-    fn definitions(&mut self, name: &str, old: Symbol, new: Symbol) {
+    fn has_new_foreign_star(&self, module: ModuleId) -> bool {
+        let earlier = self
+            .change
+            .old_file(module.file)
+            .map_or(&[][..], |old| self.change.before.facts.imports(old));
+        let mut stars = self
+            .change
+            .after
+            .facts
+            .get(module.file)
+            .into_iter()
+            .flat_map(|facts| facts.imports_binding(Selector::ALL));
+        stars.any(|star| {
+            earlier
+                .iter()
+                .all(|old| old.specifier != star.import.specifier)
+                && self
+                    .change
+                    .after
+                    .resolution
+                    .references_of(module.file, star.import_index)
+                    .iter()
+                    .all(|reference| reference.outcome.is_external())
+        })
+    }
+
+    fn definitions(&mut self, name: &str, old: Symbol, new: Symbol, is_contract: bool) {
         if !self.compared.insert((old, new)) {
             return;
         }
-        let place = (new.file, new.definition(self.after).line);
-        let call = calls::compare((self.before, old), (self.after, new));
-        let header = || {
-            self.headers
-                .of_definitions(self.change, (self.before, old), (self.after, new))
+        let version = |semantics: &Semantics<'a>, symbol: Symbol| Version {
+            declared: Declared::of(semantics, symbol),
+            file: symbol.file,
         };
-        if let Some((difference, detail)) = call.or_else(header) {
-            self.add(difference, name, self.change.after, place, detail);
+        self.add_at(
+            name,
+            new,
+            self.judge(
+                version(self.before, old),
+                version(self.after, new),
+                is_contract,
+            ),
+        );
+        self.members(name, old, new, false);
+        let (then, now) = (old.definition(self.before), new.definition(self.after));
+        let inner = if now.kind.is_function() {
+            format!("{name}()")
+        } else {
+            name.into()
+        };
+        self.reached(&inner, (old.file, then.value), (new.file, now.value));
+        for ((earlier, value), parameter) in then
+            .parameter_values
+            .iter()
+            .zip(&now.parameter_values)
+            .zip(new.symbols(self.after).parameter_names(now))
+        {
+            self.reached(
+                &format!("{name}({parameter})"),
+                (old.file, Some(*earlier)),
+                (new.file, Some(*value)),
+            );
         }
-        self.members(name, old, new);
+    }
+
+    fn text_of(&self, semantics: &Semantics<'_>, file: FileId) -> Arc<str> {
+        let (view, known) = (semantics.names.view, &self.texts);
+        known.get(&view.content(file)).unwrap_or_else(|| {
+            known.keep(
+                view.content(file),
+                view.read(file).unwrap_or_default().into(),
+            )
+        })
+    }
+
+    /// Whether the members of a type, which are compared just before it, had a change of some kind.
+    fn has_listed_below(&self, name: &str, difference: Difference) -> bool {
+        self.changes
+            .iter()
+            .rev()
+            .take_while(|own| own.name.starts_with(name))
+            .any(|own| own.change == difference)
+    }
+
+    fn add_at(&mut self, name: &str, new: Symbol, verdict: Option<Verdict>) {
+        if let Some((difference, detail)) = verdict {
+            self.add(
+                difference,
+                name,
+                self.change.after,
+                (new.file, new.definition(self.after).line),
+                detail,
+            );
+        }
     }
 
     fn add(

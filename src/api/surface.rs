@@ -18,6 +18,8 @@ pub struct Item<'a> {
     pub place: Place,
     pub symbol: Option<Symbol>,
     pub module: Option<ModuleId>,
+    /// Code that runs can use it, and not only a type checker.
+    pub is_value: bool,
 }
 
 pub struct Surface<'a> {
@@ -64,11 +66,25 @@ impl<'a> Surface<'a> {
                         place: (file, 1),
                         symbol: None,
                         module,
+                        is_value: false,
                     },
                 );
             }
             surface.is_complete &= module.is_some();
             pending.extend(module.map(|it| (path.clone(), vec![it])));
+        }
+        for promise in package.iter().flat_map(|package| &package.promises) {
+            surface.items.insert(
+                promise.name.clone(),
+                Item {
+                    name: "",
+                    holder: promise.entry.clone(),
+                    place: (promise.manifest, 1),
+                    symbol: None,
+                    module: None,
+                    is_value: false,
+                },
+            );
         }
         while let Some((holder, chain)) = pending.pop_front() {
             let module = chain[chain.len() - 1];
@@ -150,5 +166,6 @@ fn item<'a>(semantics: &Semantics<'a>, module: ModuleId, name: &'a str) -> Item<
         place,
         symbol,
         module: inner,
+        is_value: !matches!(&lookup, Lookup::Found(found) if found.is_type),
     }
 }

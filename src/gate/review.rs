@@ -11,7 +11,6 @@ use crate::change::definitions::{ChangedDefinition, Extent, Move as Moved};
 use crate::change::definitions::{Subject, Succession};
 use crate::model::language::is_test;
 use crate::report::review::{DefinitionChange, Fate, Move, Review};
-use crate::rules::call_mismatch::binding::written;
 use crate::semantic::{Semantics, Symbol};
 
 pub fn of(change: &Change<'_>) -> Review {
@@ -72,9 +71,6 @@ fn definitions(change: &Change<'_>, succession: &Succession) -> Vec<DefinitionCh
         .chain(moves.clone().map(|moved| Subject::Definition(moved.old)))
         .collect();
     let arrivals: FxHashSet<_> = moves.map(|moved| moved.new).collect();
-    let parameters = |semantics: &Semantics<'_>, function| {
-        api::slots(semantics, function).map(|slots| written(&slots))
-    };
     let mut found = Vec::new();
     for diff in change.definitions().files() {
         let is_lone = |changed: &&ChangedDefinition| changed.old.is_none() || changed.new.is_none();
@@ -117,10 +113,10 @@ fn definitions(change: &Change<'_>, succession: &Succession) -> Vec<DefinitionCh
                 continue;
             }
             let fate = match (changed.old, changed.new) {
-                (Some(old), Some(new)) => parameters(&before, old)
-                    .zip(parameters(&after, new))
+                (Some(old), Some(new)) => api::slots(&before, old)
+                    .zip(api::slots(&after, new))
                     .filter(|(old, new)| old != new)
-                    .map(|(old, new)| Fate::Retyped(old, new)),
+                    .map(|(old, new)| Fate::Retyped(api::difference(&old, &new))),
                 (Some(old), None) => {
                     (!continued.contains(&Subject::Definition(old))).then_some(Fate::Removed)
                 }

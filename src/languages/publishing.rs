@@ -67,8 +67,43 @@ pub trait Types: Sync {
     }
 
     /// The types of other packages that it is known to be.
-    fn foreign_bases<'a>(&self, _: &Semantics<'a>, _holder: Symbol) -> Vec<&'a str> {
-        Vec::new()
+    fn foreign_bases(&self, semantics: &Semantics<'_>, holder: Symbol) -> Vec<String> {
+        semantics
+            .lineage(holder)
+            .foreign
+            .into_iter()
+            .filter(|base| !matches!(*base, "" | "object" | "Generic"))
+            .map(String::from)
+            .collect()
+    }
+
+    /// Whether a compiler holds users to exact signatures and kinds.
+    fn is_exact(&self) -> bool {
+        false
+    }
+
+    /// Whether waiting for a plain value gives that value.
+    fn awaits_anything(&self) -> bool {
+        false
+    }
+
+    fn has_statics_on_instances(&self) -> bool {
+        false
+    }
+
+    /// Whether users can tell that a decorator or an attribute came or went, other than by a modifier or a base.
+    fn can_tell(&self, _decorator: &str) -> bool {
+        true
+    }
+
+    /// The usual one among the names of a type.
+    fn plain_name<'n>(&self, name: &'n str) -> &'n str {
+        name
+    }
+
+    /// The usual way to write a generic type, where it has another.
+    fn plain_form(&self, _name: &str, _arguments: &[String]) -> Option<String> {
+        None
     }
 
     /// Whether it fits where a base is expected only by naming that base.
@@ -115,6 +150,25 @@ pub struct Package {
     pub folder: String,
     /// The ways in, each under its public path. One whose source cannot be found has no file.
     pub entries: Vec<(String, Option<FileId>)>,
+    pub promises: Vec<Promise>,
+}
+
+/// What a manifest offers besides names: a command, a feature, a file, a way to load an entry.
+pub struct Promise {
+    pub name: String,
+    /// The public path of the entry that it goes with.
+    pub entry: Option<String>,
+    pub manifest: FileId,
+}
+
+impl Promise {
+    pub fn of_package(package: &str, noun: &str, name: &str, manifest: FileId) -> Self {
+        Self {
+            name: format!("{package} ({noun} {name})"),
+            entry: None,
+            manifest,
+        }
+    }
 }
 
 /// The manifests of some names, but for those of tests and examples.

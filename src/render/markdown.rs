@@ -151,11 +151,9 @@ fn definitions(review: &Review) -> impl Iterator<Item = String> {
             Fate::Renamed(old) => {
                 format!("renamed {} to {name} in {place}, with {uses}", code(old))
             }
-            Fate::Retyped(old, new) => format!(
-                "{name} in {place} takes {} in place of {}, with {uses}",
-                code(&format!("({new})")),
-                code(&format!("({old})"))
-            ),
+            Fate::Retyped(difference) => {
+                format!("{name} in {place}, with {uses}: {}", with_code(difference))
+            }
             Fate::Added => format!("added {name} to {place}, with {uses}"),
         }
     }))

@@ -34,7 +34,7 @@ pub enum Fate {
     Removed,
     /// From this name.
     Renamed(String),
-    /// From the first list of parameters to the second.
-    Retyped(String, String),
+    /// A sentence that says which of its parameters changed.
+    Retyped(String),
     Added,
 }

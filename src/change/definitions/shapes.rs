@@ -67,7 +67,7 @@ impl<'a> Declared<'a> {
             .or_else(field)
     }
 
-    fn kind(self) -> Option<Kind> {
+    pub fn kind(self) -> Option<Kind> {
         if let Self::Definition(_, definition) = self {
             Some(definition.kind)
         } else {
@@ -75,7 +75,7 @@ impl<'a> Declared<'a> {
         }
     }
 
-    fn modifiers(self) -> Modifiers {
+    pub fn modifiers(self) -> Modifiers {
         let all = match self {
             Self::Definition(_, definition) => definition.modifiers,
             Self::Field(field) => field.modifiers,
@@ -83,7 +83,7 @@ impl<'a> Declared<'a> {
         all - Modifiers::INFERRED
     }
 
-    fn written_type(self) -> &'a [Spelled] {
+    pub fn written_type(self) -> &'a [Spelled] {
         match self {
             Self::Definition(_, definition) => definition.spellings.written_type.as_slice(),
             Self::Field(field) => field.written_type.as_slice(),

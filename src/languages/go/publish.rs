@@ -27,7 +27,27 @@ pub const PUBLISHING: Publishing = Publishing {
 
 struct PublishedTypes;
 
-impl crate::languages::publishing::Types for PublishedTypes {}
+impl crate::languages::publishing::Types for PublishedTypes {
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    fn plain_name<'n>(&self, name: &'n str) -> &'n str {
+        match name {
+            "uint8" => "byte",
+            "int32" => "rune",
+            other => other,
+        }
+    }
+
+    fn plain_form(&self, name: &str, arguments: &[String]) -> Option<String> {
+        Some(format!(
+            "{}any",
+            name.strip_suffix("interface")
+                .filter(|_| arguments.is_empty())?
+        ))
+    }
+}
 
 fn is_imported(names: &Names<'_>, file: FileId) -> bool {
     let build = names.facts.module(file).and_then(|it| it.context.build());
@@ -56,6 +76,7 @@ fn packages(names: &Names<'_>) -> Vec<Package> {
             entries: vec![(name.clone(), Some(file))],
             name,
             folder: folder.into(),
+            promises: Vec::new(),
         })
     };
     files.into_iter().filter_map(package).collect()

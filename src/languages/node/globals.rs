@@ -24,7 +24,11 @@ const HOSTS: &str = "@figma/plugin-typings sst @wdio/cli detox assemblyscript";
 const TYPE_HOSTS: &str = "wrangler @cloudflare/workers-types @types/google-apps-script @webgpu/types @types/webxr @types/office-js @types/vscode";
 
 /// The global types that a package writes as it builds.
-const WRITTEN_TYPES: [(&str, &str); 3] = [("next", "PageProps LayoutProps RouteContext"), ("astro", "App ImageMetadata astroHTML"), ("@sveltejs/kit", "App")];
+const WRITTEN_TYPES: [(&str, &str); 3] = [
+    ("next", "PageProps LayoutProps RouteContext"),
+    ("astro", "App ImageMetadata astroHTML"),
+    ("@sveltejs/kit", "App"),
+];
 
 /// A classic script, whose top level every other script sees.
 pub fn is_script(semantics: &Semantics<'_>, file: FileId) -> bool {
@@ -135,8 +139,10 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
         .dialect
         .is_some_and(|it| it.is_component());
     if is_bound_otherwise
-                || has_one_of(INJECTORS)
-        || WRITTEN_TYPES.iter().any(|(package, types)| is_among(types, name) && has_one_of(package))
+        || has_one_of(INJECTORS)
+        || WRITTEN_TYPES
+            .iter()
+            .any(|(package, types)| is_among(types, name) && has_one_of(package))
         || (is_component && name.starts_with('$'))
         || files.iter().any(|it| declares_global(user, *it, name))
     {
@@ -186,7 +192,7 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
         || (is_javascript(place) && is_provided(user, name))
     {
         Absence::Open
-        } else if loads_package_for_effect(user, name) {
+    } else if loads_package_for_effect(user, name) {
         Absence::Likely
     } else if is_no_global || !is_javascript(place) {
         Absence::Closed

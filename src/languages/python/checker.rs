@@ -40,10 +40,18 @@ const FROM_RUNNERS: &str =
 fn calls_injector(user: User<'_, '_>) -> bool {
     let injects = |function: Symbol| {
         let symbols = function.symbols(user.semantics);
-        symbols.uses().iter().any(|used| {
-                        used.owner == Some(function.id)
+        let mut tables = symbols.uses().iter().filter(|used| {
+            used.owner == Some(function.id)
                 && symbols.last_name_of(used.expression) == Some("f_globals")
-        }) && symbols.expressions.iter().any(|own| matches!(*own, Expression::Index(table) | Expression::Member(table, ..) if symbols.last_name_of(table) == Some("f_globals")))
+        });
+        // A wrapper of `exec` takes the table only as a default, and is mostly given another.
+        let runs_code = || {
+            symbols.uses().iter().any(|used| {
+                used.owner == Some(function.id)
+                    && symbols.last_name_of(used.expression) == Some("exec")
+            })
+        };
+        tables.next().is_some() && !runs_code()
     };
     let mut calls = user
         .symbols

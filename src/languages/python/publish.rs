@@ -4,13 +4,16 @@ use std::collections::BTreeSet;
 
 use super::manifest::{Manifest, normalised};
 use super::names::package_folder;
+use crate::base::json::{entries, parse_toml};
 use crate::base::path;
 use crate::languages::checker::is_among;
+use crate::languages::publishing::Promise;
 use crate::languages::publishing::{Package, Publishing, manifests};
 use crate::languages::publishing::{Types, folders_with_manifests, has_no_default};
 use crate::model::facts::Selector;
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::Marks;
+use crate::model::language::is_named_as_test;
 use crate::model::language::{Language, is_test};
 use crate::model::view::{FileId, View};
 use crate::semantic::{Lookup, ModuleId, Names, Target};
@@ -49,6 +52,53 @@ impl Types for PublishedTypes {
         member.modifiers.contains(Modifiers::PARAMETER)
             && has_no_default(member)
             && super::classes::is_built_from_fields(semantics, holder)
+    }
+
+    fn has_statics_on_instances(&self) -> bool {
+        true
+    }
+
+    fn can_tell(&self, decorator: &str) -> bool {
+        let name = decorator
+            .split('(')
+            .next()
+            .and_then(|path| path.rsplit('.').next())
+            .unwrap_or("");
+        !is_among(
+            "abstractmethod cached_property override overload property staticmethod classmethod wraps",
+            name,
+        )
+    }
+
+    fn plain_name<'n>(&self, name: &'n str) -> &'n str {
+        match [
+            "typing.",
+            "typing_extensions.",
+            "t.",
+            "collections.abc.",
+            "abc.",
+        ]
+        .iter()
+        .find_map(|module| name.strip_prefix(module))
+        .unwrap_or(name)
+        {
+            "List" => "list",
+            "Dict" => "dict",
+            "Set" => "set",
+            "FrozenSet" => "frozenset",
+            "Tuple" => "tuple",
+            "Type" => "type",
+            "Text" => "str",
+            other => other,
+        }
+    }
+
+    fn plain_form(&self, name: &str, arguments: &[String]) -> Option<String> {
+        match name {
+            "Optional" => Some(format!("{}|None", arguments.join("|"))),
+            "Union" => Some(arguments.join("|")),
+            _ => None,
+        }
     }
 
     fn may_supply(
@@ -105,7 +155,7 @@ fn package(names: &Names<'_>, folder: &str) -> Option<Package> {
         let is_public = inner
             .split('/')
             .all(|it| !it.starts_with('_') && !it.contains(['-', '.']))
-            && !is_test(path::below(view.path(file), &root)?);
+            && !is_of_suite(view, file, &root);
         (is_public && tops.contains(inner.split('/').next()?) && names.facts.get(file).is_some())
             .then(|| (inner.replace('/', "."), Some(file)))
     };
@@ -123,7 +173,48 @@ fn package(names: &Names<'_>, folder: &str) -> Option<Package> {
             .replace('_', "-"),
         folder: folder.into(),
         entries,
+        promises: files
+            .iter()
+            .flat_map(|file| promises(view, *file, name.map_or("", String::as_str)))
+            .collect(),
     })
+}
+
+/// A package such as `kit.test` may offer help with testing. One that holds tests does not.
+fn is_of_suite(view: &View, file: FileId, root: &str) -> bool {
+    let holds_tests = |folder: &str| {
+        view.within(folder)
+            .any(|inner| is_named_as_test(view.path(inner)))
+    };
+    let is_suite = |folder: &str| {
+        folder.len() > root.len()
+            && (path::file_name(folder) == "tests"
+                || (path::file_name(folder) == "test" && holds_tests(folder)))
+    };
+    is_test(path::file_name(view.path(file)))
+        || path::ancestors(path::parent(view.path(file))).any(is_suite)
+}
+
+fn promises(view: &View, manifest: FileId, package: &str) -> Vec<Promise> {
+    let whole: serde_json::Value = view
+        .read(manifest)
+        .filter(|_| view.path(manifest).ends_with(".toml"))
+        .and_then(|text| parse_toml(&text).ok())
+        .unwrap_or_default();
+    let (project, poetry) = (&whole["project"], &whole["tool"]["poetry"]);
+    let tables = [
+        ("command", &project["scripts"]),
+        ("command", &project["gui-scripts"]),
+        ("command", &poetry["scripts"]),
+        ("extra", &project["optional-dependencies"]),
+        ("extra", &poetry["extras"]),
+    ];
+    tables
+        .into_iter()
+        .flat_map(|(noun, table)| {
+            entries(table).map(move |(name, _)| Promise::of_package(package, noun, name, manifest))
+        })
+        .collect()
 }
 
 /// The packages in a folder. The project's own folder holds more than it publishes, so there one that has its name stands alone.
@@ -146,7 +237,14 @@ fn top_level<'v>(
     let packages = inner
         .iter()
         .filter_map(|it| package_folder(it))
-        .filter(|it| !it.is_empty() && !it.contains('/'));
+        // A folder with no `__init__.py` may be a namespace. Beside other things, it is one only if the distribution is named after it.
+        .filter(|package| {
+            !package.is_empty()
+                && (!package.contains('/')
+                    || !is_shared
+                    || name == Some(&normalised(&package.replace('/', "-"))))
+        })
+        .filter_map(|package| package.split('/').next());
     let mut tops: BTreeSet<_> = named.collect();
     if tops.is_empty() || !is_shared {
         tops.extend(packages.filter(|it| {
@@ -188,9 +286,18 @@ fn public_names<'a>(names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
         .iter()
         .filter(|it| !it.marks.intersects(Marks::ERASED | Marks::IN_MAIN))
         .map(|it| it.name.as_str());
+    let is_imported_as_itself = |name: &str| {
+        facts
+            .imports_binding(name)
+            .flat_map(|own| &own.import.selectors)
+            .any(|selector| selector.name == name && selector.alias.as_deref() == Some(name))
+    };
     // `ssl = None` only stands in for an import that failed.
-    let own = bound
-        .filter(|name| !facts.bindings(name).iter().any(|it| it.is_import()) || is_passed_on(name));
+    let own = bound.filter(|name| {
+        !facts.bindings(name).iter().any(|it| it.is_import())
+            || is_passed_on(name)
+            || is_imported_as_itself(name)
+    });
     let behind_stars = facts
         .imports_binding(Selector::ALL)
         .next()

@@ -38,6 +38,7 @@ pub struct Manifest {
 #[serde(default)]
 pub struct PackageTable {
     pub name: Option<String>,
+    pub version: Option<Setting<String>>,
     pub edition: Option<Setting<String>>,
     pub publish: Option<Setting<Vec<String>>>,
     pub build: Option<Setting<String>>,

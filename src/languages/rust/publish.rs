@@ -1,11 +1,15 @@
 //! The libraries that Cargo may publish, and the items that other crates can name.
 
 use super::manifest::{Manifest, Setting};
+use crate::languages::checker::is_among;
+use crate::languages::publishing::Promise;
 use crate::languages::publishing::{Types, folders_with_manifests};
 use crate::model::index::scopes::ScopeId;
 use crate::model::index::types::Access;
 use crate::semantic::{Member, Semantics, Symbol};
+use regex::Regex;
 use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
 
 use super::names::layout;
 use crate::base::path;
@@ -39,6 +43,10 @@ pub const PUBLISHING: Publishing = Publishing {
 
 /// `From`, `TryFrom`, `Display` and `Clone` bring these, so a type may keep one whose `impl` is gone.
 const GIVEN_BY_OTHER_TRAITS: [&str; 4] = ["Into", "TryInto", "ToString", "ToOwned"];
+
+static IMPLEMENTATION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\bimpl(?:<(?:'\w+,?\s*)*(?<generic>[A-Za-z][^{]*?)?>)?\s+(?:\w+::)*(?<name>\w+)(?<arguments><[^{]*?>)\s+for\s+(?<subject>\w+)").expect("a valid regex")
+});
 
 struct PublishedTypes;
 
@@ -91,19 +99,75 @@ impl Types for PublishedTypes {
     }
 
     /// Derived or written out.
-    fn foreign_bases<'a>(&self, semantics: &Semantics<'a>, holder: Symbol) -> Vec<&'a str> {
-        if holder.kind(semantics) == Kind::Interface
-            || holder.modifiers(semantics).contains(Modifiers::VARIANT)
-        {
+    fn foreign_bases(&self, semantics: &Semantics<'_>, holder: Symbol) -> Vec<String> {
+        if holder.modifiers(semantics).contains(Modifiers::VARIANT) {
             return Vec::new();
         }
-        let all = semantics.lineage(holder).foreign.into_iter().chain(
+        let lineage = semantics.lineage(holder);
+        let files: FxHashSet<_> = lineage
+            .foreign_places
+            .iter()
+            .flatten()
+            .map(|(file, _)| *file)
+            .collect();
+        let texts = Vec::from_iter(
+            files
+                .into_iter()
+                .filter_map(|file| semantics.names.view.read(file)),
+        );
+        let headers = Vec::from_iter(
+            texts
+                .iter()
+                .flat_map(|text| IMPLEMENTATION.captures_iter(text))
+                .filter(|found| &found["subject"] == holder.name(semantics)),
+        );
+        // One that has type parameters may stand for any other.
+        let forms = |name: &str| {
+            let own = headers
+                .iter()
+                .filter(|found| &found["name"] == name)
+                .map(|found| {
+                    if found.name("generic").is_some() {
+                        name.into()
+                    } else {
+                        format!("{name}{}", found["arguments"].replace(' ', ""))
+                    }
+                });
+            Some(Vec::from_iter(own))
+                .filter(|own| !own.is_empty())
+                .unwrap_or_else(|| vec![name.into()])
+        };
+        let all = lineage.foreign.iter().copied().chain(
             holder
                 .decorators(semantics)
                 .flat_map(super::extract::attributes::derives),
         );
         all.filter(|name| !name.is_empty() && !GIVEN_BY_OTHER_TRAITS.contains(name))
+            .flat_map(forms)
             .collect()
+    }
+
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    fn can_tell(&self, attribute: &str) -> bool {
+        attribute.split(['(', ' ', '=']).next().is_some_and(|name| {
+            is_among(
+                "cfg deprecated export_name must_use no_mangle repr target_feature unsafe",
+                name,
+            )
+        })
+    }
+
+    /// A path names what its last part does, however it was imported.
+    fn plain_name<'n>(&self, name: &'n str) -> &'n str {
+        name.strip_prefix("crate::")
+            .or_else(|| name.strip_prefix("std::"))
+            .or_else(|| name.strip_prefix("core::"))
+            .or_else(|| name.strip_prefix("alloc::"))
+            .and_then(|path| path.rsplit("::").next())
+            .unwrap_or(name)
     }
 
     fn is_nominal(&self, _: Kind) -> bool {
@@ -150,7 +214,8 @@ fn package(view: &View, file: FileId) -> Option<Package> {
         Some(Setting::Other(_)) => &above.as_ref()?.1.workspace.as_ref()?.package.publish,
         publish => publish,
     };
-    let is_private = matches!(publish, Some(Setting::Switch(false)))
+    let is_private = own.version.is_none()
+        || matches!(publish, Some(Setting::Switch(false)))
         || publish
             .as_ref()
             .and_then(Setting::given)
@@ -164,6 +229,12 @@ fn package(view: &View, file: FileId) -> Option<Package> {
         name: name.into(),
         folder: folder.into(),
         entries: vec![(library, Some(root))],
+        promises: manifest
+            .features
+            .keys()
+            .filter(|feature| !feature.starts_with('_'))
+            .map(|feature| Promise::of_package(name, "feature", feature, file))
+            .collect(),
     })
 }
 
@@ -189,7 +260,17 @@ fn public_names<'a>(names: &Names<'a>, start: ModuleId) -> Vec<&'a str> {
         found.extend(
             items
                 .filter(|it| !it.modifiers.contains(Modifiers::PRIVATE) && !is_for_tests(it.line))
-                .map(|it| symbols.text(it.name)),
+                .map(|item| {
+                    symbols
+                        .decorators(item)
+                        .find_map(|attribute| {
+                            attribute
+                                .strip_prefix("proc_macro_derive(")?
+                                .split([',', ')'])
+                                .next()
+                        })
+                        .unwrap_or(symbols.text(item.name))
+                }),
         );
         found.extend(
             layout(names, module.file)

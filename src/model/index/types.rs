@@ -56,7 +56,9 @@ bitflags::bitflags! {
         /// A macro whose arguments are all expressions.
                 const TAKES_EXPRESSIONS = 1 << 24;
         /// A method that only a pointer to its type has.
-        const OF_POINTER = 1 << 25;
+                const OF_POINTER = 1 << 25;
+        /// A struct or a variant whose name alone is its value.
+        const UNIT = 1 << 26;
     }
 }
 

@@ -12,7 +12,7 @@ use crate::model::language::{installed_folder, is_fixture, is_test};
 
 /// Documents of these kinds tell of the past.
 static HISTORY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)change-?_?(log|s\b|sets?\b)|history|release|announce|whats?-?_?new|migrat|upgrad|deprecat|versioned|\b(news|newsfragments|blog|posts|adrs?|rfcs?|archived?|plans?|proposals?)\b").expect("a valid regex")
+    Regex::new(r"(?i)change-?_?(log|s\b|sets?\b)|history|release|announce|\d{4}-\d\d-\d\d|whats?-?_?new|migrat|upgrad|deprecat|versioned|\b(news|newsfragments|blog|posts|adrs?|rfcs?|archived?|plans?|proposals?)\b").expect("a valid regex")
 });
 static PAST: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)\b(removed|deprecated|renamed|replaced|formerly|previously|no longer|used to be|(was|were) (named|called)|versionchanged)\b").expect("a valid regex")

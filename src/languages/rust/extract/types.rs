@@ -33,6 +33,7 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
                     Modifiers::empty()
                 }
         }
+        ("struct_item" | "enum_variant", None) => Modifiers::RECORD | Modifiers::UNIT,
         ("struct_item" | "enum_variant", _) => Modifiers::RECORD,
         // An `impl` for a type without a size may leave out what needs one.
         ("function_signature_item" | "associated_type", _)
@@ -166,11 +167,7 @@ pub fn matched_field<'a>(builder: &mut Builder<'a>, name: Node<'a>, depth: usize
         return builder.intern(Expression::Opaque);
     };
     let shape = builder.expression(shape, depth);
-    let field = Expression::Member(
-        builder.intern(Expression::Instance(shape)),
-        builder.text(*position),
-        Access::Field,
-    );
+    let field = Expression::Member(shape, builder.text(*position), Access::Field);
     builder.intern(field)
 }
 
