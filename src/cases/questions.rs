@@ -152,6 +152,8 @@ fn summary(report: &Value) -> String {
             &report["importOrderFailures"],
             "/entry /name /chain",
         ),
+        rows("unchecked", &report["unchecked"], "/name /users"),
+        rows("removed", &report["removedTests"], "/name /path"),
         rows("mended", &report["mended"], "/code /path"),
         rows(
             "gap",

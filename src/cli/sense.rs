@@ -221,6 +221,7 @@ fn judge(
         }
     };
     report.is_advisory = output.advisory;
+    report.settle_verdict();
     if !output.timings {
         (report.timing, report.cache) = (None, None);
     }

@@ -32,6 +32,7 @@ use crate::languages::testing::WrittenTest;
 use crate::model::code::{Level, Preset};
 use crate::model::edge::GapKind;
 use crate::report::RemovedTest;
+use crate::report::Verdict;
 use crate::report::{
     Comparison, DocumentationCoverage, Effect, Finding, Issue, Registry, SenseReport, SenseSchema,
     Status, Timing,
@@ -69,6 +70,7 @@ fn blank(comparison: Comparison, settings: &Sections) -> SenseReport {
     SenseReport {
         schema: SenseSchema::V1,
         status: Status::Incomplete,
+        verdict: Verdict::NotJudged,
         changed_files: 0,
         valid_as_of: String::new(),
         comparison,
@@ -128,6 +130,7 @@ pub fn judge(capture: &Capture, options: &Options<'_>) -> Result<(SenseReport, c
     let rendering = Instant::now();
     excerpts::add(&analysis.after, &mut report.findings)?;
     bounds::complete(&mut report);
+    report.settle_verdict();
     timing.rendering = rendering.elapsed().as_micros();
     timing.observations = started
         .elapsed()

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::calls::{Calls, Walk};
 use super::links::Links;
-use super::unknown::{self, is_unbounded, wanted_name};
+use super::unknown::{self, wanted_name};
 use crate::analysis::{Analysis, Options};
 use crate::base::error::Result;
 use crate::capture::Selection;
@@ -157,7 +157,10 @@ fn ranked_sites<'a>(
     for site in unknown::all_sites(calls) {
         if let Some(distance) = distances.get(&site.enclosing) {
             let has_its_name = wanted_name(&site).is_some_and(|name| names.contains(&name));
-            sites.push(((!has_its_name, !is_unbounded(&site), *distance), site));
+            sites.push((
+                (!has_its_name, !site.reason.is_unbounded(), *distance),
+                site,
+            ));
         }
     }
     sites

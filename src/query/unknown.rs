@@ -65,15 +65,6 @@ pub fn all_sites<'a>(calls: &Calls<'a>) -> impl Iterator<Item = UnknownCall<'a>>
     )
 }
 
-/// Whether a site could land on anything at all.
-pub fn is_unbounded(site: &UnknownCall<'_>) -> bool {
-    use UnknownReason::{ComputedCallee, DynamicImport, LookupLimit, ParseFailure, ReflectiveCall};
-    matches!(
-        site.reason,
-        ComputedCallee | ReflectiveCall | DynamicImport | ParseFailure | LookupLimit
-    )
-}
-
 /// The name that whatever the site lands on must have.
 pub fn wanted_name<'a>(site: &UnknownCall<'a>) -> Option<&'a str> {
     let is_path = site.reason == UnknownReason::UnresolvedImport && site.callee.contains('/');

@@ -5,14 +5,19 @@ use std::fmt::Write;
 use super::graph::mermaid_label;
 use super::text::gap_line;
 use super::{PRESET_HINT, blocks, grouped, issue_message, verdict};
+use crate::base::text::abridge;
 use crate::base::text::{counted, inert};
 use crate::model::code::Level;
+use crate::report::api::Difference;
 use crate::report::review::{Fate, Review};
 use crate::report::{Cycle, Evidence, Finding, SenseReport};
 
 const FULL_FINDINGS: usize = 5;
 const LISTED_PLACES: usize = 6;
-const FOLDED_LINES: usize = 100;
+const FOLDED_LINES: usize = 60;
+const ADDED_DEFINITIONS: usize = 10;
+/// GitHub refuses a longer comment. The rest of its 65,536 characters are for whoever posts this one.
+const LONGEST: usize = 60_000;
 const PLACES: usize = 20;
 
 /// Entities are inert in every flavour of Markdown, and stop `@name` and `#1` from linking.
@@ -41,10 +46,31 @@ fn code(text: &str) -> String {
     }
 }
 
-/// The verdict, the errors, what the change connects and reaches, and the rest folded away.
+/// First what a reviewer must decide, then what the change connects, and the rest folded away.
 pub fn sense(report: &SenseReport) -> String {
     let (word, detail) = verdict(report);
-    let mut sections = vec![format!("## opcore: {word}")];
+    let (mut text, mut left_out) = (String::new(), 0);
+    for section in sections(report)
+        .into_iter()
+        .filter(|section| !section.is_empty())
+    {
+        if text.len() + section.len() < LONGEST {
+            text.extend([&section, "\n\n"]);
+        } else {
+            left_out += 1;
+        }
+    }
+    if left_out > 0 {
+        text += &format!(
+            "For lack of room, this leaves out {}. `--json` has all.\n\n",
+            counted(left_out, "section")
+        );
+    }
+    format!("{text}{word}: {}\n", with_code(&detail))
+}
+
+fn sections(report: &SenseReport) -> Vec<String> {
+    let mut sections = vec![format!("## opcore: {}", verdict(report).0)];
     for issue in report.issues.iter().filter(|issue| blocks(report, issue)) {
         sections.push(format!(
             "> **Error** `{}`: {}",
@@ -69,6 +95,18 @@ pub fn sense(report: &SenseReport) -> String {
             .map(|group| finding_line(group)),
     ));
 
+    sections.push(open_list(
+        "Breaks in the published API",
+        api(&report.review, true),
+    ));
+    let removed = report.removed_tests.iter().map(|test| {
+        format!(
+            "{} from {}",
+            code(&abridge(&test.name, 100)),
+            code(&test.path)
+        )
+    });
+    sections.push(open_list("Removed tests", removed));
     sections.extend(
         super::unchecked(report)
             .map(|sentence| format!("**Not checked:** {}.", with_code(&sentence))),
@@ -84,7 +122,12 @@ pub fn sense(report: &SenseReport) -> String {
         "New dependencies between folders",
         dependencies.map(|(from, to)| format!("{} → {}", folder(from), folder(to))),
     ));
-    if let Some(reach) = &report.observations.widest_reach {
+    if let Some(reach) = report
+        .observations
+        .widest_reach
+        .as_ref()
+        .filter(|reach| reach.direct >= report.effective_policy.important_fan_in)
+    {
         sections.push(format!(
             "**Reach:** {} is loaded by {} directly, and by {} in all.",
             code(&reach.path),
@@ -94,7 +137,10 @@ pub fn sense(report: &SenseReport) -> String {
     }
 
     sections.push(folded("definitions", definitions(&report.review)));
-    sections.push(folded("changes to the published API", api(&report.review)));
+    sections.push(folded(
+        "other changes to the published API",
+        api(&report.review, false),
+    ));
     sections.push(folded(
         "warnings and accepted findings",
         others.iter().map(|group| finding_line(group)),
@@ -119,9 +165,7 @@ pub fn sense(report: &SenseReport) -> String {
     if report.passes_if_recommended {
         sections.push(format!("Note: {PRESET_HINT}."));
     }
-    sections.push(format!("{word}: {detail}"));
-    sections.retain(|section| !section.is_empty());
-    sections.join("\n\n") + "\n"
+    sections
 }
 
 /// A message whose names stand between backticks. One that has an odd number of them is plain prose.
@@ -144,23 +188,43 @@ fn definitions(review: &Review) -> impl Iterator<Item = String> {
             code(&it.to)
         )
     });
-    moves.chain(review.definitions.iter().map(|it| {
-        let (name, place, uses) = (code(&it.name), code(&it.path), counted(it.uses, "use"));
-        match &it.fate {
-            Fate::Removed => format!("removed {name} from {place}, which had {uses}"),
-            Fate::Renamed(old) => {
-                format!("renamed {} to {name} in {place}, with {uses}", code(old))
-            }
-            Fate::Retyped(difference) => {
-                format!("{name} in {place}, with {uses}: {}", with_code(difference))
-            }
-            Fate::Added => format!("added {name} to {place}, with {uses}"),
-        }
-    }))
+    // The added ones come last.
+    let added = review
+        .definitions
+        .iter()
+        .filter(|own| own.fate == Fate::Added)
+        .count();
+    let hidden = added.saturating_sub(ADDED_DEFINITIONS);
+    let rest = (hidden > 0).then(|| format!("added {hidden} more"));
+    moves
+        .chain(
+            review.definitions[..review.definitions.len() - hidden]
+                .iter()
+                .map(|it| {
+                    let (name, place, uses) =
+                        (code(&it.name), code(&it.path), counted(it.uses, "use"));
+                    match &it.fate {
+                        Fate::Removed => format!("removed {name} from {place}, which had {uses}"),
+                        Fate::Renamed(old) => {
+                            format!("renamed {} to {name} in {place}, with {uses}", code(old))
+                        }
+                        Fate::Retyped(difference) => {
+                            format!("{name} in {place}, with {uses}: {}", with_code(difference))
+                        }
+                        Fate::Added => format!("added {name} to {place}, with {uses}"),
+                    }
+                }),
+        )
+        .chain(rest)
 }
 
-fn api(review: &Review) -> impl Iterator<Item = String> {
-    let mut changes: Vec<_> = review.packages.iter().flat_map(|it| &it.changes).collect();
+fn api(review: &Review, are_breaking: bool) -> impl Iterator<Item = String> {
+    let mut changes: Vec<_> = review
+        .packages
+        .iter()
+        .flat_map(|it| &it.changes)
+        .filter(|own| (own.change == Difference::Breaking) == are_breaking)
+        .collect();
     changes.sort_by_key(|it| it.change);
     changes.into_iter().map(|it| {
         format!(
@@ -185,11 +249,19 @@ fn bullets(lines: &[String], most: usize) -> String {
 }
 
 fn short_list(title: &str, lines: impl Iterator<Item = String>) -> String {
-    let lines: Vec<_> = lines.collect();
+    titled(title, &Vec::from_iter(lines), 5)
+}
+
+/// What a reviewer must see is not folded away.
+fn open_list(title: &str, lines: impl Iterator<Item = String>) -> String {
+    titled(title, &Vec::from_iter(lines), PLACES)
+}
+
+fn titled(title: &str, lines: &[String], most: usize) -> String {
     if lines.is_empty() {
         String::new()
     } else {
-        format!("**{title}**\n\n{}", bullets(&lines, 5))
+        format!("**{title}**\n\n{}", bullets(lines, most))
     }
 }
 

@@ -53,7 +53,17 @@ fn unknown(page: &mut Page, sites: &[UnknownSite], count: usize, most: usize) {
             listed(&site.reasons, 3)
         )
     };
-    section(page, "unknown", count, sites.iter().map(line), most);
+    // A computed call could land anywhere, so its line tells the reader nothing about this answer.
+    let is_telling = |site: &&UnknownSite| {
+        count <= most || !site.reasons.iter().all(|reason| reason.is_unbounded())
+    };
+    section(
+        page,
+        "unknown",
+        count,
+        sites.iter().filter(is_telling).map(line),
+        most,
+    );
 }
 
 fn link_line(link: &LinkStatus) -> String {

@@ -3,7 +3,7 @@
 use super::{PRESET_HINT, Page, blocks, grouped, verdict};
 use crate::base::error::IssueCode;
 use crate::base::path::RepoPath;
-use crate::base::text::{abridge, counted, listed};
+use crate::base::text::{abridge, counted};
 use crate::model::code::{Level, RuleCode};
 use crate::report::{Cycle, Duplicate, Evidence, Finding, Gap, Issue, Place, SenseReport, Status};
 
@@ -79,7 +79,7 @@ pub fn findings(page: &mut Page, findings: &[Finding]) {
     }
 }
 
-/// Old trouble in files that the change leaves alone is only counted, so that a harmless edit stays short.
+/// Old trouble in files that the change leaves alone is left to JSON, so that a harmless edit takes one line.
 fn issues(page: &mut Page, report: &SenseReport) {
     let is_told_as_finding = |issue: &Issue| {
         let is_told = |path: &RepoPath| {
@@ -90,13 +90,10 @@ fn issues(page: &mut Page, report: &SenseReport) {
         };
         issue.code == IssueCode::SyntaxError && issue.paths.iter().all(is_told)
     };
-    let (old, pressing): (Vec<_>, Vec<_>) = report
+    for issue in report
         .issues
         .iter()
-        .partition(|issue| issue.is_old && !blocks(report, issue));
-    for issue in pressing
-        .iter()
-        .filter(|issue| blocks(report, issue) || !is_told_as_finding(issue))
+        .filter(|issue| blocks(report, issue) || !(issue.is_old || is_told_as_finding(issue)))
         .take(ISSUES)
     {
         let (style, label) = if blocks(report, issue) {
@@ -107,14 +104,6 @@ fn issues(page: &mut Page, report: &SenseReport) {
         page.styled(style, format_args!("{label}[{}]", issue.code))
             .line(format_args!(": {}", issue.message));
         page.aside("help", &issue.next_step);
-    }
-    let unread: usize = old.iter().map(|issue| issue.paths.len()).sum();
-    if unread > 0 {
-        let text = format!(
-            "{} outside the change could not be read in full; --json has the reasons",
-            counted(unread, "file")
-        );
-        page.styled(Page::DIM, text).end();
     }
 }
 
@@ -265,9 +254,12 @@ fn table(
 
 fn observations(page: &mut Page, report: &SenseReport) {
     let seen = &report.observations;
-    if let Some(reach) = &seen.widest_reach {
-        let is_high = reach.direct >= report.effective_policy.important_fan_in;
-        page.styled(Page::BOLD, if is_high { "high impact" } else { "impact" });
+    if let Some(reach) = seen
+        .widest_reach
+        .as_ref()
+        .filter(|reach| reach.direct >= report.effective_policy.important_fan_in)
+    {
+        page.styled(Page::BOLD, "high impact");
         page.put(format_args!(
             ": {} is loaded by {} directly, {} in all",
             reach.path,
@@ -281,12 +273,6 @@ fn observations(page: &mut Page, report: &SenseReport) {
                 count
             )),
         };
-    }
-    if !seen.unmodeled_changes.is_empty() {
-        let files = listed(&seen.unmodeled_changes, 3);
-        page.styled(Page::BOLD, "not examined").line(format_args!(
-            ": {files} (no rule judges edits to such files)"
-        ));
     }
 }
 
@@ -305,7 +291,7 @@ pub fn gap_line(gap: &Gap) -> String {
     )
 }
 
-/// New gaps are named. Old ones are counted, unless they are why the run fails.
+/// New gaps are named. Old ones are told only when they are why the run fails.
 fn gaps(page: &mut Page, report: &SenseReport) {
     let is_explained = |gap: &&Gap| {
         report.findings.iter().any(|it| {
@@ -333,15 +319,6 @@ fn gaps(page: &mut Page, report: &SenseReport) {
             counted(old, "older import")
         ));
         page.list(report.after.resolution_gaps.iter().map(gap_line), GAPS);
-    } else if old > 0 {
-        page.styled(
-            Page::DIM,
-            format_args!(
-                "{} outside the change; `opcore graph --gaps` lists them",
-                counted(old, "old gap")
-            ),
-        )
-        .end();
     }
 }
 

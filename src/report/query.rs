@@ -424,3 +424,17 @@ pub struct StatusReport {
     pub workflow: Option<String>,
     pub settings: Vec<Setting>,
 }
+
+impl UnknownReason {
+    /// Whether a site could land on anything at all.
+    pub fn is_unbounded(self) -> bool {
+        matches!(
+            self,
+            Self::ComputedCallee
+                | Self::ReflectiveCall
+                | Self::DynamicImport
+                | Self::ParseFailure
+                | Self::LookupLimit
+        )
+    }
+}

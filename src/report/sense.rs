@@ -37,6 +37,8 @@ pub struct SenseReport {
     pub schema: SenseSchema,
     pub status: Status,
     /// Source files only.
+    /// What the run comes to, as its last line and its exit code say.
+    pub verdict: Verdict,
     pub changed_files: usize,
     /// A digest of the views and the settings; empty when they could not be read.
     pub valid_as_of: String,
@@ -87,6 +89,14 @@ pub struct Unchecked {
     pub path: RepoPath,
     pub line: u32,
     pub users: Vec<RepoPath>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Passed,
+    Blocked,
+    NotJudged,
 }
 
 /// As the before view had it.
@@ -156,6 +166,15 @@ impl SenseReport {
         }
         self.introduced_cycles
             .sort_by(|one, other| one.members.cmp(&other.members));
+    }
+
+    /// To be called again whenever the status, or what is allowed, has changed.
+    pub fn settle_verdict(&mut self) {
+        self.verdict = match self.status {
+            Status::Incomplete => Verdict::NotJudged,
+            _ if self.passes() => Verdict::Passed,
+            _ => Verdict::Blocked,
+        };
     }
 
     pub fn passes(&self) -> bool {

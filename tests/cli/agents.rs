@@ -277,3 +277,18 @@ fn brief_answers_fit_and_keep_their_totals() {
         [300, 300]
     );
 }
+
+#[test]
+fn an_agent_hears_once_of_a_test_that_it_removed_and_may_end() {
+    let kept = "def test_one():\n    assert 1\n";
+    let repo = Repo::with(&[(
+        "test_a.py",
+        &format!("{kept}def test_two():\n    assert 2\n"),
+    )]);
+    let session = Session::start(&repo, "one");
+    assert!(session.edit("test_a.py", kept).contains("test_two"));
+    assert_eq!(
+        (session.edit("b.py", "B = 1\n"), session.stop()),
+        (String::new(), String::new())
+    );
+}

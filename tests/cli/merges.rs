@@ -271,3 +271,103 @@ fn the_action_compares_with_the_commit_that_the_request_was_merged_into() {
         blocked.out
     );
 }
+
+/// `main` gains a table and a test, which `topic` drops as it merges `main` in.
+fn after_a_careless_merge() -> Repo {
+    let table: String = (0..9)
+        .map(|row| format!("    'town_{row}': {},\n", row + 100))
+        .collect();
+    let repo = diverged(
+        &[("fees.py", "A = 1\n"), ("test_fees.py", "import fees\n")],
+        |main| {
+            main.write("fees.py", format!("A = 1\nFEES = {{\n{table}}}\n"))
+                .write(
+                    "test_fees.py",
+                    "import fees\ndef test_sum():\n    assert sum([7, 8])\n",
+                );
+        },
+    );
+    repo.write("fees.py", "A = 1\nB = 2\n")
+        .write("test_fees.py", "import fees\nC = 3\n")
+        .commit();
+    repo.git("merge -q -X ours --no-edit main");
+    repo
+}
+
+#[test]
+fn work_that_a_merge_dropped_is_named_only_where_a_branch_is_judged() {
+    let repo = after_a_careless_merge();
+    let found = |view: &str| {
+        let report = repo.json(&format!("sense --preset recommended --tree HEAD {view}"));
+        Vec::from_iter(
+            column(&report["findings"], "code")
+                .iter()
+                .zip(column(&report["findings"], "path"))
+                .map(|(code, path)| format!("{code} {path}")),
+        )
+    };
+    let expected = [
+        "sense.lost_test test_fees.py",
+        "sense.undone_commit fees.py",
+        "sense.undone_commit test_fees.py",
+    ];
+    assert_eq!(found("--merge-into main"), expected);
+    assert_eq!(found("--base main --merge-base"), expected);
+    assert_eq!(found("--base main"), [""; 0]);
+}
+
+#[test]
+fn lines_that_a_plain_commit_removed_were_meant() {
+    let repo = after_a_careless_merge();
+    repo.git("checkout -q main -- fees.py test_fees.py");
+    repo.commit();
+    repo.write("fees.py", "A = 1\n")
+        .write("test_fees.py", "import fees\n")
+        .commit();
+    assert_eq!(
+        repo.json("sense --tree HEAD --merge-into main")["findings"],
+        json!([])
+    );
+}
+
+#[test]
+fn a_shallow_clone_says_how_far_back_it_looked() {
+    let repo = after_a_careless_merge();
+    repo.shell("git rev-parse main > .git/shallow && git rev-parse main^ > .git/gone && rm .git/objects/$(sed 's#..#&/#' .git/gone) && git rev-parse topic^ >> .git/shallow");
+    let report = repo.json("sense --tree HEAD --merge-into main");
+    assert_eq!(
+        (column(&report["issues"], "code"), &report["verdict"]),
+        (vec!["missing_history".to_owned()], &json!("passed"))
+    );
+}
+
+#[test]
+fn every_pair_of_worktrees_is_judged_from_any_of_them() {
+    let repo = Repo::with(&[("tax.py", RATE), ("db/migrations/1_a.sql", "a")]);
+    repo.git("branch -M main");
+    let edits = [
+        ("one", "tax.py", "def ratio():\n    return 1\n"),
+        ("two", "cart.py", USER),
+        ("three", "db/migrations/2_b.sql", "b"),
+        ("four", "db/migrations/2_c.sql", "c"),
+    ];
+    for (name, path, text) in edits {
+        repo.git(&format!("worktree add -q ../{name} -b {name}"));
+        repo.at(&format!("../{name}")).write(path, text);
+    }
+    for place in [repo.at("."), repo.at("../two")] {
+        let report = place.json("conflicts --all");
+        validate("conflicts", &report);
+        let pairs = report["pairs"].as_array().unwrap();
+        let broken = Vec::from_iter(
+            pairs
+                .iter()
+                .filter(|pair| pair["status"] == "findings")
+                .map(|pair| pair["names"].clone()),
+        );
+        assert_eq!(
+            (pairs.len(), broken),
+            (10, vec![json!(["four", "three"]), json!(["one", "two"])])
+        );
+    }
+}

@@ -9,7 +9,7 @@ use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::query::calls::Calls;
 use crate::query::links::AppliedLink;
-use crate::query::unknown::{self, is_unbounded, wanted_name};
+use crate::query::unknown::{self, wanted_name};
 use crate::report::Side;
 use crate::report::query::{Affected, UnknownReason, UnknownSite};
 
@@ -114,7 +114,7 @@ impl<'c, 'a> Suspects<'c, 'a> {
             return Some((kind, distance, in_file.unwrap_or(usize::MAX)));
         }
         let language = self.language(site.file);
-        if is_unbounded(site) && language.is_some_and(|own| languages.contains(&own)) {
+        if site.reason.is_unbounded() && language.is_some_and(|own| languages.contains(&own)) {
             return Some((2, in_file.unwrap_or(usize::MAX), 0));
         }
         if site.is_virtual || site.is_read {

@@ -59,11 +59,14 @@ fn edited(change: &Change<'_>, file: FileId) -> Option<Edited> {
 
 fn search(change: &Change<'_>, history: &History, output: &mut Output) -> Result<()> {
     let files = Vec::from_iter(change.files.iter().filter_map(|file| edited(change, *file)));
-    let written: FxHashSet<_> = files
-        .iter()
-        .flat_map(|own| lines_only_in(&own.now, &own.then))
-        .flat_map(words_of)
-        .collect();
+    // Moved code lands in one file, while the words of any prose are somewhere in a large change.
+    let written = Vec::from_iter(files.iter().map(|own| {
+        FxHashSet::from_iter(
+            lines_only_in(&own.now, &own.then)
+                .into_iter()
+                .flat_map(words_of),
+        )
+    }));
     let tests_of = |file: FileId| {
         change
             .tests()
@@ -126,12 +129,10 @@ fn search(change: &Change<'_>, history: &History, output: &mut Output) -> Result
             .flat_map(words_of)
             .filter(|token| !kept.contains(token))
             .collect();
-        let has_moved = tokens
-            .iter()
-            .filter(|token| written.contains(*token))
-            .count()
-            * 2
-            >= tokens.len();
+        let has_moved = tokens.is_empty()
+            || written
+                .iter()
+                .any(|words| tokens.intersection(words).count() * 2 >= tokens.len());
         if was_meant || (tests.is_empty() && (!is_much || has_moved)) {
             continue;
         }

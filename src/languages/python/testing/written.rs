@@ -49,10 +49,11 @@ pub fn tests(_: &FactTable<'_>, _: FileId, text: &str) -> Vec<WrittenTest> {
         return Vec::new();
     };
     let is_plain = |above: Node<'_>| {
-        matches!(
-            above.kind(),
-            "module" | "block" | "class_definition" | "decorated_definition"
-        )
+        above.index == 0
+            || matches!(
+                above.kind(),
+                "block" | "class_definition" | "decorated_definition"
+            )
     };
     let (mut tests, mut places, mut skips) = (
         Vec::<WrittenTest>::new(),
