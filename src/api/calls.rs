@@ -46,11 +46,20 @@ pub fn difference(then: &[Slot<'_>], now: &[Slot<'_>]) -> String {
                 .map(|slot| format!("`{}`", slot.name)),
         )
     };
-    let earlier = |new: &Slot<'_>| then.iter().find(|old| old.name == new.name);
+    // What is passed by position alone may have got another name.
+    let is_same = |old: &Slot<'_>, new: &Slot<'_>| {
+        let place =
+            |all: &[Slot<'_>], own: &Slot<'_>| all.iter().position(|other| other.name == own.name);
+        old.name == new.name
+            || (old.passing == Passing::ByPosition
+                && place(now, old).or(place(then, new)).is_none()
+                && place(then, old) == place(now, new))
+    };
+    let earlier = |new: &Slot<'_>| then.iter().find(|old| is_same(old, new));
     let kinds = [
         (
             "no longer takes",
-            named(then, &|old| now.iter().all(|new| new.name != old.name)),
+            named(then, &|old| !now.iter().any(|new| is_same(old, new))),
         ),
         (
             "now needs",

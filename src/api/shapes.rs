@@ -67,7 +67,20 @@ impl<'a> Comparison<'_, 'a> {
         let differences = old.declared.differences(new.declared);
         let has_other_value = matches!((old.declared, new.declared), (Declared::Definition(_, then), Declared::Definition(_, now)) if then.kind == Kind::Constant && then.declared_digest != now.declared_digest && !now.modifiers.contains(Modifiers::RECORD));
         if differences.is_empty() {
-            return has_other_value.then(|| (Changed, "its value differs".into()));
+            // An alias of a type is a value too, and may only be spelled otherwise.
+            let value = |semantics, version: Version<'a>| match version.declared {
+                Declared::Definition(_, own) => self
+                    .text_of(semantics, version.file)
+                    .get(own.span.start as usize..own.span.end as usize)
+                    .and_then(|text| {
+                        Some(canonical(self.publishing.types, text.split_once('=')?.1))
+                    }),
+                Declared::Field(_) => None,
+            };
+            return (has_other_value
+                && value(self.before, old)
+                    .is_none_or(|then| Some(then) != value(self.after, new)))
+            .then(|| (Changed, "its value differs".into()));
         }
         let texts = [
             self.text_of(self.before, old.file),
@@ -155,7 +168,12 @@ impl Pair<'_, '_> {
             .iter()
             .any(|name| has_word(&results[usize::from(!is_gained)], name));
         let difference = match flag {
-            Modifiers::ASYNC if gives_future && results[0] == results[1] => return None,
+            Modifiers::ASYNC
+                if gives_future
+                    && canonical(types, &results[0]) == canonical(types, &results[1]) =>
+            {
+                return None;
+            }
             Modifiers::ASYNC if gives_future || (!is_gained && types.awaits_anything()) => Changed,
             Modifiers::STATIC if is_gained && types.has_statics_on_instances() => Changed,
             // An interface is abstract by its kind, and an implementation must say `unsafe` as its trait does.

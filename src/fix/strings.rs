@@ -102,7 +102,7 @@ fn renamed<'a>(bench: &Bench<'a>, old: &str, former: FileId) -> Option<&'a str> 
 
 /// A path to a file or a folder: from the file's own folder, from the root, or only its end.
 fn entry(bench: &Bench<'_>, file: FileId, old: &str, former: FileId) -> Option<String> {
-    let (change, written) = (bench.change, old.trim_matches('/'));
+    let (change, written) = (bench.change, old.trim_start_matches("./").trim_matches('/'));
     let (from, to) = (
         change.before.path(former),
         change.after.path(change.new_file(former)?),

@@ -2,8 +2,21 @@
 
 use super::Page;
 use crate::base::text::counted;
+use crate::report::api::ApiChange;
 use crate::report::api::{ApiReport, Bump, Difference};
 
+const NAMES_IN_A_LINE: usize = 8;
+
+/// The start of a public path that its siblings share, with its separator. A path that has none shares nothing.
+fn holder(change: &ApiChange) -> &str {
+    change
+        .name
+        .rfind(['.', ':'])
+        .filter(|_| !change.name.ends_with(')'))
+        .map_or(&change.name, |end| &change.name[..=end])
+}
+
+/// Siblings to which the same happened share a line.
 pub fn page(report: &ApiReport) -> Page {
     let mut page = Page::default();
     let (untouched, touched): (Vec<_>, Vec<_>) =
@@ -16,7 +29,20 @@ pub fn page(report: &ApiReport) -> Page {
         } else {
             ", as far as its names can be read"
         });
-        for it in &package.changes {
+        for group in package
+            .changes
+            .chunk_by(|one, next| {
+                (one.change, holder(one), &one.detail) == (next.change, holder(next), &next.detail)
+            })
+            .flat_map(|alike| alike.chunks(NAMES_IN_A_LINE))
+        {
+            let (it, start) = (&group[0], holder(&group[0]));
+            let names = Vec::from_iter(group.iter().map(|own| &own.name[start.len()..]));
+            let name = if group.len() == 1 {
+                it.name.clone()
+            } else {
+                format!("{start}{{{}}}", names.join(", "))
+            };
             let style = match it.change {
                 Difference::Breaking => Page::BAD,
                 Difference::Changed => Page::WARY,
@@ -24,7 +50,7 @@ pub fn page(report: &ApiReport) -> Page {
             };
             page.put("  ")
                 .styled(style, it.change)
-                .put(format_args!(" {}: {} ", it.name, it.detail));
+                .put(format_args!(" {name}: {} ", it.detail));
             page.styled(Page::DIM, format_args!("({}:{})", it.path, it.line))
                 .end();
         }

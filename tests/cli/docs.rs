@@ -1,4 +1,4 @@
-//! Keeps the manual true. After changing a report, run with `UPDATE_SCHEMAS=1` to rewrite the schemas.
+//! Keeps the manual true. After changing a report or a rule, run with `UPDATE_DOCS=1` to rewrite the schemas and the rules' pages.
 
 use std::fs;
 
@@ -34,10 +34,94 @@ fn published_schemas_are_those_of_the_binary() {
             format!("docs/schemas/{name}.json"),
             repo.run(&format!("schema {name}")).out,
         );
-        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+        if std::env::var_os("UPDATE_DOCS").is_some() {
             fs::write(project_file(&path), &printed).unwrap();
         }
         assert_eq!(page(&path), printed, "{path}");
+    }
+}
+
+/// A `console` block with what its commands print now.
+fn replayed(repo: &Repo, block: &str) -> String {
+    let commands = block.lines().filter_map(|line| line.strip_prefix("$ "));
+    commands
+        .map(|command| {
+            format!(
+                "$ {command}\n{}",
+                repo.shell(&format!("{command} 2>&1")).out
+            )
+        })
+        .collect()
+}
+
+fn block<'p>(page: &'p str, kind: &str) -> Option<&'p str> {
+    page.split_once(&format!("```{kind}\n"))?
+        .1
+        .split("```")
+        .next()
+}
+
+/// Makes the files of a block, in which `//- path` starts one and `//- path gone` deletes one.
+fn write_files(repo: &Repo, block: &str) {
+    for (head, text) in block.split("//- ").filter_map(|file| file.split_once('\n')) {
+        match head.strip_suffix(" gone") {
+            Some(path) => _ = repo.git(&format!("rm -q {path}")),
+            None => _ = repo.write(head, text),
+        }
+    }
+}
+
+/// A rule's page: the guide that the binary gives, then the page's own example with its real output, then its details.
+fn page_of_rule(code: &str, written: &str) -> String {
+    let repo = Repo::unborn("-b main");
+    write_files(&repo, block(written, "text before").unwrap());
+    repo.commit();
+    repo.git("branch topic");
+    if let Some(other_side) = block(written, "text main") {
+        write_files(&repo, other_side);
+        repo.commit();
+    }
+    repo.git("checkout -q topic");
+    write_files(&repo, block(written, "text change").unwrap());
+    let (commands, guide) = (
+        block(written, "console").unwrap(),
+        repo.run(&format!("rules {code}")).out,
+    );
+    let output = regex::Regex::new(r"\b[0-9a-f]{10}\b")
+        .unwrap()
+        .replace_all(&replayed(&repo, commands), "0a1b2c3d4e")
+        .into_owned();
+    assert!(
+        output.contains(&format!("[{code}]")),
+        "the example of {code} does not fire:\n{output}"
+    );
+    let cure = guide
+        .lines()
+        .find_map(|line| line.split_once("cure: "))
+        .unwrap()
+        .1;
+    let own = written[written.find("## Example").unwrap()..].replace(commands, &output);
+    format!(
+        "# `{code}`\n\n{}\n\nThe cure: {cure}.\n\n{own}",
+        guide.lines().nth(1).unwrap()
+    )
+}
+
+#[test]
+fn each_rule_has_a_page_whose_example_fires() {
+    let listing = Repo::unborn("").run("rules").out;
+    let codes = Vec::from_iter(listing.lines().filter(|line| line.starts_with("sense.")));
+    assert_eq!(
+        codes.len(),
+        fs::read_dir(project_file("docs/rules")).unwrap().count()
+    );
+    for code in codes {
+        let path = format!("docs/rules/{}.md", &code["sense.".len()..]);
+        let expected = page_of_rule(code, &page(&path));
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(project_file(&path), &expected).unwrap();
+        }
+        assert_eq!(page(&path), expected, "{path}");
     }
 }
 
@@ -53,16 +137,7 @@ fn readme_examples_are_real_output() {
     assert!(!blocks.is_empty());
     for block in blocks {
         let repo = Repo::fixture("shop");
-        let commands = block.lines().filter_map(|line| line.strip_prefix("$ "));
-        assert_eq!(
-            commands
-                .map(|command| format!(
-                    "$ {command}\n{}",
-                    repo.shell(&format!("{command} 2>&1")).out
-                ))
-                .collect::<String>(),
-            block
-        );
+        assert_eq!(replayed(&repo, block), block);
     }
 }
 

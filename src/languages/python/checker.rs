@@ -16,6 +16,7 @@ use crate::languages::checker::{
 use crate::languages::checker::{Construction, Directive, Refusal};
 use crate::model::code::Level;
 use crate::model::facts::{Form, Import, Selector};
+use crate::model::index::scopes::Reference;
 use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
 use crate::model::index::uses::Failures;
 use crate::model::index::uses::{Marks, Use};
@@ -225,16 +226,20 @@ impl Checker for Checks {
             })
         };
         // The arguments of `Literal`, and the later ones of `Annotated`, are values.
-        let is_form = |used: &Use| {
-            let form = user.semantics.foreign_name(user.file, used.expression);
-            form.is_some_and(|form| is_among("typing.Annotated typing.Literal typing_extensions.Annotated typing_extensions.Literal", &form))
+        let is_form = |reference: &Reference| {
+            let written = match &reference.referent {
+                Referent::Bound(id) => &user.symbols.bindings[id.0 as usize].name,
+                Referent::Free(own, _) => own,
+            };
+            let form = user.semantics.foreign_name_in(user.file.into(), written);
+            form.is_some_and(|form| is_among("typing typing.Annotated typing.Literal typing_extensions.Annotated typing_extensions.Literal", &form))
         };
         let is_metadata = user.marks.contains(Marks::QUOTED)
             && user
                 .symbols
-                .uses()
+                .references
                 .iter()
-                .filter(|used| used.line == user.line)
+                .filter(|reference| reference.at.line == user.line)
                 .any(is_form);
         // The code in a manual often leaves out what its reader is to supply.
         let is_excerpt = path::has_folder(place, &["doc", "docs", "docs_src"]);

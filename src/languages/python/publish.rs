@@ -6,6 +6,7 @@ use super::manifest::{Manifest, normalised};
 use super::names::package_folder;
 use crate::base::json::{entries, parse_toml};
 use crate::base::path;
+use crate::base::text::has_word;
 use crate::languages::checker::is_among;
 use crate::languages::publishing::Promise;
 use crate::languages::publishing::{Package, Publishing, manifests};
@@ -287,16 +288,20 @@ fn public_names<'a>(names: &Names<'a>, module: ModuleId) -> Vec<&'a str> {
         .filter(|it| !it.marks.intersects(Marks::ERASED | Marks::IN_MAIN))
         .map(|it| it.name.as_str());
     let is_imported_as_itself = |name: &str| {
-        facts
-            .imports_binding(name)
-            .flat_map(|own| &own.import.selectors)
-            .any(|selector| selector.name == name && selector.alias.as_deref() == Some(name))
+        names
+            .view
+            .read(module.file)
+            .is_some_and(|text| has_word(&text, &format!("{name} as {name}")))
     };
     // `ssl = None` only stands in for an import that failed.
     let own = bound.filter(|name| {
         !facts.bindings(name).iter().any(|it| it.is_import())
             || is_passed_on(name)
-            || is_imported_as_itself(name)
+            || (facts
+                .bindings(name)
+                .iter()
+                .any(|binding| !binding.marks.contains(Marks::FOR_READING))
+                && is_imported_as_itself(name))
     });
     let behind_stars = facts
         .imports_binding(Selector::ALL)

@@ -19,6 +19,7 @@ use crate::change::definitions::Certainty;
 use crate::languages::checker::is_among;
 use crate::languages::leftovers::{Line, Losses, Reader, Reading, Sides, Stale, TextKind};
 use crate::languages::support;
+use crate::model::language::{CONFIG_FILE, LINKS_FILE};
 use crate::model::language::{Language, installed_folder, is_fixture, is_settings_file};
 use crate::model::view::FileId;
 use crate::report::{Finding, Place};
@@ -112,6 +113,7 @@ fn kind_of(change: &Change<'_>, file: FileId) -> Option<TextKind> {
         }
         None => ((is_settings_file(place) || is_script())
             && !name.ends_with("ignore")
+            && !matches!(name, CONFIG_FILE | LINKS_FILE)
             && !name.starts_with("CHANGE")
             && !catalogs::is_catalog(place))
         .then_some(TextKind::Settings),

@@ -106,11 +106,11 @@ impl Evaluation<'_, '_> {
         })
     }
 
-    /// A class with no constructor takes its fields.
+    /// A tuple, or a class with no constructor, takes its fields.
     pub(super) fn parameter_named(&mut self, callee: Value, name: &str) -> Meaning {
         if let Value::Definition(class) = callee
-            && self.kind(class) == Kind::Class
-            && self.constructor(callee).is_none()
+            && (class.modifiers(self.semantics).contains(Modifiers::TUPLE)
+                || (self.kind(class) == Kind::Class && self.constructor(callee).is_none()))
         {
             return self
                 .select(Value::Instance(class), name, Access::Field)

@@ -214,7 +214,7 @@ impl<'a> Builder<'a> {
             parameter_values: Vec::new(),
             type_parameters: (
                 type_parameters()
-                    .filter(|it| it.field("value").is_none())
+                    .filter(|it| it.field("value").or(it.field("default_type")).is_none())
                     .count() as u32,
                 type_parameters().count() as u32,
             ),

@@ -4,7 +4,6 @@ use super::flow::has_modifier;
 use crate::model::index::Expression;
 use crate::model::index::ExpressionId;
 use crate::model::index::Kind;
-use crate::model::index::types::Access;
 use crate::model::index::types::{Form, Modifiers, Wrapper};
 use crate::semantic::index::definitions::leading;
 use crate::semantic::index::symbols::{Builder, Declaration, Step};
@@ -167,7 +166,7 @@ pub fn matched_field<'a>(builder: &mut Builder<'a>, name: Node<'a>, depth: usize
         return builder.intern(Expression::Opaque);
     };
     let shape = builder.expression(shape, depth);
-    let field = Expression::Member(shape, builder.text(*position), Access::Field);
+    let field = Expression::Keyword(shape, builder.text(*position));
     builder.intern(field)
 }
 
