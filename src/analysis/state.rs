@@ -17,6 +17,7 @@ use crate::model::index::Symbols;
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
 use crate::report::Gap;
+use crate::resolve::Outcome;
 use crate::resolve::{Part, Project, Reference, Resolution, ResolvedView};
 use crate::semantic::Names;
 use crate::semantic::Semantics;
@@ -296,6 +297,22 @@ impl Imports for State<'_> {
     fn importers(&self, file: FileId) -> Vec<FileId> {
         self.imports_of(self.node_of(file))
             .map(|edge| edge.holder)
+            .collect()
+    }
+
+    fn suppliers(&self, file: FileId) -> Vec<FileId> {
+        let unwritten = self
+            .references(file)
+            .iter()
+            .filter(|reference| reference.import.is_none());
+        unwritten
+            .filter_map(|reference| {
+                if let Outcome::Edge(target, _) = reference.outcome {
+                    Some(target)
+                } else {
+                    None
+                }
+            })
             .collect()
     }
 

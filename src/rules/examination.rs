@@ -6,6 +6,7 @@ use crate::base::error::IssueCode;
 use crate::change::definitions::{Declared, Difference};
 use crate::model::index::scopes::Reference;
 use crate::model::index::scopes::Referent;
+use crate::model::index::types::Form;
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::MacroCall;
 use crate::report::Effect;
@@ -310,11 +311,9 @@ impl<'e, 'a> Examined<'e, 'a> {
 
     /// Those whose subjects are certain. The ones that are not in question were not resolved, so they have none.
     pub fn applications(&self) -> impl Iterator<Item = (&'a Application, Symbol)> {
-        let all = self
-            .symbols
-            .applications
-            .iter()
-            .filter(|_| self.checks.calls);
+        let all = self.symbols.applications.iter().filter(|application| {
+            self.checks.calls || (self.checks.elements && application.form == Form::Element)
+        });
         all.filter_map(|it| Some((it, self.references.get(it.subject).certain_symbol()?)))
     }
 

@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use crate::base::glob::fixed_folder;
 use crate::base::path;
 use crate::graph::workbook::{Topic, Workbook};
+use crate::languages::checker::is_among;
 use crate::languages::support;
 use crate::languages::testing::{Suite, TestedView};
 use crate::model::facts::Form;
@@ -33,6 +34,9 @@ const STARTERS: [&str; 13] = [
     "os/exec",
     "std::process::Command",
 ];
+
+/// What Django and its common companions look for in each installed application.
+const PARTS_OF_AN_APP: &str = "admin apps checks management migrations models receivers rules search_indexes signals tasks templatetags translation wagtail_hooks";
 
 #[derive(Clone, Copy, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Named {
@@ -196,7 +200,8 @@ impl<'g, 'a> Strings<'g, 'a> {
                     named.push(Named::Loaded(module.file));
                     // Django finds the parts of an application beside the module that describes it.
                     if is_app && path::file_name(ground.path(module.file)).starts_with("apps.") {
-                        self.add_folder(path::parent(ground.path(module.file)), |_| true, named);
+                        let app = path::parent(ground.path(module.file));
+                        self.add_folder(app, |file| self.is_found_in(app, file), named);
                     }
                 }
                 Value::Definition(symbol) | Value::Instance(symbol) => {
@@ -221,13 +226,26 @@ impl<'g, 'a> Strings<'g, 'a> {
             _ => None,
         };
         if let Some(package) = package {
-            let lists_it = (is_dotted && !is_code) || is_app;
+            let lists = |file| {
+                if is_app {
+                    self.is_found_in(package, file)
+                } else {
+                    is_dotted && !is_code
+                }
+            };
             let is_main = |file| {
                 writer.can_start
                     && path::below(ground.path(file), package) == language.testing.main_file
             };
-            self.add_folder(package, |file| lists_it || is_main(file), named);
+            self.add_folder(package, |file| lists(file) || is_main(file), named);
         }
+    }
+
+    /// Whether a framework loads a file of an installed application. One that nothing imports can be there for no other reason.
+    fn is_found_in(&self, app: &str, file: FileId) -> bool {
+        let part = path::below(self.ground.path(file), app)
+            .and_then(|inner| inner.split(['/', '.']).next());
+        !(self.ground.is_imported)(file) || part.is_some_and(|part| is_among(PARTS_OF_AN_APP, part))
     }
 
     fn add_path(&self, writer: &Writer<'_>, text: &str, named: &mut Vec<Named>) {

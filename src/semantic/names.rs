@@ -164,6 +164,11 @@ pub trait Imports: Sync {
         Vec::new()
     }
 
+    /// The files whose names a tool imports for one, with no line to say so.
+    fn suppliers(&self, _file: FileId) -> Vec<FileId> {
+        Vec::new()
+    }
+
     /// Whether some build compiles the file.
     fn is_built(&self, _file: FileId) -> bool {
         true
@@ -312,12 +317,15 @@ pub struct Checks {
     /// The names that no import binds.
     pub bare_names: bool,
     pub calls: bool,
+    /// The props that markup gives, even where calls are not judged.
+    pub elements: bool,
 }
 
 impl Checks {
     pub const ALL: Self = Self {
         imported_names: true,
         members: true,
+        elements: true,
         bare_names: true,
         calls: true,
     };

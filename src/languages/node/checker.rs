@@ -355,6 +355,16 @@ impl Checker for Checks {
         expression: Option<Expression>,
     ) -> Absence {
         let (semantics, names, own) = (user.semantics, &user.semantics.names, lineage.types[0]);
+        // An attribute that is no prop falls through to the component's own markup.
+        if expression.is_none()
+            && names
+                .view
+                .class(user.file)
+                .dialect
+                .is_some_and(|dialect| dialect.is_component())
+        {
+            return Absence::Open;
+        }
         let is_class = own.kind(semantics) == Kind::Class;
         // A value of an enum is a string or a number.
         let object = expression

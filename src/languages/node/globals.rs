@@ -7,6 +7,7 @@ use crate::base::text::has_word;
 use crate::languages::checker::is_free_in;
 use crate::languages::checker::{Absence, User, assigned_objects, is_among, is_own};
 use crate::model::facts::{Form, Timing};
+use crate::model::index::Holder;
 use crate::model::index::scopes::{Binding, BindingKind, Reference, Referent, ScopeId};
 use crate::model::index::uses::Marks;
 use crate::model::index::{Expression, Symbols};
@@ -111,6 +112,21 @@ fn is_provided(user: User<'_, '_>, name: &str) -> bool {
         || user.mentioning("assign").into_iter().any(assigns_globals)
 }
 
+/// Whether a component's props have a name, by a type that its own file does not list.
+fn is_prop(user: User<'_, '_>, name: &str) -> bool {
+    let props = user
+        .symbols
+        .declared_in(Holder::FILE, "default")
+        .and_then(|id| user.symbols.definition(id).parameter_values.first());
+    props
+        .and_then(|props| user.semantics.resolve(user.file, *props).certain_symbol())
+        .is_some_and(|holder| {
+            user.semantics
+                .lineage(holder)
+                .declares(user.semantics, name)
+        })
+}
+
 fn is_global_object(name: &str) -> bool {
     matches!(name, "globalThis" | "window" | "global" | "self")
 }
@@ -139,7 +155,7 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
         .dialect
         .is_some_and(|it| it.is_component());
     if is_bound_otherwise
-        || has_one_of(INJECTORS)
+        || (is_component && is_prop(user, name))
         || WRITTEN_TYPES
             .iter()
             .any(|(package, types)| is_among(types, name) && has_one_of(package))
@@ -147,6 +163,23 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
         || files.iter().any(|it| declares_global(user, *it, name))
     {
         return Absence::Supplied;
+    }
+    if has_one_of(INJECTORS) {
+        // Such a tool may look in folders that are not known, and its packages bring composables of their own.
+        let is_exported = files.iter().any(|(file, _)| {
+            names
+                .facts
+                .get(*file)
+                .is_some_and(|facts| facts.export(name).is_some())
+        });
+        let is_tag = is_component
+            && name.starts_with(char::is_uppercase)
+            && !user.marks.contains(Marks::IN_TYPE);
+        return match (is_exported, is_tag) {
+            (true, _) => Absence::Supplied,
+            (false, true) => Absence::Open,
+            (false, false) => Absence::Shared,
+        };
     }
     let is_script = is_script(user.semantics, user.file);
     let is_flow = is_javascript(place) && user.marks.contains(Marks::IN_TYPE);

@@ -2,6 +2,7 @@
 
 use crate::base::path;
 use crate::base::text::Lines;
+use crate::base::text::pascal_case;
 use crate::languages::checker::{assigned_objects, is_own};
 use crate::model::facts::FileFacts;
 use crate::model::facts::{Form, Imported, Selector, Timing, Usage};
@@ -60,6 +61,9 @@ impl NameRules for Exports {
             return match symbols.declared_in(Holder::Module(module.scope), name) {
                 Some(_) if !is_declared_global(symbols, name) => {
                     vec![Target::Declared(module, name.into()).into()]
+                }
+                _ if imported(name).next().is_none() => {
+                    auto_imported(names, file, name).into_iter().collect()
                 }
                 _ => self.routes(names, file, imported(name)),
             };
@@ -296,15 +300,21 @@ impl NameRules for Exports {
         {
             return Checks::default();
         }
-        let is_typed = matches!(
-            names.view.class(file).dialect,
-            Some(Dialect::TypeScript | Dialect::Tsx)
-        ) && !is_javascript(place);
+        let dialect = names.view.class(file).dialect;
+        let has_markup = matches!(dialect, Some(Dialect::Vue | Dialect::Svelte));
+        let is_typed = (matches!(dialect, Some(Dialect::TypeScript | Dialect::Tsx))
+            && !is_javascript(place))
+            || (has_markup
+                && names
+                    .facts
+                    .surface(file)
+                    .is_some_and(|surface| surface.has_typed_script));
         Checks {
             imported_names: true,
             members: is_typed,
             bare_names: true,
             calls: is_typed,
+            elements: has_markup,
         }
     }
 
@@ -344,6 +354,70 @@ impl NameRules for Exports {
     fn constructor(&self) -> &'static str {
         "constructor"
     }
+}
+
+/// An export of that name, or else the default of the file that the name is made from.
+fn auto_imported<'a>(names: &Names<'a>, file: FileId, name: &str) -> Option<Route<'a>> {
+    let suppliers = names.imports.suppliers(file);
+    let export = |supplier: FileId, name: &str| {
+        Some(Route::to_name(
+            supplier,
+            &names.facts.get(supplier)?.export(name)?.name,
+        ))
+    };
+    let own_name = |supplier: FileId| {
+        let place = names.view.path(supplier);
+        let stem = path::file_name(place)
+            .split('.')
+            .next()
+            .filter(|stem| *stem != "index")
+            .unwrap_or(path::file_name(path::parent(place)));
+        Some(pascal_case(stem)).filter(|own| {
+            (name.starts_with(char::is_uppercase) && name.ends_with(own))
+                || *own == pascal_case(name)
+        })
+    };
+    suppliers
+        .iter()
+        .find_map(|supplier| export(*supplier, name))
+        .or_else(|| {
+            // `ShopCard` and `UserCard` both end as their files do, so their folders decide.
+            let fits = |supplier: &FileId| {
+                own_name(*supplier).map(|own| {
+                    (
+                        own.len(),
+                        names
+                            .view
+                            .path(*supplier)
+                            .split('/')
+                            .filter(|folder| name.contains(&pascal_case(folder)))
+                            .count(),
+                    )
+                })
+            };
+            let is_whole = |supplier: &&FileId| {
+                names
+                    .view
+                    .class(**supplier)
+                    .dialect
+                    .is_some_and(Dialect::is_component)
+                    || export(**supplier, "default").is_some()
+            };
+            let supplier = *suppliers
+                .iter()
+                .filter(is_whole)
+                .filter(|supplier| fits(supplier).is_some())
+                .max_by_key(|supplier| fits(supplier))?;
+            let is_exact = name
+                .trim_start_matches("Lazy")
+                .strip_suffix(&own_name(supplier)?)
+                .is_none_or(|start| {
+                    pascal_case(&names.view.path(supplier).replace('/', "-")).contains(start)
+                });
+            is_exact.then(|| {
+                export(supplier, "default").unwrap_or(Target::Module(supplier.into()).into())
+            })
+        })
 }
 
 /// What `declare global` declares is no name of the module, and may only add to a built-in.

@@ -61,6 +61,10 @@ fn plain_specifier(_: &View, importer: &str, target: &str) -> Option<String> {
 }
 
 fn rename(word: Node<'_>, sense: Sense, new: &str) -> Option<Splice> {
+    // So a template marks a name that it writes in another form.
+    if word.parent().has_keyword("~") && word.parent().parent().kind() == "expression_statement" {
+        return None;
+    }
     let old = word.text();
     let text = match sense {
         _ if !word.kind().starts_with("shorthand_") => new.to_owned(),

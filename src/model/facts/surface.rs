@@ -28,6 +28,8 @@ pub struct Surface {
     pub postpones_annotations: bool,
     /// The tags and names in a component's template, sorted.
     pub markup_names: Vec<Name>,
+    /// Of a component: its script is held to its types.
+    pub has_typed_script: bool,
     /// What a JavaScript configuration file exports, as JSON, as far as that is written out.
     pub settings: Option<String>,
     /// Of the tokens outside imports; `None` when there are none.

@@ -349,6 +349,12 @@ fn describe(
                     let symbol = views.before.declared(home, own)?;
                     Some((symbol.file, symbol.definition(views.before).line))
                 }
+                Lookup::Found(ref found)
+                    if let Target::Module(module) = found.targets[0]
+                        && change.new_file(module.file) != Some(module.file) =>
+                {
+                    Some((module.file, 1))
+                }
                 _ => None,
             },
         );

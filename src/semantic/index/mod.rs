@@ -53,6 +53,8 @@ pub struct Declarations {
     pub dictated: Vec<Range<usize>>,
     /// Markup counts as code, though it has no tokens.
     pub has_markup: bool,
+    /// Adds to the index what the tree alone does not show.
+    pub addition: Option<Box<dyn Fn(&mut symbols::Builder<'_>)>>,
 }
 
 /// `bytes` is `None` for a file over the size limit.

@@ -250,6 +250,9 @@ pub fn read(
     builder.read_fields(&declaring);
     builder.read_uses(syntax);
     (rules.finish)(&mut builder);
+    if let Some(add) = &declared.addition {
+        add(&mut builder);
+    }
     builder.symbols.applications = std::mem::take(&mut builder.applications).into();
     builder.keep_scopes();
     // The search for a name's users reads the texts alone.

@@ -61,6 +61,9 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     if node.kind().starts_with("property") || node.kind().starts_with("private") {
         return member(node, binder);
     }
+    if node.text() == "defineProps" && node.field_name() == "function" {
+        super::props::bind(node, binder);
+    }
     let whole = pattern(node);
     let (holder, above, any) = (whole.parent(), whole.parent().parent(), Spaces::all());
     let is_first = || holder.first_part() == Some(node);

@@ -3,22 +3,33 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::props::{self, Props};
 use super::stylesheet;
+use super::template::{Element, Template};
 use crate::base::limits;
 use crate::base::text::{Lines, pascal_case, word_offsets};
+use crate::model::facts::Export;
 use crate::model::facts::{Fault, Form, Import, Name, Usage};
 use crate::model::language::Dialect;
 use crate::semantic::index::Declarations;
 use crate::syntax::grammar::fill;
+use crate::syntax::parse::parse;
+use crate::syntax::tree::Syntax;
 
 pub struct Component {
-    /// The file with everything but its scripts blanked, so that offsets and lines stay true.
+    /// The scripts and the template's expressions, with all else blanked, so that offsets and lines stay true.
     pub code: String,
     pub has_jsx: bool,
     /// A script block that never ends.
     pub unclosed_line: Option<u32>,
     /// From attributes and style blocks.
     imports: Vec<Import>,
+    is_typed: bool,
+    /// All that is no script.
+    markup: Vec<Range<usize>>,
+    elements: Vec<Element>,
+    /// `None` where the template's expressions are not in the code.
+    fixed_names: Option<Vec<Name>>,
 }
 
 pub struct Block<'a> {
@@ -146,7 +157,15 @@ impl Component {
             scripts.extend(front_matter(text));
         }
         let (mut imports, mut has_jsx, mut unclosed_line) = (Vec::new(), false, None);
+        let (mut contents, mut is_typed, mut is_in_scope) =
+            (Vec::new(), false, dialect == Dialect::Svelte);
         for block in blocks(text, scripts.first().map_or(0, |front| front.end)) {
+            contents.push(block.content.clone());
+            is_typed |= block.is_script
+                && block
+                    .attribute("lang")
+                    .is_some_and(|lang| lang.starts_with("ts"));
+            is_in_scope |= block.is_script && block.attribute("setup").is_some();
             let line = lines.line_of(block.content.start);
             let source = block
                 .attribute("src")
@@ -168,21 +187,64 @@ impl Component {
         if dialect == Dialect::Vue {
             imports.extend(template_assets(text, &lines));
         }
-        let mut code = text.as_bytes().to_vec();
-        fill(&mut code, 0..text.len(), b' ');
-        for script in scripts {
-            code[script.clone()].copy_from_slice(&text.as_bytes()[script]);
-        }
+        let with_scripts = |mut code: Vec<u8>| {
+            scripts.iter().for_each(|script| {
+                code[script.clone()].copy_from_slice(&text.as_bytes()[script.clone()])
+            });
+            String::from_utf8_lossy(&code).into_owned()
+        };
+        // Markup that gives no sound code is left unread, so that it is never blamed.
+        let is_sound = |code: &str| {
+            code.len() == text.len()
+                && parse(code, super::grammar_with(has_jsx))
+                    .is_ok_and(|syntax| !syntax.root().has_error())
+        };
+        let template = Template::read(text, dialect, &contents, is_in_scope).map(|template| {
+            (
+                with_scripts(template.code),
+                template.elements,
+                template.fixed_names,
+            )
+        });
+        let (code, elements, fixed_names) = match template.filter(|(code, ..)| is_sound(code)) {
+            Some((code, elements, names)) => {
+                (code, elements, is_in_scope.then(|| Vec::from_iter(names)))
+            }
+            None => {
+                let mut blank = text.as_bytes().to_vec();
+                fill(&mut blank, 0..text.len(), b' ');
+                (with_scripts(blank), Vec::new(), None)
+            }
+        };
+        let starts = [0]
+            .into_iter()
+            .chain(scripts.iter().map(|script| script.end));
+        let markup = starts
+            .zip(
+                scripts
+                    .iter()
+                    .map(|script| script.start)
+                    .chain([text.len()]),
+            )
+            .map(|(start, end)| start..end)
+            .collect();
         Self {
-            code: String::from_utf8_lossy(&code).into_owned(),
+            code,
             has_jsx,
             unclosed_line,
             imports,
+            is_typed,
+            markup,
+            elements,
+            fixed_names,
         }
     }
 
-    /// The tags, as components are named, and the words inside the template's expressions and attributes.
+    /// The names that the markup may use where the code does not show it. Of markup that was not read, those are its tags and the words of its expressions.
     pub fn markup_names(&self, text: &str) -> Vec<Name> {
+        if let Some(names) = &self.fixed_names {
+            return names.clone();
+        }
         let mut markup = text.to_owned().into_bytes();
         for block in blocks(text, 0) {
             fill(&mut markup, block.content, b' ');
@@ -218,7 +280,35 @@ impl Component {
     }
 
     /// The template may use any binding, and the compiler adds exports of its own.
-    pub fn amend(&self, declared: &mut Declarations) {
+    pub fn amend(&self, syntax: &Syntax<'_>, declared: &mut Declarations) {
+        let props = Props::of(syntax).filter(|_| {
+            declared
+                .surface
+                .exports
+                .iter()
+                .all(|export| export.name != "default")
+        });
+        if let Some(props) = &props {
+            declared
+                .surface
+                .exports
+                .push(Export::new("default", props.node.line()));
+            declared
+                .surface
+                .exports
+                .sort_by(|one, other| one.name.cmp(&other.name));
+        }
+        let (elements, has_props) = (self.elements.clone(), props.is_some());
+        declared.addition = Some(Box::new(move |builder| {
+            if let Some(props) = Props::of(builder.binder.syntax).filter(|_| has_props) {
+                props.define_component(builder);
+            }
+            elements
+                .iter()
+                .for_each(|element| _ = props::apply(element, builder));
+        }));
+        declared.spans.extend_from_slice(&self.markup);
+        declared.surface.has_typed_script = self.is_typed;
         for selector in declared
             .module
             .imports

@@ -11,9 +11,11 @@ mod global_style;
 mod import_calls;
 mod imports;
 mod mask;
+mod props;
 mod settings;
 mod stylesheet;
 pub mod symbols;
+mod template;
 mod types;
 mod usage;
 
@@ -60,13 +62,17 @@ static TSX: LazyLock<Grammar> =
     LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX, &TOKEN_RULES));
 
 fn grammar(dialect: Dialect, component: Option<&Component>) -> &'static Grammar {
-    match component.map_or(dialect == Dialect::Tsx, |it| it.has_jsx) {
+    grammar_with(component.map_or(dialect == Dialect::Tsx, |it| it.has_jsx))
+}
+
+fn grammar_with(has_jsx: bool) -> &'static Grammar {
+    match has_jsx {
         true => &TSX,
         false => &TYPESCRIPT,
     }
 }
 
-/// The text with all but its scripts blanked, and the grammar that reads it.
+/// The text with all but its code blanked, and the grammar that reads it.
 pub fn code(text: &str, dialect: Dialect) -> (Cow<'_, str>, &'static Grammar) {
     let component = dialect
         .is_component()
@@ -106,7 +112,7 @@ pub fn extract(text: &str, dialect: Dialect) -> Result<Records, Fault> {
     binder.place(&mut declared.module.imports);
     binder.number_namespaces(&mut declared.module.imports);
     if let Some(component) = &component {
-        component.amend(&mut declared);
+        component.amend(&syntax, &mut declared);
         declared.surface.markup_names = component.markup_names(text);
     } else {
         declared.surface.settings = settings::read(&syntax, &declared.module.imports);

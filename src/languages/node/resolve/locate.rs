@@ -95,6 +95,12 @@ impl<'a> Resolver<'_, 'a> {
         if let Some(matches) = local.filter(|_| !self.is_installed_namesake(importer, specifier)) {
             return Ok(matches);
         }
+        if let Some(matches) = is_relative(specifier)
+            .then(|| self.source_of_output(importer, request, &places))
+            .flatten()
+        {
+            return Ok(matches);
+        }
         let is_path = is_relative(specifier) || specifier.starts_with('/');
         let in_packages = if is_path {
             None
@@ -328,6 +334,22 @@ impl<'a> Resolver<'_, 'a> {
                     None
                 }
             })
+    }
+
+    /// What a package builds an ignored file from.
+    fn source_of_output(
+        &self,
+        importer: &Importer<'_, 'a>,
+        request: Request<'_>,
+        places: &[String],
+    ) -> Option<Matches<'_>> {
+        let output = places.first().filter(|_| {
+            self.absent(places, importer.is_javascript) == Outcome::Gap(GapKind::Ignored)
+        })?;
+        let package = *self.packages.above(path::parent(output)).first()?;
+        self.sources_of(package, output)
+            .iter()
+            .find_map(|source| self.file_or_folder(importer, request, source))
     }
 
     pub(super) fn absent(&self, places: &[String], is_javascript: bool) -> Outcome {

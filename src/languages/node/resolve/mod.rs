@@ -28,6 +28,7 @@ use crate::base::error::Result;
 use crate::base::glob::{Globs, fixed_folder};
 use crate::base::path;
 use crate::base::text::fits;
+use crate::languages::checker::is_among;
 use crate::model::edge::{EdgeKind, GapKind};
 use crate::model::facts::FactTable;
 use crate::model::facts::{Export, FileFacts, Form, Import, Imported, Selector};
@@ -288,6 +289,10 @@ impl<'p, 'a> Resolver<'p, 'a> {
                 },
             ));
         }
+        // The edge stays, since a test runner may follow it all the same.
+        if matches.code.is_some() && self.lacks_extension(file, importer, import) {
+            references.add(Outcome::Missing);
+        }
         for variant in matches.platforms.iter().filter(|variant| **variant != file) {
             references.add(self.project.edge(*variant, kind.max(EdgeKind::Deferred)));
         }
@@ -307,6 +312,41 @@ impl<'p, 'a> Resolver<'p, 'a> {
         if ran_out {
             references.add(Outcome::Gap(GapKind::Unresolved));
         }
+    }
+
+    /// Whether Node itself loads an ES module that names another without its ending.
+    fn lacks_extension(&self, file: FileId, importer: &Importer<'_, 'a>, import: &Import) -> bool {
+        /// With one of these, something other than Node may load a module.
+        const LOADERS: &str = "vite vitest webpack esbuild tsx jest next nuxt astro rollup rolldown parcel tsup tsdown jiti bun-types @types/bun @babel/core @playwright/test wrangler";
+        let is_bare = is_relative(&import.specifier)
+            && (names_folder(&import.specifier)
+                || !path::file_name(&import.specifier).contains(['.', '?', '#']));
+        let is_module = || {
+            importer
+                .packages
+                .first()
+                .is_some_and(|package| package.manifest.fields["type"] == "module")
+        };
+        is_bare
+            && import.form != Form::Require
+            && !importer.is_declaration
+            && match path::extension(self.project.path(file)) {
+                "mjs" => !importer
+                    .packages
+                    .iter()
+                    .flat_map(|package| package.manifest.dependencies.keys())
+                    .any(|name| is_among(LOADERS, name)),
+                "mts" => {
+                    importer.config.follows_node
+                        && importer.config.includes(self.project.path(file))
+                }
+                "ts" | "tsx" => {
+                    importer.config.follows_node
+                        && is_module()
+                        && importer.config.includes(self.project.path(file))
+                }
+                _ => false,
+            }
     }
 
     /// A URL may name a folder or a file that is yet to be written, so finding nothing proves little.

@@ -35,6 +35,8 @@ pub struct Tsconfig {
     pub jsx_import_source: Option<String>,
     jsx_factory: Option<String>,
     pub is_verbatim: bool,
+    /// It resolves as Node does, and not as a bundler.
+    pub follows_node: bool,
     pub emits_metadata: bool,
     /// `tsc` compiles the project as a whole, so a `const enum` needs no import at run time.
     pub inlines_const_enums: bool,
@@ -62,7 +64,7 @@ impl Tsconfig {
                 == Some(name)
     }
 
-    fn includes(&self, file: &str) -> bool {
+    pub fn includes(&self, file: &str) -> bool {
         let compile = |patterns: &[String]| {
             Globs::lenient(
                 patterns
@@ -320,6 +322,14 @@ impl Loader<'_, '_> {
             conditions: texts("customConditions"),
             jsx_import_source: text("jsxImportSource"),
             jsx_factory: text("jsxFactory"),
+            follows_node: text("moduleResolution")
+                .or(text("module"))
+                .is_some_and(|mode| {
+                    matches!(
+                        mode.to_lowercase().as_str(),
+                        "nodenext" | "node16" | "node18" | "node20"
+                    )
+                }),
             is_verbatim: is_on("verbatimModuleSyntax"),
             inlines_const_enums: !is_on("isolatedModules") && !is_on("noEmit"),
             module_suffixes: texts("moduleSuffixes"),
