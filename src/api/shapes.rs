@@ -54,6 +54,7 @@ struct Pair<'p, 'a> {
     texts: [&'p str; 2],
     /// Users implement it, and must match it exactly.
     is_contract: bool,
+    counts_arguments: bool,
 }
 
 impl<'a> Comparison<'_, 'a> {
@@ -92,6 +93,10 @@ impl<'a> Comparison<'_, 'a> {
             new: new.declared,
             texts: [&texts[0], &texts[1]],
             is_contract,
+            counts_arguments: self
+                .publishing
+                .types
+                .counts_arguments(self.change.after.path(new.file)),
         };
         let mut verdicts = Vec::from_iter(
             differences
@@ -245,7 +250,9 @@ impl Pair<'_, '_> {
             .shapes()
             .filter(|shapes| shapes.iter().all(|shape| !shape.is_repeated))?;
         let (difference, sentence) = calls::compare(&old.parameters, &new.parameters)?;
-        Some(if self.is_contract && difference != Breaking {
+        Some(if !self.counts_arguments && difference == Breaking {
+            (Changed, sentence)
+        } else if self.is_contract && difference != Breaking {
             (Breaking, format!("{sentence}, which no implementation has"))
         } else {
             (difference, sentence)

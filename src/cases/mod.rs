@@ -97,5 +97,5 @@ macro_rules! topics {
 topics! {
     adoption certain_errors true_passes broken_imports members unbound_names callers calls leftovers loading missing_names name_selection runners cycles defaults documentation duplicates edges file_selection formats gaps impact interfaces manifests
     published repairs review settings surfaces
-    gate_go gate_node gate_python gate_rust published_corners query_corners repair_corners selection_corners kept_meaning proofs shapes stale_text lost_work semver
+    gate_go gate_node gate_python gate_rust published_corners query_corners repair_corners selection_corners kept_meaning proofs shapes stale_text lost_work semver frameworks
 }

@@ -82,6 +82,11 @@ pub trait Types: Sync {
         false
     }
 
+    /// Whether a call that leaves out an argument is refused, where a file declares the function.
+    fn counts_arguments(&self, _file: &str) -> bool {
+        true
+    }
+
     /// Whether waiting for a plain value gives that value.
     fn awaits_anything(&self) -> bool {
         false

@@ -300,12 +300,14 @@ impl Checker for Checks {
     ) -> Option<Bar> {
         let names = &user.semantics.names;
         if module == user.file {
-            let is_erased = user
-                .symbols
-                .bindings
-                .iter()
-                .filter(|it| it.name == name && it.scope == ScopeId::FILE)
-                .all(|it| it.marks.contains(Marks::ERASED));
+            let own = || {
+                user.symbols
+                    .bindings
+                    .iter()
+                    .filter(|it| it.name == name && it.scope == ScopeId::FILE)
+            };
+            let is_erased =
+                own().next().is_some() && own().all(|it| it.marks.contains(Marks::ERASED));
             let is_value = !user
                 .marks
                 .intersects(Marks::IN_TYPE | Marks::IN_EXPORT_LIST)
@@ -500,6 +502,13 @@ impl Checker for Checks {
 
     fn unused<'a>(&self, user: User<'_, 'a>) -> Vec<Unused<'a>> {
         let mut unused = user.never_mentioned();
+        let in_markup = user
+            .semantics
+            .names
+            .facts
+            .surface(user.file)
+            .map_or(&[][..], |surface| &surface.markup_names);
+        unused.retain(|own| in_markup.iter().all(|name| name != own.name));
         // JSX uses its factory unseen.
         unused.retain(|it| {
             it.kind != BindingKind::Import

@@ -99,6 +99,10 @@ impl Types for PublishedTypes {
                 .any(augments)
     }
 
+    fn counts_arguments(&self, file: &str) -> bool {
+        !super::names::is_javascript(file)
+    }
+
     fn awaits_anything(&self) -> bool {
         true
     }
@@ -252,11 +256,13 @@ fn source(names: &Names<'_>, folder: &str, way: &str, targets: &[&str]) -> Optio
         format!("dist/{way}.js"),
         format!("{way}/index.js"),
     ];
-    let completed = Vec::from_iter(
-        targets
-            .iter()
-            .flat_map(|target| [format!("{target}.js"), format!("{target}/index.js")]),
-    );
+    let completed = Vec::from_iter(targets.iter().flat_map(|target| {
+        [
+            declarations_of(target),
+            format!("{target}.js"),
+            format!("{target}/index.js"),
+        ]
+    }));
     let all = targets
         .iter()
         .copied()
@@ -277,6 +283,15 @@ fn source(names: &Names<'_>, folder: &str, way: &str, targets: &[&str]) -> Optio
             )
         })
         .map(|(it, _)| it)
+}
+
+/// `tsc` looks for `index.d.mts` beside `index.mjs`.
+fn declarations_of(target: &str) -> String {
+    format!(
+        "{}.d.{}",
+        path::without_extension(target),
+        path::extension(target).replace("js", "ts")
+    )
 }
 
 /// The files that fit a target with a `*`, each with what stands for that.

@@ -12,6 +12,7 @@ use crate::model::code::RuleCode;
 use crate::model::facts::{Form, Import};
 use crate::model::view::FileId;
 use crate::report::{ComparisonMode, Finding, Place};
+use crate::resolve::{Outcome, Reference};
 use crate::rules::finding;
 
 /// `former` is the file that the import led to before.
@@ -35,6 +36,18 @@ pub fn describe(
             )
         }
     };
+    let is_found = |reference: &Reference| {
+        after
+            .import(file, reference.import)
+            .is_some_and(|own| own.specifier == import.specifier)
+            && matches!(reference.outcome, Outcome::Edge(..))
+    };
+    if specifier.contains("./") && after.references(file).iter().any(is_found) {
+        return found(
+            format!("`{specifier}` lacks the file's ending, which the runtime needs"),
+            "write the whole name of the file that is loaded".into(),
+        );
+    }
     let Some(target) = former else {
         let help = unstaged_target(change, file, specifier).unwrap_or_else(|| RULE.cure.into());
         return found(format!("`{specifier}` leads to no file"), help);

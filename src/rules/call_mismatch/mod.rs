@@ -30,6 +30,7 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
     if file.checks.bare_names {
         results::find(file, faults);
     }
+    literals::find(file, faults);
     if !file.checks.calls {
         return;
     }
@@ -109,7 +110,6 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
             ..fault
         });
     }
-    literals::find(file, faults);
     choices::find(file, faults);
     members::find(file, change, faults);
 }

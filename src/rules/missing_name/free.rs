@@ -394,6 +394,7 @@ fn describe(
         lost.map(|(home, line)| Place::new(change.before.path(home), line, line, "it was here"));
     Some(Description {
         is_lost: lost.is_some() && !file.has_new_supplier.get_or_init(has_new_star),
+        is_renamed: rename.is_some_and(|rename| rename.certainty == Certainty::Sure),
         cause,
         ..Description::new(message, help)
     })

@@ -219,7 +219,12 @@ impl Evaluation<'_, '_> {
         bases
     }
 
-    fn own_member(&mut self, holder: Symbol, name: &str, access: Access) -> Option<Meaning> {
+    pub(super) fn own_member(
+        &mut self,
+        holder: Symbol,
+        name: &str,
+        access: Access,
+    ) -> Option<Meaning> {
         let (symbols, definition) = self.semantics.definition(holder);
         let field = symbols.field(holder.id, name).filter(|field| {
             access != Access::Method || field.modifiers.contains(Modifiers::VARIANT)

@@ -108,9 +108,17 @@ impl Evaluation<'_, '_> {
 
     /// A tuple, or a class with no constructor, takes its fields.
     pub(super) fn parameter_named(&mut self, callee: Value, name: &str) -> Meaning {
+        if let Some(tuple) = callee
+            .definition()
+            .filter(|own| own.modifiers(self.semantics).contains(Modifiers::TUPLE))
+        {
+            return self
+                .own_member(tuple, name, Access::Field)
+                .map_or(OPAQUE.into(), Meaning::plain);
+        }
         if let Value::Definition(class) = callee
-            && (class.modifiers(self.semantics).contains(Modifiers::TUPLE)
-                || (self.kind(class) == Kind::Class && self.constructor(callee).is_none()))
+            && self.kind(class) == Kind::Class
+            && self.constructor(callee).is_none()
         {
             return self
                 .select(Value::Instance(class), name, Access::Field)

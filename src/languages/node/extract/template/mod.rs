@@ -8,7 +8,7 @@ mod vue;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
 use crate::base::text::{is_word_byte, pascal_case, word_offsets, words_of};
 use crate::languages::checker::is_among;
@@ -107,11 +107,7 @@ impl<'t> Template<'t> {
                 markup[at] = b'x';
             }
         }
-        let mut parser = Parser::new();
-        parser
-            .set_language(&tree_sitter_html::LANGUAGE.into())
-            .ok()?;
-        let (tree, mut tags) = (parser.parse(&*markup, None)?, Vec::new());
+        let (tree, mut tags) = (crate::syntax::markup::parse(markup)?, Vec::new());
         let mut pending = vec![tree.root_node()];
         while let Some(node) = pending.pop() {
             if matches!(node.kind(), "start_tag" | "self_closing_tag") {
@@ -282,9 +278,14 @@ impl<'t> Template<'t> {
                 .take_while(|span| span.start < seen_by.end)
             {
                 let written = String::from_utf8_lossy(&self.code[span.clone()]).into_owned();
-                for at in word_offsets(&written, name)
-                    .filter(|at| !written[..*at].ends_with('.') || written[..*at].ends_with("..."))
-                {
+                let is_variable = |at: &usize| {
+                    let before = &written[..*at];
+                    (!before.ends_with('.') || before.ends_with("..."))
+                        && ['"', '\'']
+                            .iter()
+                            .all(|quote| before.matches(*quote).count().is_multiple_of(2))
+                };
+                for at in word_offsets(&written, name).filter(is_variable) {
                     self.code[span.start + at..][..name.len()].fill(b'$');
                 }
             }
