@@ -103,6 +103,7 @@ impl<'a> Comparison<'_, 'a> {
             let is_new_demand = || {
                 !self.has_base((self.before, old), now.holder.name(self.after))
                     && new.kind(self.after) == Kind::Interface
+                    && !self.after.lineage(new).is_partial
                     && !self.publishing.types.is_nominal(Kind::Interface)
                     && self.is_required(new, now)
             };

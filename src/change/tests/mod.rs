@@ -185,8 +185,8 @@ fn unbuilt(change: &Change<'_>) -> BTreeSet<FileId> {
     );
     while let Some(file) = pending.pop() {
         if after.language(file).is_some()
-            && !is_built(after, file)
             && is_built(before, file)
+            && !is_built(after, file)
             && found.insert(file)
         {
             pending.extend(targets(before, file));

@@ -109,7 +109,10 @@ fn search(change: &Change<'_>, history: &History, output: &mut Output) -> Result
                 .copied()
                 .filter(|line| lost[revision.path].contains(line)),
         );
-        lost[revision.path].retain(|line| !dropped.contains(line));
+        // An earlier commit that added the same lines is not blamed for them again.
+        dropped
+            .iter()
+            .for_each(|line| _ = lost[revision.path].remove(line));
         let tests = Vec::from_iter(tests_of(own.file).filter(|test| {
             revision.new.contains(&test.code) && !revision.old.contains(test.title())
         }));

@@ -4,6 +4,7 @@ use super::flow::has_modifier;
 use crate::model::index::Expression;
 use crate::model::index::ExpressionId;
 use crate::model::index::Kind;
+use crate::model::index::types::Access;
 use crate::model::index::types::{Form, Modifiers, Wrapper};
 use crate::semantic::index::definitions::leading;
 use crate::semantic::index::symbols::{Builder, Declaration, Step};
@@ -165,7 +166,15 @@ pub fn matched_field<'a>(builder: &mut Builder<'a>, name: Node<'a>, depth: usize
     let Some((shape, position)) = part.parent().field("type").zip(position) else {
         return builder.intern(Expression::Opaque);
     };
-    let shape = builder.expression(shape, depth);
+    // A variant that is imported goes by its bare name, so it is looked for in what is matched.
+    let arm = part.parent().parent();
+    let matched = (arm.kind() == "match_pattern" && shape.kind() == "identifier")
+        .then(|| arm.parent().parent().parent().field("value"))
+        .flatten();
+    let shape = match matched {
+        Some(value) => builder.apply(Step::Select(value, shape.text(), Access::Any), value, depth),
+        None => builder.expression(shape, depth),
+    };
     let field = Expression::Keyword(shape, builder.text(*position));
     builder.intern(field)
 }
