@@ -459,6 +459,7 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Verdicts> {
     }
     let (mut verdicts, mut source, mut absences) =
         (Verdicts::default(), None, FxHashMap::default());
+    let mut old_absences = FxHashMap::default();
     for fault in &faults {
         let key = (fault.code, fault.name, fault.detail.clone());
         let was_at_fault = debts.contains_key(&key);
@@ -478,12 +479,16 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Verdicts> {
             continue;
         }
         let absence = *absences
-            .entry((key, fault.cause))
+            .entry((key.clone(), fault.cause))
             .or_insert_with(&fault.absence);
         if absence == Absence::Supplied
-            || debt
-                .as_ref()
-                .is_some_and(|old| absence < Absence::Likely || (old.absence)() >= absence)
+            || debt.as_ref().is_some_and(|old| {
+                absence < Absence::Likely
+                    || *old_absences
+                        .entry((key, old.cause))
+                        .or_insert_with(&old.absence)
+                        >= absence
+            })
         {
             continue;
         }

@@ -333,7 +333,7 @@ fn lines_that_a_plain_commit_removed_were_meant() {
 #[test]
 fn a_shallow_clone_says_how_far_back_it_looked() {
     let repo = after_a_careless_merge();
-    repo.shell("git rev-parse main > .git/shallow && git rev-parse main^ > .git/gone && rm .git/objects/$(sed 's#..#&/#' .git/gone) && git rev-parse topic^ >> .git/shallow");
+    repo.shell("git rev-parse main^ > .git/gone && git rev-parse main topic^ > .git/cut && mv .git/cut .git/shallow && rm -f .git/objects/$(sed 's#..#&/#' .git/gone)");
     let report = repo.json("sense --tree HEAD --merge-into main");
     assert_eq!(
         (column(&report["issues"], "code"), &report["verdict"]),

@@ -130,6 +130,11 @@ pub fn absence(
                     .is_some_and(|it| symbols.definition(it).kind == Kind::Interface),
             })
     };
+    // A method that the types beside this one have as their own is no other crate's.
+    let beside = own.symbols(semantics);
+    let is_of_siblings = beside.definitions.iter().any(|method| {
+        method.receiver.is_some() && method.bases.is_empty() && beside.text(method.name) == name
+    });
     if user.mentioning(name).into_iter().any(is_declared_elsewhere) || in_macros(name) {
         Absence::Supplied
     } else if is_variant {
@@ -152,7 +157,7 @@ pub fn absence(
             .iter()
             .filter_map(|member| member.definition)
             .any(|method| has_unknown_attribute(semantics, method))
-        || may_see_foreign_trait(user)
+        || (!is_of_siblings && may_see_foreign_trait(user))
     {
         Absence::Open
     } else {
