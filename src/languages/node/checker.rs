@@ -3,6 +3,7 @@
 use super::globals::{self, is_script};
 use super::manifest::Manifest;
 use crate::base::text::quoted_strings;
+use crate::model::language::Dialect;
 use crate::model::language::is_test;
 use crate::semantic::Member;
 use crate::semantic::ModuleId;
@@ -320,7 +321,20 @@ impl Checker for Checks {
                     absence: Absence::Open,
                 });
             }
-            return (is_erased && is_value).then_some(Bar {
+            // A template does not see the import of a type, and looks for the tag among the registered components.
+            let is_tag = || {
+                names.view.class(user.file).dialect == Some(Dialect::Vue)
+                    && user
+                        .text_of(user.file)
+                        .lines()
+                        .nth(user.line as usize - 1)
+                        .is_some_and(|line| {
+                            [format!("<{name}"), format!("</{name}")]
+                                .iter()
+                                .any(|tag| line.contains(tag))
+                        })
+            };
+            return (is_erased && is_value && !is_tag()).then_some(Bar {
                 reason: "is imported as a type, but is used as a value",
                 cure: "import it without `type`",
                 absence: Absence::Closed,

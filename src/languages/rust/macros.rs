@@ -74,7 +74,11 @@ fn is_open(tokens: &[String]) -> bool {
 /// The calls of macros that stand among the items of a file.
 pub fn calls_among_items(symbols: &Symbols) -> impl Iterator<Item = &Use> {
     symbols.uses().iter().filter(|used| {
+        // One in a macro's own body makes nothing until that macro is called.
         !used.marks.contains(Marks::DEFERRED)
+            && used
+                .owner
+                .is_none_or(|owner| symbols.definition(owner).kind != Kind::Macro)
             && matches!(symbols.expression(used.expression), Expression::Macro(_))
     })
 }

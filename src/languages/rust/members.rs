@@ -25,7 +25,7 @@ pub const COMMON_METHODS: &str = "map map_err map_or map_or_else and_then or_els
     contains read write flush poll lock then fuse boxed skip peekable by_ref bytes lines split sum fold find any all";
 
 /// Those that a derive, a blanket `impl` or a standard trait with few methods adds.
-pub const TRAIT_ITEMS: &str = "clone clone_from clone_into default from try_from lt le gt ge hash_slice as_mut type_id \
+pub const TRAIT_ITEMS: &str = "clone clone_from clone_into default from try_from lt le gt ge hash_slice as_mut as_ref type_id \
     serialize deserialize deref deref_mut drop downcast downcast_ref downcast_mut Output Error Err Item IntoIter Target Owned";
 /// A type has these only with the trait.
 const ITEMS_OF_TRAITS: [(&str, &str); 5] = [
