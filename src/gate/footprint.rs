@@ -129,10 +129,8 @@ impl Footprint {
                 || !one.reshaped.is_disjoint(&other.loaded)
                 || !one.lost.is_disjoint(&other.written)
         };
-        let may_close_cycle = !self.rewired.is_empty()
-            && !other.rewired.is_empty()
-            && !(self.rewired.is_disjoint(&other.loaded)
-                || other.rewired.is_disjoint(&self.loaded));
+        let may_close_cycle =
+            !(self.rewired.is_disjoint(&other.loaded) || other.rewired.is_disjoint(&self.loaded));
         let may_be_copies = self.lines.intersection(&other.lines).count() >= COPIED_LINES
             || !self.contents.is_disjoint(&other.contents);
         !self.places.is_empty()

@@ -97,7 +97,6 @@ pub fn ask(
         let requests = sources
             .iter()
             .flat_map(|(file, symbols)| fixtures.requests(&nodes, *file, symbols))
-            .into_iter()
             .map(|request| {
                 (
                     request.to,

@@ -53,9 +53,11 @@ pub struct Declarations {
     pub dictated: Vec<Range<usize>>,
     /// Markup counts as code, though it has no tokens.
     pub has_markup: bool,
-    /// Adds to the index what the tree alone does not show.
-    pub addition: Option<Box<dyn Fn(&mut symbols::Builder<'_>)>>,
+    pub addition: Option<Addition>,
 }
+
+/// Adds to the index what the tree alone does not show.
+pub type Addition = Box<dyn Fn(&mut symbols::Builder<'_>)>;
 
 /// `bytes` is `None` for a file over the size limit.
 pub fn extract(bytes: Option<&[u8]>, dialect: Dialect, extractor: Extractor) -> Records {

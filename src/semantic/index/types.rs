@@ -90,7 +90,7 @@ impl<'a> Builder<'a> {
             .and_then(|function| function.field("body"))
             .map_or(node.span().end, |body| body.span().start);
         shape.digest =
-            xxhash_rust::xxh3::xxh3_64(node.syntax.text[node.span().start..end].as_bytes());
+            xxhash_rust::xxh3::xxh3_64(&node.syntax.text.as_bytes()[node.span().start..end]);
         self.describe_one(id, declaration, depth);
         id
     }
