@@ -33,6 +33,7 @@ pub struct Checks;
 
 /// Those of Python 3, the common ones of Python 2, and what a module, a class body or IPython adds.
 const BUILT_INS: &str = include_str!("builtins.txt");
+const HOLDERS_OF_BUILT_INS: &str = "builtins __builtins__ __builtin__ six.moves.builtins";
 /// The names that a tool gives the script or the settings file that it runs.
 const FROM_RUNNERS: &str =
     "c get_config tags spark sc sqlContext dbutils displayHTML profile env Import Export snakemake";
@@ -156,12 +157,10 @@ impl Checker for Checks {
         let installs_it = |(file, symbols): (FileId, &Symbols)| {
             let is_holder = |it| {
                 user.semantics.value_of(file, it) == Value::Module(user.file.into())
-                    || user.semantics.foreign_name(file, it).is_some_and(|holder| {
-                        is_among(
-                            "builtins __builtins__ __builtin__ six.moves.builtins",
-                            &holder,
-                        )
-                    })
+                    || user
+                        .semantics
+                        .foreign_name(file, it)
+                        .is_some_and(|holder| is_among(HOLDERS_OF_BUILT_INS, &holder))
             };
             let is_built_ins = |object| {
                 symbols
@@ -180,7 +179,7 @@ impl Checker for Checks {
                 used.call.as_ref().is_some_and(|call| {
                     matches!(
                         symbols.last_name_of(used.expression),
-                        Some("setattr" | "vars" | "object")
+                        Some("setattr" | "object")
                     ) && call
                         .objects
                         .first()
@@ -197,6 +196,17 @@ impl Checker for Checks {
                             .iter()
                             .any(|import| import.specifier == "gettext")
                         || has_computed_setattr(names, file, module)))
+        };
+        // `vars(builtins)` is mostly read, so it leaves a doubt and supplies nothing.
+        let may_install_it = |(file, symbols): (FileId, &Symbols)| {
+            let takes_table = |used: &Use| {
+                let object = used.call.as_ref().and_then(|call| call.objects.first());
+                let holder = object.and_then(|it| user.semantics.foreign_name(file, *it));
+                symbols.last_name_of(used.expression) == Some("vars")
+                    && holder.is_some_and(|it| is_among(HOLDERS_OF_BUILT_INS, &it))
+            };
+            symbols.strings().any(|(_, text)| text == name)
+                && symbols.uses().iter().any(takes_table)
         };
         let installs_gettext = || {
             user.mentioning("install").into_iter().any(|(file, _)| {
@@ -249,7 +259,11 @@ impl Checker for Checks {
             || user.mentioning(name).into_iter().any(installs_it)
         {
             Absence::Supplied
-        } else if user.marks.contains(Marks::QUOTED) || is_excerpt || calls_injector(user) {
+        } else if user.marks.contains(Marks::QUOTED)
+            || is_excerpt
+            || calls_injector(user)
+            || user.mentioning(name).into_iter().any(may_install_it)
+        {
             Absence::Likely
         } else if !user.is_imported
             && (is_among(FROM_RUNNERS, name) || (!is_test(place) && is_run_by_name()))
