@@ -212,6 +212,14 @@ impl<'a> Node<'a> {
             .filter(|child| child.is_named() && child.role() != Role::Comment)
     }
 
+    /// How many of its parent's parts come before it.
+    pub fn rank(self) -> usize {
+        self.parent()
+            .parts()
+            .position(|own| own == self)
+            .unwrap_or(0)
+    }
+
     pub fn first_part(self) -> Option<Self> {
         self.parts().next()
     }

@@ -79,14 +79,7 @@ pub fn given_to_lambda<'a>(
     parameter: Node<'a>,
     depth: usize,
 ) -> ExpressionId {
-    let (lambda, position) = (
-        parameter.parent().parent(),
-        parameter
-            .parent()
-            .parts()
-            .position(|own| own == parameter)
-            .unwrap_or(0),
-    );
+    let (lambda, position) = (parameter.parent().parent(), parameter.rank());
     let given = match walked_with(lambda) {
         Some(walked) => Expression::Opened(builder.object(walked, depth), Opening::Element),
         None => expected(builder, lambda, depth).map_or(Expression::Opaque, |callable| {

@@ -7,14 +7,7 @@ use crate::syntax::tree::Node;
 
 /// An element of what a method of an iterator or an option walks, or what the `Fn` that the closure is passed as says.
 pub fn given<'a>(builder: &mut Builder<'a>, parameter: Node<'a>, depth: usize) -> ExpressionId {
-    let (closure, position) = (
-        parameter.parent().parent(),
-        parameter
-            .parent()
-            .parts()
-            .position(|own| own == parameter)
-            .unwrap_or(0),
-    );
+    let (closure, position) = (parameter.parent().parent(), parameter.rank());
     let arguments = closure.parent();
     let Some((callee, place)) = arguments
         .parent()
