@@ -67,10 +67,15 @@ pub fn part_of(symbols: &Symbols, id: DefinitionId) -> Part<'_> {
     }
 }
 
-pub fn bindings<'a>(state: &'a State<'_>, file: FileId) -> Bindings<'a> {
+/// `place` gives the file by which the target of an import is to be known.
+pub fn bindings<'a>(
+    state: &'a State<'_>,
+    file: FileId,
+    place: impl Fn(FileId) -> FileId,
+) -> Bindings<'a> {
     let mut outline = Bindings::default();
     if let Some((facts, symbols)) = state.facts.get(file).zip(state.symbols(file)) {
-        add_names(state, file, facts, &mut outline);
+        add_names(state, file, facts, place, &mut outline);
         for (subject, base) in &symbols.implementations {
             outline.extend(
                 symbols
@@ -98,6 +103,7 @@ fn add_names<'a>(
     state: &'a State<'_>,
     file: FileId,
     facts: &'a FileFacts,
+    place: impl Fn(FileId) -> FileId,
     outline: &mut Bindings<'a>,
 ) {
     let (surface, module) = (facts.surface(), &facts.module);
@@ -139,24 +145,26 @@ fn add_names<'a>(
         let targets: Vec<_> = references
             .map(|it| {
                 if let Outcome::Edge(target, _) = it.outcome {
-                    Some(target)
+                    Some(place(target))
                 } else {
                     None
                 }
             })
             .collect();
+        // How a local file is spelled changes nothing that it offers.
+        let specifier = targets.contains(&None).then_some(&import.specifier);
         for selector in &import.selectors {
             if selector.local() == Selector::ALL {
                 outline.extend(
                     targets
                         .iter()
-                        .map(|it| (Part::Star(*it), digest(&import.specifier))),
+                        .map(|it| (Part::Star(*it), digest(specifier))),
                 );
             } else {
                 outline.insert((
                     Part::Name(selector.local()),
                     digest((
-                        &import.specifier,
+                        specifier,
                         &selector.name,
                         &targets,
                         import.form,
@@ -237,4 +245,21 @@ pub fn reshaped<'a>(before: &'a State<'_>, after: &'a State<'_>, diff: &FileDiff
         }
     }
     parts
+}
+
+/// What others get from a file without importing it. Who does may depend on where it lies.
+pub fn unimported<'a>(state: &'a State<'_>, file: FileId) -> Vec<Part<'a>> {
+    let Some((facts, symbols)) = state.facts.get(file).zip(state.symbols(file)) else {
+        return Vec::new();
+    };
+    let requested = symbols
+        .definitions
+        .iter()
+        .filter(|definition| definition.modifiers.contains(Modifiers::REQUESTED));
+    let globals = state.semantics().names.rules(file).globals(facts, symbols);
+    requested
+        .map(|definition| symbols.text(definition.name))
+        .chain(globals)
+        .map(Part::Word)
+        .collect()
 }

@@ -14,10 +14,11 @@ use crate::analysis::State;
 use crate::base::named::Named;
 use crate::base::{limits, path};
 use crate::languages::support;
-use crate::model::facts::{Form, Name, Selector};
+use crate::model::facts::{Form, Import, Name, Selector};
 use crate::model::index::{Expression, Holder, Kind, Symbols};
 use crate::model::language::Language;
 use crate::model::view::FileId;
+use crate::resolve::{self, Outcome, Reference};
 use crate::semantic::Semantics;
 use crate::semantic::Target;
 
@@ -60,11 +61,15 @@ impl Suspects {
     pub fn of(change: &Change<'_>) -> Self {
         let (mut suspects, after) = (Self::default(), change.after);
         let (old, new) = (change.before.semantics(), after.semantics());
-        let differing: BTreeSet<_> = change
-            .sources()
-            .chain(change.touched().iter().copied())
-            .collect();
-        for file in change.touched() {
+        let touched = Vec::from_iter(
+            change
+                .touched()
+                .iter()
+                .copied()
+                .filter(|file| !is_only_stranded(change, *file)),
+        );
+        let differing: BTreeSet<_> = change.sources().chain(touched.iter().copied()).collect();
+        for file in &touched {
             suspects.files.entry(*file).or_default().is_whole = true;
         }
         let is_all_new = change.before.facts.files().next().is_none();
@@ -364,20 +369,80 @@ fn constructor_in(state: &State<'_>, file: FileId) -> &'static str {
         .map_or("", |it| support(it).names.constructor())
 }
 
-/// What differs between the two versions of the file at one path.
+fn is_placeless(state: &State<'_>, file: FileId) -> bool {
+    state
+        .view
+        .class(file)
+        .language()
+        .is_some_and(|language| support(language).names.has_placeless_modules())
+}
+
+/// Whether all that happened to a file is that some of its imports lost their files. That is one finding for each import,
+/// and what they bound is unknown, which proves nothing.
+fn is_only_stranded(change: &Change<'_>, file: FileId) -> bool {
+    let (then, now) = (
+        change.before.references(file),
+        change.after.references(file),
+    );
+    let is_stranded = |reference: &Reference| {
+        let has_star = |import: &Import| {
+            import
+                .selectors
+                .iter()
+                .any(|selector| selector.local() == Selector::ALL)
+        };
+        reference.outcome == Outcome::Missing
+            && reference.part == resolve::Part::Whole
+            && !change
+                .after
+                .import(file, reference.import)
+                .is_some_and(has_star)
+    };
+    !change.is_edited(file)
+        && is_placeless(change.after, file)
+        && then.len() == now.len()
+        && then
+            .iter()
+            .zip(now)
+            .all(|(old, new)| old == new || is_stranded(new))
+}
+
+/// What differs between the two versions of a file. Where a move alters nothing, one that moved is set against what it was.
 fn altered_parts<'c>(
     change: &'c Change<'_>,
     (old, new): (&Semantics<'c>, &Semantics<'c>),
     file: FileId,
 ) -> Vec<Part<'c>> {
-    let (then, now) = (
-        exposure::bindings(change.before, file),
-        exposure::bindings(change.after, file),
+    let (before, after, definitions) = (change.before, change.after, change.definitions());
+    let place = after.path(file);
+    // A module that comes or goes is a name of the package above it.
+    let mut parts = Vec::from_iter(
+        [path::without_extension(place), path::parent(place)]
+            .into_iter()
+            .filter(|_| before.view.has(file) != after.view.has(file))
+            .map(|it| Part::Name(path::file_name(it))),
     );
-    let diff = change.definitions().at_path.get(&file);
-    let mut parts = diff
-        .map(|diff| exposure::reshaped(change.before, change.after, diff))
-        .unwrap_or_default();
+    let can_move = is_placeless(after, file);
+    let present = |file| change.new_file(file).filter(|_| can_move).unwrap_or(file);
+    if present(file) != file {
+        parts.extend(exposure::unimported(before, file));
+        return parts;
+    }
+    let moved = definitions.moved.get(&file).filter(|_| can_move);
+    let (then, now) = (
+        exposure::bindings(
+            before,
+            moved.and_then(|diff| diff.old).unwrap_or(file),
+            present,
+        ),
+        exposure::bindings(after, file, |target| target),
+    );
+    parts.extend(
+        moved
+            .or(definitions.at_path.get(&file))
+            .into_iter()
+            .flat_map(|diff| exposure::reshaped(before, after, diff)),
+    );
     for (only, semantics, is_lost) in [
         (then.difference(&now), old, true),
         (now.difference(&then), new, false),
@@ -399,14 +464,6 @@ fn altered_parts<'c>(
                 _ => parts.push(*part),
             }
         }
-    }
-    // A module that comes or goes is a name of the package above it.
-    if change.before.view.has(file) != change.after.view.has(file) {
-        let place = change.after.path(file);
-        parts.extend(
-            [path::without_extension(place), path::parent(place)]
-                .map(|it| Part::Name(path::file_name(it))),
-        );
     }
     parts
 }

@@ -39,7 +39,6 @@ use self::renames::Successor;
 use crate::base::memo::Memo;
 use crate::base::named::Named;
 use crate::base::splice::Splice;
-use crate::base::words::WordSearch;
 use crate::change::Change;
 use crate::change::definitions::Rename;
 use crate::change::definitions::Succession;
@@ -48,6 +47,7 @@ use crate::languages::rewriting::Statement;
 use crate::model::facts::FlawKind;
 use crate::model::facts::Import;
 use crate::model::index::Kind;
+use crate::model::index::scopes::{Reference, Referent};
 use crate::model::language::installed_folder;
 use crate::report::Ground;
 use crate::semantic::Symbol;
@@ -82,6 +82,11 @@ pub trait Repairs: Sync {
     /// The files that may have to follow one that moved, though their imports lead where they did.
     fn concerned_by(&self, _: &Change<'_>, _moved: (FileId, FileId)) -> Vec<FileId> {
         Vec::new()
+    }
+
+    /// Whether any import can follow a file by its specifier alone, so that no syntax is needed to plan that.
+    fn is_specifier_enough(&self) -> bool {
+        false
     }
 
     /// What else must change with an import that gets another specifier. `None` when it cannot have that one.
@@ -233,8 +238,12 @@ impl<'a> Bench<'a> {
         let mut users = BTreeSet::new();
         if !words.is_empty() {
             // A parameter's name is not among the words by which files are found.
+            let is_lost = |reference: &Reference| matches!(&reference.referent, Referent::Free(name, _) if succession.has(name));
             users.extend(change.sources().filter(|file| {
-                change.analysis.after.view.content(*file) != change.before.view.content(*file)
+                change
+                    .after
+                    .symbols(*file)
+                    .is_some_and(|symbols| symbols.references.iter().any(is_lost))
             }));
             users.extend(
                 Language::ALL
@@ -242,19 +251,7 @@ impl<'a> Bench<'a> {
                     .flat_map(|it| change.after.facts.mentioning_any(*it, &words)),
             );
         }
-        let search = WordSearch::new(&words);
-        let has_word = |file: &FileId| {
-            change
-                .after
-                .view
-                .read(*file)
-                .is_some_and(|it| search.are_whole_in(it.as_bytes()))
-        };
-        let mut files: BTreeSet<_> = users
-            .into_par_iter()
-            .filter(|file| is_wanted(*file))
-            .filter(has_word)
-            .collect();
+        let mut files: BTreeSet<_> = users.into_iter().filter(|file| is_wanted(*file)).collect();
         files.extend(
             self.moves
                 .concerned(change)
@@ -277,7 +274,7 @@ impl<'a> Bench<'a> {
             .collect()
     }
 
-    /// Whether a finding is of a name that the change surely renamed. That much can be planned with no file parsed.
+    /// Whether a finding is of something that the change surely renamed or moved. That much can be planned with no file parsed.
     pub fn will_follow(&self, finding: &Finding) -> bool {
         let after = self.change.after;
         let is_its_cause =
@@ -289,20 +286,26 @@ impl<'a> Bench<'a> {
                     .language(file)
                     .is_some_and(|language| !repairs(language).is_called_by_language(&rename.old))
             };
-        matches!(
-            finding.code,
-            RuleCode::MissingName | RuleCode::MissingMember
-        ) && finding.ground != Some(Ground::Likely)
-            && !self.change.settings.is_strict()
-            && self
+        let follows = |file: FileId| match finding.code {
+            RuleCode::MissingName | RuleCode::MissingMember => self
                 .succession
                 .renames_of(&finding.subject)
                 .iter()
-                .any(is_its_cause)
+                .any(is_its_cause),
+            RuleCode::BrokenImport => {
+                after
+                    .language(file)
+                    .is_some_and(|language| repairs(language).is_specifier_enough())
+                    && self.followed(file, &finding.subject).is_some()
+            }
+            _ => false,
+        };
+        finding.ground != Some(Ground::Likely)
+            && !self.change.settings.is_strict()
             && after
                 .view
                 .find(&finding.path)
-                .is_some_and(|file| self.may_write(file, finding.code))
+                .is_some_and(|file| follows(file) && self.may_write(file, finding.code))
     }
 
     /// The repairs that only a finding calls for.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Bench;
 use super::draft::Draft;
 use super::renames::agreed;
 use super::specifiers::spellings;
@@ -109,15 +110,15 @@ fn target_of(state: &State<'_>, file: FileId, specifier: &str) -> Option<FileId>
     }))
 }
 
-impl Draft<'_, '_> {
-    /// The file that a specifier meant before the change, though this file may not have had it then.
-    fn former(&self, specifier: &str) -> Option<FileId> {
+impl Bench<'_> {
+    /// The file that a specifier meant before the change, though the file may not have had it then.
+    fn former(&self, file: FileId, specifier: &str) -> Option<FileId> {
         let (change, moves, spelling) = (
-            self.bench.change,
-            &self.bench.moves,
-            &support(self.language).spelling,
+            self.change,
+            &self.moves,
+            &support(self.change.after.language(file)?).spelling,
         );
-        let old = change.old_file(self.file);
+        let old = change.old_file(file);
         if old.is_some_and(|it| {
             change
                 .before
@@ -133,7 +134,7 @@ impl Draft<'_, '_> {
                 .or_else(by_others);
         }
         let by_place = || {
-            let place = (spelling.place)(self.path(), specifier)?;
+            let place = (spelling.place)(change.after.path(file), specifier)?;
             let found = moves
                 .by_place
                 .get(place.as_str())
@@ -145,42 +146,45 @@ impl Draft<'_, '_> {
     }
 
     /// The specifier that leads to the same module now, and that module's old and new file.
-    pub fn followed(&self, specifier: &str) -> Option<(String, FileId, FileId)> {
-        let (change, old) = (self.bench.change, self.former(specifier)?);
+    pub fn followed(&self, file: FileId, specifier: &str) -> Option<(String, FileId, FileId)> {
+        let (change, old) = (self.change, self.former(file, specifier)?);
         let new = change
             .new_node(change.before.node_of(old))
-            .filter(|_| !self.bench.succession.likely_files.contains(&old))?;
-        let has_moved =
-            !change.after.view.has(old) || change.old_file(self.file) != Some(self.file);
+            .filter(|_| !self.succession.likely_files.contains(&old))?;
+        let has_moved = !change.after.view.has(old) || change.old_file(file) != Some(file);
         let (written, query) = specifier.split_at(specifier.find('?').unwrap_or(specifier.len()));
-        let respelled = support(self.language).spelling.respell(
-            self.path(),
-            written,
-            change.before.path(old),
-            change.after.path(new),
-        )?;
+        let respelled = support(self.change.after.language(file)?)
+            .spelling
+            .respell(
+                change.after.path(file),
+                written,
+                change.before.path(old),
+                change.after.path(new),
+            )?;
         // Another package's inner files are not for its users to import, unless this one did so already.
         let was_breaking_in = written.starts_with('.')
             && change
-                .old_file(self.file)
+                .old_file(file)
                 .is_some_and(|own| change.before.workspace().is_fenced_off(own, old));
         let breaks_in = respelled.starts_with('.')
             && !was_breaking_in
-            && change.after.workspace().is_fenced_off(self.file, new);
+            && change.after.workspace().is_fenced_off(file, new);
         let respelled = if breaks_in {
-            self.by_package_name(new)?
+            self.by_package_name(file, new)?
         } else {
             respelled
         };
-        let respelled = (self.rewriting.loadable)(
+        let respelled = (support(change.after.language(file)?).rewriting.loadable)(
             change.after.view,
-            self.path(),
+            change.after.path(file),
             respelled,
             change.after.path(new),
         )?;
         (has_moved && respelled != written).then(|| (respelled + query, old, new))
     }
+}
 
+impl Draft<'_, '_> {
     /// Whether an import leads nowhere, or, since its file moved, to a namesake.
     fn is_astray(&self, index: u32, import: &Import) -> bool {
         let (change, names) = (self.bench.change, &self.bench.after.names);
@@ -223,7 +227,7 @@ pub fn repair(draft: &Draft<'_, '_>) {
 
 fn specifier(draft: &Draft<'_, '_>, import: &Import) -> Option<()> {
     let written = import.specifier.as_str();
-    let (specifier, old, new) = draft.followed(written)?;
+    let (specifier, old, new) = draft.bench.followed(draft.file, written)?;
     let at = draft.specifier_at(import)?;
     let mut splices = vec![Splice::new(at..at + written.len(), &specifier)];
     splices.extend(super::repairs(draft.language).beside_specifier(

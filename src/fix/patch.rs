@@ -398,7 +398,11 @@ impl Refusals {
                 &|| made_in(&fault.path).filter(speaks_of).collect(),
                 &|| {
                     near()
-                        .filter(|it| it.aim.is_some() && fault.subject.is_empty())
+                        .filter(|it| {
+                            it.aim.is_some()
+                                && (fault.subject.is_empty()
+                                    || fault.code == RuleCode::BrokenImport)
+                        })
                         .collect()
                 },
                 &|| made_in(&fault.path).collect(),

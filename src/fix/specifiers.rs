@@ -3,6 +3,7 @@
 use crate::model::index::scopes::ScopeId;
 use rustc_hash::FxHashMap;
 
+use super::Bench;
 use super::draft::Draft;
 use super::renames::agreed;
 use crate::analysis::State;
@@ -50,6 +51,31 @@ pub fn spellings<'s>(
         (is_plain && state.language(target) == state.language(file))
             .then_some((import, specifier, target))
     })
+}
+
+impl Bench<'_> {
+    /// How a file, or one beside it, would name a file of another package, going by how it names the others.
+    pub fn by_package_name(&self, own: FileId, target: FileId) -> Option<String> {
+        let (after, spelling) = (
+            self.change.after,
+            &support(self.change.after.language(own)?).spelling,
+        );
+        let neighbours = [own]
+            .into_iter()
+            .chain(after.view.children(path::parent(after.path(own))));
+        let models = neighbours
+            .flat_map(|file| spellings(after, file))
+            .filter(|(_, _, model)| !after.workspace().is_fenced_off(*model, target));
+        let mut respelled = models.filter_map(|(_, specifier, model)| {
+            spelling.respell(
+                after.path(own),
+                &specifier,
+                after.path(model),
+                after.path(target),
+            )
+        });
+        respelled.find(|specifier| !specifier.starts_with('.'))
+    }
 }
 
 impl<'d, 'a> Draft<'d, 'a> {
@@ -147,26 +173,6 @@ impl<'d, 'a> Draft<'d, 'a> {
         )
     }
 
-    /// How this file, or one beside it, would name a file of another package, going by how it names the others.
-    pub fn by_package_name(&self, target: FileId) -> Option<String> {
-        let (after, spelling) = (self.bench.change.after, &support(self.language).spelling);
-        let neighbours = [self.file]
-            .into_iter()
-            .chain(after.view.children(path::parent(self.path())));
-        let models = neighbours
-            .flat_map(|file| spellings(after, file))
-            .filter(|(_, _, model)| !after.workspace().is_fenced_off(*model, target));
-        let mut respelled = models.filter_map(|(_, specifier, model)| {
-            spelling.respell(
-                self.path(),
-                &specifier,
-                after.path(model),
-                after.path(target),
-            )
-        });
-        respelled.find(|specifier| !specifier.starts_with('.'))
-    }
-
     fn likeliest_specifier(&self, target: FileId) -> Option<String> {
         let (after, spelling) = (self.bench.change.after, &support(self.language).spelling);
         let (own, goal) = (self.path(), after.path(target));
@@ -195,7 +201,8 @@ impl<'d, 'a> Draft<'d, 'a> {
         {
             return Some(specifier);
         } else if after.workspace().is_fenced_off(self.file, target) {
-            return agreed(of_others(true)).or_else(|| self.by_package_name(target));
+            return agreed(of_others(true))
+                .or_else(|| self.bench.by_package_name(self.file, target));
         } else if let Some(specifier) = super::repairs(self.language).fixed_specifier(own, goal) {
             return Some(specifier);
         }

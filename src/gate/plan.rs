@@ -62,7 +62,7 @@ pub fn add_edits(
     if !report.findings.iter().any(|finding| finding.fixable) {
         return Ok(());
     }
-    let outcome = rehearse(analysis, choices, &report.findings)?;
+    let outcome = rehearse(analysis, choices, &|| Ok(&report.findings))?;
     let left: FxHashSet<_> = outcome
         .left
         .iter()

@@ -21,8 +21,14 @@ pub struct Outcome {
     pub left: Vec<Finding>,
 }
 
-/// `found` is what the gate says of the change as it is.
-pub fn rehearse(analysis: &Analysis<'_>, choices: &Choices, found: &[Finding]) -> Result<Outcome> {
+/// Gives what the gate says of the change as it is. A rehearsal that mends everything never asks.
+type Found<'f> = &'f (dyn Fn() -> Result<&'f [Finding]> + 'f);
+
+pub fn rehearse<'f>(
+    analysis: &'f Analysis<'_>,
+    choices: &'f Choices,
+    found: Found<'f>,
+) -> Result<Outcome> {
     let mut rehearsal = Rehearsal {
         analysis,
         choices,
@@ -44,7 +50,7 @@ pub fn rehearse(analysis: &Analysis<'_>, choices: &Choices, found: &[Finding]) -
 struct Rehearsal<'r, 'a> {
     analysis: &'r Analysis<'a>,
     choices: &'r Choices,
-    found: &'r [Finding],
+    found: Found<'r>,
     /// What the change renamed and moved before any repair, against each base.
     first: Option<Vec<Succession>>,
     refusals: Refusals,
@@ -139,9 +145,10 @@ impl Rehearsal<'_, '_> {
             )
         };
         let report = (!patch.is_empty()).then(judge).transpose()?;
-        let findings = report
-            .as_ref()
-            .map_or(self.found, |report| &report.findings);
+        let findings = match &report {
+            Some(report) => &report.findings,
+            None => (self.found)()?,
+        };
         if let Some(step) = allowed(
             benches
                 .iter()
@@ -154,7 +161,7 @@ impl Rehearsal<'_, '_> {
         if self.refusals.withdraw(&obstacles, patch) {
             return Ok(Step::Restart);
         }
-        let faults = self.new_faults(findings);
+        let faults = self.new_faults(findings)?;
         if !faults.is_empty() {
             self.refusals.add_blamed(patch, state.view, &faults);
             return Ok(Step::Restart);
@@ -178,13 +185,16 @@ impl Rehearsal<'_, '_> {
     }
 
     /// Copies and interfaces are known by their text, which a repair alters, so those are only counted.
-    fn new_faults<'f>(&self, now: &'f [Finding]) -> Vec<&'f Finding> {
+    fn new_faults<'f>(&self, now: &'f [Finding]) -> Result<Vec<&'f Finding>> {
         let counts = |it: &&Finding| {
             it.level == Level::Error
                 || matches!(it.code, RuleCode::RuntimeCycle | RuleCode::Boundary)
         };
-        let known: FxHashSet<_> = self
-            .found
+        if !now.iter().any(|it| counts(&it)) {
+            return Ok(Vec::new());
+        }
+        let found = (self.found)()?;
+        let known: FxHashSet<_> = found
             .iter()
             .filter(counts)
             .map(|it| (it.code, &it.identity))
@@ -193,7 +203,7 @@ impl Rehearsal<'_, '_> {
         now.iter()
             .filter(counts)
             .for_each(|it| *growth.entry(it.code).or_default() += 1);
-        self.found
+        found
             .iter()
             .filter(counts)
             .for_each(|it| *growth.entry(it.code).or_default() -= 1);
@@ -204,6 +214,6 @@ impl Rehearsal<'_, '_> {
             !known.contains(&(it.code, &it.identity))
                 && (!is_counted(it.code) || growth[&it.code] > 0)
         };
-        now.iter().filter(counts).filter(is_new).collect()
+        Ok(now.iter().filter(counts).filter(is_new).collect())
     }
 }

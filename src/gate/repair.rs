@@ -10,6 +10,7 @@ use crate::fix;
 use crate::report::fix::Ending;
 use crate::report::fix::{FixReport, FixSchema};
 use crate::report::{Status, Timing};
+use std::cell::OnceCell;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
@@ -41,10 +42,20 @@ pub fn prepare(
     let analysis = Analysis::of(capture, options, Purpose::Gate)?;
     let change = super::whole_change(&analysis)?;
     fix::check_confirmations(&change)?;
-    let found = examine(&change, &options.choices, &mut Timing::default())?;
+    let found = OnceCell::new();
+    let judge = || examine(&change, &options.choices, &mut Timing::default());
+    let findings = || {
+        Ok(&found
+            .get_or_init(judge)
+            .as_ref()
+            .map_err(Clone::clone)?
+            .findings[..])
+    };
+    let outcome = rehearse(&analysis, &options.choices, &findings)?;
+    let mut result = outcome
+        .report
+        .map_or_else(|| found.into_inner().unwrap_or_else(judge), Ok)?;
     drop(change);
-    let outcome = rehearse(&analysis, &options.choices, &found.findings)?;
-    let mut result = outcome.report.unwrap_or(found);
     let mut left = outcome.left;
     let possible_uses = left.split_off(result.findings.len());
     let is_finished = result.passes() && !left.iter().chain(&possible_uses).any(fix::is_unfinished);

@@ -45,6 +45,8 @@ pub enum Reading {
     Nothing,
     /// Its names and strings, which are cached.
     Index,
+    /// Those of its strings that are no specifiers of imports.
+    Strings,
     Text,
 }
 

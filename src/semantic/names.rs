@@ -260,6 +260,11 @@ pub trait NameRules: Sync {
         None
     }
 
+    /// Whether what a file offers is the same wherever it lies, and reaches others only through their imports.
+    fn has_placeless_modules(&self) -> bool {
+        false
+    }
+
     /// Whether other modules can take a name that a file binds, though no list of exports has it.
     fn offers(&self, _: &FileFacts, _name: &str) -> bool {
         true

@@ -25,8 +25,8 @@ use crate::semantic::Symbol;
 pub struct DefinitionDiff {
     /// For each changed source, by its path. Those who import a file that moved have lost all of it.
     pub at_path: BTreeMap<FileId, FileDiff>,
-    /// Each file that moved, against what it was.
-    moved: Vec<FileDiff>,
+    /// Each file that moved, by its new path, against what it was.
+    pub moved: BTreeMap<FileId, FileDiff>,
 }
 
 /// What took the place of the names that the change removed. Each list is under the name that its members had.
@@ -82,7 +82,7 @@ impl DefinitionDiff {
         );
         let moved = |old: &FileId| {
             let new = change.new_file(*old).filter(|new| new != old)?;
-            Some(FileDiff::between((before, *old), (after, new)))
+            Some((new, FileDiff::between((before, *old), (after, new))))
         };
         Self {
             at_path: files
@@ -97,7 +97,7 @@ impl DefinitionDiff {
     pub fn files(&self) -> impl Iterator<Item = &FileDiff> {
         let moved: FxHashSet<_> = self
             .moved
-            .iter()
+            .values()
             .flat_map(|diff| [diff.old, diff.new])
             .flatten()
             .collect();
@@ -105,7 +105,7 @@ impl DefinitionDiff {
             .at_path
             .iter()
             .filter(move |(file, _)| !moved.contains(*file));
-        in_place.map(|(_, diff)| diff).chain(&self.moved)
+        in_place.map(|(_, diff)| diff).chain(self.moved.values())
     }
 }
 

@@ -331,6 +331,10 @@ impl NameRules for Exports {
             .collect()
     }
 
+    fn has_placeless_modules(&self) -> bool {
+        true
+    }
+
     fn loads_module(&self, function: &str) -> bool {
         matches!(function, "import" | "require")
     }

@@ -16,6 +16,10 @@ const INERT: &str = "Array BigInt Boolean Date Error Intl JSON Map Math Number O
     react.createContext react.forwardRef react.lazy react.memo";
 
 impl Repairs for Mender {
+    fn is_specifier_enough(&self) -> bool {
+        true
+    }
+
     fn is_inert(&self, name: &str) -> bool {
         is_among(INERT, name) || is_among(INERT, name.split('.').next().unwrap_or(name))
     }

@@ -130,6 +130,9 @@ impl Attributes {
 }
 
 impl NameRules for Attributes {
+    fn has_placeless_modules(&self) -> bool {
+        true
+    }
     fn bindings<'a>(
         &self,
         names: &Names<'a>,

@@ -210,7 +210,11 @@ fn submodules(draft: &Draft<'_, '_>) {
             "."
         };
         let Some((specifier, ..)) = (!is_found)
-            .then(|| draft.followed(&format!("{}{dot}{old}", import.specifier)))
+            .then(|| {
+                draft
+                    .bench
+                    .followed(draft.file, &format!("{}{dot}{old}", import.specifier))
+            })
             .flatten()
         else {
             continue;

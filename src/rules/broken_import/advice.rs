@@ -28,6 +28,7 @@ pub fn describe(
         let place = Place::new(path, import.line, import.last_line, "");
         Finding {
             help,
+            subject: specifier.into(),
             ..finding(
                 RuleCode::BrokenImport,
                 place,

@@ -39,7 +39,7 @@ impl Losses for Paths<'_> {
 
     fn reading(&self, _: FileId, _: &str, kind: TextKind) -> Reading {
         match kind {
-            TextKind::Source(_) => Reading::Index,
+            TextKind::Source(_) => Reading::Strings,
             TextKind::Template | TextKind::Settings => Reading::Text,
             TextKind::Document => Reading::Nothing,
         }

@@ -10,6 +10,7 @@ use super::mentions::{is_about_the_past, is_current_document};
 use super::paths::Paths;
 use super::places::Places;
 use super::{catalogs, templates};
+use crate::analysis::State;
 use crate::base::named::Named;
 use crate::base::path;
 use crate::base::text::Lines;
@@ -120,6 +121,23 @@ fn kind_of(change: &Change<'_>, file: FileId) -> Option<TextKind> {
     }
 }
 
+fn has_in_string(state: &State<'_>, file: FileId, words: &WordSearch) -> bool {
+    let is_specifier = |text: &str| {
+        state
+            .facts
+            .imports(file)
+            .iter()
+            .any(|import| import.specifier == text)
+    };
+    let mut strings = state
+        .symbols(file)
+        .into_iter()
+        .flat_map(|symbols| symbols.strings());
+    strings.any(|(_, text)| {
+        words.part_offsets(text.as_bytes()).next().is_some() && !is_specifier(text)
+    })
+}
+
 impl Search<'_, '_> {
     fn stale_in(&self, file: FileId) -> Option<Vec<Finding>> {
         let (change, place) = (self.change, self.change.after.path(file));
@@ -135,6 +153,11 @@ impl Search<'_, '_> {
             match losses.reading(file, place, kind) {
                 Reading::Nothing => false,
                 Reading::Index => has_markup || change.after.facts.has_part(file, words),
+                Reading::Strings => {
+                    has_markup
+                        || (change.after.facts.has_part(file, words)
+                            && has_in_string(change.after, file, words))
+                }
                 Reading::Text => true,
             }
         }));
