@@ -44,7 +44,9 @@ impl<'a> Bench<'a> {
     ) -> Option<Successor<'a>> {
         let is_reached = |it: &Member<'_>| match access {
             Access::Field => it.definition.is_none(),
-            Access::Method => it.definition.is_some() || it.modifiers.contains(Modifiers::VARIANT),
+            Access::Method | Access::Item => {
+                it.definition.is_some() || it.modifiers.contains(Modifiers::VARIANT)
+            }
             Access::Any | Access::Quoted => true,
         };
         let members = |name: &str| {

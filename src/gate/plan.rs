@@ -1,5 +1,6 @@
 //! Says which findings `opcore fix` has a repair for. It makes none, unless their edits are asked for.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rehearsal::rehearse;
@@ -20,11 +21,12 @@ pub fn mark_fixable(change: &Change<'_>, findings: &mut [Finding]) {
     }
     let succession = change.succession().sure();
     let bench = Bench::new(change, &succession);
-    let mut rest = Vec::new();
-    for finding in findings.iter_mut().filter(|finding| is_open(finding)) {
+    let open = findings.par_iter_mut().filter(|finding| is_open(finding));
+    let plan = |finding: &mut Finding| {
         finding.fixable = bench.will_follow(finding);
-        rest.extend((!finding.fixable).then(|| finding.clone()));
-    }
+        (!finding.fixable).then(|| finding.clone())
+    };
+    let rest: Vec<_> = open.filter_map(plan).collect();
     let files: FxHashSet<_> = rest
         .iter()
         .filter_map(|finding| view.find(&finding.path))

@@ -72,6 +72,15 @@ impl<'a> Source<'a> {
         self.lines.text(&self.text, line)
     }
 
+    /// Whether the file had a line before the change.
+    pub fn predates(&self, line: u32) -> bool {
+        self.earlier.as_ref().is_none_or(|earlier| {
+            earlier
+                .lines()
+                .any(|old| old.trim() == self.line(line).trim())
+        })
+    }
+
     /// The line of a statement on which a word stands.
     pub fn line_with(&self, word: &str, first: u32, last: u32) -> u32 {
         (first..=last)

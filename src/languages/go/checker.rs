@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::names::{PackageNames, package_name};
 use super::resolve::build_of;
-use crate::base::{path, text::Lines};
+use crate::base::path;
 use crate::languages::checker::Overriding;
 use crate::languages::checker::SplitPackage;
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
@@ -36,21 +36,25 @@ impl Package<'_> {
         if let Some(name) = self.name {
             return (name == qualifier).then_some(usize::MAX);
         }
-        let plain = |text: &str| text.to_lowercase().replace(['-', '_', '.'], "");
+        let words = |text: &str| Vec::from_iter(text.split(['-', '_', '.']).map(str::to_lowercase));
         let mut last_parts = self
             .import
             .specifier
             .rsplit('/')
             .skip_while(|it| is_major_version(it) && *it != qualifier)
             .take(2)
-            .map(plain);
-        let (wanted, last) = (plain(qualifier), last_parts.next()?);
-        if last == wanted {
+            .map(words);
+        let (wanted, last) = (words(qualifier).concat(), last_parts.next()?);
+        if last.concat() == wanted {
             return Some(usize::MAX);
         }
+        // `go-multi-error` suggests any run of its words.
+        let suggests = |part: Vec<String>| {
+            (1..=part.len()).any(|length| part.windows(length).any(|run| run.concat() == wanted))
+        };
         last_parts
             .chain([last])
-            .any(|it| it.contains(&wanted))
+            .any(suggests)
             .then_some(wanted.len())
     }
 
@@ -286,33 +290,10 @@ impl Checker for Checks {
         false
     }
 
-    fn clash(
-        &self,
-        user: User<'_, '_>,
-        _: ScopeKind,
-        _: &Binding,
-        second: &Binding,
-    ) -> Option<Level> {
-        // `:=` needs one new name. Its list of names may have begun on the line above.
-        let has_no_new_name = || {
-            let mut beside = user
-                .symbols
-                .bindings
-                .iter()
-                .filter(|it| (it.scope, it.at.line) == (second.scope, second.at.line));
-            let starts_here = |text: &str| {
-                let lines = Lines::new(text);
-                lines.text(text, second.at.line).contains(":=")
-                    && !lines
-                        .text(text, second.at.line - 1)
-                        .trim_end()
-                        .ends_with(',')
-            };
-            beside.all(|it| it.marks.contains(Marks::WRITTEN))
-                && starts_here(&user.text_of(user.file))
-        };
-        (second.name != "init" && (second.kind != BindingKind::Repeatable || has_no_new_name()))
-            .then_some(Level::Error)
+    fn clash(&self, _: User<'_, '_>, _: ScopeKind, _: &Binding, second: &Binding) -> Option<Level> {
+        let may_repeat = second.name == "init"
+            || (second.kind == BindingKind::Repeatable && !second.marks.contains(Marks::REDUNDANT));
+        (!may_repeat).then_some(Level::Error)
     }
 
     fn are_built_together(&self, semantics: &Semantics<'_>, one: FileId, other: FileId) -> bool {

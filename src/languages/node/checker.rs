@@ -75,6 +75,10 @@ fn is_passed_on_as_type(user: User<'_, '_>, name: &str) -> bool {
             .is_some_and(is_value)
 }
 
+fn is_vue(user: User<'_, '_>) -> bool {
+    user.semantics.names.view.class(user.file).dialect == Some(Dialect::Vue)
+}
+
 impl Checker for Checks {
     /// Many projects never give their tests to the compiler.
     fn strength_of_types(&self, user: User<'_, '_>) -> Absence {
@@ -322,19 +326,8 @@ impl Checker for Checks {
                 });
             }
             // A template does not see the import of a type, and looks for the tag among the registered components.
-            let is_tag = || {
-                names.view.class(user.file).dialect == Some(Dialect::Vue)
-                    && user
-                        .text_of(user.file)
-                        .lines()
-                        .nth(user.line as usize - 1)
-                        .is_some_and(|line| {
-                            [format!("<{name}"), format!("</{name}")]
-                                .iter()
-                                .any(|tag| line.contains(tag))
-                        })
-            };
-            return (is_erased && is_value && !is_tag()).then_some(Bar {
+            let is_tag = is_vue(user) && globals::is_tag(user, name);
+            return (is_erased && is_value && !is_tag).then_some(Bar {
                 reason: "is imported as a type, but is used as a value",
                 cure: "import it without `type`",
                 absence: Absence::Closed,
@@ -529,7 +522,7 @@ impl Checker for Checks {
                 || (!matches!(
                     it.name,
                     "React" | "h" | "createElement" | "jsx" | "Fragment"
-                ) && !user.path().ends_with(".vue"))
+                ) && !is_vue(user))
         });
         unused
     }

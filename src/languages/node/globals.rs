@@ -9,6 +9,7 @@ use crate::languages::checker::{Absence, User, assigned_objects, is_among, is_ow
 use crate::model::facts::{Form, Timing};
 use crate::model::index::Holder;
 use crate::model::index::scopes::{Binding, BindingKind, Reference, Referent, ScopeId};
+use crate::model::index::types::{Application, Form as Applied};
 use crate::model::index::uses::Marks;
 use crate::model::index::{Expression, Symbols};
 use crate::model::language::{is_declaration, is_fixture};
@@ -19,7 +20,7 @@ use crate::semantic::Semantics;
 const INJECTORS: &str = "nuxt nuxt3 nuxt-nightly @nuxt/kit nitropack nitro unplugin-auto-import unimport wxt unplugin-vue-macros";
 
 /// These bring global names of many kinds.
-const HOSTS: &str = "@figma/plugin-typings sst @wdio/cli detox assemblyscript";
+const HOSTS: &str = "@figma/plugin-typings @types/webpack-env sst @wdio/cli detox assemblyscript";
 
 /// These bring global types and classes.
 const TYPE_HOSTS: &str = "wrangler @cloudflare/workers-types @types/google-apps-script @webgpu/types @types/webxr @types/office-js @types/vscode";
@@ -127,6 +128,20 @@ fn is_prop(user: User<'_, '_>, name: &str) -> bool {
         })
 }
 
+/// Whether markup has an element of a name.
+pub fn is_tag(user: User<'_, '_>, name: &str) -> bool {
+    let is_it = |element: &Application| {
+        element.form == Applied::Element
+            && user
+                .symbols
+                .expression(element.subject)
+                .base()
+                .and_then(|component| user.symbols.last_name_of(component))
+                == Some(name)
+    };
+    !user.marks.contains(Marks::IN_TYPE) && user.symbols.applications.iter().any(is_it)
+}
+
 fn is_global_object(name: &str) -> bool {
     matches!(name, "globalThis" | "window" | "global" | "self")
 }
@@ -172,10 +187,7 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
                 .get(*file)
                 .is_some_and(|facts| facts.export(name).is_some())
         });
-        let is_tag = is_component
-            && name.starts_with(char::is_uppercase)
-            && !user.marks.contains(Marks::IN_TYPE);
-        return match (is_exported, is_tag) {
+        return match (is_exported, is_component && is_tag(user, name)) {
             (true, _) => Absence::Supplied,
             (false, true) => Absence::Open,
             (false, false) => Absence::Shared,
@@ -183,14 +195,7 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
     }
     let is_script = is_script(user.semantics, user.file);
     let is_flow = is_javascript(place) && user.marks.contains(Marks::IN_TYPE);
-    if is_component
-        || is_declaration(place)
-        || is_fixture(place)
-        || is_flow
-        || is_script
-        || name.starts_with("__")
-        || (name.starts_with('_') && name.len() > 1 && !name.contains(char::is_lowercase))
-    {
+    if is_component || is_declaration(place) || is_fixture(place) || is_flow || is_script {
         return Absence::Open;
     }
     let is_module_name = |(file, _): &(FileId, &Symbols)| {
@@ -222,7 +227,7 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
             && (is_widespread
                 || has_one_of(HOSTS)
                 || (name.starts_with(char::is_uppercase) && has_one_of(TYPE_HOSTS))))
-        || (is_javascript(place) && is_provided(user, name))
+        || ((is_javascript(place) || !is_no_global) && is_provided(user, name))
     {
         Absence::Open
     } else if loads_package_for_effect(user, name) {

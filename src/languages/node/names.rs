@@ -8,6 +8,7 @@ use crate::model::facts::FileFacts;
 use crate::model::facts::{Form, Imported, Selector, Timing, Usage};
 use crate::model::index::Holder;
 use crate::model::index::Symbols;
+use crate::model::index::scopes::ScopeKind;
 use crate::model::index::scopes::{Binding, ScopeId};
 use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
@@ -244,10 +245,7 @@ impl NameRules for Exports {
                 .facts
                 .module(file)
                 .is_some_and(|it| !it.ambient_modules.is_empty())
-                && names
-                    .view
-                    .read(file)
-                    .is_none_or(|text| is_in_ambient_module(&text, name))
+                && is_in_ambient_module(names, file, name)
         };
         let is_mock_of_module = |file: FileId| {
             let mocked = names.view.path(file).replacen("__mocks__/", "", 1);
@@ -255,14 +253,10 @@ impl NameRules for Exports {
                 == path::without_extension(names.view.path(module.file))
                 && file != module.file
         };
-        let may_supply = |file: FileId| {
-            is_augmented_by(file)
-                || (names.view.path(file).contains("__mocks__/")
-                    && is_mock_of_module(file)
-                    && has_word(file))
-        };
+        let may_supply =
+            |file: FileId| is_augmented_by(file) || (is_mock_of_module(file) && has_word(file));
         let is_special = |file: FileId| {
-            names.view.path(file).contains("__mocks__/")
+            path::has_folder(names.view.path(file), &["__mocks__"])
                 || names
                     .facts
                     .module(file)
@@ -438,44 +432,18 @@ fn is_declared_global(symbols: &Symbols, name: &str) -> bool {
 }
 
 /// Whether some `declare module` block declares a name, or exports it from elsewhere.
-fn is_in_ambient_module(text: &str, name: &str) -> bool {
-    const DECLARING: [&str; 9] = [
-        "const",
-        "let",
-        "var",
-        "function",
-        "class",
-        "interface",
-        "type",
-        "enum",
-        "namespace",
-    ];
-    text.split("declare module").skip(1).any(|rest| {
-        let mut depth = 0;
-        let end = rest.find(|character| {
-            depth += i32::from(character == '{') - i32::from(character == '}');
-            character == '}' && depth == 0
-        });
-        let block = &rest[..end.unwrap_or(rest.len())];
-        let words: Vec<_> = block
-            .split(|it: char| !it.is_alphanumeric() && it != '_' && it != '$')
-            .filter(|word| !word.is_empty())
-            .collect();
-        let is_declared = words
-            .windows(2)
-            .any(|pair| DECLARING.contains(&pair[0]) && pair[1] == name);
-        is_declared || (words.contains(&name) && exports_a_list(block))
-    })
-}
-
-fn exports_a_list(block: &str) -> bool {
-    let mut after_export = block
-        .split("export")
-        .skip(1)
-        .map(|rest| rest.trim_start().trim_start_matches("type").trim_start());
-    after_export.any(|rest| {
-        rest.starts_with(['{', '*']) || rest.starts_with("default") || rest.starts_with("import")
-    })
+fn is_in_ambient_module(names: &Names<'_>, file: FileId, name: &str) -> bool {
+    let Some(symbols) = names.facts.symbols(file) else {
+        return true;
+    };
+    let is_declared = |binding: &Binding| {
+        binding.name == name && symbols.scopes[binding.scope.index()].kind == ScopeKind::Open
+    };
+    symbols.bindings.iter().any(is_declared)
+        || names
+            .facts
+            .module(file)
+            .is_some_and(|module| module.ambient_exports.iter().any(|own| own == name))
 }
 
 /// Whether a file mocks a module with a factory that has the name as a key.

@@ -1,7 +1,7 @@
 //! Whether a Python name or attribute that was not found can turn up as the program runs.
 
 use super::members;
-use super::names::{Attributes, doubt_of, has_computed_setattr, package_folder};
+use super::names::{Attributes, doubt_of, package_folder};
 use super::patches::patches;
 use super::plain;
 use super::resolve::stdlib;
@@ -16,16 +16,14 @@ use crate::languages::checker::{
 use crate::languages::checker::{Construction, Directive, Refusal};
 use crate::model::code::Level;
 use crate::model::facts::{Form, Import, Selector};
-use crate::model::index::scopes::Reference;
 use crate::model::index::scopes::{Binding, BindingKind, Referent, ScopeKind};
 use crate::model::index::uses::Failures;
 use crate::model::index::uses::{Marks, Use};
-use crate::model::index::{Expression, Kind, Symbols};
-use crate::model::language::is_test;
+use crate::model::index::{Expression, Kind};
 use crate::model::view::FileId;
+use crate::resolve::Outcome;
 use crate::semantic::Lineage;
 use crate::semantic::ModuleId;
-use crate::semantic::Value;
 use crate::semantic::{NameRules, Target};
 use crate::semantic::{Semantics, Symbol};
 
@@ -33,41 +31,6 @@ pub struct Checks;
 
 /// Those of Python 3, the common ones of Python 2, and what a module, a class body or IPython adds.
 const BUILT_INS: &str = include_str!("builtins.txt");
-const HOLDERS_OF_BUILT_INS: &str = "builtins __builtins__ __builtin__ six.moves.builtins";
-/// The names that a tool gives the script or the settings file that it runs.
-const FROM_RUNNERS: &str =
-    "c get_config tags spark sc sqlContext dbutils displayHTML profile env Import Export snakemake";
-
-/// Whether a file calls a function that writes to the globals of its caller.
-fn calls_injector(user: User<'_, '_>) -> bool {
-    let injects = |function: Symbol| {
-        let symbols = function.symbols(user.semantics);
-        let mut tables = symbols.uses().iter().filter(|used| {
-            used.owner == Some(function.id)
-                && symbols.last_name_of(used.expression) == Some("f_globals")
-        });
-        // A wrapper of `exec` takes the table only as a default, and is mostly given another.
-        let runs_code = || {
-            symbols.uses().iter().any(|used| {
-                used.owner == Some(function.id)
-                    && symbols.last_name_of(used.expression) == Some("exec")
-            })
-        };
-        tables.next().is_some() && !runs_code()
-    };
-    let mut calls = user
-        .symbols
-        .uses()
-        .iter()
-        .filter(|used| used.call.is_some());
-    !user.mentioning("f_globals").is_empty()
-        && calls.any(|call| {
-            user.semantics
-                .value_of(user.file, call.expression)
-                .definition()
-                .is_some_and(injects)
-        })
-}
 
 impl Checker for Checks {
     fn overriding(&self) -> Overriding {
@@ -143,7 +106,7 @@ impl Checker for Checks {
         directives::covering(text, lines, line, failure)
     }
     fn is_common_member(&self, name: &str) -> bool {
-        is_among(super::plain::OF_BUILT_IN_TYPES, name) || name.ends_with("__")
+        is_among(super::plain::OF_BUILT_IN_TYPES, name) || Attributes.hook(name).is_some()
     }
 
     fn is_built_in(&self, name: &str) -> bool {
@@ -151,127 +114,7 @@ impl Checker for Checks {
     }
 
     fn free_name(&self, user: User<'_, '_>, name: &str) -> Absence {
-        let (names, place) = (&user.semantics.names, user.path());
-        let module =
-            path::file_name(package_folder(place).unwrap_or(path::without_extension(place)));
-        let installs_it = |(file, symbols): (FileId, &Symbols)| {
-            let is_holder = |it| {
-                user.semantics.value_of(file, it) == Value::Module(user.file.into())
-                    || user
-                        .semantics
-                        .foreign_name(file, it)
-                        .is_some_and(|holder| is_among(HOLDERS_OF_BUILT_INS, &holder))
-            };
-            let is_built_ins = |object| {
-                symbols
-                    .last_name_of(object)
-                    .is_some_and(|own| is_among("builtins __builtins__ __builtin__", own))
-            };
-            let opens_built_ins = |expression: &Expression| match *expression {
-                Expression::Member(object, member, _) => {
-                    is_built_ins(object)
-                        && matches!(symbols.text(member), "__dict__" | "update" | "setdefault")
-                }
-                Expression::Index(object) => is_built_ins(object),
-                _ => false,
-            };
-            let is_given_built_ins = |used: &Use| {
-                used.call.as_ref().is_some_and(|call| {
-                    matches!(
-                        symbols.last_name_of(used.expression),
-                        Some("setattr" | "object")
-                    ) && call
-                        .objects
-                        .first()
-                        .is_some_and(|first| is_built_ins(*first))
-                })
-            };
-            assigned_objects(symbols, name).any(is_holder)
-                || (symbols.strings().any(|(_, text)| text == name)
-                    && (symbols.expressions.iter().any(opens_built_ins)
-                        || symbols.uses().iter().any(is_given_built_ins)
-                        || names
-                            .facts
-                            .imports(file)
-                            .iter()
-                            .any(|import| import.specifier == "gettext")
-                        || has_computed_setattr(names, file, module)))
-        };
-        // `vars(builtins)` is mostly read, so it leaves a doubt and supplies nothing.
-        let may_install_it = |(file, symbols): (FileId, &Symbols)| {
-            let takes_table = |used: &Use| {
-                let object = used.call.as_ref().and_then(|call| call.objects.first());
-                let holder = object.and_then(|it| user.semantics.foreign_name(file, *it));
-                symbols.last_name_of(used.expression) == Some("vars")
-                    && holder.is_some_and(|it| is_among(HOLDERS_OF_BUILT_INS, &it))
-            };
-            symbols.strings().any(|(_, text)| text == name)
-                && symbols.uses().iter().any(takes_table)
-        };
-        let installs_gettext = || {
-            user.mentioning("install").into_iter().any(|(file, _)| {
-                names
-                    .facts
-                    .imports(file)
-                    .iter()
-                    .any(|import| import.specifier == "gettext")
-            })
-        };
-        // A class reads `__name` as `_Class__name`.
-        let is_mangled = name.starts_with("__")
-            && user
-                .symbols
-                .bindings
-                .iter()
-                .any(|it| it.name.ends_with(name) && it.name != name);
-        let file_name = path::file_name(place);
-        let is_run_by_name = || {
-            user.mentioning(file_name).iter().any(|(_, symbols)| {
-                symbols.strings().any(|(_, text)| text.ends_with(file_name))
-                    && symbols.uses().iter().any(|used| {
-                        symbols.last_name_of(used.expression).is_some_and(|callee| {
-                            is_among("exec execfile exec_ exec_module run_path", callee)
-                        })
-                    })
-            })
-        };
-        // The arguments of `Literal`, and the later ones of `Annotated`, are values.
-        let is_form = |reference: &Reference| {
-            let written = match &reference.referent {
-                Referent::Bound(id) => &user.symbols.bindings[id.0 as usize].name,
-                Referent::Free(own, _) => own,
-            };
-            let form = user.semantics.foreign_name_in(user.file.into(), written);
-            form.is_some_and(|form| is_among("typing typing.Annotated typing.Literal typing_extensions.Annotated typing_extensions.Literal", &form))
-        };
-        let is_metadata = user.marks.contains(Marks::QUOTED)
-            && user
-                .symbols
-                .references
-                .iter()
-                .filter(|reference| reference.at.line == user.line)
-                .any(is_form);
-        // The code in a manual often leaves out what its reader is to supply.
-        let is_excerpt = path::has_folder(place, &["doc", "docs", "docs_src"]);
-        if is_mangled
-            || is_metadata
-            || (name == "_" && installs_gettext())
-            || user.mentioning(name).into_iter().any(installs_it)
-        {
-            Absence::Supplied
-        } else if user.marks.contains(Marks::QUOTED)
-            || is_excerpt
-            || calls_injector(user)
-            || user.mentioning(name).into_iter().any(may_install_it)
-        {
-            Absence::Likely
-        } else if !user.is_imported
-            && (is_among(FROM_RUNNERS, name) || (!is_test(place) && is_run_by_name()))
-        {
-            Absence::Open
-        } else {
-            Absence::Closed
-        }
+        super::globals::absence(user, name)
     }
 
     /// Which folders are on the path is a guess, so a name that another place could answer to proves nothing.
@@ -297,7 +140,9 @@ impl Checker for Checks {
                     .find(&path::child(folder, "__init__.py"))
                     .is_some()
                     || (stdlib::contains(top) && !is_script && user.path().contains('/'))))
-                || (has_nearer && target.ends_with(&place))
+                || (has_nearer
+                    && path::ancestors(target)
+                        .any(|root| path::below(target, root) == Some(&place)))
         };
         if names.facts.imports(user.file).iter().any(may_mean_another) {
             Absence::Open
@@ -323,7 +168,12 @@ impl Checker for Checks {
             && !is_submodule()
             && !user.symbols.uses().iter().any(|used| {
                 used.line == user.line
-                    && user.symbols.last_name_of(used.expression) == Some("TYPE_CHECKING")
+                    && plain::is_foreign(
+                        user.semantics,
+                        user.file,
+                        used.expression,
+                        "typing.TYPE_CHECKING typing_extensions.TYPE_CHECKING",
+                    )
             })
             && !user.semantics.may_be_supplied(None, module.into(), name);
         is_barred.then_some(Bar {
@@ -446,21 +296,14 @@ impl Checker for Checks {
         };
         let is_taken = |name: &str| {
             user.mentioning(name).iter().any(|(file, it)| {
-                let takes_it = |import: &Import| {
-                    import
-                        .specifier
-                        .ends_with(path::without_extension(path::file_name(user.path())))
+                let takes_it = |(index, import): (u32, &Import)| {
+user.semantics.names.imports.references(*file, index).iter().any(|reference| matches!(reference.outcome, Outcome::Edge(target, _) if target == user.file))
                         && import
                             .selectors
                             .iter()
                             .any(|it| it.name == name || it.name == Selector::ALL)
                 };
-                user.semantics
-                    .names
-                    .facts
-                    .imports(*file)
-                    .iter()
-                    .any(takes_it)
+                (0..).zip(user.semantics.names.facts.imports(*file)).any(takes_it)
                     || it
                         .strings()
                         .any(|(_, text)| text.rsplit('.').next() == Some(name))

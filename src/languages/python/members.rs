@@ -1,6 +1,8 @@
 //! Whether a base, a hook or other code may give a Python object a member that its class does not declare.
 
+use super::names::Attributes;
 use super::patches::patches;
+use super::plain::is_foreign;
 use super::plain::{self, base_has, foreign_bases};
 use crate::languages::checker::{Absence, User, assigned_objects, is_among, is_own};
 use crate::languages::testing::fixture_rules;
@@ -10,6 +12,7 @@ use crate::model::index::types::Modifiers;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind};
 use crate::semantic::Lineage;
+use crate::semantic::NameRules;
 use crate::semantic::Value;
 use crate::semantic::{Semantics, Symbol};
 use rustc_hash::FxHashSet;
@@ -33,9 +36,7 @@ fn has_code_that_makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool
     };
     !plain::is_plain_class(semantics, class)
         || inside.any(|it| match symbols.last_name_of(it.expression) {
-            Some("setattr" | "vars" | "locals") => {
-                matches!(symbols.expression(it.expression), Expression::Name(..))
-            }
+_ if is_foreign(semantics, class.file, it.expression, "setattr vars locals") => true,
             Some("__dict__") => !symbols.uses().iter().any(|other| {
     other.line == it.line && matches!(symbols.expression(other.expression), Expression::Member(base, method, _) if base == it.expression && is_among("clear copy get items keys pop values", symbols.text(method)))
 }),
@@ -54,10 +55,7 @@ fn is_set_from_outside(user: User<'_, '_>, name: &str, classes: &[Symbol]) -> bo
         // The string stands beside a call of `setattr`, or in a constant that the code beside one reads.
         let may_be_set = |string: &Use| {
             let is_setter = |used: &&Use| {
-                matches!(
-                    symbols.last_name_of(used.expression),
-                    Some("setattr" | "__setattr__")
-                )
+                is_foreign(user.semantics, file, used.expression, "setattr") || matches!(symbols.expression(used.expression), Expression::Member(_, method, _) if is_among("setattr __setattr__", symbols.text(method)))
             };
             let table = string
                 .owner
@@ -116,8 +114,11 @@ pub fn absence(
             .iter()
             .any(|hook| it.declares(semantics, hook))
     };
-    let is_special = name.ends_with("__")
-        || (name.starts_with('_') && name[1..].contains("__") && !name.starts_with("__"));
+    let is_mangled = |class: &Symbol| {
+        plain::unmangled(name, class.name(semantics))
+            .is_some_and(|private| class.declares(semantics, private))
+    };
+    let is_special = Attributes.hook(name).is_some() || lineage.types.iter().any(is_mangled);
     let bases = foreign_bases(semantics, lineage);
     // The file puts something else where the object was, as a test does with a mock.
     let is_replaced = |object: ExpressionId| {
@@ -206,10 +207,9 @@ fn siblings<'a>(semantics: &Semantics<'a>, class: Symbol) -> Lineage<'a> {
 fn is_abstract(semantics: &Semantics<'_>, lineage: &Lineage<'_>, bases: &[String]) -> bool {
     let (own, symbols) = (lineage.types[0], lineage.types[0].symbols(semantics));
     let is_left_open = |used: &Use| {
-        symbols.last_name_of(used.expression) == Some("NotImplementedError")
-            && used
-                .owner
-                .is_some_and(|method| symbols.definition(method).parent == Some(own.id))
+        used.owner
+            .is_some_and(|method| symbols.definition(method).parent == Some(own.id))
+            && is_foreign(semantics, own.file, used.expression, "NotImplementedError")
     };
     own.kind(semantics) == Kind::Interface
         || (lineage.types.len() == 1 && bases.iter().any(|base| base == "abc.ABC"))

@@ -4,6 +4,7 @@ mod checker;
 mod classes;
 mod directives;
 mod extract;
+mod globals;
 mod leftovers;
 mod loading;
 mod manifest;

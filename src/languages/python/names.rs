@@ -6,6 +6,7 @@ use crate::languages::checker::is_among;
 use crate::model::edge::GapKind;
 use crate::model::facts::{FileFacts, Form, Import, Selector};
 use crate::model::index::Expression;
+use crate::model::index::Symbols;
 use crate::model::index::scopes::ScopeId;
 use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
@@ -312,15 +313,11 @@ impl NameRules for Attributes {
             .view
             .starting_with(&twins)
             .any(|file| is_native(path::extension(names.view.path(file))));
-        let is_quoted = |text: String| {
-            ['"', '\'']
-                .iter()
-                .any(|it| text.contains(&format!("{it}{name}{it}")))
-        };
+        let is_quoted = |symbols: &Symbols| symbols.strings().any(|(_, text)| text == name);
         let may_be_answered = || {
             !facts.surface().has_literal_hook
                 || name == ANY_NAME
-                || names.view.read(module.file).is_none_or(is_quoted)
+                || names.facts.symbols(module.file).is_none_or(is_quoted)
         };
         if names.may_be_unread(module.file, name) {
             return Some(DoubtReason::Unread);

@@ -1,12 +1,54 @@
 //! What a Python file puts in the place of a name as it runs, with `setattr` or a mock.
 
+use super::plain::is_foreign;
+use crate::languages::checker::is_among;
 use crate::model::index::Symbols;
 use crate::model::index::uses::Use;
+use crate::model::index::{Expression, ExpressionId};
 use crate::model::view::FileId;
 use crate::semantic::Semantics;
 
 /// A call's string is looked for so many lines below its callee.
 const LINES_OF_A_CALL: u32 = 2;
+
+const PATCHERS: &str = "setattr unittest.mock.patch mock.patch mock.mock.patch asynctest.patch";
+
+/// Whether a call is of `setattr` or a mock's `patch`. A fixture or a foreign base leads nowhere, so its methods go by their own names.
+fn is_patcher(semantics: &Semantics<'_>, file: FileId, symbols: &Symbols, used: &Use) -> bool {
+    let is_one = |callee: ExpressionId| match symbols.expression(callee) {
+        _ if semantics.foreign_name(file, callee).is_some() => {
+            is_foreign(semantics, file, callee, PATCHERS)
+        }
+        Expression::Member(_, method, _) => {
+            is_among("patch setattr setitem", symbols.text(method))
+                && semantics.value_of(file, callee).definition().is_none()
+        }
+        _ => false,
+    };
+    // `patch.object` and its kin.
+    used.call.is_some()
+        && [
+            Some(used.expression),
+            symbols.expression(used.expression).base(),
+        ]
+        .into_iter()
+        .flatten()
+        .any(is_one)
+}
+
+/// Whether a call is of a function of the view that patches.
+fn is_wrapper(semantics: &Semantics<'_>, file: FileId, used: &Use) -> bool {
+    let callee = used
+        .call
+        .as_ref()
+        .and_then(|_| semantics.value_of(file, used.expression).definition());
+    callee.is_some_and(|function| {
+        let symbols = function.symbols(semantics);
+        symbols.uses().iter().any(|inner| {
+            inner.owner == Some(function.id) && is_patcher(semantics, function.file, symbols, inner)
+        })
+    })
+}
 
 /// The calls of a file that replace something of a name, which they are given as a string or as the end of a dotted one.
 pub fn patches<'a>(
@@ -24,15 +66,8 @@ pub fn patches<'a>(
             .iter()
             .any(|line| (used.line..=used.line + LINES_OF_A_CALL).contains(line))
     };
-    // The fixtures `mocker` and `monkeypatch` lead nowhere, so their methods go by their own names.
     let replaces = |used: &&Use| {
-        let Some(call) = &used.call else { return false };
-        let callee = semantics
-            .foreign_name(file, used.expression)
-            .unwrap_or_else(|| symbols.text(call.callee).into());
-        callee
-            .split('.')
-            .any(|part| matches!(part, "patch" | "setattr" | "setitem"))
+        is_patcher(semantics, file, symbols, used) || is_wrapper(semantics, file, used)
     };
     symbols
         .uses()

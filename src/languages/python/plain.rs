@@ -2,6 +2,8 @@
 
 use crate::languages::checker::is_among;
 use crate::model::index::Expression;
+use crate::model::index::ExpressionId;
+use crate::model::view::FileId;
 use crate::semantic::{Lineage, Semantics, Symbol};
 
 /// The members of the built-in collections, numbers and strings.
@@ -83,4 +85,23 @@ pub fn is_plain_class(semantics: &Semantics<'_>, class: Symbol) -> bool {
 
 pub fn is_plain_function(semantics: &Semantics<'_>, function: Symbol) -> bool {
     are_decorators_among(semantics, function, FUNCTION_DECORATORS)
+}
+
+/// Whether an expression is one of some built-ins or names of other packages, whatever the file calls it.
+pub fn is_foreign(
+    semantics: &Semantics<'_>,
+    file: FileId,
+    expression: ExpressionId,
+    names: &str,
+) -> bool {
+    semantics
+        .foreign_name(file, expression)
+        .is_some_and(|name| is_among(names, name.strip_prefix("builtins.").unwrap_or(&name)))
+}
+
+/// `__name`, for the `_Class__name` that a class reads it as.
+pub fn unmangled<'n>(name: &'n str, class: &str) -> Option<&'n str> {
+    name.strip_prefix('_')?
+        .strip_prefix(class.trim_start_matches('_'))
+        .filter(|private| private.starts_with("__"))
 }

@@ -64,7 +64,10 @@ fn is_product(semantics: &Semantics<'_>, file: FileId, line: u32) -> bool {
     let root = semantics.names.view.path(chain[chain.len() - 1].0);
     let is_gated = |it: &(FileId, bool)| it.1 || layout(&semantics.names, it.0).is_conditional;
     !is_for_tests(semantics, file, line)
-        && (root.ends_with("src/lib.rs") || root.ends_with("src/main.rs"))
+        && matches!(
+            (path::file_name(path::parent(root)), path::file_name(root)),
+            ("src", "lib.rs" | "main.rs")
+        )
         && !is_auxiliary(root)
         && !chain.iter().any(is_gated)
 }
@@ -173,11 +176,7 @@ impl Checker for Checks {
             .as_ref()?
             .receiver
             == Receiver::None;
-        let is_on_value = user
-            .symbols
-            .text(call.call.as_ref()?.callee)
-            .strip_suffix(member.name)?
-            .ends_with('.');
+        let is_on_value = user.symbols.expression(call.expression).is_method();
         (takes_none && is_on_value).then_some(Bar {
             reason: "takes no `self`, but is called on a value",
             cure: "call it on its type",
@@ -255,7 +254,7 @@ impl Checker for Checks {
             let is_module = |(file, _): &(FileId, &Symbols)| {
                 names.facts.get(*file).is_some_and(|it| {
                     it.imports_binding(name)
-                        .any(|it| it.import.specifier.contains("::"))
+                        .any(|it| it.import.segments().count() > 1)
                 })
             };
             return match (0..).zip(names.facts.imports(user.file)).any(is_undeclared) {
@@ -301,12 +300,7 @@ impl Checker for Checks {
                     it.modifiers.contains(Modifiers::VARIANT) && symbols.text(it.name) == name
                 })
             };
-            globs.any(|it| {
-                it.import
-                    .segments()
-                    .last()
-                    .is_some_and(|it| it.starts_with(char::is_uppercase))
-            }) && user.mentioning(name).iter().any(|(_, it)| is_variant(it))
+            globs.any(|glob| !matches!(names.imported(user.file, glob.import_index, None), Lookup::Found(found) if found.targets.iter().all(|target| matches!(target, Target::Module(_))))) && user.mentioning(name).iter().any(|(_, it)| is_variant(it))
         };
         let scopes = || {
             let globs = names

@@ -214,16 +214,13 @@ pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> b
     {
         return true;
     }
-    let written = call
+    if !user.symbols.expression(call.expression).is_method() {
+        return false;
+    }
+    let is_on_self = call
         .call
         .as_ref()
-        .map_or("", |it| user.symbols.text(it.callee));
-    let Some(object) = written
-        .strip_suffix(name)
-        .and_then(|it| it.strip_suffix('.'))
-    else {
-        return false;
-    };
+        .is_some_and(|call| user.symbols.text(call.callee) == format!("self.{name}"));
     let receiver = function
         .definition(semantics)
         .receiver
@@ -243,7 +240,7 @@ pub fn may_take_otherwise(user: User<'_, '_>, call: &Use, function: Symbol) -> b
         })
     };
     is_of_one_instance
-        || (object != "self"
+        || (!is_on_self
             && (is_among(COMMON_METHODS, name)
                 || user.mentioning(name).iter().any(has_trait_method)))
 }

@@ -26,6 +26,8 @@ pub struct Module {
     pub has_inlined_exports: bool,
     /// The names and patterns after TypeScript's `declare module`.
     pub ambient_modules: Vec<Name>,
+    /// The names in the lists of exports of those declarations.
+    pub ambient_exports: Vec<Name>,
     /// The `name_hash` of each type that it adds methods or traits to, as Go and Rust allow any file to.
     pub extended_types: Vec<u32>,
     /// The macros that it defines, which any file may call.

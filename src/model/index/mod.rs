@@ -236,6 +236,13 @@ impl Symbols {
         self.expressions[id as usize]
     }
 
+    pub fn name_of<'s>(&'s self, reference: &'s scopes::Reference) -> &'s str {
+        match &reference.referent {
+            scopes::Referent::Bound(id) => &self.bindings[id.0 as usize].name,
+            scopes::Referent::Free(name, _) => name,
+        }
+    }
+
     /// The name that an expression ends with: `c` for `a.b.c`.
     pub fn last_name_of(&self, id: ExpressionId) -> Option<&str> {
         match self.expression(id) {
@@ -419,6 +426,11 @@ pub enum Expression {
 }
 
 impl Expression {
+    /// Whether it is called on a value, in a language that keeps methods apart from other members.
+    pub fn is_method(self) -> bool {
+        matches!(self, Self::Member(.., Access::Method))
+    }
+
     /// The expression that this one is made of.
     pub fn base(self) -> Option<ExpressionId> {
         match self {

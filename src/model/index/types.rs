@@ -101,6 +101,8 @@ pub enum Access {
     /// Rust keeps fields and methods apart.
     Field,
     Method,
+    /// By a path, which reaches what a method call does, and is given its receiver as an argument.
+    Item,
     /// By a string, which no compiler holds to a type's members.
     Quoted,
 }

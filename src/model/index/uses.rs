@@ -67,6 +67,8 @@ bitflags::bitflags! {
         const TOO_EARLY = 1 << 20;
         /// It is unsure only because it stands among a macro's arguments.
         const IN_MACRO = 1 << 21;
+        /// Of a binding: its statement must declare some name, and all of its names were there already.
+        const REDUNDANT = 1 << 22;
     }
 }
 

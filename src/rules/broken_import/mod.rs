@@ -2,6 +2,7 @@
 
 mod advice;
 
+use rayon::prelude::*;
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,10 +37,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(change: &Change<'_>, output: &mut Output) {
-    for file in change.touched().iter().copied() {
-        output.findings.extend(broken_in(change, file));
-        output.mended.extend(repaired_in(change, file));
-    }
+    let files = || change.touched().par_iter().copied();
+    output
+        .findings
+        .par_extend(files().flat_map_iter(|file| broken_in(change, file)));
+    output
+        .mended
+        .par_extend(files().flat_map_iter(|file| repaired_in(change, file)));
 }
 
 fn broken_in(change: &Change<'_>, file: FileId) -> Vec<Finding> {

@@ -1,7 +1,7 @@
 //! Finds the one function that a call certainly runs, and what that takes.
 
 use crate::languages::checker::{Construction, slots_of_fields};
-use crate::languages::support;
+use crate::model::index::types::Access;
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::Use;
 use crate::model::index::uses::{Passing, Receiver};
@@ -28,9 +28,12 @@ pub fn of<'a>(file: &Examined<'_, 'a>, used: &Use) -> Option<Callee<'a>> {
         file.symbols,
         file.references.get(used.expression),
     );
-    let written = symbols.text(used.call.as_ref()?.callee);
     // `(self.hook)(x)` calls a field, not the method of the same name.
-    if written.starts_with('(') || !meaning.is_sure {
+    let is_field = matches!(
+        symbols.expression(used.expression),
+        Expression::Member(.., Access::Field)
+    );
+    if used.call.is_none() || is_field || !meaning.is_sure {
         return None;
     }
     // `cls()` makes whichever subclass it is called on.
@@ -72,13 +75,9 @@ pub fn of<'a>(file: &Examined<'_, 'a>, used: &Use) -> Option<Callee<'a>> {
                 ),
                 _ => (false, false),
             };
-            // Where a path has a separator of its own, a dot follows a value, even one that is spelled like its type.
-            let is_after_dot = written
-                .trim_end_matches(function.name(semantics))
-                .ends_with('.');
-            let is_bound = meaning.is_on_instance
-                || (support(file.state.language(file.file)?).spelling.separator == "::"
-                    && is_after_dot);
+            // A method is called on a value, even on one that is spelled like its type.
+            let is_bound =
+                meaning.is_on_instance || symbols.expression(used.expression).is_method();
             let callee = declared(semantics, function, is_bound)?;
             // In a metaclass, `cls` is the instance.
             let has_receiver =

@@ -188,12 +188,12 @@ fn imported_variants<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>
     let (semantics, names) = (file.semantics, &file.semantics.names);
     for (index, import) in (0..).zip(names.facts.imports(file.file)) {
         let mut segments = import.specifier.rsplit("::");
-        let (Some(name), Some(parent), [selector]) =
+        let (Some(name), Some(_parent), [selector]) =
             (segments.next(), segments.next(), &import.selectors[..])
         else {
             continue;
         };
-        if !parent.starts_with(char::is_uppercase) || !selector.is_named() {
+        if !selector.is_named() {
             continue;
         }
         let [route] = &names

@@ -75,11 +75,7 @@ fn warning(change: &Change<'_>, file: FileId, used: &Use, old: &str) -> Option<F
         .iter()
         .find(|rename| rename.certainty == Certainty::Sure)?;
     let (path, source) = (change.after.path(file), Source::of(change, file));
-    let was_there = change
-        .before
-        .view
-        .read(change.old_file(file)?)?
-        .contains(source.line(used.line).trim());
+    let was_there = source.predates(used.line);
     (was_there && !source.expects(Failures::MEMBER, used.line)).then(|| {
         let message = format!(
             "`{old}` was renamed to `{}`, and this may be a use of it",

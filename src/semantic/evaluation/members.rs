@@ -227,7 +227,8 @@ impl Evaluation<'_, '_> {
     ) -> Option<Meaning> {
         let (symbols, definition) = self.semantics.definition(holder);
         let field = symbols.field(holder.id, name).filter(|field| {
-            access != Access::Method || field.modifiers.contains(Modifiers::VARIANT)
+            !matches!(access, Access::Method | Access::Item)
+                || field.modifiers.contains(Modifiers::VARIANT)
         });
         let mut members = Vec::from_iter(
             symbols

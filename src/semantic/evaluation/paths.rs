@@ -75,7 +75,7 @@ impl Evaluation<'_, '_> {
             {
                 holder.value = module;
             }
-            holder.then(|value| self.select(value, name, Access::Method))
+            holder.then(|value| self.select(value, name, Access::Item))
         })
     }
 

@@ -242,6 +242,23 @@ impl<'a> Binder<'a> {
                 !is_assignment
             });
         }
+        // The names of one statement become visible together.
+        let statement = |binding: &Binding<'_>| {
+            (binding.kind == BindingKind::Repeatable && binding.visible.start > 0)
+                .then_some(binding.visible.start)
+        };
+        let declaring: FxHashSet<_> = self
+            .bindings
+            .iter()
+            .filter(|binding| !binding.marks.contains(Marks::WRITTEN))
+            .filter_map(statement)
+            .collect();
+        for binding in &mut self.bindings {
+            binding.marks.set(
+                Marks::REDUNDANT,
+                statement(binding).is_some_and(|own| !declaring.contains(&own)),
+            );
+        }
     }
 
     /// A scope and those around it, up to its module's or to the limit.

@@ -155,6 +155,12 @@ fn read(binder: &Binder<'_>) -> Declarations {
         module
             .ambient_modules
             .extend(declared.field("name").and_then(literal).map(Into::into));
+        let listed = declared
+            .descendants()
+            .filter(|node| matches!(node.kind(), "export_specifier" | "namespace_export"));
+        module
+            .ambient_exports
+            .extend(listed.filter_map(|item| Some(item.parts().last()?.text().into())));
     }
     let dictated = syntax
         .nodes_of(&["export_clause", "formal_parameters"])

@@ -50,7 +50,8 @@ pub fn read(binder: &Binder<'_>) -> Surface {
             }
             "attribute" if node.field_text("object") == Some("__all__") => is_all_static = false,
             "future_import_statement" => {
-                surface.postpones_annotations |= node.text().contains("annotations")
+                surface.postpones_annotations |=
+                    node.leaves().any(|word| word.text() == "annotations")
             }
             "function_definition" | "class_definition" => {
                 surface.is_barrel &=
@@ -76,7 +77,7 @@ pub fn read(binder: &Binder<'_>) -> Surface {
         .whole_offsets(syntax.text.as_bytes())
         .map(|offset| syntax.node_at(offset));
     surface.has_dynamic_names =
-        candidates.any(|node| node.kind() == "identifier" && makes_names(node));
+        candidates.any(|node| node.kind() == "identifier" && makes_names(binder, node));
     surface
 }
 
@@ -96,13 +97,19 @@ fn add_exports(assignment: Node<'_>, surface: &mut Surface) -> bool {
 }
 
 /// Whether an identifier can add to the module's names as it runs.
-fn makes_names(node: Node<'_>) -> bool {
+fn makes_names(binder: &Binder<'_>, node: Node<'_>) -> bool {
+    let is_built_in = || {
+        binder
+            .reference_at(node)
+            .is_some_and(|reference| reference.binding.is_none())
+    };
     let is_at_top = || {
         !node
             .lineage()
             .any(|above| above.kind() == "function_definition")
     };
     match node.text() {
+        "globals" | "exec" | "locals" | "vars" if !is_built_in() => false,
         "globals" | "__path__" | "lazy_loader" | "global_enum" | "_convert_" => true,
         // Code that is given a dictionary of its own declares its names there.
         "exec" => {
@@ -113,15 +120,42 @@ fn makes_names(node: Node<'_>) -> bool {
                     .is_none_or(|list| list.parts().count() < 2)
         }
         "locals" | "vars" => node.field_name() == "function" && is_at_top(),
-        "modules" => {
-            node.parent().text().ends_with("sys.modules") && may_reach_own_module(node.parent())
+        "modules" if node.field_name() == "attribute" => {
+            let table = node.parent();
+            table
+                .field("object")
+                .is_some_and(|object| imported_as(binder, object) == Some("sys"))
+                && may_reach_own_module(table)
         }
+        "modules" => is_taken_from(binder, node, "sys") && may_reach_own_module(node),
         // `define_errors(__name__)` can reach this module through `sys.modules`. A logger does not.
         "__name__" if node.parent().kind() == "argument_list" => {
             node.parent().parent().parent().kind() == "expression_statement" && is_at_top()
         }
         _ => false,
     }
+}
+
+fn binder_of<'a>(binder: &Binder<'a>, name: Node<'_>) -> Option<Node<'a>> {
+    Some(binder.binding(binder.reference_at(name)?.binding?).node)
+}
+
+/// The name that a module has where it comes from, as `sys` for `_sys` after `import sys as _sys`.
+fn imported_as<'a>(binder: &Binder<'a>, module: Node<'a>) -> Option<&'a str> {
+    match binder_of(binder, module)
+        .map(Node::parent)
+        .filter(|item| item.kind() == "aliased_import")
+    {
+        Some(item) => item.field_text("name"),
+        None => module.field_text("attribute").or(Some(module.text())),
+    }
+}
+
+fn is_taken_from(binder: &Binder<'_>, name: Node<'_>, module: &str) -> bool {
+    binder_of(binder, name).is_some_and(|item| {
+        item.lineage()
+            .any(|statement| statement.field_text("module_name") == Some(module))
+    })
 }
 
 /// Whether a use of `sys.modules` writes to it, or takes the file's own module from it.
@@ -210,8 +244,8 @@ fn answers_literals(hook: Node<'_>) -> Option<bool> {
         .field("body")?
         .parts()
         .last()?
-        .text()
-        .contains("raise ");
+        .walk(|_| true)
+        .any(|node| node.kind() == "raise_statement");
     let mut returns = hook
         .descendants()
         .filter(|it| it.kind() == "return_statement");

@@ -171,7 +171,7 @@ pub fn path_of<'a>(
     };
     for name in path.iter().skip(1) {
         let name = builder.text(*name);
-        value = builder.intern(Expression::Member(value, name, Access::Method));
+        value = builder.intern(Expression::Member(value, name, Access::Item));
     }
     value
 }
