@@ -174,17 +174,25 @@ pub fn absence(
     };
     let is_on_self =
         matches!(expression, Some(Expression::Member(object, ..)) if is_own(user.symbols, object));
+    let is_model = bases.iter().any(|base| base == plain::MODEL);
     // An empty class is a bag for whatever is put on its objects.
     let is_bag = lineage
         .types
         .iter()
         .all(|it| it.members(semantics).is_empty());
+    // A class that is named is that very class, whatever its heirs and its objects are.
+    let is_on_named_class = object.is_some_and(|object| {
+        matches!(user.symbols.expression(object), Expression::Name(..))
+            && semantics.resolve(user.file, object).names == Some(own)
+    });
     if is_unread(&hosts) {
         Absence::Shared
+    } else if is_on_named_class && !is_model {
+        Absence::Closed
     } else if is_abstract(semantics, lineage, &bases)
         || lineage.declares(semantics, "__new__")
         || is_bag
-        || bases.iter().any(|base| base == plain::MODEL)
+        || is_model
         || (is_on_self && may_count_on_host(semantics, lineage))
         || below_super.is_some_and(|class| may_count_on_host(semantics, &semantics.lineage(class)))
     {

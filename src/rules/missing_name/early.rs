@@ -43,9 +43,13 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, faults: &mut Vec<Fault<'f>>) {
                 .find(|binding| binding.scope == home && binding.name == name)?
                 .at
                 .line;
-            let help = format!(
-                "move the use below line {first}, or give the variable that is bound there another name"
-            );
+            let help = if first < user.line {
+                format!("line {first} can never run: move it above the statement that leaves")
+            } else {
+                format!(
+                    "move the use below line {first}, or give the variable that is bound there another name"
+                )
+            };
             Some(Description {
                 cause: Some(Place::new(
                     file.state.path(file.file),

@@ -6,6 +6,10 @@ use crate::model::index::scopes::{ScopeId, ScopeKind};
 use crate::model::index::uses::Marks;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::{Node, Syntax};
+use std::ops::Range;
+
+/// From where a binding that cannot be reached has a value.
+const NEVER: usize = usize::MAX;
 
 /// What one language says of the order in which its code runs.
 pub struct Flow {
@@ -38,8 +42,8 @@ impl Flow {
         is_async: |_| None,
     };
 
-    /// The first line of each run of statements that cannot be reached.
-    pub(super) fn cut_off(&self, syntax: &Syntax<'_>) -> Vec<u32> {
+    /// The runs of statements that cannot be reached.
+    pub(super) fn cut_off(&self, syntax: &Syntax<'_>) -> Vec<Range<usize>> {
         let first_after = |leaving: Node<'_>| {
             let statement = if leaving.parent().kind() == "expression_statement" {
                 leaving.parent()
@@ -61,7 +65,7 @@ impl Flow {
             later
                 .next()
                 .filter(|node| !(self.needs_no_reaching)(*node))
-                .map(Node::line)
+                .map(|first| first.span().start..block.span().end)
         };
         syntax
             .nodes_of(self.leaving_kinds)
@@ -97,11 +101,14 @@ impl Binder<'_> {
     /// Marks each reference that runs before every binding of its variable.
     pub(super) fn mark_early_reads(&mut self) {
         let flow = &self.rules.flow;
-        let starts = Vec::from_iter(
-            self.bindings
-                .iter()
-                .map(|binding| (flow.bound_from)(binding.node)),
-        );
+        let cut_off = flow.cut_off(self.syntax);
+        let is_cut_off = |offset: usize| cut_off.iter().any(|run| run.contains(&offset));
+        let starts = Vec::from_iter(self.bindings.iter().map(|binding| {
+            match (flow.bound_from)(binding.node) {
+                1.. if is_cut_off(binding.node.span().start) => NEVER,
+                start => start,
+            }
+        }));
         for index in 0..self.references.len() {
             let reference = &self.references[index];
             let Some(id) = reference
@@ -117,7 +124,8 @@ impl Binder<'_> {
                 let binding = self.binding(*other);
                 starts[other.0 as usize] > reference.span.start
                     && is_run_in_turn(binding.node)
-                    && !(flow.may_run_after)(reference.node, binding.node)
+                    && (starts[other.0 as usize] == NEVER
+                        || !(flow.may_run_after)(reference.node, binding.node))
             };
             let is_read = !reference.marks.intersects(
                 Marks::IN_TYPE
@@ -130,6 +138,7 @@ impl Binder<'_> {
                 && self.scope(home).kind != ScopeKind::Class
                 && is_run_in_turn(reference.node)
                 && self.same_variable(id).iter().all(is_later)
+                && !is_cut_off(reference.span.start)
             {
                 self.references[index].marks |= Marks::TOO_EARLY;
             }

@@ -240,7 +240,13 @@ pub fn read(
         exchanges: Exchanges::default(),
     };
     builder.find_exchanges();
-    builder.symbols.cut_off = rules.flow.cut_off(syntax);
+    builder.symbols.cut_off = Vec::from_iter(
+        rules
+            .flow
+            .cut_off(syntax)
+            .iter()
+            .map(|run| syntax.lines.line_of(run.start)),
+    );
     builder.read_guards(syntax);
     let declaring: Vec<_> = syntax.nodes_of(rules.declaring_kinds).collect();
     let definitions = builder.declare(syntax, &declaring);
