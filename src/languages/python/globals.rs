@@ -15,7 +15,7 @@ const HOLDERS_OF_BUILT_INS: &str = "builtins __builtins__ __builtin__ six.moves.
 /// Each sets an attribute of its first argument.
 const SETTERS: &str = "setattr unittest.mock.patch.object mock.patch.object";
 const RUNNERS_OF_CODE: &str =
-    "exec execfile six.exec_ runpy.run_path importlib.util.spec_from_file_location";
+    "execfile six.exec_ runpy.run_path importlib.util.spec_from_file_location";
 /// The arguments of `Literal`, and the later ones of `Annotated`, are values.
 const FORMS_OF_VALUES: &str =
     "typing typing.Annotated typing.Literal typing_extensions.Annotated typing_extensions.Literal";
@@ -88,6 +88,20 @@ fn imports_gettext(user: User<'_, '_>, file: FileId) -> bool {
         .any(|import| import.specifier == "gettext")
 }
 
+/// Whether a file goes to the entries of some table, and does not only walk it or pass it on.
+fn opens_table(symbols: &Symbols, is_table: impl Fn(ExpressionId) -> bool) -> bool {
+    symbols
+        .expressions
+        .iter()
+        .any(|expression| match *expression {
+            Expression::Member(table, method, _) => {
+                is_among("update setdefault", symbols.text(method)) && is_table(table)
+            }
+            Expression::Index(table) => is_table(table),
+            _ => false,
+        })
+}
+
 /// Whether a file puts a name among the built-ins, or into the user's module.
 fn installs(user: User<'_, '_>, (file, symbols): (FileId, &Symbols), name: &str) -> bool {
     let (semantics, place) = (user.semantics, user.path());
@@ -118,13 +132,6 @@ fn installs(user: User<'_, '_>, (file, symbols): (FileId, &Symbols), name: &str)
         }
         _ => is_built_ins(table),
     };
-    let opens_table = |expression: &Expression| match *expression {
-        Expression::Member(table, method, _) => {
-            is_among("update setdefault", symbols.text(method)) && is_table(table)
-        }
-        Expression::Index(table) => is_table(table),
-        _ => false,
-    };
     // A method that leads nowhere, as a fixture's does, may set what it is given.
     let sets = |used: &Use| {
         is_given_built_ins(used)
@@ -134,7 +141,7 @@ fn installs(user: User<'_, '_>, (file, symbols): (FileId, &Symbols), name: &str)
     let module = path::file_name(package_folder(place).unwrap_or(path::without_extension(place)));
     assigned_objects(symbols, name).any(is_holder)
         || (symbols.strings().any(|(_, text)| text == name)
-            && (symbols.expressions.iter().any(opens_table)
+            && (opens_table(symbols, is_table)
                 || symbols.uses().iter().any(sets)
                 || imports_gettext(user, file)
                 || has_computed_setattr(&semantics.names, file, module)))
@@ -145,16 +152,12 @@ fn calls_injector(user: User<'_, '_>) -> bool {
     let semantics = user.semantics;
     let injects = |function: Symbol| {
         let symbols = function.symbols(semantics);
-        let own = || {
-            symbols
-                .uses()
-                .iter()
-                .filter(|used| used.owner == Some(function.id))
-        };
-        let is_table = |used: &Use| matches!(symbols.expression(used.expression), Expression::Member(_, member, _) if symbols.text(member) == "f_globals");
-        // A wrapper of `exec` takes the table only as a default, and is mostly given another.
-        own().any(is_table)
-            && !own().any(|used| is_foreign(semantics, function.file, used.expression, "exec"))
+        let is_table = |table: ExpressionId| matches!(symbols.expression(table), Expression::Member(_, member, _) if symbols.text(member) == "f_globals");
+        symbols
+            .uses()
+            .iter()
+            .any(|used| used.owner == Some(function.id) && is_table(used.expression))
+            && opens_table(symbols, is_table)
     };
     let mut calls = user
         .symbols
@@ -173,8 +176,12 @@ fn calls_injector(user: User<'_, '_>) -> bool {
 /// Whether a file that runs other code has the user's name in a string.
 fn is_run_by_name(user: User<'_, '_>) -> bool {
     let (semantics, own) = (user.semantics, path::file_name(user.path()));
-    let runs_code =
-        |file, used: &Use| is_foreign(semantics, file, used.expression, RUNNERS_OF_CODE);
+    let runs_code = |file, used: &Use| {
+        is_foreign(semantics, file, used.expression, RUNNERS_OF_CODE)
+            || semantics.symbols(file).is_some_and(|symbols| {
+                symbols.expression(used.expression) == Expression::Reflective
+            })
+    };
     // A project's own wrapper counts too.
     let is_wrapper = |function: Symbol| {
         function

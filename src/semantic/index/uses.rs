@@ -90,6 +90,12 @@ impl<'a> Builder<'a> {
                 let key = matches!(step, Step::Select(..)).then(|| node.field("key"));
                 self.add_mention(key.flatten().unwrap_or(node), expression);
             }
+            // An entry is no use of a name, but it shows which tables are written to.
+            step @ Step::Index(_)
+                if self.binder.marks[node.index as usize].contains(Marks::WRITTEN) =>
+            {
+                _ = self.apply(step, node, 0)
+            }
             Step::Tokens(read) => read(self, node),
             Step::Literal if node.role() == Role::Atom => self.read_string(node),
             _ => {}
