@@ -1,6 +1,7 @@
 //! The tree-sitter grammars, with what the shared passes need to know of each.
 
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
 use super::tree::Syntax;
 
@@ -41,6 +42,8 @@ pub struct TokenRules {
     pub is_plain_atom: fn(&str, usize) -> bool,
     /// Rewrites valid code that the grammar does not know into code of the same length that it does.
     pub mask: fn(&Syntax<'_>, &mut [u8]),
+    /// The same for what the text alone shows. It spares the parser a recovery, which is slow.
+    pub mask_ahead: fn(&str) -> Cow<'_, [u8]>,
     /// The characters that open and close a string.
     pub quotes: &'static [u8],
     /// Words that start an import or an export.

@@ -27,16 +27,17 @@ pub fn parse<'a>(text: &'a str, grammar: &'static Grammar) -> Result<Syntax<'a>,
 fn parse_and_mend<'a>(reader: &mut FileParser<'a>) -> Result<Syntax<'a>, Fault> {
     let FileParser { text, grammar, .. } = *reader;
     let whole = std::slice::from_ref(&(0..text.len())).to_vec();
-    let mut syntax = reader.parse_pieces(text.as_bytes(), &whole)?;
+    let input = (grammar.traits.mask_ahead)(text);
+    let mut syntax = reader.parse_pieces(&input, &whole)?;
     if syntax.errors.is_empty() {
         return Ok(syntax);
     }
-    let mut masked = text.as_bytes().to_vec();
+    let mut masked = input.to_vec();
     (grammar.traits.mask)(&syntax, &mut masked);
-    if masked != text.as_bytes() {
+    if masked != *input {
         match reader.parse_pieces(&masked, &whole) {
             Ok(mended) if damage::extent(&mended) < damage::extent(&syntax) => syntax = mended,
-            _ => masked.copy_from_slice(text.as_bytes()),
+            _ => masked.copy_from_slice(&input),
         }
     }
     // An error can swallow the declarations after it. Parsed apart, they are out of its reach.

@@ -3,6 +3,24 @@
 use crate::base::text::word_offsets;
 use crate::syntax::grammar::fill;
 use crate::syntax::tree::Syntax;
+use std::borrow::Cow;
+
+/// Makes a plain call of each `new` that is given a literal or a call, as Go 1.26 allows.
+pub fn ahead(text: &str) -> Cow<'_, [u8]> {
+    let is_value = |argument: &str| {
+        let rest =
+            argument.trim_start_matches(|it: char| it.is_alphanumeric() || matches!(it, '_' | '.'));
+        argument.starts_with(|it: char| it.is_ascii_digit() || "\"`'&-!".contains(it))
+            || (rest.starts_with('(') && rest != argument && !argument.starts_with("func("))
+    };
+    let mut masked = Cow::from(text.as_bytes());
+    for start in word_offsets(text, "new")
+        .filter(|start| text[start + 3..].strip_prefix('(').is_some_and(is_value))
+    {
+        masked.to_mut()[start + 2].make_ascii_uppercase();
+    }
+    masked
+}
 
 pub fn apply(syntax: &Syntax<'_>, masked: &mut [u8]) {
     let text = syntax.text;

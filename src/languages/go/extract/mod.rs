@@ -24,6 +24,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     line_breaks: LineBreaks::Semicolons,
     is_plain_atom: |_, _| true,
     mask: mask::apply,
+    mask_ahead: mask::ahead,
     quotes: b"\"'`",
     declaring_words: &["import", "package", "func", "type"],
     declaring_names: &[],

@@ -36,6 +36,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     line_breaks: LineBreaks::Statements,
     is_plain_atom: |kind, _| kind == "string",
     mask: mask::apply,
+    mask_ahead: |text| text.as_bytes().into(),
     quotes: b"\"'`",
     declaring_words: &["import", "export", "require"],
     declaring_names: &["require"],

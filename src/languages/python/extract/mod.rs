@@ -30,6 +30,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     // Two quotes and one stretch of text have no escape or computed part among them.
     is_plain_atom: |_, parts| parts <= 3,
     mask: mask::apply,
+    mask_ahead: |text| text.as_bytes().into(),
     quotes: b"\"'",
     declaring_words: &["import", "from", "__all__"],
     declaring_names: &["__all__"],

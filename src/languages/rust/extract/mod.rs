@@ -33,6 +33,7 @@ pub static TOKEN_RULES: TokenRules = TokenRules {
     line_breaks: LineBreaks::Nothing,
     is_plain_atom: |_, _| true,
     mask: mask::apply,
+    mask_ahead: |text| text.as_bytes().into(),
     quotes: b"\"",
     declaring_words: &["use", "mod", "pub"],
     declaring_names: &[],
