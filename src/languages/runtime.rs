@@ -1,10 +1,12 @@
 //! What a running program can come to though no name leads there. The selection of tests asks, and always guesses toward more.
 
 use crate::model::facts::{Form, Import, Timing};
+use crate::model::index::ExpressionId;
 use crate::model::index::uses::Use;
 use crate::model::index::{Definition, Symbols};
 use crate::model::view::FileId;
 use crate::semantic::{Semantics, Symbol, Value};
+use rustc_hash::FxHashSet;
 
 /// What naming something gives code besides the thing itself.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,6 +102,21 @@ pub trait Runtime: Sync {
         _name: &str,
     ) -> Opens {
         Opens::Nothing
+    }
+
+    /// The expressions by which a file lists what a server is to call. Only a request runs what they name.
+    fn routed(&self, _: &Semantics<'_>, _: FileId, _: &Symbols) -> FxHashSet<ExpressionId> {
+        FxHashSet::default()
+    }
+
+    /// Whether a use of some value may send a request to such routes.
+    fn sends_requests(&self, _: &Semantics<'_>, _: FileId, _: &Symbols, _: &Use, _: Value) -> bool {
+        false
+    }
+
+    /// The same for a fixture that a plug-in has.
+    fn is_client_fixture(&self, _name: &str) -> bool {
+        false
     }
 
     fn reflection(&self, _: &Symbols) -> Reflection {

@@ -180,6 +180,13 @@ impl<'a> Reader<'_, 'a> {
             .map(|it| &it.name)
             .chain(definition.written_parameters.iter().map(|it| &it.name))
         {
+            if self
+                .testing
+                .runtime
+                .is_client_fixture(self.symbols.text(*name))
+            {
+                self.add(node, self.layout.request());
+            }
             if let Some(word) = self.layout.words.number(self.symbols.text(*name)) {
                 self.add(node, self.layout.spelled(word));
             }

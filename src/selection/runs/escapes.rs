@@ -54,7 +54,14 @@ impl Reader<'_, '_> {
         };
         if is_outside && self.testing.runtime.hands_over(self.symbols, used) {
             for object in &call.objects {
-                self.add_whole_object(from, *object);
+                self.add_whole_object(
+                    if self.routed.contains(object) {
+                        self.layout.request()
+                    } else {
+                        from
+                    },
+                    *object,
+                );
             }
         }
     }

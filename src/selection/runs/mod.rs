@@ -73,9 +73,14 @@ impl Layout<'_, '_> {
         self.dynamic_import() + 1
     }
 
+    /// A request is sent to the application's routes.
+    fn request(&self) -> NodeId {
+        self.subclasses() + 1
+    }
+
     /// Some object is asked for a member of this name.
     fn member(&self, word: u32) -> NodeId {
-        self.subclasses() + 1 + 2 * word
+        self.request() + 1 + 2 * word
     }
 
     /// A string holds this name.
@@ -303,7 +308,12 @@ impl Layout<'_, '_> {
             self.testing(file)
                 .is_some_and(|testing| testing.runtime.hands_on(value))
         };
-        if !hands_on(Value::External) {
+        // A server takes the routes of a file, and none of the names that it imports for them.
+        let has_routes = || {
+            self.testing(file)
+                .is_some_and(|testing| !testing.runtime.routed(semantics, file, symbols).is_empty())
+        };
+        if !hands_on(Value::External) || has_routes() {
             return edges;
         }
         for name in semantics.names.offered_names(file.into()) {

@@ -4,6 +4,7 @@ use super::{Edges, Layout};
 use crate::base::path;
 use crate::graph::calls::NodeId;
 use crate::languages::runtime::{Opens, Reflection};
+use rustc_hash::FxHashSet;
 
 use crate::languages::testing::Testing;
 use crate::model::index::uses::{Marks, Use};
@@ -24,6 +25,7 @@ pub struct Reader<'r, 'a> {
     /// For each definition, whether its written types are read as the program runs.
     pub has_live_types: Vec<bool>,
     reflection: Reflection,
+    pub routed: FxHashSet<ExpressionId>,
 }
 
 pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -> Edges {
@@ -40,6 +42,9 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
         references,
         edges: Edges::default(),
         has_live_types: Vec::new(),
+        routed: testing
+            .runtime
+            .routed(&layout.nodes.semantics, file, symbols),
         reflection,
     };
     reader.add_definitions();
@@ -79,6 +84,7 @@ impl<'a> Reader<'_, 'a> {
         match used.owner {
             _ if used.marks.contains(Marks::IN_MAIN) => self.layout.started(self.file),
             Some(owner) if !is_loading => self.node(owner),
+            _ if self.routed.contains(&used.expression) => self.layout.request(),
             _ => self.file.0,
         }
     }
@@ -105,6 +111,15 @@ impl<'a> Reader<'_, 'a> {
         let (from, layout) = (self.runner_of(used), self.layout);
         self.add_targets(from, used);
         let meaning = self.references.get(used.expression).clone();
+        if self.testing.runtime.sends_requests(
+            &layout.nodes.semantics,
+            self.file,
+            self.symbols,
+            used,
+            meaning.value,
+        ) {
+            self.add(from, layout.request());
+        }
         if !used.marks.contains(Marks::RECEIVER) {
             self.add_whole_module(from, meaning.value);
         }

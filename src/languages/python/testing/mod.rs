@@ -4,6 +4,7 @@ mod fixtures;
 mod runtime;
 mod settings;
 mod triggers;
+mod views;
 mod written;
 
 use std::sync::Arc;

@@ -1,13 +1,16 @@
 //! What a Python program can come to though no name leads there.
 
 use super::super::checker::Checks;
+use super::views;
 use crate::languages::checker::Checker;
 use crate::languages::runtime::{Declaring, Opens, Reflection, Runtime, may_run_arguments};
 use crate::model::facts::{Form, Import};
+use crate::model::index::ExpressionId;
 use crate::model::index::uses::Use;
 use crate::model::index::{Expression, Holder, Symbols};
 use crate::model::view::FileId;
 use crate::semantic::{Semantics, Symbol, Value};
+use rustc_hash::FxHashSet;
 
 const KEEPERS: &str = "append appendleft add push insert extend set get delete remove setdefault put copy deepcopy ref debug info warning error";
 
@@ -88,6 +91,30 @@ impl Runtime for Interpreter {
             (None | Some(Value::External), "entry_points") => Opens::AnyModule,
             _ => Opens::Nothing,
         }
+    }
+
+    fn routed(
+        &self,
+        semantics: &Semantics<'_>,
+        file: FileId,
+        symbols: &Symbols,
+    ) -> FxHashSet<ExpressionId> {
+        views::routed(semantics, file, symbols)
+    }
+
+    fn sends_requests(
+        &self,
+        semantics: &Semantics<'_>,
+        file: FileId,
+        symbols: &Symbols,
+        used: &Use,
+        value: Value,
+    ) -> bool {
+        views::sends_requests(semantics, file, symbols, used, value)
+    }
+
+    fn is_client_fixture(&self, name: &str) -> bool {
+        views::is_way_in(name)
     }
 
     fn reflection(&self, symbols: &Symbols) -> Reflection {
