@@ -89,6 +89,7 @@ pub struct Dependency {
     pub package: Option<String>,
     pub path: Option<String>,
     pub workspace: bool,
+    pub optional: bool,
     pub features: Option<Vec<String>>,
 }
 
@@ -150,6 +151,24 @@ impl Manifest {
     /// Whether its library is built to be loaded by another language.
     pub fn is_native(&self) -> bool {
         self.lib.crate_type.iter().any(|kind| kind == "cdylib")
+    }
+
+    /// An optional dependency is a feature too, unless some feature names it with `dep:`.
+    pub fn offered_features(&self) -> impl Iterator<Item = &str> {
+        let is_claimed = |key: &str| {
+            self.features
+                .values()
+                .filter_map(Setting::given)
+                .flatten()
+                .any(|item| item.strip_prefix("dep:") == Some(key))
+        };
+        let implied = self.dependencies().filter(move |(key, table)| {
+            table.is_some_and(|table| table.optional) && !is_claimed(key)
+        });
+        self.features
+            .keys()
+            .map(String::as_str)
+            .chain(implied.map(|(key, _)| key))
     }
 
     /// Of every kind and platform, each under its key.

@@ -230,8 +230,7 @@ fn package(view: &View, file: FileId) -> Option<Package> {
         folder: folder.into(),
         entries: vec![(library, Some(root))],
         promises: manifest
-            .features
-            .keys()
+            .offered_features()
             .filter(|feature| !feature.starts_with('_'))
             .map(|feature| Promise::of_package(name, "feature", feature, file))
             .collect(),

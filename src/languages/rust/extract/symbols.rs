@@ -69,8 +69,12 @@ fn declaration(node: Node<'_>) -> Option<Declaration<'_>> {
             holder.and_then(|it| it.field("type")),
             holder.and_then(|it| it.field("trait")),
         );
+        // With no trait, the type is the crate's own, though it may be called `Vec` or `Box`.
+        let head = receiver
+            .filter(|it| implemented.is_none() && it.kind() == "generic_type")
+            .and_then(|it| it.field("type"));
         Some(Declaration {
-            receiver: receiver.map(|it| (it, type_name(it))),
+            receiver: head.or(receiver).map(|it| (it, type_name(it))),
             implemented: implemented.map(type_name),
             bases: implemented.into_iter().collect(),
             ..Declaration::new(node.field_text("name")?, kind, node)
