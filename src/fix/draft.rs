@@ -282,19 +282,21 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// Renames the word that starts at an offset, or just inside the string that starts there.
     pub fn rename(&self, offset: usize, old: &str, new: &str, sense: Sense) -> Option<Splice> {
-        let node = self.syntax.node_at(offset);
-        let offset = [offset, offset + 1]
-            .into_iter()
-            .find(|it| self.has_at(*it, old))?;
-        match node.text() == old {
-            true if sense != Sense::Member
-                && !super::repairs(self.language).can_spell(node, new) =>
-            {
-                None
-            }
-            true => (self.rewriting.rename)(node, sense, new),
-            false => Some(Splice::new(offset..offset + old.len(), new)),
+        let (repairs, node) = (super::repairs(self.language), self.syntax.node_at(offset));
+        if sense != Sense::Member && node.text() == old && !repairs.can_spell(self, node, new) {
+            return None;
         }
+        repairs
+            .rename_in_markup(self, offset, (old, new), sense)
+            .or_else(|| {
+                let offset = [offset, offset + 1]
+                    .into_iter()
+                    .find(|it| self.has_at(*it, old))?;
+                match node.text() == old {
+                    true => (self.rewriting.rename)(node, sense, new),
+                    false => Some(Splice::new(offset..offset + old.len(), new)),
+                }
+            })
     }
 
     /// The named items of its import statements.

@@ -43,6 +43,7 @@ use crate::change::Change;
 use crate::change::definitions::Rename;
 use crate::change::definitions::Succession;
 use crate::languages::per_language;
+use crate::languages::rewriting::Sense;
 use crate::languages::rewriting::Statement;
 use crate::model::facts::FlawKind;
 use crate::model::facts::Import;
@@ -158,8 +159,24 @@ pub trait Repairs: Sync {
     }
 
     /// Whether a bare name would still be a name of the module, if it were spelled another way.
-    fn can_spell(&self, _word: Node<'_>, _new: &str) -> bool {
+    fn can_spell(&self, _: &Draft<'_, '_>, _word: Node<'_>, _new: &str) -> bool {
         true
+    }
+
+    /// Renames an old name to a new one where markup writes it in a form of its own.
+    fn rename_in_markup(
+        &self,
+        _: &Draft<'_, '_>,
+        _offset: usize,
+        _names: (&str, &str),
+        _: Sense,
+    ) -> Option<Splice> {
+        None
+    }
+
+    /// A type whose members a file reads by their bare names, as a template does its props.
+    fn unqualified_holder(&self, _: &Draft<'_, '_>) -> Option<Symbol> {
+        None
     }
 
     /// Whether a line may use a member or an export under its new name.

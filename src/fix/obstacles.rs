@@ -75,6 +75,7 @@ impl<'a> Bench<'a> {
             let Some(language) = self.change.after.language(rename.subject.symbol().file) else {
                 continue;
             };
+            all.extend(self.own_markup(rename));
             match (rename.subject, holder_of(&self.after, rename.subject)) {
                 (Subject::ParameterOf(method), _) => {
                     all.extend(self.overriding_parameters(rename, method, patch))
@@ -112,6 +113,26 @@ impl<'a> Bench<'a> {
         }
         all.extend(self.namesakes_of_moved_code());
         all
+    }
+
+    /// A component's template may use its own names where it is not read as code.
+    fn own_markup(&self, rename: &Rename) -> Option<Obstacle> {
+        let file = rename.subject.symbol().file;
+        let is_named = self
+            .change
+            .after
+            .facts
+            .surface(file)?
+            .markup_names
+            .contains(&rename.old);
+        (is_named && !matches!(rename.subject, Subject::ParameterOf(_))).then(|| {
+            Obstacle::of(
+                rename,
+                (file, rename.line),
+                "the template of this file may still use it",
+            )
+            .listed()
+        })
     }
 
     fn of_drift(&self, drift: &Drift<'_>) -> Obstacle {

@@ -133,7 +133,11 @@ impl<'d, 'a> Draft<'d, 'a> {
                 })
         };
         let can_spell = |user: &&Reference| {
-            super::repairs(self.language).can_spell(self.syntax.node_at(self.offset(user.at)), new)
+            super::repairs(self.language).can_spell(
+                self,
+                self.syntax.node_at(self.offset(user.at)),
+                new,
+            )
         };
         let is_taken = is_bound
             && (self.named(new).is_some_and(|it| !it.bindings.is_empty()) || is_built_in());
@@ -366,7 +370,16 @@ fn bare_names(draft: &Draft<'_, '_>) {
         let outer = *known
             .entry((old, *scope))
             .or_insert_with(|| inside(old, *scope));
-        let outer = outer.and_then(|it| draft.accept(it, line));
+        let member = || {
+            bench
+                .member_successor(
+                    super::repairs(draft.language).unqualified_holder(draft)?,
+                    old,
+                    Access::Any,
+                )
+                .filter(|_| draft.predates(line))
+        };
+        let outer = outer.or_else(member).and_then(|it| draft.accept(it, line));
         if let Some(new) = local_successor(draft, old, line).or(outer) {
             draft.add(
                 RuleCode::MissingName,

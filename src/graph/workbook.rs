@@ -25,6 +25,7 @@ pub enum Topic {
     Members,
     Calls,
     Strings,
+    Templates,
     Words,
     Runs,
 }

@@ -361,3 +361,30 @@ pub const OMITTED: [&str; 10] = [
 pub fn holds_only_inputs(folder: &str) -> bool {
     folder == "__fixtures__"
 }
+
+/// Text that a server fills in.
+pub fn is_template(file: &str) -> bool {
+    const ENDINGS: [&str; 18] = [
+        "html",
+        "htm",
+        "hbs",
+        "handlebars",
+        "mustache",
+        "tmpl",
+        "tpl",
+        "gotmpl",
+        "gohtml",
+        "j2",
+        "jinja",
+        "jinja2",
+        "njk",
+        "ejs",
+        "twig",
+        "liquid",
+        "tera",
+        "mjml",
+    ];
+    let ending = path::extension(file);
+    ENDINGS.contains(&ending)
+        || (matches!(ending, "txt" | "xml") && path::has_folder(file, &["templates"]))
+}

@@ -38,20 +38,26 @@ const STARTERS: [&str; 13] = [
 /// What Django and its common companions look for in each installed application.
 const PARTS_OF_AN_APP: &str = "admin apps checks management migrations models receivers rules search_indexes signals tasks templatetags translation wagtail_hooks";
 
+/// An application may override these commands, which run before any test.
+const RUN_BY_TEST_RUNNERS: &str = "check createcachetable flush loaddata migrate test";
+
 #[derive(Clone, Copy, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Named {
     Loaded(FileId),
     /// It is started as a program, or handed over whole.
     Started(FileId),
     Definition(Symbol),
+    /// It is started only by a test that sends a request or runs a command.
+    OnRequest(FileId),
 }
 
 impl Named {
     pub fn file(self) -> FileId {
         match self {
-            Self::Loaded(file) | Self::Started(file) | Self::Definition(Symbol { file, .. }) => {
-                file
-            }
+            Self::Loaded(file)
+            | Self::Started(file)
+            | Self::OnRequest(file)
+            | Self::Definition(Symbol { file, .. }) => file,
         }
     }
 }
@@ -201,7 +207,7 @@ impl<'g, 'a> Strings<'g, 'a> {
                     // Django finds the parts of an application beside the module that describes it.
                     if is_app && path::file_name(ground.path(module.file)).starts_with("apps.") {
                         let app = path::parent(ground.path(module.file));
-                        self.add_folder(app, |file| self.is_found_in(app, file), named);
+                        self.add_app(app, named);
                     }
                 }
                 Value::Definition(symbol) | Value::Instance(symbol) => {
@@ -226,26 +232,41 @@ impl<'g, 'a> Strings<'g, 'a> {
             _ => None,
         };
         if let Some(package) = package {
-            let lists = |file| {
-                if is_app {
-                    self.is_found_in(package, file)
-                } else {
-                    is_dotted && !is_code
-                }
-            };
+            if is_app {
+                self.add_app(package, named);
+            }
+            let lists = is_dotted && !is_code && !is_app;
             let is_main = |file| {
                 writer.can_start
                     && path::below(ground.path(file), package) == language.testing.main_file
             };
-            self.add_folder(package, |file| lists(file) || is_main(file), named);
+            self.add_folder(package, |file| lists || is_main(file), named);
         }
     }
 
-    /// Whether a framework loads a file of an installed application. One that nothing imports can be there for no other reason.
-    fn is_found_in(&self, app: &str, file: FileId) -> bool {
-        let part = path::below(self.ground.path(file), app)
-            .and_then(|inner| inner.split(['/', '.']).next());
-        !(self.ground.is_imported)(file) || part.is_some_and(|part| is_among(PARTS_OF_AN_APP, part))
+    /// What a framework finds in an installed application. A module of it that nothing imports can be there for no other reason.
+    fn add_app(&self, app: &str, named: &mut Vec<Named>) {
+        let inner = |file: FileId| path::below(self.ground.path(file), app).unwrap_or("");
+        let is_found = |file: FileId| {
+            let is_own_module = !path::without_extension(inner(file))
+                .trim_end_matches("/__init__")
+                .contains('/');
+            (is_own_module && !(self.ground.is_imported)(file))
+                || inner(file)
+                    .split(['/', '.'])
+                    .next()
+                    .is_some_and(|part| is_among(PARTS_OF_AN_APP, part))
+        };
+        let first = named.len();
+        self.add_folder(app, is_found, named);
+        for found in &mut named[first..] {
+            let command = inner(found.file())
+                .strip_prefix("management/commands/")
+                .map(path::without_extension);
+            if command.is_some_and(|name| !is_among(RUN_BY_TEST_RUNNERS, name)) {
+                *found = Named::OnRequest(found.file());
+            }
+        }
     }
 
     fn add_path(&self, writer: &Writer<'_>, text: &str, named: &mut Vec<Named>) {

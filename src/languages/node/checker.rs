@@ -437,7 +437,11 @@ impl Checker for Checks {
                 .iter()
                 .any(|it| it.declares(semantics, name))
         };
-        if is_untyped && is_added() {
+        let has_typed_script = names
+            .facts
+            .surface(user.file)
+            .is_some_and(|surface| surface.has_typed_script);
+        if is_untyped && !has_typed_script && is_added() {
             Absence::Supplied
         } else if lineage.foreign.iter().any(|it| *it != "Error") {
             Absence::Shared

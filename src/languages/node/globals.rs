@@ -12,9 +12,11 @@ use crate::model::index::scopes::{Binding, BindingKind, Reference, Referent, Sco
 use crate::model::index::types::{Application, Form as Applied};
 use crate::model::index::uses::Marks;
 use crate::model::index::{Expression, Symbols};
+use crate::model::language::Dialect;
 use crate::model::language::{is_declaration, is_fixture};
 use crate::model::view::FileId;
 use crate::semantic::Semantics;
+use crate::semantic::Symbol;
 
 /// With one of these, a name needs no import.
 const INJECTORS: &str = "nuxt nuxt3 nuxt-nightly @nuxt/kit nitropack nitro unplugin-auto-import unimport wxt unplugin-vue-macros";
@@ -113,19 +115,22 @@ fn is_provided(user: User<'_, '_>, name: &str) -> bool {
         || user.mentioning("assign").into_iter().any(assigns_globals)
 }
 
-/// Whether a component's props have a name, by a type that its own file does not list.
+/// The type that has a component's props.
+pub fn props_of(semantics: &Semantics<'_>, file: FileId) -> Option<Symbol> {
+    let symbols = semantics.symbols(file)?;
+    let component = symbols.definition(symbols.declared_in(Holder::FILE, "default")?);
+    semantics
+        .resolve(file, *component.parameter_values.first()?)
+        .certain_symbol()
+}
+
+/// Whether they have a name, by a type that its own file may not list.
 fn is_prop(user: User<'_, '_>, name: &str) -> bool {
-    let props = user
-        .symbols
-        .declared_in(Holder::FILE, "default")
-        .and_then(|id| user.symbols.definition(id).parameter_values.first());
-    props
-        .and_then(|props| user.semantics.resolve(user.file, *props).certain_symbol())
-        .is_some_and(|holder| {
-            user.semantics
-                .lineage(holder)
-                .declares(user.semantics, name)
-        })
+    props_of(user.semantics, user.file).is_some_and(|holder| {
+        user.semantics
+            .lineage(holder)
+            .declares(user.semantics, name)
+    })
 }
 
 /// Whether markup has an element of a name.
@@ -187,11 +192,15 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
                 .get(*file)
                 .is_some_and(|facts| facts.export(name).is_some())
         });
-        return match (is_exported, is_component && is_tag(user, name)) {
-            (true, _) => Absence::Supplied,
-            (false, true) => Absence::Open,
-            (false, false) => Absence::Shared,
+        return if is_component && !is_exported && is_tag(user, name) {
+            Absence::Open
+        } else {
+            Absence::Shared
         };
+    }
+    // Svelte has no registered components.
+    if names.view.class(user.file).dialect == Some(Dialect::Svelte) && is_tag(user, name) {
+        return Absence::Likely;
     }
     let is_script = is_script(user.semantics, user.file);
     let is_flow = is_javascript(place) && user.marks.contains(Marks::IN_TYPE);

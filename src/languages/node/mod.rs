@@ -8,6 +8,7 @@ mod leftovers;
 mod loading;
 mod locks;
 mod manifest;
+mod markup_repairs;
 mod names;
 mod packages;
 mod publish;

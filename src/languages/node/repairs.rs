@@ -1,11 +1,15 @@
 //! The repairs that only JavaScript needs: CommonJS has other ways to import.
 
+use crate::base::splice::Splice;
 use crate::fix::Repairs;
 use crate::fix::draft::Draft;
 use crate::fix::renames::Successor;
 use crate::languages::checker::is_among;
+use crate::languages::rewriting::Sense;
 use crate::languages::rewriting::Statement;
 use crate::model::facts::Form;
+use crate::model::language::Dialect;
+use crate::semantic::Symbol;
 use crate::syntax::tree::Node;
 
 pub struct Mender;
@@ -38,10 +42,25 @@ impl Repairs for Mender {
     }
 
     /// A tag in lower case is an element of HTML.
-    fn can_spell(&self, word: Node<'_>, new: &str) -> bool {
-        !(word.parent().kind().starts_with("jsx_")
-            && word.field_name() == "name"
-            && new.starts_with(char::is_lowercase))
+    fn can_spell(&self, draft: &Draft<'_, '_>, word: Node<'_>, new: &str) -> bool {
+        let is_tag = word.parent().kind().starts_with("jsx_") && word.field_name() == "name";
+        !(is_tag && new.starts_with(char::is_lowercase))
+            && !super::markup_repairs::would_be_caught(draft, word.span(), new)
+    }
+
+    fn rename_in_markup(
+        &self,
+        draft: &Draft<'_, '_>,
+        offset: usize,
+        names: (&str, &str),
+        sense: Sense,
+    ) -> Option<Splice> {
+        super::markup_repairs::rename(draft, offset, names, sense)
+    }
+
+    fn unqualified_holder(&self, draft: &Draft<'_, '_>) -> Option<Symbol> {
+        let is_vue = draft.bench.change.after.view.class(draft.file).dialect == Some(Dialect::Vue);
+        super::globals::props_of(&draft.bench.after, draft.file).filter(|_| is_vue)
     }
 
     fn can_reach(&self, draft: &Draft<'_, '_>, line: u32, successor: Successor<'_>) -> bool {

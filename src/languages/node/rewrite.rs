@@ -60,9 +60,13 @@ fn plain_specifier(_: &View, importer: &str, target: &str) -> Option<String> {
         .respell(importer, written, target, target)
 }
 
+/// Whether a word stands for a name that a template writes in another form.
+pub fn is_allusion(word: Node<'_>) -> bool {
+    word.parent().has_keyword("~") && word.parent().parent().kind() == "expression_statement"
+}
+
 fn rename(word: Node<'_>, sense: Sense, new: &str) -> Option<Splice> {
-    // So a template marks a name that it writes in another form.
-    if word.parent().has_keyword("~") && word.parent().parent().kind() == "expression_statement" {
+    if is_allusion(word) {
         return None;
     }
     let old = word.text();

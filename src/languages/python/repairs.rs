@@ -155,7 +155,7 @@ impl Repairs for Mender {
         bases.any(|name| name.ends_with(".Protocol"))
     }
 
-    fn can_spell(&self, word: Node<'_>, new: &str) -> bool {
+    fn can_spell(&self, _: &Draft<'_, '_>, word: Node<'_>, new: &str) -> bool {
         !is_mangled(new) || !word.lineage().any(|node| node.kind() == "class_definition")
     }
 

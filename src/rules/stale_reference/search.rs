@@ -20,13 +20,13 @@ use crate::change::definitions::Certainty;
 use crate::languages::checker::is_among;
 use crate::languages::leftovers::{Line, Losses, Reader, Reading, Sides, Stale, TextKind};
 use crate::languages::support;
+use crate::model::language::is_template;
 use crate::model::language::{CONFIG_FILE, LINKS_FILE};
 use crate::model::language::{Language, installed_folder, is_fixture, is_settings_file};
 use crate::model::view::FileId;
 use crate::report::{Finding, Place};
 use crate::rules::successor;
 
-const TEMPLATES: &str = "html htm hbs handlebars mustache tmpl tpl gotmpl gohtml j2 jinja jinja2 njk ejs twig liquid tera mjml";
 const SCRIPTS: &str =
     "sh bash zsh ps1 bat cmd mk just nix hcl tf bzl bazel conf service in spec dockerfile";
 /// A longer line is data, or was made by a program.
@@ -107,11 +107,7 @@ fn kind_of(change: &Change<'_>, file: FileId) -> Option<TextKind> {
     match change.after.language(file) {
         Some(language) => Some(TextKind::Source(language)),
         None if is_current_document(place) => Some(TextKind::Document),
-        None if is_among(TEMPLATES, extension)
-            || (matches!(extension, "txt" | "xml") && path::has_folder(place, &["templates"])) =>
-        {
-            Some(TextKind::Template)
-        }
+        None if is_template(place) => Some(TextKind::Template),
         None => ((is_settings_file(place) || is_script())
             && !name.ends_with("ignore")
             && !matches!(name, CONFIG_FILE | LINKS_FILE)

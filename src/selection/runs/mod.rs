@@ -7,6 +7,7 @@ mod definitions;
 mod escapes;
 mod imports;
 mod spread;
+mod templates;
 mod uses;
 mod words;
 
@@ -73,14 +74,19 @@ impl Layout<'_, '_> {
         self.dynamic_import() + 1
     }
 
-    /// A request is sent to the application's routes.
+    /// The application is sent a request, or told to run one of its commands.
     fn request(&self) -> NodeId {
         self.subclasses() + 1
     }
 
+    /// A template is rendered. Any test may do that.
+    fn rendering(&self) -> NodeId {
+        self.request() + 1
+    }
+
     /// Some object is asked for a member of this name.
     fn member(&self, word: u32) -> NodeId {
-        self.request() + 1 + 2 * word
+        self.rendering() + 1 + 2 * word
     }
 
     /// A string holds this name.
@@ -161,6 +167,19 @@ impl<'n, 'a> RunGraph<'n, 'a> {
             }
         }
         more.extend(parts.iter().flat_map(|part| &part.listed));
+        more.extend(
+            suite
+                .tests
+                .iter()
+                .map(|test| (test.file.0, layout.rendering())),
+        );
+        let rendered = templates::members(ground.facts, workbook);
+        more.extend(rendered.iter().filter_map(|name| {
+            Some((
+                layout.rendering(),
+                layout.member(layout.words.number(name)?),
+            ))
+        }));
         more.extend(
             (0..layout.words.count()).map(|word| (layout.spelled(word), layout.member(word))),
         );

@@ -57,6 +57,10 @@ pub fn read<'a>(layout: &Layout<'_, 'a>, file: FileId, named: &[(u32, Named)]) -
             Named::Loaded(file) => file.0,
             Named::Started(file) => layout.started(file),
             Named::Definition(symbol) => layout.nodes.node(symbol),
+            Named::OnRequest(file) => {
+                reader.add(layout.request(), layout.started(file));
+                continue;
+            }
         };
         reader.add(reader.runner_of(&symbols.uses()[*index as usize]), to);
     }

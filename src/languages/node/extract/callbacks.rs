@@ -111,6 +111,9 @@ pub fn passed_through<'a>(
     call: Node<'a>,
     depth: usize,
 ) -> Option<ExpressionId> {
+    if let Some(props) = super::props::given_by(builder, call) {
+        return Some(props);
+    }
     let wrapper = name_in_react(&builder.binder, call.field("function")?)?;
     let argument = call.field("arguments")?.first_part()?;
     let types = Vec::from_iter(

@@ -281,14 +281,13 @@ impl Component {
 
     /// The template may use any binding, and the compiler adds exports of its own.
     pub fn amend(&self, syntax: &Syntax<'_>, declared: &mut Declarations) {
-        let props = Props::of(syntax).filter(|_| {
-            declared
-                .surface
-                .exports
-                .iter()
-                .all(|export| export.name != "default")
-        });
-        if let Some(props) = &props {
+        let has_default = declared
+            .surface
+            .exports
+            .iter()
+            .any(|export| export.name == "default");
+        let props = Props::of(syntax).filter(|props| props.is_option == has_default);
+        if let Some(props) = props.as_ref().filter(|_| !has_default) {
             declared
                 .surface
                 .exports

@@ -2,6 +2,7 @@
 
 use super::name_of;
 use super::template::Element;
+use crate::model::index::DefinitionId;
 use crate::model::index::scopes::{BindingKind, Position};
 use crate::model::index::types::{Form, Modifiers, Wrapper};
 use crate::model::index::uses::{Parameter, Passing, Receiver, Signature};
@@ -18,6 +19,8 @@ pub struct Props<'a> {
     listed: Vec<(Node<'a>, bool)>,
     /// Those that have a value when they are left out, whatever their type says.
     defaulted: Vec<&'a str>,
+    /// They are an option of the object that the file exports.
+    pub is_option: bool,
 }
 
 fn key_of(part: Node<'_>) -> Option<Node<'_>> {
@@ -27,6 +30,53 @@ fn key_of(part: Node<'_>) -> Option<Node<'_>> {
         .or(part.field("name"))
         .unwrap_or(part);
     (key.kind().contains("identifier") || key.kind() == "string").then_some(key)
+}
+
+/// The props of an array or an object, each with whether it must be given.
+fn listed_in(list: Node<'_>) -> Vec<(Node<'_>, bool)> {
+    let is_required = |part: Node<'_>| {
+        let option = |name| {
+            part.field("value")?
+                .parts()
+                .find(|option| option.field_text("key").or(option.field_text("name")) == Some(name))
+        };
+        option("required").is_some_and(|option| option.field_text("value") == Some("true"))
+            && option("default").is_none()
+    };
+    list.parts()
+        .filter_map(|part| Some((key_of(part)?, is_required(part))))
+        .collect()
+}
+
+/// The object that `withDefaults` is given beside a call of `defineProps`.
+fn defaults_of(call: Node<'_>) -> Option<Node<'_>> {
+    call.parent()
+        .parts()
+        .nth(1)
+        .filter(|_| call.parent().kind() == "arguments")
+}
+
+/// The props, where a call gives them. `toRefs` keeps their names, which is all that a component is held to.
+pub fn given_by<'a>(builder: &mut Builder<'a>, call: Node<'a>) -> Option<ExpressionId> {
+    let first = call.field("arguments")?.first_part();
+    match call.field_text("function")? {
+        "defineProps" => Some(Props::of_vue(call).value(builder)),
+        "withDefaults" => given_by(builder, first?),
+        "toRefs" => {
+            let declarator = builder
+                .binder
+                .binding(builder.binder.reference_at(first?)?.binding?)
+                .node
+                .parent();
+            given_by(
+                builder,
+                declarator
+                    .field("value")
+                    .filter(|value| value.field_text("function") != Some("toRefs"))?,
+            )
+        }
+        _ => None,
+    }
 }
 
 impl<'a> Props<'a> {
@@ -39,38 +89,23 @@ impl<'a> Props<'a> {
         called("defineProps")
             .map(Self::of_vue)
             .or_else(|| called("$props").and_then(Self::of_rune))
+            .or_else(|| Self::of_options(syntax))
             .or_else(|| Self::of_exports(syntax))
     }
 
     fn of_vue(call: Node<'a>) -> Self {
-        let is_required = |part: Node<'_>| {
-            part.field("value").is_some_and(|options| {
-                options
-                    .parts()
-                    .any(|option| option.text().replace(' ', "") == "required:true")
-                    && options
-                        .parts()
-                        .all(|option| option.field_text("key") != Some("default"))
-            })
-        };
         let listed = call
             .field("arguments")
             .and_then(Node::first_part)
-            .into_iter()
-            .flat_map(Node::parts)
-            .filter_map(|part| Some((key_of(part)?, is_required(part))));
-        let with_defaults = call
-            .parent()
-            .parts()
-            .nth(1)
-            .filter(|_| call.parent().kind() == "arguments");
+            .map(listed_in)
+            .unwrap_or_default();
         let in_pattern = call
             .parent()
             .field("name")
             .into_iter()
             .flat_map(Node::parts)
             .filter(|part| part.text().contains('='));
-        let defaulted = with_defaults
+        let defaulted = defaults_of(call)
             .into_iter()
             .flat_map(Node::parts)
             .chain(in_pattern)
@@ -79,9 +114,41 @@ impl<'a> Props<'a> {
         Self {
             node: call,
             written_type: call.field("type_arguments").and_then(Node::first_part),
-            listed: listed.collect(),
+            listed,
             defaulted,
+            is_option: false,
         }
+    }
+
+    /// Vue's `export default { props: … }`, with or without a call around the object.
+    fn of_options(syntax: &'a Syntax<'a>) -> Option<Self> {
+        let value = syntax.statements().find_map(|statement| {
+            statement
+                .field("value")
+                .filter(|_| statement.kind() == "export_statement")
+        })?;
+        let options = value
+            .field("arguments")
+            .and_then(Node::first_part)
+            .unwrap_or(value);
+        let list = options
+            .parts()
+            .find(|option| option.field_text("key") == Some("props"))?
+            .field("value")?;
+        // What these bring cannot be listed.
+        let brings_more = |part: Node<'_>| {
+            part.kind() == "spread_element"
+                || matches!(part.field_text("key"), Some("mixins" | "extends"))
+        };
+        let is_whole = matches!(list.kind(), "object" | "array")
+            && !options.parts().chain(list.parts()).any(brings_more);
+        is_whole.then(|| Self {
+            node: list,
+            written_type: None,
+            listed: listed_in(list),
+            defaulted: Vec::new(),
+            is_option: true,
+        })
     }
 
     fn of_rune(call: Node<'a>) -> Option<Self> {
@@ -95,6 +162,7 @@ impl<'a> Props<'a> {
             written_type: declarator.field("type").and_then(Node::first_part),
             listed,
             defaulted: Vec::new(),
+            is_option: false,
         })
     }
 
@@ -120,6 +188,7 @@ impl<'a> Props<'a> {
             written_type: None,
             listed,
             defaulted: Vec::new(),
+            is_option: false,
         })
     }
 
@@ -165,8 +234,9 @@ impl<'a> Props<'a> {
             builder.intern(Expression::Opaque),
         );
         let shape = &mut builder.symbols.definitions[class as usize];
+        let is_new = shape.modifiers != Modifiers::RECORD;
         (shape.modifiers, shape.digest) = (Modifiers::RECORD, self.digest());
-        for (key, is_required) in &self.listed {
+        for (key, is_required) in self.listed.iter().filter(|_| is_new) {
             let modifiers = if *is_required && !self.defaulted.contains(&name_of(*key)) {
                 Modifiers::empty()
             } else {
@@ -206,10 +276,28 @@ impl<'a> Props<'a> {
 
     pub fn define_component(&self, builder: &mut Builder<'a>) {
         let value = self.value(builder);
-        let id = builder.shape(
-            self.node,
-            |node| Declaration::new("default", Kind::Function, node),
-            0,
+        if let Some(defaults) = defaults_of(self.node) {
+            builder.apply_to(
+                value,
+                Form::SparseLiteral,
+                defaults,
+                &Vec::from_iter(defaults.parts().filter_map(key_of)),
+            );
+        }
+        let symbols = &builder.symbols;
+        let exported = symbols
+            .definitions
+            .iter()
+            .position(|own| own.parent.is_none() && symbols.text(own.name) == "default");
+        let id = exported.map_or_else(
+            || {
+                builder.shape(
+                    self.node,
+                    |node| Declaration::new("default", Kind::Function, node),
+                    0,
+                )
+            },
+            |id| id as DefinitionId,
         );
         let parameters = [
             ("props", Passing::ByPosition),
@@ -235,7 +323,11 @@ impl<'a> Props<'a> {
                 parameters: parameters.into(),
             }),
         );
-        (component.digest, component.declared_digest) = (self.digest(), self.digest());
+        (component.kind, component.value, component.declared_digest) =
+            (Kind::Function, None, self.digest());
+        if !self.is_option {
+            component.digest = self.digest();
+        }
     }
 }
 

@@ -15,8 +15,8 @@ const ROUTES: &str = "django.urls.path django.urls.re_path django.conf.urls.url"
 const RUN_BY_LISTING: [&str; 4] = ["__init__", "__new__", "as_view", "get_extra_actions"];
 /// The members and the fixtures by which a test comes to a client, a server or the routes themselves.
 const WAYS_IN: &str = "client async_client admin_client api_client live_server live_server_url django_app django_app_factory tp tp_api callback url_patterns";
-const RESOLVERS: &str =
-    "django.urls.resolve django.urls.get_resolver django.core.handlers.wsgi.WSGIHandler";
+const DISPATCHERS: &str = "django.urls.resolve django.urls.get_resolver django.core.handlers.wsgi.WSGIHandler \
+    django.core.management.call_command django.core.management.execute_from_command_line django.core.management.load_command_class django.core.management.ManagementUtility";
 /// Of all that other packages offer for tests, these are known to send nothing.
 const PASSIVE_TOOLS: &str = "pytest unittest django.test.TestCase django.test.SimpleTestCase django.test.TransactionTestCase django.test.RequestFactory \
     django.test.override_settings django.test.modify_settings django.test.tag django.test.utils django.test.client.RequestFactory \
@@ -139,7 +139,7 @@ pub fn sends_requests(
             .match_indices('.')
             .map(|(end, _)| &name[..end])
             .chain([name.as_str()]);
-        is_among(RESOLVERS, &name)
+        is_among(DISPATCHERS, &name)
             || (["test", "client", "server"]
                 .iter()
                 .any(|sign| name.to_lowercase().contains(sign))
