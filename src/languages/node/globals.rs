@@ -37,15 +37,23 @@ const WRITTEN_TYPES: [(&str, &str); 3] = [
 /// A classic script, whose top level every other script sees.
 pub fn is_script(semantics: &Semantics<'_>, file: FileId) -> bool {
     let facts = semantics.names.facts.get(file);
-    facts.is_some_and(|it| {
-        it.surface().has_dynamic_names
-            && !it
-                .module
-                .imports
-                .iter()
-                .any(|it| it.form != Form::Implicit && it.timing == Timing::Load)
-            && (it.surface().exports.is_empty() || is_declaration(semantics.names.view.path(file)))
-    })
+    let is_component = semantics
+        .names
+        .view
+        .class(file)
+        .dialect
+        .is_some_and(|dialect| dialect.is_component());
+    !is_component
+        && facts.is_some_and(|it| {
+            it.surface().has_dynamic_names
+                && !it
+                    .module
+                    .imports
+                    .iter()
+                    .any(|it| it.form != Form::Implicit && it.timing == Timing::Load)
+                && (it.surface().exports.is_empty()
+                    || is_declaration(semantics.names.view.path(file)))
+        })
 }
 
 fn declares_global(user: User<'_, '_>, (file, symbols): (FileId, &Symbols), name: &str) -> bool {
