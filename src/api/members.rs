@@ -235,7 +235,7 @@ impl<'a> Comparison<'_, 'a> {
     /// Whether a lost member only stood in for one of a base from elsewhere, or the type's members cannot all be listed.
     fn may_inherit(&self, (old, class): (Symbol, Symbol), lost: &Member<'_>) -> bool {
         let (lineage, symbols) = (self.after.lineage(class), lost.holder.symbols(self.before));
-        let calls_base = symbols.expressions.iter().any(|it| matches!(*it, Expression::Member(base, name, _) if symbols.text(name) == lost.name && matches!(symbols.expression(base), Expression::Super(_))));
+        let calls_base = symbols.asks_base_for(lost.name);
         self.publishing.types.may_supply(
             self.after,
             class,

@@ -211,6 +211,11 @@ pub trait Checker: Sync {
         Absence::Supplied
     }
 
+    /// Whether a framework gives a file the names of some package with no import.
+    fn is_injected(&self, _: User<'_, '_>, _specifier: &str) -> bool {
+        false
+    }
+
     /// Whether a view shows that a host supplies a name, by using it elsewhere with no import.
     fn is_known_global(&self, _: &Semantics<'_>, _name: &str) -> bool {
         false

@@ -231,6 +231,10 @@ impl Checker for Checks {
         Absence::Closed
     }
 
+    fn is_injected(&self, user: User<'_, '_>, specifier: &str) -> bool {
+        globals::is_injected(user, specifier)
+    }
+
     fn is_known_global(&self, semantics: &Semantics<'_>, name: &str) -> bool {
         let files = semantics.names.facts.mentioning(Language::Node, name);
         let count = |holds: &dyn Fn(&Symbols) -> bool| {

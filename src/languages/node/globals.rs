@@ -21,6 +21,9 @@ use crate::semantic::Symbol;
 /// With one of these, a name needs no import.
 const INJECTORS: &str = "nuxt nuxt3 nuxt-nightly @nuxt/kit nitropack nitro unplugin-auto-import unimport wxt unplugin-vue-macros";
 
+/// The packages whose exports those commonly bring.
+const PRESETS: &str = "#app #components #imports @vueuse/core @vueuse/router h3 nuxt/app pinia vue vue-i18n vue-router";
+
 /// These bring global names of many kinds.
 const HOSTS: &str = "@figma/plugin-typings @types/webpack-env sst @wdio/cli detox assemblyscript";
 
@@ -85,6 +88,13 @@ fn dependencies(user: User<'_, '_>) -> Vec<String> {
         .filter_map(|it| Manifest::of(view, it).ok())
         .flat_map(|it| Vec::from_iter(it.dependencies.keys().cloned()))
         .collect()
+}
+
+pub fn is_injected(user: User<'_, '_>, specifier: &str) -> bool {
+    is_among(PRESETS, specifier)
+        && dependencies(user)
+            .iter()
+            .any(|package| is_among(INJECTORS, package))
 }
 
 /// Whether a bundler, a linter or a page may provide a name: it stands in their settings, or in a file that puts keys on the global object.

@@ -401,8 +401,10 @@ fn auto_imported<'a>(names: &Names<'a>, file: FileId, name: &str) -> Option<Rout
                     .is_some_and(Dialect::is_component)
                     || export(**supplier, "default").is_some()
             };
+            // A component may name itself.
             let supplier = *suppliers
                 .iter()
+                .filter(|_| path::without_extension(path::file_name(names.view.path(file))) != name)
                 .filter(is_whole)
                 .filter(|supplier| fits(supplier).is_some())
                 .max_by_key(|supplier| fits(supplier))?;

@@ -236,6 +236,13 @@ impl Symbols {
         self.expressions[id as usize]
     }
 
+    /// Whether some class takes a member from its bases, as with `super().save()`.
+    pub fn asks_base_for(&self, member: &str) -> bool {
+        self.expressions.iter().any(|expression| {
+            matches!(*expression, Expression::Member(base, own, _) if self.text(own) == member && matches!(self.expression(base), Expression::Super(_)))
+        })
+    }
+
     pub fn name_of<'s>(&'s self, reference: &'s scopes::Reference) -> &'s str {
         match &reference.referent {
             scopes::Referent::Bound(id) => &self.bindings[id.0 as usize].name,

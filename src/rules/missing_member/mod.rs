@@ -277,21 +277,30 @@ fn describe(views: &Views<'_, '_>, holder: Symbol, name: &str) -> Description {
         .renames_of(name)
         .iter()
         .find(|rename| is_own(rename.subject));
-    let is_lost = rename.is_some()
-        || change
-            .former(holder)
-            .is_some_and(|former| views.before.lineage(former).declares(views.before, name));
+    let former_types = change
+        .former(holder)
+        .map(|former| views.before.lineage(former).types)
+        .unwrap_or_default();
+    let declarer = former_types
+        .iter()
+        .find(|former| former.declares(views.before, name));
+    // What only wrapped the member of a base from another package leaves that one behind.
+    let was_wrapper = !lineage.foreign.is_empty()
+        && declarer.is_some_and(|former| former.symbols(views.before).asks_base_for(name));
+    let is_lost = rename.is_some() || (declarer.is_some() && !was_wrapper);
     if let Some(rename) = rename.filter(|rename| rename.certainty == Certainty::Sure) {
         let message = format!(
             "`{name}` of {subject} was renamed to `{}`, but is still used",
             rename.new
         );
         // One that calls its base's member of the old name shows that the base has it.
-        let symbols = rename.subject.symbol().symbols(views.after);
-        let calls_base = |expression: &Expression| matches!(*expression, Expression::Member(base, own, _) if symbols.text(own) == name && matches!(symbols.expression(base), Expression::Super(_)));
         return Description {
             is_lost,
-            is_renamed: !symbols.expressions.iter().any(calls_base),
+            is_renamed: !rename
+                .subject
+                .symbol()
+                .symbols(views.after)
+                .asks_base_for(name),
             cause: Some(successor::place(change, rename)),
             ..Description::new(message, successor::help(rename))
         };

@@ -328,6 +328,18 @@ fn describe(
     let old = change
         .old_file(file.file)
         .and_then(|it| Some((it, views.before.symbols(it)?)));
+    let mut former_imports = old
+        .and_then(|(old, _)| change.before.facts.get(old))
+        .into_iter()
+        .flat_map(|facts| facts.imports_binding(name));
+    if former_imports.any(|taken| {
+        taken.selector.alias.is_none()
+            && file
+                .checker
+                .is_injected(file.user(line, Marks::empty()), &taken.import.specifier)
+    }) {
+        return None;
+    }
     let count = |symbols: &Symbols| symbols.bindings.iter().filter(|it| it.name == name).count();
     // A star from outside may bring the very name that an import did.
     let lost_binding =

@@ -57,6 +57,19 @@ pub fn pattern(name: Node<'_>) -> Node<'_> {
     name.lineage().find(|it| !is_part(it)).unwrap_or(name)
 }
 
+/// Svelte's `$: total = …` declares what it assigns to.
+fn is_reactive(assignment: Node<'_>) -> bool {
+    let statement = assignment.lineage().skip(1).find(|above| {
+        !matches!(
+            above.kind(),
+            "parenthesized_expression" | "expression_statement"
+        )
+    });
+    statement.is_some_and(|statement| {
+        statement.field_text("label") == Some("$") && statement.parent().index == 0
+    })
+}
+
 pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     if node.kind().starts_with("property") || node.kind().starts_with("private") {
         return member(node, binder);
@@ -89,6 +102,7 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
         ("variable_declarator", "name") => variable(above.kind() == "variable_declaration"),
         // The grammar takes `using file = open()` for an assignment.
         ("assignment_expression", "left") if holder.has_keyword("using") => variable(false),
+        ("assignment_expression", "left") if is_reactive(holder) => variable(true),
         ("for_in_statement", "left") if holder.field("kind").is_some() => {
             variable(holder.field_text("kind") == Some("var"))
         }

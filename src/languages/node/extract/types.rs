@@ -1,6 +1,7 @@
 //! TypeScript's types, and the places where code must fit one: literals, JSX, `implements` and type arguments.
 
 use super::symbols::is_named_object;
+use super::template::is_hidden_local;
 use crate::model::index::types::{Access, Form, Modifiers, Opening, Wrapper};
 use crate::model::index::{Expression, ExpressionId, Kind};
 use crate::semantic::index::symbols::{Builder, Declaration, Step};
@@ -380,8 +381,9 @@ fn literal<'a>(builder: &mut Builder<'a>, node: Node<'a>) -> Option<()> {
     let keys = node
         .parts()
         .map(|it| it.field("key").or(it.field("name")).unwrap_or(it));
-    let (named, others): (Vec<_>, Vec<_>) =
-        keys.partition(|it| it.kind().ends_with("identifier") || it.kind() == "string");
+    let (named, others): (Vec<_>, Vec<_>) = keys.partition(|it| {
+        (it.kind().ends_with("identifier") && !is_hidden_local(it.text())) || it.kind() == "string"
+    });
     builder
         .apply_to(subject, Form::Literal, node, &named)?
         .has_spread = !others.is_empty();

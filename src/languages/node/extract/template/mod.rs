@@ -293,6 +293,11 @@ impl<'t> Template<'t> {
     }
 }
 
+/// Whether a word stands for a variable of a loop or a slot, whose own name is not in the code.
+pub fn is_hidden_local(word: &str) -> bool {
+    word.bytes().all(|byte| byte == b'$')
+}
+
 fn is_identifier(word: &str) -> bool {
     word.starts_with(|first: char| !first.is_ascii_digit())
         && word.bytes().all(is_word_byte)

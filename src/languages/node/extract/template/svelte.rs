@@ -19,7 +19,10 @@ pub(super) fn read(template: &mut Template<'_>, markup: &mut [u8]) -> Option<()>
     }
     let (tags, mut taken) = (template.tags(markup)?, Vec::new());
     for tag in &tags {
-        let mut element = template.component(tag);
+        // One with a hyphen is a custom element of the browser.
+        let mut element = Some(tag)
+            .filter(|tag| !tag.name.contains('-'))
+            .and_then(|tag| template.component(tag));
         taken.extend(
             tag.attributes
                 .iter()
