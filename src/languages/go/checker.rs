@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::names::{PackageNames, package_name};
 use super::resolve::build_of;
+use super::resolve::needs_only_own_tags;
 use crate::base::path;
 use crate::languages::checker::Overriding;
 use crate::languages::checker::SplitPackage;
@@ -217,14 +218,29 @@ impl Checker for Checks {
                     "move it to a file that is not a test",
                     Absence::Closed,
                 )
-            } else if is_by_default(&user.file) && !homes.iter().any(is_by_default) {
+            } else if !is_by_default(&user.file) || homes.iter().any(is_by_default) {
+                return None;
+            } else if homes
+                .iter()
+                .any(|home| needs_only_own_tags(names.facts, *home))
+            {
+                // Helpers for tests stand behind a tag to stay out of the product.
+                let absence = if is_test(user.path()) {
+                    Absence::Supplied
+                } else {
+                    Absence::Shared
+                };
+                (
+                    "is declared only under a build tag",
+                    "give this file the same tag",
+                    absence,
+                )
+            } else {
                 (
                     "is not declared for linux/amd64",
                     "declare it for every platform on which it is used",
                     Absence::Open,
                 )
-            } else {
-                return None;
             };
         Some(Bar {
             reason,

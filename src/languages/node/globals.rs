@@ -192,7 +192,14 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
         .class(user.file)
         .dialect
         .is_some_and(|it| it.is_component());
+    // A script's tag may declare type parameters.
+    let is_generic = user.marks.contains(Marks::IN_TYPE)
+        && names
+            .facts
+            .surface(user.file)
+            .is_some_and(|surface| surface.markup_names.iter().any(|own| own == name));
     if is_bound_otherwise
+        || is_generic
         || (is_component && is_prop(user, name))
         || WRITTEN_TYPES
             .iter()

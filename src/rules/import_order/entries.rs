@@ -74,6 +74,14 @@ pub fn of(
             .filter(|it| loading.starts_anywhere || is_root(it))
             .filter(is_run_by_itself),
     );
+    // Its application loads a component, after much else.
+    entries.retain(|file| {
+        !after
+            .view
+            .class(*file)
+            .dialect
+            .is_some_and(|dialect| dialect.is_component())
+    });
     entries.sort_unstable();
     entries.dedup();
     entries

@@ -9,6 +9,7 @@ pub use self::untyped::find as find_untyped;
 use super::Rule;
 use super::examination::{CHECK, Description, Examined, Fault, Views};
 use crate::base::named::nearest;
+use crate::base::path;
 use crate::change::definitions::{Certainty, Subject};
 use crate::languages::checker::Absence;
 use crate::model::index::types::Access;
@@ -333,6 +334,10 @@ pub fn type_name(semantics: &Semantics<'_>, subject: Symbol) -> String {
     match subject.name(semantics) {
         "{…}" => "the type that is expected here".into(),
         "default" => "the default export".into(),
+        "{props}" => format!(
+            "the component {}",
+            path::file_name(semantics.names.view.path(subject.file))
+        ),
         name => format!("`{name}`"),
     }
 }

@@ -1,6 +1,7 @@
 //! Tells which Go files are built on the platform that cycles are judged for.
 
 use crate::base::path;
+use crate::languages::checker::is_among;
 use crate::model::facts::{Build, Context, FactTable};
 use crate::model::view::FileId;
 
@@ -28,6 +29,12 @@ pub fn build_of(facts: &FactTable<'_>, file: FileId) -> Build {
     }
 }
 
+/// Whether a file is built once some tags of the project's own are given, which its scripts may always do.
+pub fn needs_only_own_tags(facts: &FactTable<'_>, file: FileId) -> bool {
+    let is_platform = |tag: &str| is_among(SYSTEMS, tag) || is_among(PROCESSORS, tag);
+    matches!(facts.module(file).map(|module| &module.context), Some(Context::Go { tags, .. }) if !tags.is_empty() && !tags.iter().any(|tag| is_platform(tag)))
+}
+
 /// The file's constraint, together with the one that its name implies.
 pub fn written_build(facts: &FactTable<'_>, file: FileId) -> Build {
     let written = match facts.module(file).map(|module| &module.context) {
@@ -43,12 +50,11 @@ pub fn written_build(facts: &FactTable<'_>, file: FileId) -> Build {
         .split('_')
         .skip(1)
         .collect();
-    let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let is_built = match parts[..] {
-        [.., system, processor] if is_in(SYSTEMS, system) && is_in(PROCESSORS, processor) => {
+        [.., system, processor] if is_among(SYSTEMS, system) && is_among(PROCESSORS, processor) => {
             Some((system, processor) == ("linux", "amd64"))
         }
-        [.., last] if is_in(SYSTEMS, last) || is_in(PROCESSORS, last) => {
+        [.., last] if is_among(SYSTEMS, last) || is_among(PROCESSORS, last) => {
             Some(matches!(last, "linux" | "amd64"))
         }
         _ => None,

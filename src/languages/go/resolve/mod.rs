@@ -4,7 +4,7 @@ mod build;
 mod manifests;
 mod modules;
 
-pub use build::{build_of, is_skipped_by_go};
+pub use build::{build_of, is_skipped_by_go, needs_only_own_tags};
 pub use manifests::declared_by;
 pub use modules::Modules;
 

@@ -7,7 +7,7 @@ use super::props::{self, Props};
 use super::stylesheet;
 use super::template::{Element, Template};
 use crate::base::limits;
-use crate::base::text::{Lines, pascal_case, word_offsets};
+use crate::base::text::{Lines, pascal_case, word_offsets, words_of};
 use crate::model::facts::Export;
 use crate::model::facts::{Fault, Form, Import, Name, Usage};
 use crate::model::language::Dialect;
@@ -28,6 +28,8 @@ pub struct Component {
     /// All that is no script.
     markup: Vec<Range<usize>>,
     elements: Vec<Element>,
+    /// The words of the type parameters that a script's tag declares.
+    generics: Vec<Name>,
     /// `None` where the template's expressions are not in the code.
     fixed_names: Option<Vec<Name>>,
 }
@@ -101,16 +103,18 @@ pub fn blocks(text: &str, from: usize) -> impl Iterator<Item = Block<'_>> {
     })
 }
 
-/// Attributes such as `generic="T extends Array<U>"` hold a `>` of their own.
+/// Attributes such as `generic="T extends Array<U>"` and `on:load={() => …}` hold a `>` of their own.
 fn end_of_tag(text: &str) -> Option<usize> {
-    let mut quote = None;
+    let (mut quote, mut depth) = (None, 0);
     text.bytes().position(|byte| {
         match (quote, byte) {
             (None, b'"' | b'\'') => quote = Some(byte),
             (Some(open), _) if open == byte => quote = None,
+            (None, b'{') => depth += 1,
+            (None, b'}') => depth -= 1,
             _ => {}
         }
-        quote.is_none() && byte == b'>'
+        quote.is_none() && depth <= 0 && byte == b'>'
     })
 }
 
@@ -159,7 +163,16 @@ impl Component {
         let (mut imports, mut has_jsx, mut unclosed_line) = (Vec::new(), false, None);
         let (mut contents, mut is_typed, mut is_in_scope) =
             (Vec::new(), false, dialect == Dialect::Svelte);
+        let mut generics = Vec::new();
         for block in blocks(text, scripts.first().map_or(0, |front| front.end)) {
+            generics.extend(
+                block
+                    .attribute("generics")
+                    .or_else(|| block.attribute("generic"))
+                    .into_iter()
+                    .flat_map(words_of)
+                    .map(Name::from),
+            );
             contents.push(block.content.clone());
             is_typed |= block.is_script
                 && block
@@ -236,6 +249,7 @@ impl Component {
             is_typed,
             markup,
             elements,
+            generics,
             fixed_names,
         }
     }
@@ -243,14 +257,14 @@ impl Component {
     /// The names that the markup may use where the code does not show it. Of markup that was not read, those are its tags and the words of its expressions.
     pub fn markup_names(&self, text: &str) -> Vec<Name> {
         if let Some(names) = &self.fixed_names {
-            return names.clone();
+            return [&names[..], &self.generics].concat();
         }
         let mut markup = text.to_owned().into_bytes();
         for block in blocks(text, 0) {
             fill(&mut markup, block.content, b' ');
         }
         let markup = String::from_utf8_lossy(&markup);
-        let mut names = BTreeSet::new();
+        let mut names = BTreeSet::from_iter(self.generics.iter().cloned());
         for tag in markup.split('<').skip(1).filter_map(|rest| {
             rest.split(|it: char| !it.is_alphanumeric() && it != '-')
                 .next()

@@ -228,7 +228,7 @@ impl<'a> Props<'a> {
                 self.listed
                     .first()
                     .map_or(self.node.parent(), |(key, _)| *key),
-                |node| Declaration::new("props", Kind::Shape, node),
+                |node| Declaration::new("{props}", Kind::Shape, node),
                 0,
             ),
             builder.intern(Expression::Opaque),

@@ -140,7 +140,7 @@ fn choice(value: Node<'_>) -> Option<&str> {
     const LONGEST: usize = 60;
     match value.kind() {
         "string" => super::literal(value)
-            .filter(|text| !text.contains(['\\', ' ']) && text.len() <= LONGEST),
+            .filter(|text| !text.contains(['\\', ' ', '"', '\'']) && text.len() <= LONGEST),
         "number" => {
             Some(value.text()).filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()))
         }

@@ -94,7 +94,7 @@ pub fn choice(value: Node<'_>) -> Option<&str> {
     const LONGEST: usize = 60;
     let is_plain = |text: &&str| {
         value.text().starts_with(['"', '\''])
-            && !text.contains(['\\', ' '])
+            && !text.contains(['\\', ' ', '"', '\''])
             && text.len() <= LONGEST
     };
     literal(value)
