@@ -1,5 +1,6 @@
 //! What the report says of a change without judging it: dependency deltas, reverse impact, surfaces.
 
+use crate::graph::files::Edge;
 use std::collections::BTreeSet;
 
 use crate::analysis::State;
@@ -80,11 +81,16 @@ fn widest_reach(change: &Change<'_>, impact: &[Impact]) -> Option<Reach> {
         change.after
     };
     let start = state.view.id_of(&widest.path)?;
-    let running = state
-        .graph
-        .edges
-        .iter()
-        .filter(|edge| edge.kind != EdgeKind::TypeOnly && edge.from != edge.to);
+    // A package's own tests lie in its folder, and say nothing of its reach.
+    let is_own_test = |edge: &&Edge| {
+        state.resolution.units.is_member(edge.to)
+            && path::parent(state.path(edge.from)) == path::parent(state.path(edge.to))
+    };
+    let running = state.graph.edges.iter().filter(|edge| {
+        edge.kind != EdgeKind::TypeOnly
+            && edge.from != edge.to
+            && !(edge.to == start && is_own_test(edge))
+    });
     let loaders = Adjacency::new(
         state.view.id_count(),
         running.map(|edge| (edge.to.0, edge.from.0)),

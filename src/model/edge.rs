@@ -67,7 +67,7 @@ impl GapKind {
     /// Completes a sentence that starts with the specifier.
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::Unresolved => "is no local file and no declared package",
+            Self::Unresolved => "leads to nothing local and to no declared package",
             Self::Ambiguous => "could mean several files",
             Self::UnsupportedDynamic => "is loaded at run time",
             Self::Conditional => "is loaded only under a condition",

@@ -19,7 +19,7 @@ use crate::report::{Finding, Place};
 pub static RULE: Rule = Rule {
     summary: "A folder of migrations has two latest ones where it had one: two leaves of a Django app, two Alembic heads, or one number taken twice.",
     example: "main adds migrations/0002_mass.py, and the branch adds migrations/0002_colour.py",
-    cure: "put the newer migration after the other one, or add one that joins them",
+    cure: "give the newer migration the next number and put it after the other one, or add one that joins them",
     setting: None,
     check: &Check {
         needs: Needs::Names,

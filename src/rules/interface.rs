@@ -314,7 +314,10 @@ fn describe(change: &Change<'_>, node: FileId, growth: Growth) -> Option<Finding
     }
     let (path, (file, line)) = (change.after.path(node).clone(), growth.place);
     let target = growth.target.map(|it| change.after.path(it).clone());
-    let message = format!("{subject}, up from {before}; the limit is {limit}");
+    let message = match before {
+        0 => format!("{subject}; the limit is {limit}"),
+        _ => format!("{subject}, up from {before}; the limit is {limit}"),
+    };
     let identity = format!(
         "{path}\0{}\0{}",
         target.as_deref().unwrap_or(""),

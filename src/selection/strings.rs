@@ -248,9 +248,10 @@ impl<'g, 'a> Strings<'g, 'a> {
     fn add_app(&self, app: &str, named: &mut Vec<Named>) {
         let inner = |file: FileId| path::below(self.ground.path(file), app).unwrap_or("");
         let is_found = |file: FileId| {
-            let is_own_module = !path::without_extension(inner(file))
-                .trim_end_matches("/__init__")
-                .contains('/');
+            let language = self.ground.view.class(file).language();
+            let is_own_module = language.is_some_and(|language| {
+                path::parent(support(language).spelling.location(self.ground.path(file))) == app
+            });
             (is_own_module && !(self.ground.is_imported)(file))
                 || inner(file)
                     .split(['/', '.'])

@@ -330,3 +330,22 @@ fn the_kept_work_of_a_query_follows_each_edit() {
             .any(|file| file.parent().unwrap().ends_with("work"))
     );
 }
+
+#[test]
+fn a_kept_resolution_knows_which_rust_files_are_built() {
+    let test = "#[test]\nfn works() {}\n";
+    let repo = Repo::with(&[
+        ("Cargo.toml", "[package]\nname = \"kit\"\n"),
+        ("src/lib.rs", "mod kept;\n"),
+        ("src/kept.rs", test),
+        ("src/loose.rs", test),
+    ]);
+    repo.write("src/lib.rs", "")
+        .write("src/loose.rs", format!("{test}fn more() {{}}\n"));
+    for _ in 0..2 {
+        let report = repo.json("sense --preset recommended --rule sense.lost_test");
+        let findings = report["findings"].as_array().unwrap();
+        let paths = Vec::from_iter(findings.iter().map(|it| it["path"].as_str().unwrap()));
+        assert_eq!(paths, ["src/kept.rs"]);
+    }
+}

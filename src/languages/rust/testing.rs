@@ -30,14 +30,7 @@ pub static TESTING: Testing = Testing {
     written: |facts, file, text| {
         WrittenTest::of_cases(cases(facts, file), facts.symbols(file), text, skip_of)
     },
-    is_built: |_, resolution, file| {
-        resolution.layout::<Targets>().is_none_or(|targets| {
-            targets
-                .0
-                .iter()
-                .any(|target| target.root == file || target.files.contains(&file))
-        })
-    },
+    is_built: |_, resolution, file| resolution.unbuilt.binary_search(&file).is_err(),
     commands,
     trigger,
     is_passive_base: |_| true,

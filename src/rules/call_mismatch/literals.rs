@@ -197,7 +197,7 @@ fn lacking<'f>(
         literal.line,
         first,
         message,
-        format!("give `{first}` here, or make it optional"),
+        format!("add `{first}` where it is lacking, or make it optional"),
     );
     let has_defaults = move || {
         semantics.symbols(subject.file).is_some_and(|home| {

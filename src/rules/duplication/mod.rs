@@ -420,7 +420,9 @@ fn describe(corpus: &Corpus<'_>, group: &Group, is_changed: impl Fn(&Span) -> bo
     let original = duplicate.occurrences.iter().position(|it| !it.changed);
     let message = message(group, &places, original);
     let mut finding = finding(code(group.kind), places[0].clone(), message, class_id);
-    if let Some(other) = places
+    if original.is_none() && group.kind != DuplicateKind::TokenRegion {
+        finding.help = "keep one copy, in a place that all its users can reach".into();
+    } else if let Some(other) = places
         .get(original.unwrap_or(1))
         .filter(|_| group.kind == DuplicateKind::RenamedBody)
         && let Some(symbols) = corpus
@@ -467,9 +469,9 @@ fn message(group: &Group, places: &[Place], original: Option<usize>) -> String {
             format!("the change writes these {tokens} tokens twice, here and at {path}:{line}")
         }
     };
-    if count > 2 {
-        format!("{message} ({count} copies, up from {})", group.before_count)
-    } else {
-        message
+    match (count, group.before_count) {
+        (..=2, _) => message,
+        (_, 0) => format!("{message} ({count} copies)"),
+        (_, before) => format!("{message} ({count} copies, up from {before})"),
     }
 }

@@ -318,14 +318,21 @@ fn describe(views: &Views<'_, '_>, holder: Symbol, name: &str) -> Description {
             .map(|member| member.name)
             .filter(|other| *other != name)
     };
-    let help = rename
-        .map(successor::help)
-        .or_else(|| nearest(name, others()).map(|near| format!("did you mean `{near}`?")));
+    let help = rename.map(successor::help).or_else(|| {
+        nearest(name, others())
+            .filter(|_| !is_lost)
+            .map(|near| format!("did you mean `{near}`?"))
+    });
     Description {
         is_lost,
         ..Description::new(
             message,
-            help.unwrap_or_else(|| format!("add `{name}` to {subject}, or stop using it")),
+            help.unwrap_or_else(|| {
+                format!(
+                    "{} `{name}` to {subject}, or stop using it",
+                    if is_lost { "restore" } else { "add" }
+                )
+            }),
         )
     }
 }

@@ -84,7 +84,7 @@ impl<'c> Documents<'c> {
             };
             if let Some(former) = self.lost_place(place, (old, file), is_link) {
                 findings.push(Finding {
-                    message: format!("\"{place}\" named a file or folder that is no longer there"),
+                    message: format!("\"{place}\" names a file or folder that is no longer there"),
                     ..stale(place, former, 1)
                 });
             } else if !is_link && let Some((former, at)) = self.lost_name(written, file) {

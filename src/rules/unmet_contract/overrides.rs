@@ -2,6 +2,7 @@
 
 use super::unmet;
 use crate::change::Change;
+use crate::change::definitions::Certainty;
 use crate::change::definitions::{Declared, Difference, Subject};
 use crate::languages::checker::{Absence, Overriding, is_own};
 use crate::model::index::types::Modifiers;
@@ -234,10 +235,14 @@ fn left_behind<'f>(file: &'f Examined<'_, '_>, class: Symbol, own: Symbol) -> Fa
             .renames_of(name)
             .iter()
             .find_map(|rename| Some((rename, base_of(rename.subject)?)))?;
+        let what = if rename.certainty == Certainty::Sure {
+            format!("renamed it to `{}`", rename.new)
+        } else {
+            "no longer has it".into()
+        };
         let message = format!(
-            "`{name}` overrides nothing now, since {} renamed it to `{}`",
-            type_name(semantics, base),
-            rename.new
+            "`{name}` overrides nothing now, since {} {what}",
+            type_name(semantics, base)
         );
         (!class.declares(semantics, &rename.new)).then(|| Description {
             cause: Some(successor::place(views.change, rename)),

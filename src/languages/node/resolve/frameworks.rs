@@ -25,6 +25,9 @@ struct Alias {
 }
 
 /// What the configuration files of one folder say.
+/// unplugin-icons makes a module of each icon.
+const MADE_UP_BY_PLUG_INS: [&str; 1] = ["~icons/"];
+
 #[derive(Default)]
 pub struct Framework {
     aliases: Vec<Alias>,
@@ -205,6 +208,7 @@ impl Framework {
         }
         self.made_up
             .iter()
+            .chain(&MADE_UP_BY_PLUG_INS)
             .any(|start| specifier.starts_with(start))
             .then_some(Aliased::External)
     }
