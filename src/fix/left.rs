@@ -14,6 +14,7 @@ use crate::model::language::Language;
 use crate::model::language::installed_folder;
 use crate::report::{Finding, Ground, Place};
 use crate::rules::finding;
+use crate::rules::missing_member::untyped::{likely_use, possible_use};
 use crate::semantic::{Symbol, Value};
 
 /// Whether a finding is an error, or a possible use of a name that is gone.
@@ -126,41 +127,20 @@ impl Bench<'_> {
                                 self.before.lineage(former).declares(&self.before, old)
                             })
                     };
-                    let warning = |message: String, help: String| {
-                        let plain = finding(
-                            RuleCode::MissingMember,
-                            Place::new(path, used.line, used.line, ""),
-                            message,
-                            format!("{path}\0{old}"),
-                        );
-                        Finding {
-                            level: Level::Warn,
-                            help,
-                            subject: (*old).into(),
-                            ground: Some(Ground::Likely),
-                            ..plain
-                        }
-                    };
+                    let place = (file, used.line);
                     match rename {
-                        Some(Rename {
-                            new, subject, line, ..
-                        }) if is_unknown || self.successor_of_use(file, used).is_some() => {
-                            let possible = warning(
-                                format!(
-                                    "`{old}` was renamed to `{new}`, and this may be a use of it"
-                                ),
-                                format!("write `{new}` where it is one"),
-                            );
-                            found.push(possible.caused_by(Place::new(
-                                after.path(subject.symbol().file),
-                                *line,
-                                *line,
-                                "renamed here",
-                            )));
+                        Some(rename)
+                            if is_unknown || self.successor_of_use(file, used).is_some() =>
+                        {
+                            found.push(possible_use(self.change, place, rename))
                         }
                         _ if meaning.lacking.is_some_and(has_lost_it) => {
-                            found.push(warning(
-                                format!("`{old}` was removed, and this was a use of it"),
+                            let message = format!("`{old}` was removed, and this was a use of it");
+                            found.push(likely_use(
+                                self.change,
+                                place,
+                                old,
+                                message,
                                 "restore it, or stop using it".into(),
                             ));
                         }

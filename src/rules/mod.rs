@@ -18,7 +18,7 @@ mod interface;
 pub mod level;
 mod lost_work;
 mod merge_conflict;
-mod missing_member;
+pub mod missing_member;
 mod missing_name;
 mod new_gap;
 mod orphan;

@@ -44,8 +44,8 @@ impl Repairs for Mender {
     /// A tag in lower case is an element of HTML.
     fn can_spell(&self, draft: &Draft<'_, '_>, word: Node<'_>, new: &str) -> bool {
         let is_tag = word.parent().kind().starts_with("jsx_") && word.field_name() == "name";
-        !(is_tag && new.starts_with(char::is_lowercase))
-            && !super::markup_repairs::would_be_caught(draft, word.span(), new)
+        let becomes_html = is_tag && new.starts_with(char::is_lowercase);
+        !becomes_html && !super::markup_repairs::would_be_caught(draft, word.span(), new)
     }
 
     fn rename_in_markup(

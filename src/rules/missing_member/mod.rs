@@ -2,7 +2,7 @@
 
 mod keys;
 mod reach;
-mod untyped;
+pub mod untyped;
 
 pub use self::untyped::find as find_untyped;
 

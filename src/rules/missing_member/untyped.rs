@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::base::named::Named;
 use crate::change::Change;
 use crate::change::definitions::Certainty;
+use crate::change::definitions::Rename;
 use crate::languages::leftovers::is_distinctive;
 use crate::languages::support;
 use crate::model::code::{Level, RuleCode};
@@ -74,26 +75,43 @@ fn warning(change: &Change<'_>, file: FileId, used: &Use, old: &str) -> Option<F
         .renames_of(old)
         .iter()
         .find(|rename| rename.certainty == Certainty::Sure)?;
-    let (path, source) = (change.after.path(file), Source::of(change, file));
-    let was_there = source.predates(used.line);
-    (was_there && !source.expects(Failures::MEMBER, used.line)).then(|| {
-        let message = format!(
-            "`{old}` was renamed to `{}`, and this may be a use of it",
-            rename.new
-        );
-        let plain = finding(
+    let source = Source::of(change, file);
+    (source.predates(used.line) && !source.expects(Failures::MEMBER, used.line))
+        .then(|| possible_use(change, (file, used.line), rename))
+}
+
+/// A warning of a use that has a renamed member's old name, on a value of which too little is known.
+pub fn possible_use(change: &Change<'_>, place: (FileId, u32), rename: &Rename) -> Finding {
+    let Rename { old, new, .. } = rename;
+    let message = format!("`{old}` was renamed to `{new}`, and this may be a use of it");
+    likely_use(
+        change,
+        place,
+        old,
+        message,
+        format!("write `{new}` where it is one"),
+    )
+    .caused_by(successor::place(change, rename))
+}
+
+pub fn likely_use(
+    change: &Change<'_>,
+    (file, line): (FileId, u32),
+    name: &str,
+    message: String,
+    help: String,
+) -> Finding {
+    let path = change.after.path(file);
+    Finding {
+        level: Level::Warn,
+        help,
+        subject: name.into(),
+        ground: Some(Ground::Likely),
+        ..finding(
             RuleCode::MissingMember,
-            Place::new(path, used.line, used.line, ""),
+            Place::new(path, line, line, ""),
             message,
-            format!("{path}\0{old}"),
-        );
-        Finding {
-            level: Level::Warn,
-            help: format!("write `{}` where it is one", rename.new),
-            subject: old.into(),
-            ground: Some(Ground::Likely),
-            ..plain
-        }
-        .caused_by(successor::place(change, rename))
-    })
+            format!("{path}\0{name}"),
+        )
+    }
 }
