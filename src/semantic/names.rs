@@ -216,11 +216,13 @@ pub trait NameRules: Sync {
     /// so it is asked only before a finding. `user` is given where its own mocks or blocks may matter.
     fn may_be_supplied(
         &self,
-        semantics: &Semantics<'_>,
-        user: Option<FileId>,
-        module: ModuleId,
-        name: &str,
-    ) -> bool;
+        _: &Semantics<'_>,
+        _user: Option<FileId>,
+        _: ModuleId,
+        _name: &str,
+    ) -> bool {
+        false
+    }
 
     /// Whether a file's names and calls are checked by the toolchain or at run time, so that a wrong one is a fault.
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks;

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::names::may_have_ignored_file;
 use super::names::{PackageNames, package_name};
 use super::resolve::build_of;
 use super::resolve::needs_only_own_tags;
@@ -18,6 +19,7 @@ use crate::model::index::{Expression, Symbols};
 use crate::model::view::FileId;
 use crate::resolve::Outcome;
 use crate::semantic::Lineage;
+use crate::semantic::ModuleId;
 use crate::semantic::{Lookup, NameRules, Target};
 use crate::semantic::{Semantics, Symbol};
 
@@ -173,8 +175,16 @@ impl Checker for Checks {
         };
         let is_package =
             user.marks.contains(Marks::RECEIVER) && (name == "C" || packages.iter().any(may_be_it));
-        if is_package || user.semantics.may_be_supplied(None, user.file.into(), name) {
+        if is_package {
             Absence::Supplied
+        } else {
+            self.absence_from(user, user.file.into(), name)
+        }
+    }
+
+    fn absence_from(&self, user: User<'_, '_>, module: ModuleId, _: &str) -> Absence {
+        if may_have_ignored_file(user.semantics.names.view, module.file) {
+            Absence::Shared
         } else {
             Absence::Closed
         }
@@ -268,10 +278,7 @@ impl Checker for Checks {
             "" => !written.is_some_and(is_built_in),
             _ => name.starts_with(char::is_uppercase),
         };
-        let is_unread = |it: &Symbol| {
-            PackageNames.doubt(names, it.file.into(), name).is_some()
-                || user.semantics.may_be_supplied(None, it.file.into(), name)
-        };
+        let is_unread = |it: &Symbol| PackageNames.doubt(names, it.file.into(), name).is_some();
         // A method may be declared on an alias of its type.
         let is_on_alias = |(file, symbols): (FileId, &Symbols)| {
             let mut receivers = symbols
@@ -298,7 +305,12 @@ impl Checker for Checks {
         {
             Absence::Supplied
         } else {
-            Absence::Closed
+            lineage
+                .types
+                .iter()
+                .map(|own| self.absence_from(user, own.file.into(), name))
+                .min()
+                .unwrap_or(Absence::Closed)
         }
     }
 

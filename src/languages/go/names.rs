@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::resolve::is_skipped_by_go;
 use crate::base::path;
 use crate::capture::IgnoreRules;
 use crate::model::facts::{Build, Context, Form, Selector};
 use crate::model::language::Language;
 use crate::model::view::FileId;
+use crate::model::view::View;
 use crate::resolve::Outcome;
-use crate::semantic::Semantics;
 use crate::semantic::{
     Checks, DoubtReason, FolderNames, ModuleId, NameRules, Names, Route, Target, Viewpoint,
 };
@@ -20,6 +21,33 @@ pub fn package_name<'a>(names: &Names<'a>, file: FileId) -> Option<&'a str> {
         Context::Go { package, .. } => Some(package),
         _ => None,
     }
+}
+
+/// Whether a file's package may have a generated file that Git ignores.
+pub fn may_have_ignored_file(view: &View, file: FileId) -> bool {
+    let folder = path::parent(view.path(file));
+    let Ok(ignored) = IgnoreRules::of(view) else {
+        return true;
+    };
+    let lists =
+        path::ancestors(folder).filter_map(|above| view.find(&path::child(above, ".gitignore")));
+    let patterns: String = lists
+        .filter_map(|list| view.read(list))
+        .map(|text| text + "\n")
+        .collect();
+    patterns.lines().map(str::trim).any(|pattern| {
+        let example = path::file_name(pattern).replace(['*', '?'], "x");
+        let is_for_generated =
+            pattern.ends_with('*') && ["gen", "zz_", "mock"].iter().any(|it| pattern.contains(it));
+        let file = if is_for_generated {
+            format!("{example}.go")
+        } else {
+            example
+        };
+        // The usual template ignores what the toolchain itself leaves behind, which no build reads.
+        let is_by_product = is_skipped_by_go(&file) || file.ends_with(".cgo1.go");
+        file.ends_with(".go") && !is_by_product && ignored.covers(&path::child(folder, &file))
+    })
 }
 
 fn siblings<'a>(names: &Names<'a>, file: FileId) -> impl Iterator<Item = FileId> + use<'a> {
@@ -176,38 +204,6 @@ impl NameRules for PackageNames {
             .then_some(DoubtReason::DynamicNames)
     }
 
-    /// A generated file of the package may be ignored by Git.
-    fn may_be_supplied(
-        &self,
-        semantics: &Semantics<'_>,
-        _: Option<FileId>,
-        module: ModuleId,
-        _: &str,
-    ) -> bool {
-        let names = &semantics.names;
-        let (view, folder) = (names.view, path::parent(names.view.path(module.file)));
-        let Ok(ignored) = IgnoreRules::of(view) else {
-            return true;
-        };
-        let lists = path::ancestors(folder)
-            .filter_map(|above| view.find(&path::child(above, ".gitignore")));
-        let patterns: String = lists
-            .filter_map(|list| view.read(list))
-            .map(|text| text + "\n")
-            .collect();
-        patterns.lines().map(str::trim).any(|pattern| {
-            let example = path::file_name(pattern).replace(['*', '?'], "x");
-            let is_for_generated = pattern.ends_with('*')
-                && ["gen", "zz_", "mock"].iter().any(|it| pattern.contains(it));
-            let file = if is_for_generated {
-                format!("{example}.go")
-            } else {
-                example
-            };
-            file.ends_with(".go") && ignored.covers(&path::child(folder, &file))
-        })
-    }
-
     fn checks(&self, names: &Names<'_>, file: FileId) -> Checks {
         let build = super::resolve::build_of(names.facts, file);
         if build == Build::Ignored || !names.imports.is_built(file) {
@@ -217,7 +213,7 @@ impl NameRules for PackageNames {
         }
     }
 
-    fn may_extend(&self, view: &crate::model::view::View, extender: FileId, home: FileId) -> bool {
+    fn may_extend(&self, view: &View, extender: FileId, home: FileId) -> bool {
         path::parent(view.path(extender)) == path::parent(view.path(home))
     }
 
