@@ -247,19 +247,13 @@ pub fn reshaped<'a>(before: &'a State<'_>, after: &'a State<'_>, diff: &FileDiff
     parts
 }
 
-/// What others get from a file without importing it. Who does may depend on where it lies.
-pub fn unimported<'a>(state: &'a State<'_>, file: FileId) -> Vec<Part<'a>> {
-    let Some((facts, symbols)) = state.facts.get(file).zip(state.symbols(file)) else {
-        return Vec::new();
-    };
-    let requested = symbols
-        .definitions
-        .iter()
-        .filter(|definition| definition.modifiers.contains(Modifiers::REQUESTED));
-    let globals = state.semantics().names.rules(file).globals(facts, symbols);
-    requested
-        .map(|definition| symbols.text(definition.name))
-        .chain(globals)
-        .map(Part::Word)
-        .collect()
+/// A file's fixtures. Who gets them depends on where it lies.
+pub fn requested<'a>(state: &'a State<'_>, file: FileId) -> impl Iterator<Item = Part<'a>> {
+    state.facts.symbols(file).into_iter().flat_map(|symbols| {
+        let fixtures = symbols
+            .definitions
+            .iter()
+            .filter(|definition| definition.modifiers.contains(Modifiers::REQUESTED));
+        fixtures.map(|fixture| Part::Word(symbols.text(fixture.name)))
+    })
 }
