@@ -4,6 +4,7 @@ use super::manifest::{self, Manifest};
 use super::names::is_javascript;
 use crate::base::path;
 use crate::base::text::has_word;
+use crate::base::text::word_offsets;
 use crate::languages::checker::is_free_in;
 use crate::languages::checker::{Absence, User, assigned_objects, is_among, is_own};
 use crate::model::facts::{Form, Timing};
@@ -97,21 +98,39 @@ pub fn is_injected(user: User<'_, '_>, specifier: &str) -> bool {
             .any(|package| is_among(INJECTORS, package))
 }
 
-/// Whether a bundler, a linter or a page may provide a name: it stands in their settings, or in a file that puts keys on the global object.
-fn is_provided(user: User<'_, '_>, name: &str) -> bool {
+/// The texts of the bundlers', the linters' and the page's settings above a file.
+fn settings_above(user: User<'_, '_>) -> Vec<String> {
     let view = user.semantics.names.view;
     let is_setting = |file: &FileId| {
         let own = path::file_name(view.path(*file));
         own.contains(".config.")
-            || own.starts_with("webpack")
-            || [".eslintrc", ".jshintrc", ".oxlintrc"]
+            || own == "index.html"
+            || ["webpack", ".eslintrc", ".jshintrc", ".oxlintrc"]
                 .iter()
                 .any(|it| own.starts_with(it))
-            || own == "index.html"
     };
-    let settings = path::ancestors(path::parent(user.path()))
-        .flat_map(|it| view.children(it))
-        .filter(is_setting);
+    let files = path::ancestors(path::parent(user.path())).flat_map(|it| view.children(it));
+    files
+        .filter(is_setting)
+        .map(|it| user.text_of(it))
+        .collect()
+}
+
+/// Whether a bundler replaces a name: it is a key in settings that define constants.
+fn is_defined_by_bundler(user: User<'_, '_>, name: &str) -> bool {
+    settings_above(user).iter().any(|text| {
+        let is_key = |at: usize| {
+            text[at + name.len()..]
+                .trim_start_matches(['"', '\''])
+                .starts_with(':')
+        };
+        (has_word(text, "define") || has_word(text, "DefinePlugin"))
+            && word_offsets(text, name).any(is_key)
+    })
+}
+
+/// Whether a bundler, a linter or a page may provide a name: it stands in their settings, or in a file that puts keys on the global object.
+fn is_provided(user: User<'_, '_>, name: &str) -> bool {
     let assigns_globals = |(file, symbols): (FileId, &Symbols)| {
         let calls = symbols
             .uses()
@@ -127,9 +146,7 @@ fn is_provided(user: User<'_, '_>, name: &str) -> bool {
         .skip(1)
         .filter_map(|it| it.split("*/").next());
     comments.any(|it| it.trim_start().starts_with("global") && has_word(it, name))
-        || settings
-            .map(|it| user.text_of(it))
-            .any(|it| has_word(&it, name))
+        || settings_above(user).iter().any(|text| has_word(text, name))
         || user.mentioning("assign").into_iter().any(assigns_globals)
 }
 
@@ -261,7 +278,8 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
             && (is_widespread
                 || has_one_of(HOSTS)
                 || (name.starts_with(char::is_uppercase) && has_one_of(TYPE_HOSTS))))
-        || ((is_javascript(place) || !is_no_global) && is_provided(user, name))
+        || (is_javascript(place) && is_provided(user, name))
+        || (!is_no_global && is_defined_by_bundler(user, name))
     {
         Absence::Open
     } else if loads_package_for_effect(user, name) {
