@@ -8,7 +8,6 @@ mod leftovers;
 mod loading;
 mod locks;
 mod manifest;
-mod markup_repairs;
 mod names;
 mod packages;
 mod publish;

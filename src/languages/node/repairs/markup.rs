@@ -24,8 +24,9 @@ pub fn rename(
         .filter(|dialect| dialect.is_component())?;
     let (before, rest) = draft.text.split_at_checked(offset)?;
     let node = draft.syntax.node_at(offset);
-    let is_shorthand =
-        node.text() == old && super::rewrite::is_allusion(node) && draft.has_at(offset, old);
+    let is_shorthand = node.text() == old
+        && crate::languages::node::rewrite::is_allusion(node)
+        && draft.has_at(offset, old);
     let (key, value) = if sense == Sense::Member {
         (new, old)
     } else {
@@ -81,7 +82,7 @@ pub fn would_be_caught(draft: &Draft<'_, '_>, word: Range<usize>, new: &str) -> 
         .filter(|_| is_in_markup)
         .is_some_and(|dialect| {
             let renamed = [&draft.text[..word.start], new, &draft.text[word.end..]].concat();
-            super::extract::code(&renamed, dialect)
+            crate::languages::node::extract::code(&renamed, dialect)
                 .0
                 .get(word.start..word.start + new.len())
                 != Some(new)

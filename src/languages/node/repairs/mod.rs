@@ -1,5 +1,7 @@
 //! The repairs that only JavaScript needs: CommonJS has other ways to import.
 
+mod markup;
+
 use crate::base::splice::Splice;
 use crate::fix::Repairs;
 use crate::fix::draft::Draft;
@@ -45,7 +47,7 @@ impl Repairs for Mender {
     fn can_spell(&self, draft: &Draft<'_, '_>, word: Node<'_>, new: &str) -> bool {
         let is_tag = word.parent().kind().starts_with("jsx_") && word.field_name() == "name";
         let becomes_html = is_tag && new.starts_with(char::is_lowercase);
-        !becomes_html && !super::markup_repairs::would_be_caught(draft, word.span(), new)
+        !becomes_html && !markup::would_be_caught(draft, word.span(), new)
     }
 
     fn rename_in_markup(
@@ -55,7 +57,7 @@ impl Repairs for Mender {
         names: (&str, &str),
         sense: Sense,
     ) -> Option<Splice> {
-        super::markup_repairs::rename(draft, offset, names, sense)
+        markup::rename(draft, offset, names, sense)
     }
 
     fn unqualified_holder(&self, draft: &Draft<'_, '_>) -> Option<Symbol> {
