@@ -11,11 +11,12 @@ use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Modifiers;
 use crate::model::index::uses::{Marks, Use};
 use crate::model::index::{Expression, Kind};
+use crate::model::language::Language;
+use crate::model::view::FileId;
 use crate::semantic::Lineage;
 use crate::semantic::NameRules;
 use crate::semantic::Value;
 use crate::semantic::{Semantics, Symbol};
-use rustc_hash::FxHashSet;
 
 /// Whether a class's code, or a descriptor in it, may set members whose names it does not write out.
 fn makes_members(semantics: &Semantics<'_>, class: Symbol) -> bool {
@@ -235,10 +236,31 @@ fn may_count_on_host(semantics: &Semantics<'_>, lineage: &Lineage<'_>) -> bool {
         fixture_rules(semantics.names.view, own.file).is_some_and(|rules| (rules.is_test)(name))
     };
     let is_made = || {
+        let name = own.name(semantics);
+        let makes_it = |file: FileId| {
+            semantics.symbols(file).is_some_and(|symbols| {
+                // Only a bare name can be an alias, and resolving every method call for each class of a long line costs its cube.
+                let may_be_it = |used: &&Use| {
+                    matches!(
+                        symbols.expression(used.expression),
+                        Expression::Name(..) | Expression::Local(_)
+                    ) || symbols.last_name_of(used.expression) == Some(name)
+                };
+                let mut calls = symbols
+                    .uses()
+                    .iter()
+                    .filter(|used| used.call.is_some())
+                    .filter(may_be_it);
+                calls
+                    .any(|call| semantics.value_of(file, call.expression) == Value::Definition(own))
+            })
+        };
         semantics
-            .uses_of(&FxHashSet::from_iter([own]))
-            .iter()
-            .any(|found| found.used.call.is_some())
+            .names
+            .facts
+            .mentioning(Language::Python, name)
+            .into_iter()
+            .any(makes_it)
     };
     !lineage.declares(semantics, "__init__")
         && !own
