@@ -35,6 +35,8 @@ impl<'r> Session<'r> {
     }
 
     fn shell(&self, command: &str) -> String {
+        // A file's time may lag the clock by a tick, and no agent acts within one of its last event.
+        std::thread::sleep(std::time::Duration::from_millis(20));
         self.repo.shell(command);
         self.send(json!({"hook_event_name": "PostToolUse", "tool_input": {"command": command}}))
     }
