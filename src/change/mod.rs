@@ -1,5 +1,6 @@
 //! The two states that every rule compares, and which file or node of one is which of the other.
 
+mod alterations;
 mod continuity;
 pub mod definitions;
 mod exposure;

@@ -110,7 +110,7 @@ pub trait Runtime: Sync {
     }
 
     /// Whether a use of some value may send a request to such routes.
-    fn sends_requests(&self, _: &Semantics<'_>, _: FileId, _: &Symbols, _: &Use, _: Value) -> bool {
+    fn sends_requests(&self, _: &Semantics<'_>, _: FileId, _: &Use, _: Value) -> bool {
         false
     }
 

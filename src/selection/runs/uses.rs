@@ -118,7 +118,6 @@ impl<'a> Reader<'_, 'a> {
         if self.testing.runtime.sends_requests(
             &layout.nodes.semantics,
             self.file,
-            self.symbols,
             used,
             meaning.value,
         ) {

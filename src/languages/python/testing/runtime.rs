@@ -106,11 +106,10 @@ impl Runtime for Interpreter {
         &self,
         semantics: &Semantics<'_>,
         file: FileId,
-        symbols: &Symbols,
         used: &Use,
         value: Value,
     ) -> bool {
-        views::sends_requests(semantics, file, symbols, used, value)
+        views::sends_requests(semantics, file, used, value)
     }
 
     fn is_client_fixture(&self, name: &str) -> bool {

@@ -127,13 +127,10 @@ pub fn is_way_in(name: &str) -> bool {
 }
 
 /// It guesses toward more: any other package's tool for tests, client or server is taken to send requests.
-pub fn sends_requests(
-    semantics: &Semantics<'_>,
-    file: FileId,
-    symbols: &Symbols,
-    used: &Use,
-    value: Value,
-) -> bool {
+pub fn sends_requests(semantics: &Semantics<'_>, file: FileId, used: &Use, value: Value) -> bool {
+    let Some(symbols) = semantics.symbols(file) else {
+        return true;
+    };
     let may_send = |name: String| {
         let mut holders = name
             .match_indices('.')
