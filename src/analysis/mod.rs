@@ -7,6 +7,8 @@ mod state;
 mod store;
 pub mod suite;
 
+use crate::base::respelling::Respelling;
+use rustc_hash::FxHashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -22,7 +24,7 @@ use crate::config::{Choices, Config, Settings};
 use crate::graph::files::FileGraph;
 use crate::graph::workbook::Home;
 use crate::model::facts::FactTable;
-use crate::model::view::View;
+use crate::model::view::{FileId, View};
 use crate::resolve::Resolution;
 
 /// How a run is carried out. Apart from `choices`, nothing in it can alter an answer.
@@ -190,11 +192,18 @@ impl<'a> Analysis<'a> {
     }
 
     /// The state of an amendment of the after view.
-    pub fn amended<'v>(&self, view: &'v View) -> Result<State<'v>>
+    pub fn amended<'v>(
+        &self,
+        view: &'v View,
+        respellings: &FxHashMap<FileId, Respelling<'_>>,
+    ) -> Result<State<'v>>
     where
         'a: 'v,
     {
-        let (after, facts) = (&self.after, self.store.amend(&self.after.facts, view)?);
+        let (after, facts) = (
+            &self.after,
+            self.store.amend(&self.after.facts, view, respellings)?,
+        );
         if after.holds_for(&facts) {
             return Ok(State::new(
                 facts,

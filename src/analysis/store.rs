@@ -1,5 +1,6 @@
 //! Facts by content: from the cache where it has them, else extracted and added to it.
 
+use crate::base::respelling::Respelling;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
@@ -45,13 +46,14 @@ pub struct FactStore {
     bytes_parsed: AtomicUsize,
 }
 
-fn decode(module: Bytes, prints: Bytes) -> Option<Arc<Extracted>> {
+fn decode(module: Bytes, prints: Bytes) -> Option<Extracted> {
     let (facts, prints) = (FileFacts::decode(module)?, Fingerprints::decode(prints)?);
-    Some(Arc::new(Extracted {
+    Some(Extracted {
         facts,
         prints,
         symbols: OnceLock::new(),
-    }))
+        is_respelled: false,
+    })
 }
 
 fn malformed(view: &View, file: FileId) -> Error {
@@ -116,30 +118,44 @@ impl FactStore {
         self: &Arc<Self>,
         known: &FactTable<'_>,
         view: &'v View,
+        respellings: &FxHashMap<FileId, Respelling<'_>>,
     ) -> Result<FactTable<'v>> {
-        let changed = view.differences(known.view).into_iter();
-        let changed: Vec<_> = changed
-            .filter(|it| known.get(*it).is_some())
-            .filter_map(|it| wanted(view, it))
-            .collect();
-        let read = |wanted: &Wanted<'_>| {
+        let mut changed = view.differences(known.view);
+        changed.retain(|file| known.get(*file).is_some());
+        let read = |wanted: Wanted<'_>| {
+            let file = wanted.file;
+            let edit = respellings
+                .get(&file)
+                .filter(|edit| known.only_uses(file, edit));
+            if let Some(facts) = edit.and_then(|edit| known.respelled(file, edit)) {
+                return Ok((file, facts));
+            }
             let records = self
                 .fresh_records(&wanted.key)
-                .map_or_else(|| self.extract(*wanted), Ok)?;
+                .map_or_else(|| self.extract(wanted), Ok)?;
+            let facts = decode(records.module.clone(), records.prints.clone());
+            let facts = facts.ok_or_else(|| malformed(view, file))?;
             Ok((
-                wanted.file,
-                decode(records.module.clone(), records.prints.clone()),
+                file,
+                Extracted {
+                    is_respelled: edit.is_some(),
+                    ..facts
+                },
             ))
         };
+        let contents = changed
+            .par_iter()
+            .with_max_len(1)
+            .filter_map(|file| wanted(view, *file));
         let mut extracted = known.extracted.clone();
-        for (file, facts) in changed.par_iter().map(read).collect::<Result<Vec<_>>>()? {
-            extracted[file.index()] = Some(facts.ok_or_else(|| malformed(view, file))?);
+        for (file, facts) in contents.map(read).collect::<Result<Vec<_>>>()? {
+            extracted[file.index()] = Some(Arc::new(facts));
         }
         Ok(FactTable {
             view,
             extracted,
             symbol_source: self.clone(),
-            mentions: Default::default(),
+            mentions: known.mentions.amended(&changed),
         })
     }
 
@@ -158,11 +174,12 @@ impl FactStore {
             self.misses.fetch_add(1, Ordering::Relaxed);
             let records = self.extract(wanted)?;
             decode(records.module.clone(), records.prints.clone())
+                .map(Arc::new)
                 .ok_or_else(|| malformed(wanted.view, wanted.file))
         };
         let cached = |slot: usize| {
             let get = |shelf| self.cache.get_at(places[slot]?, shelf, &distinct[slot].key);
-            decode(get(Shelf::Module)?, get(Shelf::Fingerprints)?)
+            decode(get(Shelf::Module)?, get(Shelf::Fingerprints)?).map(Arc::new)
         };
         let recall = |slot: &usize| cached(*slot).map_or_else(|| parse(slot), Ok);
         progress.begin(unlisted.len());
@@ -236,12 +253,21 @@ impl FactStore {
 
     /// A file's text and the spans of its tokens.
     pub fn tokens(&self, view: &View, file: FileId) -> Result<(String, Tokens)> {
-        let (Some(wanted), Some(text)) = (wanted(view, file), view.text(file)?) else {
+        let Some(text) = view.text(file)?.filter(|_| wanted(view, file).is_some()) else {
             return Ok(Default::default());
         };
-        let tokens = Tokens::decode(&self.record(wanted, Shelf::Tokens)?, &text)
-            .ok_or_else(|| malformed(view, file))?;
+        let tokens = self.tokens_of(view, file, &text)?;
         Ok((text, tokens))
+    }
+
+    /// The same for a caller that has read the text.
+    pub fn tokens_of(&self, view: &View, file: FileId, text: &str) -> Result<Tokens> {
+        let record = wanted(view, file)
+            .map(|wanted| self.record(wanted, Shelf::Tokens))
+            .transpose()?;
+        record
+            .and_then(|bytes| Tokens::decode(&bytes, text))
+            .ok_or_else(|| malformed(view, file))
     }
 
     /// Writes what has been extracted since the last call to the cache.

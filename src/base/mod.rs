@@ -12,6 +12,7 @@ pub mod memo;
 pub mod named;
 pub mod path;
 pub mod process;
+pub mod respelling;
 pub mod saved;
 pub mod schema;
 pub mod splice;

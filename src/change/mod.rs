@@ -36,7 +36,7 @@ pub struct Change<'a> {
     pub before: &'a State<'a>,
     pub after: &'a State<'a>,
     pub settings: &'a Settings,
-    /// Every file whose content, mode or presence differs.
+    /// Every file whose content, mode or presence differs. One that a repair has only respelled counts as it was.
     pub files: Vec<FileId>,
     /// The changed nodes of source, each in the states that have it.
     pub nodes: Vec<NodeChange>,
@@ -89,7 +89,8 @@ impl<'a> Change<'a> {
         after: &'a State<'a>,
         settings: &'a Settings,
     ) -> Result<Self> {
-        let files = after.view.differences(before.view);
+        let mut files = after.view.differences(before.view);
+        files.retain(|file| !after.facts.is_respelled(*file));
         let continuity = Continuity::new(before, paired, &files, settings.is_strict());
         let attributes = GeneratedAttributes::of(after.view)?;
         let mut change = Self {
@@ -222,7 +223,7 @@ impl<'a> Change<'a> {
                 .entry(file)
                 .map(|entry| (entry.content, entry.mode.is_opaque()))
         };
-        content(self.before) != content(self.after)
+        content(self.before) != content(self.after) && !self.after.facts.is_respelled(file)
     }
 
     /// Whether a file of the after view has bytes that it did not have, under this name or its old one.
@@ -230,6 +231,7 @@ impl<'a> Change<'a> {
         self.old_file(file)
             .and_then(|old| self.before.view.content(old))
             != self.after.view.content(file)
+            && !self.after.facts.is_respelled(file)
     }
 
     /// The source files whose content differs.

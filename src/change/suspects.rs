@@ -68,7 +68,15 @@ impl Suspects {
                 .copied()
                 .filter(|file| !is_only_stranded(change, *file)),
         );
-        let differing: BTreeSet<_> = change.sources().chain(touched.iter().copied()).collect();
+        let respelled = after
+            .view
+            .ids()
+            .filter(|file| after.facts.is_respelled(*file));
+        let differing: BTreeSet<_> = change
+            .sources()
+            .chain(touched.iter().copied())
+            .chain(respelled)
+            .collect();
         for file in &touched {
             suspects.files.entry(*file).or_default().is_whole = true;
         }

@@ -1,5 +1,7 @@
 //! One file that is being repaired: its syntax beside its facts, and the ways to edit it that all repairs share.
 
+use crate::base::words::WordSearch;
+use crate::syntax::hollow::parse_around;
 use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -60,17 +62,36 @@ impl<'a> Draft<'_, 'a> {
         file: FileId,
         repair: impl FnOnce(&Draft<'_, 'a>),
     ) -> Vec<Repair> {
+        Self::work_around(bench, file, None, repair)
+    }
+
+    /// Given words, its syntax may lack the blocks that have none of them.
+    pub fn work_around(
+        bench: &Bench<'a>,
+        file: FileId,
+        words: Option<&WordSearch>,
+        repair: impl FnOnce(&Draft<'_, 'a>),
+    ) -> Vec<Repair> {
         let work = |draft: &Draft<'_, 'a>| {
             repair(draft);
             draft.repairs.take()
         };
-        Self::open(bench, file, work).unwrap_or_default()
+        Self::open_around(bench, file, words, work).unwrap_or_default()
     }
 
     /// `None` for a file that is not source.
     pub fn open<T>(
         bench: &Bench<'a>,
         file: FileId,
+        work: impl FnOnce(&Draft<'_, 'a>) -> T,
+    ) -> Option<T> {
+        Self::open_around(bench, file, None, work)
+    }
+
+    fn open_around<T>(
+        bench: &Bench<'a>,
+        file: FileId,
+        words: Option<&WordSearch>,
         work: impl FnOnce(&Draft<'_, 'a>) -> T,
     ) -> Option<T> {
         let after = bench.change.after;
@@ -82,7 +103,21 @@ impl<'a> Draft<'_, 'a> {
         );
         let rewriting = &support(language).rewriting;
         let (code, grammar) = (rewriting.code)(&text, dialect);
-        let syntax = parse(&code, grammar).ok()?;
+        // Markup may spell a name in its own way, and the braces of a damaged file may not pair.
+        let is_plain = !dialect.is_component() && !after.facts.module(file)?.is_damaged();
+        let in_part = |words| {
+            let tokens = bench
+                .change
+                .analysis
+                .store
+                .tokens_of(after.view, file, &text)
+                .ok()?;
+            parse_around(&code, &tokens, words, grammar)
+        };
+        let syntax = words
+            .filter(|_| is_plain)
+            .and_then(in_part)
+            .or_else(|| parse(&code, grammar).ok())?;
         let (names, earlier_lines, source, repairs) = Default::default();
         let draft = Draft {
             bench,

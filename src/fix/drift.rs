@@ -134,6 +134,9 @@ impl<'a> Comparison<'_, 'a> {
         let old_file = self.bench.change.old_file(file);
         let then = old_file.map_or_else(Vec::new, |old| self.sides[0].occurrences(old));
         let earlier = match old_file {
+            Some(_) if !self.bench.change.is_written(file) && then.len() == now.len() => {
+                (0..now.len()).map(Some).collect()
+            }
             Some(old) => paired(
                 &self.sides[0].anchors(old, &then),
                 &self.sides[1].anchors(file, &now),

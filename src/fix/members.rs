@@ -130,6 +130,12 @@ impl<'a> Bench<'a> {
 }
 
 pub fn repair(draft: &Draft<'_, '_>) {
+    let mut arguments = draft.syntax.nodes_of(&["keyword_argument"]);
+    let has_old_keyword = arguments.any(|argument| {
+        argument
+            .field_text("name")
+            .is_some_and(|name| draft.bench.succession.has(name))
+    });
     for used in draft
         .symbols
         .uses()
@@ -137,7 +143,9 @@ pub fn repair(draft: &Draft<'_, '_>) {
         .filter(|it| !it.marks.contains(Marks::MAY_DECLARE))
     {
         member(draft, used);
-        keywords(draft, used);
+        if has_old_keyword {
+            keywords(draft, used);
+        }
     }
     keys(draft);
     overrides(draft);

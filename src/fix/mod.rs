@@ -22,6 +22,7 @@ pub mod renames;
 pub mod specifiers;
 mod strings;
 
+use crate::base::words::WordSearch;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -252,7 +253,7 @@ impl<'a> Bench<'a> {
         if (words.is_empty() && self.moves.is_empty()) || change.settings.is_strict() {
             return Vec::new();
         }
-        let mut users = BTreeSet::new();
+        let (mut users, old_and_new) = (BTreeSet::new(), occurrences::Words::of(succession));
         if !words.is_empty() {
             // A parameter's name is not among the words by which files are found.
             let is_lost = |reference: &Reference| matches!(&reference.referent, Referent::Free(name, _) if succession.has(name));
@@ -262,11 +263,12 @@ impl<'a> Bench<'a> {
                     .symbols(*file)
                     .is_some_and(|symbols| symbols.references.iter().any(is_lost))
             }));
-            users.extend(
-                Language::ALL
-                    .iter()
-                    .flat_map(|it| change.after.facts.mentioning_any(*it, &words)),
-            );
+            // The rehearsal looks for the new names too, and one search serves both.
+            let facts = &change.after.facts;
+            let users_in = |language: &Language| {
+                facts.mentioning_among(facts.mentioning_any(*language, old_and_new.all()), &words)
+            };
+            users.extend(Language::ALL.iter().flat_map(users_in));
         }
         let mut files: BTreeSet<_> = users.into_iter().filter(|file| is_wanted(*file)).collect();
         files.extend(
@@ -285,9 +287,12 @@ impl<'a> Bench<'a> {
                 moved_definitions::repair(draft);
             }
         };
+        // A rename is followed where its names stand. A move may need any import of a file.
+        let has_moves = !self.moves.is_empty() || !succession.moves.is_empty();
+        let sought = (!has_moves).then(|| WordSearch::new(old_and_new.all()));
         files
             .into_par_iter()
-            .flat_map_iter(|file| Draft::work(self, file, repair))
+            .flat_map_iter(|file| Draft::work_around(self, file, sought.as_ref(), repair))
             .collect()
     }
 

@@ -1,5 +1,8 @@
 //! The repairs so far, as splices of each file's original text, and the repairs that may not be made.
 
+use crate::base::respelling::Respelling;
+use crate::languages;
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -34,6 +37,8 @@ struct Amended {
     bytes: Vec<u8>,
     /// What Git makes of them, where that is in another encoding. `git apply` looks for a patch's lines in those.
     recoded: Option<Vec<u8>>,
+    /// The bytes with the pieces in them.
+    saved: Vec<u8>,
     original: String,
     /// In order and apart, each with the rule that it serves.
     pieces: Vec<(Splice, RuleCode)>,
@@ -63,20 +68,53 @@ impl Patch {
             .map(|(file, it)| (*file, it.text.as_str()))
     }
 
+    /// The files that the change left alone, and in which the patch only writes new names for old ones.
+    pub fn respellings(
+        &self,
+        analysis: &Analysis<'_>,
+        succession: &Succession,
+    ) -> FxHashMap<FileId, Respelling<'_>> {
+        let view = analysis.after.view;
+        let is_untouched = |file: FileId| {
+            analysis
+                .befores
+                .iter()
+                .all(|before| before.view.entry(file) == view.entry(file))
+        };
+
+        let mut found = FxHashMap::default();
+        for (file, own) in self.files.iter().filter(|(file, _)| is_untouched(**file)) {
+            let is_rename = |(old, new): (&&str, &&str)| {
+                succession
+                    .renames_of(old)
+                    .iter()
+                    .any(|rename| rename.new == new)
+                    && view
+                        .class(*file)
+                        .dialect
+                        .is_some_and(|dialect| languages::reads_alike(dialect, old, new))
+            };
+            let splices = Vec::from_iter(own.pieces.iter().map(|(splice, _)| splice));
+            let edit = Respelling::of(&own.original, &splices, &own.text);
+            found.extend(
+                edit.filter(|edit| edit.words.iter().all(is_rename))
+                    .map(|edit| (*file, edit)),
+            );
+        }
+        found
+    }
+
     /// Each file, with its bytes before and after.
     pub fn saved(&self) -> impl Iterator<Item = (FileId, Vec<u8>, Vec<u8>)> {
-        let all = self
-            .files
-            .iter()
-            .filter_map(|(file, own)| Some((*file, own.bytes.clone(), own.saved()?)));
-        all.filter(|(_, old, new)| old != new)
+        let edited = self.files.iter().filter(|(_, own)| own.bytes != own.saved);
+        edited.map(|(file, own)| (*file, own.bytes.clone(), own.saved.clone()))
     }
 
     /// The edits of one file as `git apply` takes them.
     pub fn diff(&self, file: FileId) -> Vec<u8> {
-        let diff = |own: &Amended| {
-            let old = own.recoded.as_ref().unwrap_or(&own.bytes);
-            Some(unified::diff(&own.path, old, &own.spliced(old)?))
+        let diff = |own: &Amended| match &own.recoded {
+            Some(old) => Some(unified::diff(&own.path, old, &own.spliced(old)?)),
+            None => Some(unified::diff(&own.path, &own.bytes, &own.saved)),
         };
         self.files.get(&file).and_then(diff).unwrap_or_default()
     }
@@ -117,24 +155,29 @@ impl Patch {
         refusals: &mut Refusals,
     ) -> Result<()> {
         repairs.sort_by_key(|it| it.file);
-        for own in repairs.chunk_by(|one, next| one.file == next.file) {
+        let amend = |own: &[Repair]| {
             let (file, (chosen, splices)) = (own[0].file, apart(own));
             let earlier = self
                 .files
                 .get(&file)
                 .cloned()
                 .map_or_else(|| Amended::read(analysis, file), |it| Ok(Some(it)))?;
-            match earlier
-                .map(|it| it.with(splices))
-                .filter(|it| it.saved().is_some())
-            {
+            Ok((
+                file,
+                Vec::from_iter(chosen.into_iter().cloned()),
+                earlier.and_then(|it| it.with(splices)),
+            ))
+        };
+        let by_file = repairs.par_chunk_by(|one, next| one.file == next.file);
+        for (file, chosen, amended) in by_file.map(amend).collect::<Result<Vec<_>>>()? {
+            match amended {
                 Some(amended) => {
                     self.files.insert(file, amended);
-                    self.made.extend(chosen.into_iter().cloned());
+                    self.made.extend(chosen);
                 }
                 None => {
                     refusals.unwritable.insert(file);
-                    refusals.add(chosen);
+                    refusals.add(&chosen);
                 }
             }
         }
@@ -199,15 +242,12 @@ impl Amended {
         Ok(bytes.map(|bytes| Self {
             path,
             recoded: (str::from_utf8(&bytes).is_err() && bytes != *seen).then(|| seen.to_vec()),
+            saved: bytes.clone(),
             bytes,
             text: original.clone(),
             original,
             pieces: Vec::new(),
         }))
-    }
-
-    fn saved(&self) -> Option<Vec<u8>> {
-        self.spliced(&self.bytes)
     }
 
     fn spliced(&self, bytes: &[u8]) -> Option<Vec<u8>> {
@@ -218,7 +258,8 @@ impl Amended {
     }
 
     /// Adds splices of the current text. Those that touch an earlier piece become one with it.
-    fn with(mut self, splices: Vec<(Splice, RuleCode)>) -> Self {
+    /// `None` when they cannot be saved as the rest of the file is.
+    fn with(mut self, splices: Vec<(Splice, RuleCode)>) -> Option<Self> {
         // Each is a part of the current text, how much longer it is than it was, its rule, and what is to replace it.
         let (mut parts, mut growth) = (Vec::new(), 0);
         for (piece, code) in &self.pieces {
@@ -259,7 +300,9 @@ impl Amended {
             0..self.original.len(),
             pieces.iter().map(|(it, _)| it),
         );
-        Self { pieces, ..self }
+        self.pieces = pieces;
+        self.saved = self.spliced(&self.bytes)?;
+        Some(self)
     }
 
     fn edits(&self) -> impl Iterator<Item = Edit> {

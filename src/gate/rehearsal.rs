@@ -68,8 +68,14 @@ impl Rehearsal<'_, '_> {
         let (analysis, mut patch) = (self.analysis, Patch::default());
         for round in 0.. {
             let view = analysis.after.view.amended(patch.texts());
-            let amended = (!patch.is_empty())
-                .then(|| analysis.amended(&view))
+            let amend = |first: &Vec<Succession>| {
+                analysis.amended(&view, &patch.respellings(analysis, &first[0]))
+            };
+            let amended = self
+                .first
+                .as_ref()
+                .filter(|_| !patch.is_empty())
+                .map(amend)
                 .transpose()?;
             let state = amended.as_ref().unwrap_or(&analysis.after);
             match self.step(state, &patch, round < limits::REPAIR_ROUNDS)? {

@@ -21,6 +21,8 @@ mod isolation_tests;
 mod precedent_tests;
 #[cfg(test)]
 mod resolution_tests;
+#[cfg(test)]
+mod shortcut_tests;
 
 use self::loading::Loading;
 use self::spelling::Spelling;
@@ -195,6 +197,22 @@ pub fn support(language: Language) -> &'static Support {
 
 pub fn extract(bytes: Option<&[u8]>, dialect: Dialect) -> Records {
     index::extract(bytes, dialect, support(dialect.home()).extractor)
+}
+
+/// Whether extraction makes the same of two names: they start alike, and the language gives neither a meaning.
+pub fn reads_alike(dialect: Dialect, one: &str, other: &str) -> bool {
+    let language = support(dialect.home());
+    let grammar = &(language.rewriting.code)("", dialect).1.tree_sitter;
+    let is_plain =
+        |name| !language.checker.is_built_in(name) && grammar.id_for_node_kind(name, false) == 0;
+    let start = |name: &str| {
+        let word = name.trim_start_matches('_');
+        (
+            name.len() - word.len(),
+            word.starts_with(char::is_uppercase),
+        )
+    };
+    is_plain(one) && is_plain(other) && start(one) == start(other)
 }
 
 pub fn import_rules(language: Language) -> &'static ImportRules {

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use batch::Batch;
 pub use patterns::MatchSet;
-pub use precedent::ResolvedView;
+pub use precedent::{ResolvedView, Versions};
 pub use project::{Problem, Project};
 use rayon::prelude::*;
 pub use references::{Basis, Outcome, Part, Reference, References, each_import};
@@ -28,7 +28,7 @@ use self::patterns::PatternKey;
 use crate::base::error::Result;
 use crate::base::named::Named;
 use crate::model::facts::FactTable;
-use crate::model::facts::FileFacts;
+
 use crate::model::language::Language;
 use crate::model::view::FileId;
 
@@ -36,8 +36,8 @@ use crate::model::view::FileId;
 pub struct ImportRules {
     /// Reads the manifests, and then calls `Batch::resolve_each`.
     pub resolve: fn(&Project<'_>, &mut Batch<'_>) -> Result<()>,
-    /// Whether two versions of the file at a path give other files' imports the same answers.
-    pub looks_the_same: fn(&FactTable<'_>, &str, &FileFacts, &FileFacts) -> bool,
+    /// Whether the two versions of some files give other files' imports the same answers.
+    pub look_the_same: fn(&FactTable<'_>, &[Versions<'_>]) -> bool,
     /// Whether a manifest with this file name is the language's own.
     pub is_manifest: fn(&str) -> bool,
     /// Whether not one import can be placed without it. Even strict resolution reads such a manifest.

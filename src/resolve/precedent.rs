@@ -2,7 +2,7 @@
 
 use super::{Resolution, RulesOf};
 use crate::base::named::Named;
-use crate::model::facts::FactTable;
+use crate::model::facts::{FactTable, FileFacts};
 use crate::model::language::Language;
 use crate::model::view::{FileId, View};
 
@@ -13,6 +13,9 @@ pub struct ResolvedView<'a> {
     pub facts: &'a FactTable<'a>,
     pub resolution: &'a Resolution,
 }
+
+/// The path of a file, and its facts in two views.
+pub type Versions<'a> = (&'a str, &'a FileFacts, &'a FileFacts);
 
 impl ResolvedView<'_> {
     /// Whether every file resolves alike in both views, as after most edits to a body.
@@ -26,14 +29,14 @@ impl ResolvedView<'_> {
                     .all(|(one, other)| one.means_the_same(other))
         };
         !self.resolution.rests_on_uses
-            && Language::ALL
-                .iter()
-                .all(|language| self.holds_for_unchanged(facts, *language, rules_of))
             && facts
                 .view
                 .differences(self.view)
                 .into_iter()
                 .all(imports_the_same)
+            && Language::ALL
+                .iter()
+                .all(|language| self.holds_for_unchanged(facts, *language, rules_of))
     }
 
     /// Whether a language's unchanged files resolve alike: the same files exist, no manifest differs, and none offers anything else.
@@ -44,21 +47,25 @@ impl ResolvedView<'_> {
         rules_of: RulesOf,
     ) -> bool {
         let view = facts.view;
-        let leaves_others_alone = |file: FileId| {
+        let changed = view.differences(self.view);
+        let is_only_edited = |file: FileId| {
             let presence = |view: &View| view.entry(file).map(|entry| entry.mode.is_opaque());
-            let is_own = view.class(file).language() == Some(language);
-            let versions = facts.get(file).zip(self.facts.get(file)).filter(|_| is_own);
             presence(view) == presence(self.view)
                 && !view.class(file).is_manifest
                 && !self.resolution.consulted.contains(&file)
-                && versions.is_none_or(|(one, other)| {
-                    (rules_of(language).looks_the_same)(facts, view.path(file), one, other)
-                })
         };
+        let versions = |file: &FileId| {
+            Some((
+                &**view.path(*file),
+                facts.get(*file)?,
+                self.facts.get(*file)?,
+            ))
+        };
+        let own = changed
+            .iter()
+            .filter(|file| view.class(**file).language() == Some(language));
         view.omitted == self.view.omitted
-            && view
-                .differences(self.view)
-                .into_iter()
-                .all(leaves_others_alone)
+            && changed.iter().copied().all(is_only_edited)
+            && (rules_of(language).look_the_same)(facts, &Vec::from_iter(own.filter_map(versions)))
     }
 }

@@ -5,6 +5,7 @@ pub mod damage;
 mod effort;
 pub mod flaws;
 pub mod grammar;
+pub mod hollow;
 pub mod markup;
 pub mod parse;
 pub mod shape;

@@ -20,7 +20,11 @@ pub static SUPPORT: Support = Support {
     extractor: extract::extract,
     imports: ImportRules {
         resolve: resolve::resolve,
-        looks_the_same: |_, _, one, other| one.module.context == other.module.context,
+        look_the_same: |_, files| {
+            files
+                .iter()
+                .all(|(_, one, other)| one.module.context == other.module.context)
+        },
         is_manifest: |name| matches!(name, "go.mod" | "go.work"),
         is_indispensable: |name| name == "go.mod",
     },

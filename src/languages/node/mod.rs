@@ -28,7 +28,7 @@ pub static SUPPORT: Support = Support {
     extractor: extract::extract,
     imports: ImportRules {
         resolve: resolve::resolve,
-        looks_the_same: resolve::looks_the_same,
+        look_the_same: resolve::look_the_same,
         is_manifest: |name| {
             name.ends_with(".json") || name.ends_with(".yaml") || name.contains(".config.")
         },

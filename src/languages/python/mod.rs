@@ -32,7 +32,7 @@ pub static SUPPORT: Support = Support {
     extractor: extract::extract,
     imports: ImportRules {
         resolve: resolve::resolve,
-        looks_the_same: resolve::looks_the_same,
+        look_the_same: |_, files| files.iter().copied().all(resolve::looks_the_same),
         is_manifest: resolve::is_manifest,
         is_indispensable: |_| false,
     },

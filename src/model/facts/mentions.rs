@@ -1,7 +1,8 @@
 //! Finds the files whose names or strings hold a word: by reading them all, or after many such searches by an index.
 
-use std::sync::OnceLock;
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -21,8 +22,45 @@ const SEARCHES_WORTH_AN_INDEX: usize = 48;
 pub struct Mentions {
     known: Memo<(Language, Name), Vec<FileId>>,
     searches: AtomicUsize,
+    /// A search for some of the same words need read only the files that one of these found.
+    earlier: Mutex<Vec<Search>>,
     /// By the hash of each word.
     index: OnceLock<FxHashMap<u64, Vec<FileId>>>,
+}
+
+#[derive(Clone)]
+struct Search {
+    language: Language,
+    words: BTreeSet<Name>,
+    /// No other file has any of them.
+    files: BTreeSet<FileId>,
+}
+
+impl Mentions {
+    /// What still holds when some files have other text.
+    pub fn amended(&self, changed: &[FileId]) -> Self {
+        let mut earlier = self.earlier().clone();
+        earlier
+            .iter_mut()
+            .for_each(|search| search.files.extend(changed));
+        Self {
+            earlier: earlier.into(),
+            ..Self::default()
+        }
+    }
+
+    fn earlier(&self) -> MutexGuard<'_, Vec<Search>> {
+        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn candidates(&self, language: Language, words: &BTreeSet<Name>) -> Option<BTreeSet<FileId>> {
+        let covers =
+            |search: &&Search| search.language == language && words.is_subset(&search.words);
+        self.earlier()
+            .iter()
+            .find(covers)
+            .map(|search| search.files.clone())
+    }
 }
 
 impl FactTable<'_> {
@@ -38,22 +76,31 @@ impl FactTable<'_> {
         language: Language,
         words: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Vec<FileId> {
-        let words = Vec::from_iter(words);
+        let words = BTreeSet::from_iter(words.into_iter().map(|word| Name::from(word.as_ref())));
         let is_of_language = |file: &FileId| self.view.class(*file).language() == Some(language);
-        let are_plain = words
-            .iter()
-            .all(|word| word.as_ref().bytes().all(is_word_byte));
         if words.is_empty() {
             return Vec::new();
-        } else if !are_plain
-            || self.mentions.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WORTH_AN_INDEX
-        {
-            return self.mentioning_among(self.files().filter(is_of_language).collect(), words);
+        } else if let Some(files) = self.mentions.candidates(language, &words) {
+            return self
+                .mentioning_among(files.into_iter().filter(is_of_language).collect(), words);
+        }
+        let is_early =
+            self.mentions.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WORTH_AN_INDEX;
+        if is_early || !words.iter().all(|word| word.bytes().all(is_word_byte)) {
+            let found =
+                self.mentioning_among(self.files().filter(is_of_language).collect(), &words);
+            let files = found.iter().copied().collect();
+            self.mentions.earlier().extend(is_early.then_some(Search {
+                language,
+                words,
+                files,
+            }));
+            return found;
         }
         let index = self.mentions.index.get_or_init(|| self.index_of_words());
         let listed = words
             .iter()
-            .filter_map(|word| index.get(&xxh3_64(word.as_ref().as_bytes())));
+            .filter_map(|word| index.get(&xxh3_64(word.as_bytes())));
         let mut files = Vec::from_iter(listed.flatten().copied().filter(is_of_language));
         files.sort_unstable();
         files.dedup();
@@ -70,8 +117,7 @@ impl FactTable<'_> {
         }
         let words: Vec<_> = words.into_iter().collect();
         let words = WordSearch::new(words.iter().map(|word| word.as_ref()));
-        let has_word =
-            |file: &FileId| words.are_whole_in(&self.symbol_source.texts(self.view, *file));
+        let has_word = |file: &FileId| words.are_whole_in(&self.texts(*file));
         files
             .into_par_iter()
             .with_min_len(64)
@@ -81,21 +127,14 @@ impl FactTable<'_> {
 
     /// Whether the names or strings of a file have one of some words, if only between underscores.
     pub fn has_part(&self, file: FileId, words: &WordSearch) -> bool {
-        words
-            .part_offsets(&self.symbol_source.texts(self.view, file))
-            .next()
-            .is_some()
+        words.part_offsets(&self.texts(file)).next().is_some()
     }
 
     /// On one thread, since the others may be waiting for it.
     fn index_of_words(&self) -> FxHashMap<u64, Vec<FileId>> {
         let mut index = FxHashMap::<_, Vec<_>>::default();
         for file in self.files() {
-            for word in self
-                .symbol_source
-                .texts(self.view, file)
-                .split(|byte| !is_word_byte(*byte))
-            {
+            for word in self.texts(file).split(|byte| !is_word_byte(*byte)) {
                 let files = index.entry(xxh3_64(word)).or_default();
                 files.extend((files.last() != Some(&file)).then_some(file));
             }

@@ -5,6 +5,7 @@ mod lazy_list;
 mod mentions;
 mod module;
 mod name_index;
+mod respelled;
 mod surface;
 mod tokens;
 pub mod winnow;
@@ -19,6 +20,7 @@ pub use module::{
     Timing, Usage, name_hash,
 };
 pub use name_index::Imported;
+pub use respelled::respell_name;
 pub use surface::{Export, Members, Suppression, Surface};
 pub use tokens::{Lead, Token, Tokens};
 
@@ -110,6 +112,8 @@ pub struct Extracted {
     pub prints: Fingerprints,
     /// Boxed, like the surface, since a run has this record for every file and decodes few.
     pub symbols: OnceLock<Box<Symbols>>,
+    /// A repair has made it, from a text that differs only by using old names for new ones.
+    pub is_respelled: bool,
 }
 
 /// Where the encoded symbols of a file are kept until somebody asks for them.
@@ -130,20 +134,28 @@ pub struct FactTable<'a> {
 impl FactTable<'_> {
     /// A file's definitions and uses, which are decoded on the first call.
     pub fn symbols(&self, file: FileId) -> Option<&Symbols> {
-        let decode = || {
-            let source = &self.symbol_source;
-            Symbols::decode(
-                &source.symbols(self.view, file),
-                &source.texts(self.view, file),
-            )
-            .unwrap_or_default()
-        };
-        Some(
-            self.extracted[file.index()]
-                .as_ref()?
-                .symbols
-                .get_or_init(|| Box::new(decode())),
+        let symbols = &self.extracted[file.index()].as_ref()?.symbols;
+        Some(symbols.get_or_init(|| Box::new(self.decode_symbols(file))))
+    }
+
+    fn decode_symbols(&self, file: FileId) -> Symbols {
+        Symbols::decode(
+            &self.symbol_source.symbols(self.view, file),
+            &self.texts(file),
         )
+        .unwrap_or_default()
+    }
+
+    /// The names and strings of a file.
+    fn texts(&self, file: FileId) -> Bytes {
+        match self
+            .is_respelled(file)
+            .then(|| self.symbols(file))
+            .flatten()
+        {
+            Some(symbols) => symbols.encode_texts(),
+            None => self.symbol_source.texts(self.view, file),
+        }
     }
 
     pub fn get(&self, file: FileId) -> Option<&FileFacts> {

@@ -37,6 +37,10 @@ pub struct Surface {
 }
 
 impl Surface {
+    pub fn sort_bindings(&mut self) {
+        self.bindings
+            .sort_by(|one, other| (one.scope, &one.name).cmp(&(other.scope, &other.name)));
+    }
     pub fn is_for_tests(&self, line: u32) -> bool {
         self.test_lines
             .iter()

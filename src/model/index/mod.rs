@@ -1,5 +1,6 @@
 //! A file's index: its scopes and definitions, and what its code calls or names. It is decoded only for the files that are asked.
 
+mod respelled;
 pub mod scopes;
 pub mod types;
 pub mod uses;

@@ -1,5 +1,9 @@
 //! What the index says of types: how their members are declared, what wraps them, and where code must fit one.
 
+use std::hash::Hasher;
+use std::ops::Range;
+
+use rustc_hash::FxHasher;
 use serde::{Deserialize, Serialize};
 
 use super::scopes::Position;
@@ -181,10 +185,24 @@ pub enum Taking {
 /// A part of a declaration that is only ever compared as it is written.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Spelled {
-    pub span: std::ops::Range<u32>,
+    pub span: Range<u32>,
     /// Of its text, without white space.
     #[serde(with = "postcard::fixint::le")]
     pub digest: u32,
+}
+
+impl Spelled {
+    pub fn of(text: &str, span: Range<usize>) -> Self {
+        let mut hasher = FxHasher::default();
+        text[span.clone()]
+            .bytes()
+            .filter(|byte| !byte.is_ascii_whitespace())
+            .for_each(|byte| hasher.write_u8(byte));
+        Self {
+            span: span.start as u32..span.end as u32,
+            digest: hasher.finish() as u32,
+        }
+    }
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

@@ -116,10 +116,9 @@ fn introduced_in<'a>(views: &Views<'a, 'a>, file: FileId) -> Option<Verdicts> {
     }
     // An untouched file has the same expressions in both views.
     let then = change.old_file(file).and_then(|old| {
-        let in_question = now
-            .in_question
-            .clone()
-            .filter(|_| old == file && !change.is_edited(file));
+        let in_question = now.in_question.clone().filter(|_| {
+            old == file && change.before.view.entry(file) == change.after.view.entry(file)
+        });
         Examined::new(
             change.before,
             (views.before, views.before),

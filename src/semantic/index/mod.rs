@@ -146,9 +146,7 @@ pub fn of_parsed(
     finish_imports(&mut module);
     module.has_authoritative_surface = surface.is_authoritative && module.fault.is_none();
 
-    surface
-        .bindings
-        .sort_by(|one, other| (one.scope, &one.name).cmp(&(other.scope, &other.name)));
+    surface.sort_bindings();
     surface.suppressions = comments::suppressions(text, &syntax.lines, &tokens);
     if !tokens.0.is_empty() {
         surface.tokens = Some(tokens.summary(&words));

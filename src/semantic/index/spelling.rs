@@ -1,25 +1,8 @@
 //! Notes where a declaration's types are written, so that a change of one can be seen and quoted.
 
-use std::hash::Hasher;
-use std::ops::Range;
-
-use rustc_hash::FxHasher;
-
 use super::symbols::{Declaration, Step};
 use crate::model::index::types::{Modifiers, Spelled, Spellings};
 use crate::syntax::tree::Node;
-
-fn of_span(text: &str, span: Range<usize>) -> Spelled {
-    let mut hasher = FxHasher::default();
-    text[span.clone()]
-        .bytes()
-        .filter(|byte| !byte.is_ascii_whitespace())
-        .for_each(|byte| hasher.write_u8(byte));
-    Spelled {
-        span: span.start as u32..span.end as u32,
-        digest: hasher.finish() as u32,
-    }
-}
 
 /// An annotation goes without its colon.
 pub fn spelled(node: Node<'_>) -> Spelled {
@@ -27,12 +10,12 @@ pub fn spelled(node: Node<'_>) -> Spelled {
         .first_part()
         .filter(|_| node.text().starts_with(':') && !node.text().starts_with("::"))
         .unwrap_or(node);
-    of_span(node.syntax.text, inner.span())
+    Spelled::of(node.syntax.text, inner.span())
 }
 
 /// All of a declaration but its body.
 pub fn header(node: Node<'_>) -> Spelled {
-    of_span(
+    Spelled::of(
         node.syntax.text,
         node.span().start
             ..node

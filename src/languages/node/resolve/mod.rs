@@ -10,10 +10,9 @@ mod locate;
 mod package_entries;
 pub mod packages;
 mod path_map;
+mod precedent;
 mod styles;
 mod tsconfig;
-
-use std::cell::LazyCell;
 
 use self::auto_imports::AutoImports;
 use self::erasure::Erasure;
@@ -23,6 +22,7 @@ use self::frameworks::Frameworks;
 use self::locate::{Importer, Request, is_relative, names_folder};
 pub use self::package_entries::conventional_sources;
 use self::packages::{Packages, Provider};
+pub use self::precedent::look_the_same;
 use self::tsconfig::Tsconfigs;
 use crate::base::error::Result;
 use crate::base::glob::{Globs, fixed_folder};
@@ -30,67 +30,11 @@ use crate::base::path;
 use crate::base::text::fits;
 use crate::languages::checker::is_among;
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::FactTable;
-use crate::model::facts::{Export, FileFacts, Form, Import, Imported, Selector};
+use crate::model::facts::{Form, Import};
 use crate::model::language::FileClass;
 use crate::model::view::FileId;
 use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
 use crate::semantic::Names;
-use rustc_hash::FxHashSet;
-
-/// Whether two versions of a file give other files' imports the same answers: the same names, erased or not alike.
-pub fn looks_the_same(all: &FactTable<'_>, file: &str, one: &FileFacts, other: &FileFacts) -> bool {
-    fn offered<'a>(
-        file: &str,
-        facts: &'a FileFacts,
-        matters: &dyn Fn(&Export) -> bool,
-    ) -> impl PartialEq + use<'a> {
-        let sources = |local: &str| -> Vec<_> {
-            let source = |it: Imported<'a>| {
-                (
-                    &it.import.specifier,
-                    it.import.form,
-                    it.import.timing,
-                    it.selector,
-                )
-            };
-            facts.imports_binding(local).map(source).collect()
-        };
-        let meaning = |it: &'a Export| {
-            let passed_on = (sources(&it.name), it.local.as_deref().map(sources));
-            (&it.name, it.is_type, it.is_const_enum, &it.local, passed_on)
-        };
-        let exports: Vec<_> = facts
-            .surface()
-            .exports
-            .iter()
-            .filter(|it| matters(it))
-            .map(meaning)
-            .collect();
-        let settings = frameworks::is_configuration(file).then(|| &facts.surface().settings);
-        (
-            exports,
-            sources(Selector::ALL),
-            settings,
-            &facts.module.ambient_modules,
-        )
-    }
-    // An export that comes or goes can alter only the imports that take its name.
-    let taken = LazyCell::new(|| {
-        let selectors = all
-            .files()
-            .flat_map(|it| all.imports(it))
-            .flat_map(|it| &it.selectors);
-        FxHashSet::from_iter(selectors.map(|it| it.name.as_str()))
-    });
-    // A file's first export may be a project's first auto-import.
-    let is_first = one.surface().exports.is_empty() || other.surface().exports.is_empty();
-    let matters = |it: &Export| {
-        let is_in_both = one.export(&it.name).is_some() && other.export(&it.name).is_some();
-        is_in_both || is_first || it.is_const_enum || taken.contains(it.name.as_str())
-    };
-    offered(file, one, &matters) == offered(file, other, &matters)
-}
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let resolver = Resolver::new(project, batch.files)?;

@@ -6,6 +6,7 @@ mod native;
 mod search;
 pub mod stdlib;
 
+use crate::resolve::Versions;
 use std::sync::OnceLock;
 
 pub use manifests::is_manifest;
@@ -19,7 +20,6 @@ use crate::base::error::Result;
 use crate::base::path;
 use crate::base::text::fits;
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::FactTable;
 use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
 use crate::model::language::Language;
 use crate::model::view::FileId;
@@ -278,7 +278,7 @@ impl<'p, 'a> Resolver<'p, 'a> {
 }
 
 /// Whether two versions of a file give other files' imports the same answers.
-pub fn looks_the_same(_: &FactTable<'_>, file: &str, one: &FileFacts, other: &FileFacts) -> bool {
+pub fn looks_the_same((file, one, other): Versions<'_>) -> bool {
     fn offer(facts: &FileFacts) -> impl PartialEq + '_ {
         let imports: Vec<_> = facts
             .module

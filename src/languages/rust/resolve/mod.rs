@@ -3,12 +3,14 @@
 mod cargo;
 mod globs;
 mod paths;
+mod precedent;
 mod tree;
 
 use crate::model::index::scopes::ScopeId;
 use std::sync::OnceLock;
 
 pub use cargo::{CargoTarget, TargetKind};
+pub use precedent::look_the_same;
 use rustc_hash::FxHashMap;
 
 use self::cargo::Cargo;
@@ -18,8 +20,7 @@ use self::tree::{ModuleId, RootKind, Tree};
 use crate::base::error::Result;
 use crate::base::path;
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::FactTable;
-use crate::model::facts::{FileFacts, Form, Import, Selector, Timing};
+use crate::model::facts::{Form, Import, Selector, Timing};
 use crate::model::view::FileId;
 use crate::resolve::{Basis, Batch, Outcome, Part, Project, Reference, References, each_import};
 
@@ -28,28 +29,6 @@ const INSTANCES: usize = 4;
 
 /// The Cargo targets of a view.
 pub struct Targets(pub Vec<CargoTarget>);
-
-/// Whether two versions of a file give other files' paths the same answers.
-pub fn looks_the_same(_: &FactTable<'_>, _: &str, one: &FileFacts, other: &FileFacts) -> bool {
-    fn names(facts: &FileFacts) -> impl Iterator<Item = impl PartialEq + '_> {
-        let declarations = facts
-            .module
-            .imports
-            .iter()
-            .filter(|import| import.form != Form::Path);
-        declarations.map(|import| {
-            (
-                &import.specifier,
-                import.form,
-                import.scope,
-                &import.selectors,
-            )
-        })
-    }
-    one.module.context == other.module.context
-        && one.module.fault == other.module.fault
-        && names(one).eq(names(other))
-}
 
 pub fn resolve(project: &Project<'_>, batch: &mut Batch<'_>) -> Result<()> {
     let (resolver, ()) = rayon::join(
