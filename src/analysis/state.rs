@@ -284,7 +284,7 @@ impl<'a> State<'a> {
                     import.specifier, import.selectors[index as usize].name
                 )
             }
-            Part::Whole | Part::Segments { .. } => import.specifier.to_string(),
+            Part::Whole | Part::Opened | Part::Segments { .. } => import.specifier.to_string(),
         }
     }
 }

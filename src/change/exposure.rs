@@ -153,25 +153,22 @@ fn add_names<'a>(
             .collect();
         // How a local file is spelled changes nothing that it offers.
         let specifier = targets.contains(&None).then_some(&import.specifier);
-        for selector in &import.selectors {
-            if selector.local() == Selector::ALL {
-                outline.extend(
-                    targets
-                        .iter()
-                        .map(|it| (Part::Star(*it), digest(specifier))),
-                );
-            } else {
-                outline.insert((
-                    Part::Name(selector.local()),
-                    digest((
-                        specifier,
-                        &selector.name,
-                        &targets,
-                        import.form,
-                        import.scope == ScopeId::FILE,
-                    )),
-                ));
-            }
+        let is_star = |selector: &Selector| selector.local() == Selector::ALL;
+        if import.selectors.iter().any(is_star) || state.resolution.is_opened(file, index) {
+            let stars = targets.iter().map(|it| Part::Star(*it));
+            outline.extend(stars.map(|star| (star, digest(specifier))));
+        }
+        for selector in import.selectors.iter().filter(|it| !is_star(it)) {
+            outline.insert((
+                Part::Name(selector.local()),
+                digest((
+                    specifier,
+                    &selector.name,
+                    &targets,
+                    import.form,
+                    import.scope == ScopeId::FILE,
+                )),
+            ));
         }
     }
 }

@@ -413,12 +413,15 @@ fn viewers(
                 });
                 routes.any(|it| it.path.is_empty() && matches!(it.start, Target::Module(_)))
             };
-            let is_binding = state
-                .import(edge.holder, edge.import)
-                .is_some_and(|it| it.form != Form::Module && it.form != Form::Path);
+            let is_binding =
+                |index: u32| match state.facts.imports(edge.holder)[index as usize].form {
+                    Form::Path => false,
+                    Form::Module => state.resolution.is_opened(edge.holder, index),
+                    _ => true,
+                };
             if unit.is_none()
-                && is_binding
                 && !seen.contains(&edge.holder)
+                && edge.import.is_some_and(is_binding)
                 && edge.import.is_some_and(passes_it_on)
             {
                 seen.insert(edge.holder);

@@ -42,7 +42,7 @@ pub fn spellings<'s>(
                 .collect::<Vec<_>>()
                 .join("::"),
             Part::Submodule(_) => state.specifier(file, reference),
-            Part::Whole | Part::Name(..) => import.specifier.to_string(),
+            Part::Whole | Part::Opened | Part::Name(..) => import.specifier.to_string(),
         };
         let is_plain = matches!(
             import.form,

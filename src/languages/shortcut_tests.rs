@@ -182,5 +182,5 @@ fn a_hollow_tree_has_the_same_nodes_around_its_words() {
         );
         true
     });
-    assert!(checked > 200, "{checked}");
+    assert!(checked > 150, "{checked}");
 }

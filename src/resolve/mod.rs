@@ -160,6 +160,12 @@ impl Resolution {
         &all[first..first + count]
     }
 
+    /// Whether an import takes all the names of a module with no star written for it.
+    pub fn is_opened(&self, file: FileId, import: u32) -> bool {
+        let references = self.references_of(file, import);
+        references.iter().any(|it| it.part == Part::Opened)
+    }
+
     /// The places that the first name of a dotted string can mean.
     pub fn roots(&self, language: Language, name: &str) -> Option<&[String]> {
         Some(self.roots.get(&language)?.get(name)?)

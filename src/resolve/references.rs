@@ -93,6 +93,8 @@ pub enum Part {
     Name(u32, FileId),
     /// One name of a Python `from` import, which is a module.
     Submodule(u32),
+    /// A Rust module whose names are brought in by the macro that declares it.
+    Opened,
     /// The leading segments of a Rust path: `to_file` lead to the target, and `named` to the module `scope` in it.
     Segments {
         to_file: u8,

@@ -164,7 +164,7 @@ fn names_taken<'a>(
             {
                 &[]
             }
-            Part::Whole | Part::Segments { .. } => &import.selectors[..],
+            Part::Whole | Part::Opened | Part::Segments { .. } => &import.selectors[..],
         };
         for selector in selectors.iter().filter(|selector| selector.is_named()) {
             let is_type = import.timing == Timing::Never || selector.usage == Usage::MarkedType;

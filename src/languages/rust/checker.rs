@@ -51,7 +51,7 @@ fn parent_module(semantics: &Semantics<'_>, file: FileId) -> Option<(FileId, boo
         .find_map(|parent| {
             let mut declared = layout(names, parent).modules.iter();
             let scope = declared.find(|it| !it.is_inline && it.name == path::file_name(own))?;
-            Some((parent, scope.is_conditional)).filter(|_| parent != file)
+            Some((parent, scope.is_conditional || scope.maker.is_some())).filter(|_| parent != file)
         })
 }
 

@@ -3,7 +3,7 @@
 use crate::base::path;
 use crate::base::text::unraw;
 use crate::model::facts::FileFacts;
-use crate::model::facts::{Form, Imported, RustFile, Selector};
+use crate::model::facts::{Form, Imported, ModuleItem, RustFile, Selector};
 use crate::model::index::Kind;
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Wrapper;
@@ -41,20 +41,25 @@ fn around(names: &Names<'_>, module: ModuleId) -> Option<ModuleId> {
     })
 }
 
+/// The import by which a file declares a module that is not inline, and what resolution made of it.
+fn declaration(names: &Names<'_>, file: FileId, child: &ModuleItem) -> Option<(u32, Option<Part>)> {
+    let mut imports = (0..).zip(names.facts.imports(file));
+    let (index, _) = imports.find(|(_, it)| it.form == Form::Module && it.scope == child.scope)?;
+    let references = names.imports.references(file, index);
+    Some((index, references.first().map(|it| it.part)))
+}
+
 impl Items {
     fn child_modules<'a>(&self, names: &Names<'a>, module: ModuleId, name: &str) -> Vec<Route<'a>> {
         let mut routes = Vec::new();
-        for index in layout(names, module.file)
-            .children(module.scope)
-            .filter(|child| child.name == name)
-            .map(|child| child.scope)
-        {
-            let mut imports = (0..).zip(names.facts.imports(module.file));
-            match imports.find(|(_, import)| import.form == Form::Module && import.scope == index) {
+        let children = layout(names, module.file).children(module.scope);
+        for child in children.filter(|child| child.name == name) {
+            match declaration(names, module.file, child) {
+                Some((_, None)) if child.maker.is_some() => {}
                 Some((import, _)) => routes.extend(self.route(names, module.file, import, None)),
                 None => routes.push(
                     Target::Module(ModuleId {
-                        scope: index,
+                        scope: child.scope,
                         ..module
                     })
                     .into(),
@@ -142,6 +147,12 @@ impl NameRules for Items {
 
     fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, _: Viewpoint) -> Vec<Route<'a>> {
         let mut routes = self.imported(names, module, Selector::ALL);
+        let children = layout(names, module.file).children(module.scope);
+        for child in children.filter(|child| child.maker.is_some()) {
+            if let Some((import, Some(Part::Opened))) = declaration(names, module.file, child) {
+                routes.extend(self.route(names, module.file, import, None));
+            }
+        }
         routes.extend(around(names, module).map(|outer| Route::from(Target::Module(outer))));
         routes
     }

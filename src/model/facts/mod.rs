@@ -16,8 +16,8 @@ use bytes::{Buf, Bytes};
 pub use fingerprints::{Body, Fingerprints};
 pub use lazy_list::LazyList;
 pub use module::{
-    Build, Context, Fault, Flaw, FlawKind, Form, Import, Module, ModuleItem, RustFile, Selector,
-    Timing, Usage, name_hash,
+    Build, Context, Fault, Flaw, FlawKind, Form, Import, Module, ModuleItem, ModuleMacro, RustFile,
+    Selector, Timing, Usage, name_hash,
 };
 pub use name_index::Imported;
 pub use respelled::respell_name;
@@ -139,14 +139,11 @@ impl FactTable<'_> {
     }
 
     fn decode_symbols(&self, file: FileId) -> Symbols {
-        Symbols::decode(
-            &self.symbol_source.symbols(self.view, file),
-            &self.texts(file),
-        )
-        .unwrap_or_default()
+        let (source, view) = (&self.symbol_source, self.view);
+        Symbols::decode(&source.symbols(view, file), &source.texts(view, file)).unwrap_or_default()
     }
 
-    /// The names and strings of a file.
+    /// The names and strings of a file. The source would have to parse a respelled one for them.
     fn texts(&self, file: FileId) -> Bytes {
         match self
             .is_respelled(file)

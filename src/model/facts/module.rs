@@ -275,6 +275,16 @@ pub struct RustFile {
     pub hidden_uses: Vec<u32>,
     /// The macros under `#[macro_export]`, which are named from the crate's root.
     pub exported_macros: Vec<Name>,
+    pub module_macros: Vec<ModuleMacro>,
+}
+
+/// A macro that declares a module of each name that it is given.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModuleMacro {
+    pub name: Name,
+    /// It also takes each module's names with a glob.
+    pub opens: bool,
+    pub is_conditional: bool,
 }
 
 impl RustFile {
@@ -296,7 +306,7 @@ impl RustFile {
 }
 
 /// A `mod`, with what its attributes say.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ModuleItem {
     pub name: Name,
     /// The scope that it opens, which is empty for `mod x;`.
@@ -312,4 +322,6 @@ pub struct ModuleItem {
     pub is_conditional: bool,
     /// Inside `macro_rules!`, so declared wherever the macro is called.
     pub is_template: bool,
+    /// There is no `mod`, only a name that is given to this macro. Resolution tells whether that declares a module.
+    pub maker: Option<Name>,
 }

@@ -7,6 +7,7 @@ mod conditions;
 pub mod context;
 mod flow;
 mod macro_arguments;
+mod made_modules;
 mod mask;
 mod paths;
 pub mod symbols;

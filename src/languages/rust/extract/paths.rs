@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::context::takes_expressions;
 use super::use_tree::LONGEST_PATH;
-use super::{is_name, string_value, use_tree};
+use super::{is_name, made_modules, string_value, use_tree};
 use crate::base::text::unraw;
 use crate::model::facts::{Context, Form, Import, ModuleItem, Name, RustFile, Selector, Timing};
 use crate::model::index::scopes::ScopeId;
@@ -131,6 +131,12 @@ impl<'a> PathReader<'a, '_> {
             .max(open + 1)
     }
 
+    /// The tokens between the brackets that open at `open`.
+    fn inside(&self, open: usize) -> &'a [Node<'a>] {
+        let between = open + 1..self.past_group(open) - 1;
+        self.tokens.get(between).unwrap_or_default()
+    }
+
     /// Deals with the token at `at`, and gives the index of the next one to look at.
     fn step(&mut self, at: usize) -> usize {
         let token = self.tokens[at];
@@ -161,6 +167,8 @@ impl<'a> PathReader<'a, '_> {
                 if std::mem::take(&mut self.attributes).exports_macro {
                     self.file.exported_macros.push(self.text(name).into());
                 }
+                let maker = made_modules::maker(self.text(name), self.inside(name + 1));
+                self.file.module_macros.extend(maker);
                 let end = self
                     .tokens
                     .get(name + 1)
@@ -262,6 +270,7 @@ impl<'a> PathReader<'a, '_> {
             paths_are_conditional: attributes.paths_are_conditional,
             is_conditional: frame.is_conditional,
             is_template: frame.is_template,
+            maker: None,
         });
         if is_inline {
             self.enter(self.tokens[at + 2].parent(), Frame { scope, ..frame });
@@ -404,6 +413,7 @@ impl<'a> PathReader<'a, '_> {
             .any(is_body);
         if is_statement && !is_in_body && !self.frame().is_template {
             self.file.macro_scopes.push(self.frame().scope);
+            self.possible_modules(at);
         }
         self.frames.push(Frame {
             end: arguments.span().end,
@@ -412,6 +422,21 @@ impl<'a> PathReader<'a, '_> {
             ..self.frame()
         });
         at + 2
+    }
+
+    fn possible_modules(&mut self, at: usize) {
+        for (token, name) in made_modules::candidates(&self.tokens[..=at], self.inside(at + 2)) {
+            let scope = self.binder.add_module(self.frame().scope);
+            self.file.modules.push(ModuleItem {
+                name: unraw(name).into(),
+                scope,
+                is_conditional: self.frame().is_conditional || self.attributes.is_conditional,
+                maker: Some(self.text(at).into()),
+                ..ModuleItem::default()
+            });
+            let import = token.import(name, Form::Module);
+            self.found.module.imports.push(Import { scope, ..import });
+        }
     }
 
     fn path(&mut self, at: usize) -> usize {

@@ -31,6 +31,9 @@ impl<'r, 'p, 'a> Globs<'r, 'p, 'a> {
             ran_out: false,
             answers: Answers::default(),
         };
+        for (parent, module) in &resolver.tree.opened {
+            globs.sources.entry(*parent).or_default().push(*module);
+        }
         let mut pending = written_globs(resolver);
         for _ in 0..limits::NAME_CHAIN {
             let count = pending.len();

@@ -89,7 +89,7 @@ fn is_conventional_root(file: &str) -> bool {
 impl<'p, 'a> Resolver<'p, 'a> {
     pub fn new(project: &'p Project<'a>, files: &[FileId]) -> Result<Self> {
         let mut cargo = Cargo::read(project)?;
-        let mut tree = Tree::default();
+        let mut tree = Tree::new(project, files);
         cargo.targets.sort_by_key(|target| target.kind);
         for target in &mut cargo.targets {
             target.files = tree.grow(project, target.root, RootKind::Crate)?;
@@ -209,9 +209,14 @@ impl<'p, 'a> Resolver<'p, 'a> {
     }
 
     fn declared_module(&self, file: FileId, import: &Import, references: &mut References<'_>) {
-        let is_conditional = tree::facts_of(self.project, file)
-            .and_then(|facts| facts.module(import.scope))
-            .is_some_and(|it| it.is_conditional);
+        let item = tree::facts_of(self.project, file).and_then(|facts| facts.module(import.scope));
+        let maker = item.and_then(|item| self.tree.maker_of(item));
+        let is_conditional =
+            item.is_some_and(|it| it.is_conditional) || maker.is_some_and(|it| it.is_conditional);
+        let part = match maker {
+            Some(maker) if maker.opens => Part::Opened,
+            _ => Part::Whole,
+        };
         for outcome in self
             .tree
             .declarations
@@ -220,11 +225,14 @@ impl<'p, 'a> Resolver<'p, 'a> {
             .flatten()
         {
             // The file of a module that no build turns on need not exist.
-            references.add(if is_conditional {
-                outcome.uncertain()
-            } else {
-                *outcome
-            });
+            references.add_part(
+                part,
+                if is_conditional {
+                    outcome.uncertain()
+                } else {
+                    *outcome
+                },
+            );
         }
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::error::{Error, IssueCode, Result};
 use crate::base::{limits, path};
 use crate::model::edge::{EdgeKind, GapKind};
-use crate::model::facts::{Form, Import, ModuleItem, RustFile};
+use crate::model::facts::{Form, Import, ModuleItem, ModuleMacro, RustFile, Selector};
 use crate::model::index::scopes::ScopeId;
 use crate::model::view::FileId;
 use crate::resolve::{Basis, Outcome, Project};
@@ -52,6 +52,9 @@ pub struct Tree<'a> {
     /// What each `mod x;` found, by file and scope.
     pub declarations: FxHashMap<(FileId, ScopeId), Vec<Outcome>>,
     pub roots: FxHashMap<FileId, ModuleId>,
+    /// The modules whose names a macro brings into their parent, each after that parent.
+    pub opened: Vec<(ModuleId, ModuleId)>,
+    makers: FxHashMap<&'a str, &'a ModuleMacro>,
 }
 
 pub fn facts_of<'a>(project: &Project<'a>, file: FileId) -> Option<&'a RustFile> {
@@ -68,6 +71,19 @@ fn includes<'a>(project: &Project<'a>, file: FileId) -> Vec<&'a Import> {
 }
 
 impl<'a> Tree<'a> {
+    pub fn new(project: &Project<'a>, files: &[FileId]) -> Self {
+        let all = files.iter().filter_map(|file| facts_of(project, *file));
+        let makers = all.flat_map(|facts| &facts.module_macros);
+        Self {
+            makers: makers.map(|it| (it.name.as_str(), it)).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn maker_of(&self, item: &ModuleItem) -> Option<&'a ModuleMacro> {
+        self.makers.get(item.maker.as_deref()?).copied()
+    }
+
     /// Adds the tree below a root, and gives its files.
     pub fn grow(
         &mut self,
@@ -181,6 +197,12 @@ impl<'a> Tree<'a> {
                     };
                     self.add(parent, &item.name, (file, id), folder.clone(), folder)
                 }
+                Some(item) if item.name == Selector::ALL => {
+                    let outcomes = self.declare_folder(project, parent, pending);
+                    self.declarations.entry((file, id)).or_insert(outcomes);
+                    parent
+                }
+                Some(item) if item.maker.is_some() && self.maker_of(item).is_none() => parent,
                 Some(item) => {
                     let outcomes = self.declare(project, parent, item, pending);
                     self.declarations.entry((file, id)).or_insert(outcomes);
@@ -263,7 +285,11 @@ impl<'a> Tree<'a> {
         for (place, has_path) in places {
             if let Some(file) = place.as_ref().and_then(|place| project.view.find(place)) {
                 outcomes.push(project.edge(file, EdgeKind::Structural));
-                pending.extend(self.add_file(project, parent, &scope.name, file, has_path));
+                let module = self.add_file(project, parent, &scope.name, file, has_path);
+                if self.maker_of(scope).is_some_and(|maker| maker.opens) {
+                    self.opened.extend(module.map(|module| (parent, module)));
+                }
+                pending.extend(module);
                 continue;
             }
             let absent = match place {
@@ -275,6 +301,30 @@ impl<'a> Tree<'a> {
                 outcomes.push(absent);
             } else if !scope.is_template {
                 outcomes.push(absent.uncertain());
+            }
+        }
+        outcomes
+    }
+
+    /// Declares every file of a module's folder, as the crate `automod` does.
+    fn declare_folder(
+        &mut self,
+        project: &Project<'a>,
+        parent: ModuleId,
+        pending: &mut Vec<ModuleId>,
+    ) -> Vec<Outcome> {
+        if let Some(gap) = project.refusal(Basis::Condition) {
+            return vec![Outcome::Gap(gap)];
+        }
+        let (folder, mut outcomes) = (self.modules[parent].folder.clone(), Vec::new());
+        for file in project.view.within(&folder) {
+            if let Some(name) = path::file_name(project.path(file)).strip_suffix(".rs")
+                && project.folder(file) == folder
+                && !matches!(name, "mod" | "lib" | "main")
+                && let Some(module) = self.add_file(project, parent, name, file, false)
+            {
+                pending.push(module);
+                outcomes.push(project.edge(file, EdgeKind::Structural));
             }
         }
         outcomes
