@@ -113,7 +113,7 @@ fn takes_only_expressions(definition: Node<'_>) -> bool {
 fn is_as_visible_as_holder(node: Node<'_>) -> bool {
     let holder = node.parent().parent();
     holder.kind() == "trait_item"
-        || holder.field("trait").is_some()
+        || (holder.kind() == "impl_item" && holder.field("trait").is_some())
         || [node, node.parent(), holder]
             .iter()
             .any(|it| it.kind() == "enum_variant")
