@@ -15,7 +15,17 @@ struct Shape {
     files: fn(usize) -> Files,
 }
 
-const SHAPES: [Shape; 8] = [
+const SHAPES: [Shape; 10] = [
+    Shape {
+        name: "a trait's method renamed above its implementations",
+        command: "sense",
+        files: implementations,
+    },
+    Shape {
+        name: "a variant renamed in a TypeScript enum",
+        command: "sense",
+        files: wide_typescript_enum,
+    },
     Shape {
         name: "every import left unused",
         command: "sense",
@@ -191,13 +201,35 @@ fn renamed_in_many_classes(size: usize) -> Files {
     (0..size / 2).flat_map(pair).collect()
 }
 
+fn implementations(size: usize) -> Files {
+    let types = lines(size, |n| {
+        format!("pub struct S{n};\nimpl Job for S{n} {{ fn run_old(&self) {{}} }}")
+    });
+    vec![
+        ("Cargo.toml".into(), CRATE.into()),
+        (
+            "lib.rs".into(),
+            format!("pub trait Job {{ fn run_OLD(&self); }}\n{types}"),
+        ),
+    ]
+}
+
+fn wide_typescript_enum(size: usize) -> Files {
+    let variants = lines(size, |n| format!("  V{n},"));
+    vec![(
+        "wide.ts".into(),
+        format!("export enum Wide {{\n  OLD,\n{variants}}}\n"),
+    )]
+}
+
+const CRATE: &str = "[package]\nname = \"wide\"\nversion = \"1.0.0\"\n[lib]\npath = \"lib.rs\"\n";
+
 fn wide_enum(size: usize) -> Files {
     let variants = lines(size, |n| {
         format!("    V{}{n},", if n % 2 == 0 { "OLD" } else { "" })
     });
-    let manifest = "[package]\nname = \"wide\"\nversion = \"1.0.0\"\n[lib]\npath = \"lib.rs\"\n";
     vec![
-        ("Cargo.toml".into(), manifest.into()),
+        ("Cargo.toml".into(), CRATE.into()),
         ("lib.rs".into(), format!("pub enum Wide {{\n{variants}}}\n")),
     ]
 }

@@ -200,16 +200,28 @@ impl<'a> Node<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
+        self.children_from(self.index + 1)
+    }
+
+    fn children_from(self, first: u32) -> impl Iterator<Item = Self> {
         let inside = move |index: u32| (index < self.raw().after).then(|| self.syntax.node(index));
-        std::iter::successors(inside(self.index + 1), move |child| {
-            inside(child.raw().after)
-        })
+        std::iter::successors(inside(first), move |child| inside(child.raw().after))
     }
 
     /// The children that are neither punctuation, keywords nor comments.
     pub fn parts(self) -> impl Iterator<Item = Self> {
-        self.children()
-            .filter(|child| child.is_named() && child.role() != Role::Comment)
+        self.children().filter(Self::is_part)
+    }
+
+    fn is_part(&self) -> bool {
+        self.is_named() && self.role() != Role::Comment
+    }
+
+    /// The parts of its parent that come after it.
+    pub fn later_parts(self) -> impl Iterator<Item = Self> {
+        self.parent()
+            .children_from(self.raw().after)
+            .filter(Self::is_part)
     }
 
     /// How many of its parent's parts come before it.

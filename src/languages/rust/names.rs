@@ -41,12 +41,16 @@ fn around(names: &Names<'_>, module: ModuleId) -> Option<ModuleId> {
     })
 }
 
-/// The import by which a file declares a module that is not inline, and what resolution made of it.
-fn declaration(names: &Names<'_>, file: FileId, child: &ModuleItem) -> Option<(u32, Option<Part>)> {
+/// The import by which a file declares a module that is not inline.
+fn declaration(names: &Names<'_>, file: FileId, child: &ModuleItem) -> Option<u32> {
     let mut imports = (0..).zip(names.facts.imports(file));
     let (index, _) = imports.find(|(_, it)| it.form == Form::Module && it.scope == child.scope)?;
-    let references = names.imports.references(file, index);
-    Some((index, references.first().map(|it| it.part)))
+    Some(index)
+}
+
+/// What resolution made of an import. A name that a macro makes no module of has nothing.
+fn part_of(names: &Names<'_>, file: FileId, import: u32) -> Option<Part> {
+    Some(names.imports.references(file, import).first()?.part)
 }
 
 impl Items {
@@ -55,8 +59,9 @@ impl Items {
         let children = layout(names, module.file).children(module.scope);
         for child in children.filter(|child| child.name == name) {
             match declaration(names, module.file, child) {
-                Some((_, None)) if child.maker.is_some() => {}
-                Some((import, _)) => routes.extend(self.route(names, module.file, import, None)),
+                Some(import)
+                    if child.maker.is_some() && part_of(names, module.file, import).is_none() => {}
+                Some(import) => routes.extend(self.route(names, module.file, import, None)),
                 None => routes.push(
                     Target::Module(ModuleId {
                         scope: child.scope,
@@ -147,10 +152,15 @@ impl NameRules for Items {
 
     fn stars<'a>(&self, names: &Names<'a>, module: ModuleId, _: Viewpoint) -> Vec<Route<'a>> {
         let mut routes = self.imported(names, module, Selector::ALL);
-        let children = layout(names, module.file).children(module.scope);
-        for child in children.filter(|child| child.maker.is_some()) {
-            if let Some((import, Some(Part::Opened))) = declaration(names, module.file, child) {
-                routes.extend(self.route(names, module.file, import, None));
+        let scopes = &layout(names, module.file).scopes;
+        for (index, import) in (0..).zip(names.facts.imports(module.file)) {
+            if import.form == Form::Module
+                && scopes
+                    .get(import.scope.index())
+                    .is_some_and(|it| it.parent == module.scope)
+                && part_of(names, module.file, index) == Some(Part::Opened)
+            {
+                routes.extend(self.route(names, module.file, index, None));
             }
         }
         routes.extend(around(names, module).map(|outer| Route::from(Target::Module(outer))));

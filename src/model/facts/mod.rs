@@ -89,10 +89,7 @@ impl FileFacts {
     pub fn bindings_in(&self, scope: ScopeId, name: &str) -> &[Binding] {
         let all = &self.surface().bindings;
         let start = all.partition_point(|it| (it.scope, it.name.as_str()) < (scope, name));
-        let count = all[start..]
-            .iter()
-            .take_while(|it| it.scope == scope && it.name == name)
-            .count();
+        let count = all[start..].partition_point(|it| it.scope == scope && it.name == name);
         &all[start..start + count]
     }
 

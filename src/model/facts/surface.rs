@@ -22,7 +22,7 @@ pub struct Surface {
     /// Its `__getattr__` answers only to names that stand in its strings.
     pub has_literal_hook: bool,
     pub suppressions: Vec<Suppression>,
-    /// The first and last line of each of Rust's `#[cfg(test)]` items and `#[test]` functions.
+    /// The first and last line of each of Rust's `#[cfg(test)]` items and `#[test]` functions, in order and apart.
     pub test_lines: Vec<(u32, u32)>,
     /// Python's `from __future__ import annotations`.
     pub postpones_annotations: bool,
@@ -42,9 +42,10 @@ impl Surface {
             .sort_by(|one, other| (one.scope, &one.name).cmp(&(other.scope, &other.name)));
     }
     pub fn is_for_tests(&self, line: u32) -> bool {
+        let next = self.test_lines.partition_point(|(_, last)| *last < line);
         self.test_lines
-            .iter()
-            .any(|(first, last)| (*first..=*last).contains(&line))
+            .get(next)
+            .is_some_and(|(first, _)| *first <= line)
     }
 }
 

@@ -318,11 +318,12 @@ fn describe(views: &Views<'_, '_>, holder: Symbol, name: &str) -> Description {
             .map(|member| member.name)
             .filter(|other| *other != name)
     };
-    let help = rename.map(successor::help).or_else(|| {
-        nearest(name, others())
-            .filter(|_| !is_lost)
-            .map(|near| format!("did you mean `{near}`?"))
-    });
+    let guess = || Some(format!("did you mean `{}`?", nearest(name, others())?));
+    let help = if is_lost {
+        rename.map(successor::help)
+    } else {
+        guess()
+    };
     Description {
         is_lost,
         ..Description::new(

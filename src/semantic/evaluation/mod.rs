@@ -363,10 +363,11 @@ impl<'s, 'a> Evaluation<'s, 'a> {
 
     fn has_unresolved_star(&self, doubt: Doubt) -> bool {
         let names = &self.semantics.names;
-        let stars = names
-            .rules(doubt.file)
-            .stars(names, doubt.file.into(), Viewpoint::Inside);
         doubt.reason == DoubtReason::ForeignStar
-            && stars.iter().any(|star| star.start == Target::Unresolved)
+            && names
+                .rules(doubt.file)
+                .stars(names, doubt.file.into(), Viewpoint::Inside)
+                .iter()
+                .any(|star| star.start == Target::Unresolved)
     }
 }

@@ -333,20 +333,19 @@ impl<'a> Binder<'a> {
     }
 
     /// The bindings that are one variable with this one: all of its name and scope, unless each hides the one before.
-    pub fn same_variable(&self, id: BindingId) -> Vec<BindingId> {
+    pub fn same_variable(&self, id: BindingId) -> impl Iterator<Item = BindingId> {
         let own = self.binding(id);
-        if own.visible.start > 0 && self.scope(own.scope).kind != ScopeKind::Class {
-            return vec![id];
-        }
+        let is_alone = own.visible.start > 0 && self.scope(own.scope).kind != ScopeKind::Class;
         let group = self
             .groups
             .get(&(own.scope, own.name))
+            .filter(|_| !is_alone);
+        let same = group
             .into_iter()
             .flatten()
-            .copied();
-        group
-            .filter(|it| self.binding(*it).spaces.intersects(own.spaces))
-            .collect()
+            .copied()
+            .filter(move |it| self.binding(*it).spaces.intersects(own.spaces));
+        same.chain(is_alone.then_some(id))
     }
 
     /// Those of the bindings at the top of a module that other files may ask for.

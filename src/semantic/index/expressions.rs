@@ -163,7 +163,7 @@ impl<'a> Builder<'a> {
         if let Some(settled) = self.variables.get(&id) {
             return *settled;
         }
-        let same = self.binder.same_variable(id);
+        let same = Vec::from_iter(self.binder.same_variable(id));
         let is_in_module =
             self.binder.scope(self.binder.binding(id).scope).kind == ScopeKind::Module;
         let is_looked_up = |id: &BindingId| {

@@ -2,7 +2,7 @@
 
 use super::binder::Binder;
 use crate::model::facts::{Flaw, FlawKind};
-use crate::model::index::scopes::{ScopeId, ScopeKind};
+use crate::model::index::scopes::{BindingId, ScopeId, ScopeKind};
 use crate::model::index::uses::Marks;
 use crate::syntax::grammar::Role;
 use crate::syntax::tree::{Node, Syntax};
@@ -120,8 +120,8 @@ impl Binder<'_> {
             let home = self.binding(id).scope;
             let is_run_in_turn =
                 |node: Node<'_>| self.is_run_with(self.scope_of[node.index as usize], home);
-            let is_later = |other: &_| {
-                let binding = self.binding(*other);
+            let is_later = |other: BindingId| {
+                let binding = self.binding(other);
                 starts[other.0 as usize] > reference.span.start
                     && is_run_in_turn(binding.node)
                     && (starts[other.0 as usize] == NEVER
@@ -137,7 +137,7 @@ impl Binder<'_> {
             if is_read
                 && self.scope(home).kind != ScopeKind::Class
                 && is_run_in_turn(reference.node)
-                && self.same_variable(id).iter().all(is_later)
+                && self.same_variable(id).all(is_later)
                 && !is_cut_off(reference.span.start)
             {
                 self.references[index].marks |= Marks::TOO_EARLY;

@@ -112,9 +112,14 @@ impl<'a> Builder<'a> {
 
     pub(super) fn read_fields(&mut self, declaring: &[Node<'a>]) {
         let mut found: BTreeMap<_, (DefinitionId, Vec<(Step<'a>, Node<'a>)>)> = BTreeMap::new();
+        // One node may declare all the variants of an enum.
+        let mut modifiers = BTreeMap::new();
         for node in declaring.iter().copied() {
             for (name, step) in (self.rules.fields)(node) {
                 if let Some((class, inner)) = self.holder_of_field(node) {
+                    modifiers
+                        .entry(node.index)
+                        .or_insert_with(|| self.modifiers(node));
                     found
                         .entry((class, name))
                         .or_insert((inner, Vec::new()))
@@ -125,7 +130,7 @@ impl<'a> Builder<'a> {
         }
         for ((class, name), (declared_in, written)) in found {
             let is_declaration =
-                |it: &Node<'_>| !self.modifiers(*it).contains(Modifiers::UNDECLARED);
+                |it: &Node<'_>| !modifiers[&it.index].contains(Modifiers::UNDECLARED);
             let first = written
                 .iter()
                 .map(|it| it.1)
@@ -145,7 +150,7 @@ impl<'a> Builder<'a> {
                 declared_in,
                 line: first.line(),
                 start: first.raw().start,
-                modifiers: self.modifiers(first),
+                modifiers: modifiers[&first.index],
                 written_type: written.iter().find_map(|(step, _)| {
                     if let Step::Cast(written) = step {
                         Some(super::spelling::spelled(*written))

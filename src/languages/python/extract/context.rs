@@ -220,7 +220,9 @@ pub fn string(node: Node<'_>) -> Option<(&str, bool)> {
     } else {
         None
     };
-    if operator == Some("%") || holder.field_text("attribute") == Some("format") {
+    let is_formatted =
+        node.field_name() == "object" && holder.field_text("attribute") == Some("format");
+    if operator == Some("%") || is_formatted {
         return Some((content.split(['%', '{']).next()?, true));
     }
     Some((

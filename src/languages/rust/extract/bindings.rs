@@ -202,8 +202,7 @@ fn token<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
     if node.kind().ends_with("literal") {
         // `{size}` means the argument `size = …`, where the call has one.
         let is_argument = |name: &Range<usize>| {
-            let mut later = node.parent().parts().filter(|part| part.index > node.index);
-            later.any(|part| {
+            node.later_parts().any(|part| {
                 part.text() == &node.text()[name.clone()]
                     && text[part.span().end..]
                         .trim_start()

@@ -99,12 +99,9 @@ fn test_lines(syntax: &Syntax<'_>) -> Vec<(u32, u32)> {
                 .last()
                 .is_none_or(|(_, last)| *last < attribute.line())
         {
-            let mut later = attribute
-                .parent()
-                .parts()
-                .filter(|node| node.index > attribute.index);
             lines.extend(
-                later
+                attribute
+                    .later_parts()
                     .find(|node| node.kind() != "attribute_item")
                     .map(|item| (attribute.line(), item.last_line())),
             );
