@@ -206,6 +206,11 @@ pub trait Checker: Sync {
     /// Whether the language's own types have a member of some name.
     fn is_common_member(&self, name: &str) -> bool;
 
+    /// The names in a type's decorator that may give it members.
+    fn member_makers<'d>(&self, decorator: &'d str) -> Vec<&'d str> {
+        Vec::from_iter(decorator.split('(').next())
+    }
+
     /// For a macro that no file declares or imports.
     fn free_macro(&self, _: User<'_, '_>, _name: &str) -> Absence {
         Absence::Supplied

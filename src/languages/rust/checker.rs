@@ -4,7 +4,7 @@ use super::extract::attributes::{derives, name_of};
 use super::macros;
 use super::members::{self};
 use super::names::layout;
-use super::plain::has_unknown_macros;
+use super::plain::{has_unknown_macros, method_makers};
 use crate::base::{limits, path};
 use crate::languages::checker::Overriding;
 use crate::languages::checker::{Absence, Bar, Checker, Unused, User, is_among};
@@ -180,7 +180,16 @@ impl Checker for Checks {
         (takes_none && is_on_value).then_some(Bar {
             reason: "takes no `self`, but is called on a value",
             cure: "call it on its type",
-            absence: Absence::Open,
+            absence: if user
+                .semantics
+                .lineage(member.holder)
+                .foreign
+                .contains(&"Deref")
+            {
+                Absence::Shared
+            } else {
+                Absence::Open
+            },
         })
     }
 
@@ -215,6 +224,10 @@ impl Checker for Checks {
             && !subject.definition(user.semantics).is_repeated
             && derived.any(|own| own == name)
     }
+    fn member_makers<'d>(&self, decorator: &'d str) -> Vec<&'d str> {
+        method_makers(decorator)
+    }
+
     fn is_common_member(&self, name: &str) -> bool {
         is_among(super::members::COMMON_METHODS, name)
             || is_among(super::members::TRAIT_ITEMS, name)

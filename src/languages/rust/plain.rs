@@ -19,6 +19,13 @@ pub fn adds_nothing(attribute: &str) -> bool {
     is_plain(attribute, |derive| is_among(STANDARD_DERIVES, derive))
 }
 
+/// The macros of an attribute that may add methods.
+pub fn method_makers(attribute: &str) -> Vec<&str> {
+    let unknown = derives(attribute).filter(|derive| !is_among(STANDARD_DERIVES, derive));
+    let own = (!is_plain(attribute, |_| true)).then(|| name_of(attribute));
+    unknown.chain(own).collect()
+}
+
 fn is_plain(attribute: &str, is_plain_derive: impl Fn(&str) -> bool) -> bool {
     let name = name_of(attribute);
     let is_known = is_built_in(attribute)

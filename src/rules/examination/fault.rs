@@ -37,6 +37,8 @@ pub struct Description {
     pub is_lost: bool,
     /// It was surely renamed, so a base from another package did not have it too.
     pub is_renamed: bool,
+    /// The change also brought a decorator or a macro that may make it anew.
+    pub may_be_made: bool,
     pub cause: Option<Place>,
     /// A parse failure or a broken manifest hid it before.
     pub was_hidden: bool,
@@ -51,6 +53,7 @@ impl Description {
             help,
             is_lost: false,
             is_renamed: false,
+            may_be_made: false,
             cause: None,
             was_hidden: false,
             unread_supplier: None,

@@ -2,7 +2,9 @@
 
 mod fault;
 mod file;
+mod makers;
 
+pub use self::makers::{has_new_maker, makes_more};
 use crate::base::error::IssueCode;
 use crate::change::definitions::{Declared, Difference};
 use crate::model::index::types::Modifiers;
@@ -210,12 +212,14 @@ fn weigh(
         help,
         is_lost,
         is_renamed,
+        may_be_made,
         cause,
         was_hidden,
         ..
     } = description;
     let ground = match (absence, is_lost) {
         (Absence::Closed, _) => Ground::Closed,
+        (Absence::Likely | Absence::Open, true) if may_be_made => Ground::Likely,
         (Absence::Likely | Absence::Open, true) => Ground::Lost,
         (Absence::Shared, true) if is_renamed => Ground::Lost,
         (Absence::Likely, false) | (Absence::Shared, true) => Ground::Likely,

@@ -7,7 +7,7 @@ pub mod untyped;
 pub use self::untyped::find as find_untyped;
 
 use super::Rule;
-use super::examination::{CHECK, Description, Examined, Fault, Views};
+use super::examination::{CHECK, Description, Examined, Fault, Views, has_new_maker};
 use crate::base::named::nearest;
 use crate::base::path;
 use crate::change::definitions::{Certainty, Subject};
@@ -17,6 +17,7 @@ use crate::model::index::uses::Use;
 use crate::semantic::Value;
 
 use crate::languages::checker::User;
+
 use crate::model::code::RuleCode;
 use crate::model::index::types::{Form, Modifiers};
 use crate::model::index::uses::{Failures, Marks};
@@ -326,6 +327,7 @@ fn describe(views: &Views<'_, '_>, holder: Symbol, name: &str) -> Description {
     };
     Description {
         is_lost,
+        may_be_made: is_lost && lineage.types.iter().any(|own| has_new_maker(views, *own)),
         ..Description::new(
             message,
             help.unwrap_or_else(|| {

@@ -24,7 +24,7 @@ use crate::model::index::uses::{Failures, Marks, Use};
 use crate::model::index::{Holder, Symbols};
 use crate::model::view::{FileId, Mode};
 use crate::report::Place;
-use crate::rules::examination::{Description, Examined, Fault, Views};
+use crate::rules::examination::{Description, Examined, Fault, Views, makes_more};
 use crate::rules::successor;
 use crate::semantic::Semantics;
 use crate::semantic::{DoubtReason, ModuleId};
@@ -410,28 +410,6 @@ fn describe(
         cause,
         ..Description::new(message, help)
     })
-}
-
-/// Whether a file has more macro calls or reflection at its top level than it had, which may make the name now.
-fn makes_more(then: &Symbols, now: &Symbols) -> bool {
-    let is_maker = |symbols: &Symbols, it: &Use| {
-        let is_macro =
-            matches!(symbols.expression(it.expression), Expression::Macro(_)) && it.owner.is_none();
-        is_macro
-            || matches!(
-                symbols.last_name_of(it.expression),
-                Some("globals" | "locals" | "vars")
-            )
-            || symbols.expression(it.expression) == Expression::Reflective
-    };
-    let count = |symbols: &Symbols| {
-        symbols
-            .uses()
-            .iter()
-            .filter(|it| is_maker(symbols, it))
-            .count()
-    };
-    count(now) > count(then)
 }
 
 /// What became of the name that a line of the before view declared or imported.

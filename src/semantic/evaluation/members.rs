@@ -6,6 +6,7 @@ use super::Evaluation;
 use crate::base::limits;
 use crate::model::index::types::Wrapper;
 use crate::model::index::types::{Access, Modifiers};
+use crate::model::index::uses::Receiver;
 use crate::model::index::{ExpressionId, Holder, Kind};
 use crate::model::view::FileId;
 use crate::report::query::UnknownReason;
@@ -286,7 +287,13 @@ impl Evaluation<'_, '_> {
             ..found
         }
         .with_alternatives(others.iter().copied().map(Value::Definition));
-        Some(found.likely_if(!others.is_empty() || is_also_assigned || definition.is_repeated))
+        // A call on a value passes over a function that takes no `self`, to a trait or through `Deref`.
+        let signature = member.definition(self.semantics).signature.as_ref();
+        let is_passed_over =
+            access == Access::Method && signature.is_some_and(|own| own.receiver == Receiver::None);
+        Some(found.likely_if(
+            !others.is_empty() || is_also_assigned || definition.is_repeated || is_passed_over,
+        ))
     }
 
     fn is_descriptor(&mut self, class: Symbol) -> bool {
