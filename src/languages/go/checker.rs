@@ -339,8 +339,11 @@ impl Checker for Checks {
     ) -> Option<SplitPackage<'a>> {
         let names = &semantics.names;
         let package = |file| {
-            let name =
-                package_name(names, file).filter(|name| !matches!(*name, "" | "documentation"))?;
+            // A program that the default build leaves out is run by its file's name, or by a tool such as Mage.
+            let is_script =
+                |name: &str| name == "main" && build_of(names.facts, file) == Build::Elsewhere;
+            let name = package_name(names, file)
+                .filter(|name| !matches!(*name, "" | "documentation") && !is_script(name))?;
             Some(
                 name.strip_suffix("_test")
                     .filter(|_| is_test(names.view.path(file)))

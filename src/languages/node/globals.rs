@@ -7,7 +7,7 @@ use crate::base::text::has_word;
 use crate::base::text::word_offsets;
 use crate::languages::checker::is_free_in;
 use crate::languages::checker::{Absence, User, assigned_objects, is_among, is_own};
-use crate::model::facts::{Form, Timing};
+use crate::model::facts::{Form, Selector, Timing};
 use crate::model::index::Holder;
 use crate::model::index::scopes::{Binding, BindingKind, Reference, Referent, ScopeId};
 use crate::model::index::types::{Application, Form as Applied};
@@ -195,6 +195,30 @@ fn loads_package_for_effect(user: User<'_, '_>, name: &str) -> bool {
     })
 }
 
+/// Whether other files take a name as the default of a package that this one loads too, which may then declare it for all.
+fn loads_its_package(user: User<'_, '_>, name: &str) -> bool {
+    let names = &user.semantics.names;
+    let is_loaded = |specifier: &str| {
+        (0..)
+            .zip(names.facts.imports(user.file))
+            .any(|(index, import)| {
+                import.specifier == specifier
+                    && names
+                        .imports
+                        .references(user.file, index)
+                        .iter()
+                        .any(|reference| reference.outcome.is_external())
+            })
+    };
+    let others = user
+        .mentioning(name)
+        .into_iter()
+        .filter_map(|(file, _)| names.facts.get(file));
+    others
+        .flat_map(|facts| facts.imports_binding(name))
+        .any(|taken| taken.selector.name == Selector::DEFAULT && is_loaded(&taken.import.specifier))
+}
+
 pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
     let (names, place, files) = (&user.semantics.names, user.path(), user.mentioning(name));
     let packages = dependencies(user);
@@ -282,7 +306,9 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
         || (!is_no_global && is_defined_by_bundler(user, name))
     {
         Absence::Open
-    } else if loads_package_for_effect(user, name) {
+    } else if loads_package_for_effect(user, name)
+        || (is_widespread && loads_its_package(user, name))
+    {
         Absence::Likely
     } else if is_no_global || !is_javascript(place) {
         Absence::Closed

@@ -1,6 +1,6 @@
 //! The attributes, derives and macros whose effects are known. Only through these can an absence be proved.
 
-use super::extract::attributes::{derives, is_built_in, is_wrapping, name_of};
+use super::extract::attributes::{applied, derives, is_built_in, is_wrapping, name_of};
 use crate::languages::checker::is_among;
 use crate::model::index::types::Modifiers;
 use crate::model::index::{Kind, Symbols};
@@ -22,20 +22,23 @@ pub fn adds_nothing(attribute: &str) -> bool {
 /// The macros of an attribute that may add methods.
 pub fn method_makers(attribute: &str) -> Vec<&str> {
     let unknown = derives(attribute).filter(|derive| !is_among(STANDARD_DERIVES, derive));
-    let own = (!is_plain(attribute, |_| true)).then(|| name_of(attribute));
-    unknown.chain(own).collect()
+    let others = applied(attribute).into_iter().filter(|own| !is_known(own));
+    unknown.chain(others.map(name_of)).collect()
 }
 
 fn is_plain(attribute: &str, is_plain_derive: impl Fn(&str) -> bool) -> bool {
+    applied(attribute).into_iter().all(is_known) && derives(attribute).all(is_plain_derive)
+}
+
+fn is_known(attribute: &str) -> bool {
     let name = name_of(attribute);
-    let is_known = is_built_in(attribute)
+    is_built_in(attribute)
         || is_wrapping(attribute)
         || is_among(HELPERS, name)
         || is_among(
-            "derive cfg_attr instrument proc_macro proc_macro_attribute proc_macro_derive",
+            "derive instrument proc_macro proc_macro_attribute proc_macro_derive",
             name,
-        );
-    is_known && derives(attribute).all(is_plain_derive)
+        )
 }
 
 /// Whether a derive or an attribute in a file may make names, or use some that the text does not show.

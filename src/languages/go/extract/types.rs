@@ -100,7 +100,7 @@ fn expected<'a>(
             return Some(builder.expression(holder.field("left")?.parts().nth(position)?, 0));
         }
         (_, "return_statement") => *listed(
-            node.lineage()
+            list.lineage()
                 .find(|it| it.role() == Role::Callable)?
                 .field("result"),
         )

@@ -143,22 +143,28 @@ fn may_be_void(annotation: Node<'_>) -> bool {
             "type_annotation" | "union_type" | "parenthesized_type"
         )
     };
-    let is_parameter_of_class = |name: &str| {
-        let classes = annotation.lineage().filter(|above| {
-            above.kind().contains("class")
+    let is_outer_parameter = |name: &str| {
+        // The function's own type parameters are inferred from its arguments.
+        let function = annotation.parent().parent().parent();
+        let generics = function.parent().lineage().filter(|above| {
+            above.role() == Role::Callable
                 || matches!(
                     above.kind(),
-                    "interface_declaration" | "type_alias_declaration"
+                    "class"
+                        | "class_declaration"
+                        | "abstract_class_declaration"
+                        | "interface_declaration"
+                        | "type_alias_declaration"
                 )
         });
-        let mut parameters = classes
-            .filter_map(|class| class.field("type_parameters"))
+        let mut parameters = generics
+            .filter_map(|generic| generic.field("type_parameters"))
             .flat_map(Node::parts);
         parameters.any(|parameter| parameter.field_text("name") == Some(name))
     };
     annotation.walk(is_choice).any(|choice| {
         choice.text() == "void"
-            || (choice.kind() == "type_identifier" && is_parameter_of_class(choice.text()))
+            || (choice.kind() == "type_identifier" && is_outer_parameter(choice.text()))
     })
 }
 
