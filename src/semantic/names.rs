@@ -257,6 +257,11 @@ pub trait NameRules: Sync {
         true
     }
 
+    /// Whether a name that a lookup finds may also mean something that no lookup lists.
+    fn has_unlisted_rival(&self, _: &Names<'_>, _: ModuleId, _name: &str) -> bool {
+        false
+    }
+
     /// How a built-in method of a wrapper gives its contents, if it does.
     fn passes_on(&self, _: Wrapper, _method: &str) -> Option<Passed> {
         None

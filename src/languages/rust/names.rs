@@ -4,10 +4,10 @@ use crate::base::path;
 use crate::base::text::unraw;
 use crate::model::facts::FileFacts;
 use crate::model::facts::{Form, Imported, ModuleItem, RustFile, Selector};
-use crate::model::index::Kind;
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
+use crate::model::index::{Holder, Kind};
 use crate::model::language::Language;
 use crate::model::view::FileId;
 use crate::resolve::{Outcome, Part};
@@ -165,6 +165,43 @@ impl NameRules for Items {
         }
         routes.extend(around(names, module).map(|outer| Route::from(Target::Module(outer))));
         routes
+    }
+
+    /// `use Shape::*` brings variants, which no lookup lists. A type of the same name from another glob does not clash with one.
+    fn has_unlisted_rival(&self, names: &Names<'_>, module: ModuleId, name: &str) -> bool {
+        let Some(facts) = names
+            .facts
+            .get(module.file)
+            .filter(|_| name.starts_with(char::is_uppercase))
+        else {
+            return false;
+        };
+        let has_variant = |target: &Target| {
+            let Target::Declared(home, own) = target else {
+                return false;
+            };
+            names.facts.symbols(home.file).is_some_and(|symbols| {
+                let holder = symbols.declared_in(Holder::Module(home.scope), own);
+                holder.is_some_and(|id| symbols.field(id, name).is_some())
+            })
+        };
+        let opens_enum = |glob: &Imported<'_>| {
+            glob.import.scope == module.scope
+                && glob
+                    .import
+                    .segments()
+                    .last()
+                    .is_some_and(|last| last.starts_with(char::is_uppercase))
+        };
+        let brings_it =
+            |glob: Imported<'_>| match names.imported(module.file, glob.import_index, None) {
+                Lookup::Found(found) => found.targets.iter().any(has_variant),
+                _ => false,
+            };
+        facts
+            .imports_binding(Selector::ALL)
+            .filter(opens_enum)
+            .any(brings_it)
     }
 
     fn star_takes(&self, _: &str) -> bool {

@@ -3,6 +3,7 @@
 //! Each step gives a `Meaning` that says how sure it is. All that an `Evaluation` keeps is its account of the work.
 
 mod members;
+mod own_type;
 mod paths;
 mod wrappers;
 
@@ -174,6 +175,10 @@ impl<'s, 'a> Evaluation<'s, 'a> {
                 let member = self
                     .select(holder.value, name, access)
                     .likely_if(!holder.is_sure);
+                let member = match member.names.filter(|own| self.kind(*own) == Kind::Property) {
+                    Some(property) => self.as_of_receiver(member, property, holder.value),
+                    None => member,
+                };
                 member.with_alternatives(
                     holder
                         .alternatives
@@ -181,17 +186,18 @@ impl<'s, 'a> Evaluation<'s, 'a> {
                         .map(|other| self.select(other, name, Access::Any).value),
                 )
             }
-            Expression::Call(callee) => {
-                let passed_on = match symbols.expression(callee) {
-                    Expression::Member(object, method, _) => {
-                        let object = inner(self, object);
-                        self.passed_on(file, object.value, symbols.text(method))
-                            .map(|contents| contents.plain().likely_if(!object.is_sure))
+            Expression::Call(callee) => match symbols.expression(callee) {
+                Expression::Member(object, method, _) => {
+                    let object = inner(self, object);
+                    match self.passed_on(file, object.value, symbols.text(method)) {
+                        Some(contents) => contents.plain().likely_if(!object.is_sure),
+                        None => from(self, callee, &|this, method| {
+                            this.result_on(method, object.value)
+                        }),
                     }
-                    _ => None,
-                };
-                passed_on.unwrap_or_else(|| from(self, callee, &Self::result))
-            }
+                }
+                _ => from(self, callee, &Self::result),
+            },
             Expression::Wrapped(base, Wrapper::Unsure) => {
                 from(self, base, &|_, value| value.into()).likely_if(true)
             }
@@ -357,7 +363,16 @@ impl<'s, 'a> Evaluation<'s, 'a> {
             Lookup::Unknown(doubt) if self.has_unresolved_star(doubt) => {
                 Value::Unknown(UnknownReason::UnresolvedImport).into()
             }
-            lookup => self.semantics.meaning_of_lookup(lookup, Value::External),
+            lookup => {
+                let names = &self.semantics.names;
+                let has_rival = matches!(lookup, Lookup::Found(_))
+                    && names
+                        .rules(module.file)
+                        .has_unlisted_rival(names, module, name);
+                self.semantics
+                    .meaning_of_lookup(lookup, Value::External)
+                    .likely_if(has_rival)
+            }
         }
     }
 

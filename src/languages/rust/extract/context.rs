@@ -115,6 +115,8 @@ fn may_bind(arguments: Node<'_>) -> bool {
 pub fn parameters<'a>(function: Node<'a>, attributes: &[&str]) -> Option<Parameters<'a>> {
     if !attributes.iter().copied().all(is_built_in)
         || function.field("parameters")?.has_keyword("_")
+        // An attribute may take a parameter away. A mask may have kept it out of the tree.
+        || function.field_text("parameters")?.contains("#[")
         || is_rewritten_by_holder(function)
     {
         return None;
@@ -126,7 +128,7 @@ pub fn parameters<'a>(function: Node<'a>, attributes: &[&str]) -> Option<Paramet
     for parameter in function.field("parameters")?.parts() {
         let name = parameter.field_text("pattern").unwrap_or("_");
         match parameter.kind() {
-            "attribute_item" | "variadic_parameter" => return None,
+            "variadic_parameter" => return None,
             "self_parameter" => parameters.receiver = Receiver::Instance,
             _ if name == "self" || name.ends_with(" self") => {
                 parameters.receiver = Receiver::Instance
