@@ -164,6 +164,8 @@ impl<'a> Examined<'_, 'a> {
             }
             Value::Definition(_) | Value::Instance(_) => Absence::Closed,
             _ if callee.lacking.is_none() && is_tested() => Absence::Likely,
+            // It was looked for in a type, and a constant of the same name may have it.
+            _ if !callee.is_sure && is_tested() => Absence::Open,
             _ => Absence::Closed,
         }
     }

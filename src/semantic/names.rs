@@ -257,6 +257,11 @@ pub trait NameRules: Sync {
         true
     }
 
+    /// Whether `Name[…]` gives a type or a function its type arguments. Otherwise it reads a property.
+    fn has_type_subscripts(&self) -> bool {
+        true
+    }
+
     /// Whether a name that a lookup finds may also mean something that no lookup lists.
     fn has_unlisted_rival(&self, _: &Names<'_>, _: ModuleId, _name: &str) -> bool {
         false

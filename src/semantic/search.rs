@@ -211,14 +211,17 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         while let Some((module, from)) = pending.pop_front() {
             let stars = self.stars(module, from);
-            let is_wide = stars.modules.len() >= WIDE;
-            if is_wide {
-                indexes.push(self.index(module, from));
-            }
-            let next = match indexes.last() {
-                Some(index) if is_wide => index.owners.get(name).map_or(&[][..], Vec::as_slice),
-                _ => &stars.modules,
-            };
+            let index = (stars.modules.len() >= WIDE).then(|| self.index(module, from));
+            let owners = index
+                .as_ref()
+                .map(|index| index.owners.get(name).map_or(&[][..], Vec::as_slice));
+            // An owner with stars of its own may hide another, which only a walk shows.
+            let mut has_stars =
+                |owner: &ModuleId| !self.stars(*owner, Viewpoint::Outside).modules.is_empty();
+            let next = owners
+                .filter(|owners| owners.len() < 2 || !owners.iter().any(&mut has_stars))
+                .unwrap_or(&stars.modules);
+            indexes.extend(index.clone());
             for source in next
                 .iter()
                 .copied()

@@ -338,12 +338,11 @@ impl Checker for Checks {
         file: FileId,
     ) -> Option<SplitPackage<'a>> {
         let names = &semantics.names;
+        // A file behind a tag of the project's own is often a script or a tool's input, which is read by itself.
         let package = |file| {
-            // A program that the default build leaves out is run by its file's name, or by a tool such as Mage.
-            let is_script =
-                |name: &str| name == "main" && build_of(names.facts, file) == Build::Elsewhere;
-            let name = package_name(names, file)
-                .filter(|name| !matches!(*name, "" | "documentation") && !is_script(name))?;
+            let name = package_name(names, file).filter(|name| {
+                !matches!(*name, "" | "documentation") && !needs_only_own_tags(names.facts, file)
+            })?;
             Some(
                 name.strip_suffix("_test")
                     .filter(|_| is_test(names.view.path(file)))

@@ -39,6 +39,9 @@ impl Exports {
 }
 
 impl NameRules for Exports {
+    fn has_type_subscripts(&self) -> bool {
+        false
+    }
     fn bindings<'a>(
         &self,
         names: &Names<'a>,

@@ -48,10 +48,8 @@ pub fn has_unknown_macros(symbols: &Symbols) -> bool {
             is_among(STANDARD_DERIVES, derive) || is_among(IMPLEMENTING_DERIVES, derive)
         })
     };
-    symbols
-        .definitions
-        .iter()
-        .any(|item| match (item.parent, item.receiver) {
+    symbols.definitions.iter().any(|item| {
+        match (item.parent.filter(|_| !item.is_local), item.receiver) {
             (None, None) => !symbols.decorators(item).all(adds_no_name),
             // An attribute on an `impl` leaves each of its methods open.
             (_, Some(_)) => {
@@ -60,5 +58,6 @@ pub fn has_unknown_macros(symbols: &Symbols) -> bool {
                     && item.decorators.is_empty()
             }
             _ => false,
-        })
+        }
+    })
 }

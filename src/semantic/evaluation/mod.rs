@@ -227,8 +227,16 @@ impl<'s, 'a> Evaluation<'s, 'a> {
 
     fn subscript(&mut self, whole: Value) -> Meaning {
         match whole {
-            // Type arguments.
-            Value::Definition(generic) if self.kind(generic) != Kind::Constant => whole.into(),
+            Value::Definition(generic)
+                if self.kind(generic) != Kind::Constant
+                    && self
+                        .semantics
+                        .names
+                        .rules(generic.file)
+                        .has_type_subscripts() =>
+            {
+                whole.into()
+            }
             _ => self.open_up(whole, Opening::Item).then(|item| match item {
                 Value::Unknown(_) => Value::Unknown(UnknownReason::ComputedCallee).into(),
                 item => item.into(),

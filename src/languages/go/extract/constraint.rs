@@ -35,7 +35,7 @@ pub fn evaluate<'a>(header: impl Iterator<Item = &'a str>) -> Build {
     } else if modern
         .iter()
         .chain(&legacy)
-        .any(|line| has_word(line, "ignore"))
+        .any(|line| has_word(line, "ignore") || is_for_old_releases(line))
     {
         Build::Ignored
     } else {
@@ -61,6 +61,11 @@ pub fn required_tags(expression: &str) -> Vec<Name> {
     } else {
         Vec::new()
     }
+}
+
+/// Such a file may be there only to stop the build with a clear message.
+fn is_for_old_releases(expression: &str) -> bool {
+    matches!(Vec::from_iter(words(expression))[..], ["!", release] if release.starts_with("go1."))
 }
 
 fn is_set(tag: &str) -> bool {

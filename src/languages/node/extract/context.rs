@@ -23,6 +23,14 @@ pub fn marks(node: Node<'_>) -> Marks {
         }
         "try_statement" | "switch_body" => Marks::CONDITIONAL,
         "type_identifier" => Marks::IN_TYPE,
+        // No code is emitted for the key of such a member.
+        "computed_property_name"
+            if ["declare", "abstract"]
+                .iter()
+                .any(|word| node.parent().has_keyword(word)) =>
+        {
+            Marks::IN_TYPE
+        }
         "ambient_declaration" if node.has_keyword("global") => Marks::IN_TYPE | Marks::GLOBAL,
         "if_statement" if node.text().starts_with("global") => Marks::IN_TYPE | Marks::GLOBAL,
         "sequence_expression" | "arguments" | "array"
@@ -56,10 +64,19 @@ pub fn marks(node: Node<'_>) -> Marks {
 
 /// The grammar takes `await load<Row, any>(id)` and ``styled.div<Props>`…` `` for comparisons. People put a space before a real `<`.
 fn may_be_type_arguments(node: Node<'_>) -> bool {
+    const WIDEST_UNION: usize = 32;
     let is_opening = |it: Node<'_>| {
         it.text() == "<" && !it.syntax.text[..it.span().start].ends_with(char::is_whitespace)
     };
-    node.kind() == "binary_expression" && node.field("operator").is_some_and(is_opening)
+    // In `sql<A | B>`, the comparison is the first operand of the union.
+    let operands = std::iter::successors(Some(node), |it| {
+        it.field("left")
+            .filter(|_| matches!(it.field_text("operator"), Some("|" | "&")))
+    });
+    node.kind() == "binary_expression"
+        && operands
+            .take(WIDEST_UNION)
+            .any(|it| it.field("operator").is_some_and(is_opening))
 }
 
 /// A `try` excuses nothing that the compiler checks, but it does excuse a load that fails.

@@ -96,6 +96,8 @@ struct Attributes {
     is_shared: bool,
     exports_macro: bool,
     is_hidden: bool,
+    /// The arguments of the last one, if its macro may make anything of a path.
+    opaque_arguments: std::ops::Range<usize>,
 }
 
 struct PathReader<'a, 'b> {
@@ -218,6 +220,11 @@ impl<'a> PathReader<'a, '_> {
         self.attributes.is_hidden |=
             name == "doc" && inside.iter().any(|token| token.text() == "hidden");
         self.attributes.is_conditional |= name == "cfg";
+        if !matches!(name, "derive" | "cfg_attr")
+            && let Some(open) = inside.iter().find(|token| token.text() == "(")
+        {
+            self.attributes.opaque_arguments = open.span().end..self.attributes.span.end;
+        }
         self.attributes.exports_macro |= inside.iter().any(|token| token.text() == "macro_export");
         if name == "path" || name == "cfg_attr" {
             let paths = inside
@@ -317,7 +324,7 @@ impl<'a> PathReader<'a, '_> {
             self.found.module.imports.push(Import {
                 scope: frame.scope,
                 timing,
-                is_optional: frame.is_template,
+                is_optional: frame.is_template || import.is_optional,
                 is_conditional,
                 ..import
             });
@@ -471,7 +478,18 @@ impl<'a> PathReader<'a, '_> {
                 .seen_paths
                 .insert((self.frame().scope, self.frame().is_template, path.clone()))
             {
-                self.add(self.tokens[at].import(&path, Form::Path), false);
+                let import = self.tokens[at].import(&path, Form::Path);
+                let is_optional = self
+                    .attributes
+                    .opaque_arguments
+                    .contains(&self.tokens[at].span().start);
+                self.add(
+                    Import {
+                        is_optional,
+                        ..import
+                    },
+                    false,
+                );
             }
         }
         // The last name may be a macro, which gets its own look.
