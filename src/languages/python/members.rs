@@ -1,9 +1,12 @@
 //! Whether a base, a hook or other code may give a Python object a member that its class does not declare.
 
+use std::cell::LazyCell;
+
 use super::names::Attributes;
 use super::patches::patches;
 use super::plain::is_foreign;
 use super::plain::{self, base_has, foreign_bases};
+use crate::base::words::WordSearch;
 use crate::languages::checker::{Absence, User, assigned_objects, is_among, is_own};
 use crate::languages::testing::fixture_rules;
 use crate::model::index::ExpressionId;
@@ -51,13 +54,23 @@ name => name == Some("__setattr__"),
 
 /// Whether any code sets a member of this name on an object other than its own, or hands its name to something that may.
 fn is_set_from_outside(user: User<'_, '_>, name: &str, classes: &[Symbol]) -> bool {
+    let facts = user.semantics.names.facts;
+    let setter_words = WordSearch::new(["setattr"]);
     user.mentioning(name).into_iter().any(|(file, symbols)| {
+        let is_setter = |used: &&Use| match symbols.expression(used.expression) {
+            Expression::Member(_, method, _) => {
+                is_among("setattr __setattr__", symbols.text(method))
+            }
+            Expression::Name(..) => is_foreign(user.semantics, file, used.expression, "setattr"),
+            _ => false,
+        };
+        let setters = LazyCell::new(|| match facts.has_part(file, &setter_words) {
+            true => Vec::from_iter(symbols.uses().iter().filter(is_setter)),
+            false => Vec::new(),
+        });
         let is_near = file == user.file || classes.iter().any(|it| it.file == file);
         // The string stands beside a call of `setattr`, or in a constant that the code beside one reads.
         let may_be_set = |string: &Use| {
-            let is_setter = |used: &&Use| {
-                is_foreign(user.semantics, file, used.expression, "setattr") || matches!(symbols.expression(used.expression), Expression::Member(_, method, _) if is_among("setattr __setattr__", symbols.text(method)))
-            };
             let table = string
                 .owner
                 .map(|owner| symbols.text(symbols.definition(owner).name));
@@ -68,10 +81,8 @@ fn is_set_from_outside(user: User<'_, '_>, name: &str, classes: &[Symbol]) -> bo
                         && symbols.last_name_of(used.expression) == table
                 })
             };
-            symbols
-                .uses()
+            setters
                 .iter()
-                .filter(is_setter)
                 .any(|setter| setter.owner == string.owner || reads_table(setter))
         };
         let is_in_class_body = |it: &Binding| {

@@ -2,7 +2,7 @@
 
 mod overrides;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rule;
 use super::examination::{CHECK, Examined, Fault};
@@ -76,13 +76,21 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
                 Expression::Local(_)
             )
     };
+    let mut unmet_by_class = FxHashMap::default();
     for used in file.uses().filter(is_made) {
         let meaning = file.references.get(used.expression);
         if let (Value::Definition(class), true) = (
             meaning.value,
             meaning.is_sure && meaning.names == meaning.value.definition(),
         ) {
-            abstract_members(file, (used.line, Refusal::AsItIsCalled), class, faults);
+            let lacking = unmet_by_class
+                .entry(class)
+                .or_insert_with(|| left_abstract(file, Refusal::AsItIsCalled, class));
+            faults.extend(
+                lacking
+                    .iter()
+                    .map(|member| abstract_fault(file, used.line, class, member)),
+            );
         }
     }
     for (id, class) in (0..)
@@ -107,14 +115,15 @@ pub fn find<'f>(file: &'f Examined<'_, '_>, change: &Change<'_>, faults: &mut Ve
             faults,
         );
         if !class.modifiers.contains(Modifiers::ABSTRACT) {
-            abstract_members(
-                file,
-                (class.line, Refusal::AsItIsDeclared),
-                Symbol {
-                    file: file.file,
-                    id,
-                },
-                faults,
+            let own = Symbol {
+                file: file.file,
+                id,
+            };
+            let lacking = left_abstract(file, Refusal::AsItIsDeclared, own);
+            faults.extend(
+                lacking
+                    .iter()
+                    .map(|member| abstract_fault(file, class.line, own, member)),
             );
         }
     }
@@ -241,52 +250,52 @@ fn needs_pointer<'f>(
     ))
 }
 
-fn abstract_members<'f>(
-    file: &'f Examined<'_, '_>,
-    (line, moment): (u32, Refusal),
-    class: Symbol,
-    faults: &mut Vec<Fault<'f>>,
-) {
+fn left_abstract<'a>(file: &Examined<'_, 'a>, moment: Refusal, class: Symbol) -> Vec<Member<'a>> {
     let semantics = file.semantics;
     if class.kind(semantics) != Kind::Class || class.definition(semantics).bases.is_empty() {
-        return;
+        return Vec::new();
     }
     let lineage = semantics.lineage(class);
-    let members = lineage.members(semantics);
+    let (mut required, given): (Vec<_>, Vec<_>) = lineage
+        .members(semantics)
+        .into_iter()
+        .partition(|member| member.modifiers.contains(Modifiers::ABSTRACT));
     if !lineage.is_whole
-        || !members
-            .iter()
-            .any(|member| member.modifiers.contains(Modifiers::ABSTRACT))
+        || required.is_empty()
         || file.checker.refusal_of_abstract(semantics, &lineage) != moment
     {
-        return;
+        return Vec::new();
     }
-    for required in members.iter().filter(|it| {
-        it.modifiers.contains(Modifiers::ABSTRACT) && !it.modifiers.contains(Modifiers::OPTIONAL)
-    }) {
-        let is_met = members.iter().any(|it| {
-            it.name == required.name
-                && !it.modifiers.contains(Modifiers::ABSTRACT)
-                && !(it.holder == required.holder && it.definition.is_none())
-        });
-        if !is_met {
-            let (subject, contract) = (
-                type_name(semantics, class),
-                type_name(semantics, required.holder),
-            );
-            let message = format!(
-                "{subject} lacks `{}`, which {contract} leaves abstract",
-                required.name
-            );
-            faults.push(unmet(
-                line,
-                required.name,
-                required.holder,
-                message,
-                format!("add `{}` to {subject}", required.name),
-            ));
-        }
-    }
+    required.retain(|wanted| {
+        let meets = |own: &Member<'_>| {
+            own.name == wanted.name && !(own.holder == wanted.holder && own.definition.is_none())
+        };
+        !wanted.modifiers.contains(Modifiers::OPTIONAL) && !given.iter().any(meets)
+    });
+    required
+}
+
+fn abstract_fault<'f>(
+    file: &Examined<'_, '_>,
+    line: u32,
+    class: Symbol,
+    required: &Member<'f>,
+) -> Fault<'f> {
+    let (subject, contract) = (
+        type_name(file.semantics, class),
+        type_name(file.semantics, required.holder),
+    );
+    let message = format!(
+        "{subject} lacks `{}`, which {contract} leaves abstract",
+        required.name
+    );
+    unmet(
+        line,
+        required.name,
+        required.holder,
+        message,
+        format!("add `{}` to {subject}", required.name),
+    )
 }
 
 fn marked_overrides<'f>(file: &'f Examined<'_, '_>, class: Symbol, faults: &mut Vec<Fault<'f>>) {
