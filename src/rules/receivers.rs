@@ -165,7 +165,13 @@ impl<'a> Examined<'_, 'a> {
             Value::Definition(_) | Value::Instance(_) => Absence::Closed,
             _ if callee.lacking.is_none() && is_tested() => Absence::Likely,
             // It was looked for in a type, and a constant of the same name may have it.
-            _ if !callee.is_sure && is_tested() => Absence::Open,
+            _ if callee
+                .lacking
+                .is_some_and(|own| own.definition(self.semantics).is_repeated)
+                && is_tested() =>
+            {
+                Absence::Supplied
+            }
             _ => Absence::Closed,
         }
     }

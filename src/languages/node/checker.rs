@@ -103,7 +103,9 @@ impl Checker for Checks {
             member.modifiers.contains(Modifiers::ENCLOSED),
         );
         let around = (0..).zip(&user.symbols.definitions).filter(|(_, own)| {
-            own.kind == Kind::Class && (own.line..=own.last_line).contains(&user.line)
+            // A class that merges with an interface is kept under the lines of the first of the two.
+            (own.kind.is_type() && own.is_repeated)
+                || (own.kind == Kind::Class && (own.line..=own.last_line).contains(&user.line))
         });
         let may_be_heir = |class: Symbol| {
             let lineage = semantics.lineage(class);

@@ -186,13 +186,27 @@ fn is_global_object(name: &str) -> bool {
     matches!(name, "globalThis" | "window" | "global" | "self")
 }
 
-/// Whether a file loads the package of some name and takes nothing from it, so that it must be there for its globals.
-fn loads_package_for_effect(user: User<'_, '_>, name: &str) -> bool {
-    let imports = user.semantics.names.facts.imports(user.file);
-    imports.iter().any(|import| {
-        import.form == Form::SideEffect
-            && import.specifier.split('/').next() == Some(&name.to_lowercase())
-    })
+/// Whether a file loads the code of another package and takes nothing from it. It may well be there for its globals.
+fn loads_package_for_effect(user: User<'_, '_>) -> bool {
+    let names = &user.semantics.names;
+    (0..)
+        .zip(names.facts.imports(user.file))
+        .any(|(index, import)| {
+            import.form == Form::SideEffect
+                && !import.specifier.ends_with("css")
+                && names
+                    .imports
+                    .references(user.file, index)
+                    .iter()
+                    .any(|reference| reference.outcome.is_external())
+        })
+}
+
+/// Whether a file asks for the global types of a package, in a `/// <reference types>`.
+fn references_types(user: User<'_, '_>) -> bool {
+    let text = user.text_of(user.file);
+    text.lines()
+        .any(|line| line.starts_with("///") && line.contains("<reference types"))
 }
 
 /// Whether other files take a name as the default of a package that this one loads too, which may then declare it for all.
@@ -306,7 +320,8 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
         || (!is_no_global && is_defined_by_bundler(user, name))
     {
         Absence::Open
-    } else if loads_package_for_effect(user, name)
+    } else if loads_package_for_effect(user)
+        || (user.marks.contains(Marks::IN_TYPE) && references_types(user))
         || (is_widespread && loads_its_package(user, name))
     {
         Absence::Likely

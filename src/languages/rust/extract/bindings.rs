@@ -21,7 +21,16 @@ pub const NAMING_KINDS: &[&str] = &[
 ];
 
 pub fn scope(node: Node<'_>) -> Option<ScopeKind> {
+    // The grammar ends the closure of `|a| a..(a + 1)` at the dots, and calls it.
+    let is_cut_short = |closure: Node<'_>| {
+        closure.kind() == "closure_expression" && closure.field_name() == "function"
+    };
     match node.kind() {
+        "call_expression" => node
+            .first_part()
+            .is_some_and(is_cut_short)
+            .then_some(ScopeKind::Function),
+        _ if is_cut_short(node) => None,
         "declaration_list" => match node.parent().kind() {
             "mod_item" => Some(ScopeKind::Module),
             kind => (kind != "foreign_mod_item").then_some(ScopeKind::Members),
