@@ -311,7 +311,16 @@ pub fn absence(user: User<'_, '_>, name: &str) -> Absence {
     // A package's types may be global though its value is imported.
     let may_be_global = is_named_as_package
         && (!is_no_global || user.marks.contains(Marks::IN_TYPE) || is_javascript(place));
+    let is_of_type_host = |(file, _): &(FileId, &Symbols)| {
+        let mut taken = names
+            .facts
+            .get(*file)
+            .into_iter()
+            .flat_map(|facts| facts.imports_binding(name));
+        taken.any(|taken| is_among(TYPE_HOSTS, &taken.import.specifier))
+    };
     if may_be_global
+        || files.iter().any(is_of_type_host)
         || (!is_no_global
             && (is_widespread
                 || has_one_of(HOSTS)

@@ -136,7 +136,7 @@ fn taking(value: Node<'_>) -> Option<Taking> {
             if holder
                 .lineage()
                 .take(2)
-                .any(|above| above.field_name() == "condition") =>
+                .any(|above| matches!(above.field_name(), "condition" | "left")) =>
         {
             Taking::Tested
         }
