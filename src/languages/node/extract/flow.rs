@@ -130,16 +130,13 @@ fn taking(value: Node<'_>) -> Option<Taking> {
         .and_then(|holder| holder.field_text("operator"));
     let is_plain_literal =
         |side: Node<'_>| matches!(side.kind(), "string" | "number" | "true" | "false");
+    let is_tested = |node: Node<'_>| match node.field_name() {
+        "left" => matches!(node.parent().field_text("operator"), Some("&&" | "||")),
+        field => field == "condition",
+    };
     let taking = match (holder.kind(), whole.field_name(), operator) {
         (_, "condition", _) | (_, _, Some("!")) | (_, "left", Some("&&" | "||")) => Taking::Tested,
-        (_, _, Some("&&" | "||"))
-            if holder
-                .lineage()
-                .take(2)
-                .any(|above| matches!(above.field_name(), "condition" | "left")) =>
-        {
-            Taking::Tested
-        }
+        (_, _, Some("&&" | "||")) if holder.lineage().take(2).any(is_tested) => Taking::Tested,
         ("for_in_statement", "right", _) | ("spread_element", ..) => Taking::Iterated,
         ("subscript_expression", "object", _)
             if holder
