@@ -31,6 +31,7 @@ use crate::model::index::uses::Marks;
 use crate::model::language::Language;
 use crate::model::view::{ContentId, FileId};
 use crate::report::api::{ApiChange, Bump, Difference, PackageApi};
+use crate::resolve::Outcome;
 use crate::semantic::Lookup;
 use crate::semantic::ModuleId;
 use crate::semantic::{Semantics, Symbol};
@@ -213,27 +214,19 @@ impl<'a> Comparison<'_, 'a> {
             self.change,
             item.holder.as_ref().and_then(|it| self.new.items.get(it)),
         );
-        let may_be_there = holder.is_some_and(|holder| {
-            match holder
-                .module
-                .map(|it| self.after.names.lookup(it, item.name))
-            {
-                _ if item.name.is_empty() => false,
-                None => true,
-                _ if holder
-                    .module
-                    .is_some_and(|module| self.has_new_foreign_star(module)) =>
-                {
-                    true
+        let may_supply = |module: ModuleId| {
+            self.has_new_unread_star(module)
+                || match self.after.names.lookup(module, item.name) {
+                    Lookup::Unknown(doubt) => {
+                        let text = change.after.view.read(doubt.file);
+                        self.has_new_unread_star(doubt.file.into())
+                            || text.is_none_or(|it| has_word(&it, item.name))
+                    }
+                    _ => false,
                 }
-                Some(Lookup::Unknown(doubt)) => change
-                    .after
-                    .view
-                    .read(doubt.file)
-                    .is_none_or(|it| has_word(&it, item.name)),
-                Some(_) => false,
-            }
-        });
+        };
+        let may_be_there =
+            !item.name.is_empty() && holder.is_some_and(|it| it.module.is_none_or(may_supply));
         let is_still_imported = holder.and_then(|it| it.module).is_some_and(|it| {
             let has_list = change
                 .after
@@ -263,7 +256,8 @@ impl<'a> Comparison<'_, 'a> {
         self.add(difference, name, change.before, item.place, detail.into());
     }
 
-    fn has_new_foreign_star(&self, module: ModuleId) -> bool {
+    /// The star leads to another package, or to code that is generated, excluded or left out of the view.
+    fn has_new_unread_star(&self, module: ModuleId) -> bool {
         let earlier = self
             .change
             .old_file(module.file)
@@ -285,7 +279,7 @@ impl<'a> Comparison<'_, 'a> {
                     .resolution
                     .references_of(module.file, star.import_index)
                     .iter()
-                    .all(|reference| reference.outcome.is_external())
+                    .all(|it| it.outcome.is_external() || matches!(it.outcome, Outcome::Gap(_)))
         })
     }
 
