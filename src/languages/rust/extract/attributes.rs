@@ -70,6 +70,14 @@ pub fn attributes_of(item: Node<'_>) -> impl Iterator<Item = &str> {
         .map(Node::text)
 }
 
+/// Whether some builds may lack an item: it has a `cfg`, or a macro that only some builds apply.
+pub fn is_conditional(item: Node<'_>) -> bool {
+    attributes_of(item).any(|attribute| {
+        applied(attribute).iter().any(|own| name_of(own) == "cfg")
+            || (name_of(attribute) == "cfg_attr" && !is_built_in(attribute))
+    })
+}
+
 /// Whether an attribute macro may rewrite an item. The helpers of a derive change nothing.
 pub fn is_rewritten(item: Node<'_>) -> bool {
     let attributes =

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::attributes::is_conditional;
 use crate::model::index::scopes::{BindingKind, ScopeKind, Spaces};
 use crate::model::index::types::{Opening, Wrapper};
 use crate::model::index::uses::Marks;
@@ -142,7 +143,7 @@ pub fn mention<'a>(node: Node<'a>, binder: &mut Binder<'a>) {
         Marks::PRIVATE,
         item.part("visibility_modifier").is_none() && !spaces.is_empty(),
     );
-    if leading(item).any(|it| it.text().starts_with("#[cfg")) {
+    if is_conditional(item) {
         binding.marks |= Marks::ALTERNATIVE;
     }
 }

@@ -1,5 +1,6 @@
 //! Rust's types, and the places where code must fit one: literals, patterns, `match` and `impl`.
 
+use super::attributes::is_conditional;
 use super::flow::has_modifier;
 use crate::model::index::Expression;
 use crate::model::index::ExpressionId;
@@ -20,11 +21,15 @@ fn has_attribute(node: Node<'_>, start: &str) -> bool {
     leading(node).any(|it| it.text().starts_with(start))
 }
 
+fn has_gated_positions(fields: Node<'_>) -> bool {
+    fields.kind() == "ordered_field_declaration_list" && fields.parts().any(is_conditional)
+}
+
 pub fn modifiers(node: Node<'_>) -> Modifiers {
     let mut modifiers = match (node.kind(), node.field("body")) {
         ("struct_item" | "enum_variant", Some(body)) if body.kind().starts_with("ordered") => {
             let is_unsure =
-                body.fields("type").count() > POSITIONS.len() || body.text().contains("#[cfg");
+                body.fields("type").count() > POSITIONS.len() || has_gated_positions(body);
             Modifiers::RECORD
                 | Modifiers::TUPLE
                 | if is_unsure {
@@ -65,11 +70,9 @@ pub fn modifiers(node: Node<'_>) -> Modifiers {
         has_attribute(node, "#[non_exhaustive"),
     );
     modifiers.set(Modifiers::VARIANT, node.kind() == "enum_variant");
-    let has_gated_positions =
-        node.kind() == "ordered_field_declaration_list" && node.text().contains("#[cfg");
     modifiers.set(
         Modifiers::OPTIONAL,
-        is_impossible || has_gated_positions || has_attribute(node, "#[cfg"),
+        is_impossible || has_gated_positions(node) || is_conditional(node),
     );
     for (keyword, modifier) in [
         ("async", Modifiers::ASYNC),
@@ -298,9 +301,7 @@ fn implementation<'a>(builder: &mut Builder<'a>, block: Node<'a>) -> Option<()> 
     let (implemented, body) = (block.field("trait")?, block.field("body")?);
     let named: Vec<_> = body.parts().filter_map(|it| it.field("name")).collect();
     let subject = builder.named_type(implemented, 0);
-    let is_unlisted = |it: Node<'_>| {
-        is_macro_call(it) || (it.kind() == "attribute_item" && it.text().starts_with("#[cfg"))
-    };
+    let is_unlisted = |it: Node<'_>| is_macro_call(it) || is_conditional(it);
     builder
         .apply_to(subject, Form::Implementation, block, &named)?
         .has_spread = block.has_keyword("!") || body.parts().any(is_unlisted);
@@ -309,9 +310,7 @@ fn implementation<'a>(builder: &mut Builder<'a>, block: Node<'a>) -> Option<()> 
 
 /// Only an `impl` of a bare trait for a bare type, in every build, is sure to clash with a derive.
 fn derivable<'a>(builder: &mut Builder<'a>, block: Node<'a>) -> Option<()> {
-    let implemented = block
-        .field("trait")
-        .filter(|_| !has_attribute(block, "#[cfg"))?;
+    let implemented = block.field("trait").filter(|_| !is_conditional(block))?;
     let written = block
         .field("type")
         .filter(|written| written.kind() == "type_identifier")?;
