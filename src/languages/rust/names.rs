@@ -3,7 +3,7 @@
 use crate::base::path;
 use crate::base::text::unraw;
 use crate::model::facts::FileFacts;
-use crate::model::facts::{Form, Imported, ModuleItem, RustFile, Selector};
+use crate::model::facts::{Form, Import, Imported, ModuleItem, RustFile, Selector};
 use crate::model::index::scopes::{Binding, BindingKind, ScopeKind};
 use crate::model::index::types::Wrapper;
 use crate::model::index::uses::Marks;
@@ -51,6 +51,22 @@ fn declaration(names: &Names<'_>, file: FileId, child: &ModuleItem) -> Option<u3
 /// What resolution made of an import. A name that a macro makes no module of has nothing.
 fn part_of(names: &Names<'_>, file: FileId, import: u32) -> Option<Part> {
     Some(names.imports.references(file, import).first()?.part)
+}
+
+/// Resolution follows `mod imp;`, though other builds may have `use std::io as imp;` in its place.
+fn may_start_in_another_crate(names: &Names<'_>, file: FileId, path: &Import) -> bool {
+    let Some(first) = path.segments().find(|it| *it != "self") else {
+        return false;
+    };
+    let is_foreign = |rival: Imported<'_>| {
+        let references = names.imports.references(file, rival.import_index);
+        references.iter().any(|it| it.outcome.is_external())
+    };
+    let facts = names.facts.get(file);
+    facts.is_some_and(|facts| facts.imports_binding(first).any(is_foreign))
+        && layout(names, file)
+            .children(path.scope)
+            .any(|child| child.name == first)
 }
 
 impl Items {
@@ -247,6 +263,8 @@ impl NameRules for Items {
         }
         if routes.is_empty() {
             routes.push(Target::Opaque.into());
+        } else if may_start_in_another_crate(names, file, import) {
+            routes.push(Target::External.into());
         }
         routes
     }

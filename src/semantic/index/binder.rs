@@ -63,6 +63,8 @@ pub struct Binder<'a> {
     pub references: Vec<Reference<'a>>,
     /// The blocks whose imports resolution follows by itself, since they may bring any name.
     pub importing: FxHashSet<ScopeId>,
+    /// Those that are handed whole to a macro that may bind them anew, as `pin!(job)` does.
+    pub rebindable: FxHashSet<BindingId>,
     /// The bindings of a name in a scope, in the order in which they become visible.
     groups: FxHashMap<(ScopeId, &'a str), Vec<BindingId>>,
 }
@@ -86,6 +88,7 @@ impl<'a> Binder<'a> {
             bindings: Vec::new(),
             references: Vec::new(),
             importing: FxHashSet::default(),
+            rebindable: FxHashSet::default(),
             groups: FxHashMap::default(),
         };
         let mut depths = vec![0; syntax.raw.len()];
@@ -114,7 +117,22 @@ impl<'a> Binder<'a> {
             binder.resolve(index);
         }
         binder.mark_early_reads();
+        binder.find_rebindable();
         binder
+    }
+
+    fn find_rebindable(&mut self) {
+        let text = self.syntax.text;
+        let is_whole_argument = |span: &Range<usize>| {
+            let (before, after) = (text[..span.start].trim_end(), text[span.end..].trim_start());
+            before.ends_with(['(', '[', '{', ',']) && after.starts_with([')', ']', '}', ','])
+        };
+        self.rebindable = self
+            .references
+            .iter()
+            .filter(|it| it.marks.contains(Marks::MAY_DECLARE) && is_whole_argument(&it.span))
+            .filter_map(|it| it.binding)
+            .collect();
     }
 
     /// Gives a node its marks and its scope, from those of its parent.

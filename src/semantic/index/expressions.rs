@@ -194,7 +194,9 @@ impl<'a> Builder<'a> {
                 Expression::Computed => settled,
                 Expression::Index(whole) => self.intern(Expression::Opened(whole, Opening::Item)),
                 // Only a type checker knows what a variable is between its assignments.
-                _ if written.len() > 1 => self.wrap(agreed, Wrapper::Unsure),
+                _ if written.len() > 1 || self.binder.rebindable.contains(&id) => {
+                    self.wrap(agreed, Wrapper::Unsure)
+                }
                 _ => agreed,
             };
         }
