@@ -58,11 +58,13 @@ bitflags::bitflags! {
         const CONST = 1 << 22;
         const READONLY = 1 << 23;
         /// A macro whose arguments are all expressions.
-                const TAKES_EXPRESSIONS = 1 << 24;
+        const TAKES_EXPRESSIONS = 1 << 24;
         /// A method that only a pointer to its type has.
-                const OF_POINTER = 1 << 25;
+        const OF_POINTER = 1 << 25;
         /// A struct or a variant whose name alone is its value.
         const UNIT = 1 << 26;
+        /// A shape that is a function's type. Its value is what a call gives, though its signature may be unknown.
+        const CALLABLE = 1 << 27;
     }
 }
 

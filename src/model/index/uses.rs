@@ -154,8 +154,8 @@ bitflags::bitflags! {
         /// Nothing binds a bare name.
         const UNBOUND = 1 << 3;
         /// Of a guard: it holds only for the names that its test spells.
-const PROBED = 1 << 4;
-/// A value is refused, or a mapping lacks a key.
+        const PROBED = 1 << 4;
+        /// A value is refused, or a mapping lacks a key.
         const VALUE = 1 << 5;
         const NAME = Self::MEMBER.bits() | Self::UNBOUND.bits();
     }

@@ -326,8 +326,9 @@ impl<'s, 'a> Evaluation<'s, 'a> {
                 self.meaning(shape.file, *first)
             }
             Value::Instance(shape)
-                if self.kind(shape) == Kind::Shape
-                    && shape.definition(self.semantics).signature.is_some() =>
+                if shape
+                    .modifiers(self.semantics)
+                    .contains(Modifiers::CALLABLE) =>
             {
                 self.content(shape)
             }
@@ -363,7 +364,9 @@ impl<'s, 'a> Evaluation<'s, 'a> {
         matches!(definition.kind, Kind::Type | Kind::Shape)
             && definition.value.is_some()
             && definition.signature.is_none()
-            && !definition.modifiers.contains(Modifiers::DEFINED)
+            && !definition
+                .modifiers
+                .intersects(Modifiers::DEFINED | Modifiers::CALLABLE)
     }
 
     fn name(&self, module: ModuleId, name: &str) -> Meaning {

@@ -85,6 +85,9 @@ impl<'a> Builder<'a> {
         self.add_definition(node, &declaration, &[], name, None);
         let shape = &mut self.symbols.definitions[id as usize];
         shape.is_local = true;
+        shape
+            .modifiers
+            .set(Modifiers::CALLABLE, declaration.function.is_some());
         let end = declaration
             .function
             .and_then(|function| function.field("body"))
